@@ -1,0 +1,266 @@
+"""A light scan of one page. It runs unconfined, so every pattern here takes linear time."""
+
+import re
+from dataclasses import dataclass
+from typing import NamedTuple
+from unicodedata import east_asian_width
+
+from builder.errors import InputError
+from builder.notebook import as_markdown
+from builder.text import Format, Source
+
+
+class LabelDefinition(NamedTuple):
+    name: str  # as Sphinx normalises it: lower case, single spaces
+    line: int
+    title: str | None  # of the section or captioned block that follows, still in markup
+
+
+class ObjectDefinition(NamedTuple):
+    name: str
+    kind: str  # "function", "class", ...
+    line: int
+
+
+class Toctree(NamedTuple):
+    entries: tuple[tuple[str, str], ...]  # explicit title or "", and target
+    caption: str
+    glob: bool
+
+
+@dataclass(frozen=True, slots=True)
+class PageScan:
+    title: str | None = None  # still in markup
+    labels: tuple[LabelDefinition, ...] = ()
+    objects: tuple[ObjectDefinition, ...] = ()
+    toctrees: tuple[Toctree, ...] = ()
+    references: tuple[str, ...] = ()  # labels asked for
+    links: tuple[str, ...] = ()  # pages, pictures and included files asked for, as written
+
+
+_ADORNMENT = re.compile(r"([!-/:-@\[-`{-~])\1*")
+_TITLE_RULE = re.compile(r"\n([!-/:-@\[-`{-~])\1*+[ \t]*+$", re.MULTILINE)
+_EXPLICIT = re.compile(r"\n([ \t]*+)\.\.[ \t]++(\S.*)")
+_LABEL = re.compile(r"_(?:`([^`]+)`|([^`_\s].*?|_.+?)) ?:")
+_DIRECTIVE = re.compile(r"([\w:+.-]+?) ?::(?:\s+|$)(.*)")
+_OPTION = re.compile(r":([\w-]+):\s*(.*)")
+_ROLE = re.compile(r"[:{](ref|doc|download)[:}]`([^`]{1,500})`")
+_OBJECT_NAME = re.compile(r"[\w.]+")
+_OBJECT_KINDS = {"function", "class", "method", "decorator", "data", "attribute", "exception", "property"}
+_FILE_DIRECTIVES = {"image", "figure", "include", "literalinclude"}
+_VERBATIM_DIRECTIVES = {"code", "code-block", "sourcecode", "math", "raw", "parsed-literal"}
+_CAPTIONED_DIRECTIVES = {"table", "csv-table", "list-table", "rubric"}
+_LONGEST_MARKUP_LINE = 2000
+
+_MARKDOWN_LINE = re.compile(
+    r"\n(?:[ \t]*+(?P<fence>```+|~~~+)(?P<info>[^`\n]*+)$"
+    r"| {0,3}#{1,6}[ \t]++(?P<heading>.*)"
+    r"| {0,3}(?P<underline>=++|-++)[ \t]*+$"
+    r"|\((?P<label>[^()\n]{1,200})\)=[ \t]*+$)",
+    re.MULTILINE,
+)
+_MARKDOWN_LINK = re.compile(r"\]\(\s{0,3}<?([^()\s<>]{1,500})")
+_HTML_LINK = re.compile(r"""(?:src|href) ?= ?["']([^"'\n]{1,500})["']""")
+
+
+def normalise_label(name: str) -> str:
+    return " ".join(name.lower().split())
+
+
+def _explicit_target(text: str) -> tuple[str, str]:
+    """Split `title <target>`."""
+    title, bracket, target = text.rpartition("<")
+    return (title.strip(), target[:-1]) if bracket and target.endswith(">") else ("", text)
+
+
+def _toctree(body: list[str]) -> Toctree:
+    options = {match[1]: match[2] for line in body if (match := _OPTION.match(line))}
+    entries = tuple(_explicit_target(line) for line in body if line and not _OPTION.match(line))
+    return Toctree(entries, options.get("caption", ""), "glob" in options)
+
+
+class _Scanner:
+    def __init__(self, text: str) -> None:
+        self.text = f"\n{text}"  # so that every line, the first too, follows a newline
+        self.lines = self.text.split("\n")  # and is numbered from 1
+        self.title: str | None = None
+        self.labels: list[LabelDefinition] = []
+        self.objects: list[ObjectDefinition] = []
+        self.toctrees: list[Toctree] = []
+        self.links: list[str] = []
+        self._counted = (0, 0)
+
+    def line_after(self, newline: int) -> int:
+        """The number of the line that follows a newline. Offsets must not decrease."""
+        offset, line = self._counted
+        self._counted = (newline + 1, line + self.text.count("\n", offset, newline + 1))
+        return self._counted[1]
+
+    def line(self, number: int) -> str:
+        return self.lines[number].rstrip() if 0 < number < len(self.lines) else ""
+
+    def next_filled(self, number: int) -> int:
+        number += 1
+        while number < len(self.lines) and not self.lines[number].strip():
+            number += 1
+        return number
+
+    def result(self) -> PageScan:
+        references = []
+        for role, text in _ROLE.findall(self.text):
+            target = _explicit_target(text)[1]
+            if role == "ref":
+                references.append(normalise_label(target))
+            else:
+                self.links.append(target)
+        self.links += [target for toctree in self.toctrees for _, target in toctree.entries]
+        links = (link.partition("#")[0] for link in self.links if ":" not in link)
+        return PageScan(
+            self.title,
+            tuple(self.labels),
+            tuple(self.objects),
+            tuple(self.toctrees),
+            tuple(dict.fromkeys(references)),
+            tuple(dict.fromkeys(filter(None, links))),
+        )
+
+
+class _RstScanner(_Scanner):
+    def title_at(self, number: int) -> str | None:
+        first, second = self.line(number), self.line(number + 1)
+        if _ADORNMENT.fullmatch(first) and second and self.line(number + 2) == first:
+            return second.strip()
+        if not first or first[0].isspace() or not _ADORNMENT.fullmatch(second):
+            return None
+        if first.startswith((".. ", "- ", "* ", "+ ", "| ", ">>>")) or _ADORNMENT.fullmatch(first):
+            return None
+        # docutils only warns of a short underline, unless it is under four characters.
+        long_enough = len(second) >= 4 or len(second) >= sum(
+            2 if east_asian_width(character) in "WF" else 1 for character in first
+        )
+        return first if long_enough else None
+
+    def first_title(self) -> str | None:
+        for match in _TITLE_RULE.finditer(self.text):
+            number = self.line_after(match.start())
+            before = self.line(number - 2)
+            opens_block = not before or before[0].isspace() or before.startswith("..")
+            if title := (opens_block and self.title_at(number - 1)) or self.title_at(number):
+                return title
+        return None
+
+    def block_end(self, number: int, indent: int) -> int:
+        """The first line after `number` that is indented no deeper than `indent`."""
+        while (number := self.next_filled(number)) < len(self.lines):
+            line = self.lines[number]
+            if len(line) - len(line.lstrip()) <= indent:
+                break
+        return number
+
+    def caption_at(self, number: int) -> str | None:
+        line = self.line(number)[:_LONGEST_MARKUP_LINE]
+        directive = line.startswith(".. ") and _DIRECTIVE.fullmatch(line[3:].strip())
+        if directive and directive[1] in _CAPTIONED_DIRECTIVES:
+            return directive[2] or None
+        if directive and directive[1] == "figure":
+            body = (self.line(each).strip() for each in range(number + 1, self.block_end(number, 0)))
+            return next((each for each in body if each and not _OPTION.match(each)), None)
+        return None
+
+    def scan(self) -> PageScan:
+        self.title = self.first_title()
+        self._counted = (0, 0)
+        skip_until = 0
+        waiting: list[tuple[str, int]] = []
+        module = ""
+        owner: tuple[str, int] | None = None  # the enclosing class and its indent
+        for match in _EXPLICIT.finditer(self.text):
+            number = self.line_after(match.start())
+            if number < skip_until:
+                continue
+            indent, markup = len(match[1]), match[2][:_LONGEST_MARKUP_LINE].rstrip()
+            if label := _LABEL.fullmatch(markup):
+                following = self.next_filled(number)
+                if following == number + 1 and self.block_end(number, indent) > following:
+                    continue  # its URL is on the next line
+                waiting.append((normalise_label((label[1] or label[2]).replace("\\", "")), number))
+                ahead = self.line(following)[:_LONGEST_MARKUP_LINE].strip()
+                if not (ahead.startswith("..") and _LABEL.fullmatch(ahead[2:].strip())):
+                    title = self.title_at(following) or self.caption_at(following)
+                    self.labels += [LabelDefinition(name, line, title) for name, line in waiting]
+                    waiting = []
+                continue
+            directive = _DIRECTIVE.fullmatch(markup)
+            name, argument = (directive[1].lower(), directive[2]) if directive else ("", "")
+            kind = name.removeprefix("py:")
+            if name == "toctree":
+                skip_until = self.block_end(number, indent)
+                self.toctrees.append(_toctree([line.strip() for line in self.lines[number + 1 : skip_until]]))
+            elif name in _FILE_DIRECTIVES:
+                self.links.append(argument)
+            elif kind in ("module", "currentmodule"):
+                module = "" if argument == "None" else f"{argument}."
+                if kind == "module":
+                    self.objects.append(ObjectDefinition(argument, kind, number))
+            elif kind in _OBJECT_KINDS and (named := _OBJECT_NAME.match(argument)):
+                owner = owner if owner and indent > owner[1] else None
+                full_name = f"{owner[0]}.{named[0]}" if owner else module + named[0]
+                self.objects.append(ObjectDefinition(full_name, kind, number))
+                owner = (full_name, indent) if kind == "class" else owner
+            elif name in _VERBATIM_DIRECTIVES or not (directive or markup.startswith(("[", "|", "_"))):
+                skip_until = self.block_end(number, indent)
+        return self.result()
+
+
+class _MarkdownScanner(_Scanner):
+    def heading(self, title: str, number: int, waiting: list[tuple[str, int]]) -> None:
+        self.title = self.title or title
+        for name, line in reversed(waiting):
+            adjacent = self.next_filled(line) == number
+            self.labels.append(LabelDefinition(name, line, title if adjacent else None))
+            number = line if adjacent else 0
+        waiting.clear()
+
+    def scan(self) -> PageScan:
+        fence, info, opened = "", "", 0
+        waiting: list[tuple[str, int]] = []
+        front_matter_end = self.text.find("\n---", 4) if self.text.startswith("\n---\n") else -1
+        for match in _MARKDOWN_LINE.finditer(self.text, front_matter_end + 1):
+            number = self.line_after(match.start())
+            if fence:
+                if (match["fence"] or "").startswith(fence) and not match["info"].strip():
+                    fence = ""
+                    self.fenced(info, opened, number)
+            elif match["fence"]:
+                fence, info, opened = match["fence"], match["info"].strip(), number
+            elif match["label"]:
+                waiting.append((normalise_label(match["label"]), number))
+            elif match["heading"]:
+                self.heading(match["heading"].strip().rstrip("#").rstrip(), number, waiting)
+            elif match["underline"] and self.line(number - 1) and not self.line(number - 2):
+                self.heading(self.line(number - 1).strip(), number - 1, waiting)
+        self.labels += [LabelDefinition(name, line, None) for name, line in waiting]
+        self.links += _MARKDOWN_LINK.findall(self.text) + _HTML_LINK.findall(self.text)
+        return self.result()
+
+    def fenced(self, info: str, opened: int, closed: int) -> None:
+        name, _, argument = info.removeprefix("{").partition("}")
+        if not info.startswith("{"):
+            return
+        if name == "toctree":
+            self.toctrees.append(_toctree([line.strip() for line in self.lines[opened + 1 : closed]]))
+        elif name in _FILE_DIRECTIVES:
+            self.links.append(argument.strip())
+        elif name.startswith("py:") and (named := _OBJECT_NAME.match(argument.strip())):
+            self.objects.append(ObjectDefinition(named[0], name[3:], opened))
+
+
+def scan_page(source: Source) -> PageScan:
+    if source.format is Format.RST:
+        return _RstScanner(source.text).scan()
+    if source.format is Format.MARKDOWN:
+        return _MarkdownScanner(source.text).scan()
+    try:
+        return _MarkdownScanner(as_markdown(source).text).scan()
+    except InputError:
+        return PageScan()  # the render says what is wrong

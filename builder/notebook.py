@@ -1,0 +1,144 @@
+"""Notebooks as text: their cells, with positions in the JSON file. Nothing is executed."""
+
+import json
+import json.scanner
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from json.decoder import scanstring  # type: ignore[attr-defined]
+from typing import Any
+
+from builder.errors import InputError
+from builder.text import Expansion, Source
+
+_CHARACTER = re.compile(r"\\u[dD][89abAB]..\\u[dD][c-fC-F]..|\\u....|\\.|.", re.DOTALL)
+_TERMINAL_COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
+_FALSE_LINE_BREAK = re.compile("[\r\v\f\x1c\x1d\x1e\x85\u2028\u2029]")
+_PICTURE_TYPES = ("image/png", "image/jpeg", "image/gif")
+
+
+class _Located(str):
+    """A JSON string that remembers where its characters stand in the file."""
+
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
+class Cell:
+    kind: str  # "markdown", "code" or "raw"
+    pieces: tuple[_Located, ...]
+    outputs: tuple[dict[str, Any], ...]
+    attachments: dict[str, Any]
+    file_text: str
+
+    @cached_property
+    def text(self) -> str:
+        return _FALSE_LINE_BREAK.sub(" ", "".join(self.pieces))
+
+    @cached_property
+    def offsets(self) -> list[int]:
+        """For each character of `text`, and for its end, the offset in the notebook's `Source.text`."""
+        starts = [
+            match.start()
+            for piece in self.pieces
+            for match in _CHARACTER.finditer(self.file_text, piece.start, piece.end)
+        ]
+        return [*starts, self.pieces[-1].end if self.pieces else 0]
+
+
+def _located(text: str, start: int, strict: bool) -> tuple[str, int]:
+    value, end = scanstring(text, start, strict)
+    located = _Located(value)
+    located.start, located.end = start, end - 1
+    return located, end
+
+
+def _pieces(value: Any) -> tuple[_Located, ...]:
+    pieces = (value,) if isinstance(value, str) else tuple(value)
+    if not all(isinstance(piece, _Located) for piece in pieces):
+        raise TypeError("a cell's text must be strings")
+    return pieces  # type: ignore[return-value]
+
+
+def _not_a_notebook(source: Source, cause: Exception) -> InputError:
+    return InputError(
+        "bad-notebook",
+        f"{source.path} is not a valid notebook: {type(cause).__name__}: {cause}",
+        f"{source.path} 不是有效的 Notebook：{type(cause).__name__}: {cause}",
+    )
+
+
+_MALFORMED = (ValueError, KeyError, TypeError, AttributeError, RecursionError)
+
+
+def read_cells(source: Source) -> list[Cell]:
+    # nbformat drops positions, and findings must point into the author's file.
+    decoder: Any = json.JSONDecoder()
+    decoder.parse_string = _located
+    decoder.scan_once = json.scanner.py_make_scanner(decoder)  # type: ignore[attr-defined]
+    try:
+        return [
+            Cell(
+                str(cell["cell_type"]),
+                _pieces(cell["source"]),
+                tuple(cell.get("outputs") or ()),
+                dict(cell.get("attachments") or {}),
+                source.text,
+            )
+            for cell in decoder.decode(source.text)["cells"]
+        ]
+    except _MALFORMED as error:
+        raise _not_a_notebook(source, error) from None
+
+
+def _fenced(text: str, language: str) -> list[str]:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return [fence + language, *text.split("\n"), fence]
+
+
+def _picture_url(bundle: dict[str, Any]) -> str | None:
+    for kind in _PICTURE_TYPES:
+        if kind in bundle:
+            return f"data:{kind};base64," + re.sub("[^A-Za-z0-9+/=]", "", "".join(bundle[kind]))
+    return None
+
+
+def _output_lines(output: dict[str, Any]) -> list[str]:
+    bundle = output.get("data", {})
+    if url := _picture_url(bundle):
+        return [f'<p class="cell-output"><img alt="" src="{url}"></p>']
+    text = "".join(output.get("text") or bundle.get("text/plain") or "\n".join(output.get("traceback", ())))
+    text = _FALSE_LINE_BREAK.sub(" ", _TERMINAL_COLOUR.sub("", text)).rstrip()
+    return _fenced(text, "output") if text else []
+
+
+def _markdown_lines(cell: Cell) -> Iterator[tuple[str, int]]:
+    """Each line of a cell as Markdown, with the offset in the cell that it comes from."""
+    lines = cell.text.split("\n")
+    starts = [0, *(match.end() for match in re.finditer("\n", cell.text))]
+    if cell.kind == "markdown":
+        for line, start in zip(lines, starts, strict=True):
+            for name, bundle in cell.attachments.items():
+                line = line.replace(f"attachment:{name}", _picture_url(bundle) or "")
+            yield line, start
+    elif cell.kind == "code" and cell.text.strip():
+        yield from zip(_fenced(cell.text, "python"), [0, *starts, starts[-1]], strict=True)
+        for output in cell.outputs:
+            yield from ((line, starts[-1]) for line in ["", *_output_lines(output)])
+    yield "", starts[-1]
+
+
+def as_markdown(source: Source) -> Expansion:
+    line_starts = [0, *(match.end() for match in re.finditer("\n", source.text))]
+    try:
+        rows = [
+            (line, bisect_right(line_starts, cell.offsets[offset]))
+            for cell in read_cells(source)
+            for line, offset in _markdown_lines(cell)
+        ]
+    except _MALFORMED as error:
+        raise _not_a_notebook(source, error) from None
+    return Expansion("\n".join(line for line, _ in rows), tuple(origin for _, origin in rows))

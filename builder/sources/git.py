@@ -1,0 +1,194 @@
+"""A git repository on this machine, read through git's plumbing with no checkout."""
+
+import os
+import signal
+import subprocess
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from builder.errors import InputError, OperatorError
+from builder.sources.changes import Change, ChangeKind
+from builder.sources.snapshot import Snapshot, blob_id, with_symlinks
+
+_SYMLINK_MODE = "120000"
+_LONGEST_LINK = 4096
+_KINDS = {"A": ChangeKind.ADDED, "D": ChangeKind.DELETED, "R": ChangeKind.RENAMED}
+# Few enough ids to fit a pipe's buffer, so that writing them never waits for a reader.
+_BATCH = 256
+
+
+class GitError(OperatorError):
+    def __init__(self, detail: str) -> None:
+        super().__init__("git-failed", f"git failed: {detail}", f"git 出错：{detail}")
+        self.detail = detail
+
+
+def _names(output: bytes) -> list[str]:
+    return output.decode(errors="replace").split("\0")[:-1]
+
+
+class Repository:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._reader: subprocess.Popen[bytes] | None = None
+        self._reading = threading.Lock()
+
+    def _start(self, *arguments: str, stderr: int = subprocess.PIPE) -> subprocess.Popen[bytes]:
+        return subprocess.Popen(
+            ["git", "-C", str(self.path), *arguments],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=stderr,
+            env=os.environ | {"LC_ALL": "C", "GIT_TERMINAL_PROMPT": "0"},
+            start_new_session=True,
+        )
+
+    def run(
+        self,
+        *arguments: str,
+        stdin: bytes = b"",
+        seconds: float = 120,
+        progress: Callable[[str], None] | None = None,
+    ) -> bytes:
+        """git's output. With `progress`, each line of its chatter goes there instead."""
+        with self._start(*arguments, stderr=subprocess.STDOUT if progress else subprocess.PIPE) as process:
+            overdue = threading.Event()
+
+            def stop() -> None:
+                overdue.set()
+                with suppress(ProcessLookupError):
+                    os.killpg(process.pid, signal.SIGKILL)
+
+            timer = threading.Timer(seconds, stop)
+            timer.daemon = True
+            timer.start()
+            try:
+                if progress:
+                    output, errors = b"", _follow(process, progress)
+                    process.wait()
+                else:
+                    output, errors = process.communicate(stdin)
+            finally:
+                timer.cancel()
+        if overdue.is_set():
+            raise GitError(f"no answer within {seconds:g} s")
+        if process.returncode:
+            raise GitError(errors.decode(errors="replace").strip()[-600:])
+        return output
+
+    def text(self, *arguments: str) -> str:
+        return self.run(*arguments).decode(errors="replace").strip()
+
+    def find_commit(self, revision: str) -> str | None:
+        try:
+            return self.text("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
+        except GitError as error:
+            if error.detail.startswith("fatal"):
+                raise
+            return None
+
+    def commit(self, revision: str) -> str:
+        if found := self.find_commit(revision):
+            return found
+        raise InputError("no-such-commit", f"There is no commit {revision}.", f"提交 {revision} 不存在。")
+
+    def merge_base(self, one: str, other: str) -> str | None:
+        try:
+            return self.text("merge-base", one, other)
+        except GitError as error:
+            if error.detail:
+                raise
+            return None
+
+    def read_blobs(self, ids: Sequence[str], limit: int) -> Iterator[bytes | None]:
+        for start in range(0, len(ids), _BATCH):
+            yield from self._read_batch(ids[start : start + _BATCH], limit)
+
+    def _read_batch(self, ids: Sequence[str], limit: int) -> list[bytes | None]:
+        with self._reading:
+            if self._reader is None or self._reader.poll() is not None:
+                self._reader = self._start("cat-file", "--batch-command", stderr=subprocess.DEVNULL)
+            requests, replies = self._reader.stdin, self._reader.stdout
+            assert requests and replies
+
+            def size() -> int:
+                header = replies.readline().split()
+                if len(header) != 3:
+                    raise OSError(f"object {b' '.join(header).decode()}")
+                return int(header[2])
+
+            try:
+                requests.write("".join(f"info {each}\n" for each in ids).encode())
+                requests.flush()
+                small = [each for each in ids if size() <= limit]
+                requests.write("".join(f"contents {each}\n" for each in small).encode())
+                requests.flush()
+                found = {each: replies.read(size() + 1)[:-1] for each in small}
+            except OSError as error:
+                self.close()
+                raise GitError(f"cannot read {error}") from error
+        return [found.get(each) for each in ids]
+
+    def close(self) -> None:
+        if reader := self._reader:
+            self._reader = None
+            reader.kill()
+            with suppress(OSError):
+                reader.communicate()
+
+    def snapshot(self, commit: str) -> Snapshot:
+        files: dict[str, str] = {}
+        links: dict[str, str] = {}
+        for entry in _names(self.run("ls-tree", "-r", "-z", "--full-tree", commit)):
+            mode, kind, rest = entry.split(" ", 2)
+            identity, _, path = rest.partition("\t")
+            if kind == "blob":
+                (links if mode == _SYMLINK_MODE else files)[path] = identity
+        targets = self.read_blobs(list(links.values()), _LONGEST_LINK)
+        named = ((target or b"").decode(errors="replace") for target in targets)
+        return with_symlinks(files, zip(links, named, strict=True), self.read_blobs)
+
+    def working_snapshot(self) -> Snapshot:
+        """The files of a checkout as they are now, with untracked ones that git does not ignore."""
+        files: dict[str, str] = {}
+        places: dict[str, Path] = {}
+        links = []
+        for path in _names(self.run("ls-files", "-z", "--cached", "--others", "--exclude-standard")):
+            file = self.path / path
+            if file.is_symlink():
+                links.append((path, str(file.readlink())))
+            elif file.is_file():
+                files[path] = blob_id(file.read_bytes())
+                places[files[path]] = file
+
+        def read_blobs(ids: Sequence[str], limit: int) -> Iterator[bytes | None]:
+            return (places[each].read_bytes() if places[each].stat().st_size <= limit else None for each in ids)
+
+        return with_symlinks(files, links, read_blobs)
+
+    def changes(self, base: str, head: str | None) -> list[Change]:
+        """Between two commits or, with no `head`, from a commit to the tracked working files."""
+        options = ("--name-status", "-z", "--find-renames", "--no-ext-diff")
+        fields = iter(_names(self.run("diff", *options, base, *([head] if head else []), "--")))
+        changes = []
+        for status in fields:
+            kind = _KINDS.get(status[0], ChangeKind.MODIFIED)
+            old = next(fields)
+            new = next(fields) if kind is ChangeKind.RENAMED else old
+            changes.append(Change(new, kind, None if kind is ChangeKind.ADDED else old))
+        return changes
+
+
+def _follow(process: subprocess.Popen[bytes], progress: Callable[[str], None]) -> bytes:
+    """Report each line as it comes, and return those that are not progress."""
+    assert process.stdout
+    complaints = []
+    with open(process.stdout.fileno(), errors="replace", closefd=False) as lines:
+        for line in lines:
+            if "%" in line:
+                progress(line.strip())
+            else:
+                complaints.append(line)
+    return "".join(complaints).encode()

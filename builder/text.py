@@ -1,0 +1,65 @@
+"""One page's source text, the same however the file was saved."""
+
+import posixpath
+import re
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+
+from builder.errors import InputError
+
+
+class Format(StrEnum):
+    RST = ".rst"
+    MARKDOWN = ".md"
+    NOTEBOOK = ".ipynb"
+
+
+FORMATS = {kind.value: kind for kind in Format}
+_LINE_ENDING = re.compile(r"\r\n?")
+# docutils ends a line at these, where git and editors do not.
+_FALSE_LINE_BREAK = re.compile("[\v\f\x1c\x1d\x1e\x85\u2028\u2029]")
+
+
+def format_of(path: str) -> Format | None:
+    return FORMATS.get(posixpath.splitext(path)[1])
+
+
+@dataclass(frozen=True)
+class Source:
+    path: str  # relative to the repository; its suffix gives the format
+    raw: str  # as saved, with any byte order mark and its own line endings
+
+    @classmethod
+    def decode(cls, path: str, data: bytes) -> "Source":
+        try:
+            return cls(path, data.decode())
+        except UnicodeDecodeError as error:
+            line = data.count(b"\n", 0, error.start) + 1
+            raise InputError(
+                "not-utf8",
+                f"{path} is not UTF-8 (see line {line}). Save it as UTF-8.",
+                f"{path} 不是 UTF-8 编码（见第 {line} 行），请以 UTF-8 保存。",
+            ) from None
+
+    @property
+    def format(self) -> Format:
+        return format_of(self.path) or Format.RST
+
+    @cached_property
+    def text(self) -> str:
+        """With LF endings and no byte order mark. Lines and columns are counted in this."""
+        return _FALSE_LINE_BREAK.sub(" ", _LINE_ENDING.sub("\n", self.raw.removeprefix("\ufeff")))
+
+
+@dataclass(frozen=True)
+class Expansion:
+    """Text made from a source for Sphinx to read, with the author's line for each of its lines."""
+
+    text: str
+    origins: tuple[int, ...] | None = None  # None where the lines are the author's own
+
+    def author_line(self, line: int) -> int:
+        if not self.origins:
+            return line
+        return self.origins[min(max(line, 1), len(self.origins)) - 1]

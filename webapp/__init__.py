@@ -1,0 +1,1 @@
+"""Galley's web application, workers and command line."""

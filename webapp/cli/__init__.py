@@ -1,0 +1,23 @@
+"""The `galley` command."""
+
+from importlib import import_module
+
+import click
+
+COMMANDS = ("build", "lint", "serve")
+
+
+class _LazyGroup(click.Group):
+    """Imports only the command that runs, so that `galley lint` never loads Django."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return import_module(f"webapp.cli.{cmd_name}").command if cmd_name in COMMANDS else None
+
+
+@click.group(cls=_LazyGroup)
+@click.version_option(package_name="galley")
+def main() -> None:
+    """Preview, compare and lint Sphinx documentation in Chinese and English."""
