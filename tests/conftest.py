@@ -1,0 +1,40 @@
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
+settings.load_profile("seeded")
+
+
+def outside_input(variable):
+    if not os.environ.get(variable):
+        pytest.skip(f"{variable} is not set")
+    return Path(os.environ[variable]).resolve()
+
+
+@pytest.fixture(scope="session")
+def corpus(tmp_path_factory):
+    """A mirror of PaddlePaddle/docs with its pull requests."""
+    bundle = outside_input("GALLEY_TEST_SHARED") / "corpus" / "paddle-docs.bundle"
+    mirror = tmp_path_factory.mktemp("corpus") / "paddle-docs.git"
+    subprocess.run(["git", "clone", "--quiet", "--mirror", bundle, mirror], check=True)
+    return mirror
+
+
+@pytest.fixture(scope="session")
+def faults():
+    return outside_input("GALLEY_TEST_SHARED") / "faults"
+
+
+@pytest.fixture(scope="session")
+def paddle_wheel():
+    return outside_input("GALLEY_TEST_WHEEL")
+
+
+def pytest_sessionfinish(session):
+    skipped = session.config.pluginmanager.get_plugin("terminalreporter").stats.get("skipped")
+    if skipped and os.environ.get("GALLEY_TEST_NO_SKIPS"):
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
