@@ -7,15 +7,15 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate
 from json.decoder import scanstring  # type: ignore[attr-defined]
 from typing import Any
 
 from builder.errors import InputError
-from builder.text import Expansion, Source
+from builder.text import Expansion, Source, with_plain_lines
 
 _CHARACTER = re.compile(r"\\u[dD][89abAB]..\\u[dD][c-fC-F]..|\\u....|\\.|.", re.DOTALL)
 _TERMINAL_COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
-_FALSE_LINE_BREAK = re.compile("[\r\v\f\x1c\x1d\x1e\x85\u2028\u2029]")
 _PICTURE_TYPES = ("image/png", "image/jpeg", "image/gif")
 
 
@@ -36,7 +36,7 @@ class Cell:
 
     @cached_property
     def text(self) -> str:
-        return _FALSE_LINE_BREAK.sub(" ", "".join(self.pieces))
+        return with_plain_lines("".join(self.pieces))
 
     @cached_property
     def offsets(self) -> list[int]:
@@ -47,6 +47,14 @@ class Cell:
             for match in _CHARACTER.finditer(self.file_text, piece.start, piece.end)
         ]
         return [*starts, self.pieces[-1].end if self.pieces else 0]
+
+    @cached_property
+    def _piece_ends(self) -> list[int]:
+        return list(accumulate(map(len, self.pieces[:-1])))
+
+    def piece_start(self, offset: int) -> int:
+        """Enough to find an offset's line, since a JSON string never spans lines."""
+        return self.pieces[bisect_right(self._piece_ends, offset)].start if self.pieces else 0
 
 
 def _located(text: str, start: int, strict: bool) -> tuple[str, int]:
@@ -71,7 +79,7 @@ def _not_a_notebook(source: Source, cause: Exception) -> InputError:
     )
 
 
-_MALFORMED = (ValueError, KeyError, TypeError, AttributeError, RecursionError)
+MALFORMED = (ValueError, KeyError, TypeError, AttributeError, RecursionError)
 
 
 def read_cells(source: Source) -> list[Cell]:
@@ -90,7 +98,7 @@ def read_cells(source: Source) -> list[Cell]:
             )
             for cell in decoder.decode(source.text)["cells"]
         ]
-    except _MALFORMED as error:
+    except MALFORMED as error:
         raise _not_a_notebook(source, error) from None
 
 
@@ -111,7 +119,7 @@ def _output_lines(output: dict[str, Any]) -> list[str]:
     if url := _picture_url(bundle):
         return [f'<p class="cell-output"><img alt="" src="{url}"></p>']
     text = "".join(output.get("text") or bundle.get("text/plain") or "\n".join(output.get("traceback", ())))
-    text = _FALSE_LINE_BREAK.sub(" ", _TERMINAL_COLOUR.sub("", text)).rstrip()
+    text = with_plain_lines(_TERMINAL_COLOUR.sub("", text)).rstrip()
     return _fenced(text, "output") if text else []
 
 
@@ -135,10 +143,10 @@ def as_markdown(source: Source) -> Expansion:
     line_starts = [0, *(match.end() for match in re.finditer("\n", source.text))]
     try:
         rows = [
-            (line, bisect_right(line_starts, cell.offsets[offset]))
+            (line, bisect_right(line_starts, cell.piece_start(offset)))
             for cell in read_cells(source)
             for line, offset in _markdown_lines(cell)
         ]
-    except _MALFORMED as error:
+    except MALFORMED as error:
         raise _not_a_notebook(source, error) from None
     return Expansion("\n".join(line for line, _ in rows), tuple(origin for _, origin in rows))

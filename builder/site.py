@@ -1,6 +1,7 @@
 """A snapshot read as a documentation site."""
 
-from collections.abc import Callable, Mapping
+import threading
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from typing import Concatenate
 
@@ -31,26 +32,45 @@ class Site:
         self.limits = limits
         self.layout = Layout(profile, snapshot.files)
         self._store = store or ScanStore(limits.page_bytes)
+        self._indexes: dict[str, SiteIndex] = {}
+        self._indexing = threading.Lock()
 
     @cached_property
     def scans(self) -> dict[str, PageScan]:
         """By path, for every page of either language."""
-        folders = tuple(self.layout.folder(language) for language in LANGUAGES)
-        pages = (path for path in self.snapshot.files if path.startswith(folders) and format_of(path))
-        return self._store.scans(self.snapshot, pages)
+        return self._store.scans(self.snapshot, self._pages_among(self.snapshot.files))
 
-    @cached_property
-    def _indexes(self) -> dict[str, SiteIndex]:
-        return {language: SiteIndex(self.layout, language, self.scans) for language in LANGUAGES}
+    def _pages_among(self, paths: Iterable[str]) -> list[str]:
+        folders = tuple(self.layout.folder(language) for language in LANGUAGES)
+        return [path for path in paths if path.startswith(folders) and format_of(path)]
 
     def index(self, language: str) -> SiteIndex:
-        return self._indexes[language]
+        with self._indexing:
+            if language not in self._indexes:
+                self._indexes[language] = SiteIndex(self.layout, language, self.scans, self.scans)
+            return self._indexes[language]
+
+    def derived(self, snapshot: Snapshot, api: ApiSource | None = None) -> "Site":
+        """The site of another snapshot, indexed by redoing only the pages in which it differs."""
+        site = Site(snapshot, self.profile, api or self.api, self.limits, self._store)
+        if site.layout.root != self.layout.root:
+            return site
+        differences = self.snapshot.files.items() ^ snapshot.files.items()  # type: ignore[operator]
+        changed = site._pages_among({path for path, _blob in differences})
+        site.scans = dict(self.scans)
+        for path in changed:
+            site.scans.pop(path, None)
+        site.scans |= self._store.scans(snapshot, [path for path in changed if path in snapshot.files])
+        for language in LANGUAGES:
+            similar = self.index(language)
+            site._indexes[language] = SiteIndex(site.layout, language, site.scans, changed, similar)
+        return site
 
     def source(self, path: str) -> Source:
         return self.snapshot.source(path, self.limits.page_bytes)
 
     def overlaid(self, files: Mapping[str, bytes | None]) -> "Site":
-        return Site(self.snapshot.overlaid(files), self.profile, self.api, self.limits, self._store)
+        return self.derived(self.snapshot.overlaid(files))
 
     def ask(self, question: Callable[Concatenate["Site", P], R], /, *args: P.args, **kwargs: P.kwargs) -> R:
         """`Ask`, for code that runs beside the site and not in a confined child."""

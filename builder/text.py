@@ -1,7 +1,6 @@
 """One page's source text, the same however the file was saved."""
 
 import posixpath
-import re
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
@@ -16,9 +15,15 @@ class Format(StrEnum):
 
 
 FORMATS = {kind.value: kind for kind in Format}
-_LINE_ENDING = re.compile(r"\r\n?")
 # docutils ends a line at these, where git and editors do not.
-_FALSE_LINE_BREAK = re.compile("[\v\f\x1c\x1d\x1e\x85\u2028\u2029]")
+_FALSE_LINE_BREAKS = "\r\v\f\x1c\x1d\x1e\x85\u2028\u2029"
+
+
+def with_plain_lines(text: str) -> str:
+    """Only LF ends a line, and every character keeps its offset."""
+    for character in _FALSE_LINE_BREAKS:
+        text = text.replace(character, " ")
+    return text
 
 
 def format_of(path: str) -> Format | None:
@@ -49,7 +54,7 @@ class Source:
     @cached_property
     def text(self) -> str:
         """With LF endings and no byte order mark. Lines and columns are counted in this."""
-        return _FALSE_LINE_BREAK.sub(" ", _LINE_ENDING.sub("\n", self.raw.removeprefix("\ufeff")))
+        return with_plain_lines(self.raw.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"))
 
 
 @dataclass(frozen=True)

@@ -29,14 +29,13 @@ def find_document(site: "Site", language: str, docname: str) -> str | None:
 
 @question
 def list_documents(site: "Site", language: str) -> list[str]:
-    return list(site.index(language).documents)
+    return sorted(site.index(language).documents)
 
 
 @question
 def find_objects(site: "Site", language: str, last_name: str) -> list[ApiObject]:
-    """The Python objects whose dotted name ends in `last_name`."""
-    objects = site.index(language).objects
-    return [objects[name] for name in objects if name == last_name or name.endswith(f".{last_name}")]
+    """The Python objects whose dotted name has `last_name` as its last part."""
+    return site.index(language).objects_by_last_name.get(last_name, [])
 
 
 @question

@@ -1,12 +1,12 @@
 """A light scan of one page. It runs unconfined, so every pattern here takes linear time."""
 
+import json
 import re
 from dataclasses import dataclass
 from typing import NamedTuple
 from unicodedata import east_asian_width
 
-from builder.errors import InputError
-from builder.notebook import as_markdown
+from builder.notebook import MALFORMED
 from builder.text import Format, Source
 
 
@@ -44,7 +44,9 @@ _EXPLICIT = re.compile(r"\n([ \t]*+)\.\.[ \t]++(\S.*)")
 _LABEL = re.compile(r"_(?:`([^`]+)`|([^`_\s].*?|_.+?)) ?:")
 _DIRECTIVE = re.compile(r"([\w:+.-]+?) ?::(?:\s+|$)(.*)")
 _OPTION = re.compile(r":([\w-]+):\s*(.*)")
-_ROLE = re.compile(r"[:{](ref|doc|download)[:}]`([^`]{1,500})`")
+# Patterns that open with fixed text are searched several times faster, hence one for each.
+_RST_ROLE = re.compile(r":(ref|doc|download):`([^`]{1,500})`")
+_MARKDOWN_ROLE = re.compile(r"\{(ref|doc|download)\}`([^`]{1,500})`")
 _OBJECT_NAME = re.compile(r"[\w.]+")
 _OBJECT_KINDS = {"function", "class", "method", "decorator", "data", "attribute", "exception", "property"}
 _FILE_DIRECTIVES = {"image", "figure", "include", "literalinclude"}
@@ -60,7 +62,7 @@ _MARKDOWN_LINE = re.compile(
     re.MULTILINE,
 )
 _MARKDOWN_LINK = re.compile(r"\]\(\s{0,3}<?([^()\s<>]{1,500})")
-_HTML_LINK = re.compile(r"""(?:src|href) ?= ?["']([^"'\n]{1,500})["']""")
+_HTML_LINK = re.compile(r"""<(?:img|a)\s[^<>]{0,500}?(?:src|href) ?= ?["']([^"'\n]{1,500})["']""")
 
 
 def normalise_label(name: str) -> str:
@@ -105,9 +107,9 @@ class _Scanner:
             number += 1
         return number
 
-    def result(self) -> PageScan:
+    def result(self, roles: re.Pattern[str]) -> PageScan:
         references = []
-        for role, text in _ROLE.findall(self.text):
+        for role, text in roles.findall(self.text):
             target = _explicit_target(text)[1]
             if role == "ref":
                 references.append(normalise_label(target))
@@ -209,7 +211,7 @@ class _RstScanner(_Scanner):
                 owner = (full_name, indent) if kind == "class" else owner
             elif name in _VERBATIM_DIRECTIVES or not (directive or markup.startswith(("[", "|", "_"))):
                 skip_until = self.block_end(number, indent)
-        return self.result()
+        return self.result(_RST_ROLE)
 
 
 class _MarkdownScanner(_Scanner):
@@ -225,7 +227,10 @@ class _MarkdownScanner(_Scanner):
         fence, info, opened = "", "", 0
         waiting: list[tuple[str, int]] = []
         front_matter_end = self.text.find("\n---", 4) if self.text.startswith("\n---\n") else -1
+        only_a_title = not any(sign in self.text for sign in (")=", "`{", "~{"))
         for match in _MARKDOWN_LINE.finditer(self.text, front_matter_end + 1):
+            if self.title and only_a_title:
+                break
             number = self.line_after(match.start())
             if fence:
                 if (match["fence"] or "").startswith(fence) and not match["info"].strip():
@@ -241,7 +246,7 @@ class _MarkdownScanner(_Scanner):
                 self.heading(self.line(number - 1).strip(), number - 1, waiting)
         self.labels += [LabelDefinition(name, line, None) for name, line in waiting]
         self.links += _MARKDOWN_LINK.findall(self.text) + _HTML_LINK.findall(self.text)
-        return self.result()
+        return self.result(_MARKDOWN_ROLE)
 
     def fenced(self, info: str, opened: int, closed: int) -> None:
         name, _, argument = info.removeprefix("{").partition("}")
@@ -261,6 +266,8 @@ def scan_page(source: Source) -> PageScan:
     if source.format is Format.MARKDOWN:
         return _MarkdownScanner(source.text).scan()
     try:
-        return _MarkdownScanner(as_markdown(source).text).scan()
-    except InputError:
+        cells = json.loads(source.text)["cells"]
+        texts = ("".join(cell["source"]) for cell in cells if cell["cell_type"] == "markdown")
+        return _MarkdownScanner("\n\n".join(texts)).scan()
+    except MALFORMED:
         return PageScan()  # the render says what is wrong

@@ -1,11 +1,11 @@
 """One language's site: its documents, labels and objects, and who refers to what."""
 
 import posixpath
-from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from operator import attrgetter
+from typing import NamedTuple, TypeVar
 from urllib.parse import unquote
 
 from builder.index.scan import PageScan
@@ -27,6 +27,11 @@ class ApiObject(NamedTuple):
     docname: str
 
 
+Entry = TypeVar("Entry", Label, ApiObject)
+# Of one name. It keeps indexing linear when a page defines the same name without end.
+_MOST_DEFINITIONS = 200
+
+
 @dataclass(frozen=True)
 class GeneratedPage:
     """An English API page: no file, but the docstring of what a Chinese page describes."""
@@ -41,58 +46,86 @@ def generated_label(api_name: str) -> str:
 
 
 class SiteIndex:
-    def __init__(self, layout: Layout, language: str, scans: Mapping[str, PageScan]) -> None:
+    """Built from a similar index by redoing the changed pages, so its cost follows the change."""
+
+    def __init__(
+        self,
+        layout: Layout,
+        language: str,
+        scans: Mapping[str, PageScan],
+        changed: Iterable[str],
+        similar: "SiteIndex | None" = None,
+    ) -> None:
         self.layout = layout
         self.language = language
         self.scans = scans  # by path, of the pages of both languages
-
-    @cached_property
-    def documents(self) -> dict[str, str]:
-        """Docname to path, in the order in which Sphinx reads them."""
-        found: dict[str, str] = {}
-        for path in self.scans:
-            docname = self.layout.docname(path, self.language)
-            if docname is not None:
-                found[docname] = self.layout.path(docname, self.language) or path if docname in found else path
-        return dict(sorted(found.items()))
-
-    @cached_property
-    def generated(self) -> dict[str, GeneratedPage]:
-        """By docname. Only the English site has these."""
-        api = self.layout.profile.api
-        if self.language != "en" or not api.package:
-            return {}
-        folder = self.layout.folder("zh") + api.folder
-        pages = {}
-        for path, scan in self.scans.items():
-            if scan.objects and path.startswith(folder) and self.layout.language(path) == "zh":
-                docname = self.layout.twin_docname(path)
-                if docname is not None and docname not in self.documents:
-                    english = f"{self.layout.folder('en')}{docname}{Format.RST}"
-                    pages[docname] = GeneratedPage(english, scan.objects[0].name, path)
-        return pages
-
-    @cached_property
-    def labels(self) -> dict[str, list[Label]]:
-        """Every definition of each label. As in Sphinx, the last with a title is the one that counts."""
-        found = defaultdict(list)
-        for docname, page in self.generated.items():
-            name = generated_label(page.api_name)
-            title = page.api_name.rpartition(".")[2].replace("_", r"\_")
-            found[name] = [Label(name, page.path, docname, 1, title)]
-        for docname, path in self.documents.items():
-            for name, line, heading in self.scans[path].labels:
-                found[name].append(Label(name, path, docname, line, heading))
-        return dict(found)
+        self.documents: dict[str, str] = dict(similar.documents) if similar else {}  # docname to path
+        self.generated: dict[str, GeneratedPage] = dict(similar.generated) if similar else {}  # by docname
+        # Every definition of each label, in Sphinx's reading order: the last one counts.
+        self.labels: dict[str, list[Label]] = dict(similar.labels) if similar else {}
+        # By the last part of the dotted name, which is all that a reference has to give.
+        self.objects_by_last_name: dict[str, list[ApiObject]] = (
+            dict(similar.objects_by_last_name) if similar else {}
+        )
+        for docname in {docname for path in changed for docname in self._docnames_touched_by(path)}:
+            if similar:
+                self._forget(docname, similar)
+            self._learn(docname)
 
     @cached_property
     def objects(self) -> dict[str, ApiObject]:
-        described = [(docname, page.chinese_path) for docname, page in self.generated.items()]
-        return {
-            name: ApiObject(name, kind, docname)
-            for docname, path in [*described, *self.documents.items()]
-            for name, kind, _line in self.scans[path].objects
-        }
+        return {each.name: each for named in self.objects_by_last_name.values() for each in named}
+
+    def _docnames_touched_by(self, path: str) -> Iterator[str]:
+        if (docname := self.layout.docname(path, self.language)) is not None:
+            yield docname
+        if self.language == "en" and self.layout.is_api_page(path):
+            yield self.layout.twin_docname(path) or ""
+
+    def _generated_page(self, docname: str) -> GeneratedPage | None:
+        profile = self.layout.profile
+        if self.language != "en" or not profile.api.package:
+            return None
+        stem = docname.removesuffix(profile.languages["en"].suffix)
+        chinese = self.layout.path(stem + profile.languages["zh"].suffix, "zh")
+        if not chinese or not self.layout.is_api_page(chinese) or self.layout.twin(chinese):
+            return None
+        objects = [each for each in self.scans[chinese].objects if each.kind != "module"]
+        if not objects or self.layout.twin_docname(chinese) != docname:
+            return None
+        return GeneratedPage(f"{self.layout.folder('en')}{docname}{Format.RST}", objects[0].name, chinese)
+
+    def _offers(self, docname: str) -> tuple[list[Label], list[ApiObject]]:
+        if page := self.generated.get(docname):
+            title = page.api_name.rpartition(".")[2].replace("_", r"\_")
+            labels = [Label(generated_label(page.api_name), page.path, docname, 1, title)]
+            scan = self.scans[page.chinese_path]
+        elif path := self.documents.get(docname):
+            scan = self.scans[path]
+            labels = [Label(name, path, docname, line, title) for name, line, title in scan.labels]
+        else:
+            return [], []
+        return labels, [ApiObject(name, kind, docname) for name, kind, _line in scan.objects]
+
+    def _learn(self, docname: str) -> None:
+        if path := self.layout.path(docname, self.language):
+            self.documents[docname] = path
+        elif page := self._generated_page(docname):
+            self.generated[docname] = page
+        labels, objects = self._offers(docname)
+        for label in labels:
+            _add(self.labels, label.name, label)
+        for each in objects:
+            _add(self.objects_by_last_name, each.name.rpartition(".")[2], each)
+
+    def _forget(self, docname: str, similar: "SiteIndex") -> None:
+        self.documents.pop(docname, None)
+        self.generated.pop(docname, None)
+        labels, objects = similar._offers(docname)
+        for label in labels:
+            _remove(self.labels, label.name, docname)
+        for each in objects:
+            _remove(self.objects_by_last_name, each.name.rpartition(".")[2], docname)
 
     def pages_referring_to(self, labels: set[str], files: set[str]) -> Iterator[str]:
         """Pages that name one of these labels or files. A link may leave out or change the suffix."""
@@ -108,3 +141,15 @@ class SiteIndex:
     def _leads_to(self, path: str, link: str, names: set[str], stems: set[str]) -> bool:
         link = unquote(link).removesuffix(".html")
         return link.rpartition("/")[2] in names and self.layout.resolve(path, link) in stems
+
+
+# Lists are shared with similar indexes, so they are replaced and never changed.
+def _add(table: dict[str, list[Entry]], key: str, entry: Entry) -> None:
+    known = table.get(key, [])
+    if len(known) < _MOST_DEFINITIONS:
+        table[key] = sorted([*known, entry], key=attrgetter("docname"))
+
+
+def _remove(table: dict[str, list[Entry]], key: str, docname: str) -> None:
+    if remaining := [entry for entry in table.pop(key, []) if entry.docname != docname]:
+        table[key] = remaining

@@ -164,7 +164,9 @@ class Repository:
                 places[files[path]] = file
 
         def read_blobs(ids: Sequence[str], limit: int) -> Iterator[bytes | None]:
-            return (places[each].read_bytes() if places[each].stat().st_size <= limit else None for each in ids)
+            return (
+                places[each].read_bytes() if places[each].stat().st_size <= limit else None for each in ids
+            )
 
         return with_symlinks(files, links, read_blobs)
 

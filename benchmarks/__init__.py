@@ -1,0 +1,1 @@
+"""Commands that measure Galley against baselines taken in the same run."""

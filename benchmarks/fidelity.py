@@ -1,0 +1,79 @@
+"""Compare every page of the Chinese site with a plain whole-site `sphinx-build`."""
+
+import difflib
+import posixpath
+import re
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from urllib.parse import unquote
+
+import click
+import lxml.html
+
+from benchmarks.plain_sphinx import LANGUAGE, open_site, sphinx_build, write_project
+from builder.render.protocol import Work
+from builder.render.renderer import Renderer, page_of
+
+TARGET = 0.995
+_BODY = re.compile(
+    r'<div class="body" role="main">(.*)<div class="clearer"></div>\s*</div>\s*</div>', re.DOTALL
+)
+
+
+def text_and_links(html: str) -> list[str]:
+    """What a reader gets: the words in order, then the link targets in order."""
+    body = lxml.html.fragment_fromstring(html, create_parent="div")
+    for unseen in body.xpath(".//script | .//style"):
+        unseen.drop_tree()
+    links = []
+    for link in body.xpath(".//a[@href]"):
+        target = unquote(link.get("href"))
+        # Sphinx copies a download into a folder named by a hash; Galley links it where it lies.
+        download = "download" in link.classes and "internal" in link.classes
+        links.append(f"-> {posixpath.basename(target) if download else target}")
+    return [*body.text_content().split(), *links]
+
+
+def _first_difference(expected: list[str], found: list[str]) -> str:
+    changes = difflib.SequenceMatcher(None, expected, found).get_opcodes()
+    _, start, end, other_start, other_end = next(change for change in changes if change[0] != "equal")
+    return f"Sphinx {' '.join(expected[start:end])[:100]!r}, Galley {' '.join(found[other_start:other_end])[:100]!r}"
+
+
+@click.command(help=__doc__)
+@click.option("--repo", required=True, type=click.Path(exists=True, path_type=Path))
+@click.option("--api-source", default="paddlepaddle==3.0.0")
+@click.option("--keep", type=click.Path(path_type=Path), help="Keep Sphinx's build here, and reuse it.")
+def main(repo: Path, api_source: str, keep: Path | None) -> None:
+    site = open_site(repo, api_source)
+    with tempfile.TemporaryDirectory() as scratch, Renderer(site.profile) as renderer:
+        folder = keep or Path(scratch)
+        if not (folder / "html").exists():
+            seconds = sphinx_build(write_project(site, folder / "source"), folder / "html")
+            click.echo(f"sphinx-build took {seconds:.0f} s")
+
+        def difference(docname: str) -> str | None:
+            outcome = renderer.run(site, Work.RENDER, page_of(site, LANGUAGE, docname))
+            if outcome.failure:
+                return outcome.failure.message.en
+            body = _BODY.search((folder / "html" / f"{docname}.html").read_text("utf-8"))
+            assert body
+            expected, found = text_and_links(body[1]), text_and_links(outcome.html)
+            return None if expected == found else _first_difference(expected, found)
+
+        docnames = sorted(site.index(LANGUAGE).documents)
+        equal = 0
+        with ThreadPoolExecutor(2) as pool:
+            for docname, found in zip(docnames, pool.map(difference, docnames), strict=True):
+                equal += found is None
+                if found:
+                    click.echo(f"{docname}: {found}")
+    click.echo(
+        f"{equal} of {len(docnames)} pages are equal ({equal / len(docnames):.2%}; target {TARGET:.1%})"
+    )
+    raise SystemExit(equal / len(docnames) < TARGET)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,67 @@
+"""A plain whole-site `sphinx-build` of the Chinese site, with Galley's settings and COPY-FROM expansion."""
+
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import platformdirs
+
+from builder.apidoc import open_api_source, prepare_api_source
+from builder.errors import InputError
+from builder.profiles import load_profile
+from builder.render.child import expand
+from builder.render.sphinx_app import sphinx_settings
+from builder.site import Site
+from builder.sources.git import Repository
+from builder.text import format_of
+
+LANGUAGE = "zh"
+_NOTEBOOK_OUTPUT_LEXER = """
+def setup(app):
+    from pygments.lexers.special import TextLexer
+    app.add_lexer("output", TextLexer)
+"""
+
+
+def open_site(repo: Path, api_source: str, revision: str = "HEAD") -> Site:
+    profile, repository = load_profile("paddle"), Repository(repo)
+    cache = platformdirs.user_cache_path("galley")
+    prepare_api_source(api_source, profile.api.package, cache)
+    api = open_api_source(api_source, profile.api.package, cache)
+    assert api
+    return Site(repository.snapshot(repository.commit(revision)), profile, api)
+
+
+def write_conf(site: Site, folder: Path, **overrides: object) -> None:
+    settings = sphinx_settings(site.profile, LANGUAGE) | overrides
+    lines = "".join(f"{name} = {value!r}\n" for name, value in settings.items())
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "conf.py").write_text(lines + _NOTEBOOK_OUTPUT_LEXER)
+
+
+def write_project(site: Site, folder: Path) -> Path:
+    """Lay the repository out under `folder`, and return Sphinx's source folder."""
+    pages = set(site.index(LANGUAGE).documents.values())
+    for path in site.snapshot.files:
+        try:
+            if path in pages:
+                data = expand(site.source(path), site.ask).text.encode()
+            elif format_of(path) and site.layout.is_page(path) and site.layout.language(path) == LANGUAGE:
+                continue  # shadowed by a file of the same name with another suffix
+            else:
+                data = site.snapshot.read(path, site.limits.picture_bytes)
+        except InputError:
+            continue
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        (folder / path).write_bytes(data)
+    sources = folder / site.layout.folder(LANGUAGE)
+    write_conf(site, sources, exclude_patterns=[f"**{site.profile.languages['en'].suffix}.*"])
+    return sources
+
+
+def sphinx_build(sources: Path, out: Path) -> float:
+    """Seconds from start to exit."""
+    started = time.perf_counter()
+    subprocess.run([sys.executable, "-m", "sphinx", "-Q", "-b", "html", sources, out], check=True)
+    return time.perf_counter() - started

@@ -1,0 +1,1 @@
+"""One page at a time through real Sphinx, in a confined child of a warm parent."""

@@ -1,0 +1,102 @@
+"""The warm parent, a process of its own: it holds Sphinx and no secrets, and forks a child for each page.
+
+The worker starts it with a socket as its standard input, sends the set-up, and then for each page a
+job folder's name with one end of a new socket. It exits when the worker does.
+"""
+
+import gc
+import os
+import signal
+import socket
+import tempfile
+import traceback
+from contextlib import suppress
+from importlib import import_module, resources
+from pathlib import Path
+
+from sphinx.highlighting import PygmentsBridge
+
+from builder import lint
+from builder.pages import PageInput
+from builder.profiles import LANGUAGES
+from builder.questions import QUESTIONS
+from builder.render.child import Workshop
+from builder.render.confinement import missing_confinement
+from builder.render.protocol import JOB, OUTCOME, SETUP, Frame, Job, Work, receive, send
+from builder.render.sphinx_app import WarmSphinx
+from builder.site import Site
+from builder.sources.snapshot import Snapshot
+from builder.text import Source
+
+# A lexer compiles its patterns on first use, which takes longer than a whole page.
+_COMMON_LEXERS = (
+    "default",
+    "python",
+    "pycon",
+    "text",
+    "bash",
+    "shell",
+    "console",
+    "c++",
+    "c",
+    "yaml",
+    "json",
+)
+_LONGEST_PATH = 4096
+
+
+def _warm_up(workshop: Workshop, folder: Path) -> None:
+    """Do once what would otherwise be loaded or compiled anew in every child."""
+    profile = workshop.setup.profile
+    site = Site(Snapshot(), profile)
+    for language in LANGUAGES:
+        for name in ("warm_up.rst", "warm_up.md"):
+            source = Source(name, (resources.files("builder.render") / name).read_text("utf-8"))
+            job = JOB.validate_json(JOB.dump_json(Job(Work.CHECK, PageInput(source, language, ""))))
+            OUTCOME.dump_json(workshop.do(job, folder, site.ask, guarded=False))
+            workshop.sphinx.forget(job.page.docname)
+    for lexer in _COMMON_LEXERS:
+        PygmentsBridge().highlight_block(">>> x = 1", lexer, force=True)
+    import_module("urllib.request")  # docutils imports it, with ssl, when a page names a URL
+    lint.warm_up(profile)
+    for question in QUESTIONS.values():
+        _ = question.arguments, question.answers
+    missing_confinement()
+
+
+def _become_child(workshop: Workshop, descriptor: int, folder: Path) -> None:
+    try:
+        gc.disable()  # it would copy pages of the parent, in a process that soon exits
+        os.chdir(folder)
+        workshop.serve(socket.socket(fileno=descriptor), folder)
+    except ConnectionError:
+        pass
+    except BaseException:
+        traceback.print_exc()
+    finally:
+        os._exit(0)
+
+
+def main() -> None:
+    worker = socket.socket(fileno=0)
+    setup = SETUP.validate_json(receive(worker)[1])
+    with tempfile.TemporaryDirectory(prefix="galley-sphinx-") as folder:
+        workshop = Workshop(setup, WarmSphinx(setup.profile, Path(folder)))
+        _warm_up(workshop, Path(folder))
+    gc.collect()
+    gc.freeze()
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # the kernel reaps them
+    send(worker, Frame.HELLO, b"")
+    while True:
+        name, descriptors, _, _ = socket.recv_fds(worker, _LONGEST_PATH, 1)
+        if not descriptors:
+            return
+        if os.fork() == 0:
+            worker.close()
+            _become_child(workshop, descriptors[0], Path(os.fsdecode(name)))
+        os.close(descriptors[0])
+
+
+if __name__ == "__main__":
+    with suppress(ConnectionError):
+        main()
