@@ -1,0 +1,69 @@
+"""The English page of an API, written from its docstring as autodoc would."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from docutils.utils import column_width
+
+from builder.apidoc.docstring import Line
+from builder.apidoc.napoleon import as_rst
+from builder.apidoc.source import Api
+from builder.apidoc.summary import Parameter
+from builder.index.site_index import generated_label
+from builder.messages import Message
+from builder.questions import question
+
+if TYPE_CHECKING:
+    from builder.site import Site
+
+_INDENT = "   "
+_MEMBER_DIRECTIVES = {"class": "class", "property": "property"}
+
+
+@dataclass(frozen=True)
+class EnglishPage:
+    rst: str | None
+    reason: Message | None = None  # why there is no page
+    origin: str = ""  # the release or commit it came from
+    file: str = ""
+    lines: tuple[int, ...] = ()  # for each line of `rst`, its line in `file`
+
+
+def signature(parameters: Sequence[Parameter] | None) -> str:
+    if parameters is None:
+        return ""
+    written = (each.name if each.default is None else f"{each.name}={each.default}" for each in parameters)
+    return f"({', '.join(written)})"
+
+
+def _indented(lines: Sequence[Line]) -> Iterator[Line]:
+    return (Line(number, _INDENT + text if text else "") for number, text in lines)
+
+
+def _description(api: Api, directive: str, name: str) -> list[Line]:
+    head = [f".. py:{directive}:: {name}{'' if api.kind == 'property' else signature(api.parameters)}"]
+    if directive == "method" and api.kind != "method":
+        head.append(f"{_INDENT}:{api.kind}:")
+    body = as_rst(api.doc, api.kind)
+    end = Line(body[-1].number if body else api.line, "")
+    return [*(Line(api.line, text) for text in [*head, ""]), *_indented(body), end]
+
+
+@question
+def english_page(site: "Site", name: str) -> EnglishPage:
+    api = site.api.find_for_page(name)
+    if api is None:
+        return EnglishPage(None, site.api.why_absent(name), site.api.origin)
+    title = name.rpartition(".")[2].replace("_", r"\_")
+    opening = [f".. _{generated_label(name)}:", "", title, "-" * max(column_width(title), 4), ""]
+    lines = [Line(api.line, text) for text in opening]
+    lines += _description(api, _MEMBER_DIRECTIVES.get(api.kind, "function"), name)
+    for member in site.api.members(api.name):
+        directive = _MEMBER_DIRECTIVES.get(member.kind, "method")
+        described = _description(member, directive, member.name.rpartition(".")[2])
+        if member.file != api.file:  # inherited: the nearest line in this file is the class's own
+            described = [Line(api.line, line.text) for line in described]
+        lines += _indented(described)
+    rst = "".join(f"{line.text}\n" for line in lines)
+    return EnglishPage(rst, None, api.origin, api.file, tuple(line.number for line in lines))

@@ -1,0 +1,101 @@
+"""Summaries of modules, kept on disk by git blob id: a wheel and a pull request share the same ones."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+
+from pydantic import TypeAdapter
+
+from builder.apidoc import summary
+from builder.apidoc.summary import Summary, as_json, summarise
+from builder.limits import MEGABYTE
+
+MODULE_BYTES = 2 * MEGABYTE
+_SECONDS_A_MODULE = 20
+_MODULES_IN_MEMORY = 700  # all of Paddle's API pages together need about 400
+_BACKGROUND_NICENESS = 15
+# One syntax tree at a time bounds the memory, and Python 3.11's parser is not safe in threads.
+_PARSING = threading.Lock()
+
+
+@lru_cache(maxsize=1)
+def _adapter() -> TypeAdapter[Summary]:
+    return TypeAdapter(Summary)
+
+
+@lru_cache(maxsize=_MODULES_IN_MEMORY)
+def _load(path: Path) -> Summary:
+    return _adapter().validate_json(path.read_bytes())
+
+
+def _summarise_apart(modules: Sequence[bytes], niceness: int = 0) -> list[bytes]:
+    finished = subprocess.run(
+        [sys.executable, "-I", "-S", summary.__file__, str(niceness)],
+        input=b"".join(b"%d\n%s" % (len(code), code) for code in modules),
+        capture_output=True,
+        timeout=_SECONDS_A_MODULE * len(modules),
+        check=True,
+    )
+    return finished.stdout.splitlines()
+
+
+class SummaryStore:
+    def __init__(self, cache_dir: Path) -> None:
+        self._folder = cache_dir / f"summaries-{summary.VERSION}"
+
+    def _path(self, blob: str) -> Path:
+        return self._folder / f"{blob}.json"
+
+    def __contains__(self, blob: str) -> bool:
+        return self._path(blob).exists()
+
+    def _save(self, blob: str, data: bytes) -> None:
+        self._folder.mkdir(parents=True, exist_ok=True)
+        descriptor, unfinished = tempfile.mkstemp(dir=self._folder, suffix=".part")
+        with os.fdopen(descriptor, "wb") as file:
+            file.write(data)
+        Path(unfinished).replace(self._path(blob))
+
+    def get(self, blob: str, read: Callable[[], bytes | None], *, trusted: bool) -> Summary:
+        """`read` gives None for a module over the limit. Untrusted code is parsed in another process."""
+        with suppress(OSError, ValueError):
+            return _load(self._path(blob))
+        code = read()
+        if code is None:
+            return Summary(fault=f"over {MODULE_BYTES // MEGABYTE} MB")
+        if trusted:
+            with _PARSING:
+                if blob not in self or not self._is_sound(blob):
+                    self._save(blob, summarise(code))
+        else:
+            try:
+                self._save(blob, _summarise_apart([code])[0])
+            except subprocess.SubprocessError:
+                self._save(blob, as_json(Summary(fault="too complex to parse")))
+        try:
+            return _load(self._path(blob))
+        except ValueError:  # nested deeper than JSON may be
+            self._save(blob, as_json(Summary(fault="nested too deeply")))
+            return _load(self._path(blob))
+
+    def _is_sound(self, blob: str) -> bool:
+        try:
+            _load(self._path(blob))
+        except ValueError:
+            return False
+        return True
+
+    def precompute(self, modules: dict[str, bytes]) -> None:
+        """At low priority. Whatever is left undone is summarised when it is first needed."""
+        if not modules:
+            return
+        with suppress(subprocess.SubprocessError):
+            summaries = _summarise_apart(list(modules.values()), _BACKGROUND_NICENESS)
+            for blob, data in zip(modules, summaries, strict=True):
+                self._save(blob, data)
