@@ -4,7 +4,6 @@ import difflib
 import posixpath
 import re
 import tempfile
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -12,6 +11,7 @@ import click
 import lxml.html
 
 from benchmarks.plain_sphinx import LANGUAGE, open_site, sphinx_build, write_project
+from builder.checking import Checker, in_batches
 from builder.render.protocol import Work
 from builder.render.renderer import Renderer, page_of
 
@@ -53,8 +53,8 @@ def main(repo: Path, api_source: str, keep: Path | None) -> None:
             seconds = sphinx_build(write_project(site, folder / "source"), folder / "html")
             click.echo(f"sphinx-build took {seconds:.0f} s")
 
-        def difference(docname: str) -> str | None:
-            outcome = renderer.run(site, Work.RENDER, page_of(site, LANGUAGE, docname))
+        def difference(checker: Checker, docname: str) -> str | None:
+            outcome = checker.renderer.run(site, Work.RENDER, page_of(site, LANGUAGE, docname))
             if outcome.failure:
                 return outcome.failure.message.en
             body = _BODY.search((folder / "html" / f"{docname}.html").read_text("utf-8"))
@@ -64,11 +64,11 @@ def main(repo: Path, api_source: str, keep: Path | None) -> None:
 
         docnames = sorted(site.index(LANGUAGE).documents)
         equal = 0
-        with ThreadPoolExecutor(2) as pool:
-            for docname, found in zip(docnames, pool.map(difference, docnames), strict=True):
-                equal += found is None
-                if found:
-                    click.echo(f"{docname}: {found}")
+        differences = in_batches(renderer, "fidelity", difference, docnames, threads=2)
+        for docname, found in zip(docnames, differences, strict=True):
+            equal += found is None
+            if found:
+                click.echo(f"{docname}: {found}")
     click.echo(
         f"{equal} of {len(docnames)} pages are equal ({equal / len(docnames):.2%}; target {TARGET:.1%})"
     )

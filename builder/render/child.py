@@ -1,10 +1,11 @@
-"""The life of a child: confine itself, do one job, report."""
+"""The life of a child: confine itself, then do the jobs it is sent until it is killed."""
 
 import os
 import socket
 from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -49,24 +50,26 @@ def _failure(error: Exception, folder: Path) -> Failure:
 class Workshop:
     setup: Setup
     sphinx: WarmSphinx
+    confined: bool = False  # not yet while the parent warms up, on its own text
 
-    def _build(self, job: Job, folder: Path, ask: Ask, guarded: bool) -> Outcome:
+    def _build(self, job: Job, folder: Path, ask: Ask) -> Outcome:
+        self.sphinx.forget_pages()
         files = JobFiles(folder, ask)
         build = PageBuild(self.sphinx, job.page, expand(job.page.source, ask), files, ask)
-        with files if guarded else nullcontext():
+        with files if self.confined else nullcontext():
             build.read()
             if job.work is Work.OUTLINE:
                 return Outcome(outline=build.outline())
             html = build.write()
         return Outcome(sanitise(html), build.title, tuple(dict.fromkeys(build.warnings)))
 
-    def do(self, job: Job, folder: Path, ask: Ask, guarded: bool = True) -> Outcome:
+    def do(self, job: Job, folder: Path, ask: Ask) -> Outcome:
         outcome = Outcome()
         try:
             if job.work is Work.FIX:
                 return Outcome(fixed=lint.fix_page(job.page, self.setup.profile, ask))
             if job.work is not Work.LINT:
-                outcome = self._build(job, folder, ask, guarded)
+                outcome = self._build(job, folder, ask)
             if job.work in (Work.CHECK, Work.LINT):
                 findings = lint.lint_page(job.page, self.setup.profile, ask, outcome.warnings)
                 outcome = replace(outcome, findings=tuple(findings))
@@ -77,10 +80,12 @@ class Workshop:
 
     def serve(self, connection: socket.socket, folder: Path) -> None:
         confine(folder, self.setup.limits)
+        self.confined = True
         send(connection, Frame.HELLO, str(os.getpid()).encode())
-        job = JOB.validate_json(receive(connection)[1])
-        send(connection, Frame.OUTCOME, OUTCOME.dump_json(self.do(job, folder, _asking(connection))))
-        connection.recv(1)  # stays until it is killed, so that its id is never another process's
+        for number in count():
+            job = JOB.validate_json(receive(connection)[1])
+            outcome = self.do(job, folder / str(number), _asking(connection))
+            send(connection, Frame.OUTCOME, OUTCOME.dump_json(outcome))
 
 
 def _asking(connection: socket.socket) -> Ask:

@@ -23,11 +23,13 @@ _ALLOWED_CALLS = """
     mremap munmap newfstatat open openat pread64 read readlink readlinkat recvfrom rt_sigaction
     rt_sigprocmask rt_sigreturn sched_yield sendto stat statx sysinfo write
 """
+# A child takes another page only while it has worked for less than this.
+REUSE_SECONDS = 5
 _PR_SET_SECCOMP = 22
 _SECCOMP_MODE_FILTER = 2
 _INSTRUCTION_BYTES = 8
 _MOST_OPEN_FILES = 64
-# Landlock governs truncation only from its third version, so before it no file is opened to truncate.
+# Older kernels' Landlock does not govern truncation, so seccomp refuses to open a file for it.
 _OPEN_FLAGS_ARGUMENT = {"open": 1, "openat": 2}
 
 
@@ -81,7 +83,7 @@ def missing_confinement() -> str | None:
 
 
 def _limit_resources(limits: Limits) -> None:
-    seconds = math.ceil(limits.page_seconds) + 1  # for when the worker that would kill it has died
+    seconds = math.ceil(limits.page_seconds) + REUSE_SECONDS + 1  # should the worker not be there to kill it
     ceilings = {
         resource.RLIMIT_CPU: seconds,
         resource.RLIMIT_CORE: 0,

@@ -8,6 +8,7 @@ import base64
 import errno
 import os
 import sys
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.error import URLError
@@ -34,11 +35,12 @@ def file_content(site: "Site", path: str) -> tuple[str | None, str]:
 
 
 class JobFiles:
+    _on_guard: "JobFiles | None" = None
+
     def __init__(self, job_folder: Path, ask: Ask) -> None:
         self.root = job_folder / "repository"
         self._ask = ask
         self._filled: set[str] = set()
-        self._guarding = False
 
     def path_in_repository(self, file: str | os.PathLike[str]) -> str | None:
         absolute = Path(os.path.normpath(Path(file).absolute()))
@@ -51,27 +53,20 @@ class JobFiles:
         return exists
 
     def _append(self, path: str, data: bytes) -> None:
-        guarding, self._guarding = self._guarding, False
+        guard, JobFiles._on_guard = JobFiles._on_guard, None
         try:
             (self.root / path).parent.mkdir(parents=True, exist_ok=True)
             with (self.root / path).open("ab") as file:
                 file.write(data)
         finally:
-            self._guarding = guarding
+            JobFiles._on_guard = guard
 
     def __enter__(self) -> None:
-        self._guarding = True
-        sys.addaudithook(self._audit)
+        _install_hook()
+        JobFiles._on_guard = self
 
     def __exit__(self, *error: object) -> None:
-        self._guarding = False
-
-    def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
-        if event == "open" and self._guarding and not isinstance(arguments[0], int):
-            if not sys._getframe(1).f_code.co_filename.startswith("<frozen importlib"):
-                self._before_open(os.fsdecode(arguments[0]))
-        elif event == "urllib.Request":
-            raise URLError("a preview fetches no URL")
+        JobFiles._on_guard = None
 
     def _before_open(self, file: str) -> None:
         path = self.path_in_repository(file)
@@ -84,3 +79,16 @@ class JobFiles:
                 raise FileNotFoundError(errno.ENOENT, reason.rstrip("."), path)
             self._filled.add(path)
             self._append(path, base64.b64decode(content))
+
+
+def _audit(event: str, arguments: tuple[Any, ...]) -> None:
+    if event == "open" and JobFiles._on_guard and not isinstance(arguments[0], int):
+        if not sys._getframe(1).f_code.co_filename.startswith("<frozen importlib"):
+            JobFiles._on_guard._before_open(os.fsdecode(arguments[0]))
+    elif event == "urllib.Request":
+        raise URLError("a preview fetches no URL")
+
+
+@cache
+def _install_hook() -> None:
+    sys.addaudithook(_audit)

@@ -22,7 +22,7 @@ from builder.profiles import LANGUAGES
 from builder.questions import QUESTIONS
 from builder.render.child import Workshop
 from builder.render.confinement import missing_confinement
-from builder.render.protocol import JOB, OUTCOME, SETUP, Frame, Job, Work, receive, send
+from builder.render.protocol import FOLDER_NAME_BYTES, JOB, OUTCOME, SETUP, Frame, Job, Work, receive, send
 from builder.render.sphinx_app import WarmSphinx
 from builder.site import Site
 from builder.sources.snapshot import Snapshot
@@ -42,7 +42,8 @@ _COMMON_LEXERS = (
     "yaml",
     "json",
 )
-_LONGEST_PATH = 4096
+# Collecting less often than by default spares most pages a collection.
+_ALLOCATIONS_PER_COLLECTION = 50_000
 
 
 def _warm_up(workshop: Workshop, folder: Path) -> None:
@@ -53,8 +54,7 @@ def _warm_up(workshop: Workshop, folder: Path) -> None:
         for name in ("warm_up.rst", "warm_up.md"):
             source = Source(name, (resources.files("builder.render") / name).read_text("utf-8"))
             job = JOB.validate_json(JOB.dump_json(Job(Work.CHECK, PageInput(source, language, ""))))
-            OUTCOME.dump_json(workshop.do(job, folder, site.ask, guarded=False))
-            workshop.sphinx.forget(job.page.docname)
+            OUTCOME.dump_json(workshop.do(job, folder, site.ask))
     for lexer in _COMMON_LEXERS:
         PygmentsBridge().highlight_block(">>> x = 1", lexer, force=True)
     import_module("urllib.request")  # docutils imports it, with ssl, when a page names a URL
@@ -66,7 +66,6 @@ def _warm_up(workshop: Workshop, folder: Path) -> None:
 
 def _become_child(workshop: Workshop, descriptor: int, folder: Path) -> None:
     try:
-        gc.disable()  # it would copy pages of the parent, in a process that soon exits
         os.chdir(folder)
         workshop.serve(socket.socket(fileno=descriptor), folder)
     except ConnectionError:
@@ -84,11 +83,12 @@ def main() -> None:
         workshop = Workshop(setup, WarmSphinx(setup.profile, Path(folder)))
         _warm_up(workshop, Path(folder))
     gc.collect()
-    gc.freeze()
+    gc.freeze()  # or each collection in a child would copy the parent's memory
+    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # the kernel reaps them
     send(worker, Frame.HELLO, b"")
     while True:
-        name, descriptors, _, _ = socket.recv_fds(worker, _LONGEST_PATH, 1)
+        name, descriptors, _, _ = socket.recv_fds(worker, FOLDER_NAME_BYTES, 1)
         if not descriptors:
             return
         if os.fork() == 0:

@@ -15,6 +15,8 @@ from builder.pages import PageInput
 from builder.profiles import Profile
 
 _HEADER = struct.Struct("!cI")
+# A request to fork is padded to this, so that the parent reads one at a time.
+FOLDER_NAME_BYTES = 4096
 _LARGEST_FRAME = 128 * MEGABYTE
 
 

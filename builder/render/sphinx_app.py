@@ -11,7 +11,7 @@ from typing import Any
 
 import sphinx.locale
 from docutils import nodes
-from docutils.parsers.rst import directives
+from docutils.parsers.rst import directives, roles
 from myst_parser.config.main import TopmatterReadError, read_topmatter
 from pygments.lexers.special import TextLexer
 from sphinx import addnodes
@@ -90,6 +90,9 @@ class WarmSphinx:
         directives.register_directive("include", _Include)
         directives.register_directive("toctree", _TocTree)
         self.app.builder.prepare_writing(set())
+        std = self.app.env.domains.standard_domain
+        registries: list[dict[str, Any]] = [std.labels, std.anonlabels, roles._roles]  # type: ignore[attr-defined]
+        self._registries = [(registry, dict(registry)) for registry in registries]
         self._catalogs = {}
         for name, language in profile.languages.items():
             sphinx.locale.translators.pop(("general", "sphinx"), None)
@@ -101,11 +104,19 @@ class WarmSphinx:
         self.app.config.language = self.app.env.settings["language_code"] = locale
         self.app.builder.docsettings.language_code = locale  # type: ignore[attr-defined]
 
-    def forget(self, docname: str) -> None:
-        """For the warm-up alone: a child reads one page and exits."""
-        self.app.events.emit("env-purge-doc", self.app.env, docname)
-        self.app.env.clear_doc(docname)
-        self.app.env.found_docs.clear()
+    def forget_pages(self) -> None:
+        """Drop what the last page defined, and what it was told of others."""
+        env = self.app.env
+        for docname in list(env.found_docs | env.all_docs.keys()):
+            self.app.events.emit("env-purge-doc", env, docname)
+            env.clear_doc(docname)
+        tables: list[Any] = [env.found_docs, env.project._docname_to_path, env.titles, env.tocs, env.metadata]
+        for table in (*tables, env.ref_context, env.domains.python_domain.objects):
+            table.clear()
+        self.app.builder.images.clear()
+        for registry, initial in self._registries:
+            registry.clear()
+            registry.update(initial)
 
 
 class _WarningCollector(logging.Handler):

@@ -1,0 +1,142 @@
+"""The worker's hold on the warm parent and on the children it forks."""
+
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from builder.errors import Failure, OperatorError
+from builder.messages import Message
+from builder.render.confinement import REUSE_SECONDS
+from builder.render.protocol import FOLDER_NAME_BYTES, OUTCOME, SETUP, Frame, Outcome, Setup, receive, send
+
+_START_SECONDS = 120
+
+
+class Child:
+    def __init__(self, parent: "Parent") -> None:
+        self._page_seconds = parent.setup.limits.page_seconds
+        self._seconds_used = 0.0
+        self._folder = Path(tempfile.mkdtemp(prefix="galley-job-")).resolve()
+        self._process_id: int | None = None
+        self._connection, theirs = socket.socketpair()
+        self._connection.settimeout(_START_SECONDS)
+        try:
+            with theirs:
+                parent.fork(self._folder, theirs)
+            self._process_id = int(receive(self._connection)[1])
+        except BaseException:
+            self.close()
+            raise
+
+    @property
+    def worn_out(self) -> bool:
+        """Its limit of CPU time would no longer leave a page all of its share."""
+        return self._seconds_used > REUSE_SECONDS
+
+    def run(self, job: bytes, answer: Callable[[bytes], bytes]) -> Outcome:
+        try:
+            return self._converse(job, answer)
+        except TimeoutError:
+            en = f"The page was stopped at the limit of {self._page_seconds:g} s."
+            zh = f"页面构建超过 {self._page_seconds:g} 秒的上限，已终止。"
+            return Outcome(failure=Failure("too-slow", Message(en, zh)))
+        except ConnectionError:
+            en = "Sphinx died on this page, most likely at the limit of time or memory."
+            zh = "Sphinx 在处理此页面时退出，很可能超出了时间或内存上限。"
+            return Outcome(failure=Failure("child-died", Message(en, zh)))
+
+    def _converse(self, job: bytes, answer: Callable[[bytes], bytes]) -> Outcome:
+        # Only the child's own time counts: an answer may take other pages to build.
+        deadline = self._seconds_used + self._page_seconds
+        reply = (Frame.JOB, job)
+        while self._seconds_used < deadline:
+            started = time.monotonic()
+            self._connection.settimeout(deadline - self._seconds_used)
+            send(self._connection, *reply)
+            kind, body = receive(self._connection)
+            self._seconds_used += time.monotonic() - started
+            if kind != Frame.QUESTION:
+                return OUTCOME.validate_json(body)
+            reply = (Frame.ANSWER, answer(body))
+        raise TimeoutError
+
+    def close(self) -> None:
+        if self._process_id:
+            with suppress(ProcessLookupError):
+                os.kill(self._process_id, signal.SIGKILL)
+        self._connection.close()
+        shutil.rmtree(self._folder, ignore_errors=True)
+
+
+class Parent:
+    """Started on first use, and again whenever it is found dead."""
+
+    def __init__(self, setup: Setup) -> None:
+        self.setup = setup
+        self._running: tuple[subprocess.Popen[bytes], socket.socket] | None = None
+        self._lock = threading.RLock()
+
+    def start(self) -> socket.socket:
+        with self._lock:
+            if self._running is None or self._running[0].poll() is not None:
+                self.close()
+                self._launch()
+            assert self._running
+            return self._running[1]
+
+    def _launch(self) -> None:
+        control, theirs = socket.socketpair()
+        with theirs:
+            process = subprocess.Popen(
+                [sys.executable, "-P", "-m", "builder.render.parent"],
+                stdin=theirs,
+                stdout=subprocess.DEVNULL,
+                env={
+                    "PYTHONPATH": os.pathsep.join(str(Path(entry).absolute()) for entry in sys.path),
+                    "PYTHONUTF8": "1",
+                    "DOCUTILSCONFIG": "",
+                    "TMPDIR": tempfile.gettempdir(),
+                },
+                start_new_session=True,
+            )
+        self._running = (process, control)
+        control.settimeout(_START_SECONDS)
+        try:
+            send(control, Frame.JOB, SETUP.dump_json(self.setup))
+            receive(control)
+        except OSError as error:
+            self.close()
+            raise OperatorError(
+                "renderer-failed",
+                "Sphinx did not start with this profile; the log has the cause.",
+                "Sphinx 无法以此配置启动，原因见日志。",
+            ) from error
+
+    def fork(self, folder: Path, connection: socket.socket) -> None:
+        name = os.fsencode(folder).ljust(FOLDER_NAME_BYTES, b"/")
+        with self._lock:
+            socket.send_fds(self.start(), [name], [connection.fileno()])
+
+    def child(self) -> Child:
+        try:
+            return Child(self)
+        except ConnectionError:  # it died just now
+            self.close()
+            return Child(self)
+
+    def close(self) -> None:
+        with self._lock:
+            if self._running:
+                (process, control), self._running = self._running, None
+                control.close()
+                process.kill()
+                process.wait()
