@@ -108,6 +108,10 @@ def _directive(written: str, example: CopiedExample) -> list[str]:
     ]
 
 
+def copy_from_lines(text: str) -> list[int]:
+    return [number for number, line in enumerate(text.split("\n"), 1) if _LINE.match(line)]
+
+
 def expand_copy_from(text: str, ask: Ask) -> tuple[Expansion, list[CopyFromProblem]]:
     """`text` is RST with LF endings. A line that does not resolve becomes a visible placeholder."""
     if not _KEYWORD.search(text):

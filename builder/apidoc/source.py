@@ -97,7 +97,7 @@ class ApiSource:
 
     def __init__(self, packages: Sequence[Package], unavailable: Message | None = None) -> None:
         self.packages = tuple(packages)
-        self.unavailable = unavailable  # why nothing can be looked up
+        self.unavailable = unavailable  # why a name that is not found may exist all the same
         self.origin = packages[0].files.origin if packages else ""
         self.identity = digest([unavailable, *(package.files.identity for package in packages)])
 
