@@ -1,0 +1,41 @@
+"""What a rule about a whole change is given, and what it gives back."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from builder.errors import InputError
+from builder.lint.document import Span
+from builder.lint.settings import Settings
+from builder.messages import Message
+from builder.sources.changes import Change, ChangeKind
+from builder.text import Source, format_of
+
+if TYPE_CHECKING:
+    from builder.site import Site
+
+
+@dataclass(frozen=True)
+class ChangeProblem:
+    source: Source
+    span: Span  # in `source.text`
+    message: Message
+
+
+@dataclass(frozen=True)
+class WholeChange:
+    site: "Site"
+    base: "Site"
+    changes: Sequence[Change]  # of every file, not only pages
+    settings: Settings
+
+    def new_pages(self) -> list[str]:
+        """Files in a page's format that were added, or moved to where they are."""
+        arrivals = (ChangeKind.ADDED, ChangeKind.RENAMED)
+        return [each.path for each in self.changes if each.kind in arrivals and format_of(each.path)]
+
+    def source(self, path: str) -> Source:
+        try:
+            return self.site.source(path)
+        except InputError:
+            return Source(path, "")  # the render says what is wrong

@@ -1,0 +1,111 @@
+"""Runs the rules over a page, so that one mistake gives one finding."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import accumulate, islice
+
+from builder.findings import Finding, Severity, SphinxWarning
+from builder.lint.fixes import apply_fixes
+from builder.lint.page import Page
+from builder.lint.rule import Problem, Rule
+from builder.lint.rulebook import rulebook
+from builder.lint.safety import safe_fixes
+from builder.lint.silencing import Silences
+from builder.lint.sphinx_warnings import SPHINX, unexplained
+from builder.messages import Message
+from builder.pages import PageInput
+from builder.profiles import Profile
+from builder.questions import Ask
+from builder.text import Source
+
+Found = list[tuple[Rule, Problem]]
+
+# Of one rule on one page. More than this help nobody; the last one says that it is not the last.
+MOST_FINDINGS = 1000
+_MORE = Message(" There are more on this page.", "本页还有更多同类问题。")
+# Fixes in one title or table column go in one at a time.
+_MOST_PASSES = 200
+
+
+def _problems(rule: Rule, page: Page) -> list[Problem]:
+    problems = list(islice(rule.check(page), MOST_FINDINGS + 1))
+    if len(problems) > MOST_FINDINGS:
+        said = problems[-2].message or rule.summary
+        problems[-2:] = [replace(problems[-2], message=Message(said.en + _MORE.en, said.zh + _MORE.zh))]
+    return problems
+
+
+def _uncovered(found: Found) -> Found:
+    """Without the problems that are only another's consequence."""
+    reaches: dict[str, list[tuple[int, int]]] = {}
+    for rule, problem in found:
+        for name in rule.covers:
+            reaches.setdefault(name, []).append(problem.reach or problem.span)
+    covered = {}
+    for name, spans in reaches.items():
+        spans.sort()
+        covered[name] = [start for start, _ in spans], list(accumulate((end for _, end in spans), max))
+
+    def is_covered(name: str, offset: int) -> bool:
+        starts, ends = covered.get(name, ((), ()))
+        index = bisect_right(starts, offset)
+        return index > 0 and offset < ends[index - 1]
+
+    return [
+        (rule, problem)
+        for rule, problem in found
+        if not is_covered(rule.name, problem.span.start) and not is_covered(rule.topic, problem.span.start)
+    ]
+
+
+def lint_page(
+    page: PageInput, profile: Profile, ask: Ask, warnings: Sequence[SphinxWarning] = ()
+) -> list[Finding]:
+    """Only findings of the rule `sphinx` depend on `warnings`."""
+    book = rulebook(profile)
+    parsed = Page(page, profile, book.settings, ask)
+    scopes = parsed.scopes
+    every = [
+        (rule, problem)
+        for rule in book.rules.values()
+        if rule.scope in scopes
+        for problem in _problems(rule, parsed)
+    ]
+    found = _uncovered(every)
+    if warnings and SPHINX in book.rules:
+        rule = book.rules[SPHINX]
+        found += [(rule, problem) for problem in unexplained(parsed, warnings, every)]
+    silences = Silences(parsed.document)
+    found = [(rule, problem) for rule, problem in found if not silences.hold(rule.name, problem.span.start)]
+    found.sort(key=lambda pair: (pair[1].span, pair[0].name))
+    fixes = safe_fixes(parsed, [problem.replacements for _, problem in found])
+    return [
+        Finding(
+            parsed.path,
+            *parsed.positions.locate(problem.span),
+            rule.name,
+            _severity(rule, problem),
+            problem.message or rule.summary,
+            fix=fix,
+        )
+        for (rule, problem), fix in zip(found, fixes, strict=True)
+    ]
+
+
+def _severity(rule: Rule, problem: Problem) -> Severity:
+    """A problem may ask for less than its rule's severity, never for more."""
+    order = list(Severity)
+    return max(rule.severity, problem.severity or rule.severity, key=order.index)
+
+
+def fix_page(page: PageInput, profile: Profile, ask: Ask) -> str:
+    """The page's raw text once no fix is left to apply."""
+    seen = {page.source.raw}
+    for _ in range(_MOST_PASSES):
+        fixed = apply_fixes(page.source, lint_page(page, profile, ask))
+        if fixed in seen:
+            break
+        seen.add(fixed)
+        page = replace(page, source=Source(page.source.path, fixed))
+    return page.source.raw

@@ -1,0 +1,121 @@
+"""What lint asks about the site. Each answer holds only faults, so most are empty and stay valid."""
+
+import posixpath
+import re
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+from urllib.parse import unquote
+
+from rapidfuzz import fuzz, process
+
+from builder.questions import question
+from builder.text import Format
+
+if TYPE_CHECKING:
+    from builder.site import Site
+
+_BUILT_IN_LABELS = {"genindex", "modindex", "py-modindex", "search"}
+_BUILT_IN_PAGES = {"", "index", "genindex", "search"}
+_VERSIONED = re.compile(r"v?\d[\w.-]*/")
+_LEAST_LIKENESS = 80
+_LONGEST_NAME = 200
+# Suggestions cost a pass over every name, so one answer holds only so many.
+_MOST_SUGGESTED = 40
+
+
+@dataclass(frozen=True)
+class LabelFault:
+    defined: bool  # if so, it has no title to show
+    near: tuple[str, ...] = ()
+
+
+def _near_labels(site: "Site", language: str, name: str) -> tuple[str, ...]:
+    labels = site.index(language).labels
+    ending = "_" + name.rpartition("_")[2]
+    # A page that moved keeps the end of its label.
+    moved = [each for each in labels if each.endswith(ending)] if len(ending) > 3 else []
+    best = process.extract(name, moved, scorer=fuzz.ratio, limit=2, score_cutoff=60)
+    best += process.extract(name, list(labels), scorer=fuzz.ratio, limit=3, score_cutoff=_LEAST_LIKENESS)
+    return tuple(dict.fromkeys(label for label, _, _ in best))[:3]
+
+
+@question
+def label_faults(site: "Site", language: str, names: list[str]) -> dict[str, LabelFault]:
+    labels = site.index(language).labels
+    faults: dict[str, LabelFault] = {}
+    for name in names:
+        if name in labels:
+            if all(label.title is None for label in labels[name]):
+                faults[name] = LabelFault(defined=True)
+        elif name not in _BUILT_IN_LABELS:
+            suggest = len(faults) < _MOST_SUGGESTED and len(name) < _LONGEST_NAME
+            faults[name] = LabelFault(False, _near_labels(site, language, name) if suggest else ())
+    return faults
+
+
+@question
+def labels_defined_elsewhere(site: "Site", language: str, path: str, names: list[str]) -> dict[str, str]:
+    """For each label that another page defines too, that page."""
+    labels = site.index(language).labels
+    return {name: label.path for name in names for label in labels.get(name, ()) if label.path != path}
+
+
+def _has_page(site: "Site", language: str, docname: str) -> bool:
+    index = site.index(language)
+    return docname in index.documents or docname in index.generated
+
+
+def _near_file(site: "Site", wanted: str) -> str:
+    stem = "/" + posixpath.splitext(posixpath.basename(wanted))[0] + "."
+    same_name = [path for path in site.snapshot.files if stem in path]
+    best = process.extractOne(wanted[:_LONGEST_NAME], same_name, scorer=fuzz.ratio)
+    return best[0] if best else ""
+
+
+def _missing_on_live_site(site: "Site", url: str) -> str | None:
+    live = re.match(site.profile.live_site, url)
+    if not live or _VERSIONED.match(live["page"]):
+        return None
+    language, docname = live["language"], unquote(live["page"]).removesuffix(".html").strip("/")
+    if docname in _BUILT_IN_PAGES or _has_page(site, language, docname):
+        return None
+    if _has_page(site, language, f"{docname}/{site.profile.languages[language].home}"):
+        return None
+    return site.layout.folder(language) + docname
+
+
+def missing_file(site: "Site", language: str, path: str, kind: str, target: str) -> str | None:
+    """The file that a link in the page at `path` asks for, if there is none."""
+    if kind == "live":
+        return _missing_on_live_site(site, target)
+    wanted = site.layout.resolve(path, unquote(target))
+    files = site.snapshot.files
+    if wanted in files or site.layout.resolve(path, target) in files:
+        return None
+    if kind in ("picture", "file"):
+        any_format = wanted.endswith(".*") and any(each.startswith(wanted[:-1]) for each in files)
+        return None if any_format else wanted
+    stem = wanted.removesuffix(".html")
+    if any(stem + suffix in files for suffix in Format):
+        return None
+    if _has_page(site, language, stem.removeprefix(site.layout.folder(language))):
+        return None
+    is_folder = "." not in posixpath.basename(wanted) and any(each.startswith(f"{wanted}/") for each in files)
+    return None if is_folder and kind == "link" else wanted
+
+
+@question
+def dead_targets(site: "Site", language: str, path: str, links: list[tuple[str, str]]) -> dict[int, str]:
+    """For each (kind, target) that leads nowhere, by its index, a file with the same name or ""."""
+    dead: dict[int, str] = {}
+    for index, (kind, target) in enumerate(links):
+        if (wanted := missing_file(site, language, path, kind, target)) is not None:
+            dead[index] = _near_file(site, wanted) if len(dead) < _MOST_SUGGESTED else ""
+    return dead
+
+
+@question
+def is_linked_from_markdown(site: "Site", language: str, path: str) -> bool:
+    """Such a link may name one of the page's headings."""
+    pages = site.index(language).pages_referring_to(set(), {path})
+    return any(not page.endswith(Format.RST) for page in pages)

@@ -1,0 +1,89 @@
+"""What a rule is given: a parsed page, and a way to ask about its site."""
+
+import posixpath
+import re
+from functools import cached_property
+
+from builder.index.scan import normalise_label
+from builder.lint.api_page import ApiPage, read_api_page
+from builder.lint.lookups import LabelFault, label_faults
+from builder.lint.mapping_page import MappingPage, read_mapping_page
+from builder.lint.parse import parse
+from builder.lint.positions import positions_in
+from builder.lint.settings import Scope, Settings
+from builder.pages import PageInput
+from builder.profiles import Profile
+from builder.questions import Ask
+from builder.text import Format
+
+HAN = "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0002ffff"
+has_han = re.compile(f"[{HAN}]").search
+
+
+class Page:
+    def __init__(self, given: PageInput, profile: Profile, settings: Settings, ask: Ask) -> None:
+        self.input = given
+        self.profile = profile
+        self.settings = settings
+        self.ask = ask
+        self.path = given.source.path
+        self.positions = positions_in(given.source)
+        self.text = self.positions.text  # for a notebook, its Markdown cells
+        self.document = parse(self.text, given.source.format is Format.RST)
+
+    @property
+    def prose(self) -> str:
+        return self.document.prose
+
+    @property
+    def stem(self) -> str:
+        """The file's name without its format's or language's suffix."""
+        name = posixpath.splitext(posixpath.basename(self.path))[0]
+        return name.removesuffix(self.profile.languages[self.input.language].suffix)
+
+    @cached_property
+    def api(self) -> ApiPage | None:
+        """For any RST page that describes a Python object, whatever its language or profile."""
+        return read_api_page(self.document)
+
+    @cached_property
+    def mapping(self) -> MappingPage | None:
+        pattern = self.settings.mapping_pages
+        if not pattern or self.input.source.format is not Format.MARKDOWN:
+            return None
+        if self.input.placed and not (pattern.search(self.path) and "." in self.stem):
+            return None
+        page = read_mapping_page(self.document, self.profile.api.package)
+        return page if self.input.placed or (page.category and page.theirs) else None
+
+    @cached_property
+    def label_faults(self) -> dict[str, LabelFault]:
+        """By normalised name, the labels asked for that are undefined or have no title."""
+        wanted = {normalise_label(link.target) for link in self.document.links if link.kind == "ref"}
+        if not wanted or not self.input.has_repository:
+            return {}
+        return self.ask(label_faults, self.input.language, sorted(wanted))
+
+    @cached_property
+    def scopes(self) -> set[Scope]:
+        markdown, chinese = not self.document.is_rst, bool(has_han(self.text))
+        holds = {
+            Scope.ANY: True,
+            Scope.RST: not markdown,
+            Scope.MARKDOWN: markdown,
+            Scope.CHINESE: chinese,
+            Scope.API: self.settings.api_style and self.input.language == "zh" and self._is_own_api(),
+            Scope.MAPPING: self.mapping is not None,
+            Scope.LIVE_MARKDOWN: self.input.source.format is Format.MARKDOWN
+            and self.settings.live_markdown == "recommonmark",
+        }
+        return {scope for scope, held in holds.items() if held}
+
+    def _is_own_api(self) -> bool:
+        if not self.api:
+            return False
+        api = self.profile.api
+        if self.input.placed and self.input.docname.startswith(f"{api.folder}/"):
+            return True
+        described = self.api.signature.name.startswith(f"{api.package}.") and bool(has_han(self.text))
+        return described and (not self.input.placed or f"/{api.folder}" in self.path)

@@ -1,0 +1,182 @@
+"""Markdown's inline markup, with a flaw wherever bold text will show its stars."""
+
+import re
+from bisect import bisect_left
+from unicodedata import category
+
+from builder.lint.document import Flaw, Inline, Markup, Span
+from builder.lint.parse.rst_inline import URL
+
+_TAG = r"""<(?:/?[A-Za-z][A-Za-z0-9-]*+(?:\s(?:[^<>"']|"[^"<]*+"|'[^'<]*+')*+)?/?|https?://[^\s<>]*+)>"""
+_ENTITY = r"&(?:[A-Za-z]{2,12}|#[0-9A-Fa-fx]{1,7});"
+_TOKEN = re.compile(rf"\\[!-/:-@\[-`{{-~]|`+|\$\$?|\*+|!?\[|\]|<!--|{_TAG}|{_ENTITY}|{URL}")
+_HTML_TOKEN = re.compile(rf"\$\$?|<!--|{_TAG}|{_ENTITY}|{URL}")
+_BACKTICKS = re.compile("`+")
+_DESTINATION = re.compile(
+    r"""\(\s*+(?:<([^<>\n]{0,2000}+)>|((?:[^\s()\\]|\\.|\([^\s()]{0,500}+\)){0,2000}+))"""
+    r"""(?:\s++(?:"[^"]{0,500}+"|'[^']{0,500}+'))?\s*+\)"""
+)
+_ADDRESS = re.compile(r"""\s(src|href)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"'>]+))""", re.IGNORECASE)
+_ROLE = re.compile(r"\{([\w:-]+)\}\Z")
+_VERBATIM_TAG = re.compile(r"<(code|pre|script|style|kbd|tt|math|svg)\b", re.IGNORECASE)
+
+
+def is_punctuation(character: str) -> bool:
+    return category(character)[0] in "PS"
+
+
+def flanks(outside: str, inside: str) -> bool:
+    """CommonMark's test of whether a delimiter between these characters holds the inner one."""
+    if not inside.strip():
+        return False
+    return not is_punctuation(inside) or not outside.strip() or is_punctuation(outside)
+
+
+class _Scanner:
+    def __init__(self, text: str, base: int) -> None:
+        self.text = text
+        self.base = base
+        self.inlines: list[Inline] = []
+        self.flaws: list[Flaw] = []
+        self.brackets: list[tuple[int, int]] = []
+        self.stars: dict[int, int] = {}  # an open run of stars: its length to its start
+        self.absent: set[str] = set()
+        self.backtick_runs: dict[int, list[int]] = {}
+        for run in _BACKTICKS.finditer(text):
+            self.backtick_runs.setdefault(len(run[0]), []).append(run.start())
+
+    def span(self, start: int, end: int) -> Span:
+        return Span(self.base + start, self.base + end)
+
+    def add(self, kind: Markup, start: int, end: int, edge: int = 0, **more: Span | str | None) -> int:
+        inner = self.span(start + edge, end - edge)
+        self.inlines.append(Inline(kind, *self.span(start, end), inner, **more))  # type: ignore[arg-type]
+        return end
+
+    def find(self, closer: str, position: int) -> int:
+        found = -1 if closer in self.absent else self.text.find(closer, position)
+        if found < 0:
+            self.absent.add(closer)
+        return found
+
+    def code(self, start: int, opened: int) -> int:
+        count = opened - start
+        starts = self.backtick_runs.get(count, [])
+        index = bisect_left(starts, opened)
+        if index == len(starts):
+            self.flaws.append(Flaw("unclosed", self.span(start, opened)))
+            return self.add(Markup.ESCAPE, start, opened)
+        closed = starts[index]
+        role = _ROLE.search(self.text, max(start - 30, 0), start) if self.text[start - 1] == "}" else None
+        if not role:
+            return self.add(Markup.CODE, start, closed + count, count)
+        inner, target, words = self.span(opened, closed), None, None
+        if role[1] in ("ref", "doc", "download"):
+            bracket = self.text.rfind("<", opened, closed) if self.text[closed - 1] == ">" else -1
+            target = inner if bracket < 0 else self.span(bracket + 1, closed - 1)
+            words = self.span(opened, bracket) if bracket > opened else None
+        kind = Markup.MATH if role[1] == "math" else Markup.ROLE
+        self.inlines.append(
+            Inline(kind, *self.span(role.start(), closed + count), inner, words, target, role[1])
+        )
+        return closed + count
+
+    def math(self, start: int, opened: int) -> int:
+        dollars = self.text[start:opened]
+        closed = self.find(dollars, opened + 1)
+        while closed > 0 and self.text[closed - 1] == "\\" and self.text[closed - 2] != "\\":
+            closed = self.find(dollars, closed + 1)
+        if closed < 0:
+            self.absent.add(dollars)
+            return opened
+        return self.add(Markup.MATH, start, closed + len(dollars), len(dollars), role=dollars)
+
+    def emphasis(self, start: int, end: int) -> None:
+        text, count = self.text, end - start
+        before, after = text[start - 1 : start], text[end : end + 1]
+        opener = self.stars.get(count)
+        if count > 3:
+            return
+        if opener is None or (count == 1 and not flanks(after, before)):
+            if flanks(before, after) or (count == 2 and after):
+                self.stars[count] = start
+            return
+        del self.stars[count]
+        first, outside = text[opener + count], text[opener - 1 : opener]
+        sound = flanks(outside, first) and flanks(after, before)
+        if not sound and before.isspace() and flanks(before, after) and after.isascii():
+            self.stars[count] = start  # the earlier stars were text, as in `**kwargs`
+            return
+        if first.isspace() and before.isspace() and outside.strip():
+            return
+        kind = Markup.EMPHASIS if count == 1 else Markup.STRONG
+        self.add(kind, opener, end, count, words=self.span(opener + count, start))
+        if not sound:
+            flaw = "padded" if first.isspace() or before.isspace() else "glued"
+            self.flaws.append(Flaw(flaw, self.span(opener, end), self.inlines[-1]))
+
+    def link(self, closed: int) -> int:
+        if not self.brackets:
+            return closed + 1
+        start, opened = self.brackets.pop()
+        destination = _DESTINATION.match(self.text, closed + 1)
+        if not destination:
+            return closed + 1
+        target = self.span(*destination.span(1 if destination[1] is not None else 2))
+        inner = self.span(opened, closed)
+        kind, words = (Markup.LINK, inner) if opened - start == 1 else (Markup.PICTURE, None)
+        self.inlines.append(Inline(kind, *self.span(start, destination.end()), inner, words, target))
+        return destination.end()
+
+    def tag(self, start: int, end: int) -> int:
+        if self.text.startswith("<!--", start):
+            closed = self.find("-->", end)
+            return end if closed < 0 else self.add(Markup.TAG, start, closed + 3)
+        if self.text.startswith(("<http:", "<https:"), start):
+            return self.add(Markup.URL, start, end, target=self.span(start + 1, end - 1))
+        verbatim = _VERBATIM_TAG.match(self.text, start)
+        if verbatim and (closed := self.find(f"</{verbatim[1]}>", end)) >= 0:
+            return self.add(Markup.CODE, start, closed + len(verbatim[1]) + 3)
+        address = _ADDRESS.search(self.text, start, end)
+        if not address or not address.lastindex:
+            return self.add(Markup.TAG, start, end)
+        role = "picture" if address[1].lower() == "src" else "link"
+        return self.add(Markup.TAG, start, end, target=self.span(*address.span(address.lastindex)), role=role)
+
+    def url(self, start: int, end: int) -> int:
+        # In a link's text, the address stops where the text does.
+        if self.brackets and (bracket := self.text.find("]", start, end)) > 0:
+            return self.add(Markup.URL, start, bracket)
+        return self.add(Markup.URL, start, end, target=self.span(start, end))
+
+    def scan(self, tokens: re.Pattern[str]) -> None:
+        position = 0
+        while token := tokens.search(self.text, position):
+            start, position = token.span()
+            first = token[0][0]
+            if first == "`":
+                position = self.code(start, position)
+            elif first == "$":
+                position = self.math(start, position)
+            elif first == "*":
+                self.emphasis(start, position)
+            elif first in "![":
+                self.brackets.append((start, position))
+            elif first == "]":
+                position = self.link(start)
+            elif first == "<":
+                position = self.tag(start, position)
+            elif first in "\\&":
+                self.add(Markup.ESCAPE, start, position)
+            else:
+                position = self.url(start, position)
+
+
+def scan_markdown(text: str, base: int, html: bool = False) -> tuple[list[Inline], list[Flaw]]:
+    """`base` is the offset of `text` in its document. In a block of `html` only tags are markup."""
+    tokens = _HTML_TOKEN if html else _TOKEN
+    if not tokens.search(text):
+        return [], []
+    scanner = _Scanner(text, base)
+    scanner.scan(tokens)
+    return scanner.inlines, scanner.flaws

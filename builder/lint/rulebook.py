@@ -1,0 +1,68 @@
+"""The rules that a profile turns on, with its severities and terms."""
+
+import pkgutil
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from importlib import import_module
+
+from builder.findings import Severity
+from builder.lint import rules
+from builder.lint.document import Span
+from builder.lint.page import Page
+from builder.lint.rule import REGISTERED, Problem, Rule
+from builder.lint.settings import Settings, Term, bad_lint_settings, read_settings
+from builder.messages import Message
+from builder.profiles import Profile
+
+# Loaded with this module, so that the questions which rules ask are known wherever they are answered.
+for _module in pkgutil.iter_modules(rules.__path__):
+    import_module(f"{rules.__name__}.{_module.name}")
+
+
+@dataclass(frozen=True)
+class Rulebook:
+    settings: Settings
+    rules: dict[str, Rule]  # those that are on
+    names: frozenset[str]  # of all, on or off
+
+
+def _uses_of(term: Term, page: Page) -> Iterator[Problem]:
+    uses = list(term.pattern.finditer(page.prose))
+    if not uses or (term.unless_page and term.unless_page.search(f"{page.path}\n{page.text}")):
+        return
+    excused: dict[Span, bool] = {}
+    for use in uses:
+        line = page.document.whole_line(use.start())
+        if line not in excused:
+            excused[line] = bool(term.unless_line and term.unless_line.search(page.text, *line))
+        if use[0] and not excused[line]:
+            fix = None if term.replacement is None else use.expand(term.replacement)
+            yield Problem(Span(*use.span()), fix=fix)
+
+
+def _term_rule(key: str, term: Term) -> Rule:
+    explanation = Message(term.en, term.zh)
+    covers = ("cjk-latin-spacing",) if term.replacement is not None else ()
+    return Rule(
+        f"term-{key}", term.severity, "terms", explanation, partial(_uses_of, term), term.scope, None, covers
+    )
+
+
+_RULEBOOKS: dict[str, Rulebook] = {}
+
+
+def rulebook(profile: Profile) -> Rulebook:
+    if profile.digest not in _RULEBOOKS:
+        settings = read_settings(profile)
+        terms = (_term_rule(key, term) for key, term in settings.terms.items())
+        every = REGISTERED | {each.name: each for each in terms}
+        if unknown := sorted(settings.rules.keys() - every.keys()):
+            raise bad_lint_settings(profile, f"rules.{unknown[0]}: no such rule")
+        chosen = {
+            name: replace(each, severity=Severity(severity))
+            for name, each in every.items()
+            if (severity := settings.rules.get(name, each.severity)) != "off"
+        }
+        _RULEBOOKS[profile.digest] = Rulebook(settings, chosen, frozenset(every))
+    return _RULEBOOKS[profile.digest]

@@ -1,0 +1,218 @@
+"""Withholds a fix that would alter code, math or a target, or leave the page parsing worse."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+from builder.findings import Edit
+from builder.lint.document import Block, Document, Inline, Kind, Markup, Run
+from builder.lint.fixes import compatible, replaced
+from builder.lint.lookups import is_linked_from_markdown
+from builder.lint.page import Page
+from builder.lint.parse import parse
+from builder.lint.parse.markdown_inline import scan_markdown
+from builder.lint.parse.rst_inline import scan_rst
+from builder.lint.realign import aligned_table, growth, lengthened, realigned, spare_columns
+from builder.lint.rule import Replacement
+
+Fix = Sequence[Replacement]
+
+_MARKUP = re.compile(r"[`*_|\\$<>\[\]&@/\"\x00-\x02]")
+_OPENS_BLOCK = re.compile(r"[^\w`*]|\*[\s*]*$|\*\s|\w{1,9}[.)](?:\s|$)|_|$")
+_NOT_IN_SLUG = re.compile(r"[^\w\- ]")
+# Characters that may be parsed again to try fixes one by one: a constant, and a multiple of the page.
+# Past that, the rest are tried together, which keeps the work linear.
+_ALLOWANCE = 20_000
+_ALLOWANCE_PER_CHARACTER = 2
+
+
+def _kept(text: str, base: int, inlines: Iterable[Inline]) -> Counter[tuple[str, str]]:
+    """What a fix must leave as it is."""
+    kept: Counter[tuple[str, str]] = Counter()
+    for inline in inlines:
+        if span := inline.target or (inline.kind in (Markup.CODE, Markup.MATH, Markup.ROLE) and inline.inner):
+            kind = "target" if inline.target else inline.kind
+            kept[kind, " ".join(text[span.start - base : span.end - base].split())] += 1
+    return kept
+
+
+def _accidents(inlines: Iterable[Inline]) -> int:
+    """Markup that a stray space can bring to life."""
+    return sum(inline.kind in (Markup.NAME, Markup.EMPHASIS) for inline in inlines)
+
+
+def _kept_in(document: Document) -> Counter[tuple[str, str]]:
+    kept = Counter(("label", label.target) for label in document.labels)
+    kept.update(("target", " ".join(link.target.split())) for link in document.links)
+    for run in document.runs:
+        if run.inlines:
+            kept.update(
+                {
+                    key: count
+                    for key, count in _kept(run.text, run.start, run.inlines).items()
+                    if key[0] != "target"
+                }
+            )
+    for block in document.blocks:
+        if lines := [line for line in block.verbatim if line.start != line.end]:
+            margin = min(line.column for line in lines)
+            kept[
+                "block", "\n".join(" " * (line.column - margin) + document.read(line) for line in lines)
+            ] += 1
+    return kept
+
+
+def _slug(title: str) -> str:
+    return _NOT_IN_SLUG.sub("", title.strip().lower()).replace(" ", "-")
+
+
+class _Judge:
+    def __init__(self, page: Page, fixes: Sequence[Fix]) -> None:
+        self.page = page
+        self.document = page.document
+        self.text = page.text
+        self.allowance = _ALLOWANCE + _ALLOWANCE_PER_CHARACTER * len(self.text)
+        self.inline_allowance = 10 * self.allowance
+        self.title_growth: Counter[Block] = Counter()
+        for fix in fixes:
+            if fix and (run := self.run_of(fix)) and run.block.kind is Kind.TITLE:
+                self.title_growth[run.block] += max(growth(self.text, fix), 0)
+
+    @cached_property
+    def kept(self) -> Counter[tuple[str, str]]:
+        return _kept_in(self.document)
+
+    @cached_property
+    def is_linked(self) -> bool:
+        given = self.page.input
+        return (
+            given.placed
+            and given.has_repository
+            and self.page.ask(is_linked_from_markdown, given.language, self.page.path)
+        )
+
+    @cached_property
+    def targets(self) -> set[str]:
+        """The names and anchors by which this page refers to its own titles."""
+        links = self.document.links
+        return {
+            link.target.lower().removeprefix("#")
+            for link in links
+            if link.kind == "name" or "#" in link.target[:1]
+        }
+
+    def run_of(self, fix: Fix) -> Run | None:
+        """The run that holds a whole fix, if it neither adds nor removes a line."""
+        found = self.document.run_at(fix[0].span.start)
+        for (start, end), new in fix:
+            place = self.document.run_at(start)
+            if not found or not place or place[0] is not found[0] or end > place[1].end or "\n" in new:
+                return None
+        return found[0] if found else None
+
+    def is_trailing_space(self, fix: Fix) -> bool:
+        (start, end), new = fix[0]
+        at_line_end = self.text[end : end + 1] in ("", "\n") and self.text[start:end].strip(" \t") == ""
+        return len(fix) == 1 and not new and at_line_end and not self.document.is_verbatim(start)
+
+    def is_far_from_markup(self, fix: Fix) -> bool:
+        prose = self.page.prose
+        return not any(
+            _MARKUP.search(prose[max(start - 1, 0) : end + 1].rstrip("\0") + new) for (start, end), new in fix
+        )
+
+    def moves_line_edge(self, fix: Fix) -> bool:
+        """Whether a line might become, or stop being, something other than text."""
+        for (start, end), new in fix:
+            place = self.document.run_at(start)
+            assert place
+            line = place[1]
+            if start - line.start < 4:
+                opening = self.text[line.start : start] + new + self.text[end : min(end + 12, line.end)]
+                if _OPENS_BLOCK.match(opening) or _OPENS_BLOCK.match(self.text, line.start, line.end):
+                    return True
+            if end == line.end and (":" in self.text[start - 1 : end] or new.endswith(":")):
+                return self.text.endswith("::", 0, end) or (self.text[start - 1] + new).endswith("::")
+        return False
+
+    def run_survives(self, run: Run, fix: Fix) -> bool:
+        self.inline_allowance -= len(run.text)
+        if self.inline_allowance < 0:
+            return False
+        text = replaced(run.text, fix, run.start)
+        if self.document.is_rst:
+            inlines, flaws = scan_rst(text, 0)
+        else:
+            inlines, flaws = scan_markdown(text, 0, run.block.kind is Kind.HTML)
+        return (
+            len(flaws) <= len(run.flaws)
+            and _accidents(inlines) <= _accidents(run.inlines)
+            and _kept(run.text, run.start, run.inlines) <= _kept(text, 0, inlines)
+        )
+
+    def page_survives(self, fix: Fix) -> bool:
+        self.allowance -= len(self.text)
+        after = parse(replaced(self.text, fix), self.document.is_rst)
+        before_kinds, after_kinds = (
+            Counter(flaw.kind for flaw in each.flaws) for each in (self.document, after)
+        )
+        return after_kinds <= before_kinds and self.kept <= _kept_in(after)
+
+    def keeps_anchor(self, run: Run, fix: Fix) -> bool:
+        if self.document.is_rst:
+            return run.text.lower() not in self.targets
+        slug = _slug(run.text)
+        return slug == _slug(replaced(run.text, fix, run.start)) or not (
+            slug in self.targets or self.is_linked
+        )
+
+    def prepare(self, fix: Fix) -> tuple[Fix | None, bool]:
+        """The fix with any re-alignment, or None; and whether only a parse of the page can clear it."""
+        if self.is_trailing_space(fix):
+            return fix, False
+        run = self.run_of(fix)
+        if run is None:
+            return fix, True
+        if not self.is_far_from_markup(fix) and not self.run_survives(run, fix):
+            return None, False
+        doubtful = self.moves_line_edge(fix)
+        if run.block.kind is Kind.TITLE and not self.keeps_anchor(run, fix):
+            return None, False
+        if not self.document.is_rst:
+            return fix, doubtful
+        if table := aligned_table(run.block):
+            self.inline_allowance -= table.end - table.start
+            return realigned(self.document, table, fix) if self.inline_allowance > 0 else None, True
+        if run.block.kind is Kind.TITLE and self.title_growth[run.block] > spare_columns(
+            self.document, run.block
+        ):
+            return [*fix, *lengthened(self.document, run.block, growth(self.text, fix))], doubtful
+        return fix, doubtful
+
+    def clear(self, doubtful: list[Fix]) -> list[bool]:
+        """Which of these fixes the page survives. A group that fails is halved while the allowance lasts."""
+        if len(doubtful) > 1 and len(doubtful) * len(self.text) <= self.allowance:
+            return [self.page_survives(fix) for fix in doubtful]
+        together = compatible(doubtful)
+        if self.page_survives(together):
+            tried = set(together)
+            return [tried.issuperset(fix) for fix in doubtful]
+        if len(doubtful) == 1 or self.allowance < -10 * len(self.text):
+            return [False] * len(doubtful)
+        half = len(doubtful) // 2
+        return self.clear(doubtful[:half]) + self.clear(doubtful[half:])
+
+
+def safe_fixes(page: Page, fixes: Sequence[Fix]) -> list[tuple[Edit, ...] | None]:
+    """Each fix as edits of the author's file, or None where it is withheld."""
+    judge = _Judge(page, fixes)
+    prepared = [judge.prepare(fix) if fix else (None, False) for fix in fixes]
+    doubtful = [fix for fix, in_doubt in prepared if fix and in_doubt]
+    verdicts = iter(judge.clear(doubtful) if doubtful else ())
+    results: list[tuple[Edit, ...] | None] = []
+    for fix, in_doubt in prepared:
+        cleared = fix if fix and (not in_doubt or next(verdicts)) else ()
+        edits = [edit for each in sorted(cleared) if (edit := page.positions.edit(*each))]
+        results.append(tuple(edits) if cleared and len(edits) == len(cleared) else None)
+    return results

@@ -1,0 +1,40 @@
+"""Runs the rules about a whole change."""
+
+import re
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from builder.findings import Finding
+from builder.lint.change import WholeChange
+from builder.lint.positions import Positions
+from builder.lint.rulebook import rulebook
+from builder.sources.changes import Change
+
+if TYPE_CHECKING:
+    from builder.site import Site
+
+# No page is parsed here, so a comment is known by how its line starts.
+_SILENCE = re.compile(r"^(?:\.\.|<!--|%) *+galley-disable-file\b(.*)", re.MULTILINE)
+_NAME = re.compile(r"[a-z][a-z0-9-]*[a-z0-9]")
+
+
+def _silenced(text: str) -> set[str]:
+    return {name for names in _SILENCE.findall(text) for name in _NAME.findall(names) or ["*"]}
+
+
+def lint_change(site: "Site", base: "Site", changes: Sequence[Change]) -> list[Finding]:
+    """A finding may be on a page that the change did not touch, such as an Overview page."""
+    book = rulebook(site.profile)
+    change = WholeChange(site, base, changes, book.settings)
+    pages: dict[str, tuple[Positions, set[str]]] = {}
+    findings = []
+    for rule in book.rules.values():
+        for problem in rule.check(change) if rule.scope is None else ():
+            source = problem.source
+            if source.path not in pages:
+                pages[source.path] = Positions(source), _silenced(source.text)
+            positions, silenced = pages[source.path]
+            if silenced.isdisjoint({rule.name, "*"}):
+                place = positions.locate(problem.span)
+                findings.append(Finding(source.path, *place, rule.name, rule.severity, problem.message))
+    return findings
