@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Concatenate
 
 from builder.apidoc import NO_API_SOURCE, ApiSource
+from builder.index.navigation import Navigation
 from builder.index.scan import PageScan
 from builder.index.site_index import SiteIndex
 from builder.index.store import ScanStore
@@ -33,6 +34,7 @@ class Site:
         self.layout = Layout(profile, snapshot.files)
         self._store = store or ScanStore(limits.page_bytes)
         self._indexes: dict[str, SiteIndex] = {}
+        self._navigations: dict[str, Navigation] = {}
         self._indexing = threading.Lock()
 
     @cached_property
@@ -49,6 +51,11 @@ class Site:
             if language not in self._indexes:
                 self._indexes[language] = SiteIndex(self.layout, language, self.scans, self.scans)
             return self._indexes[language]
+
+    def navigation(self, language: str) -> Navigation:
+        if language not in self._navigations:
+            self._navigations[language] = Navigation(self.index(language))
+        return self._navigations[language]
 
     def derived(self, snapshot: Snapshot, api: ApiSource | None = None) -> "Site":
         """The site of another snapshot, indexed by redoing only the pages in which it differs."""

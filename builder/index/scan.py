@@ -36,6 +36,7 @@ class PageScan:
     toctrees: tuple[Toctree, ...] = ()
     references: tuple[str, ...] = ()  # labels asked for
     links: tuple[str, ...] = ()  # pages, pictures and included files asked for, as written
+    embeds: tuple[str, ...] = ()  # those of the links whose content shows in the page
 
 
 _ADORNMENT = re.compile(r"([!-/:-@\[-`{-~])\1*")
@@ -62,6 +63,8 @@ _MARKDOWN_LINE = re.compile(
     re.MULTILINE,
 )
 _MARKDOWN_LINK = re.compile(r"\]\(\s{0,3}<?([^()\s<>]{1,500})")
+_FILE_OPTION = re.compile(r":file:[ \t]++(\S{1,500})")
+PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp")
 _HTML_LINK = re.compile(r"""<(?:img|a)\s[^<>]{0,500}?(?:src|href) ?= ?["']([^"'\n]{1,500})["']""")
 
 
@@ -73,6 +76,11 @@ def _explicit_target(text: str) -> tuple[str, str]:
     """Split `title <target>`."""
     title, bracket, target = text.rpartition("<")
     return (title.strip(), target[:-1]) if bracket and target.endswith(">") else ("", text)
+
+
+def _local(links: list[str]) -> tuple[str, ...]:
+    files = (link.partition("#")[0].partition("?")[0] for link in links if ":" not in link)
+    return tuple(dict.fromkeys(filter(None, files)))
 
 
 def _toctree(body: list[str]) -> Toctree:
@@ -90,6 +98,7 @@ class _Scanner:
         self.objects: list[ObjectDefinition] = []
         self.toctrees: list[Toctree] = []
         self.links: list[str] = []
+        self.embeds: list[str] = []
         self._counted = (0, 0)
 
     def line_after(self, newline: int) -> int:
@@ -116,14 +125,17 @@ class _Scanner:
             else:
                 self.links.append(target)
         self.links += [target for toctree in self.toctrees for _, target in toctree.entries]
-        links = (link.partition("#")[0] for link in self.links if ":" not in link)
+        self.embeds += _FILE_OPTION.findall(self.text)
+        links = _local([*self.links, *self.embeds])
+        pictures = [link for link in links if link.lower().endswith(PICTURE_SUFFIXES)]
         return PageScan(
             self.title,
             tuple(self.labels),
             tuple(self.objects),
             tuple(self.toctrees),
             tuple(dict.fromkeys(references)),
-            tuple(dict.fromkeys(filter(None, links))),
+            links,
+            _local([*self.embeds, *pictures]),
         )
 
 
@@ -199,7 +211,7 @@ class _RstScanner(_Scanner):
                 skip_until = self.block_end(number, indent)
                 self.toctrees.append(_toctree([line.strip() for line in self.lines[number + 1 : skip_until]]))
             elif name in _FILE_DIRECTIVES:
-                self.links.append(argument)
+                self.embeds.append(argument)
             elif kind in ("module", "currentmodule"):
                 module = "" if argument == "None" else f"{argument}."
                 if kind == "module":
@@ -255,7 +267,7 @@ class _MarkdownScanner(_Scanner):
         if name == "toctree":
             self.toctrees.append(_toctree([line.strip() for line in self.lines[opened + 1 : closed]]))
         elif name in _FILE_DIRECTIVES:
-            self.links.append(argument.strip())
+            self.embeds.append(argument.strip())
         elif name.startswith("py:") and (named := _OBJECT_NAME.match(argument.strip())):
             self.objects.append(ObjectDefinition(named[0], name[3:], opened))
 

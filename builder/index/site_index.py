@@ -129,12 +129,22 @@ class SiteIndex:
 
     def pages_referring_to(self, labels: set[str], files: set[str]) -> Iterator[str]:
         """Pages that name one of these labels or files. A link may leave out or change the suffix."""
+        if not labels and not files:
+            return
         stems = files | {posixpath.splitext(file)[0] for file in files}
         names = {posixpath.basename(stem) for stem in stems}
         for path in self.documents.values():
             scan = self.scans[path]
             if not labels.isdisjoint(scan.references) or any(
                 self._leads_to(path, link, names, stems) for link in scan.links
+            ):
+                yield path
+
+    def pages_embedding(self, files: set[str]) -> Iterator[str]:
+        names = {posixpath.basename(file) for file in files}
+        for path in self.documents.values():
+            if (embeds := self.scans[path].embeds) and any(
+                self._leads_to(path, each, names, files) for each in embeds
             ):
                 yield path
 

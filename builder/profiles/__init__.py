@@ -41,6 +41,8 @@ class Profile:
     roots: tuple[str, ...]  # the first that a commit has is its source root
     languages: dict[str, Language]
     live_site: str = ""  # a regular expression for the published site's URLs: groups `language`, `page`
+    live_url: str = ""  # the published site, up to the language
+    repository_files: str = ""  # a regular expression for URLs of this repository's files: group `path`
     api: Api = Api()
     sphinx: dict[str, Any] = field(default_factory=dict)
     lint: dict[str, Any] = field(default_factory=dict)

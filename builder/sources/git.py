@@ -94,9 +94,9 @@ class Repository:
             return found
         raise InputError("no-such-commit", f"There is no commit {revision}.", f"提交 {revision} 不存在。")
 
-    def merge_base(self, one: str, other: str) -> str | None:
+    def merge_base(self, one: str, *others: str) -> str | None:
         try:
-            return self.text("merge-base", one, other)
+            return self.text("merge-base", one, *others)
         except GitError as error:
             if error.detail:
                 raise

@@ -18,9 +18,11 @@ def blob_id(data: bytes) -> str:
     return hashlib.sha1(b"blob %d\0%s" % (len(data), data), usedforsecurity=False).hexdigest()
 
 
-def too_large(path: str, limit: int) -> InputError:
+def too_large(path: str, limit: int, in_chinese: str = "") -> InputError:
     size = f"{limit / MEGABYTE:g} MB"
-    return InputError("too-large", f"{path} is over the limit of {size}.", f"{path} 超过了 {size} 的上限。")
+    return InputError(
+        "too-large", f"{path} is over the limit of {size}.", f"{in_chinese or path} 超过了 {size} 的上限。"
+    )
 
 
 @dataclass(frozen=True, eq=False)

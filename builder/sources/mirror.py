@@ -1,0 +1,123 @@
+"""A bare copy of a remote repository, fetched with git alone."""
+
+import hashlib
+import re
+import shutil
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from builder.errors import InputError, OperatorError
+from builder.locking import locked
+from builder.sources.git import GitError, Repository
+
+Progress = Callable[[str], None]
+
+_CLONE_SECONDS = 3600
+_BRANCHES = "+refs/heads/*:refs/heads/*"
+# Commits that a force-push left behind still have previews and comments.
+_SETTINGS = ("gc.pruneExpire=never", "http.lowSpeedLimit=1", "http.lowSpeedTime=30")
+
+
+def is_local(remote: str) -> bool:
+    return remote.startswith("file://") or not re.match(r"[^/]+:", remote)
+
+
+def without_credentials(text: str) -> str:
+    return re.sub(r"(?<=://)[^/@\s]+@", "", text)
+
+
+class Mirror(Repository):
+    def __init__(self, remote: str, cache_dir: Path, fetch_seconds: float = 300) -> None:
+        super().__init__(cache_dir / "git" / f"{hashlib.sha256(remote.encode()).hexdigest()[:16]}.git")
+        is_path = is_local(remote) and not remote.startswith("file://")
+        self.remote = str(Path(remote).expanduser().absolute()) if is_path else remote
+        self._fetch_seconds = fetch_seconds
+        self._lock = self.path.with_suffix(".lock")
+
+    @property
+    def exists(self) -> bool:
+        return self.path.exists()
+
+    def _unreachable(self, error: GitError) -> OperatorError:
+        remote, detail = without_credentials(self.remote), without_credentials(error.detail)
+        return OperatorError(
+            "remote-unreachable",
+            f"The repository {remote} could not be fetched. git said: {detail}",
+            f"无法拉取仓库 {remote}。git 输出：{detail}",
+        )
+
+    def ensure(self, progress: Progress = lambda line: None) -> None:
+        """Make the first copy. It appears whole or not at all."""
+        if self.exists:
+            return
+        with locked(self._lock):
+            if self.exists:
+                return
+            partial = self.path.with_suffix(".part")
+            shutil.rmtree(partial, ignore_errors=True)
+            options = ["--bare", "--progress", "--no-tags", *(f"--config={each}" for each in _SETTINGS)]
+            try:
+                Repository(self.path.parent).run(
+                    "clone",
+                    *options,
+                    "--",
+                    self.remote,
+                    partial.name,
+                    seconds=_CLONE_SECONDS,
+                    progress=progress,
+                )
+            except GitError as error:
+                raise self._unreachable(error) from error
+            partial.rename(self.path)
+
+    def _fetch(self, *refspecs: str) -> None:
+        self.ensure()
+        with locked(self._lock):
+            for stale in self.path.glob("refs/heads/**/*.lock"):  # of a git that was killed
+                stale.unlink()
+            options = ("--quiet", "--no-tags", "--prune", "--no-write-fetch-head")
+            self.run("fetch", *options, "--", self.remote, *refspecs, seconds=self._fetch_seconds)
+
+    def fetch_branches(self) -> None:
+        try:
+            self._fetch(_BRANCHES)
+        except GitError as error:
+            raise self._unreachable(error) from error
+
+    def fetch_pull_request(self, number: int) -> str:
+        """Its head. GitHub keeps this ref in the base repository, for forks too."""
+        ref = f"refs/pull/{number}/head"
+        try:
+            self._fetch(_BRANCHES, f"+{ref}:{ref}")
+        except GitError as error:
+            if "couldn't find remote ref" not in error.detail:
+                raise self._unreachable(error) from error
+            raise InputError(
+                "unknown-pr",
+                f"There is no pull request #{number} in this repository. Is it an issue's number?",
+                f"此仓库中没有 PR #{number}。这是不是 issue 的编号？",
+            ) from error
+        return self.commit(ref)
+
+    def require(self, commit: str, pull_request: int | None = None) -> None:
+        """Have a commit that another machine resolved."""
+        self.ensure()
+        if self.find_commit(commit):
+            return
+        if pull_request:
+            self.fetch_pull_request(pull_request)
+        else:
+            self.fetch_branches()
+        if not self.find_commit(commit):
+            with suppress(GitError):
+                self._fetch(commit)
+            self.commit(commit)
+
+    def default_branch(self) -> str:
+        branch = self.text("symbolic-ref", "--short", "HEAD")
+        if self.find_commit(f"refs/heads/{branch}"):
+            return branch
+        # A bundle or a hand-made mirror may name no branch of its own.
+        branches = self.text("for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads").split()
+        return next((name for name in ("develop", "main", "master", *branches) if name in branches), branch)
