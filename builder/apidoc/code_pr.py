@@ -108,11 +108,11 @@ def _modules(repository: Repository, commit: str, api: Api) -> dict[str, str]:
         mode, _kind, blob = facts.split()
         if mode in _FILE_MODES and is_module(path.removeprefix(folder), package):
             modules[path.removeprefix(folder)] = blob
-    if not 0 < len(modules) <= MOST_MODULES:
+    if not 0 < (count := len(modules)) <= MOST_MODULES:
         raise InputError(
             "bad-code-pr",
-            f"The code PR has {len(modules)} Python files in {folder}{package}; it needs 1 to {MOST_MODULES}.",
-            f"代码 PR 的 {folder}{package} 中有 {len(modules)} 个 Python 文件，应为 1 至 {MOST_MODULES} 个。",
+            f"The code PR has {count} Python files in {folder}{package}; it needs 1 to {MOST_MODULES}.",
+            f"代码 PR 的 {folder}{package} 中有 {count} 个 Python 文件，应为 1 至 {MOST_MODULES} 个。",
         )
     return modules
 
@@ -126,14 +126,19 @@ def _objects(repository: Repository) -> set[str]:
     )
 
 
-def _fetch_modules(repository: Repository, modules: dict[str, str], fallback: ApiSource) -> None:
-    """In one batch, and only those that neither this machine nor the fallback has."""
+def _missing(repository: Repository, modules: dict[str, str], fallback: ApiSource) -> set[str]:
+    """The blobs that neither this machine nor the fallback has."""
     present = _objects(repository)
-    wanted = {
+    return {
         blob for path, blob in modules.items() if blob not in present and not _holder(fallback, path, blob)
     }
-    if wanted:
+
+
+def _fetch_modules(repository: Repository, commit: str, api: Api, fallback: ApiSource) -> dict[str, str]:
+    modules = _modules(repository, commit, api)
+    if wanted := _missing(repository, modules, fallback):
         _fetch(repository, "--stdin", "origin", stdin="".join(f"{blob}\n" for blob in wanted).encode())
+    return modules
 
 
 def _holder(fallback: ApiSource, path: str, blob: str) -> PackageFiles | None:
@@ -148,7 +153,7 @@ def fetch_code_pr(remote: str, number: int, profile: Profile, cache_dir: Path, f
         with locked(path.with_suffix(".lock")):
             repository = _repository(remote, path)
             commit = _fetch_head(repository, remote, number)
-            _fetch_modules(repository, _modules(repository, commit, profile.api), fallback)
+            _fetch_modules(repository, commit, profile.api, fallback)
             return commit
     except GitError as error:
         raise _unreachable(remote, error) from error
@@ -181,15 +186,25 @@ def open_code_pr(
     return _open(remote, number, commit, profile.api, cache_dir, fallback)
 
 
+def _already_fetched(path: Path, commit: str, api: Api, fallback: ApiSource) -> dict[str, str]:
+    """Takes no lock, so that one slow fetch holds up no other preview."""
+    repository = Repository(path)
+    if not path.exists() or commit not in _objects(repository):
+        return {}
+    modules = _modules(repository, commit, api)
+    return {} if _missing(repository, modules, fallback) else modules
+
+
 @lru_cache(maxsize=8)
 def _open(remote: str, number: int, commit: str, api: Api, cache_dir: Path, fallback: ApiSource) -> ApiSource:
     path = _place(remote, cache_dir)
     try:
-        with locked(path.with_suffix(".lock")):
-            repository = _repository(remote, path)
-            _fetch_commit(repository, remote, number, commit)
-            modules = _modules(repository, commit, api)
-            _fetch_modules(repository, modules, fallback)
+        modules = _already_fetched(path, commit, api, fallback)
+        if not modules:
+            with locked(path.with_suffix(".lock")):
+                repository = _repository(remote, path)
+                _fetch_commit(repository, remote, number, commit)
+                modules = _fetch_modules(repository, commit, api, fallback)
     except GitError as error:
         raise _unreachable(remote, error) from error
 

@@ -11,7 +11,6 @@ _LONGEST = 200_000  # characters; Paddle's longest docstring has about 20,000
 _FALSE_LINE_BREAK = re.compile("[\0\r\v\f\x1c\x1d\x1e\x85\u2028\u2029]")
 _TEST_COMMENT = re.compile(r"# ?(?:x?doctest|type):")
 _CODE_BLOCK = re.compile(r"\.\. ++code-block ?:: *+(?:python3?|pycon|py)$")
-_EXAMPLES = re.compile(r"Examples?:")
 _OPTION = re.compile(r":([\w-]++):(.*)")
 
 
@@ -84,7 +83,7 @@ def examples(lines: Sequence[Line], *, bare: bool) -> Iterator[Example]:
     while place < len(lines):
         text = lines[place].text.lstrip()
         start, end = place, place + 1
-        if _EXAMPLES.match(text):
+        if "Examples:" in text or "Example:" in text:
             under_heading = True
         elif _CODE_BLOCK.match(text):
             start, end = place + 1, block_end(lines, place)

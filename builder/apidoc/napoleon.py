@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from builder.apidoc.docstring import Line
 
-# napoleon's patterns take up to cubic time in a line. Paddle's costliest docstring scores about a
-# tenth of this, and one that scores more is shown as it is written.
-_MOST_WORK = 50_000_000
+# napoleon's patterns take up to cubic time in a line. Paddle's costliest docstring scores under a
+# fifth of this, and one that scores more is shown as it is written.
+_MOST_WORK = 20_000_000
 _LOOK_AHEAD = 12  # lines that napoleon may drop or merge in a row
 _WORD = re.compile(r"[^\W_]+")
 

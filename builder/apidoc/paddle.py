@@ -47,6 +47,10 @@ def _listed(search: Search, module_name: str, variable: str, name: str) -> Modul
     return None
 
 
+def _starts_in_pir(search: Search) -> bool:
+    return next(search.resolve("paddle.pir_utils._switch_to_pir_"), None) is not None
+
+
 def _in_place(module: Module, name: str) -> Found:
     plain = name.removesuffix("_")
     text = (
@@ -101,7 +105,7 @@ class PaddleConventions(Conventions):
 
     def patched(self, search: Search, owner: str, name: str) -> Iterator[Target]:
         full_name = f"{owner}.{name}"
-        if full_name in _SWAPPED:
+        if full_name in _SWAPPED and (owner != "paddle.static" or _starts_in_pir(search)):
             yield from search.resolve(_SWAPPED[full_name])
         elif full_name == _TENSOR:
             yield from _tensor(search)
@@ -118,11 +122,8 @@ class PaddleConventions(Conventions):
 
     def other_names(self, name: str) -> Iterable[str]:
         owner, _, last = name.rpartition(".")
-        return (
-            [f"{_TENSOR}.{last}", f"paddle.tensor.{last}"][::-1]
-            if owner == "paddle" and last.endswith("_")
-            else ()
-        )
+        is_in_place = owner == "paddle" and last.endswith("_")
+        return (f"paddle.tensor.{last}", f"{_TENSOR}.{last}") if is_in_place else ()
 
     def shows_inherited(self, name: str) -> bool:
         return not name.startswith(_OWN_MEMBERS_ONLY)

@@ -121,7 +121,7 @@ class ApiSource:
         return next((api for each in names if (api := self.find(each))), None)
 
     def why_absent(self, name: str) -> Message:
-        if self.unavailable:
+        if self.unavailable and not self.packages:
             return self.unavailable
         if not is_dotted_name(name):
             shown = name[:_LONGEST_NAME]
@@ -131,6 +131,8 @@ class ApiSource:
         for file, fault in islice(self._search(name)[2].items(), 1):
             en += f" {file} could not be read ({fault})."
             zh += f"{file} 无法解析（{fault}）。"
+        if self.unavailable:
+            en, zh = f"{en} {self.unavailable.en}", zh + self.unavailable.zh
         return Message(en, zh)
 
     def members(self, name: str) -> list[Api]:

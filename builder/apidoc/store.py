@@ -22,6 +22,7 @@ _MODULES_IN_MEMORY = 700  # all of Paddle's API pages together need about 400
 _BACKGROUND_NICENESS = 15
 # One syntax tree at a time bounds the memory, and Python 3.11's parser is not safe in threads.
 _PARSING = threading.Lock()
+_TOO_COMPLEX = as_json(Summary(fault="too complex to parse"))
 
 
 @lru_cache(maxsize=1)
@@ -45,6 +46,18 @@ def _summarise_apart(modules: Sequence[bytes], niceness: int = 0) -> list[bytes]
     return finished.stdout.splitlines()
 
 
+def _summarise_here(code: bytes) -> bytes:
+    with _PARSING:
+        return summarise(code)
+
+
+def _summarise_guarded(code: bytes) -> bytes:
+    try:
+        return _summarise_apart([code])[0]
+    except subprocess.SubprocessError:
+        return _TOO_COMPLEX
+
+
 class SummaryStore:
     def __init__(self, cache_dir: Path) -> None:
         self._folder = cache_dir / f"summaries-{summary.VERSION}"
@@ -64,32 +77,18 @@ class SummaryStore:
 
     def get(self, blob: str, read: Callable[[], bytes | None], *, trusted: bool) -> Summary:
         """`read` gives None for a module over the limit. Untrusted code is parsed in another process."""
+        path = self._path(blob)
         with suppress(OSError, ValueError):
-            return _load(self._path(blob))
+            return _load(path)
         code = read()
         if code is None:
             return Summary(fault=f"over {MODULE_BYTES // MEGABYTE} MB")
-        if trusted:
-            with _PARSING:
-                if blob not in self or not self._is_sound(blob):
-                    self._save(blob, summarise(code))
-        else:
-            try:
-                self._save(blob, _summarise_apart([code])[0])
-            except subprocess.SubprocessError:
-                self._save(blob, as_json(Summary(fault="too complex to parse")))
+        self._save(blob, _summarise_here(code) if trusted else _summarise_guarded(code))
         try:
-            return _load(self._path(blob))
-        except ValueError:  # nested deeper than JSON may be
-            self._save(blob, as_json(Summary(fault="nested too deeply")))
-            return _load(self._path(blob))
-
-    def _is_sound(self, blob: str) -> bool:
-        try:
-            _load(self._path(blob))
-        except ValueError:
-            return False
-        return True
+            return _load(path)
+        except ValueError:  # deeper than JSON may be
+            self._save(blob, _TOO_COMPLEX)
+            return _load(path)
 
     def precompute(self, modules: dict[str, bytes]) -> None:
         """At low priority. Whatever is left undone is summarised when it is first needed."""

@@ -13,12 +13,14 @@ import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
 
-VERSION = 1  # of the summaries kept on disk
+VERSION = 2  # of the summaries kept on disk
 _MEMORY_BYTES = 400 * 1024 * 1024
 _LONGEST_DEFAULT = 200
 _METHOD_KINDS = {
     "property": "property",
     "cached_property": "property",
+    "setter": "property",
+    "deleter": "property",
     "staticmethod": "staticmethod",
     "classmethod": "classmethod",
 }
@@ -57,7 +59,7 @@ class Reference:
     path: str
 
 
-Names = dict[str, list[Definition | Reference]]  # every binding of each name, in order
+Names = dict[str, list[Definition | Reference]]  # every binding of each name, the one that counts last
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,8 +87,12 @@ def _string(node: ast.expr | None) -> str | None:
 
 
 def _doc(node: ast.expr) -> Docstring | None:
-    text = _string(node)
-    return Docstring(text, node.lineno) if text and text.strip() else None
+    parts = node.values if isinstance(node, ast.JoinedStr) else [node]
+    text = "".join(
+        ast.unparse(part.value).join("{}") if isinstance(part, ast.FormattedValue) else _string(part) or ""
+        for part in parts
+    )
+    return Docstring(text, node.lineno) if text.strip() else None
 
 
 def _statements(body: Sequence[ast.stmt]) -> Iterator[ast.stmt]:
@@ -177,8 +183,7 @@ def _definition(node: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef, nes
 def _bindings(statement: ast.stmt, nested: bool) -> Iterator[tuple[str, Definition | Reference]]:
     match statement:
         case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
-            if _decorators(statement).keys().isdisjoint({"setter", "deleter"}):
-                yield statement.name, _definition(statement, nested)
+            yield statement.name, _definition(statement, nested)
         case ast.Import():
             for alias in statement.names:
                 module = alias.name if alias.asname else alias.name.partition(".")[0]
@@ -197,7 +202,9 @@ def _names(body: Sequence[ast.stmt], nested: bool = False) -> Names:
     names: Names = {}
     for statement in _statements(body):
         for name, binding in _bindings(statement, nested):
-            names.setdefault(name, []).append(binding)
+            earlier = names.setdefault(name, [])
+            is_accessor = isinstance(binding, Definition) and binding.kind == "property"
+            earlier.insert(0 if is_accessor else len(earlier), binding)  # a getter outranks its setter
     return names
 
 
