@@ -1,0 +1,1 @@
+"""Two languages side by side, two versions of a page, and comments carried between versions."""

@@ -1,0 +1,128 @@
+"""Match the blocks of a Chinese page with those of its English twin."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from builder.compare.blocks import TooComplexError, blocks_of, mark_partners, parse, serialise
+from builder.compare.likeness import Likeness
+from builder.compare.outline import Kind, Part, has_signature, outline
+from builder.compare.sequences import NEVER, Pair, best_matches, gaps, longest_chain, reach_for
+
+_RUN_BONUS = 0.35  # translations keep their order, so a match makes the next one likelier
+_SURE = 1.2  # a score that needs no support from its place on the page
+_SMALL_SECTION = 2500  # pairs of blocks; a larger one is first cut at its landmarks
+
+
+def align(chinese_html: str, english_html: str) -> tuple[str, str]:
+    """Both pages, with `data-pair="n"` on matched blocks and `data-alone` on the others.
+
+    A pair that cannot sit level, because the pages put it in different orders, has `data-moved` too.
+    Pages too complex to compare come back as they are.
+    """
+    try:
+        roots = parse(chinese_html), parse(english_html)
+        chinese, english = blocks_of(roots[0]), blocks_of(roots[1])
+    except TooComplexError:
+        return chinese_html, english_html
+    pairs = _Matcher(outline(chinese), outline(english)).match()
+    mark_partners(chinese, english, pairs)
+    for left, right in set(pairs).difference(longest_chain(pairs)):
+        chinese[left].set("data-moved", "")
+        english[right].set("data-moved", "")
+    return serialise(roots[0]), serialise(roots[1])
+
+
+def _sections(parts: list[Part]) -> dict[tuple[str, str], list[int]]:
+    sections = defaultdict(list)
+    for place, part in enumerate(parts):
+        sections[part.member, "parameters" if part.role == "keywords" else part.role].append(place)
+    return sections
+
+
+def _first_by_name(parts: list[Part], places: Iterable[int]) -> dict[str, int]:
+    """Shallow items first: a nested list may reuse a parameter's name."""
+    named = sorted((place for place in places if parts[place].name), key=lambda at: parts[at].list_depth)
+    return {parts[place].name: place for place in reversed(named)}
+
+
+class _Matcher:
+    def __init__(self, chinese: list[Part], english: list[Part]) -> None:
+        self._chinese, self._english = chinese, english
+        self._score = Likeness(chinese, english)
+        self._reach = reach_for(len(chinese) + len(english))
+        self._partners: dict[int, int] = {}
+        self._taken: set[int] = set()
+
+    def match(self) -> list[Pair]:
+        everything = range(len(self._chinese)), range(len(self._english))
+        if has_signature(self._chinese) and has_signature(self._english):
+            theirs = _sections(self._english)
+            for key, section in _sections(self._chinese).items():
+                self._match_section(section, theirs.get(key, []))
+            for gap in gaps(longest_chain(self._partners.items()), *everything):
+                self._match_across_sections(*gap)
+        else:
+            chain = self._landmarks() if len(everything[0]) * len(everything[1]) > _SMALL_SECTION else []
+            self._accept(chain)
+            for gap in gaps(chain, *everything):
+                self._accept(best_matches(*gap, self._score, self._reach, _RUN_BONUS))
+        self._drop_stray_box_titles()
+        return list(self._partners.items())
+
+    def _accept(self, pairs: Iterable[Pair]) -> None:
+        for left, right in pairs:
+            self._partners[left] = right
+            self._taken.add(right)
+
+    def _free(self, left: Iterable[int], right: Iterable[int]) -> tuple[list[int], list[int]]:
+        return [at for at in left if at not in self._partners], [at for at in right if at not in self._taken]
+
+    def _landmarks(self) -> list[Pair]:
+        return longest_chain(pair for pair in self._score.landmarks() if self._score(*pair) > 1.5 * _SURE)
+
+    def _match_section(self, left: list[int], right: list[int]) -> None:
+        """Parameters by name, in any order; then what follows each, and the rest, in order."""
+        theirs = _first_by_name(self._english, right)
+        ours = _first_by_name(self._chinese, left)
+        named = {place: theirs[name] for name, place in ours.items() if name in theirs}
+        self._accept(named.items())
+        their_runs = dict(_runs_after(right, set(named.values())))
+        # In the same section of an API page, blocks correspond unless something speaks against it.
+        for opener, run in _runs_after(left, set(named)):
+            self._accept(
+                best_matches(
+                    run, their_runs[named.get(opener, -1)], self._in_section, self._reach, _RUN_BONUS
+                )
+            )
+
+    def _in_section(self, left: int, right: int) -> float:
+        part = self._chinese[left]
+        return self._score(left, right) + (0.9 if part.role and not part.name else 0.2)
+
+    def _match_across_sections(self, left: range, right: range) -> None:
+        """What one page files under another heading than the other does."""
+
+        def score(one: int, other: int) -> float:
+            ours, theirs = self._chinese[one], self._english[other]
+            return self._score(one, other) - _SURE / 2 if ours.member == theirs.member else NEVER
+
+        self._accept(best_matches(*self._free(left, right), score, self._reach, 0))
+
+    def _drop_stray_box_titles(self) -> None:
+        """One "Note" is like another, so titles match only where what they introduce does."""
+        for left, right in list(self._partners.items()):
+            if self._chinese[left].kind is Kind.BOX_TITLE and self._partners.get(left + 1) != right + 1:
+                del self._partners[left]
+
+
+def _runs_after(places: list[int], openers: set[int]) -> Iterator[tuple[int, list[int]]]:
+    """Each opener with the places up to the next one; -1 stands for the start."""
+    opener = -1
+    run: list[int] = []
+    for place in places:
+        if place in openers:
+            yield opener, run
+            opener, run = place, []
+        else:
+            run.append(place)
+    yield opener, run

@@ -1,0 +1,192 @@
+"""Carry comments from one version of a source file to the next.
+
+A comment stays on its text or is outdated. When in doubt it is outdated: that costs a reviewer a glance,
+whereas a comment that has slipped to similar text misleads.
+"""
+
+import re
+from bisect import bisect_right
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from itertools import accumulate
+
+from rapidfuzz.distance import Indel
+
+from builder.compare.line_diff import LineDiff, item_name
+from builder.text import Source
+
+_CONTEXT = 24  # characters on each side of a quote that must be recognisable for it to change lines
+_SAME_CONTEXT = 0.8
+_NEARBY = 40  # lines that a paragraph may run on for
+_OCCURRENCES = 50  # of one quote that are told apart
+# Whitespace, and what a reader of the rendered page does not see or sees in another form.
+_MARKUP = re.compile(r"[\s*`_\\|$\"'“”‘’–—-]+")
+_HIDDEN = re.compile(r":[a-z:]{1,20}:(?=`)|<[^<>\n]{1,500}>|\]\([^()\n]{0,500}\)|[\[\]]")
+
+_Reading = Callable[[str], str]  # keeps the characters of a line that a quote is compared with
+_Lines = tuple[int, int]  # the first and the last
+
+
+@dataclass(frozen=True)
+class Anchor:
+    line: int  # from 1
+    end_line: int
+    quote: str = ""  # selected in the source or on the rendered page; empty for the whole lines
+
+
+@dataclass(frozen=True)
+class Placement:
+    line: int
+    end_line: int
+    outdated: bool  # then the lines are what stands there now
+
+
+def carry(anchors: Iterable[Anchor], old_text: str, new_text: str) -> list[Placement]:
+    """Where each anchor into `old_text` belongs in `new_text`."""
+    carrier = _Carrier(_lines(old_text), _lines(new_text))
+    return [carrier.place(anchor) for anchor in anchors]
+
+
+def _lines(text: str) -> list[str]:
+    return Source("", text).text.removesuffix("\n").split("\n")
+
+
+def _unspaced(text: str) -> str:
+    return "".join(text.split())
+
+
+def _without_markup(text: str) -> str:
+    return _MARKUP.sub("", text)
+
+
+def _as_rendered(text: str) -> str:
+    return _without_markup(_HIDDEN.sub("", text))
+
+
+class _Flat:
+    """Lines run together, so that a quote is found across line breaks."""
+
+    def __init__(self, lines: Iterable[str]) -> None:
+        pieces = list(lines)
+        self.text = "".join(pieces)
+        self.starts = [0, *accumulate(map(len, pieces))]
+
+    def of(self, first: int, last: int) -> str:
+        return self.text[self.starts[first] : self.starts[last + 1]]
+
+    def find(self, quote: str, lines: range) -> list[int]:
+        offsets: list[int] = []
+        start, stop = self.starts[lines.start], self.starts[lines.stop]
+        while len(offsets) < _OCCURRENCES and (start := self.text.find(quote, start, stop)) >= 0:
+            offsets.append(start)
+            start += len(quote)
+        return offsets
+
+    def around(self, offset: int, length: int) -> tuple[str, str]:
+        end = offset + length
+        return self.text[max(0, offset - _CONTEXT) : offset], self.text[end : end + _CONTEXT]
+
+    def lines_at(self, offset: int, length: int) -> tuple[int, int]:
+        return bisect_right(self.starts, offset) - 1, bisect_right(self.starts, offset + length - 1) - 1
+
+
+class _Carrier:
+    """Lines count from 0 in here."""
+
+    def __init__(self, old: list[str], new: list[str]) -> None:
+        self._old, self._new = old, new
+        self._diff = LineDiff(old, new)
+        self._flats: dict[_Reading, tuple[_Flat, _Flat]] = {}
+
+    def _flat(self, reading: _Reading) -> tuple[_Flat, _Flat]:
+        if reading not in self._flats:
+            self._flats[reading] = _Flat(map(reading, self._old)), _Flat(map(reading, self._new))
+        return self._flats[reading]
+
+    def place(self, anchor: Anchor) -> Placement:
+        if not 1 <= anchor.line <= len(self._old):
+            line = min(max(anchor.line, 1), len(self._new))
+            return Placement(line, line, outdated=True)
+        first, last = anchor.line - 1, min(max(anchor.line, anchor.end_line), len(self._old)) - 1
+        lines = self._unchanged(first, last)
+        if quoted := self._locate(anchor.quote, first, last):
+            reading, offset, quote = quoted
+            found = self._follow(reading, offset, quote)
+            lines = found and (lines or found)
+        elif not lines and (whole := self._flat(_unspaced)[0].of(first, last)):
+            lines = self._rewrapped(_unspaced, self._flat(_unspaced)[0].starts[first], whole, alike=1)
+        start, end = lines or self._standing_there(first, last)
+        return Placement(start + 1, end + 1, outdated=not lines)
+
+    def _unchanged(self, first: int, last: int) -> _Lines | None:
+        old, new = self._flat(_unspaced)
+        if not (text := old.of(first, last)):
+            return self._blank(first, last)
+        inner_first, inner_last = old.lines_at(old.starts[first], len(text))
+        start, end = self._diff.successors.get(inner_first), self._diff.successors.get(inner_last)
+        if start is None or end is None or text != new.of(start, end):
+            return None
+        # Blank lines at the edges stay in the range for as long as they are there.
+        wide = max(0, start - (inner_first - first)), min(len(self._new) - 1, end + last - inner_last)
+        return wide if new.of(*wide) == text else (start, end)
+
+    def _blank(self, first: int, last: int) -> _Lines | None:
+        """Blank lines follow the line above them."""
+        old, new = self._flat(_unspaced)
+        above = old.lines_at(old.starts[first] - 1, 1)[0]
+        successor = self._diff.successors.get(above) if above >= 0 else -1
+        if successor is None:
+            return None
+        start, end = successor + first - above, successor + last - above
+        return (start, end) if end < len(self._new) and not new.of(start, end) else None
+
+    def _locate(self, quote: str, first: int, last: int) -> tuple[_Reading, int, str] | None:
+        """A rendered block knows only its first line, so its quote may lie further down the paragraph."""
+        limit = min(len(self._old), last + _NEARBY)
+        paragraph_end = next((at for at in range(last + 1, limit) if not self._old[at].strip()), limit)
+        for lines in (range(first, last + 1), range(first, paragraph_end)):
+            for reading in (_unspaced, _without_markup, _as_rendered):
+                if (needle := reading(quote)) and (found := self._flat(reading)[0].find(needle, lines)):
+                    return reading, found[0], needle
+        return None
+
+    def _follow(self, reading: _Reading, offset: int, quote: str) -> _Lines | None:
+        old, new = self._flat(reading)
+        first, last = old.lines_at(offset, len(quote))
+        start, end = self._diff.successors.get(first), self._diff.successors.get(last)
+        if start is not None and end is not None and start <= end and self._same_item(first, start):
+            found = new.find(quote, range(start, end + 1))
+            if found:
+                return new.lines_at(found[0], len(quote))
+        return self._rewrapped(reading, offset, quote, _SAME_CONTEXT)
+
+    def _same_item(self, old_line: int, new_line: int) -> bool:
+        was, now = item_name(self._old[old_line]), item_name(self._new[new_line])
+        return not was or not now or was == now
+
+    def _rewrapped(self, reading: _Reading, offset: int, quote: str, alike: float) -> _Lines | None:
+        """The quote among the lines changed with it: as often as before, and between the same words."""
+        old, new = self._flat(reading)
+        first, last = old.lines_at(offset, len(quote))
+        old_hunk, new_hunk = self._diff.hunk(first, last)
+        ours, theirs = old.find(quote, old_hunk), new.find(quote, new_hunk)
+        if len(ours) != len(theirs) or offset not in ours:
+            return None
+        found = theirs[ours.index(offset)]
+        lines = new.lines_at(found, len(quote))
+        sides = zip(old.around(offset, len(quote)), new.around(found, len(quote)), strict=True)
+        recognised = all(Indel.normalized_similarity(*side) >= alike for side in sides)
+        return lines if recognised and self._same_item(first, lines[0]) else None
+
+    def _standing_there(self, first: int, last: int) -> _Lines:
+        successors = self._diff.successors
+        start, end = successors.get(first), successors.get(last)
+        if start is not None and end is not None and start <= end:
+            return start, end
+        place = self._diff.replacement(first, last)
+        new = self._flat(_unspaced)[1]
+        if place and (text := new.of(place.start, place.stop - 1)):
+            start, end = new.lines_at(new.starts[place.start], len(text))
+            return start, min(end, start + last - first + _NEARBY)
+        line = min(place.stop, len(self._new) - 1)
+        return line, line

@@ -1,0 +1,160 @@
+"""What each block of a page is and where it belongs, in terms that both languages share."""
+
+import re
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from builder.compare.blocks import HEADINGS, Element, classes, is_formula, text_of
+
+
+class Kind(Enum):
+    HEADING = auto()
+    SIGNATURE = auto()
+    PROSE = auto()
+    BOX_TITLE = auto()
+    CODE = auto()
+    FORMULA = auto()
+    PICTURE = auto()
+    ROW = auto()
+    RULE = auto()
+
+
+PARAMETERS, EXAMPLES = "parameters", "examples"
+_LABELS = {
+    PARAMETERS: "参数|参数说明|输入参数|parameters|parameter|args|arguments|params",
+    "keywords": "关键字参数|keyword arguments|keyword args|other parameters",
+    "returns": "返回|返回值|返回结果|returns|return|yields",
+    "return type": "返回类型|返回值类型|return type",
+    "shape": "形状|shape|shapes",
+    "raises": "抛出异常|异常|raises|raise",
+    "attributes": "属性|attributes|variables|properties",
+    "methods": "方法|methods",
+    EXAMPLES: "代码示例|示例代码|示例|使用示例|examples|example|code example|code examples",
+}
+_ROLES = {label: role for role, labels in _LABELS.items() for label in labels.split("|")}
+_LABEL = re.compile(r"([^\d:：]{2,20})\d{0,2} ?(?:$|[:：] ?(.?))")
+_MEMBER = re.compile(r"(?:property |class )?(?:[A-Za-z_]\w{0,60}\.){0,8}([A-Za-z_]\w{0,80}) ?([(（]|$)", re.A)
+_NAMED_ITEM = re.compile(r"[*\\]{0,4}([A-Za-z_]\w{0,80}) ?(?:[(（:：–—,，-]|$)", re.A)
+_READ = 3000  # characters of a block: its opening tells enough
+
+
+@dataclass(slots=True)
+class Part:
+    element: Element
+    kind: Kind
+    text: str
+    level: int = 0  # of a heading; 0 for a rubric or a bold line
+    list_depth: int = 0
+    opens_item: bool = False
+    boxed: bool = False  # in a note or a warning
+    member: str = ""  # the method or property that it describes
+    role: str = ""  # of its section on an API page, such as "returns"
+    label: str = ""  # the role that it announces
+    name: str = ""  # of the parameter or member that it introduces
+
+
+def outline(blocks: list[Element]) -> list[Part]:
+    parts = [_part(block) for block in blocks]
+    if has_signature(parts):
+        _place_in_members(parts)
+    _place_in_roles(parts)
+    return parts
+
+
+def has_signature(parts: list[Part]) -> bool:
+    return any(part.kind is Kind.SIGNATURE for part in parts)
+
+
+def _kind(block: Element, text: str) -> Kind:
+    names = classes(block)
+    if "sig" in names:
+        return Kind.SIGNATURE
+    if "admonition-title" in names:
+        return Kind.BOX_TITLE
+    if block.tag in HEADINGS or "rubric" in names:
+        return Kind.HEADING
+    if kind := {"pre": Kind.CODE, "tr": Kind.ROW, "hr": Kind.RULE}.get(block.tag):
+        return kind
+    if not text:
+        return Kind.PICTURE
+    only = block[0] if len(block) == 1 and not (block.text or "").strip() else None
+    if only is not None and (only.tail or "").strip(" \n:：.。"):
+        only = None
+    if "math" in names or (only is not None and is_formula(only)):
+        return Kind.FORMULA
+    is_bold_line = only is not None and only.tag in ("strong", "b")
+    return Kind.HEADING if is_bold_line or (block.tag == "dt" and len(text) < 30) else Kind.PROSE
+
+
+def _part(block: Element) -> Part:
+    text = " ".join(text_of(block)[:_READ].split())
+    part = Part(block, _kind(block, text), text, level=int(block.tag[1]) if block.tag in HEADINGS else 0)
+    inner, is_first = block, True
+    part.list_depth = int(block.tag == "li")
+    part.opens_item = block.tag == "li"
+    for ancestor in block.iterancestors():
+        is_first = is_first and inner.getprevious() is None
+        if ancestor.tag == "li":
+            part.list_depth += 1
+            part.opens_item |= is_first
+        elif ancestor.tag == "div" and "admonition" in classes(ancestor):
+            part.boxed = True
+        inner = ancestor
+    return part
+
+
+def _scope(part: Part) -> Element | None:
+    """The element that holds everything under a heading, a signature or a field's name."""
+    if part.element.tag == "dt" and part.kind is not Kind.SIGNATURE:
+        return part.element.getnext()
+    return part.element.getparent()
+
+
+def _is_within(part: Part, scope: Element | None) -> bool:
+    return any(ancestor is scope for ancestor in part.element.iterancestors())
+
+
+def _member_name(part: Part) -> str:
+    """A Chinese page gives a method a heading, where an English one gives it a signature."""
+    if part.kind is Kind.SIGNATURE:
+        spans = (span for span in part.element.iter("span") if "descname" in classes(span))
+        return next((text_of(span).strip() for span in spans), "")
+    if part.level > 1 and part.text.lower() not in _ROLES.keys() - {"shape", "parameters"}:
+        match = _MEMBER.match(part.text)
+        if match and (match[2] or not match[1][0].isupper()):
+            return match[1]
+    return ""
+
+
+def _place_in_members(parts: list[Part]) -> None:
+    subject = next(part for part in parts if part.kind is Kind.SIGNATURE)
+    open_members: list[Part] = []
+    for part in parts:
+        while open_members and not _is_within(part, _scope(open_members[-1])):
+            open_members.pop()
+        if part is not subject and (name := _member_name(part)):
+            part.name = name
+            open_members.append(part)
+        part.member = open_members[-1].name if open_members else ""
+
+
+def _place_in_roles(parts: list[Part]) -> None:
+    labels: list[Part] = []
+    for part in parts:
+        while labels and (labels[-1].member != part.member or not _is_within(part, _scope(labels[-1]))):
+            labels.pop()
+        if part.name:
+            continue
+        may_label = part.kind in (Kind.HEADING, Kind.PROSE) and not part.list_depth
+        match = _LABEL.match(part.text) if may_label else None
+        if match and (role := _ROLES.get(match[1].strip().lower())):
+            part.role = role
+            # "返回：Tensor" is a label and its content in one.
+            if not match[2] or part.kind is Kind.HEADING:
+                part.kind, part.label = Kind.HEADING, role
+                labels.append(part)
+        elif labels:
+            part.role = labels[-1].role
+            match = _NAMED_ITEM.match(part.text)
+            if match and part.role in (PARAMETERS, "keywords") and part.kind in (Kind.PROSE, Kind.HEADING):
+                part.kind, part.name = Kind.PROSE, match[1]
