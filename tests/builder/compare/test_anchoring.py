@@ -82,7 +82,8 @@ def test_a_quote_of_rendered_text_is_found_in_its_markup(source):
 def test_a_quote_is_followed_when_its_paragraph_is_wrapped_anew():
     old = "标题\n\n每一行先按长度排序，然后\n再把相邻的两行合并成一行。\n"
     new = "标题\n\n每一行先按\n长度排序，\n然后再把相邻的\n两行合并成一行。\n"
-    assert place(old, new, 3, "然后再把相邻", end_line=4) == on(5)
+    assert place(old, new, 3, "然后再把相邻", end_line=4) == on(3, 6)
+    assert place(old, new.replace("标题", "题目"), 3, "按长度") == on(3, 4)
     assert place(old, new, 3, end_line=4) == on(3, 6)
 
 
