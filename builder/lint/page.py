@@ -6,7 +6,8 @@ from functools import cached_property
 
 from builder.index.scan import normalise_label
 from builder.lint.api_page import ApiPage, read_api_page
-from builder.lint.lookups import LabelFault, label_faults
+from builder.lint.document import Link
+from builder.lint.lookups import LabelFault, dead_targets, label_faults
 from builder.lint.mapping_page import MappingPage, read_mapping_page
 from builder.lint.parse import parse
 from builder.lint.positions import positions_in
@@ -18,6 +19,7 @@ from builder.text import Format
 
 HAN = "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0002ffff"
 has_han = re.compile(f"[{HAN}]").search
+_SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|//")
 
 
 class Page:
@@ -63,6 +65,30 @@ class Page:
         if not wanted or not self.input.has_repository:
             return {}
         return self.ask(label_faults, self.input.language, sorted(wanted))
+
+    @cached_property
+    def dead_links(self) -> list[tuple[str, Link, str]]:
+        """Each link that leads nowhere, after its kind, and then a file that it may mean."""
+        asked: dict[tuple[str, str], list[Link]] = {}
+        for link in self.document.links if self.input.has_repository else ():
+            if key := self._local_target(link):
+                asked.setdefault(key, []).append(link)
+        keys = list(asked)
+        dead = self.ask(dead_targets, self.input.language, self.path, keys) if keys else {}
+        return [(keys[index][0], link, near) for index, near in dead.items() for link in asked[keys[index]]]
+
+    def _local_target(self, link: Link) -> tuple[str, str] | None:
+        target = "".join(link.target.split("\n")).strip()
+        if link.kind in ("ref", "name"):
+            return None
+        if _SCHEME.match(target):
+            live = self.profile.live_site and re.match(self.profile.live_site, target)
+            return ("live", live[0]) if live else None
+        file = target.partition("#")[0].partition("?")[0]
+        is_name = self.document.is_rst and link.kind == "link" and file.endswith("_")
+        # A link from the root names the web server's root, which is not the repository's.
+        from_root = file.startswith("/") and link.kind == "link"
+        return (link.kind, file) if file and self.input.placed and not is_name and not from_root else None
 
     @cached_property
     def scopes(self) -> set[Scope]:

@@ -37,13 +37,14 @@ def _uses_of(term: Term, page: Page) -> Iterator[Problem]:
         if line not in excused:
             excused[line] = bool(term.unless_line and term.unless_line.search(page.text, *line))
         if use[0] and not excused[line]:
-            fix = None if term.replacement is None else use.expand(term.replacement)
+            certain = not term.replace_if or term.replace_if.match(page.prose, use.start())
+            fix = use.expand(term.replacement) if certain and term.replacement is not None else None
             yield Problem(Span(*use.span()), fix=fix)
 
 
 def _term_rule(key: str, term: Term) -> Rule:
     explanation = Message(term.en, term.zh)
-    covers = ("cjk-latin-spacing",) if term.replacement is not None else ()
+    covers = ("cjk-latin-spacing",) if term.replacement == "" else ()
     return Rule(
         f"term-{key}", term.severity, "terms", explanation, partial(_uses_of, term), term.scope, None, covers
     )

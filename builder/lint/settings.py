@@ -33,6 +33,7 @@ class Term:
     en: str
     zh: str
     replacement: str | None = None  # only where it is always right
+    replace_if: re.Pattern[str] | None = None  # or only where this matches at the same place
     severity: Severity = Severity.WARNING
     scope: Scope = Scope.CHINESE
     unless_line: re.Pattern[str] | None = None  # the term is right on a line that has this
@@ -50,7 +51,6 @@ class Settings:
     overview: str = ""  # the file name, without its suffix, of the page that lists a folder's APIs
     mapping_pages: re.Pattern[str] | None = None  # sought in a page's path
     unlisted_pages: re.Pattern[str] | None = None  # pages that need no toctree
-    retired_roots: tuple[str, ...] = ()  # folders where pages used to live
 
 
 def bad_lint_settings(profile: Profile, detail: object) -> OperatorError:

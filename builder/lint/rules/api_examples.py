@@ -1,0 +1,80 @@
+"""The examples of an API page, which are copied from the English docstring."""
+
+import re
+from collections.abc import Iterator
+
+from builder.apidoc.copy_from import expand_copy_from
+from builder.findings import Severity
+from builder.lint.document import Kind, Span
+from builder.lint.page import Page
+from builder.lint.parse.rst_names import CODE_DIRECTIVES
+from builder.lint.rule import Problem, rule, shown
+from builder.lint.rules.api_layout import api_of
+from builder.lint.settings import Scope
+from builder.messages import Message
+
+_COPIED = re.compile(r"COPY-FROM: *+([\w.]++)", re.IGNORECASE)
+_MISSPELT = re.compile(r"(?:COPY[_ ]?FROM|COPY[-_ ]FORM)(?= ?[:：] ?\w+\.)", re.IGNORECASE)
+
+
+@rule(Severity.WARNING, on=Scope.API)
+def inline_example(page: Page) -> Iterator[Problem]:
+    """Take the example from the English docstring with COPY-FROM, so that the two cannot drift apart.
+
+    代码示例请用 COPY-FROM 从英文 docstring 同步，避免中英文不一致。
+    """
+    api = api_of(page)
+    for part in api.parts:
+        if _COPIED.search(page.text, *part.span):
+            continue  # what is written out adds to it
+        for section in part.sections:
+            for block in section.blocks if section.name == "examples" else ():
+                is_code = block.kind is Kind.DIRECTIVE and block.name in CODE_DIRECTIVES and block.argument
+                if (
+                    is_code
+                    and block.argument
+                    and page.document.read(block.argument) in ("python", "pycon", "")
+                ):
+                    yield Problem(block.head)
+
+
+@rule(Severity.ERROR, on=Scope.RST, covers=("prose",))
+def copy_from_unresolved(page: Page) -> Iterator[Problem]:
+    """This COPY-FROM finds no example, so the page shows none. With no API source, it is not checked.
+
+    这行 COPY-FROM 找不到对应的代码示例，页面上不会有示例。没有 API 源码时不作检查。
+    """
+    if not page.profile.api.package:
+        return
+    for each in expand_copy_from(page.text, page.ask)[1]:
+        start = page.document.line_starts[each.line - 1] - 1
+        span = Span(start + each.column, start + each.end_column)
+        if each.checked:
+            yield Problem(span, each.reason, reach=Span(start + 1, span.start))
+        else:
+            said = Message(
+                f"This COPY-FROM was not checked. {each.reason.en}",
+                f"这行 COPY-FROM 未检查。{each.reason.zh}",
+            )
+            yield Problem(span, said, severity=Severity.HINT, reach=Span(start + 1, span.start))
+    for keyword in _MISSPELT.finditer(page.prose):
+        yield Problem(
+            Span(*keyword.span()), Message("The keyword is COPY-FROM.", "关键字应为 COPY-FROM。"), "COPY-FROM"
+        )
+
+
+@rule(Severity.WARNING, on=Scope.API)
+def copy_from_other_api(page: Page) -> Iterator[Problem]:
+    """This COPY-FROM takes the example of another API than the one the page describes.
+
+    这行 COPY-FROM 复制的是另一个 API 的示例，而不是本页的 API。
+    """
+    name = api_of(page).signature.name
+    own = {name.rpartition(".")[2].rstrip("_"), page.stem.rstrip("_")}
+    for copied in _COPIED.finditer(page.prose):
+        if own.isdisjoint(part.rstrip("_") for part in copied[1].split(".")):
+            said = Message(
+                f"This copies the example of {shown(copied[1])}, but the page describes {shown(name)}.",
+                f"这里复制的是 {shown(copied[1])} 的示例，而本页说明的是 {shown(name)}。",
+            )
+            yield Problem(Span(*copied.span(1)), said)

@@ -1,0 +1,269 @@
+"""The parameter list of a Chinese API page, against the house style and the page's own signature."""
+
+import re
+from collections.abc import Iterator
+
+from builder.findings import Severity
+from builder.lint.api_page import Entry, Part, read_entry
+from builder.lint.document import Kind, Span
+from builder.lint.page import Page, has_han
+from builder.lint.rule import Problem, Replacement, insert, rule, shown
+from builder.lint.rules.api_layout import api_of
+from builder.lint.settings import Scope
+from builder.lint.signature import Parameter
+from builder.messages import Message
+
+_FORMAT = "- **name** (type) - description"
+_OPTIONAL = re.compile(r" ?[,，] ?(?:[Oo]ptional|可选的|可选项|可选参数)(?!\[)")
+_CONSTANT = r"None|True|False|[-+]?\d++(?:\.\d*+)?(?:[eE][-+]?\d++)?+"
+_STATED_DEFAULT = re.compile(
+    rf"(?:默认|缺省)值?(?:为|是|[:：]){{1,2}} ?`{{0,2}}({_CONSTANT})`{{0,2}}(?= ?(?:[。，,；）)]|\.?$))",
+    re.MULTILINE,
+)
+_SENTENCE_ENDS = tuple("。！？：:；")
+
+
+def _entries(page: Page) -> Iterator[tuple[Entry, Parameter | None]]:
+    for part in api_of(page).parts:
+        parameters = {each.name: each for each in (part.signature and part.signature.parameters) or ()}
+        for entry in part.entries:
+            yield entry, parameters.get(entry.name)
+
+
+def _format_fault(page: Page, entry: Entry) -> Problem | None:
+    text, head, kind = page.text, entry.head, entry.type_span
+    written = page.document.read(head)
+    bold = written.startswith("**") and written.endswith("**")
+    if not kind:
+        starred = written.strip("*").startswith("\\") or entry.name in ("args", "kwargs")
+        said = Message(
+            f"Give {entry.name}'s type in brackets: “{_FORMAT}”.",
+            f"请在括号中写出 {entry.name} 的类型：“- **名称** (类型) - 说明”。",
+        )
+        return None if starred else Problem(head, said)
+    span = Span(head.start, entry.description.start)
+    before, after = Span(head.end, kind.start), Span(kind.end, entry.description.start)
+    dash = page.document.read(after)[1:].strip()
+    described = entry.description.start < entry.item.lines[0].end
+    tidy = [Replacement(before, " ("), Replacement(after, ") -" + " " * described)]
+    if not bold:
+        plain = written == entry.name
+        said = Message(f"Write the name in bold: “{_FORMAT}”.", "参数名要加粗：“- **名称** (类型) - 说明”。")
+        return Problem(
+            span,
+            said,
+            [Replacement(Span(head.start, kind.start), f"**{written}** ("), tidy[1]] if plain else None,
+        )
+    if dash not in ("-", "–", "—") and (described or dash not in ("", ":", "：")):
+        said = Message(
+            f"Put “ - ” between the type and the description: “{_FORMAT}”.",
+            "类型和说明之间用“ - ”分隔：“- **名称** (类型) - 说明”。",
+        )
+        return Problem(span, said, tidy)
+    if (
+        described
+        and (page.document.read(before), page.document.read(after)) != (" (", ") - ")
+        and text[head.end] == " "
+    ):
+        said = Message(
+            f"The house style has ASCII brackets and “ - ” here: “{_FORMAT}”.",
+            "规范写法是半角括号加“ - ”：“- **名称** (类型) - 说明”。",
+        )
+        return Problem(span, said, tidy, Severity.HINT)
+    return None
+
+
+@rule(Severity.WARNING, on=Scope.API)
+def parameter_format(page: Page) -> Iterator[Problem]:
+    """Each parameter is a list item of the form “- **name** (type) - description”.
+
+    每个参数写成一个列表项：“- **名称** (类型) - 说明”。
+    """
+    for entry, _ in _entries(page):
+        if problem := _format_fault(page, entry):
+            yield problem
+
+
+def _documented(page: Page, part: Part) -> set[str]:
+    """Names that the section mentions as a list item or in bold, at whatever depth."""
+    sections = [each for each in part.sections if each.name in ("parameters", "keywords")]
+    items = (block for each in sections for block in each.blocks if block.kind is Kind.ITEM)
+    names = {name for item in items if (entry := read_entry(page.text, item)) for name in entry.names}
+    return names.union(*(_BOLD_NAME.findall(page.text, *each.body) for each in sections))
+
+
+_BOLD_NAME = re.compile(r"\*\*(\w+)\*\*", re.ASCII)
+
+
+def _against_signature(page: Page, part: Part, is_main: bool) -> Iterator[Problem]:
+    signature = part.signature
+    if not signature or signature.unreadable or (signature.parameters is None and not is_main):
+        return
+    parameters = signature.parameters or ()
+    if not parameters and part.entries:
+        if is_main:
+            yield Problem(
+                signature.name_span,
+                Message(
+                    "The signature has no parameters, but the page lists some.",
+                    "API 声明中没有参数，但文档列出了参数。",
+                ),
+            )
+        return
+    known = set(signature.names)
+    strays = (
+        []
+        if any(each.stars for each in parameters)
+        else [each for each in part.entries if each.name not in known]
+    )
+    listed = {name for entry in part.entries for name in entry.names}
+    absent = [
+        each for each in parameters if each.name not in listed and not each.stars and each.name != "self"
+    ]
+    if absent:
+        mentioned = _documented(page, part)
+        absent = [each for each in absent if each.name not in mentioned]
+    for entry in strays:
+        said = Message(
+            f"The signature has no parameter {shown(entry.name)}.",
+            f"API 声明中没有参数 {shown(entry.name)}。",
+        )
+        if absent:  # most likely the same parameter under two names
+            other = shown(absent.pop(0).name)
+            said = Message(
+                f"{said.en} It has {other}, which is not described.",
+                f"{said.zh}声明中的 {other} 则没有说明。",
+            )
+        yield Problem(entry.name_span, said)
+    if part.entries:
+        for each in absent:
+            yield Problem(
+                each.span,
+                Message(
+                    f"The parameter {shown(each.name)} is not described.",
+                    f"参数 {shown(each.name)} 没有说明。",
+                ),
+            )
+    elif absent and is_main and not signature.name.endswith("_") and not part.section("parameters"):
+        yield Problem(
+            signature.name_span,
+            Message(
+                "This page has no 参数 section for these parameters.", "本页缺少说明这些参数的“参数”一节。"
+            ),
+        )
+    order = [name for name in signature.names if name in listed]
+    written = [entry for entry in part.entries if entry.name in known]
+    if len(order) == len(written):
+        for name, entry in zip(order, written, strict=True):
+            if name != entry.name:
+                said = Message(
+                    f"In the signature, {shown(name)} comes here.",
+                    f"按 API 声明的顺序，这里应是 {shown(name)}。",
+                )
+                yield Problem(entry.name_span, said)
+                break
+
+
+@rule(Severity.WARNING, on=Scope.API)
+def parameter_mismatch(page: Page) -> Iterator[Problem]:
+    """The parameter list has the same names as the signature, in the same order.
+
+    参数列表中的名称和顺序要与 API 声明严格一致。
+    """
+    api = api_of(page)
+    for part in api.parts:
+        yield from _against_signature(page, part, part is api.main)
+
+
+@rule(Severity.WARNING, on=Scope.API, covers=("mixed-punctuation",))
+def parameter_optional(page: Page) -> Iterator[Problem]:
+    """A parameter that has a default is marked 可选 after its type, and no other is.
+
+    有默认值的参数要在类型后标注“可选”，没有默认值的不标。
+    """
+    for entry, parameter in _entries(page):
+        kind = entry.type_span
+        if not kind or (parameter and parameter.stars):
+            continue
+        if parameter and parameter.default is not None and not entry.optional:
+            said = Message(
+                f"{entry.name} has a default, so mark it 可选.", f"{entry.name} 有默认值，应标注“可选”。"
+            )
+            yield Problem(
+                kind,
+                said,
+                [insert(kind.end, "，可选")] if entry.type.strip() else None,
+                reach=Span(kind.end, kind.end),
+            )
+        elif parameter and parameter.default is None and entry.optional:
+            said = Message(
+                f"{entry.name} is marked 可选, but the signature gives it no default.",
+                f"{entry.name} 标注了“可选”，但 API 声明中它没有默认值。",
+            )
+            yield Problem(kind, said, reach=Span(kind.end, kind.end))
+        elif other := _OPTIONAL.search(page.text, *kind):
+            yield Problem(
+                Span(*other.span()), Message("Write “，可选” here.", "这里应写成“，可选”。"), "，可选"
+            )
+
+
+def _same_value(one: str, other: str) -> bool:
+    try:
+        return float(one) == float(other)
+    except ValueError:
+        return one == other
+
+
+_is_constant = re.compile(_CONSTANT).fullmatch
+
+
+@rule(Severity.WARNING, on=Scope.API)
+def parameter_default(page: Page) -> Iterator[Problem]:
+    """A parameter's description gives the same default as the signature. Saying nothing of it is a hint.
+
+    参数说明中的默认值要与 API 声明一致。完全没有提到默认值时仅作提示。
+    """
+    for entry, parameter in _entries(page):
+        if not parameter or parameter.default is None:
+            continue
+        default, description = parameter.default.strip(), page.document.read(entry.description)
+        stated = list(_STATED_DEFAULT.finditer(page.text, *entry.description))
+        # A default of None often stands for another value, which the description may give instead.
+        comparable = _is_constant(default) and (
+            default != "None" or (stated and stated[0][1] in ("True", "False"))
+        )
+        if stated and comparable and not any(_same_value(each[1], default) for each in stated):
+            said = Message(
+                f"The signature gives {entry.name} the default {shown(default)}, not {shown(stated[0][1])}.",
+                f"API 声明中 {entry.name} 的默认值是 {shown(default)}，不是 {shown(stated[0][1])}。",
+            )
+            yield Problem(Span(*stated[0].span(1)), said)
+        elif "默认" not in description and "缺省" not in description and default not in description:
+            said = Message(
+                f"Say what {entry.name}'s default, {shown(default)}, does.",
+                f"请说明 {entry.name} 的默认值 {shown(default)} 及其行为。",
+            )
+            yield Problem(entry.name_span, said, severity=Severity.HINT)
+
+
+@rule(Severity.WARNING, on=Scope.API, covers=("mixed-punctuation",))
+def parameter_full_stop(page: Page) -> Iterator[Problem]:
+    """A parameter's description ends with a full stop, 。.
+
+    参数说明要以句号结尾。
+    """
+    for entry, _ in _entries(page):
+        children, end = entry.item.children, entry.description.end
+        words = page.document.read(entry.description)
+        if len(children) == 1 and children[0].kind is Kind.PARAGRAPH and has_han(words):
+            if not words.rstrip("*）)").endswith(_SENTENCE_ENDS):
+                yield full_stop(page, end)
+
+
+def full_stop(page: Page, end: int) -> Problem:
+    """For a sentence that should end at `end` and does not."""
+    last = Span(end - 1, end)
+    mark = page.prose[end - 1]
+    if mark in "，,、":
+        return Problem(last)  # it may have been cut short
+    return Problem(last, fix="。" if mark == "." and page.text[end - 2] != "." else [insert(end, "。")])

@@ -1,0 +1,194 @@
+"""Rules about a whole change. They read the index's scans and search text; they parse no page."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from typing import TYPE_CHECKING
+
+from builder.findings import Severity
+from builder.index.scan import normalise_label
+from builder.lint.change import ChangeProblem, WholeChange
+from builder.lint.document import Span
+from builder.lint.lookups import missing_file
+from builder.lint.rule import change_rule, shown
+from builder.messages import Message
+from builder.profiles import LANGUAGES
+from builder.sources.changes import ChangeKind
+from builder.text import Source
+
+if TYPE_CHECKING:
+    from builder.site import Site
+
+_FIRST_LINE = re.compile(r"\S.*")
+_REFERENCE = re.compile(r"[:{]ref[:}]`(?:[^`<]{0,500}+<)?+([^`<>]{1,500}+)")
+_DOTTED_NAME = re.compile(r"\w++(?:\.\w++)++", re.ASCII)
+_NOT_A_PAGE = re.compile(r"(?:^|/)(?:README|CHANGELOG|CONTRIBUTING|LICENSE)[^/]*$|(?:^|/)\.", re.IGNORECASE)
+
+
+def _opening(source: Source) -> Span:
+    line = _FIRST_LINE.search(source.text)
+    return Span(*line.span()) if line else Span(0, 0)
+
+
+def _overview_of(site: "Site", path: str, name: str) -> str | None:
+    """The nearest Overview page at or above a page, below the API folder."""
+    layout = site.layout
+    language = layout.language(path)
+    folder = posixpath.dirname(layout.docname(path, language) or "")
+    start = folder
+    while folder:
+        if overview := layout.path(f"{folder}/{name}{site.profile.languages[language].suffix}", language):
+            # The package's own Overview lists its top-level names alone.
+            return overview if folder == start or folder.count("/") > 1 else None
+        folder = posixpath.dirname(folder)
+    return None
+
+
+@change_rule(Severity.WARNING)
+def missing_overview_entry(change: WholeChange) -> Iterator[ChangeProblem]:
+    """A new API needs an entry in the Overview page of its module.
+
+    新增的 API 要在所属模块的 Overview 页面中添加条目。
+    """
+    site = change.site
+    overviews: dict[str, tuple[Source, set[str]]] = {}
+    for each in change.changes if change.settings.overview else ():
+        scan = site.scans.get(each.path) if each.kind is ChangeKind.ADDED else None
+        if not scan or not scan.objects or not site.layout.is_api_page(each.path):
+            continue
+        if not (path := _overview_of(site, each.path, change.settings.overview)):
+            continue
+        if path not in overviews:
+            source = change.source(path)
+            names = _DOTTED_NAME.findall(source.text.replace("\\_", "_"))
+            overviews[path] = source, {*site.scans[path].references, *names}
+        source, listed = overviews[path]
+        name = scan.objects[0].name
+        if name not in listed and listed.isdisjoint(label.name for label in scan.labels):
+            said = Message(
+                f"The new API {shown(name)} has no entry in {path}. Its page is {each.path}.",
+                f"新增的 API {shown(name)} 在 {path} 中没有条目。它的文档是 {each.path}。",
+            )
+            yield ChangeProblem(source, _opening(source), said)
+
+
+@change_rule(Severity.WARNING)
+def page_outside_root(change: WholeChange) -> Iterator[ChangeProblem]:
+    """A page outside the source root is never published.
+
+    源文件根目录之外的页面不会发布。
+    """
+    site = change.site
+    root = site.layout.root
+    suffixes = tuple(each.suffix for each in site.profile.languages.values() if each.suffix)
+    roots = tuple(f"{each.partition('/')[0]}/" for each in site.profile.roots if each)
+    for path in change.new_pages():
+        looks_like_page = path.startswith(roots) or posixpath.splitext(path)[0].endswith(suffixes)
+        if looks_like_page and not site.layout.is_page(path) and not _NOT_A_PAGE.search(path):
+            source = change.source(path)
+            folder = site.layout.folder(site.layout.language(path)) or f"{root}/"
+            said = Message(
+                f"This page is outside {folder}, so it will not be published.",
+                f"这个页面不在 {folder} 之下，不会被发布。",
+            )
+            yield ChangeProblem(source, _opening(source), said)
+
+
+def _listed(site: "Site") -> tuple[set[str], list[str]]:
+    """The files, without suffix, that toctrees name; and the patterns of those that glob."""
+    names, patterns = set(), []
+    for path, scan in site.scans.items():
+        for toctree in scan.toctrees:
+            for _, target in toctree.entries:
+                file = site.layout.resolve(path, target)
+                names |= {file, posixpath.splitext(file)[0]}
+                if toctree.glob and len(patterns) < 100 and 0 < file.count("*") < 4:
+                    patterns.append(file)
+    return names, patterns
+
+
+@change_rule(Severity.WARNING)
+def page_in_no_toctree(change: WholeChange) -> Iterator[ChangeProblem]:
+    """A new page that no toctree lists is missing from the site's navigation.
+
+    新页面没有加入任何 toctree，网站的导航里就找不到它。
+    """
+    site, unlisted = change.site, change.settings.unlisted_pages
+    homes = {each.home for each in site.profile.languages.values()}
+    pages = [
+        path
+        for path in change.new_pages()
+        if site.layout.is_page(path) and not site.layout.is_api_page(path) and not _NOT_A_PAGE.search(path)
+        if site.layout.docname(path, site.layout.language(path)) not in homes
+        if not (unlisted and unlisted.search(path))
+    ]
+    names, patterns = _listed(site) if pages else (set(), [])
+    for path in pages:
+        stem = posixpath.splitext(path)[0]
+        if stem not in names and not any(fnmatchcase(stem, pattern) for pattern in patterns):
+            source = change.source(path)
+            if ":orphan:" not in source.text and "orphan: true" not in source.text:
+                said = Message(
+                    "No toctree lists this page, so the navigation will not show it.",
+                    "没有 toctree 列出这个页面，导航中不会出现它。",
+                )
+                yield ChangeProblem(source, _opening(source), said)
+
+
+def _lost_labels(change: WholeChange, language: str) -> set[str]:
+    touched = [each.base_path for each in change.changes if each.base_path in change.base.scans]
+    before = {label.name for path in touched if path for label in change.base.scans[path].labels}
+    after = {
+        label.name
+        for each in change.changes
+        if (scan := change.site.scans.get(each.path))
+        for label in scan.labels
+    }
+    moved = any(each.kind in (ChangeKind.DELETED, ChangeKind.RENAMED) for each in change.changes)
+    if not before - after and not moved:
+        return set()  # spares the index of the base
+    return change.base.index(language).labels.keys() - change.site.index(language).labels.keys()
+
+
+def _broken_in(change: WholeChange, language: str, path: str, labels: set[str]) -> Iterator[ChangeProblem]:
+    source = change.source(path)
+    for reference in _REFERENCE.finditer(source.text) if labels else ():
+        if normalise_label(reference[1]) in labels:
+            name = shown(reference[1])
+            said = Message(
+                f"This change removes the label “{name}”, which this page refers to.",
+                f"本次改动删除了标签“{name}”，而本页还在引用它。",
+            )
+            yield ChangeProblem(source, Span(*reference.span(1)), said)
+    for link in change.site.scans[path].links[:1000]:
+        arguments = (language, path, "link", link)
+        if missing_file(change.site, *arguments) and not missing_file(change.base, *arguments):
+            start = source.text.find(link)
+            said = Message(
+                f"This change removes “{shown(link)}”, which this page links to.",
+                f"本次改动删除了“{shown(link)}”，而本页还在链接它。",
+            )
+            yield ChangeProblem(
+                source, Span(start, start + len(link)) if start >= 0 else _opening(source), said
+            )
+
+
+@change_rule(Severity.ERROR)
+def broken_by_change(change: WholeChange) -> Iterator[ChangeProblem]:
+    """The change removes or renames a label, page or picture that an unchanged page still refers to.
+
+    本次改动删除或重命名了标签、页面或图片，而未改动的页面仍在引用它。
+    """
+    site = change.site
+    changed = {each.path for each in change.changes}
+    gone = {
+        each.base_path
+        for each in change.changes
+        if each.base_path and each.base_path not in site.snapshot.files
+    }
+    for language in LANGUAGES:
+        labels = _lost_labels(change, language)
+        for path in site.index(language).pages_referring_to(labels, gone) if labels or gone else ():
+            if path not in changed and site.layout.language(path) == language:
+                yield from _broken_in(change, language, path, labels)

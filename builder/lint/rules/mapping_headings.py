@@ -1,0 +1,282 @@
+"""The title, headings and sections of a page that maps a PyTorch API, as its format guide asks for them."""
+
+import re
+from collections.abc import Iterator
+from urllib.parse import unquote
+
+from builder.findings import Severity
+from builder.lint.document import Span
+from builder.lint.mapping_page import MappingPage, Row, Side
+from builder.lint.page import Page
+from builder.lint.rule import Problem, rule, shown
+from builder.lint.settings import Scope
+from builder.messages import Message
+
+# In the guide's order: where two apply, the later one is the page's.
+CATEGORIES = (
+    "无参数",
+    "参数完全一致",
+    "仅参数名不一致",
+    "paddle 参数更多",
+    "参数默认值不一致",
+    "torch 参数更多",
+    "输入参数用法不一致",
+    "输入参数类型不一致",
+    "返回参数类型不一致",
+    "组合替代实现",
+    "可删除",
+    "功能缺失",
+)
+NO_PARAMETERS, IDENTICAL, RENAMED, OURS_MORE, DEFAULTS, THEIRS_MORE = range(6)
+COMPOSED = CATEGORIES.index("组合替代实现")
+_SQUEEZED = {name.replace(" ", ""): rank for rank, name in enumerate(CATEGORIES)}
+# What a summary claims, and the categories that can bear it out.
+_CLAIMS = [
+    (re.compile(r"(?i)torch ?(?:相比 ?paddle ?支持更多|参数更多)"), range(THEIRS_MORE, COMPOSED)),
+    (re.compile(r"(?i)paddle ?(?:相比 ?pytorch ?支持更多|参数更多)"), range(OURS_MORE, COMPOSED)),
+    (re.compile(r"仅参数名不(?:一致|同)"), range(RENAMED, RENAMED + 1)),
+    (re.compile(r"参数(?:和用法)?完全一致"), range(IDENTICAL + 1)),
+    (re.compile(r"[，均]无参数"), (NO_PARAMETERS, CATEGORIES.index("返回参数类型不一致"))),
+]
+_PAGE_NAME = re.compile(r"/generated/([\w.]+)\.html|/api/((?:\w+/)+\w+?)(?:_cn|_en)\.html")
+
+
+def mapping_of(page: Page) -> MappingPage:
+    assert page.mapping
+    return page.mapping
+
+
+def rank_of(mapping: MappingPage) -> int | None:
+    return _SQUEEZED.get(mapping.category.text.replace(" ", "")) if mapping.category else None
+
+
+@rule(Severity.WARNING, on=Scope.MAPPING, covers=("prose", "terms"))
+def mapping_title(page: Page) -> Iterator[Problem]:
+    """A mapping page's title is one of the twelve categories in brackets, then the API that the file is named for.
+
+    映射文档的标题是方括号中的分类名称（共 12 类），再加上与文件名一致的 API 全称。
+    """
+    mapping = mapping_of(page)
+    if not mapping.title or not mapping.name:
+        yield Problem(page.document.whole_line(0))
+        return
+    if not mapping.category:
+        yield Problem(
+            mapping.title.head,
+            Message(
+                "This title lacks its category, as in “[ 仅参数名不一致 ]”.",
+                "标题缺少分类名称，例如“[ 仅参数名不一致 ]”。",
+            ),
+        )
+    elif rank_of(mapping) is None:
+        written = mapping.category.text
+        meant = _SQUEEZED.get(written.lower().replace(" ", "").removeprefix("仅").replace("pytorch", "torch"))
+        said = Message(
+            f"“{shown(written)}” is not a category. They are: {', '.join(CATEGORIES)}.",
+            f"“{shown(written)}”不是规范的分类名称。可用的有：{'、'.join(CATEGORIES)}。",
+        )
+        start = mapping.category.span.start
+        yield Problem(
+            Span(start, start + len(page.document.read(mapping.category.span).rstrip())),
+            said,
+            None if meant is None else CATEGORIES[meant],
+        )
+    if page.input.placed and mapping.name.text != page.stem and not _same_api(mapping.name.text, page.stem):
+        said = Message(
+            f"The title names {shown(mapping.name.text)}, but the file is for {page.stem}.",
+            f"标题写的是 {shown(mapping.name.text)}，但文件名是 {page.stem}。",
+        )
+        yield Problem(mapping.name.span, said)
+
+
+def _same_api(name: str, stem: str) -> bool:
+    """A file's name may add a word, so that names that differ only in case can share a folder."""
+    return stem in (name, f"{name}__upper", f"{name}__lower")
+
+
+def rank_shown_by(rows: list[Row]) -> int:
+    """The least category that a table's rows allow."""
+    rank = IDENTICAL
+    for row in rows:
+        theirs, ours = row.theirs.names, row.ours.names
+        if theirs and row.ours.is_dash:
+            rank = max(rank, THEIRS_MORE)
+        elif "默认值不一致" in row.remark.text or "默认值不同" in row.remark.text:
+            rank = max(rank, DEFAULTS)
+        elif ours and row.theirs.is_dash and ours != ["name"]:
+            rank = max(rank, OURS_MORE)
+        elif theirs and ours and theirs != ours:
+            rank = max(rank, RENAMED)
+    return rank
+
+
+def _rank_by_signatures(mapping: MappingPage) -> int | None:
+    """For a page with no table: whether there is anything to map."""
+    if not (mapping.theirs and mapping.theirs.signatures and mapping.ours and mapping.ours.signatures):
+        return None
+    theirs = [name for name in mapping.theirs.signatures[0].names if name != "self"]
+    return None if theirs or set(mapping.ours.signatures[0].names) - {"name", "self"} else NO_PARAMETERS
+
+
+@rule(Severity.WARNING, on=Scope.MAPPING)
+def mapping_category(page: Page) -> Iterator[Problem]:
+    """The category follows from the table. Where several apply, it is the last in the guide's list.
+
+    分类要与参数映射表一致。同时符合多个分类时，取规范中靠后的那个。
+    """
+    mapping = mapping_of(page)
+    rank = rank_of(mapping)
+    if rank is None or not mapping.category or rank > THEIRS_MORE:
+        return
+    least = rank_shown_by(mapping.rows) if mapping.rows else _rank_by_signatures(mapping)
+    if least is None or least == rank or (least < rank == DEFAULTS):
+        return
+    said = Message(
+        f"By its parameters this page is “{CATEGORIES[least]}”, not “{CATEGORIES[rank]}”.",
+        f"从参数来看，本页的分类应是“{CATEGORIES[least]}”，而不是“{CATEGORIES[rank]}”。",
+    )
+    yield Problem(mapping.category.span, said)
+
+
+@rule(Severity.WARNING, on=Scope.MAPPING)
+def mapping_summary(page: Page) -> Iterator[Problem]:
+    """The one-sentence summary agrees with the category and the table, and ends in punctuation.
+
+    一句话总结要与分类和参数映射表一致，并以标点结尾。
+    """
+    mapping = mapping_of(page)
+    summary = mapping.summary
+    if not summary:
+        return
+    rank = rank_of(mapping)
+    by_table = rank_shown_by(mapping.rows) if mapping.rows else rank
+    for claim, ranks in _CLAIMS if rank is not None else ():
+        # Where the table bears the summary out, it is the category that is wrong.
+        if (found := claim.search(page.prose, summary.start, summary.end)) and rank is not None:
+            if rank not in ranks and (by_table not in ranks or rank > THEIRS_MORE):
+                said = Message(
+                    f"This summary does not fit the category “{CATEGORIES[rank]}”.",
+                    f"这句总结与分类“{CATEGORIES[rank]}”不符。",
+                )
+                yield Problem(Span(*found.span()), said)
+            break
+    if page.prose[summary.end - 1].isalnum():
+        yield Problem(
+            Span(summary.end - 1, summary.end),
+            Message("This summary lacks its closing punctuation.", "这句总结缺少结尾的标点。"),
+        )
+
+
+def _heading_faults(page: Page, side: Side, expected: str | None) -> Iterator[Problem]:
+    if expected and not _same_api(side.name, expected):
+        said = Message(
+            f"This heading names {shown(side.name)}, but the page is for {shown(expected)}.",
+            f"这个标题写的是 {shown(side.name)}，但本页说明的是 {shown(expected)}。",
+        )
+        yield Problem(side.name_span, said)
+    for signature in side.signatures:
+        if signature.name != side.name and not (expected and _same_api(signature.name, expected)):
+            said = Message(
+                f"This signature names {shown(signature.name)}, but its heading {shown(side.name)}.",
+                f"签名写的是 {shown(signature.name)}，但标题是 {shown(side.name)}。",
+            )
+            yield Problem(signature.name_span, said)
+        elif expected and signature.name == side.name and not _same_api(side.name, expected):
+            said = Message(
+                f"This signature names {shown(signature.name)}, but the page is for {shown(expected)}.",
+                f"签名写的是 {shown(signature.name)}，但本页说明的是 {shown(expected)}。",
+            )
+            yield Problem(signature.name_span, said)
+        elif signature.unreadable:
+            yield Problem(
+                signature.unreadable,
+                Message(
+                    "This part of the signature is not valid Python.", "签名的这一部分不符合 Python 语法。"
+                ),
+            )
+
+
+@rule(Severity.WARNING, on=Scope.MAPPING)
+def mapping_heading(page: Page) -> Iterator[Problem]:
+    """The first heading and signature name the API that the file is named for, and the second pair agree too.
+
+    第一个小标题和签名要与文件名是同一个 API，第二组标题和签名也要彼此一致。
+    """
+    mapping = mapping_of(page)
+    if mapping.theirs:
+        expected = page.stem if page.input.placed else mapping.name and mapping.name.text
+        yield from _heading_faults(page, mapping.theirs, expected)
+    if mapping.ours:
+        yield from _heading_faults(page, mapping.ours, None)
+
+
+@rule(Severity.WARNING, on=Scope.MAPPING)
+def mapping_link(page: Page) -> Iterator[Problem]:
+    """Each API's heading links to that API's own page.
+
+    每个 API 的小标题都要链接到该 API 自己的文档。
+    """
+    mapping = mapping_of(page)
+    for side in filter(None, (mapping.theirs, mapping.ours)):
+        if not side.url or side.url.start == side.url.end:
+            yield Problem(
+                side.name_span,
+                Message("This heading has no link to the API's page.", "这个小标题缺少指向 API 文档的链接。"),
+            )
+            continue
+        url = unquote(page.document.read(side.url)).replace("\\", "")
+        linked = _PAGE_NAME.search(url)
+        last = (linked[1] or linked[2]).replace("/", ".").rpartition(".")[2] if linked else ""
+        if last and last.lower().strip("_") not in (
+            *side.name.lower().replace("_.", ".").strip("_").split("."),
+            "overview",
+        ):
+            said = Message(
+                f"This link leads to the page of {shown(last)}, not of {shown(side.name)}.",
+                f"这个链接指向 {shown(last)} 的文档，而不是 {shown(side.name)}。",
+            )
+            yield Problem(side.url, said)
+
+
+@rule(Severity.WARNING, on=Scope.MAPPING)
+def mapping_sections(page: Page) -> Iterator[Problem]:
+    """A page has 参数映射 unless it is 无参数 or 组合替代实现, and 转写示例 where something must be rewritten.
+
+    除“无参数”和“组合替代实现”外都要写“参数映射”；有需要转写的内容时要写“转写示例”。
+    """
+    mapping = mapping_of(page)
+    rank, sections = rank_of(mapping), mapping.sections
+    for name, right in (("table", "参数映射"), ("examples", "转写示例")):
+        words = sections[name].argument if name in sections else None
+        if words and not page.text.startswith(right, words.start):
+            span = Span(words.start, words.start + len(right))
+            yield Problem(
+                span, Message(f"This heading should read “{right}”.", f"这个标题应写成“{right}”。"), right
+            )
+    if mapping.table and not mapping.rows:
+        said = Message(
+            "This table maps nothing. A page with no parameters has no 参数映射.",
+            "这张表没有任何内容。无参数的 API 不写“参数映射”。",
+        )
+        yield Problem(sections.get("table", mapping.table).head, said)
+    if rank is None or not mapping.category:
+        return
+    if NO_PARAMETERS < rank < COMPOSED and not mapping.table and "table" not in sections:
+        if _rank_by_signatures(mapping) is None:
+            yield Problem(
+                mapping.category.span,
+                Message(
+                    "A page of this category needs a 参数映射 table.", "这个分类的文档需要“参数映射”表。"
+                ),
+            )
+    to_rewrite = [
+        row for row in mapping.rows if "需要转写" in row.remark.text and "不需要转写" not in row.remark.text
+    ]
+    if "examples" not in sections and (rank == COMPOSED or to_rewrite):
+        span = to_rewrite[0].remark.span if to_rewrite else mapping.category.span
+        yield Problem(
+            span,
+            Message(
+                "This needs rewriting, but the page has no 转写示例.", "这里需要转写，但本页没有“转写示例”。"
+            ),
+        )

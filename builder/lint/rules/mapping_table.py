@@ -1,0 +1,202 @@
+"""The table of a mapping page, against its signatures and the format guide's stock wording."""
+
+import re
+from collections.abc import Iterator
+
+from builder.findings import Severity
+from builder.lint.document import Span
+from builder.lint.mapping_page import Cell, MappingPage, Row, Side
+from builder.lint.page import Page
+from builder.lint.rule import Problem, Replacement, insert, rule, shown
+from builder.lint.rules.api_parameters import full_stop
+from builder.lint.rules.mapping_headings import mapping_of
+from builder.lint.settings import Scope
+from builder.lint.signature import Parameter
+from builder.messages import Message
+
+_HEADER = (("PyTorch",), ("PaddlePaddle", "Paddle"), ("备注",))
+_CENTRE = re.compile(r"<center> *+((?:(?!</?center>).)*?) *</center>")
+_WHAT_TO_DO = re.compile("转写|删除")
+_ABSENT = re.compile(r"无此参数")
+_DIFFERS = re.compile("不一致|不同|转写|相反")
+
+
+@rule(Severity.WARNING, on=Scope.MAPPING)
+def mapping_empty_cell(page: Page) -> Iterator[Problem]:
+    """No cell is left empty. A parameter that one side lacks is a “-”, and every row has a remark.
+
+    单元格不能留空。一方没有的参数写“-”，每一行都要有备注。
+    """
+    mapping = mapping_of(page)
+    lines = mapping.table.lines[2:] if mapping.table else ()
+    for row, line in zip(mapping.rows, lines, strict=True):
+        empty = [cell for cell in (row.theirs, row.ours, row.remark) if not cell.text]
+        if empty:
+            lone = len(empty) == 1 and empty[0] is not row.remark and empty[0].span.start == empty[0].span.end
+            at = empty[0].span.start
+            fix = (
+                [Replacement(Span(at - 2, at), "- ")]
+                if lone and page.text.endswith("   ", 0, at)
+                else [insert(at, "-")]
+            )
+            yield Problem(Span(line.start, line.end), fix=fix if lone else None)
+
+
+def _parameters(side: Side | None) -> dict[str, Parameter] | None:
+    if not side or not side.signatures or any(each.unreadable for each in side.signatures):
+        return None
+    return {each.name: each for signature in side.signatures for each in signature.parameters or ()}
+
+
+def _receiver(mapping: MappingPage) -> str | None:
+    """Where a method maps to a function, the function's first parameter, which the table leaves out."""
+    theirs, ours = mapping.theirs, mapping.ours
+    if not theirs or not ours or not ours.signatures or not ours.signatures[0].names:
+        return None
+    is_method = [side.name.split(".")[-2][:1].isupper() for side in (theirs, ours)]
+    return ours.signatures[0].names[0] if is_method == [True, False] else None
+
+
+def _against(
+    parameters: dict[str, Parameter], cells: list[Cell], exempt: set[str | None], whose: str
+) -> Iterator[Problem]:
+    listed = {name for cell in cells for name in cell.names}
+    absent = [
+        each
+        for name, each in parameters.items()
+        if name not in listed and name not in exempt and not each.stars
+    ]
+    if not any(each.stars == "**" for each in parameters.values()):
+        for cell in cells:
+            if (
+                cell.text.isascii()
+                and len(cell.names) == 1
+                and cell.names[0] not in parameters
+                and cell.names != ["self"]
+            ):
+                name = shown(cell.names[0])
+                said = Message(
+                    f"The {whose} signature has no parameter {name}.", f"{whose} 的签名中没有参数 {name}。"
+                )
+                if absent:  # most likely the same parameter under two names
+                    other = shown(absent.pop(0).name)
+                    said = Message(
+                        f"{said.en} It has {other}, which has no row.",
+                        f"{said.zh}签名中的 {other} 则不在表中。",
+                    )
+                yield Problem(cell.span, said)
+    for each in absent:
+        yield Problem(
+            each.span,
+            Message(
+                f"The table has no row for {shown(each.name)}.", f"参数映射表中缺少 {shown(each.name)}。"
+            ),
+        )
+
+
+@rule(Severity.WARNING, on=Scope.MAPPING)
+def mapping_rows(page: Page) -> Iterator[Problem]:
+    """The table lists the parameters of both signatures. It leaves out Paddle's “name”, and the first
+    parameter of a function that a method maps to.
+
+    参数映射表要列出两个签名中的参数。Paddle 的 name 参数，以及方法映射到函数时的第一个参数，不必列出。
+    """
+    mapping = mapping_of(page)
+    if not mapping.rows:
+        return
+    if (theirs := _parameters(mapping.theirs)) is not None:
+        yield from _against(theirs, [row.theirs for row in mapping.rows], {"self"}, "PyTorch")
+    receiver = _receiver(mapping)
+    if (ours := _parameters(mapping.ours)) is not None:
+        yield from _against(ours, [row.ours for row in mapping.rows], {"self", "name", receiver}, "Paddle")
+    for row in mapping.rows:
+        if row.theirs.is_dash and row.ours.names in (["name"], [receiver]):
+            name = row.ours.names[0]
+            yield Problem(
+                row.ours.span,
+                Message(f"The table leaves out Paddle's {name}.", f"参数映射表中不必列出 Paddle 的 {name}。"),
+            )
+
+
+def _lacking(row: Row) -> Message | None:
+    """What the guide has such a row say, if it does not."""
+    remark, theirs, ours = row.remark.text, row.theirs.names, row.ours.names
+    if theirs and row.ours.is_dash and not (_ABSENT.search(remark) and _WHAT_TO_DO.search(remark)):
+        stock = "“Paddle 无此参数，需要转写”“……暂无转写方式”“……一般对网络训练结果影响不大，可直接删除”"
+        return Message(
+            f"Say that Paddle lacks this parameter and what to do: {stock}.", f"请注明以下之一：{stock}。"
+        )
+    if (
+        ours
+        and row.theirs.is_dash
+        and ours != ["name"]
+        and not (_ABSENT.search(remark) and "Paddle" in remark)
+    ):
+        stock = "“PyTorch 无此参数，Paddle 保持默认即可”"
+        return Message(
+            f"Say that PyTorch lacks this parameter and how to set it, as in {stock}.",
+            f"请注明 PyTorch 无此参数以及 Paddle 应如何设置，例如{stock}。",
+        )
+    if len(theirs) == len(ours) == 1 and theirs != ours and not _DIFFERS.search(remark):
+        return Message(
+            "These names differ, so say “仅参数名不一致”.", "两个参数名不同，请注明“仅参数名不一致”。"
+        )
+    if theirs and theirs == ours and row.theirs.text == row.ours.text and "仅参数名不" in remark:
+        return Message(
+            "The remark says that the names differ, but they are the same.",
+            "备注说参数名不一致，但两个参数名相同。",
+        )
+    return None
+
+
+@rule(Severity.WARNING, on=Scope.MAPPING)
+def mapping_remark(page: Page) -> Iterator[Problem]:
+    """A row's remark names the difference in the guide's words.
+
+    每一行的备注要用规范的措辞注明差异。
+    """
+    for row in mapping_of(page).rows:
+        if row.remark.text and (said := _lacking(row)):
+            yield Problem(row.remark.span, said)
+
+
+@rule(Severity.WARNING, on=Scope.MAPPING, covers=("mixed-punctuation",))
+def mapping_full_stop(page: Page) -> Iterator[Problem]:
+    """Every remark ends with a full stop, 。.
+
+    每条备注都要以句号结尾。
+    """
+    for row in mapping_of(page).rows:
+        if row.remark.text and not row.remark.is_dash and not row.remark.text.rstrip("*）)").endswith("。"):
+            yield full_stop(page, row.remark.span.end)
+
+
+@rule(Severity.WARNING, on=Scope.MAPPING, covers=("terms",))
+def mapping_table_format(page: Page) -> Iterator[Problem]:
+    """The table's header is PyTorch, PaddlePaddle and 备注, and its cells are not wrapped in <center>.
+
+    表头是 PyTorch、PaddlePaddle、备注，单元格不用 <center> 包裹。
+    """
+    mapping = mapping_of(page)
+    if not mapping.table:
+        return
+    third_party = not (mapping.theirs and mapping.theirs.name.startswith("torch."))
+    for index, (cell, names) in enumerate(zip(mapping.table.rows[0], _HEADER, strict=True)):
+        written = page.document.read(cell)
+        if written not in names and not (third_party and index == 0):
+            said = Message(f"This column is headed “{names[0]}”.", f"这一列的表头应为“{names[0]}”。")
+            yield Problem(cell, said, names[0] if written.lower() == names[0].lower() else None)
+    for line in mapping.table.lines[2:] if "<center>" in page.text else ():
+        if cells := list(_CENTRE.finditer(page.text, line.start, min(line.end, line.start + 1000))):
+            tags = [
+                span
+                for cell in cells
+                for span in (Span(cell.start(), cell.start(1)), Span(cell.end(1), cell.end()))
+            ]
+            said = Message("Drop the <center> tags from this row.", "请去掉这一行的 <center> 标签。")
+            yield Problem(
+                Span(cells[0].start(), cells[-1].end()),
+                said,
+                [Replacement(span, "") for span in tags],
+                reach=tags[0],
+            )

@@ -1,0 +1,270 @@
+"""Blank lines, indentation and white space."""
+
+import re
+from collections.abc import Iterator
+
+from builder.findings import Severity
+from builder.lint.document import Block, Document, Kind, Line, Span
+from builder.lint.page import Page
+from builder.lint.parse.rst_blocks import ADORNMENT, BULLET, DIRECTIVE, ENUMERATOR
+from builder.lint.parse.rst_tables import GRID_BORDER
+from builder.lint.rule import Problem, Replacement, insert, rule
+from builder.lint.settings import Scope
+from builder.messages import Message
+
+_TRAILING_SPACE = re.compile(r"(?<![ \t])[ \t]++$", re.MULTILINE)
+_TABS = re.compile(r"\t[ \t]*")
+_DANGLING_HYPHEN = re.compile(r"(?<=[a-z])-\n")
+_UNDERINDENTED_LITERAL = re.compile(r"[^ ].*::")
+_SENTENCE_ENDS = tuple("。：:.；;！？")
+_NEEDS_BLANK = Message(
+    "A blank line must come between this line and the block above.", "这一行与上面的内容之间需要一个空行。"
+)
+
+
+def blank_line_before(document: Document, offset: int) -> list[Replacement]:
+    return [insert(document.line_start(offset), "\n")]
+
+
+def _opens_block(text: str, line: Span | Line) -> bool:
+    return any(each.match(text, line.start, line.end) for each in (BULLET, ENUMERATOR, DIRECTIVE))
+
+
+def _is_plain(block: Block) -> bool:
+    """Whether its lines are lines of the file, and not parts of a table's."""
+    return not any(each.kind is Kind.TABLE or each.name == "csv-table" for each in block.ancestors())
+
+
+def _swallowed(text: str, paragraph: Block) -> Iterator[tuple[Line, Message, bool]]:
+    """A line that was meant to start a block, what became of it, and whether a blank line mends it."""
+    for above, line in zip(paragraph.lines, paragraph.lines[1:], strict=False):
+        if not text[line.start].isascii():
+            continue
+        introduced = text.endswith(_SENTENCE_ENDS, above.start, above.end)
+        if DIRECTIVE.match(text, line.start, line.end):
+            yield (
+                line,
+                Message(
+                    "With no blank line above it, this directive is shown as text.",
+                    "指令上方没有空行，会被当作普通文字显示。",
+                ),
+                False,
+            )
+        elif GRID_BORDER.fullmatch(text, line.start, line.end):
+            yield (
+                line,
+                Message(
+                    "With no blank line above it, this table is shown as text.",
+                    "表格上方没有空行，会被当作普通文字显示。",
+                ),
+                False,
+            )
+        elif line.end - line.start > 3 and ADORNMENT.fullmatch(text, line.start, line.end):
+            yield (
+                above,
+                Message(
+                    "With no blank line above it, this title is shown as text.",
+                    "标题上方没有空行，会被当作普通文字显示。",
+                ),
+                True,
+            )
+        elif _opens_block(text, line) and (introduced or _opens_block(text, above)):
+            said = Message(
+                "With no blank line above it, this list runs into the paragraph.",
+                "列表上方没有空行，会和上一段连在一起。",
+            )
+            yield line, said, introduced and not _opens_block(text, paragraph.lines[0])
+
+
+@rule(
+    Severity.WARNING,
+    on=Scope.RST,
+    explains="ends without a blank line|Unexpected indentation",
+    covers=("mistyped-directive",),
+)
+def missing_blank_line(page: Page) -> Iterator[Problem]:
+    """Blocks are parted by blank lines. Without one, a list, title or directive runs into the text above.
+
+    块与块之间要用空行分隔。缺少空行时，列表、标题或指令会和上面的文字连在一起。
+    """
+    document, text = page.document, page.text
+    seen = set()
+    for _, span, block in document.flawed("unindent"):
+        assert isinstance(block, Block)
+        if span not in seen and not _is_misaligned(document, span, block):
+            explicit = block.kind in (Kind.DIRECTIVE, Kind.TARGET, Kind.COMMENT, Kind.TABLE, Kind.CODE)
+            certain = explicit or text.endswith(_SENTENCE_ENDS, 0, block.end) or _opens_block(text, span)
+            if block.kind is Kind.TABLE and text[span.start] in "+|":
+                continue
+            yield Problem(
+                span,
+                _NEEDS_BLANK,
+                blank_line_before(document, span.start) if certain and _is_plain(block) else None,
+            )
+        seen.add(span)
+    for paragraph in document.of_kind(Kind.PARAGRAPH):
+        for line, said, mends in _swallowed(text, paragraph) if len(paragraph.lines) > 1 else ():
+            fix = blank_line_before(document, line.start) if mends and _is_plain(paragraph) else None
+            yield Problem(Span(line.start, line.end), said, fix, reach=Span(line.start, paragraph.end))
+            break
+
+
+def _column(document: Document, offset: int) -> int:
+    return len(document.text[document.line_start(offset) : offset].expandtabs())
+
+
+def _is_misaligned(document: Document, line: Span, block: Block) -> bool:
+    """Whether a line that ends a block too early lines up with nothing that could hold it."""
+    column = _column(document, line.start)
+    margins = {0, block.lines[0].column, *(each.lines[0].column for each in block.ancestors())}
+    return _is_plain(block) and column not in margins
+
+
+@rule(
+    Severity.WARNING,
+    on=Scope.RST,
+    explains="ends without a blank line|Unexpected indentation|Literal block expected|Unexpected section title",
+)
+def bad_indentation(page: Page) -> Iterator[Problem]:
+    """This line's indentation matches nothing above it, so it is drawn as a quotation or a new block.
+
+    这一行的缩进与上文对不齐，会被显示成引用块或另一个块。
+    """
+    document, text = page.document, page.text
+    seen = set()
+    for kind, span, block in document.flawed("unindent", "indent", "no-literal", "nested-title"):
+        assert isinstance(block, Block)
+        if span in seen:
+            continue
+        if kind == "indent":
+            listed = (
+                _opens_block(text, span) and text.endswith(_SENTENCE_ENDS, 0, block.end) and _is_plain(block)
+            )
+            said = Message(
+                "This line is indented with no blank line above it.", "这一行有缩进，但上方没有空行。"
+            )
+            yield Problem(span, said, blank_line_before(document, span.start) if listed else None)
+        elif kind == "no-literal":
+            yield Problem(
+                span,
+                Message(
+                    "“::” promises an indented block of code, but none follows.",
+                    "“::”之后应有缩进的代码块，但后面没有。",
+                ),
+                reach=Span(span.start, span.end + 3),
+            )
+        elif kind == "nested-title":
+            yield Problem(
+                span,
+                Message(
+                    "A title cannot be indented or stand inside another block.",
+                    "标题不能缩进，也不能放在其他块里。",
+                ),
+            )
+        elif _is_misaligned(document, span, block):
+            yield Problem(span, fix=_aligned(document, span, block))
+        seen.add(span)
+    for code in document.of_kind(Kind.CODE):
+        margin = code.lines[0].column
+        for line in code.verbatim:
+            if 0 < line.column < margin and _UNDERINDENTED_LITERAL.fullmatch(text, line.start, line.end):
+                yield Problem(
+                    Span(line.start, line.end),
+                    Message(
+                        "This line is still inside the block of code above.", "这一行仍在上面的代码块里。"
+                    ),
+                )
+
+
+def _aligned(document: Document, line: Span, block: Block) -> list[Replacement] | None:
+    """Brings an item's next line under the item's text."""
+    if block.kind is not Kind.ITEM or not block.argument or _opens_block(document.text, line):
+        return None
+    indent = Span(document.line_start(line.start), line.start)
+    return [Replacement(indent, " " * _column(document, block.argument.start))]
+
+
+@rule(Severity.WARNING, on=Scope.RST)
+def accidental_definition(page: Page) -> Iterator[Problem]:
+    """This line is indented further than the list item's text, so the line above is drawn as a bold term.
+
+    这一行比列表项的文字缩进得更深，上一行因此会被显示成加粗的术语。
+    """
+    document = page.document
+    for block in document.of_kind(Kind.DEFINITION):
+        term, *body = block.children
+        in_item = block.parent and block.parent.kind is Kind.ITEM and _is_plain(block)
+        if in_item and body and body[0].kind is Kind.PARAGRAPH and term.end - term.start > 30:
+            indent = " " * term.lines[0].column
+            fix = [
+                Replacement(Span(document.line_start(line.start), line.start), indent)
+                for line in body[0].lines
+            ]
+            yield Problem(body[0].head, fix=fix if len(body) == 1 else None)
+
+
+@rule(Severity.WARNING, on=Scope.MARKDOWN)
+def unclosed_fence(page: Page) -> Iterator[Problem]:
+    """This block of code is never closed, so all that follows it is shown as code.
+
+    代码块没有结束标记，后面的内容都会被显示成代码。
+    """
+    for flaw in page.document.flawed("open-fence"):
+        yield Problem(flaw.span)
+
+
+@rule(Severity.WARNING)
+def trailing_whitespace(page: Page) -> Iterator[Problem]:
+    """This line ends in white space. Two spaces that break a line in Markdown are left alone.
+
+    行尾有多余的空白。Markdown 中用于换行的两个空格不受影响。
+    """
+    document, text = page.document, page.text
+    if page.path.endswith(".ipynb") or not (" \n" in text or "\t\n" in text or text.endswith((" ", "\t"))):
+        return
+    for space in _TRAILING_SPACE.finditer(text):
+        start, end = space.span()
+        if not document.is_rst and space[0].endswith("  ") and page.prose[start : start + 1] == "\n":
+            continue
+        certain = not document.is_verbatim(start) and text[start - 1 : start] != "\\"
+        blank = document.line_start(start) == start
+        yield Problem(
+            Span(start, end), fix="" if certain else None, severity=Severity.HINT if blank else None
+        )
+
+
+@rule(Severity.WARNING, on=Scope.RST)
+def tab_character(page: Page) -> Iterator[Problem]:
+    """RST takes a tab for up to eight spaces, whatever the editor shows. Use spaces.
+
+    无论编辑器怎样显示，RST 都把制表符当作最多八个空格。请改用空格。
+    """
+    document, last_line = page.document, -1
+    for tabs in _TABS.finditer(page.text):
+        start, end = document.whole_line(tabs.start())
+        if start != last_line and tabs.end() < end and not document.is_verbatim(start):
+            indent = page.text[start : tabs.end()]
+            fix = None if indent.strip() else [Replacement(Span(start, tabs.end()), indent.expandtabs())]
+            yield Problem(Span(*tabs.span()), fix=fix)
+        last_line = start
+
+
+@rule(Severity.HINT)
+def missing_final_newline(page: Page) -> Iterator[Problem]:
+    """The file's last line has no line ending.
+
+    文件的最后一行缺少换行符。
+    """
+    end = len(page.text)
+    if page.input.placed and page.text[-1:].strip():
+        yield Problem(Span(end - 1, end), fix=[insert(end, "\n")])
+
+
+@rule(Severity.HINT, on=Scope.RST)
+def dangling_hyphen(page: Page) -> Iterator[Problem]:
+    """A line break after a hyphen is shown as a space in the middle of the word.
+
+    连字符后的换行会在单词中间显示成一个空格。
+    """
+    for hyphen in _DANGLING_HYPHEN.finditer(page.prose):
+        yield Problem(Span(hyphen.start(), hyphen.start() + 1))

@@ -1,0 +1,129 @@
+"""Directives and labels that are mistyped, so that they vanish or are shown as text."""
+
+import re
+from collections.abc import Iterator
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from builder.findings import Severity
+from builder.lint.document import Block, Document, Kind, Span
+from builder.lint.page import Page
+from builder.lint.parse.rst_names import ADMONITIONS, CODE_DIRECTIVES, DIRECTIVES
+from builder.lint.rule import Problem, Replacement, insert, rule
+from builder.lint.settings import Scope
+from builder.messages import Message
+
+_NAMES = sorted(DIRECTIVES, key=lambda name: (-len(name), name))
+_ATTEMPT = re.compile(
+    r"(?P<dots>\.{{1,3}}|。。|…)[ \t]*+(?P<name>{})(?![\w-])(?P<colons>(?: ?[:：]){{0,3}}+)[ \t]*+".format(
+        "|".join(_NAMES)
+    ),
+    re.IGNORECASE,
+)
+_LABEL_ATTEMPT = re.compile(
+    r"\.\.(?:[ \t]++_[\w.-]++[：;]?|[ \t]++(?:cn_)?api_[\w.-]++:?|_[\w.-]++:|[ \t]++_[ \t][\w.-]++:)"
+)
+# Once mended, these look nothing up and so can raise no new warning.
+_SELF_CONTAINED = ADMONITIONS | {"math"}
+
+
+@rule(
+    Severity.ERROR,
+    on=Scope.RST,
+    explains=r"Unknown directive type|malformed hyperlink target|Literal block expected",
+    covers=("prose", "bad-indentation"),
+)
+def mistyped_directive(page: Page) -> Iterator[Problem]:
+    """A directive is written “.. name:: ”, and a label “.. _name:”. Anything else after two dots is a
+    comment, which vanishes with all that is indented under it.
+
+    指令应写成“.. 名称:: ”，标签应写成“.. _名称:”。两个点之后的其他写法都是注释，
+    会连同下方缩进的内容一起消失。
+    """
+    document, text = page.document, page.text
+    for block in (*document.of_kind(Kind.COMMENT), *document.of_kind(Kind.PARAGRAPH)):
+        if text[block.start] not in ".。…":
+            continue
+        line = block.head
+        if attempt := _ATTEMPT.match(text, *line):
+            name, colons = attempt["name"].lower(), attempt["colons"]
+            alone = attempt.end() == line.end or name in CODE_DIRECTIVES | {
+                "versionadded",
+                "versionchanged",
+                "deprecated",
+            }
+            if not colons and not (alone and block.kind is Kind.COMMENT):
+                continue
+            right = f".. {name}::" + " " * (attempt.end() < line.end)
+            span = Span(line.start, attempt.end("colons"))
+            said = Message(
+                f"This is not a directive: write “.. {name}::”.", f"这不是有效的指令，应写成“.. {name}::”。"
+            )
+            certain = name in _SELF_CONTAINED | {"code-block", "code"} and bool(colons)
+            yield Problem(span, said, [Replacement(Span(*attempt.span()), right)] if certain else None)
+        elif _LABEL_ATTEMPT.fullmatch(text, *line):
+            yield Problem(
+                line,
+                Message("This is not a label: write “.. _name:”.", "这不是有效的标签，应写成“.. _名称:”。"),
+            )
+    for block in document.of_kind(Kind.DIRECTIVE):
+        if block.name not in DIRECTIVES and len(block.name) > 3:
+            near = process.extractOne(block.name, _NAMES, scorer=OSA.distance, score_cutoff=1)
+            if near and block.argument:
+                start = block.start + text[block.start : block.argument.start].lower().find(block.name)
+                said = Message(
+                    f"There is no directive “{block.name}”: write “{near[0]}”.",
+                    f"没有名为“{block.name}”的指令，应为“{near[0]}”。",
+                )
+                certain = near[0] in _SELF_CONTAINED | {"code-block"}
+                yield Problem(Span(start, start + len(block.name)), said, near[0] if certain else None)
+
+
+def _stray_body(document: Document, directive: Block, following: Block | None) -> Block | None:
+    """The paragraph that an empty directive was meant to hold."""
+    if not following or following.kind is not Kind.PARAGRAPH or following.parent is not directive.parent:
+        return None
+    return following if document.text.count("\n", directive.end, following.start) <= 2 else None
+
+
+@rule(
+    Severity.ERROR,
+    on=Scope.RST,
+    explains=r"Content block expected|Explicit markup ends without|directive is empty|admonition is empty",
+)
+def empty_directive(page: Page) -> Iterator[Problem]:
+    """This directive holds nothing, because its body is not indented under it.
+
+    指令的内容没有缩进，所以这个指令是空的。
+    """
+    document = page.document
+    flaws = document.flawed("empty-directive")
+    following = dict(zip(document.blocks, document.blocks[1:], strict=False)) if flaws else {}
+    for _, span, directive in flaws:
+        assert isinstance(directive, Block)
+        body = _stray_body(document, directive, following.get(directive))
+        fix = None
+        if body and directive.name in ADMONITIONS and not page.text.startswith("**", body.start):
+            fix = [insert(line.start, "    ") for line in body.lines]
+        yield Problem(span, fix=fix, reach=Span(span.start, body.lines[0].end if body else span.end))
+
+
+@rule(
+    Severity.ERROR,
+    on=Scope.RST,
+    explains=r'Error in "[^"]+" directive|Invalid C\+\+|Unexpected section title',
+)
+def directive_without_gap(page: Page) -> Iterator[Problem]:
+    """A blank line must part this directive from its body, or the body is read as its arguments.
+
+    指令和内容之间需要一个空行，否则内容会被当作指令的参数。
+    """
+    for _, span, directive in page.document.flawed("no-gap"):
+        assert isinstance(directive, Block)
+        fix = [insert(page.document.line_start(span.start), "\n")]
+        yield Problem(
+            span,
+            fix=fix if directive.name in CODE_DIRECTIVES else None,
+            reach=Span(directive.start, span.end),
+        )

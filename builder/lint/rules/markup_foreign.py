@@ -1,0 +1,232 @@
+"""One format's syntax in the other, and Markdown that the live site draws differently."""
+
+import re
+from collections.abc import Iterator
+
+from builder.findings import Severity
+from builder.lint.document import Kind, Markup, Run, Span
+from builder.lint.page import Page, has_han
+from builder.lint.parse.markdown_inline import flanks, is_punctuation
+from builder.lint.parse.rst_blocks import DIRECTIVE
+from builder.lint.parse.rst_inline import may_follow, may_precede
+from builder.lint.parse.rst_names import DIRECTIVES, ROLES
+from builder.lint.rule import Problem, Replacement, insert, rule
+from builder.lint.settings import Scope
+from builder.messages import Message
+
+_MARKDOWN_LINK = re.compile(
+    r"(!?)\[([^\[\]\n]{1,200}+)\]\(((?:https?://|\.\.?/|#)[^\s()]{1,500}+|[\w/-]{1,200}+\.(?:md|html|png|jpg))\)"
+)
+_MARKDOWN_LINE = re.compile(
+    r"(?P<fence>```+[\w+ ]*$)|(?P<heading>#{2,6} \S)|(?P<table>\|? *:?-{3,}+:? *\|[-:| ]*$)"
+)
+_DOLLAR_MATH = re.compile(r"\$\$?+(?=[^$\n]{0,200}?[\\_^])[^$\n\s][^$\n]{0,200}+(?<!\s)\$\$?")
+_RST_ROLE = re.compile(r":({}):\Z".format("|".join(sorted(ROLES))))
+_TIGHT_HEADING = re.compile(r"#{2,6}(?=[^\s#])")
+_PIPE_RULE = re.compile(r"\|? *+:?-{2,}+:? *+\|[-:| ]*+")
+_UNDERSCORE = re.compile(r"(?<![\\_*])[_*](?![_*])")
+_STRUCK = re.compile(r"~~[^~\s][^~\n]{0,200}+~~")
+
+
+def _as_rst_link(page: Page, link: re.Match[str]) -> list[Replacement] | None:
+    start, end = link.span()
+    if link[1] or not link[3].startswith("http") or not link[3].isascii() or set(link[2]) & set("`<>*\\"):
+        return None
+    before = "" if may_precede(page.text[start - 1 : start]) else " "
+    after = "" if may_follow(page.text[end : end + 1]) else " "
+    return [
+        Replacement(Span(start, start + 1), f"{before}`"),
+        Replacement(Span(link.end(2), link.start(3)), " <"),
+        Replacement(Span(end - 1, end), f">`__{after}"),
+    ]
+
+
+@rule(
+    Severity.ERROR,
+    on=Scope.RST,
+    explains="start-string without end-string|Line block ends without",
+    covers=("prose", "unclosed-markup", "glued-markup", "padded-markup", "missing-blank-line"),
+)
+def markdown_in_rst(page: Page) -> Iterator[Problem]:
+    """This is Markdown, which an RST page shows as it is.
+
+    这是 Markdown 语法，在 RST 页面中会原样显示。
+    """
+    document, text, prose = page.document, page.text, page.prose
+    for link in _MARKDOWN_LINK.finditer(text) if "](" in text else ():
+        if prose[link.start()] == text[link.start()]:
+            said = Message(
+                "This is a Markdown link. In RST, write `text <address>`_.",
+                "这是 Markdown 的链接写法。RST 中应写成 `文字 <地址>`_。",
+            )
+            if link[1]:
+                said = Message(
+                    "This is a Markdown picture. In RST, use “.. image::”.",
+                    "这是 Markdown 的图片写法。RST 中请用“.. image::”。",
+                )
+            yield Problem(Span(*link.span()), said, _as_rst_link(page, link))
+    for math in _DOLLAR_MATH.finditer(text) if "$" in prose else ():
+        if prose[math.start()] == "$" and not has_han(math[0]):
+            yield Problem(
+                Span(*math.span()),
+                Message(
+                    "This is Markdown's math. In RST, write :math:`…`.",
+                    "这是 Markdown 的公式写法。RST 中应写成 :math:`…`。",
+                ),
+            )
+    opened = None
+    for block in document.blocks:
+        for line in block.lines if block.kind in (Kind.PARAGRAPH, Kind.OTHER) else ():
+            found = (
+                text[line.start] in "`#|-:" and _MARKDOWN_LINE.match(text, line.start, line.end)
+                if line.start != line.end
+                else None
+            )
+            span = Span(line.start, line.end)
+            if found and found["fence"]:
+                if opened:
+                    said = Message(
+                        "This is a Markdown code fence. In RST, use “.. code-block::”.",
+                        "这是 Markdown 的代码块写法。RST 中请用“.. code-block::”。",
+                    )
+                    yield Problem(opened, said, reach=Span(opened.start, line.end))
+                opened = None if opened else span
+            elif found and not opened:
+                yield Problem(span)
+
+
+def _rst_inlines(page: Page, run: Run) -> Iterator[Problem]:
+    for inline in run.inlines:
+        if inline.kind is not Markup.CODE:
+            continue
+        if role := _RST_ROLE.search(page.text, max(inline.start - 12, run.start), inline.start):
+            said = Message(
+                f"“:{role[1]}:” is an RST role, which Markdown shows as it is.",
+                f"“:{role[1]}:”是 RST 的角色，在 Markdown 中会原样显示。",
+            )
+            yield Problem(Span(role.start(), inline.end), said)
+        elif page.text.startswith(">`_", inline.end - 2):
+            said = Message(
+                "This is an RST link. In Markdown, write [text](address).",
+                "这是 RST 的链接写法。Markdown 中应写成 [文字](地址)。",
+            )
+            yield Problem(Span(inline.start, inline.end + 1), said)
+
+
+@rule(Severity.ERROR, on=Scope.MARKDOWN, covers=("prose",))
+def rst_in_markdown(page: Page) -> Iterator[Problem]:
+    """This is RST, which a Markdown page shows as it is.
+
+    这是 RST 语法，在 Markdown 页面中会原样显示。
+    """
+    text = page.text
+    for run in page.document.runs:
+        if ":`" in run.text or ">`_" in run.text:
+            yield from _rst_inlines(page, run)
+        for line in run.lines if ".. " in run.text else ():
+            directive = DIRECTIVE.match(text, line.start, line.end)
+            is_label = text.startswith(".. _", line.start) and text[line.end - 1] == ":"
+            if (is_label or (directive and directive[1] in DIRECTIVES)) and page.prose[line.start] == ".":
+                yield Problem(Span(line.start, line.end))
+
+
+@rule(Severity.ERROR, on=Scope.MARKDOWN)
+def undrawn_block(page: Page) -> Iterator[Problem]:
+    """This heading or table is shown as plain text. A heading needs a space after its hashes, and a table
+    as many cells in its rule as in its header.
+
+    这个标题或表格会被当作普通文字显示。标题的井号后要有空格，表格分隔行的列数要与表头一致。
+    """
+    text = page.text
+    for block in page.document.of_kind(Kind.PARAGRAPH):
+        for line in block.lines:
+            if hashes := _TIGHT_HEADING.match(text, line.start, line.end):
+                said = Message("A heading needs a space after its hashes.", "标题的井号后面需要一个空格。")
+                yield Problem(Span(line.start, line.end), said, [insert(hashes.end(), " ")])
+            elif _PIPE_RULE.fullmatch(text, line.start, line.end):
+                said = Message(
+                    "This rule does not match a header row above it, so no table is drawn.",
+                    "分隔行与上面的表头不匹配，表格不会显示。",
+                )
+                yield Problem(Span(line.start, line.end), said)
+
+
+@rule(Severity.WARNING, on=Scope.LIVE_MARKDOWN)
+def table_needs_blank_line(page: Page) -> Iterator[Problem]:
+    """The live site draws a table only after a blank line. Here it will show the bars as text.
+
+    官网只会绘制前面有空行的表格。这个表格在官网上会显示成一串竖线。
+    """
+    document = page.document
+    for table in document.of_kind(Kind.TABLE):
+        start = document.line_start(table.start)
+        if start and not table.parent and document.read(document.whole_line(start - 1)).strip():
+            yield Problem(table.head, fix=[insert(start, "\n")])
+
+
+@rule(Severity.WARNING, on=Scope.LIVE_MARKDOWN)
+def indented_table(page: Page) -> Iterator[Problem]:
+    """The live site does not draw a table that is indented or quoted. Move it to the margin.
+
+    官网不会绘制缩进的或位于引用中的表格。请把表格顶格书写。
+    """
+    for table in page.document.of_kind(Kind.TABLE):
+        if table.lines[0].column >= 4 or any(each.kind is Kind.QUOTE for each in table.ancestors()):
+            yield Problem(table.head)
+
+
+def _emphasis_in(page: Page, formulas: list[Span]) -> Span | None:
+    """The first formula that opens what CommonMark, knowing no math, would take for emphasis."""
+    text = page.text
+    opened: dict[str, Span] = {}
+    for formula in formulas:
+        for mark in _UNDERSCORE.finditer(text, *formula):
+            before, after = text[mark.start() - 1], text[mark.end() : mark.end() + 1] or " "
+            opens, closes = flanks(before, after), flanks(after, before)
+            if mark[0] == "_":
+                opens, closes = (
+                    opens and (not closes or is_punctuation(before)),
+                    closes and (not opens or is_punctuation(after)),
+                )
+            if closes and mark[0] in opened:
+                return opened[mark[0]]
+            if opens:
+                opened.setdefault(mark[0], formula)
+    return None
+
+
+@rule(Severity.WARNING, on=Scope.LIVE_MARKDOWN)
+def math_becomes_emphasis(page: Page) -> Iterator[Problem]:
+    """The live site turns the underscores or stars in this formula into emphasis, which breaks it. A space
+    on each side of them prevents that.
+
+    官网会把这个公式里的下划线或星号当作强调标记，公式因此无法显示。在它们两侧加空格即可避免。
+    """
+    document = page.document
+    if not document.formulas:
+        return
+    groups = [[Span(block.start, block.end)] for block in document.of_kind(Kind.MATH)]
+    groups += [
+        [Span(each.start, each.end) for each in run.inlines if each.kind is Markup.MATH]
+        for run in document.runs
+        if run.block.kind is not Kind.HTML
+    ]
+    for formulas in groups:
+        if formula := _emphasis_in(page, formulas):
+            yield Problem(formula)
+
+
+@rule(Severity.WARNING, on=Scope.LIVE_MARKDOWN)
+def myst_only_syntax(page: Page) -> Iterator[Problem]:
+    """The preview draws this, but the live site's Markdown has no directives, roles, labels or strikethrough.
+
+    预览可以显示这种写法，但官网的 Markdown 不支持指令、角色、标签和删除线。
+    """
+    document = page.document
+    yield from (Problem(block.head) for block in document.of_kind(Kind.DIRECTIVE))
+    yield from (Problem(label.span) for label in document.labels)
+    yield from (Problem(Span(*struck.span())) for struck in _STRUCK.finditer(page.prose))
+    for run in document.runs if "}`" in page.text else ():
+        yield from (
+            Problem(Span(each.start, each.end)) for each in run.inlines if page.text[each.start] == "{"
+        )

@@ -1,0 +1,283 @@
+"""Inline markup that fails, loudly or silently."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from builder.findings import Severity
+from builder.index.scan import normalise_label
+from builder.lint.document import Flaw, Inline, Kind, Markup, Run, Span
+from builder.lint.page import Page, has_han
+from builder.lint.parse.markdown_inline import flanks, is_punctuation
+from builder.lint.parse.rst_inline import URL, may_follow, may_precede
+from builder.lint.parse.rst_names import PYTHON_ROLES, QUIET_ROLES, ROLES
+from builder.lint.rule import Problem, Replacement, insert, rule, shown
+from builder.lint.settings import Scope
+from builder.messages import Message
+
+_UNCLOSED = r"start-string without end-string|Mismatch: both interpreted text role"
+_BARE_URL = re.compile(rf"(?<![<\s])\s*+({URL})\Z")
+_BRACKETED_URL = re.compile(r"<(?:https?|ftp)://[^\s<>]++>\Z")
+_ROLE_WITHOUT_BACKTICKS = re.compile(r":(?:{}):(?=[\w\[\\~])[!-~]*".format("|".join(sorted(ROLES))), re.ASCII)
+_STARRED_NAME = re.compile(r"(?:args|kwargs|configs|inputs|tensors)\b|[\],)]", re.ASCII)
+
+
+def _is_clear(run: Run) -> bool:
+    """Where a delimiter is missing or doubled, the rest may be paired wrongly."""
+    return not any(flaw.kind in ("unclosed", "uneven") for flaw in run.flaws)
+
+
+def _inline_flaws(page: Page, kind: str) -> Iterator[tuple[Run, Flaw, Inline]]:
+    for run in page.document.runs:
+        for flaw in run.flaws:
+            if flaw.kind == kind and isinstance(flaw.subject, Inline):
+                yield run, flaw, flaw.subject
+
+
+class _Mending:
+    """Tells where mending markup is sure to bring no new warning from Sphinx."""
+
+    def __init__(self, page: Page) -> None:
+        self.page = page
+        self.runs: dict[Run, bool] = {}
+        self.titles: Counter[str] = Counter()
+
+    def is_quiet(self, run: Run) -> bool:
+        if run not in self.runs:
+            # Broken markup can swallow what follows it, so all of the run's markup counts.
+            self.runs[run] = _is_clear(run) and all(self._resolves(run, each) for each in run.inlines)
+        return self.runs[run]
+
+    def _resolves(self, run: Run, inline: Inline) -> bool:
+        if inline.role == "ref" and inline.target:
+            fault = self.page.label_faults.get(normalise_label(run.read(inline.target)))
+            return not fault or (fault.defined and inline.words is not None)
+        if inline.kind is Markup.LINK and inline.words and self.page.document.is_rst:
+            return self.count_titles()[normalise_label(run.read(inline.words))] <= 1
+        return inline.kind is not Markup.NAME and (
+            inline.kind is not Markup.ROLE or inline.role in QUIET_ROLES
+        )
+
+    def count_titles(self) -> Counter[str]:
+        """In RST a link's title is a name too, which no other target may have."""
+        if not self.titles:
+            document = self.page.document
+            self.titles.update(block.name for block in document.of_kind(Kind.TARGET))
+            self.titles.update(
+                normalise_label(run.read(inline.words))
+                for run in document.runs
+                for inline in run.inlines
+                if inline.kind is Markup.LINK and inline.words
+            )
+        return self.titles
+
+
+def _gap(inline: Inline, inside: str, outside: str) -> str:
+    """A space where Chinese typography wants one, else the escaped space that shows nothing."""
+    if inline.words and has_han(inside):
+        return "\\ " if has_han(outside) or outside in "（）" else " "
+    return " " if has_han(outside) or outside in "(（" else "\\ "
+
+
+def _rst_gaps(run: Run, inline: Inline) -> list[Replacement]:
+    before = run.read(Span(max(inline.start - 1, run.start), inline.start))
+    after = run.read(Span(inline.end, inline.end + 1))
+    words = run.read(inline.words or inline.inner)
+    gaps = [] if may_precede(before) else [insert(inline.start, _gap(inline, words[:1], before))]
+    return gaps if may_follow(after) else [*gaps, insert(inline.end, _gap(inline, words[-1:], after))]
+
+
+def _markdown_gaps(run: Run, inline: Inline) -> list[Replacement]:
+    before = run.read(Span(max(inline.start - 1, run.start), inline.start))
+    words, after = run.read(inline.inner), run.read(Span(inline.end, inline.end + 1))
+    gaps = [] if flanks(before, words[0]) else [insert(inline.start, " ")]
+    if flanks(after, words[-1]):
+        return gaps
+    if words[-1] in "：。，；！？" and len(words) > 1 and not is_punctuation(words[-2]) and words[-2].strip():
+        stars = run.read(Span(inline.inner.end, inline.end))
+        return [*gaps, Replacement(Span(inline.inner.end - 1, inline.end), stars + words[-1])]
+    return [*gaps, insert(inline.end, " ")]
+
+
+@rule(Severity.ERROR, explains=_UNCLOSED)
+def glued_markup(page: Page) -> Iterator[Problem]:
+    """This markup touches the text beside it, so it is shown raw or swallows what follows. In RST it needs
+    a space or an escaped space on each side; in Markdown, bold text may not end in punctuation if a word follows.
+
+    行内标记紧贴着旁边的文字，会原样显示或吞掉后面的内容。RST 中两侧需要空格或转义空格；
+    Markdown 中，加粗内容以标点结尾时后面不能紧跟文字。
+    """
+    mending = _Mending(page)
+    for run, flaw, inline in _inline_flaws(page, "glued"):
+        if any(each.kind == "unclosed" and run.read(each.span).endswith("`") for each in run.flaws[:50]):
+            continue  # that is the mistake, and this its echo
+        gaps = _rst_gaps if page.document.is_rst else _markdown_gaps
+        yield Problem(flaw.span, fix=gaps(run, inline) if mending.is_quiet(run) else None)
+
+
+@rule(Severity.ERROR, explains=_UNCLOSED)
+def padded_markup(page: Page) -> Iterator[Problem]:
+    """A space just inside this markup's delimiters keeps it from working.
+
+    行内标记的定界符内侧有空格，标记因此不生效。
+    """
+    mending = _Mending(page)
+    for run, flaw, inline in _inline_flaws(page, "padded"):
+        inner = run.read(inline.inner)
+        certain = mending.is_quiet(run) and inner.strip() and "\n" not in inner and not has_han(inner)
+        yield Problem(flaw.span, fix=[Replacement(inline.inner, inner.strip())] if certain else None)
+
+
+@rule(Severity.ERROR, explains=_UNCLOSED)
+def unclosed_markup(page: Page) -> Iterator[Problem]:
+    """This opens inline markup that is never closed. Close it, or put a backslash before it if it is text.
+
+    这里开始了一个行内标记，却没有结束。请补全标记；如果只是普通字符，请在前面加反斜杠。
+    """
+    for run in page.document.runs:
+        seen = set()
+        for flaw in run.flaws:
+            mark = run.read(flaw.span)
+            if flaw.kind == "uneven":
+                yield Problem(
+                    flaw.span,
+                    Message(
+                        "The backticks on the two sides differ in number, or are too many.",
+                        "两侧反引号的数量不一致或过多。",
+                    ),
+                )
+            elif flaw.kind == "unclosed" and not (mark.endswith("`") and "`" in seen):
+                is_text = set(mark) == {"*"} and _STARRED_NAME.match(page.text, flaw.span.end)
+                yield Problem(flaw.span, fix="\\*" * len(mark) if is_text else None)
+            if flaw.kind in ("uneven", "unclosed"):
+                seen.add(mark[-1])
+
+
+@rule(Severity.ERROR, on=Scope.RST, explains=_UNCLOSED, covers=("prose",))
+def mistyped_role(page: Page) -> Iterator[Problem]:
+    """A role is written :name:`text`, with two ASCII colons, no space and single backticks.
+
+    角色应写成 :name:`text`：两个半角冒号，中间没有空格，两侧各一个反引号。
+    """
+    mending = _Mending(page)
+    for run, flaw, inline in _inline_flaws(page, "mistyped-role"):
+        start, end = flaw.span
+        before = "" if may_precede(run.read(Span(max(start - 1, run.start), start))) else " "
+        after = "" if may_follow(run.read(Span(end, end + 1))) else " "
+        fix = [
+            Replacement(Span(start, inline.inner.start), f"{before}:{inline.role}:`"),
+            Replacement(Span(inline.inner.end, end), f"`{after}"),
+        ]
+        yield Problem(flaw.span, fix=fix if mending.is_quiet(run) else None)
+    for found in _ROLE_WITHOUT_BACKTICKS.finditer(page.prose):
+        yield Problem(
+            Span(*found.span()),
+            Message("This role has no backticks around its text.", "角色的内容缺少反引号。"),
+        )
+    for run in page.document.runs:
+        for inline in run.inlines:
+            inner = run.read(inline.inner) if inline.kind is Markup.DEFAULT_ROLE else ""
+            if inner.endswith(":") and inner.strip(":") in ROLES:
+                yield Problem(
+                    Span(inline.start, inline.end),
+                    Message("A backtick stands in front of this role.", "角色前面多了一个反引号。"),
+                )
+
+
+@rule(Severity.HINT, on=Scope.RST)
+def needless_role_text(page: Page) -> Iterator[Problem]:
+    """Sphinx adds the brackets after a function's name itself, and “~” does nothing after “!”.
+
+    Sphinx 会自动在函数名后加括号，“!”之后的“~”也不起作用。
+    """
+    for run in page.document.runs:
+        for inline in run.inlines:
+            if inline.role in PYTHON_ROLES:
+                inner = run.read(inline.inner)
+                if inner.startswith(("!~", "~!")) or (
+                    inline.role in ("func", "meth") and inner.endswith("()")
+                ):
+                    yield Problem(inline.inner)
+
+
+@rule(Severity.WARNING, on=Scope.RST)
+def nested_markup(page: Page) -> Iterator[Problem]:
+    """RST cannot nest inline markup: inside bold text, the backticks are shown as they are.
+
+    RST 的行内标记不能嵌套，加粗文字里的反引号会原样显示。
+    """
+    for _, flaw, _ in _inline_flaws(page, "nested"):
+        yield Problem(flaw.span)
+
+
+@rule(
+    Severity.ERROR,
+    on=Scope.RST,
+    explains=r"Unknown target name|Anonymous hyperlink mismatch",
+    covers=("unknown-target",),
+)
+def malformed_link(page: Page) -> Iterator[Problem]:
+    """A link is written `text <address>`_, with a space, angle brackets and a closing underscore.
+
+    链接应写成 `文字 <地址>`_：地址前有空格，两侧有尖括号，结尾有下划线。
+    """
+    mending = _Mending(page)
+    for run, flaw, inline in _inline_flaws(page, "link-space"):
+        assert inline.words
+        quiet = mending.is_quiet(run) and not run.read(inline.words).endswith("\\")
+        said = Message("This link needs a space before “<”.", "链接的“<”前面需要一个空格。")
+        yield Problem(
+            flaw.span, said, [insert(inline.words.end, " "), *_rst_gaps(run, inline)] if quiet else None
+        )
+    for run in page.document.runs:
+        for inline in run.inlines:
+            span, inner = Span(inline.start, inline.end), run.read(inline.inner)[-2000:]
+            if inline.kind is Markup.NAME and "://" in inner and (url := _BARE_URL.search(inner)):
+                start = inline.inner.end - len(inner)
+                fix = [
+                    Replacement(Span(start + url.start(), start + url.start(1)), " <"),
+                    insert(inline.inner.end, ">"),
+                ]
+                named = mending.count_titles()[normalise_label(inner[: url.start()])]
+                said = Message("This link's address needs angle brackets.", "链接地址需要用尖括号括起来。")
+                yield Problem(span, said, None if named or not _is_clear(run) else fix)
+            elif inline.kind is Markup.DEFAULT_ROLE and (url := _BRACKETED_URL.search(inner)):
+                title = inner[: url.start()]
+                sound = title.endswith(" ") and not mending.count_titles()[normalise_label(title)]
+                said = Message("This link lacks its closing underscore.", "链接结尾缺少下划线。")
+                yield Problem(span, said, [insert(inline.end, "_")] if sound and _is_clear(run) else None)
+
+
+@rule(
+    Severity.ERROR,
+    on=Scope.RST,
+    explains=r'Unknown target name: "(?P<name>[^"]+)"|Undefined substitution referenced: "(?P<name2>[^"]+)"',
+)
+def unknown_target(page: Page) -> Iterator[Problem]:
+    """A word that ends in an underscore is a link, and text between bars is a substitution. This page
+    defines none with this name. If it is only text, put it in double backticks or escape the mark.
+
+    以下划线结尾的词会被当作链接，竖线之间的文字会被当作替换引用，而本页没有定义这个名字。
+    如果只是普通文字，请用双反引号括起来，或转义该符号。
+    """
+    document = page.document
+    wanted = [(run, each) for run in document.runs for each in run.inlines if each.kind is Markup.NAME]
+    if not wanted or any(block.name == "include" for block in document.of_kind(Kind.DIRECTIVE)):
+        return
+    named = [*document.of_kind(Kind.TITLE), *document.of_kind(Kind.OTHER)]
+    known = {normalise_label(document.read(block.argument)) for block in named if block.argument}
+    known |= {"release", "version", "today", *_Mending(page).count_titles()}
+    for run, inline in wanted:
+        name, written = normalise_label(run.read(inline.inner)), run.read(Span(inline.start, inline.end))
+        plain = (inline.target or inline.role == "|") and not written.endswith("__")
+        if (
+            plain
+            and name not in known
+            and f":name: {name}" not in page.text
+            and f"_`{name}`" not in page.text
+        ):
+            said = Message(
+                f"“{shown(written)}” refers to a name that this page does not define.",
+                f"“{shown(written)}”引用的名字在本页没有定义。",
+            )
+            yield Problem(Span(inline.start, inline.end), said)

@@ -1,0 +1,132 @@
+"""Titles and tables. RST measures both in columns, and a Chinese character takes two."""
+
+from collections.abc import Iterator
+
+from builder.findings import Severity
+from builder.lint.document import Block, Document, Kind, Span
+from builder.lint.page import Page
+from builder.lint.parse.rst_tables import GRID_BORDER, width
+from builder.lint.realign import lengthened, spare_columns
+from builder.lint.rule import Problem, Replacement, rule
+from builder.lint.settings import Scope
+from builder.messages import Message
+
+
+@rule(Severity.WARNING, on=Scope.RST, explains="Title (?:under|over)line too short|Possible title underline")
+def short_underline(page: Page) -> Iterator[Problem]:
+    """A title's underline must be as wide as the title, in which a Chinese character takes two columns.
+
+    标题的下划线不能比标题短，一个汉字占两列。
+    """
+    for _, span, title in page.document.flawed("short-underline"):
+        assert isinstance(title, Block)
+        has = span.end - span.start
+        needs = has - spare_columns(page.document, title)
+        said = Message(
+            f"This underline is too short. It has {has} columns, and the title needs {needs}.",
+            f"下划线太短。现有 {has} 列，标题需要 {needs} 列。",
+        )
+        certain = has > 2 and (title.name or not title.parent)
+        yield Problem(
+            span,
+            said,
+            lengthened(page.document, title, 0) if certain else None,
+            reach=Span(title.start, title.end),
+        )
+
+
+@rule(
+    Severity.ERROR,
+    on=Scope.RST,
+    explains="Inconsistent title style|Title level inconsistent|Title overline|Missing matching underline|Incomplete section title|Unexpected section title or transition|Invalid section title",
+)
+def malformed_title(page: Page) -> Iterator[Problem]:
+    """This line does not make a title. An underline stands directly below its text, an overline must
+    match it, and a title may go only one level below the title before it.
+
+    这一行无法构成标题。下划线要紧贴标题文字，上划线要与下划线一致，标题每次只能比前一个低一级。
+    """
+    for kind, span, block in page.document.flawed("title-level", "overline"):
+        assert isinstance(block, Block)
+        if kind == "title-level":
+            said = Message(
+                "This underline's character skips a level of titles.", "这种下划线符号跳过了一级标题。"
+            )
+        else:
+            said = Message(
+                "This line has no title directly above it, and no matching line below.",
+                "这条线上方没有紧挨着的标题，下方也没有配对的线。",
+            )
+        yield Problem(span, said, reach=Span(block.start, span.end))
+
+
+def _laid_out(document: Document, table: Block) -> list[Replacement] | None:
+    """Pads the cells of a grid table by display width. Only for one where no cell spans others."""
+    rows = [document.read(line) for line in table.lines]
+    widths = [len(part) for part in rows[0].split("+")[1:-1]]
+    cells = [row.split("+" if GRID_BORDER.fullmatch(row) else "|") for row in rows]
+    if any(len(parts) != len(widths) + 2 or parts[0] or parts[-1] for parts in cells):
+        return None
+    for row, parts in zip(rows, cells, strict=True):
+        for index, part in enumerate(parts[1:-1] if row[0] == "|" else ()):
+            if (needed := width(part.rstrip())) > widths[index]:
+                widths[index] = needed + 1
+    edits = []
+    for line, row, parts in zip(table.lines, rows, cells, strict=True):
+        position = line.start + 1
+        for part, columns in zip(parts[1:-1], widths, strict=True):
+            kept, filler = (part.rstrip(), " ") if row[0] == "|" else ("", row[1])
+            padding = filler * (columns - width(kept))
+            if kept + padding != part:
+                edits.append(Replacement(Span(position + len(kept), position + len(part)), padding))
+            position += len(part) + 1
+    return edits
+
+
+@rule(
+    Severity.ERROR,
+    on=Scope.RST,
+    explains="Malformed table|Blank line required after table|Error with CSV data|Insufficient data supplied",
+)
+def malformed_table(page: Page) -> Iterator[Problem]:
+    """This table does not line up, so the whole of it is left out. A Chinese character takes two columns.
+
+    表格没有对齐，整个表格都不会显示。一个汉字占两列。
+    """
+    document = page.document
+    reported = set()
+    for kind, span, table in document.flawed("table-row", "table-end", "csv"):
+        assert isinstance(table, Block)
+        if table in reported and kind != "csv":
+            continue
+        reported.add(table)
+        reach = Span(table.start, table.end)
+        has, needs = width(document.read(span)), table.lines[0].end - table.lines[0].start
+        if kind == "csv":
+            said = Message(
+                "An ASCII comma must follow a cell's closing quote, or the table is left out.",
+                "单元格的结束引号后必须是半角逗号，否则整个表格不会显示。",
+            )
+            yield Problem(span, said, "," if document.read(span) == "，" else None, reach=reach)
+        elif kind == "table-end":
+            yield Problem(span, Message("This table has no bottom border.", "表格缺少下边框。"), reach=reach)
+        elif table.name == "grid" and has != needs:
+            said = Message(
+                f"This row does not fit the table, so the table is left out. It is {has} columns wide and the border {needs}: a Chinese character takes two.",
+                f"这一行与表格对不齐，整个表格不会显示。它宽 {has} 列，边框宽 {needs} 列，一个汉字占两列。",
+            )
+            yield Problem(span, said, _laid_out(document, table), reach=reach)
+        else:
+            yield Problem(span, fix=_laid_out(document, table) if table.name == "grid" else None, reach=reach)
+
+
+@rule(Severity.WARNING, on=Scope.MARKDOWN)
+def extra_table_cell(page: Page) -> Iterator[Problem]:
+    """This row has more cells than the header, so its end is dropped. Write a bar inside a cell as “\\|”.
+
+    这一行的单元格比表头多，多出的部分不会显示。单元格内的竖线应写成“\\|”。
+    """
+    for table in page.document.of_kind(Kind.TABLE):
+        for row in table.rows[1:]:
+            if extra := [cell for cell in row[len(table.rows[0]) :] if cell.start != cell.end]:
+                yield Problem(Span(extra[0].start, extra[-1].end))

@@ -1,0 +1,195 @@
+"""Chinese typography. These read `Page.prose`, so none of them fires in code, math or a target."""
+
+import re
+from collections.abc import Iterator
+from unicodedata import normalize
+
+from builder.findings import Severity
+from builder.lint.document import MARK, OPAQUE, Kind, Span
+from builder.lint.page import HAN, Page, has_han
+from builder.lint.rule import Problem, Replacement, insert, rule
+from builder.lint.settings import Scope
+from builder.messages import Message
+
+_WORD = "-A-Za-z0-9_./+"
+_TIGHT_WORD = re.compile(
+    rf"[{_WORD}](?<![{_WORD}].)(?:(?<=[{HAN}][A-Za-z0-9])[{_WORD}]*+|[{_WORD}]*+(?<=[A-Za-z0-9])(?=[{HAN}]))"
+)
+_STOPS = "，。；：、！？"
+_SPACES = re.compile(
+    rf"[ \u3000](?<=[{HAN}{_STOPS}（）A-Za-z0-9].)[ \u3000]*+(?=[{HAN}{_STOPS}（）A-Za-z0-9])"
+)
+_FULL_WIDTH = dict(zip(",;:?!.", "，；：？！。", strict=True))
+_HALF_WIDTH_STOP = re.compile(
+    rf"[,;:?!](?:(?<=[{HAN}].)(?![:/=])|(?<=[^\x00\n:].)(?= ?[{HAN}])) ?|\.(?<=[{HAN}]\.)(?=[\x00\n]|$| ?[{HAN}]) ?"
+)
+_BRACKETS = re.compile(r"[()（）\[\]{}\x00]")
+_ROUND_BRACKETS = re.compile("[()（）]")
+_DOUBLED = re.compile(r"[，。；、][，。；、,]++")
+_DTYPE = r"(?:(?:b?float|u?int|complex|fp|bf)\d{1,3}|bool)\b"
+_DTYPE_ITEM = rf"""[`'"]{{0,2}}(?:paddle\.|np\.)?{_DTYPE}[`'"]{{0,2}}"""
+_DTYPE_LIST = re.compile(
+    rf"(?<![\w.`'\"]){_DTYPE_ITEM}(?: ?[,，、] ?{_DTYPE_ITEM})++", re.ASCII | re.IGNORECASE
+)
+_COMMA = re.compile(" ?[,，] ?")
+_LOOKALIKE = re.compile("[\u2f00-\u2fd5０-９Ａ-Ｚａ-ｚ]+|[\u200b\ufeff]+")
+_SOFT_BREAK = re.compile(rf"\n(?<=[{HAN}]\n)\x00*+[{HAN}]")
+_CHINESE_STOP = re.compile(rf"[{_STOPS}（）]")
+_NEARBY = 80
+
+
+@rule(Severity.WARNING, on=Scope.CHINESE)
+def cjk_latin_spacing(page: Page) -> Iterator[Problem]:
+    """Put a space between Chinese and Latin letters or digits.
+
+    中文与英文、数字之间要加空格。
+    """
+    prose = page.prose
+    for word in _TIGHT_WORD.finditer(prose):
+        start, end = word.span()
+        before = word[0][0].isalnum() and has_han(prose[start - 1 : start])
+        after = word[0][-1].isalnum() and has_han(prose[end : end + 1])
+        yield Problem(
+            Span(start, end), fix=[insert(at, " ") for at, tight in ((start, before), (end, after)) if tight]
+        )
+
+
+@rule(Severity.WARNING, on=Scope.CHINESE)
+def stray_space(page: Page) -> Iterator[Problem]:
+    """Chinese takes no space between its characters or beside its punctuation. Beside a Latin word,
+    or where the space may set a term apart, this is only a hint.
+
+    汉字之间、全角标点前后不加空格。如果旁边是英文单词，或空格可能用于突出术语，则仅作提示。
+    """
+    prose = page.prose
+    for spaces in _SPACES.finditer(prose):
+        span = Span(*spaces.span())
+        before, after = prose[span.start - 1], prose[span.end]
+        latin = before.isascii() or after.isascii()
+        if before in _STOPS + "（" or after in _STOPS + "）":
+            yield Problem(span, fix="", severity=Severity.HINT if latin else None)
+        elif not latin and has_han(before) and has_han(after):
+            place = page.document.run_at(span.start)
+            if place and place[0].block.kind is Kind.PARAGRAPH:
+                yield Problem(span, severity=Severity.HINT)
+
+
+def _is_bracketed(prose: str, offset: int, openers: str) -> bool:
+    """Whether the nearest bracket on the left, within the line, is one of `openers`."""
+    start = max(offset - _NEARBY, 0)
+    brackets = _BRACKETS.findall(prose, start, offset)
+    return bool(brackets) and brackets[-1] in openers
+
+
+def _mismatched_brackets(page: Page) -> Iterator[Problem]:
+    for run in page.document.runs:
+        if "（" not in run.text and "）" not in run.text:
+            continue
+        opened: list[str] = []
+        pairs = []
+        for line in run.lines:
+            for bracket in _ROUND_BRACKETS.finditer(page.prose, line.start, line.end):
+                if bracket[0] in "(（":
+                    opened.append(bracket[0])
+                else:
+                    pairs.append((opened.pop() if opened else "", bracket))
+        # With a bracket left over, as in the interval (0, 1], the pairs may be the wrong ones.
+        for opener, closer in () if opened or not all(opener for opener, _ in pairs) else pairs:
+            if opener + closer[0] in ("(）", "（)"):
+                said = Message(
+                    "One of these brackets is full-width and the other half-width.",
+                    "这对括号一个是全角，一个是半角。",
+                )
+                yield Problem(Span(*closer.span()), said, "）" if opener == "（" else ")")
+
+
+@rule(Severity.WARNING, on=Scope.CHINESE)
+def mixed_punctuation(page: Page) -> Iterator[Problem]:
+    """Chinese text takes full-width punctuation, and a pair of brackets is of one width.
+
+    中文里要用全角标点，成对的括号宽度要一致。
+    """
+    prose = page.prose
+    for stop in _HALF_WIDTH_STOP.finditer(prose):
+        start, mark = stop.start(), stop[0][0]
+        if _is_bracketed(prose, start, "[{"):
+            continue
+        right = _FULL_WIDTH[mark]
+        said = Message(
+            f"In Chinese text, write “{right}” for “{mark}”.", f"中文里应使用“{right}”，而不是“{mark}”。"
+        )
+        spaced = prose[start - 1] == " " and prose[start - 2] not in (OPAQUE, MARK)
+        yield Problem(Span(start, start + 1), said, [Replacement(Span(start - spaced, stop.end()), right)])
+    yield from _mismatched_brackets(page)
+
+
+@rule(Severity.WARNING, on=Scope.CHINESE)
+def doubled_punctuation(page: Page) -> Iterator[Problem]:
+    """Two punctuation marks stand together where one is meant.
+
+    这里连用了两个标点，应只保留一个。
+    """
+    for marks in _DOUBLED.finditer(page.prose):
+        if marks[0] != "。" * max(len(marks[0]), 3):  # an ellipsis of sorts
+            yield Problem(Span(*marks.span()), fix=marks[0][0] if len(set(marks[0])) == 1 else None)
+
+
+@rule(Severity.WARNING, on=Scope.CHINESE, covers=("stray-space", "mixed-punctuation"))
+def enumeration_comma(page: Page) -> Iterator[Problem]:
+    """Separate the items of a Chinese enumeration with 、 rather than a comma.
+
+    中文里并列的各项之间用顿号“、”，不用逗号。
+    """
+    prose, text = page.prose, page.text
+    for items in _DTYPE_LIST.finditer(text):
+        commas = [Span(*comma.span()) for comma in _COMMA.finditer(text, *items.span())]
+        commas = [comma for comma in commas if prose[comma.start] == text[comma.start]]
+        place = page.document.run_at(items.start()) if commas else None
+        if place and has_han(text, max(place[1].start, items.start() - _NEARBY), items.start()):
+            if not _is_bracketed(prose, items.start(), "([{"):
+                span = Span(*items.span())
+                yield Problem(
+                    span,
+                    fix=[Replacement(comma, "、") for comma in commas],
+                    reach=Span(commas[0].start, commas[-1].end),
+                )
+
+
+@rule(Severity.WARNING)
+def lookalike_character(page: Page) -> Iterator[Problem]:
+    """This is an invisible character, a full-width letter or digit, or a radical that only looks like the
+    character meant. A search will not find the word.
+
+    这是不可见字符、全角字母或数字，或只是形似汉字的部首。搜索时会找不到这个词。
+    """
+    for found in _LOOKALIKE.finditer(page.prose):
+        yield Problem(Span(*found.span()), fix=normalize("NFKC", found[0]).strip("\u200b\ufeff"))
+
+
+@rule(Severity.HINT, on=Scope.CHINESE)
+def chinese_line_break(page: Page) -> Iterator[Problem]:
+    """A line break between two Chinese characters may show as a gap on the live site. Break after
+    punctuation, or not at all.
+
+    两个汉字之间的换行在官网上可能显示成空隙。请在标点之后换行，或者不换行。
+    """
+    for found in _SOFT_BREAK.finditer(page.prose):
+        yield Problem(Span(found.start() - 1, found.start()))
+
+
+@rule(Severity.WARNING)
+def chinese_punctuation_in_english(page: Page) -> Iterator[Problem]:
+    """English text takes ASCII punctuation.
+
+    英文里要用半角标点。
+    """
+    for mark in _CHINESE_STOP.finditer(page.prose) if page.input.language == "en" else ():
+        place = page.document.run_at(mark.start())
+        if place and not has_han(
+            page.text, max(place[0].start, mark.start() - 300), min(place[0].end, mark.end() + 300)
+        ):
+            if (
+                mark[0] != "）"
+                or "（" not in page.text[max(place[1].start, mark.start() - 300) : mark.start()]
+            ):
+                yield Problem(Span(*mark.span()))

@@ -1,0 +1,142 @@
+"""Labels, links and pictures, checked against the whole tree."""
+
+from collections.abc import Iterator
+
+from builder.findings import Severity
+from builder.index.scan import normalise_label
+from builder.lint.document import Link
+from builder.lint.lookups import labels_defined_elsewhere
+from builder.lint.page import Page
+from builder.lint.rule import Problem, rule, shown
+from builder.messages import Message
+
+_NOT_CHECKED = Message(
+    "References were not checked, because the repository has not been fetched yet.",
+    "仓库尚未获取，引用未检查。",
+)
+
+
+def _perhaps(said: Message, names: tuple[str, ...]) -> Message:
+    if not names:
+        return said
+    return Message(f"{said.en} Did you mean {' or '.join(names)}?", f"{said.zh}是不是 {' 或 '.join(names)}？")
+
+
+@rule(
+    Severity.ERROR,
+    explains=r"undefined label: '(?P<name>[^']+)'|A title or caption not found: '(?P<name2>[^']+)'",
+)
+def unknown_label(page: Page) -> Iterator[Problem]:
+    """No page defines this label, so the reference is shown as plain text. English pages may also use
+    the labels generated for the API, such as api_paddle_add.
+
+    没有页面定义这个标签，引用会显示成普通文字。英文页面还可以使用为 API 自动生成的标签，如 api_paddle_add。
+    """
+    own = {label.target for label in page.document.labels}
+    wanted = [(normalise_label(link.target), link) for link in page.document.links if link.kind == "ref"]
+    if not page.input.has_repository:
+        if outward := [link for name, link in wanted if name not in own]:
+            yield Problem(outward[0].span, _NOT_CHECKED, severity=Severity.HINT)
+        return
+    for name, link in wanted:
+        fault = page.label_faults.get(name)
+        written = shown(link.target)
+        if fault and not fault.defined and name not in own:
+            said = Message(f"No page defines the label “{written}”.", f"没有页面定义标签“{written}”。")
+            yield Problem(link.span, _perhaps(said, fault.near))
+        elif fault and fault.defined and not link.titled:
+            said = Message(
+                f"The label “{written}” stands before no title, so this reference needs a text of its own.",
+                f"标签“{written}”后面没有标题，引用时需要自己给出文字。",
+            )
+            yield Problem(link.span, said)
+
+
+@rule(
+    Severity.WARNING,
+    explains=r'duplicate label (?P<name>[^,]+),|Duplicate explicit target name: "(?P<name2>[^"]+)"',
+)
+def duplicate_label(page: Page) -> Iterator[Problem]:
+    """This label is defined twice, so references to it may lead to the wrong page.
+
+    这个标签被重复定义，引用它时可能跳到错误的页面。
+    """
+    labels, given = page.document.labels, page.input
+    elsewhere: dict[str, str] = {}
+    if labels and given.placed and given.has_repository:
+        names = sorted({label.target for label in labels})
+        elsewhere = page.ask(labels_defined_elsewhere, given.language, page.path, names)
+    seen = set()
+    for _, name, span, _ in labels:
+        if name in seen:
+            yield Problem(
+                span,
+                Message(
+                    f"This page already defines the label “{shown(name)}”.",
+                    f"本页已经定义过标签“{shown(name)}”。",
+                ),
+            )
+        elif other := elsewhere.get(name):
+            yield Problem(
+                span,
+                Message(
+                    f"Another page defines the label “{shown(name)}” too. It is {other}.",
+                    f"另一个页面也定义了标签“{shown(name)}”。见 {other}。",
+                ),
+            )
+        seen.add(name)
+
+
+def _dead(page: Page, *kinds: str) -> Iterator[tuple[Link, str, tuple[str, ...]]]:
+    for kind, link, near in page.dead_links:
+        if kind in kinds:
+            yield link, shown(link.target), (near,) if near else ()
+
+
+@rule(
+    Severity.ERROR,
+    explains=r"(?:unknown document|nonexisting document|Unknown source document|cross-reference target not found):? '(?P<name>[^'#]+)|download file not readable: (?P<name2>\S+)|[Ii]nclude file .*?(?P<name3>[^/']+)' not found",
+)
+def dead_link(page: Page) -> Iterator[Problem]:
+    """This relative link leads to no page or file in the repository.
+
+    这个相对链接指向的页面或文件在仓库中不存在。
+    """
+    for link, target, near in _dead(page, "link", "doc", "file"):
+        yield Problem(
+            link.span,
+            _perhaps(
+                Message(f"“{target}” leads to no page or file.", f"“{target}”指向的页面或文件不存在。"), near
+            ),
+        )
+
+
+@rule(Severity.WARNING)
+def dead_site_link(page: Page) -> Iterator[Problem]:
+    """This link to the live site matches no page in this version of the documentation.
+
+    这个官网链接在当前版本的文档中没有对应的页面。
+    """
+    for link, _, near in _dead(page, "live"):
+        name = shown(link.target.partition("#")[0].rpartition("/")[2])
+        yield Problem(
+            link.span,
+            _perhaps(
+                Message(
+                    f"The live site has no page {name} at this address.", f"官网的这个地址下没有页面 {name}。"
+                ),
+                near,
+            ),
+        )
+
+
+@rule(Severity.ERROR, explains=r"image file not readable: (?P<name>\S+)")
+def missing_picture(page: Page) -> Iterator[Problem]:
+    """This picture is not in the repository.
+
+    仓库中没有这张图片。
+    """
+    for link, target, near in _dead(page, "picture"):
+        yield Problem(
+            link.span, _perhaps(Message(f"There is no picture “{target}”.", f"图片“{target}”不存在。"), near)
+        )
