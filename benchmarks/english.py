@@ -3,7 +3,7 @@
 import resource
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -36,17 +36,27 @@ def _share(part: int, whole: int) -> str:
     return f"{part} of {whole} ({part / max(whole, 1):.1%})"
 
 
+def site_options(command: Callable[..., None]) -> Callable[..., None]:
+    for option in (
+        click.option(
+            "--cache", type=click.Path(path_type=Path), help="Keep the download and summaries here."
+        ),
+        click.option("--profile", default="paddle", show_default=True),
+        click.option("--rev", default="HEAD", show_default=True),
+        click.option("--api-source", required=True),
+        click.option("--repo", required=True, type=click.Path(exists=True, path_type=Path)),
+    ):
+        command = option(command)
+    return command
+
+
 @click.command(help=__doc__)
-@click.option("--repo", required=True, type=click.Path(exists=True, path_type=Path))
-@click.option("--api-source", required=True)
-@click.option("--rev", default="HEAD", show_default=True)
-@click.option("--profile", default="paddle", show_default=True)
-@click.option("--cache", type=click.Path(path_type=Path), help="Keep the download and summaries here.")
+@site_options
 @click.option("--misses", is_flag=True, help="List what does not resolve.")
 def main(repo: Path, api_source: str, rev: str, profile: str, cache: Path | None, misses: bool) -> None:
     with opened_site(repo, rev, profile, api_source, cache) as site:
-        names = [page.api_name for page in site.index("en").generated.values()]
-        chinese = site.index("zh").documents.values()
+        names = sorted(page.api_name for page in site.index("en").generated.values())
+        chinese = sorted(site.index("zh").documents.values())
         texts = {path: site.source(path).text for path in chinese if path.endswith(Format.RST)}
 
         started = time.process_time()

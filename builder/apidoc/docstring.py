@@ -93,6 +93,8 @@ def examples(lines: Sequence[Line], *, bare: bool) -> Iterator[Example]:
                 start += 1
             if code := _code(lines[start:end]):
                 yield Example(options.get("name"), code, under_heading)
+        elif text.startswith(".. code-block"):  # in another language
+            end = block_end(lines, place)
         elif bare and text.startswith(">>> "):
             while end < len(lines) and (lines[end].text or _continues(lines[end + 1 : end + 2])):
                 end += 1

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from docutils.utils import column_width
 
 from builder.apidoc.docstring import Line
-from builder.apidoc.napoleon import as_rst
+from builder.apidoc.napoleon import Napoleon
 from builder.apidoc.source import Api
 from builder.apidoc.summary import Parameter
 from builder.index.site_index import generated_label
@@ -41,11 +41,11 @@ def _indented(lines: Sequence[Line]) -> Iterator[Line]:
     return (Line(number, _INDENT + text if text else "") for number, text in lines)
 
 
-def _description(api: Api, directive: str, name: str) -> list[Line]:
+def _description(api: Api, directive: str, name: str, napoleon: Napoleon) -> list[Line]:
     head = [f".. py:{directive}:: {name}{'' if api.kind == 'property' else signature(api.parameters)}"]
     if directive == "method" and api.kind != "method":
         head.append(f"{_INDENT}:{api.kind}:")
-    body = as_rst(api.doc, api.kind)
+    body = napoleon.as_rst(api.doc, api.kind)
     end = Line(body[-1].number if body else api.line, "")
     return [*(Line(api.line, text) for text in [*head, ""]), *_indented(body), end]
 
@@ -58,10 +58,11 @@ def english_page(site: "Site", name: str) -> EnglishPage:
     title = name.rpartition(".")[2].replace("_", r"\_")
     opening = [f".. _{generated_label(name)}:", "", title, "-" * max(column_width(title), 4), ""]
     lines = [Line(api.line, text) for text in opening]
-    lines += _description(api, _MEMBER_DIRECTIVES.get(api.kind, "function"), name)
+    napoleon = Napoleon()
+    lines += _description(api, _MEMBER_DIRECTIVES.get(api.kind, "function"), name, napoleon)
     for member in site.api.members(api.name):
         directive = _MEMBER_DIRECTIVES.get(member.kind, "method")
-        described = _description(member, directive, member.name.rpartition(".")[2])
+        described = _description(member, directive, member.name.rpartition(".")[2], napoleon)
         if member.file != api.file:  # inherited: the nearest line in this file is the class's own
             described = [Line(api.line, line.text) for line in described]
         lines += _indented(described)

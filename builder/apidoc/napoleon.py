@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from builder.apidoc.docstring import Line
 
-# napoleon's patterns take up to cubic time in a line. Paddle's costliest docstring scores under a
-# fifth of this, and one that scores more is shown as it is written.
-_MOST_WORK = 20_000_000
+# napoleon's patterns take up to cubic time in a line. Past this much work on one page, docstrings are
+# shown as they are written. Paddle's costliest page, that of `Tensor`, takes less than half of it.
+_MOST_WORK = 150_000_000
 _LOOK_AHEAD = 12  # lines that napoleon may drop or merge in a row
 _WORD = re.compile(r"[^\W_]+")
 
@@ -38,16 +38,27 @@ def _traced(made: Sequence[str], doc: Sequence[Line]) -> list[Line]:
     return lines
 
 
-def as_rst(doc: Sequence[Line], kind: str) -> list[Line]:
+class Napoleon:
+    """For the docstrings of one page."""
+
+    def __init__(self) -> None:
+        self._work = 0
+
+    def as_rst(self, doc: Sequence[Line], kind: str) -> list[Line]:
+        if not doc:
+            return []
+        work = self._work + sum(_work(line.text) for line in doc)
+        if work > _MOST_WORK:
+            opening = [Line(doc[0].number, ".. code-block:: text"), Line(doc[0].number, "")]
+            return [*opening, *(Line(number, f"   {text}") for number, text in doc)]
+        self._work = work
+        return _traced(_converted([line.text for line in doc], kind), doc)
+
+
+def _converted(texts: list[str], kind: str) -> list[str]:
     # Imported late: a worker that draws no English page need not hold Sphinx.
     from sphinx.ext.napoleon import Config, GoogleDocstring, NumpyDocstring
 
-    if not doc:
-        return []
-    texts = [line.text for line in doc]
-    if sum(map(_work, texts)) > _MOST_WORK:
-        opening = [Line(doc[0].number, ".. code-block:: text"), Line(doc[0].number, "")]
-        return [*opening, *(Line(number, f"   {text}") for number, text in doc)]
     # Types stay beside their names as text, as on a Chinese page, and cost no look-ups.
     config = Config(
         napoleon_use_param=False,
@@ -59,4 +70,4 @@ def as_rst(doc: Sequence[Line], kind: str) -> list[Line]:
     what = "class" if kind == "class" else "function"
     if any(text.startswith("---") for text in texts):
         texts = NumpyDocstring(texts, config, what=what).lines()  # type: ignore[arg-type]
-    return _traced(GoogleDocstring(texts, config, what=what).lines(), doc)  # type: ignore[arg-type]
+    return GoogleDocstring(texts, config, what=what).lines()  # type: ignore[arg-type]

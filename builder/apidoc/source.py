@@ -9,13 +9,15 @@ from builder.apidoc.docstring import Line, clean_lines
 from builder.apidoc.files import digest
 from builder.apidoc.paddle import PaddleConventions
 from builder.apidoc.resolver import Found, Package, Search, Target
-from builder.apidoc.summary import Parameter
+from builder.apidoc.summary import Definition, Parameter
 from builder.messages import Message
 
 _CONVENTIONS: dict[str, Conventions] = {"paddle": PaddleConventions()}
 _PLAIN = Conventions()
 _LONGEST_NAME = 300
 _MOST_MEMBERS = 1000
+# Of all the members of a class, since aliases can repeat one docstring. `paddle.Tensor` has half a million.
+_MOST_CHARACTERS = 1_500_000
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,7 @@ class Api:
     origin: str
     file: str
     line: int
+    receiver: str  # the name of the parameter left out as `self`, or ""
 
 
 def conventions_of(name: str) -> Conventions:
@@ -37,6 +40,19 @@ def conventions_of(name: str) -> Conventions:
 
 def is_dotted_name(name: str) -> bool:
     return len(name) <= _LONGEST_NAME and all(part.isidentifier() for part in name.split("."))
+
+
+def within_limit(members: Iterable[Api | None]) -> Iterator[Api]:
+    characters = 0
+    for api in filter(None, members):
+        characters += sum(len(line.text) + 1 for line in api.doc)
+        if characters > _MOST_CHARACTERS:
+            return
+        yield api
+
+
+def _is_shown(name: str, member: str) -> bool:
+    return not member.startswith("_") and not conventions_of(name).hides_member(name, member)
 
 
 def _definitions(targets: Iterable[Target]) -> Iterator[Found]:
@@ -53,13 +69,15 @@ def _constructor(search: Search, found: Found) -> Found | None:
     return None
 
 
-def _parameters(found: Found | None) -> tuple[Parameter, ...] | None:
+def _parameters(found: Found | None) -> tuple[str, tuple[Parameter, ...] | None]:
+    """The name of the parameter that takes a method's object, and the others."""
     if found is None or (parameters := found.definition.parameters) is None:
-        return None
+        return "", None
+    receiver = ""
     is_bound = found.is_member and found.definition.kind not in ("staticmethod", "class")
     if is_bound and parameters and not parameters[0].name.startswith("*"):
-        parameters = parameters[1:]
-    return parameters[1:] if parameters[:1] == (Parameter("/"),) else parameters
+        receiver, parameters = parameters[0].name, parameters[1:]
+    return receiver, parameters[1:] if parameters[:1] == (Parameter("/"),) else parameters
 
 
 def _api(search: Search, name: str, readings: Iterator[Found]) -> Api | None:
@@ -81,14 +99,16 @@ def _api(search: Search, name: str, readings: Iterator[Found]) -> Api | None:
         warning = ["Warning:", *(f"    {' '.join(text.split())}" for text in notice), ""]
         doc = (*(Line(doc[0].number, text) for text in warning), *doc)
     files = search.package.files
+    receiver, parameters = _parameters(callable_)
     return Api(
         name,
         "method" if kind == "function" and found.is_member else kind,
-        _parameters(callable_),
+        parameters,
         doc,
         files.origin,
         f"{files.folder}{documented.module.file}",
         documented.definition.line,
+        receiver,
     )
 
 
@@ -135,24 +155,41 @@ class ApiSource:
             en, zh = f"{en} {self.unavailable.en}", zh + self.unavailable.zh
         return Message(en, zh)
 
-    def members(self, name: str) -> list[Api]:
-        """Those that a class's page shows: public and documented, in the order of the source."""
+    def _class(self, name: str) -> tuple[Search, Found] | None:
         api, package, _faults = self._search(name)
         if not api or not package or api.kind != "class":
+            return None
+        search = Search(package, conventions_of(name).patched)
+        return search, next(_definitions(search.resolve(name)))
+
+    def own_methods(self, name: str) -> list[str]:
+        """The public methods that a class itself documents and its page shows."""
+        if not (located := self._class(name)):
             return []
+        return [
+            method
+            for method, (*_, last) in located[1].definition.names.items()
+            if isinstance(last, Definition)
+            and last.doc
+            and last.kind not in ("property", "class")
+            and _is_shown(name, method)
+        ]
+
+    def members(self, name: str) -> list[Api]:
+        """Those that a class's page shows: public and documented, in the order of the source."""
+        if not (located := self._class(name)):
+            return []
+        search, found = located
         conventions = conventions_of(name)
-        search = Search(package, conventions.patched)
-        found = next(_definitions(search.resolve(name)))
         classes = search.ancestry(found) if conventions.shows_inherited(name) else [found]
         names = dict.fromkeys(member for each in classes for member in each.definition.names)
-        shown = (
-            each for each in names if not each.startswith("_") and not conventions.hides_member(name, each)
-        )
-        members = []
-        for member in islice(shown, _MOST_MEMBERS):
-            search = Search(package, conventions.patched)
-            members.append(_api(search, f"{name}.{member}", _definitions(search.attribute(found, member))))
-        return [member for member in members if member and member.doc]
+        shown = (each for each in names if _is_shown(name, each))
+
+        def member(short_name: str) -> Api | None:
+            own = Search(search.package, conventions.patched)  # each has its own allowance of steps
+            return _api(own, f"{name}.{short_name}", _definitions(own.attribute(found, short_name)))
+
+        return [api for api in within_limit(map(member, islice(shown, _MOST_MEMBERS))) if api.doc]
 
 
 def unavailable(reason: Message) -> ApiSource:

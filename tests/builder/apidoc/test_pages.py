@@ -8,7 +8,7 @@ from builder.apidoc import NO_API_SOURCE
 from builder.apidoc.copy_from import MOST_LINES, expand_copy_from
 from builder.apidoc.docstring import Line
 from builder.apidoc.english import english_page
-from builder.apidoc.napoleon import as_rst
+from builder.apidoc.napoleon import Napoleon
 
 CODE = '''\
 def fire_(pot, heat=900):
@@ -105,7 +105,7 @@ def test_a_page_with_no_english_says_why(site, name, cause):
 
 
 def test_a_docstring_too_costly_for_napoleon_is_shown_as_written():
-    made = as_rst([Line(1, "Args:"), Line(2, "    x" + "(" * 5000)], "function")
+    made = Napoleon().as_rst([Line(1, "Args:"), Line(2, "    x" + "(" * 5000)], "function")
     assert made[0].text == ".. code-block:: text"
 
 
@@ -171,4 +171,10 @@ def test_lines_past_the_limit_are_refused_once(site):
 )
 def test_any_docstring_gives_lines_that_point_into_it(texts):
     doc = [Line(number, text.expandtabs().rstrip()) for number, text in enumerate(texts, 7)]
-    assert {line.number for line in as_rst(doc, "class")} <= {line.number for line in doc}
+    assert {line.number for line in Napoleon().as_rst(doc, "class")} <= {line.number for line in doc}
+
+
+def test_aliases_cannot_multiply_a_docstring_without_end(source_of):
+    aliases = "".join(f"    alias{n} = fire\n" for n in range(500))
+    code = f'class Kiln:\n    "A kiln."\n    def fire(self):\n        "{"word " * 30_000}"\n{aliases}'
+    assert len(source_of({"kiln/__init__.py": code}).members("kiln.Kiln")) == 10

@@ -1,0 +1,65 @@
+"""Counts a site's drift findings, and prints a random sample with both sides for someone to label."""
+
+import random
+import time
+from collections import Counter
+from pathlib import Path
+
+import click
+
+from benchmarks.english import opened_site, site_options
+from builder.apidoc.english import english_page
+from builder.compare.drift import PageDrift, site_drift
+from builder.findings import Finding
+from builder.render.renderer import Renderer
+from builder.site import Site
+
+
+def _english(site: Site, row: PageDrift) -> str:
+    twin = site.layout.twin(row.path)
+    return site.source(twin).text if twin else english_page(site, row.api_name).rst or ""
+
+
+def _write_case(site: Site, row: PageDrift, finding: Finding, folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "finding.txt").write_text(f"{row.path}:{finding.line}: {finding.message.en}\n", "utf-8")
+    (folder / "chinese.txt").write_text(site.source(row.path).text, "utf-8")
+    (folder / "english.txt").write_text(_english(site, row), "utf-8")
+
+
+@click.command(help=__doc__)
+@site_options
+@click.option("--sample", default=100, show_default=True)
+@click.option("--seed", default=0, show_default=True)
+@click.option("--out", type=click.Path(path_type=Path), help="Write both pages of each sampled finding here.")
+def main(
+    repo: Path,
+    api_source: str,
+    rev: str,
+    profile: str,
+    cache: Path | None,
+    sample: int,
+    seed: int,
+    out: Path | None,
+) -> None:
+    with opened_site(repo, rev, profile, api_source, cache) as site, Renderer(site.profile) as renderer:
+        started = time.perf_counter()
+        rows = site_drift(site, renderer)
+        seconds = time.perf_counter() - started
+        found = [(row, finding) for row in rows for finding in row.findings]
+        for number, (row, finding) in enumerate(
+            random.Random(seed).sample(found, min(sample, len(found))), 1
+        ):
+            click.echo(f"{number}\t{row.path}:{finding.line}\t{finding.rule}\t{finding.message.en}")
+            if out:
+                _write_case(site, row, finding, out / str(number))
+    for name, count in Counter(row.status for row in rows).most_common():
+        click.echo(f"{count:6} pages {name}")
+    for rule, count in Counter(finding.rule for _, finding in found).most_common():
+        pages = len({row.path for row, finding in found if finding.rule == rule})
+        click.echo(f"{count:6} {rule} on {pages} pages")
+    click.echo(f"{len(found)} findings in {seconds:.1f} s")
+
+
+if __name__ == "__main__":
+    main()

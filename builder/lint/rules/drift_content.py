@@ -1,0 +1,195 @@
+"""Formulas, examples and sections that differ between the two languages, or that one of them lacks."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from builder.apidoc.copy_from import copy_from_lines
+from builder.findings import Severity
+from builder.lint.document import Document, Formula, Kind, Span
+from builder.lint.page import Page, has_han
+from builder.lint.rule import Problem, rule, shown
+from builder.lint.rules.drift_facts import Passage, code_of, is_code
+from builder.lint.rules.drift_pair import Described, Pair, listed, pair_of
+from builder.messages import Message
+
+_SECTIONS = {"returns": Message("what is returned", "返回值"), "shape": Message("the shapes", "形状")}
+_NOTHING = re.compile(r"\W*+(?:(?:none|no\b|nothing|无|空).{0,40})?\W*+", re.IGNORECASE | re.DOTALL)
+_TEX_NUMBER = re.compile(r"(?<![A-Za-z\d.])\d++(?:\.\d++)?")
+_TEX_FUNCTION = re.compile(r"(?<![a-z])(sqrt|sum|prod|log|ln|max|min|sinh?|cosh?|tanh?)(?![a-z])")
+_CALL = re.compile(r"(?<![\w.])[A-Za-z_][\w.]*+(?=\()", re.ASCII)
+
+
+def _page_start(page: Page) -> Span:
+    titles = page.document.of_kind(Kind.TITLE)
+    return (titles[0].argument or titles[0].head) if titles else page.document.whole_line(0)
+
+
+@rule(Severity.HINT)
+def drift_unchecked(page: Page) -> Iterator[Problem]:
+    """The page was not checked against the English, because there is none to read. For a new API, name the
+    pull request that holds its code.
+
+    没有可供对照的英文，因此未检查中英文是否一致。如果是新 API，请指明其代码所在的 PR。
+    """
+    if reason := pair_of(page).unchecked:
+        message = Message(
+            f"Not checked against the English: signature, parameters, formulas and examples. {reason.en}",
+            f"未与英文对照检查签名、参数、公式和示例。{reason.zh}",
+        )
+        yield Problem(page.api.signature.name_span if page.api else _page_start(page), message)
+
+
+def _span(formula: Formula) -> Span:
+    text = formula.tex.strip().partition("\n")[0]
+    start = formula.start + len(formula.tex) - len(formula.tex.lstrip())
+    return Span(start, start + len(text))
+
+
+def _substance(formulas: Sequence[Formula]) -> set[str]:
+    """The constants and functions in formulas: what stays when variables are renamed or TeX is restyled."""
+    tex = " ".join(formula.tex for formula in formulas).lower()
+    numbers = {f"{float(number):g}" for number in _TEX_NUMBER.findall(tex)} - {"0", "1", "2"}
+    return numbers | {"log" if name == "ln" else name for name in _TEX_FUNCTION.findall(tex)}
+
+
+def _is_statement(formula: Formula) -> bool:
+    """As opposed to a symbol or a shape in running text."""
+    return formula.display or "=" in formula.tex or "\\frac" in formula.tex
+
+
+def _formula_problems(
+    pair: Pair, anchor: Span, chinese: Sequence[Formula], english: Sequence[Formula]
+) -> Iterator[Problem]:
+    ours, theirs = ([each for each in side if each.display] for side in (chinese, english))
+    if theirs and not any(map(_is_statement, chinese)):
+        tex = shown(theirs[0].tex)
+        yield Problem(
+            anchor, pair.says(f"Only the English has a formula: {tex}.", f"只有英文有公式：{tex}。")
+        )
+    elif ours and not any(map(_is_statement, english)):
+        yield Problem(_span(ours[0]), pair.says("The English lacks this formula.", "英文没有这个公式。"))
+    elif ours and theirs:
+        here = sorted(_substance(ours) - _substance(english))
+        there = sorted(_substance(theirs) - _substance(chinese))
+        if message := pair.differs("The formulas differ", "公式不一致", here, there):
+            place = next((each for each in ours if _substance([each]).intersection(here)), ours[0])
+            yield Problem(_span(place), message)
+
+
+@rule(Severity.HINT)
+def drift_formula(page: Page) -> Iterator[Problem]:
+    """Give the same formulas in both languages. Constants and functions are compared, not the names of
+    variables or the style of the TeX.
+
+    中英文应给出相同的公式。比较的是常数和函数，不比较变量名和 TeX 的写法。
+    """
+    pair = pair_of(page)
+    if pair.guide:
+        yield from _formula_problems(pair, _page_start(page), page.document.formulas, pair.guide.formulas)
+    for each in pair.described:
+        if each.english.text and not each.is_brief and "$" not in each.english.text:  # TeX, left undrawn
+            yield from _formula_problems(pair, each.anchor, each.chinese.formulas, each.english.formulas)
+
+
+def _calls(examples: Sequence[Passage]) -> set[str]:
+    """What the code calls. Comments may be translated, and printed output left out."""
+    calls: set[str] = set()
+    for example in examples:
+        lines = [line.strip() for line in example.text.split("\n")]
+        if any(line.startswith(">>>") for line in lines):
+            lines = [line[3:] for line in lines if line.startswith((">>>", "..."))]
+        code = "\n".join(line.partition("#")[0] for line in lines)
+        calls.update(name.rpartition(".")[2] for name in _CALL.findall(code) if "." in name)
+    return calls
+
+
+def _code_blocks(document: Document) -> list[Passage]:
+    return [code_of(document, block) for block in document.blocks if is_code(block)]
+
+
+def _differing_code(pair: Pair, ours: Sequence[Passage], theirs: Sequence[Passage]) -> Iterator[Problem]:
+    here, there = _calls(ours), _calls(theirs)
+    en, zh = "The examples call different functions", "示例代码调用的函数不一致"
+    if message := pair.differs(en, zh, sorted(here - there), sorted(there - here)):
+        yield Problem(next((each for each in ours if _calls([each]) - there), ours[0]).span, message)
+
+
+def _counted(pair: Pair, en: str, zh: str, ours: int, theirs: int) -> Message:
+    return pair.says(f"{en}: {ours} here, {theirs} in English.", f"{zh}：中文 {ours} 个，英文 {theirs} 个。")
+
+
+@rule(Severity.HINT)
+def drift_example(page: Page) -> Iterator[Problem]:
+    """Show the same examples in both languages. They are counted, and compared by the functions that they
+    call, so comments may be translated.
+
+    中英文应给出相同的示例代码。比较的是示例的数量和调用的函数，因此注释可以翻译。
+    """
+    pair = pair_of(page)
+    if pair.guide and not copy_from_lines(page.text):
+        ours, theirs = _code_blocks(page.document), _code_blocks(pair.guide)
+        if len(ours) != len(theirs):
+            message = _counted(
+                pair, "The number of code blocks differs", "代码块数量不一致", len(ours), len(theirs)
+            )
+            yield Problem(_page_start(page), message)
+        elif ours:
+            yield from _differing_code(pair, ours, theirs)
+    for each in pair.described:
+        chinese, english = each.chinese, each.english
+        copied = chinese.copied_examples
+        count = copied + len(chinese.examples)
+        heading = chinese.sections.get("examples")
+        in_words = has_han(heading.text) if heading else "示例" in chinese.text
+        points_elsewhere = each.is_brief or (in_words and not count)
+        if count < len(english.examples) and not points_elsewhere:
+            message = _counted(pair, "Examples are missing", "缺少代码示例", count, len(english.examples))
+            yield Problem(heading.span if heading else each.anchor, message)
+        elif chinese.examples and english.examples and not copied:
+            yield from _differing_code(pair, chinese.examples, english.examples)
+
+
+def _missing_sections(each: Described) -> list[str]:
+    chinese, english = each.chinese, each.english
+    if each.is_brief or (each.is_member and chinese.parameters is None):  # an attribute is what it returns
+        return []
+    missing = [
+        name
+        for name in _SECTIONS
+        if name in english.sections
+        and name not in chinese.sections
+        and not _NOTHING.fullmatch(english.sections[name].text)
+        and not (name == "returns" and (each.is_class or (each.is_member and "返回" in chinese.text)))
+    ]
+    # Either of the two sections is often used to say what the other would.
+    stands_in = any(name in chinese.sections and name not in english.sections for name in _SECTIONS)
+    return [] if stands_in else missing
+
+
+@rule(Severity.HINT)
+def drift_section(page: Page) -> Iterator[Problem]:
+    """Give both languages the same sections. An API page is checked for what is returned, shapes and
+    methods; any other page by the number of its headings.
+
+    中英文应包含相同的章节。API 文档检查返回值、形状和方法，其他文档比较标题的数量。
+    """
+    pair = pair_of(page)
+    if pair.guide:
+        ours, theirs = (len(each.of_kind(Kind.TITLE)) for each in (page.document, pair.guide))
+        if ours != theirs:
+            yield Problem(
+                _page_start(page),
+                _counted(pair, "The number of sections differs", "章节数量不一致", ours, theirs),
+            )
+    for each in pair.described:
+        for name in _missing_sections(each):
+            subject = _SECTIONS[name]
+            en, zh = f"Only the English has a section on {subject.en}.", f"只有英文有关于{subject.zh}的章节。"
+            yield Problem(each.anchor, pair.says(en, zh))
+    unnamed = [name for name in pair.english_only if name not in page.text]
+    if unnamed:
+        en, zh = f"Only the English describes {listed(unnamed)}.", f"只有英文描述了 {listed(unnamed, '、')}。"
+        yield Problem(page.api.signature.name_span if page.api else _page_start(page), pair.says(en, zh))
+    for signature in pair.chinese_only:
+        name = shown(signature.name)
+        yield Problem(signature.name_span, pair.says(f"The English has no {name}.", f"英文中没有 {name}。"))

@@ -1,0 +1,172 @@
+"""A Chinese page beside its English side: a committed twin, or else the docstrings of its API."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
+
+from builder.apidoc.lookups import MOST_MEMBERS_ASKED, english_api
+from builder.errors import InputError
+from builder.lint.api_page import ApiPage, read_api_page
+from builder.lint.document import Document, Span
+from builder.lint.page import Page, has_han
+from builder.lint.parse import parse
+from builder.lint.positions import positions_in
+from builder.lint.rule import shown
+from builder.lint.rules.drift_facts import Facts, docstring_facts, page_facts
+from builder.lint.signature import Signature
+from builder.messages import Message
+from builder.questions import question
+from builder.text import Format, Source
+
+if TYPE_CHECKING:
+    from builder.site import Site
+
+_MOST_NAMED = 12
+
+
+def listed(names: Sequence[str], separator: str = ", ") -> str:
+    return separator.join(map(shown, names[:_MOST_NAMED])) + ("…" if len(names) > _MOST_NAMED else "")
+
+
+@dataclass(frozen=True)
+class Twin:
+    source: Source | None = None
+    reason: Message | None = None  # why a twin that exists cannot be read
+
+
+@question
+def english_twin(site: "Site", path: str) -> Twin:
+    twin = site.layout.twin(path)
+    if twin is None or site.layout.language(path) != "zh":
+        return Twin()
+    try:
+        return Twin(site.source(twin))
+    except InputError as error:
+        return Twin(reason=error.failure.message)
+
+
+@dataclass(frozen=True)
+class Described:
+    """One function, class or method, as each language has it."""
+
+    signature: Signature  # on the Chinese page
+    chinese: Facts
+    english: Facts
+    is_member: bool = False
+    is_class: bool = False
+
+    @property
+    def anchor(self) -> Span:
+        return self.signature.name_span
+
+    @property
+    def is_brief(self) -> bool:
+        """The Chinese is a summary by design: a pointer to another page, or a line or two on a member."""
+        facts = self.chinese
+        if facts.described or facts.examples or facts.copied_examples:
+            return False
+        return self.is_member or any(role in facts.text for role in (":ref:`", ":func:`", ":doc:`"))
+
+
+@dataclass(frozen=True)
+class Pair:
+    origin: str = ""  # the twin's path, or the release or commit of the docstrings
+    unchecked: Message | None = None
+    guide: Document | None = None  # the twin, where the two do not describe an API
+    described: list[Described] = field(default_factory=list)
+    chinese_only: list[Signature] = field(default_factory=list)  # methods
+    english_only: tuple[str, ...] = ()
+
+    def says(self, en: str, zh: str) -> Message:
+        return Message(f"{en} The English is from {self.origin}.", f"{zh}英文来自 {self.origin}。")
+
+    def differs(self, en: str, zh: str, ours: Sequence[str], theirs: Sequence[str]) -> Message | None:
+        """Names what only the Chinese has and what only the English has, unless that is nothing."""
+        sides = [side for side in ((theirs, "English", "英文"), (ours, "Chinese", "中文")) if side[0]]
+        english = "; ".join(f"only the {name} has {listed(only)}" for only, name, _ in sides)
+        chinese = "；".join(f"只有{name}有 {listed(only, '、')}" for only, _, name in sides)
+        return self.says(f"{en}: {english}.", f"{zh}：{chinese}。") if sides else None
+
+
+Side = dict[str, tuple[Signature, Facts]]  # by member, with the page's own object under ""
+
+
+def _short(signature: Signature) -> str:
+    return signature.name.rpartition(".")[2]
+
+
+def _side(document: Document, api: ApiPage) -> Side:
+    main, *members = islice(page_facts(document, api), MOST_MEMBERS_ASKED)
+    return {"": main} | {_short(signature): (signature, facts) for signature, facts in members}
+
+
+def _paired(api: ApiPage, chinese: Side, english: dict[str, Facts], origin: str, more: Iterable[str]) -> Pair:
+    pair = Pair(origin, english_only=tuple(more))
+    for name, (signature, facts) in chinese.items():
+        if name in english:
+            is_class = api.is_class and not name
+            pair.described.append(Described(signature, facts, english[name], bool(name), is_class))
+        elif signature.parameters is not None and (api.is_class or len(english) > 1):
+            pair.chinese_only.append(signature)
+    return pair
+
+
+def _with_twin(page: Page, api: ApiPage, twin: Document, twin_api: ApiPage, origin: str) -> Pair:
+    chinese = _side(page.document, api)
+    english = {name: facts for name, (_, facts) in _side(twin, twin_api).items()}
+    own, twins_own = _short(api.signature), _short(twin_api.signature)
+    # Pages that describe several objects need not start with the same one.
+    if own != twins_own and (own in english or twins_own in chinese):
+        english[twins_own] = english.pop("")
+        if own in english:
+            english[""] = english.pop(own)
+    more = (name for name, facts in english.items() if name not in chinese and facts.parameters is not None)
+    return _paired(api, chinese, english, origin, more)
+
+
+def _with_docstrings(page: Page, api: ApiPage) -> Pair:
+    chinese = _side(page.document, api)
+    answer = page.ask(english_api, api.signature.name, list(chinese)[1:])
+    if answer.main is None:
+        return Pair(unchecked=answer.reason)
+    english = {name: docstring_facts(text) for name, text in ({"": answer.main} | answer.members).items()}
+    return _paired(api, chinese, english, answer.origin, answer.other_methods)
+
+
+def _is_api_page(page: Page, api: ApiPage) -> bool:
+    settings = page.profile.api
+    if not settings.package:
+        return False
+    if page.input.placed:
+        return page.input.docname.startswith(f"{settings.folder}/".lstrip("/"))
+    return api.signature.name.startswith(f"{settings.package}.") and bool(has_han(page.text))
+
+
+def _pair(page: Page) -> Pair:
+    if page.input.language != "zh":
+        return Pair()
+    twin = page.ask(english_twin, page.path) if page.input.placed else Twin()
+    if twin.reason:
+        return Pair(unchecked=twin.reason)
+    api, guide = page.api, Pair()
+    if source := twin.source:
+        try:
+            document = parse(positions_in(source).text, source.format is Format.RST)
+        except InputError as error:  # a notebook that is not one
+            return Pair(unchecked=error.failure.message)
+        if api and (twin_api := read_api_page(document)):
+            return _with_twin(page, api, document, twin_api, source.path)
+        guide = Pair(source.path, guide=document)
+    return _with_docstrings(page, api) if api and _is_api_page(page, api) else guide
+
+
+_PAIRS: WeakKeyDictionary[Page, Pair] = WeakKeyDictionary()
+
+
+def pair_of(page: Page) -> Pair:
+    """Worked out once for all the rules. It is empty for a page with nothing to be compared with."""
+    if page not in _PAIRS:
+        _PAIRS[page] = _pair(page)
+    return _PAIRS[page]

@@ -1,0 +1,239 @@
+"""Signatures and parameter lists that differ between the two languages."""
+
+import ast
+import math
+import operator
+import re
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
+from typing import Any
+
+from builder.findings import Severity
+from builder.lint.document import Span
+from builder.lint.page import Page
+from builder.lint.rule import Problem, rule, shown
+from builder.lint.rules.drift_facts import Facts
+from builder.lint.rules.drift_pair import Described, Pair, listed, pair_of
+from builder.lint.signature import Parameter
+
+_LONGEST_DEFAULT = 200
+_MOST_PARAMETERS = 200
+_ENTRY_LIKE = re.compile(r"(?<!\w)(\w++)(?:\*\*| ?[(（]|[:：])", re.ASCII)
+_PYBIND_NAME = re.compile(r"arg\d+")
+_ARITHMETIC: dict[type, Callable[[float, float], float]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+    ast.Pow: math.pow,
+}
+_DTYPE_ALIASES = {
+    "fp16": "float16",
+    "bf16": "bfloat16",
+    "fp32": "float32",
+    "fp64": "float64",
+    "double": "float64",
+}
+_DTYPE = "|".join([r"b?float(?:16|32|64)|u?int(?:8|16|32|64)|complex(?:64|128)|bool", *_DTYPE_ALIASES])
+_DTYPES = re.compile(rf"(?<![a-z0-9_])(?:{_DTYPE})(?![a-z0-9_])", re.IGNORECASE)
+
+
+def _written(parameters: Iterable[Parameter]) -> str:
+    whole = ", ".join(
+        f"{each.stars}{each.name}" + ("" if each.default is None else f"={each.default}")
+        for each in parameters
+    )
+    return f"({whole[:600]})"
+
+
+def _comparable(each: Described) -> tuple[dict[str, Parameter], dict[str, Parameter]] | None:
+    """The named parameters of both signatures. None if either hides them, as `*args` can."""
+    if each.chinese.parameters is None or each.english.parameters is None:
+        return None
+    chinese, english = (
+        {one.name: one for one in facts.parameters or () if not one.stars and one.name not in ("self", "cls")}
+        for facts in (each.chinese, each.english)
+    )
+    if any(_PYBIND_NAME.fullmatch(name) for name in english):
+        return None
+    if each.english.receiver not in english:  # a function made a method may be shown as either
+        chinese.pop(each.english.receiver, None)
+    if _is_open(each.english):
+        chinese = {name: one for name, one in chinese.items() if name in english}
+    return chinese, english
+
+
+def _is_open(facts: Facts) -> bool:
+    return any(each.stars for each in facts.parameters or ())
+
+
+def _one_sided(each: Described) -> tuple[list[str], list[str]]:
+    """The parameters that only the English signature has, and those that only the Chinese has."""
+    chinese, english = _comparable(each) or ({}, {})
+    return [name for name in english if name not in chinese], [
+        name for name in chinese if name not in english
+    ]
+
+
+@rule(Severity.WARNING)
+def drift_signature(page: Page) -> Iterator[Problem]:
+    """Give the same parameters, in the same order, as the English signature. A reader who passes them by
+    position, or by a name that the code does not have, gets a wrong result or an error.
+
+    签名中的参数及其顺序应与英文一致。否则读者按位置传参或使用代码中不存在的参数名时，会得到错误的结果或报错。
+    """
+    pair = pair_of(page)
+    for each in pair.described:
+        chinese, english = _comparable(each) or ({}, {})
+        missing, extra = _one_sided(each)
+        shared = [name for name in chinese if name in english]
+        in_order = [name for name in english if name in chinese]
+        moved = [name for name, other in zip(shared, in_order, strict=True) if name != other]
+        faults = [
+            (en.format(listed(names)), zh.format(listed(names, "、")))
+            for names, en, zh in (
+                (missing, "lacks {}", "缺少 {}"),
+                (extra, "has {}, which the English lacks", "多了英文没有的 {}"),
+                (moved, "has {} in another order than the English", "中 {} 的顺序与英文不同"),
+            )
+            if names
+        ]
+        if faults:
+            right = _written(each.english.parameters or ())
+            en, zh = "; it ".join(en for en, _ in faults), "；".join(zh for _, zh in faults)
+            message = pair.says(
+                f"The signature {en}. In English it is {right}.", f"签名{zh}。英文签名为 {right}。"
+            )
+            yield Problem(each.signature.span, message)
+
+
+def _literal(node: ast.expr) -> Any:
+    match node:
+        case ast.BinOp(left, operation, right) if type(operation) in _ARITHMETIC:
+            return _ARITHMETIC[type(operation)](float(_literal(left)), float(_literal(right)))
+        case ast.List(items) | ast.Tuple(items):
+            return [_literal(item) for item in items]
+    return ast.literal_eval(node)
+
+
+def _same(one: Any, other: Any) -> bool:
+    if isinstance(one, list) and isinstance(other, list):
+        return len(one) == len(other) and all(map(_same, one, other))
+    if isinstance(one, int | float) and isinstance(other, int | float):
+        return math.isclose(one, other, rel_tol=1e-3)  # a page may round 1 / 3
+    return bool(one == other)
+
+
+def _defaults_differ(chinese: str | None, english: str | None) -> bool:
+    """Only literals can be told apart: a name may stand for any value."""
+    if chinese is None or english is None:
+        return chinese != english
+    if chinese == english or max(len(chinese), len(english)) > _LONGEST_DEFAULT:
+        return False
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            values = [_literal(ast.parse(text, mode="eval").body) for text in (chinese, english)]
+        return Ellipsis not in values and not _same(*values)
+    except (SyntaxError, ValueError, TypeError, ArithmeticError):
+        return False
+
+
+@rule(Severity.WARNING)
+def drift_default(page: Page) -> Iterator[Problem]:
+    """Give each parameter the default that the English signature gives it. Values are compared, so `1e-5`
+    equals `0.00001`; a default that is not a literal is not compared.
+
+    参数的默认值应与英文签名一致。比较的是值，因此 `1e-5` 与 `0.00001` 相同；不是字面量的默认值不作比较。
+    """
+    pair = pair_of(page)
+    for each in pair.described:
+        chinese, english = _comparable(each) or ({}, {})
+        for name, ours in chinese.items():
+            if name in english and _defaults_differ(ours.default, theirs := english[name].default):
+                here, there, quoted = (shown(text or "") for text in (ours.default, theirs, name))
+                message = pair.says(
+                    f"The default of {quoted} is {here or 'absent'} here and {there or 'absent'} in English.",
+                    f"{quoted} 的默认值不一致：中文为 {here or '（无）'}，英文为 {there or '（无）'}。",
+                )
+                yield Problem(ours.span, message)
+
+
+def _described_only_in(each: Described, one: Facts, other: Facts) -> list[str]:
+    """Leaves out what `drift-signature` reports, and names in a list too irregular to be read as entries."""
+    skipped = {"self", each.english.receiver, *chain(*_one_sided(each))}
+    skipped |= {name for facts in (one, other) for name, parameter in facts.names.items() if parameter.stars}
+    only = [name for name in one.described if name not in other.described and name not in skipped]
+    if only and "parameters" in other.sections:
+        mentioned = set(_ENTRY_LIKE.findall(other.sections["parameters"].text))
+        only = [name for name in only if name not in mentioned]
+    return only[:_MOST_PARAMETERS]
+
+
+def _one_sided_descriptions(pair: Pair, each: Described) -> Iterator[Problem]:
+    chinese, english = each.chinese, each.english
+    missing = [name for name in _described_only_in(each, english, chinese) if name in english.names]
+    for name in _described_only_in(each, chinese, english):
+        span, quoted = chinese.described[name].name_span, shown(name)
+        if name in english.names:
+            en, zh = f"The English does not describe {quoted}.", f"英文没有描述参数 {quoted}。"
+            yield Problem(span, pair.says(en, zh), severity=Severity.HINT)
+        elif english.parameters is not None and not _is_open(english):
+            en, zh = f"The English has no parameter {quoted}", f"英文中没有参数 {quoted}"
+            if missing:  # most likely the same parameter under two names
+                other = shown(missing.pop(0))
+                en, zh = f"{en}, but describes {other}", f"{zh}，而是描述了 {other}"
+            yield Problem(span, pair.says(f"{en}.", f"{zh}。"))
+    places: dict[Span, list[str]] = {}
+    for name in missing:
+        is_in_signature = chinese.described and name in chinese.names
+        places.setdefault(chinese.names[name].span if is_in_signature else each.anchor, []).append(name)
+    for span, names in places.items():
+        en, zh = f"Only the English describes {listed(names)}.", f"只有英文描述了参数 {listed(names, '、')}。"
+        yield Problem(span, pair.says(en, zh))
+
+
+@rule(Severity.WARNING, covers=("parameter-mismatch",))
+def drift_parameter(page: Page) -> Iterator[Problem]:
+    """Describe the same parameters in both languages. Where it is the English text that is wrong or
+    incomplete, this is only a hint.
+
+    中英文应描述相同的参数。如果是英文有误或有遗漏，则仅作提示。
+    """
+    pair = pair_of(page)
+    for each in pair.described:
+        if each.english.described and not each.is_brief:
+            yield from _one_sided_descriptions(pair, each)
+
+
+def _dtype(mention: re.Match[str]) -> str:
+    name = mention[0].lower()
+    return _DTYPE_ALIASES.get(name, name)
+
+
+@rule(Severity.WARNING)
+def drift_dtypes(page: Page) -> Iterator[Problem]:
+    """List the same data types for a parameter as the English does. It is checked where both list some.
+
+    参数支持的数据类型应与英文一致。仅在中英文都列出了数据类型时检查。
+    """
+    pair = pair_of(page)
+    for each in pair.described:
+        for name, description in each.chinese.described.items():
+            if name not in each.english.described:
+                continue
+            found = list(_DTYPES.finditer(description.text))
+            ours, theirs = (
+                dict.fromkeys(map(_dtype, matches))
+                for matches in (found, _DTYPES.finditer(each.english.described[name].text))
+            )
+            if not ours.keys() - {"bool"} or not theirs.keys() - {"bool"}:  # alone, it is a Python type
+                continue
+            en, zh = f"The data types of {shown(name)} differ", f"{shown(name)} 的数据类型不一致"
+            here, there = (
+                [one for one in ours if one not in theirs],
+                [one for one in theirs if one not in ours],
+            )
+            if message := pair.differs(en, zh, here, there):
+                start = description.start
+                yield Problem(Span(start + found[0].start(), start + found[-1].end()), message)
