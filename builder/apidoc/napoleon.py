@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from builder.apidoc.docstring import Line
 
 # napoleon's patterns take up to cubic time in a line. Past this much work on one page, docstrings are
-# shown as they are written. Paddle's costliest page, that of `Tensor`, takes less than half of it.
+# shown as they are written. Paddle's costliest page, that of `Tensor`, takes about half of it.
 _MOST_WORK = 150_000_000
 _LOOK_AHEAD = 12  # lines that napoleon may drop or merge in a row
 _WORD = re.compile(r"[^\W_]+")

@@ -54,7 +54,12 @@ def _substance(formulas: Sequence[Formula]) -> set[str]:
 
 def _is_statement(formula: Formula) -> bool:
     """As opposed to a symbol or a shape in running text."""
-    return formula.display or "=" in formula.tex or "\\frac" in formula.tex
+    return (
+        formula.display
+        or "=" in formula.tex
+        or "\\frac" in formula.tex
+        or bool(_TEX_FUNCTION.search(formula.tex))
+    )
 
 
 def _formula_problems(

@@ -158,6 +158,8 @@ def _heading(lines: Sequence[docstring.Line], place: int) -> tuple[str, str] | N
     name = _SECTION_OF.get("-".join(title.strip(" *").lower().split()))
     if not name or not (colon or is_underlined):
         return None
+    if title.islower() and rest:
+        return None  # a sentence that goes on, as in "shape :math:`N`"
     if lines[place].indent and (rest.strip(" *") or name == "other" or title.islower()):
         return None  # part of a parameter's description
     return name, rest.strip(" *")

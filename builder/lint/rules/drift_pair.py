@@ -65,9 +65,11 @@ class Described:
     def is_brief(self) -> bool:
         """The Chinese is a summary by design: a pointer to another page, or a line or two on a member."""
         facts = self.chinese
-        if facts.described or facts.examples or facts.copied_examples:
-            return False
-        return self.is_member or any(role in facts.text for role in (":ref:`", ":func:`", ":doc:`"))
+        refers = any(role in facts.text for role in (":ref:`", ":func:`", ":doc:`"))
+        has_example = facts.examples or facts.copied_examples
+        return not facts.described and (
+            self.is_member and refers if has_example else self.is_member or refers
+        )
 
 
 @dataclass(frozen=True)

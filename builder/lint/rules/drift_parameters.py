@@ -28,15 +28,12 @@ _ARITHMETIC: dict[type, Callable[[float, float], float]] = {
     ast.Div: operator.truediv,
     ast.Pow: math.pow,
 }
-_DTYPE_ALIASES = {
-    "fp16": "float16",
-    "bf16": "bfloat16",
-    "fp32": "float32",
-    "fp64": "float64",
-    "double": "float64",
-}
-_DTYPE = "|".join([r"b?float(?:16|32|64)|u?int(?:8|16|32|64)|complex(?:64|128)|bool", *_DTYPE_ALIASES])
-_DTYPES = re.compile(rf"(?<![a-z0-9_])(?:{_DTYPE})(?![a-z0-9_])", re.IGNORECASE)
+_DTYPE_ALIASES = {"fp16": "float16", "bf16": "bfloat16", "fp32": "float32", "fp64": "float64"}
+_C_TYPES = {"float": "float32", "double": "float64", "int": "int32"}
+_DTYPE = "|".join(
+    [r"b?float(?:16|32|64)|u?int(?:8|16|32|64)|complex(?:64|128)|bool", *_DTYPE_ALIASES, *_C_TYPES]
+)
+_DTYPES = re.compile(rf"(?<![a-z0-9_])({_DTYPE})(?:_t)?(?![a-z0-9_])", re.IGNORECASE)
 
 
 def _written(parameters: Iterable[Parameter]) -> str:
@@ -206,9 +203,15 @@ def drift_parameter(page: Page) -> Iterator[Problem]:
             yield from _one_sided_descriptions(pair, each)
 
 
-def _dtype(mention: re.Match[str]) -> str:
-    name = mention[0].lower()
-    return _DTYPE_ALIASES.get(name, name)
+def _dtypes(text: str) -> dict[str, Span]:
+    """Each data type named, with its first mention. `float` and `int` count only among other names from C."""
+    names = [(match[1].lower(), Span(*match.span())) for match in _DTYPES.finditer(text)]
+    aliases = _DTYPE_ALIASES | (_C_TYPES if any(name == "double" for name, _ in names) else {})
+    found: dict[str, Span] = {}
+    for name, span in names:
+        if name in aliases or name not in _C_TYPES:
+            found.setdefault(aliases.get(name, name), span)
+    return found
 
 
 @rule(Severity.WARNING)
@@ -222,11 +225,7 @@ def drift_dtypes(page: Page) -> Iterator[Problem]:
         for name, description in each.chinese.described.items():
             if name not in each.english.described:
                 continue
-            found = list(_DTYPES.finditer(description.text))
-            ours, theirs = (
-                dict.fromkeys(map(_dtype, matches))
-                for matches in (found, _DTYPES.finditer(each.english.described[name].text))
-            )
+            ours, theirs = _dtypes(description.text), _dtypes(each.english.described[name].text)
             if not ours.keys() - {"bool"} or not theirs.keys() - {"bool"}:  # alone, it is a Python type
                 continue
             en, zh = f"The data types of {shown(name)} differ", f"{shown(name)} 的数据类型不一致"
@@ -235,5 +234,5 @@ def drift_dtypes(page: Page) -> Iterator[Problem]:
                 [one for one in theirs if one not in ours],
             )
             if message := pair.differs(en, zh, here, there):
-                start = description.start
-                yield Problem(Span(start + found[0].start(), start + found[-1].end()), message)
+                start, end = min(ours.values()).start, max(ours.values()).end
+                yield Problem(Span(description.start + start, description.start + end), message)

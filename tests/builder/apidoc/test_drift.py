@@ -14,7 +14,8 @@ from builder.sources.snapshot import Snapshot
 
 CODE = '''
 def fold(x, stride=2, eps=1.0 / 8.0, shape=(1, 2), mode=DEFAULT):
-    r"""Folds rows.
+    r"""Folds rows of any
+    shape :math:`[N, M]`.
 
     .. math::
         Out = \\sqrt{\\sum_j X_j + 0.5}
@@ -138,8 +139,9 @@ def api(source_of):
         "\ufeff" + PAGE.replace("\n", "\r\n").replace("    ", "\t"),
         PAGE.partition("\n")[0] + "\n\n请参考 :ref:`cn_api_paddle_unfold`。\n",
         CLASS_PAGE,
+        PAGE.replace("float32、float16", "FP32 或 ``float16``"),
     ],
-    ids=["function", "windows", "pointer", "class"],
+    ids=["function", "windows", "pointer", "class", "spelling"],
 )
 def test_pages_that_differ_only_in_style_do_not_drift(api, text):
     assert drift(site_of({PATH: text}, api), PATH) == []
@@ -176,6 +178,12 @@ def test_a_misspelt_parameter_is_not_also_reported_against_the_pages_own_signatu
     page = PAGE.replace("**stride**", "**strde**")
     assert "parameter-mismatch" in [each.rule for each in findings_on(site_of({PATH: page}), PATH)]
     assert "parameter-mismatch" not in [each.rule for each in findings_on(site_of({PATH: page}, api), PATH)]
+
+
+def test_data_types_may_go_by_their_names_in_c(source_of):
+    api = source_of({"paddle/__init__.py": CODE.replace("fp16 or float32", "float, double or int64_t")})
+    page = PAGE.replace("float32、float16", "float32、float64、int64")
+    assert drift(site_of({PATH: page}, api), PATH) == []
 
 
 def test_a_gap_in_the_english_is_only_a_hint(source_of):
