@@ -75,7 +75,8 @@ def listing(chinese_html: str, english_html: str, length: int) -> Iterator[str]:
         if not moved:
             yield from english_alone(places[pair])
             listed = places[pair]
-        yield f"{'~' if moved else '='} {excerpt(block, length)} ‖ {excerpt(english[places[pair]], 2 * length)}"
+        partner = excerpt(english[places[pair]], 2 * length)
+        yield f"{'~' if moved else '='} {excerpt(block, length)} ‖ {partner}"
     yield from english_alone(len(english))
 
 
@@ -102,8 +103,8 @@ def main(repo: Path, api_source: str, seed: int, api_count: int, guide_count: in
             marks = Counter(line[0] for line in lines)
             click.echo("\n".join(lines))
             click.echo(
-                f"## {marks['#']} {kind} pairs: {marks['='] + marks['~']} matches, {marks['~']} of them out of "
-                f"order; alone, {marks['<']} Chinese and {marks['>']} English blocks; "
+                f"## {marks['#']} {kind} pairs: {marks['='] + marks['~']} matches, {marks['~']} "
+                f"out of order; alone, {marks['<']} Chinese and {marks['>']} English blocks; "
                 f"median {1000 * statistics.median(seconds or [0]):.0f} ms of CPU"
             )
 

@@ -10,7 +10,8 @@ from builder.compare.sequences import NEVER, Pair, best_matches, gaps, longest_c
 
 _RUN_BONUS = 0.35  # translations keep their order, so a match makes the next one likelier
 _SURE = 1.2  # a score that needs no support from its place on the page
-_SMALL_SECTION = 2500  # pairs of blocks; a larger one is first cut at its landmarks
+_TRANSLATED_SHARE = 0.5  # of the shorter page that matches, when one translates the other
+_SMALL_PAGE = 2500  # pairs of blocks; a larger one is first cut at its landmarks
 
 
 def align(chinese_html: str, english_html: str) -> tuple[str, str]:
@@ -24,12 +25,23 @@ def align(chinese_html: str, english_html: str) -> tuple[str, str]:
         chinese, english = blocks_of(roots[0]), blocks_of(roots[1])
     except TooComplexError:
         return chinese_html, english_html
-    pairs = _Matcher(outline(chinese), outline(english)).match()
+    pairs = _match(outline(chinese), outline(english))
     mark_partners(chinese, english, pairs)
     for left, right in set(pairs).difference(longest_chain(pairs)):
         chinese[left].set("data-moved", "")
         english[right].set("data-moved", "")
     return serialise(roots[0]), serialise(roots[1])
+
+
+def _match(chinese: list[Part], english: list[Part]) -> list[Pair]:
+    """Methods that only one page has are set aside unread: on a large class, that is most of the work."""
+    left, right = list(range(len(chinese))), list(range(len(english)))
+    if has_signature(chinese) and has_signature(english):
+        shared = {part.member for part in chinese} & {part.member for part in english}
+        left = [at for at in left if chinese[at].member in shared]
+        right = [at for at in right if english[at].member in shared]
+    pairs = _Matcher([chinese[at] for at in left], [english[at] for at in right]).match()
+    return [(left[one], right[other]) for one, other in pairs]
 
 
 def _sections(parts: list[Part]) -> dict[tuple[str, str], list[int]]:
@@ -62,10 +74,7 @@ class _Matcher:
             for gap in gaps(longest_chain(self._partners.items()), *everything):
                 self._match_across_sections(*gap)
         else:
-            chain = self._landmarks() if len(everything[0]) * len(everything[1]) > _SMALL_SECTION else []
-            self._accept(chain)
-            for gap in gaps(chain, *everything):
-                self._accept(best_matches(*gap, self._score, self._reach, _RUN_BONUS))
+            self._match_guide(*everything)
         self._drop_stray_box_titles()
         return list(self._partners.items())
 
@@ -79,6 +88,15 @@ class _Matcher:
 
     def _landmarks(self) -> list[Pair]:
         return longest_chain(pair for pair in self._score.landmarks() if self._score(*pair) > 1.5 * _SURE)
+
+    def _match_guide(self, left: range, right: range) -> None:
+        pairs = self._landmarks() if len(left) * len(right) > _SMALL_PAGE else []
+        for gap in list(gaps(pairs, left, right)):
+            pairs += best_matches(*gap, self._score, self._reach, _RUN_BONUS)
+        if len(pairs) < _TRANSLATED_SHARE * min(len(left), len(right)):
+            # One page has been rewritten since it was translated, so a block's place says nothing.
+            pairs = [pair for pair in pairs if pair == (0, 0) or self._score(*pair) > _SURE]
+        self._accept(pairs)
 
     def _match_section(self, left: list[int], right: list[int]) -> None:
         """Parameters by name, in any order; then what follows each, and the rest, in order."""

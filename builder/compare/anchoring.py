@@ -17,6 +17,7 @@ from builder.text import Source
 
 _CONTEXT = 24  # characters on each side of a quote that must be recognisable for it to change lines
 _SAME_CONTEXT = 0.8
+_PHRASE_BYTES = 24  # eight Chinese characters, or about five English words
 _NEARBY = 40  # lines that a paragraph may run on for
 _OCCURRENCES = 50  # of one quote that are told apart
 # Whitespace, and what a reader of the rendered page does not see or sees in another form.
@@ -61,6 +62,17 @@ def _without_markup(text: str) -> str:
 
 def _as_rendered(text: str) -> str:
     return _without_markup(_HIDDEN.sub("", text))
+
+
+def _is_recognisable(quote: str, old_line: str, new_line: str) -> bool:
+    """A word or two can recur in a rewritten line by chance, so the rest of the line must bear them out."""
+    if len(quote.encode()) >= _PHRASE_BYTES:
+        return True
+    old_before, _, old_after = old_line.partition(quote)
+    new_before, _, new_after = new_line.partition(quote)
+    before = Indel.normalized_similarity(old_before[-_CONTEXT:], new_before[-_CONTEXT:])
+    after = Indel.normalized_similarity(old_after[:_CONTEXT], new_after[:_CONTEXT])
+    return before + after >= 1 or item_name(old_line) == item_name(new_line) != ""
 
 
 class _Flat:
@@ -156,7 +168,7 @@ class _Carrier:
         start, end = self._diff.successors.get(first), self._diff.successors.get(last)
         if start is not None and end is not None and start <= end and self._same_item(first, start):
             found = new.find(quote, range(start, end + 1))
-            if found:
+            if found and _is_recognisable(quote, old.of(first, last), new.of(start, end)):
                 return new.lines_at(found[0], len(quote))
         return self._rewrapped(reading, offset, quote, _SAME_CONTEXT)
 

@@ -125,7 +125,8 @@ class Likeness:
         if one.label and other.label:
             return 2.0 if one.label == other.label else NEVER
         if one.name and other.name and one.name != other.name:
-            score -= 1.0
+            score -= 0.2 if one.name in other.name or other.name in one.name else 1.0
+        score += 0.6 * (one.leads and other.leads)
         if one.kind is other.kind and one.kind in (Kind.CODE, Kind.FORMULA):
             return score + 4 * (
                 Indel.normalized_similarity(one.text[:_CODE_READ], other.text[:_CODE_READ]) - 0.4
@@ -134,7 +135,7 @@ class Likeness:
             score += 0.4 if one.level == other.level else -0.3
         score -= 0.4 * (one.opens_item != other.opens_item) + 0.2 * (one.list_depth != other.list_depth)
         score -= 0.4 * (one.boxed != other.boxed)
-        score -= 1.2 * max(0.0, abs(self._chinese.sizes[left] - self._english.sizes[right]) - 0.25)
+        score -= min(1.3, 1.2 * max(0.0, abs(self._chinese.sizes[left] - self._english.sizes[right]) - 0.25))
         return score + self._agreement(left, right)
 
     def _agreement(self, left: int, right: int) -> float:

@@ -11,13 +11,17 @@ from builder.compare.sequences import Pair, best_matches, gaps, reach_for, surel
 _READ = 300  # characters of a line by which its edited version is recognised
 _ALIKE = 0.5  # the share of them that must agree
 _RUN_BONUS = 0.15
-_TELLING = 12  # characters that a line needs for its reappearance elsewhere to count as a move
-_ITEM_NAME = re.compile(r"(?:[-*+|] ?[*`]{0,2}|[*`]{1,2})(\w{1,80})[*`]{0,2} ?[(（:：|–—-]")
+# What a line needs for its reappearance elsewhere to count as a move: two Chinese characters, or a word.
+_TELLING = re.compile(r"[^\W\x00-\x7f]{2}|\w{5}")
+_ITEM_NAME = re.compile(r"(?:[-*+] ?[*`]{0,2}|[*`]{1,2})(\w{1,80})[*`]{0,2} ?[(（:：–—-]")
+_ROW_NAME = re.compile(
+    r"\|(?: {0,9}\d{1,6} {0,9}\|)? {0,9}[\[`]{0,2}([A-Za-z_][\w.]{0,80})[`\]]{0,2} {0,80}[(|]"
+)
 
 
 def item_name(line: str) -> str:
     """`axis`, for the list item or table row that describes it. Such lines often differ in nothing else."""
-    match = _ITEM_NAME.match(line.lstrip())
+    match = _ITEM_NAME.match(line.lstrip()) or _ROW_NAME.match(line.lstrip())
     return match[1] if match else ""
 
 
@@ -76,7 +80,7 @@ class LineDiff:
         moves = {
             at: free[text]
             for at, text in enumerate(old.texts)
-            if text in free and old.counts[text] == 1 and len(text.encode()) >= _TELLING
+            if text in free and old.counts[text] == 1 and _TELLING.search(text)
             if not self._changed_hands(at, free[text])
         }
         taken.update(moves.values())

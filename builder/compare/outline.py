@@ -47,6 +47,7 @@ class Part:
     list_depth: int = 0
     opens_item: bool = False
     boxed: bool = False  # in a note or a warning
+    leads: bool = False  # the first sentence of its section on an API page: a summary, say
     member: str = ""  # the method or property that it describes
     role: str = ""  # of its section on an API page, such as "returns"
     label: str = ""  # the role that it announces
@@ -58,6 +59,8 @@ def outline(blocks: list[Element]) -> list[Part]:
     if has_signature(parts):
         _place_in_members(parts)
     _place_in_roles(parts)
+    if has_signature(parts):
+        _find_leads(parts)
     return parts
 
 
@@ -158,3 +161,13 @@ def _place_in_roles(parts: list[Part]) -> None:
             match = _NAMED_ITEM.match(part.text)
             if match and part.role in (PARAMETERS, "keywords") and part.kind in (Kind.PROSE, Kind.HEADING):
                 part.kind, part.name = Kind.PROSE, match[1]
+
+
+def _find_leads(parts: list[Part]) -> None:
+    seen = set()
+    for part in parts:
+        # Sphinx gives the type of a long "Returns" a paragraph of its own, ending in a dash.
+        is_sentence = part.kind is Kind.PROSE and not part.text.endswith(("--", "–"))
+        if is_sentence and not (part.boxed or part.name) and (part.member, part.role) not in seen:
+            part.leads = True
+            seen.add((part.member, part.role))

@@ -135,3 +135,14 @@ def test_placements_lie_in_the_file_and_an_untouched_file_moves_nothing(old, new
     assert carry(anchors, old_text, old_text) == [on(anchor.line, anchor.end_line) for anchor in anchors]
     for placement in carry(anchors, old_text, new_text):
         assert 1 <= placement.line <= placement.end_line <= len(new)
+
+
+def test_a_short_quote_does_not_stay_on_a_rewritten_line_that_happens_to_hold_it():
+    old = "Title\n\n    out = legacy.layers.fold_rows(input=[x, y])\n"
+    assert place(old, "Title\n\nCOPY-FROM: demo.static.fold_rows\n", 3, "fold_rows") == outdated_at(3)
+    assert place(old, old.replace("[x, y]", "[x, y, z]"), 3, "fold_rows") == on(3)
+
+
+def test_a_comment_on_a_table_row_does_not_pass_to_the_row_that_took_its_number():
+    row = "| 7 | [demo.{0}](https://example.org/stable/{0}.html) | Only the names differ |\n".format
+    assert place(row("sum"), row("min"), 1, "Only the names differ") == outdated_at(1)

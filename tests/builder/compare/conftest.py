@@ -1,0 +1,24 @@
+import pytest
+
+from builder.checking import page_at
+from builder.profiles import load_profile
+from builder.render.protocol import Work
+from builder.render.renderer import Renderer
+from builder.site import Site
+from builder.sources.snapshot import Snapshot
+
+
+@pytest.fixture(scope="session")
+def html_of():
+    """Renders the text of a page with real Sphinx."""
+    profile = load_profile("paddle")
+    with Renderer(profile) as renderer, renderer.batch("tests") as batch:
+
+        def html_of(text, name="page_cn.rst"):
+            path = f"docs/{name}"
+            site = Site(Snapshot().overlaid({path: text.encode()}), profile)
+            outcome = batch.run(site, Work.RENDER, page_at(site, path))
+            assert not outcome.failure
+            return outcome.html
+
+        yield html_of
