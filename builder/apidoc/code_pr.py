@@ -9,9 +9,9 @@ from pathlib import Path
 from builder.apidoc.files import PackageFiles, digest, is_module
 from builder.apidoc.resolver import Package
 from builder.apidoc.source import ApiSource
-from builder.apidoc.specs import locked
 from builder.apidoc.store import MODULE_BYTES, SummaryStore
 from builder.errors import InputError, OperatorError
+from builder.locking import locked
 from builder.profiles import Api, Profile
 from builder.sources.git import GitError, Repository
 

@@ -1,13 +1,10 @@
 """From what the operator names (a pip requirement, a wheel, a folder or `none`) to an API source."""
 
-import fcntl
 import os
 import shutil
 import subprocess
 import sys
 import zipfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
 
@@ -18,18 +15,10 @@ from builder.apidoc.resolver import Package
 from builder.apidoc.source import NO_API_SOURCE, ApiSource
 from builder.apidoc.store import SummaryStore
 from builder.errors import OperatorError
+from builder.locking import locked
 
 _DOWNLOAD_SECONDS = 3600
 _MODULES_A_BATCH = 100
-
-
-@contextmanager
-def locked(path: Path) -> Iterator[None]:
-    """Excludes other threads and processes. The kernel frees it if the holder is killed."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("w") as file:
-        fcntl.flock(file, fcntl.LOCK_EX)
-        yield
 
 
 def _requirement(spec: str) -> str | None:

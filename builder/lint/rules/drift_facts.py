@@ -98,7 +98,7 @@ def _own_spans(document: Document, api: ApiPage) -> list[list[Span]]:
     for part, own in zip(api.members, spans[1:], strict=True):
         level = levels.get(part.span.start, 0)
         outer = (each for each in part.sections if each.block.kind is Kind.TITLE and each.block.level < level)
-        if section := next((each for each in outer if not api.main.section(each.name)), None):
+        if (section := next(outer, None)) and not api.main.section(section.name):
             own[0] = Span(part.span.start, section.block.start)
             spans[0].append(Span(section.block.start, part.span.end))
     return spans

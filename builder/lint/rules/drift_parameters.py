@@ -214,6 +214,15 @@ def _dtypes(text: str) -> dict[str, Span]:
     return found
 
 
+def _is_list(dtypes: dict[str, Span], text: str) -> bool:
+    """A lone `bool` is a Python type, and a lone name after "default" is a value."""
+    if len(dtypes) != 1:
+        return bool(dtypes)
+    [(name, span)] = dtypes.items()
+    before = text[max(span.start - 20, 0) : span.start].lower()
+    return name != "bool" and "默认" not in before and "default" not in before
+
+
 @rule(Severity.WARNING)
 def drift_dtypes(page: Page) -> Iterator[Problem]:
     """List the same data types for a parameter as the English does. It is checked where both list some.
@@ -226,7 +235,9 @@ def drift_dtypes(page: Page) -> Iterator[Problem]:
             if name not in each.english.described:
                 continue
             ours, theirs = _dtypes(description.text), _dtypes(each.english.described[name].text)
-            if not ours.keys() - {"bool"} or not theirs.keys() - {"bool"}:  # alone, it is a Python type
+            if not _is_list(ours, description.text) or not _is_list(
+                theirs, each.english.described[name].text
+            ):
                 continue
             en, zh = f"The data types of {shown(name)} differ", f"{shown(name)} 的数据类型不一致"
             here, there = (

@@ -139,9 +139,10 @@ def api(source_of):
         "\ufeff" + PAGE.replace("\n", "\r\n").replace("    ", "\t"),
         PAGE.partition("\n")[0] + "\n\n请参考 :ref:`cn_api_paddle_unfold`。\n",
         CLASS_PAGE,
+        PAGE.replace("数据类型为 float32、float16", "默认为 float32"),
         PAGE.replace("float32、float16", "FP32 或 ``float16``"),
     ],
-    ids=["function", "windows", "pointer", "class", "spelling"],
+    ids=["function", "windows", "pointer", "class", "default", "spelling"],
 )
 def test_pages_that_differ_only_in_style_do_not_drift(api, text):
     assert drift(site_of({PATH: text}, api), PATH) == []
@@ -183,6 +184,11 @@ def test_a_misspelt_parameter_is_not_also_reported_against_the_pages_own_signatu
 def test_data_types_may_go_by_their_names_in_c(source_of):
     api = source_of({"paddle/__init__.py": CODE.replace("fp16 or float32", "float, double or int64_t")})
     page = PAGE.replace("float32、float16", "float32、float64、int64")
+    assert drift(site_of({PATH: page}, api), PATH) == []
+
+
+def test_a_methods_sections_stay_its_own_when_they_are_underlined_like_the_classs(api):
+    page = CLASS_PAGE.replace("**参数**", "参数\n::::").replace("方法\n", "参数\n::::\n\n无。\n\n方法\n")
     assert drift(site_of({PATH: page}, api), PATH) == []
 
 
