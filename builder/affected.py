@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from builder.errors import InputError
 from builder.index.lookups import find_label
+from builder.limits import Limits
 from builder.profiles import LANGUAGES
 from builder.render.protocol import Work
 from builder.render.renderer import Batch, page_of
@@ -15,8 +16,8 @@ from builder.text import format_of
 _MOST_CONFIRMED = 40
 
 
-def refuse_too_many(site: Site, changes: Sequence[Change]) -> None:
-    if len(changes) > (limit := site.limits.files_per_change):
+def refuse_too_many(changes: Sequence[Change], limits: Limits) -> None:
+    if len(changes) > (limit := limits.files_per_change):
         raise InputError(
             "too-many-files",
             f"The change has {len(changes):,} files; the limit is {limit:,}.",

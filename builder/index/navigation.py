@@ -52,6 +52,12 @@ class Navigation:
                 self._hang_under_folder(docname)
                 self._follow_toctrees(docname)
 
+    @property
+    def landing(self) -> str:
+        """The home page or, in a tree that has none, the first page of its sidebar."""
+        first = [] if self.home in self.titles else self.sidebar("")[:1]
+        return first[0].docname if first else self.home
+
     def _is_folder_page(self, docname: str) -> bool:
         return posixpath.basename(docname).removesuffix(self._language.suffix) in _FOLDER_PAGES
 

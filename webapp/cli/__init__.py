@@ -4,7 +4,7 @@ from importlib import import_module
 
 import click
 
-COMMANDS = ("build", "lint", "serve")
+COMMANDS = ("build", "lint", "project", "serve", "token", "web", "worker")
 
 
 class _LazyGroup(click.Group):

@@ -1,0 +1,99 @@
+"""A real `galley serve`: gunicorn, Celery workers and confined children, on loopback."""
+
+import os
+import re
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import httpx
+
+GALLEY = [sys.executable, "-m", "webapp.cli"]
+
+
+def eventually(check, seconds=90):
+    """The first true value that `check` returns."""
+    deadline = time.monotonic() + seconds
+    while not (value := check()):
+        assert time.monotonic() < deadline, f"still false after {seconds} s"
+        time.sleep(0.05)
+    return value
+
+
+class Server:
+    def __init__(self, folder, repo, api_source="none", env=None, command=GALLEY):
+        self.folder, self.command = Path(folder), command
+        self.data_dir = self.folder / "data"
+        self.env = {
+            name: value for name, value in os.environ.items() if not name.startswith(("GALLEY_", "DJANGO_"))
+        }
+        self.env |= {
+            "GALLEY_DATA_DIR": str(self.data_dir),
+            "GALLEY_REPO": str(repo),
+            "GALLEY_CODE_REPO": str(self.folder / "no-code.git"),
+            "GALLEY_API_SOURCE": str(api_source),
+            "GALLEY_WEB_PROCESSES": "1",
+            **(env or {}),
+        }
+        self.port = 0
+
+    @property
+    def log(self):
+        return (self.folder / "serve.log").read_text()
+
+    def start(self):
+        """Again after `stop`, it has the same port and data."""
+        self.folder.mkdir(parents=True, exist_ok=True)
+        with (self.folder / "serve.log").open("w") as log:
+            command = [*self.command, "serve", "--bind", f"127.0.0.1:{self.port}"]
+            self.process = subprocess.Popen(command, env=self.env, cwd=self.folder, stdout=log, stderr=log)
+        try:
+            self.port = int(eventually(self._announced)[1])
+            self.url = f"http://127.0.0.1:{self.port}"
+            self.http = httpx.Client(base_url=self.url, timeout=100, follow_redirects=True, trust_env=False)
+            eventually(lambda: self.http.get("/healthz").status_code == 200)
+        except BaseException:
+            self.stop()
+            raise
+        return self
+
+    def _announced(self):
+        assert self.process.poll() is None, self.log
+        return re.search(r"127\.0\.0\.1:(\d+)/", self.log)
+
+    def stop(self):
+        self.process.send_signal(signal.SIGINT)
+        return self.process.wait(30)
+
+    __enter__ = start
+
+    def __exit__(self, *error):
+        self.stop()
+
+    def galley(self, *arguments):
+        """Another command on the same data, and its output."""
+        done = subprocess.run(
+            [*self.command, *map(str, arguments)], env=self.env, capture_output=True, text=True
+        )
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    def settled(self, preview_id):
+        def ended():
+            preview = self.http.get(f"/api/v1/previews/{preview_id}").json()
+            return preview["status"] in ("ready", "failed") and preview
+
+        return eventually(ended, seconds=300)
+
+    def preview(self, pr, **fields):
+        """Submit a pull request and wait until it is ready or has failed."""
+        response = self.http.post("/api/v1/previews", json={"pr": pr, **fields})
+        assert response.status_code in (200, 202), response.text
+        return self.settled(response.json()["id"])
+
+    def render(self, source, **fields):
+        response = self.http.post("/api/v1/render", json={"source": source, **fields})
+        assert response.status_code == 200, response.text
+        return response.json()

@@ -1,0 +1,12 @@
+"""The Celery application. Each app's `tasks` module defines its jobs."""
+
+import os
+
+from celery import Celery
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "webapp.settings")
+os.environ.setdefault("CELERY_SKIP_CHECKS", "1")  # they would load every view into each worker
+
+app = Celery("galley")
+app.config_from_object("django.conf:settings", namespace="CELERY")
+app.autodiscover_tasks()

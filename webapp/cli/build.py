@@ -1,0 +1,75 @@
+"""`galley build`"""
+
+import os
+import tempfile
+from pathlib import Path
+
+import click
+import platformdirs
+
+from builder.affected import changed_pages, refuse_too_many
+from builder.apidoc import NO_API_SOURCE, ApiSource, open_api_source, prepare_api_source
+from builder.errors import GalleyError
+from builder.profiles import Profile, load_profile
+from builder.render.renderer import Renderer
+from builder.site import Site
+from builder.sources.mirror import Mirror, is_local
+from builder.sources.pull_requests import find_span, parse_number
+from webapp.cli.options import plain_errors, start_django
+
+
+def _api_source(spec: str | None, usual: str, profile: Profile, cache: Path) -> ApiSource:
+    """One that was asked for must work. Without the usual one, the pages only lack their examples."""
+    package = profile.api.package
+    try:
+        if not (found := open_api_source(spec or usual, package, cache)):
+            click.echo(f"Downloading {spec or usual} (once; --api-source none skips it)", err=True)
+            prepare_api_source(spec or usual, package, cache)
+        return found or open_api_source(spec or usual, package, cache) or NO_API_SOURCE
+    except GalleyError as error:
+        if spec:
+            raise
+        click.echo(f"No English API pages: {error}", err=True)
+        return NO_API_SOURCE
+
+
+@click.command("build")
+@click.option("--repo", required=True, metavar="URL_OR_PATH")
+@click.option("--pr", required=True, metavar="N")
+@click.option("--out", required=True, type=click.Path(file_okay=False, path_type=Path), metavar="DIR")
+@click.option("--profile", "profile_name", default="paddle", show_default=True, metavar="NAME")
+@click.option("--api-source", metavar="SPEC", help="A pip requirement, a wheel, a folder or none.")
+def command(repo: str, pr: str, out: Path, profile_name: str, api_source: str | None) -> None:
+    """Write a pull request's changed pages as a static site."""
+    with plain_errors(), tempfile.TemporaryDirectory(prefix="galley-build-") as scratch:
+        os.environ["GALLEY_DATA_DIR"] = scratch  # only the templates are needed, and no data is kept
+        start_django()
+        from django.conf import settings
+
+        from webapp.previews.descriptions import describe
+        from webapp.previews.models import Project
+        from webapp.previews.projects import github_name
+        from webapp.site.static_site import StaticSite
+
+        number, profile = parse_number(pr, github_name(repo)), load_profile(profile_name)
+        cache = platformdirs.user_cache_path("galley")
+        mirror = Mirror(repo, Path(scratch) if is_local(repo) else cache, settings.FETCH_SECONDS)
+        mirror.ensure(lambda line: click.echo(f"{line}\r", err=True, nl=False))
+        head = mirror.fetch_pull_request(number)
+        described = describe(Project(repo=repo, github_repo=github_name(repo)), number)
+        span = find_span(mirror, head, described and described.target)
+        changes = mirror.changes(span.base, span.head)
+        refuse_too_many(changes, settings.LIMITS)
+        api = _api_source(api_source, settings.PADDLE_API_SOURCE, profile, cache)
+        site = Site(mirror.snapshot(span.head), profile, api, settings.LIMITS)
+        pages = changed_pages(site, site.derived(mirror.snapshot(span.base)), changes)
+        with Renderer(profile, settings.LIMITS) as renderer, renderer.batch("build") as batch:
+            try:
+                written = StaticSite(site, pages, number, span.head, out).write(batch)
+            except OSError as error:
+                raise click.ClickException(f"Cannot write to {out}: {error}") from error
+        mirror.close()
+    for page in written:
+        if page.notice:
+            click.echo(f"{page.place.address}: {page.notice.en}", err=True)
+    click.echo(f"Wrote {len(written)} pages; open {out / 'index.html'}")

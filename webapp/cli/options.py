@@ -1,0 +1,58 @@
+"""Options that stand for settings, and starting Django with them."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import click
+import django
+
+from builder.errors import GalleyError
+
+
+def setting_option(flag: str, variable: str, metavar: str, help: str) -> Callable[[Any], Any]:
+    """It reaches the settings, and every process started from this one, through the environment."""
+
+    def export(context: click.Context, option: click.Parameter, value: str | None) -> None:
+        if value:
+            is_path = metavar == "DIR" or os.path.exists(value)  # noqa: PTH110 (never raises)
+            os.environ[variable] = str(Path(value).expanduser().absolute()) if is_path else value
+
+    return click.option(flag, metavar=metavar, help=help, callback=export, expose_value=False)
+
+
+data_dir_option = setting_option("--data-dir", "GALLEY_DATA_DIR", "DIR", "Where Galley keeps its data.")
+
+
+def start_django(migrate: bool = False) -> None:
+    os.environ["DJANGO_SETTINGS_MODULE"] = "webapp.settings"
+    try:
+        django.setup()
+    except OSError as error:
+        raise click.ClickException(f"The data folder cannot be used: {error}") from error
+    if migrate:
+        _migrate()
+
+
+def _migrate() -> None:
+    from django.conf import settings
+    from django.core.management import call_command
+    from django.db import OperationalError
+
+    from builder.locking import locked
+
+    try:
+        with locked(settings.DATA_DIR / "migrate.lock"):
+            call_command("migrate", verbosity=0, skip_checks=True)
+    except OperationalError as error:
+        raise click.ClickException(f"The database cannot be reached: {error}") from error
+
+
+@contextmanager
+def plain_errors() -> Iterator[None]:
+    try:
+        yield
+    except GalleyError as error:
+        raise click.ClickException(error.failure.message.en) from error

@@ -1,0 +1,33 @@
+"""`galley project`"""
+
+import os
+from pathlib import Path
+
+import click
+
+from builder.profiles import load_profile
+from webapp.cli.options import data_dir_option, plain_errors, start_django
+
+
+def _absolute(value: str) -> str:
+    return str(Path(value).absolute()) if os.path.exists(value) else value  # noqa: PTH110 (never raises)
+
+
+@click.command("project")
+@click.argument("slug")
+@click.option("--repo", required=True, metavar="URL_OR_PATH")
+@click.option("--profile", default="sphinx", show_default=True, help="paddle, sphinx or a .toml file.")
+@click.option("--name", default="", help="As shown; by default, the slug.")
+@click.option("--api-source", default="none", metavar="SPEC", help="Where English API pages come from.")
+@click.option("--code-repo", default="", metavar="URL_OR_PATH", help="Where the API's pull requests are.")
+@data_dir_option
+def command(slug: str, repo: str, profile: str, name: str, api_source: str, code_repo: str) -> None:
+    """Add a project, or replace its settings. A running server sees it at once."""
+    start_django(migrate=True)
+    from webapp.previews.projects import add_project
+
+    profile = _absolute(profile) if profile.endswith(".toml") else profile
+    with plain_errors():
+        load_profile(profile)
+        add_project(slug, name or slug, _absolute(repo), profile, _absolute(api_source), _absolute(code_repo))
+    click.echo(f"The project {slug} is at /?project={slug}")

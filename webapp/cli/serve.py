@@ -1,0 +1,60 @@
+"""`galley serve`"""
+
+import signal
+import socket
+import threading
+
+import click
+
+from webapp.cli.options import data_dir_option, setting_option
+from webapp.cli.supervisor import Service, stop
+from webapp.cli.web import bind_option, prepare_to_listen
+
+
+def _forget_earlier_workers() -> None:
+    """With the embedded broker they can only have been this folder's, and their jobs need not wait."""
+    from django.conf import settings
+
+    from webapp.jobs.models import Worker
+
+    if not settings.REDIS_URL:
+        Worker.objects.filter(name__startswith=f"{socket.gethostname()[:60]}-").delete()
+
+
+@click.command("serve")
+@bind_option
+@data_dir_option
+@setting_option("--repo", "GALLEY_REPO", "URL_OR_PATH", "The paddle project's repository.")
+@setting_option("--api-source", "GALLEY_API_SOURCE", "SPEC", "A pip requirement, a wheel, a folder or none.")
+def command(bind: tuple[str, int]) -> None:
+    """Migrate, then run the web server and workers until stopped."""
+    stopping = threading.Event()
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, lambda *_: stopping.set())
+    listener = prepare_to_listen(*bind)
+    from django.conf import settings
+    from django.db import connections
+
+    from webapp.previews.projects import install_built_in_projects
+    from webapp.signals import serving
+
+    install_built_in_projects()
+    _forget_earlier_workers()
+    host = "localhost" if bind[0] in ("0.0.0.0", "[::]") else bind[0]
+    url = settings.PUBLIC_URL or f"http://{host}:{listener.getsockname()[1]}"
+    click.echo(f"Galley is at {url}/ (data in {settings.DATA_DIR}). Ctrl-C stops it.")
+    serving.send(None, url=url)
+    connections.close_all()
+    services = [
+        Service(["worker", "interactive"]),
+        Service(["web", "--socket", str(listener.fileno())], (listener.fileno(),)),
+        Service(["worker", "bulk"]),
+    ]
+    try:
+        while not stopping.is_set():
+            for service in services:
+                service.keep_running()
+            stopping.wait(0.2)
+    finally:
+        stop(services)
+        _forget_earlier_workers()

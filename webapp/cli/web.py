@@ -1,0 +1,106 @@
+"""`galley web`"""
+
+import gc
+import ipaddress
+import os
+import socket
+from typing import Any
+
+import click
+from gunicorn.app.base import BaseApplication
+
+from builder.render.confinement import missing_confinement
+from webapp.cli.options import data_dir_option, start_django
+
+_THREADS = 12  # most of them only wait for a worker
+
+
+def _address(context: click.Context, option: click.Parameter, value: str) -> tuple[str, int]:
+    host, _, port = value.rpartition(":")
+    if not host or not port.isdecimal() or int(port) > 65535:
+        raise click.BadParameter("give HOST:PORT, such as 127.0.0.1:8000")
+    return host, int(port)
+
+
+bind_option = click.option(
+    "--bind",
+    default="127.0.0.1:8000",
+    envvar="GALLEY_BIND",
+    metavar="HOST:PORT",
+    callback=_address,
+    show_default=True,
+)
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host.strip("[]")).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def prepare_to_listen(host: str, port: int) -> socket.socket:
+    """Start Django for this address, refusing a public one where pages cannot be confined."""
+    everywhere = host in ("0.0.0.0", "[::]") and not os.environ.get("GALLEY_PUBLIC_URL")
+    os.environ.setdefault("GALLEY_ALLOWED_HOSTS", "*" if everywhere else host)
+    start_django(migrate=True)
+    from django.conf import settings
+
+    if (reason := missing_confinement()) and not is_loopback(host) and not settings.ALLOW_UNCONFINED:
+        raise click.ClickException(
+            f"Pages cannot be confined here ({reason}), so Galley serves this machine only. "
+            "Set GALLEY_ALLOW_UNCONFINED=true if you trust everyone who can reach it or open a pull request."
+        )
+    try:
+        family = socket.AF_INET6 if host.startswith("[") else socket.AF_INET
+        return socket.create_server((host.strip("[]"), port), family=family)
+    except OSError as error:
+        raise click.ClickException(
+            f"Cannot listen on {host}:{port}: {error.strerror}. Try --bind."
+        ) from error
+
+
+class WebServer(BaseApplication):
+    def __init__(self, descriptor: int) -> None:
+        self._descriptor = descriptor
+        super().__init__()
+
+    def load_config(self) -> None:
+        from django.conf import settings
+
+        options = {
+            "bind": f"fd://{self._descriptor}",
+            "workers": settings.WEB_PROCESSES,
+            "threads": _THREADS,
+            "preload_app": True,
+            "graceful_timeout": 2,
+            "loglevel": "warning",
+            "control_socket_disable": True,
+        }
+        for name, value in options.items():
+            self.cfg.set(name, value)
+
+    def load(self) -> Any:
+        from django.db import connections
+
+        from webapp.wsgi import application
+
+        connections.close_all()  # they must not cross the fork
+        gc.freeze()
+        return application
+
+
+@click.command("web")
+@bind_option
+@data_dir_option
+@click.option("--socket", "descriptor", type=int, hidden=True)
+def command(bind: tuple[str, int], descriptor: int | None) -> None:
+    """Migrate, then run the web server alone."""
+    if descriptor is None:
+        descriptor = prepare_to_listen(*bind).detach()
+        from webapp.previews.projects import install_built_in_projects
+
+        install_built_in_projects()
+    else:
+        start_django()
+    WebServer(descriptor).run()

@@ -1,0 +1,39 @@
+"""`galley worker`"""
+
+import os
+import warnings
+
+import click
+from celery.exceptions import SecurityWarning
+
+from webapp.cli.options import data_dir_option, start_django
+
+_BULK_NICENESS = 10  # so that typing stays quick while a large pull request builds
+
+
+@click.command("worker")
+@click.argument("queue", type=click.Choice(["interactive", "bulk"]))
+@data_dir_option
+def command(queue: str) -> None:
+    """Run one Celery worker."""
+    start_django()
+    from django.conf import settings
+
+    from webapp.celery import app
+
+    if queue == "bulk":
+        os.nice(_BULK_NICENESS)
+    # Celery warns root about pickle, which Galley never accepts.
+    warnings.filterwarnings("ignore", category=SecurityWarning)
+    worker = app.Worker(
+        hostname=f"{queue}@%h",
+        queues=[queue],
+        pool_cls="threads",
+        concurrency=settings.WORKER_THREADS[queue],
+        without_gossip=True,
+        without_mingle=True,
+        without_heartbeat=True,
+        quiet=True,
+        redirect_stdouts=False,
+    )
+    worker.start()

@@ -1,0 +1,63 @@
+"""A failure as an HTTP answer: JSON under /api/, and a page elsewhere."""
+
+from http import HTTPStatus
+
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import render
+
+from builder.errors import Failure, GalleyError, OperatorError
+from builder.messages import Message
+from webapp import wording
+
+_STATUSES = {
+    "too-large": HTTPStatus.REQUEST_ENTITY_TOO_LARGE,
+    "not-found": HTTPStatus.NOT_FOUND,
+    "unknown-project": HTTPStatus.NOT_FOUND,
+}
+
+
+class Refusal(GalleyError):
+    """For a view or service that knows which status fits."""
+
+    def __init__(self, status: int, code: str, en: str, zh: str) -> None:
+        super().__init__(code, en, zh)
+        self.status = status
+
+
+def respond(request: HttpRequest, failure: Failure, status: int) -> HttpResponse:
+    if request.path.startswith("/api/"):
+        message = failure.message.say(wording.language())
+        return JsonResponse({"code": failure.code, "message": message}, status=status)
+    return render(request, "failure.html", {"failure": failure}, status=status)
+
+
+class StillWorking(OperatorError):
+    """A job was not done in the time that a request waits for it."""
+
+    def __init__(self, progress: str = "") -> None:
+        en, zh = "Galley is still working on this. Try again shortly.", "Galley 仍在处理，请稍后重试。"
+        super().__init__("busy", en, zh)
+        self.progress = progress
+
+
+def explain(request: HttpRequest, error: GalleyError) -> HttpResponse:
+    if isinstance(error, StillWorking) and not request.path.startswith("/api/"):
+        return render(request, "working.html", {"progress": error.progress}, status=HTTPStatus.ACCEPTED)
+    usual = HTTPStatus.SERVICE_UNAVAILABLE if isinstance(error, OperatorError) else HTTPStatus.BAD_REQUEST
+    status = error.status if isinstance(error, Refusal) else _STATUSES.get(error.failure.code, usual)
+    return respond(request, error.failure, status)
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    message = Message("There is nothing at this address.", "此地址下没有内容。")
+    return respond(request, Failure("not-found", message), HTTPStatus.NOT_FOUND)
+
+
+INTERNAL_FAILURE = Failure(
+    "internal-error",
+    Message("Galley failed; the server's log has the cause.", "Galley 内部出错，原因见服务器日志。"),
+)
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    return respond(request, INTERNAL_FAILURE, HTTPStatus.INTERNAL_SERVER_ERROR)

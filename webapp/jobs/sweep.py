@@ -1,0 +1,45 @@
+"""Recover what a dead worker or a lost message left behind. Any number of workers may sweep at once."""
+
+from datetime import timedelta
+
+from django.conf import settings
+from django.db.models import Q
+from django.utils import timezone
+
+from builder.errors import Failure
+from builder.messages import Message
+from webapp.jobs.models import Job, Worker
+from webapp.jobs.queue import WORKER_NAME, announce, fail, running_here
+
+MOST_ATTEMPTS = 3
+_RESULT_LIFE = timedelta(minutes=10)
+_LOST = Failure(
+    "worker-lost",
+    Message(
+        f"The worker stopped {MOST_ATTEMPTS} times while doing this. Submit it again.",
+        f"执行此任务的工作进程已中断 {MOST_ATTEMPTS} 次，请重新提交。",
+    ),
+)
+
+
+def sweep() -> None:
+    now = timezone.now()
+    a_while_ago = now - timedelta(seconds=settings.WORKER_SILENCE_SECONDS / 2)
+    by_the_dead = ~Q(worker__in=Worker.objects.alive().values("name"))
+    # It ended here while the database was away, so its end was never written down.
+    forgotten = Q(worker=WORKER_NAME, changed_at__lt=a_while_ago) & ~Q(pk__in=list(running_here))
+    for job in Job.objects.filter(by_the_dead | forgotten, state=Job.State.RUNNING):
+        if job.attempts >= MOST_ATTEMPTS:
+            fail(job, _LOST)
+        elif Job.objects.filter(pk=job.pk, state=Job.State.RUNNING, attempts=job.attempts).update(
+            state=Job.State.QUEUED, changed_at=now
+        ):
+            announce(job.pk, job.queue)
+    unclaimed = Job.objects.filter(state=Job.State.QUEUED, changed_at__lt=a_while_ago)
+    for job_id, queue in unclaimed.order_by("pk").values_list("pk", "queue"):
+        if unclaimed.filter(pk=job_id).update(changed_at=now):
+            announce(job_id, queue)
+    Job.objects.filter(
+        state__in=(Job.State.DONE, Job.State.FAILED), changed_at__lt=now - _RESULT_LIFE
+    ).delete()
+    Worker.objects.filter(seen_at__lt=now - _RESULT_LIFE).delete()

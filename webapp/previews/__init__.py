@@ -1,0 +1,1 @@
+"""Projects, the previews of their pull requests, pastes, and the workspace."""

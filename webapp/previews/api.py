@@ -1,0 +1,136 @@
+from http import HTTPStatus
+from typing import Any, Literal
+from urllib.parse import quote
+
+from django.conf import settings
+from django.http import HttpRequest
+from django.shortcuts import get_object_or_404
+from ninja import Router, Schema, Status
+from pydantic import StrictInt
+
+from builder.findings import Finding
+from builder.text import Format
+from webapp import wording
+from webapp.previews import pastes
+from webapp.previews.models import Page, Paste, Preview, Project
+from webapp.previews.projects import DEFAULT_PROJECT, find_project
+from webapp.previews.submitting import submit
+
+router = Router(tags=["previews"])
+_FORMATS = {"rst": Format.RST, "md": Format.MARKDOWN, "ipynb": Format.NOTEBOOK}
+
+
+class PreviewRequest(Schema):
+    pr: StrictInt | str
+    commit: str | None = None
+    code_pr: StrictInt | str | None = None
+    project: str | None = None
+
+
+class RenderRequest(Schema):
+    source: str
+    path: str | None = None
+    format: Literal["rst", "md", "ipynb"] | None = None
+    project: str | None = None
+
+    def checked(self) -> tuple[Project, pastes.Pasted]:
+        project = find_project(self.project or DEFAULT_PROJECT)
+        kind = _FORMATS.get(self.format or "")
+        return project, pastes.Pasted.checked(project, self.source, self.path or "", kind)
+
+
+def absolute(request: HttpRequest, path: str) -> str:
+    return settings.PUBLIC_URL + path if settings.PUBLIC_URL else request.build_absolute_uri(path)
+
+
+def findings_json(findings: list[Finding]) -> list[dict[str, Any]]:
+    language = wording.language()
+    return [finding.as_json(language) for finding in findings]
+
+
+def _page_json(page: Page, site_url: str) -> dict[str, Any]:
+    return {
+        "path": page.path,
+        "change": page.kind,
+        "url": site_url + quote(page.address),
+        "counterpart_url": site_url + quote(page.counterpart_address) if page.counterpart_address else None,
+    }
+
+
+def preview_json(request: HttpRequest, preview: Preview) -> dict[str, Any]:
+    revision, failure = preview.current, preview.failure
+    site_url = absolute(request, preview.site_path)
+    pages = (
+        revision.pages.only("path", "kind", "address", "counterpart_address", "revision") if revision else []
+    )
+    # While a large change builds, clients ask often, and its findings are still incomplete.
+    complete = revision and revision.status != "building"
+    return {
+        "id": preview.pk,
+        "project": preview.project.slug,
+        "pr": preview.pr,
+        "title": preview.title,
+        "status": preview.status,
+        "head": revision and revision.head,
+        "base": revision and revision.base,
+        "code_pr": revision and revision.code_pr,
+        "url": absolute(request, preview.get_absolute_url()),
+        "site_url": site_url,
+        "error": failure and {"code": failure.code, "message": failure.message.say(wording.language())},
+        "pages": [_page_json(page, site_url) for page in pages],
+        "findings": findings_json(revision.all_findings()) if revision and complete else [],
+    }
+
+
+@router.post("/previews", response={HTTPStatus.ACCEPTED.value: dict[str, Any]})
+def submit_preview(request: HttpRequest, body: PreviewRequest) -> Status[dict[str, Any]]:
+    """Look for the pull request's newest head, and build it."""
+    preview = submit(find_project(body.project or DEFAULT_PROJECT), body.pr, body.commit or "", body.code_pr)
+    return Status(HTTPStatus.ACCEPTED.value, preview_json(request, preview))
+
+
+@router.get("/previews/{int:preview_id}")
+def get_preview(request: HttpRequest, preview_id: int) -> dict[str, Any]:
+    previews = Preview.objects.select_related("project", "current").filter(pr__isnull=False)
+    return preview_json(request, get_object_or_404(previews, pk=preview_id))
+
+
+def rendering_json(rendering: pastes.Rendering) -> dict[str, Any]:
+    own, other, language = rendering.own, rendering.other, wording.language()
+    return {
+        "html": own.html,
+        "english_html": (own if own.language == "en" else other).html or None,
+        "findings": findings_json(rendering.findings),
+        "format": rendering.format.removeprefix("."),
+        "language": own.language,
+        "error": own.notice and own.notice.say(language),
+        "counterpart": {
+            "html": other.html if other.language == "zh" else None,
+            "notice": other.notice and other.notice.say(language),
+            "origin": other.origin,
+        },
+    }
+
+
+@router.post("/render")
+def render(request: HttpRequest, body: RenderRequest) -> dict[str, Any]:
+    """Render and lint one page's text."""
+    return rendering_json(pastes.render(*body.checked()))
+
+
+@router.post("/fix")
+def fix(request: HttpRequest, body: RenderRequest) -> dict[str, str]:
+    """The text with every automatic fix made."""
+    return {"source": pastes.fix_paste.call(body.checked()[1], seconds=settings.LIMITS.page_seconds + 30)}
+
+
+@router.post("/pastes", response={HTTPStatus.CREATED.value: dict[str, str]})
+def share_paste(request: HttpRequest, body: RenderRequest) -> Status[dict[str, str]]:
+    """Keep a text under a link that cannot be guessed."""
+    project, pasted = body.checked()
+    paste = Paste.objects.create(
+        project=project, source=pasted.text, path=pasted.path, format=body.format or ""
+    )
+    return Status(
+        HTTPStatus.CREATED.value, {"id": paste.pk, "url": absolute(request, paste.get_absolute_url())}
+    )

@@ -1,0 +1,208 @@
+"""Build a revision: render and lint its changed pages in batches, and survey the change as a whole."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import QuerySet
+
+from builder import lint
+from builder.affected import affected_pages, changed_pages, refuse_too_many
+from builder.checking import Checker, in_batches
+from builder.errors import Failure
+from builder.findings import Finding
+from builder.index.navigation import plain_title
+from builder.index.scan import PICTURE_SUFFIXES
+from builder.pairing import counterpart, place_of
+from builder.render.cache import digest
+from builder.site import Site
+from builder.sources.changes import Change, ChangeKind
+from webapp.jobs.models import BULK, INTERACTIVE, failure_to_json
+from webapp.jobs.queue import job
+from webapp.previews.files import file_url
+from webapp.previews.models import FINDINGS, Page, Revision, Status
+from webapp.previews.signals import preview_changed
+from webapp.previews.workbench import Workbench, workbench
+
+# The first batch is built at once by the worker that was asked; it holds most pull requests whole.
+_FIRST_BATCH = 8
+_LATER_BATCHES = 50
+_MOST_OTHER_FILES = 200
+
+
+@dataclass(frozen=True)
+class Plan:
+    revision: Revision  # unsaved
+    pages: list[Page]
+
+
+@dataclass(frozen=True)
+class Step:
+    revision_id: int
+    build: str
+    batch: int = 0
+
+
+@dataclass(frozen=True)
+class _Sides:
+    bench: Workbench
+    site: Site
+    base: Site
+
+    @classmethod
+    def of(cls, revision: Revision) -> "_Sides":
+        bench = workbench(revision.preview.project_id)
+        base = bench.site(revision.base_ref)
+        return cls(bench, bench.site(revision.site_ref), base)
+
+    def changes(self, revision: Revision) -> list[Change]:
+        return self.bench.mirror.changes(revision.base, revision.head)
+
+    def page(self, change: Change, batch: int = 0) -> Page:
+        deleted = change.kind is ChangeKind.DELETED
+        site = self.base if deleted else self.site
+        place, scan = place_of(site, change.path), site.scans.get(change.path)
+        other = None if deleted else counterpart(site, place)
+        generated = other and site.index(other.language).generated.get(other.docname)
+        has_text = other and (not generated or site.api.find_for_page(generated.api_name))
+        return Page(
+            path=change.path,
+            base_path=change.base_path or "",
+            kind=change.kind,
+            blob=self.site.snapshot.files.get(change.path, ""),
+            title=plain_title((scan and scan.title) or "").replace("\0", ""),
+            address=place.address,
+            counterpart_address=other.address if other and has_text else "",
+            batch=batch,
+            built=deleted or change.kind is ChangeKind.AFFECTED,
+        )
+
+
+def plan(revision: Revision) -> Plan:
+    bench = workbench(revision.preview.project_id)
+    changes = bench.mirror.changes(revision.base, revision.head)
+    refuse_too_many(changes, settings.LIMITS)
+    sides = _Sides.of(revision)
+    revision.build = digest(f"{revision.base} {sides.site.api.identity} {bench.renderer.version}".encode())
+    pages = [
+        sides.page(change, (position - _FIRST_BATCH) // _LATER_BATCHES + 1)
+        for position, change in enumerate(changed_pages(sides.site, sides.base, changes))
+    ]
+    return Plan(revision, pages)
+
+
+def adopt(plan: Plan) -> Revision:
+    """Store a plan, in the caller's transaction, unless the same build is already there."""
+    planned = plan.revision
+    facts = {name: getattr(planned, name) for name in ("base", "code_pr", "code_commit", "code_notice")}
+    revision, _ = Revision.objects.update_or_create(
+        preview=planned.preview, head=planned.head, defaults=facts
+    )
+    if revision.status == Status.FAILED or not revision.build.startswith(planned.build):
+        # The number keeps these steps apart from those of an earlier build from the same things.
+        revision.build = f"{planned.build}-{planned.preview.asked}"
+        revision.status, revision.stored_failure, revision.surveyed = Status.BUILDING, None, False
+        revision.save()
+        revision.pages.all().delete()
+        for page in plan.pages:
+            page.revision = revision
+        Page.objects.bulk_create(plan.pages, batch_size=500)
+    return revision
+
+
+def start(revision: Revision) -> None:
+    """From a job. Steps that are done or under way are not done twice."""
+    if revision.status != Status.BUILDING:
+        return
+    batches = set(revision.pages.filter(built=False).order_by().values_list("batch", flat=True))
+    first = Step(revision.pk, revision.build)
+    build_batch.run_here(first)
+    if later := sorted(batches - {0}):
+        with transaction.atomic():
+            survey.enqueue(first, BULK)
+            for batch in later:
+                build_batch.enqueue(Step(revision.pk, revision.build, batch), BULK)
+    else:
+        survey.run_here(first)
+
+
+def _building(step: Step) -> QuerySet[Revision]:
+    return Revision.objects.filter(pk=step.revision_id, build=step.build, status=Status.BUILDING)
+
+
+def _end(step: Step, status: str, failure: Failure | None = None) -> None:
+    if _building(step).update(status=status, stored_failure=failure and failure_to_json(failure)):
+        preview_changed.send(None, preview_id=Revision.objects.get(pk=step.revision_id).preview_id)
+
+
+def _step_failed(step: Step, failure: Failure) -> None:
+    _end(step, Status.FAILED, failure)
+
+
+def _end_if_complete(step: Step) -> None:
+    unbuilt = Page.objects.filter(revision=step.revision_id, built=False)
+    if _building(step).filter(surveyed=True).exists() and not unbuilt.exists():
+        _end(step, Status.READY)
+
+
+def count_findings(findings: Sequence[Finding]) -> Counter[str]:
+    return Counter(str(each.severity) if each.new else "old" for each in findings)
+
+
+@job(INTERACTIVE, on_failure=_step_failed)
+def build_batch(step: Step) -> None:
+    revision = _building(step).select_related("preview__project").first()
+    if revision is None:
+        return
+    sides = _Sides.of(revision)
+    pages = list(revision.pages.filter(batch=step.batch, built=False))
+
+    def check(checker: Checker, page: Page) -> Sequence[Finding]:
+        return checker.check_change(sides.site, sides.base, page.change).findings
+
+    threads = min(settings.CORES, _FIRST_BATCH) if step.batch == 0 else 1
+    results = in_batches(sides.bench.renderer, revision.site_ref.owner, check, pages, threads)
+    for page, findings in zip(pages, results, strict=True):
+        stored = FINDINGS.dump_python(list(findings), mode="json")
+        Page.objects.filter(pk=page.pk).update(
+            built=True, stored_findings=stored, counts=count_findings(findings)
+        )
+    _end_if_complete(step)
+
+
+def _other_file(sides: _Sides, change: Change) -> dict[str, str | None]:
+    picture = change.path.lower().endswith(PICTURE_SUFFIXES)
+    return {
+        "path": change.path,
+        "kind": change.kind,
+        "before": file_url(sides.base, change.base_path) if picture and change.base_path else None,
+        "after": file_url(sides.site, change.path) if picture else None,
+    }
+
+
+@job(INTERACTIVE, on_failure=_step_failed)
+def survey(step: Step) -> None:
+    revision = _building(step).select_related("preview__project").first()
+    if revision is None:
+        return
+    sides = _Sides.of(revision)
+    changes = sides.changes(revision)
+    with sides.bench.renderer.batch(revision.site_ref.owner) as batch:
+        affected = [sides.page(change) for change in affected_pages(batch, sides.site, sides.base, changes)]
+    findings = FINDINGS.dump_python(lint.lint_change(sides.site, sides.base, changes), mode="json")
+    pages = set(revision.pages.values_list("path", flat=True))
+    others = [
+        _other_file(sides, each) for each in [c for c in changes if c.path not in pages][:_MOST_OTHER_FILES]
+    ]
+    with transaction.atomic():
+        if (
+            _building(step)
+            .filter(surveyed=False)
+            .update(surveyed=True, stored_findings=findings, other_files=others)
+        ):
+            for page in affected:
+                page.revision = revision
+            Page.objects.bulk_create(affected, batch_size=500)
+    _end_if_complete(step)

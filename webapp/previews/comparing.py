@@ -1,0 +1,128 @@
+"""What the workspace shows of one page: beside its other language, its source, or its earlier self."""
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+from builder.apidoc.english import english_page
+from builder.checking import Checker, page_at
+from builder.compare.diff import diff
+from builder.errors import InputError
+from builder.findings import Finding
+from builder.messages import Message
+from builder.pairing import counterpart, place_of
+from builder.profiles import other_language
+from builder.render.renderer import Renderer, page_of
+from builder.site import Site
+from builder.sources.changes import Change, ChangeKind
+from webapp.jobs.models import INTERACTIVE
+from webapp.jobs.queue import job
+from webapp.previews.panes import Pane, pane_of, rendered_pane, side_by_side
+from webapp.previews.site_ref import SiteRef
+from webapp.previews.workbench import workbench
+
+_NO_TWIN = {
+    "en": Message("This page has no English version.", "此页面没有英文版本。"),
+    "zh": Message("This page has no Chinese version.", "此页面没有中文版本。"),
+}
+_NEW = Message("This page is new.", "这是新增的页面。")
+_DELETED = Message("This page is deleted.", "此页面已被删除。")
+
+
+class View(StrEnum):
+    LANGUAGES = "languages"
+    VERSIONS = "versions"
+    CHANGES = "changes"
+    SOURCE = "source"
+
+
+@dataclass(frozen=True)
+class Compare:
+    site: SiteRef
+    base: SiteRef | None  # what findings are new against
+    change: Change
+    view: View
+    site_path: str
+    against: SiteRef | None = None  # the earlier version to show, if not the base
+
+
+@dataclass(frozen=True)
+class Comparison:
+    panes: list[Pane]
+    title: str
+    address: str
+    source: str | None  # None if it is deleted or is not text
+    findings: list[Finding]
+    changes: int | None = None
+
+
+def counterpart_pane(renderer: Renderer, site: Site, path: str, site_path: str) -> Pane:
+    place = place_of(site, path)
+    language = other_language(place.language)
+    other = counterpart(site, place)
+    if other is None:
+        return Pane(language, language, notice=_NO_TWIN[language])
+    pane = rendered_pane(renderer, site, language, lambda: page_of(site, language, other.docname), site_path)
+    generated = site.index(language).generated.get(other.docname)
+    return (
+        replace(pane, origin=english_page(site, generated.api_name).origin)
+        if generated and pane.html
+        else pane
+    )
+
+
+def _earlier_pane(renderer: Renderer, earlier: Site, request: Compare, language: str) -> Pane:
+    paths = (request.change.path, request.change.base_path)
+    path = next((each for each in paths if each in earlier.snapshot.files), None)
+    if path is None:
+        return Pane("before", language, notice=_NEW)
+    pane = rendered_pane(renderer, earlier, language, lambda: page_at(earlier, path), request.site_path)
+    return replace(pane, side="before")
+
+
+@job(INTERACTIVE)
+def compare(request: Compare) -> Comparison:
+    bench, change, view = workbench(request.site.project_id), request.change, request.view
+    site = bench.site(request.site)
+    base = bench.site(request.base) if request.base else site
+    deleted = change.kind is ChangeKind.DELETED
+    if (
+        not deleted
+        and change.path not in site.snapshot.files
+        and change.path not in site.snapshot.broken_links
+    ):
+        raise InputError("not-found", f"There is no page {change.path}.", f"页面 {change.path} 不存在。")
+    place = place_of(base if deleted else site, change.path)
+    with ThreadPoolExecutor(1) as pool:
+        if deleted or view in (View.VERSIONS, View.CHANGES):
+            earlier = bench.site(request.against) if request.against else base
+            second = pool.submit(_earlier_pane, bench.renderer, earlier, request, place.language)
+        elif view is View.LANGUAGES:
+            second = pool.submit(counterpart_pane, bench.renderer, site, change.path, request.site_path)
+        else:
+            second = pool.submit(Pane, "source", place.language, change.path)
+        if deleted:
+            panes = [second.result(), Pane("after", place.language, notice=_DELETED)]
+            return Comparison(panes, "", place.address, None, [])
+        with bench.renderer.batch(request.site.owner) as batch:
+            outcome = Checker(batch).check_change(site, base, change)
+    try:
+        page = page_at(site, change.path)
+        own, source = pane_of(site, page, outcome, request.site_path), page.source.text
+    except InputError as error:
+        own, source = Pane(place.language, place.language, change.path, notice=error.failure.message), None
+    panes, changes = _arranged(view, replace(own, primary=True), second.result())
+    return Comparison(panes, outcome.title, place.address, source, list(outcome.findings), changes)
+
+
+def _arranged(view: View, own: Pane, other: Pane) -> tuple[list[Pane], int | None]:
+    if view is View.LANGUAGES:
+        return side_by_side(own, other), None
+    if view is View.SOURCE:
+        return [other, own], None
+    if not own.html:
+        return [other, replace(own, side="after")], None
+    marked = diff(other.html, own.html)
+    if view is View.CHANGES:
+        return [replace(own, side="changes", html=marked.inline)], marked.changes
+    return [replace(other, html=marked.before), replace(own, side="after", html=marked.after)], marked.changes

@@ -1,0 +1,80 @@
+"""Keep a project's default branch fetched, for pastes and for browsing."""
+
+import time
+from dataclasses import dataclass, replace
+from datetime import timedelta
+from typing import Any
+
+from django.dispatch import receiver
+from django.utils import timezone
+
+from builder.profiles import LANGUAGES
+from builder.site import Site
+from webapp.failures import StillWorking
+from webapp.jobs.models import BULK, INTERACTIVE
+from webapp.jobs.queue import job
+from webapp.jobs.signals import worker_starting
+from webapp.previews.models import Project
+from webapp.previews.projects import DEFAULT_PROJECT, find_project
+from webapp.previews.site_ref import SiteRef
+from webapp.previews.workbench import Workbench, workbench
+
+_FRESH_FOR = timedelta(minutes=10)
+
+
+@dataclass(frozen=True)
+class Refresh:
+    project_id: int
+    repo: str
+    period: int  # one fetch in each is enough
+
+    @classmethod
+    def of(cls, project: Project) -> "Refresh":
+        return cls(project.pk, project.repo, int(time.time() // _FRESH_FOR.total_seconds()))
+
+
+@job(BULK)
+def refresh(request: Refresh) -> None:
+    bench = workbench(request.project_id)
+    bench.clone()
+    bench.mirror.fetch_branches()
+    bench.note_default_branch()
+
+
+def refresh_if_stale(project: Project) -> None:
+    if project.fetched_at is None or timezone.now() - project.fetched_at > _FRESH_FOR:
+        refresh.enqueue(Refresh.of(project), retry=False)
+
+
+def fetched(project: Project) -> Project:
+    """For a page that needs the default branch. Raises StillWorking during the first fetch."""
+    if project.head:
+        refresh_if_stale(project)
+        return project
+    try:
+        refresh.call(Refresh.of(project), seconds=3, retry=False)
+    except StillWorking:
+        raise StillWorking(project.fetch_progress) from None
+    project.refresh_from_db()
+    return project
+
+
+def site_at_hand(bench: Workbench, ref: SiteRef) -> Site:
+    """The default branch if no download stands in the way, else the empty site."""
+    if not bench.at_hand:
+        return bench.site(replace(ref, commit=""))
+    if not ref.commit:
+        bench.clone()
+        ref = replace(ref, commit=bench.note_default_branch())
+    return bench.site(ref)
+
+
+@receiver(worker_starting)
+def warm_the_default_project(queue: str, **_: Any) -> None:
+    project = find_project(DEFAULT_PROJECT)
+    bench = workbench(project.pk)
+    bench.renderer.start()
+    if queue == INTERACTIVE:
+        site = site_at_hand(bench, project.site_ref)
+        for language in LANGUAGES:
+            site.index(language)

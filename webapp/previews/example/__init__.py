@@ -1,0 +1,64 @@
+"""The example project: a small bilingual repository and API package that need no network.
+
+Its git repositories are made from `content/` on each machine, with the same commit ids everywhere.
+"""
+
+import shutil
+import tomllib
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+
+from builder.locking import locked
+from builder.render.cache import digest
+from builder.sources.git import Repository
+
+DOCS, CODE, PROFILE, PACKAGE = "example:docs", "example:code", "example:profile", "example:package"
+_CONTENT = Path(__file__).parent / "content"
+_FIRST_COMMIT_TIME = 1_750_000_000
+
+
+def _data(content: bytes) -> bytes:
+    return b"data %d\n%s\n" % (len(content), content)
+
+
+def _fast_import(commits: list[dict[str, Any]]) -> Iterator[bytes]:
+    started = {"refs/heads/main"}
+    for number, commit in enumerate(commits):
+        yield f"commit {commit['ref']}\n".encode()
+        yield f"committer Galley <example@galley.invalid> {_FIRST_COMMIT_TIME + number * 3600} +0000\n".encode()
+        yield _data(commit["message"].encode())
+        if commit["ref"] not in started:
+            started.add(commit["ref"])
+            yield b"from refs/heads/main\n"
+        yield from (f"D {path}\n".encode() for path in commit.get("remove", ()))
+        folder = _CONTENT / commit["files"]
+        for file in sorted(folder.rglob("*")):
+            if file.is_file() and "__pycache__" not in file.parts:
+                yield f"M 644 inline {file.relative_to(folder).as_posix()}\n".encode() + _data(
+                    file.read_bytes()
+                )
+
+
+@cache
+def _repository(name: str) -> Path:
+    stream = b"".join(_fast_import(tomllib.loads((_CONTENT / "history.toml").read_text("utf-8"))[name]))
+    path = settings.CACHE_DIR / "example" / f"{name}-{digest(stream)[:12]}.git"
+    with locked(path.with_suffix(".lock")):
+        if not path.exists():
+            partial = path.with_suffix(".part")
+            shutil.rmtree(partial, ignore_errors=True)
+            Repository(path.parent).run("init", "--bare", "--initial-branch=main", partial.name)
+            Repository(partial).run("fast-import", stdin=stream)
+            partial.rename(path)
+    return path
+
+
+def locate(name: str) -> str:
+    """Where one of the example's names is on this machine. Any other name is returned as it is."""
+    if name in (DOCS, CODE):
+        return str(_repository(name.removeprefix("example:")))
+    return str({PROFILE: _CONTENT / "profile.toml", PACKAGE: _CONTENT / "code" / "python"}.get(name, name))

@@ -1,0 +1,214 @@
+import secrets
+from dataclasses import replace
+
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+from pydantic import TypeAdapter
+
+from builder.errors import Failure
+from builder.findings import Finding
+from builder.sources.changes import Change, ChangeKind
+from webapp.jobs.models import failure_from_json
+from webapp.previews.site_ref import SiteRef
+
+FINDINGS = TypeAdapter(list[Finding])
+
+
+def main_path(name: str, *args: object) -> str:
+    """`reverse`, also while serving a preview host, which has routes of its own."""
+    return reverse(name, urlconf="webapp.urls", args=args)
+
+
+class Status(models.TextChoices):
+    QUEUED = "queued"
+    BUILDING = "building"
+    READY = "ready"
+    FAILED = "failed"
+
+
+class Project(models.Model):
+    slug = models.SlugField(unique=True)
+    name = models.CharField(max_length=200)
+    repo = models.TextField()
+    profile = models.TextField()
+    api_source = models.TextField(default="none")
+    code_repo = models.TextField(blank=True)
+    github_repo = models.CharField(max_length=200, blank=True)  # owner/name
+
+    # What workers found.
+    branch = models.TextField(blank=True)
+    head = models.CharField(max_length=64, blank=True)
+    fetched_at = models.DateTimeField(null=True, blank=True)
+    fetch_progress = models.CharField(max_length=200, blank=True)
+    api_identity = models.CharField(max_length=200, blank=True)
+    api_notice = models.JSONField(null=True, blank=True)  # a Message, while there is no API source
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return self.slug
+
+    @property
+    def site_ref(self) -> SiteRef:
+        """The default branch: empty until it has been fetched."""
+        return SiteRef(self.pk, self.head, api_identity=self.api_identity)
+
+    @property
+    def site_path(self) -> str:
+        return main_path("site:page", self.slug, "latest", "")
+
+
+class Preview(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="previews")
+    pr = models.PositiveIntegerField(null=True, blank=True)  # None for a change that is no pull request
+    title = models.TextField(blank=True)
+    author = models.CharField(max_length=200, blank=True)
+    branch = models.TextField(blank=True)
+    newest_head = models.CharField(max_length=64, blank=True)
+    current = models.ForeignKey("Revision", models.SET_NULL, null=True, blank=True, related_name="+")
+
+    # Each submission counts up `asked`; the look that it causes sets `answered` to that number.
+    asked = models.PositiveIntegerField(default=0)
+    answered = models.PositiveIntegerField(default=0)
+    asked_commit = models.CharField(max_length=64, blank=True)
+    typed_code_pr = models.PositiveIntegerField(null=True, blank=True)
+    asked_at = models.DateTimeField(default=timezone.now)
+    stored_failure = models.JSONField(null=True, blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "pr"], name="one_preview_per_pr")]
+
+    def __str__(self) -> str:
+        return f"{self.project} #{self.pr}"
+
+    def get_absolute_url(self) -> str:
+        return main_path("previews:workspace", self.project.slug, self.pr)
+
+    @property
+    def site_name(self) -> str:
+        return f"preview-pr-{self.pr}"
+
+    @property
+    def site_path(self) -> str:
+        return main_path("site:page", self.project.slug, self.site_name, "")
+
+    @property
+    def failure(self) -> Failure | None:
+        if self.answered < self.asked:
+            return None
+        return failure_from_json(self.stored_failure) or (self.current.failure if self.current else None)
+
+    @property
+    def status(self) -> str:
+        if self.answered < self.asked:
+            return Status.QUEUED
+        return Status.FAILED if self.stored_failure or not self.current else self.current.status
+
+
+class Revision(models.Model):
+    """One head of a pull request. Its pages are built again only if what they were built from changes."""
+
+    preview = models.ForeignKey(Preview, models.CASCADE, related_name="revisions")
+    head = models.CharField(max_length=64)
+    base = models.CharField(max_length=64)
+    code_pr = models.PositiveIntegerField(null=True, blank=True)
+    code_commit = models.CharField(max_length=64, blank=True)
+    code_notice = models.JSONField(null=True, blank=True)  # a Message, if the code PR could not be read
+    created_at = models.DateTimeField(default=timezone.now)
+
+    build = models.CharField(max_length=64, blank=True)  # a digest of what its pages were built from
+    status = models.CharField(max_length=10, choices=Status, default=Status.BUILDING)
+    stored_failure = models.JSONField(null=True, blank=True)
+    surveyed = models.BooleanField(default=False)  # whether the change as a whole has been looked at
+    stored_findings = models.JSONField(default=list, blank=True)  # about the change as a whole
+    other_files = models.JSONField(default=list, blank=True)  # changed files that are not pages
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [models.UniqueConstraint(fields=["preview", "head"], name="one_revision_per_head")]
+
+    def __str__(self) -> str:
+        return self.head[:7]
+
+    @property
+    def failure(self) -> Failure | None:
+        return failure_from_json(self.stored_failure)
+
+    @property
+    def site_ref(self) -> SiteRef:
+        code_pr = self.code_pr if self.code_commit else None
+        default = self.preview.project.site_ref
+        return replace(
+            default, commit=self.head, pr=self.preview.pr, code_pr=code_pr, code_commit=self.code_commit
+        )
+
+    @property
+    def base_ref(self) -> SiteRef:
+        return replace(self.site_ref, commit=self.base)
+
+    @property
+    def site_path(self) -> str:
+        """The preview's own address while this is its current revision."""
+        preview = self.preview
+        name = preview.site_name if preview.current_id == self.pk else f"{preview.site_name}-{self.head[:12]}"
+        return main_path("site:page", preview.project.slug, name, "")
+
+    @property
+    def is_outdated(self) -> bool:
+        return self.head != self.preview.newest_head
+
+    @property
+    def change_findings(self) -> list[Finding]:
+        return FINDINGS.validate_python(self.stored_findings)
+
+    def all_findings(self) -> list[Finding]:
+        of_pages = [each for found in self.pages.values_list("stored_findings", flat=True) for each in found]
+        findings = FINDINGS.validate_python(of_pages) + self.change_findings
+        return sorted(findings, key=lambda each: (each.path, each.line, each.column))
+
+
+class Page(models.Model):
+    revision = models.ForeignKey(Revision, models.CASCADE, related_name="pages")
+    path = models.TextField()
+    base_path = models.TextField(blank=True)
+    kind = models.CharField(max_length=10)  # a ChangeKind
+    blob = models.CharField(max_length=64, blank=True)
+    title = models.TextField(blank=True)
+    address = models.TextField()  # under /documentation/docs/
+    counterpart_address = models.TextField(blank=True)
+    batch = models.PositiveIntegerField(default=0)
+    built = models.BooleanField(default=False)
+    counts = models.JSONField(default=dict, blank=True)  # of new findings by severity, and "old"
+    stored_findings = models.JSONField(default=list, blank=True)
+
+    class Meta:
+        ordering = ["pk"]
+        indexes = [models.Index(fields=["revision", "built"])]
+
+    def __str__(self) -> str:
+        return self.path
+
+    @property
+    def change(self) -> Change:
+        return Change(self.path, ChangeKind(self.kind), self.base_path or None)
+
+
+def _unguessable() -> str:
+    return secrets.token_urlsafe(9)
+
+
+class Paste(models.Model):
+    id = models.CharField(max_length=20, primary_key=True, default=_unguessable)
+    project = models.ForeignKey(Project, models.CASCADE, related_name="pastes")
+    path = models.TextField(blank=True)
+    format = models.CharField(max_length=10, blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+    source = models.TextField(blank=True)
+
+    def __str__(self) -> str:
+        return self.id
+
+    def get_absolute_url(self) -> str:
+        return main_path("previews:paste", self.project.slug, self.pk)

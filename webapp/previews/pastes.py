@@ -1,0 +1,101 @@
+"""Render, lint and fix pasted text."""
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+
+from django.conf import settings
+
+from builder.checking import Checker
+from builder.errors import InputError, OperatorError
+from builder.findings import Finding
+from builder.messages import Message
+from builder.pages import PageInput
+from builder.pasting import checked_page_path, checked_text, described_api, pasted_page
+from builder.render.protocol import Work
+from builder.render.renderer import Renderer, english_page_of
+from builder.site import Site
+from builder.text import Format
+from webapp.jobs.models import INTERACTIVE
+from webapp.jobs.queue import job
+from webapp.previews.comparing import counterpart_pane
+from webapp.previews.default_branch import refresh_if_stale, site_at_hand
+from webapp.previews.models import Project
+from webapp.previews.panes import Pane, pane_of, rendered_pane, side_by_side
+from webapp.previews.site_ref import SiteRef
+from webapp.previews.workbench import workbench
+
+_NO_API = Message(
+    "The English page appears here when the text describes an API, or has the path of a translated page.",
+    "当文本描述某个 API，或所填路径的页面已有英文版时，这里会显示英文页面。",
+)
+
+
+@dataclass(frozen=True)
+class Pasted:
+    site: SiteRef
+    site_path: str
+    text: str
+    path: str
+    format: Format | None
+
+    @classmethod
+    def checked(cls, project: Project, text: str, path: str, kind: Format | None) -> "Pasted":
+        path = checked_page_path(path) if path.strip() else ""
+        return cls(project.site_ref, project.site_path, checked_text(text, settings.LIMITS), path, kind)
+
+
+@dataclass(frozen=True)
+class Rendering:
+    own: Pane
+    other: Pane
+    findings: list[Finding]
+    format: Format
+
+
+def _placed(request: Pasted) -> tuple[Renderer, Site, PageInput]:
+    bench = workbench(request.site.project_id)
+    try:
+        site = site_at_hand(bench, request.site)
+    except OperatorError:  # a paste needs no repository
+        site = bench.site(replace(request.site, commit=""))
+    return bench.renderer, *pasted_page(site, request.text, request.path, request.format)
+
+
+def _other_language(renderer: Renderer, site: Site, page: PageInput, site_path: str) -> Pane:
+    pane = Pane("en", "en", notice=_NO_API)
+    if page.placed and site.layout.is_page(page.source.path):
+        pane = counterpart_pane(renderer, site, page.source.path, site_path)
+    if pane.html or page.language == "en" or not (name := described_api(page.source)):
+        return pane
+    path = f"{site.layout.folder('en')}paste_en.rst"
+    pane = rendered_pane(renderer, site, "en", lambda: english_page_of(site, name, path), site_path)
+    return replace(pane, path=name, origin=site.api.origin if pane.html else "")
+
+
+def render_beside_counterpart(renderer: Renderer, site: Site, page: PageInput, site_path: str) -> Rendering:
+    with ThreadPoolExecutor(1) as pool:
+        second = pool.submit(_other_language, renderer, site, page, site_path)
+        outcome = Checker(renderer).check_page(site, page)
+        own = replace(pane_of(site, page, outcome, site_path), primary=True)
+    panes = side_by_side(own, second.result())
+    own, other = panes if panes[0].primary else panes[::-1]
+    return Rendering(own, other, list(outcome.findings), page.source.format)
+
+
+@job(INTERACTIVE)
+def render_paste(request: Pasted) -> Rendering:
+    return render_beside_counterpart(*_placed(request), request.site_path)
+
+
+@job(INTERACTIVE)
+def fix_paste(request: Pasted) -> str:
+    renderer, site, page = _placed(request)
+    outcome = renderer.run(site, Work.FIX, page)
+    if failure := outcome.failure:
+        raise InputError(failure.code, failure.message.en, failure.message.zh)
+    return outcome.fixed or ""
+
+
+def render(project: Project, request: Pasted) -> Rendering:
+    refresh_if_stale(project)
+    return render_paste.call(request, seconds=settings.LIMITS.page_seconds + 30)

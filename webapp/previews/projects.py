@@ -1,0 +1,71 @@
+"""Adding and finding projects."""
+
+import re
+
+from django.conf import settings
+
+from builder.errors import InputError
+from webapp.previews import example
+from webapp.previews.models import Project
+
+DEFAULT_PROJECT = "paddle"
+_RESERVED = {"accounts", "admin", "api", "healthz", "metrics", "rules", "static", "webhooks"}
+_ON_GITHUB = re.compile(
+    r"(?:https://(?:[^/@]+@)?|ssh://git@|git@)github\.com[:/]([\w.-]+/[\w.-]+?)(?:\.git)?/?"
+)
+
+
+def github_name(repo: str) -> str:
+    match = _ON_GITHUB.fullmatch(repo)
+    return match[1] if match else ""
+
+
+def _save(slug: str, **fields: str) -> Project:
+    Project.objects.filter(slug=slug).exclude(repo=fields["repo"]).update(head="", branch="", fetched_at=None)
+    return Project.objects.update_or_create(slug=slug, defaults=fields)[0]
+
+
+def add_project(slug: str, name: str, repo: str, profile: str, api_source: str, code_repo: str) -> Project:
+    if not re.fullmatch(r"[a-z][a-z0-9-]{0,29}", slug) or slug in {*_RESERVED, DEFAULT_PROJECT, "example"}:
+        raise InputError(
+            "bad-slug",
+            f"“{slug}” cannot be a project's slug: use up to 30 lower-case letters, digits and hyphens, "
+            "and none of Galley's own names.",
+            f"“{slug}”不能用作项目标识：最多 30 个小写字母、数字或连字符，且不能使用 Galley 的保留名称。",
+        )
+    fields = {
+        "name": name,
+        "repo": repo,
+        "profile": profile,
+        "api_source": api_source,
+        "code_repo": code_repo,
+    }
+    return _save(slug, github_repo=github_name(repo), **fields)
+
+
+def install_built_in_projects() -> None:
+    _save(
+        DEFAULT_PROJECT,
+        name="PaddlePaddle/docs",
+        repo=settings.PADDLE_REPO,
+        profile="paddle",
+        api_source=settings.PADDLE_API_SOURCE,
+        code_repo=settings.PADDLE_CODE_REPO,
+        github_repo=github_name(settings.PADDLE_REPO) or "PaddlePaddle/docs",
+    )
+    _save(
+        "example",
+        name="Example",
+        repo=example.DOCS,
+        profile=example.PROFILE,
+        api_source=example.PACKAGE,
+        code_repo=example.CODE,
+    )
+
+
+def find_project(slug: str) -> Project:
+    project = Project.objects.filter(slug=slug).first() if re.fullmatch(r"[a-z0-9-]{1,50}", slug) else None
+    if project is None:
+        shown = ascii(slug[:50])
+        raise InputError("unknown-project", f"There is no project {shown}.", f"项目 {shown} 不存在。")
+    return project

@@ -1,0 +1,18 @@
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class SiteRef:
+    """Enough for a worker on any machine to open a site."""
+
+    project_id: int
+    commit: str  # "" for the empty site of a project that has not been fetched
+    pr: int | None = None  # where to fetch the commit from, should the worker lack it
+    code_pr: int | None = None
+    code_commit: str = ""
+    api_identity: str = ""  # so that a job made before the API source arrived is not reused after
+
+    @property
+    def owner(self) -> str:
+        """Whose text it is, for pages that share a child."""
+        return f"{self.project_id} {self.pr or self.commit}"

@@ -1,0 +1,131 @@
+// The list of one page's findings, with its filters, kept in step with the marks in the text.
+import { reveal } from "../compare/diff.js";
+import { h } from "./dom.js";
+import { closeCard, closeCardSoon, openCard } from "./finding-card.js";
+import { Marks } from "./finding-marks.js";
+import { say } from "./say.js";
+
+const SEVERITIES = { error: say("Errors", "错误"), warning: say("Warnings", "警告"), hint: say("Hints", "提示") };
+
+export class Findings {
+  #hiddenSeverities = new Set();
+  #rule = "";
+  #showOlder = false;
+  #page = { findings: [] };
+  #buttons = new Map();
+  #marks;
+  #current;
+
+  /** `onFix` and `onSelect` take a finding; with no `onFix`, fixes are only shown. */
+  constructor(panel, { onFix, onSelect } = {}) {
+    Object.assign(this, { panel, onFix, onSelect });
+    for (const [type, ending] of [["mouseover", "mouseout"], ["focusin", "focusout"]]) {
+      document.addEventListener(type, ({ target, buttons }) => {
+        const found = !buttons && this.#marks?.at(target);
+        if (found) openCard(...found, this.#page.source, this.onFix);
+      });
+      document.addEventListener(ending, ({ target }) => this.#marks?.at(target) && closeCardSoon());
+    }
+  }
+
+  /** `page` has `findings` and `source`, and the `article` and `sourceView` to mark, where they are shown. */
+  show(page) {
+    this.#page = page;
+    if (!page.findings.some((each) => each.rule === this.#rule)) this.#rule = "";
+    this.#draw();
+  }
+
+  get #passing() {
+    const passes = (each) => !this.#hiddenSeverities.has(each.severity) && (!this.#rule || each.rule === this.#rule);
+    return this.#page.findings.filter(passes);
+  }
+
+  get #shown() {
+    return this.#passing.filter((each) => each.new || this.#showOlder);
+  }
+
+  #draw() {
+    closeCard();
+    const { source, article, sourceView } = this.#page;
+    const focused = this.panel.contains(document.activeElement) && document.activeElement.dataset.control;
+    this.#marks?.clear();
+    this.#marks = new Marks(this.#shown, source, article, sourceView);
+    this.#current = null;
+    this.#buttons.clear();
+    this.panel.replaceChildren(this.#head(), this.#body());
+    if (focused) this.panel.querySelector(`[data-control="${focused}"]`)?.focus();
+  }
+
+  #head() {
+    const counted = this.#page.findings.filter((each) => each.new || this.#showOlder);
+    const toggles = Object.entries(SEVERITIES).map(([severity, name]) => {
+      const count = counted.filter((each) => each.severity === severity).length;
+      const onclick = () => {
+        this.#hiddenSeverities.delete(severity) || this.#hiddenSeverities.add(severity);
+        this.#draw();
+      };
+      const state = { "aria-pressed": String(!this.#hiddenSeverities.has(severity)), "data-control": severity };
+      return count ? h("button", { type: "button", class: severity, onclick, ...state }, `${name} ${count}`) : null;
+    });
+    const rules = [...new Set(this.#page.findings.map((each) => each.rule))].sort();
+    const onchange = ({ target }) => {
+      this.#rule = target.value;
+      this.#draw();
+    };
+    const choice = h(
+      "select",
+      { "aria-label": say("Filter by rule", "按规则筛选"), "data-control": "rule", onchange },
+      h("option", { value: "" }, say("All rules", "全部规则")),
+      rules.map((rule) => h("option", { selected: rule === this.#rule }, rule)),
+    );
+    return h("div", { class: "findings-head" }, h("h2", {}, say("Findings", "问题")), toggles, rules.length > 1 && choice);
+  }
+
+  #list(findings) {
+    const item = (finding) => {
+      const line = h("span", { class: "mono muted" }, `${finding.line}`);
+      const dot = h("span", { class: `dot ${finding.severity}`, role: "img", "aria-label": SEVERITIES[finding.severity] });
+      const attributes = { type: "button", "data-rule": finding.rule, onclick: () => this.select(finding) };
+      this.#buttons.set(finding, h("button", attributes, dot, h("span", {}, finding.message), line));
+      return h("li", {}, this.#buttons.get(finding));
+    };
+    return h("ul", {}, findings.map(item));
+  }
+
+  #body() {
+    const [fresh, older] = [true, false].map((wanted) => this.#passing.filter((each) => each.new === wanted));
+    const none = this.#page.hasBase ? say("Nothing new on this page.", "此页面没有新增问题。") : say("Nothing to report.", "没有发现问题。");
+    const filtered = this.#page.findings.some((each) => each.new) && say("The filters hide them all.", "问题都被筛选条件隐藏了。");
+    const onclick = (event) => {
+      event.preventDefault();
+      this.#showOlder = !this.#showOlder;
+      this.#draw();
+    };
+    const summary = h("summary", { onclick, "data-control": "older" }, say(`${older.length} from before this change`, `此前已有的问题（${older.length}）`));
+    const folded = older.length > 0 && h("details", { open: this.#showOlder }, summary, this.#showOlder && this.#list(older));
+    return h("div", { class: "findings-body" }, fresh.length ? this.#list(fresh) : h("p", {}, filtered || none), folded);
+  }
+
+  select(finding) {
+    const parts = (each) => [this.#buttons.get(each), ...this.#marks.elementsOf(each)];
+    for (const part of parts(this.#current)) part?.classList.remove("current");
+    for (const part of parts(finding)) part?.classList.add("current");
+    this.#current = finding;
+    const [button, mark] = parts(finding);
+    button.scrollIntoView({ block: "nearest" });
+    if (this.onSelect) {
+      this.onSelect(finding);
+    } else if (mark) {
+      reveal(mark);
+      mark.scrollIntoView({ block: "center" });
+      mark.focus({ preventScroll: true });
+    }
+    openCard(this.onSelect ? button : (mark ?? button), [finding], this.#page.source, this.onFix);
+  }
+
+  step(by) {
+    const shown = this.#shown;
+    const index = shown.indexOf(this.#current);
+    if (shown.length) this.select(shown.at(index < 0 ? Math.min(by, 0) : (index + by) % shown.length));
+  }
+}

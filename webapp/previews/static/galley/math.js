@@ -1,0 +1,16 @@
+// MathJax is large, so it is loaded by the first page that has a formula.
+let loading;
+
+export async function typeset(root) {
+  if (!root.querySelector(".math")) return;
+  if (!window.galleyTypeset) {
+    loading ??= new Promise((resolve) => {
+      const script = document.createElement("script");
+      script.src = new URL("../vendor/math.min.js", import.meta.url);
+      script.onload = script.onerror = resolve;
+      document.head.append(script);
+    });
+    await loading;
+  }
+  window.galleyTypeset?.(root);
+}

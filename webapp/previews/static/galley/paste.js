@@ -1,0 +1,127 @@
+// The paste box: render as the reader types, fix in place, and share.
+import { level } from "../compare/align.js";
+import { call } from "./api.js";
+import { Findings } from "./findings.js";
+import { typeset } from "./math.js";
+import { say } from "./say.js";
+import { Source } from "./source.js";
+
+const PAUSE_MS = 200;
+const box = document.querySelector("[data-paste]");
+const part = (name) => box.querySelector(`[data-${name}]`);
+const [editor, path, format] = ["source", "path", "format"].map((name) => box.querySelector(`[name=${name}]`));
+const projectChoice = document.querySelector("[data-project-choice]");
+const memory = `galley-paste ${location.pathname.replace(/^\/open$/, "/")}`;
+let source, pause, stopLevelling, busy, again;
+
+export const request = () => ({
+  source: editor.value,
+  path: path.value || null,
+  format: format.value || null,
+  project: projectChoice?.value ?? box.dataset.project,
+});
+
+function complain(error) {
+  part("problem").hidden = !error;
+  part("problem").textContent = error?.message ?? "";
+}
+
+/** As if typed, so that one undo takes it back. */
+function replace(from, to, text) {
+  editor.focus({ preventScroll: true });
+  editor.setSelectionRange(from, to);
+  if (!document.execCommand(text ? "insertText" : "delete", false, text)) editor.setRangeText(text);
+  render();
+}
+
+const findings = new Findings(part("findings"), {
+  onFix(finding) {
+    const { from, to, text } = source.edit(finding.fix);
+    if (editor.value === source.text) replace(from, to, text);
+  },
+  onSelect(finding) {
+    editor.setSelectionRange(...source.range(finding));
+    editor.focus();
+    editor.scrollTop = ((finding.line - 3) / source.lines.length) * editor.scrollHeight;
+  },
+});
+
+function fill(language, html, notice) {
+  const pane = box.querySelector(`[data-side=${language}]`);
+  pane.querySelector(".doc").innerHTML = html ?? "";
+  Object.assign(pane.querySelector(".pane-notice"), { hidden: !notice, textContent: notice ?? "" });
+  return pane.querySelector(".doc");
+}
+
+function show(text, answer) {
+  stopLevelling?.();
+  const { counterpart, language } = answer;
+  const article = fill(language, answer.html, answer.error);
+  const otherHtml = language === "zh" ? answer.english_html : counterpart.html;
+  const other = fill(language === "zh" ? "en" : "zh", otherHtml, counterpart.notice);
+  part("origin").textContent = counterpart.origin;
+  part("panes").hidden = part("findings").hidden = false;
+  part("fix-all").disabled = !answer.findings.some((each) => each.fix);
+  source = new Source(text);
+  findings.show({ findings: answer.findings, source, article });
+  typeset(part("panes"));
+  stopLevelling = answer.html && otherHtml ? level(...(language === "zh" ? [article, other] : [other, article])) : null;
+}
+
+// One request at a time, so that a slow answer can never overwrite a newer one.
+async function render() {
+  clearTimeout(pause);
+  again = busy;
+  if (busy) return;
+  const asked = request();
+  const filled = box.classList.toggle("filled", Boolean(asked.source.trim()));
+  part("share").disabled = !filled;
+  if (!filled) {
+    part("panes").hidden = part("findings").hidden = part("fix-all").disabled = true;
+    return complain(null);
+  }
+  busy = true;
+  await call("POST", "/render", asked).then((answer) => (complain(null), show(asked.source, answer)), complain);
+  busy = false;
+  if (again) render();
+}
+
+function edited(event) {
+  part("shared").hidden = true;
+  if (editor.value.startsWith("\ufeff")) editor.value = editor.value.slice(1);
+  clearTimeout(pause);
+  if (!event?.isComposing) pause = setTimeout(render, event?.inputType === "insertFromPaste" ? 0 : PAUSE_MS);
+  try {
+    sessionStorage[memory] = JSON.stringify([editor.value, path.value, format.value]);
+  } catch {
+    sessionStorage.removeItem(memory); // too large to keep
+  }
+}
+
+for (const field of [editor, path, format, projectChoice]) field?.addEventListener("input", edited);
+editor.addEventListener("compositionend", () => edited());
+editor.addEventListener("drop", async (event) => {
+  const [file] = event.dataTransfer.files;
+  if (!file) return;
+  event.preventDefault();
+  try {
+    replace(0, editor.value.length, new TextDecoder("utf-8", { fatal: true }).decode(await file.arrayBuffer()));
+  } catch {
+    complain(new Error(say(`${file.name} is not UTF-8. Save it as UTF-8.`, `${file.name} 不是 UTF-8 编码，请以 UTF-8 保存。`)));
+  }
+});
+part("fix-all").addEventListener("click", () => {
+  const asked = request();
+  const apply = (answer) => editor.value === asked.source && replace(0, asked.source.length, answer.source);
+  call("POST", "/fix", asked).then(apply, complain);
+});
+part("share").addEventListener("click", () => {
+  call("POST", "/pastes", request()).then(({ url }) => {
+    Object.assign(part("shared").querySelector("a"), { href: url, textContent: url });
+    part("shared").hidden = false;
+    navigator.clipboard?.writeText(url).catch(() => {});
+  }, complain);
+});
+
+if (sessionStorage[memory]) [editor.value, path.value, format.value] = JSON.parse(sessionStorage[memory]);
+render();

@@ -1,0 +1,21 @@
+// Follow a preview that is being built, and notice a newer commit while its page is open.
+import { say } from "./say.js";
+
+const WHILE_BUILDING_MS = 400;
+const WHILE_READY_MS = 10_000;
+
+/** Calls `onChange(newerRevision)` once, when the page no longer shows the preview as it is. */
+export function follow(badge, onChange) {
+  const settled = (status) => status === "ready" || status === "failed";
+  async function look() {
+    const state = await fetch(badge.dataset.progress).then((response) => response.json()).catch(() => null);
+    if (state?.stage && settled(state.status) && state.stage !== badge.dataset.stage) {
+      return onChange(settled(badge.dataset.status) && String(state.revision) !== badge.dataset.revision);
+    }
+    if (state?.status === "building" && !settled(badge.dataset.status)) {
+      badge.firstElementChild.textContent = `${say("Building", "构建中")} ${state.built}/${state.pages}`;
+    }
+    setTimeout(look, state && !settled(state.status) ? WHILE_BUILDING_MS : WHILE_READY_MS);
+  }
+  setTimeout(look, settled(badge.dataset.status) ? WHILE_READY_MS : WHILE_BUILDING_MS);
+}

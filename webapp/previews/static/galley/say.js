@@ -1,0 +1,1 @@
+export const say = (english, chinese) => (document.documentElement.lang.startsWith("zh") ? chinese : english);

@@ -1,0 +1,143 @@
+// The workspace: move between pages and views without reloading, and bring each sheet to life.
+import { level } from "../compare/align.js";
+import { fold, showFirstChange, stepChange } from "../compare/diff.js";
+import { onKeys } from "./dom.js";
+import { Findings } from "./findings.js";
+import { RenderedPage } from "./locate.js";
+import { typeset } from "./math.js";
+import { follow } from "./progress.js";
+import { Source } from "./source.js";
+
+const sheet = document.querySelector("main[data-sheet]");
+export const findings = new Findings(document.querySelector("[data-findings]"));
+/** The sheet on show. `galley:sheet` is dispatched on the document with each new one. */
+export let shown = null;
+let stopLevelling, latestRequest;
+
+const pageLinks = () => [...document.querySelectorAll("[data-pages] li:not([hidden]) a")];
+
+function linkSourceAndPage({ source, sourceView, article }) {
+  const page = new RenderedPage(article, source);
+  const bringLevel = (element, to) => {
+    // Both panes scroll as one, so the page is slid to meet the line that was clicked.
+    const shift = parseFloat(article.style.marginTop || 0) + to.getBoundingClientRect().top - element.getBoundingClientRect().top;
+    article.style.marginTop = `${shift}px`;
+  };
+  sourceView.addEventListener("click", ({ target }) => {
+    const row = target.closest(".source-line");
+    const [block] = row && getSelection().isCollapsed ? page.blocksAt(Number(row.dataset.line)) : [];
+    if (block) bringLevel(block, sourceView.children[block.dataset.line - 1]);
+  });
+}
+
+function mount() {
+  stopLevelling?.();
+  if (sheet.querySelector("[data-sheet-waiting]")) setTimeout(() => go({}, false), 500);
+  const data = JSON.parse(sheet.querySelector("script#sheet-data")?.textContent ?? '{"findings": []}');
+  const source = data.source == null ? null : new Source(data.source);
+  const articles = [...sheet.querySelectorAll(".pane > .doc")];
+  const [article, sourceView] = ["[data-primary] > .doc", "[data-source]"].map((each) => sheet.querySelector(each));
+  if (source && sourceView) source.draw(sourceView);
+  shown = { ...data, source, article, articles, sourceView: source && sourceView, panes: sheet.querySelector("[data-panes]") };
+  document.dispatchEvent(new CustomEvent("galley:sheet", { detail: shown }));
+  findings.show(shown);
+  typeset(sheet);
+  const showsChanges = article && ["versions", "changes"].includes(data.view);
+  if (showsChanges) fold(articles);
+  stopLevelling = articles.length === 2 ? level(...articles) : null;
+  if (showsChanges) showFirstChange(article);
+  if (article && shown.sourceView) linkSourceAndPage(shown);
+  for (const link of document.querySelectorAll("[data-pages] a")) {
+    link.ariaCurrent = link.dataset.path === data.path ? "page" : null;
+  }
+}
+
+/** Shows the sheet for the present address with some of its parameters changed. */
+export async function go(parameters, remember = true) {
+  const url = new URL(location);
+  for (const [name, value] of Object.entries(parameters)) {
+    value ? url.searchParams.set(name, value) : url.searchParams.delete(name);
+  }
+  if (remember) url.hash = "";
+  sheet.ariaBusy = "true";
+  const request = (latestRequest = fetch(url, { headers: { "Galley-Part": "sheet" }, redirect: "error" }));
+  const html = await request.then((response) => (response.status === 200 ? response.text() : null)).catch(() => null);
+  if (request !== latestRequest) return;
+  if (html === null) return location.assign(url);
+  if (remember) history.pushState(null, "", url);
+  sheet.innerHTML = html;
+  sheet.ariaBusy = null;
+  mount();
+}
+
+function stepPage(by) {
+  const links = pageLinks();
+  const link = links[links.findIndex((each) => each.ariaCurrent) + by];
+  link?.scrollIntoView({ block: "nearest" });
+  link?.click();
+}
+
+document.addEventListener("click", (event) => {
+  const { target } = event;
+  const step = target.closest("[data-step-change]")?.dataset.stepChange;
+  if (step) stepChange(shown.article, Number(step));
+  const link = target.closest("a");
+  if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  const anchor = link.closest(".doc") && link.getAttribute("href")?.match(/^#(.+)/)?.[1];
+  if (link.dataset.path) go({ path: link.dataset.path });
+  else if (link.dataset.view) go({ view: link.dataset.view, path: new URL(link.href).searchParams.get("path") });
+  // Both panes may have the same ids.
+  else if (anchor) link.closest(".doc").querySelector(`#${CSS.escape(decodeURIComponent(anchor))}`)?.scrollIntoView();
+  else return;
+  event.preventDefault();
+});
+document.addEventListener("change", ({ target }) => target.dataset.parameter && go({ [target.dataset.parameter]: target.value }));
+document.querySelector("[data-page-filter]")?.addEventListener("input", ({ target }) => {
+  const wanted = target.value.normalize("NFKC").trim().toLowerCase();
+  for (const link of document.querySelectorAll("[data-pages] a")) {
+    link.parentElement.hidden = !`${link.dataset.path} ${link.textContent}`.toLowerCase().includes(wanted);
+  }
+});
+let address = location.search;
+document.addEventListener("galley:sheet", () => (address = location.search));
+addEventListener("popstate", () => address !== location.search && go({}, false));
+
+const view = (index) => () => sheet.querySelectorAll(".tabs a")[index]?.click();
+onKeys({
+  j: () => findings.step(1),
+  k: () => findings.step(-1),
+  n: () => shown.article && stepChange(shown.article, 1),
+  p: () => shown.article && stepChange(shown.article, -1),
+  "]": () => stepPage(1),
+  "[": () => stepPage(-1),
+  1: view(0),
+  2: view(1),
+  3: view(2),
+  4: view(3),
+  "?": () => document.querySelector("dialog[data-keys]").showModal(),
+});
+
+/** Draws the list of pages and the notices again, leaving the reader where they are on the page. */
+async function refreshFrame(badge) {
+  const fresh = new DOMParser().parseFromString(await (await fetch(location)).text(), "text/html");
+  const freshBadge = fresh.querySelector("[data-progress]");
+  if (freshBadge?.dataset.revision !== badge.dataset.revision) return location.reload();
+  for (const part of ["[data-progress]", ".notices", "[data-pages]", "[data-page-count]", "[data-extras]", ".downloads"]) {
+    document.querySelector(part)?.replaceWith(fresh.querySelector(part));
+  }
+  if (fresh.querySelector("script#sheet-data")?.textContent !== sheet.querySelector("script#sheet-data")?.textContent) go({}, false);
+  document.dispatchEvent(new CustomEvent("galley:pages"));
+  watch();
+}
+
+function watch() {
+  const badge = document.querySelector("[data-progress]");
+  if (badge) follow(badge, (newer) => (newer ? (document.querySelector("[data-newer]").hidden = false) : refreshFrame(badge)));
+}
+
+// Every module of the page has run by then, so each hears of the first sheet too.
+document.addEventListener("DOMContentLoaded", () => {
+  mount();
+  document.querySelector("[data-pages] [aria-current]")?.scrollIntoView({ block: "nearest" });
+  watch();
+});

@@ -1,0 +1,5 @@
+"""Importing these defines the app's jobs in a worker."""
+
+from webapp.previews import building, comparing, default_branch, fixes, pastes, submitting
+
+__all__ = ["building", "comparing", "default_branch", "fixes", "pastes", "submitting"]

@@ -1,0 +1,22 @@
+from django.urls import path, re_path
+
+from webapp.previews import files
+from webapp.previews.views import drift, home, rules, workspace
+
+app_name = "previews"
+file_route = re_path(r"^_files/(?P<blob>[0-9a-f]{40,64})/(?P<name>[^/]+)$", files.serve_file, name="file")
+
+urlpatterns = [
+    path("", home.home, name="home"),
+    path("open", home.open_pull_request, name="open"),
+    path("rules/", rules.rule_list, name="rules"),
+    path("rules/<slug:name>/", rules.rule_page, name="rule"),
+    file_route,
+    path("<slug:project>/paste/<slug:paste_id>/", home.shared_paste, name="paste"),
+    path("<slug:project>/pull/<int:pr>/", workspace.pull_request, name="workspace"),
+    path("<slug:project>/pull/<int:pr>/submit", workspace.resubmit, name="resubmit"),
+    path("<slug:project>/pull/<int:pr>/state", workspace.state, name="state"),
+    path("<slug:project>/pull/<int:pr>/fixes.patch", workspace.fixes, name="fixes"),
+    path("<slug:project>/drift/", drift.drift_page, name="drift"),
+    path("<slug:project>/pair/", drift.pair, name="pair"),
+]

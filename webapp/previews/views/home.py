@@ -1,0 +1,50 @@
+"""The two ways in."""
+
+from django.db.models import Count
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_safe
+
+from builder.errors import InputError
+from builder.sources.pull_requests import parse_number
+from webapp.previews.models import Paste, Preview, Project
+from webapp.previews.projects import DEFAULT_PROJECT, find_project
+from webapp.previews.submitting import submit
+
+_RECENT = 12
+
+
+def _home(request: HttpRequest, project: Project, status: int = 200, **extra: object) -> HttpResponse:
+    recent = Preview.objects.filter(pr__isnull=False, current__isnull=False).select_related(
+        "project", "current"
+    )
+    latest = recent.order_by("-asked_at").values_list("pk", flat=True)[:_RECENT]
+    context = {
+        "project": project,
+        "projects": Project.objects.all(),
+        "recent": recent.filter(pk__in=list(latest))
+        .annotate(page_count=Count("current__pages"))
+        .order_by("-asked_at"),
+    }
+    return render(request, "previews/home.html", context | extra, status=status)
+
+
+@require_safe
+def home(request: HttpRequest) -> HttpResponse:
+    return _home(request, find_project(request.GET.get("project") or DEFAULT_PROJECT))
+
+
+def open_pull_request(request: HttpRequest) -> HttpResponse:
+    if request.method != "POST":
+        return redirect("previews:home")
+    project, typed = find_project(request.POST.get("project") or DEFAULT_PROJECT), request.POST.get("pr", "")
+    try:
+        return redirect(submit(project, parse_number(typed, project.github_repo)))
+    except InputError as error:
+        return _home(request, project, status=400, typed=typed, failure=error.failure)
+
+
+@require_safe
+def shared_paste(request: HttpRequest, project: str, paste_id: str) -> HttpResponse:
+    paste = get_object_or_404(Paste, project__slug=project, pk=paste_id)
+    return render(request, "previews/paste.html", {"project": paste.project, "paste": paste})

@@ -1,0 +1,62 @@
+"""The part of a page that shows one document: its views, panes and findings."""
+
+from collections.abc import Sequence
+from typing import Any
+from urllib.parse import quote
+
+from django.http import HttpRequest
+
+from builder.errors import GalleyError
+from builder.findings import Finding
+from webapp.failures import StillWorking
+from webapp.previews.api import findings_json
+from webapp.previews.comparing import Compare, View, compare
+from webapp.wording import say
+
+_WAIT_SECONDS = 8
+
+
+def chosen_view(request: HttpRequest, usual: View = View.LANGUAGES) -> View:
+    return next((view for view in View if view == request.GET.get("view")), usual)
+
+
+def _tabs(request: Compare) -> list[tuple[str, str]]:
+    names = {
+        View.LANGUAGES: "中文 | English",
+        View.VERSIONS: say("Before | After", "修改前 | 修改后"),
+        View.CHANGES: say("Changes", "行内差异"),
+        View.SOURCE: say("Source", "源文件"),
+    }
+    return [
+        (view, name) for view, name in names.items() if request.base or view in (View.LANGUAGES, View.SOURCE)
+    ]
+
+
+def sheet_context(request: Compare, more_findings: Sequence[Finding] = ()) -> dict[str, Any]:
+    path = request.change.path
+    sheet: dict[str, Any] = {
+        "path": path,
+        "change": request.change,
+        "view": request.view,
+        "tabs": _tabs(request),
+    }
+    try:
+        comparison = compare.call(request, seconds=_WAIT_SECONDS)
+    except StillWorking:
+        return sheet | {"waiting": True}
+    except GalleyError as error:
+        return sheet | {"failure": error.failure}
+    findings = [*comparison.findings, *(each for each in more_findings if each.path == path)]
+    findings.sort(key=lambda each: (each.line, each.column))
+    data = {
+        "path": path,
+        "view": request.view,
+        "source": comparison.source,
+        "findings": findings_json(findings),
+        "hasBase": request.base is not None,
+    }
+    return sheet | {
+        "comparison": comparison,
+        "data": data,
+        "url": request.site_path + quote(comparison.address),
+    }

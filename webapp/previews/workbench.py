@@ -1,0 +1,159 @@
+"""What a worker keeps warm for each project: its git mirror, renderer, API source and recent sites."""
+
+import logging
+import threading
+import time
+from collections import OrderedDict
+from dataclasses import asdict, replace
+from functools import cache
+
+from django.conf import settings
+from django.db import connection
+from django.dispatch import Signal
+from django.utils import timezone
+
+from builder.apidoc import ApiSource, open_api_source, prepare_api_source, unavailable
+from builder.apidoc.code_pr import open_code_pr
+from builder.errors import GalleyError
+from builder.index.store import ScanStore
+from builder.messages import Message
+from builder.profiles import load_profile
+from builder.render.renderer import Renderer
+from builder.site import Site
+from builder.sources.mirror import Mirror, is_local
+from builder.sources.snapshot import Snapshot
+from webapp.previews import example
+from webapp.previews.models import Project
+from webapp.previews.site_ref import SiteRef
+from webapp.storage import OUTCOMES
+
+logger = logging.getLogger(__name__)
+api_source_changed = Signal()  # with `project_id`
+
+_SITES_KEPT = 12
+_SECONDS_BETWEEN_REPORTS = 0.5
+_SECONDS_BETWEEN_DOWNLOADS = 300
+_DOWNLOADING = Message(
+    "The package that holds the English text is still being downloaded.", "英文文档所在的软件包仍在下载。"
+)
+
+
+@cache
+def _renderer(profile: str) -> Renderer:
+    return Renderer(load_profile(profile), settings.LIMITS, OUTCOMES)
+
+
+class Workbench:
+    def __init__(self, project: Project) -> None:
+        profile = example.locate(project.profile)
+        self.profile = load_profile(profile)
+        self.renderer = _renderer(profile)
+        self.mirror = Mirror(example.locate(project.repo), settings.CACHE_DIR, settings.FETCH_SECONDS)
+        self.code_repo = example.locate(project.code_repo)
+        self._row = Project.objects.filter(pk=project.pk)
+        self._project_id = project.pk
+        self._api_spec = example.locate(project.api_source)
+        self._scans = ScanStore(settings.LIMITS.page_bytes)
+        self._sites: OrderedDict[SiteRef, Site] = OrderedDict()
+        self._opening = threading.Lock()
+        self._adopt(self._open_api())
+        threading.Thread(target=self._prepare_api, daemon=True).start()
+
+    def _open_api(self) -> ApiSource | Message:
+        try:
+            return (
+                open_api_source(self._api_spec, self.profile.api.package, settings.CACHE_DIR) or _DOWNLOADING
+            )
+        except GalleyError as error:
+            return error.failure.message
+
+    def _adopt(self, found: ApiSource | Message) -> None:
+        self.api = unavailable(found) if isinstance(found, Message) else found
+        self._row.update(api_notice=asdict(found) if isinstance(found, Message) else None)
+        if self._row.exclude(api_identity=self.api.identity).update(api_identity=self.api.identity):
+            api_source_changed.send(None, project_id=self._project_id)
+
+    def _prepare_api(self) -> None:
+        while True:
+            try:
+                prepare_api_source(self._api_spec, self.profile.api.package, settings.CACHE_DIR)
+                self._adopt(self._open_api())
+                return
+            except GalleyError as error:
+                logger.warning("%s", error)
+                self._adopt(error.failure.message)
+            finally:
+                connection.close()
+            time.sleep(_SECONDS_BETWEEN_DOWNLOADS)
+
+    @property
+    def at_hand(self) -> bool:
+        """Whether the repository can be read without a long download."""
+        return self.mirror.exists or is_local(self.mirror.remote)
+
+    def clone(self) -> None:
+        if self.mirror.exists:
+            return
+        reported = 0.0
+
+        def report(line: str) -> None:
+            nonlocal reported
+            if time.monotonic() - reported > _SECONDS_BETWEEN_REPORTS:
+                reported = time.monotonic()
+                self._row.update(fetch_progress=line[:200])
+
+        try:
+            self.mirror.ensure(report)
+        finally:
+            self._row.update(fetch_progress="")
+
+    def note_default_branch(self) -> str:
+        branch = self.mirror.default_branch()
+        head = self.mirror.commit(f"refs/heads/{branch}")
+        self._row.update(branch=branch, head=head, fetched_at=timezone.now())
+        return head
+
+    def site(self, ref: SiteRef) -> Site:
+        # The download may have ended in another process first.
+        if ref.api_identity != self.api.identity and isinstance(found := self._open_api(), ApiSource):
+            self.api = found
+        ref = replace(ref, api_identity=self.api.identity)
+        if site := self._sites.get(ref):
+            return site
+        snapshot, api = self._snapshot(ref), self._api_of(ref)
+        with self._opening:
+            similar = next((each for each in reversed(self._sites.values()) if each.snapshot.files), None)
+            if similar and snapshot.files:
+                site = similar.derived(snapshot, api)
+            else:
+                site = Site(snapshot, self.profile, api, settings.LIMITS, self._scans)
+            self._sites[ref] = site
+            if len(self._sites) > _SITES_KEPT:
+                self._sites.popitem(last=False)
+        return site
+
+    def _snapshot(self, ref: SiteRef) -> Snapshot:
+        if not ref.commit:
+            return Snapshot()
+        self.mirror.require(ref.commit, ref.pr)
+        return self.mirror.snapshot(ref.commit)
+
+    def _api_of(self, ref: SiteRef) -> ApiSource:
+        if ref.code_pr is None:
+            return self.api
+        return open_code_pr(
+            self.code_repo, ref.code_pr, ref.code_commit, self.profile, settings.CACHE_DIR, self.api
+        )
+
+
+_workbenches: dict[tuple[object, ...], Workbench] = {}
+_lock = threading.RLock()
+
+
+def workbench(project_id: int) -> Workbench:
+    project = Project.objects.get(pk=project_id)
+    key = (project_id, project.repo, project.profile, project.api_source, project.code_repo)
+    with _lock:
+        if key not in _workbenches:
+            _workbenches[key] = Workbench(project)
+        return _workbenches[key]

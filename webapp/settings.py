@@ -1,0 +1,162 @@
+"""Every setting comes from the environment; docs/settings.md describes them."""
+
+import os
+import secrets
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import environ
+import platformdirs
+
+from builder.limits import MEGABYTE, Limits
+from builder.locking import locked
+
+env = environ.Env()
+
+DATA_DIR = (
+    Path(env.str("GALLEY_DATA_DIR", "") or platformdirs.user_data_path("galley")).expanduser().resolve()
+)
+DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
+CACHE_DIR = DATA_DIR / "cache"  # this machine's own: git mirrors and API sources
+
+
+def _kept_secret() -> str:
+    file = DATA_DIR / "secret-key"
+    with locked(DATA_DIR / "secret-key.lock"):
+        if not file.exists():
+            file.touch(mode=0o600)
+        if not file.read_text():
+            file.write_text(secrets.token_urlsafe(50))
+    return file.read_text()
+
+
+SECRET_KEY = env.str("GALLEY_SECRET_KEY", "") or _kept_secret()
+DEBUG = env.bool("GALLEY_DEBUG", False)
+
+# Projects
+PADDLE_REPO = env.str("GALLEY_REPO", "") or "https://github.com/PaddlePaddle/docs.git"
+PADDLE_CODE_REPO = env.str("GALLEY_CODE_REPO", "") or "https://github.com/PaddlePaddle/Paddle.git"
+PADDLE_API_SOURCE = env.str("GALLEY_API_SOURCE", "") or "paddlepaddle==3.0.0"
+GITHUB_API = env.str("GALLEY_GITHUB_API", "").rstrip("/")
+FETCH_SECONDS = env.float("GALLEY_FETCH_SECONDS", 300)
+REMOTE_PICTURES = env.bool("GALLEY_REMOTE_PICTURES", False)
+LIMITS = Limits(
+    page_bytes=int(env.float("GALLEY_PAGE_MB", Limits.page_bytes / MEGABYTE) * MEGABYTE),
+    files_per_change=env.int("GALLEY_FILES_PER_PR", Limits.files_per_change),
+    page_seconds=env.float("GALLEY_PAGE_SECONDS", Limits.page_seconds),
+    page_memory_bytes=env.int("GALLEY_PAGE_MEMORY_MB", Limits.page_memory_bytes // MEGABYTE) * MEGABYTE,
+)
+ALLOW_UNCONFINED = env.bool("GALLEY_ALLOW_UNCONFINED", False)
+
+# Addresses
+PUBLIC_URL = env.str("GALLEY_PUBLIC_URL", "").rstrip("/")
+PREVIEW_DOMAIN = env.str("GALLEY_PREVIEW_DOMAIN", "localhost").lower()
+ALLOWED_HOSTS = [
+    "localhost",
+    "127.0.0.1",
+    "[::1]",
+    f".{PREVIEW_DOMAIN}",
+    *env.list("GALLEY_ALLOWED_HOSTS", default=[]),
+]
+if PUBLIC_URL:
+    ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname)
+    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+if PUBLIC_URL.startswith("https:"):
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+
+INSTALLED_APPS = [
+    "django.contrib.staticfiles",
+    "ninja",
+    "webapp.jobs",
+    "webapp.previews",
+    "webapp.site",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "webapp.middleware.content_security_policy",
+    "webapp.site.hosts.preview_hosts",
+    "django.middleware.locale.LocaleMiddleware",
+    "webapp.middleware.refuse_large_bodies",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "webapp.middleware.ExplainErrors",
+]
+ROOT_URLCONF = "webapp.urls"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [Path(__file__).parent / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "builtins": ["django.templatetags.static", "webapp.template_tags"],
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.template.context_processors.i18n",
+            ],
+        },
+    }
+]
+# JSON may spend six bytes on a character that UTF-8 writes in three.
+DATA_UPLOAD_MAX_MEMORY_SIZE = 3 * LIMITS.page_bytes + MEGABYTE
+
+LANGUAGE_CODE = "en"
+LANGUAGES = [("en", "English"), ("zh-hans", "中文")]
+TIME_ZONE = "UTC"
+
+STATIC_URL = "/static/"
+# Static files are served from the installed package as they are, with no collection step.
+WHITENOISE_USE_FINDERS = True
+WHITENOISE_MAX_AGE = 0
+STORAGES = {
+    "default": {
+        "BACKEND": "webapp.storage.AtomicFileStorage",
+        "OPTIONS": {"location": env.str("GALLEY_STORAGE_DIR", "") or DATA_DIR / "storage"},
+    },
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
+
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+_database = env.db_url_config(url) if (url := env.str("DATABASE_URL", "")) else {}
+if "sqlite" in _database.get("ENGINE", "sqlite"):
+    _database = {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "galley.sqlite3"} | _database
+    _database["OPTIONS"] = {
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 30,
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL",
+    }
+DATABASES = {"default": _database | {"CONN_MAX_AGE": 60, "CONN_HEALTH_CHECKS": True}}
+
+# Workers are threads: pages are built in children, and the threads share one index.
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+WORKER_THREADS = {
+    "interactive": env.int("GALLEY_INTERACTIVE_THREADS", 8),
+    "bulk": env.int("GALLEY_BULK_THREADS", min(CORES, 8) + 1),
+}
+WEB_PROCESSES = env.int("GALLEY_WEB_PROCESSES", 2)
+WORKER_SILENCE_SECONDS = env.float("GALLEY_WORKER_SILENCE_SECONDS", 20)
+
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+CELERY_WORKER_HIJACK_ROOT_LOGGER = False
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_TASK_PUBLISH_RETRY = False  # the sweep sends it again
+if REDIS_URL := env.str("REDIS_URL", ""):
+    CELERY_BROKER_URL = REDIS_URL
+else:
+    CELERY_BROKER_URL = "filesystem://localhost"
+    CELERY_BROKER_TRANSPORT = "webapp.jobs.broker:Transport"
+    CELERY_BROKER_TRANSPORT_OPTIONS = {"folder": str(DATA_DIR / "broker"), "polling_interval": 0.01}
+    # With a limit, Celery's polling loop stalls for two seconds each time it is reached.
+    CELERY_WORKER_PREFETCH_MULTIPLIER = 0
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["console"], "level": env.str("GALLEY_LOG_LEVEL", "WARNING").upper()},
+    "loggers": {"django": {"handlers": [], "level": "ERROR"}},
+}

@@ -1,0 +1,1 @@
+"""The whole site as of a pull request, by path and by host name."""

@@ -1,0 +1,101 @@
+"""A pull request's changed pages as files that need no server."""
+
+import base64
+import posixpath
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import quote, unquote
+
+from django.contrib.staticfiles import finders
+from django.template.loader import render_to_string
+from django.utils import translation
+
+from builder.errors import InputError
+from builder.index.scan import PICTURE_SUFFIXES
+from builder.pairing import Place, counterpart, place_of
+from builder.render.links import Addresses
+from builder.render.renderer import Batch
+from builder.site import Site
+from builder.sources.changes import Change, ChangeKind
+from webapp.middleware import content_policy
+from webapp.site.pages import SitePage, site_page
+
+_PAGES = "documentation/docs/"
+_ASSETS = ("galley/base.css", "galley/doc.css", "galley/code.css", "site/site.css", "vendor/math.min.js")
+
+
+@dataclass
+class StaticSite:
+    site: Site
+    changes: list[Change]
+    pr: int
+    head: str
+    out: Path
+
+    def __post_init__(self) -> None:
+        kept = [each for each in self.changes if each.kind is not ChangeKind.DELETED]
+        self._changed = {each.path: place_of(self.site, each.path) for each in kept}
+        others = (counterpart(self.site, place) for place in self._changed.values())
+        places = [*self._changed.values(), *(each for each in others if each and self._has_text(each))]
+        self._places = {place.address: place for place in places}
+
+    def _has_text(self, place: Place) -> bool:
+        generated = self.site.index(place.language).generated.get(place.docname)
+        return not generated or self.site.api.find_for_page(generated.api_name) is not None
+
+    def _write(self, name: str, data: bytes) -> None:
+        file = (self.out / name).resolve()
+        if not file.is_relative_to(self.out.resolve()):  # git can be made to hold a folder named ".."
+            raise InputError("bad-path", f"{name} is outside the site.", f"{name} 位于站点之外。")
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(data)
+
+    def _addresses(self, root: str) -> Addresses:
+        def page(address: str) -> str:
+            elsewhere = unquote(address) not in self._places and self.site.profile.live_url
+            return (elsewhere or root + _PAGES) + address
+
+        def file(path: str) -> str | None:
+            try:
+                data = self.site.snapshot.read(path, self.site.limits.picture_bytes)
+            except InputError:
+                return None
+            name = _inert_file(self.site.snapshot.files[path], posixpath.basename(path), data)
+            if not name.startswith("data:"):
+                self._write(name, data)
+                return root + quote(name)
+            return name
+
+        return Addresses(page, file)
+
+    def _frame(self, template: str, name: str, language: str, **context: object) -> None:
+        shared = {
+            "root": "../" * name.count("/"),
+            "pr": self.pr,
+            "head": self.head,
+            "changes": [(each, self._changed.get(each.path)) for each in self.changes],
+            "policy": content_policy().replace("'self'", "'self' file:").partition("; frame-ancestors")[0],
+        }
+        with translation.override("zh-hans" if language == "zh" else "en"):
+            self._write(name, render_to_string(template, shared | context).encode())
+
+    def write(self, batch: Batch) -> list[SitePage]:
+        pages = []
+        for address, place in self._places.items():
+            name = _PAGES + address
+            pages.append(page := site_page(batch, self.site, place, self._addresses("../" * name.count("/"))))
+            paired = page.other_address in self._places
+            self._frame("site/static_page.html", name, place.language, page=page, paired=paired)
+        self._frame("site/static_page.html", "index.html", "en")
+        for asset in _ASSETS:
+            (self.out / "static" / asset).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(str(finders.find(asset)), self.out / "static" / asset)
+        return pages
+
+
+def _inert_file(blob: str, name: str, data: bytes) -> str:
+    """No header can disarm a file here, so none is written that a browser would run."""
+    if name.lower().endswith(".svg"):
+        return "data:image/svg+xml;base64," + base64.b64encode(data).decode()
+    return f"_files/{blob}/{name}" + ("" if name.lower().endswith(PICTURE_SUFFIXES) else ".txt")

@@ -1,0 +1,40 @@
+"""Pages that no change touched are rendered when they are first viewed."""
+
+from dataclasses import dataclass
+
+from builder.pairing import Place
+from webapp.jobs.models import INTERACTIVE
+from webapp.jobs.queue import job
+from webapp.previews.files import addresses, file_url
+from webapp.previews.site_ref import SiteRef
+from webapp.previews.workbench import workbench
+from webapp.site.pages import SitePage, site_page
+
+
+@dataclass(frozen=True)
+class Visit:
+    site: SiteRef
+    language: str
+    name: str = ""  # a docname, or a file's path under the language's folder
+    site_path: str = ""
+
+
+@job(INTERACTIVE)
+def show_page(request: Visit) -> SitePage:
+    """With no name, the language's first page."""
+    bench = workbench(request.site.project_id)
+    site = bench.site(request.site)
+    where = Place(request.language, request.name or site.navigation(request.language).landing)
+    with bench.renderer.batch(request.site.owner) as batch:
+        return site_page(batch, site, where, addresses(site, request.site_path))
+
+
+@job(INTERACTIVE)
+def find_file(request: Visit) -> str | None:
+    site = workbench(request.site.project_id).site(request.site)
+    return file_url(site, site.layout.folder(request.language) + request.name)
+
+
+@job(INTERACTIVE)
+def list_pages(request: Visit) -> list[tuple[str, str, str]]:
+    return workbench(request.site.project_id).site(request.site).navigation(request.language).search_list()

@@ -1,0 +1,111 @@
+import posixpath
+import re
+from dataclasses import dataclass
+from http import HTTPStatus
+from typing import Any
+from urllib.parse import quote
+
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect, JsonResponse
+from django.shortcuts import render
+from django.utils import translation
+from django.views.decorators.http import require_safe
+
+from builder.profiles import LANGUAGES
+from builder.sources.changes import ChangeKind
+from builder.text import format_of
+from webapp.previews.default_branch import fetched
+from webapp.previews.models import Preview, Project, Revision
+from webapp.previews.projects import find_project
+from webapp.previews.site_ref import SiteRef
+from webapp.previews.submitting import preview_for_visitor
+from webapp.previews.views.workspace import progress_of
+from webapp.site.hosts import site_of_host
+from webapp.site.tasks import Visit, find_file, list_pages, show_page
+
+_PREVIEW_NAME = re.compile(r"preview-pr-([1-9][0-9]{0,8})(?:-([0-9a-f]{7,64}))?")
+_SEARCH_LIST = "search-list.json"
+_LONGEST_ADDRESS = 1000
+
+
+@dataclass(frozen=True)
+class Shown:
+    """Which site a name stands for."""
+
+    project: Project
+    preview: Preview | None = None
+    revision: Revision | None = None
+
+    @property
+    def ref(self) -> SiteRef:
+        return self.revision.site_ref if self.revision else self.project.site_ref
+
+    def context(self) -> dict[str, Any]:
+        return {"project": self.project, "preview": self.preview, "revision": self.revision}
+
+
+def _shown(project: Project, name: str) -> Shown:
+    if name == "latest":
+        return Shown(fetched(project))
+    if not (match := _PREVIEW_NAME.fullmatch(name)):
+        raise Http404
+    preview = preview_for_visitor(project, int(match[1]))
+    revision = preview.revisions.filter(head__startswith=match[2]).first() if match[2] else preview.current
+    if revision is None and preview.current and preview.answered == preview.asked:
+        raise Http404
+    return Shown(project, preview, revision)
+
+
+def _landing(shown: Shown) -> str:
+    """The first changed page, since that is what a visitor came to see."""
+    pages = shown.revision.pages.exclude(kind=ChangeKind.DELETED) if shown.revision else None
+    first = pages and (pages.filter(kind=ChangeKind.ADDED).first() or pages.first())
+    return first.address if first else "zh/"
+
+
+def _document(request: HttpRequest, shown: Shown, visit: Visit) -> HttpResponse:
+    page = show_page.call(visit)
+    if not visit.name and page.path:
+        return HttpResponseRedirect(visit.site_path + quote(page.place.address))
+    changed = (
+        list(shown.revision.pages.only("path", "kind", "title", "address", "revision"))
+        if shown.revision
+        else []
+    )
+    own = next((each for each in changed if each.address == page.place.address), None)
+    deleted = bool(own and own.kind == ChangeKind.DELETED and not page.path)
+    status = HTTPStatus.OK if page.path else HTTPStatus.GONE if deleted else HTTPStatus.NOT_FOUND
+    context = {"page": page, "site_path": visit.site_path, "changed": changed, "own": own, "deleted": deleted}
+    with translation.override("zh-hans" if visit.language == "zh" else "en"):
+        return render(request, "site/page.html", shown.context() | context, status=status)
+
+
+def _serve(request: HttpRequest, project: str, name: str, site_path: str, address: str) -> HttpResponse:
+    shown = _shown(find_project(project), name)
+    if shown.preview and shown.revision is None:
+        context = shown.context() | {"progress": progress_of(shown.preview)}
+        return render(request, "previews/waiting.html", context)
+    if not address:
+        return HttpResponseRedirect(site_path + quote(_landing(shown)))
+    language, _, rest = address.partition("/")
+    if language not in LANGUAGES or not rest.isprintable() or len(rest) > _LONGEST_ADDRESS:
+        raise Http404
+    stem, suffix = posixpath.splitext(rest)
+    if rest == _SEARCH_LIST:
+        return JsonResponse({"pages": list_pages.call(Visit(shown.ref, language))})
+    if format_of(rest):
+        return HttpResponseRedirect(site_path + quote(f"{language}/{stem}.html"))
+    if suffix not in ("", ".html") and (url := find_file.call(Visit(shown.ref, language, rest))):
+        return HttpResponseRedirect(url)
+    return _document(request, shown, Visit(shown.ref, language, rest.removesuffix(".html"), site_path))
+
+
+@require_safe
+def page(request: HttpRequest, project: str, name: str, address: str = "") -> HttpResponse:
+    return _serve(request, project, name, f"/{project}/{name}/documentation/docs/", address)
+
+
+@require_safe
+def page_by_host(request: HttpRequest, address: str = "") -> HttpResponse:
+    named = site_of_host(request)
+    assert named
+    return _serve(request, *named, "/documentation/docs/", address)
