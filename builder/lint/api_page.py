@@ -26,16 +26,16 @@ _HEADING = re.compile(
     r"(?P<bold>\*\*)?(?P<title>{})(?P<number> ?[0-9一二三四五]{{1,2}})?".format(
         "|".join(sorted(_SECTION_OF, key=len, reverse=True))
     )
-    + r"(?:\*\*)? ?(?:(?P<colon>[:：])(?:\*\*)?[ \t]*|$)"
+    + r"(?:\*\*)? ?(?:(?P<colon>：|:(?![a-z]+:`))(?:\*\*)?[ \t]*|$)"
 )
 _MEMBER = re.compile(r"[A-Za-z_](?:[\w.]|\\_)*+ ?(?:[(（].*)?", re.ASCII)
 _ENTRY = re.compile(
-    r"(?P<open>[*`\\]*+) ?(?P<name>[A-Za-z_](?:\w|\\_)*+)(?P<more>(?:[*`]*+ ?[,，、/] ?[*`]*+\w++)*+)"
+    r"(?P<open>[*`\\]*+) ?(?P<name>[A-Za-z_](?:\w|\\_|-(?=\w+\*))*+)(?P<more>(?:[*`]*+ ?[,，、/] ?[*`]*+\w++)*+)"
     r" ?(?P<close>[*`]*+)(?P<gap>(?:\\ |[ \t])*+)",
     re.ASCII,
 )
 _BRACKET = re.compile(r"[()（）]")
-_DASH = re.compile(r"[ \t]*+(?:[-–—－:：]++[ \t]*+)*+")
+_DASH = re.compile(r"[ \t]*+(?:(?:[-–—－：]|:(?![a-z]+:`))[ \t]*+)*+")
 
 
 @dataclass(frozen=True)
@@ -168,7 +168,9 @@ def _landmarks(document: Document, directive: Block) -> Iterator[Section | Part]
         elif block.kind is Kind.PARAGRAPH:
             for line in block.lines:
                 heading = _HEADING.match(text, line.start, line.end)
-                if heading and (line is block.lines[0] or heading["colon"]) and _is_outermost(block):
+                if not heading or (heading["title"] in ("属性", "方法", "异常") and not heading["bold"]):
+                    continue  # everyday words, which also open a worked example
+                if (line is block.lines[0] or heading["colon"]) and _is_outermost(block):
                     span = Span(line.start, line.start + len(heading[0].rstrip()))
                     yield Section(
                         _SECTION_OF[heading["title"]], heading["title"], span, block, Span(heading.end(), 0)

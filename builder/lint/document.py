@@ -142,6 +142,7 @@ class Formula(NamedTuple):
     tex: str  # as long as its source, so that `start` plus an index is an offset
     start: int
     display: bool
+    bare: bool = False  # Sphinx passes it on as it is, in no environment of its own
 
 
 def own_text(text: str, lines: Sequence[Line]) -> str:

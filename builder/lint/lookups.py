@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from rapidfuzz import fuzz, process
 
 from builder.questions import question
-from builder.text import Format
+from builder.text import Format, format_of
 
 if TYPE_CHECKING:
     from builder.site import Site
@@ -57,7 +57,8 @@ def label_faults(site: "Site", language: str, names: list[str]) -> dict[str, Lab
 def labels_defined_elsewhere(site: "Site", language: str, path: str, names: list[str]) -> dict[str, str]:
     """For each label that another page defines too, that page."""
     labels = site.index(language).labels
-    return {name: label.path for name in names for label in labels.get(name, ()) if label.path != path}
+    others = (label for name in names for label in labels.get(name, ()) if label.path != path)
+    return {label.name: label.path for label in others if site.layout.language(label.path) == language}
 
 
 def _has_page(site: "Site", language: str, docname: str) -> bool:
@@ -77,6 +78,8 @@ def _missing_on_live_site(site: "Site", url: str) -> str | None:
     if not live or _VERSIONED.match(live["page"]):
         return None
     language, docname = live["language"], unquote(live["page"]).removesuffix(".html").strip("/")
+    if language == "en" and site.profile.api.package and docname.startswith(f"{site.profile.api.folder}/"):
+        return None  # generated for every API, even one with no Chinese page
     if docname in _BUILT_IN_PAGES or _has_page(site, language, docname):
         return None
     if _has_page(site, language, f"{docname}/{site.profile.languages[language].home}"):
@@ -95,7 +98,8 @@ def missing_file(site: "Site", language: str, path: str, kind: str, target: str)
     if kind in ("picture", "file"):
         any_format = wanted.endswith(".*") and any(each.startswith(wanted[:-1]) for each in files)
         return None if any_format else wanted
-    stem = wanted.removesuffix(".html")
+    # A toctree may give a page any source suffix, whichever its file has.
+    stem = wanted.rpartition(".")[0] if kind == "doc" and format_of(wanted) else wanted.removesuffix(".html")
     if any(stem + suffix in files for suffix in Format):
         return None
     if _has_page(site, language, stem.removeprefix(site.layout.folder(language))):

@@ -39,9 +39,10 @@ class Page:
 
     @property
     def stem(self) -> str:
-        """The file's name without its format's or language's suffix."""
+        """The file's name without its suffixes. `Pad__upper` shares a folder with `pad` on any disk."""
         name = posixpath.splitext(posixpath.basename(self.path))[0]
-        return name.removesuffix(self.profile.languages[self.input.language].suffix)
+        name = name.removesuffix(self.profile.languages[self.input.language].suffix)
+        return name.removesuffix("__upper").removesuffix("__lower")
 
     @cached_property
     def api(self) -> ApiPage | None:

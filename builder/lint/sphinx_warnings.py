@@ -19,35 +19,131 @@ _CATEGORY = re.compile(r" \[[a-z_.]+\]$")
 _REWORDINGS = [
     (re.compile(pattern, re.DOTALL), Message(en, zh))
     for pattern, en, zh in [
-        (r'Unknown directive type:? ["\']([^"\']+)', "There is no directive “{0}”, so this block is left out.", "没有名为“{0}”的指令，整块内容不会显示。"),
+        (
+            r'Unknown directive type:? ["\']([^"\']+)',
+            "There is no directive “{0}”, so this block is left out.",
+            "没有名为“{0}”的指令，整块内容不会显示。",
+        ),
         (r'Unknown interpreted text role "([^"]+)', "There is no role “{0}”.", "没有名为“{0}”的角色。"),
-        (r'Error in "([^"]+)" directive:\s+unknown option: "([^"]+)', "The directive “{0}” has no option “{1}”, so this block is left out.", "指令“{0}”没有“{1}”选项，整块内容不会显示。"),
-        (r'Error in "([^"]+)" directive:\s+no content permitted', "The directive “{0}” takes no content. Unindent the text below it.", "指令“{0}”不能带内容，请取消下方文字的缩进。"),
-        (r'Error in "([^"]+)" directive:\s+(.*)', "The directive “{0}” is written wrongly, so it is left out: {1}", "指令“{0}”写法有误，不会显示：{1}"),
-        (r'Unknown target name: "([^"]+)', "“{0}_” reads as a link, but no target has that name.", "“{0}_”会被当作链接，但没有这个链接目标。"),
-        (r'Duplicate explicit target name: "([^"]+)', "Two links or labels are named “{0}”. End such a link with two underscores.", "有两个链接或标签都叫“{0}”，这类链接请以两个下划线结尾。"),
-        (r'Undefined substitution referenced: "([^"]+)', "“|{0}|” reads as a substitution, but none is defined. Escape the bars or use :math:.", "“|{0}|”会被当作替换引用，但没有定义，请转义竖线或改用 :math:。"),
-        (r"Inline (.+?) start-string without end-string", "Inline markup ({0}) opens in this paragraph and never closes.", "本段的行内标记（{0}）只有开始，没有结束。"),
-        (r"duplicate object description of ([\w.]+), other instance in ([^,]+)", "{0} is also described in {1}.", "{0} 在 {1} 中已有说明。"),
+        (
+            r'Error in "([^"]+)" directive:\s+unknown option: "([^"]+)',
+            "The directive “{0}” has no option “{1}”, so this block is left out.",
+            "指令“{0}”没有“{1}”选项，整块内容不会显示。",
+        ),
+        (
+            r'Error in "([^"]+)" directive:\s+no content permitted',
+            "The directive “{0}” takes no content. Unindent the text below it.",
+            "指令“{0}”不能带内容，请取消下方文字的缩进。",
+        ),
+        (
+            r'Error in "([^"]+)" directive:\s+(.*)',
+            "The directive “{0}” is written wrongly, so it is left out: {1}",
+            "指令“{0}”写法有误，不会显示：{1}",
+        ),
+        (
+            r'Unknown target name: "([^"]+)',
+            "“{0}_” reads as a link, but no target has that name.",
+            "“{0}_”会被当作链接，但没有这个链接目标。",
+        ),
+        (
+            r'Duplicate explicit target name: "([^"]+)',
+            "Two links or labels are named “{0}”. End such a link with two underscores.",
+            "有两个链接或标签都叫“{0}”，这类链接请以两个下划线结尾。",
+        ),
+        (
+            r'Undefined substitution referenced: "([^"]+)',
+            "“|{0}|” reads as a substitution, but none is defined. Escape the bars or use :math:.",
+            "“|{0}|”会被当作替换引用，但没有定义，请转义竖线或改用 :math:。",
+        ),
+        (
+            r"Inline (.+?) start-string without end-string",
+            "Inline markup ({0}) opens in this paragraph and never closes.",
+            "本段的行内标记（{0}）只有开始，没有结束。",
+        ),
+        (
+            r"duplicate object description of ([\w.]+), other instance in ([^,]+)",
+            "{0} is also described in {1}.",
+            "{0} 在 {1} 中已有说明。",
+        ),
         (r"undefined label: '([^']+)", "No page defines the label “{0}”.", "没有页面定义标签“{0}”。"),
-        (r"(?:unknown document|nonexisting document|Unknown source document):? '([^']+)", "There is no page “{0}”.", "页面“{0}”不存在。"),
-        (r"cross-reference target not found: '([^']+)", "The link “{0}” leads to no page or heading.", "链接“{0}”没有指向任何页面或标题。"),
-        (r"local id not found in doc '([^']*)': '([^']+)", "The page {0} has no heading “{1}”.", "页面 {0} 中没有标题“{1}”。"),
+        (
+            r"(?:unknown document|nonexisting document|Unknown source document):? '([^']+)",
+            "There is no page “{0}”.",
+            "页面“{0}”不存在。",
+        ),
+        (
+            r"cross-reference target not found: '([^']+)",
+            "The link “{0}” leads to no page or heading.",
+            "链接“{0}”没有指向任何页面或标题。",
+        ),
+        (
+            r"local id not found in doc '([^']*)': '([^']+)",
+            "The page {0} has no heading “{1}”.",
+            "页面 {0} 中没有标题“{1}”。",
+        ),
         (r"image file not readable: (.+)", "The picture {0} is missing.", "找不到图片 {0}。"),
-        (r"Pygments lexer name '([^']+)' is not known", "“{0}” is not a language that can be highlighted.", "“{0}”不是可以高亮的语言。"),
-        (r'Lexing literal_block .* as "([^"]+)" resulted in an error at token: (.{1,12}?)\. Retrying', "This code is not valid {0} (at {1}), so it may be highlighted wrongly.", "这段代码不是有效的 {0}（{1} 处），高亮可能出错。"),
-        (r"Malformed table", "This table's borders do not line up, so it is left out.", "表格的边框没有对齐，整个表格不会显示。"),
-        (r"Title overline|Title underline|Missing matching underline|Incomplete section title", "This title's lines do not match its text or each other.", "标题的上下划线与文字或彼此不匹配。"),
-        (r"Unexpected section title", "A title cannot stand inside an indented block.", "标题不能出现在缩进的内容里。"),
-        (r"Unexpected indentation", "This line is indented without a blank line before it.", "这一行有缩进，但前面没有空行。"),
-        (r"ends without a blank line", "A blank line must come between this line and the block above.", "这一行与上面的内容之间需要空行。"),
-        (r"Non-consecutive header level increase; (H\d) to (H\d)", "This heading jumps from {0} to {1}.", "标题级别从 {0} 直接跳到了 {1}。"),
-        (r"(?:Document or section may not begin|Document may not end) with a transition|adjacent transitions|Transition must", "A horizontal rule must have text both above and below it.", "分隔线的上方和下方都必须有正文。"),
-        (r"doesn't have a title: no link will be generated", "A page in this toctree has no title, so it gets no link.", "目录中的某个页面没有标题，因此不会生成链接。"),
-        (r"Footnote \[(.+?)\] is not referenced", "Nothing refers to the footnote [{0}].", "脚注 [{0}] 没有被引用。"),
-        (r"Citation \[(.+?)\] is not referenced", "Nothing refers to the citation [{0}].", "文献 [{0}] 没有被引用。"),
+        (
+            r"Pygments lexer name '([^']+)' is not known",
+            "“{0}” is not a language that can be highlighted.",
+            "“{0}”不是可以高亮的语言。",
+        ),
+        (
+            r'Lexing literal_block .* as "([^"]+)" resulted in an error at token: (.{1,12}?)\. Retrying',
+            "This code is not valid {0} (at {1}), so it may be highlighted wrongly.",
+            "这段代码不是有效的 {0}（{1} 处），高亮可能出错。",
+        ),
+        (
+            r"Malformed table",
+            "This table's borders do not line up, so it is left out.",
+            "表格的边框没有对齐，整个表格不会显示。",
+        ),
+        (
+            r"Title overline|Title underline|Missing matching underline|Incomplete section title",
+            "This title's lines do not match its text or each other.",
+            "标题的上下划线与文字或彼此不匹配。",
+        ),
+        (
+            r"Unexpected section title",
+            "A title cannot stand inside an indented block.",
+            "标题不能出现在缩进的内容里。",
+        ),
+        (
+            r"Unexpected indentation",
+            "This line is indented without a blank line before it.",
+            "这一行有缩进，但前面没有空行。",
+        ),
+        (
+            r"ends without a blank line",
+            "A blank line must come between this line and the block above.",
+            "这一行与上面的内容之间需要空行。",
+        ),
+        (
+            r"Non-consecutive header level increase; (H\d) to (H\d)",
+            "This heading jumps from {0} to {1}.",
+            "标题级别从 {0} 直接跳到了 {1}。",
+        ),
+        (
+            r"(?:Document or section may not begin|Document may not end) with a transition|adjacent transitions|Transition must",
+            "A horizontal rule must have text both above and below it.",
+            "分隔线的上方和下方都必须有正文。",
+        ),
+        (
+            r"doesn't have a title: no link will be generated",
+            "A page in this toctree has no title, so it gets no link.",
+            "目录中的某个页面没有标题，因此不会生成链接。",
+        ),
+        (
+            r"Footnote \[(.+?)\] is not referenced",
+            "Nothing refers to the footnote [{0}].",
+            "脚注 [{0}] 没有被引用。",
+        ),
+        (
+            r"Citation \[(.+?)\] is not referenced",
+            "Nothing refers to the citation [{0}].",
+            "文献 [{0}] 没有被引用。",
+        ),
     ]
-]  # fmt: skip
+]
 
 
 def _reworded(text: str) -> tuple[Message, list[str]]:

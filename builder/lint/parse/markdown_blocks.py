@@ -105,7 +105,9 @@ class _Parser:
         start, end = (
             (0, len(source)) if token.type == "amsmath" else (source.find("$$") + 2, source.rfind("$$"))
         )
-        self.document.formulas.append(Formula(source[start:end], lines[0].start + start, True))
+        self.document.formulas.append(
+            Formula(source[start:end], lines[0].start + start, True, token.type == "amsmath")
+        )
 
     def definition(self, token: Token) -> None:
         block = self.add(Kind.TARGET, token)

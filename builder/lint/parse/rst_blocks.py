@@ -20,6 +20,7 @@ _FOOTNOTE = re.compile(r"\.\.[ \t]+\[[^\]\s]+\](?:[ \t]+|$)")
 _SUBSTITUTION = re.compile(r"\.\.[ \t]+\|([^|]+)\|")
 _LINE_BLOCK = re.compile(r"\|(?:[ \t]+|$)")
 _DOCTEST = re.compile(r">>>(?: |$)")
+COPY_FROM = re.compile(r"COPY-FROM[ \t]*+[:：]", re.IGNORECASE)
 _OPTION = re.compile(r"(?:--?|/)[A-Za-z][\w-]*+(?:[ =][\w<>-]++)?(?:, -\S++(?: [\w<>-]++)?)*+  +")
 # Deeper blocks are left unread, so that the work stays linear.
 _DEEPEST = 24
@@ -116,7 +117,8 @@ class _Parser:
     def finish(self, block: Block, lines: Lines, end: int, sibling: re.Pattern[str] | None = None) -> int:
         """A blank line must follow a block, unless another of its kind does."""
         if end < len(lines) and (line := lines[end]).start != line.end:
-            if not (sibling and line.column == block.lines[0].column and self.match(sibling, line)):
+            is_sibling = sibling and line.column == block.lines[0].column and self.match(sibling, line)
+            if not is_sibling and not self.match(COPY_FROM, line):
                 self.flaw("unindent", line, block)
         return end
 
@@ -138,6 +140,9 @@ class _Parser:
             field = self.document.add(Kind.FIELD, lines[index:end], parent, marker[0].strip(": \t"))
             self.body(self.hanging(field, marker.end()), field)
             return self.finish(field, lines, end, marker.re)
+        if self.match(COPY_FROM, line):  # it is expanded with a blank line on each side
+            self.document.add(Kind.OTHER, [line], parent, "copy-from")
+            return index + 1
         if self.match(_DOCTEST, line):
             end = _blank_after(lines, index)
             self.document.add(Kind.CODE, lines[index:end], parent, "pycon").verbatim = lines[index:end]
@@ -223,9 +228,17 @@ class _Parser:
             self.styles.append(style)
         self.level = title.level
 
+    def goes_on(self, lines: Lines, index: int) -> bool:
+        return (
+            index < len(lines)
+            and (line := lines[index]).start != line.end
+            and not self.match(COPY_FROM, line)
+        )
+
     def text_block(self, lines: Lines, index: int, parent: Block | None) -> int:
         line, end = lines[index], index + 1
-        if end < len(lines) and (second := lines[end]).start != second.end:
+        if self.goes_on(lines, end):
+            second = lines[end]
             if second.column > line.column:
                 return self.definition(lines, index, parent)
             if self.is_adornment(second):
@@ -235,11 +248,11 @@ class _Parser:
                     return index + 2
                 if self.text[second.start] in "=-~^:'\"*+#" and self.document.read(second) != "::":
                     self.flaw("short-underline", second, Block(Kind.TITLE, [line, second], parent))
-        while end < len(lines) and lines[end].start != lines[end].end and lines[end].column == line.column:
+        while self.goes_on(lines, end) and lines[end].column == line.column:
             end += 1
         paragraph = self.document.add(Kind.PARAGRAPH, lines[index:end], parent)
         self.run(paragraph.lines, paragraph)
-        if end < len(lines) and lines[end].start != lines[end].end:
+        if self.goes_on(lines, end):
             self.flaw("indent", lines[end], paragraph)
         if not self.text.endswith("::", line.start, paragraph.end):
             return end
@@ -337,7 +350,8 @@ class _Parser:
             block.verbatim = content
         elif name == "math":
             block.verbatim = content
-            document.formulas.append(Formula(own_text(self.text, content), content[0].start, True))
+            bare = bool(option_names & {"nowrap", "no-wrap"})
+            document.formulas.append(Formula(own_text(self.text, content), content[0].start, True, bare))
         elif name == "toctree" and "glob" not in option_names:
             self.toctree(content)
         elif name == "csv-table" and not option_names & {"delim", "quote", "escape"}:

@@ -16,6 +16,7 @@ URL = (
     r"(?:https?|ftp)://[^\s<>`\"\u3000-\u303f\uff00-\uffef“”]*[^\s<>`\"\u3000-\u303f\uff00-\uffef“”.,;:!?)'*]"
 )
 _TOKEN = re.compile(rf"\\[\s\S]|`+|\*\*?|_(?<=[^\W_]_|\]_)_?(?![^{_AFTER}])|\||{URL}")
+_URL = re.compile(URL)
 _ROLE = re.compile(r":([A-Za-z][A-Za-z0-9]*(?:[-_.+:][A-Za-z0-9]+){0,3}):\Z")
 _MISTYPED_ROLE = re.compile(
     r"(?:[:：] ?({0})(?:[:：] ?)?|(?<![A-Za-z0-9_.])({0})[:：])\Z".format("|".join(sorted(ROLES)))
@@ -154,7 +155,8 @@ class _Scanner:
     def link(self, outer: tuple[int, int], inner: tuple[int, int]) -> Inline:
         parts = self.titled(*inner)
         if not parts:
-            return self.add(Markup.NAME, outer, inner, target=self.span(*inner))
+            url = _URL.search(self.text, *inner)  # where the angle brackets are missing
+            return self.add(Markup.NAME, outer, inner, target=self.span(*(url.span() if url else inner)))
         inline = self.add(Markup.LINK, outer, inner, *parts)
         if parts[0] and parts[0].end + 1 == parts[1].start:
             self.flaw("link-space", inline)

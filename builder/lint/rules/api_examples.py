@@ -38,7 +38,7 @@ def inline_example(page: Page) -> Iterator[Problem]:
                     yield Problem(block.head)
 
 
-@rule(Severity.ERROR, on=Scope.RST, covers=("prose",))
+@rule(Severity.ERROR, on=Scope.RST)
 def copy_from_unresolved(page: Page) -> Iterator[Problem]:
     """This COPY-FROM finds no example, so the page shows none. With no API source, it is not checked.
 
@@ -50,13 +50,13 @@ def copy_from_unresolved(page: Page) -> Iterator[Problem]:
         start = page.document.line_starts[each.line - 1] - 1
         span = Span(start + each.column, start + each.end_column)
         if each.checked:
-            yield Problem(span, each.reason, reach=Span(start + 1, span.start))
+            yield Problem(span, each.reason)
         else:
             said = Message(
                 f"This COPY-FROM was not checked. {each.reason.en}",
                 f"这行 COPY-FROM 未检查。{each.reason.zh}",
             )
-            yield Problem(span, said, severity=Severity.HINT, reach=Span(start + 1, span.start))
+            yield Problem(span, said, severity=Severity.HINT)
     for keyword in _MISSPELT.finditer(page.prose):
         yield Problem(
             Span(*keyword.span()), Message("The keyword is COPY-FROM.", "关键字应为 COPY-FROM。"), "COPY-FROM"
@@ -69,12 +69,16 @@ def copy_from_other_api(page: Page) -> Iterator[Problem]:
 
     这行 COPY-FROM 复制的是另一个 API 的示例，而不是本页的 API。
     """
-    name = api_of(page).signature.name
-    own = {name.rpartition(".")[2].rstrip("_"), page.stem.rstrip("_")}
-    for copied in _COPIED.finditer(page.prose):
-        if own.isdisjoint(part.rstrip("_") for part in copied[1].split(".")):
-            said = Message(
-                f"This copies the example of {shown(copied[1])}, but the page describes {shown(name)}.",
-                f"这里复制的是 {shown(copied[1])} 的示例，而本页说明的是 {shown(name)}。",
-            )
-            yield Problem(Span(*copied.span(1)), said)
+    api = api_of(page)
+    lines = {block.start for block in page.document.of_kind(Kind.OTHER) if block.name == "copy-from"}
+    for part in api.parts:
+        names = {page.stem, api.signature.name, *([part.signature.name] if part.signature else [])}
+        own = {name.rpartition(".")[2].rstrip("_") for name in names}
+        for copied in _COPIED.finditer(page.text, *part.span):
+            if copied.start() in lines and own.isdisjoint(each.rstrip("_") for each in copied[1].split(".")):
+                other, name = shown(copied[1]), shown(api.signature.name)
+                said = Message(
+                    f"This copies the example of {other}, but the page describes {name}.",
+                    f"这里复制的是 {other} 的示例，而本页说明的是 {name}。",
+                )
+                yield Problem(Span(*copied.span(1)), said)

@@ -13,6 +13,7 @@ from builder.messages import Message
 
 _BANNED = ("return-type", "raises")
 _UNDERLINE = 12
+_ADRIFT_UNDERLINE = re.compile(r"\s*\n([:=~-]{4})")
 _NOTE = re.compile(
     r"(\*\*)?(注意事项|注意|注解|注释|备注|注|警告|Notes?|Warning)(?:\*\*)? ?[:：](\*\*)? *|\*\*(注意事项|注意|警告)\*\*$"
 )
@@ -41,6 +42,7 @@ def api_label(page: Page) -> Iterator[Problem]:
     api = api_of(page)
     names = filter(None, (name_from_path(page), api.signature.name))
     right = [page.settings.api_label_prefix + name.replace(".", "_") for name in names]
+    right += [f"{name}__upper" for name in right if "__upper" in page.path]
     labels = [label for label in page.document.labels if label.span.start < api.directive.start]
     if not labels:
         first = page.document.blocks[0]
@@ -100,7 +102,7 @@ def api_signature(page: Page) -> Iterator[Problem]:
             ),
             "",
         )
-    elif placed_as and placed_as != signature.name and not _is_alias(placed_as, signature.name):
+    elif placed_as and placed_as != signature.name:
         said = Message(
             f"The signature names {shown(signature.name)}, but the file's path means {placed_as}.",
             f"API 声明写的是 {shown(signature.name)}，但文件路径对应的是 {placed_as}。",
@@ -117,11 +119,6 @@ def api_signature(page: Page) -> Iterator[Problem]:
         )
 
 
-def _is_alias(placed_as: str, name: str) -> bool:
-    """A file's name may add a word, so that `Layer` and `layer` can share a folder on any disk."""
-    return placed_as.lower() in (name.lower(), f"{name}_upper".lower(), f"{name}_lower".lower())
-
-
 def _as_title(page: Page, section: Section, title: str) -> list[Replacement] | None:
     """Turns a line that stands in for a heading into one."""
     document, block, (start, end) = page.document, section.block, section.heading
@@ -133,13 +130,20 @@ def _as_title(page: Page, section: Section, title: str) -> list[Replacement] | N
     second_level = (each.name for each in document.of_kind(Kind.TITLE) if each.level == 2)
     if next(second_level, ":") != ":":
         return None
+    if adrift := _ADRIFT_UNDERLINE.match(page.text, line.end):
+        return [Replacement(Span(start, adrift.start(1)), f"{title}\n")] if end == line.end else None
     heading = f"{title}\n{':' * _UNDERLINE}"
     if section.body.start < line.end and page.text[section.body.start : line.end].strip():
         return None if block.parent else [Replacement(Span(start, section.body.start), f"{heading}\n")]
     return [Replacement(Span(start, end), heading)]
 
 
-@rule(Severity.WARNING, on=Scope.API, covers=("prose",))
+@rule(
+    Severity.WARNING,
+    on=Scope.API,
+    explains="Title overline|Missing matching underline",
+    covers=("prose", "malformed-title"),
+)
 def section_heading(page: Page) -> Iterator[Problem]:
     """参数, 返回 and 代码示例 are section titles underlined with colons, with no colon after the words.
     Under a method they are bold lines.
@@ -169,7 +173,9 @@ def section_heading(page: Page) -> Iterator[Problem]:
                 f"Make “{title}” a section title, underlined with colons.",
                 f"“{title}”应写成小节标题，并用冒号作下划线。",
             )
-            yield Problem(section.heading, said, _as_title(page, section, title))
+            adrift = _ADRIFT_UNDERLINE.match(page.text, section.heading.end)
+            reach = Span(section.heading.start, adrift.end()) if adrift else None
+            yield Problem(section.heading, said, _as_title(page, section, title), reach=reach)
         under_methods = under_methods or section.name in ("methods", "attributes")
 
 

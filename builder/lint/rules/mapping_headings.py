@@ -81,17 +81,12 @@ def mapping_title(page: Page) -> Iterator[Problem]:
             said,
             None if meant is None else CATEGORIES[meant],
         )
-    if page.input.placed and mapping.name.text != page.stem and not _same_api(mapping.name.text, page.stem):
+    if page.input.placed and mapping.name.text != page.stem:
         said = Message(
             f"The title names {shown(mapping.name.text)}, but the file is for {page.stem}.",
             f"标题写的是 {shown(mapping.name.text)}，但文件名是 {page.stem}。",
         )
         yield Problem(mapping.name.span, said)
-
-
-def _same_api(name: str, stem: str) -> bool:
-    """A file's name may add a word, so that names that differ only in case can share a folder."""
-    return stem in (name, f"{name}__upper", f"{name}__lower")
 
 
 def rank_shown_by(rows: list[Row]) -> int:
@@ -150,10 +145,10 @@ def mapping_summary(page: Page) -> Iterator[Problem]:
         return
     rank = rank_of(mapping)
     by_table = rank_shown_by(mapping.rows) if mapping.rows else rank
-    for claim, ranks in _CLAIMS if rank is not None else ():
+    for claim, ranks in _CLAIMS:
         # Where the table bears the summary out, it is the category that is wrong.
         if (found := claim.search(page.prose, summary.start, summary.end)) and rank is not None:
-            if rank not in ranks and (by_table not in ranks or rank > THEIRS_MORE):
+            if rank < COMPOSED and rank not in ranks and (by_table not in ranks or rank > THEIRS_MORE):
                 said = Message(
                     f"This summary does not fit the category “{CATEGORIES[rank]}”.",
                     f"这句总结与分类“{CATEGORIES[rank]}”不符。",
@@ -168,26 +163,26 @@ def mapping_summary(page: Page) -> Iterator[Problem]:
 
 
 def _heading_faults(page: Page, side: Side, expected: str | None) -> Iterator[Problem]:
-    if expected and not _same_api(side.name, expected):
+    if expected and side.name != expected:
         said = Message(
             f"This heading names {shown(side.name)}, but the page is for {shown(expected)}.",
             f"这个标题写的是 {shown(side.name)}，但本页说明的是 {shown(expected)}。",
         )
         yield Problem(side.name_span, said)
     for signature in side.signatures:
-        if signature.name != side.name and not (expected and _same_api(signature.name, expected)):
+        if signature.name != side.name and signature.name != expected:
             said = Message(
                 f"This signature names {shown(signature.name)}, but its heading {shown(side.name)}.",
                 f"签名写的是 {shown(signature.name)}，但标题是 {shown(side.name)}。",
             )
             yield Problem(signature.name_span, said)
-        elif expected and signature.name == side.name and not _same_api(side.name, expected):
+        elif expected and signature.name == side.name and side.name != expected:
             said = Message(
                 f"This signature names {shown(signature.name)}, but the page is for {shown(expected)}.",
                 f"签名写的是 {shown(signature.name)}，但本页说明的是 {shown(expected)}。",
             )
             yield Problem(signature.name_span, said)
-        elif signature.unreadable:
+        elif signature.unreadable and page.document.read(signature.unreadable) in "(（），":
             yield Problem(
                 signature.unreadable,
                 Message(
@@ -227,10 +222,8 @@ def mapping_link(page: Page) -> Iterator[Problem]:
         url = unquote(page.document.read(side.url)).replace("\\", "")
         linked = _PAGE_NAME.search(url)
         last = (linked[1] or linked[2]).replace("/", ".").rpartition(".")[2] if linked else ""
-        if last and last.lower().strip("_") not in (
-            *side.name.lower().replace("_.", ".").strip("_").split("."),
-            "overview",
-        ):
+        fitting = {"overview", *(part.strip("_") for part in side.name.lower().split("."))}
+        if last and last.lower().removesuffix("__upper").strip("_") not in fitting:
             said = Message(
                 f"This link leads to the page of {shown(last)}, not of {shown(side.name)}.",
                 f"这个链接指向 {shown(last)} 的文档，而不是 {shown(side.name)}。",

@@ -7,7 +7,7 @@ from builder.findings import Severity
 from builder.lint.document import Span
 from builder.lint.mapping_page import Cell, MappingPage, Row, Side
 from builder.lint.page import Page
-from builder.lint.rule import Problem, Replacement, insert, rule, shown
+from builder.lint.rule import Problem, Replacement, rule, shown
 from builder.lint.rules.api_parameters import full_stop
 from builder.lint.rules.mapping_headings import mapping_of
 from builder.lint.settings import Scope
@@ -18,7 +18,8 @@ _HEADER = (("PyTorch",), ("PaddlePaddle", "Paddle"), ("备注",))
 _CENTRE = re.compile(r"<center> *+((?:(?!</?center>).)*?) *</center>")
 _WHAT_TO_DO = re.compile("转写|删除")
 _ABSENT = re.compile(r"无此参数")
-_DIFFERS = re.compile("不一致|不同|转写|相反")
+_HOW_TO_SET = re.compile("Paddle|保持默认|设置|转写")
+_DIFFERS = re.compile("不一致|不同|转写|相反|Paddle")
 
 
 @rule(Severity.WARNING, on=Scope.MAPPING)
@@ -32,14 +33,11 @@ def mapping_empty_cell(page: Page) -> Iterator[Problem]:
     for row, line in zip(mapping.rows, lines, strict=True):
         empty = [cell for cell in (row.theirs, row.ours, row.remark) if not cell.text]
         if empty:
-            lone = len(empty) == 1 and empty[0] is not row.remark and empty[0].span.start == empty[0].span.end
-            at = empty[0].span.start
-            fix = (
-                [Replacement(Span(at - 2, at), "- ")]
-                if lone and page.text.endswith("   ", 0, at)
-                else [insert(at, "-")]
-            )
-            yield Problem(Span(line.start, line.end), fix=fix if lone else None)
+            at, end = empty[0].span
+            padding = Span(page.text.rfind("|", line.start, at) + 1, at)
+            lone = len(empty) == 1 and empty[0] is not row.remark and at == end and padding.start > 0
+            dash = " - ".ljust(at - padding.start)
+            yield Problem(Span(line.start, line.end), fix=[Replacement(padding, dash)] if lone else None)
 
 
 def _parameters(side: Side | None) -> dict[str, Parameter] | None:
@@ -66,7 +64,7 @@ def _against(
         for name, each in parameters.items()
         if name not in listed and name not in exempt and not each.stars
     ]
-    if not any(each.stars == "**" for each in parameters.values()):
+    if not any(each.stars == "**" or each.name == "kwargs" for each in parameters.values()):
         for cell in cells:
             if (
                 cell.text.isascii()
@@ -130,7 +128,7 @@ def _lacking(row: Row) -> Message | None:
         ours
         and row.theirs.is_dash
         and ours != ["name"]
-        and not (_ABSENT.search(remark) and "Paddle" in remark)
+        and not (_ABSENT.search(remark) and _HOW_TO_SET.search(remark))
     ):
         stock = "“PyTorch 无此参数，Paddle 保持默认即可”"
         return Message(

@@ -203,7 +203,7 @@ def accidental_definition(page: Page) -> Iterator[Problem]:
             yield Problem(body[0].head, fix=fix if len(body) == 1 else None)
 
 
-@rule(Severity.WARNING, on=Scope.MARKDOWN)
+@rule(Severity.WARNING, on=Scope.MARKDOWN, explains="Lexing literal_block")
 def unclosed_fence(page: Page) -> Iterator[Problem]:
     """This block of code is never closed, so all that follows it is shown as code.
 

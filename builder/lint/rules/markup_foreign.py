@@ -171,7 +171,7 @@ def indented_table(page: Page) -> Iterator[Problem]:
     官网不会绘制缩进的或位于引用中的表格。请把表格顶格书写。
     """
     for table in page.document.of_kind(Kind.TABLE):
-        if table.lines[0].column >= 4 or any(each.kind is Kind.QUOTE for each in table.ancestors()):
+        if table.parent:
             yield Problem(table.head)
 
 

@@ -112,7 +112,10 @@ def mixed_punctuation(page: Page) -> Iterator[Problem]:
     prose = page.prose
     for stop in _HALF_WIDTH_STOP.finditer(prose):
         start, mark = stop.start(), stop[0][0]
-        if _is_bracketed(prose, start, "[{"):
+        # After a bare address, a full-width mark could be taken for a part of it.
+        if _is_bracketed(prose, start, "[{") or (
+            prose[start - 1] == OPAQUE and page.text[start - 1] not in "`_$>)"
+        ):
             continue
         right = _FULL_WIDTH[mark]
         said = Message(

@@ -1,0 +1,159 @@
+"""Findings and rules as text: for a terminal, for GitHub Actions, and for the manual."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby
+
+from click import style
+
+from builder.findings import Finding, Severity
+from builder.lint.parse.rst_tables import width
+from builder.lint.reference import TOPICS, Example, RuleDoc
+from builder.messages import Message
+
+_COLOURS = {Severity.ERROR: "red", Severity.WARNING: "yellow", Severity.HINT: "blue"}
+_GITHUB_LEVELS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.HINT: "notice"}
+# A page must not be able to move the cursor or recolour the terminal.
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_BEFORE, _MARKED, _AFTER = 24, 40, 16
+_OLD = Message(" (not new)", "（原有）")
+_FIXABLE = Message(" (fixable)", "（可自动修复）")
+
+
+def _printable(text: str) -> str:
+    return _CONTROL.sub(" ", text)
+
+
+def _excerpt(finding: Finding, line: str) -> Iterator[str]:
+    start = finding.column - 1
+    end = min(finding.end_column - 1 if finding.end_line == finding.line else len(line), start + _MARKED)
+    before = _printable(("…" if start > _BEFORE else "") + line[max(start - _BEFORE, 0) : start]).lstrip()
+    marked = _printable(line[start:end])
+    after = _printable(line[end : end + _AFTER]) + ("…" if len(line) > end + _AFTER else "")
+    yield f"    {before}{marked}{after}".rstrip()
+    yield "    " + " " * width(before) + style("^" * max(width(marked), 1), fg=_COLOURS[finding.severity])
+
+
+def _summary(findings: Sequence[Finding], pages: int) -> Message:
+    if not findings:
+        return Message(f"No findings in {_counted(pages, 'page')}.", f"检查了 {pages} 个页面，没有发现问题。")
+    counts = Counter(finding.severity for finding in findings)
+    errors, warnings, hints = (counts[each] for each in Severity)
+    fixable = sum(finding.fix is not None for finding in findings)
+    return Message(
+        f"{_counted(errors, 'error')}, {_counted(warnings, 'warning')} and {_counted(hints, 'hint')} "
+        f"in {_counted(pages, 'page')}; --fix mends {fixable}. Read about a rule with --explain RULE.",
+        f"检查了 {pages} 个页面：{errors} 个错误，{warnings} 个警告，{hints} 个提示；"
+        f"--fix 可修复 {fixable} 个。用 --explain 规则名 查看规则说明。",
+    )
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" + "s" * (number != 1)
+
+
+def for_terminal(
+    findings: Sequence[Finding], text_of: Callable[[str], str], pages: int, language: str
+) -> Iterator[str]:
+    for path, found in groupby(findings, lambda finding: finding.path):
+        lines = text_of(path).split("\n")
+        for each in found:
+            notes = _OLD.say(language) * (not each.new) + _FIXABLE.say(language) * (each.fix is not None)
+            yield (
+                style(f"{_printable(path)}:{each.line}:{each.column}: ", bold=True)
+                + style(f"{each.severity}: ", fg=_COLOURS[each.severity], bold=True)
+                + _printable(each.message.say(language))
+                + style(f" [{each.rule}]{notes}", dim=True)
+            )
+            if each.line <= len(lines) and lines[each.line - 1].strip():
+                yield from _excerpt(each, lines[each.line - 1])
+        yield ""
+    yield _summary(findings, pages).say(language)
+
+
+def _escaped(text: str, more: str = "") -> str:
+    return "".join(f"%{ord(each):02X}" if each in f"%\r\n{more}" else each for each in text)
+
+
+def for_github(finding: Finding, language: str) -> str:
+    """A workflow command. GitHub takes columns only within one line, and counts the last one in."""
+    place = f"file={_escaped(finding.path, ':,')},line={finding.line},endLine={finding.end_line}"
+    if finding.line == finding.end_line:
+        place += f",col={finding.column},endColumn={max(finding.end_column - 1, finding.column)}"
+    return f"::{_GITHUB_LEVELS[finding.severity]} {place},title={finding.rule}::{_escaped(finding.message.say(language))}"
+
+
+def _fenced(text: str, path: str) -> list[str]:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return [fence + ("rst" if path.endswith(".rst") else "markdown"), text.rstrip("\n"), fence, ""]
+
+
+def _example(example: Example, language: str) -> list[str]:
+    bad = Message(f"Reported in `{example.path}`:", f"在 `{example.path}` 中会报告：")
+    fixed = (
+        Message("After `--fix`:", "`--fix` 之后：")
+        if example.automatic
+        else Message("Corrected:", "改正后：")
+    )
+    lines = [bad.say(language), "", *_fenced(example.bad, example.path)]
+    if example.fixed_path:
+        return [
+            *lines,
+            Message(
+                f"Corrected by moving it to `{example.fixed_path}`.",
+                f"改正方法是移到 `{example.fixed_path}`。",
+            ).say(language),
+            "",
+        ]
+    if example.fixed != example.bad:
+        lines += [fixed.say(language), "", *_fenced(example.fixed, example.path)]
+    for path, text in example.fixed_files.items():
+        lines += [
+            Message(f"Corrected in `{path}`:", f"在 `{path}` 中改正：").say(language),
+            "",
+            *_fenced(text, path),
+        ]
+    return lines
+
+
+def _plain(text: str) -> str:
+    return re.sub(r"[\\`*<_|$]", r"\\\g<0>", text)
+
+
+def explained(rule: RuleDoc, language: str) -> str:
+    examples = (line for example in rule.examples for line in _example(example, language))
+    return "\n".join([f"{rule.name} ({rule.severity})", "", rule.explanation.say(language), "", *examples])
+
+
+def manual(rules: Sequence[RuleDoc]) -> str:
+    """docs/rules.md."""
+    lines = [
+        "# Lint rules",
+        "",
+        "Made from the rules and their examples by `galley lint --explain all > docs/rules.md`.",
+        "Severities are those of the `paddle` profile. [Lint](lint.md) says how to change or silence a rule.",
+        "",
+        "| Topic | Rules |",
+        "|---|---|",
+    ]
+    topics = [(topic, list(group)) for topic, group in groupby(rules, lambda rule: rule.topic)]
+    lines += [
+        f"| {TOPICS[topic].en} | {', '.join(f'[{each.name}](#{each.name})' for each in group)} |"
+        for topic, group in topics
+    ]
+    lines.append("")
+    for topic, group in topics:
+        lines += [f"## {TOPICS[topic].en}", ""]
+        for rule in group:
+            said = rule.explanation
+            lines += [
+                f"### {rule.name}",
+                "",
+                f"**{rule.severity.title()}.** {_plain(said.en)}",
+                "",
+                _plain(said.zh),
+                "",
+            ]
+            lines += [line for example in rule.examples[:1] for line in _example(example, "en")]
+    return "\n".join(lines).rstrip("\n")

@@ -1,0 +1,57 @@
+import pytest
+
+from builder.apidoc import NO_API_SOURCE
+from builder.checking import Checker, page_at
+from builder.lint import fix_page, lint_page
+from builder.profiles import load_profile
+from builder.render.renderer import Renderer
+from builder.site import Site
+from builder.sources.snapshot import Snapshot
+
+PAGE = "docs/guides/page_cn.rst"
+
+
+def make_site(files, profile="paddle", api=NO_API_SOURCE):
+    snapshot = Snapshot().overlaid({path: text.encode() for path, text in files.items()})
+    return Site(snapshot, load_profile(profile), api)
+
+
+@pytest.fixture(scope="session")
+def site_of():
+    return make_site
+
+
+@pytest.fixture(scope="session")
+def lint():
+    """The findings of one page, without a render."""
+
+    def findings(text, path=PAGE, files=None, warnings=(), **more):
+        site = make_site({path: text, **(files or {})}, **more)
+        return lint_page(page_at(site, path), site.profile, site.ask, warnings)
+
+    return findings
+
+
+@pytest.fixture(scope="session")
+def fix():
+    def fixed(text, path=PAGE, files=None):
+        site = make_site({path: text, **(files or {})})
+        return fix_page(page_at(site, path), site.profile, site.ask)
+
+    return fixed
+
+
+@pytest.fixture(scope="session")
+def checker():
+    with Renderer(load_profile("paddle")) as renderer, renderer.batch("lint tests") as batch:
+        yield Checker(batch)
+
+
+@pytest.fixture(scope="session")
+def check(checker):
+    """The outcome of one page, rendered by Sphinx in a confined child."""
+
+    def outcome(text, path=PAGE, files=None, **more):
+        return checker.check(make_site({path: text, **(files or {})}, **more), path)
+
+    return outcome

@@ -1,0 +1,77 @@
+"""Every rule is held to its examples."""
+
+from pathlib import Path
+
+import pytest
+
+from builder.apidoc import NO_API_SOURCE, open_api_source
+from builder.checking import page_at
+from builder.lint import apply_fixes, lint_change, lint_page, report, rule_reference
+from builder.lint.page import has_han
+from builder.lint.reference import examples
+from builder.sources.changes import Change, ChangeKind
+from builder.text import Source
+
+RULES = rule_reference()
+EXAMPLES = [
+    pytest.param(rule, example, id=f"{rule.name}-{number}")
+    for rule in RULES
+    for number, example in enumerate(rule.examples)
+]
+
+
+@pytest.fixture
+def run(site_of, checker, tmp_path):
+    def findings(rule, example, text, mended=False):
+        for path, code in example.api.items():
+            (tmp_path / "api" / path).parent.mkdir(parents=True, exist_ok=True)
+            (tmp_path / "api" / path).write_text(code)
+        api = open_api_source(str(tmp_path / "api"), "paddle", tmp_path) if example.api else NO_API_SOURCE
+        path = (mended and example.fixed_path) or example.path
+        before = example.base_files
+        files = before | example.files | {path: text} | (example.fixed_files if mended else {})
+        site = site_of(files, api=api)
+        if rule.name == "sphinx":
+            found = checker.check(site, path).findings
+        else:
+            changes = [
+                Change(each, ChangeKind.MODIFIED, each)
+                if each in before
+                else Change(each, ChangeKind.ADDED, None)
+                for each in files
+                if files[each] != before.get(each)
+            ]
+            found = lint_page(page_at(site, path), site.profile, site.ask)
+            found += lint_change(site, site_of(before, api=api), changes)
+        return [finding for finding in found if finding.rule == rule.name]
+
+    return findings
+
+
+@pytest.mark.parametrize(("rule", "example"), EXAMPLES)
+def test_a_rule_reports_its_bad_example_in_both_languages_and_not_the_fixed_one(run, rule, example):
+    found = run(rule, example, example.bad)
+    assert found
+    assert all(has_han(each.message.zh) and each.message.en != each.message.zh for each in found)
+    assert run(rule, example, example.fixed, mended=True) == []
+
+
+@pytest.mark.parametrize(("rule", "example"), EXAMPLES)
+def test_a_rules_fixes_make_the_fixed_example_exactly_where_it_says_they_do(run, rule, example):
+    text = apply_fixes(Source(example.path, example.bad), run(rule, example, example.bad))
+    assert text == (example.fixed if example.automatic else example.bad)
+
+
+@pytest.mark.parametrize(("rule", "example"), [each for each in EXAMPLES if each.values[0].topic == "markup"])
+def test_a_mistake_in_markup_gives_one_finding_even_with_sphinxs_warnings(check, rule, example):
+    assert [each.rule for each in check(example.bad, example.path).findings] == [rule.name]
+    assert check(example.fixed, example.path).warnings == ()
+
+
+def test_every_rule_has_an_example_and_every_example_a_rule():
+    assert {rule.name for rule in RULES} == examples().keys()
+
+
+def test_the_rule_reference_is_current():
+    written = (Path(__file__).parents[3] / "docs" / "rules.md").read_text("utf-8")
+    assert written == report.manual(RULES) + "\n", "run: galley lint --explain all > docs/rules.md"

@@ -1,0 +1,234 @@
+"""`galley lint`. It needs no server, and loads no Django."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+import click
+import platformdirs
+from rich.console import Console
+from rich.progress import track
+
+from builder.apidoc import NO_API_SOURCE, ApiSource, open_api_source, prepare_api_source
+from builder.errors import GalleyError, InputError
+from builder.findings import Finding, Severity
+from builder.lint import lint_change, report, rule_reference
+from builder.lint.rulebook import rulebook
+from builder.lint.run import Run, Target, find_repository, folder_snapshot
+from builder.messages import Message
+from builder.profiles import LANGUAGES, Profile, load_profile
+from builder.render.renderer import Renderer
+from builder.site import Site
+from builder.sources.changes import Change
+from builder.sources.git import Repository
+from builder.sources.snapshot import Snapshot
+
+Item = TypeVar("Item")
+_PAGES_WORTH_A_BAR = 20
+
+
+class Misuse(click.ClickException):
+    exit_code = 2
+
+
+@dataclass(frozen=True)
+class Plan:
+    run: Run
+    targets: list[Target]
+    base: Site | None = None
+    changes: Sequence[Change] = ()
+
+
+@dataclass(frozen=True)
+class Request:
+    repository: Repository | None
+    folder: Path | None  # the checkout, or a plain folder given as --repo
+    rev: str | None
+    base: str | None
+    paths: Sequence[str]
+    profile: Profile
+    api: ApiSource
+
+    def _snapshot(self) -> Snapshot:
+        if not self.repository:
+            return folder_snapshot(self.folder) if self.folder else Snapshot()
+        return self.repository.snapshot(self.rev) if self.rev else self.repository.working_snapshot()
+
+    def plan(self) -> Plan:
+        """From the files as they are now."""
+        run = Run(Site(self._snapshot(), self.profile, self.api), self.folder, on_disk=not self.rev)
+        if not (self.base and self.repository):
+            if not self.paths and not run.has_repository:
+                folder = run.site.layout.folder("zh")
+                raise InputError(
+                    "no-pages",
+                    f"There are no pages under {folder} here. Give a PATH, --repo or --profile.",
+                    f"这里的 {folder} 下没有页面，请给出 PATH、--repo 或 --profile。",
+                )
+            return Plan(run, run.pages(self.paths))
+        fork = self.repository.merge_base(
+            self.repository.commit(self.base), self.repository.commit(self.rev or "HEAD")
+        )
+        if not fork:
+            raise InputError(
+                "unrelated",
+                f"{self.base} shares no history with this commit.",
+                f"{self.base} 与该提交没有共同的历史。",
+            )
+        base = run.site.derived(self.repository.snapshot(fork))
+        changes = run.changes_in(self.paths, base, self.repository.changes(fork, self.rev))
+        return Plan(run, run.changed(base, changes), base, changes)
+
+
+def _open_api(spec: str, profile: Profile) -> ApiSource:
+    cache = platformdirs.user_cache_path("galley")
+    # Modules are summarised as they are needed, so only a download must come first.
+    if (api := open_api_source(spec, profile.api.package, cache)) is None:
+        with Console(stderr=True).status(f"pip download {spec}"):
+            prepare_api_source(spec, profile.api.package, cache)
+        api = open_api_source(spec, profile.api.package, cache)
+    return api or NO_API_SOURCE
+
+
+def _locate(repo: Path | None, paths: Sequence[str]) -> tuple[Repository | None, Path | None]:
+    first = next((Path(path) for path in paths if Path(path).exists()), Path())
+    found = find_repository(repo or (first if first.is_dir() else first.parent)) or (
+        not repo and find_repository(Path())
+    )
+    return found or (None, repo.resolve() if repo else None)
+
+
+def _with_bar(items: Iterator[Item], count: int, said: Message, language: str) -> Iterable[Item]:
+    console = Console(stderr=True)
+    hidden = count < _PAGES_WORTH_A_BAR or not console.is_terminal
+    return track(items, said.say(language), count, console=console, transient=True, disable=hidden)
+
+
+def _fix(plan: Plan, renderer: Renderer, language: str) -> bool:
+    """Files are written only once all are fixed, since the site is read from them."""
+    texts = plan.run.fixed_texts(renderer, plan.targets)
+    fixed = list(_with_bar(texts, len(plan.targets), Message("Fixing", "正在修复"), language))
+    written = 0
+    for target, text in zip(plan.targets, fixed, strict=True):
+        if text is not None and target.file:
+            target.file.write_bytes(text.encode())
+            written += 1
+    click.echo(Message(f"Files fixed: {written}.", f"已修复 {written} 个文件。").say(language), err=True)
+    return written > 0
+
+
+def _print(findings: list[Finding], plan: Plan, output: str, language: str) -> None:
+    paths = {target.name: target.path for target in plan.targets}
+
+    def text_of(name: str) -> str:
+        try:
+            return plan.run.site.source(paths.get(name, name)).text
+        except InputError:
+            return ""
+
+    if output == "json":
+        click.echo(json.dumps([each.as_json(language) for each in findings], ensure_ascii=False, indent=1))
+    elif output == "github":
+        click.echo("".join(f"{report.for_github(each, language)}\n" for each in findings), nl=False)
+    else:
+        click.echo("\n".join(report.for_terminal(findings, text_of, len(plan.targets), language)))
+
+
+def _explanation(name: str, profile: Profile, language: str) -> str:
+    rules = rule_reference(profile)
+    if name == "all":
+        return report.manual(rules)
+    for rule in rules:
+        if rule.name == name:
+            return report.explained(rule, language)
+    raise InputError(
+        "no-such-rule",
+        f"The profile {profile.name} has no rule {name}.",
+        f"配置 {profile.name} 中没有规则 {name}。",
+    )
+
+
+def _check_options(
+    repository: Repository | None, folder: Path | None, rev: str | None, base: str | None, fix: bool
+) -> None:
+    if (rev or base) and not repository:
+        raise InputError(
+            "no-repository", "--rev and --base need a git repository.", "--rev 和 --base 只能用于 git 仓库。"
+        )
+    if fix and (rev or (repository and not folder)):
+        raise InputError(
+            "nothing-to-fix",
+            "--fix changes working files, so it cannot be used on a commit.",
+            "--fix 修改的是工作区的文件，不能用于某个提交。",
+        )
+
+
+@click.command("lint")
+@click.option(
+    "--repo",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="The repository. By default, the one around the first PATH.",
+)
+@click.option("--rev", metavar="REV", help="Lint this commit, not the working files.")
+@click.option("--base", metavar="REV", help="Lint the change from the merge base with REV.")
+@click.option(
+    "--profile", "profile_name", default="paddle", metavar="NAME", help="paddle, sphinx or a .toml file."
+)
+@click.option(
+    "--api-source", default="none", metavar="SPEC", help="A pip requirement, a wheel, a folder or none."
+)
+@click.option("--format", "output", type=click.Choice(["text", "json", "github"]), default="text")
+@click.option("--fix", is_flag=True, help="Apply every safe fix, then report what is left.")
+@click.option("--new-only", is_flag=True, help="With --base, leave out the findings that the base has too.")
+@click.option("--language", type=click.Choice(LANGUAGES), default="en", help="The language of messages.")
+@click.option("--explain", metavar="RULE", help="Print a rule's manual, or all of them, and stop.")
+@click.argument("paths", metavar="[PATH]...", nargs=-1)
+def command(
+    repo: Path | None,
+    rev: str | None,
+    base: str | None,
+    profile_name: str,
+    api_source: str,
+    output: str,
+    fix: bool,
+    new_only: bool,
+    language: str,
+    explain: str | None,
+    paths: tuple[str, ...],
+) -> None:
+    """Lint pages. Exits with 0 if there are only hints or nothing, 1 on findings, and 2 on misuse."""
+    try:
+        with ExitStack() as stack:
+            profile = load_profile(profile_name)
+            rulebook(profile)  # so that a bad setting is said once, not for each page
+            if explain:
+                click.echo(_explanation(explain, profile, language))
+                return
+            repository, folder = _locate(repo, paths)
+            _check_options(repository, folder, rev, base, fix)
+            if repository:
+                stack.callback(repository.close)
+                rev = repository.commit(rev or "HEAD") if rev or not folder else None
+            request = Request(repository, folder, rev, base, paths, profile, _open_api(api_source, profile))
+            plan = request.plan()
+            renderer = stack.enter_context(Renderer(profile))
+            if fix and _fix(plan, renderer, language):
+                plan = request.plan()
+            by_page = plan.run.findings(renderer, plan.targets, plan.base)
+            pages = _with_bar(by_page, len(plan.targets), Message("Linting", "正在检查"), language)
+            findings = [finding for page in pages for finding in page]
+            if plan.base:
+                findings += lint_change(plan.run.site, plan.base, plan.changes)
+            findings = [each for each in findings if each.new or not new_only]
+            findings.sort(key=lambda each: (each.path, each.line, each.column))
+            _print(findings, plan, output, language)
+    except GalleyError as error:
+        raise Misuse(error.failure.message.say(language)) from error
+    except BrokenPipeError:
+        raise  # click ends quietly
+    except OSError as error:
+        raise Misuse(str(error)) from error
+    raise SystemExit(any(finding.severity is not Severity.HINT for finding in findings) * 1)
