@@ -18,7 +18,7 @@ def content_policy() -> str:
     pictures = "'self' data:" + (" https:" if settings.REMOTE_PICTURES else "")
     return (
         f"default-src 'self'; script-src 'self'; style-src 'self' 'unsafe-inline'; img-src {pictures}; "
-        "object-src 'none'; base-uri 'none'; frame-ancestors 'none'"
+        "font-src 'self' data:; object-src 'none'; base-uri 'none'; frame-ancestors 'none'"
     )
 
 

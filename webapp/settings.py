@@ -37,7 +37,6 @@ DEBUG = env.bool("GALLEY_DEBUG", False)
 PADDLE_REPO = env.str("GALLEY_REPO", "") or "https://github.com/PaddlePaddle/docs.git"
 PADDLE_CODE_REPO = env.str("GALLEY_CODE_REPO", "") or "https://github.com/PaddlePaddle/Paddle.git"
 PADDLE_API_SOURCE = env.str("GALLEY_API_SOURCE", "") or "paddlepaddle==3.0.0"
-GITHUB_API = env.str("GALLEY_GITHUB_API", "").rstrip("/")
 FETCH_SECONDS = env.float("GALLEY_FETCH_SECONDS", 300)
 REMOTE_PICTURES = env.bool("GALLEY_REMOTE_PICTURES", False)
 LIMITS = Limits(
@@ -47,6 +46,23 @@ LIMITS = Limits(
     page_memory_bytes=env.int("GALLEY_PAGE_MEMORY_MB", Limits.page_memory_bytes // MEGABYTE) * MEGABYTE,
 )
 ALLOW_UNCONFINED = env.bool("GALLEY_ALLOW_UNCONFINED", False)
+
+# GitHub
+GITHUB_API = env.str("GALLEY_GITHUB_API", "").rstrip("/")
+GITHUB_URL = env.str("GALLEY_GITHUB_URL", "https://github.com").rstrip("/")
+GITHUB_TOKEN = env.str("GALLEY_GITHUB_TOKEN", "")
+GITHUB_APP_ID = env.str("GALLEY_GITHUB_APP_ID", "")
+GITHUB_PRIVATE_KEY = env.str("GALLEY_GITHUB_PRIVATE_KEY", "", multiline=True)
+GITHUB_WEBHOOK_SECRET = env.str("GALLEY_GITHUB_WEBHOOK_SECRET", "")
+GITHUB_CLIENT_ID = env.str("GALLEY_GITHUB_CLIENT_ID", "")
+GITHUB_CLIENT_SECRET = env.str("GALLEY_GITHUB_CLIENT_SECRET", "")
+GITHUB_POLL_SECONDS = env.float("GALLEY_GITHUB_POLL_SECONDS", 0)  # 0: by whether webhooks are set up
+GITHUB_WRITE_PAUSE_SECONDS = env.float("GALLEY_GITHUB_WRITE_PAUSE_SECONDS", 1)
+
+# Operation
+DISK_BUDGET_BYTES = int(env.float("GALLEY_DISK_BUDGET_MB", 2048) * MEGABYTE)
+IDLE_BUILD_DAYS = env.float("GALLEY_IDLE_BUILD_DAYS", 30)
+METRICS_TOKEN = env.str("GALLEY_METRICS_TOKEN", "")
 
 # Addresses
 PUBLIC_URL = env.str("GALLEY_PUBLIC_URL", "").rstrip("/")
@@ -63,14 +79,23 @@ if PUBLIC_URL:
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
 if PUBLIC_URL.startswith("https:"):
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = True
+    SECURE_REDIRECT_EXEMPT = ["^healthz$", "^metrics$"]  # asked from inside, past the proxy
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
 
 INSTALLED_APPS = [
     "django.contrib.staticfiles",
     "ninja",
     "webapp.jobs",
+    "webapp.accounts",
     "webapp.previews",
     "webapp.site",
+    "webapp.reviews",
+    "webapp.drafts",
+    "webapp.github",
+    "webapp.operations",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
@@ -118,6 +143,9 @@ STORAGES = {
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 
+if bucket := env.str("GALLEY_S3_BUCKET", ""):  # boto3 reads its own AWS_* variables
+    STORAGES["default"] = {"BACKEND": "storages.backends.s3.S3Storage", "OPTIONS": {"bucket_name": bucket}}
+
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 _database = env.db_url_config(url) if (url := env.str("DATABASE_URL", "")) else {}
 if "sqlite" in _database.get("ENGINE", "sqlite"):
@@ -152,11 +180,17 @@ else:
     # With a limit, Celery's polling loop stalls for two seconds each time it is reached.
     CELERY_WORKER_PREFETCH_MULTIPLIER = 0
 
+_LOG_FIELDS = "%(asctime)s %(levelname)s %(name)s %(message)s"
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "formatters": {
+        "plain": {"format": _LOG_FIELDS},
+        "json": {"class": "pythonjsonlogger.json.JsonFormatter", "format": _LOG_FIELDS},
+    },
+    "handlers": {
+        "console": {"class": "logging.StreamHandler", "formatter": env.str("GALLEY_LOG_FORMAT", "plain")}
+    },
     "root": {"handlers": ["console"], "level": env.str("GALLEY_LOG_LEVEL", "WARNING").upper()},
     "loggers": {"django": {"handlers": [], "level": "ERROR"}},
 }

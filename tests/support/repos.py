@@ -4,7 +4,8 @@ import os
 import subprocess
 from itertools import count
 
-IDENTITY = {f"GIT_{who}_{what}": value for who in ("AUTHOR", "COMMITTER") for what, value in (("NAME", "Tester"), ("EMAIL", "tester@galley.invalid"))}  # fmt: skip
+_TESTER = {"NAME": "Tester", "EMAIL": "tester@galley.invalid"}
+IDENTITY = {f"GIT_{who}_{what}": value for who in ("AUTHOR", "COMMITTER") for what, value in _TESTER.items()}
 
 PIXEL = bytes.fromhex(
     "89504e470d0a1a0a0000000d49484452000000010000000108060000001f15c489"
@@ -15,8 +16,12 @@ SMALL_SITE = {
     "README.md": "# Read me\n",
     "docs/index_cn.rst": "首页\n====\n\n.. toctree::\n   :maxdepth: 1\n\n   guides/index_cn.rst\n",
     "docs/index_en.rst": "Home\n====\n\n.. toctree::\n\n   guides/shapes_en.rst\n",
-    "docs/guides/index_cn.rst": "指南\n====\n\n.. toctree::\n   :hidden:\n\n   shapes_cn.rst\n   start_cn.md\n",
-    "docs/guides/shapes_cn.rst": ".. _cn_shapes:\n\n形状规则\n========\n\n形状是一个列表。\n\n.. image:: dot.png\n",
+    "docs/guides/index_cn.rst": (
+        "指南\n====\n\n.. toctree::\n   :hidden:\n\n   shapes_cn.rst\n   start_cn.md\n"
+    ),
+    "docs/guides/shapes_cn.rst": (
+        ".. _cn_shapes:\n\n形状规则\n========\n\n形状是一个列表。\n\n.. image:: dot.png\n"
+    ),
     "docs/guides/shapes_en.rst": "Shape rules\n===========\n\nA shape is a list.\n",
     "docs/guides/start_cn.md": "# 起步\n\n## 安装\n\n先安装，再运行。\n",
     "docs/guides/dot.png": PIXEL,

@@ -18,7 +18,7 @@ from builder.index.scan import PICTURE_SUFFIXES
 from builder.pairing import counterpart, place_of
 from builder.render.cache import digest
 from builder.site import Site
-from builder.sources.changes import Change, ChangeKind
+from builder.sources.changes import Change, ChangeKind, overlay_changes
 from webapp.jobs.models import BULK, INTERACTIVE, failure_to_json
 from webapp.jobs.queue import job
 from webapp.previews.files import file_url
@@ -58,6 +58,9 @@ class _Sides:
         return cls(bench, bench.site(revision.site_ref), base)
 
     def changes(self, revision: Revision) -> list[Change]:
+        if revision.overlay:
+            overlay = revision.overlay
+            return overlay_changes(self.base.snapshot.files, overlay["files"], overlay["renames"])
         return self.bench.mirror.changes(revision.base, revision.head)
 
     def page(self, change: Change, batch: int = 0) -> Page:
@@ -82,9 +85,11 @@ class _Sides:
 
 def plan(revision: Revision) -> Plan:
     bench = workbench(revision.preview.project_id)
-    changes = bench.mirror.changes(revision.base, revision.head)
+    # Counted before anything is indexed, so that the refusal is quick.
+    changes = [] if revision.overlay else bench.mirror.changes(revision.base, revision.head)
     refuse_too_many(changes, settings.LIMITS)
     sides = _Sides.of(revision)
+    changes = changes or sides.changes(revision)
     revision.build = digest(f"{revision.base} {sides.site.api.identity} {bench.renderer.version}".encode())
     pages = [
         sides.page(change, (position - _FIRST_BATCH) // _LATER_BATCHES + 1)
@@ -96,7 +101,9 @@ def plan(revision: Revision) -> Plan:
 def adopt(plan: Plan) -> Revision:
     """Store a plan, in the caller's transaction, unless the same build is already there."""
     planned = plan.revision
-    facts = {name: getattr(planned, name) for name in ("base", "code_pr", "code_commit", "code_notice")}
+    facts = {
+        name: getattr(planned, name) for name in ("base", "overlay", "code_pr", "code_commit", "code_notice")
+    }
     revision, _ = Revision.objects.update_or_create(
         preview=planned.preview, head=planned.head, defaults=facts
     )

@@ -21,6 +21,7 @@ class Description:
     author: str
     body: str
     target: Target
+    closed: bool
 
 
 def _anonymously(project: Project) -> dict[str, str]:
@@ -42,7 +43,9 @@ def describe(project: Project, number: int) -> Description | None:
         pull = response.raise_for_status().json()
         target = Target(pull["base"]["ref"], pull["base"].get("sha", ""))
         author = (pull.get("user") or {}).get("login", "")
-        return Description(pull.get("title", ""), author, pull.get("body") or "", target)
+        return Description(
+            pull.get("title", ""), author, pull.get("body") or "", target, pull.get("state") == "closed"
+        )
     except (httpx.HTTPError, ValueError, KeyError, TypeError) as error:
         logger.info("GitHub did not describe #%s: %s", number, error)
         return None

@@ -9,8 +9,10 @@ from pydantic import TypeAdapter
 from builder.errors import Failure
 from builder.findings import Finding
 from builder.sources.changes import Change, ChangeKind
+from builder.sources.snapshot import blob_id
 from webapp.jobs.models import failure_from_json
 from webapp.previews.site_ref import SiteRef
+from webapp.wording import say
 
 FINDINGS = TypeAdapter(list[Finding])
 
@@ -18,6 +20,10 @@ FINDINGS = TypeAdapter(list[Finding])
 def main_path(name: str, *args: object) -> str:
     """`reverse`, also while serving a preview host, which has routes of its own."""
     return reverse(name, urlconf="webapp.urls", args=args)
+
+
+def unguessable() -> str:
+    return secrets.token_hex(10)
 
 
 class Status(models.TextChoices):
@@ -63,6 +69,7 @@ class Project(models.Model):
 class Preview(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="previews")
     pr = models.PositiveIntegerField(null=True, blank=True)  # None for a change that is no pull request
+    token = models.CharField(max_length=20, blank=True, db_index=True)  # stands for `pr` in that case
     title = models.TextField(blank=True)
     author = models.CharField(max_length=200, blank=True)
     branch = models.TextField(blank=True)
@@ -76,6 +83,7 @@ class Preview(models.Model):
     typed_code_pr = models.PositiveIntegerField(null=True, blank=True)
     asked_at = models.DateTimeField(default=timezone.now)
     stored_failure = models.JSONField(null=True, blank=True)
+    closed = models.BooleanField(default=False)  # as far as GitHub has said
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "pr"], name="one_preview_per_pr")]
@@ -84,11 +92,17 @@ class Preview(models.Model):
         return f"{self.project} #{self.pr}"
 
     def get_absolute_url(self) -> str:
+        if self.pr is None:
+            return main_path("previews:shared", self.project.slug, self.token)
         return main_path("previews:workspace", self.project.slug, self.pr)
 
     @property
+    def label(self) -> str:
+        return f"#{self.pr}" if self.pr else say("Draft", "草稿")
+
+    @property
     def site_name(self) -> str:
-        return f"preview-pr-{self.pr}"
+        return f"preview-pr-{self.pr}" if self.pr else f"preview-shared-{self.token}"
 
     @property
     def site_path(self) -> str:
@@ -113,6 +127,8 @@ class Revision(models.Model):
     preview = models.ForeignKey(Preview, models.CASCADE, related_name="revisions")
     head = models.CharField(max_length=64)
     base = models.CharField(max_length=64)
+    # Where the head is no commit but files over the base: "files" as in SiteRef, "renames", and "pr".
+    overlay = models.JSONField(null=True, blank=True)
     code_pr = models.PositiveIntegerField(null=True, blank=True)
     code_commit = models.CharField(max_length=64, blank=True)
     code_notice = models.JSONField(null=True, blank=True)  # a Message, if the code PR could not be read
@@ -139,14 +155,15 @@ class Revision(models.Model):
     @property
     def site_ref(self) -> SiteRef:
         code_pr = self.code_pr if self.code_commit else None
-        default = self.preview.project.site_ref
-        return replace(
-            default, commit=self.head, pr=self.preview.pr, code_pr=code_pr, code_commit=self.code_commit
-        )
+        pr = self.overlay["pr"] if self.overlay else self.preview.pr
+        ref = replace(self.preview.project.site_ref, pr=pr, code_pr=code_pr, code_commit=self.code_commit)
+        if self.overlay:
+            return replace(ref, commit=self.base, files=tuple(sorted(self.overlay["files"].items())))
+        return replace(ref, commit=self.head)
 
     @property
     def base_ref(self) -> SiteRef:
-        return replace(self.site_ref, commit=self.base)
+        return replace(self.site_ref, commit=self.base, files=())
 
     @property
     def site_path(self) -> str:
@@ -174,7 +191,7 @@ class Page(models.Model):
     path = models.TextField()
     base_path = models.TextField(blank=True)
     kind = models.CharField(max_length=10)  # a ChangeKind
-    blob = models.CharField(max_length=64, blank=True)
+    blob = models.CharField(max_length=64, blank=True)  # git's id of its content
     title = models.TextField(blank=True)
     address = models.TextField()  # under /documentation/docs/
     counterpart_address = models.TextField(blank=True)
@@ -195,12 +212,8 @@ class Page(models.Model):
         return Change(self.path, ChangeKind(self.kind), self.base_path or None)
 
 
-def _unguessable() -> str:
-    return secrets.token_urlsafe(9)
-
-
 class Paste(models.Model):
-    id = models.CharField(max_length=20, primary_key=True, default=_unguessable)
+    id = models.CharField(max_length=20, primary_key=True, default=unguessable)
     project = models.ForeignKey(Project, models.CASCADE, related_name="pastes")
     path = models.TextField(blank=True)
     format = models.CharField(max_length=10, blank=True)
@@ -212,3 +225,19 @@ class Paste(models.Model):
 
     def get_absolute_url(self) -> str:
         return main_path("previews:paste", self.project.slug, self.pk)
+
+
+class Blob(models.Model):
+    """The content of a file that is in no repository, under git's id for it. It never expires."""
+
+    id = models.CharField(max_length=64, primary_key=True)
+    data = models.BinaryField()
+
+    def __str__(self) -> str:
+        return self.id
+
+    @classmethod
+    def keep(cls, data: bytes) -> str:
+        identity = blob_id(data)
+        cls.objects.bulk_create([cls(identity, data)], ignore_conflicts=True)
+        return identity

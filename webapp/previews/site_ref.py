@@ -11,6 +11,7 @@ class SiteRef:
     code_pr: int | None = None
     code_commit: str = ""
     api_identity: str = ""  # so that a job made before the API source arrived is not reused after
+    files: tuple[tuple[str, str | None], ...] = ()  # laid over the commit: a path, and a Blob's id or None
 
     @property
     def owner(self) -> str:

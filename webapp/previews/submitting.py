@@ -65,7 +65,7 @@ def preview_for_visitor(project: Project, number: int) -> Preview:
     return preview
 
 
-def _look_failed(request: Look, failure: Failure) -> None:
+def look_failed(request: Look, failure: Failure) -> None:
     latest = Preview.objects.filter(pk=request.preview_id, asked=request.number)
     if latest.update(answered=request.number, stored_failure=failure_to_json(failure)):
         preview_changed.send(None, preview_id=request.preview_id)
@@ -83,7 +83,7 @@ def _code_pr_fields(bench: Workbench, number: int | None) -> dict[str, Any]:
     return fields | {"code_commit": commit}
 
 
-@job(INTERACTIVE, on_failure=_look_failed)
+@job(INTERACTIVE, on_failure=look_failed)
 def look(request: Look) -> None:
     latest = Preview.objects.filter(pk=request.preview_id, asked=request.number)
     preview = latest.select_related("project").first()
@@ -108,6 +108,8 @@ def look(request: Look) -> None:
             return
         revision = building.adopt(plan)
         facts = {"title": title[:300], "author": author[:200], "branch": span.branch, "newest_head": head}
+        if described:
+            latest.update(closed=described.closed)
         latest.update(answered=request.number, stored_failure=None, current=revision, **facts)
     preview_changed.send(None, preview_id=preview.pk)
     building.start(revision)

@@ -17,6 +17,8 @@ urlpatterns = [
     path("<slug:project>/pull/<int:pr>/submit", workspace.resubmit, name="resubmit"),
     path("<slug:project>/pull/<int:pr>/state", workspace.state, name="state"),
     path("<slug:project>/pull/<int:pr>/fixes.patch", workspace.fixes, name="fixes"),
+    path("<slug:project>/shared/<slug:token>/", workspace.shared, name="shared"),
+    path("<slug:project>/shared/<slug:token>/state", workspace.state, name="shared-state"),
     path("<slug:project>/drift/", drift.drift_page, name="drift"),
     path("<slug:project>/pair/", drift.pair, name="pair"),
 ]

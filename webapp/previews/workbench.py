@@ -20,10 +20,11 @@ from builder.messages import Message
 from builder.profiles import load_profile
 from builder.render.renderer import Renderer
 from builder.site import Site
+from builder.sources.git import GitError
 from builder.sources.mirror import Mirror, is_local
 from builder.sources.snapshot import Snapshot
 from webapp.previews import example
-from webapp.previews.models import Project
+from webapp.previews.models import Blob, Project
 from webapp.previews.site_ref import SiteRef
 from webapp.storage import OUTCOMES
 
@@ -117,6 +118,10 @@ class Workbench:
         # The download may have ended in another process first.
         if ref.api_identity != self.api.identity and isinstance(found := self._open_api(), ApiSource):
             self.api = found
+        if ref.files:
+            contents = dict(Blob.objects.filter(pk__in=[blob for _, blob in ref.files if blob]).values_list())
+            files = {path: bytes(contents[blob]) if blob else None for path, blob in ref.files}
+            return self.site(replace(ref, files=())).overlaid(files)
         ref = replace(ref, api_identity=self.api.identity)
         if site := self._sites.get(ref):
             return site
@@ -135,8 +140,11 @@ class Workbench:
     def _snapshot(self, ref: SiteRef) -> Snapshot:
         if not ref.commit:
             return Snapshot()
-        self.mirror.require(ref.commit, ref.pr)
-        return self.mirror.snapshot(ref.commit)
+        try:
+            return self.mirror.snapshot(ref.commit)
+        except GitError:  # another machine resolved it
+            self.mirror.require(ref.commit, ref.pr)
+            return self.mirror.snapshot(ref.commit)
 
     def _api_of(self, ref: SiteRef) -> ApiSource:
         if ref.code_pr is None:

@@ -18,11 +18,11 @@ from webapp.previews.models import Preview, Project, Revision
 from webapp.previews.projects import find_project
 from webapp.previews.site_ref import SiteRef
 from webapp.previews.submitting import preview_for_visitor
-from webapp.previews.views.workspace import progress_of
+from webapp.previews.views.workspace import known_preview, progress_of
 from webapp.site.hosts import site_of_host
 from webapp.site.tasks import Visit, find_file, list_pages, show_page
 
-_PREVIEW_NAME = re.compile(r"preview-pr-([1-9][0-9]{0,8})(?:-([0-9a-f]{7,64}))?")
+_PREVIEW_NAME = re.compile(r"preview-(?:pr-([1-9][0-9]{0,8})|shared-([0-9a-f]+))(?:-([0-9a-f]{7,64}))?")
 _SEARCH_LIST = "search-list.json"
 _LONGEST_ADDRESS = 1000
 
@@ -48,8 +48,9 @@ def _shown(project: Project, name: str) -> Shown:
         return Shown(fetched(project))
     if not (match := _PREVIEW_NAME.fullmatch(name)):
         raise Http404
-    preview = preview_for_visitor(project, int(match[1]))
-    revision = preview.revisions.filter(head__startswith=match[2]).first() if match[2] else preview.current
+    pr, token, head = match.groups()
+    preview = preview_for_visitor(project, int(pr)) if pr else known_preview(project.slug, token=token)
+    revision = preview.revisions.filter(head__startswith=head).first() if head else preview.current
     if revision is None and preview.current and preview.answered == preview.asked:
         raise Http404
     return Shown(project, preview, revision)

@@ -29,7 +29,7 @@ def _fast_import(commits: list[dict[str, Any]]) -> Iterator[bytes]:
     started = {"refs/heads/main"}
     for number, commit in enumerate(commits):
         yield f"commit {commit['ref']}\n".encode()
-        yield f"committer Galley <example@galley.invalid> {_FIRST_COMMIT_TIME + number * 3600} +0000\n".encode()
+        yield b"committer Galley <example@galley.invalid> %d +0000\n" % (_FIRST_COMMIT_TIME + number * 3600)
         yield _data(commit["message"].encode())
         if commit["ref"] not in started:
             started.add(commit["ref"])

@@ -85,9 +85,7 @@ def _sheet(
     return sheet_context(compare, findings) | {"page": page, "against": against}
 
 
-def show_workspace(
-    request: HttpRequest, preview: Preview, template: str = "previews/workspace.html"
-) -> HttpResponse:
+def show_workspace(request: HttpRequest, preview: Preview) -> HttpResponse:
     revision = _revision(preview, request.GET.get("revision")) or preview.current
     context: dict[str, Any] = {"project": preview.project, "preview": preview, "revision": revision}
     if revision is None:
@@ -109,7 +107,7 @@ def show_workspace(
             "loose_findings": loose_findings,
             "unconfined": unconfined,
         }
-        response = render(request, template, context)
+        response = render(request, "previews/workspace.html", context)
     patch_vary_headers(response, ["Galley-Part"])
     return response
 
@@ -125,20 +123,25 @@ def resubmit(request: HttpRequest, project: str, pr: int) -> HttpResponse:
     return redirect(submit(find_project(project), pr, code_pr=code_pr))
 
 
-def _known_preview(project: str, pr: int) -> Preview:
+def known_preview(project: str, **key: object) -> Preview:
     return get_object_or_404(
-        Preview.objects.select_related("project", "current"), project__slug=project, pr=pr
+        Preview.objects.select_related("project", "current"), project__slug=project, **key
     )
 
 
 @require_safe
-def state(request: HttpRequest, project: str, pr: int) -> HttpResponse:
-    return JsonResponse(progress_of(_known_preview(project, pr)))
+def shared(request: HttpRequest, project: str, token: str) -> HttpResponse:
+    return show_workspace(request, known_preview(project, token=token))
+
+
+@require_safe
+def state(request: HttpRequest, project: str, **key: object) -> HttpResponse:
+    return JsonResponse(progress_of(known_preview(project, **key)))
 
 
 @require_safe
 def fixes(request: HttpRequest, project: str, pr: int) -> HttpResponse:
-    preview = _known_preview(project, pr)
+    preview = known_preview(project, pr=pr)
     revision = _revision(preview, request.GET.get("revision")) or preview.current
     if revision is None or revision.status != Status.READY:
         return redirect(preview)

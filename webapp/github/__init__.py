@@ -1,0 +1,1 @@
+"""Links, checks and reviews on GitHub."""

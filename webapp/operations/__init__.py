@@ -1,0 +1,1 @@
+"""Running an instance: its admin page, metrics, expiry and backups."""

@@ -1,0 +1,56 @@
+"""A preview of files laid over a commit, such as a shared draft. Only its unguessable address leads to it."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from django.db import transaction
+from django.utils import timezone
+
+from builder.render.cache import digest
+from webapp.jobs.models import INTERACTIVE
+from webapp.jobs.queue import job
+from webapp.previews import building
+from webapp.previews.models import Preview, Project, Revision, unguessable
+from webapp.previews.signals import preview_changed
+from webapp.previews.site_ref import SiteRef
+from webapp.previews.submitting import look_failed
+
+
+@dataclass(frozen=True)
+class Publish:
+    preview_id: int
+    number: int
+    site: SiteRef
+    renames: dict[str, str]
+
+
+def new_shared_preview(project: Project, title: str, author: str) -> Preview:
+    return Preview.objects.create(project=project, token=unguessable(), title=title, author=author)
+
+
+def publish(preview: Preview, site: SiteRef, renames: Mapping[str, str]) -> None:
+    """Make `site.files` over `site.commit` the preview's next revision. `renames` maps new paths to old."""
+    with transaction.atomic():
+        asked = Preview.objects.select_for_update().get(pk=preview.pk).asked + 1
+        Preview.objects.filter(pk=preview.pk).update(asked=asked, asked_at=timezone.now())
+        build_shared.enqueue(Publish(preview.pk, asked, site, dict(renames)))
+
+
+@job(INTERACTIVE, on_failure=look_failed)
+def build_shared(request: Publish) -> None:
+    latest = Preview.objects.filter(pk=request.preview_id, asked=request.number)
+    preview, site = latest.select_related("project").first(), request.site
+    if preview is None:
+        return
+    overlay = {"files": dict(site.files), "renames": request.renames, "pr": site.pr}
+    head = digest(json.dumps([site.commit, overlay], sort_keys=True).encode())
+    code = {"code_pr": site.code_pr, "code_commit": site.code_commit}
+    plan = building.plan(Revision(preview=preview, head=head, base=site.commit, overlay=overlay, **code))
+    with transaction.atomic():
+        if not latest.select_for_update().exists():
+            return
+        revision = building.adopt(plan)
+        latest.update(answered=request.number, stored_failure=None, current=revision, newest_head=head)
+    preview_changed.send(None, preview_id=preview.pk)
+    building.start(revision)

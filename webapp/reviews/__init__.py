@@ -1,0 +1,1 @@
+"""Comments on rendered pages, and reviews."""
