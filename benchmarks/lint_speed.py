@@ -57,7 +57,8 @@ def main(repo: Path, api_source: str, whole: bool, sample: int, seed: int) -> No
         ]
     rendered, checked = map(median, zip(*times, strict=True))
     click.echo(
-        f"API page, median: lint {alone:.1f} ms of CPU; in a new child {rendered:.0f} ms to render and {checked:.0f} ms with lint"
+        f"API page, median: lint {alone:.1f} ms of CPU; "
+        f"in a new child {rendered:.0f} ms to render and {checked:.0f} ms with lint"
     )
     if not whole:
         return
@@ -84,7 +85,8 @@ def main(repo: Path, api_source: str, whole: bool, sample: int, seed: int) -> No
     with tempfile.TemporaryDirectory() as scratch:
         built = sphinx_build(write_project(site, Path(scratch, "source")), Path(scratch, "out"))
     click.echo(
-        f"Whole site: {len(findings)} findings in {linted:.0f} s; sphinx-build {built:.0f} s; ratio {linted / built:.2f}"
+        f"Whole site: {len(findings)} findings in {linted:.0f} s; "
+        f"sphinx-build {built:.0f} s; ratio {linted / built:.2f}"
     )
     raise SystemExit(linted >= built)
 

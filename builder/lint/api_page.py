@@ -30,7 +30,8 @@ _HEADING = re.compile(
 )
 _MEMBER = re.compile(r"[A-Za-z_](?:[\w.]|\\_)*+ ?(?:[(（].*)?", re.ASCII)
 _ENTRY = re.compile(
-    r"(?P<open>[*`\\]*+) ?(?P<name>[A-Za-z_](?:\w|\\_|-(?=\w+\*))*+)(?P<more>(?:[*`]*+ ?[,，、/] ?[*`]*+\w++)*+)"
+    r"(?P<open>[*`\\]*+) ?(?P<name>[A-Za-z_](?:\w|\\_|-(?=\w+\*))*+)"
+    r"(?P<more>(?:[*`]*+ ?[,，、/] ?[*`]*+\w++)*+)"
     r" ?(?P<close>[*`]*+)(?P<gap>(?:\\ |[ \t])*+)",
     re.ASCII,
 )

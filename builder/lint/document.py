@@ -180,6 +180,7 @@ class Document:
     links: list[Link] = field(default_factory=list)
     labels: list[Link] = field(default_factory=list)  # defined here
     formulas: list[Formula] = field(default_factory=list)
+    link_names: set[str] = field(default_factory=set)  # Markdown's `[name]: address`
 
     def add(self, kind: Kind, lines: Sequence[Line], parent: Block | None, name: str = "") -> Block:
         block = Block(kind, lines, parent, name)

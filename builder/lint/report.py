@@ -81,7 +81,8 @@ def for_github(finding: Finding, language: str) -> str:
     place = f"file={_escaped(finding.path, ':,')},line={finding.line},endLine={finding.end_line}"
     if finding.line == finding.end_line:
         place += f",col={finding.column},endColumn={max(finding.end_column - 1, finding.column)}"
-    return f"::{_GITHUB_LEVELS[finding.severity]} {place},title={finding.rule}::{_escaped(finding.message.say(language))}"
+    said = _escaped(finding.message.say(language))
+    return f"::{_GITHUB_LEVELS[finding.severity]} {place},title={finding.rule}::{said}"
 
 
 def _fenced(text: str, path: str) -> list[str]:

@@ -120,16 +120,13 @@ class Run:
             links = scan_page(Source(path, data.decode(errors="replace"))).links
             for link in links if len(data) <= self.site.limits.page_bytes else ():
                 stem = os.path.normpath(file.resolve().parent / unquote(link).removesuffix(".html"))
-                for linked in (stem + suffix for suffix in ("", *Format)):
-                    if (
-                        os.path.isfile(linked)
-                        and Path(linked).stat().st_size <= self.site.limits.picture_bytes
-                    ):  # noqa: PTH113 (never raises)
+                for linked in filter(os.path.isfile, (stem + suffix for suffix in ("", *Format))):
+                    if Path(linked).stat().st_size <= self.site.limits.picture_bytes:
                         overlay.setdefault(root + linked, Path(linked).read_bytes())
         self.site = self.site.overlaid(overlay)
 
     def pages(self, arguments: Sequence[str]) -> list[Target]:
-        """A folder stands for the site's pages in it or, if it holds none, for its files in a page's format."""
+        """A folder stands for the site's pages in it or, if it holds none, for files like pages."""
         paths: list[str] = []
         outside: list[Path] = []
         for written in arguments or ["."] * self.has_repository:

@@ -144,7 +144,7 @@ class _Judge:
         if self.document.is_rst:
             inlines, flaws = scan_rst(text, 0)
         else:
-            inlines, flaws = scan_markdown(text, 0, run.block.kind is Kind.HTML)
+            inlines, flaws = scan_markdown(text, 0, run.block.kind is Kind.HTML, self.document.link_names)
         return (
             len(flaws) <= len(run.flaws)
             and _accidents(inlines) <= _accidents(run.inlines)

@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 
 from builder.findings import SphinxWarning
+from builder.index.scan import normalise_label
 from builder.lint.document import Kind, Span
 from builder.lint.page import Page
 from builder.lint.rule import Problem, Rule, shown
@@ -123,7 +124,7 @@ _REWORDINGS = [
             "标题级别从 {0} 直接跳到了 {1}。",
         ),
         (
-            r"(?:Document or section may not begin|Document may not end) with a transition|adjacent transitions|Transition must",
+            r"may not (?:begin|end) with a transition|adjacent transitions|Transition must",
             "A horizontal rule must have text both above and below it.",
             "分隔线的上方和下方都必须有正文。",
         ),
@@ -179,10 +180,12 @@ class _Blocks:
 def _is_about(page: Page, said: re.Match[str], problem: Problem, near: Span) -> bool:
     start, end = problem.reach or problem.span
     names = [name for group, name in said.groupdict().items() if name and group.startswith("name")]
+    is_near = start <= near.end and near.start <= end
     if not names:
-        return start <= near.end and near.start <= end
-    written = " ".join(page.text[start:end].replace("\\", "").lower().split())
-    return names[0].lower().rpartition("/")[2] in written
+        return is_near
+    name, written = normalise_label(names[0]), normalise_label(page.text[start:end].replace("\\", ""))
+    # Sphinx gives a file's whole path, and may place a warning about a name on no line at all.
+    return name == written or (is_near and name.rpartition("/")[2] in written)
 
 
 def _span(page: Page, line: Span, block: Span, words: list[str], taken: set[Span]) -> Span:

@@ -159,7 +159,8 @@ def test_a_long_run_shows_a_progress_bar_on_a_terminal_and_loads_no_django(repo)
     for number in range(25):
         (repo / f"docs/{number}.md").write_text("# 页\n")
     reader, terminal = pty.openpty()
-    script = "import atexit, sys; from webapp.cli import main; atexit.register(lambda: print('django' in sys.modules)); main()"
+    script = "import atexit, sys; from webapp.cli import main\n"
+    script += "atexit.register(lambda: print('django' in sys.modules)); main()"
     command = [sys.executable, "-c", script, "lint"]
     environment = os.environ | {"TERM": "xterm", "PYTHONPATH": str(Path(__file__).parents[2])}
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=terminal, env=environment) as process:

@@ -7,6 +7,7 @@ from typing import Any
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from mdit_py_plugins.amsmath import amsmath_plugin
+from mdit_py_plugins.colon_fence import colon_fence_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 from mdit_py_plugins.front_matter import front_matter_plugin
 from mdit_py_plugins.myst_blocks import myst_block_plugin
@@ -23,10 +24,12 @@ _PARSER = (
     .use(myst_block_plugin)
     .use(dollarmath_plugin)
     .use(amsmath_plugin)
+    .use(colon_fence_plugin)
 )
 _CONTAINERS = {"list_item_open": Kind.ITEM, "blockquote_open": Kind.QUOTE}
 _CELL = re.compile(r"(?:[^|\\]|\\.?)*+")
 _QUOTE_MARKS = re.compile(r"[> \t]*+")
+_NOT_ONLY_TEXT = re.compile(r"```|~~~|^(?::|    )", re.MULTILINE)
 _DIRECTIVE = re.compile(r"\{([\w:-]+)\}\s*(.*)")
 
 
@@ -61,7 +64,7 @@ class _Parser:
     def run(self, lines: list[Line], block: Block) -> None:
         if lines := [line for line in lines if line.start != line.end]:
             text = own_text(self.text, lines)
-            found = scan_markdown(text, lines[0].start, block.kind is Kind.HTML)
+            found = scan_markdown(text, lines[0].start, block.kind is Kind.HTML, self.document.link_names)
             self.document.add_run(Run(lines, block, text, *found))
 
     def table(self, token: Token) -> None:
@@ -91,7 +94,7 @@ class _Parser:
             kind = "picture" if name in names.PICTURE_DIRECTIVES else "file"
             end = block.lines[0].end
             self.document.links.append(Link(kind, directive[2], Span(end - len(directive[2]), end)))
-        elif directive and name in names.ADMONITIONS and not re.search("```|~~~|^:", token.content):
+        elif directive and name in names.ADMONITIONS and not _NOT_ONLY_TEXT.search(token.content):
             self.run(list(block.verbatim), block)
             block.verbatim = ()
 
@@ -130,7 +133,7 @@ class _Parser:
             self.run(lines, block)
         elif kind == "table_open":
             self.table(token)
-        elif kind == "fence":
+        elif kind in ("fence", "colon_fence"):
             self.fence(token, first)
         elif kind == "code_block":
             block = self.add(Kind.CODE, token)
@@ -153,6 +156,7 @@ def parse_markdown(text: str) -> Document:
     tokens: list[Token] = []
     environment: dict[str, Any] = {}
     _PARSER.block.parse(text, _PARSER, environment, tokens)
+    parser.document.link_names.update(environment.get("references", ()))
     for token, following in zip(tokens, tokens[1:] + tokens[:1], strict=True):
         parser.read(token, following)
     return parser.document

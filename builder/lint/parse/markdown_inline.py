@@ -2,7 +2,10 @@
 
 import re
 from bisect import bisect_left
+from collections.abc import Container
 from unicodedata import category
+
+from markdown_it.common.utils import normalizeReference
 
 from builder.lint.document import Flaw, Inline, Markup, Span
 from builder.lint.parse.rst_inline import URL
@@ -17,6 +20,7 @@ _DESTINATION = re.compile(
     r"""(?:\s++(?:"[^"]{0,500}+"|'[^']{0,500}+'))?\s*+\)"""
 )
 _ADDRESS = re.compile(r"""\s(src|href)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"'>]+))""", re.IGNORECASE)
+_LONGEST_NAME = 200
 _ROLE = re.compile(r"\{([\w:-]+)\}\Z")
 _VERBATIM_TAG = re.compile(r"<(code|pre|script|style|kbd|tt|math|svg)\b", re.IGNORECASE)
 
@@ -33,7 +37,8 @@ def flanks(outside: str, inside: str) -> bool:
 
 
 class _Scanner:
-    def __init__(self, text: str, base: int) -> None:
+    def __init__(self, text: str, base: int, names: Container[str]) -> None:
+        self.names = names
         self.text = text
         self.base = base
         self.inlines: list[Inline] = []
@@ -121,6 +126,9 @@ class _Scanner:
         start, opened = self.brackets.pop()
         destination = _DESTINATION.match(self.text, closed + 1)
         if not destination:
+            name = self.text[opened:closed] if closed - opened < _LONGEST_NAME else ""
+            if name.startswith("^") or (self.names and normalizeReference(name) in self.names):
+                self.add(Markup.NAME, start, closed + 1, 1)
             return closed + 1
         target = self.span(*destination.span(1 if destination[1] is not None else 2))
         inner = self.span(opened, closed)
@@ -172,11 +180,14 @@ class _Scanner:
                 position = self.url(start, position)
 
 
-def scan_markdown(text: str, base: int, html: bool = False) -> tuple[list[Inline], list[Flaw]]:
-    """`base` is the offset of `text` in its document. In a block of `html` only tags are markup."""
+def scan_markdown(text: str, base: int, html: bool, names: Container[str]) -> tuple[list[Inline], list[Flaw]]:
+    """`base` is the offset of `text` in its document, and `names` are those of its link definitions.
+
+    In a block of `html` only tags are markup.
+    """
     tokens = _HTML_TOKEN if html else _TOKEN
     if not tokens.search(text):
         return [], []
-    scanner = _Scanner(text, base)
+    scanner = _Scanner(text, base, names)
     scanner.scan(tokens)
     return scanner.inlines, scanner.flaws

@@ -15,7 +15,8 @@ _BANNED = ("return-type", "raises")
 _UNDERLINE = 12
 _ADRIFT_UNDERLINE = re.compile(r"\s*\n([:=~-]{4})")
 _NOTE = re.compile(
-    r"(\*\*)?(注意事项|注意|注解|注释|备注|注|警告|Notes?|Warning)(?:\*\*)? ?[:：](\*\*)? *|\*\*(注意事项|注意|警告)\*\*$"
+    r"(\*\*)?(注意事项|注意|注解|注释|备注|注|警告|Notes?|Warning)(?:\*\*)? ?[:：](\*\*)? *"
+    r"|\*\*(注意事项|注意|警告)\*\*$"
 )
 
 
@@ -85,7 +86,8 @@ def api_title(page: Page) -> Iterator[Problem]:
 
 @rule(Severity.WARNING, on=Scope.API, explains="duplicate object description")
 def api_signature(page: Page) -> Iterator[Problem]:
-    """The signature gives the API's full name, which matches the file's path, and its parameters as in Python.
+    """The signature gives the API's full name, which matches the file's path, and its parameters
+    as in Python.
 
     API 声明要给出与文件路径一致的完整名称，并按 Python 语法写出参数。
     """
@@ -187,7 +189,8 @@ def _is_caption(api: ApiPage, section: Section, number: str) -> bool:
 
 @rule(Severity.WARNING, on=Scope.API, covers=("prose", "terms"))
 def banned_section(page: Page) -> Iterator[Problem]:
-    """An API page has no 返回类型 or 抛出异常 section. The type opens the 返回 section, and exceptions are not listed.
+    """An API page has no 返回类型 or 抛出异常 section. The type opens the 返回 section, and exceptions
+    are not listed.
 
     API 文档不写“返回类型”和“抛出异常”。类型写在“返回”一节的开头，异常不在文档中列出。
     """

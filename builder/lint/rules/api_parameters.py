@@ -255,9 +255,9 @@ def parameter_full_stop(page: Page) -> Iterator[Problem]:
     for entry, _ in _entries(page):
         children, end = entry.item.children, entry.description.end
         words = page.document.read(entry.description)
-        if len(children) == 1 and children[0].kind is Kind.PARAGRAPH and has_han(words):
-            if not words.rstrip("*）)").endswith(_SENTENCE_ENDS):
-                yield full_stop(page, end)
+        is_sentence = len(children) == 1 and children[0].kind is Kind.PARAGRAPH and has_han(words)
+        if is_sentence and not words.rstrip("*）)").endswith(_SENTENCE_ENDS):
+            yield full_stop(page, end)
 
 
 def full_stop(page: Page, end: int) -> Problem:

@@ -97,7 +97,8 @@ def page_outside_root(change: WholeChange) -> Iterator[ChangeProblem]:
 
 def _listed(site: "Site") -> tuple[set[str], list[str]]:
     """The files, without suffix, that toctrees name; and the patterns of those that glob."""
-    names, patterns = set(), []
+    names: set[str] = set()
+    patterns: list[str] = []
     for path, scan in site.scans.items():
         for toctree in scan.toctrees:
             for _, target in toctree.entries:

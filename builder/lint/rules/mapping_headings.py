@@ -52,7 +52,8 @@ def rank_of(mapping: MappingPage) -> int | None:
 
 @rule(Severity.WARNING, on=Scope.MAPPING, covers=("prose", "terms"))
 def mapping_title(page: Page) -> Iterator[Problem]:
-    """A mapping page's title is one of the twelve categories in brackets, then the API that the file is named for.
+    """A mapping page's title is one of the twelve categories in brackets, then the API that the file
+    is named for.
 
     映射文档的标题是方括号中的分类名称（共 12 类），再加上与文件名一致的 API 全称。
     """
@@ -199,7 +200,7 @@ def mapping_heading(page: Page) -> Iterator[Problem]:
     """
     mapping = mapping_of(page)
     if mapping.theirs:
-        expected = page.stem if page.input.placed else mapping.name and mapping.name.text
+        expected = page.stem if page.input.placed else mapping.name.text if mapping.name else None
         yield from _heading_faults(page, mapping.theirs, expected)
     if mapping.ours:
         yield from _heading_faults(page, mapping.ours, None)
@@ -233,7 +234,8 @@ def mapping_link(page: Page) -> Iterator[Problem]:
 
 @rule(Severity.WARNING, on=Scope.MAPPING)
 def mapping_sections(page: Page) -> Iterator[Problem]:
-    """A page has 参数映射 unless it is 无参数 or 组合替代实现, and 转写示例 where something must be rewritten.
+    """A page has 参数映射 unless it is 无参数 or 组合替代实现, and 转写示例 where something must be
+    rewritten.
 
     除“无参数”和“组合替代实现”外都要写“参数映射”；有需要转写的内容时要写“转写示例”。
     """
@@ -254,14 +256,10 @@ def mapping_sections(page: Page) -> Iterator[Problem]:
         yield Problem(sections.get("table", mapping.table).head, said)
     if rank is None or not mapping.category:
         return
-    if NO_PARAMETERS < rank < COMPOSED and not mapping.table and "table" not in sections:
-        if _rank_by_signatures(mapping) is None:
-            yield Problem(
-                mapping.category.span,
-                Message(
-                    "A page of this category needs a 参数映射 table.", "这个分类的文档需要“参数映射”表。"
-                ),
-            )
+    has_table = mapping.table or "table" in sections
+    if NO_PARAMETERS < rank < COMPOSED and not has_table and _rank_by_signatures(mapping) is None:
+        said = Message("A page of this category needs a 参数映射 table.", "这个分类的文档需要“参数映射”表。")
+        yield Problem(mapping.category.span, said)
     to_rewrite = [
         row for row in mapping.rows if "需要转写" in row.remark.text and "不需要转写" not in row.remark.text
     ]

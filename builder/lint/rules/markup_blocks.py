@@ -123,7 +123,8 @@ def _is_misaligned(document: Document, line: Span, block: Block) -> bool:
 @rule(
     Severity.WARNING,
     on=Scope.RST,
-    explains="ends without a blank line|Unexpected indentation|Literal block expected|Unexpected section title",
+    explains="ends without a blank line|Unexpected indentation|Literal block expected"
+    "|Unexpected section title",
 )
 def bad_indentation(page: Page) -> Iterator[Problem]:
     """This line's indentation matches nothing above it, so it is drawn as a quotation or a new block.

@@ -102,7 +102,8 @@ def _markdown_gaps(run: Run, inline: Inline) -> list[Replacement]:
 @rule(Severity.ERROR, explains=_UNCLOSED)
 def glued_markup(page: Page) -> Iterator[Problem]:
     """This markup touches the text beside it, so it is shown raw or swallows what follows. In RST it needs
-    a space or an escaped space on each side; in Markdown, bold text may not end in punctuation if a word follows.
+    a space or an escaped space on each side; in Markdown, bold text may not end in punctuation if a word
+    follows.
 
     行内标记紧贴着旁边的文字，会原样显示或吞掉后面的内容。RST 中两侧需要空格或转义空格；
     Markdown 中，加粗内容以标点结尾时后面不能紧跟文字。
@@ -153,7 +154,7 @@ def unclosed_markup(page: Page) -> Iterator[Problem]:
                 seen.add(mark[-1])
 
 
-@rule(Severity.ERROR, on=Scope.RST, explains=_UNCLOSED, covers=("prose",))
+@rule(Severity.ERROR, on=Scope.RST, explains=_UNCLOSED, covers=("prose", "glued-markup", "unclosed-markup"))
 def mistyped_role(page: Page) -> Iterator[Problem]:
     """A role is written :name:`text`, with two ASCII colons, no space and single backticks.
 
@@ -181,6 +182,7 @@ def mistyped_role(page: Page) -> Iterator[Problem]:
                 yield Problem(
                     Span(inline.start, inline.end),
                     Message("A backtick stands in front of this role.", "角色前面多了一个反引号。"),
+                    reach=Span(inline.start, run.end),
                 )
 
 

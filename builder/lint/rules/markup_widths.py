@@ -38,7 +38,8 @@ def short_underline(page: Page) -> Iterator[Problem]:
 @rule(
     Severity.ERROR,
     on=Scope.RST,
-    explains="Inconsistent title style|Title level inconsistent|Title overline|Missing matching underline|Incomplete section title|Unexpected section title or transition|Invalid section title",
+    explains="Inconsistent title style|Title level inconsistent|Title overline|Missing matching underline"
+    "|Incomplete section title|Unexpected section title or transition|Invalid section title",
 )
 def malformed_title(page: Page) -> Iterator[Problem]:
     """This line does not make a title. An underline stands directly below its text, an overline must
@@ -112,7 +113,8 @@ def malformed_table(page: Page) -> Iterator[Problem]:
             yield Problem(span, Message("This table has no bottom border.", "表格缺少下边框。"), reach=reach)
         elif table.name == "grid" and has != needs:
             said = Message(
-                f"This row does not fit the table, so the table is left out. It is {has} columns wide and the border {needs}: a Chinese character takes two.",
+                f"This row does not fit the table, so the table is left out. "
+                f"It is {has} columns wide and the border {needs}: a Chinese character takes two.",
                 f"这一行与表格对不齐，整个表格不会显示。它宽 {has} 列，边框宽 {needs} 列，一个汉字占两列。",
             )
             yield Problem(span, said, _laid_out(document, table), reach=reach)

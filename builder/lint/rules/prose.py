@@ -21,7 +21,8 @@ _SPACES = re.compile(
 )
 _FULL_WIDTH = dict(zip(",;:?!.", "，；：？！。", strict=True))
 _HALF_WIDTH_STOP = re.compile(
-    rf"[,;:?!](?:(?<=[{HAN}].)(?![:/=])|(?<=[^\x00\n:].)(?= ?[{HAN}])) ?|\.(?<=[{HAN}]\.)(?=[\x00\n]|$| ?[{HAN}]) ?"
+    rf"[,;:?!](?:(?<=[{HAN}].)(?![:/=])|(?<=[^\x00\n:].)(?= ?[{HAN}])) ?"
+    rf"|\.(?<=[{HAN}]\.)(?=[\x00\n]|$| ?[{HAN}]) ?"
 )
 _BRACKETS = re.compile(r"[()（）\[\]{}\x00]")
 _ROUND_BRACKETS = re.compile("[()（）]")
@@ -148,14 +149,10 @@ def enumeration_comma(page: Page) -> Iterator[Problem]:
         commas = [Span(*comma.span()) for comma in _COMMA.finditer(text, *items.span())]
         commas = [comma for comma in commas if prose[comma.start] == text[comma.start]]
         place = page.document.run_at(items.start()) if commas else None
-        if place and has_han(text, max(place[1].start, items.start() - _NEARBY), items.start()):
-            if not _is_bracketed(prose, items.start(), "([{"):
-                span = Span(*items.span())
-                yield Problem(
-                    span,
-                    fix=[Replacement(comma, "、") for comma in commas],
-                    reach=Span(commas[0].start, commas[-1].end),
-                )
+        in_chinese = place and has_han(text, max(place[1].start, items.start() - _NEARBY), items.start())
+        if in_chinese and not _is_bracketed(prose, items.start(), "([{"):
+            fix = [Replacement(comma, "、") for comma in commas]
+            yield Problem(Span(*items.span()), fix=fix, reach=Span(commas[0].start, commas[-1].end))
 
 
 @rule(Severity.WARNING)
@@ -186,13 +183,10 @@ def chinese_punctuation_in_english(page: Page) -> Iterator[Problem]:
 
     英文里要用半角标点。
     """
-    for mark in _CHINESE_STOP.finditer(page.prose) if page.input.language == "en" else ():
-        place = page.document.run_at(mark.start())
-        if place and not has_han(
-            page.text, max(place[0].start, mark.start() - 300), min(place[0].end, mark.end() + 300)
-        ):
-            if (
-                mark[0] != "）"
-                or "（" not in page.text[max(place[1].start, mark.start() - 300) : mark.start()]
-            ):
-                yield Problem(Span(*mark.span()))
+    for run in page.document.runs if page.input.language == "en" else ():
+        if run.text.isascii() or has_han(run.text):
+            continue
+        for line in run.lines:
+            for mark in _CHINESE_STOP.finditer(page.prose, line.start, line.end):
+                if mark[0] != "）" or "（" not in run.text:  # a pair is one mistake
+                    yield Problem(Span(*mark.span()))

@@ -95,7 +95,9 @@ def _dead(page: Page, *kinds: str) -> Iterator[tuple[Link, str, tuple[str, ...]]
 
 @rule(
     Severity.ERROR,
-    explains=r"(?:unknown document|nonexisting document|Unknown source document|cross-reference target not found):? '(?P<name>[^'#]+)|download file not readable: (?P<name2>\S+)|[Ii]nclude file .*?(?P<name3>[^/']+)' not found",
+    explains=r"(?:(?:unknown|nonexisting|Unknown source) document|cross-reference target not found)"
+    r":? '(?P<name>[^'#]+)|download file not readable: (?P<name2>\S+)"
+    r"|[Ii]nclude file .*?(?P<name3>[^/']+)' not found",
 )
 def dead_link(page: Page) -> Iterator[Problem]:
     """This relative link leads to no page or file in the repository.

@@ -30,6 +30,9 @@ def run(site_of, checker, tmp_path):
         path = (mended and example.fixed_path) or example.path
         before = example.base_files
         files = before | example.files | {path: text} | (example.fixed_files if mended else {})
+        # As git sees it: a page with the text of one in the base was moved from there.
+        moved = [each for each in before if before[each] == text and each != path]
+        files = {each: files[each] for each in files if each not in moved}
         site = site_of(files, api=api)
         if rule.name == "sphinx":
             found = checker.check(site, path).findings
@@ -41,6 +44,7 @@ def run(site_of, checker, tmp_path):
                 for each in files
                 if files[each] != before.get(each)
             ]
+            changes += [Change(each, ChangeKind.DELETED, each) for each in moved]
             found = lint_page(page_at(site, path), site.profile, site.ask)
             found += lint_change(site, site_of(before, api=api), changes)
         return [finding for finding in found if finding.rule == rule.name]

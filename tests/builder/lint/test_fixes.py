@@ -69,7 +69,8 @@ def test_the_judge_of_fixes_sees_each_kind_of_harm(check):
 
 
 WORDS = [
-    *"读取 文件 您 CSV 32 x_ a_b float32 int64 该OP tensor 1. , . : ; ， 。 ： （ ） ( ) * ** ` _ | - $ \\".split(),
+    *("读取", "文件", "您", "CSV", "32", "x_", "a_b", "float32", "int64", "该OP", "tensor", "1.", "**"),
+    *",.:;，。：（）()*`_|-$\\",
     " ",
     " ",
     "https://example.org/a,中b",
