@@ -3,21 +3,26 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from builder.compare.blocks import TooComplexError, blocks_of, mark_partners, parse, serialise
+from lxml import etree
+
+from builder.compare.blocks import Element, TooComplexError, blocks_of, mark_partners, parse, serialise
 from builder.compare.likeness import Likeness
 from builder.compare.outline import Kind, Part, has_signature, outline
 from builder.compare.sequences import NEVER, Pair, best_matches, gaps, longest_chain, reach_for
 
+_HOLE = "member-here"
 _RUN_BONUS = 0.35  # translations keep their order, so a match makes the next one likelier
 _SURE = 1.2  # a score that needs no support from its place on the page
 _TRANSLATED_SHARE = 0.5  # of the shorter page that matches, when one translates the other
 _SMALL_PAGE = 2500  # pairs of blocks; a larger one is first cut at its landmarks
 
 
-def align(chinese_html: str, english_html: str) -> tuple[str, str]:
+def align(chinese_html: str, english_html: str, *, reorder_members: bool = False) -> tuple[str, str]:
     """Both pages, with `data-pair="n"` on matched blocks and `data-alone` on the others.
 
     A pair that cannot sit level, because the pages put it in different orders, has `data-moved` too.
+    `reorder_members` first puts an English class's methods in the Chinese page's order: for a page made
+    from docstrings, whose order nobody chose.
     Pages too complex to compare come back as they are.
     """
     try:
@@ -25,12 +30,34 @@ def align(chinese_html: str, english_html: str) -> tuple[str, str]:
         chinese, english = blocks_of(roots[0]), blocks_of(roots[1])
     except TooComplexError:
         return chinese_html, english_html
-    pairs = _match(outline(chinese), outline(english))
+    chinese_parts, english_parts = outline(chinese), outline(english)
+    if reorder_members:
+        _reorder_members(roots[1], english_parts, chinese_parts)
+        english = [part.element for part in english_parts]
+    pairs = _match(chinese_parts, english_parts)
     mark_partners(chinese, english, pairs)
     for left, right in set(pairs).difference(longest_chain(pairs)):
         chinese[left].set("data-moved", "")
         english[right].set("data-moved", "")
     return serialise(roots[0]), serialise(roots[1])
+
+
+def _reorder_members(root: Element, parts: list[Part], model: list[Part]) -> None:
+    """In the tree and in `parts`. Members that the model lacks go last."""
+    ranks = {member: rank for rank, member in enumerate(dict.fromkeys(part.member for part in model))}
+    by_class: dict[Element | None, dict[Element, int]] = defaultdict(dict)
+    for part in parts:
+        if part.kind is Kind.SIGNATURE and part.name and (member := part.element.getparent()) is not None:
+            by_class[member.getparent()].setdefault(member, ranks.get(part.name, len(ranks)))
+    for members in by_class.values():
+        holes = [root.makeelement(_HOLE) for _ in members]
+        for member, hole in zip(members, holes, strict=True):
+            member.addprevious(hole)
+        for member, hole in zip(sorted(members, key=members.__getitem__), holes, strict=True):
+            hole.addprevious(member)
+    etree.strip_tags(root, _HOLE)
+    places = {element: at for at, element in enumerate(root.iter(*{part.element.tag for part in parts}))}
+    parts.sort(key=lambda part: places[part.element])
 
 
 def _match(chinese: list[Part], english: list[Part]) -> list[Pair]:

@@ -16,6 +16,7 @@ _LEAVES = HEADINGS | {"p", "pre", "tr", "dt", "hr", "caption", "summary"}
 BLOCK_TAGS = _LEAVES | {"colgroup", *_CONTAINERS.split()}
 # Real pages stay far below these. Past them a page is shown whole, not block by block.
 MAX_BLOCKS = 20_000
+MAX_TAGS = 300_000
 MAX_DEPTH = 100
 _TOO_DEEP = etree.XPath("boolean(" + "/".join("*" * MAX_DEPTH) + ")")
 _REFUSED_BY_LXML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -23,13 +24,15 @@ _TEXT = etree.XPath("string()", smart_strings=False)
 
 
 class TooComplexError(Exception):
-    """A page has too many blocks, or nests too deeply, to be compared block by block."""
+    """A page has too many blocks or tags, or nests too deeply, to be compared block by block."""
 
 
 def parse(html: str) -> Element:
     """An element whose content is `html`."""
+    if html.count("<") > MAX_TAGS:
+        raise TooComplexError
     parser = etree.HTMLParser(remove_comments=True, huge_tree=True, encoding="utf-8")
-    page = "<html><body>" + _REFUSED_BY_LXML.sub("\ufffd", html)
+    page = "<html><body>" + _REFUSED_BY_LXML.sub("\N{WORD JOINER}", html)  # just as invisible
     root = etree.fromstring(page.encode(), parser)[0]
     if _TOO_DEEP(root):
         raise TooComplexError
@@ -51,6 +54,18 @@ def classes(element: Element) -> list[str]:
 
 def is_formula(element: Element) -> bool:
     return "math" in classes(element)
+
+
+def picture_address(element: Element) -> str | None:
+    """None unless it is a picture, or what stands in for one that is missing or not loaded."""
+    if element.tag == "img":
+        return element.get("src", "")
+    return element.get("title", "") if element.get("class") in ("remote-picture", "missing-picture") else None
+
+
+def pictures_in(element: Element) -> list[str]:
+    candidates = element.iter("img") if element.tag == "pre" else element.iter("img", "a", "span")
+    return [address for each in candidates if (address := picture_address(each)) is not None]
 
 
 def wrap(element: Element, tag: str) -> Element:
@@ -96,7 +111,7 @@ def _blocks_in(container: Element, holders: set[Element]) -> Iterator[Element]:
 
 
 def _shows_something(elements: Iterable[Element]) -> bool:
-    return any(text_of(each).strip() or next(each.iter("img"), None) is not None for each in elements)
+    return any(text_of(each).strip() or pictures_in(each) for each in elements)
 
 
 def _gathered(container: Element, previous: Element | None, loose: list[Element]) -> Iterator[Element]:

@@ -16,6 +16,7 @@ from builder.compare.blocks import (
     is_formula,
     mark_partners,
     parse,
+    pictures_in,
     serialise,
     text_of,
     wrap,
@@ -27,17 +28,20 @@ from builder.compare.words import (
     Removal,
     copy_of_old,
     link_target,
+    mark_content,
     mark_whole,
     mark_words,
     restore,
 )
 
-_WORD_BUDGET = 400_000  # characters of changed blocks compared by word; later ones are replaced whole
+_WORD_BUDGET = 600_000  # characters of changed blocks compared by word; later ones are replaced whole
+_ELEMENT_COST = 10  # an element takes as long as so many characters
 _READ = 400  # characters of a block by which its new version is recognised
 _ALIKE = 0.45  # the share of them that must agree
 _RUN_BONUS = 0.2  # less will do in the same place
 # Attributes that shift when something else on the page changes. Links are compared apart.
 _INCIDENTAL = re.compile(r' (?:id|data-line|href|rel)="[^"]*"| class="(?:row|field)-(?:odd|even)"')
+_SOFT_BREAK = '<span class="soft-break">\n</span>'
 _FRAMES = frozenset({"ul", "ol", "blockquote", "dd", "table", "thead", "details", "center"})
 _TAG = re.compile(r"<[^<>]*>")
 _LINE_OR_ID = re.compile(r' (?:id|data-line)="[^"]*"')
@@ -118,14 +122,15 @@ def _content(block: Element) -> _Content:
         kind = "formula"
     else:
         kind = "text" if text.strip() else "picture"
-    pictures = tuple(picture.get("src", "") for picture in block.iter("img"))
+    pictures = tuple(pictures_in(block))
     return _Content(kind, text if kind == "pre" else " ".join(text.split()), pictures)
 
 
 def _form(block: Element) -> tuple[object, ...]:
     """Everything about a block that a reader can see, apart from its content."""
     markup = etree.tostring(block, encoding="unicode", with_tail=False)
-    markup = " ".join(_INCIDENTAL.sub("", markup).replace("<span/>", "").split())
+    markup = _INCIDENTAL.sub("", markup).replace("<span/>", "").replace(_SOFT_BREAK, "")
+    markup = " ".join(markup.split())
     frames = [
         each.tag if each.tag in _FRAMES else classes(each)
         for each in block.iterancestors("div", *_FRAMES)
@@ -180,16 +185,17 @@ class _Marks:
         self._lost_cells: list[tuple[Element, Element, Element | None]] = []
 
     def mark_pair(self, old: Element, new: Element) -> None:
+        restyled = _form(old) != _form(new)
         edited = self._mark_cells(old, new) if old.tag == "tr" else self._mark_text(old, new)
-        for block in (old, new):
+        for block in (old, new) if edited or restyled else ():
             block.set("data-changed", "edited" if edited else "restyled")
 
     def _mark_text(self, old: Element, new: Element) -> bool:
-        size = len(text_of(old)) + len(text_of(new)) + sum(1 for block in (old, new) for _ in block.iter())
+        size = sum(len(text_of(block)) + sum(_ELEMENT_COST for _ in block.iter()) for block in (old, new))
         if size > self._budget:
-            mark_whole(old, "del")
-            mark_whole(new, "ins")
-            self._replaced.append((old[0], new[0]))
+            if _content(old) == _content(new):
+                return False
+            self._replaced.append((mark_content(old, "del"), mark_content(new, "ins")))
             return True
         self._budget -= size
         removals = mark_words(old, new)

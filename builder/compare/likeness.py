@@ -9,6 +9,7 @@ from importlib.resources import files
 
 from rapidfuzz.distance import Indel
 
+from builder.compare.blocks import pictures_in
 from builder.compare.outline import Kind, Part
 from builder.compare.sequences import NEVER, Pair
 
@@ -63,8 +64,8 @@ def _clues(part: Part) -> set[str]:
     stems = map(_stem, _WORD.findall(text))
     clues = {_SYNONYMS.get(stem, stem) for stem in stems}
     clues.update(_CHINESE_TERMS[word] for word in _CHINESE_TERM.findall(text))
-    for element in part.element.iter("a", "img"):
-        address = (element.get("href") or element.get("src") or "").partition("#")[0]
+    links = (link.get("href", "").partition("#")[0] for link in part.element.iter("a"))
+    for address in (*links, *pictures_in(part.element)):
         if name := posixpath.splitext(posixpath.basename(address.rstrip("/")))[0]:
             clues.add("/" + name.removesuffix("_cn").removesuffix("_en"))
     return clues

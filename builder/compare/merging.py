@@ -1,12 +1,15 @@
 """Put the blocks that a change removed into the new page, where they used to be."""
 
+from collections import deque
+
 from builder.compare.blocks import Element
 from builder.compare.sequences import Pair
-from builder.compare.words import copy_of_old
+from builder.compare.words import bare_copy, copy_of_old
 
-# Elements that only certain parents may hold, and parents that hold nothing else.
+# Elements that only certain parents may hold, and those parents with what they hold, innermost first.
 _DEPENDENT = frozenset({"li", "dt", "dd", "tr", "thead", "tbody", "tfoot", "caption"})
-_EXCLUSIVE = frozenset({"ul", "ol", "dl", "table", "thead", "tbody", "tfoot"})
+_HOLDERS: dict[str, tuple[str, ...]] = {"ul": ("li",), "ol": ("li",), "dl": ("dd",)}
+_HOLDERS |= dict.fromkeys(("table", "thead", "tbody", "tfoot"), ("td", "tr"))
 
 
 def _parent(element: Element) -> Element:
@@ -18,7 +21,16 @@ def _parent(element: Element) -> Element:
 def _fits_beside(old: Element, new: Element) -> bool:
     if old.tag in _DEPENDENT:
         return _parent(old).tag == _parent(new).tag or old.tag == new.tag
-    return _parent(new).tag not in _EXCLUSIVE
+    return _parent(new).tag not in _HOLDERS
+
+
+def _divides(frame: Element, inside: Element | None, outside: Element | None) -> bool:
+    """Sections split and merge, so the edge of one need not lie between the same blocks as before."""
+
+    def holds(element: Element | None) -> bool:
+        return element is not None and (element is frame or frame in element.iterancestors())
+
+    return holds(inside) and not holds(outside)
 
 
 def insert_removed_blocks(
@@ -27,7 +39,8 @@ def insert_removed_blocks(
     partners = {old[left]: new[right] for left, right in pairs}
     surviving = {ancestor for block in partners for ancestor in block.iterancestors()}
     # For an old element, the new one in which its content ends, and the one in which it starts.
-    ends, starts = dict(partners), dict(partners)
+    ends: dict[Element | None, Element] = dict(partners.items())
+    starts = dict(ends)
     for block, partner in partners.items():
         for ancestor, counterpart in zip(block.iterancestors(), partner.iterancestors(), strict=False):
             if ancestor.tag != counterpart.tag or counterpart is new_root:
@@ -35,10 +48,11 @@ def insert_removed_blocks(
             ends[ancestor] = counterpart
             starts.setdefault(ancestor, counterpart)
 
+    upcoming = deque(partners.values())
     latest: Element | None = None
     for block in old:
         if block in partners:
-            latest = partners[block]
+            latest = upcoming.popleft()
             continue
         removed = block
         while _parent(removed) not in surviving and _parent(removed).tag != "body":
@@ -47,20 +61,21 @@ def insert_removed_blocks(
             continue
         copy = copy_of_old(removed)
         copy.set("data-removed", "")
-        previous, following = removed.getprevious(), removed.getnext()
-        if previous is not None and previous in ends and _fits_beside(removed, ends[previous]):
-            ends[previous].addnext(copy)
-        elif following is not None and following in starts and _fits_beside(removed, starts[following]):
-            starts[following].addprevious(copy)
+        above, below = ends.get(removed.getprevious()), starts.get(removed.getnext())
+        following = next(iter(upcoming), None)
+        if above is not None and _fits_beside(removed, above) and _divides(above, latest, following):
+            above.addnext(copy)
+        elif below is not None and _fits_beside(removed, below) and _divides(below, following, latest):
+            below.addprevious(copy)
         else:
             _insert_after(latest, _with_needed_parents(copy, removed), new_root)
         ends[removed] = latest = copy
 
 
 def _with_needed_parents(copy: Element, original: Element) -> Element:
-    while copy.tag in _DEPENDENT and _parent(original).tag in _EXCLUSIVE:
+    while copy.tag in _DEPENDENT and _parent(original).tag in _HOLDERS:
         original = _parent(original)
-        holder = copy.makeelement(original.tag, {"class": original.get("class", "")})
+        holder = bare_copy(original)
         holder.append(copy)
         copy = holder
     return copy
@@ -71,8 +86,17 @@ def _insert_after(latest: Element | None, element: Element, root: Element) -> No
         root.insert(0, element)
         return
     # Leave whatever `latest` closes, such as the frame of a code block or a note.
-    while _parent(latest) is not root and (
-        _parent(latest).tag in _EXCLUSIVE or (latest.getnext() is None and _parent(latest).tag != "section")
-    ):
+    while _parent(latest) is not root and _parent(latest).tag != "section" and latest.getnext() is None:
         latest = _parent(latest)
-    latest.addnext(element)
+    latest.addnext(_as_child_of(_parent(latest), element))
+
+
+def _as_child_of(parent: Element, element: Element) -> Element:
+    """Amid a list or a table, anything else needs an item or a row of its own."""
+    for tag in _HOLDERS.get(parent.tag, ()):
+        holder = element.makeelement(tag, {"data-removed": ""})
+        if tag == "td":
+            holder.set("colspan", str(len(next(parent.iter("tr"), parent))))
+        holder.append(element)
+        element = holder
+    return element

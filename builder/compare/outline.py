@@ -35,7 +35,7 @@ _ROLES = {label: role for role, labels in _LABELS.items() for label in labels.sp
 _LABEL = re.compile(r"([^\d:：]{2,20})\d{0,2} ?(?:$|[:：] ?(.?))")
 _MEMBER = re.compile(r"(?:property |class )?(?:[A-Za-z_]\w{0,60}\.){0,8}([A-Za-z_]\w{0,80}) ?([(（]|$)", re.A)
 _NAMED_ITEM = re.compile(r"[*\\]{0,4}([A-Za-z_]\w{0,80}) ?(?:[(（:：–—,，-]|$)", re.A)
-_READ = 3000  # characters of a block: its opening tells enough
+_READ = 1500  # characters of a block: its opening tells enough
 
 
 @dataclass(slots=True)

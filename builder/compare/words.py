@@ -1,14 +1,15 @@
 """Mark the words that differ between two versions of one block."""
 
 import re
+import sys
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from copy import deepcopy
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, islice
 from typing import NamedTuple
 
-from builder.compare.blocks import Element, classes, is_formula, text_of
+from builder.compare.blocks import BLOCK_TAGS, Element, is_formula, picture_address, text_of
 from builder.compare.sequences import Pair, common_items, gaps, surely_equal
 
 PLACEHOLDER = "removed-here"  # where the merged page shows removed words; never served
@@ -17,6 +18,9 @@ _WORD = rf"[0-9]+(?:\.[0-9]+)+|[^\W{_UNSPACED}]+|."
 _PROSE_TOKEN = re.compile(rf"[ \t\n]+|{_WORD}", re.S)
 _CODE_TOKEN = re.compile(rf"[ \t]+|{_WORD}", re.S)
 _STYLE_TAGS = frozenset({"b", "strong", "i", "em", "code", "tt", "kbd", "sub", "sup", "u", "s", "cite"})
+# Removed words take copies of the elements around them, which must not multiply a page's size.
+_STYLES_KEPT = 3
+_ATTRIBUTE_KEPT = 200
 _SITE_PREFIX = re.compile(r"^/(?:[^/]+/){1,6}?documentation/docs/")
 _SERIAL_ID = re.compile(r"#id[0-9]+$")
 
@@ -58,19 +62,16 @@ def _tokens(element: Element, style: tuple[str, ...], in_code: bool) -> Iterator
 
     yield from words(element.text, _Slot(element, False))
     for child in element:
-        if child.tag in ("img", "br"):
-            yield _Token(
-                (
-                    f"<{child.tag}>",
-                    (child.get("src"), child.get("width"), child.get("height"), child.get("style"), style),
-                ),
-                child,
-            )
+        if (address := picture_address(child)) is not None:
+            look = child.get("width"), child.get("height"), child.get("style")
+            yield _Token(("<img>", (address, look, style)), child)
+        elif child.tag == "br":
+            yield _Token(("<br>", ()), child)
         elif is_formula(child):
             yield _Token(("<math>", " ".join(text_of(child).split())), child)
         elif child.tag == "a":
-            yield from _tokens(child, (*style, link_target(child)), in_code)
-        elif "linenos" not in classes(child):
+            yield from _tokens(child, (*style, sys.intern(link_target(child))), in_code)
+        elif child.get("class") not in ("linenos", "soft-break"):
             yield from _tokens(child, (*style, child.tag) if child.tag in _STYLE_TAGS else style, in_code)
         yield from words(child.tail, _Slot(child, True))
 
@@ -211,13 +212,25 @@ def _show_changed_targets(old_block: Element, new_block: Element) -> None:
                 link.set("data-target", target)
 
 
+def mark_content(element: Element, tag: str) -> Element:
+    mark = element.makeelement(tag)
+    mark.text, element.text = element.text, None
+    mark.extend(list(element))
+    element.append(mark)
+    return mark
+
+
 def mark_whole(block: Element, tag: str) -> None:
-    for holder in list(block) if block.tag == "tr" else [block]:
-        if holder.tag != "hr":
-            mark = holder.makeelement(tag)
-            mark.text, holder.text = holder.text, None
-            mark.extend(list(holder))
-            holder.append(mark)
+    """Inside a row's cells and their paragraphs, which keeps the table's structure and style."""
+    has_only_blocks = not (block.text or "").strip() and all(
+        child.tag in BLOCK_TAGS and not is_formula(child) and not (child.tail or "").strip()
+        for child in block
+    )
+    if block.tag == "tr" or has_only_blocks:
+        for child in block:
+            mark_whole(child, tag)
+    else:
+        mark_content(block, tag)
 
 
 def copy_of_old(element: Element) -> Element:
@@ -227,6 +240,15 @@ def copy_of_old(element: Element) -> Element:
     for each in copy.iter():
         for name in ("data-line", "data-pair", "id", "name"):
             each.attrib.pop(name, "")
+    return copy
+
+
+def bare_copy(element: Element) -> Element:
+    """An empty element that looks the same."""
+    copy = element.makeelement(element.tag)
+    for name in ("class", "data-target"):
+        if value := element.get(name):
+            copy.set(name, value[:_ATTRIBUTE_KEPT])
     return copy
 
 
@@ -250,15 +272,10 @@ def restore(removal: Removal) -> None:
     copies: dict[Element, Element] = {}
     for mark in removal.marks:
         holder = place
-        for ancestor in reversed(list(_inline_ancestors(mark))):
+        for ancestor in reversed(list(islice(_inline_ancestors(mark), _STYLES_KEPT))):
             if ancestor.tag not in around:
                 if ancestor not in copies:
-                    kept = {
-                        str(name): str(value)
-                        for name, value in ancestor.items()
-                        if name in ("class", "href", "data-target")
-                    }
-                    copies[ancestor] = place.makeelement(ancestor.tag, kept)
+                    copies[ancestor] = bare_copy(ancestor)
                     holder.append(copies[ancestor])
                 holder = copies[ancestor]
         words = copy_of_old(mark)

@@ -153,6 +153,15 @@ def test_methods_are_matched_by_name_and_never_with_a_neighbour(queue):
     assert queue.is_alone("Looks at one element")
 
 
+def test_generated_methods_can_take_the_chinese_order_with_the_undocumented_ones_last(html_of):
+    english = html_of(ENGLISH_CLASS, "page_en.rst")
+    chinese = html_of(CHINESE_CLASS.replace("put(item)\n", "clear(it)\n").replace("clear()\n", "put()\n"))
+    _, reordered = align(chinese, english, reorder_members=True)
+    methods = lxml.html.fromstring(reordered).xpath("//dl[@class='py method']/dt")
+    assert [each.get("id").rpartition(".")[2] for each in methods] == ["clear", "put", "peek"]
+    assert [each.get("data-moved") for each in methods] == [None] * 3
+
+
 def test_only_marks_are_added(html_of, queue):
     assert re.sub(r' data-(pair|alone|moved)="\d*"', "", queue.html[0]) == html_of(CHINESE_CLASS)
 

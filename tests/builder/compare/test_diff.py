@@ -100,6 +100,17 @@ def test_a_changed_picture_shows_both_versions():
     assert result.changes == 1
 
 
+def test_a_picture_that_is_missing_or_not_loaded_still_counts():
+    stand_in = '<span class="missing-picture" title="{}"></span>'.format
+    result = diff(stand_in("a.png"), stand_in("b.png"))
+    assert tree(result.inline).xpath(".//del//@title | .//ins//@title") == ["a.png", "b.png"]
+
+
+def test_moving_a_hidden_break_between_chinese_lines_changes_nothing():
+    wrapped = '<p>{}<span class="soft-break">\n</span>{}</p>'.format
+    assert diff(wrapped("一句话", "分两行"), wrapped("一句", "话分两行")).changes == 0
+
+
 def test_a_changed_link_target_is_shown_but_another_revisions_prefix_is_no_change():
     link = '<p>See <a href="/demo/{}/documentation/docs/zh/{}.html">this</a>.</p>'.format
     assert diff(link("develop", "abs"), link("preview-pr-7", "abs")).changes == 0
@@ -130,6 +141,12 @@ def test_a_removed_section_returns_in_its_place_without_lines_or_ids(html_of):
     for name in ("data-line", "id"):
         assert tree(result.inline).xpath(f".//@{name}") == tree(after).xpath(f".//@{name}")
     assert result.changes == 1
+
+
+def test_removed_blocks_keep_their_order_when_sections_merge_and_lists_join():
+    before = "<section><ul><li>one</li></ul></section><section><p>gone</p></section><ul><li>two</li></ul>"
+    result = diff(before, "<section><ul><li>one</li><li>two</li></ul></section>")
+    assert texts(result.inline, ".//li") == ["one", "gone", "two"]
 
 
 def test_either_side_may_be_empty():

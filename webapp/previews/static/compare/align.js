@@ -9,19 +9,19 @@ const SPACE_AROUND_GAP = 6; // pixels
 /** Levels two articles that stand side by side in one scrolling container. Returns a function that stops. */
 export function level(left, right) {
   const columns = [new Column(left), new Column(right)];
-  const watched = new WeakSet();
+  const sizes = new WeakMap(); // as they were when last levelled, so that levelling does not set itself off
   let frame = 0;
 
-  const observer = new ResizeObserver(() => {
-    frame ||= requestAnimationFrame(arrange);
+  const observer = new ResizeObserver((entries) => {
+    if (entries.some(({ target }) => sizes.get(target) !== sizeOf(target))) frame ||= requestAnimationFrame(arrange);
   });
 
   function arrange() {
     frame = 0;
     levelColumns(columns);
     for (const element of columns.flatMap(({ article }) => [article, ...article.querySelectorAll(BLOCKS)])) {
-      if (!watched.has(element)) observer.observe(element);
-      watched.add(element);
+      if (!sizes.has(element)) observer.observe(element);
+      sizes.set(element, sizeOf(element));
     }
   }
 
@@ -34,6 +34,10 @@ export function level(left, right) {
     cancelAnimationFrame(frame);
     for (const column of columns) column.release();
   };
+}
+
+function sizeOf(element) {
+  return `${element.offsetWidth} ${element.offsetHeight}`;
 }
 
 class Column {
