@@ -85,7 +85,41 @@ if PUBLIC_URL.startswith("https:"):
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
 
+# Accounts
+PRIVATE = env.bool("GALLEY_PRIVATE", False)
+PROXY_COUNT = env.int("GALLEY_PROXY_COUNT", 1 if PUBLIC_URL.startswith("https:") else 0)
+RATE_LIMITS = {  # a minute, for one account or address; 0 is no limit
+    "sign-in": env.int("GALLEY_SIGN_INS_PER_MINUTE", 20),
+    "build": env.int("GALLEY_BUILDS_PER_MINUTE", 600),
+    "render": env.int("GALLEY_RENDERS_PER_MINUTE", 3000),
+    "comment": env.int("GALLEY_COMMENTS_PER_MINUTE", 600),
+}
+AUTH_USER_MODEL = "accounts.User"
+AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{rule}Validator"}
+    for rule in ("MinimumLength", "CommonPassword", "NumericPassword")
+]
+LOGIN_URL = "account_login"
+LOGIN_REDIRECT_URL = "/"
+SESSION_COOKIE_NAME = "galley_session"  # other servers on localhost share its cookies
+SESSION_COOKIE_AGE = 30 * 24 * 3600
+CSRF_FAILURE_VIEW = "webapp.accounts.middleware.refuse_forgery"
+ACCOUNT_ADAPTER = "webapp.accounts.adapters.AccountAdapter"
+ACCOUNT_SIGNUP_FIELDS = ["username*", "password1*", "password2*"]
+ACCOUNT_USERNAME_VALIDATORS = "webapp.accounts.models.NAME_VALIDATORS"
+ACCOUNT_EMAIL_VERIFICATION = "none"
+ACCOUNT_SESSION_REMEMBER = True
+ACCOUNT_RATE_LIMITS = False  # allauth's own count in each process apart
+SOCIALACCOUNT_ADAPTER = "webapp.accounts.adapters.SocialAccountAdapter"
+SOCIALACCOUNT_STORE_TOKENS = False
+SOCIALACCOUNT_QUERY_EMAIL = False
+
 INSTALLED_APPS = [
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.sessions",
+    "django.contrib.messages",
     "django.contrib.staticfiles",
     "ninja",
     "webapp.jobs",
@@ -96,18 +130,27 @@ INSTALLED_APPS = [
     "webapp.drafts",
     "webapp.github",
     "webapp.operations",
+    # After Galley's apps, whose templates replace theirs.
+    "allauth",
+    "allauth.account",
+    "allauth.socialaccount",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "webapp.middleware.content_security_policy",
     "webapp.site.hosts.preview_hosts",
+    "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
     "webapp.middleware.refuse_large_bodies",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "allauth.account.middleware.AccountMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "webapp.middleware.ExplainErrors",
+    "webapp.accounts.middleware.Gate",
 ]
 ROOT_URLCONF = "webapp.urls"
 TEMPLATES = [
@@ -120,6 +163,7 @@ TEMPLATES = [
             "context_processors": [
                 "django.template.context_processors.request",
                 "django.template.context_processors.i18n",
+                "django.contrib.messages.context_processors.messages",
             ],
         },
     }

@@ -1,0 +1,83 @@
+"""Accounts, and the links that make them or lead into them."""
+
+from datetime import timedelta
+from http import HTTPStatus
+
+from allauth.socialaccount.models import SocialAccount
+from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
+from django.db import transaction
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.urls import reverse
+from django.utils import timezone
+
+from webapp.accounts.models import Invitation, Role, User, hashed, new_secret, tidy_name, validate_name
+from webapp.failures import Refusal
+
+INVITATION_LIFE = timedelta(days=7)
+_SESSION_KEY = "invitation"
+
+
+@transaction.atomic
+def ensure_user(typed_name: str, role: str | None = None) -> User:
+    """An account that exists keeps its role unless one is given. Raises ValidationError."""
+    name = tidy_name(typed_name)
+    validate_name(name)
+    user = User.objects.filter(username__iexact=name).first() or User.objects.create_user(name)
+    if role:
+        user.role = role
+        user.save(update_fields=["role"])
+    return user
+
+
+def invite(made_by: User | None, role: str = Role.CONTRIBUTOR, user: User | None = None) -> str:
+    """The path of a new link. It replaces any earlier link into the same account."""
+    secret = new_secret()
+    if user:
+        Invitation.objects.filter(user=user).delete()
+    expires_at = timezone.now() + INVITATION_LIFE
+    Invitation.objects.create(
+        digest=hashed(secret), role=role, user=user, made_by=made_by, expires_at=expires_at
+    )
+    return reverse("join", args=[secret])
+
+
+def open_invitations() -> QuerySet[Invitation]:
+    return Invitation.objects.filter(expires_at__gt=timezone.now()).select_related("user")
+
+
+def spent_link() -> Refusal:
+    return Refusal(
+        HTTPStatus.GONE,
+        "spent-link",
+        "This link has been used, withdrawn or has expired. Ask an admin for a new one.",
+        "此链接已使用、已撤回或已过期，请向管理员索取新链接。",
+    )
+
+
+def spend(invitation: Invitation) -> None:
+    """Of two requests at once, only one deletes the row."""
+    if not Invitation.objects.filter(pk=invitation.pk).delete()[0]:
+        raise spent_link()
+
+
+def hold_invitation(request: HttpRequest, invitation: Invitation) -> None:
+    request.session[_SESSION_KEY] = invitation.digest
+
+
+def held_invitation(request: HttpRequest) -> Invitation | None:
+    digest = request.session.get(_SESSION_KEY)
+    return open_invitations().filter(digest=digest, user=None).first() if digest else None
+
+
+def owner_link() -> str | None:
+    """A sign-in link for the owner, for as long as no admin has another way in."""
+    admins = User.objects.filter(role=Role.ADMIN, is_active=True)
+    with_password = admins.exclude(password__startswith=UNUSABLE_PASSWORD_PREFIX)
+    if with_password.exists() or SocialAccount.objects.filter(user__in=admins).exists():
+        return None
+    owner = admins.filter(is_superuser=True).first()
+    if owner is None:
+        name = f"owner-{new_secret()[:6]}" if User.objects.filter(username__iexact="owner") else "owner"
+        owner = User.objects.create_user(name, role=Role.ADMIN, is_superuser=True)
+    return invite(None, user=owner)

@@ -1,0 +1,160 @@
+"""One's own account, the admin's list of people, and the ways in that allauth does not have."""
+
+from functools import wraps
+from typing import Any
+
+from allauth.account.adapter import get_adapter
+from allauth.socialaccount.adapter import get_adapter as get_social_adapter
+from django.conf import settings
+from django.contrib import auth, messages
+from django.core.exceptions import ValidationError
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
+
+from builder.errors import InputError
+from webapp.accounts import people
+from webapp.accounts.access import forbidden, signed_in, visitor, with_role
+from webapp.accounts.limits import limit
+from webapp.accounts.models import Invitation, Role, User, hashed, role_name, tidy_name
+from webapp.accounts.tokens import issue_token
+from webapp.wording import say
+
+
+def rate_limited(view: Any) -> Any:
+    @wraps(view)
+    def limited(request: HttpRequest, **arguments: Any) -> HttpResponse:
+        if request.method == "POST":
+            limit(request, "sign-in")
+        return view(request, **arguments)
+
+    return limited
+
+
+def needs_github(view: Any) -> Any:
+    @wraps(view)
+    def checked(request: HttpRequest) -> HttpResponse:
+        if not get_social_adapter().list_apps(request, "github"):
+            raise Http404
+        return view(request)
+
+    return checked
+
+
+@never_cache
+@require_http_methods(["GET", "POST"])
+def join(request: HttpRequest, secret: str) -> HttpResponse:
+    invitation = people.open_invitations().filter(digest=hashed(secret)).first()
+    if invitation is None or (invitation.user and not invitation.user.is_active):
+        raise people.spent_link()
+    if invitation.user is None and not visitor(request):
+        people.hold_invitation(request, invitation)
+        return redirect("account_signup")
+    # Chat programs fetch the links that people send, which must not spend them.
+    if request.method == "GET" and invitation.made_by_id:
+        return render(request, "accounts/join.html", {"invitation": invitation})
+    people.spend(invitation)
+    if user := invitation.user:
+        user.set_unusable_password()  # whoever needs a link has no password, or has forgotten it
+        user.save(update_fields=["password"])
+        auth.login(request, user)
+    elif not (user := signed_in(request)).has_role(invitation.role):
+        User.objects.filter(pk=user.pk).update(role=invitation.role)
+    return redirect("account")
+
+
+@never_cache
+def _account_page(request: HttpRequest, **extra: object) -> HttpResponse:
+    return render(request, "accounts/account.html", {"tokens": signed_in(request).api_tokens.all(), **extra})
+
+
+@require_safe
+def account(request: HttpRequest) -> HttpResponse:
+    return _account_page(request)
+
+
+@require_POST
+def rename(request: HttpRequest) -> HttpResponse:
+    user, name = signed_in(request), tidy_name(request.POST.get("name", ""))
+    try:
+        user.username = get_adapter().clean_username(name, shallow=name.lower() == user.username.lower())
+    except ValidationError as error:
+        messages.error(request, error.messages[0])
+    else:
+        user.save(update_fields=["username"])
+        messages.success(request, say("Your name is saved.", "名字已保存。"))
+    return redirect("account")
+
+
+@require_POST
+def create_token(request: HttpRequest) -> HttpResponse:
+    user, label = signed_in(request), tidy_name(request.POST.get("label", ""))
+    if len(label) > 100 or not label.isprintable():
+        raise InputError(
+            "bad-label", "A label is up to 100 visible characters.", "备注最多为 100 个可见字符。"
+        )
+    limit(request, "sign-in")
+    return _account_page(request, new_token=issue_token(user, label))
+
+
+@require_POST
+def revoke_token(request: HttpRequest, token_id: int) -> HttpResponse:
+    get_object_or_404(signed_in(request).api_tokens, pk=token_id).delete()
+    return redirect("account")
+
+
+@never_cache
+def _people_page(request: HttpRequest, link: str = "", **extra: object) -> HttpResponse:
+    context = {
+        "people": User.objects.order_by("-is_active", "username"),
+        "invitations": people.open_invitations(),
+        "roles": [(role, role_name(role)) for role in Role.values],
+        "link": link
+        and (settings.PUBLIC_URL + link if settings.PUBLIC_URL else request.build_absolute_uri(link)),
+    }
+    return render(request, "accounts/people.html", context | extra)
+
+
+@require_safe
+def list_people(request: HttpRequest) -> HttpResponse:
+    with_role(request, Role.ADMIN)
+    return _people_page(request)
+
+
+def _posted_role(request: HttpRequest) -> str:
+    if (role := request.POST.get("role", "")) not in Role.values:
+        raise InputError(
+            "bad-role", "Choose contributor, reviewer or admin.", "请选择贡献者、评审者或管理员。"
+        )
+    return role
+
+
+@require_POST
+def invite(request: HttpRequest) -> HttpResponse:
+    return _people_page(request, people.invite(with_role(request, Role.ADMIN), _posted_role(request)))
+
+
+@require_POST
+def withdraw_invitation(request: HttpRequest, invitation_id: int) -> HttpResponse:
+    with_role(request, Role.ADMIN)
+    Invitation.objects.filter(pk=invitation_id).delete()
+    return redirect("people")
+
+
+@require_POST
+def change_person(request: HttpRequest, user_id: int) -> HttpResponse:
+    admin = with_role(request, Role.ADMIN)
+    person, action = get_object_or_404(User, pk=user_id), request.POST.get("action")
+    if person == admin:  # so an admin always remains
+        raise forbidden("Ask another admin to change your own account.", "请让另一位管理员修改你的账号。")
+    if action == "link":
+        return _people_page(request, people.invite(admin, user=person), linked=person)
+    if action in ("suspend", "restore"):
+        person.is_active = action == "restore"
+    else:
+        person.role = _posted_role(request)
+    person.save(update_fields=["role", "is_active"])
+    if not (person.is_active and person.is_admin):
+        Invitation.objects.filter(made_by=person).delete()
+    return redirect("people")
