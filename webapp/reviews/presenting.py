@@ -1,0 +1,114 @@
+"""Threads and reviews as JSON, in a number of queries that does not grow with them."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from webapp.accounts.models import User
+from webapp.previews.models import Revision
+from webapp.reviews.models import Comment, Placement, Review, Thread, Written
+from webapp.reviews.placing import placements
+
+Json = dict[str, Any]
+CommentFields = Callable[[Revision, Sequence[Comment], User | None], Mapping[int, Json]]
+_comment_fields: list[CommentFields] = []
+
+
+def comment_fields(function: CommentFields) -> CommentFields:
+    """Lets another app add to comments' JSON: `function(revision, comments, viewer)` gives fields by id.
+
+    It is called once for all the comments. When its answer changes, `Activity.note` tells the open pages.
+    """
+    _comment_fields.append(function)
+    return function
+
+
+def may_delete(comment: Comment, viewer: User | None) -> bool:
+    return comment.is_by(viewer) or bool(viewer and viewer.is_admin)
+
+
+def may_resolve(comments: Sequence[Comment], viewer: User | None) -> bool:
+    return bool(viewer and viewer.can_review) or any(each.is_by(viewer) for each in comments)
+
+
+def _written_json(written: Written) -> Json:
+    return {
+        "id": written.pk,
+        "author": written.author,
+        "origin": written.origin,
+        "body": written.body,
+        "html": written.html,
+        "created_at": written.created_at,
+    }
+
+
+def review_json(review: Review) -> Json:
+    return _written_json(review) | {"verdict": review.verdict, "revision": review.revision.head}
+
+
+def _comment_json(comment: Comment, viewer: User | None) -> Json:
+    return _written_json(comment) | {
+        "suggestion": comment.suggestion,
+        "replaces": None if comment.suggestion is None else comment.replaces,
+        "edited_at": comment.edited_at,
+        "review": comment.review_id,
+        "can_edit": comment.is_by(viewer),
+        "can_delete": may_delete(comment, viewer),
+    }
+
+
+def _thread_json(thread: Thread, place: Placement, head: str) -> Json:
+    made_on = {
+        "path": thread.path,
+        "line": thread.line,
+        "end_line": thread.end_line,
+        "source": thread.excerpt,
+    }
+    return {
+        "id": thread.pk,
+        "path": place.path,
+        "line": place.line,
+        "end_line": place.end_line,
+        "quote": thread.quote,
+        "outdated": place.outdated,
+        "resolved": thread.resolved,
+        "resolved_by": thread.resolved_by or None,
+        "side": thread.side,
+        "page": place.page,
+        "prefix": thread.prefix,
+        "source": None if place.gone else place.excerpt,
+        "docstring": place.docstring,
+        "rule": thread.rule or None,
+        "original": made_on | {"revision": head},
+    }
+
+
+def threads_json(
+    revision: Revision, viewer: User | None, address: str, only: int | None = None
+) -> list[Json]:
+    """The preview's threads, or `only` one, placed on `revision`. `address` is the workspace's."""
+    wanted = Thread.objects.filter(preview=revision.preview_id, **({"pk": only} if only else {}))
+    threads = list(wanted)
+    placed = placements(revision, threads)
+    heads = dict(Revision.objects.filter(preview=revision.preview_id).values_list("pk", "head"))
+    comments = list(Comment.objects.filter(thread__in=wanted).select_related("user"))
+    by_id = {thread.pk: thread for thread in threads}
+    comments = [comment for comment in comments if comment.thread_id in by_id]
+    of_thread, drawn = defaultdict(list), {}
+    for comment in comments:
+        comment.thread = by_id[comment.thread_id]
+        of_thread[comment.thread_id].append(comment)
+        drawn[comment.pk] = _comment_json(comment, viewer)
+    for function in _comment_fields:
+        for comment_id, fields in function(revision, comments, viewer).items():
+            drawn[comment_id] |= fields
+    return [
+        _thread_json(thread, placed[thread.pk], heads[thread.revision_id])
+        | {
+            "url": f"{address}#thread-{thread.pk}",
+            "can_resolve": may_resolve(of_thread[thread.pk], viewer),
+            "comments": [drawn[comment.pk] for comment in of_thread[thread.pk]],
+        }
+        for thread in threads
+        if thread.pk in placed and of_thread[thread.pk]
+    ]

@@ -1,0 +1,36 @@
+"""What people write in a review: checked on the way in, and drawn from Markdown."""
+
+import re
+
+import nh3
+from markdown_it import MarkdownIt
+
+from builder.errors import InputError
+
+LONGEST_TEXT = 65_536  # GitHub's own limit, so that whatever is written there fits here
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+# A picture would be a request to another site, so it is left as a link.
+_MARKDOWN = MarkdownIt("js-default", {"breaks": True, "maxNesting": 20}).disable("image")
+
+
+def checked_text(typed: str) -> str:
+    if len(typed) > LONGEST_TEXT:
+        raise InputError(
+            "too-large",
+            f"A comment is limited to {LONGEST_TEXT:,} characters.",
+            f"评论不能超过 {LONGEST_TEXT:,} 个字符。",
+        )
+    if found := _UNSTORABLE.search(typed):
+        code = f"U+{ord(found[0]):04X}"
+        raise InputError(
+            "bad-text", f"The text holds {code}, which is no character.", f"文本中含有无效字符 {code}。"
+        )
+    return typed.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def checked_body(typed: str) -> str:
+    return checked_text(typed).strip("\n").rstrip()
+
+
+def as_html(body: str) -> str:
+    return nh3.clean(_MARKDOWN.render(body), link_rel="nofollow noopener noreferrer")

@@ -1,0 +1,114 @@
+"""One person's way through a change: pages viewed, what is new since last time, and the verdict."""
+
+from dataclasses import dataclass
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, Q
+
+from builder.errors import InputError
+from builder.messages import Message
+from builder.sources.changes import ChangeKind
+from webapp.accounts.models import User
+from webapp.previews.models import Preview, Revision
+from webapp.reviews import signals
+from webapp.reviews.models import GALLEY, Activity, Comment, Review, Verdict, Viewed
+from webapp.reviews.prose import as_html, checked_body
+from webapp.reviews.threads import Author, authorship
+
+_WAITING_SHOWN = 20
+_REPLIED = Message("New replies", "有新回复")
+_PUSHED = Message("Changed since you looked", "你看过之后有更新")
+_UNFINISHED = Message("Finish your review", "评审尚未完成")
+_UNREVIEWED = Message("Not reviewed yet", "尚无人评审")
+
+
+@transaction.atomic
+def submit_review(
+    revision: Revision, author: Author, verdict: str, body: str = "", *, origin: str = GALLEY
+) -> Review:
+    """It takes in the comments that its author has written here since their last review."""
+    body = checked_body(body)
+    unsent = Comment.objects.filter(
+        thread__preview=revision.preview_id, review=None, **authorship(author, origin)
+    )
+    if verdict != Verdict.APPROVE and not body and origin == GALLEY and not unsent.exists():
+        raise InputError(
+            "empty-review",
+            "Write a summary, or comment on the text first.",
+            "请填写总结，或先在正文中添加评论。",
+        )
+    review = Review.objects.create(
+        preview=revision.preview,
+        revision=revision,
+        verdict=verdict,
+        body=body,
+        html=as_html(body),
+        **authorship(author, origin),
+    )
+    unsent.update(review=review)
+    Activity.note(revision.preview_id)
+    signals.review_submitted.send(Review, review=review, origin=origin)
+    return review
+
+
+def _contents(revision: Revision) -> dict[str, str]:
+    """For each page, a value that changes when what it shows may have."""
+    return {
+        path: f"{revision.head if kind == ChangeKind.AFFECTED else blob} {revision.code_commit}"
+        for path, kind, blob in revision.pages.values_list("path", "kind", "blob")
+    }
+
+
+@transaction.atomic
+def set_viewed(revision: Revision, user: User, path: str, viewed: bool) -> None:
+    if (content := _contents(revision).get(path)) is None:
+        raise InputError("not-found", f"{path} is not a page of this change.", f"{path} 不是此变更中的页面。")
+    mark = {"user": user, "preview": revision.preview, "path": path}
+    if viewed:
+        Viewed.objects.update_or_create(defaults={"content": content}, **mark)
+    else:
+        Viewed.objects.filter(**mark).delete()
+    Activity.note(revision.preview_id)
+
+
+def viewed_pages(revision: Revision, user: User) -> list[str]:
+    marks = dict(Viewed.objects.filter(user=user, preview=revision.preview_id).values_list("path", "content"))
+    return [path for path, content in _contents(revision).items() if marks.get(path) == content]
+
+
+def pages_changed_between(earlier: Revision, later: Revision) -> list[str]:
+    """Also a page that the change no longer touches."""
+    before, now = _contents(earlier), _contents(later)
+    return [path for path in now | before if before.get(path) != now.get(path)]
+
+
+@dataclass(frozen=True)
+class Waiting:
+    preview: Preview
+    reason: Message
+
+
+def waiting_for(user: User) -> list[Waiting]:
+    """Open pull requests in which it is this person's turn, and for a reviewer those that nobody has taken."""
+    comments = Comment.objects.filter(user=user, thread__preview=OuterRef("pk"))
+    reviews = Review.objects.filter(preview=OuterRef("pk"))
+    answers = Comment.objects.filter(thread=OuterRef("thread"), pk__gt=OuterRef("pk"))
+    my_last_words = comments.filter(~Exists(answers.filter(user=user)), thread__resolved=False)
+    previews = Preview.objects.filter(pr__isnull=False, closed=False, current__isnull=False).annotate(
+        replied=Exists(my_last_words.filter(Exists(answers))),
+        took_part=Exists(comments) | Exists(reviews.filter(user=user)),
+        reviewed_now=Exists(reviews.filter(user=user, revision=OuterRef("current"))),
+        commented_now=Exists(comments.filter(revision=OuterRef("current"))),
+        reviewed=Exists(reviews),
+    )
+    turns = [
+        (Q(replied=True), _REPLIED),
+        (Q(took_part=True, reviewed_now=False, commented_now=False), _PUSHED),
+    ]
+    if user.can_review:
+        turns += [(Q(commented_now=True, reviewed_now=False), _UNFINISHED), (Q(reviewed=False), _UNREVIEWED)]
+    waiting: dict[int, Waiting] = {}
+    for turn, reason in turns:
+        for preview in previews.filter(turn).select_related("project").order_by("-asked_at")[:_WAITING_SHOWN]:
+            waiting.setdefault(preview.pk, Waiting(preview, reason))
+    return list(waiting.values())[:_WAITING_SHOWN]

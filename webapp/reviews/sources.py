@@ -1,0 +1,85 @@
+"""The text that comments point into: a file of a revision, or the English made from a docstring."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeVar
+
+from builder.apidoc.english import english_page
+from builder.errors import InputError
+from builder.site import Site
+from webapp.jobs.models import INTERACTIVE
+from webapp.jobs.queue import JobKind, job
+from webapp.previews.models import Revision
+from webapp.previews.site_ref import SiteRef
+from webapp.previews.workbench import workbench
+from webapp.reviews.models import Side
+
+Request = TypeVar("Request")
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Document:
+    path: str
+    page: str
+    text: str
+    docstring_file: str = ""
+    docstring_lines: tuple[int, ...] = ()  # for each line of `text`
+    docstring_origin: str = ""
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return self.text.removesuffix("\n").split("\n")
+
+    def check_lines(self, line: int, end_line: int) -> None:
+        if not 1 <= line <= end_line <= len(self.lines):
+            asked = str(line) if line == end_line else f"{line}–{end_line}"
+            raise InputError(
+                "bad-line",
+                f"{self.path} has lines 1–{len(self.lines)}, and no line {asked}.",
+                f"{self.path} 只有第 1–{len(self.lines)} 行，没有第 {asked} 行。",
+            )
+
+    def excerpt(self, line: int, end_line: int) -> str:
+        return "\n".join(self.lines[line - 1 : end_line])
+
+    def docstring(self, line: int, end_line: int) -> dict[str, Any] | None:
+        if not (lines := self.docstring_lines[line - 1 : end_line]):
+            return None
+        place = {"file": self.docstring_file, "line": min(lines), "end_line": max(lines)}
+        return place | {"origin": self.docstring_origin}
+
+
+def open_document(site: Site, path: str) -> Document:
+    """Raises InputError if there is no such text."""
+    if path not in site.snapshot.files:
+        for generated in site.index("en").generated.values():
+            if generated.path == path and (english := english_page(site, generated.api_name)).rst:
+                place = (english.file, english.lines, english.origin)
+                return Document(path, generated.chinese_path, english.rst, *place)
+    # PostgreSQL stores no NUL.
+    return Document(path, path, site.source(path).text.replace("\0", "\ufffd"))
+
+
+def site_of(revision: Revision, side: str) -> SiteRef:
+    return revision.base_ref if side == Side.BASE else revision.site_ref
+
+
+@dataclass(frozen=True)
+class Read:
+    site: SiteRef
+    path: str
+
+
+@job(INTERACTIVE)
+def read_document(request: Read) -> Document:
+    return open_document(workbench(request.site.project_id).site(request.site), request.path)
+
+
+def run(kind: JobKind[Request, Result], request: Request, in_worker: bool) -> Result:
+    """A job does the work itself: if every thread waited for another, none would be left to do it."""
+    return kind.function(request) if in_worker else kind.call(request, seconds=60)
+
+
+def document_at(revision: Revision, path: str, side: str = Side.HEAD, in_worker: bool = False) -> Document:
+    return run(read_document, Read(site_of(revision, side), path), in_worker)
