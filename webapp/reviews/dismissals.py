@@ -3,9 +3,9 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from os.path import commonprefix
 
 from django.db import transaction
+from rapidfuzz.distance import Postfix, Prefix
 
 from builder.errors import InputError
 from builder.findings import Finding
@@ -73,9 +73,9 @@ def _likeness(dismissal: Dismissal, finding: Finding, line: str) -> int:
     was, now, length = dismissal.column - 1, finding.column - 1, len(dismissal.quote)
     # The line breaks let the start and the end of a line count as context.
     edge = "\n" * _CONTEXT
-    before = commonprefix([dismissal.excerpt[:was].lstrip()[::-1] + edge, line[:now].lstrip()[::-1] + edge])
-    after = commonprefix([dismissal.excerpt[was + length :] + edge, line[now + length :] + edge])
-    return len(before) + len(after) if max(len(before), len(after)) >= _CONTEXT else 0
+    before = Postfix.similarity(edge + dismissal.excerpt[:was].lstrip(), edge + line[:now].lstrip())
+    after = Prefix.similarity(dismissal.excerpt[was + length :] + edge, line[now + length :] + edge)
+    return before + after if max(before, after) >= _CONTEXT else 0
 
 
 def dismissed_findings(revision: Revision, in_worker: bool = False) -> list[tuple[Finding, Dismissal]]:

@@ -4,10 +4,12 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+from builder.findings import Finding
 from webapp.accounts.models import User
-from webapp.previews.models import Revision
-from webapp.reviews.models import Comment, Placement, Review, Thread, Written
+from webapp.previews.models import Preview, Revision
+from webapp.reviews.models import Comment, Dismissal, Placement, Review, Thread, Written
 from webapp.reviews.placing import placements
+from webapp.wording import language
 
 Json = dict[str, Any]
 CommentFields = Callable[[Revision, Sequence[Comment], User | None], Mapping[int, Json]]
@@ -44,6 +46,16 @@ def _written_json(written: Written) -> Json:
 
 def review_json(review: Review) -> Json:
     return _written_json(review) | {"verdict": review.verdict, "revision": review.revision.head}
+
+
+def reviews_json(preview: Preview) -> list[Json]:
+    reviews = preview.reviews.select_related("user", "revision")
+    return [review_json(review) for review in reviews.defer("revision__stored_findings", "revision__overlay")]
+
+
+def dismissal_json(finding: Finding, dismissal: Dismissal) -> Json:
+    facts = {"id": dismissal.pk, "reason": dismissal.reason, "author": dismissal.user.username}
+    return finding.as_json(language()) | facts
 
 
 def _comment_json(comment: Comment, viewer: User | None) -> Json:

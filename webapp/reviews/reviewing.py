@@ -89,7 +89,7 @@ class Waiting:
 
 
 def waiting_for(user: User) -> list[Waiting]:
-    """Open pull requests in which it is this person's turn, and for a reviewer those that nobody has taken."""
+    """Open pull requests where it is this person's turn and, for a reviewer, those nobody has taken."""
     comments = Comment.objects.filter(user=user, thread__preview=OuterRef("pk"))
     reviews = Review.objects.filter(preview=OuterRef("pk"))
     answers = Comment.objects.filter(thread=OuterRef("thread"), pk__gt=OuterRef("pk"))

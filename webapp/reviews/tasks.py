@@ -1,5 +1,5 @@
-"""Imported by workers, so that they know these jobs."""
+"""Importing these defines the app's jobs in a worker."""
 
-from webapp.reviews import placing, sources
+from webapp.reviews import placing, sources, suggestions
 
-__all__ = ["placing", "sources"]
+__all__ = ["placing", "sources", "suggestions"]

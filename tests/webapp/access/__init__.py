@@ -1,8 +1,8 @@
 """Who may use which route. Each module here lists one app's in `ROUTES`, and test_access.py tries them all.
 
-The test runs in one process, with jobs run on the spot, and undoes each try. Every try starts from a `world`:
+The test runs in one process, with jobs run on the spot, and undoes each try. Each starts from a `world`:
 `project` (paddle), `preview` (PR 1, ready), `path` (its one changed page), `docs` (the Repo), `users` (by
-actor) and `settings`. A module's `prepare(world)` adds what its routes need, as the work of `users["author"]`.
+actor) and `settings`. A module's `prepare(world)` adds what its routes need, made by `users["author"]`.
 """
 
 from dataclasses import dataclass

@@ -1,0 +1,43 @@
+"""What the parts of a request's address stand for."""
+
+import re
+from http import HTTPStatus
+
+from django.http import Http404, HttpRequest
+from django.shortcuts import get_object_or_404
+
+from webapp.accounts.access import signed_in
+from webapp.accounts.limits import limit
+from webapp.accounts.models import User
+from webapp.failures import Refusal
+from webapp.previews.models import Preview, Revision
+
+
+def find_preview(key: str) -> Preview:
+    previews = Preview.objects.select_related("project", "current")
+    if re.fullmatch("[0-9]{1,18}", key):
+        return get_object_or_404(previews, pk=key, pr__isnull=False)
+    if re.fullmatch("[0-9a-f]{20}", key):
+        return get_object_or_404(previews, token=key)
+    raise Http404
+
+
+def find_revision(preview: Preview, head: str | None = None) -> Revision:
+    """The current one, unless the reader names the one that they have open."""
+    if head and not re.fullmatch("[0-9a-f]{7,64}", head):
+        raise Http404
+    revision = preview.current
+    if head and not (revision and revision.head.startswith(head)):
+        revision = get_object_or_404(preview.revisions.filter(head__startswith=head)[:1])
+    if revision is None:
+        raise Refusal(
+            HTTPStatus.CONFLICT, "not-built", "This preview has not been built yet.", "此预览尚未构建完成。"
+        )
+    revision.preview = preview
+    return revision
+
+
+def writer(request: HttpRequest) -> User:
+    user = signed_in(request)
+    limit(request, "comment")
+    return user

@@ -1,0 +1,188 @@
+from http import HTTPStatus
+from typing import Annotated, Any
+
+from django.http import Http404, HttpRequest
+from django.shortcuts import get_object_or_404
+from ninja import Router, Schema, Status
+from pydantic import Field, StrictInt
+
+from builder.pasting import checked_page_path
+from webapp.accounts.access import forbidden, signed_in, visitor
+from webapp.accounts.models import User
+from webapp.previews.api import absolute
+from webapp.previews.models import Preview, Revision
+from webapp.reviews import threads
+from webapp.reviews.api.lookup import find_preview, find_revision, writer
+from webapp.reviews.locating import Selection, locate
+from webapp.reviews.models import Comment, Side, Thread
+from webapp.reviews.placing import placements
+from webapp.reviews.presenting import Json, may_delete, may_resolve, threads_json
+from webapp.reviews.prose import checked_text
+from webapp.reviews.sources import document_at
+from webapp.reviews.suggestions import Suggested, render_suggestion
+
+router = Router()
+_CREATED = HTTPStatus.CREATED.value
+Word = Annotated[str, Field(pattern=r"^[\w.-]{0,64}$")]
+
+
+class CommentRequest(Schema):
+    body: str = ""
+    suggestion: str | None = None
+    revision: str | None = None
+    nonce: Word = ""
+
+    @property
+    def remark(self) -> threads.Remark:
+        return threads.Remark(self.body, self.suggestion, self.nonce)
+
+
+class Pointing(Schema):
+    path: str
+    line: StrictInt
+    end_line: StrictInt | None = None
+    quote: str | None = None
+    prefix: str = ""
+    side: Side = Side.HEAD
+    revision: str | None = None
+
+    @property
+    def target(self) -> threads.Target:
+        path = checked_page_path(self.path)
+        return threads.Target(path, self.line, self.end_line, self.quote or "", self.prefix, self.side)
+
+
+class ThreadRequest(Pointing, CommentRequest):
+    rule: Word = ""
+
+
+class LocateRequest(Pointing):
+    next_line: StrictInt | None = None
+
+
+class ResolveRequest(Schema):
+    resolved: bool
+    revision: str | None = None
+
+
+def _drawn(request: HttpRequest, revision: Revision, only: int | None = None) -> list[Json]:
+    address = absolute(request, revision.preview.get_absolute_url())
+    return threads_json(revision, visitor(request), address, only)
+
+
+def _thread_json(request: HttpRequest, revision: Revision, thread_id: int) -> Json:
+    if found := _drawn(request, revision, thread_id):
+        return found[0]
+    raise Http404
+
+
+def _thread(preview: Preview, thread_id: int) -> Thread:
+    thread = get_object_or_404(Thread, preview=preview, pk=thread_id)
+    thread.preview = preview
+    return thread
+
+
+def _comment(preview: Preview, comment_id: int) -> Comment:
+    comments = Comment.objects.select_related("thread__preview", "revision__preview__project")
+    return get_object_or_404(comments, thread__preview=preview, pk=comment_id)
+
+
+def _already_stored(preview: Preview, user: User, body: CommentRequest) -> Comment | None:
+    """The answer to an earlier try was lost, and its text may have been edited since."""
+    same = Comment.objects.filter(thread__preview=preview, user=user, nonce=body.nonce)
+    if comment := same.first() if body.nonce else None:
+        threads.edit_comment(comment, body.remark)
+    return comment
+
+
+@router.get("/{key}/threads")
+def list_threads(request: HttpRequest, key: str, revision: str | None = None) -> list[dict[str, Any]]:
+    """Every thread, placed on the current revision."""
+    preview = find_preview(key)
+    return _drawn(request, find_revision(preview, revision)) if preview.current else []
+
+
+@router.post("/{key}/threads", response={_CREATED: Json})
+def start_thread(request: HttpRequest, key: str, body: ThreadRequest) -> Status[Json]:
+    """A `suggestion` replaces the whole lines from `line` to `end_line`."""
+    user, preview = writer(request), find_preview(key)
+    revision = find_revision(preview, body.revision)
+    comment = _already_stored(preview, user, body) or threads.start_thread(
+        revision, body.target, user, body.remark, rule=body.rule
+    )
+    return Status(_CREATED, _thread_json(request, revision, comment.thread_id))
+
+
+@router.patch("/{key}/threads/{int:thread_id}")
+def resolve_thread(request: HttpRequest, key: str, thread_id: int, body: ResolveRequest) -> Json:
+    """Resolve or reopen."""
+    user, preview = writer(request), find_preview(key)
+    thread, revision = _thread(preview, thread_id), find_revision(preview, body.revision)
+    if not may_resolve(list(thread.comments.all()), user):
+        raise forbidden(
+            "Only a reviewer, or someone who has written in this thread, can resolve or reopen it.",
+            "只有评审者或参与此讨论的人可以解决或重新打开它。",
+        )
+    threads.set_resolved(thread, body.resolved, user)
+    return _thread_json(request, revision, thread_id)
+
+
+@router.post("/{key}/threads/{int:thread_id}/comments", response={_CREATED: Json})
+def reply(request: HttpRequest, key: str, thread_id: int, body: CommentRequest) -> Status[Json]:
+    """Answers with the whole thread."""
+    user, preview = writer(request), find_preview(key)
+    thread, revision = _thread(preview, thread_id), find_revision(preview, body.revision)
+    if not _already_stored(preview, user, body):
+        threads.reply(thread, user, body.remark, revision=revision)
+    return Status(_CREATED, _thread_json(request, revision, thread_id))
+
+
+@router.patch("/{key}/comments/{int:comment_id}")
+def edit_comment(request: HttpRequest, key: str, comment_id: int, body: CommentRequest) -> Json:
+    """Changes the fields that are given, and answers with the whole thread."""
+    user, preview = writer(request), find_preview(key)
+    comment, revision = _comment(preview, comment_id), find_revision(preview, body.revision)
+    if not comment.is_by(user):
+        raise forbidden("Only its author can edit a comment.", "只有作者本人可以编辑评论。")
+    fields = {"body": comment.body, "suggestion": comment.suggestion} | body.model_dump(exclude_unset=True)
+    threads.edit_comment(comment, threads.Remark(fields["body"], fields["suggestion"]))
+    return _thread_json(request, revision, comment.thread_id)
+
+
+@router.delete("/{key}/comments/{int:comment_id}", response={HTTPStatus.NO_CONTENT.value: None})
+def delete_comment(request: HttpRequest, key: str, comment_id: int) -> Status[None]:
+    user, comment = writer(request), _comment(find_preview(key), comment_id)
+    if not may_delete(comment, user):
+        raise forbidden(
+            "Only its author or an admin can delete a comment.", "只有作者本人或管理员可以删除评论。"
+        )
+    threads.delete_comment(comment, user)
+    return Status(HTTPStatus.NO_CONTENT.value, None)
+
+
+@router.get("/{key}/comments/{int:comment_id}/rendered")
+def rendered_suggestion(request: HttpRequest, key: str, comment_id: int) -> dict[str, str]:
+    """The blocks of the page that a suggestion changes."""
+    comment = _comment(find_preview(key), comment_id)
+    revision = comment.revision
+    place = placements(revision, [comment.thread]).get(comment.thread_id)
+    if comment.suggestion is None or place is None:
+        raise Http404
+    suggested = Suggested(
+        revision.site_ref, revision.site_path, place.path, place.line, place.end_line, comment.suggestion
+    )
+    return {"html": render_suggestion.call(suggested, retry=False)}
+
+
+@router.post("/{key}/locate")
+def locate_selection(request: HttpRequest, key: str, body: LocateRequest) -> Json:
+    """The source lines of text selected on the page. The request's lines are its blocks' `data-line`."""
+    signed_in(request)
+    target = body.target
+    document = document_at(find_revision(find_preview(key), body.revision), target.path, target.side)
+    last_block = target.end_line or target.line
+    document.check_lines(target.line, last_block)
+    selection = Selection(target.line, last_block, body.next_line, checked_text(target.quote), target.prefix)
+    lines = locate(document.lines, selection)
+    place = {"line": lines[0], "end_line": lines[1], "source": document.excerpt(*lines)}
+    return place | {"docstring": document.docstring(*lines)}

@@ -1,0 +1,67 @@
+"""A suggested replacement as the reader would see it."""
+
+from dataclasses import dataclass, replace
+
+from lxml import html
+
+from builder.checking import page_at
+from builder.compare.diff import diff
+from builder.errors import InputError
+from builder.pages import PageInput
+from builder.render.protocol import Work
+from builder.text import Source
+from webapp.jobs.models import INTERACTIVE
+from webapp.jobs.queue import job
+from webapp.previews.panes import pane_of
+from webapp.previews.site_ref import SiteRef
+from webapp.previews.workbench import workbench
+from webapp.reviews.sources import open_document
+
+_MOST_BLOCKS = 30
+
+
+@dataclass(frozen=True)
+class Suggested:
+    site: SiteRef
+    site_path: str
+    path: str
+    line: int
+    end_line: int
+    text: str
+
+
+def _changed_blocks(inline: str) -> str:
+    """Without ids and line numbers, which belong to the page beside which it is shown."""
+    root = html.fragment_fromstring(inline, create_parent="div")
+    for element in root.iter("*"):
+        for name in ("id", "data-line", "data-pair", "data-alone", "data-change"):
+            element.attrib.pop(name, None)
+    blocks = root.xpath(".//*[@data-changed][not(ancestor::*[@data-changed])]")[:_MOST_BLOCKS]
+    frames = {"tr": "<table>{}</table>", "li": "<ul>{}</ul>", "dt": "<dl>{}</dl>", "dd": "<dl>{}</dl>"}
+    return "".join(
+        frames.get(block.tag, "{}").format(html.tostring(block, encoding="unicode", with_tail=False))
+        for block in blocks
+    )
+
+
+@job(INTERACTIVE)
+def render_suggestion(request: Suggested) -> str:
+    """The blocks that it changes, with the changes marked; nothing if the page would look the same."""
+    bench = workbench(request.site.project_id)
+    site = bench.site(request.site)
+    document = open_document(site, request.path)
+    document.check_lines(request.line, request.end_line)
+    lines = list(document.lines)
+    lines[request.line - 1 : request.end_line] = [request.text] if request.text else []
+    if document.docstring_file:
+        before = PageInput(Source(document.path, document.text), "en", site.layout.folder("en"))
+    else:
+        before = page_at(site, document.path)
+    after = replace(before, source=Source(document.path, "\n".join(lines) + "\n"))
+    old, new = (
+        pane_of(site, page, bench.renderer.run(site, Work.RENDER, page), request.site_path)
+        for page in (before, after)
+    )
+    if new.notice:
+        raise InputError("bad-suggestion", new.notice.en, new.notice.zh)
+    return _changed_blocks(diff(old.html, new.html).inline)
