@@ -1,0 +1,408 @@
+"""The REST operations, each named after its id, with the refusals that no schema states."""
+
+import base64
+import os
+import subprocess
+import tempfile
+from dataclasses import dataclass
+
+from tests.support.github.world import APP_ID, BOT, FULL_NAME, INSTALLATION_ID, Actor, Refused, World, user
+from tests.support.repos import IDENTITY
+
+LONGEST_BODY = 65_536
+TOKEN_SECONDS = 3600
+
+
+@dataclass
+class Call:
+    world: World
+    actor: Actor
+    parameters: dict  # of the path and the query
+    body: dict
+
+    def __getitem__(self, name):
+        return self.parameters[name]
+
+    @property
+    def full_name(self):
+        return f"{self['owner']}/{self['repo']}"
+
+    @property
+    def repo(self):
+        repo = self.world.repos[self.full_name]
+        if self.world.clock() < getattr(repo, "ready_at", 0):
+            raise Refused(409, "Git Repository is empty.")
+        return repo
+
+    @property
+    def number(self):
+        number = self.parameters.get("pull_number") or self["issue_number"]
+        if number not in self.world.pulls:
+            raise Refused(404, "Not Found")
+        return number
+
+    def needs(self, permission):
+        if self.actor.kind in ("installation", "app-user"):
+            if self.world.permissions.get(permission) != "write":
+                raise Refused(403, "Resource not accessible by integration")
+        elif not {"repo", "public_repo"} & set(self.actor.scopes):
+            raise Refused(404, "Not Found")
+
+    def pushable(self):
+        self.needs("contents")
+        if not self.world.may_push(self.actor.login, self.full_name):
+            raise Refused(404, "Not Found")
+        return self.repo
+
+    def text(self, of=None):
+        text = (self.body if of is None else of).get("body", "")
+        if len(text) > LONGEST_BODY:
+            raise invalid(f"Body is too long (maximum is {LONGEST_BODY} characters)")
+        return text
+
+
+def invalid(message):
+    return Refused(422, "Validation Failed", [{"code": "custom", "message": message}])
+
+
+def _is_ancestor(repo, older, newer):
+    return not repo.git("rev-list", "-1", f"{newer}..{older}")
+
+
+def _found(items, identity):
+    item = next((each for each in items if each["id"] == identity), None)
+    if item is None:
+        raise Refused(404, "Not Found")
+    return item
+
+
+def apps_create_from_manifest(call):
+    if (manifest := call.world.manifests.pop(call["code"], None)) is None:
+        raise Refused(404, "Not Found")
+    call.world.permissions = manifest["default_permissions"]
+    call.world.webhook_url = (
+        manifest["hook_attributes"]["url"] if manifest["hook_attributes"]["active"] else None
+    )
+    slug = BOT.removesuffix("[bot]")
+    return 201, {
+        "id": APP_ID,
+        "slug": slug,
+        "name": manifest["name"],
+        "html_url": f"{call.world.url}/apps/{slug}",
+        "client_id": call.world.app_client[0],
+        "client_secret": call.world.app_client[1],
+        "pem": call.world.private_key,
+        "webhook_secret": call.world.webhook_secret,
+    }
+
+
+def apps_get_repo_installation(call):
+    if not call.world.installed:
+        raise Refused(404, "Not Found")
+    return 200, {"id": INSTALLATION_ID, "app_id": APP_ID, "permissions": call.world.permissions}
+
+
+def apps_create_installation_access_token(call):
+    if not call.world.installed or call["installation_id"] != INSTALLATION_ID:
+        raise Refused(404, "Not Found")
+    expires = call.world.clock() + TOKEN_SECONDS
+    token = call.world.token(BOT, "installation", expires=expires)
+    return 201, {"token": token, "expires_at": call.world.now(TOKEN_SECONDS)}
+
+
+def users_get_authenticated(call):
+    if call.actor.kind == "installation":
+        raise Refused(403, "Resource not accessible by integration")
+    return 200, user(call.actor.login) | {"user_view_type": "private", "name": None, "email": None}
+
+
+def repos_get(call):
+    push = call.world.may_push(call.actor.login, call.full_name)
+    return 200, call.world.repository_json(call.full_name) | {
+        "permissions": {"admin": False, "pull": True, "push": push}
+    }
+
+
+def repos_get_collaborator_permission_level(call):
+    level = call.world.access.get(call["username"], "read")
+    return 200, {"permission": level, "role_name": level, "user": user(call["username"])}
+
+
+def repos_create_fork(call):
+    if call.actor.kind in ("installation", "app-user"):
+        raise Refused(403, "Resource not accessible by integration")
+    call.needs("contents")
+    return 202, call.world.repository_json(call.world.fork(call.actor.login))
+
+
+def repos_create_commit_status(call):
+    if not call.world.may_push(call.actor.login, call.full_name):
+        raise Refused(404, "Not Found")
+    if len(call.body.get("description") or "") > 140:
+        raise invalid("description is too long (maximum is 140 characters)")
+    call.world.statuses.append(call.body | {"sha": call["sha"]})
+    return 201, call.body
+
+
+def repos_compare_commits(call):
+    base, head = call["base"], call["head"]
+    ahead, behind = _is_ancestor(call.repo, base, head), _is_ancestor(call.repo, head, base)
+    status = {(True, True): "identical", (True, False): "ahead", (False, True): "behind"}
+    return 200, {"status": status.get((ahead, behind), "diverged")}
+
+
+def pulls_get(call):
+    return 200, call.world.pull_json(call.number)
+
+
+def pulls_list(call):
+    state, head = call.parameters.get("state", "open"), call.parameters.get("head")
+    return 200, [
+        call.world.pull_json(number)
+        for number, pull in reversed(call.world.pulls.items())
+        if state in ("all", pull["state"]) and head in (None, _label(pull))
+    ]
+
+
+def _label(pull):
+    return f"{pull['head_repo'].split('/')[0]}:{pull['branch']}"
+
+
+def pulls_create(call):
+    call.needs("pull_requests")
+    world, body = call.world, call.body
+    owner, _, branch = body["head"].rpartition(":")
+    head_repo = f"{owner or call['owner']}/{call['repo']}"
+    if head_repo not in world.repos or not world.repos[head_repo].git("branch", "--list", branch):
+        raise Refused(422, "Validation Failed", [{"field": "head", "code": "invalid"}])
+    if any(pull["state"] == "open" and _label(pull) == body["head"] for pull in world.pulls.values()):
+        raise invalid(f"A pull request already exists for {body['head']}.")
+    number = world.add_pull(call.actor.login, head_repo, branch, body["base"], body["title"], call.text())
+    return 201, world.pull_json(number)
+
+
+def issues_list_comments(call):
+    return 200, call.world.timeline(call.number)
+
+
+def issues_create_comment(call):
+    call.needs("pull_requests")
+    return 201, call.world.say(call.number, call.actor.login, call.text())
+
+
+def issues_update_comment(call):
+    call.needs("pull_requests")
+    comment = _found(call.world.issue_comments, call["comment_id"])
+    comment["body"] = call.text()
+    return 200, comment
+
+
+def _checked_place(call, commit, comment):
+    line, start, side = comment.get("line"), comment.get("start_line"), comment.get("side", "RIGHT")
+    hunks = call.world.hunks(call.number, commit, comment["path"], side)
+    if start is not None and start >= line:
+        raise Refused(422, "Unprocessable Entity", ["Start line must precede the end line."])
+    if not any(line in hunk and (start or line) in hunk for hunk in hunks):
+        raise Refused(422, "Unprocessable Entity", ["Line could not be resolved"])
+    return call.world.place(commit, comment["path"], line, start, side)
+
+
+def pulls_create_review(call):
+    """One bad comment loses the whole review."""
+    call.needs("pull_requests")
+    world, pull, event = call.world, call.world.pulls[call.number], call.body.get("event")
+    commit = call.body.get("commit_id", pull["head"])
+    if event in ("APPROVE", "REQUEST_CHANGES") and call.actor.login == pull["author"]:
+        raise Refused(422, "Unprocessable Entity", ["Can not approve your own pull request"])
+    if not _is_ancestor(world.repo, commit, pull["head"]):
+        raise Refused(422, "Unprocessable Entity", ["The commitOID is not part of the pull request"])
+    comments = call.body.get("comments", [])
+    too_long = any(len(each.get("body", "")) > LONGEST_BODY for each in [call.body, *comments])
+    if too_long or (event in ("COMMENT", "REQUEST_CHANGES") and not call.body.get("body")):
+        raise Refused(422, "Unprocessable Entity", ["Body is missing or too long"])
+    places = [_checked_place(call, commit, each) for each in comments]
+    states = {"APPROVE": "APPROVED", "REQUEST_CHANGES": "CHANGES_REQUESTED", "COMMENT": "COMMENTED"}
+    review = {"id": next(world.ids), "pr": call.number, "user": user(call.actor.login), "commit_id": commit}
+    review |= {"body": call.text(), "state": states.get(event, "PENDING")}
+    world.reviews.append(review)
+    for comment, place in zip(comments, places, strict=True):
+        place["pull_request_review_id"] = review["id"]
+        world.add_review_comment(call.number, call.actor.login, comment["body"], **place)
+    world.touch(call.number, "pull_request_review", "submitted")
+    return 200, review
+
+
+def pulls_list_reviews(call):
+    return 200, call.world.reviews_of(call.number)
+
+
+def pulls_list_review_comments(call):
+    return 200, call.world.line_comments(call.number)
+
+
+def pulls_create_reply_for_review_comment(call):
+    call.needs("pull_requests")
+    if "in_reply_to_id" in call.world.review_comment(call["comment_id"]):
+        raise invalid("Replies to replies are not supported.")
+    return 201, call.world.reply(call["comment_id"], call.actor.login, call.text())
+
+
+def _own_comment(call):
+    call.needs("pull_requests")
+    author = call.world.review_comment(call["comment_id"])["user"]["login"]
+    if author != call.actor.login and not call.world.may_push(call.actor.login, FULL_NAME):
+        raise Refused(403, "Must have admin rights to Repository.")
+    return call["comment_id"]
+
+
+def pulls_update_review_comment(call):
+    return 200, call.world.edit_comment(_own_comment(call), call.text())
+
+
+def pulls_delete_review_comment(call):
+    return 204, call.world.delete_comment(_own_comment(call))
+
+
+def _run_json(run):
+    output = run["output"] | {"annotations_count": len(run["annotations"])}
+    return run | {"output": output, "pull_requests": []}  # as for every pull request from a fork
+
+
+def _update_run(call, run):
+    """Annotations are appended, never replaced."""
+    if call.actor.kind != "installation":
+        raise Refused(403, "You must authenticate via a GitHub App.")
+    call.needs("checks")
+    output = dict(call.body.get("output", run["output"]))
+    annotations = output.pop("annotations", [])
+    for each in annotations:
+        if "start_column" in each and each["start_line"] != each["end_line"]:
+            raise invalid("Columns are only for an annotation on one line")
+        if len(each.get("title", "")) > 255 or len(each["message"].encode()) > LONGEST_BODY:
+            raise invalid("An annotation is too long")
+        if not 1 <= each["start_line"] <= each["end_line"]:
+            raise invalid("An annotation's lines are not valid")
+    run.update(call.body, output=output, annotations=run["annotations"] + annotations)
+    if run["conclusion"]:
+        run["status"] = "completed"
+    return _run_json(run)
+
+
+def checks_create(call):
+    run = {
+        "id": next(call.world.ids),
+        "status": "queued",
+        "conclusion": None,
+        "output": {},
+        "annotations": [],
+    }
+    answer = _update_run(call, run)
+    call.world.check_runs.append(run)
+    return 201, answer
+
+
+def checks_update(call):
+    return 200, _update_run(call, _found(call.world.check_runs, call["check_run_id"]))
+
+
+def checks_list_for_ref(call):
+    runs = [_run_json(each) for each in call.world.runs(call["ref"])]
+    runs = runs if call.parameters.get("filter") == "all" else runs[-1:]
+    return 200, {"total_count": len(runs), "check_runs": runs}
+
+
+def _ref_json(repo, ref):
+    sha = repo.git("for-each-ref", "--format=%(objectname)", ref)
+    if not sha:
+        raise Refused(404, "Not Found")
+    return {"ref": ref, "object": {"type": "commit", "sha": sha}}
+
+
+def git_get_ref(call):
+    return 200, _ref_json(call.repo, f"refs/{call['ref']}")
+
+
+def git_create_ref(call):
+    repo, ref = call.pushable(), call.body["ref"]
+    if repo.git("for-each-ref", ref):
+        raise Refused(422, "Reference already exists")
+    repo.git("update-ref", ref, call.body["sha"])
+    return 201, _ref_json(repo, ref)
+
+
+def git_update_ref(call):
+    repo, ref = call.pushable(), f"refs/{call['ref']}"
+    if not call.body.get("force") and not _is_ancestor(repo, ref, call.body["sha"]):
+        raise Refused(422, "Update is not a fast forward")
+    repo.git("update-ref", ref, call.body["sha"])
+    call.world.branch_moved(call.full_name, ref.removeprefix("refs/heads/"))
+    return 200, _ref_json(repo, ref)
+
+
+def _blob(repo, data):
+    return repo.git("hash-object", "-w", "--stdin", stdin=data)
+
+
+def git_create_blob(call):
+    content = call.body["content"]
+    data = base64.b64decode(content) if call.body.get("encoding") == "base64" else content.encode()
+    return 201, {"sha": _blob(call.pushable(), data)}
+
+
+def _git(repo, variables, *arguments, stdin=""):
+    command, env = ["git", "-C", repo.path, *arguments], os.environ | IDENTITY | variables
+    done = subprocess.run(command, env=env, input=stdin.encode(), capture_output=True)
+    if done.returncode:
+        raise Refused(422, done.stderr.decode())
+    return done.stdout.decode().strip()
+
+
+def git_create_tree(call):
+    repo, entries = call.pushable(), []
+    base = call.body["base_tree"]
+    for each in call.body["tree"]:
+        sha = _blob(repo, each["content"].encode()) if "content" in each else each["sha"]
+        if sha is None:
+            _git(repo, {}, "cat-file", "-e", f"{base}:{each['path']}")  # only what is there can be deleted
+        entries.append(f"{each['mode'] if sha else 0} {sha or '0' * 40}\t{each['path']}\0")
+    with tempfile.TemporaryDirectory() as folder:
+        index = {"GIT_INDEX_FILE": f"{folder}/index"}
+        _git(repo, index, "read-tree", base)
+        _git(repo, index, "update-index", "-z", "--index-info", stdin="".join(entries))
+        return 201, {"sha": _git(repo, index, "write-tree")}
+
+
+def git_create_commit(call):
+    login = call.actor.login
+    author = {"GIT_AUTHOR_NAME": login, "GIT_AUTHOR_EMAIL": f"{login}@users.github.invalid"}
+    author["GIT_AUTHOR_DATE"] = call.world.now()
+    parents = [argument for each in call.body["parents"] for argument in ("-p", each)]
+    sha = _git(
+        call.pushable(), author, "commit-tree", *parents, call.body["tree"], stdin=call.body["message"]
+    )
+    return 201, {"sha": sha}
+
+
+def graphql(call):
+    """Only review threads, which REST lacks. No schema checks these."""
+    world, query, variables = call.world, call.body["query"], call.body["variables"]
+    if "reviewThreads" in query:
+        firsts = [each for each in world.line_comments(variables["number"]) if "in_reply_to_id" not in each]
+        start = int(variables.get("after") or 0)
+        end = start + world.page_size
+        nodes = [
+            {"id": f"PRRT_{each['id']}", "isResolved": each["id"] in world.resolved}
+            | {"comments": {"nodes": [{"id": each["node_id"]}]}}
+            for each in firsts[start:end]
+        ]
+        threads = {"nodes": nodes, "pageInfo": {"hasNextPage": end < len(firsts), "endCursor": str(end)}}
+        return {"data": {"repository": {"pullRequest": {"reviewThreads": threads}}}}
+    identity = int(variables["thread"].removeprefix("PRRT_"))
+    login, author = call.actor.login, world.pulls[world.review_comment(identity)["pr"]]["author"]
+    as_app = call.actor.kind in ("installation", "app-user")
+    entitled = login in (BOT, author) or world.may_push(login, FULL_NAME)
+    if not entitled or (as_app and world.permissions.get("contents") != "write"):
+        return {"data": None, "errors": [{"type": "FORBIDDEN", "message": "Resource not accessible"}]}
+    name = "unresolveReviewThread" if "unresolveReviewThread" in query else "resolveReviewThread"
+    world.resolve(identity, name == "resolveReviewThread")
+    return {"data": {name: {"thread": {"id": variables["thread"]}}}}

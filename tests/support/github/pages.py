@@ -1,0 +1,52 @@
+"""GitHub's own pages that Galley sends a browser to: authorizing an app, and creating one from a manifest."""
+
+import json
+import secrets
+from urllib.parse import urlencode
+
+USER_TOKEN_SECONDS = 8 * 3600
+
+
+def _redirect(address, **query):
+    return 302, {}, {"Location": f"{address}?{urlencode(query)}"}
+
+
+def _authorize(github, fields):
+    """Whoever is `at_the_browser` agrees at once."""
+    if github.at_the_browser is None:
+        return _redirect(fields["redirect_uri"], error="access_denied", state=fields["state"])
+    code = secrets.token_hex()
+    github.codes[code] = (github.at_the_browser, tuple(fields.get("scope", "").replace(",", " ").split()))
+    github.scopes_asked.append(github.codes[code][1])
+    return _redirect(fields["redirect_uri"], code=code, state=fields["state"])
+
+
+def _access_token(github, fields):
+    """Refusals come with status 200. Codes and refresh tokens work once."""
+    client = (fields.get("client_id"), fields.get("client_secret"))
+    if client not in (github.app_client, github.oauth_client):
+        return 200, {"error": "incorrect_client_credentials"}, {}
+    if (granted := github.codes.pop(fields.get("code") or fields.get("refresh_token"), None)) is None:
+        return 200, {"error": "bad_verification_code"}, {}
+    login, scopes = granted
+    if client == github.oauth_client:
+        token = github.token(login, "oauth", scopes=scopes)
+        return 200, {"access_token": token, "scope": ",".join(scopes), "token_type": "bearer"}, {}
+    token = github.token(login, "app-user", expires=github.clock() + USER_TOKEN_SECONDS)
+    refresh = f"ghr_{secrets.token_hex()}"
+    github.codes[refresh] = granted
+    lasting = {"expires_in": USER_TOKEN_SECONDS, "refresh_token": refresh}
+    return 200, {"access_token": token, "scope": "", "token_type": "bearer", **lasting}, {}
+
+
+def _new_app(github, fields):
+    code, manifest = secrets.token_hex(), json.loads(fields["manifest"])
+    github.manifests[code] = manifest
+    return _redirect(manifest["redirect_url"], code=code, state=fields["state"])
+
+
+def serve_page(github, path, fields):
+    if path.endswith("/settings/apps/new"):
+        return _new_app(github, fields)
+    page = {"/login/oauth/authorize": _authorize, "/login/oauth/access_token": _access_token}.get(path)
+    return page(github, fields) if page else (404, {"message": "Not Found"}, {})
