@@ -10,18 +10,20 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import accumulate
 
-from rapidfuzz.distance import Indel
+from rapidfuzz.distance import Indel, LCSseq
 
 from builder.compare.line_diff import LineDiff, item_name
 from builder.text import Source
 
 _CONTEXT = 24  # characters on each side of a quote that must be recognisable for it to change lines
-_SAME_CONTEXT = 0.8
+_SAME_CONTEXT = 0.8  # the share of them that must agree
+_SAME_LINE = 0.6  # and for a short quote to stay on its edited line
 _PHRASE_BYTES = 24  # eight Chinese characters, or about five English words
 _NEARBY = 40  # lines that a paragraph may run on for
 _OCCURRENCES = 50  # of one quote that are told apart
 # Whitespace, and what a reader of the rendered page does not see or sees in another form.
 _MARKUP = re.compile(r"[\s*`_\\|$\"'“”‘’–—-]+")
+_LEADER = re.compile(r"[.=~:+-]{3,}")  # alike in any two lines
 _HIDDEN = re.compile(r":[a-z:]{1,20}:(?=`)|<[^<>\n]{1,500}>|\]\([^()\n]{0,500}\)|[\[\]]")
 
 _Reading = Callable[[str], str]  # keeps the characters of a line that a quote is compared with
@@ -65,14 +67,14 @@ def _as_rendered(text: str) -> str:
 
 
 def _is_recognisable(quote: str, old_line: str, new_line: str) -> bool:
-    """A word or two can recur in a rewritten line by chance, so the rest of the line must bear them out."""
-    if len(quote.encode()) >= _PHRASE_BYTES:
-        return True
-    old_before, _, old_after = old_line.partition(quote)
-    new_before, _, new_after = new_line.partition(quote)
-    before = Indel.normalized_similarity(old_before[-_CONTEXT:], new_before[-_CONTEXT:])
-    after = Indel.normalized_similarity(old_after[:_CONTEXT], new_after[:_CONTEXT])
-    return before + after >= 1 or item_name(old_line) == item_name(new_line) != ""
+    """Whether the rest of an edited line bears out that it is still about the same thing."""
+    old_before, _, old_after = (_LEADER.sub("", part) for part in old_line.partition(quote))
+    new_before, _, new_after = (_LEADER.sub("", part) for part in new_line.partition(quote))
+    old_context = old_before[-_CONTEXT:], old_after[:_CONTEXT]
+    new_context = new_before[-_CONTEXT:], new_after[:_CONTEXT]
+    # Measured against what the old line had, since adding to a line leaves what it said.
+    kept = sum(map(LCSseq.similarity, old_context, new_context))
+    return kept >= _SAME_LINE * sum(map(len, old_context))
 
 
 class _Flat:
@@ -96,7 +98,9 @@ class _Flat:
 
     def around(self, offset: int, length: int) -> tuple[str, str]:
         end = offset + length
-        return self.text[max(0, offset - _CONTEXT) : offset], self.text[end : end + _CONTEXT]
+        reach = 10 * _CONTEXT
+        before, after = self.text[max(0, offset - reach) : offset], self.text[end : end + reach]
+        return _LEADER.sub("", before)[-_CONTEXT:], _LEADER.sub("", after)[:_CONTEXT]
 
     def lines_at(self, offset: int, length: int) -> tuple[int, int]:
         return bisect_right(self.starts, offset) - 1, bisect_right(self.starts, offset + length - 1) - 1
@@ -168,7 +172,16 @@ class _Carrier:
         start, end = self._diff.successors.get(first), self._diff.successors.get(last)
         if start is not None and end is not None and start <= end and self._same_item(first, start):
             found = new.find(quote, range(start, end + 1))
-            if found and _is_recognisable(quote, old.of(first, last), new.of(start, end)):
+            named = item_name(self._old[first]) and item_name(self._new[start])
+            if found and (
+                named
+                or _is_recognisable(quote, old.of(first, last), new.of(start, end))
+                # A few words can recur by chance, and a stock sentence by habit.
+                or (
+                    len(quote.encode()) >= _PHRASE_BYTES
+                    and old.text.count(quote) == 1 == new.text.count(quote)
+                )
+            ):
                 return new.lines_at(found[0], len(quote))
         return self._rewrapped(reading, offset, quote, _SAME_CONTEXT)
 

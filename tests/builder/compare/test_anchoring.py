@@ -141,6 +141,13 @@ def test_a_short_quote_does_not_stay_on_a_rewritten_line_that_happens_to_hold_it
     old = "Title\n\n    out = legacy.layers.fold_rows(input=[x, y])\n"
     assert place(old, "Title\n\nCOPY-FROM: demo.static.fold_rows\n", 3, "fold_rows") == outdated_at(3)
     assert place(old, old.replace("[x, y]", "[x, y, z]"), 3, "fold_rows") == on(3)
+    assert place("- check id: tabs\n", "- check id: line-ends\n", 1, "check id") == outdated_at(1)
+
+
+def test_a_comment_on_a_stock_phrase_does_not_pass_to_the_line_that_replaced_its_own():
+    line = "{:.<60}(there were no files to check)\n".format
+    old, new = line("Trailing spaces") + line("Tabs"), line("isort") + line("Tabs")
+    assert place(old, new, 1, "there were no files to check") == outdated_at(1)
 
 
 def test_a_comment_on_a_table_row_does_not_pass_to_the_row_that_took_its_number():

@@ -169,7 +169,11 @@ function plan(sides) {
     state.end = item.end + shift;
     state.next++;
   }
-  const shiftToClear = (state, item, floor) => Math.max(state.shift, floor + SPACE_AROUND_GAP - item.start);
+
+  function shiftToClear(state, item, floor) {
+    const space = item.opens.tagName === "TR" ? 0 : SPACE_AROUND_GAP; // rows touch
+    return Math.max(state.shift, floor + space - item.start);
+  }
 
   function placeUpTo(state, other, stop) {
     while (state.next < stop) {
