@@ -33,3 +33,9 @@ def counterpart(site: Site, place: Place) -> Place | None:
         return place_of(site, twin)
     docname = site.layout.twin_docname(path)
     return Place(other, docname) if docname and docname in site.index(other).generated else None
+
+
+def has_text(site: Site, place: Place) -> bool:
+    """False for a generated page whose API the source lacks."""
+    generated = site.index(place.language).generated.get(place.docname)
+    return not generated or site.api.find_for_page(generated.api_name) is not None

@@ -1,7 +1,9 @@
 """A failure as an HTTP answer: JSON under /api/, and a page elsewhere."""
 
+import sys
 from http import HTTPStatus
 
+from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 
@@ -59,5 +61,17 @@ INTERNAL_FAILURE = Failure(
 )
 
 
+def storage_failure(error: Exception) -> Failure:
+    cause = error.strerror if isinstance(error, OSError) and error.strerror else type(error).__name__
+    en = f"The server's disk or database failed ({cause}). Nothing was saved; try again later."
+    return Failure(
+        "storage-failed", Message(en, f"服务器的磁盘或数据库出错（{cause}），本次操作未保存，请稍后重试。")
+    )
+
+
 def server_error(request: HttpRequest) -> HttpResponse:
+    # Drawn as for a stranger, since finding out who is signed in takes the database.
+    vars(request).pop("user", None)
+    if isinstance(error := sys.exception(), OperationalError | InterfaceError):
+        return respond(request, storage_failure(error), HTTPStatus.SERVICE_UNAVAILABLE)
     return respond(request, INTERNAL_FAILURE, HTTPStatus.INTERNAL_SERVER_ERROR)

@@ -2,6 +2,10 @@
 
 import os
 import tempfile
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +32,17 @@ class AtomicFileStorage(FileSystemStorage):
         return name
 
 
+@dataclass(frozen=True)
+class Item:
+    name: str
+    size: int
+    used_at: datetime
+
+    @property
+    def key(self) -> str:
+        return self.name.rpartition("/")[2]
+
+
 class Shelf:
     """Bytes under a hexadecimal key, in one folder of the storage."""
 
@@ -38,11 +53,26 @@ class Shelf:
         return f"{self.folder}/{key[:2]}/{key}"
 
     def __contains__(self, key: str) -> bool:
+        self._note_use(key)
         return default_storage.exists(self._name(key))
+
+    def _note_use(self, key: str) -> None:
+        """For expiry. A bucket cannot do this cheaply, so there the oldest written goes first."""
+        with suppress(OSError, NotImplementedError):
+            os.utime(default_storage.path(self._name(key)))
+
+    def items(self) -> Iterator[Item]:
+        with suppress(FileNotFoundError):
+            for part in default_storage.listdir(self.folder)[0]:
+                for key in default_storage.listdir(f"{self.folder}/{part}")[1]:
+                    name = f"{self.folder}/{part}/{key}"
+                    with suppress(FileNotFoundError):
+                        yield Item(name, default_storage.size(name), default_storage.get_modified_time(name))
 
     def get(self, key: str) -> bytes | None:
         try:
             with default_storage.open(self._name(key)) as file:
+                self._note_use(key)
                 return file.read()
         except FileNotFoundError:
             return None
@@ -52,4 +82,5 @@ class Shelf:
 
 
 OUTCOMES = Shelf("outcomes")  # the render cache
+COMMITS = Shelf("commits")  # packs of the commits that comments and drafts refer to; these never expire
 FILES = Shelf("files")  # pictures and downloads that pages link to, by blob id

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from docutils.utils import column_width
 
 from builder.apidoc.docstring import Line
 from builder.apidoc.napoleon import Napoleon
-from builder.apidoc.source import Api
+from builder.apidoc.source import Api, ApiSource
 from builder.apidoc.summary import Parameter
 from builder.index.site_index import generated_label
 from builder.messages import Message
@@ -52,15 +53,20 @@ def _description(api: Api, directive: str, name: str, napoleon: Napoleon) -> lis
 
 @question
 def english_page(site: "Site", name: str) -> EnglishPage:
-    api = site.api.find_for_page(name)
+    return _english_page(site.api, name)
+
+
+@lru_cache(maxsize=32)  # the largest class takes a second to write out
+def _english_page(source: ApiSource, name: str) -> EnglishPage:
+    api = source.find_for_page(name)
     if api is None:
-        return EnglishPage(None, site.api.why_absent(name), site.api.origin)
+        return EnglishPage(None, source.why_absent(name), source.origin)
     title = name.rpartition(".")[2].replace("_", r"\_")
     opening = [f".. _{generated_label(name)}:", "", title, "-" * max(column_width(title), 4), ""]
     lines = [Line(api.line, text) for text in opening]
     napoleon = Napoleon()
     lines += _description(api, _MEMBER_DIRECTIVES.get(api.kind, "function"), name, napoleon)
-    for member in site.api.members(api.name):
+    for member in source.members(api.name):
         directive = _MEMBER_DIRECTIVES.get(member.kind, "method")
         described = _description(member, directive, member.name.rpartition(".")[2], napoleon)
         if member.file != api.file:  # inherited: the nearest line in this file is the class's own

@@ -37,6 +37,7 @@ class PageScan:
     references: tuple[str, ...] = ()  # labels asked for
     links: tuple[str, ...] = ()  # pages, pictures and included files asked for, as written
     embeds: tuple[str, ...] = ()  # those of the links whose content shows in the page
+    length: int = 0
 
 
 _ADORNMENT = re.compile(r"([!-/:-@\[-`{-~])\1*")
@@ -136,6 +137,7 @@ class _Scanner:
             tuple(dict.fromkeys(references)),
             links,
             _local([*self.embeds, *pictures]),
+            len(self.text),
         )
 
 

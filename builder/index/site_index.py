@@ -79,8 +79,10 @@ class SiteIndex:
     def _docnames_touched_by(self, path: str) -> Iterator[str]:
         if (docname := self.layout.docname(path, self.language)) is not None:
             yield docname
-        if self.language == "en" and self.layout.is_api_page(path):
-            yield self.layout.twin_docname(path) or ""
+        # A Chinese page, or a twin of it with no suffix, decides whether an English one is generated.
+        if self.language == "en" and (chinese := self.layout.docname(path, "zh")) is not None:
+            languages = self.layout.profile.languages
+            yield chinese.removesuffix(languages["zh"].suffix) + languages["en"].suffix
 
     def _generated_page(self, docname: str) -> GeneratedPage | None:
         profile = self.layout.profile

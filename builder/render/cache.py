@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import version
@@ -69,4 +70,5 @@ def recall(store: Store, key: str, answer: Callable[[bytes], bytes]) -> Outcome 
 
 
 def remember(store: Store, key: str, entry: Entry) -> None:
-    store.put(key, _ENTRY.dump_json(entry))
+    with suppress(OSError):  # on a full disk the page is still built, only not kept
+        store.put(key, _ENTRY.dump_json(entry))

@@ -59,9 +59,10 @@ class _Placer:
             return href
         path = self._path(target)
         name = posixpath.relpath(path, self.page.folder or ".")
-        url = self._page_url(self.page.language, name) or self._file_url(path)
-        if url is None and (address := self.site.layout.address(path)):
-            url = self.addresses.page(quote(address))
+        url = self._page_url(self.page.language, name)
+        if url is None:
+            address = self.site.layout.address(path)  # a page of the other language
+            url = self.addresses.page(quote(address)) if address else self._file_url(path)
         # A dead link stays as dead as it would be on the site, and the page there says so.
         dead = posixpath.normpath(f"/{self.page.language}/{name}").lstrip("/")
         return (url or self.addresses.page(quote(dead))) + fragment

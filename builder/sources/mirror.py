@@ -114,6 +114,24 @@ class Mirror(Repository):
                 self._fetch(commit)
             self.commit(commit)
 
+    def keep(self, commit: str) -> None:
+        """Give a commit a ref of its own, so that it stays reachable after a force-push."""
+        self.run("update-ref", f"refs/galley/{commit}", commit)
+
+    def pack(self, commit: str) -> bytes:
+        """A commit with all that it needs and no branch has, for `unpack` on any machine."""
+        branches = self.text(
+            "for-each-ref", "--format=^%(objectname)", f"--no-contains={commit}", "refs/heads"
+        )
+        merged = self.merge_base(commit, f"refs/heads/{self.default_branch()}")
+        wanted = "\n".join([commit, *branches.split(), *([f"^{merged}"] if merged else []), ""])
+        return self.run("pack-objects", "--revs", "--stdout", "--quiet", stdin=wanted.encode())
+
+    def unpack(self, commit: str, pack: bytes) -> None:
+        self.fetch_branches()
+        self.run("unpack-objects", "-q", stdin=pack)
+        self.keep(commit)
+
     def default_branch(self) -> str:
         branch = self.text("symbolic-ref", "--short", "HEAD")
         if self.find_commit(f"refs/heads/{branch}"):

@@ -1,7 +1,6 @@
 """Which commits a pull request is the difference between."""
 
 import re
-import unicodedata
 from dataclasses import dataclass
 
 from builder.errors import InputError
@@ -13,13 +12,14 @@ _NUMBER = re.compile(
     r"|(?P<short>[\w.-]+/[\w.-]+)#([0-9]+)",
     re.IGNORECASE,
 )
+_HALF_WIDTH = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)} | dict.fromkeys((0xFEFF, 0x200B))
 _LARGEST_NUMBER = 2**31 - 1
 _LONGEST_TEXT = 500
 
 
 def parse_number(typed: str | int, repository: str = "") -> int:
     """From `4497`, `#4497`, `４４９７`, `owner/name#4497` or a pull request's URL."""
-    text = unicodedata.normalize("NFKC", str(typed)[:_LONGEST_TEXT]).strip("\ufeff\u200b \t\r\n")
+    text = str(typed)[:_LONGEST_TEXT].translate(_HALF_WIDTH).strip()
     match = _NUMBER.fullmatch(text)
     number = int(match[1] or match[3] or match[5]) if match else 0
     if not match or not 0 < number <= _LARGEST_NUMBER:

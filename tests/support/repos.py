@@ -65,6 +65,14 @@ class Repo:
         self.git("init", "--bare", f"--initial-branch={branch}")
         self.commit(f"refs/heads/{branch}", files, parents=[])
 
+    @classmethod
+    def at(cls, path, first_number):
+        """One that exists already."""
+        repo = cls.__new__(cls)
+        repo.path, repo._numbers = path, count(first_number)
+        repo.branch = repo.git("symbolic-ref", "--short", "HEAD")
+        return repo
+
     def git(self, *arguments, stdin=b""):
         done = subprocess.run(
             ["git", "-C", self.path, *arguments], input=stdin, env=os.environ | IDENTITY, capture_output=True

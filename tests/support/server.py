@@ -15,10 +15,11 @@ GALLEY = [sys.executable, "-m", "webapp.cli"]
 
 def eventually(check, seconds=90):
     """The first true value that `check` returns."""
-    deadline = time.monotonic() + seconds
+    started = time.monotonic()
     while not (value := check()):
-        assert time.monotonic() < deadline, f"still false after {seconds} s"
-        time.sleep(0.05)
+        waited = time.monotonic() - started
+        assert waited < seconds, f"still false after {seconds} s"
+        time.sleep(min(max(waited / 40, 0.02), 0.5))
     return value
 
 

@@ -4,7 +4,19 @@ from importlib import import_module
 
 import click
 
-COMMANDS = ("build", "lint", "project", "serve", "token", "web", "worker")
+COMMANDS = (
+    "backup",
+    "beat",
+    "build",
+    "health",
+    "lint",
+    "project",
+    "restore",
+    "serve",
+    "token",
+    "web",
+    "worker",
+)
 
 
 class _LazyGroup(click.Group):

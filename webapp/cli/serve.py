@@ -1,7 +1,6 @@
 """`galley serve`"""
 
 import signal
-import socket
 import threading
 
 import click
@@ -18,7 +17,7 @@ def _forget_earlier_workers() -> None:
     from webapp.jobs.models import Worker
 
     if not settings.REDIS_URL:
-        Worker.objects.filter(name__startswith=f"{socket.gethostname()[:60]}-").delete()
+        Worker.objects.on_this_host().delete()
 
 
 @click.command("serve")
@@ -48,7 +47,7 @@ def command(bind: tuple[str, int]) -> None:
     services = [
         Service(["worker", "interactive"]),
         Service(["web", "--socket", str(listener.fileno())], (listener.fileno(),)),
-        Service(["worker", "bulk"]),
+        Service(["worker", "bulk", "--beat"]),
     ]
     try:
         while not stopping.is_set():

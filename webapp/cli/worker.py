@@ -13,14 +13,16 @@ _BULK_NICENESS = 10  # so that typing stays quick while a large pull request bui
 
 @click.command("worker")
 @click.argument("queue", type=click.Choice(["interactive", "bulk"]))
+@click.option("--beat", is_flag=True, help="Also do what galley beat does.")
 @data_dir_option
-def command(queue: str) -> None:
+def command(queue: str, beat: bool) -> None:
     """Run one Celery worker."""
     start_django()
     from django.conf import settings
 
     from webapp.celery import app
 
+    app.conf.galley_beat = beat
     if queue == "bulk":
         os.nice(_BULK_NICENESS)
     # Celery warns root about pickle, which Galley never accepts.

@@ -1,3 +1,4 @@
+import socket
 from datetime import timedelta
 from typing import Any
 
@@ -10,6 +11,7 @@ from builder.errors import Failure
 
 INTERACTIVE = "interactive"  # someone is waiting
 BULK = "bulk"
+HOST = f"{socket.gethostname()[:60]}-"  # how the name of every worker here begins
 _FAILURE = TypeAdapter(Failure)
 
 
@@ -34,6 +36,7 @@ class Job(models.Model):
     state = models.CharField(max_length=10, choices=State, default=State.QUEUED)
     worker = models.CharField(max_length=100, blank=True)
     attempts = models.PositiveSmallIntegerField(default=0)
+    created_at = models.DateTimeField(default=timezone.now)
     changed_at = models.DateTimeField(default=timezone.now)
     progress = models.CharField(max_length=200, blank=True)
     failure = models.JSONField(null=True, blank=True)
@@ -49,6 +52,9 @@ class Job(models.Model):
 
 
 class WorkerQuerySet(models.QuerySet["Worker"]):
+    def on_this_host(self) -> "WorkerQuerySet":
+        return self.filter(name__startswith=HOST)
+
     def alive(self) -> "WorkerQuerySet":
         return self.filter(seen_at__gte=timezone.now() - timedelta(seconds=settings.WORKER_SILENCE_SECONDS))
 

@@ -2,7 +2,6 @@
 
 import inspect
 import logging
-import socket
 import threading
 import time
 import uuid
@@ -11,7 +10,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Generic, TypeVar
 
-from django.db import transaction
+from django.db import InterfaceError, transaction
+from django.db import OperationalError as DatabaseAway
 from django.db.models import F
 from django.utils import timezone
 from kombu.exceptions import OperationalError
@@ -20,14 +20,14 @@ from pydantic import TypeAdapter
 from builder.errors import Failure, GalleyError, InputError, OperatorError
 from builder.render.cache import digest, renderer_version
 from webapp.celery import app
-from webapp.failures import INTERNAL_FAILURE, StillWorking
-from webapp.jobs.models import Job, failure_from_json, failure_to_json
+from webapp.failures import INTERNAL_FAILURE, StillWorking, storage_failure
+from webapp.jobs.models import HOST, Job, failure_from_json, failure_to_json
 
 Request = TypeVar("Request")
 Result = TypeVar("Result")
 
 logger = logging.getLogger(__name__)
-WORKER_NAME = f"{socket.gethostname()[:60]}-{uuid.uuid4().hex[:8]}"
+WORKER_NAME = HOST + uuid.uuid4().hex[:8]
 KINDS: dict[str, "JobKind[Any, Any]"] = {}
 running_here: set[int] = set()
 _current = threading.local()
@@ -135,7 +135,10 @@ def execute(job_id: int) -> None:
     running_here.add(job_id)
     outer, _current.job_id = getattr(_current, "job_id", None), job_id
     try:
-        _run(row.get())
+        job, started = row.get(), time.monotonic()
+        _run(job)
+        facts = {"job": job_id, "kind": job.kind, "seconds": round(time.monotonic() - started, 3)}
+        logger.info("%(kind)s %(job)s took %(seconds)s s", facts, extra=facts)
     finally:
         _current.job_id = outer
         running_here.discard(job_id)
@@ -147,6 +150,11 @@ def _run(job: Job) -> None:
         result = kind.results.dump_json(kind.function(kind.requests.validate_json(job.request)))
     except GalleyError as error:
         fail(job, error.failure, by_input=isinstance(error, InputError))
+    except (DatabaseAway, InterfaceError):
+        raise  # no fault of the job's: the sweep queues it again
+    except OSError as error:
+        logger.exception("Job %s failed", job)
+        fail(job, storage_failure(error))
     except Exception:
         logger.exception("Job %s failed", job)
         fail(job, INTERNAL_FAILURE)

@@ -1,25 +1,19 @@
-"""The one Celery task, and a worker's heartbeat."""
+"""The one Celery task, and what a worker does as it starts."""
 
 import logging
 import threading
-import time
 from typing import Any
 
 from celery.signals import worker_ready
-from django.conf import settings
-from django.db import close_old_connections, connection
-from django.utils import timezone
+from django.db import connection
 
 from builder.render.confinement import missing_confinement
 from webapp.celery import app
-from webapp.jobs.models import Worker
-from webapp.jobs.queue import WORKER_NAME, execute
-from webapp.jobs.signals import worker_starting, worker_ticked
-from webapp.jobs.sweep import sweep
+from webapp.jobs.heartbeat import Heartbeat
+from webapp.jobs.queue import execute
+from webapp.jobs.signals import worker_starting
 
 logger = logging.getLogger(__name__)
-_BEATS_PER_SILENCE = 8
-_warm = threading.Event()
 
 
 @app.task(name="galley.run_job")
@@ -27,27 +21,10 @@ def run_job(job_id: int) -> None:
     execute(job_id)
 
 
-def _beat(queue: str) -> None:
-    facts = {"queue": queue, "warm": _warm.is_set(), "missing_confinement": missing_confinement() or ""}
-    Worker.objects.update_or_create(name=WORKER_NAME, defaults=facts | {"seen_at": timezone.now()})
-
-
-def _keep_beating(queue: str) -> None:
-    while True:
-        time.sleep(settings.WORKER_SILENCE_SECONDS / _BEATS_PER_SILENCE)
-        try:
-            close_old_connections()
-            _beat(queue)
-            sweep()
-            worker_ticked.send(None, queue=queue)
-        except Exception:
-            logger.exception("The heartbeat failed")
-
-
-def _warm_up(queue: str) -> None:
-    worker_starting.send_robust(None, queue=queue)  # logs what fails; each job then says it again
-    _warm.set()
-    _beat(queue)
+def _warm_up(heartbeat: Heartbeat) -> None:
+    worker_starting.send_robust(None, queue=heartbeat.queue)  # logs what fails; each job then says it again
+    heartbeat.warm = True
+    heartbeat.beat()
     connection.close()
 
 
@@ -56,6 +33,6 @@ def start_heartbeat(**_: Any) -> None:
     [queue] = app.amqp.queues.consume_from
     if reason := missing_confinement():
         logger.warning("Pages are built WITHOUT confinement: %s", reason)
-    _beat(queue)
-    for work in (_warm_up, _keep_beating):
-        threading.Thread(target=work, args=(queue,), daemon=True).start()
+    heartbeat = Heartbeat(queue, ticking=app.conf.get("galley_beat", False))
+    threading.Thread(target=heartbeat.keep_beating, daemon=True).start()
+    threading.Thread(target=_warm_up, args=(heartbeat,), daemon=True).start()

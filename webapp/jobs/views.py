@@ -9,7 +9,8 @@ from webapp.jobs.models import BULK, INTERACTIVE, Worker
 def health(request: HttpRequest) -> JsonResponse:
     try:
         served = set(Worker.objects.alive().filter(warm=True).values_list("queue", flat=True))
-        missing = [f"{queue} worker" for queue in (INTERACTIVE, BULK) if queue not in served]
+        needed = () if request.GET.get("only") == "web" else (INTERACTIVE, BULK)
+        missing = [f"{queue} worker" for queue in needed if queue not in served]
     except DatabaseError:
         missing = ["database"]
     status = HTTPStatus.SERVICE_UNAVAILABLE if missing else HTTPStatus.OK

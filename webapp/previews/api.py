@@ -11,7 +11,9 @@ from pydantic import StrictInt
 from builder.findings import Finding
 from builder.text import Format
 from webapp import wording
+from webapp.accounts.limits import limit
 from webapp.previews import pastes
+from webapp.previews.building import revive
 from webapp.previews.models import Page, Paste, Preview, Project
 from webapp.previews.projects import DEFAULT_PROJECT, find_project
 from webapp.previews.submitting import submit
@@ -92,7 +94,9 @@ def submit_preview(request: HttpRequest, body: PreviewRequest) -> Status[dict[st
 @router.get("/previews/{int:preview_id}")
 def get_preview(request: HttpRequest, preview_id: int) -> dict[str, Any]:
     previews = Preview.objects.select_related("project", "current").filter(pr__isnull=False)
-    return preview_json(request, get_object_or_404(previews, pk=preview_id))
+    preview = get_object_or_404(previews, pk=preview_id)
+    revive(preview.current)
+    return preview_json(request, preview)
 
 
 def rendering_json(rendering: pastes.Rendering) -> dict[str, Any]:
@@ -127,6 +131,7 @@ def fix(request: HttpRequest, body: RenderRequest) -> dict[str, str]:
 @router.post("/pastes", response={HTTPStatus.CREATED.value: dict[str, str]})
 def share_paste(request: HttpRequest, body: RenderRequest) -> Status[dict[str, str]]:
     """Keep a text under a link that cannot be guessed."""
+    limit(request, "build")
     project, pasted = body.checked()
     paste = Paste.objects.create(
         project=project, source=pasted.text, path=pasted.path, format=body.format or ""

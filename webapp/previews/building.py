@@ -15,20 +15,21 @@ from builder.errors import Failure
 from builder.findings import Finding
 from builder.index.navigation import plain_title
 from builder.index.scan import PICTURE_SUFFIXES
-from builder.pairing import counterpart, place_of
+from builder.pairing import counterpart, has_text, place_of
 from builder.render.cache import digest
 from builder.site import Site
 from builder.sources.changes import Change, ChangeKind, overlay_changes
 from webapp.jobs.models import BULK, INTERACTIVE, failure_to_json
 from webapp.jobs.queue import job
 from webapp.previews.files import file_url
-from webapp.previews.models import FINDINGS, Page, Revision, Status
+from webapp.previews.models import FINDINGS, Page, Revision, Status, unguessable
 from webapp.previews.signals import preview_changed
 from webapp.previews.workbench import Workbench, workbench
 
 # The first batch is built at once by the worker that was asked; it holds most pull requests whole.
 _FIRST_BATCH = 8
 _LATER_BATCHES = 50
+_LONG_PAGE = 20_000  # characters
 _MOST_OTHER_FILES = 200
 
 
@@ -63,21 +64,25 @@ class _Sides:
             return overlay_changes(self.base.snapshot.files, overlay["files"], overlay["renames"])
         return self.bench.mirror.changes(revision.base, revision.head)
 
+    def readable_counterpart(self, path: str) -> str:
+        """Asking the API source takes milliseconds, so a plan assumes an answer and each batch gets it."""
+        other = counterpart(self.site, place_of(self.site, path))
+        return other.address if other and has_text(self.site, other) else ""
+
     def page(self, change: Change, batch: int = 0) -> Page:
         deleted = change.kind is ChangeKind.DELETED
         site = self.base if deleted else self.site
         place, scan = place_of(site, change.path), site.scans.get(change.path)
         other = None if deleted else counterpart(site, place)
-        generated = other and site.index(other.language).generated.get(other.docname)
-        has_text = other and (not generated or site.api.find_for_page(generated.api_name))
         return Page(
             path=change.path,
             base_path=change.base_path or "",
             kind=change.kind,
             blob=self.site.snapshot.files.get(change.path, ""),
             title=plain_title((scan and scan.title) or "").replace("\0", ""),
+            long=bool(scan and scan.length > _LONG_PAGE),
             address=place.address,
-            counterpart_address=other.address if other and has_text else "",
+            counterpart_address=other.address if other else "",
             batch=batch,
             built=deleted or change.kind is ChangeKind.AFFECTED,
         )
@@ -107,10 +112,11 @@ def adopt(plan: Plan) -> Revision:
     revision, _ = Revision.objects.update_or_create(
         preview=planned.preview, head=planned.head, defaults=facts
     )
-    if revision.status == Status.FAILED or not revision.build.startswith(planned.build):
+    if revision.status == Status.FAILED or revision.expired or not revision.build.startswith(planned.build):
         # The number keeps these steps apart from those of an earlier build from the same things.
         revision.build = f"{planned.build}-{planned.preview.asked}"
         revision.status, revision.stored_failure, revision.surveyed = Status.BUILDING, None, False
+        revision.expired = False
         revision.save()
         revision.pages.all().delete()
         for page in plan.pages:
@@ -135,6 +141,29 @@ def start(revision: Revision) -> None:
         survey.run_here(first)
 
 
+def expire_build(revision: Revision) -> None:
+    """Drop its findings, which are most of what it takes. Its pages stay listed, with their counts."""
+    with transaction.atomic():
+        if Revision.objects.filter(pk=revision.pk, status=Status.READY).update(
+            expired=True, stored_findings=[]
+        ):
+            revision.pages.update(stored_findings=[])
+
+
+def revive(revision: Revision | None) -> None:
+    """Build an expired revision again. Call it before showing one."""
+    if not revision or not revision.expired:
+        return
+    build = f"{revision.build.partition('-')[0]}-{unguessable()}"
+    with transaction.atomic():
+        again = {"expired": False, "surveyed": False, "status": Status.BUILDING, "build": build}
+        if Revision.objects.filter(pk=revision.pk, expired=True).update(**again):
+            revision.pages.filter(kind=ChangeKind.AFFECTED).delete()
+            revision.pages.exclude(kind=ChangeKind.DELETED).update(built=False)
+            rebuild.enqueue(Step(revision.pk, build))
+    revision.refresh_from_db()
+
+
 def _building(step: Step) -> QuerySet[Revision]:
     return Revision.objects.filter(pk=step.revision_id, build=step.build, status=Status.BUILDING)
 
@@ -154,6 +183,12 @@ def _end_if_complete(step: Step) -> None:
         _end(step, Status.READY)
 
 
+@job(INTERACTIVE, on_failure=_step_failed)
+def rebuild(step: Step) -> None:
+    if revision := _building(step).first():
+        start(revision)
+
+
 def count_findings(findings: Sequence[Finding]) -> Counter[str]:
     return Counter(str(each.severity) if each.new else "old" for each in findings)
 
@@ -166,16 +201,20 @@ def build_batch(step: Step) -> None:
     sides = _Sides.of(revision)
     pages = list(revision.pages.filter(batch=step.batch, built=False))
 
-    def check(checker: Checker, page: Page) -> Sequence[Finding]:
-        return checker.check_change(sides.site, sides.base, page.change).findings
+    def check(checker: Checker, page: Page) -> dict[str, object]:
+        findings = list(checker.check_change(sides.site, sides.base, page.change).findings)
+        stored = FINDINGS.dump_python(findings, mode="json")
+        counterpart = sides.readable_counterpart(page.path)
+        return {
+            "stored_findings": stored,
+            "counts": count_findings(findings),
+            "counterpart_address": counterpart,
+        }
 
     threads = min(settings.CORES, _FIRST_BATCH) if step.batch == 0 else 1
     results = in_batches(sides.bench.renderer, revision.site_ref.owner, check, pages, threads)
-    for page, findings in zip(pages, results, strict=True):
-        stored = FINDINGS.dump_python(list(findings), mode="json")
-        Page.objects.filter(pk=page.pk).update(
-            built=True, stored_findings=stored, counts=count_findings(findings)
-        )
+    for page, fields in zip(pages, results, strict=True):
+        Page.objects.filter(pk=page.pk).update(built=True, **fields)
     _end_if_complete(step)
 
 
@@ -198,6 +237,8 @@ def survey(step: Step) -> None:
     changes = sides.changes(revision)
     with sides.bench.renderer.batch(revision.site_ref.owner) as batch:
         affected = [sides.page(change) for change in affected_pages(batch, sides.site, sides.base, changes)]
+    for page in affected:
+        page.counterpart_address = sides.readable_counterpart(page.path)
     findings = FINDINGS.dump_python(lint.lint_change(sides.site, sides.base, changes), mode="json")
     pages = set(revision.pages.values_list("path", flat=True))
     others = [

@@ -4,6 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
+from rapidfuzz.distance import Indel
+
 from builder.apidoc.english import english_page
 from builder.checking import Checker, page_at
 from builder.compare.diff import diff
@@ -25,6 +27,7 @@ _NO_TWIN = {
     "en": Message("This page has no English version.", "此页面没有英文版本。"),
     "zh": Message("This page has no Chinese version.", "此页面没有中文版本。"),
 }
+_MOST_LINE_PAIRS = 10**9  # the comparison takes a bit of memory for each
 _NEW = Message("This page is new.", "这是新增的页面。")
 _DELETED = Message("This page is deleted.", "此页面已被删除。")
 
@@ -54,6 +57,7 @@ class Comparison:
     source: str | None  # None if it is deleted or is not text
     findings: list[Finding]
     changes: int | None = None
+    edited_lines: tuple[int, ...] = ()
 
 
 def counterpart_pane(renderer: Renderer, site: Site, path: str, site_path: str) -> Pane:
@@ -112,7 +116,20 @@ def compare(request: Compare) -> Comparison:
     except InputError as error:
         own, source = Pane(place.language, place.language, change.path, notice=error.failure.message), None
     panes, changes = _arranged(view, replace(own, primary=True), second.result())
-    return Comparison(panes, outcome.title, place.address, source, list(outcome.findings), changes)
+    edited = _edited_lines(base, change, source or "")
+    return Comparison(panes, outcome.title, place.address, source, list(outcome.findings), changes, edited)
+
+
+def _edited_lines(base: Site, change: Change, text: str) -> tuple[int, ...]:
+    try:
+        before = base.source(change.base_path or "").text.split("\n")
+    except InputError:
+        return ()
+    lines = text.split("\n")
+    if len(before) * len(lines) > _MOST_LINE_PAIRS:
+        return ()
+    added = (edit.dest_pos for edit in Indel.editops(before, lines) if edit.tag == "insert")
+    return tuple(index + 1 for index in added if lines[index].strip())
 
 
 def _arranged(view: View, own: Pane, other: Pane) -> tuple[list[Pane], int | None]:

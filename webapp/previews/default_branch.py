@@ -29,6 +29,10 @@ class Refresh:
     period: int  # one fetch in each is enough
 
     @classmethod
+    def now(cls, project: Project) -> "Refresh":
+        return cls(project.pk, project.repo, time.time_ns())
+
+    @classmethod
     def of(cls, project: Project) -> "Refresh":
         return cls(project.pk, project.repo, int(time.time() // _FRESH_FOR.total_seconds()))
 

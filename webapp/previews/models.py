@@ -66,6 +66,12 @@ class Project(models.Model):
         return main_path("site:page", self.slug, "latest", "")
 
 
+class PreviewQuerySet(models.QuerySet["Preview"]):
+    def failed(self) -> "PreviewQuerySet":
+        with_a_failure = models.Q(stored_failure__isnull=False) | models.Q(current__status=Status.FAILED)
+        return self.filter(with_a_failure, answered=models.F("asked"))
+
+
 class Preview(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="previews")
     pr = models.PositiveIntegerField(null=True, blank=True)  # None for a change that is no pull request
@@ -84,6 +90,8 @@ class Preview(models.Model):
     asked_at = models.DateTimeField(default=timezone.now)
     stored_failure = models.JSONField(null=True, blank=True)
     closed = models.BooleanField(default=False)  # as far as GitHub has said
+
+    objects = PreviewQuerySet.as_manager()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "pr"], name="one_preview_per_pr")]
@@ -137,6 +145,7 @@ class Revision(models.Model):
     build = models.CharField(max_length=64, blank=True)  # a digest of what its pages were built from
     status = models.CharField(max_length=10, choices=Status, default=Status.BUILDING)
     stored_failure = models.JSONField(null=True, blank=True)
+    expired = models.BooleanField(default=False)  # its findings were dropped, and come back on demand
     surveyed = models.BooleanField(default=False)  # whether the change as a whole has been looked at
     stored_findings = models.JSONField(default=list, blank=True)  # about the change as a whole
     other_files = models.JSONField(default=list, blank=True)  # changed files that are not pages
@@ -193,6 +202,7 @@ class Page(models.Model):
     kind = models.CharField(max_length=10)  # a ChangeKind
     blob = models.CharField(max_length=64, blank=True)  # git's id of its content
     title = models.TextField(blank=True)
+    long = models.BooleanField(default=False)  # an edit to it is best seen with the rest folded away
     address = models.TextField()  # under /documentation/docs/
     counterpart_address = models.TextField(blank=True)
     batch = models.PositiveIntegerField(default=0)

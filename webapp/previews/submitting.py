@@ -113,6 +113,7 @@ def look(request: Look) -> None:
         latest.update(answered=request.number, stored_failure=None, current=revision, **facts)
     preview_changed.send(None, preview_id=preview.pk)
     building.start(revision)
+    bench.mirror.keep(span.head)
 
 
 @receiver(api_source_changed)

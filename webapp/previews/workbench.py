@@ -26,7 +26,7 @@ from builder.sources.snapshot import Snapshot
 from webapp.previews import example
 from webapp.previews.models import Blob, Project
 from webapp.previews.site_ref import SiteRef
-from webapp.storage import OUTCOMES
+from webapp.storage import COMMITS, OUTCOMES
 
 logger = logging.getLogger(__name__)
 api_source_changed = Signal()  # with `project_id`
@@ -142,9 +142,16 @@ class Workbench:
             return Snapshot()
         try:
             return self.mirror.snapshot(ref.commit)
-        except GitError:  # another machine resolved it
-            self.mirror.require(ref.commit, ref.pr)
+        except GitError:
+            self.require(ref.commit, ref.pr)
             return self.mirror.snapshot(ref.commit)
+
+    def require(self, commit: str, pr: int | None) -> None:
+        """Have a commit that another machine resolved, or that this one knew before it lost its cache."""
+        self.clone()
+        if not self.mirror.find_commit(commit) and (pack := COMMITS.get(commit)):
+            self.mirror.unpack(commit, pack)
+        self.mirror.require(commit, pr)
 
     def _api_of(self, ref: SiteRef) -> ApiSource:
         if ref.code_pr is None:

@@ -3,7 +3,7 @@
 import re
 
 from django.conf import settings
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.http.request import split_domain_port
 
 from webapp.middleware import View
@@ -28,8 +28,11 @@ def main_origin(request: HttpRequest) -> str:
 
 def preview_hosts(get_response: View) -> View:
     def middleware(request: HttpRequest) -> HttpResponse:
-        if not site_of_host(request):
+        if not (site := site_of_host(request)):
             return get_response(request)
+        if settings.PRIVATE:  # only the main host knows who is signed in
+            prefix = "" if request.path.startswith("/_files/") else "/{}/{}".format(*site)
+            return HttpResponseRedirect(main_origin(request) + prefix + request.get_full_path())
         request.urlconf = "webapp.site.host_urls"  # type: ignore[attr-defined]
         request.main_origin = main_origin(request)  # type: ignore[attr-defined]
         request.COOKIES = {}  # a preview host carries no session, in either direction

@@ -13,7 +13,7 @@ from django.utils import translation
 
 from builder.errors import InputError
 from builder.index.scan import PICTURE_SUFFIXES
-from builder.pairing import Place, counterpart, place_of
+from builder.pairing import counterpart, has_text, place_of
 from builder.render.links import Addresses
 from builder.render.renderer import Batch
 from builder.site import Site
@@ -37,12 +37,8 @@ class StaticSite:
         kept = [each for each in self.changes if each.kind is not ChangeKind.DELETED]
         self._changed = {each.path: place_of(self.site, each.path) for each in kept}
         others = (counterpart(self.site, place) for place in self._changed.values())
-        places = [*self._changed.values(), *(each for each in others if each and self._has_text(each))]
+        places = [*self._changed.values(), *(each for each in others if each and has_text(self.site, each))]
         self._places = {place.address: place for place in places}
-
-    def _has_text(self, place: Place) -> bool:
-        generated = self.site.index(place.language).generated.get(place.docname)
-        return not generated or self.site.api.find_for_page(generated.api_name) is not None
 
     def _write(self, name: str, data: bytes) -> None:
         file = (self.out / name).resolve()

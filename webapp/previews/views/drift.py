@@ -1,21 +1,62 @@
 """The default branch's two languages against each other."""
 
+import unicodedata
+from collections import Counter
+
+from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.cache import patch_vary_headers
 from django.views.decorators.http import require_safe
 
+from builder.compare.drift import PageDrift, Status
+from builder.messages import Message
 from builder.pasting import checked_page_path
 from builder.sources.changes import Change, ChangeKind
 from webapp.previews.comparing import Compare, View
 from webapp.previews.default_branch import fetched
+from webapp.previews.drift import drift_of
 from webapp.previews.projects import find_project
 from webapp.previews.views.sheet import chosen_view, sheet_context
+
+_ROWS_PER_PAGE = 200
+_STATUS_NAMES = {
+    Status.DRIFTED: Message("The languages differ", "中英文不一致"),
+    Status.NO_ENGLISH: Message("No English page", "缺少英文页面"),
+    Status.NO_CHINESE: Message("No Chinese page", "缺少中文页面"),
+    Status.NOT_CHECKED: Message("Not checked", "未检查"),
+    Status.IN_STEP: Message("In step", "中英文一致"),
+}
+
+
+def _matching(rows: list[PageDrift], status: str, rule: str, words: str) -> list[PageDrift]:
+    wanted = unicodedata.normalize("NFKC", words).lower().split()
+    return [
+        row
+        for row in rows
+        if row.status == status
+        and (not rule or any(finding.rule == rule for finding in row.findings))
+        and all(word in f"{row.path} {row.api_name}".lower() for word in wanted)
+    ]
 
 
 @require_safe
 def drift_page(request: HttpRequest, project: str) -> HttpResponse:
-    raise NotImplementedError
+    found = fetched(find_project(project))
+    rows = drift_of(found.site_ref)
+    status = request.GET.get("status") or Status.DRIFTED
+    rule = request.GET.get("rule", "") if status == Status.DRIFTED else ""
+    counts = Counter(row.status for row in rows)
+    shown = Paginator(_matching(rows, status, rule, request.GET.get("q", "")), _ROWS_PER_PAGE)
+    context = {
+        "project": found,
+        "status": status,
+        "rule": rule,
+        "statuses": [(each, name, counts[each]) for each, name in _STATUS_NAMES.items()],
+        "rules": sorted(Counter(name for row in rows for name in {f.rule for f in row.findings}).items()),
+        "rows": shown.get_page(request.GET.get("page")),
+    }
+    return render(request, "previews/drift.html", context)
 
 
 @require_safe

@@ -53,6 +53,7 @@ def sheet_context(request: Compare, more_findings: Sequence[Finding] = ()) -> di
         "view": request.view,
         "source": comparison.source,
         "findings": findings_json(findings),
+        "editedLines": comparison.edited_lines,
         "hasBase": request.base is not None,
     }
     return sheet | {

@@ -14,7 +14,7 @@ from builder.findings import Finding
 from builder.pasting import checked_page_path
 from builder.sources.changes import Change, ChangeKind
 from webapp.jobs.models import Worker
-from webapp.previews.building import count_findings
+from webapp.previews.building import count_findings, revive
 from webapp.previews.comparing import Compare, View
 from webapp.previews.fixes import Fixes, fixes_patch
 from webapp.previews.models import Page, Preview, Revision, Status
@@ -77,8 +77,8 @@ def _sheet(
     path = page.path if page else checked_page_path(typed or "")
     change = page.change if page else Change(path, ChangeKind.AFFECTED, path)
     against = _revision(revision.preview, request.GET.get("against"))
-    one_language = page and not page.counterpart_address and page.kind != ChangeKind.ADDED
-    view = chosen_view(request, View.VERSIONS if against or one_language else View.LANGUAGES)
+    about_the_edit = page and page.kind != ChangeKind.ADDED and (page.long or not page.counterpart_address)
+    view = chosen_view(request, View.VERSIONS if against or about_the_edit else View.LANGUAGES)
     compare = Compare(
         revision.site_ref, revision.base_ref, change, view, revision.site_path, against and against.site_ref
     )
@@ -90,6 +90,7 @@ def show_workspace(request: HttpRequest, preview: Preview) -> HttpResponse:
     context: dict[str, Any] = {"project": preview.project, "preview": preview, "revision": revision}
     if revision is None:
         return render(request, "previews/waiting.html", context | {"progress": progress_of(preview)})
+    revive(revision)
     revision.preview = preview
     findings = revision.change_findings
     pages, loose_findings = _listed_pages(revision, findings)
@@ -143,6 +144,7 @@ def state(request: HttpRequest, project: str, **key: object) -> HttpResponse:
 def fixes(request: HttpRequest, project: str, pr: int) -> HttpResponse:
     preview = known_preview(project, pr=pr)
     revision = _revision(preview, request.GET.get("revision")) or preview.current
+    revive(revision)
     if revision is None or revision.status != Status.READY:
         return redirect(preview)
     patch = fixes_patch.call(

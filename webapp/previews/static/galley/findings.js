@@ -65,7 +65,9 @@ export class Findings {
         this.#draw();
       };
       const state = { "aria-pressed": String(!this.#hiddenSeverities.has(severity)), "data-control": severity };
-      return count ? h("button", { type: "button", class: severity, onclick, ...state }, `${name} ${count}`) : null;
+      const label = { title: name, "aria-label": `${name} ${count}` };
+      const content = [h("span", { class: "dot" }), `${count}`];
+      return count ? h("button", { type: "button", class: severity, onclick, ...state, ...label }, content) : null;
     });
     const rules = [...new Set(this.#page.findings.map((each) => each.rule))].sort();
     const onchange = ({ target }) => {

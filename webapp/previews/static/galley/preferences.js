@@ -15,4 +15,7 @@
     }
     for (const menu of document.querySelectorAll("details.menu[open]")) menu.open = menu.contains(target);
   });
+  document.addEventListener("change", ({ target }) => {
+    if (target.matches("[data-submit-on-change] select")) target.form.requestSubmit();
+  });
 })();

@@ -30,6 +30,18 @@ function linkSourceAndPage({ source, sourceView, article }) {
   });
 }
 
+/** Outside the views of a difference, a bar in the margin shows what the change touched. */
+function markEdits({ source, article, sourceView, editedLines, panes }) {
+  const page = new RenderedPage(article, source);
+  const blocks = editedLines.flatMap((line) => page.blocksAt(line));
+  const rows = sourceView ? editedLines.map((line) => sourceView.children[line - 1]) : [];
+  for (const element of [...blocks, ...rows]) element?.classList.add("edited");
+  const first = rows[0] ?? blocks[0];
+  if (!first || location.hash || first.getBoundingClientRect().top < panes.getBoundingClientRect().bottom) return;
+  first.scrollIntoView({ block: "center" });
+  rows[0]?.click(); // brings the page level with it
+}
+
 function mount() {
   stopLevelling?.();
   if (sheet.querySelector("[data-sheet-waiting]")) setTimeout(() => go({}, false), 500);
@@ -41,12 +53,14 @@ function mount() {
   shown = { ...data, source, article, articles, sourceView: source && sourceView, panes: sheet.querySelector("[data-panes]") };
   document.dispatchEvent(new CustomEvent("galley:sheet", { detail: shown }));
   findings.show(shown);
+  findings.panel.hidden = !shown.panes;
   typeset(sheet);
   const showsChanges = article && ["versions", "changes"].includes(data.view);
   if (showsChanges) fold(articles);
   stopLevelling = articles.length === 2 ? level(...articles) : null;
   if (showsChanges) showFirstChange(article);
   if (article && shown.sourceView) linkSourceAndPage(shown);
+  if (article && source && !showsChanges) markEdits(shown);
   for (const link of document.querySelectorAll("[data-pages] a")) {
     link.ariaCurrent = link.dataset.path === data.path ? "page" : null;
   }

@@ -1,0 +1,44 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+
+.PHONY: run test check benchmark bundles lock
+
+run: .venv/installed
+	@exec $(BIN)/galley serve $(ARGS)
+
+test: .venv/installed-dev
+	$(BIN)/pytest $(ARGS)
+
+check: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+benchmark: .venv/installed-dev
+	@test -n "$(REPO)" || { echo "Give a mirror of PaddlePaddle/docs: make benchmark REPO=paddle-docs.git"; exit 2; }
+	$(BIN)/python -m benchmarks.speed --repo "$(REPO)" $(ARGS)
+
+# Only for those who change frontend/: its bundles are committed.
+bundles:
+	cd frontend && npm ci && npm run build
+
+# Pins the newest versions that pyproject.toml allows.
+lock:
+	$(PYTHON) -m venv --clear build/lock
+	build/lock/bin/pip install --quiet .
+	build/lock/bin/pip freeze --exclude galley | sed -E "s/^((landlock|pyseccomp)==.*)/\1; sys_platform == 'linux'/" > requirements.txt
+	build/lock/bin/pip install --quiet '.[dev]'
+	build/lock/bin/pip freeze --exclude galley | grep -vxFf <(cut -d';' -f1 requirements.txt) > requirements-dev.txt
+lock: SHELL := bash
+
+.venv/installed: pyproject.toml requirements.txt
+	$(PYTHON) -m venv .venv
+	$(INSTALL) --requirement requirements.txt
+	$(INSTALL) --no-deps --editable .
+	@touch $@
+
+.venv/installed-dev: .venv/installed requirements-dev.txt
+	$(INSTALL) --requirement requirements-dev.txt
+	@touch $@

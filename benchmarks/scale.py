@@ -1,0 +1,146 @@
+"""How time grows with the size of the site, with the size of a page, and on text made to be slow."""
+
+import statistics
+import tempfile
+from pathlib import Path
+
+import click
+
+from benchmarks import service
+from benchmarks.plain_sphinx import open_site
+from benchmarks.service import Report, build, edited, timed
+from builder.compare.anchoring import Anchor, carry
+from builder.index.scan import scan_page
+from builder.pages import PageInput
+from builder.profiles import LANGUAGES
+from builder.render.protocol import Work
+from builder.render.renderer import Renderer
+from builder.site import Site
+from builder.text import Source
+from tests.support.repos import Repo
+
+TIMES, RUNS = 10, 9
+LINEAR = 1.5 * TIMES  # ten times the input in at most this many times the time
+_RUNS_OF = [
+    "`",
+    "*",
+    "_",
+    "[",
+    "(",
+    "<",
+    "|",
+    "$",
+    " ",
+    "\n",
+    "=",
+    ".. ",
+    "> ",
+    "- ",
+    "中",
+    ":a:`",
+    "<b>",
+    "](",
+]
+_SHORT_RUN = 20_000
+
+
+def enlarge(repo: Repo, site: Site) -> None:
+    """Nine more copies of every page, each with a text and labels of its own."""
+    root, files = site.layout.root, {}
+    for path in site.scans:
+        text = site.source(path).raw
+        for copy in range(1, TIMES):
+            own = (
+                text.replace(".. _", f".. _copy{copy}_").replace(":: paddle.", f":: copy{copy}.")
+                + "\n" * copy
+            )
+            files[f"{root}/copy{copy}/{path.removeprefix(root + '/')}"] = own
+    repo.commit(f"refs/heads/{repo.branch}", files)
+
+
+def index_seconds(repo: Repo) -> float:
+    site = open_site(repo.path, "none")
+    return timed(lambda: [site.index(language) for language in LANGUAGES])
+
+
+def small_pr_seconds(repo: Repo, site: Site, folder: Path, api_source: str) -> float:
+    pages = iter(service.typical_api_pages(site))
+
+    def pull() -> int:
+        return repo.pull({path: edited(site.source(path).raw) for path in (next(pages), next(pages))})
+
+    with service.start_galley(folder, repo, api_source) as server:
+        service.wait_until_idle(server)
+        return statistics.median(timed(build, server, pull()) for _ in range(RUNS))
+
+
+def _growth(report: Report, name: str, small: float, large: float, allowed: float) -> None:
+    comparison = f"{large / small:.2f} times {small:.3f} s (target {allowed:g})"
+    report.row(name, f"{large:.3f} s", comparison, large / small <= allowed)
+
+
+def measure_pages(site: Site, report: Report) -> None:
+    text = "\n\n".join(site.source(path).text for path in service.typical_api_pages(site)[:30])
+    with Renderer(site.profile) as renderer:
+
+        def seconds(work: Work, source: str, suffix: str = ".rst") -> float:
+            page = PageInput(Source(f"docs/long_cn{suffix}", edited(source)), "zh", "docs/")
+            return timed(renderer.run, site, work, page)
+
+        seconds(Work.CHECK, "")
+        _growth(
+            report,
+            "A page ten times as long",
+            seconds(Work.CHECK, text),
+            seconds(Work.CHECK, text * TIMES),
+            LINEAR,
+        )
+
+        def unconfined(source: str, suffix: str) -> float:
+            return timed(scan_page, Source(f"page{suffix}", source)) + timed(
+                carry, [Anchor(1, 1, source[:9])], source, f"x{source}"
+            )
+
+        for name, measure in (
+            ("Lint", lambda *text: seconds(Work.LINT, *text)),
+            ("Scan and anchoring", unconfined),
+        ):
+            pairs = [
+                (
+                    unit,
+                    *(
+                        measure(unit * (size // len(unit)), suffix)
+                        for size in (_SHORT_RUN, _SHORT_RUN * TIMES)
+                    ),
+                )
+                for unit in _RUNS_OF
+                for suffix in (".rst", ".md")
+            ]
+            unit, small, large = max(pairs, key=lambda each: each[2])
+            _growth(report, f"{name}, the slowest run ({unit!r})", small, large, LINEAR)
+
+
+@click.command(help=__doc__)
+@click.option("--repo", required=True, type=click.Path(exists=True, path_type=Path))
+@click.option("--api-source", default="paddlepaddle==3.0.0")
+def main(repo: Path, api_source: str) -> None:
+    report = Report()
+    with tempfile.TemporaryDirectory() as scratch:
+        small, large = (
+            service.scratch_mirror(repo, Path(scratch, f"{name}.git")) for name in ("small", "large")
+        )
+        site = open_site(small.path, "none")
+        enlarge(large, site)
+        _growth(
+            report, "Indexing a site ten times as large", index_seconds(small), index_seconds(large), LINEAR
+        )
+        seconds = [
+            small_pr_seconds(each, site, each.path.with_suffix(""), api_source) for each in (small, large)
+        ]
+        _growth(report, "A two-page PR on that site", seconds[0], seconds[1], 1.5)
+        measure_pages(site, report)
+    raise SystemExit(bool(report.missed))
+
+
+if __name__ == "__main__":
+    main()

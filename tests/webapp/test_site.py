@@ -1,0 +1,93 @@
+import lxml.html
+import pytest
+
+from tests.support.repos import Repo
+from tests.support.server import eventually
+
+SVG = '<svg xmlns="http://www.w3.org/2000/svg"><script>alert(1)</script></svg>'
+
+
+@pytest.fixture(scope="module")
+def preview(server, docs):
+    page = "# 页面\n\n![](a.svg) [下载](a.html.txt)\n"
+    files = {"docs/guides/site_cn.md": page, "docs/guides/a.svg": SVG, "docs/guides/a.html.txt": "<b>"}
+    return server.preview(docs.pull(files, message="<b>Bold</b> title"))
+
+
+def tree(response):
+    assert response.status_code == 200
+    return lxml.html.fromstring(response.text)
+
+
+def test_an_unchanged_page_has_its_sidebar_breadcrumbs_banner_and_language_switch(server, preview):
+    page = tree(server.http.get(preview["site_url"] + "zh/guides/shapes_cn.html"))
+    assert page.xpath("//nav[@class='sidebar']//a[@aria-current]/text()") == ["形状规则"]
+    assert page.xpath("//nav[@class='breadcrumbs']/a/text()") == ["首页", "指南", "形状规则"]
+    banner = page.find_class("banner")[0].text_content()
+    assert all(part in banner for part in (f"#{preview['pr']}", preview["head"][:7], "<b>Bold</b> title"))
+    [english] = page.xpath("//a[@data-other-language]/@href")
+    assert tree(server.http.get(english)).findtext(".//main//h1") == "Shape rules"
+
+
+def test_a_link_opened_before_any_submission_shows_progress_and_then_the_changed_page(server, docs):
+    url = f"/paddle/preview-pr-{docs.pull({'docs/early.rst': '等待' + chr(10) + '===='})}/"
+    statuses = set()
+
+    def landed():
+        response = server.http.get(url)
+        statuses.add(response.status_code)
+        return "<h1 data-line" in response.text and response
+
+    assert eventually(landed).url.path.endswith("/documentation/docs/zh/early.html")
+    assert statuses <= {200, 202}
+
+
+def test_a_preview_host_serves_the_site_and_nothing_else(server, preview):
+    host = {"Host": f"preview-pr-{preview['pr']}.localhost:{server.port}"}
+    response = server.http.get("/documentation/docs/zh/guides/site_cn.html", headers=host)
+    page = tree(response)
+    assert page.xpath("//nav[@class='sidebar']//a/@href")[0] == "/documentation/docs/zh/guides/index_cn.html"
+    assert server.http.get(page.xpath("//main//img/@src")[0], headers=host).text == SVG
+    assert "set-cookie" not in response.headers
+    assert server.http.get(f"/api/v1/previews/{preview['id']}", headers=host).status_code == 404
+
+
+def test_pages_and_files_are_served_so_that_nothing_in_them_runs(server, preview):
+    response = server.http.get(preview["pages"][0]["url"])
+    assert "script-src 'self';" in response.headers["content-security-policy"]
+    picture, download = map(server.http.get, tree(response).xpath("//main//img/@src | //main//a/@href"))
+    assert picture.headers["content-security-policy"].startswith("sandbox;")
+    assert picture.headers["x-content-type-options"] == "nosniff"
+    assert download.headers["content-disposition"].startswith("attachment")
+
+
+@pytest.mark.parametrize(
+    "address", ["zh/gone.html", "fr/index.html", "zh/%2e%2e/%2e%2e/README.html", "zh/a%00.png"]
+)
+def test_an_address_that_is_no_page_is_not_found(server, preview, address):
+    assert server.http.get(preview["site_url"] + address).status_code == 404
+
+
+def test_the_drift_page_lists_differences_and_missing_translations(server):
+    def rows(query):
+        def listed():
+            response = server.http.get(f"/example/drift/{query}")
+            return response.status_code == 200 and response
+
+        return tree(eventually(listed)).xpath("//ul[contains(@class, 'drift')]//a")
+
+    [drifted] = rows("?rule=drift-default&q=NORMALIZE")
+    assert "epsilon" in drifted.text_content()
+    assert "Divide each row" in server.http.get(drifted.get("href")).text
+    assert any("faq_cn.md" in row.text_content() for row in rows("?status=no-english"))
+
+
+def test_a_project_with_language_folders_is_added_with_one_command(server, tmp_path):
+    files = {"doc/zh/index.rst": "手册\n====\n", "doc/en/index.rst": "Manual\n======\n", "doc/logo.svg": SVG}
+    repo = Repo(tmp_path / "manual.git", files, branch="main")
+    number = repo.pull({"doc/zh/index.rst": "手册\n====\n\n.. image:: ../logo.svg\n"})
+    server.galley("project", "manual", "--repo", repo.path, "--profile", "sphinx")
+    [page] = server.preview(number, project="manual")["pages"]
+    assert page["url"].endswith(f"/manual/preview-pr-{number}/documentation/docs/zh/index.html")
+    assert tree(server.http.get(page["url"])).xpath("//main//img/@src")[0].endswith("/logo.svg")
+    assert tree(server.http.get(page["counterpart_url"])).findtext(".//main//h1") == "Manual"

@@ -1,0 +1,12 @@
+from django.urls import path
+
+from webapp.operations import views
+
+app_name = "operations"
+
+urlpatterns = [
+    path("admin/", views.overview, name="overview"),
+    path("admin/previews/<int:preview_id>/retry", views.retry, name="retry"),
+    path("admin/projects/<int:project_id>/fetch", views.fetch, name="fetch"),
+    path("metrics", views.metrics, name="metrics"),
+]

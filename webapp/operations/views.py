@@ -1,0 +1,56 @@
+from django.conf import settings
+from django.db.models import Count
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.crypto import constant_time_compare
+from django.views.decorators.http import require_POST, require_safe
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+
+from webapp.accounts.access import with_role
+from webapp.accounts.models import Role
+from webapp.jobs.models import Job, Worker
+from webapp.operations.metrics import Metrics
+from webapp.previews.default_branch import Refresh, refresh
+from webapp.previews.models import Preview, Project
+from webapp.previews.submitting import submit
+
+_LISTED = 50
+
+
+@require_safe
+def overview(request: HttpRequest) -> HttpResponse:
+    with_role(request, Role.ADMIN)
+    unfinished = Job.objects.filter(state__in=(Job.State.QUEUED, Job.State.RUNNING))
+    failed = Preview.objects.failed().filter(pr__isnull=False).select_related("project", "current")
+    context = {
+        "projects": Project.objects.annotate(preview_count=Count("previews")),
+        "workers": Worker.objects.alive().order_by("queue", "name"),
+        "queues": unfinished.values("queue", "kind", "state")
+        .annotate(count=Count("pk"))
+        .order_by("queue", "kind"),
+        "failed": failed.order_by("-asked_at")[:_LISTED],
+    }
+    return render(request, "operations/overview.html", context)
+
+
+@require_POST
+def retry(request: HttpRequest, preview_id: int) -> HttpResponse:
+    with_role(request, Role.ADMIN)
+    preview = get_object_or_404(Preview, pk=preview_id, pr__isnull=False)
+    submit(preview.project, preview.pr or 0)
+    return redirect("operations:overview")
+
+
+@require_POST
+def fetch(request: HttpRequest, project_id: int) -> HttpResponse:
+    with_role(request, Role.ADMIN)
+    refresh.enqueue(Refresh.now(get_object_or_404(Project, pk=project_id)))
+    return redirect("operations:overview")
+
+
+@require_safe
+def metrics(request: HttpRequest) -> HttpResponse:
+    token = settings.METRICS_TOKEN
+    if not (token and constant_time_compare(request.headers.get("Authorization", ""), f"Bearer {token}")):
+        with_role(request, Role.ADMIN)
+    return HttpResponse(generate_latest(Metrics()), CONTENT_TYPE_LATEST)

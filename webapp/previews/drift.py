@@ -1,0 +1,40 @@
+"""The drift of a project's default branch, worked out once for each commit."""
+
+from contextlib import suppress
+
+from pydantic import TypeAdapter, ValidationError
+
+from builder.compare.drift import PageDrift, site_drift
+from builder.render.cache import digest, renderer_version
+from webapp.jobs.models import BULK
+from webapp.jobs.queue import job, report_progress
+from webapp.previews.site_ref import SiteRef
+from webapp.previews.workbench import workbench
+from webapp.storage import OUTCOMES
+
+_ROWS = TypeAdapter(list[PageDrift])
+_PAGES_PER_REPORT = 50
+
+
+def _key(ref: SiteRef) -> str:
+    return digest(f"drift {ref} {renderer_version()}".encode())
+
+
+def _report(done: int, total: int) -> None:
+    if done % _PAGES_PER_REPORT == 0:
+        report_progress(f"{done} / {total}")
+
+
+@job(BULK)
+def find_drift(ref: SiteRef) -> list[PageDrift]:
+    bench = workbench(ref.project_id)
+    rows = site_drift(bench.site(ref), bench.renderer, _report)
+    OUTCOMES.put(_key(ref), _ROWS.dump_json(rows))
+    return rows
+
+
+def drift_of(ref: SiteRef) -> list[PageDrift]:
+    """Raises StillWorking, with its progress, until it is known."""
+    with suppress(ValidationError):
+        return _ROWS.validate_json(OUTCOMES.get(_key(ref)) or b"")
+    return find_drift.call(ref, seconds=2)
