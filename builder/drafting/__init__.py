@@ -1,0 +1,1 @@
+"""Drafting: templates for new pages, editing commands, three-way merges and patches."""

@@ -1,0 +1,83 @@
+"""What a draft may hold: pages and pictures, inside the source root."""
+
+import posixpath
+import re
+from collections.abc import Sequence
+
+from lxml import etree
+
+from builder.errors import InputError
+from builder.index.scan import PICTURE_SUFFIXES
+from builder.limits import Limits
+from builder.pasting import checked_path
+from builder.sources.snapshot import too_large
+from builder.text import format_of
+
+_LONGEST_NAME_BYTES = 255
+# Hidden files configure tools, and git refuses the names by which some systems reach `.git`.
+_FORBIDDEN_NAME = re.compile(r"\.|git~1", re.IGNORECASE)
+_JPEG = rb"\xff\xd8\xff"
+_OPENINGS = {
+    ".png": rb"\x89PNG\r\n\x1a\n",
+    ".jpg": _JPEG,
+    ".jpeg": _JPEG,
+    ".gif": rb"GIF8[79]a",
+    ".webp": rb"(?s)RIFF....WEBP",
+}
+
+
+def is_picture(path: str) -> bool:
+    return path.lower().endswith(PICTURE_SUFFIXES)
+
+
+def checked_draft_path(typed: str, folders: Sequence[str]) -> str:
+    """`folders` are the source folders, each ending in a slash."""
+    path = checked_path(typed)
+    if not path.startswith(tuple(folders)):
+        raise InputError(
+            "bad-path",
+            f"{path} is outside the source root. Start the path with {' or '.join(folders)}",
+            f"{path} 不在源文件根目录之内。路径应以 {' 或 '.join(folders)} 开头。",
+        )
+    if any(
+        _FORBIDDEN_NAME.match(name) or len(name.encode()) > _LONGEST_NAME_BYTES for name in path.split("/")
+    ):
+        raise InputError(
+            "bad-path",
+            f"No part of a path may start with a dot or be longer than {_LONGEST_NAME_BYTES} bytes.",
+            f"路径的每一段都不能以点开头，也不能超过 {_LONGEST_NAME_BYTES} 字节。",
+        )
+    if not format_of(path) and not is_picture(path):
+        pictures = ", ".join(PICTURE_SUFFIXES)
+        raise InputError(
+            "bad-path",
+            f"A draft holds pages (.rst, .md, .ipynb) and pictures ({pictures}); {path} is neither.",
+            f"草稿只能包含页面（.rst、.md、.ipynb）和图片（{pictures}），{path} 不属于这两类。",
+        )
+    return path
+
+
+def _is_svg(data: bytes) -> bool:
+    try:
+        root = etree.fromstring(data, etree.XMLParser(resolve_entities=False, no_network=True))
+    except etree.XMLSyntaxError:
+        return False
+    return etree.QName(root).localname == "svg"
+
+
+def check_picture(path: str, data: bytes, limits: Limits) -> None:
+    if len(data) > limits.picture_bytes:
+        raise too_large(path, limits.picture_bytes)
+    suffix = posixpath.splitext(path)[1].lower()
+    if not is_picture(path):
+        kinds = ", ".join(PICTURE_SUFFIXES)
+        raise InputError(
+            "bad-picture", f"A picture's name ends in one of {kinds}.", f"图片的扩展名应为 {kinds} 之一。"
+        )
+    if not (_is_svg(data) if suffix == ".svg" else re.match(_OPENINGS[suffix], data)):
+        kind = suffix[1:].upper()
+        raise InputError(
+            "bad-picture",
+            f"The content of {path} is not a {kind} picture.",
+            f"{path} 的内容不是 {kind} 图片。",
+        )

@@ -1,0 +1,114 @@
+"""Carry a draft's changes onto a newer base, by git's three-way merge."""
+
+import subprocess
+import tempfile
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+
+from builder.drafting.checks import is_picture
+from builder.drafting.line_endings import editor_text, saved_like
+from builder.drafting.patch import ChangedFile
+from builder.messages import Message
+from builder.sources.git import GitError
+
+_SECONDS = 60
+_MOST_CONFLICTS_COUNTED = 127  # merge-file's exit status; a higher one is an error
+
+
+class Conflict(StrEnum):
+    LINES = "lines"
+    WHOLE_FILE = "whole-file"
+    DELETED_IN_BASE = "deleted-in-base"
+    DELETED_IN_DRAFT = "deleted-in-draft"
+
+
+EXPLANATIONS = {
+    Conflict.LINES: Message(
+        "You and the base changed the same lines. Both versions are marked in the text.",
+        "你和基准版本修改了相同的行，两个版本都已在文中标出。",
+    ),
+    Conflict.WHOLE_FILE: Message(
+        "The base changed this file too, and it cannot be merged. Yours is kept.",
+        "基准版本也修改了此文件，且无法合并。已保留你的版本。",
+    ),
+    Conflict.DELETED_IN_BASE: Message(
+        "The base deleted this file. Yours is kept, as a new file.",
+        "基准版本删除了此文件。你的版本已作为新文件保留。",
+    ),
+    Conflict.DELETED_IN_DRAFT: Message(
+        "The base changed this file, which your draft deletes. It stays deleted.",
+        "基准版本修改了此文件，而你的草稿删除了它。它仍保持删除状态。",
+    ),
+}
+
+
+def merge_text(ancestor: str, mine: str, theirs: str, their_name: str = "base") -> tuple[str, bool]:
+    """The merged text, and whether it holds conflict markers."""
+    with tempfile.TemporaryDirectory(prefix="galley-merge-") as folder:
+        for name, text in (("mine", mine), ("ancestor", ancestor), ("theirs", theirs)):
+            Path(folder, name).write_bytes(text.encode())
+        labels = ["-L", "draft", "-L", "ancestor", "-L", their_name]
+        command = ["git", "-c", "merge.conflictStyle=merge", "merge-file", "--stdout", *labels]
+        done = subprocess.run(
+            [*command, "mine", "ancestor", "theirs"], cwd=folder, capture_output=True, timeout=_SECONDS
+        )
+    if not 0 <= done.returncode <= _MOST_CONFLICTS_COUNTED:
+        raise GitError(done.stderr.decode(errors="replace"))
+    return done.stdout.decode(), done.returncode > 0
+
+
+def _merged(
+    path: str, ancestor: bytes | None, mine: bytes | None, theirs: bytes | None
+) -> tuple[bytes | None, Conflict | None]:
+    if theirs in (ancestor, mine):
+        return mine, None
+    if mine == ancestor:
+        return theirs, None
+    if mine is None:
+        return None, Conflict.DELETED_IN_DRAFT
+    if theirs is None:
+        return mine, Conflict.DELETED_IN_BASE
+    sides = (ancestor or b"", mine, theirs)
+    if is_picture(path) or any(b"\0" in side for side in sides):
+        return mine, Conflict.WHOLE_FILE
+    try:
+        # Without their endings, so that a base which only changed those conflicts with nothing.
+        text, conflicted = merge_text(*(editor_text(side.decode()) for side in sides))
+    except UnicodeDecodeError:
+        return mine, Conflict.WHOLE_FILE
+    return saved_like(theirs.decode(), text).encode(), Conflict.LINES if conflicted else None
+
+
+@dataclass(frozen=True)
+class Rebased:
+    contents: dict[str, bytes | None]  # to lay over the new base
+    renames: dict[str, str]  # old paths by new
+    conflicts: dict[str, Conflict]
+
+
+def rebase(
+    files: Sequence[ChangedFile], read: Callable[[str], bytes | None], moves: Mapping[str, str]
+) -> Rebased:
+    """`read` gives a file of the new base, and `moves` the new path of each file that the base renamed."""
+    ancestors = {file.path: file.before for file in files}
+    moved_away = {file.moved_from for file in files}
+    result = Rebased({}, {}, {})
+    for file in files:
+        if file.path in moved_away:
+            continue
+        origin = file.moved_from or file.path
+        upstream = moves.get(origin, origin)
+        if upstream in ancestors and upstream != file.path:
+            upstream = origin  # the draft has a file of its own there
+        path = file.path if file.moved_from else upstream
+        data, conflict = _merged(path, ancestors[origin], file.after, read(upstream))
+        if path != upstream:
+            result.contents[upstream], result.renames[path] = None, upstream
+            data, clash = _merged(path, None, data, read(path))
+            conflict = clash or conflict
+        result.contents[path] = data
+        if conflict:
+            result.conflicts[path] = conflict
+    return result

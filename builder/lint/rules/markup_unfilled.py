@@ -1,0 +1,48 @@
+"""What a template or a merge leaves for the author to finish."""
+
+import re
+from collections.abc import Iterator
+
+from builder.findings import Severity
+from builder.lint.document import Span
+from builder.lint.page import Page
+from builder.lint.rule import Problem, rule, shown
+from builder.messages import Message
+
+_UNFILLED = re.compile(r"【(?:待填写|To fill in)[:：] ?([^【】\n]{1,200}+)】")
+_MARKER = re.compile(r"^(?:(<{7}) \S|>{7} \S).*", re.MULTILINE)
+
+
+def unfilled(what: str, language: str = "zh") -> str:
+    """How a template marks a place."""
+    return f"【待填写：{what}】" if language == "zh" else f"【To fill in: {what}】"
+
+
+@rule(Severity.WARNING)
+def unfilled_place(page: Page) -> Iterator[Problem]:
+    """A template left this place for you to fill in. Replace it, brackets and all.
+
+    这是模板留给你填写的位置，请连同括号一起替换掉。
+    """
+    for place in _UNFILLED.finditer(page.text):
+        what = shown(place[1])
+        yield Problem(Span(*place.span()), Message(f"Still to be written: {what}.", f"尚未填写：{what}。"))
+
+
+@rule(
+    Severity.ERROR,
+    explains="Title|title|Unexpected|unindent|Missing matching underline",
+    covers=("malformed-title", "short-underline"),
+)
+def merge_conflict(page: Page) -> Iterator[Problem]:
+    """A merge left two versions of these lines. Keep what is right and remove the markers.
+
+    合并后这里留下了两个版本。请保留正确的内容，并删去冲突标记。
+    """
+    opening = None
+    for marker in _MARKER.finditer(page.text):
+        if marker[1]:
+            opening = marker
+        elif opening:
+            yield Problem(Span(*opening.span()), reach=Span(opening.start(), marker.end()))
+            opening = None

@@ -1,0 +1,84 @@
+"""What the editor asks about text that need not be saved yet."""
+
+from dataclasses import asdict
+from typing import Any, Literal
+
+from django.conf import settings
+from django.http import HttpRequest
+from ninja import Router, Schema
+from pydantic import StrictInt
+
+from builder.drafting.commands import fit_underline, realign_table
+from builder.drafting.line_endings import editor_text
+from builder.pasting import checked_text
+from builder.text import Source
+from webapp.accounts.limits import limit
+from webapp.drafts import live
+from webapp.drafts.access import own_draft
+from webapp.drafts.updating import Sides, merge_tabs
+from webapp.previews.api import rendering_json
+
+router = Router()
+
+
+class Text(Schema):
+    path: str
+    source: str
+
+    def typed(self, request: HttpRequest, draft_id: str) -> live.Typed:
+        return live.Typed.checked(own_draft(request, draft_id), self.path, self.source)
+
+
+class Command(Text):
+    command: Literal["fit-underline", "realign-table"]
+    line: StrictInt
+
+
+class Merge(Schema):
+    ancestor: str
+    mine: str
+    theirs: str
+
+
+def _seconds() -> float:
+    return settings.LIMITS.page_seconds + 30
+
+
+@router.post("/drafts/{draft_id}/render")
+def render_in_draft(request: HttpRequest, draft_id: str, body: Text) -> dict[str, Any]:
+    """As `/render`, among the draft's other files. A finding that the base has too is not `new`."""
+    return rendering_json(live.render_typed.call(body.typed(request, draft_id), _seconds()))
+
+
+@router.post("/drafts/{draft_id}/fix")
+def fix_in_draft(request: HttpRequest, draft_id: str, body: Text) -> dict[str, str]:
+    return {"source": live.fix_typed.call(body.typed(request, draft_id), _seconds())}
+
+
+@router.get("/drafts/{draft_id}/names")
+def names(request: HttpRequest, draft_id: str, path: str) -> dict[str, Any]:
+    """What a page at `path` can refer to."""
+    return asdict(live.list_names.call(Text(path=path, source="").typed(request, draft_id)))
+
+
+@router.post("/drafts/{draft_id}/command")
+def run_command(request: HttpRequest, draft_id: str, body: Command) -> dict[str, Any]:
+    """The edits that it makes, in the shape of a finding's `fix`."""
+    typed = body.typed(request, draft_id)
+    limit(request, "build")
+    text, kind = editor_text(typed.text), Source(typed.path, "").format
+    edit = (
+        fit_underline(text, body.line)
+        if body.command == "fit-underline"
+        else realign_table(text, body.line, kind)
+    )
+    return {"edits": [asdict(edit)]}
+
+
+@router.post("/drafts/{draft_id}/merge")
+def merge(request: HttpRequest, draft_id: str, body: Merge) -> dict[str, Any]:
+    """Join two edits of one text."""
+    own_draft(request, draft_id)
+    sides = (checked_text(text, settings.LIMITS) for text in (body.ancestor, body.mine, body.theirs))
+    source, conflicted = merge_tabs.call(Sides(*sides))
+    return {"source": source, "conflicted": conflicted}

@@ -1,0 +1,107 @@
+"""A draft's base commit and the files in it, which only a worker can read."""
+
+import posixpath
+from dataclasses import dataclass
+
+from django.conf import settings
+
+from builder.apidoc.code_pr import fetch_code_pr
+from builder.drafting.checks import is_picture
+from builder.drafting.templates import source_folders
+from builder.errors import InputError, OperatorError
+from webapp.drafts.models import Draft, File, keep
+from webapp.jobs.models import INTERACTIVE
+from webapp.jobs.queue import job
+from webapp.previews.site_ref import SiteRef
+from webapp.previews.workbench import Workbench, workbench
+
+FETCH_WAIT_SECONDS = 90
+_FILE_MODES = ("100644", "100755")
+_FOLDER_MODE = "040000"
+
+
+@dataclass(frozen=True)
+class FindBase:
+    project_id: int
+    pr: int | None
+    code_pr: int | None
+    occasion: str  # requests of one occasion share a fetch
+
+
+@dataclass(frozen=True)
+class Base:
+    commit: str
+    branch: str
+    folders: list[str]
+    code_commit: str
+
+
+def _default_head(bench: Workbench) -> str:
+    try:
+        bench.mirror.fetch_branches()
+    except OperatorError:
+        if not bench.mirror.exists:
+            raise  # otherwise writing goes on from the last commit fetched
+    return bench.note_default_branch()
+
+
+def _code_commit(bench: Workbench, number: int) -> str:
+    if not bench.code_repo:
+        raise InputError("no-code-repo", "This project has no code repository.", "此项目没有配置代码仓库。")
+    return fetch_code_pr(bench.code_repo, number, bench.profile, settings.CACHE_DIR, bench.api)
+
+
+@job(INTERACTIVE)
+def find_base(request: FindBase) -> Base:
+    bench = workbench(request.project_id)
+    bench.clone()
+    commit = bench.mirror.fetch_pull_request(request.pr) if request.pr else _default_head(bench)
+    site = bench.site(SiteRef(request.project_id, commit, request.pr))
+    branch = "" if request.pr else bench.mirror.default_branch()
+    code_commit = _code_commit(bench, request.code_pr) if request.code_pr else ""
+    return Base(commit, branch, source_folders(site), code_commit)
+
+
+def _mode(bench: Workbench, commit: str, path: str) -> str:
+    return bench.mirror.text("--literal-pathspecs", "ls-tree", "--full-tree", commit, "--", path)[:6]
+
+
+def base_file(bench: Workbench, ref: SiteRef, path: str) -> File:
+    """The path as a draft starts with it, its content stored. Refuses one where no file can stand."""
+    snapshot = bench.site(ref).snapshot
+    mode, folder = _mode(bench, ref.commit, path), path
+    if mode in _FILE_MODES:
+        data = snapshot.read(
+            path, settings.LIMITS.picture_bytes if is_picture(path) else settings.LIMITS.page_bytes
+        )
+        blob = keep(data)
+        return File(blob, blob, len(data), mode)
+    while not mode and (folder := posixpath.dirname(folder)):
+        mode = _mode(bench, ref.commit, folder)
+    if folder == path or mode not in ("", _FOLDER_MODE):
+        raise in_the_way(folder, path)
+    return File(None, None)
+
+
+def in_the_way(other: str, path: str) -> InputError:
+    return InputError(
+        "bad-path",
+        f"{path} cannot be written, because {other} is a folder, link or file that is in its way.",
+        f"无法写入 {path}：{other} 已是目录、链接或文件，与之冲突。",
+    )
+
+
+@dataclass(frozen=True)
+class ReadBase:
+    site: SiteRef
+    path: str
+
+
+@job(INTERACTIVE)
+def read_base(request: ReadBase) -> File:
+    return base_file(workbench(request.site.project_id), request.site, request.path)
+
+
+def file_at(draft: Draft, path: str) -> File:
+    """Only a path that the draft has not changed needs a worker."""
+    return draft.files.get(path) or read_base.call(ReadBase(draft.base_ref, path), seconds=60)

@@ -1,0 +1,122 @@
+"""Read, write, upload, rename and delete a draft's files."""
+
+import posixpath
+from collections.abc import Mapping
+from dataclasses import replace
+
+from django.conf import settings
+
+from builder.drafting.checks import check_picture, checked_draft_path, is_picture
+from builder.drafting.line_endings import editor_text, saved_like
+from builder.errors import InputError
+from builder.pasting import checked_page_path, checked_text
+from builder.sources.snapshot import blob_id
+from builder.text import Source
+from webapp.drafts.bases import file_at
+from webapp.drafts.models import Action, Draft, File, content, keep
+from webapp.drafts.versions import commit, stale
+
+
+def checked_path(draft: Draft, typed: str) -> str:
+    return checked_draft_path(typed, draft.folders)
+
+
+def page_path(draft: Draft, typed: str) -> str:
+    return checked_page_path(checked_path(draft, typed))
+
+
+def existing_file(draft: Draft, path: str) -> File:
+    file = file_at(draft, path)
+    if file.blob is None:
+        raise InputError("not-found", f"There is no file {path}.", f"文件 {path} 不存在。")
+    return file
+
+
+def text_of(path: str, file: File) -> str:
+    """As an editor holds it."""
+    return editor_text(Source.decode(path, content(file.blob) or b"").raw)
+
+
+def _holding(file: File, data: bytes) -> File:
+    return replace(file, blob=keep(data), size=len(data))
+
+
+def _with_text(draft: Draft, file: File, text: str) -> File:
+    original = content((draft.files[file.moved_from] if file.moved_from else file).original) or b""
+    return _holding(file, saved_like(original.decode(errors="replace"), text).encode())
+
+
+def save_text(
+    draft: Draft, typed_path: str, text: str, version: int, replaces: str | None = None, typing: bool = False
+) -> File:
+    """With `replaces`, the id of the content being replaced ("" for none), other files may have changed."""
+    path, text = page_path(draft, typed_path), checked_text(text, settings.LIMITS)
+    file = file_at(draft, path)
+    if version != draft.version if replaces is None else replaces != (file.blob or ""):
+        raise stale()
+    saved = _with_text(draft, file, text)
+    commit(draft, draft.files | {path: saved}, Action.EDIT, path, typing)
+    return saved
+
+
+def save_texts(draft: Draft, texts: Mapping[str, str], action: Action, path: str, **facts: object) -> None:
+    """Several pages as one version, which the history lists under `path`."""
+    files = draft.files
+    for typed, text in texts.items():
+        each = page_path(draft, typed)
+        files[each] = _with_text(draft, file_at(draft, each), checked_text(text, settings.LIMITS))
+    commit(draft, files, action, path, **facts)
+
+
+def _taken(path: str) -> InputError:
+    return InputError("path-taken", f"There is already a file {path}.", f"文件 {path} 已存在。")
+
+
+def add_picture(draft: Draft, typed_path: str, data: bytes, replacing: bool = False) -> str:
+    """Its path, which is numbered if the one asked for is taken and is not to be replaced."""
+    check_picture(typed_path.strip(), data, settings.LIMITS)
+    path = checked_path(draft, typed_path)
+    stem, suffix = posixpath.splitext(path)
+    number = 1
+    while (file := file_at(draft, path)).blob not in (None, blob_id(data)) and not replacing:
+        number += 1
+        path = checked_path(draft, f"{stem}_{number}{suffix}")
+    commit(draft, draft.files | {path: _holding(file, data)}, Action.UPLOAD, path)
+    return path
+
+
+def rename(draft: Draft, typed_path: str, typed_new_path: str) -> str:
+    path, new_path = checked_path(draft, typed_path), checked_path(draft, typed_new_path)
+    file, place = existing_file(draft, path), file_at(draft, new_path)
+    if place.blob:
+        raise _taken(new_path)
+    if is_picture(path):
+        check_picture(new_path, content(file.blob) or b"", settings.LIMITS)
+    else:
+        checked_page_path(new_path)
+    origin = file.moved_from or (path if file.original else "")
+    moved = replace(
+        file, original=place.original, moved_from=origin, mode=(place if place.original else file).mode
+    )
+    commit(
+        draft,
+        draft.files | {path: replace(file, blob=None, size=0), new_path: moved},
+        Action.RENAME,
+        new_path,
+    )
+    return new_path
+
+
+def delete(draft: Draft, typed_path: str) -> None:
+    path = checked_path(draft, typed_path)
+    gone = replace(existing_file(draft, path), blob=None, size=0)
+    commit(draft, draft.files | {path: gone}, Action.DELETE, path)
+
+
+def revert(draft: Draft, typed_path: str) -> None:
+    """Make a path as the base has it, and undo the move that brought it there."""
+    path = checked_path(draft, typed_path)
+    undone = (path, draft.renames.get(path))
+    commit(
+        draft, {each: file for each, file in draft.files.items() if each not in undone}, Action.REVERT, path
+    )

@@ -1,0 +1,89 @@
+"""What comes out of a draft: its changed files, its patch, and a last look at both."""
+
+import base64
+import io
+import zipfile
+from dataclasses import dataclass, replace
+
+from django.conf import settings
+
+from builder import lint
+from builder.checking import in_batches
+from builder.drafting.patch import ChangedFile, make_patch
+from builder.findings import Finding
+from builder.render.cache import digest
+from builder.sources.changes import Change
+from builder.text import format_of
+from webapp.drafts.models import Draft, File, content
+from webapp.jobs.models import INTERACTIVE
+from webapp.jobs.queue import job
+from webapp.previews.site_ref import SiteRef
+from webapp.previews.workbench import workbench
+
+_WAIT_SECONDS = 90
+
+
+def with_contents(files: dict[str, File]) -> list[ChangedFile]:
+    return [
+        ChangedFile(path, content(file.original), content(file.blob), file.mode, file.moved_from)
+        for path, file in files.items()
+    ]
+
+
+def changed_files(draft: Draft) -> list[ChangedFile]:
+    """Against `draft.base`. A rename is a deletion and an addition. It needs no worker."""
+    return with_contents(draft.files)
+
+
+@job(INTERACTIVE)
+def encoded_patch(files: dict[str, File]) -> str:
+    return base64.b64encode(make_patch(with_contents(files))).decode()
+
+
+def patch(draft: Draft) -> bytes:
+    return base64.b64decode(encoded_patch.call(draft.files, seconds=_WAIT_SECONDS))
+
+
+def archive(draft: Draft) -> bytes:
+    """The added and edited files as a ZIP, by their paths in the repository."""
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as files:
+        for path, file in draft.files.items():
+            if (data := content(file.blob)) is not None:
+                files.writestr(path, data)
+    return packed.getvalue()
+
+
+@dataclass(frozen=True)
+class Check:
+    site: SiteRef
+    files: dict[str, File]
+    changes: list[Change]
+
+
+@dataclass(frozen=True)
+class Summary:
+    diff: str
+    findings: list[Finding]
+
+
+@job(INTERACTIVE)
+def check_draft(request: Check) -> Summary:
+    bench = workbench(request.site.project_id)
+    site, base = bench.site(request.site), bench.site(replace(request.site, files=()))
+    pages = [each for each in request.changes if format_of(each.path) and each.path in site.snapshot.files]
+    outcomes = in_batches(
+        bench.renderer,
+        digest(repr(request.site).encode()),
+        lambda checker, change: checker.check_change(site, base, change),
+        pages,
+        min(settings.CORES, len(pages)) or 1,
+    )
+    findings = [finding for outcome in outcomes for finding in outcome.findings]
+    findings += lint.lint_change(site, base, request.changes)
+    findings.sort(key=lambda each: (each.path, each.line, each.column))
+    return Summary(make_patch(with_contents(request.files), binary=False).decode(errors="replace"), findings)
+
+
+def summary(draft: Draft) -> Summary:
+    return check_draft.call(Check(draft.site_ref(), draft.files, draft.changes), seconds=_WAIT_SECONDS)

@@ -1,0 +1,89 @@
+"""Begin a draft, and add a page to one from a template or from pasted text."""
+
+from dataclasses import dataclass
+
+from django.conf import settings
+
+from builder.drafting.templates import Started, Template, place_for_paste, start_page
+from builder.pasting import checked_text
+from builder.sources.pull_requests import parse_number
+from builder.text import Format
+from webapp.accounts.models import User
+from webapp.drafts.bases import FETCH_WAIT_SECONDS, FindBase, find_base
+from webapp.drafts.editing import page_path, save_texts
+from webapp.drafts.models import Action, Draft, new_key
+from webapp.jobs.models import INTERACTIVE
+from webapp.jobs.queue import job
+from webapp.previews.models import Project, Revision
+from webapp.previews.site_ref import SiteRef
+from webapp.previews.workbench import workbench
+
+
+def _begun(draft: Draft) -> Draft:
+    draft.save(force_insert=True)
+    draft.versions.create(number=1, action=Action.START, base=draft.base, stored_files=draft.stored_files)
+    return draft
+
+
+def new_draft(
+    project: Project, owner: User | None, pr: int | str | None = None, code_pr: int | str | None = None
+) -> Draft:
+    """Over the default branch as it is now, or over a pull request's head."""
+    number = None if pr in (None, "") else parse_number(pr or 0, project.github_repo)
+    code = parse_number(code_pr) if code_pr else None
+    base = find_base.call(FindBase(project.pk, number, code, new_key()), seconds=FETCH_WAIT_SECONDS)
+    project.refresh_from_db()
+    draft = Draft(project=project, owner=owner, pr=number, code_pr=code, code_commit=base.code_commit)
+    draft.base, draft.branch, draft.folders = base.commit, base.branch, base.folders
+    previewed = Revision.objects.filter(preview__project=project, preview__pr=number, head=base.commit)
+    if number and not code and (revision := previewed.exclude(code_commit="").first()):
+        draft.code_pr, draft.code_commit = revision.code_pr, revision.code_commit
+    return _begun(draft)
+
+
+def copy_of(draft: Draft, owner: User | None) -> Draft:
+    same = ("project", "title", "pr", "branch", "folders", "code_pr", "code_commit", "base", "stored_files")
+    return _begun(Draft(owner=owner, **{name: getattr(draft, name) for name in same}))
+
+
+@dataclass(frozen=True)
+class Fill:
+    site: SiteRef
+    template: Template
+
+
+@job(INTERACTIVE)
+def fill_template(request: Fill) -> Started:
+    return start_page(workbench(request.site.project_id).site(request.site), request.template)
+
+
+def add_from_template(draft: Draft, template: Template) -> Started:
+    started = fill_template.call(Fill(draft.site_ref(), template), seconds=60)
+    if started.texts:
+        title = draft.title or started.title[:200]
+        save_texts(draft, started.texts, Action.TEMPLATE, started.path, title=title)
+    return started
+
+
+@dataclass(frozen=True)
+class Unplaced:
+    site: SiteRef
+    text: str
+    format: Format | None
+
+
+@job(INTERACTIVE)
+def find_place(request: Unplaced) -> str:
+    return place_for_paste(
+        workbench(request.site.project_id).site(request.site), request.text, request.format
+    )
+
+
+def add_paste(draft: Draft, text: str, path: str, kind: Format | None) -> str:
+    """Its path. With none given, an API's page goes where it belongs."""
+    text = checked_text(text, settings.LIMITS)
+    path = page_path(
+        draft, path.strip() or find_place.call(Unplaced(draft.site_ref(), text, kind), seconds=60)
+    )
+    save_texts(draft, {path: text}, Action.EDIT, path)
+    return path

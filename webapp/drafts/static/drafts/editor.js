@@ -1,0 +1,114 @@
+// The editor: one CodeMirror view that shows each open page in turn, beside its preview.
+import { h } from "../galley/dom.js";
+import { say } from "../galley/say.js";
+import { Source } from "../galley/source.js";
+import { EditorView, keymap } from "../vendor/codemirror.min.js";
+import { ask, draft, part, reporting } from "./draft.js";
+import { changesOf, difference, step } from "./edits.js";
+import { isRst } from "./languages.js";
+import { Pages, fetchFile } from "./pages.js";
+import { selectNextPlace } from "./places.js";
+import { Preview } from "./preview.js";
+import { editorState } from "./setup.js";
+
+const NAMES_FRESH_MS = 30_000;
+export const view = new EditorView({ parent: part("editor") });
+export const preview = new Preview(view);
+/** The path on show: a page, a picture, or null. `galley:file` is dispatched on the document when it changes. */
+export let current = null;
+let opening, names, cursorFrame;
+
+export function knownNames(path = current) {
+  if (names?.path !== path || Date.now() - names.at > NAMES_FRESH_MS) {
+    names = { path, at: Date.now(), answer: ask("GET", `/names?${new URLSearchParams({ path })}`) };
+    names.answer.catch(() => (names = null));
+  }
+  return names.answer;
+}
+
+/** Asks the server about the text, and applies its answer unless the text has changed meanwhile. */
+const rewriting = (route, changes, more = () => ({})) =>
+  reporting(async () => {
+    const [path, { doc }] = [current, view.state];
+    const answer = await ask("POST", route, { path, source: doc.toString(), ...more() });
+    if (path !== current || !view.state.doc.eq(doc) || view.composing) {
+      throw new Error(say("The text changed meanwhile. Try again.", "文本在此期间有改动，请重试。"));
+    }
+    view.dispatch(step(changes(doc.toString(), answer)));
+    view.focus();
+  });
+
+const command = (name) =>
+  rewriting(
+    "/command",
+    (text, { edits }) => changesOf(new Source(text), edits),
+    () => ({ command: name, line: view.state.doc.lineAt(view.state.selection.main.head).number }),
+  );
+
+const TOOLS = {
+  "fit-underline": ["Mod-Alt-u", command("fit-underline")],
+  "realign-table": ["Mod-Alt-a", command("realign-table")],
+  "fix-all": ["Mod-Alt-f", rewriting("/fix", (text, { source }) => difference(text, source))],
+  "next-place": ["F2", () => (selectNextPlace(view), view.focus())],
+};
+for (const [name, [, run]] of Object.entries(TOOLS)) part(name).addEventListener("click", run);
+const keys = [...Object.values(TOOLS), ["Mod-s", () => pages.save()]].map(([key, run]) => ({ key, run: () => (run(), true) }));
+
+function updated(path, update) {
+  const page = pages.get(path);
+  page.state = update.state;
+  if (update.docChanged) {
+    pages.edited(page);
+    preview.soon();
+  } else if (update.selectionSet && !view.composing) {
+    cancelAnimationFrame(cursorFrame);
+    cursorFrame = requestAnimationFrame(() => preview.sync.followCursor());
+  }
+}
+
+export const pages = new Pages({
+  state: (path, text) =>
+    editorState(path, text, knownNames, [keymap.of(keys), EditorView.updateListener.of((update) => updated(path, update))]),
+  change(page, change) {
+    if (page.path === current) return view.dispatch(change);
+    page.state = page.state.update(change).state;
+    pages.edited(page);
+  },
+  close(page) {
+    pages.delete(page.path);
+    if (page.path === current) show(null);
+  },
+});
+
+function show(path, picture) {
+  const page = pages.get(path);
+  if (pages.has(current)) pages.get(current).scrolled = view.scrollSnapshot();
+  current = path;
+  document.body.dataset.showing = page ? "page" : picture ? "picture" : "nothing";
+  part("picture").replaceChildren(picture ? h("img", { src: picture, alt: path }) : "");
+  if (page) {
+    view.setState(page.state);
+    if (page.scrolled) view.dispatch({ effects: page.scrolled });
+    part("fit-underline").hidden = !isRst(path);
+    if (matchMedia("(pointer: fine)").matches) view.focus();
+  }
+  preview.open(page ? path : null);
+  history.replaceState(null, "", path ? `?${new URLSearchParams({ path })}` : location.pathname);
+  document.dispatchEvent(new CustomEvent("galley:file"));
+}
+
+/** Any page or picture of the draft or its base; with no path, the draft's first. */
+export async function open(path = firstFile()) {
+  const request = (opening = pages.has(path) || !path ? { path } : fetchFile(path));
+  const file = await request;
+  if (request !== opening) return;
+  if (file.source === null) throw new Error(file.message);
+  if (file.source !== undefined && !pages.has(file.path)) pages.add(file.path, file);
+  show(file.path, file.picture);
+}
+
+function firstFile() {
+  const files = draft.files.filter((file) => file.change !== "deleted");
+  const written = files.filter((file) => /\.(rst|md|ipynb)$/.test(file.path));
+  return (written.find((file) => file.change === "added") ?? written[0] ?? files[0])?.path ?? null;
+}

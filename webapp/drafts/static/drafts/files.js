@@ -1,0 +1,74 @@
+// The row of files, and adding, renaming and deleting them.
+import { h } from "../galley/dom.js";
+import { say } from "../galley/say.js";
+import { followTemplateChoice, onSubmit, pageRequest } from "./dialogs.js";
+import { draft, part, reporting, tell } from "./draft.js";
+import { current, knownNames, open, pages, view } from "./editor.js";
+import { selectNextPlace } from "./places.js";
+
+const MOST_SUGGESTIONS = 30;
+const CHANGES = {
+  added: ["+", say("added", "新增")],
+  modified: ["•", say("edited", "已修改")],
+  renamed: ["→", say("renamed", "已重命名")],
+  deleted: ["−", say("deleted", "已删除")],
+};
+
+const revert = reporting(async (path) => {
+  const before = draft.files.find((file) => file.path === path)?.base_path;
+  await pages.act("/revert", { path });
+  await open(before ?? undefined);
+});
+
+function tab({ path, change }) {
+  const [sign, word] = CHANGES[change] ?? [];
+  const bringBack = { [say("Bring it back", "恢复此文件")]: () => (tell("deleted", null), revert(path)), [say("Close", "关闭")]: () => tell("deleted", null) };
+  const explain = () => tell("deleted", say(`The draft deletes ${path}.`, `草稿删除了 ${path}。`), { tone: "", actions: bringBack });
+  const onclick = change === "deleted" ? explain : reporting(() => open(path));
+  const attributes = { type: "button", class: change, title: word ? `${path} (${word})` : path, "aria-current": path === current && "true", onclick };
+  return h("button", attributes, sign && h("span", { class: `change ${change}`, "aria-hidden": "true" }, sign), h("span", {}, path.split("/").at(-1)));
+}
+
+let drawn;
+function draw() {
+  const listed = new Map([...pages.keys(), current].filter(Boolean).map((path) => [path, { path }]));
+  for (const { path, change } of draft.files) listed.set(path, { path, change });
+  const files = [...listed.values()].sort((a, b) => (a.path < b.path ? -1 : 1));
+  part("revert").disabled = !listed.get(current)?.change;
+  if (drawn === (drawn = JSON.stringify([files, current]))) return;
+  part("files").replaceChildren(...files.map(tab));
+  part("files").querySelector("[aria-current]")?.scrollIntoView({ block: "nearest", inline: "nearest" });
+}
+
+document.addEventListener("galley:draft", draw);
+document.addEventListener("galley:file", draw);
+
+const adding = part("add-dialog").querySelector("form");
+followTemplateChoice(adding);
+for (const button of document.querySelectorAll("[data-add]")) button.addEventListener("click", () => part("add-dialog").showModal());
+adding.elements.path.addEventListener("input", async ({ target }) => {
+  const { pages: paths = [] } = await knownNames(pages.has(current) ? current : `${draft.folders[0]}index.rst`).catch(() => ({}));
+  const fitting = paths.filter((path) => path.toLowerCase().includes(target.value.trim().toLowerCase()));
+  target.list.replaceChildren(...fitting.slice(0, MOST_SUGGESTIONS).map((value) => h("option", { value })));
+});
+onSubmit(adding, async (values) => {
+  const { path, notice } = values.template ? await pages.act("/pages", pageRequest(values)) : values;
+  await open(path);
+  tell("template", notice, { tone: "" });
+  part("add-dialog").close();
+  if (values.template) selectNextPlace(view);
+  view.focus();
+});
+
+const renaming = part("rename-dialog").querySelector("form");
+part("rename").addEventListener("click", () => {
+  renaming.elements.new_path.value = renaming.elements.path.value = current;
+  part("rename-dialog").showModal();
+});
+onSubmit(renaming, async ({ path, new_path }) => open((await pages.act("/rename", { path, new_path })).path));
+
+part("revert").addEventListener("click", () => revert(current));
+part("delete").addEventListener("click", reporting(async () => {
+  await pages.act("/delete", { path: current });
+  await open();
+}));

@@ -1,0 +1,38 @@
+// The draft's earlier versions, to restore from.
+import { h } from "../galley/dom.js";
+import { say } from "../galley/say.js";
+import { ask, part, reporting } from "./draft.js";
+import { current, open, pages } from "./editor.js";
+
+const ACTIONS = {
+  start: say("Started", "创建草稿"),
+  edit: say("Edited", "编辑"),
+  template: say("From a template", "从模板新建"),
+  upload: say("Uploaded", "上传"),
+  rename: say("Renamed to", "重命名为"),
+  delete: say("Deleted", "删除"),
+  revert: say("Reverted", "还原"),
+  restore: say("Restored an earlier version", "恢复到较早的版本"),
+  update: say("Updated to a newer base", "更新基准版本"),
+  suggestion: say("Accepted a suggestion in", "采纳建议"),
+};
+const dialog = part("history-dialog");
+
+const restore = reporting(async (number) => {
+  dialog.close();
+  await pages.act("/restore", { number });
+  await open(current ?? undefined).catch(() => open());
+});
+
+function row({ number, action, path, saved_at }, index) {
+  const when = new Date(saved_at).toLocaleString(document.documentElement.lang, { dateStyle: "short", timeStyle: "medium" });
+  const button = h("button", { type: "button", onclick: () => restore(number) }, say("Restore", "恢复"));
+  const what = h("span", { class: "grow", title: path }, `${ACTIONS[action]} ${path.split("/").at(-1)}`);
+  return h("li", {}, h("time", { class: "muted" }, when), what, index ? button : h("span", { class: "muted" }, say("Current", "当前版本")));
+}
+
+part("history").addEventListener("click", reporting(async () => {
+  await pages.save();
+  dialog.querySelector("ol").replaceChildren(...(await ask("GET", "/history")).map(row));
+  dialog.showModal();
+}));

@@ -1,0 +1,97 @@
+// The live preview: after each pause in typing, the page, its other language and its findings.
+import { Findings } from "../galley/findings.js";
+import { Source } from "../galley/source.js";
+import { applyFix, rangeOf, underline } from "./diagnostics.js";
+import { ask, isPassing, part, tell } from "./draft.js";
+import { Drawing } from "./morph.js";
+import { Sync } from "./sync.js";
+
+const PAUSE_MS = 150;
+const RETRY_MS = 2000;
+
+class Pane extends Drawing {
+  constructor(section) {
+    super(section.querySelector(".doc"));
+    Object.assign(this, { section, scroller: section.querySelector(".pane-body") });
+  }
+
+  show(language, html, notice) {
+    if (this.language !== language) this.article.lang = (this.language = language) === "zh" ? "zh-Hans" : "en";
+    this.section.querySelector("[data-language]").textContent = language === "zh" ? "中文" : "English";
+    Object.assign(this.section.querySelector(".pane-notice"), { hidden: !notice, textContent: notice ?? "" });
+    this.draw(html ?? "");
+  }
+}
+
+export class Preview {
+  #path = null;
+  #pause;
+  #busy = false;
+  #again = false;
+
+  constructor(view) {
+    this.view = view;
+    [this.own, this.other] = [new Pane(part("own")), new Pane(part("other"))];
+    this.sync = new Sync(view, this.own.scroller, this.other.scroller);
+    this.findings = new Findings(part("findings"), {
+      onFix: (finding) => applyFix(view, finding),
+      onSelect(finding) {
+        view.dispatch({ selection: rangeOf(view, finding), scrollIntoView: true, userEvent: "select" });
+        view.focus();
+      },
+    });
+  }
+
+  /** Shows another file, or none. */
+  open(path) {
+    this.#path = path;
+    for (const pane of [this.own, this.other]) pane.show(pane.language ?? (pane === this.own ? "zh" : "en"));
+    this.sync.redrawn();
+    part("findings").replaceChildren();
+    part("fix-all").disabled = true;
+    this.render();
+  }
+
+  soon(delay = PAUSE_MS) {
+    clearTimeout(this.#pause);
+    this.#again = false;
+    this.#pause = setTimeout(() => this.render(), delay);
+  }
+
+  /** One request at a time, so that a slow answer can never overwrite a newer one. */
+  async render() {
+    clearTimeout(this.#pause);
+    this.#again = this.#busy;
+    if (this.#busy || !this.#path) return;
+    if (this.view.composing) return this.soon();
+    const [path, { doc }] = [this.#path, this.view.state];
+    const source = doc.toString();
+    this.#busy = true;
+    try {
+      const answer = await ask("POST", "/render", { path, source });
+      tell("render", null);
+      if (path === this.#path) this.#show(doc, source, answer);
+    } catch (error) {
+      if (isPassing(error) && !this.#again) this.soon(RETRY_MS);
+      if (error.code !== "offline") tell("render", error.message);
+    } finally {
+      this.#busy = false;
+    }
+    if (this.#again) this.render();
+  }
+
+  #show(doc, text, { html, english_html, counterpart, language, error, findings }) {
+    const { view } = this;
+    if (view.composing) return this.soon();
+    this.own.show(language, html, error);
+    this.other.show(language === "zh" ? "en" : "zh", language === "zh" ? english_html : counterpart.html, counterpart.notice);
+    part("origin").textContent = counterpart.origin;
+    this.sync.redrawn();
+    if (!view.state.doc.eq(doc)) return; // its findings would be out of place, and newer ones are coming
+    const source = new Source(text);
+    underline(view, source, findings);
+    this.findings.show({ findings, source, hasBase: findings.some((each) => !each.new) });
+    part("fix-all").disabled = !findings.some((each) => each.fix);
+    if (view.hasFocus) this.sync.followCursor();
+  }
+}

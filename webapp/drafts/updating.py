@@ -1,0 +1,85 @@
+"""Follow a base that has moved, and join two tabs' edits, by three-way merge."""
+
+import time
+from dataclasses import dataclass, replace
+from functools import cache
+
+from builder.drafting.merging import Conflict, merge_text, rebase
+from builder.sources.changes import ChangeKind
+from webapp.drafts.bases import FETCH_WAIT_SECONDS, Base, FindBase, base_file, find_base
+from webapp.drafts.finishing import with_contents
+from webapp.drafts.models import Action, Draft, File, content, keep, new_key
+from webapp.drafts.versions import commit
+from webapp.jobs.models import INTERACTIVE
+from webapp.jobs.queue import job
+from webapp.previews.site_ref import SiteRef
+from webapp.previews.workbench import workbench
+
+_SECONDS_BETWEEN_LOOKS = 30
+
+
+@dataclass(frozen=True)
+class Move:
+    old: SiteRef
+    new_commit: str
+    files: dict[str, File]
+
+
+@dataclass(frozen=True)
+class Moved:
+    files: dict[str, File]
+    conflicts: dict[str, Conflict]
+
+
+@job(INTERACTIVE)
+def move_files(request: Move) -> Moved:
+    bench, new = workbench(request.old.project_id), replace(request.old, commit=request.new_commit)
+    for each in (request.old, new):
+        bench.mirror.require(each.commit, each.pr)
+    changes = bench.mirror.changes(request.old.commit, new.commit)
+    moves = {
+        each.base_path: each.path for each in changes if each.base_path and each.kind is ChangeKind.RENAMED
+    }
+
+    @cache
+    def at_base(path: str) -> File:
+        return base_file(bench, new, path)
+
+    rebased = rebase(with_contents(request.files), lambda path: content(at_base(path).blob), moves)
+    files = {}
+    for path, data in rebased.contents.items():
+        origin = rebased.renames.get(path, "")
+        blob, mode = None if data is None else keep(data), at_base(origin or path).mode
+        files[path] = File(blob, at_base(path).original, len(data or b""), mode, origin)
+    return Moved(files, rebased.conflicts)
+
+
+def _newest(draft: Draft, occasion: str, code_pr: int | None = None) -> Base:
+    return find_base.call(FindBase(draft.project_id, draft.pr, code_pr, occasion), seconds=FETCH_WAIT_SECONDS)
+
+
+def newest_base(draft: Draft) -> str:
+    """As of a moment ago, so that many open editors cause few fetches."""
+    return _newest(draft, f"{draft.base} {time.time() // _SECONDS_BETWEEN_LOOKS}").commit
+
+
+def update(draft: Draft) -> None:
+    """Onto the newest head of its branch or pull request. `draft.conflicts` then says what did not merge."""
+    base = _newest(draft, new_key(), draft.code_pr)
+    if (base.commit, base.code_commit) == (draft.base, draft.code_commit):
+        return
+    moved = move_files.call(Move(draft.base_ref, base.commit, draft.files), seconds=FETCH_WAIT_SECONDS)
+    facts = {"base": base.commit, "folders": base.folders, "code_commit": base.code_commit}
+    commit(draft, moved.files, Action.UPDATE, "", False, conflicts=moved.conflicts, **facts)
+
+
+@dataclass(frozen=True)
+class Sides:
+    ancestor: str
+    mine: str
+    theirs: str
+
+
+@job(INTERACTIVE)
+def merge_tabs(sides: Sides) -> tuple[str, bool]:
+    return merge_text(sides.ancestor, sides.mine, sides.theirs, "saved")

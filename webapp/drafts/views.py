@@ -1,0 +1,56 @@
+from urllib.parse import urlencode
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_safe
+
+from builder.drafting.diff_view import read_diff
+from builder.sources.pull_requests import parse_number
+from webapp.drafts import finishing
+from webapp.drafts.access import drafts_of, find_draft, may_edit, own_draft
+from webapp.drafts.api.shapes import draft_json
+from webapp.previews.projects import find_project
+
+
+@require_safe
+@never_cache
+def start(request: HttpRequest, project: str) -> HttpResponse:
+    """With a `path` it is "Edit this page". Following a link makes no draft; the page's script does."""
+    found = find_project(project)
+    drafts, path, token = drafts_of(request), request.GET.get("path", ""), request.GET.get("shared", "")
+    pr = parse_number(request.GET["pr"]) if request.GET.get("pr") else None
+    if token.isalnum() and (own := drafts.filter(preview__token=token).first()):
+        return redirect(f"{own.get_absolute_url()}?{urlencode({'path': path})}")
+    context = {"project": found, "path": path, "pr": pr, "shared": token, "drafts": drafts}
+    if path:
+        context["drafts"] = drafts.none() if token else drafts.filter(project=found, pr=pr)
+    return render(request, "drafts/edit_page.html" if path else "drafts/start.html", context)
+
+
+@require_safe
+@never_cache
+def editor(request: HttpRequest, project: str, draft_id: str) -> HttpResponse:
+    draft = find_draft(draft_id)
+    if draft.shared and draft.preview and not may_edit(request, draft):
+        return redirect(draft.preview)
+    draft = own_draft(request, draft_id)
+    data = draft_json(request, draft) | {"picture_bytes": settings.LIMITS.picture_bytes}
+    return render(request, "drafts/editor.html", {"project": draft.project, "draft": draft, "data": data})
+
+
+@require_safe
+@never_cache
+def finish(request: HttpRequest, project: str, draft_id: str) -> HttpResponse:
+    draft = own_draft(request, draft_id)
+    summary = finishing.summary(draft)
+    context = {
+        "project": draft.project,
+        "draft": draft,
+        "data": draft_json(request, draft),
+        "diffs": read_diff(summary.diff),
+        "findings": [each for each in summary.findings if each.new],
+        "older": sum(not each.new for each in summary.findings),
+    }
+    return render(request, "drafts/finish.html", context)
