@@ -9,6 +9,7 @@ from pydantic import StrictInt
 
 from builder.errors import InputError
 from builder.pasting import checked_path
+from builder.sources.changes import ChangeKind
 from webapp.accounts.access import require_role, visitor
 from webapp.accounts.models import Role, User
 from webapp.previews.api import absolute
@@ -66,6 +67,7 @@ def review_state(request: HttpRequest, key: str, revision: str | None = None, se
         "reviews": reviews_json(preview),
         "dismissed": [dismissal_json(*pair) for pair in dismissals.dismissed_findings(shown)],
         "viewed": reviewing.viewed_pages(shown, user) if user else [],
+        "renamed": dict(shown.pages.filter(kind=ChangeKind.RENAMED).values_list("base_path", "path")),
         "since_last_review": user and _since_last_review(shown, user),
     }
 

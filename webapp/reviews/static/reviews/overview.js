@@ -1,0 +1,134 @@
+// The review as a whole: open threads, verdicts, viewed pages, and what is new since last time.
+import { h } from "../galley/dom.js";
+import { say } from "../galley/say.js";
+import { go } from "../galley/workspace.js";
+import { button, markdown, whereabouts } from "./card.js";
+import { sendWith } from "./composer.js";
+import { place, review, viewer, write } from "./state.js";
+import { inReadingOrder, shownPath, visit } from "./threads.js";
+import { forget, keep, kept } from "./unsent.js";
+
+const VERDICTS = {
+  approve: [say("Approved", "已批准"), "ready"],
+  request_changes: [say("Changes requested", "要求修改"), "failed"],
+  comment: [say("Commented", "已评论"), ""],
+};
+const panel = document.querySelector("[data-review]");
+const finishing = document.querySelector("dialog[data-finish]");
+const part = (name) => panel.querySelector(`[data-part=${name}]`);
+const pageLinks = () => [...document.querySelectorAll("[data-pages] a")];
+const attempt = (...request) => write(...request).then(() => "", (error) => error.message).then((text) => (part("alert").textContent = text));
+
+/** Keeps the focus at the same place in the list. */
+function fill(name, items) {
+  const list = part(name);
+  const focused = [...list.children].findIndex((each) => each.contains(document.activeElement));
+  list.replaceChildren(...items);
+  list.children[Math.min(focused, items.length - 1)]?.querySelector("button")?.focus();
+  const folder = list.closest("[data-folder]");
+  if (!folder) return;
+  folder.hidden = !items.length;
+  folder.querySelector("[data-count]").textContent = items.length;
+}
+
+function threadItem(thread) {
+  const [first] = thread.comments;
+  const gist = markdown(first.html).textContent.trim().slice(0, 200) || say("Suggested change", "修改建议");
+  const more = [thread.comments.length > 1 && `+${thread.comments.length - 1}`, thread.outdated && say("outdated", "已过时")];
+  const where = [whereabouts(thread).text, ...more.filter(Boolean)].join(" · ");
+  const lines = [h("span", { class: "grow" }, h("b", {}, first.author), " ", gist), h("span", { class: "grow muted" }, where)];
+  return h("li", {}, button(lines, () => visit(thread.id), { class: "thread-link" }));
+}
+
+function reviewItem({ author, verdict, revision, html }) {
+  const [name, tone] = VERDICTS[verdict];
+  const earlier = revision !== place.revision && h("span", { class: "mono muted" }, revision.slice(0, 7));
+  return h("li", {}, h("div", { class: "row" }, h("b", { class: "grow" }, author), earlier, h("span", { class: `status ${tone}` }, name)), markdown(html));
+}
+
+function dismissalItem({ id, path, line, message, reason, author }) {
+  const restore = viewer.canReview && button(say("Restore", "恢复"), () => attempt("DELETE", `/dismissals/${id}`));
+  const where = h("span", { class: "mono muted grow", title: path }, `${path.split("/").at(-1)}:${line}`);
+  return h("li", {}, h("div", { class: "row" }, where, restore), h("s", { class: "muted" }, message), h("p", {}, h("b", {}, author), " ", reason));
+}
+
+export function showSinceLastReview() {
+  const since = review.since_last_review;
+  if (!since?.pages.length) return;
+  const next = since.pages[(since.pages.indexOf(shownPath()) + (location.search.includes("against=") ? 1 : 0)) % since.pages.length];
+  go({ path: next ?? since.pages[0], view: "versions", against: since.revision.slice(0, 12) });
+}
+
+function drawSince() {
+  const count = review.since_last_review?.pages.length;
+  const changed = say(`${count} ${count === 1 ? "page" : "pages"} changed since your last review`, `上次评审后有 ${count} 个页面更新`);
+  const same = say("No page has changed since your last review.", "上次评审后页面没有变化。");
+  part("since").hidden = count === undefined;
+  part("since").replaceChildren(count ? button(changed, showSinceLastReview, { class: "link" }) : same);
+}
+
+export function decoratePages() {
+  const open = Map.groupBy(review.threads.filter((each) => !each.resolved), (each) => each.page);
+  const dismissed = Map.groupBy(review.dismissed.filter((each) => each.new), (each) => `${each.path} ${each.severity}`);
+  const [viewed, changed] = [review.viewed, review.since_last_review?.pages].map((paths) => new Set(paths));
+  for (const link of pageLinks()) {
+    const { path } = link.dataset;
+    for (const count of link.querySelectorAll(".count:not(.review-badge)")) {
+      count.dataset.all ??= count.textContent;
+      count.textContent = count.dataset.all - (dismissed.get(`${path} ${count.classList[1]}`)?.length ?? 0);
+      count.hidden = count.textContent === "0";
+    }
+    const badge = (kind, text, title) => h("span", { class: `count review-badge ${kind}`, title, role: "img", "aria-label": title }, text);
+    const threads = open.get(path)?.length;
+    const badges = [
+      threads && badge("threads", threads, say(`Open threads: ${threads}`, `${threads} 个未解决的讨论`)),
+      changed.has(path) && !viewed.has(path) && badge("changed", say("new", "新"), say("Changed since your last review", "上次评审后有更新")),
+      viewed.has(path) && badge("viewed", "✓", say("Viewed", "已查看")),
+    ];
+    for (const old of link.querySelectorAll(".review-badge")) old.remove();
+    link.querySelector(".counts").append(...badges.filter(Boolean));
+  }
+  const box = document.querySelector("[data-viewed]");
+  if (box) box.checked = viewed.has(shownPath());
+}
+
+export function drawOverview() {
+  const threads = inReadingOrder(review.threads);
+  const open = threads.filter((each) => !each.resolved);
+  part("count").textContent = open.length;
+  part("none").hidden = threads.length > 0;
+  fill("open", open.map(threadItem));
+  fill("resolved", threads.filter((each) => each.resolved).map(threadItem));
+  fill("reviews", review.reviews.toReversed().map(reviewItem));
+  fill("dismissed", review.dismissed.map(dismissalItem));
+  drawSince();
+  decoratePages();
+}
+
+export function finish() {
+  if (!finishing) return;
+  const [open, pages] = [review.threads.filter((each) => !each.resolved).length, pageLinks().length];
+  const english = `Pages viewed: ${review.viewed.length} of ${pages}. Open threads: ${open}.`;
+  finishing.querySelector("[data-tally]").textContent = say(english, `已查看 ${review.viewed.length}/${pages} 个页面，${open} 个讨论未解决。`);
+  finishing.showModal();
+}
+
+if (finishing) {
+  const form = finishing.querySelector("form");
+  const { body, verdict } = form.elements;
+  body.value = kept("summary") ?? "";
+  body.addEventListener("input", () => keep("summary", body.value));
+  sendWith(form, async () => {
+    await write("POST", "/reviews", { verdict: verdict.value, body: body.value });
+    forget("summary");
+    form.reset();
+    finishing.close();
+  });
+  document.querySelector("[data-finish-review]").addEventListener("click", finish);
+}
+document.addEventListener("click", ({ target }) => target.matches("dialog [data-close]") && target.closest("dialog").close());
+document.addEventListener("change", async ({ target }) => {
+  if (!target.matches("[data-viewed]")) return;
+  await attempt("PUT", "/viewed", { path: shownPath(), viewed: target.checked });
+  decoratePages();
+});
