@@ -97,7 +97,8 @@ def measure_crowd(server: Server, repo: Repo, site: Site, report: Report) -> Non
     assert server.http.get(f"/api/v1/previews/{preview['id']}").json()["status"] == "building"
     for kind, times in busy.times.items():
         quiet = idle.times[kind]
-        beside = f"p95 {percentile(times, 95):.3f} s; idle {statistics.median(quiet):.3f} s, p95 {percentile(quiet, 95):.3f} s"
+        beside = f"p95 {percentile(times, 95):.3f} s; "
+        beside += f"idle p50 {statistics.median(quiet):.3f} s, p95 {percentile(quiet, 95):.3f} s"
         report.row(f"{kind} under load, p50 of {len(times)}", f"{statistics.median(times):.3f} s", beside)
     report.row("Errors, and lost writes", f"{busy.errors}, {busy.lost}", "", not (busy.errors or busy.lost))
     assert server.settled(preview["id"])["status"] == "ready"

@@ -38,7 +38,8 @@ class Source:
     @classmethod
     def decode(cls, path: str, data: bytes) -> "Source":
         try:
-            return cls(path, data.decode())
+            # A NUL is valid UTF-8, but only ever a sign of UTF-16 or of a file that is not text.
+            return cls(path, data.replace(b"\0", b"\xff").decode())
         except UnicodeDecodeError as error:
             line = data.count(b"\n", 0, error.start) + 1
             raise InputError(

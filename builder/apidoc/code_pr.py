@@ -14,6 +14,7 @@ from builder.errors import InputError, OperatorError
 from builder.locking import locked
 from builder.profiles import Api, Profile
 from builder.sources.git import GitError, Repository
+from builder.sources.mirror import without_credentials
 
 MOST_MODULES = 20_000
 _FETCH_SECONDS = 300
@@ -34,12 +35,8 @@ def named_code_pr(body: str, key: str) -> int | None:
     return None
 
 
-def _without_credentials(text: str) -> str:
-    return re.sub(r"://[^/@\s]{1,500}@", "://", text)
-
-
 def _unreachable(remote: str, error: GitError) -> OperatorError:
-    place, detail = _without_credentials(remote), _without_credentials(error.detail)
+    place, detail = without_credentials(remote), without_credentials(error.detail)
     return OperatorError(
         "code-remote-unreachable",
         f"The code repository {place} cannot be fetched: {detail}",
@@ -86,7 +83,7 @@ def _fetch_head(repository: Repository, remote: str, number: int) -> str:
     except GitError as error:
         if "couldn't find remote ref" not in error.detail:
             raise
-        place = _without_credentials(remote)
+        place = without_credentials(remote)
         raise InputError(
             "no-such-code-pr",
             f"The code repository {place} has no pull request {number}.",

@@ -128,15 +128,17 @@ def _summarise_all(files: PackageFiles, store: SummaryStore) -> None:
         store.precompute({files.blob(path): code for path in batch if (code := files.read(path)) is not None})
 
 
-def prepare_api_source(spec: str, package: str, cache_dir: Path) -> None:
-    """Download a requirement unless it is here, then summarise its modules. Slow the first time."""
+def prepare_api_source(spec: str, package: str, cache_dir: Path, summarise: bool = True) -> None:
+    """Download a requirement unless it is here. Summarising all its modules ahead only pays in a server."""
     try:
         if open_api_source(spec, package, cache_dir) is None and (requirement := _requirement(spec.strip())):
             kept = _kept_wheel(requirement, package, cache_dir)
             with locked(kept.with_suffix(".lock")):
                 if not kept.exists():
                     _keep_python_of(requirement, package, kept)
-        for each in (open_api_source(spec, package, cache_dir) or NO_API_SOURCE).packages:
+        for each in (
+            (open_api_source(spec, package, cache_dir) or NO_API_SOURCE).packages if summarise else ()
+        ):
             with locked(cache_dir / "summaries.lock"):
                 _summarise_all(each.files, SummaryStore(cache_dir))
     except (OSError, zipfile.BadZipFile) as error:

@@ -19,7 +19,8 @@ _FOLDER_PAGES = ("index", "Overview", "README")
 
 
 def plain_title(markup: str) -> str:
-    return _TITLE_MARKUP.sub(lambda match: match["escaped"] or match["linked"] or "", markup[:1000]).strip()[
+    markup = "".join(filter(str.isprintable, " ".join(markup[:1000].split())))
+    return _TITLE_MARKUP.sub(lambda match: match["escaped"] or match["linked"] or "", markup).strip()[
         :_LONGEST_TITLE
     ]
 

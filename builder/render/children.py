@@ -106,7 +106,8 @@ class Parent:
                     "DOCUTILSCONFIG": "",
                     "TMPDIR": tempfile.gettempdir(),
                 },
-                start_new_session=True,
+                # Not a session of its own: Linux would then weigh it apart, and ignore its niceness.
+                process_group=0,
             )
         self._running = (process, control)
         control.settimeout(_START_SECONDS)

@@ -6,6 +6,7 @@ import subprocess
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from builder.errors import InputError, OperatorError
@@ -13,6 +14,7 @@ from builder.sources.changes import Change, ChangeKind
 from builder.sources.snapshot import Snapshot, blob_id, with_symlinks
 
 _SYMLINK_MODE = "120000"
+_FILE_MODE = "100"
 _LONGEST_LINK = 4096
 _KINDS = {"A": ChangeKind.ADDED, "D": ChangeKind.DELETED, "R": ChangeKind.RENAMED}
 # Few enough ids to fit a pipe's buffer, so that writing them never waits for a reader.
@@ -149,6 +151,20 @@ class Repository:
         targets = self.read_blobs(list(links.values()), _LONGEST_LINK)
         named = ((target or b"").decode(errors="replace") for target in targets)
         return with_symlinks(files, zip(links, named, strict=True), self.read_blobs)
+
+    def snapshot_near(self, commit: str, known_commit: str, known: Snapshot) -> Snapshot:
+        """`snapshot`, at a cost that follows the difference from one that is already known."""
+        fields = _names(self.run("diff-tree", "-r", "-z", "--no-renames", known_commit, commit))
+        files = dict(known.files)
+        for facts, path in zip(fields[::2], fields[1::2], strict=True):
+            _, mode, _, identity, _ = facts.split()
+            if mode == _SYMLINK_MODE or known.has_links:
+                return self.snapshot(commit)
+            if mode.startswith(_FILE_MODE):
+                files[path] = identity
+            else:
+                files.pop(path, None)
+        return replace(known, files=files)
 
     def working_snapshot(self) -> Snapshot:
         """The files of a checkout as they are now, with untracked ones that git does not ignore."""

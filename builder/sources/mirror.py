@@ -16,7 +16,12 @@ Progress = Callable[[str], None]
 _CLONE_SECONDS = 3600
 _BRANCHES = "+refs/heads/*:refs/heads/*"
 # Commits that a force-push left behind still have previews and comments.
-_SETTINGS = ("gc.pruneExpire=never", "http.lowSpeedLimit=1", "http.lowSpeedTime=30")
+_SETTINGS = (
+    "gc.pruneExpire=never",
+    "fetch.writeCommitGraph=true",
+    "http.lowSpeedLimit=1",
+    "http.lowSpeedTime=30",
+)
 
 
 def is_local(remote: str) -> bool:
@@ -24,7 +29,7 @@ def is_local(remote: str) -> bool:
 
 
 def without_credentials(text: str) -> str:
-    return re.sub(r"(?<=://)[^/@\s]+@", "", text)
+    return re.sub(r"(?<=://)[^/@\s]{1,500}@", "", text)
 
 
 class Mirror(Repository):

@@ -31,6 +31,7 @@ class Snapshot:
     read_blobs: BlobReader = lambda ids, limit: iter(())
     # Symlinks that lead outside the snapshot or nowhere. The others are in `files`, as their targets.
     broken_links: frozenset[str] = frozenset()
+    has_links: bool = False
 
     def read(self, path: str, limit: int) -> bytes:
         if path in self.broken_links:
@@ -66,7 +67,7 @@ class Snapshot:
             found |= {each: data if len(data) <= limit else None for each, data in contents.items()}
             return (found[each] for each in ids)
 
-        return Snapshot(files, read_blobs, self.broken_links - changes.keys())
+        return Snapshot(files, read_blobs, self.broken_links - changes.keys(), self.has_links)
 
 
 def with_symlinks(files: dict[str, str], links: Iterable[tuple[str, str]], read: BlobReader) -> Snapshot:
@@ -82,4 +83,4 @@ def with_symlinks(files: dict[str, str], links: Iterable[tuple[str, str]], read:
             files[path] = files[target]
         else:
             broken.add(path)
-    return Snapshot(files, read, frozenset(broken))
+    return Snapshot(files, read, frozenset(broken), bool(targets))

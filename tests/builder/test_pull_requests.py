@@ -1,9 +1,12 @@
+from itertools import permutations
+
 import pytest
 
 from builder.errors import GalleyError
+from builder.sources.git import Repository
 from builder.sources.mirror import Mirror
 from builder.sources.pull_requests import Target, find_span, parse_number
-from tests.support.repos import Repo
+from tests.support.repos import Link, Repo
 
 
 @pytest.fixture
@@ -106,3 +109,13 @@ def test_the_first_fetch_reports_its_progress(repo, tmp_path):
     lines = []
     Mirror(f"file://{repo.path}", tmp_path / "cache").ensure(lines.append)
     assert any("100%" in line for line in lines)
+
+
+@pytest.mark.parametrize("link", [{}, {"docs/link.rst": Link("guides/shapes_cn.rst")}])
+def test_a_snapshot_made_from_a_near_one_equals_one_read_whole(repo, link):
+    repository, commits = Repository(repo.path), [repo.git("rev-parse", "develop")]
+    for files in ({"README.md": None, "docs/新.rst": "新"} | link, {"docs/guides/shapes_cn.rst": "改"}):
+        commits.append(repo.commit("refs/heads/develop", files))
+    for known, wanted in permutations(commits, 2):
+        near = repository.snapshot_near(wanted, known, repository.snapshot(known))
+        assert near.files == repository.snapshot(wanted).files

@@ -157,7 +157,7 @@ def test_the_fixes_come_as_a_patch_that_git_applies(server, docs, tmp_path, quer
     preview = server.preview(docs.pull({"docs/中文 页.rst": page.read_bytes()}))
     patch = server.http.get(f"{preview['url']}fixes.patch{query}").content
     subprocess.run(["git", "apply", "--whitespace=nowarn"], input=patch, cwd=tmp_path, check=True)
-    assert page.read_bytes().decode() == "标题\r\n====\r\n\r\n读取 CSV 文件。"
+    assert page.read_bytes().decode() == "标题\r\n====\r\n\r\n读取 CSV 文件。\r\n"
 
 
 def test_the_example_project_needs_no_network_and_reads_its_code_pr(server):

@@ -24,7 +24,7 @@ def _api_source(spec: str | None, usual: str, profile: Profile, cache: Path) -> 
     try:
         if not (found := open_api_source(spec or usual, package, cache)):
             click.echo(f"Downloading {spec or usual} (once; --api-source none skips it)", err=True)
-            prepare_api_source(spec or usual, package, cache)
+            prepare_api_source(spec or usual, package, cache, summarise=False)
         return found or open_api_source(spec or usual, package, cache) or NO_API_SOURCE
     except GalleyError as error:
         if spec:

@@ -7,7 +7,7 @@ import click
 
 from webapp.cli.options import data_dir_option, setting_option
 from webapp.cli.supervisor import Service, stop
-from webapp.cli.web import bind_option, prepare_to_listen
+from webapp.cli.web import announce, bind_option, prepare_to_listen
 
 
 def _forget_earlier_workers() -> None:
@@ -31,19 +31,8 @@ def command(bind: tuple[str, int]) -> None:
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda *_: stopping.set())
     listener = prepare_to_listen(*bind)
-    from django.conf import settings
-    from django.db import connections
-
-    from webapp.previews.projects import install_built_in_projects
-    from webapp.signals import serving
-
-    install_built_in_projects()
     _forget_earlier_workers()
-    host = "localhost" if bind[0] in ("0.0.0.0", "[::]") else bind[0]
-    url = settings.PUBLIC_URL or f"http://{host}:{listener.getsockname()[1]}"
-    click.echo(f"Galley is at {url}/ (data in {settings.DATA_DIR}). Ctrl-C stops it.")
-    serving.send(None, url=url)
-    connections.close_all()
+    announce(bind[0], listener)
     services = [
         Service(["worker", "interactive"]),
         Service(["web", "--socket", str(listener.fileno())], (listener.fileno(),)),

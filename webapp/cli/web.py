@@ -12,6 +12,7 @@ from gunicorn.app.base import BaseApplication
 from builder.render.confinement import missing_confinement
 from webapp.cli.options import data_dir_option, start_django
 
+_EVERYWHERE = ("0.0.0.0", "[::]")
 _THREADS = 12  # most of them only wait for a worker
 
 
@@ -41,7 +42,7 @@ def is_loopback(host: str) -> bool:
 
 def prepare_to_listen(host: str, port: int) -> socket.socket:
     """Start Django for this address, refusing a public one where pages cannot be confined."""
-    everywhere = host in ("0.0.0.0", "[::]") and not os.environ.get("GALLEY_PUBLIC_URL")
+    everywhere = host in _EVERYWHERE and not os.environ.get("GALLEY_PUBLIC_URL")
     os.environ.setdefault("GALLEY_ALLOWED_HOSTS", "*" if everywhere else host)
     start_django(migrate=True)
     from django.conf import settings
@@ -58,6 +59,21 @@ def prepare_to_listen(host: str, port: int) -> socket.socket:
         raise click.ClickException(
             f"Cannot listen on {host}:{port}: {error.strerror}. Try --bind."
         ) from error
+
+
+def announce(host: str, listener: socket.socket) -> None:
+    from django.conf import settings
+    from django.db import connections
+
+    from webapp.previews.projects import install_built_in_projects
+    from webapp.signals import serving
+
+    install_built_in_projects()
+    shown = "localhost" if host in _EVERYWHERE else host
+    url = settings.PUBLIC_URL or f"http://{shown}:{listener.getsockname()[1]}"
+    click.echo(f"Galley is at {url}/ (data in {settings.DATA_DIR}). Ctrl-C stops it.")
+    serving.send(None, url=url)
+    connections.close_all()
 
 
 class WebServer(BaseApplication):
@@ -97,10 +113,9 @@ class WebServer(BaseApplication):
 def command(bind: tuple[str, int], descriptor: int | None) -> None:
     """Migrate, then run the web server alone."""
     if descriptor is None:
-        descriptor = prepare_to_listen(*bind).detach()
-        from webapp.previews.projects import install_built_in_projects
-
-        install_built_in_projects()
+        listener = prepare_to_listen(*bind)
+        announce(bind[0], listener)
+        descriptor = listener.detach()
     else:
         start_django()
     WebServer(descriptor).run()

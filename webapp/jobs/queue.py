@@ -83,7 +83,10 @@ class JobKind(Generic[Request, Result]):
         row = Job.objects.filter(pk=self.enqueue(request, retry=retry))
         started = time.monotonic()
         while True:
-            state, progress, failed, result = row.values_list("state", "progress", "failure", "result").get()
+            found = row.values_list("state", "progress", "failure", "result").first()
+            if found is None:  # an old result, swept away just now
+                return self.call(request, seconds, retry)
+            state, progress, failed, result = found
             if state == Job.State.DONE:
                 return self.results.validate_json(result)
             if state == Job.State.FAILED and (failure := failure_from_json(failed)):

@@ -79,7 +79,7 @@ class _Sides:
             base_path=change.base_path or "",
             kind=change.kind,
             blob=self.site.snapshot.files.get(change.path, ""),
-            title=plain_title((scan and scan.title) or "").replace("\0", ""),
+            title=plain_title((scan and scan.title) or ""),
             long=bool(scan and scan.length > _LONG_PAGE),
             address=place.address,
             counterpart_address=other.address if other else "",

@@ -125,26 +125,31 @@ class Workbench:
         ref = replace(ref, api_identity=self.api.identity)
         if site := self._sites.get(ref):
             return site
-        snapshot, api = self._snapshot(ref), self._api_of(ref)
+        if not ref.commit:
+            return Site(Snapshot(), self.profile, self.api, settings.LIMITS)
         with self._opening:
-            similar = next((each for each in reversed(self._sites.values()) if each.snapshot.files), None)
-            if similar and snapshot.files:
-                site = similar.derived(snapshot, api)
-            else:
-                site = Site(snapshot, self.profile, api, settings.LIMITS, self._scans)
-            self._sites[ref] = site
+            # The base is opened just before its head, and most bases are near one another.
+            similar = next(reversed(self._sites.items()), None)
+        try:
+            snapshot = self._snapshot(ref.commit, similar)
+        except GitError:
+            self.require(ref.commit, ref.pr)
+            snapshot = self._snapshot(ref.commit, None)
+        api = self._api_of(ref)
+        if similar:
+            site = similar[1].derived(snapshot, api)
+        else:
+            site = Site(snapshot, self.profile, api, settings.LIMITS, self._scans)
+        with self._opening:
+            site = self._sites.setdefault(ref, site)
             if len(self._sites) > _SITES_KEPT:
                 self._sites.popitem(last=False)
         return site
 
-    def _snapshot(self, ref: SiteRef) -> Snapshot:
-        if not ref.commit:
-            return Snapshot()
-        try:
-            return self.mirror.snapshot(ref.commit)
-        except GitError:
-            self.require(ref.commit, ref.pr)
-            return self.mirror.snapshot(ref.commit)
+    def _snapshot(self, commit: str, similar: tuple[SiteRef, Site] | None) -> Snapshot:
+        if similar is None:
+            return self.mirror.snapshot(commit)
+        return self.mirror.snapshot_near(commit, similar[0].commit, similar[1].snapshot)
 
     def require(self, commit: str, pr: int | None) -> None:
         """Have a commit that another machine resolved, or that this one knew before it lost its cache."""

@@ -1,0 +1,55 @@
+import os
+import subprocess
+import sys
+
+from django.core.files.storage import default_storage
+
+from tests.support.accounts import bearer
+from webapp.operations.expiry import Round, expire
+from webapp.storage import COMMITS, OUTCOMES
+
+CLOSE_AND_EXPIRE = """
+import sys
+from datetime import timedelta
+from webapp.cli.options import start_django
+start_django()
+from django.utils import timezone
+from webapp.operations.expiry import Round, expire
+from webapp.previews.models import Page, Preview
+Preview.objects.filter(pk=sys.argv[1]).update(closed=True, asked_at=timezone.now() - timedelta(days=2))
+expire.function(Round(0))
+print(list(Page.objects.filter(revision__preview=sys.argv[1]).values_list("stored_findings", flat=True)))
+"""
+
+
+def test_the_least_recently_used_entries_go_until_the_budget_is_met(db, settings, tmp_path):
+    settings.STORAGES = {"default": settings.STORAGES["default"] | {"OPTIONS": {"location": tmp_path}}}
+    settings.DISK_BUDGET_BYTES = 250
+    for shelf, key in ((COMMITS, "cc"), (OUTCOMES, "a1"), (OUTCOMES, "a2"), (OUTCOMES, "a3")):
+        shelf.put(key, bytes(100))
+    for age, item in enumerate([*COMMITS.items(), *sorted(OUTCOMES.items(), key=lambda item: item.key)]):
+        os.utime(default_storage.path(item.name), (age, age))
+    OUTCOMES.get("a1")
+    expire.function(Round(0))
+    assert {item.key for item in [*OUTCOMES.items(), *COMMITS.items()]} == {"a1", "a3", "cc"}
+
+
+def test_a_closed_pull_requests_build_expires_and_comes_back_with_its_comments(server, docs):
+    before = server.preview(docs.pull({"docs/closed.rst": "关闭\n====\n\n:ref:`gone`\n"}))
+    threads = f"/api/v1/previews/{before['id']}/threads"
+    thread = {"path": "docs/closed.rst", "line": 1, "quote": "关闭", "body": "Kept."}
+    server.http.post(threads, json=thread, headers=bearer(server, "keeper", "reviewer")).raise_for_status()
+    command = [sys.executable, "-c", CLOSE_AND_EXPIRE, str(before["id"])]
+    assert subprocess.check_output(command, env=server.env, text=True).strip() == "[[]]"
+    assert server.settled(before["id"]) == before
+    assert [(each["line"], each["outdated"]) for each in server.http.get(threads).json()] == [(1, False)]
+
+
+def test_an_admin_sees_a_failed_build_and_retries_it(server, docs):
+    headers, failed = bearer(server, "keeper-admin", "admin"), server.preview(777_777)
+    assert "no pull request #777777" in server.http.get("/admin/", headers=headers).text
+    docs.push(777_777, {"docs/late.rst": "迟到\n====\n"}, parents=["develop"])
+    token = {"X-CSRFToken": server.http.cookies["csrftoken"]}
+    server.http.post(f"/admin/previews/{failed['id']}/retry", headers=headers | token).raise_for_status()
+    assert server.settled(failed["id"])["status"] == "ready"
+    assert "#777777" not in server.http.get("/admin/", headers=headers).text

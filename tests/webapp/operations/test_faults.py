@@ -1,0 +1,270 @@
+"""Each fault, on the embedded set-up and on Redis and PostgreSQL.
+
+Whatever was acknowledged must survive it, and every build must end.
+"""
+
+import os
+import socket
+import sqlite3
+import subprocess
+import uuid
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import dataclass, field
+
+import httpx
+import psutil
+import pytest
+
+from tests.support.accounts import bearer
+from tests.support.repos import Repo
+from tests.support.server import Server, eventually
+from tests.support.services import Postgres, Redis
+
+QUICK_TO_NOTICE = {"GALLEY_WORKER_SILENCE_SECONDS": "5", "GALLEY_FETCH_SECONDS": "4"}
+PAGES = 24  # more than the first batch, so that both workers take part
+
+
+@dataclass
+class Instance:
+    server: Server
+    repo: Repo
+    redis: Redis | None
+    postgres: Postgres | None
+    acknowledged: list = field(default_factory=list)
+
+    def processes(self, *words):
+        def matches(process):
+            with suppress(psutil.Error):
+                return set(words) <= set(process.cmdline())
+
+        return list(filter(matches, psutil.Process(self.server.process.pid).children(recursive=True)))
+
+    def kill(self, *words):
+        for process in eventually(lambda: self.processes(*words)):
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+
+    def ask(self, method, url, **options):
+        """As a client does: again, until the server is back."""
+
+        def answered():
+            with suppress(httpx.TransportError):
+                response = self.server.http.request(method, url, **options)
+                return response.status_code != 503 and response
+
+        return eventually(answered).raise_for_status()
+
+    def submit(self, pages=PAGES, **fields):
+        text = f"页\n==\n\n{uuid.uuid4().int} :ref:`gone`\n"
+        number = self.repo.pull({f"docs/p{n}.rst": text for n in range(pages)})
+        return self.ask("POST", "/api/v1/previews", json={"pr": number, **fields}).json()["id"]
+
+    def reaches(self, preview_id, *statuses):
+        def there():
+            preview = self.ask("GET", f"/api/v1/previews/{preview_id}").json()
+            return preview["status"] in statuses and preview
+
+        return eventually(there)
+
+    def assert_builds_whole(self, preview_id, pages=PAGES):
+        preview = self.reaches(preview_id, "ready", "failed")
+        assert preview["status"] == "ready", preview["error"]
+        assert [each["rule"] for each in preview["findings"] if each["severity"] == "error"] == [
+            "unknown-label"
+        ] * pages
+        return preview
+
+    def write(self, preview_id):
+        """A comment and a draft."""
+        mark, headers = uuid.uuid4().hex, bearer(self.server, "reviewer", "reviewer")
+        threads = f"/api/v1/previews/{preview_id}/threads"
+        self.ask(
+            "POST",
+            threads,
+            headers=headers,
+            json={"path": "docs/p0.rst", "line": 1, "quote": "页", "body": mark},
+        )
+        draft = self.ask("POST", "/api/v1/drafts", headers=headers, json={}).json()
+        file = {"path": "docs/new.rst", "source": mark, "version": draft["version"]}
+        self.ask("PUT", f"/api/v1/drafts/{draft['id']}/files", headers=headers, json=file)
+        self.acknowledged += [(threads, mark), (f"/api/v1/drafts/{draft['id']}/patch", mark)]
+
+    def assert_nothing_lost(self):
+        headers = bearer(self.server, "reviewer", "reviewer")
+        assert all(mark in self.ask("GET", url, headers=headers).text for url, mark in self.acknowledged[-4:])
+
+    @contextmanager
+    def in_mid_build(self):
+        preview_id = self.submit()
+        self.reaches(preview_id, "building", "ready")
+        yield
+        self.assert_builds_whole(preview_id)
+
+
+@contextmanager
+def small_disk(folder):
+    folder.mkdir(parents=True)
+    if subprocess.run(
+        ["mount", "-t", "tmpfs", "-o", "size=48m", "tmpfs", folder], capture_output=True
+    ).returncode:
+        yield  # the one test that needs it is skipped
+        return
+    try:
+        yield
+    finally:
+        subprocess.run(["umount", "--lazy", folder], check=True)
+
+
+@pytest.fixture(scope="module", params=["embedded", "redis"])
+def running(request, tmp_path_factory):
+    folder = tmp_path_factory.mktemp(request.param)
+    with ExitStack() as stack:
+        redis, postgres = (
+            stack.enter_context(each()) if request.param == "redis" else None for each in (Redis, Postgres)
+        )
+        env = QUICK_TO_NOTICE | ({"REDIS_URL": redis.url, "DATABASE_URL": postgres.url} if redis else {})
+        stack.enter_context(small_disk(folder / "data"))
+        repo = Repo(folder / "docs.git")
+        instance = Instance(stack.enter_context(Server(folder, repo.path, env=env)), repo, redis, postgres)
+        instance.commented = instance.assert_builds_whole(instance.submit(1), 1)["id"]
+        yield instance
+
+
+@pytest.fixture
+def instance(running):
+    running.write(running.commented)
+    yield running
+    running.assert_nothing_lost()
+
+
+def test_the_workers_are_killed_in_mid_build(instance):
+    with instance.in_mid_build():
+        instance.kill("worker")
+
+
+def test_the_render_parents_are_killed_in_mid_build(instance):
+    with instance.in_mid_build():
+        instance.kill("builder.render.parent")
+
+
+def test_the_web_server_is_killed_in_mid_build(instance):
+    with instance.in_mid_build():
+        instance.kill("web")
+
+
+def test_the_broker_loses_everything_and_comes_back(instance):
+    if instance.redis:
+        instance.redis.stop()
+        preview_id = instance.submit()
+        instance.redis.start()
+    else:
+        workers = instance.processes("worker")
+        for worker in workers:
+            worker.suspend()
+        preview_id = instance.submit()
+        [message] = (instance.server.data_dir / "broker" / "interactive").iterdir()
+        message.write_text("{cut short")
+        for worker in workers:
+            worker.resume()
+    instance.assert_builds_whole(preview_id)
+
+
+def test_the_database_goes_away_in_mid_build(instance):
+    with instance.in_mid_build():
+        if instance.postgres:
+            instance.postgres.stop()
+            refusal = instance.server.http.post("/api/v1/previews", json={"pr": 1})
+            instance.postgres.start()
+            assert (refusal.status_code, refusal.json()["code"]) == (503, "storage-failed")
+        else:  # SQLite has no server of its own, so everything that has it open is killed
+            instance.kill("webapp.cli")
+    if not instance.postgres:
+        with closing(sqlite3.connect(instance.server.data_dir / "galley.sqlite3")) as database:
+            assert database.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
+
+
+def test_the_disk_fills_in_mid_build(instance):
+    filler = instance.server.data_dir / "filler"
+    if not os.path.ismount(filler.parent):
+        pytest.skip("a small disk cannot be mounted")
+    preview_id = instance.submit()
+    number = instance.reaches(preview_id, "building", "ready")["pr"]
+    another = instance.repo.pull({"docs/full.rst": "满\n==\n"})
+    with suppress(OSError), filler.open("wb", buffering=0) as file:
+        while True:
+            file.write(bytes(4096))
+    try:
+        response = instance.server.http.post("/api/v1/previews", json={"pr": another})
+        assert response.status_code == 202 or response.json()["code"] == "storage-failed"
+        if instance.postgres:  # it is on another disk, so the build goes on without its cache
+            instance.assert_builds_whole(preview_id)
+            assert instance.reaches(response.json()["id"], "failed")["error"]["message"]
+    finally:
+        filler.unlink()
+    for pr in (number, another):
+        again = instance.ask("POST", "/api/v1/previews", json={"pr": pr}).json()["id"]
+        assert instance.reaches(again, "ready", "failed")["status"] == "ready"
+
+
+def test_every_cache_entry_is_corrupted(instance):
+    preview = instance.assert_builds_whole(instance.submit(1), 1)
+    entries = [
+        file for file in (instance.server.data_dir / "storage" / "outcomes").rglob("*") if file.is_file()
+    ]
+    for file in entries:
+        file.write_bytes(file.read_bytes()[:40] + b"\xff")
+    assert entries and "gone" in instance.ask("GET", preview["pages"][0]["url"]).text
+
+
+def test_a_fetch_breaks_and_then_hangs(instance):
+    number = instance.repo.pull({"docs/fetch.rst": "拉取\n====\n"})
+    config = instance.repo.path / "config"
+    settings = config.read_bytes()
+    config.write_text("[broken")
+    assert instance.server.preview(number)["error"]["code"] == "remote-unreachable"
+    config.unlink()
+    os.mkfifo(config)  # git waits for ever to read it
+    assert "no answer within 4 s" in instance.server.preview(number)["error"]["message"]
+    config.unlink()
+    config.write_bytes(settings)
+    assert instance.server.preview(number)["status"] == "ready"
+
+
+def test_twenty_simultaneous_submissions_make_one_build(instance):
+    def builds():
+        metrics = instance.ask("GET", "/metrics", headers=bearer(instance.server, "admin", "admin")).text
+        return sum(float(line.split()[-1]) for line in metrics.splitlines() if "previews.build_batch" in line)
+
+    before, number = builds(), instance.repo.pull({"docs/rush.rst": "同时\n====\n"})
+    with ThreadPoolExecutor(20) as pool:
+        previews = list(pool.map(instance.server.preview, [number] * 20))
+    assert {(each["id"], each["status"]) for each in previews} == {(previews[0]["id"], "ready")}
+    assert builds() == before + 1
+
+
+def test_a_backup_restores_comments_drafts_and_a_commit_that_a_force_push_removed(instance, tmp_path):
+    old = instance.ask("GET", f"/api/v1/previews/{instance.commented}").json()
+    eventually(lambda: list((instance.server.data_dir / "storage" / "commits").rglob(old["head"])))
+    instance.server.galley("backup", tmp_path / "backup.tar.gz")
+    instance.repo.push(old["pr"], {"docs/p0.rst": "改写\n====\n"}, parents=["develop"])
+    instance.repo.git("gc", "--prune=now")
+    with ExitStack() as stack:
+        env = {"DATABASE_URL": stack.enter_context(Postgres()).url} if instance.postgres else {}
+        restored = Server(tmp_path, instance.repo.path, env=env)
+        restored.galley("restore", tmp_path / "backup.tar.gz")
+        stack.enter_context(restored)
+        headers = bearer(instance.server, "reviewer", "reviewer")
+        assert all(
+            mark in restored.http.get(url, headers=headers).text for url, mark in instance.acknowledged
+        )
+        pinned = f"/paddle/preview-pr-{old['pr']}-{old['head']}/documentation/docs/zh/p0.html"
+        assert "gone" in restored.http.get(pinned).text
+
+
+def test_ctrl_c_leaves_no_process_and_frees_the_port(running):
+    processes = psutil.Process(running.server.process.pid).children(recursive=True)
+    assert running.server.stop() == 0
+    _, alive = psutil.wait_procs(processes, timeout=10)
+    assert not [process for process in alive if process.status() != psutil.STATUS_ZOMBIE]
+    socket.create_server(("127.0.0.1", running.server.port)).close()
