@@ -36,7 +36,9 @@ def _verbatim(html: str, xpath: str) -> Counter[str]:
 
 
 def _warnings(outcome: Outcome) -> Counter[str]:
-    return Counter(_QUOTED_TEXT.sub("", warning.text) for warning in outcome.warnings)
+    said = Counter(_QUOTED_TEXT.sub("", warning.text) for warning in outcome.warnings)
+    # Like warnings on one line come as one, so a dead reference counts once however its lines are split.
+    return Counter({text: 1 if "undefined label" in text else count for text, count in said.items()})
 
 
 def harms(before: Outcome, after: Outcome) -> Iterator[str]:

@@ -26,7 +26,7 @@ _HEADING = re.compile(
     r"(?P<bold>\*\*)?(?P<title>{})(?P<number> ?[0-9一二三四五]{{1,2}})?".format(
         "|".join(sorted(_SECTION_OF, key=len, reverse=True))
     )
-    + r"(?:\*\*)? ?(?:(?P<colon>：|:(?![a-z]+:`))(?:\*\*)?[ \t]*|$)"
+    + r"(?P<shut>\*\*)? ?(?:(?P<colon>：|:(?![a-z]+:`))(?(shut)|(?(bold)(?:\*\*)?))[ \t]*|$)"
 )
 _MEMBER = re.compile(r"[A-Za-z_](?:[\w.]|\\_)*+ ?(?:[(（].*)?", re.ASCII)
 _ENTRY = re.compile(

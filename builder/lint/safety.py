@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from builder.findings import Edit
+from builder.index.scan import normalise_label
 from builder.lint.document import Block, Document, Inline, Kind, Markup, Run
 from builder.lint.fixes import compatible, replaced
 from builder.lint.lookups import is_linked_from_markdown
@@ -13,18 +14,23 @@ from builder.lint.page import Page
 from builder.lint.parse import parse
 from builder.lint.parse.markdown_inline import scan_markdown
 from builder.lint.parse.rst_inline import scan_rst
+from builder.lint.parse.rst_names import QUIET_ROLES
+from builder.lint.parse.rst_strict import Reading, strict_reading
 from builder.lint.realign import aligned_table, growth, lengthened, realigned, spare_columns
 from builder.lint.rule import Replacement
 
 Fix = Sequence[Replacement]
 
 _MARKUP = re.compile(r"[`*_|\\$<>\[\]&@/\"\x00-\x02]")
+_NAME_END = re.compile(r"[\w.+:-]{0,100}?_(?!\w)")
 _OPENS_BLOCK = re.compile(r"[^\w`*]|\*[\s*]*$|\*\s|\w{1,9}[.)](?:\s|$)|_|$")
 _NOT_IN_SLUG = re.compile(r"[^\w\- ]")
 # Characters that may be parsed again to try fixes one by one: a constant, and a multiple of the page.
 # Past that, the rest are tried together, which keeps the work linear.
 _ALLOWANCE = 20_000
 _ALLOWANCE_PER_CHARACTER = 2
+# docutils takes quadratic time over markup that is never closed.
+_LONGEST_BROKEN_RUN = 3000
 
 
 def _kept(text: str, base: int, inlines: Iterable[Inline]) -> Counter[tuple[str, str]]:
@@ -63,6 +69,24 @@ def _kept_in(document: Document) -> Counter[tuple[str, str]]:
     return kept
 
 
+def _hazards(document: Document) -> Counter[tuple[str, str]]:
+    """What Sphinx warns of, or might: flaws, and whatever it has to look up."""
+    hazards = Counter((flaw.kind, str(flaw.subject and flaw.subject.kind)) for flaw in document.flaws)
+    hazards.update((link.kind, link.target) for link in document.links if "://" not in link.target)
+    inlines = (each for run in document.runs for each in run.inlines)
+    looked_up = (each for each in inlines if each.kind in (Markup.ROLE, Markup.NAME))
+    hazards.update(("role", each.role) for each in looked_up if each.role not in QUIET_ROLES)
+    return hazards
+
+
+def _broken_runs(document: Document) -> set[str]:
+    return {" ".join(run.text.split()) for run in document.runs if run.flaws and document.is_rst}
+
+
+def _complaints(runs: set[str]) -> Counter[str]:
+    return sum((strict_reading(text).complaints for text in runs), Counter())
+
+
 def _slug(title: str) -> str:
     return _NOT_IN_SLUG.sub("", title.strip().lower()).replace(" ", "-")
 
@@ -74,6 +98,7 @@ class _Judge:
         self.text = page.text
         self.allowance = _ALLOWANCE + _ALLOWANCE_PER_CHARACTER * len(self.text)
         self.inline_allowance = 10 * self.allowance
+        self.readings: dict[Run, Reading] = {}
         self.title_growth: Counter[Block] = Counter()
         for fix in fixes:
             if fix and (run := self.run_of(fix)) and run.block.kind is Kind.TITLE:
@@ -82,6 +107,10 @@ class _Judge:
     @cached_property
     def kept(self) -> Counter[tuple[str, str]]:
         return _kept_in(self.document)
+
+    @cached_property
+    def hazards(self) -> Counter[tuple[str, str]]:
+        return _hazards(self.document)
 
     @cached_property
     def is_linked(self) -> bool:
@@ -119,7 +148,9 @@ class _Judge:
     def is_far_from_markup(self, fix: Fix) -> bool:
         prose = self.page.prose
         return not any(
-            _MARKUP.search(prose[max(start - 1, 0) : end + 1].rstrip("\0") + new) for (start, end), new in fix
+            _MARKUP.search(prose[max(start - 1, 0) : end + 1].rstrip("\0") + new)
+            or _NAME_END.match(prose, end)
+            for (start, end), new in fix
         )
 
     def moves_line_edge(self, fix: Fix) -> bool:
@@ -149,15 +180,40 @@ class _Judge:
             len(flaws) <= len(run.flaws)
             and _accidents(inlines) <= _accidents(run.inlines)
             and _kept(run.text, run.start, run.inlines) <= _kept(text, 0, inlines)
+            and not (self.document.is_rst and run.flaws and self.docutils_objects(run, text))
         )
+
+    def docutils_objects(self, run: Run, text: str) -> bool:
+        """Broken markup swallows or hides other markup, so only docutils can say what a fix does there."""
+        if len(text) > _LONGEST_BROKEN_RUN:
+            return True
+        self.inline_allowance -= 4 * len(text)
+        if run not in self.readings:
+            self.readings[run] = strict_reading(run.text)
+        before, after = self.readings[run], strict_reading(text)
+        unharmed = after.complaints <= before.complaints and before.verbatim <= after.verbatim
+        # With the run's other fixes, everything that the author meant may come to life.
+        meant = {(each.role, run.read(each.inner)) for each in run.inlines if each.kind is Markup.ROLE}
+        woken = (after.lookups | meant) - before.lookups
+        return not (unharmed and all(self.resolves(*each) for each in woken))
+
+    def resolves(self, role: str, text: str) -> bool:
+        if role != "ref":
+            return role in QUIET_ROLES
+        title, _, target = text.removesuffix(">").rpartition("<")
+        fault = self.page.label_faults.get(normalise_label(target))
+        return "`" not in text and (not fault or (fault.defined and bool(title)))
 
     def page_survives(self, fix: Fix) -> bool:
         self.allowance -= len(self.text)
         after = parse(replaced(self.text, fix), self.document.is_rst)
-        before_kinds, after_kinds = (
-            Counter(flaw.kind for flaw in each.flaws) for each in (self.document, after)
-        )
-        return after_kinds <= before_kinds and self.kept <= _kept_in(after)
+        if not (_hazards(after) <= self.hazards and self.kept <= _kept_in(after)):
+            return False
+        # Where broken markup is parted from its paragraph or joined to another, it may break differently.
+        was, now = _broken_runs(self.document), _broken_runs(after)
+        if any(len(text) > _LONGEST_BROKEN_RUN for text in was ^ now):
+            return False
+        return _complaints(now - was) <= _complaints(was - now)
 
     def keeps_anchor(self, run: Run, fix: Fix) -> bool:
         if self.document.is_rst:
@@ -174,7 +230,7 @@ class _Judge:
         run = self.run_of(fix)
         if run is None:
             return fix, True
-        if not self.is_far_from_markup(fix) and not self.run_survives(run, fix):
+        if (run.flaws or not self.is_far_from_markup(fix)) and not self.run_survives(run, fix):
             return None, False
         doubtful = self.moves_line_edge(fix)
         if run.block.kind is Kind.TITLE and not self.keeps_anchor(run, fix):

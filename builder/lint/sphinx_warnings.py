@@ -3,8 +3,9 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from urllib.parse import unquote
 
-from builder.findings import SphinxWarning
+from builder.findings import Severity, SphinxWarning
 from builder.index.scan import normalise_label
 from builder.lint.document import Kind, Span
 from builder.lint.page import Page
@@ -15,6 +16,14 @@ SPHINX = "sphinx"
 _LONGEST_WARNING = 400
 _QUOTED = re.compile(r"""['"“]([^'"”\n]{1,200})['"”]""")
 _CATEGORY = re.compile(r" \[[a-z_.]+\]$")
+# The code is shown all the same.
+_HIGHLIGHTING = re.compile("Pygments lexer name|Lexing literal_block")
+_UNRESOLVED = re.compile(r"cross-reference target not found: '([^']+)")
+_HTML_ANCHOR = re.compile(r"""\s(?:id|name) ?= ?["']?([^\s"'<>]{1,200})""")
+_LEFT_TO_BROWSER = Message(
+    "MyST does not resolve a link to a built page or an HTML anchor, and leaves it to the browser.",
+    "MyST 不解析指向 HTML 页面或 HTML 锚点的链接，这类链接由浏览器处理。",
+)
 
 # Each is a pattern and its rewording, in which {0} and {1} are its groups.
 _REWORDINGS = [
@@ -66,6 +75,11 @@ _REWORDINGS = [
             "{0} is also described in {1}.",
             "{0} 在 {1} 中已有说明。",
         ),
+        (
+            r"could not parse arglist \(.*\): (.*)",
+            "The signature's parameters are not valid Python: {0}",
+            "API 声明的参数不符合 Python 语法：{0}",
+        ),
         (r"undefined label: '([^']+)", "No page defines the label “{0}”.", "没有页面定义标签“{0}”。"),
         (
             r"(?:unknown document|nonexisting document|Unknown source document):? '([^']+)",
@@ -89,7 +103,7 @@ _REWORDINGS = [
             "“{0}”不是可以高亮的语言。",
         ),
         (
-            r'Lexing literal_block .* as "([^"]+)" resulted in an error at token: (.{1,12}?)\. Retrying',
+            r'as "([^"]+)" resulted in an error at token: (.{1,12}?)\. Retrying',
             "This code is not valid {0} (at {1}), so it may be highlighted wrongly.",
             "这段代码不是有效的 {0}（{1} 处），高亮可能出错。",
         ),
@@ -151,7 +165,7 @@ def _reworded(text: str) -> tuple[Message, list[str]]:
     """The message, and the words of the page that it may be about."""
     text = _CATEGORY.sub("", text.strip())
     for pattern, message in _REWORDINGS:
-        if found := pattern.search(text[: 20 * _LONGEST_WARNING]):
+        if found := pattern.search(text):
             parts = [shown(part.partition("\n\n")[0]) for part in found.groups()]
             return Message(message.en.format(*parts), message.zh.format(*parts)), parts[::-1]
     brief = " ".join(text.partition("\n\n")[0].split())[:_LONGEST_WARNING]
@@ -183,9 +197,12 @@ def _is_about(page: Page, said: re.Match[str], problem: Problem, near: Span) -> 
     is_near = start <= near.end and near.start <= end
     if not names:
         return is_near
-    name, written = normalise_label(names[0]), normalise_label(page.text[start:end].replace("\\", ""))
+    name, written = (
+        normalise_label(unquote(each)) for each in (names[0], page.text[start:end].replace("\\", ""))
+    )
     # Sphinx gives a file's whole path, and may place a warning about a name on no line at all.
-    return name == written or (is_near and name.rpartition("/")[2] in written)
+    file = name.rpartition("/")[2]
+    return name == written or (is_near and file in written) or ("/" in name and written.endswith(f"/{file}"))
 
 
 def _span(page: Page, line: Span, block: Span, words: list[str], taken: set[Span]) -> Span:
@@ -200,6 +217,11 @@ def _span(page: Page, line: Span, block: Span, words: list[str], taken: set[Span
     return Span(start, start + len(written.strip()))
 
 
+def _is_for_the_browser(target: str, anchors: set[str]) -> bool:
+    """If such a link is dead, `dead-link` has said so already."""
+    return unquote(target) in anchors or ".html" in target or "://" in target
+
+
 def unexplained(
     page: Page, warnings: Sequence[SphinxWarning], found: Sequence[tuple[Rule, Problem]]
 ) -> Iterator[Problem]:
@@ -209,6 +231,7 @@ def unexplained(
             explainers.setdefault(rule.explains, []).append(problem)
     blocks = _Blocks(page)
     taken: set[Span] = set()
+    anchors = set(_HTML_ANCHOR.findall(page.text))
     for warning in dict.fromkeys(warnings):
         line = page.positions.file_line(warning.line)
         block = blocks.around(line)
@@ -226,4 +249,7 @@ def unexplained(
             message, words = _reworded(warning.text)
             if not page.document.read(line).strip() and warning.line > 1:
                 line = page.positions.file_line(warning.line - 1)
-            yield Problem(_span(page, line, block, words, taken), message, severity=warning.severity)
+            severity = Severity.HINT if _HIGHLIGHTING.search(warning.text) else warning.severity
+            if (link := _UNRESOLVED.search(warning.text)) and _is_for_the_browser(link[1], anchors):
+                message, severity = _LEFT_TO_BROWSER, Severity.HINT
+            yield Problem(_span(page, line, block, words, taken), message, severity=severity)

@@ -1,13 +1,13 @@
 """RST's block structure, read as docutils reads it."""
 
 import re
-from collections.abc import Sequence
 
 from builder.index.scan import normalise_label
 from builder.lint.document import Block, Document, Flaw, Formula, Kind, Line, Link, Run, Span, own_text
 from builder.lint.parse import rst_names as names
 from builder.lint.parse import rst_tables as tables
 from builder.lint.parse.rst_inline import scan_rst
+from builder.lint.parse.rst_lines import Lines, blank_after, indented_end, margin_of, split_lines, trimmed
 
 BULLET = re.compile(r"[-+*•‣⁃](?:[ \t]+|$)")
 ENUMERATOR = re.compile(r"(\()?(\d{1,9}|[a-zA-Z#]|[ivx]{2,5}|[IVX]{2,5})(?(1)\)|[.)])(?:[ \t]+|$)")
@@ -27,51 +27,11 @@ _DEEPEST = 24
 # docutils takes a shorter line of punctuation for text, unless it spans the title.
 _SHORTEST_RULE = 4
 
-Lines = Sequence[Line]
 
-
-def _split(text: str) -> list[Line]:
-    lines, position = [], 0
-    for line in text.split("\n"):
-        content = line.lstrip(" \t")
-        indent = len(line) - len(content)
-        length = len(content.rstrip())
-        column = len(line[:indent].expandtabs()) if indent and "\t" in line else indent
-        start = position + indent if length else position
-        lines.append(Line(start, start + length, column))
-        position += len(line) + 1
-    return lines
-
-
-def _trimmed(lines: Lines) -> Lines:
-    first, last = 0, len(lines)
-    while first < last and lines[first].start == lines[first].end:
-        first += 1
-    while first < last and lines[last - 1].start == lines[last - 1].end:
-        last -= 1
-    return lines[first:last]
-
-
-def _indented_end(lines: Lines, index: int, column: int) -> int:
-    """The index after the last line, from `index` on, of those that reach `column`."""
-    end = index
-    for each in range(index, len(lines)):
-        line = lines[each]
-        if line.start != line.end:
-            if line.column < column:
-                break
-            end = each + 1
-    return end
-
-
-def _blank_after(lines: Lines, index: int) -> int:
-    while index < len(lines) and lines[index].start != lines[index].end:
-        index += 1
-    return index
-
-
-def _margin(lines: Lines) -> int:
-    return min((line.column for line in lines if line.start != line.end), default=0)
+def _counts_on(one: re.Match[str], other: re.Match[str]) -> bool:
+    if one[2].isdigit() and other[2].isdigit():
+        return other[0].strip() == one[0].strip().replace(one[2], str(int(one[2]) + 1))
+    return other[2] == "#" or one[2].isdigit() == other[2].isdigit()
 
 
 class _Parser:
@@ -99,14 +59,14 @@ class _Parser:
         if self.depth > _DEEPEST:
             return
         self.depth += 1
-        column = _margin(lines) if column is None else column
+        column = margin_of(lines) if column is None else column
         index = 0
         while index < len(lines):
             line = lines[index]
             if line.start == line.end:
                 index += 1
             elif line.column > column:
-                end = _indented_end(lines, index, column + 1)
+                end = indented_end(lines, index, column + 1)
                 quote = self.document.add(Kind.QUOTE, lines[index:end], parent)
                 self.body(quote.lines, quote)
                 index = self.finish(quote, lines, end)
@@ -125,7 +85,7 @@ class _Parser:
     def hanging(self, block: Block, start: int) -> Lines:
         """A block's content, which opens at `start` on its first line and goes on indented."""
         first, rest = block.lines[0], block.lines[1:]
-        return [Line(start, first.end, _margin(rest)), *rest]
+        return [Line(start, first.end, margin_of(rest)), *rest]
 
     def block(self, lines: Lines, index: int, parent: Block | None) -> int:
         line = lines[index]
@@ -136,7 +96,7 @@ class _Parser:
         if self.match(_EXPLICIT, line):
             return self.explicit(lines, index, parent)
         if marker := self.match(_FIELD, line) or self.match(_OPTION, line):
-            end = _indented_end(lines, index + 1, line.column + 1)
+            end = indented_end(lines, index + 1, line.column + 1)
             field = self.document.add(Kind.FIELD, lines[index:end], parent, marker[0].strip(": \t"))
             self.body(self.hanging(field, marker.end()), field)
             return self.finish(field, lines, end, marker.re)
@@ -144,7 +104,7 @@ class _Parser:
             self.document.add(Kind.OTHER, [line], parent, "copy-from")
             return index + 1
         if self.match(_DOCTEST, line):
-            end = _blank_after(lines, index)
+            end = blank_after(lines, index)
             self.document.add(Kind.CODE, lines[index:end], parent, "pycon").verbatim = lines[index:end]
             return end
         if marker := self.match(_LINE_BLOCK, line):
@@ -152,7 +112,7 @@ class _Parser:
             while end < len(lines) and lines[end].start != lines[end].end and lines[end].column > line.column:
                 end += 1
             verse = self.document.add(Kind.OTHER, lines[index:end], parent, "|")
-            if content := _trimmed(self.hanging(verse, marker.end())):
+            if content := trimmed(self.hanging(verse, marker.end())):
                 self.run(content, verse)
             return self.finish(verse, lines, end, _LINE_BLOCK)
         source = self.text[line.start : line.end]
@@ -172,22 +132,21 @@ class _Parser:
         if following.start == following.end or following.column > lines[index].column:
             return marker
         second = self.match(ENUMERATOR, following)
-        counts_on = second and not (
-            marker[2].isdigit() and second[2].isdigit() and int(second[2]) != int(marker[2]) + 1
-        )
-        return marker if counts_on else None
+        return marker if second and _counts_on(marker, second) else None
 
     def item(self, lines: Lines, index: int, parent: Block | None, marker: re.Match[str]) -> int:
         line = lines[index]
         column = len((" " * line.column + marker[0]).expandtabs())
         empty = marker.end() == line.end
-        end = _indented_end(lines, index + 1, line.column + 1 if empty else column)
+        end = indented_end(lines, index + 1, line.column + 1 if empty else column)
         item = self.document.add(Kind.ITEM, lines[index:end], parent, marker[0].strip())
         item.argument = Span(marker.end(), line.end)
         self.body([Line(marker.end(), line.end, column), *item.lines[1:]], item)
-        same = marker.re is not BULLET or (
-            end < len(lines) and self.text.startswith(item.name, lines[end].start)
-        )
+        if end == len(lines) or marker.re is BULLET:
+            same = end < len(lines) and self.text.startswith(item.name, lines[end].start)
+        else:
+            following = self.enumerator(lines, end)
+            same = following is not None and _counts_on(marker, following)
         return self.finish(item, lines, end, marker.re if same else None)
 
     def overlined(self, lines: Lines, index: int, parent: Block | None) -> int:
@@ -259,12 +218,12 @@ class _Parser:
         return self.literal_block(lines, end, paragraph)
 
     def literal_block(self, lines: Lines, index: int, paragraph: Block) -> int:
-        end = _indented_end(lines, index, paragraph.lines[0].column + 1)
+        end = indented_end(lines, index, paragraph.lines[0].column + 1)
         while end == index < len(lines) and lines[index].start == lines[index].end:
             end = index = index + 1
         if end == index < len(lines) and self.match(ADORNMENT, lines[index]):
-            end = _blank_after(lines, index)  # each line quoted by the same punctuation
-        if not (content := _trimmed(lines[index:end])):
+            end = blank_after(lines, index)  # each line quoted by the same punctuation
+        if not (content := trimmed(lines[index:end])):
             self.flaw("no-literal", Line(paragraph.end - 2, paragraph.end, 0), paragraph)
             return end
         code = self.document.add(Kind.CODE, content, paragraph.parent)
@@ -273,7 +232,7 @@ class _Parser:
 
     def definition(self, lines: Lines, index: int, parent: Block | None) -> int:
         line = lines[index]
-        end = _indented_end(lines, index + 1, line.column + 1)
+        end = indented_end(lines, index + 1, line.column + 1)
         definition = self.document.add(Kind.DEFINITION, lines[index:end], parent)
         self.run([line], self.document.add(Kind.PARAGRAPH, [line], definition, "term"))
         self.body(definition.lines[1:], definition)
@@ -286,8 +245,8 @@ class _Parser:
 
     def explicit(self, lines: Lines, index: int, parent: Block | None) -> int:
         line = lines[index]
-        end = _indented_end(lines, index + 1, line.column + 1)
-        unbroken = _blank_after(lines[index:end], 0) + index
+        end = indented_end(lines, index + 1, line.column + 1)
+        unbroken = blank_after(lines[index:end], 0) + index
         if marker := self.match(DIRECTIVE, line):
             block = self.document.add(Kind.DIRECTIVE, lines[index:end], parent, marker[1].lower())
             block.argument = Span(marker.end(), line.end)
@@ -326,20 +285,20 @@ class _Parser:
         """False if it lacks the content that it needs."""
         name, document = block.name, self.document
         lines = self.hanging(block, start)
-        head_end = _blank_after(lines, 1)
+        head_end = blank_after(lines, 1)
         options = next((each for each in range(1, head_end) if self.match(_FIELD, lines[each])), head_end)
-        arguments, content = _trimmed(lines[:options]), _trimmed(lines[head_end:])
+        arguments, content = trimmed(lines[:options]), trimmed(lines[head_end:])
         option_names = {field[1] for line in lines[options:head_end] if (field := self.match(_FIELD, line))}
         if name in names.BODY_ONLY_DIRECTIVES or name in ("math", "parsed-literal"):
-            content = _trimmed([*lines[:options], *lines[head_end:]])
+            content = trimmed([*lines[:options], *lines[head_end:]])
         elif options > 1 and name in names.CODE_DIRECTIVES and (start < lines[0].end or len(arguments) > 1):
             self.flaw("no-gap", lines[1], block)
-            content = _trimmed(lines[1:])
+            content = trimmed(lines[1:])
         elif options > 1 and name in names.OBJECT_DIRECTIVES and not self.text[lines[1].start].isascii():
             self.flaw("no-gap", lines[1], block)
         elif (stray := self.after_options(lines, options, head_end)) and name in names.DIRECTIVES:
             self.flaw("no-gap", lines[stray], block)
-            content = _trimmed(lines[stray:])
+            content = trimmed(lines[stray:])
         if name in names.PICTURE_DIRECTIVES | names.FILE_DIRECTIVES and arguments:
             kind = "picture" if name in names.PICTURE_DIRECTIVES else "file"
             target = "".join(document.read(line) for line in arguments)
@@ -357,7 +316,7 @@ class _Parser:
         elif name == "csv-table" and not option_names & {"delim", "quote", "escape"}:
             self.cells(block, tables.csv_cells(self.text, content))
         elif name in names.BODY_ONLY_DIRECTIVES | names.BODY_DIRECTIVES:
-            self.body(content, block, _margin(lines))
+            self.body(content, block, margin_of(lines))
         return True
 
     def after_options(self, lines: Lines, options: int, end: int) -> int:
@@ -404,12 +363,12 @@ class _Parser:
                     table = self.document.add(Kind.TABLE, lines[index : end + 1], parent, "simple")
                     self.cells(table, tables.simple_cells(self.text, table.lines))
                     return self.finish(table, lines, end + 1)
-        table = self.document.add(Kind.TABLE, _trimmed(lines[index:]), parent, "simple")
+        table = self.document.add(Kind.TABLE, trimmed(lines[index:]), parent, "simple")
         self.flaw("table-end", lines[index], table)
         return len(lines)
 
 
 def parse_rst(text: str) -> Document:
     parser = _Parser(text)
-    parser.body(_split(text), None, 0)
+    parser.body(split_lines(text), None, 0)
     return parser.document

@@ -15,7 +15,7 @@ _BANNED = ("return-type", "raises")
 _UNDERLINE = 12
 _ADRIFT_UNDERLINE = re.compile(r"\s*\n([:=~-]{4})")
 _NOTE = re.compile(
-    r"(\*\*)?(注意事项|注意|注解|注释|备注|注|警告|Notes?|Warning)(?:\*\*)? ?[:：](\*\*)? *"
+    r"(\*\*)?(注意事项|注意|注解|注释|备注|注|警告|Notes?|Warning)(\*\*)? ?[:：](?(3)|(?(1)(?:\*\*)?)) *"
     r"|\*\*(注意事项|注意|警告)\*\*$"
 )
 

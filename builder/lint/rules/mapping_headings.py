@@ -206,7 +206,7 @@ def mapping_heading(page: Page) -> Iterator[Problem]:
         yield from _heading_faults(page, mapping.ours, None)
 
 
-@rule(Severity.WARNING, on=Scope.MAPPING)
+@rule(Severity.WARNING, on=Scope.MAPPING, covers=("empty-link",))
 def mapping_link(page: Page) -> Iterator[Problem]:
     """Each API's heading links to that API's own page.
 
@@ -218,6 +218,7 @@ def mapping_link(page: Page) -> Iterator[Problem]:
             yield Problem(
                 side.name_span,
                 Message("This heading has no link to the API's page.", "这个小标题缺少指向 API 文档的链接。"),
+                reach=side.heading.head,
             )
             continue
         url = unquote(page.document.read(side.url)).replace("\\", "")

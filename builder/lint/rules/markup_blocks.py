@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from builder.findings import Severity
-from builder.lint.document import Block, Document, Kind, Line, Span
+from builder.lint.document import OPAQUE, Block, Document, Kind, Line, Span
 from builder.lint.page import Page
 from builder.lint.parse.rst_blocks import ADORNMENT, BULLET, DIRECTIVE, ENUMERATOR
 from builder.lint.parse.rst_tables import GRID_BORDER
@@ -227,7 +227,8 @@ def trailing_whitespace(page: Page) -> Iterator[Problem]:
         start, end = space.span()
         if not document.is_rst and space[0].endswith("  ") and page.prose[start : start + 1] == "\n":
             continue
-        certain = not document.is_verbatim(start) and text[start - 1 : start] != "\\"
+        in_code = document.is_verbatim(start) or page.prose.startswith(OPAQUE, start)
+        certain = not in_code and text[start - 1 : start] != "\\"
         blank = document.line_start(start) == start
         yield Problem(
             Span(start, end), fix="" if certain else None, severity=Severity.HINT if blank else None

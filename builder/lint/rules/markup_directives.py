@@ -22,7 +22,7 @@ _ATTEMPT = re.compile(
     re.IGNORECASE,
 )
 _LABEL_ATTEMPT = re.compile(
-    r"\.\.(?:[ \t]++_[\w.-]++[：;]?|[ \t]++(?:cn_)?api_[\w.-]++:?|_[\w.-]++:|[ \t]++_[ \t][\w.-]++:)"
+    r"\.\.(?:[ \t]++_[\w.-]++(?:[：;].*+)?|[ \t]++(?:cn_)?api_[\w.-]++:?|_[\w.-]++:|[ \t]++_[ \t][\w.-]++:)"
 )
 # Once mended, these look nothing up and so can raise no new warning.
 _SELF_CONTAINED = ADMONITIONS | {"math"}

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 
 from builder.findings import Severity
 from builder.index.scan import normalise_label
-from builder.lint.document import Flaw, Inline, Kind, Markup, Run, Span
+from builder.lint.document import Document, Flaw, Inline, Kind, Markup, Run, Span
 from builder.lint.page import Page, has_han
 from builder.lint.parse.markdown_inline import flanks, is_punctuation
 from builder.lint.parse.rst_inline import URL, may_follow, may_precede
-from builder.lint.parse.rst_names import PYTHON_ROLES, QUIET_ROLES, ROLES
+from builder.lint.parse.rst_names import PYTHON_ROLES, ROLES
 from builder.lint.rule import Problem, Replacement, insert, rule, shown
 from builder.lint.settings import Scope
 from builder.messages import Message
@@ -19,6 +19,7 @@ _UNCLOSED = r"start-string without end-string|Mismatch: both interpreted text ro
 _BARE_URL = re.compile(rf"(?<![<\s])\s*+({URL})\Z")
 _BRACKETED_URL = re.compile(r"<(?:https?|ftp)://[^\s<>]++>\Z")
 _ROLE_WITHOUT_BACKTICKS = re.compile(r":(?:{}):(?=[\w\[\\~])[!-~]*".format("|".join(sorted(ROLES))), re.ASCII)
+_MISTYPED_TARGET = re.compile(r"^\.\. _(\w++)：", re.MULTILINE)
 _STARRED_NAME = re.compile(r"(?:args|kwargs|configs|inputs|tensors)\b|[\],)]", re.ASCII)
 
 
@@ -27,49 +28,32 @@ def _is_clear(run: Run) -> bool:
     return not any(flaw.kind in ("unclosed", "uneven") for flaw in run.flaws)
 
 
-def _inline_flaws(page: Page, kind: str) -> Iterator[tuple[Run, Flaw, Inline]]:
+def _names_defined(document: Document) -> Counter[str]:
+    """In RST a link's title is a name too, which no other target may have."""
+    names = Counter(block.name for block in document.of_kind(Kind.TARGET))
+    names.update(
+        normalise_label(run.read(inline.words))
+        for run in document.runs
+        for inline in run.inlines
+        if inline.kind is Markup.LINK and inline.words
+    )
+    return names
+
+
+def _mendable(page: Page, kind: str) -> Iterator[tuple[Run, Flaw, Inline, bool]]:
+    """Each flaw of a kind, and whether the right text is certain."""
+    names = None
     for run in page.document.runs:
-        for flaw in run.flaws:
-            if flaw.kind == kind and isinstance(flaw.subject, Inline):
-                yield run, flaw, flaw.subject
-
-
-class _Mending:
-    """Tells where mending markup is sure to bring no new warning from Sphinx."""
-
-    def __init__(self, page: Page) -> None:
-        self.page = page
-        self.runs: dict[Run, bool] = {}
-        self.titles: Counter[str] = Counter()
-
-    def is_quiet(self, run: Run) -> bool:
-        if run not in self.runs:
-            # Broken markup can swallow what follows it, so all of the run's markup counts.
-            self.runs[run] = _is_clear(run) and all(self._resolves(run, each) for each in run.inlines)
-        return self.runs[run]
-
-    def _resolves(self, run: Run, inline: Inline) -> bool:
-        if inline.role == "ref" and inline.target:
-            fault = self.page.label_faults.get(normalise_label(run.read(inline.target)))
-            return not fault or (fault.defined and inline.words is not None)
-        if inline.kind is Markup.LINK and inline.words and self.page.document.is_rst:
-            return self.count_titles()[normalise_label(run.read(inline.words))] <= 1
-        return inline.kind is not Markup.NAME and (
-            inline.kind is not Markup.ROLE or inline.role in QUIET_ROLES
-        )
-
-    def count_titles(self) -> Counter[str]:
-        """In RST a link's title is a name too, which no other target may have."""
-        if not self.titles:
-            document = self.page.document
-            self.titles.update(block.name for block in document.of_kind(Kind.TARGET))
-            self.titles.update(
-                normalise_label(run.read(inline.words))
-                for run in document.runs
-                for inline in run.inlines
-                if inline.kind is Markup.LINK and inline.words
-            )
-        return self.titles
+        flaws = [flaw for flaw in run.flaws if flaw.kind == kind]
+        if not flaws:
+            continue
+        names = _names_defined(page.document) if names is None else names
+        titles = (each.words for each in run.inlines if each.kind is Markup.LINK and each.words)
+        clash = page.document.is_rst and any(names[normalise_label(run.read(each))] > 1 for each in titles)
+        certain = _is_clear(run) and not clash
+        for flaw in flaws:
+            assert isinstance(flaw.subject, Inline)
+            yield run, flaw, flaw.subject, certain
 
 
 def _gap(inline: Inline, inside: str, outside: str) -> str:
@@ -108,12 +92,11 @@ def glued_markup(page: Page) -> Iterator[Problem]:
     行内标记紧贴着旁边的文字，会原样显示或吞掉后面的内容。RST 中两侧需要空格或转义空格；
     Markdown 中，加粗内容以标点结尾时后面不能紧跟文字。
     """
-    mending = _Mending(page)
-    for run, flaw, inline in _inline_flaws(page, "glued"):
+    for run, flaw, inline, certain in _mendable(page, "glued"):
         if any(each.kind == "unclosed" and run.read(each.span).endswith("`") for each in run.flaws[:50]):
             continue  # that is the mistake, and this its echo
         gaps = _rst_gaps if page.document.is_rst else _markdown_gaps
-        yield Problem(flaw.span, fix=gaps(run, inline) if mending.is_quiet(run) else None)
+        yield Problem(flaw.span, fix=gaps(run, inline) if certain else None)
 
 
 @rule(Severity.ERROR, explains=_UNCLOSED)
@@ -122,10 +105,9 @@ def padded_markup(page: Page) -> Iterator[Problem]:
 
     行内标记的定界符内侧有空格，标记因此不生效。
     """
-    mending = _Mending(page)
-    for run, flaw, inline in _inline_flaws(page, "padded"):
+    for run, flaw, inline, certain in _mendable(page, "padded"):
         inner = run.read(inline.inner)
-        certain = mending.is_quiet(run) and inner.strip() and "\n" not in inner and not has_han(inner)
+        certain = certain and bool(inner.strip()) and "\n" not in inner and not has_han(inner)
         yield Problem(flaw.span, fix=[Replacement(inline.inner, inner.strip())] if certain else None)
 
 
@@ -160,8 +142,7 @@ def mistyped_role(page: Page) -> Iterator[Problem]:
 
     角色应写成 :name:`text`：两个半角冒号，中间没有空格，两侧各一个反引号。
     """
-    mending = _Mending(page)
-    for run, flaw, inline in _inline_flaws(page, "mistyped-role"):
+    for run, flaw, inline, certain in _mendable(page, "mistyped-role"):
         start, end = flaw.span
         before = "" if may_precede(run.read(Span(max(start - 1, run.start), start))) else " "
         after = "" if may_follow(run.read(Span(end, end + 1))) else " "
@@ -169,7 +150,7 @@ def mistyped_role(page: Page) -> Iterator[Problem]:
             Replacement(Span(start, inline.inner.start), f"{before}:{inline.role}:`"),
             Replacement(Span(inline.inner.end, end), f"`{after}"),
         ]
-        yield Problem(flaw.span, fix=fix if mending.is_quiet(run) else None)
+        yield Problem(flaw.span, fix=fix if certain else None)
     for found in _ROLE_WITHOUT_BACKTICKS.finditer(page.prose):
         yield Problem(
             Span(*found.span()),
@@ -208,7 +189,7 @@ def nested_markup(page: Page) -> Iterator[Problem]:
 
     RST 的行内标记不能嵌套，加粗文字里的反引号会原样显示。
     """
-    for _, flaw, _ in _inline_flaws(page, "nested"):
+    for flaw in page.document.flawed("nested"):
         yield Problem(flaw.span)
 
 
@@ -223,15 +204,16 @@ def malformed_link(page: Page) -> Iterator[Problem]:
 
     链接应写成 `文字 <地址>`_：地址前有空格，两侧有尖括号，结尾有下划线。
     """
-    mending = _Mending(page)
-    for run, flaw, inline in _inline_flaws(page, "link-space"):
+    for run, flaw, inline, certain in _mendable(page, "link-space"):
         assert inline.words
-        quiet = mending.is_quiet(run) and not run.read(inline.words).endswith("\\")
+        quiet = certain and not run.read(inline.words).endswith("\\")
         said = Message("This link needs a space before “<”.", "链接的“<”前面需要一个空格。")
         yield Problem(
             flaw.span, said, [insert(inline.words.end, " "), *_rst_gaps(run, inline)] if quiet else None
         )
-    for run in page.document.runs:
+    names = _names_defined(page.document) if "://" in page.text else Counter()
+    for run in page.document.runs if "://" in page.text else ():
+        clear = _is_clear(run)
         for inline in run.inlines:
             span, inner = Span(inline.start, inline.end), run.read(inline.inner)[-2000:]
             if inline.kind is Markup.NAME and "://" in inner and (url := _BARE_URL.search(inner)):
@@ -240,14 +222,14 @@ def malformed_link(page: Page) -> Iterator[Problem]:
                     Replacement(Span(start + url.start(), start + url.start(1)), " <"),
                     insert(inline.inner.end, ">"),
                 ]
-                named = mending.count_titles()[normalise_label(inner[: url.start()])]
+                named = names[normalise_label(inner[: url.start()])]
                 said = Message("This link's address needs angle brackets.", "链接地址需要用尖括号括起来。")
-                yield Problem(span, said, None if named or not _is_clear(run) else fix)
+                yield Problem(span, said, None if named or not clear else fix)
             elif inline.kind is Markup.DEFAULT_ROLE and (url := _BRACKETED_URL.search(inner)):
                 title = inner[: url.start()]
-                sound = title.endswith(" ") and not mending.count_titles()[normalise_label(title)]
+                sound = title.endswith(" ") and not names[normalise_label(title)]
                 said = Message("This link lacks its closing underscore.", "链接结尾缺少下划线。")
-                yield Problem(span, said, [insert(inline.end, "_")] if sound and _is_clear(run) else None)
+                yield Problem(span, said, [insert(inline.end, "_")] if sound and clear else None)
 
 
 @rule(
@@ -268,7 +250,8 @@ def unknown_target(page: Page) -> Iterator[Problem]:
         return
     named = [*document.of_kind(Kind.TITLE), *document.of_kind(Kind.OTHER)]
     known = {normalise_label(document.read(block.argument)) for block in named if block.argument}
-    known |= {"release", "version", "today", *_Mending(page).count_titles()}
+    known |= {normalise_label(name) for name in _MISTYPED_TARGET.findall(page.text)}  # reported there
+    known |= {"release", "version", "today", *_names_defined(document)}
     for run, inline in wanted:
         name, written = normalise_label(run.read(inline.inner)), run.read(Span(inline.start, inline.end))
         plain = (inline.target or inline.role == "|") and not written.endswith("__")

@@ -18,7 +18,8 @@ def unfilled(what: str, language: str = "zh") -> str:
     return f"【待填写：{what}】" if language == "zh" else f"【To fill in: {what}】"
 
 
-@rule(Severity.WARNING)
+# Until an entry is written, it cannot be said to describe what the English does not.
+@rule(Severity.WARNING, covers=("drift-parameter",))
 def unfilled_place(page: Page) -> Iterator[Problem]:
     """A template left this place for you to fill in. Replace it, brackets and all.
 
@@ -26,7 +27,8 @@ def unfilled_place(page: Page) -> Iterator[Problem]:
     """
     for place in _UNFILLED.finditer(page.text):
         what = shown(place[1])
-        yield Problem(Span(*place.span()), Message(f"Still to be written: {what}.", f"尚未填写：{what}。"))
+        said = Message(f"Still to be written: {what}.", f"尚未填写：{what}。")
+        yield Problem(Span(*place.span()), said, reach=page.document.whole_line(place.start()))
 
 
 @rule(

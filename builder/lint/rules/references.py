@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 from builder.findings import Severity
 from builder.index.scan import normalise_label
-from builder.lint.document import Link
+from builder.lint.document import Link, Markup, Span
 from builder.lint.lookups import labels_defined_elsewhere
 from builder.lint.page import Page
 from builder.lint.rule import Problem, rule, shown
+from builder.lint.settings import Scope
 from builder.messages import Message
 
 _NOT_CHECKED = Message(
@@ -111,6 +112,18 @@ def dead_link(page: Page) -> Iterator[Problem]:
                 Message(f"“{target}” leads to no page or file.", f"“{target}”指向的页面或文件不存在。"), near
             ),
         )
+
+
+@rule(Severity.WARNING, on=Scope.MARKDOWN, explains="cross-reference target not found: ''")
+def empty_link(page: Page) -> Iterator[Problem]:
+    """This link has no address.
+
+    这个链接没有地址。
+    """
+    for run in page.document.runs:
+        for inline in run.inlines:
+            if inline.kind is Markup.LINK and inline.target and run.read(inline.target) in ("", "#"):
+                yield Problem(Span(inline.start, inline.end))
 
 
 @rule(Severity.WARNING)

@@ -41,6 +41,7 @@ def test_a_fix_realigns_the_underline_or_table_that_it_touches(fix, check, befor
         ("用法\n====\n\n用CSV\n-----\n\n见 `用CSV`_。\n", "cjk-latin-spacing"),  # the title is a target
         (".. code-block:: text\n\n    code \n", "trailing-whitespace"),
         ("见 `甲<https://example.org/1>`_ 和 `甲 <https://example.org/2>`_。\n", "malformed-link"),
+        ("如下：\n1. 甲\n2. 乙\n正文。\n", "missing-blank-line"),  # the list would end badly
         ("+---+---+\n| 跨两列了 |\n+---+---+\n", "malformed-table"),
     ],
 )

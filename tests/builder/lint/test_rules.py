@@ -127,6 +127,12 @@ def test_an_unknown_label_comes_with_near_ones_and_english_pages_know_the_genera
     assert serious(lint("见 :ref:`api_paddle_nn_Fold`。\n", files=files)) == ["unknown-label"]
 
 
+def test_a_markdown_link_that_only_a_browser_follows_is_at_most_a_hint_unless_it_is_dead(check):
+    text = '<a id="spot"></a>\n\n[甲](a_cn.html#id1)、[乙](#spot)、[丙](gone.html)、[丁](#gone)\n'
+    found = check(text, MARKDOWN, {"docs/guides/a_cn.rst": "甲\n==\n"}).findings
+    assert serious(found) == ["dead-link", "sphinx"]
+
+
 def test_a_label_with_no_title_needs_a_text(check):
     files = {"docs/a_cn.rst": ".. _spot:\n\n正文。\n"}
     assert serious(check("见 :ref:`spot`。\n", files=files).findings) == ["unknown-label"]
