@@ -90,7 +90,7 @@ def rule(
     """Register a rule about one page. Its topic is the first word of its module's name.
 
     `explains` matches the Sphinx warnings that say the same, which are then left out. If it has a group
-    `name`, that text must be in the problem's span; if not, the warning must be about the same block.
+    `name`, that must be the text of the problem's span; if not, the warning must be about the same block.
     `covers` names rules that stay quiet within this rule's problems: topics or rules.
     """
 

@@ -15,6 +15,7 @@ from builder.messages import Message
 SPHINX = "sphinx"
 _LONGEST_WARNING = 400
 _QUOTED = re.compile(r"""['"“]([^'"”\n]{1,200})['"”]""")
+_SOURCE_SUFFIX = re.compile(r"\.(?:rst|md|ipynb)$")
 _CATEGORY = re.compile(r" \[[a-z_.]+\]$")
 # The code is shown all the same.
 _HIGHLIGHTING = re.compile("Pygments lexer name|Lexing literal_block")
@@ -194,15 +195,16 @@ class _Blocks:
 def _is_about(page: Page, said: re.Match[str], problem: Problem, near: Span) -> bool:
     start, end = problem.reach or problem.span
     names = [name for group, name in said.groupdict().items() if name and group.startswith("name")]
-    is_near = start <= near.end and near.start <= end
     if not names:
-        return is_near
-    name, written = (
-        normalise_label(unquote(each)) for each in (names[0], page.text[start:end].replace("\\", ""))
-    )
-    # Sphinx gives a file's whole path, and may place a warning about a name on no line at all.
-    file = name.rpartition("/")[2]
-    return name == written or (is_near and file in written) or ("/" in name and written.endswith(f"/{file}"))
+        return start <= near.end and near.start <= end
+    # Sphinx may place a warning about a name or a file on no line at all.
+    return _bare(names[0]) == _bare(page.text[start:end])
+
+
+def _bare(name: str) -> str:
+    """A name or path as both Sphinx and the author would give it."""
+    name = normalise_label(unquote(name).replace("\\", "")).partition("#")[0].rstrip("/")
+    return _SOURCE_SUFFIX.sub("", name.rpartition("/")[2]).strip("`_|")
 
 
 def _span(page: Page, line: Span, block: Span, words: list[str], taken: set[Span]) -> Span:

@@ -18,8 +18,8 @@ def unfilled(what: str, language: str = "zh") -> str:
     return f"【待填写：{what}】" if language == "zh" else f"【To fill in: {what}】"
 
 
-# Until an entry is written, it cannot be said to describe what the English does not.
-@rule(Severity.WARNING, covers=("drift-parameter",))
+# An entry that is not written yet describes nothing that the English lacks, and a blank is no wrong category.
+@rule(Severity.WARNING, covers=("drift-parameter", "mapping-title"))
 def unfilled_place(page: Page) -> Iterator[Problem]:
     """A template left this place for you to fill in. Replace it, brackets and all.
 
@@ -34,7 +34,7 @@ def unfilled_place(page: Page) -> Iterator[Problem]:
 @rule(
     Severity.ERROR,
     explains="Title|title|Unexpected|unindent|Missing matching underline",
-    covers=("malformed-title", "short-underline"),
+    covers=("malformed-title", "short-underline", "missing-blank-line"),
 )
 def merge_conflict(page: Page) -> Iterator[Problem]:
     """A merge left two versions of these lines. Keep what is right and remove the markers.

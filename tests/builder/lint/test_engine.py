@@ -2,7 +2,6 @@ import json
 from dataclasses import replace
 
 import pytest
-from sphinxlint import check_text
 from sphinxlint.checkers import all_checkers
 
 from builder.checking import page_at
@@ -174,8 +173,7 @@ def test_findings_of_rules_are_the_same_with_and_without_sphinx(lint, check):
     ],
 )
 def test_what_sphinx_lint_reports_is_one_finding(lint, name, text):
-    theirs = check_text("page.rst", text, {all_checkers[name]})
-    assert theirs
+    assert list(all_checkers[name]("page.rst", text.splitlines(keepends=True), None))
     assert len(lint(text, "docs/page_en.rst")) == 1
 
 

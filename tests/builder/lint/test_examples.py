@@ -31,7 +31,8 @@ def run(site_of, checker, tmp_path):
         before = example.base_files
         files = before | example.files | {path: text} | (example.fixed_files if mended else {})
         # As git sees it: a page with the text of one in the base was moved from there.
-        moved = [each for each in before if before[each] == text and each != path]
+        arrived = {files[each] for each in files.keys() - before.keys()}
+        moved = [each for each in before if before[each] in arrived]
         files = {each: files[each] for each in files if each not in moved}
         site = site_of(files, api=api)
         if rule.name == "sphinx":

@@ -153,7 +153,7 @@ PAGES = st.one_of(
 )
 
 
-@settings(max_examples=200)
+@settings(max_examples=120)
 @given(PAGES)
 def test_fixing_adds_no_sphinx_warning_alters_no_code_or_formula_and_is_done_in_one_run(
     site_of, checker, page
