@@ -209,7 +209,9 @@ def _bare(name: str) -> str:
 
 def _span(page: Page, line: Span, block: Span, words: list[str], taken: set[Span]) -> Span:
     for word in filter(None, words):
-        for found in re.finditer(re.escape(word), page.text[line.start : block.end], re.IGNORECASE):
+        for found in re.finditer(
+            rf"{re.escape(word)}(?![.-]?[A-Za-z0-9])", page.text[line.start : block.end], re.IGNORECASE
+        ):
             span = Span(line.start + found.start(), line.start + found.end())
             if span not in taken:
                 taken.add(span)

@@ -173,7 +173,7 @@ def test_findings_of_rules_are_the_same_with_and_without_sphinx(lint, check):
     ],
 )
 def test_what_sphinx_lint_reports_is_one_finding(lint, name, text):
-    assert list(all_checkers[name]("page.rst", text.splitlines(keepends=True), None))
+    assert list(all_checkers[name]("page.rst", tuple(text.splitlines(keepends=True)), None))
     assert len(lint(text, "docs/page_en.rst")) == 1
 
 
