@@ -12,7 +12,8 @@ from webapp.previews.models import Project
 from webapp.previews.projects import github_name
 
 logger = logging.getLogger(__name__)
-_SECONDS = 3
+SECONDS = 3
+HEADERS = {"Accept": "application/vnd.github+json", "X-GitHub-Api-Version": "2022-11-28"}
 
 
 @dataclass(frozen=True)
@@ -24,22 +25,26 @@ class Description:
     closed: bool
 
 
-def _anonymously(project: Project) -> dict[str, str]:
-    return {}
+def default_api() -> str:
+    enterprise = settings.GITHUB_URL != "https://github.com"
+    return settings.GITHUB_API or (
+        f"{settings.GITHUB_URL}/api/v3" if enterprise else "https://api.github.com"
+    )
 
 
-# An app that holds credentials replaces this.
-authorization: Callable[[Project], dict[str, str]] = _anonymously
+def api_address(project: Project) -> str:
+    """Empty for a repository that is fetched from elsewhere, unless the operator has named an API."""
+    on_github = github_name(project.repo) and settings.GITHUB_URL == "https://github.com"
+    return settings.GITHUB_API or (default_api() if on_github else "")
 
 
-def describe(project: Project, number: int) -> Description | None:
-    api = settings.GITHUB_API or ("https://api.github.com" if github_name(project.repo) else "")
-    if not api or not project.github_repo:
+def anonymously(project: Project, number: int) -> Description | None:
+    if not (api := api_address(project)) or not project.github_repo:
         return None
-    headers = {"Accept": "application/vnd.github+json", "X-GitHub-Api-Version": "2022-11-28"}
     try:
-        url = f"{api}/repos/{project.github_repo}/pulls/{number}"
-        response = httpx.get(url, headers=headers | authorization(project), timeout=_SECONDS)
+        response = httpx.get(
+            f"{api}/repos/{project.github_repo}/pulls/{number}", headers=HEADERS, timeout=SECONDS
+        )
         pull = response.raise_for_status().json()
         target = Target(pull["base"]["ref"], pull["base"].get("sha", ""))
         author = (pull.get("user") or {}).get("login", "")
@@ -49,3 +54,11 @@ def describe(project: Project, number: int) -> Description | None:
     except (httpx.HTTPError, ValueError, KeyError, TypeError) as error:
         logger.info("GitHub did not describe #%s: %s", number, error)
         return None
+
+
+# An app that holds credentials replaces this.
+describer: Callable[[Project, int], Description | None] = anonymously
+
+
+def describe(project: Project, number: int) -> Description | None:
+    return describer(project, number)

@@ -1,0 +1,69 @@
+"""Galley's own voice on GitHub: the App's installation, or the plain token."""
+
+from datetime import datetime
+from typing import Any
+
+from builder.errors import OperatorError
+from webapp.github import pacing
+from webapp.github.client import SECONDS, Client
+from webapp.github.credentials import Credentials, credentials
+from webapp.github.errors import Refused
+from webapp.previews.descriptions import api_address
+from webapp.previews.models import Project
+
+_RENEWED_SECONDS_EARLY = 300
+# Installation tokens last an hour and are never stored: the token and its expiry, by API, App and repository.
+_tokens: dict[tuple[str, str, str], tuple[str, float]] = {}
+
+
+def app_token(app: Credentials) -> str:
+    import jwt  # slow to import, and most instances never sign anything
+
+    issued = int(pacing.now()) - 60  # GitHub's clock may be behind this one
+    try:
+        return jwt.encode({"iat": issued, "exp": issued + 540, "iss": app.app_id}, app.private_key, "RS256")
+    except (jwt.PyJWTError, ValueError, TypeError):
+        raise OperatorError(
+            "github-bad-key",
+            "GALLEY_GITHUB_PRIVATE_KEY is not an RSA private key. Give the text of the App's .pem file.",
+            "GALLEY_GITHUB_PRIVATE_KEY 不是 RSA 私钥，请填入 App 的 .pem 文件的完整内容。",
+        ) from None
+
+
+def _as_app(project: Project, seconds: float) -> Client:
+    return Client(api_address(project), "app", app_token(credentials()), seconds)
+
+
+def installation(project: Project, seconds: float = SECONDS) -> dict[str, Any]:
+    try:
+        return _as_app(project, seconds).get(f"/repos/{project.github_repo}/installation")
+    except Refused as refusal:
+        if not refusal.is_missing:
+            raise
+        raise OperatorError(
+            "github-not-installed",
+            f"The GitHub App is not installed on {project.github_repo}.",
+            f"GitHub App 尚未安装到 {project.github_repo}。",
+        ) from None
+
+
+def bot(project: Project, seconds: float = SECONDS) -> Client:
+    own, api = credentials(), api_address(project)
+    if not own.can_write or not api:
+        raise OperatorError(
+            "github-not-set-up", "Galley has no GitHub credentials.", "Galley 未配置 GitHub 凭据。"
+        )
+    if not own.is_app:
+        return Client(api, "bot", own.token, seconds)
+    key = (api, own.app_id, project.github_repo)
+    token, expires = _tokens.get(key, ("", 0))
+    if expires - _RENEWED_SECONDS_EARLY < pacing.now():
+        path = f"/app/installations/{installation(project, seconds)['id']}/access_tokens"
+        granted = _as_app(project, seconds).exchange_for_credentials(path)
+        token = granted["token"]
+        _tokens[key] = (token, datetime.fromisoformat(granted["expires_at"]).timestamp())
+    return Client(api, "bot", token, seconds)
+
+
+def forget_tokens() -> None:
+    _tokens.clear()

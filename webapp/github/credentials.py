@@ -1,0 +1,59 @@
+"""What Galley may use to speak to GitHub, and where GitHub is. The environment comes before the database."""
+
+from dataclasses import dataclass, field
+
+from django.conf import settings
+
+from webapp.github.models import Instance
+from webapp.github.sealing import unseal
+from webapp.previews.descriptions import api_address
+from webapp.previews.models import Project
+
+
+@dataclass(frozen=True)
+class Credentials:
+    app_id: str = ""
+    app_url: str = ""
+    client_id: str = ""
+    private_key: str = field(default="", repr=False)
+    token: str = field(default="", repr=False)
+    webhook_secret: str = field(default="", repr=False)
+    client_secret: str = field(default="", repr=False)
+
+    @property
+    def is_app(self) -> bool:
+        return bool(self.app_id and self.private_key)
+
+    @property
+    def can_write(self) -> bool:
+        return self.is_app or bool(self.token)
+
+    @property
+    def can_authorize_people(self) -> bool:
+        return bool(self.client_id and self.client_secret)
+
+
+def from_environment() -> dict[str, str]:
+    names = ("app_id", "private_key", "token", "webhook_secret", "client_id", "client_secret")
+    return {name: value for name in names if (value := getattr(settings, f"GITHUB_{name.upper()}").strip())}
+
+
+def credentials() -> Credentials:
+    sealed = Instance.read().sealed_app
+    return Credentials(**(unseal(sealed) if sealed else {}) | from_environment())
+
+
+def is_on_github(project: Project) -> bool:
+    return bool(project.github_repo and api_address(project))
+
+
+def is_connected(project: Project) -> bool:
+    return is_on_github(project) and credentials().can_write
+
+
+def connected_projects() -> list[Project]:
+    return [each for each in Project.objects.all() if is_on_github(each)] if credentials().can_write else []
+
+
+def own_address() -> str:
+    return settings.PUBLIC_URL or Instance.read().served_at

@@ -1,0 +1,105 @@
+"""What is missing from the set-up, for the system check, the log and the admin page."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from django.conf import settings
+from django.core import checks
+from django.db import connection
+
+from builder.errors import Failure, GalleyError
+from builder.messages import Message
+from webapp.github.bot import app_token, bot, installation
+from webapp.github.credentials import Credentials, credentials, from_environment, is_on_github
+from webapp.github.facts import field
+from webapp.github.models import Instance
+from webapp.github.sealing import unseal
+from webapp.previews.models import Project
+
+_SECONDS = 5
+_NEEDED = ("pull_requests", "checks")
+
+
+def _problem(code: str, en: str, zh: str) -> Failure:
+    return Failure(code, Message(en, zh))
+
+
+def _half_given(names: dict[str, str]) -> Iterator[Failure]:
+    if any(names.values()) and (missing := next((name for name, value in names.items() if not value), "")):
+        given = next(name for name, value in names.items() if value)
+        en = f"GALLEY_GITHUB_{given} is set without GALLEY_GITHUB_{missing}."
+        yield _problem("W001", en, f"已设置 GALLEY_GITHUB_{given}，但缺少 GALLEY_GITHUB_{missing}。")
+
+
+def problems_of(own: Credentials) -> Iterator[Failure]:
+    yield from _half_given({"APP_ID": own.app_id, "PRIVATE_KEY": own.private_key})
+    yield from _half_given({"CLIENT_ID": own.client_id, "CLIENT_SECRET": own.client_secret})
+    if own.is_app:
+        try:
+            app_token(own)
+        except GalleyError as error:
+            yield Failure("W002", error.failure.message)
+    if own.can_write and not settings.PUBLIC_URL:
+        yield _problem(
+            "W003",
+            "GALLEY_PUBLIC_URL is not set, so links on GitHub use the address that Galley listens on.",
+            "未设置 GALLEY_PUBLIC_URL，GitHub 上的链接将使用 Galley 监听的地址。",
+        )
+    if own.can_write and not own.webhook_secret and not settings.GITHUB_POLL_SECONDS:
+        yield _problem(
+            "W004",
+            "GALLEY_GITHUB_WEBHOOK_SECRET is not set, so Galley polls. "
+            "Set it, or set GALLEY_GITHUB_POLL_SECONDS if webhooks cannot reach this instance.",
+            "未设置 GALLEY_GITHUB_WEBHOOK_SECRET，Galley 将改用轮询。"
+            "请设置它；若 webhook 无法到达此实例，请设置 GALLEY_GITHUB_POLL_SECONDS。",
+        )
+    if own.can_write and not own.client_id:
+        yield _problem(
+            "W005",
+            "GALLEY_GITHUB_CLIENT_ID is not set, so reviews go under Galley's name and nobody can commit.",
+            "未设置 GALLEY_GITHUB_CLIENT_ID，评审将以 Galley 的名义发出，且无法提交改动。",
+        )
+
+
+def problems() -> Iterator[Failure]:
+    own, sealed = credentials(), Instance.read().sealed_app
+    yield from problems_of(own)
+    if sealed and not unseal(sealed):
+        yield _problem(
+            "W006",
+            "The stored App was encrypted with another secret key. Restore that key, or create a new App.",
+            "已保存的 GitHub App 由另一个密钥加密。请恢复该密钥，或重新创建 App。",
+        )
+    if own.can_write and not any(map(is_on_github, Project.objects.all())):
+        yield _problem(
+            "W007",
+            "No project is fetched from github.com, so nothing is sent. For a mirror, set GALLEY_GITHUB_API.",
+            "没有项目从 github.com 拉取，因此不会发送任何内容。若使用镜像，请设置 GALLEY_GITHUB_API。",
+        )
+
+
+def system_check(databases: Sequence[str] | None = None, **_: Any) -> list[checks.CheckMessage]:
+    """Like Django's own checks, it reads the database only when given `--database`, and once migrated."""
+    migrated = databases and Instance._meta.db_table in connection.introspection.table_names()
+    found = problems() if migrated else problems_of(Credentials(**from_environment()))
+    return [
+        checks.Warning(each.message.en, "See docs/github.md.", id=f"github.{each.code}") for each in found
+    ]
+
+
+def ask_github(project: Project) -> Message | None:
+    """What keeps Galley from writing to this project's repository, if anything does."""
+    try:
+        if credentials().is_app:
+            granted = installation(project, _SECONDS)["permissions"]
+            missing = ", ".join(name for name in _NEEDED if granted.get(name) != "write")
+        else:
+            repository = bot(project, _SECONDS).get(f"/repos/{project.github_repo}")
+            missing = "" if field(repository, "permissions", "push") else "statuses"
+    except GalleyError as error:
+        return error.failure.message
+    return (
+        Message(f"Galley lacks write permission for: {missing}.", f"Galley 缺少以下写权限：{missing}。")
+        if missing
+        else None
+    )

@@ -1,0 +1,126 @@
+"""The one comment on each pull request, edited in place."""
+
+from typing import Any
+from urllib.parse import quote
+
+from builder.render.cache import digest
+from builder.sources.changes import ChangeKind
+from webapp.github.bot import bot
+from webapp.github.client import Client
+from webapp.github.credentials import credentials
+from webapp.github.errors import Refused
+from webapp.github.facts import field
+from webapp.github.markdown import LONGEST_COMMENT, code, fenced, plain, shortened
+from webapp.github.models import Pull
+from webapp.github.outbox import FOR_A_PULL_REQUEST, errand
+from webapp.github.reports import Report, link, report_on, site_link
+from webapp.previews.models import Page, Project, Status
+
+_STATES: dict[str, str] = {
+    Status.BUILDING: "⏳ 构建中 · Building",
+    Status.READY: "✅ 已就绪 · Ready",
+    Status.FAILED: "❌ 构建失败 · Failed",
+}
+_CHANGES: dict[str, str] = {
+    ChangeKind.ADDED: "新增 added",
+    ChangeKind.MODIFIED: "修改 modified",
+    ChangeKind.RENAMED: "改名 renamed",
+    ChangeKind.DELETED: "删除 deleted",
+}
+_SHOWN_UNFOLDED = 10
+_ROOM_FOR_THE_REST = 1000
+
+
+def _marker(project: Project) -> str:
+    return f"<!-- galley:preview {project.slug} -->"
+
+
+def _page_line(page: Page, site: str) -> str:
+    name = code(shortened(page.path, 300))
+    title = f" {plain(shortened(page.title, 60))}" if page.title else ""
+    if page.kind == ChangeKind.DELETED:
+        return f"- {_CHANGES[page.kind]} {name}"
+    language = "English" if page.counterpart_address.startswith("en/") else "中文"
+    other = f" · [{language}]({site}{quote(page.counterpart_address)})" if page.counterpart_address else ""
+    return f"- {_CHANGES[page.kind]} [{name}]({site}{quote(page.address)}){title}{other}"
+
+
+def _page_list(pages: list[Page], site: str, workspace: str, room: int) -> str:
+    if not pages:
+        return "没有改动的页面 · No page changed"
+    lines: list[str] = []
+    for page in pages:
+        line = _page_line(page, site)
+        if (room := room - len(line) - 1) < 0:
+            rest = len(pages) - len(lines)
+            lines.append(f"- [另有 {rest} 个页面 · and {rest} more]({workspace})")
+            break
+        lines.append(line)
+    listed, heading = "\n".join(lines), f"改动的页面 · Changed pages ({len(pages)})"
+    if len(pages) <= _SHOWN_UNFOLDED:
+        return f"**{heading}**\n\n{listed}"
+    return f"<details><summary>{heading}</summary>\n\n{listed}\n\n</details>"
+
+
+def comment_body(pull: Pull, report: Report) -> str:
+    preview = pull.preview
+    site, workspace = site_link(preview), link(preview.get_absolute_url())
+    parts = [
+        _marker(preview.project),
+        "### 文档预览 · Documentation preview",
+        f"**{_STATES[report.status]}** · 提交 commit {code(pull.head[:7])}",
+        f"[{preview.site_name}]({site}) · [评审工作台 Review workspace]({workspace})",
+    ]
+    if failure := report.failure:
+        parts.append(
+            fenced(f"{shortened(failure.message.zh, 2000)}\n{shortened(failure.message.en, 2000)}\n")
+        )
+    if report.revision:
+        parts.append(f"{report.tally.zh} · {report.tally.en}")
+        pages = list(report.revision.pages.exclude(kind=ChangeKind.AFFECTED).defer("stored_findings"))
+        room = LONGEST_COMMENT - _ROOM_FOR_THE_REST - sum(map(len, parts))
+        parts.append(_page_list(pages, site, workspace, room))
+    return "\n\n".join(parts)
+
+
+def _posted_before(client: Client, project: Project, number: int) -> int | None:
+    """Anyone can copy the marker, so the author has to be Galley too."""
+    comments = client.every(f"/repos/{project.github_repo}/issues/{number}/comments")
+    marked = [each for each in comments if (each.get("body") or "").startswith(_marker(project))]
+    own = credentials()
+
+    def is_own(comment: dict[str, Any]) -> bool:
+        if not own.is_app:
+            return field(comment, "user", "id") == account
+        app = comment.get("performed_via_github_app") or {}
+        return field(comment, "user", "type") == "Bot" and own.app_id in (
+            str(app.get("id")),
+            app.get("client_id"),
+        )
+
+    account = client.get("/user")["id"] if marked and not own.is_app else None
+    return next((each["id"] for each in marked if is_own(each)), None)
+
+
+@errand(FOR_A_PULL_REQUEST)
+def update_link(project: Project, number: int) -> None:
+    if (pull := Pull.find(project, number)) is None:
+        return
+    body = comment_body(pull, report_on(pull))
+    if (wanted := digest(body.encode())) == pull.comment_digest:
+        return
+    client, issues = bot(project), f"/repos/{project.github_repo}/issues"
+    comment_id = pull.comment_id or _posted_before(client, project, number)
+    pull.change(comment_digest="")  # unknown, should the answer be lost
+    if comment_id:
+        try:
+            client.write("PATCH", f"{issues}/comments/{comment_id}", {"body": body})
+        except Refused as refusal:
+            if not refusal.is_missing or not pull.comment_id:
+                raise
+            pull.change(comment_id=None)  # someone deleted it
+            update_link.want(project, number)
+            return
+    elif not pull.preview.closed:
+        comment_id = client.write("POST", f"{issues}/{number}/comments", {"body": body})["id"]
+    pull.change(comment_id=comment_id, comment_digest=wanted if comment_id else "")

@@ -1,0 +1,258 @@
+import uuid
+from typing import Any
+
+from django.conf import settings
+from django.db import models
+
+from builder.errors import Failure
+from webapp.drafts.models import Draft
+from webapp.jobs.models import failure_from_json
+from webapp.previews.models import Preview, Project
+from webapp.reviews.models import Comment, Review, Thread
+
+
+class Row(models.Model):
+    class Meta:
+        abstract = True
+
+    def change(self, **fields: Any) -> None:
+        """Saves these fields alone, since a request and the outbox may each hold the row."""
+        for name, value in fields.items():
+            setattr(self, name, value)
+        self.save(update_fields=fields)
+
+
+class Instance(models.Model):
+    """The one row of what belongs to no project."""
+
+    sealed_app = models.TextField(blank=True)  # the App made through the admin page
+    served_at = models.TextField(blank=True)  # for links, where no public address is set
+    courier = models.CharField(max_length=100, blank=True)  # the worker that is emptying the outbox
+
+    def __str__(self) -> str:
+        return self.served_at
+
+    @classmethod
+    def read(cls) -> "Instance":
+        return cls.objects.first() or cls(pk=1)
+
+    @classmethod
+    def write(cls, **fields: str) -> None:
+        cls.objects.update_or_create(pk=1, defaults=fields)
+
+
+class Options(Row):
+    project = models.OneToOneField(Project, models.CASCADE, primary_key=True, related_name="+")
+    errors_fail_check = models.BooleanField(default=True)
+    reviewers_follow_access = models.BooleanField(default=False)
+    polled_at = models.DateTimeField(null=True, blank=True)
+
+    def __str__(self) -> str:
+        return str(self.project)
+
+    @classmethod
+    def of(cls, project: Project) -> "Options":
+        return cls.objects.get_or_create(project=project)[0]
+
+
+class Identity(Row):
+    """Who a user is on GitHub."""
+
+    user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, related_name="github")
+    github_id = models.BigIntegerField(db_index=True)
+    login = models.CharField(max_length=100)
+    sealed_token = models.TextField(blank=True)  # only one that can write is kept
+    promoted = models.BooleanField(default=False)  # a reviewer through write access alone
+    access_read_at = models.DateTimeField(null=True, blank=True)
+
+    def __str__(self) -> str:
+        return self.login
+
+
+class Delivery(models.Model):
+    """What matters of one webhook delivery."""
+
+    id = models.CharField(max_length=64, primary_key=True)
+    received_at = models.DateTimeField(db_index=True)
+    event = models.CharField(max_length=100)
+    payload = models.TextField()
+
+    def __str__(self) -> str:
+        return self.event
+
+
+class Errand(models.Model):
+    """An entry of the outbox: something to read from GitHub, or to bring up to date there."""
+
+    class State(models.TextChoices):
+        WAITING = "waiting"
+        DONE = "done"
+        FAILED = "failed"
+
+    kind = models.CharField(max_length=50)
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+")
+    subject = models.BigIntegerField()  # a pull request's number or a row's id, by kind
+    priority = models.PositiveSmallIntegerField()
+    state = models.CharField(max_length=10, choices=State, default=State.WAITING)
+    wanted = models.PositiveIntegerField(default=0)  # counts up, so that a wish made mid-run is not lost
+    due_at = models.DateTimeField()
+    attempts = models.PositiveIntegerField(default=0)
+    stored_failure = models.JSONField(null=True, blank=True)  # of the last attempt
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["kind", "project", "subject"], name="one_errand")]
+        indexes = [models.Index(fields=["state", "due_at"])]
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.subject}"
+
+    @property
+    def failure(self) -> Failure | None:
+        return failure_from_json(self.stored_failure)
+
+
+class Allowance(models.Model):
+    """Where one account stands with GitHub's rate limits. Times are seconds since the epoch."""
+
+    account = models.CharField(max_length=50, primary_key=True)
+    blocked_until = models.FloatField(default=0)
+    strikes = models.PositiveSmallIntegerField(default=0)  # refusals in a row
+    writes = models.JSONField(default=list)  # of the last hour
+
+    def __str__(self) -> str:
+        return self.account
+
+
+class Pull(Row):
+    """What GitHub last said of a pull request, and what Galley has done about it."""
+
+    preview = models.OneToOneField(Preview, models.CASCADE, primary_key=True, related_name="github")
+    stored_facts = models.JSONField(default=dict)
+    head = models.CharField(max_length=64, blank=True, db_index=True)
+    built_from = models.TextField(blank=True)
+    asked = models.PositiveIntegerField(default=0)  # the submission that `built_from` led to
+    tries = models.PositiveSmallIntegerField(default=0)  # submissions since, that did not get `head` built
+    comment_id = models.BigIntegerField(null=True, blank=True)
+    comment_digest = models.CharField(max_length=64, blank=True)
+    threads_read_at = models.DateTimeField(null=True, blank=True)
+
+    def __str__(self) -> str:
+        return str(self.preview)
+
+    @classmethod
+    def find(cls, project: Project, number: int) -> "Pull | None":
+        pulls = cls.objects.select_related("preview__project")
+        return pulls.filter(preview__project=project, preview__pr=number).first()
+
+
+class Check(Row):
+    """A check run, or with a token a commit status."""
+
+    pull = models.ForeignKey(Pull, models.CASCADE, related_name="checks")
+    head = models.CharField(max_length=64)
+    external_id = models.UUIDField(default=uuid.uuid4)
+    started = models.BooleanField(default=False)
+    result = models.CharField(max_length=64, blank=True)  # a digest of what it reports
+    completed = models.BooleanField(default=False)
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return self.head[:7]
+
+
+class ReviewCopy(Row):
+    review = models.OneToOneField(Review, models.CASCADE, related_name="+")
+    marker = models.UUIDField(default=uuid.uuid4)  # hidden in its text, by which it is known again
+    delivered = models.BooleanField(default=False)
+
+    def __str__(self) -> str:
+        return self.marker.hex
+
+
+class ThreadCopy(Row):
+    """A thread that is on GitHub too, or on its way there."""
+
+    pull = models.ForeignKey(Pull, models.CASCADE, related_name="threads")
+    thread = models.OneToOneField(Thread, models.SET_NULL, null=True, blank=True, related_name="+")
+    review = models.ForeignKey(ReviewCopy, models.SET_NULL, null=True, blank=True, related_name="threads")
+    root_id = models.BigIntegerField(null=True, blank=True)  # None while it is no thread there
+    resolved = models.BooleanField(default=False)  # as last known on GitHub
+    resolver = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+"
+    )
+    resolving_refused = models.BooleanField(default=False)
+
+    def __str__(self) -> str:
+        return str(self.root_id)
+
+
+class CommentCopy(Row):
+    """It outlives its comment, so that a deletion can be sent, and is not undone by the next reading."""
+
+    class Place(models.TextChoices):
+        UNSENT = "unsent"
+        LINE = "line"
+        SUMMARY = "summary"  # in a review's body
+        REMOVED = "removed"
+
+    thread = models.ForeignKey(ThreadCopy, models.CASCADE, related_name="comments")
+    comment = models.OneToOneField(Comment, models.SET_NULL, null=True, blank=True, related_name="+")
+    opens_thread = models.BooleanField(default=False)  # it goes with the thread's review
+    imported = models.BooleanField(default=False)
+    speaker = models.ForeignKey(  # who it was sent as, if not as Galley
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+"
+    )
+    marker = models.UUIDField(default=uuid.uuid4)
+    place = models.CharField(max_length=10, choices=Place, default=Place.UNSENT)
+    remote_id = models.BigIntegerField(null=True, blank=True, db_index=True)
+    url = models.TextField(blank=True)
+    # Of the text on each side when they last agreed.
+    local_digest = models.CharField(max_length=64, blank=True)
+    remote_digest = models.CharField(max_length=64, blank=True)
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return self.marker.hex
+
+
+class Push(Row):
+    """One commit, made as `user`: to their pull request, or to a new branch and a new pull request."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    draft = models.ForeignKey(Draft, models.SET_NULL, null=True, blank=True, related_name="+")
+    draft_files = models.JSONField(default=dict, blank=True)  # as they were when it was asked for
+    thread_ids = models.JSONField(default=list, blank=True)  # whose suggestions it applies
+    parent = models.CharField(max_length=64)
+    title = models.TextField()
+    body = models.TextField(blank=True)
+    target_branch = models.TextField(blank=True)  # only for a new pull request
+    created_at = models.DateTimeField()
+
+    # How far it has come.
+    pr = models.PositiveIntegerField(null=True, blank=True)
+    repo = models.TextField(blank=True)
+    branch = models.TextField(blank=True)
+    commit = models.CharField(max_length=64, blank=True)
+    done = models.BooleanField(default=False)
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return self.title
+
+
+class PushedFile(Row):
+    push = models.ForeignKey(Push, models.CASCADE, related_name="files")
+    path = models.TextField()
+    mode = models.CharField(max_length=6)
+    uploaded = models.CharField(max_length=64, blank=True)  # the blob's id
+    data = models.BinaryField(null=True)  # None deletes the file
+
+    def __str__(self) -> str:
+        return self.path

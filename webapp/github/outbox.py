@@ -1,0 +1,160 @@
+"""The stored outbox. One worker at a time runs its errands, one after another, as GitHub asks.
+
+An errand holds no message. It names something to bring up to date, and looks at GitHub before it creates
+anything, so running it again after a 502, a time-out or a crash makes no duplicate.
+"""
+
+import logging
+import threading
+import uuid
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from http import HTTPStatus
+
+from django.db import transaction
+from django.db.models import F, Q, QuerySet
+from django.dispatch import Signal
+from django.utils import timezone
+
+from builder.errors import GalleyError
+from builder.sources.git import GitError
+from webapp.failures import INTERNAL_FAILURE
+from webapp.github.bot import forget_tokens
+from webapp.github.errors import RateLimited, Refused, Unavailable
+from webapp.github.models import Errand, Instance
+from webapp.jobs.models import INTERACTIVE, Worker, failure_to_json
+from webapp.jobs.queue import WORKER_NAME, job
+from webapp.previews.models import Project
+
+logger = logging.getLogger(__name__)
+FOR_A_PERSON, FOR_A_PULL_REQUEST, IN_THE_BACKGROUND = range(3)
+_FIRST_PAUSE, _LONGEST_PAUSE = 3, 900
+_ATTEMPTS_IF_IN_DOUBT = 5
+_MAY_PASS = (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN, HTTPStatus.CONFLICT, HTTPStatus.REQUEST_TIMEOUT)
+errand_ran = Signal()  # with `errand`, whatever came of it
+_emptying = threading.Lock()
+
+Work = Callable[[Project, int], None]
+
+
+@dataclass(frozen=True)
+class Kind:
+    work: Work
+    priority: int
+
+    @property
+    def name(self) -> str:
+        return self.work.__name__
+
+    def errands(self) -> QuerySet[Errand]:
+        return Errand.objects.filter(kind=self.name)
+
+    def want(self, project: Project, subject: int = 0, after: float = 0) -> None:
+        """Stored in the caller's transaction. Wanting it again before it has run changes nothing."""
+        due_at = timezone.now() + timedelta(seconds=after)
+        with transaction.atomic():
+            errand, _ = Errand.objects.select_for_update().get_or_create(
+                kind=self.name,
+                project=project,
+                subject=subject,
+                defaults={"priority": self.priority, "due_at": due_at},
+            )
+            if errand.state != Errand.State.WAITING:
+                errand.state, errand.due_at, errand.attempts = Errand.State.WAITING, due_at, 0
+                errand.stored_failure = None
+            errand.due_at, errand.wanted = min(errand.due_at, due_at), errand.wanted + 1
+            errand.save()
+            if not after:
+                wake()
+
+
+KINDS: dict[str, Kind] = {}
+
+
+def errand(priority: int) -> Callable[[Work], Kind]:
+    def register(work: Work) -> Kind:
+        KINDS[work.__name__] = Kind(work, priority)
+        return KINDS[work.__name__]
+
+    return register
+
+
+def try_again(errands: QuerySet[Errand]) -> None:
+    again = {"state": Errand.State.WAITING, "attempts": 0, "due_at": timezone.now(), "stored_failure": None}
+    if errands.filter(state=Errand.State.FAILED).update(wanted=F("wanted") + 1, **again):
+        wake()
+
+
+def due() -> QuerySet[Errand]:
+    return Errand.objects.filter(state=Errand.State.WAITING, due_at__lte=timezone.now())
+
+
+def _next_attempt(error: Exception, attempts: int) -> datetime | None:
+    if isinstance(error, RateLimited):
+        return datetime.fromtimestamp(error.until, UTC)
+    passing = isinstance(error, Refused) and error.status in _MAY_PASS
+    in_doubt = passing or isinstance(error, GitError) or not isinstance(error, GalleyError)
+    unreachable = isinstance(error, GalleyError) and error.failure.code == "remote-unreachable"
+    if isinstance(error, Unavailable) or unreachable or (in_doubt and attempts < _ATTEMPTS_IF_IN_DOUBT):
+        return timezone.now() + timedelta(seconds=min(_FIRST_PAUSE * 2 ** (attempts - 1), _LONGEST_PAUSE))
+    return None
+
+
+def _run(errand: Errand) -> None:
+    row = Errand.objects.filter(pk=errand.pk)
+    not_wanted_since = row.filter(wanted=errand.wanted)
+    try:
+        KINDS[errand.kind].work(errand.project, errand.subject)
+    except Exception as error:
+        if not isinstance(error, GalleyError):
+            logger.exception("The GitHub errand %s failed", errand)
+        if isinstance(error, Refused) and (error.status in _MAY_PASS or error.is_missing):
+            forget_tokens()  # a new one has any permissions that were granted since
+        attempts = errand.attempts + (not isinstance(error, RateLimited))
+        failure = error.failure if isinstance(error, GalleyError) else INTERNAL_FAILURE
+        outcome = {"attempts": attempts, "stored_failure": failure_to_json(failure)}
+        if due_at := _next_attempt(error, attempts):
+            row.update(due_at=due_at, **outcome)
+        elif not_wanted_since.update(state=Errand.State.FAILED, due_at=timezone.now(), **outcome):
+            logger.warning("The GitHub errand %s was given up: %s", errand, failure.message.en)
+    else:
+        not_wanted_since.update(state=Errand.State.DONE, attempts=0, stored_failure=None)
+    errand_ran.send(None, errand=errand)
+
+
+def _unattended() -> QuerySet[Instance]:
+    others = Worker.objects.alive().exclude(name=WORKER_NAME)
+    return Instance.objects.filter(~Q(courier__in=others.values("name")))
+
+
+def _run_all_that_is_due() -> bool:
+    """False if another worker is at it."""
+    Instance.objects.get_or_create(pk=1)
+    with transaction.atomic():
+        Instance.objects.select_for_update().get()
+        if not _unattended().update(courier=WORKER_NAME):
+            return False
+    held = Instance.objects.filter(courier=WORKER_NAME)
+    try:
+        while held.exists() and (errand := due().order_by("priority", "due_at", "pk").first()):
+            _run(errand)
+    finally:
+        held.update(courier="")
+    return True
+
+
+@job(INTERACTIVE)
+def empty_outbox(nonce: str) -> None:
+    # Asked again after each round, for what was wanted just as that round ended.
+    while due().exists() and _emptying.acquire(blocking=False):
+        try:
+            if not _run_all_that_is_due():
+                return
+        finally:
+            _emptying.release()
+
+
+def wake() -> None:
+    if not _emptying.locked():
+        empty_outbox.enqueue(uuid.uuid4().hex)

@@ -1,0 +1,114 @@
+"""Find what webhooks did not tell: all of it where they cannot arrive, and else what was lost."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import F, Q
+from django.dispatch import receiver
+from django.utils import timezone
+
+from builder.apidoc.code_pr import fetch_code_pr
+from builder.errors import GalleyError
+from webapp.github import outbox, roles
+from webapp.github.bot import bot
+from webapp.github.check_runs import update_check
+from webapp.github.credentials import connected_projects
+from webapp.github.facts import Facts
+from webapp.github.link_comment import update_link
+from webapp.github.models import Delivery, Errand, Options, Pull
+from webapp.github.pulls import read_pull
+from webapp.github.threads_in import read_threads
+from webapp.jobs.models import BULK, INTERACTIVE
+from webapp.jobs.queue import job
+from webapp.jobs.signals import worker_ticked
+from webapp.previews.models import Project
+from webapp.previews.submitting import submit
+from webapp.previews.workbench import workbench
+
+_WITHOUT_WEBHOOKS, _WITH_WEBHOOKS = 60, 600
+_WEBHOOKS_TRUSTED_FOR = timedelta(days=1)
+_SECONDS_BETWEEN_BUILDS = 3  # the first poll may find hundreds of pull requests
+_DISCUSSIONS_PER_POLL = 8  # of pull requests with review comments, and as many without
+_REFUSALS_STAND_FOR = timedelta(hours=1)
+_ERRANDS_KEPT = timedelta(days=7)
+
+
+def poll_seconds() -> float:
+    heard = Delivery.objects.filter(received_at__gt=timezone.now() - _WEBHOOKS_TRUSTED_FOR)
+    return settings.GITHUB_POLL_SECONDS or (_WITH_WEBHOOKS if heard.exists() else _WITHOUT_WEBHOOKS)
+
+
+def _is_new(facts: Facts, pull: Pull | None) -> bool:
+    """The target branch moves all day, and says nothing of the pull request."""
+    return pull is None or vars(facts) | {"base_commit": ""} != pull.stored_facts | {"base_commit": ""}
+
+
+@outbox.errand(outbox.IN_THE_BACKGROUND)
+def poll(project: Project, _: int) -> None:
+    listed = bot(project).every(f"/repos/{project.github_repo}/pulls", state="open")
+    now_open = {each["number"]: Facts.of(each) for each in listed}
+    pulls = Pull.objects.filter(preview__project=project).select_related("preview")
+    # Previews learn of a closing by themselves, so what GitHub last told this app counts too.
+    watched = pulls.filter(Q(preview__closed=False) | Q(stored_facts__closed=False))
+    known = {pull.preview.pr or 0: pull for pull in watched}
+    changed = [number for number, facts in now_open.items() if _is_new(facts, known.get(number))]
+    changed.sort(key=lambda number: now_open[number].updated_at, reverse=True)
+    unfinished = pulls.filter(checks__completed=False).values_list("preview__pr", flat=True)
+    longest_unread = pulls.filter(preview__closed=False).order_by(F("threads_read_at").asc(nulls_first=True))
+    groups = (longest_unread.filter(threads__isnull=quiet).distinct() for quiet in (False, True))
+    with transaction.atomic():
+        for position, number in enumerate(changed):
+            read_pull.want(project, number, after=position * _SECONDS_BETWEEN_BUILDS)
+        refused = update_check.errands().filter(project=project, state=Errand.State.FAILED)
+        for number in (known.keys() - now_open) | (set(unfinished) - {each.subject for each in refused}):
+            read_pull.want(project, number)
+        # Editing a comment or resolving a thread does not show in the list.
+        for pull in [each for group in groups for each in group[:_DISCUSSIONS_PER_POLL]]:
+            read_threads.want(project, pull.preview.pr or 0)
+    for kind in (read_pull, read_threads, update_link, update_check):
+        old = kind.errands().filter(project=project, due_at__lt=timezone.now() - _REFUSALS_STAND_FOR)
+        outbox.try_again(old.filter(subject__in=now_open))
+    Errand.objects.filter(state=Errand.State.DONE, due_at__lt=timezone.now() - _ERRANDS_KEPT).delete()
+    roles.review_access(project)
+    if known and project.code_repo:
+        follow_code_prs.enqueue(Round(project.pk, timezone.now().timestamp()))
+
+
+@dataclass(frozen=True)
+class Round:
+    project_id: int
+    at: float
+
+
+@job(BULK)
+def follow_code_prs(request: Round) -> None:
+    """A push to a code PR sends this repository no event."""
+    project = Project.objects.get(pk=request.project_id)
+    linked = project.previews.filter(closed=False, github__isnull=False, current__code_pr__isnull=False)
+    for preview in linked.filter(answered=F("asked"), stored_failure__isnull=True).select_related("current"):
+        bench, revision = workbench(project.pk), preview.current
+        assert revision and revision.code_pr and preview.pr
+        try:
+            head = fetch_code_pr(
+                bench.code_repo, revision.code_pr, bench.profile, settings.CACHE_DIR, bench.api
+            )
+        except GalleyError:
+            continue  # the workspace already says why it cannot be read
+        if head != revision.code_commit:
+            submit(project, preview.pr, preview.asked_commit)
+
+
+@receiver(worker_ticked)
+def start_what_is_due(queue: str, **_: Any) -> None:
+    if queue != INTERACTIVE or not (projects := connected_projects()):
+        return
+    now = timezone.now()
+    is_due = Q(polled_at__isnull=True) | Q(polled_at__lte=now - timedelta(seconds=poll_seconds()))
+    for project in projects:
+        if Options.objects.filter(is_due, pk=Options.of(project).pk).update(polled_at=now):
+            poll.want(project)
+    if outbox.due().exists():
+        outbox.wake()

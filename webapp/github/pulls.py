@@ -1,0 +1,127 @@
+"""Keep each preview at what its pull request now is. Events only say which one to read again."""
+
+from dataclasses import asdict
+from typing import Any
+
+from django.db import transaction
+from django.dispatch import Signal, receiver
+
+from builder.apidoc.code_pr import named_code_pr
+from builder.errors import GalleyError
+from builder.profiles import load_profile
+from webapp.github.bot import bot
+from webapp.github.check_runs import update_check
+from webapp.github.credentials import is_connected
+from webapp.github.errors import Refused
+from webapp.github.facts import Facts
+from webapp.github.link_comment import update_link
+from webapp.github.models import Pull
+from webapp.github.outbox import FOR_A_PULL_REQUEST, errand
+from webapp.github.reports import SUPERSEDED, needs_another_look
+from webapp.jobs.models import failure_to_json
+from webapp.previews import descriptions, example
+from webapp.previews.models import Preview, Project, Revision, Status
+from webapp.previews.signals import preview_changed
+from webapp.previews.submitting import submit
+from webapp.reviews.signals import dismissals_changed
+
+pull_changed = Signal()  # with `pull`, when GitHub's description of it is new
+_SECONDS_BEFORE_ANOTHER_LOOK = 5
+
+
+def code_pr_key(project: Project) -> str:
+    return load_profile(example.locate(project.profile)).api.code_pr_key
+
+
+@transaction.atomic
+def note_facts(project: Project, number: int, facts: Facts, build: bool = False) -> Pull | None:
+    """Builds if the head, the target branch or the code PR is new; with `build`, in any case."""
+    if facts.closed and not project.previews.filter(pr=number).exists():
+        return None
+    preview, _ = Preview.objects.select_for_update().get_or_create(project=project, pr=number)
+    pull, _ = Pull.objects.get_or_create(preview=preview)
+    known = Facts(**pull.stored_facts)
+    if facts.updated_at and facts.updated_at < known.updated_at:
+        return pull
+    pull.preview, preview.closed = preview, facts.closed
+    title = facts.title[:300] or preview.title
+    Preview.objects.filter(pk=preview.pk).update(closed=facts.closed, title=title)
+    pull.change(stored_facts=asdict(facts), head=facts.head)
+    built_from = f"{facts.head} {facts.base_branch} {named_code_pr(facts.body, code_pr_key(project))}"
+    if facts.closed:
+        pull.change(built_from="")  # so that reopening builds
+    elif build or built_from != pull.built_from:
+        pull.change(built_from=built_from, asked=submit(project, number).asked, tries=0)
+    elif facts.head and needs_another_look(pull):
+        pull.change(asked=submit(project, number).asked, tries=pull.tries + 1)
+    if facts != known:
+        pull_changed.send(None, pull=pull)
+    return pull
+
+
+def report(pull: Pull) -> None:
+    preview = pull.preview
+    if preview.pr and (not preview.closed or pull.comment_id or pull.checks.exists()):
+        update_link.want(preview.project, preview.pr)
+        update_check.want(preview.project, preview.pr)
+
+
+@errand(FOR_A_PULL_REQUEST)
+def read_pull(project: Project, number: int) -> None:
+    client = bot(project)
+    try:
+        facts = Facts.of(client.get(f"/repos/{project.github_repo}/pulls/{number}"))
+    except Refused as refusal:
+        if refusal.is_missing:  # an issue's number, or a typing mistake
+            return
+        raise
+    with transaction.atomic():
+        if pull := note_facts(project, number, facts):
+            report(pull)
+
+
+def _stop_superseded_builds(preview: Preview) -> None:
+    """Their remaining steps find the revision ended, and do nothing."""
+    running = Revision.objects.filter(preview=preview, status=Status.BUILDING)
+    older = running.exclude(head=preview.newest_head).exclude(pk=preview.current_id)
+    older.update(status=Status.FAILED, stored_failure=failure_to_json(SUPERSEDED))
+
+
+@receiver(preview_changed)
+def follow_the_build(preview_id: int, **_: Any) -> None:
+    preview = Preview.objects.select_related("project").get(pk=preview_id)
+    if preview.pr is None:
+        return
+    project, pull = preview.project, Pull.find(preview.project, preview.pr)
+    if pull:
+        _stop_superseded_builds(preview)
+    if not is_connected(project):
+        return
+    if pull is None or not pull.head:
+        read_pull.want(project, preview.pr)
+    elif needs_another_look(pull):
+        read_pull.want(project, preview.pr, after=_SECONDS_BEFORE_ANOTHER_LOOK * 2**pull.tries)
+    else:
+        report(pull)
+
+
+@receiver(dismissals_changed)
+def count_findings_again(preview_id: int, **_: Any) -> None:
+    if (pull := Pull.objects.filter(pk=preview_id).first()) and is_connected(pull.preview.project):
+        report(pull)
+
+
+def describe(project: Project, number: int) -> descriptions.Description | None:
+    """Where GitHub does not answer, what it last said, so that a 502 cannot change what is built."""
+    if project.pk is None:  # `galley build`, which has no database
+        return descriptions.anonymously(project, number)
+    if is_connected(project):
+        try:
+            path = f"/repos/{project.github_repo}/pulls/{number}"
+            return Facts.of(bot(project, descriptions.SECONDS).get(path)).description
+        except GalleyError:
+            pass
+    elif described := descriptions.anonymously(project, number):
+        return described
+    pull = Pull.find(project, number)
+    return Facts(**pull.stored_facts).description if pull else None

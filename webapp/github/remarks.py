@@ -1,0 +1,118 @@
+"""A Galley comment as GitHub's Markdown, and back.
+
+Text from the page stands before anything that the commenter typed, so nothing they leave open can expose it.
+"""
+
+import re
+
+from builder.render.cache import digest
+from webapp.github.markdown import LONGEST_COMMENT, code, fenced, plain, quoted, shortened, without_mentions
+from webapp.github.models import CommentCopy, ReviewCopy
+from webapp.github.reports import link
+from webapp.reviews.models import Comment, Placement, Side, Written
+from webapp.reviews.threads import Remark
+
+_MARKER = re.compile(r"^<!-- galley:([0-9a-f]{32}) -->$", re.MULTILINE)
+_OPENING = re.compile(r"(`{3,})(.*)")
+_LONGEST_QUOTE = 200
+_ROOM = LONGEST_COMMENT - 2000  # for what Galley puts around a text
+
+
+def marker(copy: CommentCopy | ReviewCopy) -> str:
+    return f"<!-- galley:{copy.marker.hex} -->"
+
+
+def with_plain_endings(body: str | None) -> str:
+    """GitHub's own editor saves CRLF."""
+    return (body or "").replace("\r\n", "\n").strip()
+
+
+def marker_in(body: str | None) -> str:
+    match = _MARKER.search(with_plain_endings(body))
+    return match[1] if match else ""
+
+
+def local_digest(comment: Comment) -> str:
+    return digest(repr((comment.body, comment.suggestion)).encode())
+
+
+def remote_digest(body: str | None) -> str:
+    return digest(with_plain_endings(body).encode(errors="replace"))
+
+
+def signature(written: Written) -> str:
+    return f"**{plain(written.author)}** · 经由 via Galley"
+
+
+def _words(comment: Comment, as_author: bool) -> str:
+    """A comment made from a finding quotes the page, and Galley's own account mentions nobody."""
+    return comment.body if as_author and not comment.thread.rule else without_mentions(comment.body)
+
+
+def _lines(text: str) -> str:
+    return f"{text}\n" if text else ""
+
+
+def _as_diff(comment: Comment) -> str:
+    marked = [f"-{line}\n" for line in comment.replaces.split("\n")]
+    marked += [f"+{line}\n" for line in (comment.suggestion or "").split("\n") if comment.suggestion]
+    return fenced("".join(marked), "diff")
+
+
+def too_long(address: str) -> str:
+    return f"[内容过长，请在 Galley 中查看 · Too long for GitHub; read it in Galley]({link(address)})"
+
+
+def line_comment(copy: CommentCopy, comment: Comment, as_author: bool, applicable: bool) -> str:
+    """`applicable` says that the lines it stands on are those that its suggestion was written for."""
+    thread = comment.thread
+    parts = [] if as_author else [signature(comment)]
+    if (
+        copy.opens_thread
+        and comment.suggestion is None
+        and thread.quote.strip() not in ("", thread.excerpt.strip())
+    ):
+        parts.append(quoted(code(shortened(thread.quote, _LONGEST_QUOTE))))
+    content = [_words(comment, as_author)]
+    if comment.suggestion is not None:
+        content.insert(
+            0, fenced(_lines(comment.suggestion), "suggestion") if applicable else _as_diff(comment)
+        )
+    if sum(map(len, content)) > _ROOM:
+        content = [too_long(thread.get_absolute_url())]
+    return "\n\n".join(filter(None, [*parts, marker(copy), *content]))
+
+
+def summary_entry(comment: Comment, place: Placement | None, as_author: bool, room: int = _ROOM) -> str:
+    """For a review's body, where a comment goes that can stand on no line of the diff."""
+    thread = comment.thread
+    at = place if place and not place.outdated else thread
+    path, lines = at.path, sorted({at.line, at.end_line})
+    if place and (docstring := place.docstring):
+        path, lines = docstring["file"], sorted({docstring["line"], docstring["end_line"]})
+    where = code(f"{shortened(path, 300)}:{'-'.join(map(str, lines))}")
+    heading = f"[{where}]({link(thread.get_absolute_url())})" + (
+        " 修改前 before" * (thread.side == Side.BASE)
+    )
+    excerpt = fenced(_lines(shortened(thread.quote or thread.excerpt, _LONGEST_QUOTE)))
+    words = _words(comment, as_author)
+    parts = [heading, excerpt if comment.suggestion is None else _as_diff(comment), words and quoted(words)]
+    entry = "\n\n".join(filter(None, parts))
+    return entry if len(entry) <= room else heading
+
+
+def parse(body: str) -> Remark:
+    """Without what Galley put before its marker, and with the first `suggestion` block taken apart."""
+    text = with_plain_endings(body)
+    if match := _MARKER.search(text):
+        text = text[match.end() :].strip()
+    lines, fence, start, suggesting = text.split("\n"), "", 0, False
+    for number, line in enumerate(lines):
+        if not fence and (opening := _OPENING.fullmatch(line.rstrip())):
+            fence, start, suggesting = opening[1], number, opening[2].strip() == "suggestion"
+        elif fence and line.startswith(fence) and not line.strip("` "):
+            if suggesting:
+                words = "\n".join(lines[:start] + lines[number + 1 :]).strip()
+                return Remark(words, "".join(f"{each}\n" for each in lines[start + 1 : number]))
+            fence = ""
+    return Remark(text)

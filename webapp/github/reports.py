@@ -1,0 +1,111 @@
+"""Where the build of a pull request's head stands, for the comment and the check alike."""
+
+from collections import Counter
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+from django.conf import settings
+
+from builder.errors import Failure, OperatorError
+from builder.findings import Finding, Severity
+from builder.messages import Message
+from webapp.github.credentials import own_address
+from webapp.github.models import Pull
+from webapp.previews.models import Preview, Revision, Status
+from webapp.previews.projects import DEFAULT_PROJECT
+from webapp.reviews.dismissals import without_dismissed
+
+MOST_TRIES = 5
+SUPERSEDED = Failure(
+    "superseded", Message("A newer push replaced this commit.", "此提交已被更新的推送取代。")
+)
+_NOT_FETCHED = Failure(
+    "head-not-fetched",
+    Message("This commit could not be fetched from the repository.", "无法从仓库拉取此提交。"),
+)
+_MAY_PASS = ("remote-unreachable", "unknown-pr", "git-failed", "worker-lost", SUPERSEDED.code)
+
+
+@dataclass(frozen=True)
+class Report:
+    status: str  # building, ready or failed
+    revision: Revision | None = None
+    failure: Failure | None = None
+    findings: tuple[Finding, ...] = ()  # the new ones
+
+    @property
+    def counts(self) -> Counter[Severity]:
+        return Counter(each.severity for each in self.findings)
+
+    @property
+    def tally(self) -> Message:
+        if not self.findings:
+            return Message("No new findings", "没有新问题")
+        counts = self.counts
+        chinese = {Severity.ERROR: "错误", Severity.WARNING: "警告", Severity.HINT: "提示"}
+        found = [(severity, counts[severity]) for severity in Severity if counts[severity]]
+        return Message(
+            "New findings: " + ", ".join(f"{n} {severity}{'s' * (n > 1)}" for severity, n in found),
+            "新问题：" + "、".join(f"{n} 个{chinese[severity]}" for severity, n in found),
+        )
+
+
+def _revision(pull: Pull) -> Revision | None:
+    return pull.preview.revisions.filter(head=pull.head).first()
+
+
+def _failure(pull: Pull, revision: Revision | None) -> Failure | None:
+    """A visitor's mistyped commit, or a failed look at a head that is built, says nothing of that head."""
+    preview = pull.preview
+    looked = None if preview.asked_commit else preview.failure if preview.stored_failure else None
+    if looked and not (revision and looked.code in _MAY_PASS):
+        return looked
+    return revision.failure if revision else None
+
+
+def needs_another_look(pull: Pull) -> bool:
+    """git may lag behind the API, or ahead of what Galley has heard, or be out of reach for a moment."""
+    preview = pull.preview
+    if preview.closed or preview.answered < preview.asked or pull.tries >= MOST_TRIES:
+        return False
+    revision = _revision(pull)
+    if failure := _failure(pull, revision):
+        return failure.code in _MAY_PASS
+    return revision is None or preview.newest_head != pull.head
+
+
+def new_findings(revision: Revision, in_worker: bool = False) -> list[Finding]:
+    return without_dismissed(revision, [each for each in revision.all_findings() if each.new], in_worker)
+
+
+def report_on(pull: Pull) -> Report:
+    preview, revision = pull.preview, _revision(pull)
+    if preview.answered < pull.asked:
+        return Report(Status.BUILDING)
+    if failure := _failure(pull, revision):
+        return Report(Status.BUILDING) if needs_another_look(pull) else Report(Status.FAILED, None, failure)
+    if revision is None and preview.answered == preview.asked and not needs_another_look(pull):
+        return Report(Status.FAILED, None, _NOT_FETCHED)
+    if revision is None or revision.status == Status.BUILDING:
+        return Report(Status.BUILDING)
+    return Report(Status.READY, revision, None, tuple(new_findings(revision, in_worker=True)))
+
+
+def link(path: str) -> str:
+    if not (address := own_address()):
+        raise OperatorError(
+            "no-public-url",
+            "Galley does not know its own address. Set GALLEY_PUBLIC_URL.",
+            "Galley 不知道自己的地址，请设置 GALLEY_PUBLIC_URL。",
+        )
+    return address + path
+
+
+def site_link(preview: Preview) -> str:
+    """By host name where there is a preview domain. Such a host has no session, so not if private."""
+    if settings.PREVIEW_DOMAIN == "localhost" or settings.PRIVATE:
+        return link(preview.site_path)
+    address, slug = urlsplit(link("")), preview.project.slug
+    label = preview.site_name if slug == DEFAULT_PROJECT else f"{slug}-{preview.site_name}"
+    port = f":{address.port}" if address.port else ""
+    return f"{address.scheme}://{label}.{settings.PREVIEW_DOMAIN}{port}/documentation/docs/"

@@ -1,0 +1,44 @@
+// A dialog that asks for a commit and follows it until GitHub has it.
+import { call } from "../galley/api.js";
+import { h } from "../galley/dom.js";
+import { say } from "../galley/say.js";
+
+const LOOK_MS = 500;
+
+async function ended(push, status) {
+  while (push.status === "sending") {
+    status.textContent = `${say("Sending to GitHub…", "正在发送到 GitHub…")} ${push.error?.message ?? ""}`;
+    await new Promise((resolve) => setTimeout(resolve, LOOK_MS));
+    push = await call("GET", `/github/pushes/${push.id}`).catch(() => push);
+  }
+  if (push.status === "failed") throw Object.assign(new Error(), push.error);
+  return push;
+}
+
+/** `send` takes the form's data and gives a push. `fragment` reopens it on the way back from GitHub. */
+export function pushDialog(dialog, fragment, send) {
+  const [form, status, alert] = ["form", "[role=status]", "[role=alert]"].map((each) => dialog.querySelector(each));
+  dialog.querySelector("[data-close]").addEventListener("click", () => dialog.close());
+  form.addEventListener("submit", async (event) => {
+    event.preventDefault();
+    const button = form.querySelector("button.primary");
+    [button.disabled, alert.textContent] = [true, ""];
+    try {
+      const { pr, commit, url, preview_url } = await ended(await send(new FormData(form)), status);
+      const done = say(`Commit ${commit.slice(0, 7)} is on #${pr}.`, `提交 ${commit.slice(0, 7)} 已推送到 #${pr}。`);
+      const links = [h("a", { class: "button", href: url }, say("View on GitHub", "在 GitHub 上查看")), h("a", { class: "button primary", href: preview_url }, say("Open its preview", "打开预览"))];
+      form.replaceChildren(form.querySelector("h2"), h("p", { role: "status" }, done), h("div", { class: "row" }, h("span", { class: "spacer" }), links));
+      links[1].focus();
+      dialog.addEventListener("close", () => location.reload());
+    } catch (error) {
+      [button.disabled, status.textContent, alert.textContent] = [false, "", error.message];
+      if (error.code === "github-authorization") {
+        const next = encodeURIComponent(location.pathname + location.search + fragment);
+        alert.append(" ", h("a", { href: `/accounts/github/write/?next=${next}` }, say("Allow on GitHub", "前往 GitHub 授权")));
+      }
+    }
+  });
+  const wasAskedFor = location.hash === fragment;
+  if (wasAskedFor) history.replaceState(null, "", location.pathname + location.search);
+  return wasAskedFor;
+}

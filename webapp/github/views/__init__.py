@@ -1,0 +1,1 @@
+"""The set-up pages, and the round trips to GitHub's own."""

@@ -1,0 +1,61 @@
+"""Ask a person for the right to write on GitHub as them, at the moment that it is needed."""
+
+from urllib.parse import urlencode
+
+from django.conf import settings
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+from django.utils.http import url_has_allowed_host_and_scheme
+from django.views.decorators.http import require_GET, require_POST
+
+from builder.errors import InputError
+from webapp.accounts.access import signed_in
+from webapp.github import people
+from webapp.github.client import Client
+from webapp.github.credentials import credentials
+from webapp.github.models import Identity
+from webapp.github.roles import check_access
+from webapp.github.views.round_trip import arrive, depart
+from webapp.previews.api import absolute
+from webapp.previews.descriptions import default_api
+
+
+@require_GET
+def authorize(request: HttpRequest) -> HttpResponse:
+    signed_in(request)
+    if not (own := credentials()).can_authorize_people:
+        raise Http404
+    back_to = request.GET.get("next", "")
+    is_ours = back_to.startswith("/") and url_has_allowed_host_and_scheme(back_to, None)
+    query = {
+        "client_id": own.client_id,
+        "redirect_uri": absolute(request, reverse("github:authorized")),
+        "scope": people.WRITE_SCOPE,
+        "state": depart(request, "write", back_to if is_ours else "/"),
+    }
+    return redirect(f"{settings.GITHUB_URL}/login/oauth/authorize?{urlencode(query)}")
+
+
+@require_GET
+def authorized(request: HttpRequest) -> HttpResponse:
+    user, back_to = signed_in(request), arrive(request, "write")
+    if not (code := request.GET.get("code")):  # they said no
+        return redirect(back_to)
+    granted = people.exchange(code=code, redirect_uri=absolute(request, reverse("github:authorized"))) or {}
+    token, scopes = granted.get("access_token", ""), set(granted.get("scope", "").split(","))
+    if not (token.startswith(people.APP_USER_PREFIX) or scopes & {people.WRITE_SCOPE, "repo"}):
+        raise InputError(
+            "not-granted", "GitHub did not grant write access. Try again.", "GitHub 未授予写权限，请重试。"
+        )
+    account = Client(default_api(), f"authorizing {user.pk}", token).get("/user")
+    identity = people.note_identity(user, account["id"], account["login"])
+    people.keep_token(identity, granted)
+    check_access(identity)
+    return redirect(back_to)
+
+
+@require_POST
+def withdraw(request: HttpRequest) -> HttpResponse:
+    Identity.objects.filter(user=signed_in(request)).update(sealed_token="")
+    return redirect("account")

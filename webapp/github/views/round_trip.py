@@ -1,0 +1,27 @@
+"""A browser that comes back from GitHub must be the one that Galley sent there."""
+
+import secrets
+
+from django.http import HttpRequest
+from django.utils.crypto import constant_time_compare
+
+from builder.errors import InputError
+
+
+def depart(request: HttpRequest, purpose: str, back_to: str = "") -> str:
+    """The `state` to send along."""
+    state = secrets.token_urlsafe()
+    request.session[f"github-{purpose}"] = [state, back_to]
+    return state
+
+
+def arrive(request: HttpRequest, purpose: str) -> str:
+    """Where to go back to."""
+    state, back_to = request.session.pop(f"github-{purpose}", ["", ""])
+    if not state or not constant_time_compare(state, request.GET.get("state", "")):
+        raise InputError(
+            "bad-state",
+            "This answer from GitHub is not to a request made in this browser. Start again.",
+            "GitHub 的这次响应并非来自此浏览器发起的请求，请重新开始。",
+        )
+    return back_to

@@ -1,0 +1,171 @@
+"""The admin's page: create the App from a manifest, see what is missing, and set each project's options."""
+
+import ipaddress
+import json
+import re
+import unicodedata
+from typing import Any
+from urllib.parse import quote, urlsplit
+
+from django.conf import settings
+from django.contrib import messages
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_GET, require_POST, require_safe
+
+from builder.errors import InputError
+from webapp.accounts.access import with_role
+from webapp.accounts.models import Role
+from webapp.github import diagnosis, outbox, polling, pulls
+from webapp.github.client import Client
+from webapp.github.credentials import credentials, is_connected, is_on_github
+from webapp.github.models import Delivery, Errand, Instance, Options, Pull
+from webapp.github.pushing import send_push
+from webapp.github.sealing import seal
+from webapp.github.views.round_trip import arrive, depart
+from webapp.previews.api import absolute
+from webapp.previews.descriptions import default_api
+from webapp.previews.models import Project
+from webapp.previews.projects import find_project
+from webapp.wording import say
+
+_EVENTS = (
+    "pull_request",
+    "pull_request_review",
+    "pull_request_review_comment",
+    "pull_request_review_thread",
+    "check_run",
+)
+_ERRANDS_SHOWN = 30
+
+
+@never_cache
+@require_safe
+def overview(request: HttpRequest) -> HttpResponse:
+    with_role(request, Role.ADMIN)
+    own = credentials()
+    projects = [
+        {"project": each, "options": Options.of(each), "obstacle": diagnosis.ask_github(each)}
+        for each in Project.objects.all()
+        if own.can_write and is_on_github(each)
+    ]
+    unfinished = Errand.objects.exclude(state=Errand.State.DONE).select_related("project")
+    context = {
+        "is_app": own.is_app,
+        "connected": own.can_write,
+        "app_url": own.app_url,
+        "stored_app": bool(Instance.read().sealed_app),
+        "problems": list(diagnosis.problems()),
+        "projects": projects,
+        "webhook_url": absolute(request, reverse("github:webhook")),
+        "delivery": Delivery.objects.order_by("received_at").last(),
+        "poll_seconds": round(polling.poll_seconds()),
+        "waiting": unfinished.filter(state=Errand.State.WAITING).count(),
+        "troubled": unfinished.filter(stored_failure__isnull=False).order_by("-due_at")[:_ERRANDS_SHOWN],
+        "any_failed": unfinished.exclude(kind=send_push.name).filter(state=Errand.State.FAILED).exists(),
+    }
+    return render(request, "github/overview.html", context)
+
+
+def _is_reachable(url: str) -> bool:
+    host = urlsplit(url).hostname or ""
+    try:
+        return ipaddress.ip_address(host).is_global
+    except ValueError:
+        return "." in host and not host.endswith(".localhost")
+
+
+def _manifest(request: HttpRequest) -> dict[str, Any]:
+    home, hook = absolute(request, "/"), absolute(request, reverse("github:webhook"))
+    contents = "write" if request.POST.get("contents") else "read"
+    manifest = {
+        "name": f"Galley {urlsplit(home).hostname}"[:34],
+        "url": home,
+        "redirect_url": absolute(request, reverse("github:app_created")),
+        "setup_url": absolute(request, reverse("github:overview")),
+        "callback_urls": [
+            absolute(request, reverse(name)) for name in ("github_callback", "github:authorized")
+        ],
+        "public": True,  # only members of its owner could sign in to a private App
+        "default_permissions": {
+            "metadata": "read",
+            "pull_requests": "write",
+            "checks": "write",
+            "contents": contents,
+        },
+    }
+    # github.com refuses a manifest whose webhook it could never reach.
+    if _is_reachable(hook) or settings.GITHUB_URL != "https://github.com":
+        return manifest | {"hook_attributes": {"url": hook, "active": True}, "default_events": _EVENTS}
+    return manifest
+
+
+@never_cache
+@require_POST
+def create_app(request: HttpRequest) -> HttpResponse:
+    """GitHub takes the manifest from a form that the admin's own browser posts."""
+    with_role(request, Role.ADMIN)
+    organization = unicodedata.normalize("NFKC", request.POST.get("organization", "")).strip("\ufeff \t@")
+    if not re.fullmatch(r"[A-Za-z0-9_-]{0,39}", organization):
+        raise InputError(
+            "bad-organization",
+            "Give the organization as it stands in its address, such as PaddlePaddle.",
+            "请填写组织在网址中的名称，例如 PaddlePaddle。",
+        )
+    owner, manifest = f"/organizations/{organization}" if organization else "", _manifest(request)
+    context = {
+        "action": f"{settings.GITHUB_URL}{owner}/settings/apps/new?state={depart(request, 'app')}",
+        "manifest": json.dumps(manifest),
+        "permissions": manifest["default_permissions"],
+        "webhook": manifest.get("hook_attributes"),
+    }
+    return render(request, "github/create_app.html", context)
+
+
+@require_GET
+def app_created(request: HttpRequest) -> HttpResponse:
+    with_role(request, Role.ADMIN)
+    arrive(request, "app")
+    path = f"/app-manifests/{quote(request.GET.get('code', ''), safe='')}/conversions"
+    app = Client(default_api(), "anonymous").exchange_for_credentials(path)
+    secrets = {name: app[name] or "" for name in ("client_id", "client_secret", "webhook_secret")}
+    secrets |= {"app_id": str(app["id"]), "app_url": app["html_url"], "private_key": app["pem"]}
+    Instance.write(sealed_app=seal(secrets))
+    messages.success(request, say("The App is created. Now install it.", "App 已创建，请继续安装。"))
+    return redirect("github:overview")
+
+
+@require_POST
+def forget_app(request: HttpRequest) -> HttpResponse:
+    with_role(request, Role.ADMIN)
+    Instance.write(sealed_app="")
+    return redirect("github:overview")
+
+
+@require_POST
+@transaction.atomic
+def save_options(request: HttpRequest, project: str) -> HttpResponse:
+    with_role(request, Role.ADMIN)
+    found = find_project(project)
+    options = Options.of(found)
+    failed_before = options.errors_fail_check
+    options.change(
+        **{name: name in request.POST for name in ("errors_fail_check", "reviewers_follow_access")}
+    )
+    options.change(polled_at=None)
+    if options.errors_fail_check != failed_before and is_connected(found):
+        for pull in Pull.objects.filter(preview__project=found, preview__closed=False):
+            pulls.report(pull)
+    messages.success(request, say("The options are saved.", "选项已保存。"))
+    return redirect("github:overview")
+
+
+@require_POST
+def retry(request: HttpRequest) -> HttpResponse:
+    """Not commits: by now their authors may have pushed the same thing another way."""
+    with_role(request, Role.ADMIN)
+    outbox.try_again(Errand.objects.exclude(kind=send_push.name))
+    return redirect("github:overview")
