@@ -111,7 +111,7 @@ ACCOUNT_USERNAME_VALIDATORS = "webapp.accounts.models.NAME_VALIDATORS"
 ACCOUNT_EMAIL_VERIFICATION = "none"
 ACCOUNT_SESSION_REMEMBER = True
 ACCOUNT_RATE_LIMITS = False  # allauth's own count in each process apart
-SOCIALACCOUNT_ADAPTER = "webapp.accounts.adapters.SocialAccountAdapter"
+SOCIALACCOUNT_ADAPTER = "webapp.github.sign_in.SocialAccountAdapter"
 SOCIALACCOUNT_STORE_TOKENS = False
 SOCIALACCOUNT_QUERY_EMAIL = False
 
