@@ -8,9 +8,13 @@ from itertools import accumulate
 
 from rapidfuzz.fuzz import partial_ratio_alignment
 
-_END = 30  # characters at each end of a selection that are looked for, where markup hides the whole
+_END = 16  # characters at each end of a selection that are looked for, where markup hides the whole
 _ALIKE = 75  # percent
 _FENCE = re.compile(r"\s*(`{3,}|~{3,}|:{3,}(?=\{)|\$\$)")
+# Formulas, roles' names and links' targets.
+_NOT_SELECTABLE = re.compile(
+    r":math:`[^`]{1,300}`|\$[^$]{1,300}\$|:\w{1,20}:(?=`)|<[^<>]{1,300}>|\]\([^()]{1,300}\)"
+)
 _TABLE_RULE = re.compile(r"\s*\+[-=+]+\s*|\s*\|[-:| ]+")
 
 
@@ -54,6 +58,10 @@ def _words(text: str) -> str:
     return "".join(filter(str.isalnum, text))
 
 
+def _shown_words(text: str) -> str:
+    return _words(_NOT_SELECTABLE.sub("", text))
+
+
 def _find(selection: Selection, text: str, reading: Callable[[str], str]) -> tuple[int, int] | None:
     """The same occurrence as on the page."""
     quote = reading(selection.quote)
@@ -66,7 +74,7 @@ def _find(selection: Selection, text: str, reading: Callable[[str], str]) -> tup
 
 
 def _find_ends(selection: Selection, text: str) -> tuple[int, int] | None:
-    quote = _words(selection.quote)
+    quote = _shown_words(selection.quote)
     head = partial_ratio_alignment(quote[:_END], text, score_cutoff=_ALIKE) if quote else None
     tail = head and partial_ratio_alignment(quote[-_END:], text[head.dest_start :], score_cutoff=_ALIKE)
     return (head.dest_start, head.dest_start + tail.dest_end) if head and tail else None
@@ -76,7 +84,7 @@ def locate(lines: Sequence[str], selection: Selection) -> tuple[int, int]:
     """The first and the last line. Text that is not in the source, as in a copied example, gets its block."""
     first, last_block = selection.first_block, selection.last_block
     stop = min(max(selection.next_block or len(lines) + 1, last_block + 1), len(lines) + 1)
-    for reading, exactly in ((_unspaced, True), (_words, True), (_words, False)):
+    for reading, exactly in ((_unspaced, True), (_words, True), (_shown_words, True), (_shown_words, False)):
         pieces = [reading(line) for line in lines[first - 1 : stop - 1]]
         text, starts = "".join(pieces), [0, *accumulate(map(len, pieces))]
         if found := _find(selection, text, reading) if exactly else _find_ends(selection, text):

@@ -1,0 +1,3 @@
+from tests.webapp.access import ANYONE, Route
+
+ROUTES = [Route("GET", "/healthz?only=web", ANYONE, open_when_private=True)]

@@ -1,0 +1,103 @@
+import lxml.html
+from markdown_it import MarkdownIt
+
+from tests.support.accounts_world import OPTIONS
+from webapp.reviews.dismissals import without_dismissed
+from webapp.reviews.models import Review
+from webapp.reviews.reviewing import waiting_for
+
+OTHER = "docs/guides/other_cn.rst"
+
+
+def test_a_page_stays_viewed_until_it_changes(world):
+    world.push(world.preview, {OTHER: "其他\n====\n"})
+    for path in (world.path, OTHER):
+        world.api("reviewer", "PUT", "/viewed", {"path": path})
+    world.api("reviewer", "POST", "/reviews", {"verdict": "approve"})
+    assert world.state("author")["viewed"] == []
+    reviewed = world.docs.head(1)
+    world.push(world.preview, {OTHER: "其他\n====\n\n新增。\n"})
+    state = world.state()
+    assert state["viewed"] == [world.path]
+    assert state["since_last_review"] == {"revision": reviewed, "pages": [OTHER]}
+
+
+def test_a_review_takes_in_its_authors_comments_since_their_last(world):
+    assert world.api("reviewer", "POST", "/reviews", {"verdict": "comment"}).json()["code"] == "empty-review"
+    for body, verdict in (("一", "request_changes"), ("二", "approve")):
+        world.thread(actor="reviewer", body=body)
+        world.thread(actor="author")
+        world.api("reviewer", "POST", "/reviews", {"verdict": verdict})
+    assert [[comment.body for comment in each.comments.all()] for each in Review.objects.all()] == [
+        ["一"],
+        ["二"],
+    ]
+
+
+def test_an_open_page_is_sent_the_review_only_when_there_is_news(world):
+    version = world.state()["version"]
+    assert world.api("reviewer", "GET", f"/review?seen={version}").json() == {"version": version}
+    world.thread()
+    assert len(world.api("reviewer", "GET", f"/review?seen={version}").json()["threads"]) == 1
+
+
+def test_the_home_page_says_whose_turn_it_is(world, client):
+    def turn(actor):
+        return [each.reason.en for each in waiting_for(world.users[actor])]
+
+    assert (turn("reviewer"), turn("author")) == (["Not reviewed yet"], [])
+    thread = world.thread(actor="reviewer")
+    assert turn("reviewer") == ["Finish your review"]
+    world.api("reviewer", "POST", "/reviews", {"verdict": "request_changes"})
+    assert turn("reviewer") == turn("admin") == []
+    world.api("author", "POST", f"/threads/{thread['id']}/comments", {"body": "已改"})
+    assert turn("reviewer") == ["New replies"]
+    world.api("author", "PATCH", f"/threads/{thread['id']}", {"resolved": True})
+    world.push(world.preview, {OTHER: "其他\n====\n"})
+    client.force_login(world.users["reviewer"])
+    [waiting] = lxml.html.fromstring(client.get("/").text).xpath("//*[@id='waiting']//a")
+    assert "Changed since you looked" in waiting.text_content()
+
+
+def test_a_dismissal_holds_on_later_revisions_for_that_finding_alone(world):
+    def standing(preview):
+        left = without_dismissed(preview.current, preview.current.all_findings())
+        return [(each.line, each.column) for each in left if each.rule == finding.rule]
+
+    text = "选项\n====\n\n先返回Tensor，再输入Tensor。\n"
+    preview = world.push(world.preview, {world.path: text})
+    first, finding = (each for each in preview.current.all_findings() if each.line == 4)
+    assert (
+        world.api("reviewer", "POST", "/dismissals", finding.as_json() | {"reason": " "}).status_code == 400
+    )
+    made = world.api("reviewer", "POST", "/dismissals", finding.as_json("zh") | {"reason": "有意如此"}).json()
+    assert standing(preview) == [(4, first.column)]
+    preview = world.push(preview, {world.path: text.replace("先", "新的一段。\n\n首先")})
+    assert standing(preview) == [(6, first.column + 1)]
+    assert [(each["line"], each["reason"]) for each in world.state()["dismissed"]] == [(6, "有意如此")]
+    preview = world.push(preview, {world.path: text.replace("输入Tensor", "输入 Tensor")})
+    assert standing(preview) == [(4, first.column)]
+    preview = world.push(preview, {world.path: text})
+    world.api("reviewer", "DELETE", f"/dismissals/{made['id']}")
+    assert len(standing(preview)) == 2
+
+
+def test_a_review_is_exported_as_json_and_as_markdown_in_which_text_stays_text(world):
+    world.users["reviewer"].username = "<b>*名*</b>"
+    world.users["reviewer"].save()
+    world.thread(4, "会被丢弃", actor="reviewer", body="```\n没有结束", suggestion="```\n# 新")
+    world.thread(5, body="第二条")
+    world.api("reviewer", "POST", "/reviews", {"verdict": "request_changes", "body": "请修改"})
+    world.push(world.preview, {world.path: OPTIONS.replace("会被丢弃", "取下界")})
+    exported = world.api("anonymous", "GET", "/export?format=json").json()
+    assert exported["threads"] == world.threads()
+    assert [(each["verdict"], each["body"]) for each in exported["reviews"]] == [
+        ("request_changes", "请修改")
+    ]
+    page = lxml.html.fromstring(MarkdownIt().render(world.api("anonymous", "GET", "/export?format=md").text))
+    assert [each.text_content() for each in page.xpath("//h3")] == [
+        "Line 4 (open, outdated)",
+        "Line 5 (open)",
+    ]
+    assert page.xpath("//strong")[0].text_content() == "<b>*名*</b>"
+    assert page.xpath("//code[@class='language-diff']")[0].text.endswith("+```\n+# 新\n")
