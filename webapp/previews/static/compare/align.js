@@ -97,10 +97,9 @@ class Column {
 
   drawGaps(spans) {
     this.layer.replaceChildren(
-      ...spans.map(({ top, bottom, change }) => {
+      ...spans.map(({ top, bottom }) => {
         const gap = document.createElement("div");
         gap.className = "compare-gap";
-        if (change) gap.dataset.faces = change;
         gap.style.top = `${top}px`;
         gap.style.height = `${bottom - top}px`;
         return gap;
@@ -230,7 +229,7 @@ function loneSpans(items, layer) {
       span = null;
       continue;
     }
-    if (!span) spans.push((span = { top: start + shift - origin, change: block.dataset.changed }));
+    if (!span) spans.push((span = { top: start + shift - origin }));
     span.bottom = end + shift - origin;
   }
   return spans;
