@@ -38,9 +38,11 @@ def _type_of(parameter: Parameter, facts: Facts) -> str:
     """As the docstring gives it, or else the default's."""
     described = facts.described.get(parameter.name.lstrip("*"))
     stated = _TYPE.match(" ".join(described.text.split())) if described else None
-    written = _OPTIONAL.sub("", stated[1]).replace("`", "").strip(" ,") if stated else ""
+    written = _OPTIONAL.sub("", stated[1]).replace("`", "").strip(" ,|") if stated else ""
     if _PLAIN_TYPE.fullmatch(written) and written.count("(") == written.count(")"):
         written = re.sub(r" ?\| ?| or ", "|", written)
+        if parameter.default == "None":  # 可选 and the default say so
+            written = written.removesuffix("|None")
         return re.sub(r"\b(?:tensor|Variable|LoDTensor)\b(?!\.)", "Tensor", written)
     try:
         value = ast.literal_eval(parameter.default or "None")
@@ -74,7 +76,8 @@ class _Writer:
 
     def entry(self, parameter: Parameter, facts: Facts) -> str:
         name, default = parameter.name.lstrip("*"), parameter.default
-        kind, prose = _type_of(parameter, facts), unfilled(f"{name} 的含义") + "。"
+        aside = "" if name in facts.described else "，英文没有说明"
+        kind, prose = _type_of(parameter, facts), unfilled(f"{name} 的含义{aside}") + "。"
         if (name, default) == ("name", "None") and _NAME_GUIDE.lower() in self.site.index("zh").labels:
             kind, prose = "str", f"通常不必设置，用法见 :ref:`{_NAME_GUIDE}`。"
         if default is not None:

@@ -27,10 +27,14 @@ class FileDiff:
     not_shown: int = 0
 
 
+def _unquoted(name: str) -> str:
+    return re.sub(r"\\(.)", r"\1", name[1:-1]) if name.startswith('"') else name
+
+
 def _header(line: str) -> FileDiff:
     """Both names are the same unless a rename follows, so the line is cut in the middle."""
     names = line.removeprefix("diff --git ")
-    return FileDiff(names[: len(names) // 2].strip('"').removeprefix("a/"))
+    return FileDiff(_unquoted(names[: len(names) // 2]).removeprefix("a/"))
 
 
 def read_diff(diff: str) -> list[FileDiff]:
@@ -45,11 +49,14 @@ def read_diff(diff: str) -> list[FileDiff]:
             if 0 < len(files[-1].lines) < MOST_LINES_SHOWN:
                 files[-1].lines.append(DiffLine("gap"))
         elif line.startswith("rename from "):
-            files[-1].kind, files[-1].moved_from = ChangeKind.RENAMED, line.removeprefix("rename from ")
+            files[-1].kind, files[-1].moved_from = (
+                ChangeKind.RENAMED,
+                _unquoted(line.removeprefix("rename from ")),
+            )
         elif line.startswith(("new file ", "deleted file ")):
             files[-1].kind = ChangeKind.ADDED if line.startswith("new") else ChangeKind.DELETED
         elif line.startswith("rename to "):
-            files[-1].path = line.removeprefix("rename to ")
+            files[-1].path = _unquoted(line.removeprefix("rename to "))
         elif before is not None and after is not None and (kind := _KINDS.get(line[:1])):
             numbers = (None if kind == "added" else before, None if kind == "removed" else after)
             before, after = before + (kind != "added"), after + (kind != "removed")

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 from django.db import transaction
+from django.db.models import ManyToOneRel
 from django.dispatch import receiver
 from django.utils import timezone
 
@@ -29,6 +30,9 @@ def _mentioned() -> set[str | None]:
         Revision.objects.filter(overlay__isnull=False).values_list("overlay", flat=True).iterator()
     ):
         blobs.update(overlay["files"].values() if overlay else ())
+    for relation in Blob._meta.get_fields(include_hidden=True):
+        if isinstance(relation, ManyToOneRel):  # such as the text that a comment was made on
+            blobs.update(relation.field.model._base_manager.values_list(relation.field.attname, flat=True))
     return blobs
 
 

@@ -17,7 +17,7 @@ from builder.text import FORMATS
 from webapp import wording
 from webapp.accounts.access import visitor
 from webapp.accounts.limits import limit
-from webapp.drafts import finishing, sharing, starting, updating, versions
+from webapp.drafts import finishing, sharing, starting, suggestions, updating, versions
 from webapp.drafts.access import drafts_of, own_draft, readable_draft, remember
 from webapp.drafts.api.shapes import draft_json
 from webapp.drafts.models import Draft
@@ -171,6 +171,14 @@ def stop_sharing(request: HttpRequest, draft_id: str) -> dict[str, Any]:
     draft = own_draft(request, draft_id)
     sharing.stop_sharing(draft)
     return draft_json(request, draft)
+
+
+@router.post("/drafts/{draft_id}/suggestions/{int:comment_id}")
+def accept_suggestion(request: HttpRequest, draft_id: str, comment_id: int) -> dict[str, Any]:
+    """Make the change that a comment on the shared draft suggests, and resolve its thread."""
+    draft = own_draft(request, draft_id)
+    path = suggestions.accept(draft, comment_id)
+    return draft_json(request, draft) | {"path": path}
 
 
 @router.get("/drafts/{draft_id}/summary")

@@ -55,6 +55,7 @@ for (const [name, [, run]] of Object.entries(TOOLS)) part(name).addEventListener
 const keys = [...Object.values(TOOLS), ["Mod-s", () => pages.save()]].map(([key, run]) => ({ key, run: () => (run(), true) }));
 
 function updated(path, update) {
+  if (path !== current) return; // the view is hidden, and still holds the last page shown
   const page = pages.get(path);
   page.state = update.state;
   if (update.docChanged) {
@@ -90,6 +91,7 @@ function show(path, picture) {
     view.setState(page.state);
     if (page.scrolled) view.dispatch({ effects: page.scrolled });
     part("fit-underline").hidden = !isRst(path);
+    if (!page.scrolled) selectNextPlace(view);
     if (matchMedia("(pointer: fine)").matches) view.focus();
   }
   preview.open(page ? path : null);

@@ -4,7 +4,6 @@ import { say } from "../galley/say.js";
 import { followTemplateChoice, onSubmit, pageRequest } from "./dialogs.js";
 import { draft, part, reporting, tell } from "./draft.js";
 import { current, knownNames, open, pages, view } from "./editor.js";
-import { selectNextPlace } from "./places.js";
 
 const MOST_SUGGESTIONS = 30;
 const CHANGES = {
@@ -56,7 +55,6 @@ onSubmit(adding, async (values) => {
   await open(path);
   tell("template", notice, { tone: "" });
   part("add-dialog").close();
-  if (values.template) selectNextPlace(view);
   view.focus();
 });
 

@@ -7,7 +7,6 @@ import { current, open, pages, preview, view } from "./editor.js";
 import "./files.js";
 import "./history.js";
 import "./pictures.js";
-import { selectNextPlace } from "./places.js";
 
 let otherFiles;
 
@@ -72,6 +71,4 @@ await open(asked.get("path") ?? pages.unsaved[0]?.path).catch((error) => (tell("
 const line = Number(asked.get("line"));
 if (pages.has(current) && Number.isInteger(line) && line > 0) {
   view.dispatch({ selection: { anchor: view.state.doc.line(Math.min(line, view.state.doc.lines)).from }, scrollIntoView: true });
-} else if (pages.has(current)) {
-  selectNextPlace(view);
 }

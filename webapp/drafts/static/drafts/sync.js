@@ -16,6 +16,11 @@ export const pointedLine = StateField.define({
 
 const top = (element) => element.getBoundingClientRect().top;
 const lineOf = (block) => Number(block.dataset.line);
+/** Stands for the start or the end of what a pane scrolls, so that those meet too. */
+const edge = (scroller, end, line) => ({
+  dataset: { line },
+  getBoundingClientRect: () => ({ top: top(scroller) - scroller.scrollTop + (end ? scroller.scrollHeight : 0) }),
+});
 const share = (value, start, end) => (end > start ? Math.min(Math.max((value - start) / (end - start), 0), 1) : 0);
 
 /** The last item whose key is at most `value`, the one after it, and how far between them `value` lies. */
@@ -61,6 +66,10 @@ export class Sync {
 
   #lineAt(y) {
     const { view } = this;
+    const [start, end] = [false, true].map((isEnd) => top(edge(view.scrollDOM, isEnd)));
+    const bottom = view.documentTop + view.lineBlockAt(view.state.doc.length).bottom;
+    if (y < view.documentTop) return share(y, start, view.documentTop);
+    if (y > bottom) return view.state.doc.lines + 1 + share(y, bottom, end);
     const block = view.lineBlockAtHeight(y - view.documentTop);
     return view.state.doc.lineAt(block.from).number + share(y - view.documentTop, block.top, block.bottom);
   }
@@ -71,6 +80,8 @@ export class Sync {
   }
 
   #heightOf(number) {
+    const isEnd = number >= this.view.state.doc.lines + 1;
+    if (number < 1 || isEnd) return top(edge(this.view.scrollDOM, isEnd));
     const block = this.view.lineBlockAt(this.#line(number).from);
     return this.view.documentTop + block.top + (number % 1) * block.height;
   }
@@ -86,12 +97,14 @@ export class Sync {
     const { own, other } = this;
     const editor = this.view.scrollDOM;
     const bring = (scroller, y) => (scroller.scrollTop += y - mark(scroller));
-    const across = (from, y) => blend(between(this.#pairs, (pair) => top(pair[from]), y), (pair) => top(pair[1 - from]));
+    const blocks = [edge(own, false, 0), ...this.#blocks, edge(own, true, this.view.state.doc.lines + 2)];
+    const pairs = [[edge(own), edge(other)], ...this.#pairs, [edge(own, true), edge(other, true)]];
+    const across = (from, y) => blend(between(pairs, (pair) => top(pair[from]), y), (pair) => top(pair[1 - from]));
     if (!this.#blocks.length || !own.clientHeight || (leader === other && !this.#pairs.length)) return;
     let y = mark(own);
-    if (leader === editor) y = blend(between(this.#blocks, lineOf, this.#lineAt(mark(editor))), top);
+    if (leader === editor) y = blend(between(blocks, lineOf, this.#lineAt(mark(editor))), top);
     if (leader === other) y = across(1, mark(other));
-    if (leader !== editor) bring(editor, this.#heightOf(blend(between(this.#blocks, top, y), lineOf)));
+    if (leader !== editor) bring(editor, this.#heightOf(blend(between(blocks, top, y), lineOf)));
     if (leader !== other && this.#pairs.length) bring(other, across(0, y));
     if (leader !== own) bring(own, y);
   }
