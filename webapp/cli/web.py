@@ -89,6 +89,7 @@ class WebServer(BaseApplication):
             "workers": settings.WEB_PROCESSES,
             "threads": _THREADS,
             "preload_app": True,
+            "keepalive": 75,  # longer than clients and proxies wait, so that they close first
             "graceful_timeout": 2,
             "loglevel": "warning",
             "control_socket_disable": True,

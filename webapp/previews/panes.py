@@ -46,5 +46,5 @@ def side_by_side(one: Pane, other: Pane) -> list[Pane]:
     chinese, english = (one, other) if one.language == "zh" else (other, one)
     if not (chinese.html and english.html):
         return [chinese, english]
-    left, right = align(chinese.html, english.html)
+    left, right = align(chinese.html, english.html, reorder_members=bool(english.origin))
     return [replace(chinese, html=left), replace(english, html=right)]

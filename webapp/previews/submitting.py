@@ -101,6 +101,7 @@ def look(request: Look) -> None:
         else commit_messages(bench.mirror, span)
     )
     code = _code_pr_fields(bench, preview.typed_code_pr or named_code_pr(body, bench.profile.api.code_pr_key))
+    bench.mirror.keep(span.head)
     preview.project.refresh_from_db()
     plan = building.plan(Revision(preview=preview, head=span.head, base=span.base, **code))
     with transaction.atomic():
@@ -113,7 +114,6 @@ def look(request: Look) -> None:
         latest.update(answered=request.number, stored_failure=None, current=revision, **facts)
     preview_changed.send(None, preview_id=preview.pk)
     building.start(revision)
-    bench.mirror.keep(span.head)
 
 
 @receiver(api_source_changed)

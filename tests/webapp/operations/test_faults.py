@@ -21,7 +21,11 @@ from tests.support.repos import Repo
 from tests.support.server import Server, eventually
 from tests.support.services import Postgres, Redis
 
-QUICK_TO_NOTICE = {"GALLEY_WORKER_SILENCE_SECONDS": "5", "GALLEY_FETCH_SECONDS": "4"}
+SETTINGS = {
+    "GALLEY_METRICS_TOKEN": "scraper",
+    "GALLEY_WORKER_SILENCE_SECONDS": "5",
+    "GALLEY_FETCH_SECONDS": "4",
+}
 PAGES = 24  # more than the first batch, so that both workers take part
 
 
@@ -123,7 +127,7 @@ def running(request, tmp_path_factory):
         redis, postgres = (
             stack.enter_context(each()) if request.param == "redis" else None for each in (Redis, Postgres)
         )
-        env = QUICK_TO_NOTICE | ({"REDIS_URL": redis.url, "DATABASE_URL": postgres.url} if redis else {})
+        env = SETTINGS | ({"REDIS_URL": redis.url, "DATABASE_URL": postgres.url} if redis else {})
         stack.enter_context(small_disk(folder / "data"))
         repo = Repo(folder / "docs.git")
         instance = Instance(stack.enter_context(Server(folder, repo.path, env=env)), repo, redis, postgres)
@@ -233,7 +237,7 @@ def test_a_fetch_breaks_and_then_hangs(instance):
 
 def test_twenty_simultaneous_submissions_make_one_build(instance):
     def builds():
-        metrics = instance.ask("GET", "/metrics", headers=bearer(instance.server, "admin", "admin")).text
+        metrics = instance.ask("GET", "/metrics", headers={"Authorization": "Bearer scraper"}).text
         return sum(float(line.split()[-1]) for line in metrics.splitlines() if "previews.build_batch" in line)
 
     before, number = builds(), instance.repo.pull({"docs/rush.rst": "同时\n====\n"})

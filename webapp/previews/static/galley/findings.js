@@ -84,14 +84,18 @@ export class Findings {
   }
 
   #list(findings) {
-    const item = (finding) => {
+    // The same remark, made several times on one line, is one row.
+    const item = (alike) => {
+      const [finding] = alike;
       const line = h("span", { class: "mono muted" }, `${finding.line}`);
       const dot = h("span", { class: `dot ${finding.severity}`, role: "img", "aria-label": SEVERITIES[finding.severity] });
+      const message = h("span", {}, finding.message, alike.length > 1 && h("span", { class: "muted" }, ` ×${alike.length}`));
       const attributes = { type: "button", "data-rule": finding.rule, onclick: () => this.select(finding) };
-      this.#buttons.set(finding, h("button", attributes, dot, h("span", {}, finding.message), line));
-      return h("li", {}, this.#buttons.get(finding));
+      const button = h("button", attributes, dot, message, line);
+      for (const each of alike) this.#buttons.set(each, button);
+      return h("li", {}, button);
     };
-    return h("ul", {}, findings.map(item));
+    return h("ul", {}, [...Map.groupBy(findings, (each) => `${each.line} ${each.message}`).values()].map(item));
   }
 
   #body() {
