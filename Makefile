@@ -37,6 +37,7 @@ lock: SHELL := bash
 	$(PYTHON) -m venv .venv
 	$(INSTALL) --requirement requirements.txt
 	$(INSTALL) --no-deps --editable .
+	$(BIN)/python -m compileall -q builder webapp
 	@touch $@
 
 .venv/installed-dev: .venv/installed requirements-dev.txt

@@ -1,13 +1,16 @@
 """`galley serve`"""
 
+import gc
 import signal
 import threading
+from importlib import import_module
 
 import click
 
 from webapp.cli.options import data_dir_option, setting_option
-from webapp.cli.supervisor import Service, stop
-from webapp.cli.web import announce, bind_option, prepare_to_listen
+from webapp.cli.supervisor import STOP_SIGNALS, Service, stop
+from webapp.cli.web import WebServer, announce, bind_option, prepare_to_listen
+from webapp.cli.worker import work
 
 
 def _forget_earlier_workers() -> None:
@@ -27,16 +30,23 @@ def _forget_earlier_workers() -> None:
 @setting_option("--api-source", "GALLEY_API_SOURCE", "SPEC", "A pip requirement, a wheel, a folder or none.")
 def command(bind: tuple[str, int]) -> None:
     """Migrate, then run the web server and workers until stopped."""
-    stopping = threading.Event()
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, lambda *_: stopping.set())
     listener = prepare_to_listen(*bind)
+    import_module("webapp.wsgi")
     _forget_earlier_workers()
+    stopping = threading.Event()
+    for number in STOP_SIGNALS:
+        signal.signal(number, lambda *_: stopping.set())
     announce(bind[0], listener)
+    gc.freeze()
+
+    def worker(queue: str) -> None:
+        listener.close()
+        work(queue, beat=queue == "bulk")
+
     services = [
-        Service(["worker", "interactive"]),
-        Service(["web", "--socket", str(listener.fileno())], (listener.fileno(),)),
-        Service(["worker", "bulk", "--beat"]),
+        Service("interactive worker", lambda: worker("interactive")),
+        Service("web server", lambda: WebServer(listener.detach()).run()),
+        Service("bulk worker", lambda: worker("bulk")),
     ]
     try:
         while not stopping.is_set():

@@ -1,61 +1,64 @@
-"""Keep a few processes running, and leave none behind."""
+"""Keep a few processes running, and leave none behind.
+
+They are forked and not started afresh, so that they share the memory and the seconds that imports take.
+"""
 
 import ctypes
 import logging
+import multiprocessing
 import os
 import signal
-import subprocess
 import sys
 import time
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from multiprocessing.process import BaseProcess
 
 logger = logging.getLogger(__name__)
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _PR_SET_PDEATHSIG = 1
 _SECONDS_BETWEEN_STARTS = 2
 _SECONDS_TO_STOP = 3
 
 
-def _die_with_parent() -> None:
-    if sys.platform == "linux":
-        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
-
-
-@dataclass
 class Service:
-    arguments: list[str]  # of the `galley` command
-    descriptors: tuple[int, ...] = ()
-    _process: subprocess.Popen[bytes] | None = field(default=None, init=False)
-    _started_at: float = field(default=float("-inf"), init=False)
+    def __init__(self, name: str, run: Callable[[], None]) -> None:
+        self._name = name
+        self._run = run
+        self._process: BaseProcess | None = None
+        self._started_at = float("-inf")
+
+    def _become(self) -> None:
+        os.setpgid(0, 0)  # Ctrl-C reaches the supervisor alone, which stops the rest in order
+        for number in STOP_SIGNALS:
+            signal.signal(number, signal.SIG_DFL)
+        if sys.platform == "linux":
+            ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+        self._run()
 
     def keep_running(self) -> None:
-        if self._process and self._process.poll() is None:
+        if self._process and self._process.is_alive():
             return
         if time.monotonic() - self._started_at < _SECONDS_BETWEEN_STARTS:
             return
         if self._process:
-            logger.warning("galley %s stopped, and is being started again", " ".join(self.arguments[:2]))
+            logger.warning("The %s stopped, and is being started again", self._name)
             self.signal(signal.SIGKILL)
         self._started_at = time.monotonic()
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "webapp.cli", *self.arguments],
-            stdin=subprocess.DEVNULL,
-            pass_fds=self.descriptors,
-            process_group=0,  # Ctrl-C reaches the supervisor alone, which stops the rest in order
-            preexec_fn=_die_with_parent,
-        )
+        self._process = multiprocessing.get_context("fork").Process(target=self._become, name=self._name)
+        self._process.start()
 
     def signal(self, number: int) -> None:
-        if self._process:
+        if self._process and self._process.pid:
             with suppress(ProcessLookupError):
                 os.killpg(self._process.pid, number)
 
     def wait(self, deadline: float) -> None:
         if self._process:
-            with suppress(subprocess.TimeoutExpired):
-                self._process.wait(max(deadline - time.monotonic(), 0))
+            self._process.join(max(deadline - time.monotonic(), 0))
             self.signal(signal.SIGKILL)
-            self._process.wait()
+            self._process.kill()
+            self._process.join()
 
 
 def stop(services: list[Service]) -> None:

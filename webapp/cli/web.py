@@ -86,6 +86,7 @@ class WebServer(BaseApplication):
 
         options = {
             "bind": f"fd://{self._descriptor}",
+            "proc_name": "galley",
             "workers": settings.WEB_PROCESSES,
             "threads": _THREADS,
             "preload_app": True,
@@ -110,13 +111,8 @@ class WebServer(BaseApplication):
 @click.command("web")
 @bind_option
 @data_dir_option
-@click.option("--socket", "descriptor", type=int, hidden=True)
-def command(bind: tuple[str, int], descriptor: int | None) -> None:
+def command(bind: tuple[str, int]) -> None:
     """Migrate, then run the web server alone."""
-    if descriptor is None:
-        listener = prepare_to_listen(*bind)
-        announce(bind[0], listener)
-        descriptor = listener.detach()
-    else:
-        start_django()
-    WebServer(descriptor).run()
+    listener = prepare_to_listen(*bind)
+    announce(bind[0], listener)
+    WebServer(listener.detach()).run()

@@ -11,13 +11,7 @@ from webapp.cli.options import data_dir_option, start_django
 _BULK_NICENESS = 10  # so that typing stays quick while a large pull request builds
 
 
-@click.command("worker")
-@click.argument("queue", type=click.Choice(["interactive", "bulk"]))
-@click.option("--beat", is_flag=True, help="Also do what galley beat does.")
-@data_dir_option
-def command(queue: str, beat: bool) -> None:
-    """Run one Celery worker."""
-    start_django()
+def work(queue: str, beat: bool) -> None:
     from django.conf import settings
 
     from webapp.celery import app
@@ -39,3 +33,13 @@ def command(queue: str, beat: bool) -> None:
         redirect_stdouts=False,
     )
     worker.start()
+
+
+@click.command("worker")
+@click.argument("queue", type=click.Choice(["interactive", "bulk"]))
+@click.option("--beat", is_flag=True, help="Also do what galley beat does.")
+@data_dir_option
+def command(queue: str, beat: bool) -> None:
+    """Run one Celery worker."""
+    start_django()
+    work(queue, beat)

@@ -24,7 +24,7 @@ from webapp.github.bot import forget_tokens
 from webapp.github.errors import RateLimited, Refused, Unavailable
 from webapp.github.models import Errand, Instance
 from webapp.jobs.models import INTERACTIVE, Worker, failure_to_json
-from webapp.jobs.queue import WORKER_NAME, job
+from webapp.jobs.queue import job, worker_name
 from webapp.previews.models import Project
 
 logger = logging.getLogger(__name__)
@@ -124,7 +124,7 @@ def _run(errand: Errand) -> None:
 
 
 def _unattended() -> QuerySet[Instance]:
-    others = Worker.objects.alive().exclude(name=WORKER_NAME)
+    others = Worker.objects.alive().exclude(name=worker_name())
     return Instance.objects.filter(~Q(courier__in=others.values("name")))
 
 
@@ -133,9 +133,9 @@ def _run_all_that_is_due() -> bool:
     Instance.objects.get_or_create(pk=1)
     with transaction.atomic():
         Instance.objects.select_for_update().get()
-        if not _unattended().update(courier=WORKER_NAME):
+        if not _unattended().update(courier=worker_name()):
             return False
-    held = Instance.objects.filter(courier=WORKER_NAME)
+    held = Instance.objects.filter(courier=worker_name())
     try:
         while held.exists() and (errand := due().order_by("priority", "due_at", "pk").first()):
             _run(errand)

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from builder.render.confinement import missing_confinement
 from webapp.jobs.models import BULK, Worker
-from webapp.jobs.queue import WORKER_NAME
+from webapp.jobs.queue import worker_name
 from webapp.jobs.signals import worker_ticked
 from webapp.jobs.sweep import sweep
 
@@ -26,7 +26,7 @@ class Heartbeat:
 
     def beat(self) -> None:
         facts = {"queue": self.queue, "warm": self.warm, "missing_confinement": missing_confinement() or ""}
-        Worker.objects.update_or_create(name=WORKER_NAME, defaults=facts | {"seen_at": timezone.now()})
+        Worker.objects.update_or_create(name=worker_name(), defaults=facts | {"seen_at": timezone.now()})
 
     def keep_beating(self) -> None:
         # After an outage of the database every worker looks dead, until each has had time to report.

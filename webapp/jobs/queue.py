@@ -2,6 +2,7 @@
 
 import inspect
 import logging
+import os
 import threading
 import time
 import uuid
@@ -27,12 +28,16 @@ Request = TypeVar("Request")
 Result = TypeVar("Result")
 
 logger = logging.getLogger(__name__)
-WORKER_NAME = HOST + uuid.uuid4().hex[:8]
+_RUN = uuid.uuid4().hex[:6]  # process ids repeat, above all in containers
 KINDS: dict[str, "JobKind[Any, Any]"] = {}
 running_here: set[int] = set()
 _current = threading.local()
 # Waiting looks often at first, when most jobs end, and then less and less often.
 _SHORTEST_PAUSE, _LONGEST_PAUSE, _PAUSE_SHARE = 0.004, 0.25, 0.04
+
+
+def worker_name() -> str:
+    return f"{HOST}{_RUN}-{os.getpid()}"
 
 
 @dataclass
@@ -132,7 +137,7 @@ def fail(job: Job, failure: Failure, by_input: bool = False) -> None:
 
 def execute(job_id: int) -> None:
     row = Job.objects.filter(pk=job_id)
-    claim = {"worker": WORKER_NAME, "attempts": F("attempts") + 1, "changed_at": timezone.now()}
+    claim = {"worker": worker_name(), "attempts": F("attempts") + 1, "changed_at": timezone.now()}
     if not row.filter(state=Job.State.QUEUED).update(state=Job.State.RUNNING, **claim):
         return
     running_here.add(job_id)

@@ -9,7 +9,7 @@ from django.utils import timezone
 from builder.errors import Failure
 from builder.messages import Message
 from webapp.jobs.models import Job, Worker
-from webapp.jobs.queue import WORKER_NAME, announce, fail, running_here
+from webapp.jobs.queue import announce, fail, running_here, worker_name
 
 MOST_ATTEMPTS = 3
 _RESULT_LIFE = timedelta(minutes=10)
@@ -27,7 +27,7 @@ def sweep() -> None:
     a_while_ago = now - timedelta(seconds=settings.WORKER_SILENCE_SECONDS / 2)
     by_the_dead = ~Q(worker__in=Worker.objects.alive().values("name"))
     # It ended here while the database was away, so its end was never written down.
-    forgotten = Q(worker=WORKER_NAME, changed_at__lt=a_while_ago) & ~Q(pk__in=list(running_here))
+    forgotten = Q(worker=worker_name(), changed_at__lt=a_while_ago) & ~Q(pk__in=list(running_here))
     for job in Job.objects.filter(by_the_dead | forgotten, state=Job.State.RUNNING):
         if job.attempts >= MOST_ATTEMPTS:
             fail(job, _LOST)

@@ -40,7 +40,7 @@ class Instance:
     def processes(self, *words):
         def matches(process):
             with suppress(psutil.Error):
-                return set(words) <= set(process.cmdline())
+                return any(word in " ".join(process.cmdline()) for word in words)
 
         return list(filter(matches, psutil.Process(self.server.process.pid).children(recursive=True)))
 
@@ -144,7 +144,7 @@ def instance(running):
 
 def test_the_workers_are_killed_in_mid_build(instance):
     with instance.in_mid_build():
-        instance.kill("worker")
+        instance.kill("celeryd")
 
 
 def test_the_render_parents_are_killed_in_mid_build(instance):
@@ -154,7 +154,7 @@ def test_the_render_parents_are_killed_in_mid_build(instance):
 
 def test_the_web_server_is_killed_in_mid_build(instance):
     with instance.in_mid_build():
-        instance.kill("web")
+        instance.kill("gunicorn")
 
 
 def test_the_broker_loses_everything_and_comes_back(instance):
@@ -163,7 +163,7 @@ def test_the_broker_loses_everything_and_comes_back(instance):
         preview_id = instance.submit()
         instance.redis.start()
     else:
-        workers = instance.processes("worker")
+        workers = instance.processes("celeryd")
         for worker in workers:
             worker.suspend()
         preview_id = instance.submit()
@@ -182,7 +182,7 @@ def test_the_database_goes_away_in_mid_build(instance):
             instance.postgres.start()
             assert (refusal.status_code, refusal.json()["code"]) == (503, "storage-failed")
         else:  # SQLite has no server of its own, so everything that has it open is killed
-            instance.kill("webapp.cli")
+            instance.kill("celeryd", "gunicorn")
     if not instance.postgres:
         with closing(sqlite3.connect(instance.server.data_dir / "galley.sqlite3")) as database:
             assert database.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
