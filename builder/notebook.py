@@ -19,7 +19,7 @@ _TERMINAL_COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 _PICTURE_TYPES = ("image/png", "image/jpeg", "image/gif")
 
 
-def _as_text(string: str) -> str:
+def as_text(string: str) -> str:
     """JSON can hold NULs and half characters, which no page or database can."""
     return with_plain_lines(re.sub("[\0\ud800-\udfff]", "\ufffd", string))
 
@@ -41,7 +41,7 @@ class Cell:
 
     @cached_property
     def text(self) -> str:
-        return _as_text("".join(self.pieces))
+        return as_text("".join(self.pieces))
 
     @cached_property
     def offsets(self) -> list[int]:
@@ -124,7 +124,7 @@ def _output_lines(output: dict[str, Any]) -> list[str]:
     if url := _picture_url(bundle):
         return [f'<p class="cell-output"><img alt="" src="{url}"></p>']
     text = "".join(output.get("text") or bundle.get("text/plain") or "\n".join(output.get("traceback", ())))
-    text = _as_text(_TERMINAL_COLOUR.sub("", text)).rstrip()
+    text = as_text(_TERMINAL_COLOUR.sub("", text)).rstrip()
     return _fenced(text, "output") if text else []
 
 

@@ -6,6 +6,7 @@ import re
 from collections import defaultdict, deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import count
 
 from builder.index.site_index import SiteIndex
 from builder.text import format_of
@@ -15,6 +16,7 @@ _TITLE_MARKUP = re.compile(
 )
 _LONGEST_TITLE = 200
 _DEEPEST = 30
+_MOST_PATTERNS = 500  # each is tried on every page; pages that later ones name hang under their folders
 _FOLDER_PAGES = ("index", "Overview", "README")
 
 
@@ -44,6 +46,7 @@ class Navigation:
         self.titles = {name: page.api_name.rpartition(".")[2] for name, page in index.generated.items()}
         for docname, path in index.documents.items():
             self.titles[docname] = plain_title(index.scans[path].title or "") or posixpath.basename(docname)
+        self._patterns = count()
         self._parents: dict[str, str] = {}
         self._children: dict[str, list[str]] = defaultdict(list)
         self._labels: dict[str, str] = {}  # where the sidebar's wording is not the page's title
@@ -76,7 +79,10 @@ class Navigation:
             for title, target in toctree.entries:
                 name = posixpath.splitext(target)[0] if format_of(target) else target
                 name = posixpath.normpath(posixpath.join("/", posixpath.dirname(docname), name)).lstrip("/")
-                matches = sorted(fnmatch.filter(self.titles, name)) if toctree.glob else [name]
+                is_pattern = (
+                    toctree.glob and name not in self.titles and next(self._patterns) < _MOST_PATTERNS
+                )
+                matches = sorted(fnmatch.filter(self.titles, name[:_LONGEST_TITLE])) if is_pattern else [name]
                 yield from ((title, match) for match in matches if match in self.titles)
 
     def _follow_toctrees(self, start: str) -> None:

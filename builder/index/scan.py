@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 from unicodedata import east_asian_width
 
-from builder.notebook import MALFORMED
+from builder.notebook import MALFORMED, as_text
 from builder.text import Format, Source
 
 
@@ -55,6 +55,7 @@ _FILE_DIRECTIVES = {"image", "figure", "include", "literalinclude"}
 _VERBATIM_DIRECTIVES = {"code", "code-block", "sourcecode", "math", "raw", "parsed-literal"}
 _CAPTIONED_DIRECTIVES = {"table", "csv-table", "list-table", "rubric"}
 _LONGEST_MARKUP_LINE = 2000
+_LONGEST_NAME = 300
 
 _MARKDOWN_LINE = re.compile(
     r"\n(?:[ \t]*+(?P<fence>```+|~~~+)(?P<info>[^`\n]*+)$"
@@ -221,8 +222,9 @@ class _RstScanner(_Scanner):
             elif kind in _OBJECT_KINDS and (named := _OBJECT_NAME.match(argument)):
                 owner = owner if owner and indent > owner[1] else None
                 full_name = f"{owner[0]}.{named[0]}" if owner else module + named[0]
-                self.objects.append(ObjectDefinition(full_name, kind, number))
-                owner = (full_name, indent) if kind == "class" else owner
+                if len(full_name) <= _LONGEST_NAME:
+                    self.objects.append(ObjectDefinition(full_name, kind, number))
+                    owner = (full_name, indent) if kind == "class" else owner
             elif name in _VERBATIM_DIRECTIVES or not (directive or markup.startswith(("[", "|", "_"))):
                 skip_until = self.block_end(number, indent)
         return self.result(_RST_ROLE)
@@ -282,6 +284,6 @@ def scan_page(source: Source) -> PageScan:
     try:
         cells = json.loads(source.text)["cells"]
         texts = ("".join(cell["source"]) for cell in cells if cell["cell_type"] == "markdown")
-        return _MarkdownScanner("\n\n".join(texts)).scan()
+        return _MarkdownScanner(as_text("\n\n".join(texts))).scan()
     except MALFORMED:
         return PageScan()  # the render says what is wrong

@@ -1,6 +1,8 @@
 """One language's site: its documents, labels and objects, and who refers to what."""
 
 import posixpath
+from bisect import bisect
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -28,7 +30,7 @@ class ApiObject(NamedTuple):
 
 
 Entry = TypeVar("Entry", Label, ApiObject)
-# Of one name. It keeps indexing linear when a page defines the same name without end.
+# Of one name on one page. It keeps indexing linear when a page repeats a name without end.
 _MOST_DEFINITIONS = 200
 
 
@@ -115,19 +117,17 @@ class SiteIndex:
         elif page := self._generated_page(docname):
             self.generated[docname] = page
         labels, objects = self._offers(docname)
-        for label in labels:
-            _add(self.labels, label.name, label)
-        for each in objects:
-            _add(self.objects_by_last_name, each.name.rpartition(".")[2], each)
+        _add(self.labels, ((label.name, label) for label in labels))
+        _add(self.objects_by_last_name, ((each.name.rpartition(".")[2], each) for each in objects))
 
     def _forget(self, docname: str, similar: "SiteIndex") -> None:
         self.documents.pop(docname, None)
         self.generated.pop(docname, None)
         labels, objects = similar._offers(docname)
-        for label in labels:
-            _remove(self.labels, label.name, docname)
-        for each in objects:
-            _remove(self.objects_by_last_name, each.name.rpartition(".")[2], docname)
+        for name in {label.name for label in labels}:
+            _remove(self.labels, name, docname)
+        for name in {each.name.rpartition(".")[2] for each in objects}:
+            _remove(self.objects_by_last_name, name, docname)
 
     def pages_referring_to(self, labels: set[str], files: set[str]) -> Iterator[str]:
         """Pages that name one of these labels or files. A link may leave out or change the suffix."""
@@ -156,10 +156,15 @@ class SiteIndex:
 
 
 # Lists are shared with similar indexes, so they are replaced and never changed.
-def _add(table: dict[str, list[Entry]], key: str, entry: Entry) -> None:
-    known = table.get(key, [])
-    if len(known) < _MOST_DEFINITIONS:
-        table[key] = sorted([*known, entry], key=attrgetter("docname"))
+def _add(table: dict[str, list[Entry]], entries: Iterable[tuple[str, Entry]]) -> None:
+    """Of one page."""
+    added = defaultdict(list)
+    for key, entry in entries:
+        added[key].append(entry)
+    for key, own in added.items():
+        known = table.get(key, [])
+        place = bisect(known, own[0].docname, key=attrgetter("docname"))
+        table[key] = known[:place] + own[:_MOST_DEFINITIONS] + known[place:]
 
 
 def _remove(table: dict[str, list[Entry]], key: str, docname: str) -> None:

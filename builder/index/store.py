@@ -21,7 +21,7 @@ class ScanStore:
             self._scans = {}
         known = self._scans
         keys = {path: (snapshot.files[path], path[-2:]) for path in paths}
-        missing = [path for path, key in keys.items() if key not in known]
+        missing = list({key: path for path, key in keys.items() if key not in known}.values())
         contents = snapshot.read_blobs([snapshot.files[path] for path in missing], self._page_bytes)
         for path, data in zip(missing, contents, strict=True):
             try:

@@ -1,5 +1,6 @@
 """The worker's hold on the warm parent and on the children it forks."""
 
+import logging
 import os
 import shutil
 import signal
@@ -18,7 +19,9 @@ from builder.messages import Message
 from builder.render.confinement import REUSE_SECONDS
 from builder.render.protocol import FOLDER_NAME_BYTES, OUTCOME, SETUP, Frame, Outcome, Setup, receive, send
 
+logger = logging.getLogger(__name__)
 _START_SECONDS = 120
+_WAITING_FACTOR = 3  # with the pages that its answers take, a page has this many times its limit
 
 
 class Child:
@@ -53,12 +56,16 @@ class Child:
             en = "Sphinx died on this page, most likely at the limit of time or memory."
             zh = "Sphinx 在处理此页面时退出，很可能超出了时间或内存上限。"
             return Outcome(failure=Failure("child-died", Message(en, zh)))
+        except (ValueError, RecursionError):  # a question or outcome that JSON cannot carry
+            logger.exception("A page's messages could not be read")
+            en, zh = "The page could not be built; the log has the cause.", "页面构建失败，原因见日志。"
+            return Outcome(failure=Failure("page-crashed", Message(en, zh)))
 
     def _converse(self, job: bytes, answer: Callable[[bytes], bytes]) -> Outcome:
-        # Only the child's own time counts: an answer may take other pages to build.
         deadline = self._seconds_used + self._page_seconds
         reply = (Frame.JOB, job)
-        while self._seconds_used < deadline:
+        at_the_latest = time.monotonic() + _WAITING_FACTOR * self._page_seconds
+        while self._seconds_used < deadline and time.monotonic() < at_the_latest:
             started = time.monotonic()
             self._connection.settimeout(deadline - self._seconds_used)
             send(self._connection, *reply)

@@ -23,7 +23,7 @@ for _module in ("apidoc.copy_from", "index.lookups", "lint", "render.job_files")
     import_module(f"builder.{_module}")
 
 # The machine's fault as much as the page's, so never cached.
-_PASSING_FAILURES = {"too-slow", "child-died", "out-of-memory"}
+PASSING_FAILURES = ("too-slow", "child-died", "out-of-memory")
 
 
 def page_of(site: Site, language: str, docname: str) -> PageInput:
@@ -130,7 +130,7 @@ class Batch:
             raise
         if outcome.failure or self._child.worn_out:
             self.close()
-        if not outcome.failure or outcome.failure.code not in _PASSING_FAILURES:
+        if not outcome.failure or outcome.failure.code not in PASSING_FAILURES:
             cache.remember(store, key, cache.Entry(answers, outcome))
         return outcome
 

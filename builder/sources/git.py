@@ -17,8 +17,9 @@ _SYMLINK_MODE = "120000"
 _FILE_MODE = "100"
 _LONGEST_LINK = 4096
 _KINDS = {"A": ChangeKind.ADDED, "D": ChangeKind.DELETED, "R": ChangeKind.RENAMED}
-# Few enough ids to fit a pipe's buffer, so that writing them never waits for a reader.
-_BATCH = 256
+# Few enough ids to fit a pipe's buffer, so that writing them never waits for a reader,
+# and to hold all of their contents at once.
+_BATCH = 48
 
 
 class GitError(OperatorError):
@@ -188,7 +189,7 @@ class Repository:
 
     def changes(self, base: str, head: str | None) -> list[Change]:
         """Between two commits or, with no `head`, from a commit to the tracked working files."""
-        options = ("--name-status", "-z", "--find-renames", "--no-ext-diff")
+        options = ("--name-status", "-z", "--find-renames", "-l5000", "--no-ext-diff")
         fields = iter(_names(self.run("diff", *options, base, *([head] if head else []), "--")))
         changes = []
         for status in fields:

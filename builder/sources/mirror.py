@@ -13,6 +13,8 @@ from builder.sources.git import GitError, Repository
 
 Progress = Callable[[str], None]
 
+# What a fetch that was killed leaves behind, to fail every later one.
+_FETCH_LOCKS = ("refs/heads/**/*.lock", "refs/pull/*/*.lock", "packed-refs.lock", "objects/info/**/*.lock")
 _CLONE_SECONDS = 3600
 _BRANCHES = "+refs/heads/*:refs/heads/*"
 # Commits that a force-push left behind still have previews and comments.
@@ -79,8 +81,8 @@ class Mirror(Repository):
     def _fetch(self, *refspecs: str) -> None:
         self.ensure()
         with locked(self._lock):
-            for stale in self.path.glob("refs/heads/**/*.lock"):  # of a git that was killed
-                stale.unlink()
+            for stale in (file for pattern in _FETCH_LOCKS for file in self.path.glob(pattern)):
+                stale.unlink(missing_ok=True)
             options = ("--quiet", "--no-tags", "--prune", "--no-write-fetch-head")
             self.run("fetch", *options, "--", self.remote, *refspecs, seconds=self._fetch_seconds)
 

@@ -79,10 +79,6 @@ class JobKind(Generic[Request, Result]):
             transaction.on_commit(lambda: announce(job.pk, job.queue))
         return job.pk
 
-    def run_here(self, request: Request) -> None:
-        """From another job, to save a trip through the broker."""
-        execute(self._row(request, None)[0].pk)
-
     def call(self, request: Request, seconds: float = 20, retry: bool = True) -> Result:
         """Raises the job's own error, or StillWorking. Never call it inside a transaction."""
         row = Job.objects.filter(pk=self.enqueue(request, retry=retry))
@@ -141,14 +137,13 @@ def execute(job_id: int) -> None:
     if not row.filter(state=Job.State.QUEUED).update(state=Job.State.RUNNING, **claim):
         return
     running_here.add(job_id)
-    outer, _current.job_id = getattr(_current, "job_id", None), job_id
+    _current.job_id = job_id
     try:
         job, started = row.get(), time.monotonic()
         _run(job)
         facts = {"job": job_id, "kind": job.kind, "seconds": round(time.monotonic() - started, 3)}
         logger.info("%(kind)s %(job)s took %(seconds)s s", facts, extra=facts)
     finally:
-        _current.job_id = outer
         running_here.discard(job_id)
 
 

@@ -4,6 +4,7 @@ from datetime import timedelta
 
 from django.conf import settings
 from django.db.models import Q
+from django.db.models.functions import Length
 from django.utils import timezone
 
 from builder.errors import Failure
@@ -13,6 +14,9 @@ from webapp.jobs.queue import announce, fail, running_here, worker_name
 
 MOST_ATTEMPTS = 3
 _RESULT_LIFE = timedelta(minutes=10)
+# A longer request holds text that someone is typing, and is seldom made twice.
+_LONGEST_PLAIN_REQUEST = 2000
+_TYPED_TEXT_LIFE = timedelta(seconds=30)
 _LOST = Failure(
     "worker-lost",
     Message(
@@ -39,7 +43,8 @@ def sweep() -> None:
     for job_id, queue in unclaimed.order_by("pk").values_list("pk", "queue"):
         if unclaimed.filter(pk=job_id).update(changed_at=now):
             announce(job_id, queue)
-    Job.objects.filter(
-        state__in=(Job.State.DONE, Job.State.FAILED), changed_at__lt=now - _RESULT_LIFE
-    ).delete()
+    ended = Job.objects.filter(state__in=(Job.State.DONE, Job.State.FAILED))
+    ended.filter(changed_at__lt=now - _RESULT_LIFE).delete()
+    typed = ended.alias(size=Length("request")).filter(size__gt=_LONGEST_PLAIN_REQUEST)
+    typed.filter(changed_at__lt=now - _TYPED_TEXT_LIFE).delete()
     Worker.objects.filter(seen_at__lt=now - _RESULT_LIFE).delete()

@@ -17,6 +17,7 @@ from builder.index.navigation import plain_title
 from builder.index.scan import PICTURE_SUFFIXES
 from builder.pairing import counterpart, has_text, place_of
 from builder.render.cache import digest
+from builder.render.renderer import PASSING_FAILURES
 from builder.site import Site
 from builder.sources.changes import Change, ChangeKind, overlay_changes
 from webapp.jobs.models import BULK, INTERACTIVE, failure_to_json
@@ -26,7 +27,7 @@ from webapp.previews.models import FINDINGS, Page, Revision, Status, unguessable
 from webapp.previews.signals import preview_changed
 from webapp.previews.workbench import Workbench, workbench
 
-# The first batch is built at once by the worker that was asked; it holds most pull requests whole.
+# The first batch goes on the interactive queue; it holds most pull requests whole.
 _FIRST_BATCH = 8
 _LATER_BATCHES = 50
 _LONG_PAGE = 20_000  # characters
@@ -112,7 +113,9 @@ def adopt(plan: Plan) -> Revision:
     revision, _ = Revision.objects.update_or_create(
         preview=planned.preview, head=planned.head, defaults=facts
     )
-    if revision.status == Status.FAILED or revision.expired or not revision.build.startswith(planned.build):
+    unlucky = revision.pages.filter(stored_findings__0__rule__in=PASSING_FAILURES)
+    complete = revision.status != Status.FAILED and not revision.expired and not unlucky.exists()
+    if not (complete and revision.build.startswith(planned.build)):
         # The number keeps these steps apart from those of an earlier build from the same things.
         revision.build = f"{planned.build}-{planned.preview.asked}"
         revision.status, revision.stored_failure, revision.surveyed = Status.BUILDING, None, False
@@ -122,23 +125,16 @@ def adopt(plan: Plan) -> Revision:
         for page in plan.pages:
             page.revision = revision
         Page.objects.bulk_create(plan.pages, batch_size=500)
+        _queue_steps(revision)
     return revision
 
 
-def start(revision: Revision) -> None:
-    """From a job. Steps that are done or under way are not done twice."""
-    if revision.status != Status.BUILDING:
-        return
+def _queue_steps(revision: Revision) -> None:
+    """In the transaction that makes it `building`, so that it cannot be left with nobody to build it."""
     batches = set(revision.pages.filter(built=False).order_by().values_list("batch", flat=True))
-    first = Step(revision.pk, revision.build)
-    build_batch.run_here(first)
-    if later := sorted(batches - {0}):
-        with transaction.atomic():
-            survey.enqueue(first, BULK)
-            for batch in later:
-                build_batch.enqueue(Step(revision.pk, revision.build, batch), BULK)
-    else:
-        survey.run_here(first)
+    for batch in sorted(batches):
+        build_batch.enqueue(Step(revision.pk, revision.build, batch), BULK if batch else INTERACTIVE)
+    survey.enqueue(Step(revision.pk, revision.build), BULK if any(batches) else INTERACTIVE)
 
 
 def expire_build(revision: Revision) -> None:
@@ -160,7 +156,8 @@ def revive(revision: Revision | None) -> None:
         if Revision.objects.filter(pk=revision.pk, expired=True).update(**again):
             revision.pages.filter(kind=ChangeKind.AFFECTED).delete()
             revision.pages.exclude(kind=ChangeKind.DELETED).update(built=False)
-            rebuild.enqueue(Step(revision.pk, build))
+            revision.build = build
+            _queue_steps(revision)
     revision.refresh_from_db()
 
 
@@ -181,12 +178,6 @@ def _end_if_complete(step: Step) -> None:
     unbuilt = Page.objects.filter(revision=step.revision_id, built=False)
     if _building(step).filter(surveyed=True).exists() and not unbuilt.exists():
         _end(step, Status.READY)
-
-
-@job(INTERACTIVE, on_failure=_step_failed)
-def rebuild(step: Step) -> None:
-    if revision := _building(step).first():
-        start(revision)
 
 
 def count_findings(findings: Sequence[Finding]) -> Counter[str]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from builder import lint
 from builder.checking import Checker, in_batches, page_at
-from builder.patches import text_patch
+from builder.drafting.patch import ChangedFile, make_patch
 from builder.render.protocol import Work
 from webapp.jobs.models import BULK
 from webapp.jobs.queue import job
@@ -25,14 +25,15 @@ def fixes_patch(request: Fixes) -> str:
     bench = workbench(revision.preview.project_id)
     site = bench.site(revision.site_ref)
 
-    def patch(checker: Checker, row: Page) -> str:
+    def fixed_file(checker: Checker, row: Page) -> ChangedFile:
         page = page_at(site, row.path)
         if request.only_new:
             new = [each for each in FINDINGS.validate_python(row.stored_findings) if each.new]
             fixed = lint.apply_fixes(page.source, new)
         else:
             fixed = checker.renderer.run(site, Work.FIX, page).fixed or page.source.raw
-        return text_patch(row.path, page.source.raw, fixed)
+        return ChangedFile(row.path, page.source.raw.encode(), fixed.encode())
 
     fixable = [page for page in revision.pages.all() if any(each["fix"] for each in page.stored_findings)]
-    return "".join(in_batches(bench.renderer, revision.site_ref.owner, patch, fixable, threads=1))
+    files = list(in_batches(bench.renderer, revision.site_ref.owner, fixed_file, fixable, threads=1))
+    return make_patch(files).decode()

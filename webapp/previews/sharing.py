@@ -53,4 +53,3 @@ def build_shared(request: Publish) -> None:
         revision = building.adopt(plan)
         latest.update(answered=request.number, stored_failure=None, current=revision, newest_head=head)
     preview_changed.send(None, preview_id=preview.pk)
-    building.start(revision)

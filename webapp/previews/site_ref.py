@@ -16,4 +16,4 @@ class SiteRef:
     @property
     def owner(self) -> str:
         """Whose text it is, for pages that share a child."""
-        return f"{self.project_id} {self.pr or self.commit}"
+        return f"{self.project_id} {self.pr or self.commit} {self.files}"

@@ -1,8 +1,9 @@
 """From a pull request's number to the revision that its head stands for."""
 
 import re
+import threading
 import unicodedata
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from datetime import timedelta
 from typing import Any
 
@@ -22,6 +23,8 @@ from webapp.previews.models import Preview, Project, Revision
 from webapp.previews.signals import preview_changed
 from webapp.previews.workbench import Workbench, api_source_changed, workbench
 
+# So that a remote that hangs cannot take every thread from pastes and page views.
+_URGENT_LOOKS = threading.Semaphore(max(settings.WORKER_THREADS[INTERACTIVE] // 2, 1))
 _FRESH_FOR = timedelta(minutes=5)
 _REBUILT_FOR_A_NEW_API_SOURCE = 20
 
@@ -30,6 +33,7 @@ _REBUILT_FOR_A_NEW_API_SOURCE = 20
 class Look:
     preview_id: int
     number: int
+    urgent: bool
 
 
 def _checked_commit(typed: str) -> str:
@@ -51,7 +55,8 @@ def submit(project: Project, pr: int | str, commit: str = "", code_pr: int | str
         preview.asked += 1
         preview.asked_commit, preview.asked_at = commit, timezone.now()
         preview.save()
-        look.enqueue(Look(preview.pk, preview.asked), INTERACTIVE if project.head else BULK)
+        urgent = bool(project.head)  # the first fetch may take minutes
+        look.enqueue(Look(preview.pk, preview.asked, urgent), INTERACTIVE if urgent else BULK)
     return preview
 
 
@@ -61,7 +66,7 @@ def preview_for_visitor(project: Project, number: int) -> Preview:
     if preview is None:
         return submit(project, number)
     if preview.answered == preview.asked and timezone.now() - preview.asked_at > _FRESH_FOR:
-        return submit(project, number, "" if preview.stored_failure else preview.asked_commit)
+        return submit(project, number)
     return preview
 
 
@@ -85,10 +90,23 @@ def _code_pr_fields(bench: Workbench, number: int | None) -> dict[str, Any]:
 
 @job(INTERACTIVE, on_failure=look_failed)
 def look(request: Look) -> None:
-    latest = Preview.objects.filter(pk=request.preview_id, asked=request.number)
-    preview = latest.select_related("project").first()
+    if not request.urgent:
+        _look(request)
+    elif _URGENT_LOOKS.acquire(blocking=False):
+        try:
+            _look(request)
+        finally:
+            _URGENT_LOOKS.release()
+    else:
+        look.enqueue(replace(request, urgent=False), BULK)
+
+
+def _look(request: Look) -> None:
+    row = Preview.objects.filter(pk=request.preview_id)
+    preview = row.filter(asked=request.number).select_related("project").first()
     if preview is None or preview.pr is None:
         return  # a later submission will look
+    latest = row.filter(answered__lt=request.number)
     bench = workbench(preview.project_id)
     bench.clone()
     head = bench.mirror.fetch_pull_request(preview.pr)
@@ -113,7 +131,6 @@ def look(request: Look) -> None:
             latest.update(closed=described.closed)
         latest.update(answered=request.number, stored_failure=None, current=revision, **facts)
     preview_changed.send(None, preview_id=preview.pk)
-    building.start(revision)
 
 
 @receiver(api_source_changed)

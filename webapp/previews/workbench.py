@@ -5,7 +5,7 @@ import threading
 import time
 from collections import OrderedDict
 from dataclasses import asdict, replace
-from functools import cache
+from functools import cache, partial
 
 from django.conf import settings
 from django.db import connection
@@ -71,21 +71,33 @@ class Workbench:
     def _adopt(self, found: ApiSource | Message) -> None:
         self.api = unavailable(found) if isinstance(found, Message) else found
         self._row.update(api_notice=asdict(found) if isinstance(found, Message) else None)
-        if self._row.exclude(api_identity=self.api.identity).update(api_identity=self.api.identity):
+        others = self._row.exclude(api_identity=self.api.identity)
+        # One machine that still lacks it is no reason to rebuild what the others have built.
+        if isinstance(found, ApiSource) and others.update(api_identity=found.identity):
             api_source_changed.send(None, project_id=self._project_id)
 
     def _prepare_api(self) -> None:
         while True:
             try:
-                prepare_api_source(self._api_spec, self.profile.api.package, settings.CACHE_DIR)
-                self._adopt(self._open_api())
-                return
-            except GalleyError as error:
-                logger.warning("%s", error)
-                self._adopt(error.failure.message)
+                if self._try_to_prepare_api():
+                    return
+            except Exception:
+                logger.exception("The API source could not be prepared")
             finally:
                 connection.close()
             time.sleep(_SECONDS_BETWEEN_DOWNLOADS)
+
+    def _try_to_prepare_api(self) -> bool:
+        prepare = partial(prepare_api_source, self._api_spec, self.profile.api.package, settings.CACHE_DIR)
+        try:
+            prepare(summarise=False)
+        except GalleyError as error:
+            logger.warning("%s", error)
+            self._adopt(error.failure.message)
+            return False
+        self._adopt(self._open_api())
+        prepare()  # only saves time later, so nothing waits for it
+        return True
 
     @property
     def at_hand(self) -> bool:

@@ -63,8 +63,14 @@ def _landing(shown: Shown) -> str:
     return first.address if first else "zh/"
 
 
+def _waiting(request: HttpRequest, shown: Shown, preview: Preview) -> HttpResponse:
+    return render(request, "previews/waiting.html", shown.context() | {"progress": progress_of(preview)})
+
+
 def _document(request: HttpRequest, shown: Shown, visit: Visit) -> HttpResponse:
     page = show_page.call(visit)
+    if not page.path and shown.preview and shown.preview.answered < shown.preview.asked:
+        return _waiting(request, shown, shown.preview)  # the push being fetched may add it
     if not visit.name and page.path:
         return HttpResponseRedirect(visit.site_path + quote(page.place.address))
     changed = (
@@ -83,8 +89,7 @@ def _document(request: HttpRequest, shown: Shown, visit: Visit) -> HttpResponse:
 def _serve(request: HttpRequest, project: str, name: str, site_path: str, address: str) -> HttpResponse:
     shown = _shown(find_project(project), name)
     if shown.preview and shown.revision is None:
-        context = shown.context() | {"progress": progress_of(shown.preview)}
-        return render(request, "previews/waiting.html", context)
+        return _waiting(request, shown, shown.preview)
     if not address:
         return HttpResponseRedirect(site_path + quote(_landing(shown)))
     language, _, rest = address.partition("/")
