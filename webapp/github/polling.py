@@ -21,7 +21,7 @@ from webapp.github.link_comment import update_link
 from webapp.github.models import Delivery, Errand, Options, Pull
 from webapp.github.pulls import read_pull
 from webapp.github.threads_in import read_threads
-from webapp.jobs.models import BULK, INTERACTIVE
+from webapp.jobs.models import BULK
 from webapp.jobs.queue import job
 from webapp.jobs.signals import worker_ticked
 from webapp.previews.models import Project
@@ -102,8 +102,8 @@ def follow_code_prs(request: Round) -> None:
 
 
 @receiver(worker_ticked)
-def start_what_is_due(queue: str, **_: Any) -> None:
-    if queue != INTERACTIVE or not (projects := connected_projects()):
+def start_what_is_due(**_: Any) -> None:
+    if not (projects := connected_projects()):
         return
     now = timezone.now()
     is_due = Q(polled_at__isnull=True) | Q(polled_at__lte=now - timedelta(seconds=poll_seconds()))

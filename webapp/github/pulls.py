@@ -61,7 +61,7 @@ def note_facts(project: Project, number: int, facts: Facts, build: bool = False)
 
 def report(pull: Pull) -> None:
     preview = pull.preview
-    if preview.pr and (not preview.closed or pull.comment_id or pull.checks.exists()):
+    if preview.pr and pull.head and (not preview.closed or pull.comment_id or pull.checks.exists()):
         update_link.want(preview.project, preview.pr)
         update_check.want(preview.project, preview.pr)
 

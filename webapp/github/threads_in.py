@@ -83,6 +83,8 @@ def _import(pull: Pull, remote: Json, copy: ThreadCopy | None, current: Revision
     revision = (
         place[0] if place else pull.preview.revisions.filter(head=remote["commit_id"]).first() or current
     )
+    if thread:
+        placements(revision, [thread], in_worker=True)  # may read git, so not with the database locked
     with transaction.atomic():
         if place:
             thread = Thread()

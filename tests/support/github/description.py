@@ -9,7 +9,13 @@ from urllib.parse import unquote
 
 from openapi_schema_validator import OAS30Validator, oas30_format_checker
 
-DESCRIPTION = json.loads(Path(__file__).with_name("openapi.json").read_text())
+
+def _with_null_listed(node):
+    """GitHub marks an enum `nullable` without listing null, as for a running check's conclusion."""
+    return node | {"enum": [*node["enum"], None]} if node.get("nullable") is True and "enum" in node else node
+
+
+DESCRIPTION = json.loads(Path(__file__).with_name("openapi.json").read_text(), object_hook=_with_null_listed)
 _BLANK_TEXTS = {
     "date-time": "2020-01-01T00:00:00Z",
     "uri": "https://github.invalid/",

@@ -80,9 +80,6 @@ def apps_create_from_manifest(call):
     if (manifest := call.world.manifests.pop(call["code"], None)) is None:
         raise Refused(404, "Not Found")
     call.world.permissions = manifest["default_permissions"]
-    call.world.webhook_url = (
-        manifest["hook_attributes"]["url"] if manifest["hook_attributes"]["active"] else None
-    )
     slug = BOT.removesuffix("[bot]")
     return 201, {
         "id": APP_ID,
@@ -99,7 +96,7 @@ def apps_create_from_manifest(call):
 def apps_get_repo_installation(call):
     if not call.world.installed:
         raise Refused(404, "Not Found")
-    return 200, {"id": INSTALLATION_ID, "app_id": APP_ID, "permissions": call.world.permissions}
+    return 200, {"id": INSTALLATION_ID, "account": user(call["owner"]), "permissions": call.world.permissions}
 
 
 def apps_create_installation_access_token(call):
@@ -148,7 +145,9 @@ def repos_compare_commits(call):
     base, head = call["base"], call["head"]
     ahead, behind = _is_ancestor(call.repo, base, head), _is_ancestor(call.repo, head, base)
     status = {(True, True): "identical", (True, False): "ahead", (False, True): "behind"}
-    return 200, {"status": status.get((ahead, behind), "diverged")}
+    commit = {"sha": base, "author": user(call.actor.login), "committer": user(call.actor.login)}
+    commits = {"base_commit": commit, "merge_base_commit": commit}
+    return 200, {"status": status.get((ahead, behind), "diverged"), **commits}
 
 
 def pulls_get(call):
