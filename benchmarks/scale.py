@@ -2,6 +2,7 @@
 
 import statistics
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 import click
@@ -101,23 +102,17 @@ def measure_pages(site: Site, report: Report) -> None:
                 carry, [Anchor(1, 1, source[:9])], source, f"x{source}"
             )
 
-        for name, measure in (
-            ("Lint", lambda *text: seconds(Work.LINT, *text)),
-            ("Scan and anchoring", unconfined),
-        ):
-            pairs = [
-                (
-                    unit,
-                    *(
-                        measure(unit * (size // len(unit)), suffix)
-                        for size in (_SHORT_RUN, _SHORT_RUN * TIMES)
-                    ),
-                )
-                for unit in _RUNS_OF
-                for suffix in (".rst", ".md")
-            ]
-            unit, small, large = max(pairs, key=lambda each: each[2])
-            _growth(report, f"{name}, the slowest run ({unit!r})", small, large, LINEAR)
+        _slowest_run(report, "Lint", lambda source, suffix: seconds(Work.LINT, source, suffix))
+        _slowest_run(report, "Scan and anchoring", unconfined)
+
+
+def _slowest_run(report: Report, name: str, measure: Callable[[str, str], float]) -> None:
+    def short_and_long(unit: str, suffix: str) -> tuple[float, float, str]:
+        text = unit * (_SHORT_RUN // len(unit))
+        return measure(text * TIMES, suffix), measure(text, suffix), f"{unit!r} in {suffix}"
+
+    large, small, which = max(short_and_long(unit, suffix) for unit in _RUNS_OF for suffix in (".rst", ".md"))
+    _growth(report, f"{name}, slowest run: {which}", small, large, LINEAR)
 
 
 @click.command(help=__doc__)

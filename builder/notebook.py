@@ -73,7 +73,7 @@ def _pieces(value: Any) -> tuple[_Located, ...]:
     pieces = (value,) if isinstance(value, str) else tuple(value)
     if not all(isinstance(piece, _Located) for piece in pieces):
         raise TypeError("a cell's text must be strings")
-    return pieces  # type: ignore[return-value]
+    return pieces
 
 
 def _not_a_notebook(source: Source, cause: Exception) -> InputError:

@@ -9,6 +9,7 @@ import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from types import GenericAlias
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Protocol, TypeVar
 
 from pydantic import TypeAdapter
@@ -36,7 +37,8 @@ class Question:
     @cached_property
     def arguments(self) -> TypeAdapter[Any]:
         _site, *parameters = inspect.signature(self.function).parameters.values()
-        return TypeAdapter(tuple.__class_getitem__(tuple(each.annotation for each in parameters)))
+        kinds: Any = GenericAlias(tuple, tuple(each.annotation for each in parameters))
+        return TypeAdapter(kinds)
 
     @cached_property
     def answers(self) -> TypeAdapter[Any]:

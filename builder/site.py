@@ -62,7 +62,7 @@ class Site:
         site = Site(snapshot, self.profile, api or self.api, self.limits, self._store)
         if site.layout.root != self.layout.root:
             return site
-        differences = self.snapshot.files.items() ^ snapshot.files.items()  # type: ignore[operator]
+        differences = self.snapshot.files.items() ^ snapshot.files.items()
         changed = site._pages_among({path for path, _blob in differences})
         site.scans = dict(self.scans)
         for path in changed:

@@ -105,7 +105,7 @@ class Parent:
         with theirs:
             process = subprocess.Popen(
                 [sys.executable, "-P", "-m", "builder.render.parent"],
-                stdin=theirs,
+                stdin=theirs.fileno(),
                 stdout=subprocess.DEVNULL,
                 env={
                     "PYTHONPATH": os.pathsep.join(str(Path(entry).absolute()) for entry in sys.path),

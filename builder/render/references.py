@@ -101,7 +101,7 @@ class References:
     ) -> None:
         if toctree["hidden"]:
             return
-        for docname in toctree.get("includefiles", ()):
+        for docname in toctree.get("includefiles") or list[str]():
             if docname in seen:
                 continue
             seen.add(docname)

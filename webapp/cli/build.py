@@ -57,7 +57,7 @@ def command(repo: str, pr: str, out: Path, profile_name: str, api_source: str | 
         mirror.ensure(lambda line: click.echo(f"{line}\r", err=True, nl=False))
         head = mirror.fetch_pull_request(number)
         described = describe(Project(repo=repo, github_repo=github_name(repo)), number)
-        span = find_span(mirror, head, described and described.target)
+        span = find_span(mirror, head, described.target if described else None)
         changes = mirror.changes(span.base, span.head)
         refuse_too_many(changes, settings.LIMITS)
         api = _api_source(api_source, settings.PADDLE_API_SOURCE, profile, cache)

@@ -90,7 +90,7 @@ class JobKind(Generic[Request, Result]):
             state, progress, failed, result = found
             if state == Job.State.DONE:
                 return self.results.validate_json(result)
-            if state == Job.State.FAILED and (failure := failure_from_json(failed)):
+            if state == Job.State.FAILED and failed and (failure := failure_from_json(failed)):
                 kind = InputError if failed["input"] else OperatorError
                 raise kind(failure.code, failure.message.en, failure.message.zh)
             if (waited := time.monotonic() - started) >= seconds:

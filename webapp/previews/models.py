@@ -246,8 +246,8 @@ class Blob(models.Model):
     def __str__(self) -> str:
         return self.id
 
-    @classmethod
-    def keep(cls, data: bytes) -> str:
+    @staticmethod
+    def keep(data: bytes) -> str:
         identity = blob_id(data)
-        cls.objects.bulk_create([cls(identity, data)], ignore_conflicts=True)
+        Blob.objects.bulk_create([Blob(identity, data)], ignore_conflicts=True)
         return identity

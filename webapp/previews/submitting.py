@@ -112,7 +112,7 @@ def _look(request: Look) -> None:
     head = bench.mirror.fetch_pull_request(preview.pr)
     bench.note_default_branch()
     described = describe(preview.project, preview.pr)
-    span = find_span(bench.mirror, head, described and described.target, preview.asked_commit)
+    span = find_span(bench.mirror, head, described.target if described else None, preview.asked_commit)
     author, title, body = (
         (described.author, described.title, described.body)
         if described

@@ -33,7 +33,7 @@ def preview_hosts(get_response: View) -> View:
         if settings.PRIVATE:  # only the main host knows who is signed in
             prefix = "" if request.path.startswith("/_files/") else "/{}/{}".format(*site)
             return HttpResponseRedirect(main_origin(request) + prefix + request.get_full_path())
-        request.urlconf = "webapp.site.host_urls"  # type: ignore[attr-defined]
+        request.urlconf = "webapp.site.host_urls"
         request.main_origin = main_origin(request)  # type: ignore[attr-defined]
         request.COOKIES = {}  # a preview host carries no session, in either direction
         response = get_response(request)

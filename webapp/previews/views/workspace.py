@@ -80,7 +80,12 @@ def _sheet(
     about_the_edit = page and page.kind != ChangeKind.ADDED and (page.long or not page.counterpart_address)
     view = chosen_view(request, View.VERSIONS if against or about_the_edit else View.LANGUAGES)
     compare = Compare(
-        revision.site_ref, revision.base_ref, change, view, revision.site_path, against and against.site_ref
+        revision.site_ref,
+        revision.base_ref,
+        change,
+        view,
+        revision.site_path,
+        against.site_ref if against else None,
     )
     return sheet_context(compare, findings) | {"page": page, "against": against}
 
