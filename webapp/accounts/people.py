@@ -2,11 +2,15 @@
 
 from datetime import timedelta
 from http import HTTPStatus
+from typing import Any
 
+from allauth.account.signals import password_changed, password_set
 from allauth.socialaccount.models import SocialAccount
+from allauth.socialaccount.signals import social_account_added
 from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
 from django.db import transaction
 from django.db.models import QuerySet
+from django.dispatch import receiver
 from django.http import HttpRequest
 from django.urls import reverse
 from django.utils import timezone
@@ -40,6 +44,12 @@ def invite(made_by: User | None, role: str = Role.CONTRIBUTOR, user: User | None
         digest=hashed(secret), role=role, user=user, made_by=made_by, expires_at=expires_at
     )
     return reverse("join", args=[secret])
+
+
+@receiver([password_set, password_changed, social_account_added])
+def _withdraw_sign_in_links(request: HttpRequest, **_: Any) -> None:
+    """One may still stand in a log, and the account no longer needs it."""
+    Invitation.objects.filter(user=request.user.pk, user__isnull=False).delete()
 
 
 def open_invitations() -> QuerySet[Invitation]:

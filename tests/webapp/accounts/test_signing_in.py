@@ -43,8 +43,10 @@ def test_the_owners_link_works_once_and_is_made_until_an_admin_has_a_password(cl
     client.get(link)
     assert who(client) == ("owner", "admin")
     assert Client().get(link).status_code == 410
+    unused = owner_link()
     client.post("/accounts/password/set/", TWICE)
     assert owner_link() is None
+    assert Client().get(unused).status_code == 410
 
 
 def test_someone_who_calls_themselves_owner_is_not_the_owner(client):
