@@ -53,13 +53,14 @@ def _format_fault(page: Page, entry: Entry) -> Problem | None:
             span,
             said,
             [Replacement(Span(head.start, kind.start), f"**{written}** ("), tidy[1]] if plain else None,
+            reach=after,
         )
     if dash not in ("-", "–", "—") and (described or dash not in ("", ":", "：")):
         said = Message(
             f"Put “ - ” between the type and the description: “{_FORMAT}”.",
             "类型和说明之间用“ - ”分隔：“- **名称** (类型) - 说明”。",
         )
-        return Problem(span, said, tidy)
+        return Problem(span, said, tidy, reach=after)
     if (
         described
         and (page.document.read(before), page.document.read(after)) != (" (", ") - ")
@@ -69,11 +70,11 @@ def _format_fault(page: Page, entry: Entry) -> Problem | None:
             f"The house style has ASCII brackets and “ - ” here: “{_FORMAT}”.",
             "规范写法是半角括号加“ - ”：“- **名称** (类型) - 说明”。",
         )
-        return Problem(span, said, tidy, Severity.HINT)
+        return Problem(span, said, tidy, Severity.HINT, reach=head)
     return None
 
 
-@rule(Severity.WARNING, on=Scope.API)
+@rule(Severity.WARNING, on=Scope.API, covers=("mixed-punctuation",))
 def parameter_format(page: Page) -> Iterator[Problem]:
     """Each parameter is a list item of the form “- **name** (type) - description”.
 
@@ -101,7 +102,7 @@ def _against_signature(page: Page, part: Part, is_main: bool) -> Iterator[Proble
         return
     parameters = signature.parameters or ()
     if not parameters and part.entries:
-        if is_main:
+        if is_main and not api_of(page).directive.name.endswith("decorator"):
             yield Problem(
                 signature.name_span,
                 Message(

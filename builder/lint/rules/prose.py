@@ -32,6 +32,7 @@ _DTYPE_ITEM = rf"""[`'"]{{0,2}}(?:paddle\.|np\.)?{_DTYPE}[`'"]{{0,2}}"""
 _DTYPE_LIST = re.compile(
     rf"(?<![\w.`'\"]){_DTYPE_ITEM}(?: ?[,，、] ?{_DTYPE_ITEM})++", re.ASCII | re.IGNORECASE
 )
+_COMMA_AFTER_DTYPE = re.compile(r"""[8624lL][`'"]{0,2} ?[,，]""")  # much quicker to rule out
 _COMMA = re.compile(" ?[,，] ?")
 _LOOKALIKE = re.compile("[\u2f00-\u2fd5０-９Ａ-Ｚａ-ｚ]+|[\u200b\ufeff]+")
 _SOFT_BREAK = re.compile(rf"\n(?<=[{HAN}]\n)\x00*+[{HAN}]")
@@ -145,7 +146,7 @@ def enumeration_comma(page: Page) -> Iterator[Problem]:
     中文里并列的各项之间用顿号“、”，不用逗号。
     """
     prose, text = page.prose, page.text
-    for items in _DTYPE_LIST.finditer(text):
+    for items in _DTYPE_LIST.finditer(text) if _COMMA_AFTER_DTYPE.search(text) else ():
         commas = [Span(*comma.span()) for comma in _COMMA.finditer(text, *items.span())]
         commas = [comma for comma in commas if prose[comma.start] == text[comma.start]]
         place = page.document.run_at(items.start()) if commas else None

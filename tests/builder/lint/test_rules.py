@@ -139,6 +139,11 @@ def test_a_label_with_no_title_needs_a_text(check):
     assert check("见 :ref:`此处 <spot>`。\n", files=files).findings == ()
 
 
+def test_a_colon_in_place_of_a_parameters_dash_is_one_finding(lint):
+    text = API_PAGE.format("").replace("(bool) - ", "(bool): ")
+    assert serious(lint(text, API)) == ["parameter-format"]
+
+
 def test_a_method_is_checked_against_its_own_signature(lint):
     [finding] = [
         each
