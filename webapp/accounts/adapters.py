@@ -69,7 +69,10 @@ class SocialAccountAdapter(DefaultSocialAccountAdapter):
     def populate_user(self, request: HttpRequest, sociallogin: Any, data: dict[str, Any]) -> User:
         """Galley sends no mail, so it keeps no address."""
         sociallogin.email_addresses = []
-        return super().populate_user(request, sociallogin, {"username": data.get("username")})
+        name = data.get("username") or ""
+        if User.objects.filter(username__iexact=name).exists():
+            name = AccountAdapter(request).generate_unique_username([name])
+        return super().populate_user(request, sociallogin, {"username": name})
 
     @transaction.atomic
     def save_user(self, request: HttpRequest, sociallogin: Any, form: Any = None) -> User:

@@ -165,9 +165,8 @@ def test_github_signs_a_stranger_in_as_a_contributor_and_no_token_is_stored(clie
 def test_a_github_name_does_not_lead_into_the_local_account_of_that_name(client, github):
     User.objects.create_user("octo", role="admin")
     through_github(client)
-    assert who(client) is None
-    client.post("/accounts/github/signup/", {"username": "octo 2"})
-    assert who(client) == ("octo 2", "contributor")
+    name, role = who(client)
+    assert (name.startswith("octo"), name == "octo", role) == (True, False, "contributor")
 
 
 def test_on_a_private_instance_github_needs_an_invitation_too(client, github, admin):
