@@ -1,5 +1,6 @@
+"""Receivers are connected by `tasks` and `urls`, so that a command which needs neither starts no slower."""
+
 import logging
-from importlib import import_module
 from typing import Any
 
 from django.apps import AppConfig
@@ -19,15 +20,15 @@ def note_address(url: str, **_: Any) -> None:
         logger.warning("%s", problem.message.en)
 
 
+def check_set_up(**options: Any) -> list[checks.CheckMessage]:
+    from webapp.github.diagnosis import system_check
+
+    return system_check(options.get("databases"))
+
+
 class GitHubConfig(AppConfig):
     name = "webapp.github"
 
     def ready(self) -> None:
-        from webapp.github import diagnosis, pulls
-        from webapp.previews import descriptions
-
-        for receivers in ("tasks", "sign_in"):
-            import_module(f"{self.name}.{receivers}")
-        descriptions.describer = pulls.describe
-        checks.register(diagnosis.system_check, "github")
+        checks.register(check_set_up, "github")
         serving.connect(note_address)

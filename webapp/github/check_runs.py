@@ -133,10 +133,10 @@ def update_check(project: Project, number: int) -> None:
     if (pull := Pull.find(project, number)) is None:
         return
     outcome = _outcome(project, report_on(pull))
-    for check in pull.checks.filter(completed=False):
-        overtaken = outcome.conclusion and check.result not in ("", outcome.digest)
-        if check.head != pull.head or overtaken:
-            _send(project, check, _CANCELLED)
+    for running in pull.checks.filter(completed=False):
+        overtaken = outcome.conclusion and running.result not in ("", outcome.digest)
+        if running.head != pull.head or overtaken:
+            _send(project, running, _CANCELLED)
     check = pull.checks.filter(head=pull.head).last()
     # Annotations cannot be taken back, so another result for the same commit is another run.
     if check is None or (check.completed and outcome.conclusion and check.result != outcome.digest):

@@ -13,7 +13,7 @@ from webapp.github.outbox import errand_ran
 from webapp.github.reviews_out import send_review
 from webapp.github.threads_out import is_edited, send_thread
 from webapp.previews.models import Preview, Revision
-from webapp.reviews.models import Activity, Comment
+from webapp.reviews.models import Activity, Comment, Review
 from webapp.reviews.presenting import Json, comment_fields
 from webapp.wording import language
 
@@ -63,10 +63,8 @@ def delivery(revision: Revision, comments: Sequence[Comment], viewer: User | Non
 @receiver(errand_ran)
 def tell_open_pages(errand: Errand, **_: Any) -> None:
     if errand.kind == send_review.name:
-        previews = ReviewCopy.objects.filter(review=errand.subject).values_list("review__preview", flat=True)
+        for review in Review.objects.filter(pk=errand.subject):
+            Activity.note(review.preview_id)
     elif errand.kind == send_thread.name:
-        previews = ThreadCopy.objects.filter(pk=errand.subject).values_list("pull", flat=True)
-    else:
-        return
-    for preview_id in previews:
-        Activity.note(preview_id)
+        for thread in ThreadCopy.objects.filter(pk=errand.subject):
+            Activity.note(thread.pull_id)

@@ -1,7 +1,6 @@
 """What is missing from the set-up, for the system check, the log and the admin page."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 from django.conf import settings
 from django.core import checks
@@ -78,7 +77,7 @@ def problems() -> Iterator[Failure]:
         )
 
 
-def system_check(databases: Sequence[str] | None = None, **_: Any) -> list[checks.CheckMessage]:
+def system_check(databases: Sequence[str] | None) -> list[checks.CheckMessage]:
     """Like Django's own checks, it reads the database only when given `--database`, and once migrated."""
     migrated = databases and Instance._meta.db_table in connection.introspection.table_names()
     found = problems() if migrated else problems_of(Credentials(**from_environment()))

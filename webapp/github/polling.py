@@ -56,14 +56,14 @@ def poll(project: Project, _: int) -> None:
     known = {pull.preview.pr or 0: pull for pull in watched}
     changed = [number for number, facts in now_open.items() if _is_new(facts, known.get(number))]
     changed.sort(key=lambda number: now_open[number].updated_at, reverse=True)
-    unfinished = pulls.filter(checks__completed=False).values_list("preview__pr", flat=True)
+    unfinished = {pull.preview.pr or 0 for pull in pulls.filter(checks__completed=False)}
     longest_unread = pulls.filter(preview__closed=False).order_by(F("threads_read_at").asc(nulls_first=True))
     groups = (longest_unread.filter(threads__isnull=quiet).distinct() for quiet in (False, True))
     with transaction.atomic():
         for position, number in enumerate(changed):
             read_pull.want(project, number, after=position * _SECONDS_BETWEEN_BUILDS)
         refused = update_check.errands().filter(project=project, state=Errand.State.FAILED)
-        for number in (known.keys() - now_open) | (set(unfinished) - {each.subject for each in refused}):
+        for number in (known.keys() - now_open) | (unfinished - {each.subject for each in refused}):
             read_pull.want(project, number)
         # Editing a comment or resolving a thread does not show in the list.
         for pull in [each for group in groups for each in group[:_DISCUSSIONS_PER_POLL]]:

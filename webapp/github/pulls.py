@@ -83,7 +83,7 @@ def read_pull(project: Project, number: int) -> None:
 def _stop_superseded_builds(preview: Preview) -> None:
     """Their remaining steps find the revision ended, and do nothing."""
     running = Revision.objects.filter(preview=preview, status=Status.BUILDING)
-    older = running.exclude(head=preview.newest_head).exclude(pk=preview.current_id)
+    older = running.exclude(head=preview.newest_head).exclude(pk=preview.current_id or 0)
     older.update(status=Status.FAILED, stored_failure=failure_to_json(SUPERSEDED))
 
 
@@ -113,8 +113,6 @@ def count_findings_again(preview_id: int, **_: Any) -> None:
 
 def describe(project: Project, number: int) -> descriptions.Description | None:
     """Where GitHub does not answer, what it last said, so that a 502 cannot change what is built."""
-    if project.pk is None:  # `galley build`, which has no database
-        return descriptions.anonymously(project, number)
     if is_connected(project):
         try:
             path = f"/repos/{project.github_repo}/pulls/{number}"

@@ -1,5 +1,8 @@
-"""Importing these defines the app's jobs, errands and receivers."""
+"""Importing these defines the app's jobs and errands, and connects its receivers."""
 
-from webapp.github import delivery_states, edits, polling, pushing, webhooks
+from webapp.github import delivery_states, edits, polling, pulls, pushing, sign_in, webhooks
+from webapp.previews import descriptions
 
-__all__ = ["delivery_states", "edits", "polling", "pushing", "webhooks"]
+__all__ = ["delivery_states", "edits", "polling", "pulls", "pushing", "sign_in", "webhooks"]
+
+descriptions.describer = pulls.describe

@@ -160,7 +160,7 @@ def read_threads(project: Project, number: int) -> None:
         try:
             if copy := copies.pop(remote["id"], None):
                 _follow_edit(copy, remote)
-            elif copy := _import(pull, remote, pull.threads.filter(pk=by_root.get(root)).first(), current):
+            elif copy := _import(pull, remote, pull.threads.filter(pk=by_root.get(root, 0)).first(), current):
                 by_root[root] = copy.thread_id
         except (InputError, Refusal) as error:
             logger.info("Review comment %s is left out: %s", remote["id"], error)

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from webapp.github import webhooks
+from webapp.github.tasks import webhooks  # through `tasks`, which connects every receiver
 from webapp.github.views import authorizing, set_up
 
 app_name = "github"

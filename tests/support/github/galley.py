@@ -15,8 +15,9 @@ from tests.support.github.server import signed
 from tests.support.github.world import APP_ID
 from tests.support.repos import Repo
 from webapp.accounts.people import ensure_user
-from webapp.github import bot, outbox, pacing, polling
+from webapp.github import bot, outbox, pacing
 from webapp.github.models import Errand
+from webapp.github.tasks import polling
 from webapp.jobs import queue
 from webapp.jobs.models import Job
 from webapp.previews.projects import find_project, install_built_in_projects
@@ -173,6 +174,7 @@ def galley(db, github, clock, settings, monkeypatch, tmp_path, caplog):
     """Jobs run when the test says so, or when a request waits for one. None of them may crash."""
     settings.PADDLE_REPO, settings.PADDLE_CODE_REPO = str(github.repo.path), str(tmp_path / "code.git")
     settings.PUBLIC_URL, settings.ALLOWED_HOSTS = ADDRESS, ["*"]
+    settings.WHITENOISE_AUTOREFRESH = True  # or each new client lists every static file
     waiting = SimpleNamespace(
         monotonic=time.monotonic, sleep=lambda _: run_jobs(but=[outbox.empty_outbox.name])
     )

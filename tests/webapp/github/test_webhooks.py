@@ -142,4 +142,4 @@ def test_viewing_a_closed_pull_request_posts_nothing_on_it(galley, github):
     galley.person("lin").call("POST", "/previews", pr=number)
     galley.settle()
     assert galley.preview(number).status == "ready"
-    assert not [each for each in github.requests if each.is_write]
+    assert github.called("pulls/get") and not (github.issue_comments or github.check_runs)
