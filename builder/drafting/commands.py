@@ -10,7 +10,7 @@ from builder.lint.document import Kind
 from builder.lint.fixes import replaced
 from builder.lint.parse import parse
 from builder.lint.parse.rst_tables import GRID_BORDER, width
-from builder.lint.rules.markup_widths import _laid_out as laid_out
+from builder.lint.rules.markup_widths import laid_out
 from builder.text import Format
 
 _ADORNMENT = re.compile(r"([!-/:-@\[-`{-~])\1*+")

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from builder.drafting.line_endings import editor_text
 from builder.lint.rulebook import rulebook
-from builder.lint.rules.change import _overview_of as overview_of
+from builder.lint.rules.change import overview_of
 from builder.lint.rules.markup_unfilled import unfilled
 from builder.site import Site
 from builder.text import Format, format_of

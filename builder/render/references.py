@@ -52,8 +52,15 @@ class References:
             self._supply_label(target.lower(), titled)
         if anything or kind == "doc":
             self._supply_document(docname_join(self._page.docname, target), in_detail=titled)
+        if kind == "myst" and self._is_built_page(target.partition("#")[0]):
+            # MyST knows pages by their source files only: it keeps such a link, but would warn of it.
+            self._env.config.nitpick_ignore.add(("myst", target))
         if anything or domain == "py":
             self._supply_objects(target)
+
+    def _is_built_page(self, file: str) -> bool:
+        docname = docname_join(self._page.docname, file.removesuffix(".html"))
+        return file.endswith(".html") and self.note_document(docname)
 
     def _outline(self, docname: str) -> Outline | None:
         return self._ask(document_outline, self._page.language, docname)

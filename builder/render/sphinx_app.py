@@ -114,6 +114,7 @@ class WarmSphinx:
         for table in (*tables, env.ref_context, env.domains.python_domain.objects):
             table.clear()
         self.app.builder.images.clear()
+        self.app.config.nitpick_ignore = set(map(tuple, self.profile.sphinx.get("nitpick_ignore", ())))
         for registry, initial in self._registries:
             registry.clear()
             registry.update(initial)

@@ -88,7 +88,7 @@ def _open_api(spec: str, profile: Profile) -> ApiSource:
     # Modules are summarised as they are needed, so only a download must come first.
     if (api := open_api_source(spec, profile.api.package, cache)) is None:
         with Console(stderr=True).status(f"pip download {spec}"):
-            prepare_api_source(spec, profile.api.package, cache)
+            prepare_api_source(spec, profile.api.package, cache, summarise=False)
         api = open_api_source(spec, profile.api.package, cache)
     return api or NO_API_SOURCE
 

@@ -31,7 +31,7 @@ def _opening(source: Source) -> Span:
     return Span(*line.span()) if line else Span(0, 0)
 
 
-def _overview_of(site: "Site", path: str, name: str) -> str | None:
+def overview_of(site: "Site", path: str, name: str) -> str | None:
     """The nearest Overview page at or above a page, below the API folder."""
     layout = site.layout
     language = layout.language(path)
@@ -57,7 +57,7 @@ def missing_overview_entry(change: WholeChange) -> Iterator[ChangeProblem]:
         scan = site.scans.get(each.path) if each.kind is ChangeKind.ADDED else None
         if not scan or not scan.objects or not site.layout.is_api_page(each.path):
             continue
-        if not (path := _overview_of(site, each.path, change.settings.overview)):
+        if not (path := overview_of(site, each.path, change.settings.overview)):
             continue
         if path not in overviews:
             source = change.source(path)

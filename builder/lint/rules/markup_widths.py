@@ -61,7 +61,7 @@ def malformed_title(page: Page) -> Iterator[Problem]:
         yield Problem(span, said, reach=Span(block.start, span.end))
 
 
-def _laid_out(document: Document, table: Block) -> list[Replacement] | None:
+def laid_out(document: Document, table: Block) -> list[Replacement] | None:
     """Pads the cells of a grid table by display width. Only for one where no cell spans others."""
     rows = [document.read(line) for line in table.lines]
     widths = [len(part) for part in rows[0].split("+")[1:-1]]
@@ -117,9 +117,9 @@ def malformed_table(page: Page) -> Iterator[Problem]:
                 f"It is {has} columns wide and the border {needs}: a Chinese character takes two.",
                 f"这一行与表格对不齐，整个表格不会显示。它宽 {has} 列，边框宽 {needs} 列，一个汉字占两列。",
             )
-            yield Problem(span, said, _laid_out(document, table), reach=reach)
+            yield Problem(span, said, laid_out(document, table), reach=reach)
         else:
-            yield Problem(span, fix=_laid_out(document, table) if table.name == "grid" else None, reach=reach)
+            yield Problem(span, fix=laid_out(document, table) if table.name == "grid" else None, reach=reach)
 
 
 @rule(Severity.WARNING, on=Scope.MARKDOWN)

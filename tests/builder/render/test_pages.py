@@ -52,8 +52,7 @@ def test_markdown_has_tables_math_html_and_both_kinds_of_link(render):
     )
     outcome = render(text, "docs/guides/page.md")
     page = parsed(outcome.html)
-    assert outcome.title == "低于一级"
-    assert "myst.header" not in {each.category for each in outcome.warnings}
+    assert (outcome.title, outcome.warnings) == ("低于一级", ())
     assert [page.findtext(".//td/p"), page.findtext(".//font")] == ["b", "红"]
     assert page.find_class("math")[0].text == r"\(x_1 + y_1\)"
     assert links(outcome.html) == [("一", "start_cn.html#id2"), ("二", "shapes_cn.html")]
