@@ -3,15 +3,41 @@
 from collections.abc import Iterable
 
 from docutils import nodes
+from sphinx import addnodes
 
 _LOOK_AHEAD = 200  # lines searched for a cell's opening text
 _OPENING = 24  # characters of it
+_FIELD_OPENING = 5  # letters; few, because the source has markup between them
 
 
 def _row_of(node: nodes.Element | None) -> nodes.row | None:
     while node is not None and not isinstance(node, nodes.row):
         node = node.parent
     return node
+
+
+def _words(text: str) -> str:
+    return "".join(filter(str.isalnum, text))
+
+
+def _field_line(paragraph: nodes.Element, lines: list[str], start: int) -> int | None:
+    """Sphinx rebuilds `:param x:` and `:returns:` as new paragraphs, which have no line."""
+    holder = paragraph.parent
+    if isinstance(holder, nodes.list_item):
+        holder = holder.parent.parent
+    if not isinstance(holder, nodes.field_body):
+        return None
+    first = paragraph.children[0] if paragraph.children else None
+    name = _words(first.astext()) if isinstance(first, addnodes.literal_strong) else ""
+    opening = _words(paragraph.astext())[:_FIELD_OPENING]
+    for number in range(start, min(start + _LOOK_AHEAD, len(lines))):
+        before, _, rest = lines[number].partition(":")
+        field, _, body = rest.partition(":")
+        if before.strip() or not field or field.startswith("type "):
+            continue
+        if _words(field.split(" ")[-1]) == name if name else opening and opening in _words(field + body):
+            return number
+    return None
 
 
 def correct_rst_lines(doctree: nodes.document, text: str) -> None:
@@ -24,6 +50,10 @@ def correct_rst_lines(doctree: nodes.document, text: str) -> None:
     latest = 0
     for node in doctree.findall(lambda each: isinstance(each, nodes.title | nodes.term | nodes.paragraph)):
         assert isinstance(node, nodes.Element)
+        if not node.line and (found := _field_line(node, lines, latest + 1)):
+            node.source, node.line = doctree["source"], found
+            latest = found
+            continue
         if not node.line or node.source != doctree["source"]:
             continue
         opening = node.rawsource.lstrip().partition("\n")[0].strip()[:_OPENING]
