@@ -1,7 +1,7 @@
 """Replay pull requests with a comment on every line of each page's first version, and see where they end up.
 
-The comments are carried commit by commit. Git alone says where they belong: `git blame` at the last
-commit names the lines of the first version that nobody has touched since.
+As in the product, they are carried straight to the last version. Git alone says where they belong:
+`git blame` at the last commit names the lines of the first version that nobody has touched since.
 """
 
 import random
@@ -65,15 +65,13 @@ def untouched_lines(repository: Repository, first: Version, last: Version) -> di
 
 def replay(history: list[Version], quotes: dict[int, str]) -> dict[int, Anchor]:
     """By their first line, the comments that are not outdated at the end."""
-    anchors = {line: Anchor(line, line, quote) for line, quote in quotes.items()}
-    for old, new in pairwise(history):
-        placements = carry(anchors.values(), old.text, new.text)
-        anchors = {
-            line: Anchor(placement.line, placement.end_line, quotes[line])
-            for line, placement in zip(anchors, placements, strict=True)
-            if not placement.outdated
-        }
-    return anchors
+    anchors = [Anchor(line, line, quote) for line, quote in quotes.items()]
+    placements = carry(anchors, history[0].text, history[-1].text)
+    return {
+        anchor.line: Anchor(placement.line, placement.end_line, anchor.quote)
+        for anchor, placement in zip(anchors, placements, strict=True)
+        if not placement.outdated
+    }
 
 
 def is_related(was: str, now: str) -> bool:
