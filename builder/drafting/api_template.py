@@ -78,7 +78,8 @@ class _Writer:
         name, default = parameter.name.lstrip("*"), parameter.default
         aside = "" if name in facts.described else "，英文没有说明"
         kind, prose = _type_of(parameter, facts), unfilled(f"{name} 的含义{aside}") + "。"
-        if (name, default) == ("name", "None") and _NAME_GUIDE.lower() in self.site.index("zh").labels:
+        is_usual_name = (name, default) == ("name", "None") and name in facts.described
+        if is_usual_name and _NAME_GUIDE.lower() in self.site.index("zh").labels:
             kind, prose = "str", f"通常不必设置，用法见 :ref:`{_NAME_GUIDE}`。"
         if default is not None:
             literal = default if re.fullmatch(r"None|True|False|-?[\d.e+-]+", default) else f"``{default}``"

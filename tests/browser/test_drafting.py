@@ -181,7 +181,7 @@ def test_text_typed_while_the_server_is_down_survives_a_closed_tab_and_a_moved_b
         editor.click("Update the draft")
         expect(tab.locator("[data-notices]")).to_contain_text("changed the same lines")
         tab.locator(".cm-lintRange", has_text="<<<<<<<").hover()
-        editor.click("Keep both")
+        tab.get_by_role("button", name="Keep both").click()
         expect(editor.source).not_to_contain_text("=======")
         editor.saved()
         assert all(kept in draft.read(PAGE) for kept in ("已存", "中间。离线", "上游。"))

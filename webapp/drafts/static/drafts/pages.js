@@ -5,7 +5,7 @@ import { ask, draft, isPassing, part, tell } from "./draft.js";
 import { difference, step } from "./edits.js";
 import { stash, takeOver } from "./unsaved.js";
 
-const STASH_MS = 100;
+const STASH_MS = 500;
 const SAVE_MS = 700;
 const LONGEST_UNSAVED_MS = 5000; // while typing never pauses
 const RETRY_MS = 2000;

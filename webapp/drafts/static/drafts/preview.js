@@ -8,6 +8,8 @@ import { Sync } from "./sync.js";
 
 const PAUSE_MS = 150;
 const RETRY_MS = 2000;
+const LONG_PAGE = 100_000; // characters of HTML, from which drawing takes long enough to be felt
+const PAIRING = / data-(?:pair|alone|moved)(?:="[^"]*")?/g;
 
 class Pane extends Drawing {
   constructor(section) {
@@ -19,7 +21,15 @@ class Pane extends Drawing {
     if (this.language !== language) this.article.lang = (this.language = language) === "zh" ? "zh-Hans" : "en";
     this.section.querySelector("[data-language]").textContent = language === "zh" ? "中文" : "English";
     Object.assign(this.section.querySelector(".pane-notice"), { hidden: !notice, textContent: notice ?? "" });
+    this.article.classList.toggle("long", html?.length > LONG_PAGE);
     this.draw(html ?? "");
+  }
+
+  /** Whether it is a long page that would be drawn again only to renumber its pairs. */
+  staysFor(html) {
+    const before = this.unpaired;
+    this.unpaired = html?.length > LONG_PAGE ? html.replace(PAIRING, "") : null;
+    return this.unpaired !== null && this.unpaired === before;
   }
 }
 
@@ -46,6 +56,7 @@ export class Preview {
   open(path) {
     this.#path = path;
     for (const pane of [this.own, this.other]) pane.show(pane.language ?? (pane === this.own ? "zh" : "en"));
+    this.other.staysFor(null);
     this.sync.redrawn();
     part("findings").replaceChildren();
     part("fix-all").disabled = true;
@@ -83,11 +94,15 @@ export class Preview {
   #show(doc, text, { html, english_html, counterpart, language, error, findings }) {
     const { view } = this;
     if (view.composing) return this.soon();
+    const isCurrent = view.state.doc.eq(doc); // if not, a newer answer is coming
+    if (!isCurrent && html.length > LONG_PAGE && this.own.article.hasChildNodes()) return;
+    const otherHtml = language === "zh" ? english_html : counterpart.html;
+    const otherStays = this.other.staysFor(otherHtml);
     this.own.show(language, html, error);
-    this.other.show(language === "zh" ? "en" : "zh", language === "zh" ? english_html : counterpart.html, counterpart.notice);
+    if (!otherStays) this.other.show(language === "zh" ? "en" : "zh", otherHtml, counterpart.notice);
     part("origin").textContent = counterpart.origin;
-    this.sync.redrawn();
-    if (!view.state.doc.eq(doc)) return; // its findings would be out of place, and newer ones are coming
+    this.sync.redrawn(otherStays);
+    if (!isCurrent) return; // its findings would be out of place
     const source = new Source(text);
     underline(view, source, findings);
     this.findings.show({ findings, source, hasBase: findings.some((each) => !each.new) });

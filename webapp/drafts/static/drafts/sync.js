@@ -56,9 +56,11 @@ export class Sync {
     for (const pane of [own, other]) pane.addEventListener("click", (event) => this.#clicked(pane, event));
   }
 
-  redrawn() {
+  /** With `samePairs`, the blocks that were partners and are still there remain so. */
+  redrawn(samePairs = false) {
     let last = 0;
     this.#blocks = [...this.own.querySelectorAll("[data-line]")].filter((each) => lineOf(each) > last && (last = lineOf(each)));
+    if (samePairs) return void (this.#pairs = this.#pairs.filter(([each]) => each.isConnected));
     const partners = new Map([...this.other.querySelectorAll("[data-pair]")].map((each) => [each.dataset.pair, each]));
     const pairs = [...this.own.querySelectorAll("[data-pair]")].map((each) => [each, partners.get(each.dataset.pair)]);
     this.#pairs = pairs.filter(([, partner]) => partner);
