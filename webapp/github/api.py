@@ -24,7 +24,7 @@ from webapp.github.delivery_states import unfinished_errands
 from webapp.github.discussion import Json
 from webapp.github.facts import Facts
 from webapp.github.models import Errand, Identity, Pull, Push, PushedFile
-from webapp.github.people import has_token, identity_of, not_authorized
+from webapp.github.people import NOT_AUTHORIZED, has_token, identity_of, not_authorized
 from webapp.github.pulls import code_pr_key
 from webapp.github.pushing import branch_moved, check_may_push, send_push
 from webapp.previews.api import absolute
@@ -133,7 +133,8 @@ def pull_request_state(request: HttpRequest, preview_id: int, revision: str | No
     is_newest = shown.head == facts.head and shown.status == BuildStatus.READY and not facts.closed
     is_author = identity is not None and identity.github_id == facts.author_id
     may_commit = is_newest and is_author and credentials().can_authorize_people
-    failed = unfinished_errands(preview).filter(state=Errand.State.FAILED).first()
+    refused = unfinished_errands(preview).filter(state=Errand.State.FAILED)
+    failed = refused.exclude(stored_failure__code=NOT_AUTHORIZED).first()
     return {
         "fixes_to_suggest": len(edits.unsuggested(shown)) if is_newest and user.can_review else 0,
         "fixes_to_commit": len(edits.fixable(shown)) if may_commit else 0,

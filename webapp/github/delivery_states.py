@@ -9,7 +9,8 @@ from django.dispatch import receiver
 from webapp.accounts.models import User
 from webapp.github.credentials import is_connected
 from webapp.github.models import CommentCopy, Errand, ReviewCopy, ThreadCopy
-from webapp.github.outbox import errand_ran
+from webapp.github.outbox import errand_ran, try_again
+from webapp.github.people import NOT_AUTHORIZED
 from webapp.github.reviews_out import send_review
 from webapp.github.threads_out import is_edited, send_thread
 from webapp.previews.models import Preview, Revision
@@ -27,9 +28,16 @@ def unfinished_errands(preview: Preview) -> QuerySet[Errand]:
     return Errand.objects.filter(own).exclude(state=Errand.State.DONE)
 
 
+def send_what_awaited_authorization() -> None:
+    kinds = (send_review.name, send_thread.name)
+    try_again(Errand.objects.filter(kind__in=kinds, stored_failure__code=NOT_AUTHORIZED))
+
+
 def _state(copy: CommentCopy, comment: Comment, errand: Errand | None) -> str:
     if copy.place == Place.UNSENT or (copy.place == Place.LINE and is_edited(copy, comment)):
-        return "failed" if errand and errand.state == Errand.State.FAILED else "sending"
+        if not (errand and errand.failure and errand.state == Errand.State.FAILED):
+            return "sending"
+        return "unauthorized" if errand.failure.code == NOT_AUTHORIZED else "failed"
     if copy.place == Place.SUMMARY:
         return "edited-since" if is_edited(copy, comment) else "in-summary"
     return "removed" if copy.place == Place.REMOVED else "imported" if copy.imported else "delivered"

@@ -22,13 +22,14 @@ from webapp.previews.models import Project
 
 WRITE_SCOPE = "public_repo"
 APP_USER_PREFIX = "ghu_"  # such a token has the App's permissions, and no scopes
+NOT_AUTHORIZED = "github-authorization"
 _RENEWED_SECONDS_EARLY = 300
 
 
 def not_authorized() -> Refusal:
     return Refusal(
         HTTPStatus.CONFLICT,
-        "github-authorization",
+        NOT_AUTHORIZED,
         "Allow Galley to write on GitHub as you, then try again.",
         "请先授权 Galley 以你的身份写入 GitHub，然后重试。",
     )
@@ -40,6 +41,11 @@ def identity_of(user: User | None) -> Identity | None:
 
 def has_token(identity: Identity | None) -> bool:
     return bool(identity and unseal(identity.sealed_token))
+
+
+def may_speak_through_bot(identity: Identity | None) -> bool:
+    """Anyone with a GitHub account can become a contributor, even someone whom the repository has blocked."""
+    return identity is None or identity.user.can_review
 
 
 def note_identity(user: User, github_id: int, login: str) -> Identity:
@@ -87,7 +93,7 @@ def speaking_for(
     """A client, and the user if it is theirs. A token that GitHub no longer accepts is dropped."""
     identity = identity_of(user)
     if not (identity and (token := _token(identity))):
-        if not or_bot:
+        if not (or_bot and may_speak_through_bot(identity)):
             raise not_authorized()
         yield bot(project), None
         return

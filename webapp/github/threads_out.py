@@ -6,6 +6,7 @@ from typing import Any
 from django.dispatch import receiver
 
 from webapp.accounts.models import User
+from webapp.failures import Refusal
 from webapp.github import remarks
 from webapp.github.bot import bot
 from webapp.github.credentials import is_connected
@@ -87,8 +88,8 @@ def _send_state(project: Project, thread: ThreadCopy, resolved: bool) -> None:
         if state and state["isResolved"] != resolved:
             with speaking_for(project, thread.resolver) as (client, _):
                 set_state(client, state["id"], resolved)
-    except Refused as refusal:
-        if refusal.status != HTTPStatus.FORBIDDEN:
+    except (Refused, Refusal) as refusal:
+        if isinstance(refusal, Refused) and refusal.status != HTTPStatus.FORBIDDEN:
             raise
         thread.change(resolving_refused=True)
     else:
@@ -105,12 +106,15 @@ def send_thread(project: Project, thread_id: int) -> None:
     thread = ThreadCopy.objects.filter(pk=thread_id).exclude(review__delivered=False).first()
     if thread is None:
         return
-    own = thread.comments.filter(imported=False)
+    own, unauthorized = thread.comments.filter(imported=False), None
     for copy in own.filter(place=Place.UNSENT):
-        if copy.comment:
-            _send_reply(project, thread, copy, copy.comment)
-        elif copy.local_digest:  # it may have arrived before it was deleted here
-            read_comments(bot(project), thread.pull)
+        try:
+            if copy.comment:
+                _send_reply(project, thread, copy, copy.comment)
+            elif copy.local_digest:  # it may have arrived before it was deleted here
+                read_comments(bot(project), thread.pull)
+        except Refusal as refusal:  # its author has yet to authorize, which need not hold up the others
+            unauthorized = refusal
     thread.refresh_from_db()
     if (
         thread.thread
@@ -122,6 +126,8 @@ def send_thread(project: Project, thread_id: int) -> None:
     for copy in own.filter(place=Place.LINE):
         if copy.comment is None or is_edited(copy, copy.comment):
             _send_change(project, copy)
+    if unauthorized:
+        raise unauthorized
 
 
 def _copy_to_update(thread: Thread, origin: str) -> ThreadCopy | None:

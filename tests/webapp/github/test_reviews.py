@@ -88,6 +88,21 @@ def test_a_reviewer_with_no_token_is_named_by_the_bot_which_mentions_nobody(gall
     assert texts(wu, number) == [[("wu", "问问 @mei")]]
 
 
+def test_the_bot_does_not_speak_for_a_contributor_from_github_whose_reply_waits_alone(galley, github, lin):
+    number, mei = galley.built_pull(), galley.person("mei").authorize()
+    mei.client.post("/accounts/github/write/withdraw")
+    thread = lin.comment(number, 8)
+    lin.review(number)
+    for person in (mei, lin):
+        person.on(number, "POST", f"/threads/{thread['id']}/comments", body="回复。")
+    galley.settle()
+    assert states(lin, number) == ["delivered", "unauthorized", "delivered"]
+    assert not lin.on(number, "GET", "/github")["undelivered"]
+    mei.authorize()
+    galley.settle()
+    assert [each["user"]["login"] for each in github.line_comments(number)] == ["lin", "lin", "mei"]
+
+
 def test_a_revoked_token_is_dropped_and_the_review_still_arrives(galley, github, lin):
     number = galley.built_pull()
     github.tokens = {token: actor for token, actor in github.tokens.items() if actor.login != "lin"}

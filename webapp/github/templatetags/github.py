@@ -6,7 +6,7 @@ from webapp.accounts.access import visitor
 from webapp.github.credentials import credentials, is_connected
 from webapp.github.facts import Facts
 from webapp.github.models import Identity, Pull
-from webapp.github.people import has_token, identity_of
+from webapp.github.people import has_token, identity_of, may_speak_through_bot
 from webapp.previews.models import Preview, Project
 
 register = template.Library()
@@ -17,6 +17,7 @@ class Account:
     identity: Identity | None
     authorized: bool
     can_authorize: bool
+    through_bot: bool
 
 
 @register.filter
@@ -32,7 +33,9 @@ def is_pull_request_on_github(preview: Preview) -> bool:
 @register.simple_tag(takes_context=True)
 def github_account(context: template.Context) -> Account:
     identity = identity_of(visitor(context["request"]))
-    return Account(identity, has_token(identity), credentials().can_authorize_people)
+    return Account(
+        identity, has_token(identity), credentials().can_authorize_people, may_speak_through_bot(identity)
+    )
 
 
 @register.simple_tag(takes_context=True)

@@ -14,6 +14,7 @@ from webapp.accounts.access import signed_in
 from webapp.github import people
 from webapp.github.client import Client
 from webapp.github.credentials import credentials
+from webapp.github.delivery_states import send_what_awaited_authorization
 from webapp.github.models import Identity
 from webapp.github.roles import check_access
 from webapp.github.views.round_trip import arrive, depart
@@ -52,6 +53,7 @@ def authorized(request: HttpRequest) -> HttpResponse:
     identity = people.note_identity(user, account["id"], account["login"])
     people.keep_token(identity, granted)
     check_access(identity)
+    send_what_awaited_authorization()
     return redirect(back_to)
 
 

@@ -2,6 +2,7 @@
 import { call } from "../galley/api.js";
 import { h } from "../galley/dom.js";
 import { say } from "../galley/say.js";
+import { allowLink } from "./allow.js";
 
 const LOOK_MS = 500;
 
@@ -32,10 +33,7 @@ export function pushDialog(dialog, fragment, send) {
       dialog.addEventListener("close", () => location.reload());
     } catch (error) {
       [button.disabled, status.textContent, alert.textContent] = [false, "", error.message];
-      if (error.code === "github-authorization") {
-        const next = encodeURIComponent(location.pathname + location.search + fragment);
-        alert.append(" ", h("a", { href: `/accounts/github/write/?next=${next}` }, say("Allow on GitHub", "前往 GitHub 授权")));
-      }
+      if (error.code === "github-authorization") alert.append(" ", allowLink(fragment));
     }
   });
   const wasAskedFor = location.hash === fragment;
