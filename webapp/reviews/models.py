@@ -157,7 +157,7 @@ class Activity(models.Model):
     def __str__(self) -> str:
         return str(self.count)
 
-    @classmethod
-    def note(cls, preview_id: int) -> None:
-        cls.objects.bulk_create([cls(preview_id)], ignore_conflicts=True)
-        cls.objects.filter(pk=preview_id).update(count=models.F("count") + 1)
+    @staticmethod
+    def note(preview_id: int) -> None:
+        Activity.objects.bulk_create([Activity(preview_id)], ignore_conflicts=True)
+        Activity.objects.filter(pk=preview_id).update(count=models.F("count") + 1)

@@ -1,6 +1,7 @@
 """One person's way through a change: pages viewed, what is new since last time, and the verdict."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q
@@ -63,7 +64,7 @@ def _contents(revision: Revision) -> dict[str, str]:
 def set_viewed(revision: Revision, user: User, path: str, viewed: bool) -> None:
     if (content := _contents(revision).get(path)) is None:
         raise InputError("not-found", f"{path} is not a page of this change.", f"{path} 不是此变更中的页面。")
-    mark = {"user": user, "preview": revision.preview, "path": path}
+    mark: dict[str, Any] = {"user": user, "preview": revision.preview, "path": path}
     if viewed:
         Viewed.objects.update_or_create(defaults={"content": content}, **mark)
     else:

@@ -69,6 +69,12 @@ def test_an_invitation_makes_one_account_with_its_role(client, admin):
     assert who(second) == who(first)
 
 
+def test_a_short_password_is_refused_in_the_readers_language(client, admin):
+    client.get(invite(admin))
+    form = {"username": "新人", "password1": "k7#q", "password2": "k7#q"}
+    assert "太短" in client.post("/accounts/signup/", form, headers={"Accept-Language": "zh-CN"}).text
+
+
 def test_an_expired_invitation_says_so(client, admin):
     link = invite(admin)
     Invitation.objects.update(expires_at=timezone.now() - timedelta(seconds=1))

@@ -144,7 +144,9 @@ def edit_comment(request: HttpRequest, key: str, comment_id: int, body: CommentR
     comment, revision = _comment(preview, comment_id), find_revision(preview, body.revision)
     if not comment.is_by(user):
         raise forbidden("Only its author can edit a comment.", "只有作者本人可以编辑评论。")
-    fields = {"body": comment.body, "suggestion": comment.suggestion} | body.model_dump(exclude_unset=True)
+    fields: Json = {"body": comment.body, "suggestion": comment.suggestion} | body.model_dump(
+        exclude_unset=True
+    )
     threads.edit_comment(comment, threads.Remark(fields["body"], fields["suggestion"]))
     return _thread_json(request, revision, comment.thread_id)
 

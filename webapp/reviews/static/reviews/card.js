@@ -97,7 +97,7 @@ export class Card {
     const written = new Date(comment.created_at);
     const time = h("time", { class: "muted", datetime: comment.created_at, title: written.toLocaleString() }, DATES.format(written));
     const head = h("div", { class: "row comment-head" }, h("b", {}, comment.author), time, comment.edited_at && h("span", { class: "muted" }, say("edited", "已编辑")));
-    const suggestion = comment.suggestion !== null && suggestionView(comment);
+    const suggestion = comment.suggestion !== null && suggestionView(comment, this.thread);
     const element = h("div", { class: "comment", "data-comment": comment.id }, head, markdown(comment.html), suggestion, actions);
     return { comment, element, head, actions };
   }

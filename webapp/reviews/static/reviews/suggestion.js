@@ -45,8 +45,9 @@ function rendered(comment) {
   return view;
 }
 
-export function suggestionView(comment) {
-  const title = h("p", { class: "caption" }, say("Suggested change", "修改建议"));
+export function suggestionView(comment, thread) {
+  const stale = comment.replaces !== thread.source;
+  const title = h("p", { class: "caption" }, stale ? say("Suggested for these lines as they were", "针对这些行原先内容的建议") : say("Suggested change", "修改建议"));
   const asPage = h("p", { class: "caption" }, say("On the page", "页面效果"));
   return h("div", { class: "suggestion" }, title, sourceDiff(comment.replaces, comment.suggestion), asPage, rendered(comment));
 }
