@@ -88,7 +88,7 @@ def test_a_name_becomes_a_page_and_a_patch_that_git_applies_and_lint_passes(
     tab.locator(".cm-diagnosticAction").click()
     expect(editor.findings).to_contain_text("Nothing to report")
     editor.click("Overview_cn.rst")
-    expect(editor.source).to_contain_text("cn_api_paddle_heaviside")
+    expect(editor.source).to_contain_text("一句话说明功能")
     tab.keyboard.insert_text("逐元素计算阶跃函数")
 
     tab.reload()

@@ -59,13 +59,13 @@ def save_text(
     return saved
 
 
-def save_texts(draft: Draft, texts: Mapping[str, str], action: Action, path: str, **facts: object) -> None:
-    """Several pages as one version, which the history lists under `path`."""
+def save_texts(draft: Draft, texts: Mapping[str, str], action: Action, path: str, title: str = "") -> None:
+    """Several pages as one version, listed in the history under `path`. `title` names an unnamed draft."""
     files = draft.files
     for typed, text in texts.items():
         each = page_path(draft, typed)
         files[each] = _with_text(draft, file_at(draft, each), checked_text(text, settings.LIMITS))
-    commit(draft, files, action, path, **facts)
+    commit(draft, files, action, path, title=draft.title or title[:200])
 
 
 def _taken(path: str) -> InputError:

@@ -60,8 +60,7 @@ def fill_template(request: Fill) -> Started:
 def add_from_template(draft: Draft, template: Template) -> Started:
     started = fill_template.call(Fill(draft.site_ref(), template), seconds=60)
     if started.texts:
-        title = draft.title or started.title[:200]
-        save_texts(draft, started.texts, Action.TEMPLATE, started.path, title=title)
+        save_texts(draft, started.texts, Action.TEMPLATE, started.path, started.title)
     return started
 
 

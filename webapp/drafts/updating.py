@@ -69,8 +69,15 @@ def update(draft: Draft) -> None:
     if (base.commit, base.code_commit) == (draft.base, draft.code_commit):
         return
     moved = move_files.call(Move(draft.base_ref, base.commit, draft.files), seconds=FETCH_WAIT_SECONDS)
-    facts = {"base": base.commit, "folders": base.folders, "code_commit": base.code_commit}
-    commit(draft, moved.files, Action.UPDATE, "", False, conflicts=moved.conflicts, **facts)
+    commit(
+        draft,
+        moved.files,
+        Action.UPDATE,
+        conflicts=moved.conflicts,
+        base=base.commit,
+        folders=base.folders,
+        code_commit=base.code_commit,
+    )
 
 
 @dataclass(frozen=True)

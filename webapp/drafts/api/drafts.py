@@ -134,7 +134,8 @@ def add_page(request: HttpRequest, draft_id: str, body: AddPage) -> dict[str, An
 
 @router.get("/drafts/{draft_id}/history")
 def history(request: HttpRequest, draft_id: str) -> list[dict[str, Any]]:
-    return list(own_draft(request, draft_id).versions.values("number", "action", "path", "base", "saved_at"))
+    rows = own_draft(request, draft_id).versions.values("number", "action", "path", "base", "saved_at")
+    return [dict(row) for row in rows]
 
 
 @router.post("/drafts/{draft_id}/restore")
