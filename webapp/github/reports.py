@@ -11,6 +11,7 @@ from builder.findings import Finding, Severity
 from builder.messages import Message
 from webapp.github.credentials import own_address
 from webapp.github.models import Pull
+from webapp.previews.building import revive
 from webapp.previews.models import Preview, Revision, Status
 from webapp.previews.projects import DEFAULT_PROJECT
 from webapp.reviews.dismissals import without_dismissed
@@ -80,6 +81,7 @@ def new_findings(revision: Revision, in_worker: bool = False) -> list[Finding]:
 
 def report_on(pull: Pull) -> Report:
     preview, revision = pull.preview, _revision(pull)
+    revive(revision)  # an expired build has lost its findings, and would pass for a clean one
     if preview.answered < pull.asked:
         return Report(Status.BUILDING)
     if failure := _failure(pull, revision):

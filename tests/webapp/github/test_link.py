@@ -12,6 +12,7 @@ from webapp.github.check_runs import MOST_ANNOTATIONS
 from webapp.github.link_comment import comment_body
 from webapp.github.models import Options, Pull
 from webapp.github.reports import Report
+from webapp.previews.building import expire_build
 from webapp.previews.models import Page
 
 SHAPES = "docs/guides/shapes_cn.rst"
@@ -153,17 +154,17 @@ def test_a_new_target_branch_or_code_pr_builds_again_but_a_new_title_does_not(ga
 
 
 def test_a_newer_push_stops_the_running_build_and_ends_its_check(galley, github):
-    number = github.open_pull({f"docs/guides/p{n}_cn.rst": CLEAN for n in range(10)})
+    number = github.open_pull({PAGE: UNSPACED})
     first = github.pulls[number]["head"]
     galley.hear()
-    run_jobs(but=[BATCH])  # the batches after the first stay queued
+    run_jobs(but=[BATCH])
     assert galley.preview(number).status == "building"
     second = github.push(number, {PAGE: CLEAN})
     galley.hear()
     run_jobs(but=[BATCH])
     galley.settle()
     old = galley.preview(number).revisions.get(head=first)
-    assert (old.failure.code, old.pages.filter(built=False).count()) == ("superseded", 2)
+    assert (old.failure.code, old.pages.filter(built=True).count()) == ("superseded", 0)
     assert (conclusions(github, first), conclusions(github, second)) == (["cancelled"], ["success"])
 
 
@@ -177,6 +178,15 @@ def test_a_failure_ends_the_check_and_is_named_in_the_comment(galley, github, ho
     galley.settle()
     assert "Failed" in github.timeline(number)[0]["body"]
     assert conclusions(github, github.pulls[number]["head"]) == ["failure"]
+
+
+def test_an_expired_build_does_not_turn_the_check_green(galley, github):
+    number = galley.built_pull({PAGE: BROKEN})
+    expire_build(galley.preview(number).current)
+    github.edit_pull(number, title="Months later")
+    galley.settle()
+    assert conclusions(github, github.pulls[number]["head"]) == ["failure"]
+    assert "1 error" in github.timeline(number)[0]["body"]
 
 
 def test_running_the_check_again_builds_again(galley, github):
