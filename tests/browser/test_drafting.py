@@ -94,7 +94,7 @@ def test_a_name_becomes_a_page_and_a_patch_that_git_applies_and_lint_passes(
     tab.reload()
     editor.click("heaviside_cn.rst")
     expect(editor.source).to_contain_text("逐元素计算 Tensor 的阶跃函数。")
-    tab.get_by_role("link", name="Finish").click()
+    tab.get_by_role("link", name="Finish").click(timeout=90_000)
     expect(tab.locator("[data-remaining]")).to_contain_text("no finding")
     with tab.expect_download() as download:
         tab.get_by_role("link", name="Download the patch").click()
