@@ -1,4 +1,4 @@
 from django.dispatch import Signal
 
-# Sent by `galley serve`, with `url`, after it has printed its address.
+# Sent by `galley serve` and `galley web`, with `url`, after it has printed its address.
 serving = Signal()
