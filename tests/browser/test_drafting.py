@@ -102,11 +102,13 @@ def test_a_name_becomes_a_page_and_a_patch_that_git_applies_and_lint_passes(
     git(without_heaviside, "apply", "--index", download.value.path())
     entry = git(without_heaviside, "diff", "--cached", "--unified=0", "docs/api/paddle/Overview_cn.rst")
     assert entry.endswith('+    " :ref:`paddle.heaviside <cn_api_paddle_heaviside>` ", "逐元素计算阶跃函数"')
-    options = ["--repo", without_heaviside, "--base", "HEAD", "--api-source", paddle_wheel]
-    linted = subprocess.run(
-        [*GALLEY, "lint", *options], env=corpus_server.env, capture_output=True, text=True
-    )
-    assert linted.returncode == 0, linted.stdout + linted.stderr
+    lint = [*GALLEY, "lint", "--repo", without_heaviside, "--api-source", paddle_wheel]
+    # The Overview had findings before this change, and the new page has none at all.
+    for scope in (["--base", "HEAD", "--new-only"], ["docs/api/paddle/heaviside_cn.rst"]):
+        linted = subprocess.run(
+            [*lint, *scope], cwd=without_heaviside, env=corpus_server.env, capture_output=True, text=True
+        )
+        assert linted.returncode == 0, linted.stdout + linted.stderr
 
 
 def test_an_answer_that_arrives_during_composition_does_not_disturb_it(draft, tab):
