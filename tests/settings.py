@@ -19,3 +19,6 @@ os.environ.update(
 )
 
 from webapp.settings import *  # noqa: E402, F403
+
+# Or every test client would list all the static files as it starts.
+WHITENOISE_AUTOREFRESH = True

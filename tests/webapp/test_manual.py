@@ -24,7 +24,9 @@ def test_every_command_is_in_the_manual():
 
 def test_every_published_route_is_in_the_manual():
     def shape(text):
-        return re.sub(r"\{\w+\}", "{}", text)
+        return re.sub(
+            r"\{\w+\}", "{}", text.replace("`…/", "`/drafts/{id}/").replace(" …/", " /drafts/{id}/")
+        )
 
     routes = api.get_openapi_schema(path_prefix="/")["paths"]
     assert [route for route in routes if shape(route) not in shape(MANUAL)] == []
