@@ -15,7 +15,7 @@ from webapp.jobs.queue import job
 from webapp.previews.site_ref import SiteRef
 from webapp.previews.workbench import workbench
 
-_SECONDS_BETWEEN_LOOKS = 30
+_SECONDS_BETWEEN_LOOKS = 3
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Moved:
 def move_files(request: Move) -> Moved:
     bench, new = workbench(request.old.project_id), replace(request.old, commit=request.new_commit)
     for each in (request.old, new):
-        bench.mirror.require(each.commit, each.pr)
+        bench.require(each.commit, each.pr)
     changes = bench.mirror.changes(request.old.commit, new.commit)
     moves = {
         each.base_path: each.path for each in changes if each.base_path and each.kind is ChangeKind.RENAMED
