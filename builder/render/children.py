@@ -21,6 +21,7 @@ from builder.render.protocol import FOLDER_NAME_BYTES, OUTCOME, SETUP, Frame, Ou
 
 logger = logging.getLogger(__name__)
 _START_SECONDS = 120
+_RETRIES, _RETRY_PAUSE = 10, 0.2
 _WAITING_FACTOR = 3  # with the pages that its answers take, a page has this many times its limit
 
 
@@ -135,11 +136,12 @@ class Parent:
             socket.send_fds(self.start(), [name], [connection.fileno()])
 
     def child(self) -> Child:
-        try:
-            return Child(self)
-        except ConnectionError:  # it died just now
-            self.close()
-            return Child(self)
+        for _ in range(_RETRIES):
+            try:
+                return Child(self)
+            except ConnectionError:  # it is dying, and `start` will soon find it dead
+                time.sleep(_RETRY_PAUSE)
+        return Child(self)
 
     def close(self) -> None:
         with self._lock:
