@@ -14,10 +14,11 @@ from django.utils import timezone
 
 from builder.apidoc.code_pr import fetch_code_pr, named_code_pr
 from builder.errors import Failure, GalleyError, InputError
+from builder.sources.mirror import is_local
 from builder.sources.pull_requests import commit_messages, find_span, parse_number
 from webapp.jobs.models import BULK, INTERACTIVE, failure_to_json
 from webapp.jobs.queue import job
-from webapp.previews import building
+from webapp.previews import building, example
 from webapp.previews.descriptions import describe
 from webapp.previews.models import Preview, Project, Revision
 from webapp.previews.signals import preview_changed
@@ -55,7 +56,8 @@ def submit(project: Project, pr: int | str, commit: str = "", code_pr: int | str
         preview.asked += 1
         preview.asked_commit, preview.asked_at = commit, timezone.now()
         preview.save()
-        urgent = bool(project.head)  # the first fetch may take minutes
+        # The first fetch over a network may take minutes.
+        urgent = bool(project.head) or is_local(project.repo) or project.repo == example.DOCS
         look.enqueue(Look(preview.pk, preview.asked, urgent), INTERACTIVE if urgent else BULK)
     return preview
 
