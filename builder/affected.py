@@ -12,7 +12,7 @@ from builder.site import Site
 from builder.sources.changes import Change, ChangeKind
 from builder.text import format_of
 
-# Pages that are rendered twice to see whether they differ. Any more are listed on suspicion.
+# Pages that are rendered twice to see whether they differ. If there are more, all are listed on suspicion.
 _MOST_CONFIRMED = 40
 
 
@@ -73,8 +73,6 @@ def affected_pages(batch: Batch, site: Site, base: Site, changes: Sequence[Chang
 
         affected |= unchanged(index.pages_embedding(touched))
         suspects = sorted(unchanged(index.pages_referring_to(moved, retitled)) - affected)
-        affected.update(suspects[_MOST_CONFIRMED:])
-        affected.update(
-            path for path in suspects[:_MOST_CONFIRMED] if _differs(batch, site, base, language, path)
-        )
+        too_many = len(suspects) > _MOST_CONFIRMED
+        affected.update(path for path in suspects if too_many or _differs(batch, site, base, language, path))
     return [Change(path, ChangeKind.AFFECTED, path) for path in sorted(affected)]

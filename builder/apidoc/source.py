@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import chain, islice
 
 from builder.apidoc.conventions import Conventions
@@ -113,15 +114,17 @@ def _api(search: Search, name: str, readings: Iterator[Found]) -> Api | None:
 
 
 class ApiSource:
-    """Holds no state of its own, so threads may share it. A name comes from the first package to have it."""
+    """Threads may share it. A name comes from the first package to have it."""
 
     def __init__(self, packages: Sequence[Package], unavailable: Message | None = None) -> None:
         self.packages = tuple(packages)
         self.unavailable = unavailable  # why a name that is not found may exist all the same
         self.origin = packages[0].files.origin if packages else ""
         self.identity = digest([unavailable, *(package.files.identity for package in packages)])
+        # One page asks about its API several times: for its example, its drift and its English.
+        self._search = lru_cache(maxsize=64)(self._search_afresh)
 
-    def _search(self, name: str) -> tuple[Api | None, Package | None, dict[str, str]]:
+    def _search_afresh(self, name: str) -> tuple[Api | None, Package | None, dict[str, str]]:
         best: tuple[Api | None, Package | None, dict[str, str]] = (None, None, {})
         for package in self.packages if is_dotted_name(name) else ():
             search = Search(package, conventions_of(name).patched)

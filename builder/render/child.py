@@ -5,6 +5,7 @@ import socket
 from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
+from importlib import resources
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -14,12 +15,15 @@ from builder.apidoc.copy_from import expand_copy_from
 from builder.errors import Failure, GalleyError
 from builder.messages import Message
 from builder.notebook import as_markdown
+from builder.pages import PageInput
 from builder.questions import QUESTIONS, Ask
 from builder.render.confinement import confine
 from builder.render.job_files import JobFiles
 from builder.render.protocol import JOB, OUTCOME, Frame, Job, Outcome, Setup, Work, receive, send
 from builder.render.sanitise import sanitise
 from builder.render.sphinx_app import PageBuild, WarmSphinx
+from builder.site import Site
+from builder.sources.snapshot import Snapshot
 from builder.text import Expansion, Format, Source
 
 
@@ -78,12 +82,22 @@ class Workshop:
             return replace(outcome, failure=_failure(error, folder))
         return outcome
 
+    def rehearse(self, folder: Path, language: str, name: str) -> None:
+        """Build one of Galley's own pages, to load and touch what a real one will need."""
+        source = Source(name, (resources.files("builder.render") / name).read_text("utf-8"))
+        job = JOB.validate_json(JOB.dump_json(Job(Work.CHECK, PageInput(source, language, ""))))
+        OUTCOME.dump_json(self.do(job, folder, Site(Snapshot(), self.setup.profile).ask))
+
     def serve(self, connection: socket.socket, folder: Path) -> None:
         confine(folder, self.setup.limits)
         self.confined = True
         send(connection, Frame.HELLO, str(os.getpid()).encode())
         for number in count():
-            job = JOB.validate_json(receive(connection)[1])
+            kind, body = receive(connection)
+            if kind == Frame.REHEARSE:
+                self.rehearse(folder / str(number), "zh", "rehearsal.rst")
+                continue
+            job = JOB.validate_json(body)
             outcome = self.do(job, folder / str(number), _asking(connection))
             send(connection, Frame.OUTCOME, OUTCOME.dump_json(outcome))
 

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import select
 import shutil
 import signal
 import socket
@@ -10,6 +11,7 @@ import sys
 import tempfile
 import threading
 import time
+from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -40,6 +42,16 @@ class Child:
         except BaseException:
             self.close()
             raise
+
+    @property
+    def alive(self) -> bool:
+        """An idle child sends nothing, so anything to read is the end of its connection."""
+        waiting = select.poll()
+        waiting.register(self._connection, select.POLLIN)
+        return not waiting.poll(0)
+
+    def rehearse(self) -> None:
+        send(self._connection, Frame.REHEARSE, b"")
 
     @property
     def worn_out(self) -> bool:
@@ -92,6 +104,8 @@ class Parent:
         self.setup = setup
         self._running: tuple[subprocess.Popen[bytes], socket.socket] | None = None
         self._lock = threading.RLock()
+        self.spares_wanted = 0
+        self._spares: deque[Child] = deque()
 
     def start(self) -> socket.socket:
         with self._lock:
@@ -135,7 +149,25 @@ class Parent:
         with self._lock:
             socket.send_fds(self.start(), [name], [connection.fileno()])
 
+    def replenish(self) -> None:
+        """A spare has forked and copied its memory already, which is half of a small page's time."""
+        if len(self._spares) < self.spares_wanted:
+            threading.Thread(target=self._add_spare, daemon=True).start()
+
+    def _add_spare(self) -> None:
+        with suppress(OSError, OperatorError):  # the next page meets the same trouble, and reports it
+            spare = self._new_child()
+            spare.rehearse()
+            self._spares.append(spare)
+
     def child(self) -> Child:
+        with suppress(IndexError):
+            while not (spare := self._spares.popleft()).alive:
+                spare.close()
+            return spare
+        return self._new_child()
+
+    def _new_child(self) -> Child:
         for _ in range(_RETRIES):
             try:
                 return Child(self)

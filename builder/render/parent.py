@@ -11,22 +11,18 @@ import socket
 import tempfile
 import traceback
 from contextlib import suppress
-from importlib import import_module, resources
+from importlib import import_module
 from pathlib import Path
 
 from sphinx.highlighting import PygmentsBridge
 
 from builder import lint
-from builder.pages import PageInput
 from builder.profiles import LANGUAGES
 from builder.questions import QUESTIONS
 from builder.render.child import Workshop
 from builder.render.confinement import missing_confinement
-from builder.render.protocol import FOLDER_NAME_BYTES, JOB, OUTCOME, SETUP, Frame, Job, Work, receive, send
+from builder.render.protocol import FOLDER_NAME_BYTES, SETUP, Frame, receive, send
 from builder.render.sphinx_app import WarmSphinx
-from builder.site import Site
-from builder.sources.snapshot import Snapshot
-from builder.text import Source
 
 # A lexer compiles its patterns on first use, which takes longer than a whole page.
 _COMMON_LEXERS = (
@@ -49,12 +45,9 @@ _ALLOCATIONS_PER_COLLECTION = 50_000
 def _warm_up(workshop: Workshop, folder: Path) -> None:
     """Do once what would otherwise be loaded or compiled anew in every child."""
     profile = workshop.setup.profile
-    site = Site(Snapshot(), profile)
     for language in LANGUAGES:
         for name in ("warm_up.rst", "warm_up.md"):
-            source = Source(name, (resources.files("builder.render") / name).read_text("utf-8"))
-            job = JOB.validate_json(JOB.dump_json(Job(Work.CHECK, PageInput(source, language, ""))))
-            OUTCOME.dump_json(workshop.do(job, folder, site.ask))
+            workshop.rehearse(folder, language, name)
     for lexer in _COMMON_LEXERS:
         PygmentsBridge().highlight_block(">>> x = 1", lexer, force=True)
     import_module("urllib.request")  # docutils imports it, with ssl, when a page names a URL

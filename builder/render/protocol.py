@@ -22,6 +22,7 @@ _LARGEST_FRAME = 128 * MEGABYTE
 
 class Frame:
     HELLO = b"H"  # from the child, before it has read any stranger's text: its process id
+    REHEARSE = b"R"  # to a spare child, which does not reply
     JOB = b"J"
     QUESTION = b"Q"  # its name, a newline, its arguments
     ANSWER = b"A"

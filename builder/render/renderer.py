@@ -1,5 +1,6 @@
 """Have a page built: from the cache while its answers hold, else by a confined child."""
 
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
@@ -52,6 +53,8 @@ class Renderer:
     ) -> None:
         self.parent = Parent(Setup(profile, limits or Limits()))
         self.store = store or cache.MemoryStore()
+        self._resident = Batch(self, "operator")
+        self._resident_free = threading.Lock()
         self.version = f"{cache.renderer_version()} {profile.digest}"
 
     def __enter__(self) -> Self:
@@ -60,12 +63,27 @@ class Renderer:
     def __exit__(self, *error: object) -> None:
         self.close()
 
-    def start(self) -> None:
-        """Warm up now and not on the first page."""
+    def start(self, spares: int = 0) -> None:
+        """Warm up now and not on the first page. `spares` is how many children to keep waiting."""
         self.parent.start()
+        self.parent.spares_wanted = spares
+        for _ in range(spares):
+            self.parent.replenish()
 
     def close(self) -> None:
+        self._resident.close()
         self.parent.close()
+
+    @contextmanager
+    def trusted(self) -> Iterator["Renderer | Batch"]:
+        """For text that the operator chose, such as a release's docstrings: one child serves it all."""
+        if not self._resident_free.acquire(blocking=False):
+            yield self
+            return
+        try:
+            yield self._resident
+        finally:
+            self._resident_free.release()
 
     def run(self, site: Site, work: Work, page: PageInput) -> Outcome:
         """In a child of its own. A page that fails gives an outcome with a `failure`."""
@@ -121,6 +139,8 @@ class Batch:
             if outcome := cache.recall(store, key, answer):
                 return outcome
         answers.clear()
+        if self._child and not self._child.alive:
+            self.close()
         key = own_key if self._child else shared_key
         self._child = self._child or self._renderer.parent.child()
         try:
@@ -138,3 +158,4 @@ class Batch:
         if self._child:
             self._child.close()
             self._child = None
+            self._renderer.parent.replenish()

@@ -14,7 +14,7 @@ from webapp import wording
 from webapp.accounts.limits import limit
 from webapp.previews import pastes
 from webapp.previews.building import revive
-from webapp.previews.models import Page, Paste, Preview, Project
+from webapp.previews.models import Paste, Preview, Project, Revision
 from webapp.previews.projects import DEFAULT_PROJECT, find_project
 from webapp.previews.submitting import submit
 
@@ -50,21 +50,22 @@ def findings_json(findings: list[Finding]) -> list[dict[str, Any]]:
     return [finding.as_json(language) for finding in findings]
 
 
-def _page_json(page: Page, site_url: str) -> dict[str, Any]:
-    return {
-        "path": page.path,
-        "change": page.kind,
-        "url": site_url + quote(page.address),
-        "counterpart_url": site_url + quote(page.counterpart_address) if page.counterpart_address else None,
-    }
+def _pages_json(revision: Revision, site_url: str) -> list[dict[str, Any]]:
+    rows = revision.pages.values_list("path", "kind", "address", "counterpart_address")
+    return [
+        {
+            "path": path,
+            "change": kind,
+            "url": site_url + quote(address),
+            "counterpart_url": site_url + quote(counterpart) if counterpart else None,
+        }
+        for path, kind, address, counterpart in rows
+    ]
 
 
 def preview_json(request: HttpRequest, preview: Preview) -> dict[str, Any]:
     revision, failure = preview.current, preview.failure
     site_url = absolute(request, preview.site_path)
-    pages = (
-        revision.pages.only("path", "kind", "address", "counterpart_address", "revision") if revision else []
-    )
     # While a large change builds, clients ask often, and its findings are still incomplete.
     complete = revision and revision.status != "building"
     return {
@@ -79,7 +80,7 @@ def preview_json(request: HttpRequest, preview: Preview) -> dict[str, Any]:
         "url": absolute(request, preview.get_absolute_url()),
         "site_url": site_url,
         "error": failure and {"code": failure.code, "message": failure.message.say(wording.language())},
-        "pages": [_page_json(page, site_url) for page in pages],
+        "pages": _pages_json(revision, site_url) if revision else [],
         "findings": findings_json(revision.all_findings()) if revision and complete else [],
     }
 

@@ -27,7 +27,7 @@ from webapp.previews.models import FINDINGS, Page, Revision, Status, unguessable
 from webapp.previews.signals import preview_changed
 from webapp.previews.workbench import Workbench, workbench
 
-# The first batch goes on the interactive queue; it holds most pull requests whole.
+# Most pull requests fit in the first batch, and then go on the interactive queue.
 _FIRST_BATCH = 8
 _LATER_BATCHES = 50
 _LONG_PAGE = 20_000  # characters
@@ -132,9 +132,11 @@ def adopt(plan: Plan) -> Revision:
 def _queue_steps(revision: Revision) -> None:
     """In the transaction that makes it `building`, so that it cannot be left with nobody to build it."""
     batches = set(revision.pages.filter(built=False).order_by().values_list("batch", flat=True))
+    # Whichever page of a large change is opened is rendered on view, and nothing should be in its way.
+    queue = BULK if any(batches) else INTERACTIVE
     for batch in sorted(batches):
-        build_batch.enqueue(Step(revision.pk, revision.build, batch), BULK if batch else INTERACTIVE)
-    survey.enqueue(Step(revision.pk, revision.build), BULK if any(batches) else INTERACTIVE)
+        build_batch.enqueue(Step(revision.pk, revision.build, batch), queue)
+    survey.enqueue(Step(revision.pk, revision.build), queue)
 
 
 def expire_build(revision: Revision) -> None:

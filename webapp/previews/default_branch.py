@@ -19,6 +19,7 @@ from webapp.previews.projects import DEFAULT_PROJECT, find_project
 from webapp.previews.site_ref import SiteRef
 from webapp.previews.workbench import Workbench, workbench
 
+_SPARE_CHILDREN = 2
 _FRESH_FOR = timedelta(minutes=10)
 
 
@@ -77,7 +78,7 @@ def site_at_hand(bench: Workbench, ref: SiteRef) -> Site:
 def warm_the_default_project(queue: str, **_: Any) -> None:
     project = find_project(DEFAULT_PROJECT)
     bench = workbench(project.pk)
-    bench.renderer.start()
+    bench.renderer.start(spares=_SPARE_CHILDREN if queue == INTERACTIVE else 0)
     if queue == INTERACTIVE:
         site = site_at_hand(bench, project.site_ref)
         for language in LANGUAGES:

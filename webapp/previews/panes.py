@@ -9,7 +9,7 @@ from builder.messages import Message
 from builder.pages import PageInput
 from builder.render.links import place
 from builder.render.protocol import Outcome, Work
-from builder.render.renderer import Renderer
+from builder.render.renderer import Batch, Renderer
 from builder.site import Site
 from webapp.previews.files import addresses
 
@@ -32,7 +32,7 @@ def pane_of(site: Site, page: PageInput, outcome: Outcome, site_path: str) -> Pa
 
 
 def rendered_pane(
-    renderer: Renderer, site: Site, language: str, find: Callable[[], PageInput], site_path: str
+    renderer: Renderer | Batch, site: Site, language: str, find: Callable[[], PageInput], site_path: str
 ) -> Pane:
     try:
         page = find()

@@ -1,6 +1,7 @@
 """Render, lint and fix pasted text."""
 
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 
 from django.conf import settings
@@ -68,7 +69,9 @@ def _other_language(renderer: Renderer, site: Site, page: PageInput, site_path: 
     if pane.html or page.language == "en" or not (name := described_api(page.source)):
         return pane
     path = f"{site.layout.folder('en')}paste_en.rst"
-    pane = rendered_pane(renderer, site, "en", lambda: english_page_of(site, name, path), site_path)
+    from_a_release = not page.placed  # only drafts have code PRs, and their pages are placed
+    with renderer.trusted() if from_a_release else nullcontext(renderer) as english:
+        pane = rendered_pane(english, site, "en", lambda: english_page_of(site, name, path), site_path)
     return replace(pane, path=name, origin=site.api.origin if pane.html else "")
 
 
