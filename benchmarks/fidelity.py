@@ -38,7 +38,8 @@ def text_and_links(html: str) -> list[str]:
 def _first_difference(expected: list[str], found: list[str]) -> str:
     changes = difflib.SequenceMatcher(None, expected, found).get_opcodes()
     _, start, end, other_start, other_end = next(change for change in changes if change[0] != "equal")
-    return f"Sphinx {' '.join(expected[start:end])[:100]!r}, Galley {' '.join(found[other_start:other_end])[:100]!r}"
+    theirs, ours = " ".join(expected[start:end]), " ".join(found[other_start:other_end])
+    return f"Sphinx {theirs[:100]!r}, Galley {ours[:100]!r}"
 
 
 @click.command(help=__doc__)
