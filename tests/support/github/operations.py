@@ -1,72 +1,9 @@
 """The REST operations, each named after its id, with the refusals that no schema states."""
 
-import base64
-import os
-import subprocess
-import tempfile
-from dataclasses import dataclass
+from tests.support.github.calls import LONGEST_BODY, invalid
+from tests.support.github.world import APP_ID, BOT, FULL_NAME, INSTALLATION_ID, Refused, user
 
-from tests.support.github.world import APP_ID, BOT, FULL_NAME, INSTALLATION_ID, Actor, Refused, World, user
-from tests.support.repos import IDENTITY
-
-LONGEST_BODY = 65_536
 TOKEN_SECONDS = 3600
-
-
-@dataclass
-class Call:
-    world: World
-    actor: Actor
-    parameters: dict  # of the path and the query
-    body: dict
-
-    def __getitem__(self, name):
-        return self.parameters[name]
-
-    @property
-    def full_name(self):
-        return f"{self['owner']}/{self['repo']}"
-
-    @property
-    def repo(self):
-        repo = self.world.repos[self.full_name]
-        if self.world.clock() < getattr(repo, "ready_at", 0):
-            raise Refused(409, "Git Repository is empty.")
-        return repo
-
-    @property
-    def number(self):
-        number = self.parameters.get("pull_number") or self["issue_number"]
-        if number not in self.world.pulls:
-            raise Refused(404, "Not Found")
-        return number
-
-    def needs(self, permission):
-        if self.actor.kind in ("installation", "app-user"):
-            if self.world.permissions.get(permission) != "write":
-                raise Refused(403, "Resource not accessible by integration")
-        elif not {"repo", "public_repo"} & set(self.actor.scopes):
-            raise Refused(404, "Not Found")
-
-    def pushable(self):
-        self.needs("contents")
-        if not self.world.may_push(self.actor.login, self.full_name):
-            raise Refused(404, "Not Found")
-        return self.repo
-
-    def text(self, of=None):
-        text = (self.body if of is None else of).get("body", "")
-        if len(text) > LONGEST_BODY:
-            raise invalid(f"Body is too long (maximum is {LONGEST_BODY} characters)")
-        return text
-
-
-def invalid(message):
-    return Refused(422, "Validation Failed", [{"code": "custom", "message": message}])
-
-
-def _is_ancestor(repo, older, newer):
-    return not repo.git("rev-list", "-1", f"{newer}..{older}")
 
 
 def _found(items, identity):
@@ -141,15 +78,6 @@ def repos_create_commit_status(call):
     return 201, call.body
 
 
-def repos_compare_commits(call):
-    base, head = call["base"], call["head"]
-    ahead, behind = _is_ancestor(call.repo, base, head), _is_ancestor(call.repo, head, base)
-    status = {(True, True): "identical", (True, False): "ahead", (False, True): "behind"}
-    commit = {"sha": base, "author": user(call.actor.login), "committer": user(call.actor.login)}
-    commits = {"base_commit": commit, "merge_base_commit": commit}
-    return 200, {"status": status.get((ahead, behind), "diverged"), **commits}
-
-
 def pulls_get(call):
     return 200, call.world.pull_json(call.number)
 
@@ -206,14 +134,20 @@ def _checked_place(call, commit, comment):
     return call.world.place(commit, comment["path"], line, start, side)
 
 
+def _may_review(call):
+    call.needs("pull_requests")
+    if call.actor.login in call.world.pending_reviewers:
+        raise Refused(422, "Unprocessable Entity", ["User can only have one pending review per pull request"])
+
+
 def pulls_create_review(call):
     """One bad comment loses the whole review."""
-    call.needs("pull_requests")
+    _may_review(call)
     world, pull, event = call.world, call.world.pulls[call.number], call.body.get("event")
     commit = call.body.get("commit_id", pull["head"])
     if event in ("APPROVE", "REQUEST_CHANGES") and call.actor.login == pull["author"]:
         raise Refused(422, "Unprocessable Entity", ["Can not approve your own pull request"])
-    if not _is_ancestor(world.repo, commit, pull["head"]):
+    if commit not in world.repo.git("rev-list", pull["head"]).split():
         raise Refused(422, "Unprocessable Entity", ["The commitOID is not part of the pull request"])
     comments = call.body.get("comments", [])
     too_long = any(len(each.get("body", "")) > LONGEST_BODY for each in [call.body, *comments])
@@ -240,7 +174,7 @@ def pulls_list_review_comments(call):
 
 
 def pulls_create_reply_for_review_comment(call):
-    call.needs("pull_requests")
+    _may_review(call)
     if "in_reply_to_id" in call.world.review_comment(call["comment_id"]):
         raise invalid("Replies to replies are not supported.")
     return 201, call.world.reply(call["comment_id"], call.actor.login, call.text())
@@ -308,100 +242,3 @@ def checks_list_for_ref(call):
     runs = [_run_json(each) for each in call.world.runs(call["ref"])]
     runs = runs if call.parameters.get("filter") == "all" else runs[-1:]
     return 200, {"total_count": len(runs), "check_runs": runs}
-
-
-def _ref_json(repo, ref):
-    sha = repo.git("for-each-ref", "--format=%(objectname)", ref)
-    if not sha:
-        raise Refused(404, "Not Found")
-    return {"ref": ref, "object": {"type": "commit", "sha": sha}}
-
-
-def git_get_ref(call):
-    return 200, _ref_json(call.repo, f"refs/{call['ref']}")
-
-
-def git_create_ref(call):
-    repo, ref = call.pushable(), call.body["ref"]
-    if repo.git("for-each-ref", ref):
-        raise Refused(422, "Reference already exists")
-    repo.git("update-ref", ref, call.body["sha"])
-    return 201, _ref_json(repo, ref)
-
-
-def git_update_ref(call):
-    repo, ref = call.pushable(), f"refs/{call['ref']}"
-    if not call.body.get("force") and not _is_ancestor(repo, ref, call.body["sha"]):
-        raise Refused(422, "Update is not a fast forward")
-    repo.git("update-ref", ref, call.body["sha"])
-    call.world.branch_moved(call.full_name, ref.removeprefix("refs/heads/"))
-    return 200, _ref_json(repo, ref)
-
-
-def _blob(repo, data):
-    return repo.git("hash-object", "-w", "--stdin", stdin=data)
-
-
-def git_create_blob(call):
-    content = call.body["content"]
-    data = base64.b64decode(content) if call.body.get("encoding") == "base64" else content.encode()
-    return 201, {"sha": _blob(call.pushable(), data)}
-
-
-def _git(repo, variables, *arguments, stdin=""):
-    command, env = ["git", "-C", repo.path, *arguments], os.environ | IDENTITY | variables
-    done = subprocess.run(command, env=env, input=stdin.encode(), capture_output=True)
-    if done.returncode:
-        raise Refused(422, done.stderr.decode())
-    return done.stdout.decode().strip()
-
-
-def git_create_tree(call):
-    repo, entries = call.pushable(), []
-    base = call.body["base_tree"]
-    for each in call.body["tree"]:
-        sha = _blob(repo, each["content"].encode()) if "content" in each else each["sha"]
-        if sha is None:
-            _git(repo, {}, "cat-file", "-e", f"{base}:{each['path']}")  # only what is there can be deleted
-        entries.append(f"{each['mode'] if sha else 0} {sha or '0' * 40}\t{each['path']}\0")
-    with tempfile.TemporaryDirectory() as folder:
-        index = {"GIT_INDEX_FILE": f"{folder}/index"}
-        _git(repo, index, "read-tree", base)
-        _git(repo, index, "update-index", "-z", "--index-info", stdin="".join(entries))
-        return 201, {"sha": _git(repo, index, "write-tree")}
-
-
-def git_create_commit(call):
-    login = call.actor.login
-    author = {"GIT_AUTHOR_NAME": login, "GIT_AUTHOR_EMAIL": f"{login}@users.github.invalid"}
-    author["GIT_AUTHOR_DATE"] = call.world.now()
-    parents = [argument for each in call.body["parents"] for argument in ("-p", each)]
-    sha = _git(
-        call.pushable(), author, "commit-tree", *parents, call.body["tree"], stdin=call.body["message"]
-    )
-    return 201, {"sha": sha}
-
-
-def graphql(call):
-    """Only review threads, which REST lacks. No schema checks these."""
-    world, query, variables = call.world, call.body["query"], call.body["variables"]
-    if "reviewThreads" in query:
-        firsts = [each for each in world.line_comments(variables["number"]) if "in_reply_to_id" not in each]
-        start = int(variables.get("after") or 0)
-        end = start + world.page_size
-        nodes = [
-            {"id": f"PRRT_{each['id']}", "isResolved": each["id"] in world.resolved}
-            | {"comments": {"nodes": [{"id": each["node_id"]}]}}
-            for each in firsts[start:end]
-        ]
-        threads = {"nodes": nodes, "pageInfo": {"hasNextPage": end < len(firsts), "endCursor": str(end)}}
-        return {"data": {"repository": {"pullRequest": {"reviewThreads": threads}}}}
-    identity = int(variables["thread"].removeprefix("PRRT_"))
-    login, author = call.actor.login, world.pulls[world.review_comment(identity)["pr"]]["author"]
-    as_app = call.actor.kind in ("installation", "app-user")
-    entitled = login in (BOT, author) or world.may_push(login, FULL_NAME)
-    if not entitled or (as_app and world.permissions.get("contents") != "write"):
-        return {"data": None, "errors": [{"type": "FORBIDDEN", "message": "Resource not accessible"}]}
-    name = "unresolveReviewThread" if "unresolveReviewThread" in query else "resolveReviewThread"
-    world.resolve(identity, name == "resolveReviewThread")
-    return {"data": {name: {"thread": {"id": variables["thread"]}}}}

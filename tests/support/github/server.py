@@ -16,8 +16,10 @@ import jwt
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 
-from tests.support.github import operations
+from tests.support.github import git_data, operations
+from tests.support.github.calls import Call
 from tests.support.github.description import complaints, filled, route
+from tests.support.github.graphql import graphql
 from tests.support.github.pages import serve_page
 from tests.support.github.world import APP_ID, FULL_NAME, REPOSITORY_ID, Actor, Refused, World
 
@@ -164,8 +166,9 @@ class GitHub(World):
             raise Refused(404, "Not Found")
         if call.actor and operation.name.startswith("apps/") != (call.actor.kind == "app"):
             raise Refused(401, "Bad credentials")
+        perform = (vars(operations) | vars(git_data))[operation.name.replace("/", "_").replace("-", "_")]
         try:
-            status, answer = getattr(operations, operation.name.replace("/", "_").replace("-", "_"))(call)
+            status, answer = perform(call)
         except Refused as refusal:
             if str(refusal.status) in operation.details["responses"]:
                 self._check_answer(operation, refusal.status, refusal.body)
@@ -204,9 +207,9 @@ class GitHub(World):
         limits = self._meter(self.requests[-1], fault)
         if fault == "502":
             raise Refused(502, "Server Error")
-        call = operations.Call(self, actor, (parameters or {}) | query, body)
+        call = Call(self, actor, (parameters or {}) | query, body)
         status, answer, more = (
-            self._rest(operation, call, path, query) if operation else (200, operations.graphql(call), {})
+            self._rest(operation, call, path, query) if operation else (200, graphql(call), {})
         )
         if fault == "502-stored":
             raise Refused(502, "Server Error")

@@ -62,6 +62,7 @@ class World:
         self.issue_comments, self.reviews, self.review_comments = [], [], []
         self.check_runs, self.statuses = [], []
         self.resolved = set()  # ids of threads' first comments
+        self.pending_reviewers = set()  # who have begun a review on GitHub's own page
         self.deliveries = []  # (event, GUID, payload), not yet sent
         self.ids = count(3_000_000_001)  # past 32 bits, as GitHub's are
 
