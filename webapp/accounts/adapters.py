@@ -5,7 +5,6 @@ from urllib.parse import urlsplit
 
 from allauth.account.adapter import DefaultAccountAdapter
 from allauth.socialaccount.adapter import DefaultSocialAccountAdapter
-from allauth.socialaccount.models import SocialApp
 from django.conf import settings
 from django.db import transaction
 from django.http import HttpRequest
@@ -56,15 +55,6 @@ class SocialAccountAdapter(DefaultSocialAccountAdapter):
     def is_open_for_signup(self, request: HttpRequest, sociallogin: Any) -> bool:
         """Anyone can get a GitHub account, so it does not open a private instance."""
         return not settings.PRIVATE or held_invitation(request) is not None
-
-    def list_apps(
-        self, request: HttpRequest, provider: str | None = None, client_id: str | None = None
-    ) -> Any:
-        """The settings come before an app that is stored in the database."""
-        if not settings.GITHUB_CLIENT_ID:
-            return super().list_apps(request, provider, client_id)
-        credentials = {"client_id": settings.GITHUB_CLIENT_ID, "secret": settings.GITHUB_CLIENT_SECRET}
-        return [SocialApp(provider="github", name="GitHub", **credentials)]
 
     def populate_user(self, request: HttpRequest, sociallogin: Any, data: dict[str, Any]) -> User:
         """Galley sends no mail, so it keeps no address."""

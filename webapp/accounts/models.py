@@ -51,6 +51,10 @@ class User(AbstractUser):
     def has_role(self, role: str) -> bool:
         return Role.values.index(self.role) >= Role.values.index(role)
 
+    def give_role(self, role: str) -> None:
+        self.role = role
+        self.save(update_fields=["role"])
+
     @property
     def can_review(self) -> bool:
         return self.has_role(Role.REVIEWER)

@@ -4,7 +4,7 @@ from datetime import timedelta
 from http import HTTPStatus
 from typing import Any
 
-from allauth.account.signals import password_changed, password_set
+from allauth.account.signals import password_changed, password_set, user_logged_in
 from allauth.socialaccount.models import SocialAccount
 from allauth.socialaccount.signals import social_account_added
 from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
@@ -29,8 +29,7 @@ def ensure_user(typed_name: str, role: str | None = None) -> User:
     validate_name(name)
     user = User.objects.filter(username__iexact=name).first() or User.objects.create_user(name)
     if role:
-        user.role = role
-        user.save(update_fields=["role"])
+        user.give_role(role)
     return user
 
 
@@ -78,6 +77,20 @@ def hold_invitation(request: HttpRequest, invitation: Invitation) -> None:
 def held_invitation(request: HttpRequest) -> Invitation | None:
     digest = request.session.get(_SESSION_KEY)
     return open_invitations().filter(digest=digest, user=None).first() if digest else None
+
+
+def accept(invitation: Invitation, user: User) -> None:
+    """It never lowers a role."""
+    spend(invitation)
+    if user.role == invitation.role or not user.has_role(invitation.role):
+        user.give_role(invitation.role)
+
+
+@receiver(user_logged_in)
+def _accept_held_invitation(request: HttpRequest, user: User, **_: Any) -> None:
+    """For someone who opened it while signed out, and then signed in instead of up."""
+    if (invitation := held_invitation(request)) and not user.has_role(invitation.role):
+        accept(invitation, user)
 
 
 def owner_link() -> str | None:

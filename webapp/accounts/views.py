@@ -8,6 +8,7 @@ from allauth.socialaccount.adapter import get_adapter as get_social_adapter
 from django.conf import settings
 from django.contrib import auth, messages
 from django.core.exceptions import ValidationError
+from django.db import IntegrityError, transaction
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
@@ -54,13 +55,13 @@ def join(request: HttpRequest, secret: str) -> HttpResponse:
     # Chat programs fetch the links that people send, which must not spend them.
     if request.method == "GET" and invitation.made_by_id:
         return render(request, "accounts/join.html", {"invitation": invitation})
-    people.spend(invitation)
     if user := invitation.user:
+        people.spend(invitation)
         user.set_unusable_password()  # whoever needs a link has no password, or has forgotten it
         user.save(update_fields=["password"])
         auth.login(request, user)
-    elif not (user := signed_in(request)).has_role(invitation.role):
-        User.objects.filter(pk=user.pk).update(role=invitation.role)
+    else:
+        people.accept(invitation, signed_in(request))
     return redirect("account")
 
 
@@ -79,10 +80,13 @@ def rename(request: HttpRequest) -> HttpResponse:
     user, name = signed_in(request), tidy_name(request.POST.get("name", ""))
     try:
         user.username = get_adapter().clean_username(name, shallow=name.lower() == user.username.lower())
+        with transaction.atomic():
+            user.save(update_fields=["username"])
     except ValidationError as error:
         messages.error(request, error.messages[0])
+    except IntegrityError:
+        messages.error(request, say("This name is taken.", "这个名字已被使用。"))
     else:
-        user.save(update_fields=["username"])
         messages.success(request, say("Your name is saved.", "名字已保存。"))
     return redirect("account")
 
@@ -152,9 +156,9 @@ def change_person(request: HttpRequest, user_id: int) -> HttpResponse:
         return _people_page(request, people.invite(admin, user=person), linked=person)
     if action in ("suspend", "restore"):
         person.is_active = action == "restore"
+        person.save(update_fields=["is_active"])
     else:
-        person.role = _posted_role(request)
-    person.save(update_fields=["role", "is_active"])
+        person.give_role(_posted_role(request))
     if not (person.is_active and person.is_admin):
         Invitation.objects.filter(made_by=person).delete()
     return redirect("people")

@@ -69,6 +69,14 @@ def test_an_invitation_makes_one_account_with_its_role(client, admin):
     assert who(second) == who(first)
 
 
+@pytest.mark.parametrize(("had", "has", "left"), [("contributor", "reviewer", 0), ("admin", "admin", 1)])
+def test_an_invitation_opened_before_signing_in_raises_the_role(client, admin, had, has, left):
+    User.objects.create_user("person", password=PASSWORD, role=had)
+    client.get(invite(admin, "reviewer"))
+    client.post("/accounts/login/", {"login": "person", "password": PASSWORD})
+    assert (who(client), Invitation.objects.count()) == (("person", has), left)
+
+
 def test_a_short_password_is_refused_in_the_readers_language(client, admin):
     client.get(invite(admin))
     form = {"username": "新人", "password1": "k7#q", "password2": "k7#q"}
@@ -117,6 +125,12 @@ def test_a_name_that_is_taken_is_refused_and_markup_in_a_name_stays_text(client,
         assert not page.xpath("//i")
 
 
+def test_changing_the_case_of_ones_name_cannot_take_the_name_of_another(client):
+    User.objects.create_user("Élan")  # SQLite folds only ASCII, so both can sign up
+    client.force_login(User.objects.create_user("élan"))
+    assert "notice bad" in client.post("/accounts/name", {"name": "Élan"}, follow=True).text
+
+
 class GitHub(BaseHTTPRequestHandler):
     """The two calls of signing in."""
 
@@ -141,7 +155,7 @@ def github(settings, monkeypatch):
         Thread(target=server.serve_forever, args=[0.01]).start()
         settings.GITHUB_URL = f"http://127.0.0.1:{server.server_port}"
         settings.GITHUB_API = f"{settings.GITHUB_URL}/api"
-        settings.GITHUB_CLIENT_ID = "from-settings"
+        settings.GITHUB_CLIENT_ID, settings.GITHUB_CLIENT_SECRET = "from-settings", "secret"
         yield settings
         server.shutdown()
 
