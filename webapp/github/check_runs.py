@@ -1,6 +1,6 @@
 """The check on a pull request's head: a check run with an App, a commit status with a token."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from builder.findings import Finding, Severity
@@ -122,8 +122,10 @@ def _send(project: Project, check: Check, outcome: _Outcome) -> None:
     try:
         (_send_run if credentials().is_app else _send_status)(project, check, outcome)
     except Refused as refusal:
+        if refusal.is_invalid and outcome.findings and credentials().is_app:
+            _send_run(project, check, replace(outcome, findings=()))  # one bad annotation refuses them all
         # A commit that is gone must not hold up the check of the one that replaced it.
-        if outcome is not _CANCELLED or not (refusal.is_missing or refusal.is_invalid):
+        elif outcome is not _CANCELLED or not (refusal.is_missing or refusal.is_invalid):
             raise
     check.change(started=True, completed=bool(outcome.conclusion))
 

@@ -39,6 +39,8 @@ def read_comments(client: Client, pull: Pull) -> list[Json]:
     """Oldest first. Those that Galley sent without hearing back are recognised on the way."""
     comments = sorted(client.every(f"{pull_path(pull)}/comments"), key=lambda each: each["id"])
     unheard = CommentCopy.objects.filter(thread__pull=pull, remote_id=None).select_related("thread")
+    # A reply that went as a review of its own has its marker on show, for anyone to copy.
+    unheard = unheard.exclude(place=CommentCopy.Place.SUMMARY, opens_thread=False)
     by_marker = {copy.marker.hex: copy for copy in unheard}
     for each in comments:
         if copy := by_marker.pop(marker_in(each["body"]), None):

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
 
 from builder import lint
 from builder.errors import InputError
@@ -50,6 +49,14 @@ def _span(finding: Finding) -> range:
     return range(min(each.line for each in edits), max(each.end_line for each in edits) + 1)
 
 
+def _suggested_span(finding: Finding) -> range:
+    """An empty suggestion removes its line, so a fix that may leave one blank takes a neighbour along."""
+    span = _span(finding)
+    if not any(each.column == 1 and not each.text for each in finding.fix or ()):
+        return span
+    return range(span.start - 1, span.stop) if span.start > 1 else range(1, span.stop + 1)
+
+
 @dataclass(frozen=True)
 class Replacement:
     path: str
@@ -91,37 +98,44 @@ def edited_files(request: Edits) -> dict[str, File]:
 
 
 def replacements(chosen: Sequence[tuple[Comment, Placement]]) -> list[Replacement]:
-    wanted = [Replacement(at.path, at.line, at.end_line, comment.suggestion or "") for comment, at in chosen]
-    wanted.sort(key=lambda each: (each.path, each.line))
-    for one, other in pairwise(wanted):
-        if one.path == other.path and other.line <= one.end_line:
+    """Neighbours are joined, since of two edits that touch only the first would be made."""
+    joined: list[Replacement] = []
+    for comment, at in sorted(chosen, key=lambda pair: (pair[1].path, pair[1].line)):
+        last, text = joined[-1] if joined else None, comment.suggestion or ""
+        if last is None or last.path != at.path or at.line > last.end_line + 1:
+            joined.append(Replacement(at.path, at.line, at.end_line, text))
+        elif at.line > last.end_line:
+            joined[-1] = replace(last, end_line=at.end_line, text="\n".join(filter(None, (last.text, text))))
+        else:
             raise InputError(
                 "overlapping-suggestions",
-                f"Two suggestions change line {other.line} of {other.path}. Choose one of them.",
-                f"有两条建议都修改 {other.path} 的第 {other.line} 行，请只选择其中一条。",
+                f"Two suggestions change line {at.line} of {at.path}. Choose one of them.",
+                f"有两条建议都修改 {at.path} 的第 {at.line} 行，请只选择其中一条。",
             )
-    return wanted
+    return joined
 
 
 def _by_lines(findings: list[Finding]) -> Iterator[tuple[int, int, list[Finding]]]:
     """Fixes that share a line are one suggestion, since GitHub can apply only one to it."""
     group: list[Finding] = []
     last = 0
-    for finding in sorted(findings, key=lambda each: _span(each).start):
-        if group and _span(finding).start > last:
-            yield _span(group[0]).start, last, group
+    for finding in sorted(findings, key=lambda each: _suggested_span(each).start):
+        if group and _suggested_span(finding).start > last:
+            yield _suggested_span(group[0]).start, last, group
             group = []
         group.append(finding)
-        last = max(last, _span(finding)[-1])
+        last = max(last, _suggested_span(finding)[-1])
     if group:
-        yield _span(group[0]).start, last, group
+        yield _suggested_span(group[0]).start, last, group
 
 
 def unsuggested(revision: Revision) -> list[Finding]:
     taken = {
         (at.path, line) for _, at in open_suggestions(revision) for line in range(at.line, at.end_line + 1)
     }
-    return [each for each in fixable(revision) if not any((each.path, line) in taken for line in _span(each))]
+    return [
+        each for each in fixable(revision) if taken.isdisjoint((each.path, n) for n in _suggested_span(each))
+    ]
 
 
 def suggest_fixes(revision: Revision, user: User, language: str) -> int:

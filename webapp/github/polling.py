@@ -32,6 +32,7 @@ _WITHOUT_WEBHOOKS, _WITH_WEBHOOKS = 60, 600
 _WEBHOOKS_TRUSTED_FOR = timedelta(days=1)
 _SECONDS_BETWEEN_BUILDS = 3  # the first poll may find hundreds of pull requests
 _DISCUSSIONS_PER_POLL = 8  # of pull requests with review comments, and as many without
+_DORMANT_AFTER = timedelta(days=14)
 _REFUSALS_STAND_FOR = timedelta(hours=1)
 _ERRANDS_KEPT = timedelta(days=7)
 
@@ -42,8 +43,10 @@ def poll_seconds() -> float:
 
 
 def _is_new(facts: Facts, pull: Pull | None) -> bool:
-    """The target branch moves all day, and says nothing of the pull request."""
-    return pull is None or vars(facts) | {"base_commit": ""} != pull.stored_facts | {"base_commit": ""}
+    if pull is None:  # connecting Galley should not notify the author of every forgotten pull request
+        return facts.updated_at >= f"{timezone.now() - _DORMANT_AFTER:%Y-%m-%d}"
+    # The target branch moves all day, and says nothing of the pull request.
+    return vars(facts) | {"base_commit": ""} != pull.stored_facts | {"base_commit": ""}
 
 
 @outbox.errand(outbox.IN_THE_BACKGROUND)
@@ -57,7 +60,8 @@ def poll(project: Project, _: int) -> None:
     changed = [number for number, facts in now_open.items() if _is_new(facts, known.get(number))]
     changed.sort(key=lambda number: now_open[number].updated_at, reverse=True)
     unfinished = {pull.preview.pr or 0 for pull in pulls.filter(checks__completed=False)}
-    longest_unread = pulls.filter(preview__closed=False).order_by(F("threads_read_at").asc(nulls_first=True))
+    readable = pulls.filter(preview__closed=False, preview__current__isnull=False)
+    longest_unread = readable.order_by(F("threads_read_at").asc(nulls_first=True))
     groups = (longest_unread.filter(threads__isnull=quiet).distinct() for quiet in (False, True))
     with transaction.atomic():
         for position, number in enumerate(changed):

@@ -83,10 +83,10 @@ def _make_commit(client: Client, push: Push) -> None:
     """With no author named, GitHub takes the token's owner."""
     if push.commit:
         return
-    mirror, objects = workbench(push.project_id).mirror, f"/repos/{push.repo}/git"
-    mirror.require(push.parent, push.pr)
+    bench, objects = workbench(push.project_id), f"/repos/{push.repo}/git"
+    bench.require(push.parent, push.pr)
     entries = [_entry(client, push, file) for file in push.files.all()]
-    base_tree = mirror.text("rev-parse", f"{push.parent}^{{tree}}")
+    base_tree = bench.mirror.text("rev-parse", f"{push.parent}^{{tree}}")
     tree = client.write("POST", f"{objects}/trees", {"base_tree": base_tree, "tree": entries})["sha"]
     commit = {"message": push.title, "tree": tree, "parents": [push.parent]}
     push.change(commit=client.write("POST", f"{objects}/commits", commit)["sha"])
@@ -132,6 +132,23 @@ def _fork(client: Client, push: Push) -> str:
         ) from None
 
 
+def _make_branch(client: Client, push: Push) -> None:
+    """Without the `workflow` scope, a branch may not bring changed workflows into a fork. That is a 404."""
+    branch = {"ref": f"refs/heads/{push.branch}", "sha": push.commit}
+    try:
+        client.write("POST", f"/repos/{push.repo}/git/refs", branch)
+    except Refused as refusal:
+        if not refusal.is_missing or push.repo == push.project.github_repo:
+            raise
+        raise InputError(
+            "fork-behind",
+            f"GitHub refused a new branch in {push.repo}, most likely because that fork is out of date. "
+            "Press “Sync fork” on its page and try again. Your draft is kept.",
+            f"GitHub 拒绝在 {push.repo} 中创建分支，很可能是该 fork 已过时。"
+            "请在其页面点击“Sync fork”后重试。草稿已保留。",
+        ) from None
+
+
 def _open_pull_request(client: Client, push: Push) -> None:
     if not push.repo:
         push.change(repo=_fork(client, push))
@@ -143,9 +160,7 @@ def _open_pull_request(client: Client, push: Push) -> None:
             raise Refused(HTTPStatus.NOT_FOUND, f"{push.repo} has no branch {default_branch}")
         _make_commit(client, push)
     if _tip(client, push.repo, push.branch) is None:
-        client.write(
-            "POST", f"/repos/{push.repo}/git/refs", {"ref": f"refs/heads/{push.branch}", "sha": push.commit}
-        )
+        _make_branch(client, push)
     pulls, head = f"/repos/{push.project.github_repo}/pulls", f"{push.repo.partition('/')[0]}:{push.branch}"
     fields = {"title": push.title, "body": push.body, "head": head, "base": push.target_branch}
     opened = next(client.every(pulls, head=head, state="all"), None) or client.write("POST", pulls, fields)

@@ -49,9 +49,9 @@ def _lines_in_diff(revision: Revision, comment: Comment, place: Placement | None
     page = revision.pages.filter(**{"base_path" if of_base else "path": place.path}).first()
     if page is None:
         return None
-    mirror = workbench(revision.preview.project_id).mirror
-    mirror.require(revision.head, revision.preview.pr)
-    found = hunks(mirror, revision.base, revision.head, {page.path, page.base_path or page.path}, of_base)
+    bench, paths = workbench(revision.preview.project_id), {page.path, page.base_path or page.path}
+    bench.require(revision.head, revision.preview.pr)
+    found = hunks(bench.mirror, revision.base, revision.head, paths, of_base)
     if not any(place.line in each and place.end_line in each for each in found):
         return None
     side = "LEFT" if of_base else "RIGHT"

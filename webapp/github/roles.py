@@ -1,10 +1,13 @@
 """The reviewer role by write access. A role that an admin gave is never taken away."""
 
 from datetime import timedelta
+from typing import Any
 from urllib.parse import quote
 
 from django.db import transaction
 from django.db.models import Q
+from django.db.models.signals import post_save
+from django.dispatch import receiver
 from django.utils import timezone
 
 from webapp.accounts.models import Role, User
@@ -51,6 +54,13 @@ def read_access(_: Project, identity_id: int) -> None:
             user.filter(role=Role.REVIEWER).update(role=Role.CONTRIBUTOR)
             identity.change(promoted=False)
         identity.change(access_read_at=timezone.now())
+
+
+@receiver(post_save, sender=User)
+def note_a_given_role(instance: User, update_fields: frozenset[str] | None, **_: Any) -> None:
+    """`read_access` sends no signal, so this role comes from an admin."""
+    if "role" in (update_fields or ()):
+        Identity.objects.filter(user=instance).update(promoted=False)
 
 
 def check_access(identity: Identity) -> None:

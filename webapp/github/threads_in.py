@@ -38,16 +38,14 @@ def _author(remote: Json) -> str:
 
 
 def _remark(remote: Json, thread: Thread, revision: Revision) -> threads.Remark:
-    """A suggestion for lines that are gone stays in the text."""
-    remark = parse(text(remote, "body"))
-    place = (
-        placements(revision, [thread], in_worker=True).get(thread.pk)
-        if remark.suggestion is not None
-        else None
-    )
-    if remark.suggestion is None or (place and not place.outdated and thread.side == Side.HEAD):
+    """A suggestion stays in the text if its lines are gone, or is one blank line, which would delete."""
+    body = text(remote, "body")
+    if (remark := parse(body)).suggestion is None:
         return remark
-    return threads.Remark(parse(text(remote, "body").replace("```suggestion", "```")).body)
+    place = placements(revision, [thread], in_worker=True).get(thread.pk)
+    if place and not place.outdated and thread.side == Side.HEAD and remark.suggestion != "\n":
+        return remark
+    return threads.Remark(parse(body.replace("```suggestion", "```")).body)
 
 
 def _where(

@@ -19,7 +19,7 @@ from webapp.github.discussion import (
     set_state,
 )
 from webapp.github.errors import Refused
-from webapp.github.models import CommentCopy, ThreadCopy
+from webapp.github.models import CommentCopy, ReviewCopy, ThreadCopy
 from webapp.github.outbox import FOR_A_PERSON, errand
 from webapp.github.people import speaking_for
 from webapp.previews.models import Project
@@ -30,10 +30,17 @@ from webapp.reviews.placing import placements
 Place = CommentCopy.Place
 
 
+def _lines_there(thread: Thread, sent: ReviewCopy | None) -> str | None:
+    """GitHub applies any suggestion in a thread to the lines that it was opened on there."""
+    if sent is None:
+        return thread.excerpt
+    place = placements(sent.review.revision, [thread], in_worker=True).get(thread.pk)
+    return place.excerpt if place else None
+
+
 def _body(copy: CommentCopy, comment: Comment) -> str:
-    """GitHub applies any suggestion in a thread to the lines that the thread was opened on."""
-    same_lines = comment.replaces.count("\n") == comment.thread.excerpt.count("\n")
-    return remarks.line_comment(copy, comment, copy.speaker_id is not None, same_lines)
+    applicable = comment.replaces == _lines_there(comment.thread, copy.thread.review)
+    return remarks.line_comment(copy, comment, copy.speaker_id is not None, applicable)
 
 
 def _send_reply(project: Project, thread: ThreadCopy, copy: CommentCopy, comment: Comment) -> None:
@@ -102,19 +109,20 @@ def is_edited(copy: CommentCopy, comment: Comment) -> bool:
 
 @errand(FOR_A_PERSON)
 def send_thread(project: Project, thread_id: int) -> None:
-    """Replies go first and in order, so that an edit which GitHub refuses holds none of them up."""
+    """Replies go first and in order. One that cannot be sent holds up only its author's later ones."""
     thread = ThreadCopy.objects.filter(pk=thread_id).exclude(review__delivered=False).first()
     if thread is None:
         return
-    own, unauthorized = thread.comments.filter(imported=False), None
+    own = thread.comments.filter(imported=False)
+    refusals: dict[int | None, Refused | Refusal] = {}  # by user
     for copy in own.filter(place=Place.UNSENT):
-        try:
-            if copy.comment:
-                _send_reply(project, thread, copy, copy.comment)
-            elif copy.local_digest:  # it may have arrived before it was deleted here
-                read_comments(bot(project), thread.pull)
-        except Refusal as refusal:  # its author has yet to authorize, which need not hold up the others
-            unauthorized = refusal
+        if (comment := copy.comment) and comment.user_id not in refusals:
+            try:
+                _send_reply(project, thread, copy, comment)
+            except (Refused, Refusal) as refusal:
+                refusals[comment.user_id] = refusal
+        elif comment is None and copy.local_digest:  # it may have arrived before it was deleted here
+            read_comments(bot(project), thread.pull)
     thread.refresh_from_db()
     if (
         thread.thread
@@ -125,9 +133,12 @@ def send_thread(project: Project, thread_id: int) -> None:
         _send_state(project, thread, thread.thread.resolved)
     for copy in own.filter(place=Place.LINE):
         if copy.comment is None or is_edited(copy, copy.comment):
-            _send_change(project, copy)
-    if unauthorized:
-        raise unauthorized
+            try:
+                _send_change(project, copy)
+            except (Refused, Refusal) as refusal:
+                refusals.setdefault(copy.speaker_id, refusal)
+    if refusals:  # GitHub's own first, since it may pass on another try
+        raise max(refusals.values(), key=lambda each: isinstance(each, Refused))
 
 
 def _copy_to_update(thread: Thread, origin: str) -> ThreadCopy | None:

@@ -156,3 +156,20 @@ def test_an_author_commits_fixes_and_suggestions_and_the_file_keeps_how_it_was_s
     assert [each["resolved"] for each in mei.threads(number)] == [True, True, False]
     refusal = mei.on(number, "POST", "/github/commit", status=409, message="Late", suggestions=ids[2:])
     assert refusal["code"] == "stale-suggestion"
+
+
+def test_suggestions_on_neighbouring_lines_are_all_committed(galley, github, mei):
+    number, lin = galley.built_pull({PAGE: CLEAN + "甲。\n乙。\n丙。\n"}), galley.person("lin", "reviewer")
+    wanted = ((11, ""), (12, ""), (13, "丁。"))
+    ids = [lin.comment(number, line, suggestion=text)["comments"][0]["id"] for line, text in wanted]
+    outcome(mei, mei.on(number, "POST", "/github/commit", message="采纳", suggestions=ids))
+    assert github.file(number, PAGE).decode() == CLEAN + "丁。\n"
+
+
+def test_a_fork_that_is_behind_on_workflows_says_to_sync_it(galley, github, mei):
+    fork = github.repos[github.fork("mei")]
+    newest = github.repo.commit("refs/heads/develop", {".github/workflows/ci.yml": "on: push\n"})
+    draft = new_draft(mei)
+    assert "Sync fork" in outcome(mei, ask_to_push(mei, draft))["error"]["message"]
+    fork.git("update-ref", "refs/heads/develop", newest)
+    assert outcome(mei, ask_to_push(mei, draft))["status"] == "done"

@@ -5,6 +5,7 @@ import re
 import pytest
 from markdown_it import MarkdownIt
 
+from tests.support.github import operations
 from tests.support.github.galley import ADDRESS, BROKEN, CLEAN, PAGE, UNSPACED, run_jobs
 from tests.support.github.world import BOT
 from tests.support.repos import SMALL_PACKAGE, SMALL_SITE, Repo
@@ -88,6 +89,13 @@ def test_annotations_go_fifty_at_a_time_and_none_twice_when_answers_are_lost(gal
     assert len(places) == len(run["annotations"]) == MOST_ANNOTATIONS
     assert run["status"] == "completed"
     assert "more are in the workspace" in run["output"]["summary"]
+
+
+def test_the_check_ends_even_if_github_refuses_its_annotations(galley, github, monkeypatch):
+    monkeypatch.setattr(operations, "LONGEST_BODY", 10)
+    number = galley.built_pull({PAGE: BROKEN})
+    [run] = github.runs(github.pulls[number]["head"])
+    assert (run["conclusion"], run["annotations"]) == ("failure", [])
 
 
 def test_with_a_token_the_check_is_a_commit_status(galley, github):

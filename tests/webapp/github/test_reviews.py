@@ -1,10 +1,13 @@
 """Reviews from Galley to GitHub, and review comments back."""
 
+import shutil
+
 import pytest
 from markdown_it import MarkdownIt
 
 from tests.support.github.galley import CLEAN, PAGE, UNSPACED, run_jobs
 from tests.support.github.world import BOT
+from webapp.previews.workbench import workbench
 
 LONG_PAGE = "docs/guides/long_cn.rst"
 LONG = ":orphan:\n\n长页面\n======\n" + "".join(
@@ -237,3 +240,76 @@ def test_a_refused_review_shows_why_and_can_be_sent_again(galley, github):
     wu.on(number, "POST", "/github/retry")
     galley.settle()
     assert (states(wu, number), len(github.reviews)) == (["delivered"], 1)
+
+
+def test_the_fix_for_a_line_of_spaces_keeps_the_blank_line(galley, github, lin):
+    number = galley.built_pull({PAGE: CLEAN.replace("第一段。\n\n", "第一段。\n  \n")})
+    assert [lin.on(number, "POST", "/github/suggest-fixes")["added"] for _ in range(2)] == [1, 0]
+    lin.review(number)
+    galley.settle()
+    github.commit_suggestion(github.line_comments(number)[0]["id"])
+    assert github.file(number, PAGE).decode() == CLEAN
+
+
+def test_a_blank_line_suggested_on_github_does_not_become_a_deletion(galley, github, lin):
+    number = galley.built_pull()
+    for lines in ("\n", ""):
+        github.comment_on_line(number, "zhou", f"```suggestion\n{lines}```", PAGE, 8)
+    galley.settle()
+    assert [each["comments"][0]["suggestion"] for each in lin.threads(number)] == [None, ""]
+
+
+def test_an_edited_suggestion_can_be_applied_only_if_its_lines_have_not_changed(galley, github, lin):
+    before = CLEAN.replace("第二段。", "这一段说的是张量的形状和维度。")
+    number = galley.built_pull({PAGE: before})
+    lin.comment(number, 8, quote="张量的形状和维度", suggestion="这一段说的是张量的形状。")
+    lin.comment(number, 10, suggestion="末段。")
+    github.push(number, {PAGE: before.replace("维度。", "维度。后来补的。")})
+    galley.settle()
+    lin.review(number)
+    galley.settle()
+    for thread in lin.threads(number):
+        lin.on(number, "PATCH", f"/comments/{thread['comments'][0]['id']}", body="改过。")
+    galley.settle()
+    bodies = [each["body"] for each in github.line_comments(number)]
+    assert [("改过。" in each, "```suggestion" in each) for each in bodies] == [(True, False), (True, True)]
+
+
+def test_a_reply_that_github_refuses_holds_up_only_its_authors_later_ones(galley, github, lin):
+    number, mei = galley.built_pull(), galley.person("mei").authorize()
+    github.comment_on_line(number, "zhou", "一", PAGE, 8)
+    galley.settle()
+    github.pending_reviewers.add("mei")
+    for person, words in ((mei, "二"), (lin, "三"), (mei, "四")):
+        person.on(number, "POST", f"/threads/{lin.threads(number)[0]['id']}/comments", body=words)
+    galley.settle()
+    assert states(lin, number) == ["imported", "failed", "delivered", "failed"]
+    assert "pending review" in mei.on(number, "GET", "/github")["undelivered"]
+    github.pending_reviewers.clear()
+    mei.on(number, "POST", "/github/retry")
+    galley.settle()
+    assert [each["body"][-1] for each in github.line_comments(number)] == list("一三二四")
+
+
+def test_a_comment_that_copies_the_source_of_a_review_is_not_taken_for_it(galley, github, lin):
+    number = long_pull(galley)
+    thread = lin.comment(number, 6, path=LONG_PAGE)
+    lin.review(number)
+    galley.settle()
+    lin.on(number, "POST", f"/threads/{thread['id']}/comments", body="补充。")
+    galley.settle()
+    github.comment_on_line(number, "zhou", github.reviews[1]["body"], LONG_PAGE, 26)
+    galley.settle()
+    assert states(lin, number) == ["in-summary", "in-summary", "imported"]
+
+
+def test_a_review_arrives_though_its_commit_is_left_only_on_the_shelf(galley, github, lin):
+    number = galley.built_pull()
+    lin.comment(number, 8, "别丢。")
+    galley.settle()
+    lin.review(number)
+    github.push(number, {PAGE: UNSPACED}, force=True)
+    github.repo.git("gc", "--prune=now")
+    shutil.rmtree(workbench(galley.project.pk).mirror.path)
+    galley.settle(webhooks=False)
+    assert ["别丢。" in each["body"] for each in github.reviews] == [True]

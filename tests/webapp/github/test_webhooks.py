@@ -128,6 +128,27 @@ def test_polling_alone_follows_opening_pushing_closing_and_reopening(galley, git
     assert {each.operation for each in github.requests} == {"pulls/list", "pulls/list-review-comments"}
 
 
+def test_a_dormant_pull_request_is_left_alone_until_it_changes(galley, github, clock):
+    dormant = github.open_pull({PAGE: UNSPACED})
+    clock.advance(15 * 24 * 3600)
+    recent = github.open_pull({PAGE: CLEAN})
+    galley.poll()
+    assert [each["pr"] for each in github.issue_comments] == [recent]
+    github.push(dormant, {PAGE: CLEAN})
+    galley.poll()
+    assert [each["pr"] for each in github.issue_comments] == [recent, dormant]
+
+
+def test_pull_requests_that_cannot_be_built_do_not_use_up_the_turns_to_be_read(galley, github, monkeypatch):
+    monkeypatch.setattr(polling, "_DISCUSSIONS_PER_POLL", 1)
+    galley.configure(LIMITS=type(galley.settings.LIMITS)(files_per_change=1))
+    galley.built_pull({PAGE: CLEAN, "docs/guides/other_cn.rst": CLEAN})
+    galley.built_pull()
+    github.requests.clear()
+    galley.poll()
+    assert github.called("pulls/list-review-comments")
+
+
 def test_polling_slows_down_while_webhooks_arrive(galley, clock):
     without = polling.poll_seconds()
     galley.deliver("ping", "1", {})
