@@ -1,6 +1,7 @@
 """Summaries of modules, kept on disk by git blob id: a wheel and a pull request share the same ones."""
 
 import os
+import signal
 import subprocess
 import sys
 import tempfile
@@ -22,6 +23,7 @@ _MODULES_IN_MEMORY = 700  # all of Paddle's API pages together need about 400
 _BACKGROUND_NICENESS = 15
 # One syntax tree at a time bounds the memory, and Python 3.11's parser is not safe in threads.
 _PARSING = threading.Lock()
+_STOPPED = (-signal.SIGINT, -signal.SIGTERM, -signal.SIGKILL)  # as exit statuses
 _TOO_COMPLEX = as_json(Summary(fault="too complex to parse"))
 
 
@@ -51,10 +53,13 @@ def _summarise_here(code: bytes) -> bytes:
         return summarise(code)
 
 
-def _summarise_guarded(code: bytes) -> bytes:
+def _summarise_guarded(code: bytes) -> bytes | None:
+    """None if the process was stopped from outside, which says nothing of the code."""
     try:
         return _summarise_apart([code])[0]
-    except subprocess.SubprocessError:
+    except subprocess.CalledProcessError as error:
+        return None if error.returncode in _STOPPED else _TOO_COMPLEX
+    except subprocess.TimeoutExpired:
         return _TOO_COMPLEX
 
 
@@ -83,7 +88,10 @@ class SummaryStore:
         code = read()
         if code is None:
             return Summary(fault=f"over {MODULE_BYTES // MEGABYTE} MB")
-        self._save(blob, _summarise_here(code) if trusted else _summarise_guarded(code))
+        data = _summarise_here(code) if trusted else _summarise_guarded(code)
+        if data is None:
+            return Summary(fault="interrupted")
+        self._save(blob, data)
         try:
             return _load(path)
         except ValueError:  # deeper than JSON may be
