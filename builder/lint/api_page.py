@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from builder.lint.document import Block, Document, Formula, Kind, Span, own_text
 from builder.lint.parse.rst_names import OBJECT_DIRECTIVES
@@ -82,7 +83,11 @@ class Part:
     formulas: list[Formula] = field(default_factory=list)
 
     def section(self, name: str) -> Section | None:
-        return next((each for each in self.sections if each.name == name), None)
+        return self._firsts.get(name)
+
+    @cached_property
+    def _firsts(self) -> dict[str, Section]:
+        return {each.name: each for each in reversed(self.sections)}
 
 
 @dataclass(frozen=True)

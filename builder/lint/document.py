@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from functools import cached_property
+from itertools import accumulate
 from typing import NamedTuple
 
 # What stands in `Document.prose` for each character that is not prose.
@@ -145,6 +146,10 @@ class Formula(NamedTuple):
     bare: bool = False  # Sphinx passes it on as it is, in no environment of its own
 
 
+def line_starts(text: str) -> list[int]:
+    return [0, *accumulate(len(line) + 1 for line in text.split("\n")[:-1])]
+
+
 def own_text(text: str, lines: Sequence[Line]) -> str:
     """From the first line's start to the last one's end, with the gaps between lines blanked."""
     start, end, _ = lines[0]
@@ -242,10 +247,7 @@ class Document:
 
     @cached_property
     def line_starts(self) -> list[int]:
-        starts = [0]
-        for line in self.text.split("\n")[:-1]:
-            starts.append(starts[-1] + len(line) + 1)
-        return starts
+        return line_starts(self.text)
 
     @cached_property
     def _by_kind(self) -> dict[Kind, list[Block]]:

@@ -1,17 +1,17 @@
 """Runs the rules over a page, so that one mistake gives one finding."""
 
-from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import accumulate, islice
+from itertools import islice
 
 from builder.findings import Finding, Severity, SphinxWarning
+from builder.lint.cover import Cover
 from builder.lint.fixes import apply_fixes
 from builder.lint.page import Page
 from builder.lint.rule import Problem, Rule
 from builder.lint.rulebook import rulebook
 from builder.lint.safety import safe_fixes
-from builder.lint.silencing import Silences
+from builder.lint.silencing import EVERY_RULE, silenced
 from builder.lint.sphinx_warnings import SPHINX, unexplained
 from builder.messages import Message
 from builder.pages import PageInput
@@ -38,24 +38,11 @@ def _problems(rule: Rule, page: Page) -> list[Problem]:
 
 def _uncovered(found: Found) -> Found:
     """Without the problems that are only another's consequence."""
-    reaches: dict[str, list[tuple[int, int]]] = {}
-    for rule, problem in found:
-        for name in rule.covers:
-            reaches.setdefault(name, []).append(problem.reach or problem.span)
-    covered = {}
-    for name, spans in reaches.items():
-        spans.sort()
-        covered[name] = [start for start, _ in spans], list(accumulate((end for _, end in spans), max))
-
-    def is_covered(name: str, offset: int) -> bool:
-        starts, ends = covered.get(name, ((), ()))
-        index = bisect_right(starts, offset)
-        return index > 0 and offset < ends[index - 1]
-
+    cover = Cover((name, problem.reach or problem.span) for rule, problem in found for name in rule.covers)
     return [
         (rule, problem)
         for rule, problem in found
-        if not is_covered(rule.name, problem.span.start) and not is_covered(rule.topic, problem.span.start)
+        if not cover.holds(rule.name, problem.span.start) and not cover.holds(rule.topic, problem.span.start)
     ]
 
 
@@ -76,8 +63,12 @@ def lint_page(
     if warnings and SPHINX in book.rules:
         rule = book.rules[SPHINX]
         found += [(rule, problem) for problem in unexplained(parsed, warnings, every)]
-    silences = Silences(parsed.document)
-    found = [(rule, problem) for rule, problem in found if not silences.hold(rule.name, problem.span.start)]
+    cover = silenced(parsed.document)
+    found = [
+        (rule, problem)
+        for rule, problem in found
+        if not cover.holds(rule.name, problem.span.start) and not cover.holds(EVERY_RULE, problem.span.start)
+    ]
     found.sort(key=lambda pair: (pair[1].span, pair[0].name))
     fixes = safe_fixes(parsed, [problem.replacements for _, problem in found])
     return [

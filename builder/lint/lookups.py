@@ -2,13 +2,17 @@
 
 import posixpath
 import re
+from bisect import bisect_left
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 from urllib.parse import unquote
+from weakref import WeakKeyDictionary
 
 from rapidfuzz import fuzz, process
 
 from builder.questions import question
+from builder.sources.snapshot import Snapshot
 from builder.text import Format, format_of
 
 if TYPE_CHECKING:
@@ -21,6 +25,7 @@ _LEAST_LIKENESS = 80
 _LONGEST_NAME = 200
 # Suggestions cost a pass over every name, so one answer holds only so many.
 _MOST_SUGGESTED = 40
+_SORTED_PATHS: WeakKeyDictionary[Snapshot, list[str]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -29,14 +34,19 @@ class LabelFault:
     near: tuple[str, ...] = ()
 
 
+def _likest(name: str, choices: Collection[str], least: int) -> list[str]:
+    """Ties go by name, since the order of `choices` differs from one process to the next."""
+    scored = process.extract(name, list(choices), scorer=fuzz.ratio, limit=None, score_cutoff=least)
+    return [choice for choice, _, _ in sorted(scored, key=lambda each: (-each[1], each[0]))]
+
+
 def _near_labels(site: "Site", language: str, name: str) -> tuple[str, ...]:
     labels = site.index(language).labels
     ending = "_" + name.rpartition("_")[2]
     # A page that moved keeps the end of its label.
     moved = [each for each in labels if each.endswith(ending)] if len(ending) > 3 else []
-    best = process.extract(name, moved, scorer=fuzz.ratio, limit=2, score_cutoff=60)
-    best += process.extract(name, list(labels), scorer=fuzz.ratio, limit=3, score_cutoff=_LEAST_LIKENESS)
-    return tuple(dict.fromkeys(label for label, _, _ in best))[:3]
+    best = _likest(name, moved, 60)[:2] + _likest(name, labels, _LEAST_LIKENESS)[:3]
+    return tuple(dict.fromkeys(best))[:3]
 
 
 @question
@@ -69,8 +79,16 @@ def _has_page(site: "Site", language: str, docname: str) -> bool:
 def _near_file(site: "Site", wanted: str) -> str:
     stem = "/" + posixpath.splitext(posixpath.basename(wanted))[0] + "."
     same_name = [path for path in site.snapshot.files if stem in path]
-    best = process.extractOne(wanted[:_LONGEST_NAME], same_name, scorer=fuzz.ratio)
-    return best[0] if best else ""
+    return next(iter(_likest(wanted[:_LONGEST_NAME], same_name, 0)), "")
+
+
+def _any_path_starts(snapshot: Snapshot, prefix: str) -> bool:
+    """A page may hold any number of links, so they do not each cost a pass over the files."""
+    if snapshot not in _SORTED_PATHS:
+        _SORTED_PATHS[snapshot] = sorted(snapshot.files)
+    paths = _SORTED_PATHS[snapshot]
+    index = bisect_left(paths, prefix)
+    return index < len(paths) and paths[index].startswith(prefix)
 
 
 def _missing_on_live_site(site: "Site", url: str) -> str | None:
@@ -96,7 +114,7 @@ def missing_file(site: "Site", language: str, path: str, kind: str, target: str)
     if wanted in files or site.layout.resolve(path, target) in files:
         return None
     if kind in ("picture", "file"):
-        any_format = wanted.endswith(".*") and any(each.startswith(wanted[:-1]) for each in files)
+        any_format = wanted.endswith(".*") and _any_path_starts(site.snapshot, wanted[:-1])
         return None if any_format else wanted
     # A toctree may give a page any source suffix, whichever its file has.
     stem = wanted.rpartition(".")[0] if kind == "doc" and format_of(wanted) else wanted.removesuffix(".html")
@@ -104,7 +122,7 @@ def missing_file(site: "Site", language: str, path: str, kind: str, target: str)
         return None
     if _has_page(site, language, stem.removeprefix(site.layout.folder(language))):
         return None
-    is_folder = "." not in posixpath.basename(wanted) and any(each.startswith(f"{wanted}/") for each in files)
+    is_folder = "." not in posixpath.basename(wanted) and _any_path_starts(site.snapshot, f"{wanted}/")
     return None if is_folder and kind == "link" else wanted
 
 

@@ -10,6 +10,7 @@ _TITLE = re.compile(r"\\?[\[【] *+([^\]】\\]*+)\\?[\]】](?!\() *+(.*)")
 _LINKED = re.compile(r"\[ *+([^\]]++)\] ?\((.*)\)")
 _DOTTED = re.compile(r"[A-Za-z_](?:\w|\\_)*+(?:\.(?:\w|\\_)++)++", re.ASCII)
 _DECORATION = re.compile(r"</?[a-z][^<>]*+>|[`\\]")
+_DOT_BEFORE_BRACKET = re.compile(r"[^.(（]*+\.")
 _WORD = re.compile(r"[A-Za-z_]\w*", re.ASCII)
 _SECTIONS = {"table": re.compile("参数(?:映射|差异|对比|说明)"), "examples": re.compile("(?:转写|代码)示例")}
 
@@ -78,7 +79,8 @@ def _signatures(document: Document, code: Block) -> list[Signature]:
     found: list[Signature] = []
     text, base = own_text(document.text, code.verbatim), code.verbatim[0].start
     for line in code.verbatim:
-        if line.start == line.end or (found and line.start < found[-1].span.end) or len(found) > 20:
+        is_inside = found and line.start < found[-1].span.end
+        if is_inside or len(found) > 20 or not _DOT_BEFORE_BRACKET.match(document.text, line.start, line.end):
             continue
         signature = read_signature(text[line.start - base : line.start - base + 5000], line.start)
         if signature and "." in signature.name:

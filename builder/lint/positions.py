@@ -2,20 +2,15 @@
 
 import json
 from bisect import bisect_right
-from itertools import accumulate
 
 from builder.errors import InputError
 from builder.findings import Edit
-from builder.lint.document import Span
+from builder.lint.document import Span, line_starts
 from builder.notebook import read_cells
 from builder.text import Format, Source
 
 # Stands for a cell that is not Markdown, so that a list does not run on across it.
 _OTHER_CELL = "\n\n```\n```\n\n"
-
-
-def line_starts(text: str) -> list[int]:
-    return [0, *accumulate(len(line) + 1 for line in text.split("\n")[:-1])]
 
 
 class Positions:

@@ -42,15 +42,18 @@ def _filled(text: str, line: Line, offset: int, count: int) -> Replacement:
     return Replacement(Span(offset, end), (before if ruled else " ") * count + text[offset:end])
 
 
-def _wall(text: str, table: Block, line: Line, column: int) -> tuple[int, int] | None:
+def _edges(text: str, table: Block) -> list[int]:
+    """The display columns at which the top border parts its cells."""
+    top = text[table.lines[0].start : table.lines[0].end]
+    if table.name == "simple":
+        return [end for _, end in simple_columns(top)[:-1]]
+    return [index for index, character in enumerate(top) if character == "+"]
+
+
+def _wall(text: str, table: Block, edges: list[int], line: Line, column: int) -> tuple[int, int] | None:
     """The display column and offset of the first cell boundary on a line, from `column` on."""
     shift = line.column - table.lines[0].column
     offsets = {each + shift: offset for each, offset in offsets_by_column(text, line).items()}
-    top = text[table.lines[0].start : table.lines[0].end]
-    if table.name == "simple":
-        edges = [end for _, end in simple_columns(top)[:-1]]
-    else:
-        edges = [index for index, character in enumerate(top) if character == "+"]
     for edge in edges:
         if edge >= column and edge in offsets and (table.name == "simple" or text[offsets[edge]] in "+|"):
             return edge, offsets[edge]
@@ -65,7 +68,8 @@ def realigned(document: Document, table: Block, fix: Sequence[Replacement]) -> l
     if row is None or any("\n" in each.text for each in fix):
         return None
     column = row.column - table.lines[0].column + width(text[row.start : end])
-    found = _wall(text, table, row, column)
+    edges = _edges(text, table)
+    found = _wall(text, table, edges, row, column)
     if not grown or (not found and table.name == "simple"):
         return list(fix)  # a simple table's last column has no right edge
     if not found:
@@ -78,7 +82,7 @@ def realigned(document: Document, table: Block, fix: Sequence[Replacement]) -> l
         return [*fix, Replacement(Span(wall - padding, stop), " " * (padding - grown) + text[wall:stop])]
     edits = list(fix)
     for line in table.lines:
-        other = _wall(text, table, line, edge) if line.start != line.end else None
+        other = _wall(text, table, edges, line, edge) if line.start != line.end else None
         if line is row:
             edits.append(_filled(text, line, wall, 0))
         elif other:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 from builder.findings import Edit
@@ -23,12 +24,15 @@ Fix = Sequence[Replacement]
 
 _MARKUP = re.compile(r"[`*_|\\$<>\[\]&@/\"\x00-\x02]")
 _NAME_END = re.compile(r"[\w.+:-]{0,100}?_(?!\w)")
+_SPACED_NAME_END = re.compile(r"_(?<=[^\W_]_)[\s\\]")  # one more space, before the word, would make it a link
 _OPENS_BLOCK = re.compile(r"[^\w`*]|\*[\s*]*$|\*\s|\w{1,9}[.)](?:\s|$)|_|$")
 _NOT_IN_SLUG = re.compile(r"[^\w\- ]")
 # Characters that may be parsed again to try fixes one by one: a constant, and a multiple of the page.
 # Past that, the rest are tried together, which keeps the work linear.
 _ALLOWANCE = 20_000
 _ALLOWANCE_PER_CHARACTER = 2
+# Characters of paragraphs, titles and tables that may be read again. Past it, their fixes are withheld.
+_MOST_INLINE_ALLOWANCE = 600_000
 # docutils takes quadratic time over markup that is never closed.
 _LONGEST_BROKEN_RUN = 3000
 
@@ -79,12 +83,19 @@ def _hazards(document: Document) -> Counter[tuple[str, str]]:
     return hazards
 
 
-def _broken_runs(document: Document) -> set[str]:
-    return {" ".join(run.text.split()) for run in document.runs if run.flaws and document.is_rst}
+def _run_texts(document: Document) -> set[tuple[str, bool]]:
+    """Each with whether its markup is broken."""
+    return {(" ".join(run.text.split()), bool(run.flaws)) for run in document.runs}
 
 
-def _complaints(runs: set[str]) -> Counter[str]:
-    return sum((strict_reading(text).complaints for text in runs), Counter())
+def _reading(runs: set[tuple[str, bool]]) -> Reading:
+    whole = Reading(Counter(), Counter(), set())
+    for text, _ in runs:
+        reading = strict_reading(text)
+        whole.complaints.update(reading.complaints)
+        whole.verbatim.update(reading.verbatim)
+        whole.lookups.update(reading.lookups)
+    return whole
 
 
 def _slug(title: str) -> str:
@@ -97,7 +108,7 @@ class _Judge:
         self.document = page.document
         self.text = page.text
         self.allowance = _ALLOWANCE + _ALLOWANCE_PER_CHARACTER * len(self.text)
-        self.inline_allowance = 10 * self.allowance
+        self.inline_allowance = min(10 * self.allowance, _MOST_INLINE_ALLOWANCE)
         self.readings: dict[Run, Reading] = {}
         self.title_growth: Counter[Block] = Counter()
         for fix in fixes:
@@ -173,6 +184,8 @@ class _Judge:
             return False
         text = replaced(run.text, fix, run.start)
         if self.document.is_rst:
+            if len(_SPACED_NAME_END.findall(text)) > len(_SPACED_NAME_END.findall(run.text)):
+                return False
             inlines, flaws = scan_rst(text, 0)
         else:
             inlines, flaws = scan_markdown(text, 0, run.block.kind is Kind.HTML, self.document.link_names)
@@ -190,12 +203,17 @@ class _Judge:
         self.inline_allowance -= 4 * len(text)
         if run not in self.readings:
             self.readings[run] = strict_reading(run.text)
-        before, after = self.readings[run], strict_reading(text)
-        unharmed = after.complaints <= before.complaints and before.verbatim <= after.verbatim
         # With the run's other fixes, everything that the author meant may come to life.
         meant = {(each.role, run.read(each.inner)) for each in run.inlines if each.kind is Markup.ROLE}
-        woken = (after.lookups | meant) - before.lookups
-        return not (unharmed and all(self.resolves(*each) for each in woken))
+        before, after = self.readings[run], strict_reading(text)
+        return not self.reads_no_worse(before, replace(after, lookups=after.lookups | meant))
+
+    def reads_no_worse(self, before: Reading, after: Reading) -> bool:
+        return (
+            after.complaints <= before.complaints
+            and before.verbatim <= after.verbatim
+            and all(self.resolves(*each) for each in after.lookups - before.lookups)
+        )
 
     def resolves(self, role: str, text: str) -> bool:
         if role != "ref":
@@ -210,10 +228,13 @@ class _Judge:
         if not (_hazards(after) <= self.hazards and self.kept <= _kept_in(after)):
             return False
         # Where broken markup is parted from its paragraph or joined to another, it may break differently.
-        was, now = _broken_runs(self.document), _broken_runs(after)
-        if any(len(text) > _LONGEST_BROKEN_RUN for text in was ^ now):
+        was, now = _run_texts(self.document), _run_texts(after)
+        if not after.is_rst or not any(broken for _, broken in was ^ now):
+            return True
+        joins = len(now - was) < len(was - now)  # its other fixes were judged with the paragraphs apart
+        if joins or any(len(text) > _LONGEST_BROKEN_RUN for text, _ in was ^ now):
             return False
-        return _complaints(now - was) <= _complaints(was - now)
+        return self.reads_no_worse(_reading(was - now), _reading(now - was))
 
     def keeps_anchor(self, run: Run, fix: Fix) -> bool:
         if self.document.is_rst:
@@ -233,8 +254,10 @@ class _Judge:
         if (run.flaws or not self.is_far_from_markup(fix)) and not self.run_survives(run, fix):
             return None, False
         doubtful = self.moves_line_edge(fix)
-        if run.block.kind is Kind.TITLE and not self.keeps_anchor(run, fix):
-            return None, False
+        if run.block.kind is Kind.TITLE:
+            self.inline_allowance -= run.block.end - run.block.start
+            if self.inline_allowance < 0 or not self.keeps_anchor(run, fix):
+                return None, False
         if not self.document.is_rst:
             return fix, doubtful
         if table := aligned_table(run.block):

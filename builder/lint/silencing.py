@@ -1,10 +1,11 @@
 """Comments that silence rules: `.. galley-disable-next-line term-nin` or `<!-- galley-disable-file -->`."""
 
 import re
-from bisect import bisect_right
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
+from builder.lint.cover import Cover
 from builder.lint.document import Document, Kind, Markup, Span
 
 _REQUEST = re.compile(
@@ -12,7 +13,7 @@ _REQUEST = re.compile(
 )
 _NAME = re.compile(r"[a-z][a-z0-9-]*")
 _FILLED = re.compile(r"\S")
-_EVERY_RULE = "*"
+EVERY_RULE = "*"
 
 
 class Request(NamedTuple):
@@ -38,32 +39,25 @@ def requests_in(document: Document) -> Iterator[Request]:
             yield Request(request[1], names, comment)
 
 
-class Silences:
-    def __init__(self, document: Document) -> None:
-        self._document = document
-        self._in_file: set[str] = set()
-        self._on_lines: set[tuple[str, int]] = set()
-        self._block_ends: dict[int, int] = {}
-        for extent, spans, comment in requests_in(document):
-            names = {document.read(span) for span in spans} or {_EVERY_RULE}
-            if extent == "file":
-                self._in_file |= names
-            else:
-                self._on_lines |= {(name, line) for line in self._lines(extent, comment) for name in names}
+def silenced(document: Document) -> Cover:
+    """The text in which each rule, or `EVERY_RULE`, says nothing."""
+    requests = list(requests_in(document))
+    block_ends = {block.start: block.end for block in reversed(document.blocks)} if requests else {}
 
-    def _line(self, offset: int) -> int:
-        return bisect_right(self._document.line_starts, offset)
+    @cache  # many requests may share a line
+    def filled_after(line: Span) -> re.Match[str] | None:
+        return _FILLED.search(document.text, line.end)
 
-    def _lines(self, extent: str, comment: Span) -> range:
-        following = _FILLED.search(self._document.text, self._document.whole_line(comment.end).end)
-        start = comment.start if extent == "line" or not following else following.start()
-        if extent == "next-block" and not self._block_ends:
-            self._block_ends = {block.start: block.end for block in reversed(self._document.blocks)}
-        end = self._block_ends.get(start, start) if extent == "next-block" else start
-        return range(self._line(start), self._line(end) + 1)
+    def reach(extent: str, comment: Span) -> Span:
+        if extent == "file":
+            return Span(0, len(document.text) + 1)
+        following = extent != "line" and filled_after(document.whole_line(comment.end))
+        start = following.start() if following else comment.start
+        end = block_ends.get(start, start) if extent == "next-block" else start
+        return Span(document.line_start(start), document.whole_line(end).end + 1)
 
-    def hold(self, rule: str, offset: int) -> bool:
-        if not self._in_file and not self._on_lines:
-            return False
-        line = self._line(offset)
-        return any(name in self._in_file or (name, line) in self._on_lines for name in (rule, _EVERY_RULE))
+    return Cover(
+        (name, reach(extent, comment))
+        for extent, names, comment in requests
+        for name in [document.read(span) for span in names] or [EVERY_RULE]
+    )

@@ -1,13 +1,16 @@
 """Runs the rules about a whole change."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from builder.findings import Finding
 from builder.lint.change import WholeChange
+from builder.lint.engine import MOST_FINDINGS
 from builder.lint.positions import Positions
 from builder.lint.rulebook import rulebook
+from builder.lint.silencing import EVERY_RULE
 from builder.sources.changes import Change
 
 if TYPE_CHECKING:
@@ -19,7 +22,7 @@ _NAME = re.compile(r"[a-z][a-z0-9-]*[a-z0-9]")
 
 
 def _silenced(text: str) -> set[str]:
-    return {name for names in _SILENCE.findall(text) for name in _NAME.findall(names) or ["*"]}
+    return {name for names in _SILENCE.findall(text) for name in _NAME.findall(names) or [EVERY_RULE]}
 
 
 def lint_change(site: "Site", base: "Site", changes: Sequence[Change]) -> list[Finding]:
@@ -29,12 +32,14 @@ def lint_change(site: "Site", base: "Site", changes: Sequence[Change]) -> list[F
     pages: dict[str, tuple[Positions, set[str]]] = {}
     findings = []
     for rule in book.rules.values():
+        counts = Counter[str]()
         for problem in rule.check(change) if rule.scope is None else ():
             source = problem.source
             if source.path not in pages:
                 pages[source.path] = Positions(source), _silenced(source.text)
             positions, silenced = pages[source.path]
-            if silenced.isdisjoint({rule.name, "*"}):
+            counts[source.path] += 1
+            if counts[source.path] <= MOST_FINDINGS and silenced.isdisjoint({rule.name, EVERY_RULE}):
                 place = positions.locate(problem.span)
                 findings.append(Finding(source.path, *place, rule.name, rule.severity, problem.message))
     return findings

@@ -5,10 +5,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock
 from markdown_it.token import Token
 from mdit_py_plugins.amsmath import amsmath_plugin
 from mdit_py_plugins.colon_fence import colon_fence_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
+from mdit_py_plugins.dollarmath.index import math_block_dollar
 from mdit_py_plugins.front_matter import front_matter_plugin
 from mdit_py_plugins.myst_blocks import myst_block_plugin
 
@@ -16,6 +18,21 @@ from builder.index.scan import normalise_label
 from builder.lint.document import Block, Document, Flaw, Formula, Kind, Line, Link, Run, Span, own_text
 from builder.lint.parse import rst_names as names
 from builder.lint.parse.markdown_inline import scan_markdown
+
+_MATH_BLOCK = math_block_dollar(allow_blank_lines=True)
+
+
+def _math_block(state: StateBlock, first: int, end: int, silent: bool) -> bool:
+    """The plugin's rule, which searches to the end for each `$$` that never closes. Once is enough."""
+    searched = state.env.setdefault("ends_with_no_closing_dollars", set())
+    if end in searched or not state.src.startswith("$$", start := state.bMarks[first] + state.tShift[first]):
+        return False
+    if _MATH_BLOCK(state, first, end, silent):
+        return True
+    if state.src.find("$$", start + 2, state.eMarks[first]) < 0:
+        searched.add(end)
+    return False
+
 
 _PARSER = (
     MarkdownIt("commonmark", {"inline_definitions": True})
@@ -26,6 +43,7 @@ _PARSER = (
     .use(amsmath_plugin)
     .use(colon_fence_plugin)
 )
+_PARSER.block.ruler.at("math_block", _math_block)
 _CONTAINERS = {"list_item_open": Kind.ITEM, "blockquote_open": Kind.QUOTE}
 _CELL = re.compile(r"(?:[^|\\]|\\.?)*+")
 _QUOTE_MARKS = re.compile(r"[> \t]*+")

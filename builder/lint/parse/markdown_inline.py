@@ -2,18 +2,21 @@
 
 import re
 from bisect import bisect_left
+from collections import deque
 from collections.abc import Container
 from unicodedata import category
 
 from markdown_it.common.utils import normalizeReference
 
 from builder.lint.document import Flaw, Inline, Markup, Span
-from builder.lint.parse.rst_inline import URL
+from builder.lint.parse.rst_inline import NOT_IN_URL, SCHEME, URL
 
 _TAG = r"""<(?:/?[A-Za-z][A-Za-z0-9-]*+(?:\s(?:[^<>"']|"[^"<]*+"|'[^'<]*+')*+)?/?|https?://[^\s<>]*+)>"""
 _ENTITY = r"&(?:[A-Za-z]{2,12}|#[0-9A-Fa-fx]{1,7});"
-_TOKEN = re.compile(rf"\\[!-/:-@\[-`{{-~]|`+|\$\$?|\*+|!?\[|\]|<!--|{_TAG}|{_ENTITY}|{URL}")
-_HTML_TOKEN = re.compile(rf"\$\$?|<!--|{_TAG}|{_ENTITY}|{URL}")
+_TOKEN = re.compile(rf"\\[!-/:-@\[-`{{-~]|`+|\$\$?|\*+|!?\[|\]|<!--|{_TAG}|{_ENTITY}|{SCHEME}")
+_HTML_TOKEN = re.compile(rf"\$\$?|<!--|{_TAG}|{_ENTITY}|{SCHEME}")
+_URL = re.compile(URL)
+_URL_IN_BRACKETS = re.compile(rf"{SCHEME}[^{NOT_IN_URL}\]]*+(?=\])")
 _BACKTICKS = re.compile("`+")
 _DESTINATION = re.compile(
     r"""\(\s*+(?:<([^<>\n]{0,2000}+)>|((?:[^\s()\\]|\\.|\([^\s()]{0,500}+\)){0,2000}+))"""
@@ -21,6 +24,8 @@ _DESTINATION = re.compile(
 )
 _ADDRESS = re.compile(r"""\s(src|href)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"'>]+))""", re.IGNORECASE)
 _LONGEST_NAME = 200
+# Outer brackets are taken for text, so that links inside links cost linear time.
+_DEEPEST_BRACKETS = 20
 _ROLE = re.compile(r"\{([\w:-]+)\}\Z")
 _VERBATIM_TAG = re.compile(r"<(code|pre|script|style|kbd|tt|math|svg)\b", re.IGNORECASE)
 
@@ -43,7 +48,7 @@ class _Scanner:
         self.base = base
         self.inlines: list[Inline] = []
         self.flaws: list[Flaw] = []
-        self.brackets: list[tuple[int, int]] = []
+        self.brackets: deque[tuple[int, int]] = deque(maxlen=_DEEPEST_BRACKETS)
         self.stars: dict[int, int] = {}  # an open run of stars: its length to its start
         self.absent: set[str] = set()
         self.backtick_runs: dict[int, list[int]] = {}
@@ -93,7 +98,7 @@ class _Scanner:
             closed = self.find(dollars, closed + 1)
         if closed < 0:
             self.absent.add(dollars)
-            return opened
+            return start + 1  # of two dollars, the second may yet open a formula
         return self.add(Markup.MATH, start, closed + len(dollars), len(dollars), role=dollars)
 
     def emphasis(self, start: int, end: int) -> None:
@@ -151,11 +156,13 @@ class _Scanner:
         role = "picture" if address[1].lower() == "src" else "link"
         return self.add(Markup.TAG, start, end, target=self.span(*address.span(address.lastindex)), role=role)
 
-    def url(self, start: int, end: int) -> int:
+    def url(self, start: int, opened: int) -> int:
         # In a link's text, the address stops where the text does.
-        if self.brackets and (bracket := self.text.find("]", start, end)) > 0:
-            return self.add(Markup.URL, start, bracket)
-        return self.add(Markup.URL, start, end, target=self.span(start, end))
+        if self.brackets and (words := _URL_IN_BRACKETS.match(self.text, start)):
+            return self.add(Markup.URL, start, words.end())
+        if not (address := _URL.match(self.text, start)):
+            return opened
+        return self.add(Markup.URL, start, address.end(), target=self.span(*address.span()))
 
     def scan(self, tokens: re.Pattern[str]) -> None:
         position = 0

@@ -12,9 +12,9 @@ _AFTER = f"\\s{punctuation_chars.closing_delimiters}{punctuation_chars.delimiter
 may_precede = re.compile(f"[{_BEFORE}]|$").match
 may_follow = re.compile(f"[{_AFTER}]|$").match
 
-URL = (
-    r"(?:https?|ftp)://[^\s<>`\"\u3000-\u303f\uff00-\uffef“”]*[^\s<>`\"\u3000-\u303f\uff00-\uffef“”.,;:!?)'*]"
-)
+SCHEME = "(?:https?|ftp)://"
+NOT_IN_URL = r"\s<>`\"\u3000-\u303f\uff00-\uffef“”"
+URL = rf"{SCHEME}[^{NOT_IN_URL}]*[^{NOT_IN_URL}.,;:!?)'*]"
 _TOKEN = re.compile(rf"\\[\s\S]|`+|\*\*?|_(?<=[^\W_]_|\]_)_?(?![^{_AFTER}])|\||{URL}")
 _URL = re.compile(URL)
 _ROLE = re.compile(r":([A-Za-z][A-Za-z0-9]*(?:[-_.+:][A-Za-z0-9]+){0,3}):\Z")
@@ -128,7 +128,9 @@ class _Scanner:
             inline = self.link((start, end + 1 + text.startswith("__", end)), (opened, closed))
         else:
             kind = Markup.CODE if count > 1 else Markup.DEFAULT_ROLE
-            inline = self.add(kind, (start, end), (opened, closed))
+            is_target = count == 1 and start > self.done and text[start - 1] == "_"  # as in _`name`
+            first = start - 1 if is_target and self.opens(start - 1, opened) else start
+            inline = self.add(kind, (first, end), (opened, closed))
         if role and (mistyped or count > 1 or end - closed > 1):
             self.flaw("mistyped-role", inline)
         elif count > 2 or end - closed != count:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from builder.findings import Severity
 from builder.index.scan import normalise_label
+from builder.index.site_index import generated_label
 from builder.lint.change import ChangeProblem, WholeChange
 from builder.lint.document import Span
 from builder.lint.lookups import missing_file
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 
 _FIRST_LINE = re.compile(r"\S.*")
 _REFERENCE = re.compile(r"[:{]ref[:}]`(?:[^`<]{0,500}+<)?+([^`<>]{1,500}+)")
-_DOTTED_NAME = re.compile(r"\w++(?:\.\w++)++", re.ASCII)
+_DOTTED_NAME = re.compile(r"\b\w++(?:\.\w++)++", re.ASCII)
 _NOT_A_PAGE = re.compile(r"(?:^|/)(?:README|CHANGELOG|CONTRIBUTING|LICENSE)[^/]*$|(?:^|/)\.", re.IGNORECASE)
 
 
@@ -95,13 +96,16 @@ def page_outside_root(change: WholeChange) -> Iterator[ChangeProblem]:
             yield ChangeProblem(source, _opening(source), said)
 
 
-def _listed(site: "Site") -> tuple[set[str], list[str]]:
-    """The files, without suffix, that toctrees name; and the patterns of those that glob."""
+def _listed(site: "Site", pages: list[str]) -> tuple[set[str], list[str]]:
+    """The files like these, without suffix, that toctrees name; and the patterns of those that glob."""
     names: set[str] = set()
     patterns: list[str] = []
+    sought = {"", *(page.rpartition("/")[2].partition(".")[0] for page in pages)}
     for path, scan in site.scans.items():
         for toctree in scan.toctrees:
             for _, target in toctree.entries:
+                if not toctree.glob and target.rpartition("/")[2].partition(".")[0] not in sought:
+                    continue  # spares resolving every entry of the site
                 file = site.layout.resolve(path, target)
                 names |= {file, posixpath.splitext(file)[0]}
                 if toctree.glob and len(patterns) < 100 and 0 < file.count("*") < 4:
@@ -124,7 +128,7 @@ def page_in_no_toctree(change: WholeChange) -> Iterator[ChangeProblem]:
         if site.layout.docname(path, site.layout.language(path)) not in homes
         if not (unlisted and unlisted.search(path))
     ]
-    names, patterns = _listed(site) if pages else (set(), [])
+    names, patterns = _listed(site, pages) if pages else (set(), [])
     for path in pages:
         stem = posixpath.splitext(path)[0]
         if stem not in names and not any(fnmatchcase(stem, pattern) for pattern in patterns):
@@ -138,18 +142,17 @@ def page_in_no_toctree(change: WholeChange) -> Iterator[ChangeProblem]:
 
 
 def _lost_labels(change: WholeChange, language: str) -> set[str]:
-    touched = [each.base_path for each in change.changes if each.base_path in change.base.scans]
-    before = {label.name for path in touched if path for label in change.base.scans[path].labels}
-    after = {
-        label.name
-        for each in change.changes
-        if (scan := change.site.scans.get(each.path))
-        for label in scan.labels
-    }
-    moved = any(each.kind in (ChangeKind.DELETED, ChangeKind.RENAMED) for each in change.changes)
-    if not before - after and not moved:
-        return set()  # spares the index of the base
-    return change.base.index(language).labels.keys() - change.site.index(language).labels.keys()
+    """Only the changed pages can have lost any, and the English pages generated from them or their twins."""
+    site, base = change.site, change.base
+    paths = {path for each in change.changes for path in (each.path, each.base_path) if path}
+    paths |= {twin for path in paths if (twin := site.layout.twin(path))}
+    scans = [base.scans[path] for path in paths if path in base.scans]
+    offered = {label.name for scan in scans for label in scan.labels}
+    offered |= {generated_label(each.name) for scan in scans for each in scan.objects}
+    if not offered:
+        return set()
+    labels = site.index(language).labels
+    return {name for name in offered if name not in labels and name in base.index(language).labels}
 
 
 def _broken_in(change: WholeChange, language: str, path: str, labels: set[str]) -> Iterator[ChangeProblem]:
@@ -190,6 +193,6 @@ def broken_by_change(change: WholeChange) -> Iterator[ChangeProblem]:
     }
     for language in LANGUAGES:
         labels = _lost_labels(change, language)
-        for path in site.index(language).pages_referring_to(labels, gone) if labels or gone else ():
+        for path in sorted(site.index(language).pages_referring_to(labels, gone)) if labels or gone else ():
             if path not in changed and site.layout.language(path) == language:
                 yield from _broken_in(change, language, path, labels)

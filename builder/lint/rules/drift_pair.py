@@ -154,10 +154,7 @@ def _pair(page: Page) -> Pair:
         return Pair(unchecked=twin.reason)
     api, guide = page.api, Pair()
     if source := twin.source:
-        try:
-            document = parse(positions_in(source).text, source.format is Format.RST)
-        except InputError as error:  # a notebook that is not one
-            return Pair(unchecked=error.failure.message)
+        document = parse(positions_in(source).text, source.format is Format.RST)
         if api and (twin_api := read_api_page(document)):
             return _with_twin(page, api, document, twin_api, source.path)
         guide = Pair(source.path, guide=document)

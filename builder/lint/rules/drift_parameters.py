@@ -6,6 +6,7 @@ import operator
 import re
 import warnings
 from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from itertools import chain
 from typing import Any
 
@@ -230,11 +231,12 @@ def drift_dtypes(page: Page) -> Iterator[Problem]:
     参数支持的数据类型应与英文一致。仅在中英文都列出了数据类型时检查。
     """
     pair = pair_of(page)
+    dtypes = cache(_dtypes)  # one entry may describe many parameters
     for each in pair.described:
         for name, description in each.chinese.described.items():
             if name not in each.english.described:
                 continue
-            ours, theirs = _dtypes(description.text), _dtypes(each.english.described[name].text)
+            ours, theirs = dtypes(description.text), dtypes(each.english.described[name].text)
             if not _is_list(ours, description.text) or not _is_list(
                 theirs, each.english.described[name].text
             ):

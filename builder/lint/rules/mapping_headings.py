@@ -38,6 +38,7 @@ _CLAIMS = [
     (re.compile(r"参数(?:和用法)?完全一致"), range(IDENTICAL + 1)),
     (re.compile(r"[，均]无参数"), (NO_PARAMETERS, CATEGORIES.index("返回参数类型不一致"))),
 ]
+_LONGEST_ADDRESS = 1000  # the pattern below takes quadratic time
 _PAGE_NAME = re.compile(r"/generated/([\w.]+)\.html|/api/((?:\w+/)+\w+?)(?:_cn|_en)\.html")
 
 
@@ -222,7 +223,7 @@ def mapping_link(page: Page) -> Iterator[Problem]:
             )
             continue
         url = unquote(page.document.read(side.url)).replace("\\", "")
-        linked = _PAGE_NAME.search(url)
+        linked = _PAGE_NAME.search(url, 0, _LONGEST_ADDRESS)
         last = (linked[1] or linked[2]).replace("/", ".").rpartition(".")[2] if linked else ""
         fitting = {"overview", *(part.strip("_") for part in side.name.lower().split("."))}
         if last and last.lower().removesuffix("__upper").strip("_") not in fitting:

@@ -104,7 +104,8 @@ def empty_directive(page: Page) -> Iterator[Problem]:
         assert isinstance(directive, Block)
         body = _stray_body(document, directive, following.get(directive))
         fix = None
-        if body and directive.name in ADMONITIONS and not page.text.startswith("**", body.start):
+        bare = directive.name in ADMONITIONS and len(directive.lines) == 1
+        if body and bare and not page.text.startswith("**", body.start):
             fix = [insert(line.start, "    ") for line in body.lines]
         yield Problem(span, fix=fix, reach=Span(span.start, body.lines[0].end if body else span.end))
 

@@ -20,6 +20,7 @@ _BARE_URL = re.compile(rf"(?<![<\s])\s*+({URL})\Z")
 _BRACKETED_URL = re.compile(r"<(?:https?|ftp)://[^\s<>]++>\Z")
 _ROLE_WITHOUT_BACKTICKS = re.compile(r":(?:{}):(?=[\w\[\\~])[!-~]*".format("|".join(sorted(ROLES))), re.ASCII)
 _MISTYPED_TARGET = re.compile(r"^\.\. _(\w++)：", re.MULTILINE)
+_OTHER_NAME = re.compile(r":name: (.+)|_`([^`]{1,500}+)`")
 _STARRED_NAME = re.compile(r"(?:args|kwargs|configs|inputs|tensors)\b|[\],)]", re.ASCII)
 
 
@@ -251,16 +252,12 @@ def unknown_target(page: Page) -> Iterator[Problem]:
     named = [*document.of_kind(Kind.TITLE), *document.of_kind(Kind.OTHER)]
     known = {normalise_label(document.read(block.argument)) for block in named if block.argument}
     known |= {normalise_label(name) for name in _MISTYPED_TARGET.findall(page.text)}  # reported there
+    known |= {normalise_label(option or inline) for option, inline in _OTHER_NAME.findall(page.text)}
     known |= {"release", "version", "today", *_names_defined(document)}
     for run, inline in wanted:
         name, written = normalise_label(run.read(inline.inner)), run.read(Span(inline.start, inline.end))
         plain = (inline.target or inline.role == "|") and not written.endswith("__")
-        if (
-            plain
-            and name not in known
-            and f":name: {name}" not in page.text
-            and f"_`{name}`" not in page.text
-        ):
+        if plain and name not in known:
             said = Message(
                 f"“{shown(written)}” refers to a name that this page does not define.",
                 f"“{shown(written)}”引用的名字在本页没有定义。",

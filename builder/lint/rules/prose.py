@@ -187,7 +187,8 @@ def chinese_punctuation_in_english(page: Page) -> Iterator[Problem]:
     for run in page.document.runs if page.input.language == "en" else ():
         if run.text.isascii() or has_han(run.text):
             continue
+        paired = "（" in run.text  # a pair is one mistake
         for line in run.lines:
             for mark in _CHINESE_STOP.finditer(page.prose, line.start, line.end):
-                if mark[0] != "）" or "（" not in run.text:  # a pair is one mistake
+                if mark[0] != "）" or not paired:
                     yield Problem(Span(*mark.span()))

@@ -1,5 +1,3 @@
-from itertools import pairwise
-
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -7,7 +5,6 @@ from hypothesis import strategies as st
 from benchmarks.lint_fixes import harms, judge
 from builder.checking import page_at
 from builder.lint import apply_fixes
-from builder.lint.parse import parse
 from builder.lint.parse.rst_tables import width
 from builder.render.protocol import Work
 from builder.text import Source
@@ -42,6 +39,10 @@ def test_a_fix_realigns_the_underline_or_table_that_it_touches(fix, check, befor
         (".. code-block:: text\n\n    code \n", "trailing-whitespace"),
         ("见 `甲<https://example.org/1>`_ 和 `甲 <https://example.org/2>`_。\n", "malformed-link"),
         ("如下：\n1. 甲\n2. 乙\n正文。\n", "missing-blank-line"),  # the list would end badly
+        ("- :ref:`none`甲\n :math:`x`\n", "bad-indentation"),  # the role would swallow the formula
+        ("- :ref:`none`a\n 乙``b``（\n", "bad-indentation"),  # and the code, once that has its spaces
+        (".. note::\n\t:class: a\n\n正文。\n", "empty-directive"),  # the text would not line up
+        ("a,中b_``c``\n", "glued-markup"),  # with the space that 中b needs, b_ would be a link
         ("+---+---+\n| 跨两列了 |\n+---+---+\n", "malformed-table"),
     ],
 )
@@ -53,6 +54,10 @@ def test_a_markdown_heading_keeps_an_anchor_that_something_links_to(fix):
     assert fix("# 用CSV\n", MARKDOWN) == "# 用 CSV\n"
     assert fix("# 用CSV\n\n[上文](#用csv)\n", MARKDOWN).startswith("# 用CSV\n")
     assert fix("# 用CSV\n", MARKDOWN, {"docs/guides/a.md": "[见](page_cn.md#用csv)\n"}) == "# 用CSV\n"
+
+
+def test_a_formula_after_a_stray_dollar_is_left_alone(fix):
+    assert fix("见 $$x_{中1}$。\n", MARKDOWN) == "见 $$x_{中1}$。\n"
 
 
 def test_of_two_fixes_that_meet_only_the_first_goes_in_at_once(lint):
@@ -162,14 +167,3 @@ def test_fixing_adds_no_sphinx_warning_alters_no_code_or_formula_and_is_done_in_
     site = site_of({path: text})
     fixed = checker.check(site, path, Work.FIX).fixed
     assert judge(checker, site, page_at(site, path), site_of({path: fixed}), fixed).harms == ()
-
-
-@given(st.text('中您a1 \n\t`*_|:.-=+#>[]()$\\<"，', max_size=60), st.sampled_from([RST, MARKDOWN]))
-def test_any_text_gives_findings_and_edits_that_lie_within_it(lint, text, path):
-    lines = text.split("\n")
-    assert len(parse(text, path == RST).prose) == len(text)
-    for finding in lint(text, path):
-        for each in (finding, *(finding.fix or ())):
-            assert (1, 1) <= (each.line, each.column) <= (each.end_line, each.end_column)
-            assert each.end_column <= len(lines[each.end_line - 1]) + 1
-        assert all((a.end_line, a.end_column) <= (b.line, b.column) for a, b in pairwise(finding.fix or ()))

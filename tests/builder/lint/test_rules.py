@@ -103,6 +103,7 @@ def test_a_terms_legitimate_uses_are_left_alone(lint, sentence):
         "（``a``）、``b``，**丙**。",
         "An English sentence, with: ASCII marks (and brackets).",
         "调用 f(float32, int32) 即可。",
+        "这里是 _`落点`，见 落点_。",
         "甲\n==\n\n见 甲_ 和 `乙 <https://example.org>`_，再见 乙_。",
         ":math:`\\left( \\frac{a_1^2}{\\text{b_c_d}} \\right]`",
         ".. math::\n\n    \\newcommand{\\own}{1} a &= \\own \\\\\n    b &= \\begin{cases} 1 & x \\end{cases}",
@@ -125,6 +126,18 @@ def test_an_unknown_label_comes_with_near_ones_and_english_pages_know_the_genera
     assert "cn_api_paddle_nn_fold" in finding.message.zh
     assert lint("See :ref:`api_paddle_nn_Fold`.\n", "docs/page_en.rst", files) == []
     assert serious(lint("见 :ref:`api_paddle_nn_Fold`。\n", files=files)) == ["unknown-label"]
+
+
+def test_near_labels_and_files_that_tie_come_in_the_order_of_their_names(lint):
+    files = {f"docs/{name}/spot.rst": f".. _example-{name}:\n\n甲\n==\n" for name in "hgfedcba"}
+    label, link = lint("见 :ref:`example-z` 和 :doc:`/z/spot`。\n", files=files)
+    assert label.message.en.endswith("Did you mean example-a or example-b or example-c?")
+    assert link.message.en.endswith("Did you mean docs/a/spot.rst?")
+
+
+def test_a_name_is_defined_by_an_option_or_inline_target_that_spells_all_of_it(lint):
+    text = ".. note::\n    :name: Spot-one\n\n    见 spot-one_、spot_、_`Two` 和 two_。\n"
+    assert [(each.rule, each.column) for each in lint(text)] == [("unknown-target", 17)]
 
 
 def test_a_markdown_link_that_only_a_browser_follows_is_at_most_a_hint_unless_it_is_dead(check):
@@ -170,6 +183,21 @@ def test_deleting_files_reports_the_links_that_it_breaks_and_no_older_ones(site_
         ("docs/index_cn.rst", 6, 5),
         ("docs/index_cn.rst", 8, 12),
     ]
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "kind"),
+    [
+        (API, API_PAGE.format("").replace("paddle.nn.Fold", "paddle.nn.Crease"), ChangeKind.MODIFIED),
+        (API.replace("_cn", "_en"), "Fold\n====\n", ChangeKind.ADDED),
+    ],
+    ids=["renamed-api", "written-twin"],
+)
+def test_a_change_that_ends_a_generated_label_reports_the_pages_that_use_it(site_of, path, text, kind):
+    base = {API: API_PAGE.format(""), "docs/page_en.rst": "See :ref:`api_paddle_nn_Fold`.\n"}
+    change = Change(path, kind, path if path in base else None)
+    found = lint_change(site_of(base | {path: text}), site_of(base), [change])
+    assert [each.path for each in found if each.rule == "broken-by-change"] == ["docs/page_en.rst"]
 
 
 @pytest.mark.parametrize(
