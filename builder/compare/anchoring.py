@@ -10,11 +10,12 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import accumulate
 
-from rapidfuzz.distance import Indel, LCSseq
+from rapidfuzz.distance import Indel, LCSseq, Postfix, Prefix
 
 from builder.compare.line_diff import LineDiff, item_name
 from builder.text import Source
 
+MOST_LINES = 100_000  # far more than a real page has
 _CONTEXT = 24  # characters on each side of a quote that must be recognisable for it to change lines
 _SAME_CONTEXT = 0.8  # the share of them that must agree
 _SAME_LINE = 0.6  # and for a short quote to stay on its edited line
@@ -24,7 +25,7 @@ _OCCURRENCES = 50  # of one quote that are told apart
 # Whitespace, and what a reader of the rendered page does not see or sees in another form.
 _MARKUP = re.compile(r"[\s*`_\\|$\"'“”‘’–—-]+")
 _LEADER = re.compile(r"[.=~:+-]{3,}")  # alike in any two lines
-_HIDDEN = re.compile(r":[a-z:]{1,20}:(?=`)|<[^<>\n]{1,500}>|\]\([^()\n]{0,500}\)|[\[\]]")
+_HIDDEN = re.compile(r":[a-z:]{2,21}+(?<=:)(?=`)|<[^<>\n]{1,500}>|\]\([^()\n]{0,500}\)|[\[\]]")
 
 _Reading = Callable[[str], str]  # keeps the characters of a line that a quote is compared with
 _Lines = tuple[int, int]  # the first and the last
@@ -46,8 +47,27 @@ class Placement:
 
 def carry(anchors: Iterable[Anchor], old_text: str, new_text: str) -> list[Placement]:
     """Where each anchor into `old_text` belongs in `new_text`."""
-    carrier = _Carrier(_lines(old_text), _lines(new_text))
+    old, new = _lines(old_text), _lines(new_text)
+    if max(len(old), len(new)) > MOST_LINES:
+        return _around_the_change(anchors, old, new)
+    carrier = _Carrier(old, new)
     return [carrier.place(anchor) for anchor in anchors]
+
+
+def _around_the_change(anchors: Iterable[Anchor], old: list[str], new: list[str]) -> list[Placement]:
+    """Only what lies above the first changed line, or below the last, stays."""
+    head = Prefix.similarity(old, new)
+    tail = Postfix.similarity(old[head:], new[head:])
+
+    def place(first: int, last: int) -> Placement:
+        if first >= 1 and last <= head:
+            return Placement(first, last, outdated=False)
+        if first > len(old) - tail and last <= len(old):
+            return Placement(first + len(new) - len(old), last + len(new) - len(old), outdated=False)
+        line = min(head + 1, len(new))
+        return Placement(line, line, outdated=True)
+
+    return [place(anchor.line, max(anchor.line, anchor.end_line)) for anchor in anchors]
 
 
 def _lines(text: str) -> list[str]:

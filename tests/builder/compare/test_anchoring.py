@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from builder.compare.anchoring import Anchor, Placement, carry
+from builder.compare.anchoring import MOST_LINES, Anchor, Placement, carry
 
 DROPPED = "超出边界的元素不参与计算。"
 OPTIONS = f"用法\n====\n\n- **low** - {DROPPED}\n- **high** - {DROPPED}\n"
@@ -111,6 +111,14 @@ def test_an_anchor_outside_the_file_or_in_an_emptied_one_is_outdated():
 def test_a_huge_file_of_repeated_lines_is_carried():
     old = "".join(f"row {number % 7}\n" for number in range(30_000))
     assert place(old, f"first\n{old}last\n", 20_000) == on(20_001)
+
+
+def test_past_the_limit_of_lines_only_comments_around_the_change_stay():
+    middle = "x\n" * MOST_LINES
+    old, new = f"top\nold\n{middle}old\nend\n", f"top\nnew\nmore\n{middle}new\nend\n"
+    end = MOST_LINES + 4
+    anchors = [Anchor(line, line) for line in (1, 50, end, end + 1)]
+    assert carry(anchors, old, new) == [on(1), outdated_at(2), on(end + 1), outdated_at(2)]
 
 
 def test_the_reported_faults_of_serial_ids_and_look_alikes(faults):
