@@ -146,6 +146,26 @@ def test_ones_own_comment_is_edited_and_deleted_and_a_link_leads_to_anothers(tab
     expect(tab.locator(".thread.active button")).to_have_text(["Reply", "Resolve"])
 
 
+def test_a_link_reaches_its_thread_while_pages_are_slow_to_render(open_tab, server, preview):
+    tab, waits = open_tab(), {PATH: 2, OTHER: 1}
+    waiting = "<div data-sheet-waiting></div>"  # what a page comes as when no worker has got to it
+
+    def answer_slowly(route):
+        path = OTHER if "second" in route.request.url else PATH
+        if not waits[path]:
+            route.continue_()
+            return
+        waits[path] -= 1
+        answer = route.fetch()
+        whole = re.sub(r"(<main[^>]*>).*(</main>)", rf"\1{waiting}\2", answer.text(), flags=re.DOTALL)
+        route.fulfill(response=answer, body=whole if route.request.is_navigation_request() else waiting)
+
+    tab.route(re.compile(r"/pull/\d+/(\?|$)"), answer_slowly)
+    tab.goto(add_thread(server, preview, path=OTHER, line=3, quote="正文")["url"])
+    expect(tab.locator("mark.thread-active")).to_have_text("正文")
+    assert waits[OTHER] == 0
+
+
 def test_cards_stand_beside_their_text_and_never_cover_one_another(open_tab, server, docs):
     text = "长页\n====\n" + "".join(f"\n第 {number} 段。\n" for number in range(80))
     preview = server.preview(docs.pull({PATH: text}))

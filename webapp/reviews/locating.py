@@ -38,12 +38,12 @@ def _block_end(lines: Sequence[str], first: int, stop: int) -> int:
         closing = (at for at in range(first + 1, stop) if lines[at - 1].rstrip().endswith(fence[1]))
         if fence[1] not in opening[fence.end() :] and (found := next(closing, None)):
             return found
-    last = first
+    last, margin = first, _indent(opening)
     for number in range(first + 1, stop):
         line = lines[number - 1]
         if not line.strip() or _TABLE_RULE.fullmatch(line):
             continue
-        nested = _indent(line) > _indent(opening)
+        nested = _indent(line) > margin
         if number > last + 1 and not (nested and not line.lstrip().startswith(".. ")):
             break
         last = number
@@ -69,7 +69,9 @@ def _find(selection: Selection, text: str, reading: Callable[[str], str]) -> tup
         return None
     start = text.find(quote)
     for _ in range(reading(selection.prefix).count(quote)):
-        start = max(start, text.find(quote, start + len(quote)))
+        if (later := text.find(quote, start + len(quote))) < 0:
+            break
+        start = later
     return start, start + len(quote)
 
 

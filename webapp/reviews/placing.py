@@ -1,12 +1,11 @@
 """Place threads and dismissals on a revision. Each is carried from where it was made, so nothing drifts."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
 from django.db import transaction
-from rapidfuzz.distance import Indel
 
 from builder.compare import anchoring
 from builder.errors import InputError
@@ -85,15 +84,12 @@ class _Journey:
 
     def _most_alike(self, text: str) -> str | None:
         """For what git cannot see: a draft's new file, and a commit that is gone."""
-        scores = {}
+        scores, was = {}, Counter(filter(None, text.split("\n")))
         arrived = [path for path, base in self._now.items() if not base and path not in self._before]
         for path in arrived[:_RENAME_CANDIDATES]:
             with suppress(InputError):
-                sides = [
-                    [line for line in each.split("\n") if line]
-                    for each in (text, self._site.source(path).text)
-                ]
-                scores[path] = Indel.normalized_similarity(*sides)
+                now = Counter(filter(None, self._site.source(path).text.split("\n")))
+                scores[path] = 2 * (was & now).total() / (was.total() + now.total() or 1)
         best = max(scores, key=scores.__getitem__, default=None)
         return best if best and scores[best] >= _RENAME_SHARE else None
 

@@ -1,6 +1,7 @@
 """What people write in a review: checked on the way in, and drawn from Markdown."""
 
 import re
+from html import escape
 
 import nh3
 from markdown_it import MarkdownIt
@@ -8,6 +9,7 @@ from markdown_it import MarkdownIt
 from builder.errors import InputError
 
 LONGEST_TEXT = 65_536  # GitHub's own limit, so that whatever is written there fits here
+_LONGEST_LINKS = 4 * LONGEST_TEXT  # together: each use of a reference repeats its address and title
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 # A picture would be a request to another site, so it is left as a link.
 _MARKDOWN = MarkdownIt("js-default", {"breaks": True, "maxNesting": 20}).disable("image")
@@ -33,4 +35,9 @@ def checked_body(typed: str) -> str:
 
 
 def as_html(body: str) -> str:
-    return nh3.clean(_MARKDOWN.render(body), link_rel="nofollow noopener noreferrer")
+    tokens = _MARKDOWN.parse(body)
+    values = (value for block in tokens for each in block.children or () for value in each.attrs.values())
+    if sum(len(str(value)) for value in values) > _LONGEST_LINKS:
+        return f"<pre>{escape(body)}</pre>"
+    html = _MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {})
+    return nh3.clean(html, link_rel="nofollow noopener noreferrer")

@@ -4,11 +4,13 @@
 The functions that take it may wait for a worker, so a web request must not call them in a transaction.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from http import HTTPStatus
 from typing import Any
 
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 
 from builder.errors import InputError
@@ -86,6 +88,25 @@ def _announce(comment: Comment, opens_thread: bool) -> Comment:
     return comment
 
 
+def _new_fields(revision: Revision, author: Author, remark: Remark, origin: str) -> dict[str, Any]:
+    facts = {"revision": revision, "nonce": remark.nonce, "created_at": timezone.now()}
+    return facts | remark.fields() | authorship(author, origin)
+
+
+def _once(store: Callable[[], Comment], where: Q, remark: Remark, fields: dict[str, Any]) -> Comment:
+    """A request whose answer is lost or late is sent again, perhaps edited. The later text stands."""
+    with transaction.atomic():
+        if not (remark.nonce and (user := fields.get("user"))):
+            return store()
+        User.objects.select_for_update(no_key=True).get(pk=user.pk)  # the other try may be under way
+        stored = Comment.objects.filter(where, user=user, nonce=remark.nonce).first()
+        if stored is None:
+            return store()
+    if stored.created_at <= fields["created_at"]:
+        edit_comment(stored, remark)
+    return stored
+
+
 def start_thread(
     revision: Revision,
     target: Target,
@@ -97,13 +118,16 @@ def start_thread(
     in_worker: bool = False,
 ) -> Comment:
     """The first comment of the new thread."""
-    fields = remark.fields() | authorship(author, origin) | {"revision": revision, "nonce": remark.nonce}
+    fields = _new_fields(revision, author, remark, origin)
     document = document_at(revision, target.path, target.side, in_worker)
-    with transaction.atomic():
+
+    def store() -> Comment:
         thread = Thread(rule=rule)
         placement = fasten(thread, revision, document, target)
         replaces = "" if remark.suggestion is None else _replaced(thread, placement)
         return _announce(thread.comments.create(replaces=replaces, **fields), opens_thread=True)
+
+    return _once(store, Q(thread__preview=revision.preview_id, thread__path=document.path), remark, fields)
 
 
 def _replaced_in(revision: Revision, thread: Thread, remark: Remark, in_worker: bool) -> str:
@@ -122,12 +146,15 @@ def reply(
     in_worker: bool = False,
 ) -> Comment:
     revision = revision or thread.preview.current or thread.revision
-    fields = remark.fields() | authorship(author, origin) | {"revision": revision, "nonce": remark.nonce}
+    fields = _new_fields(revision, author, remark, origin)
     replaces = _replaced_in(revision, thread, remark, in_worker)
-    with transaction.atomic():
+
+    def store() -> Comment:
         if not Thread.objects.select_for_update().filter(pk=thread.pk).exists():
             raise InputError("not-found", "This thread has been deleted.", "此讨论已被删除。")
         return _announce(thread.comments.create(replaces=replaces, **fields), opens_thread=False)
+
+    return _once(store, Q(thread=thread), remark, fields)
 
 
 def edit_comment(comment: Comment, remark: Remark, *, origin: str = GALLEY, in_worker: bool = False) -> None:

@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from webapp.reviews.locating import Selection, locate
 
@@ -50,3 +52,17 @@ COPY-FROM: paddle.twice
 )
 def test_a_selection_on_the_page_is_found_in_the_source(selection, lines):
     assert locate(SOURCE.splitlines(), selection) == lines
+
+
+@given(st.text() | st.just(SOURCE), st.text(), st.text(), st.none() | st.integers(), st.data())
+def test_any_selection_lands_inside_the_file(text, quote, prefix, next_block, data):
+    lines = text.split("\n")
+    first, last = sorted(data.draw(st.integers(1, len(lines))) for _ in range(2))
+    start, end = locate(lines, Selection(first, last, next_block, quote, prefix))
+    assert first <= start <= end <= len(lines)
+
+
+def test_a_long_line_is_not_read_again_for_each_repeat_or_each_line_below_it():
+    size = 2_000_000
+    assert locate(["ab" + "b" * size], Selection(1, 1, None, "ab", "ab" * size)) == (1, 1)
+    assert locate(["x" * size, *["y"] * 100_000], Selection(1, 1)) == (1, 100_001)

@@ -3,8 +3,9 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from tests.support.accounts_world import OPTIONS
-from webapp.reviews import presenting, signals
+from webapp.reviews import presenting, signals, threads
 from webapp.reviews.models import Comment, Thread
+from webapp.reviews.prose import as_html
 from webapp.reviews.threads import Remark, Target, delete_comment, reply, set_resolved, start_thread
 
 
@@ -69,6 +70,37 @@ def test_a_request_sent_twice_makes_one_comment_with_the_later_text(world):
     first, second = (world.thread(nonce="n-1", body=body) for body in ("甲", "甲乙"))
     assert first["id"] == second["id"]
     assert [comment.body for comment in Comment.objects.all()] == ["甲乙"]
+
+
+def test_a_request_sent_again_while_the_first_waits_for_a_worker_makes_one_comment(world, monkeypatch):
+    document_at = threads.document_at
+
+    def overtaken(*arguments):
+        monkeypatch.setattr(threads, "document_at", document_at)
+        world.thread(nonce="n-1", body="甲乙")
+        return document_at(*arguments)
+
+    monkeypatch.setattr(threads, "document_at", overtaken)
+    world.thread(nonce="n-1", body="甲")
+    assert [comment.body for comment in Comment.objects.all()] == ["甲乙"]
+
+
+def test_a_nonce_used_again_in_another_thread_overwrites_nothing(world):
+    for body in ("甲", "乙"):
+        world.api("author", "POST", f"/threads/{world.thread()['id']}/comments", {"body": body, "nonce": "n"})
+    assert [thread["comments"][-1]["body"] for thread in world.threads()] == ["甲", "乙"]
+
+
+def test_an_id_too_large_for_the_database_is_not_found(world):
+    for method, route in (("PATCH", "threads"), ("PATCH", "comments"), ("DELETE", "dismissals")):
+        assert world.api("admin", method, f"/{route}/{10**30}", {"resolved": True}).status_code == 404
+
+
+def test_a_long_link_used_many_times_does_not_multiply_a_comments_size():
+    assert 'href="/rules/"' in as_html("[a] [a]\n\n[a]: /rules/")
+    body = "<b>" + "[a] " * 1000 + "\n\n[a]: /" + "x" * 10_000
+    assert len(drawn := as_html(body)) < 2 * len(body)
+    assert lxml.html.fromstring(drawn).text == body
 
 
 def test_editing_the_words_keeps_the_suggestion(world):

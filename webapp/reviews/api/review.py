@@ -110,7 +110,7 @@ def dismiss_finding(request: HttpRequest, key: str, body: DismissalRequest) -> S
 @router.delete("/{key}/dismissals/{int:dismissal_id}", response={HTTPStatus.NO_CONTENT.value: None})
 def restore_finding(request: HttpRequest, key: str, dismissal_id: int) -> Status[None]:
     require_role(writer(request), Role.REVIEWER)
-    dismissals.restore(get_object_or_404(Dismissal, preview=find_preview(key), pk=dismissal_id))
+    dismissals.restore(get_object_or_404(Dismissal, preview=find_preview(key), id=dismissal_id))
     return Status(HTTPStatus.NO_CONTENT.value, None)
 
 

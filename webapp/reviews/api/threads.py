@@ -8,7 +8,6 @@ from pydantic import Field, StrictInt
 
 from builder.pasting import checked_page_path
 from webapp.accounts.access import forbidden, signed_in, visitor
-from webapp.accounts.models import User
 from webapp.previews.api import absolute
 from webapp.previews.models import Preview, Revision
 from webapp.reviews import threads
@@ -77,7 +76,7 @@ def _thread_json(request: HttpRequest, revision: Revision, thread_id: int) -> Js
 
 
 def _thread(preview: Preview, thread_id: int) -> Thread:
-    thread = get_object_or_404(Thread, preview=preview, pk=thread_id)
+    thread = get_object_or_404(Thread, preview=preview, id=thread_id)  # a huge `pk` would overflow
     thread.preview = preview
     return thread
 
@@ -85,14 +84,6 @@ def _thread(preview: Preview, thread_id: int) -> Thread:
 def _comment(preview: Preview, comment_id: int) -> Comment:
     comments = Comment.objects.select_related("thread__preview", "revision__preview__project")
     return get_object_or_404(comments, thread__preview=preview, pk=comment_id)
-
-
-def _already_stored(preview: Preview, user: User, body: CommentRequest) -> Comment | None:
-    """The answer to an earlier try was lost, and its text may have been edited since."""
-    same = Comment.objects.filter(thread__preview=preview, user=user, nonce=body.nonce)
-    if comment := same.first() if body.nonce else None:
-        threads.edit_comment(comment, body.remark)
-    return comment
 
 
 @router.get("/{key}/threads")
@@ -107,9 +98,7 @@ def start_thread(request: HttpRequest, key: str, body: ThreadRequest) -> Status[
     """A `suggestion` replaces the whole lines from `line` to `end_line`."""
     user, preview = writer(request), find_preview(key)
     revision = find_revision(preview, body.revision)
-    comment = _already_stored(preview, user, body) or threads.start_thread(
-        revision, body.target, user, body.remark, rule=body.rule
-    )
+    comment = threads.start_thread(revision, body.target, user, body.remark, rule=body.rule)
     return Status(_CREATED, _thread_json(request, revision, comment.thread_id))
 
 
@@ -132,8 +121,7 @@ def reply(request: HttpRequest, key: str, thread_id: int, body: CommentRequest) 
     """Answers with the whole thread."""
     user, preview = writer(request), find_preview(key)
     thread, revision = _thread(preview, thread_id), find_revision(preview, body.revision)
-    if not _already_stored(preview, user, body):
-        threads.reply(thread, user, body.remark, revision=revision)
+    threads.reply(thread, user, body.remark, revision=revision)
     return Status(_CREATED, _thread_json(request, revision, thread_id))
 
 

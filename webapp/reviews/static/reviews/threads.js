@@ -69,15 +69,24 @@ function bringIntoView(id) {
   }
 }
 
+/** A page that is slow to render comes first as a placeholder, which goes on asking for that same page. */
+async function rendered() {
+  while (document.querySelector("[data-sheet-waiting]")) {
+    await new Promise((resolve) => document.addEventListener("galley:sheet", resolve, { once: true }));
+  }
+}
+
 /** Goes to a thread, on whichever page and in whichever view it shows. */
 export async function visit(id) {
   const thread = review.threads.find((each) => each.id === id);
   if (!thread) return;
+  await rendered();
   if (!marks.elementsOf(id).length) {
     const renamed = thread.side === "base" && review.renamed[thread.page];
     const view = thread.side === "base" ? "versions" : thread.docstring ? "languages" : parameter("view");
     const path = renamed || thread.page;
     if (path !== shownPath() || view !== parameter("view") || parameter("against")) await go({ path, view, against: null });
+    await rendered();
   }
   activate(id);
   bringIntoView(id);
