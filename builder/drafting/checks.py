@@ -1,6 +1,5 @@
 """What a draft may hold: pages and pictures, inside the source root."""
 
-import posixpath
 import re
 from collections.abc import Sequence
 
@@ -68,7 +67,7 @@ def _is_svg(data: bytes) -> bool:
 def check_picture(path: str, data: bytes, limits: Limits) -> None:
     if len(data) > limits.picture_bytes:
         raise too_large(path, limits.picture_bytes)
-    suffix = posixpath.splitext(path)[1].lower()
+    suffix = "." + path.rpartition(".")[2].lower()
     if not is_picture(path):
         kinds = ", ".join(PICTURE_SUFFIXES)
         raise InputError(

@@ -243,6 +243,17 @@ def test_scrolling_and_clicking_follow_each_other_and_leave_the_cursor_alone(ser
     assert editor.view("[view.state.selection.main.head, view.hasFocus]") == [cursor, True]
 
 
+def test_long_english_stays_beside_its_partners_without_being_sent_again(server, tab):
+    draft = DraftClient(server, path=PAGE, source="标题\n====\n\n用 CUDA 11.8。\n")
+    draft.save(PAGE.replace("_cn", "_en"), "Title\n=====\n\nUse CUDA 11.8.\n\n" + "Many words. " * 10_000)
+    editor = Editor(tab, draft.url)
+    with tab.expect_response("**/render") as answer:
+        editor.append("CUDA", "再写")
+    assert answer.value.json()["english_html"] is None
+    expect(editor.preview.locator(".pointed")).to_contain_text("再写")
+    expect(tab.locator("[data-other] .pointed")).to_have_text("Use CUDA 11.8.")
+
+
 def test_labels_directives_and_api_names_complete_and_a_pasted_picture_shows(draft, tab):
     editor = Editor(tab, draft.url)
     editor.append("末段", "")

@@ -8,7 +8,7 @@ from django.conf import settings
 from builder.apidoc.code_pr import fetch_code_pr
 from builder.drafting.checks import is_picture
 from builder.drafting.templates import source_folders
-from builder.errors import InputError, OperatorError
+from builder.errors import GalleyError, InputError, OperatorError
 from webapp.drafts.models import Draft, File, keep
 from webapp.jobs.models import INTERACTIVE
 from webapp.jobs.queue import job
@@ -26,6 +26,7 @@ class FindBase:
     pr: int | None
     code_pr: int | None
     occasion: str  # requests of one occasion share a fetch
+    code_commit: str = ""  # what stands if the code PR cannot be fetched now
 
 
 @dataclass(frozen=True)
@@ -45,10 +46,15 @@ def _default_head(bench: Workbench) -> str:
     return bench.note_default_branch()
 
 
-def _code_commit(bench: Workbench, number: int) -> str:
+def _code_commit(bench: Workbench, number: int, known: str) -> str:
     if not bench.code_repo:
         raise InputError("no-code-repo", "This project has no code repository.", "此项目没有配置代码仓库。")
-    return fetch_code_pr(bench.code_repo, number, bench.profile, settings.CACHE_DIR, bench.api)
+    try:
+        return fetch_code_pr(bench.code_repo, number, bench.profile, settings.CACHE_DIR, bench.api)
+    except GalleyError:
+        if not known:
+            raise
+        return known
 
 
 @job(INTERACTIVE)
@@ -58,7 +64,7 @@ def find_base(request: FindBase) -> Base:
     commit = bench.mirror.fetch_pull_request(request.pr) if request.pr else _default_head(bench)
     site = bench.site(SiteRef(request.project_id, commit, request.pr))
     branch = "" if request.pr else bench.mirror.default_branch()
-    code_commit = _code_commit(bench, request.code_pr) if request.code_pr else ""
+    code_commit = _code_commit(bench, request.code_pr, request.code_commit) if request.code_pr else ""
     return Base(commit, branch, source_folders(site), code_commit)
 
 

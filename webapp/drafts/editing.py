@@ -65,7 +65,9 @@ def save_texts(draft: Draft, texts: Mapping[str, str], action: Action, path: str
     for typed, text in texts.items():
         each = page_path(draft, typed)
         files[each] = _with_text(draft, file_at(draft, each), checked_text(text, settings.LIMITS))
-    commit(draft, files, action, path, title=draft.title or title[:200])
+    commit(draft, files, action, path)
+    if title and Draft.objects.filter(pk=draft.pk, title="").update(title=title[:200]):
+        draft.title = title[:200]
 
 
 def _taken(path: str) -> InputError:

@@ -1,5 +1,6 @@
 """What the editor asks while someone types. The text is laid over the draft, and nothing is saved."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -7,7 +8,7 @@ from functools import lru_cache
 from django.conf import settings
 
 from builder import lint
-from builder.checking import page_at
+from builder.checking import Checker, page_at
 from builder.drafting.api_template import api_label
 from builder.errors import InputError
 from builder.findings import Finding
@@ -15,6 +16,8 @@ from builder.index.navigation import plain_title
 from builder.lint.parse.rst_names import DIRECTIVES, ROLES
 from builder.pages import PageInput
 from builder.pasting import checked_text, pasted_page
+from builder.profiles import other_language
+from builder.render.cache import digest
 from builder.render.protocol import Work
 from builder.site import Site
 from webapp.drafts.editing import page_path
@@ -22,11 +25,15 @@ from webapp.drafts.models import Draft
 from webapp.jobs.models import INTERACTIVE
 from webapp.jobs.queue import job
 from webapp.previews.models import main_path
+from webapp.previews.panes import Pane, pane_of
 from webapp.previews.pastes import Rendering, render_beside_counterpart
 from webapp.previews.site_ref import SiteRef
 from webapp.previews.workbench import workbench
 
 _SITES_KEPT = 8
+_LONG_PAGE = 100_000  # characters of HTML, from which sending and matching it take long enough to be felt
+_HEADING = re.compile(r"<(?:h[1-6]|dt)\b[^>]*+>(.*?)</(?:h[1-6]|dt)>", re.DOTALL)
+_TAG = re.compile(r"<[^<>]*+>")
 
 
 @dataclass(frozen=True)
@@ -36,6 +43,7 @@ class Typed:
     path: str
     base_path: str
     text: str
+    counterpart_tag: str = ""  # of the other language as the editor has it
 
     @classmethod
     def checked(cls, draft: Draft, typed_path: str, text: str) -> "Typed":
@@ -67,15 +75,35 @@ def _at_base(ref: SiteRef, path: str) -> tuple[Sequence[Finding], str]:
     return bench.renderer.run(site, Work.CHECK, page).findings, page.source.text
 
 
-@job(INTERACTIVE)
-def render_typed(request: Typed) -> Rendering:
-    site, page = _placed(request)
+def _counterpart_tag(request: Typed, own: Pane) -> str:
+    """Typing changes the other language only by the page's signatures and the order of its methods."""
+    headings = [_TAG.sub("", each) for each in _HEADING.findall(own.html)]
+    return digest(repr((request.site, request.path, headings)).encode())
+
+
+def _rendering(request: Typed, site: Site, page: PageInput) -> tuple[Rendering, str | None]:
     renderer = workbench(request.site.project_id).renderer
-    rendering = render_beside_counterpart(renderer, site, page, request.site_path)
+    if request.counterpart_tag:
+        outcome = Checker(renderer).check_page(site, page)
+        own = pane_of(site, page, outcome, request.site_path)
+        if _counterpart_tag(request, own) == request.counterpart_tag:
+            other = other_language(page.language)
+            alone = Rendering(own, Pane(other, other), list(outcome.findings), page.source.format)
+            return alone, request.counterpart_tag
+    both = render_beside_counterpart(renderer, site, page, request.site_path)
+    is_long = both.own.html and len(both.other.html) > _LONG_PAGE
+    return both, _counterpart_tag(request, both.own) if is_long else None
+
+
+@job(INTERACTIVE)
+def render_typed(request: Typed) -> tuple[Rendering, str | None]:
+    """With a tag if the other language is long. While the request's tag holds, that page is left out."""
+    site, page = _placed(request)
+    rendering, tag = _rendering(request, site, page)
     if not rendering.findings:
-        return rendering
+        return rendering, tag
     before = _at_base(replace(request.site, files=()), request.base_path)
-    return replace(rendering, findings=lint.mark_new(rendering.findings, page.source.text, *before))
+    return replace(rendering, findings=lint.mark_new(rendering.findings, page.source.text, *before)), tag
 
 
 @job(INTERACTIVE)

@@ -39,6 +39,14 @@ def share(draft: Draft) -> Preview:
     return draft.preview
 
 
+def set_title(draft: Draft, title: str) -> None:
+    """It makes no new version, so nothing else would tell the preview."""
+    draft.title = title
+    with transaction.atomic():
+        Draft.objects.filter(pk=draft.pk).update(title=title)
+        Preview.objects.filter(draft=draft).update(title=draft.name)
+
+
 def stop_sharing(draft: Draft) -> None:
     """The old address stops working. The comments stay, for when it is shared again."""
     with transaction.atomic():

@@ -35,8 +35,9 @@ def new_draft(
     project.refresh_from_db()
     draft = Draft(project=project, owner=owner, pr=number, code_pr=code, code_commit=base.code_commit)
     draft.base, draft.branch, draft.folders = base.commit, base.branch, base.folders
-    previewed = Revision.objects.filter(preview__project=project, preview__pr=number, head=base.commit)
-    if number and not code and (revision := previewed.exclude(code_commit="").first()):
+    # The newest, since the head that has just been fetched may not have been previewed yet.
+    previewed = Revision.objects.filter(preview__project=project, preview__pr=number)
+    if number and not code and (revision := previewed.last()) and revision.code_commit:
         draft.code_pr, draft.code_commit = revision.code_pr, revision.code_commit
     return _begun(draft)
 

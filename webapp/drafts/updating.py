@@ -54,19 +54,24 @@ def move_files(request: Move) -> Moved:
     return Moved(files, rebased.conflicts)
 
 
-def _newest(draft: Draft, occasion: str, code_pr: int | None = None) -> Base:
-    return find_base.call(FindBase(draft.project_id, draft.pr, code_pr, occasion), seconds=FETCH_WAIT_SECONDS)
+def _newest(draft: Draft, occasion: str) -> Base:
+    request = FindBase(draft.project_id, draft.pr, draft.code_pr, occasion, draft.code_commit)
+    return find_base.call(request, seconds=FETCH_WAIT_SECONDS)
 
 
-def newest_base(draft: Draft) -> str:
+def has_moved(draft: Draft, newest: Base) -> bool:
+    return (newest.commit, newest.code_commit) != (draft.base, draft.code_commit)
+
+
+def newest_base(draft: Draft) -> Base:
     """As of a moment ago, so that many open editors cause few fetches."""
-    return _newest(draft, f"{draft.base} {time.time() // _SECONDS_BETWEEN_LOOKS}").commit
+    return _newest(draft, f"{draft.base} {time.time() // _SECONDS_BETWEEN_LOOKS}")
 
 
 def update(draft: Draft) -> None:
     """Onto the newest head of its branch or pull request. `draft.conflicts` then says what did not merge."""
-    base = _newest(draft, new_key(), draft.code_pr)
-    if (base.commit, base.code_commit) == (draft.base, draft.code_commit):
+    base = _newest(draft, new_key())
+    if not has_moved(draft, base):
         return
     moved = move_files.call(Move(draft.base_ref, base.commit, draft.files), seconds=FETCH_WAIT_SECONDS)
     commit(

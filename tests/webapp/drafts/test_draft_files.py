@@ -85,6 +85,7 @@ def test_a_refused_save_names_the_cause_and_changes_nothing(server, docs):
         refused = draft.send("PUT", "/files", json={"path": path, "source": source, "version": draft.version})
         assert (refused.status_code, cause in refused.json()["message"]) == (status, True), refused.text
     assert draft.upload("docs/a.png", b"<html>").json()["code"] == "bad-picture"
+    assert draft.upload("docs/.png", PIXEL).json()["code"] == "bad-path"
     assert draft.upload("docs/a.png", PIXEL + bytes(21 * 2**20)).status_code == 413
     taken = draft.send("POST", "/rename", json={"path": START, "new_path": SHAPES, "version": draft.version})
     assert taken.json()["code"] == "path-taken"

@@ -6,7 +6,7 @@ from django.utils import timezone
 from tests.support.accounts import bearer
 from tests.support.drafts import DraftClient
 from tests.support.server import eventually
-from webapp.drafts import sharing, versions
+from webapp.drafts import editing, sharing, versions
 from webapp.drafts.models import Action, BlobUse, Draft, File, keep
 from webapp.drafts.sweeping import sweep_blobs
 from webapp.previews.models import Blob, Project
@@ -90,6 +90,16 @@ def test_a_shared_draft_is_published_again_once_its_author_rests(row):
         sharing.publish_rested_drafts("interactive")
         preview.refresh_from_db()
         assert preview.asked == publications
+
+
+def test_a_new_title_reaches_the_shared_preview_and_outlives_a_save_that_was_under_way(row, client):
+    write(row, b"text")
+    row.folders, preview = ["docs/"], sharing.share(row)
+    client.patch(f"/api/v1/drafts/{row.pk}", {"title": "我的标题"}, "application/json")
+    editing.save_texts(row, {PAGE: TEXT}, Action.TEMPLATE, PAGE, "paddle.twice")
+    for each in (row, preview):
+        each.refresh_from_db()
+        assert each.title == "我的标题"
 
 
 def test_the_sweep_removes_only_old_contents_that_nothing_mentions(row):

@@ -115,8 +115,7 @@ def get_draft(request: HttpRequest, draft_id: str) -> dict[str, Any]:
 @router.patch("/drafts/{draft_id}")
 def name_draft(request: HttpRequest, draft_id: str, body: Title) -> dict[str, Any]:
     draft = own_draft(request, draft_id)
-    draft.title = " ".join(body.title.split())[:200]
-    draft.save(update_fields=["title"])
+    sharing.set_title(draft, " ".join(body.title.split())[:200])
     return draft_json(request, draft)
 
 
@@ -149,7 +148,7 @@ def restore(request: HttpRequest, draft_id: str, body: Restore) -> dict[str, Any
 def look_at_base(request: HttpRequest, draft_id: str) -> dict[str, Any]:
     draft = own_draft(request, draft_id)
     newest = updating.newest_base(draft)
-    return {"base": draft.base, "newest": newest, "moved": newest != draft.base}
+    return {"base": draft.base, "newest": newest.commit, "moved": updating.has_moved(draft, newest)}
 
 
 @router.post("/drafts/{draft_id}/update")

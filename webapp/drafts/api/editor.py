@@ -1,12 +1,12 @@
 """What the editor asks about text that need not be saved yet."""
 
-from dataclasses import asdict
-from typing import Any, Literal
+from dataclasses import asdict, replace
+from typing import Annotated, Any, Literal
 
 from django.conf import settings
 from django.http import HttpRequest
 from ninja import Router, Schema
-from pydantic import StrictInt
+from pydantic import Field, StrictInt
 
 from builder.drafting.commands import fit_underline, realign_table
 from builder.drafting.line_endings import editor_text
@@ -29,6 +29,10 @@ class Text(Schema):
         return live.Typed.checked(own_draft(request, draft_id), self.path, self.source)
 
 
+class Render(Text):
+    counterpart_tag: Annotated[str, Field(pattern="^[0-9a-f]{0,64}$")] | None = None
+
+
 class Command(Text):
     command: Literal["fit-underline", "realign-table"]
     line: StrictInt
@@ -45,9 +49,11 @@ def _seconds() -> float:
 
 
 @router.post("/drafts/{draft_id}/render")
-def render_in_draft(request: HttpRequest, draft_id: str, body: Text) -> dict[str, Any]:
+def render_in_draft(request: HttpRequest, draft_id: str, body: Render) -> dict[str, Any]:
     """As `/render`, among the draft's other files. A finding that the base has too is not `new`."""
-    return rendering_json(live.render_typed.call(body.typed(request, draft_id), _seconds()))
+    typed = replace(body.typed(request, draft_id), counterpart_tag=body.counterpart_tag or "")
+    rendering, tag = live.render_typed.call(typed, _seconds())
+    return rendering_json(rendering) | {"counterpart_tag": tag}
 
 
 @router.post("/drafts/{draft_id}/fix")

@@ -4,10 +4,12 @@ import { ask, draft, reporting, tell } from "./draft.js";
 
 /** `update` merges the draft onto the newest base. Being offline is reported by saving. */
 export async function watchBase(update) {
-  const { moved } = await ask("GET", "/base").catch(() => ({}));
+  const { moved, base, newest } = await ask("GET", "/base").catch(() => ({}));
   const name = draft.pr ? `#${draft.pr}` : draft.branch;
   const actions = { [say("Update the draft", "更新草稿")]: reporting(() => update().then(() => tell("base", null))) };
-  if (moved) tell("base", say(`${name} has moved on since this draft's base.`, `${name} 在此草稿的基准版本之后有了新的提交。`), { tone: "", actions });
+  const docs = say(`${name} has moved on since this draft's base.`, `${name} 在此草稿的基准版本之后有了新的提交。`);
+  const code = say("The code PR that the English comes from has new commits.", "英文文档所在的代码 PR 有了新的提交。");
+  if (moved) tell("base", newest === base ? code : docs, { tone: "", actions });
 }
 
 let shown = [];

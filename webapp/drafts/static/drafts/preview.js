@@ -9,7 +9,6 @@ import { Sync } from "./sync.js";
 const PAUSE_MS = 150;
 const RETRY_MS = 2000;
 const LONG_PAGE = 100_000; // characters of HTML, from which drawing takes long enough to be felt
-const PAIRING = / data-(?:pair|alone|moved)(?:="[^"]*")?/g;
 
 class Pane extends Drawing {
   constructor(section) {
@@ -24,13 +23,6 @@ class Pane extends Drawing {
     this.article.classList.toggle("long", html?.length > LONG_PAGE);
     this.draw(html ?? "");
   }
-
-  /** Whether it is a long page that would be drawn again only to renumber its pairs. */
-  staysFor(html) {
-    const before = this.unpaired;
-    this.unpaired = html?.length > LONG_PAGE ? html.replace(PAIRING, "") : null;
-    return this.unpaired !== null && this.unpaired === before;
-  }
 }
 
 export class Preview {
@@ -38,6 +30,7 @@ export class Preview {
   #pause;
   #busy = false;
   #again = false;
+  #counterpartTag = null; // of a long page in the other language, which the server then leaves out
 
   constructor(view) {
     this.view = view;
@@ -56,7 +49,7 @@ export class Preview {
   open(path) {
     this.#path = path;
     for (const pane of [this.own, this.other]) pane.show(pane.language ?? (pane === this.own ? "zh" : "en"));
-    this.other.staysFor(null);
+    this.#counterpartTag = null;
     this.sync.redrawn();
     part("findings").replaceChildren();
     part("fix-all").disabled = true;
@@ -75,13 +68,13 @@ export class Preview {
     this.#again = this.#busy;
     if (this.#busy || !this.#path) return;
     if (this.view.composing) return this.soon();
-    const [path, { doc }] = [this.#path, this.view.state];
+    const [path, tag, { doc }] = [this.#path, this.#counterpartTag, this.view.state];
     const source = doc.toString();
     this.#busy = true;
     try {
-      const answer = await ask("POST", "/render", { path, source });
+      const answer = await ask("POST", "/render", { path, source, counterpart_tag: tag });
       tell("render", null);
-      if (path === this.#path) this.#show(doc, source, answer);
+      if (path === this.#path && tag === this.#counterpartTag) this.#show(doc, source, answer);
     } catch (error) {
       if (isPassing(error) && !this.#again) this.soon(RETRY_MS);
       if (error.code !== "offline") tell("render", error.message);
@@ -91,16 +84,18 @@ export class Preview {
     if (this.#again) this.render();
   }
 
-  #show(doc, text, { html, english_html, counterpart, language, error, findings }) {
+  #show(doc, text, { html, english_html, counterpart, counterpart_tag, language, error, findings }) {
     const { view } = this;
     if (view.composing) return this.soon();
     const isCurrent = view.state.doc.eq(doc); // if not, a newer answer is coming
     if (!isCurrent && html.length > LONG_PAGE && this.own.article.hasChildNodes()) return;
-    const otherHtml = language === "zh" ? english_html : counterpart.html;
-    const otherStays = this.other.staysFor(otherHtml);
+    const otherStays = counterpart_tag !== null && counterpart_tag === this.#counterpartTag;
+    this.#counterpartTag = counterpart_tag;
     this.own.show(language, html, error);
-    if (!otherStays) this.other.show(language === "zh" ? "en" : "zh", otherHtml, counterpart.notice);
-    part("origin").textContent = counterpart.origin;
+    if (!otherStays) {
+      this.other.show(language === "zh" ? "en" : "zh", language === "zh" ? english_html : counterpart.html, counterpart.notice);
+      part("origin").textContent = counterpart.origin;
+    }
     this.sync.redrawn(otherStays);
     if (!isCurrent) return; // its findings would be out of place
     const source = new Source(text);

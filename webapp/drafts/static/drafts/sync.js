@@ -56,7 +56,7 @@ export class Sync {
     for (const pane of [own, other]) pane.addEventListener("click", (event) => this.#clicked(pane, event));
   }
 
-  /** With `samePairs`, the blocks that were partners and are still there remain so. */
+  /** With `samePairs`, the page has come without `data-pair`, and partners that are still there remain so. */
   redrawn(samePairs = false) {
     let last = 0;
     this.#blocks = [...this.own.querySelectorAll("[data-line]")].filter((each) => lineOf(each) > last && (last = lineOf(each)));
@@ -113,8 +113,7 @@ export class Sync {
 
   #light(block) {
     for (const each of this.#lit) each.classList.remove("pointed");
-    const paired = block?.closest("[data-pair]") ?? block?.querySelector("[data-pair]");
-    const partner = this.#pairs.find(([each]) => each === paired)?.[1];
+    const [paired, partner] = (block && this.#pairs.find(([each]) => each.contains(block) || block.contains(each))) ?? [];
     this.#lit = [partner ? paired : block, partner].filter(Boolean);
     for (const each of this.#lit) each.classList.add("pointed");
   }
