@@ -10,7 +10,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks.plain_sphinx import open_site
+from benchmarks.sites import open_site, repo_options
 from builder.compare.alignment import align
 from builder.compare.blocks import Element, parse, text_of
 from builder.errors import InputError
@@ -81,8 +81,7 @@ def listing(chinese_html: str, english_html: str, length: int) -> Iterator[str]:
 
 
 @click.command(help=__doc__)
-@click.option("--repo", type=Path, required=True, help="A clone of PaddlePaddle/docs.")
-@click.option("--api-source", default="paddlepaddle==3.0.0", show_default=True)
+@repo_options
 @click.option("--seed", default=0, show_default=True)
 @click.option("--api", "api_count", default=30, show_default=True, help="API pairs to draw.")
 @click.option("--guides", "guide_count", default=10, show_default=True, help="Guide pairs to draw.")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks.english import opened_site, site_options
+from benchmarks.sites import pass_site
 from builder.apidoc.english import english_page
 from builder.compare.drift import PageDrift, site_drift
 from builder.findings import Finding
@@ -28,21 +28,12 @@ def _write_case(site: Site, row: PageDrift, finding: Finding, folder: Path) -> N
 
 
 @click.command(help=__doc__)
-@site_options
+@pass_site
 @click.option("--sample", default=100, show_default=True)
 @click.option("--seed", default=0, show_default=True)
 @click.option("--out", type=click.Path(path_type=Path), help="Write both pages of each sampled finding here.")
-def main(
-    repo: Path,
-    api_source: str,
-    rev: str,
-    profile: str,
-    cache: Path | None,
-    sample: int,
-    seed: int,
-    out: Path | None,
-) -> None:
-    with opened_site(repo, rev, profile, api_source, cache) as site, Renderer(site.profile) as renderer:
+def main(site: Site, sample: int, seed: int, out: Path | None) -> None:
+    with Renderer(site.profile) as renderer:
         started = time.perf_counter()
         rows = site_drift(site, renderer)
         seconds = time.perf_counter() - started

@@ -10,7 +10,8 @@ from urllib.parse import unquote
 import click
 import lxml.html
 
-from benchmarks.plain_sphinx import LANGUAGE, open_site, sphinx_build, write_project
+from benchmarks.plain_sphinx import LANGUAGE, sphinx_build, write_project
+from benchmarks.sites import open_site, repo_options
 from builder.checking import Checker, in_batches
 from builder.render.protocol import Work
 from builder.render.renderer import Renderer, page_of
@@ -43,8 +44,7 @@ def _first_difference(expected: list[str], found: list[str]) -> str:
 
 
 @click.command(help=__doc__)
-@click.option("--repo", required=True, type=click.Path(exists=True, path_type=Path))
-@click.option("--api-source", default="paddlepaddle==3.0.0")
+@repo_options
 @click.option("--keep", type=click.Path(path_type=Path), help="Keep Sphinx's build here, and reuse it.")
 def main(repo: Path, api_source: str, keep: Path | None) -> None:
     site = open_site(repo, api_source)

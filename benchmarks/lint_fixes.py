@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 import lxml.html
 
-from benchmarks.plain_sphinx import open_site
+from benchmarks.sites import open_site
 from builder.checking import Checker, in_batches, page_at
 from builder.pages import PageInput
 from builder.render.protocol import Outcome, Work

@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from benchmarks.plain_sphinx import open_site
+from benchmarks.sites import open_site
 from builder.checking import Checker
 from builder.findings import Severity
 from builder.render.renderer import Renderer

@@ -13,7 +13,8 @@ from statistics import median
 
 import click
 
-from benchmarks.plain_sphinx import open_site, sphinx_build, write_project
+from benchmarks.plain_sphinx import sphinx_build, write_project
+from benchmarks.sites import open_site
 from builder import lint
 from builder.checking import page_at
 from builder.render.protocol import Work

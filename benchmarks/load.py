@@ -14,8 +14,8 @@ import click
 import httpx
 
 from benchmarks import service
-from benchmarks.plain_sphinx import open_site
 from benchmarks.service import Report, build, edited, percentile, timed
+from benchmarks.sites import open_site, repo_options
 from builder.site import Site
 from tests.support.repos import Repo
 from tests.support.server import Server
@@ -120,8 +120,7 @@ def measure_second_worker(server: Server, repo: Repo, site: Site, report: Report
 
 
 @click.command(help=__doc__)
-@click.option("--repo", required=True, type=click.Path(exists=True, path_type=Path))
-@click.option("--api-source", default="paddlepaddle==3.0.0")
+@repo_options
 def main(repo: Path, api_source: str) -> None:
     report = Report()
     with tempfile.TemporaryDirectory() as scratch:

@@ -5,15 +5,10 @@ import sys
 import time
 from pathlib import Path
 
-import platformdirs
-
-from builder.apidoc import open_api_source, prepare_api_source
 from builder.errors import InputError
-from builder.profiles import load_profile
 from builder.render.child import expand
 from builder.render.sphinx_app import sphinx_settings
 from builder.site import Site
-from builder.sources.git import Repository
 from builder.text import format_of
 
 LANGUAGE = "zh"
@@ -22,15 +17,6 @@ def setup(app):
     from pygments.lexers.special import TextLexer
     app.add_lexer("output", TextLexer)
 """
-
-
-def open_site(repo: Path, api_source: str, revision: str = "HEAD") -> Site:
-    profile, repository = load_profile("paddle"), Repository(repo)
-    cache = platformdirs.user_cache_path("galley")
-    prepare_api_source(api_source, profile.api.package, cache)
-    api = open_api_source(api_source, profile.api.package, cache)
-    assert api
-    return Site(repository.snapshot(repository.commit(revision)), profile, api)
 
 
 def write_conf(site: Site, folder: Path, **overrides: object) -> None:

@@ -2,41 +2,35 @@
 
 import statistics
 import tempfile
+import time
 from collections import Counter
 from pathlib import Path
 
 import click
 
 from benchmarks import service
-from benchmarks.service import Report, percentile, timed
+from benchmarks.service import Report, percentile
+from benchmarks.sites import repo_options
 
 WINDOW = 50
 _BROKEN = {"page-crashed", "child-died", "too-slow", "too-deep", "out-of-memory"}
 
 
 @click.command(help=__doc__)
-@click.option("--repo", required=True, type=click.Path(exists=True, path_type=Path))
-@click.option("--api-source", default="paddlepaddle==3.0.0")
+@repo_options
 def main(repo: Path, api_source: str) -> None:
     report, statuses, seconds, memory, trouble = Report(), Counter[int](), [], [], []
     with tempfile.TemporaryDirectory() as scratch:
         mirror = service.scratch_mirror(repo, Path(scratch, "docs.git"))
-        numbers = sorted(
-            map(
-                int,
-                (
-                    ref.split("/")[2]
-                    for ref in mirror.git("for-each-ref", "--format=%(refname)", "refs/pull/*/head").split()
-                ),
-            )
-        )
+        refs = mirror.git("for-each-ref", "--format=%(refname)", "refs/pull/*/head").split()
+        numbers = sorted(int(ref.split("/")[2]) for ref in refs)
         with service.start_galley(Path(scratch), mirror, api_source) as server:
             server.http.event_hooks["response"] = [lambda response: statuses.update([response.status_code])]
             service.wait_until_idle(server)
             for number in numbers:
-                previews: list[dict] = []
-                seconds.append(timed(lambda into, pr: into.append(server.preview(pr)), previews, number))
-                [preview] = previews
+                started = time.perf_counter()
+                preview = server.preview(number)
+                seconds.append(time.perf_counter() - started)
                 broken = [each["message"] for each in preview["findings"] if each["rule"] in _BROKEN]
                 if preview["status"] != "ready" or broken:
                     trouble.append(number)

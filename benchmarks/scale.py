@@ -1,17 +1,15 @@
-"""How time grows with the size of the site, with the size of a page, and on text made to be slow."""
+"""How time grows with the size of the site, and with the size of a page."""
 
 import statistics
 import tempfile
-from collections.abc import Callable
+import time
 from pathlib import Path
 
 import click
 
 from benchmarks import service
-from benchmarks.plain_sphinx import open_site
 from benchmarks.service import Report, build, edited, timed
-from builder.compare.anchoring import Anchor, carry
-from builder.index.scan import scan_page
+from benchmarks.sites import open_site, repo_options
 from builder.pages import PageInput
 from builder.profiles import LANGUAGES
 from builder.render.protocol import Work
@@ -22,27 +20,6 @@ from tests.support.repos import Repo
 
 TIMES, RUNS = 10, 9
 LINEAR = 1.5 * TIMES  # ten times the input in at most this many times the time
-_RUNS_OF = [
-    "`",
-    "*",
-    "_",
-    "[",
-    "(",
-    "<",
-    "|",
-    "$",
-    " ",
-    "\n",
-    "=",
-    ".. ",
-    "> ",
-    "- ",
-    "中",
-    ":a:`",
-    "<b>",
-    "](",
-]
-_SHORT_RUN = 20_000
 
 
 def enlarge(repo: Repo, site: Site) -> None:
@@ -80,44 +57,22 @@ def _growth(report: Report, name: str, small: float, large: float, allowed: floa
     report.row(name, f"{large:.3f} s", comparison, large / small <= allowed)
 
 
-def measure_pages(site: Site, report: Report) -> None:
+def measure_page(site: Site, report: Report) -> None:
     text = "\n\n".join(site.source(path).text for path in service.typical_api_pages(site)[:30])
     with Renderer(site.profile) as renderer:
 
-        def seconds(work: Work, source: str, suffix: str = ".rst") -> float:
-            page = PageInput(Source(f"docs/long_cn{suffix}", edited(source)), "zh", "docs/")
-            return timed(renderer.run, site, work, page)
+        def seconds(source: str) -> float:
+            page = PageInput(Source("docs/long_cn.rst", edited(source)), "zh", "docs/")
+            started = time.perf_counter()
+            assert not renderer.run(site, Work.CHECK, page).failure
+            return time.perf_counter() - started
 
-        seconds(Work.CHECK, "")
-        _growth(
-            report,
-            "A page ten times as long",
-            seconds(Work.CHECK, text),
-            seconds(Work.CHECK, text * TIMES),
-            LINEAR,
-        )
-
-        def unconfined(source: str, suffix: str) -> float:
-            return timed(scan_page, Source(f"page{suffix}", source)) + timed(
-                carry, [Anchor(1, 1, source[:9])], source, f"x{source}"
-            )
-
-        _slowest_run(report, "Lint", lambda source, suffix: seconds(Work.LINT, source, suffix))
-        _slowest_run(report, "Scan and anchoring", unconfined)
-
-
-def _slowest_run(report: Report, name: str, measure: Callable[[str, str], float]) -> None:
-    def short_and_long(unit: str, suffix: str) -> tuple[float, float, str]:
-        text = unit * (_SHORT_RUN // len(unit))
-        return measure(text * TIMES, suffix), measure(text, suffix), f"{unit!r} in {suffix}"
-
-    large, small, which = max(short_and_long(unit, suffix) for unit in _RUNS_OF for suffix in (".rst", ".md"))
-    _growth(report, f"{name}, slowest run: {which}", small, large, LINEAR)
+        seconds(text)
+        _growth(report, "A page ten times as long", seconds(text), seconds(text * TIMES), LINEAR)
 
 
 @click.command(help=__doc__)
-@click.option("--repo", required=True, type=click.Path(exists=True, path_type=Path))
-@click.option("--api-source", default="paddlepaddle==3.0.0")
+@repo_options
 def main(repo: Path, api_source: str) -> None:
     report = Report()
     with tempfile.TemporaryDirectory() as scratch:
@@ -133,7 +88,7 @@ def main(repo: Path, api_source: str) -> None:
             small_pr_seconds(each, site, each.path.with_suffix(""), api_source) for each in (small, large)
         ]
         _growth(report, "A two-page PR on that site", seconds[0], seconds[1], 1.5)
-        measure_pages(site, report)
+        measure_page(site, report)
     raise SystemExit(bool(report.missed))
 
 

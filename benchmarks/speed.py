@@ -14,8 +14,9 @@ from pathlib import Path
 import click
 
 from benchmarks import service
-from benchmarks.plain_sphinx import open_site, sphinx_build, write_conf, write_project
+from benchmarks.plain_sphinx import sphinx_build, write_conf, write_project
 from benchmarks.service import Report, build, edited, timed
+from benchmarks.sites import open_site, repo_options
 from builder.render.child import expand
 from builder.site import Site
 from tests.support.repos import Repo
@@ -133,8 +134,7 @@ def measure_galley(trial: Trial, base: Baselines, report: Report) -> None:
 
 
 @click.command(help=__doc__)
-@click.option("--repo", required=True, type=click.Path(exists=True, path_type=Path))
-@click.option("--api-source", default="paddlepaddle==3.0.0")
+@repo_options
 def main(repo: Path, api_source: str) -> None:
     report = Report()
     with tempfile.TemporaryDirectory() as scratch:

@@ -2,11 +2,10 @@
 
 import random
 from collections import Counter
-from pathlib import Path
 
 import click
 
-from benchmarks.english import opened_site, site_options
+from benchmarks.sites import pass_site
 from builder.checking import Checker
 from builder.drafting.templates import Kind, Template, start_page
 from builder.findings import Finding, Severity
@@ -49,15 +48,12 @@ def template_findings(checker: Checker, base: Site, name: str) -> list[Finding]:
 
 
 @click.command(help=__doc__)
-@site_options
+@pass_site
 @click.option("--sample", default=100, show_default=True)
 @click.option("--seed", default=0, show_default=True)
-def main(
-    repo: Path, api_source: str, rev: str, profile: str, cache: Path | None, sample: int, seed: int
-) -> None:
+def main(site: Site, sample: int, seed: int) -> None:
     pages: Counter[str] = Counter()
     with (
-        opened_site(repo, rev, profile, api_source, cache) as site,
         Renderer(site.profile) as renderer,
         renderer.batch("templates") as batch,
     ):
