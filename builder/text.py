@@ -1,6 +1,5 @@
 """One page's source text, the same however the file was saved."""
 
-import posixpath
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
@@ -27,7 +26,8 @@ def with_plain_lines(text: str) -> str:
 
 
 def format_of(path: str) -> Format | None:
-    return FORMATS.get(posixpath.splitext(path)[1])
+    stem, dot, suffix = path.rpartition(".")
+    return FORMATS.get(dot + suffix) if stem[-1:] not in ("", "/") else None
 
 
 @dataclass(frozen=True)

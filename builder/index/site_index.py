@@ -32,6 +32,7 @@ class ApiObject(NamedTuple):
 Entry = TypeVar("Entry", Label, ApiObject)
 # Of one name on one page. It keeps indexing linear when a page repeats a name without end.
 _MOST_DEFINITIONS = 200
+_FAR_FROM_ORIGIN = 500  # changed pages
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,13 @@ class SiteIndex:
         self.objects_by_last_name: dict[str, list[ApiObject]] = (
             dict(similar.objects_by_last_name) if similar else {}
         )
-        for docname in {docname for path in changed for docname in self._docnames_touched_by(path)}:
+        touched = {docname for path in changed for docname in self._docnames_touched_by(path)}
+        # Who asks for what is worked out for one index, and serves all that differ little from it.
+        self._origin: SiteIndex | None = None
+        self._since_origin: set[str] = set()
+        if similar and len(since := similar._since_origin | touched) < _FAR_FROM_ORIGIN:
+            self._origin, self._since_origin = similar._origin or similar, since
+        for docname in touched:
             if similar:
                 self._forget(docname, similar)
             self._learn(docname)
@@ -129,30 +136,41 @@ class SiteIndex:
         for name in {each.name.rpartition(".")[2] for each in objects}:
             _remove(self.objects_by_last_name, name, docname)
 
+    @cached_property
+    def _askers(self) -> dict[str, list[str]]:
+        """Docnames, by the labels and the last parts of the links in them."""
+        askers = defaultdict(list)
+        for docname, path in self.documents.items():
+            scan = self.scans[path]
+            for name in {*scan.references, *(_file_of(link).rpartition("/")[2] for link in scan.links)}:
+                askers[name].append(docname)
+        return askers
+
+    def _suspects(self, names: set[str]) -> list[str]:
+        """The paths of at least those pages that ask for one of these names."""
+        askers = (self._origin or self)._askers
+        docnames = self._since_origin.union(*(askers.get(name, ()) for name in names))
+        return sorted(self.documents[docname] for docname in docnames if docname in self.documents)
+
     def pages_referring_to(self, labels: set[str], files: set[str]) -> Iterator[str]:
         """Pages that name one of these labels or files. A link may leave out or change the suffix."""
-        if not labels and not files:
-            return
         stems = files | {posixpath.splitext(file)[0] for file in files}
-        names = {posixpath.basename(stem) for stem in stems}
-        for path in self.documents.values():
+        for path in self._suspects(labels | {posixpath.basename(stem) for stem in stems}):
             scan = self.scans[path]
-            if not labels.isdisjoint(scan.references) or any(
-                self._leads_to(path, link, names, stems) for link in scan.links
-            ):
+            if not labels.isdisjoint(scan.references) or self._leads_to(path, scan.links, stems):
                 yield path
 
     def pages_embedding(self, files: set[str]) -> Iterator[str]:
-        names = {posixpath.basename(file) for file in files}
-        for path in self.documents.values():
-            if (embeds := self.scans[path].embeds) and any(
-                self._leads_to(path, each, names, files) for each in embeds
-            ):
+        for path in self._suspects({posixpath.basename(file) for file in files}):
+            if self._leads_to(path, self.scans[path].embeds, files):
                 yield path
 
-    def _leads_to(self, path: str, link: str, names: set[str], stems: set[str]) -> bool:
-        link = unquote(link).removesuffix(".html")
-        return link.rpartition("/")[2] in names and self.layout.resolve(path, link) in stems
+    def _leads_to(self, path: str, links: Iterable[str], files: set[str]) -> bool:
+        return any(self.layout.resolve(path, _file_of(link)) in files for link in links)
+
+
+def _file_of(link: str) -> str:
+    return unquote(link).removesuffix(".html")
 
 
 # Lists are shared with similar indexes, so they are replaced and never changed.

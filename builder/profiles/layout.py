@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Collection
 
 from builder.profiles import LANGUAGES, Profile, other_language
-from builder.text import Format, format_of
+from builder.text import FORMATS, format_of
 
 
 def _as_prefix(*parts: str) -> str:
@@ -44,8 +44,8 @@ class Layout:
 
     def path(self, docname: str, language: str) -> str | None:
         """The file behind a docname. Where several share it, Sphinx's order of suffixes decides."""
-        for kind in Format:
-            path = f"{self._folders[language]}{docname}{kind}"
+        for suffix in FORMATS:
+            path = self._folders[language] + docname + suffix
             if path in self._paths and self.docname(path, language) is not None:
                 return path
         return None

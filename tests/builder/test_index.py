@@ -82,6 +82,9 @@ def test_an_index_derived_from_another_equals_one_built_afresh(edits):
     for language in ("zh", "en"):
         for table in ("documents", "generated", "labels", "objects_by_last_name"):
             assert getattr(derived.index(language), table) == getattr(fresh.index(language), table)
+        for asked in (({"cn_shapes"}, set()), *((set(), {path}) for path in PATHS)):
+            one, other = (list(site.index(language).pages_referring_to(*asked)) for site in (derived, fresh))
+            assert one == other
 
 
 def test_pages_pair_by_suffix_by_folder_and_with_generated_english():
