@@ -2,6 +2,7 @@
 
 import logging
 import os
+import secrets
 import select
 import shutil
 import signal
@@ -31,7 +32,7 @@ class Child:
     def __init__(self, parent: "Parent") -> None:
         self._page_seconds = parent.setup.limits.page_seconds
         self._seconds_used = 0.0
-        self._folder = Path(tempfile.mkdtemp(prefix="galley-job-")).resolve()
+        self._folder = Path(tempfile.mkdtemp(prefix=parent.folder_prefix)).resolve()
         self._process_id: int | None = None
         self._connection, theirs = socket.socketpair()
         self._connection.settimeout(_START_SECONDS)
@@ -106,11 +107,13 @@ class Parent:
         self._lock = threading.RLock()
         self.spares_wanted = 0
         self._spares: deque[Child] = deque()
+        self._replenishing = threading.Lock()
+        self.folder_prefix = f"galley-job-{secrets.token_hex(4)}-"
 
     def start(self) -> socket.socket:
         with self._lock:
             if self._running is None or self._running[0].poll() is not None:
-                self.close()
+                self._stop()
                 self._launch()
             assert self._running
             return self._running[1]
@@ -119,7 +122,7 @@ class Parent:
         control, theirs = socket.socketpair()
         with theirs:
             process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "builder.render.parent"],
+                [sys.executable, "-P", "-m", "builder.render.parent", self.folder_prefix],
                 stdin=theirs.fileno(),
                 stdout=subprocess.DEVNULL,
                 env={
@@ -137,7 +140,7 @@ class Parent:
             send(control, Frame.JOB, SETUP.dump_json(self.setup))
             receive(control)
         except OSError as error:
-            self.close()
+            self._stop()
             raise OperatorError(
                 "renderer-failed",
                 "Sphinx did not start with this profile; the log has the cause.",
@@ -152,13 +155,15 @@ class Parent:
     def replenish(self) -> None:
         """A spare has forked and copied its memory already, which is half of a small page's time."""
         if len(self._spares) < self.spares_wanted:
-            threading.Thread(target=self._add_spare, daemon=True).start()
+            threading.Thread(target=self._add_spares, daemon=True).start()
 
-    def _add_spare(self) -> None:
-        with suppress(OSError, OperatorError):  # the next page meets the same trouble, and reports it
-            spare = self._new_child()
-            spare.rehearse()
-            self._spares.append(spare)
+    def _add_spares(self) -> None:
+        # The next page meets the same trouble, and reports it.
+        with self._replenishing, suppress(OSError, OperatorError):
+            while len(self._spares) < self.spares_wanted:
+                spare = self._new_child()
+                spare.rehearse()
+                self._spares.append(spare)
 
     def child(self) -> Child:
         with suppress(IndexError):
@@ -175,10 +180,17 @@ class Parent:
                 time.sleep(_RETRY_PAUSE)
         return Child(self)
 
-    def close(self) -> None:
+    def _stop(self) -> None:
         with self._lock:
             if self._running:
                 (process, control), self._running = self._running, None
-                control.close()
-                process.kill()
+                process.kill()  # first, or it would clear the folders of children that are still at work
                 process.wait()
+                control.close()
+
+    def close(self) -> None:
+        self.spares_wanted = 0
+        with self._replenishing:
+            while self._spares:
+                self._spares.pop().close()
+        self._stop()

@@ -1,13 +1,16 @@
 """The warm parent, a process of its own: it holds Sphinx and no secrets, and forks a child for each page.
 
 The worker starts it with a socket as its standard input, sends the set-up, and then for each page a
-job folder's name with one end of a new socket. It exits when the worker does.
+job folder's name with one end of a new socket. When the worker has gone, it clears the job folders
+whose names begin with its argument, and exits.
 """
 
 import gc
 import os
+import shutil
 import signal
 import socket
+import sys
 import tempfile
 import traceback
 from contextlib import suppress
@@ -93,3 +96,5 @@ def main() -> None:
 if __name__ == "__main__":
     with suppress(ConnectionError):
         main()
+    for left in Path(tempfile.gettempdir()).glob(f"{sys.argv[1]}*"):
+        shutil.rmtree(left, ignore_errors=True)

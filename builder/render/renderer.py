@@ -67,8 +67,7 @@ class Renderer:
         """Warm up now and not on the first page. `spares` is how many children to keep waiting."""
         self.parent.start()
         self.parent.spares_wanted = spares
-        for _ in range(spares):
-            self.parent.replenish()
+        self.parent.replenish()
 
     def close(self) -> None:
         self._resident.close()
