@@ -130,7 +130,7 @@ class Mirror(Repository):
         branches = self.text(
             "for-each-ref", "--format=^%(objectname)", f"--no-contains={commit}", "refs/heads"
         )
-        merged = self.merge_base(commit, f"refs/heads/{self.default_branch()}")
+        merged = self.merge_base(commit, self.default_head()[1])
         wanted = "\n".join([commit, *branches.split(), *([f"^{merged}"] if merged else []), ""])
         return self.run("pack-objects", "--revs", "--stdout", "--quiet", stdin=wanted.encode())
 
@@ -139,10 +139,23 @@ class Mirror(Repository):
         self.run("unpack-objects", "-q", stdin=pack)
         self.keep(commit)
 
-    def default_branch(self) -> str:
-        branch = self.text("symbolic-ref", "--short", "HEAD")
-        if self.find_commit(f"refs/heads/{branch}"):
-            return branch
+    def branches(self, *conditions: str) -> dict[str, str]:
+        """Each one's commit by its name, with the default branch first."""
+        columns = "--format=%(refname:lstrip=2) %(objectname) %(HEAD)"
+        rows = [
+            line.rstrip(" ").split(" ")
+            for line in self.text("for-each-ref", columns, *conditions, "refs/heads").split("\n")
+        ]
+        heads = {row[0]: row[1] for row in rows if row[1:]}
         # A bundle or a hand-made mirror may name no branch of its own.
-        branches = self.text("for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads").split()
-        return next((name for name in ("develop", "main", "master", *branches) if name in branches), branch)
+        likely = (*(row[0] for row in rows if row[2:]), "develop", "main", "master")
+        return {name: heads[name] for name in likely if name in heads} | heads
+
+    def default_head(self) -> tuple[str, str]:
+        """The default branch and its commit."""
+        for branch, commit in self.branches().items():
+            return branch, commit
+        raise InputError("no-such-commit", "The repository has no branch.", "此仓库中没有任何分支。")
+
+    def default_branch(self) -> str:
+        return self.default_head()[0]

@@ -53,10 +53,6 @@ class Span:
     branch: str
 
 
-def _branches(mirror: Mirror, *conditions: str) -> list[str]:
-    return mirror.text("for-each-ref", "--format=%(refname:lstrip=2)", *conditions, "refs/heads").split()
-
-
 def _before_merge(mirror: Mirror, head: str, branch: str) -> str | None:
     """Where a branch stood just before it merged `head`. None if `head` is one of its own commits."""
     since = f"{head}..refs/heads/{branch}"
@@ -78,9 +74,9 @@ def _no_base(head: str) -> InputError:
 
 def _target_tip(mirror: Mirror, head: str, target: Target | None) -> tuple[str, str]:
     """The target branch, and a commit of it that does not yet hold `head`."""
-    default = mirror.default_branch()
-    holding = _branches(mirror, f"--contains={head}")
-    others = _branches(mirror, f"--no-contains={head}")
+    branches, holding = mirror.branches(), mirror.branches(f"--contains={head}")
+    default = next(iter(branches), None)
+    others = [name for name in branches if name not in holding]
     if target and target.branch in others:
         return target.branch, f"refs/heads/{target.branch}"
     known = [target.branch] if target and target.branch in holding else []
@@ -94,8 +90,8 @@ def _target_tip(mirror: Mirror, head: str, target: Target | None) -> tuple[str, 
     nearest = others and mirror.merge_base(head, *(f"refs/heads/{name}" for name in others))
     if not nearest:
         raise _no_base(head)
-    candidates = [name for name in _branches(mirror, f"--contains={nearest}") if name in others]
-    return (default if default in candidates else candidates[0]), nearest
+    candidates = mirror.branches(f"--contains={nearest}")
+    return next(name for name in others if name in candidates), nearest
 
 
 def find_span(mirror: Mirror, head: str, target: Target | None, commit: str = "") -> Span:

@@ -121,8 +121,7 @@ class Workbench:
             self._row.update(fetch_progress="")
 
     def note_default_branch(self) -> str:
-        branch = self.mirror.default_branch()
-        head = self.mirror.commit(f"refs/heads/{branch}")
+        branch, head = self.mirror.default_head()
         self._row.update(branch=branch, head=head, fetched_at=timezone.now())
         return head
 
@@ -135,11 +134,12 @@ class Workbench:
             files = {path: bytes(contents[blob]) if blob else None for path, blob in ref.files}
             return self.site(replace(ref, files=())).overlaid(files)
         ref = replace(ref, api_identity=self.api.identity)
-        if site := self._sites.get(ref):
-            return site
         if not ref.commit:
             return Site(Snapshot(), self.profile, self.api, settings.LIMITS)
         with self._opening:
+            if ref in self._sites:
+                self._sites.move_to_end(ref)
+                return self._sites[ref]
             # The base is opened just before its head, and most bases are near one another.
             similar = next(reversed(self._sites.items()), None)
         try:
