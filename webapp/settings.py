@@ -215,13 +215,14 @@ CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_DB_REUSE_MAX = 1000  # or Celery would connect anew for every job
 CELERY_TASK_PUBLISH_RETRY = False  # the sweep sends it again
 if REDIS_URL := env.str("REDIS_URL", ""):
     CELERY_BROKER_URL = REDIS_URL
 else:
     CELERY_BROKER_URL = "filesystem://localhost"
     CELERY_BROKER_TRANSPORT = "webapp.jobs.broker:Transport"
-    CELERY_BROKER_TRANSPORT_OPTIONS = {"folder": str(DATA_DIR / "broker"), "polling_interval": 0.01}
+    CELERY_BROKER_TRANSPORT_OPTIONS = {"folder": str(DATA_DIR / "broker")}
     # With a limit, Celery's polling loop stalls for two seconds each time it is reached.
     CELERY_WORKER_PREFETCH_MULTIPLIER = 0
 

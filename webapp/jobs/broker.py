@@ -1,12 +1,14 @@
 """The embedded broker: a folder for each queue, and a file for each message.
 
-kombu's own filesystem transport names a message before it has written it, and loses some when it is
-polled this often.
+kombu's own filesystem transport names a message before it has written it, so it loses some, and it can
+only poll. Here a sender wakes the workers through a named pipe.
 """
 
 import os
+import select
 import time
 import uuid
+from contextlib import suppress
 from pathlib import Path
 from queue import Empty
 from typing import Any
@@ -14,8 +16,15 @@ from typing import Any
 from kombu.transport import virtual
 from kombu.utils import json
 
+_BELL = "bell"
+_POLL_MILLISECONDS = 250
+
 
 class Channel(virtual.Channel):
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        self.bells: dict[str, int] = {}  # a descriptor for each queue that it reads
+        super().__init__(*arguments, **options)
+
     def _folder(self, queue: str) -> Path:
         return Path(self.connection.client.transport_options["folder"], queue)
 
@@ -31,8 +40,31 @@ class Channel(virtual.Channel):
         partial.parent.mkdir(parents=True, exist_ok=True)
         partial.write_text(json.dumps(message))
         partial.rename(partial.with_suffix(".json"))
+        with suppress(OSError):  # no worker is listening yet, or none has kept up
+            bell = os.open(partial.parent / _BELL, os.O_WRONLY | os.O_NONBLOCK)
+            try:
+                os.write(bell, b"!")
+            finally:
+                os.close(bell)
+
+    def _listen(self, queue: str) -> None:
+        """Called before each look at the folder, so that a later message rings anew."""
+        with suppress(OSError):  # it has not rung, or cannot be made: there is still the poll
+            if queue not in self.bells:
+                with suppress(FileExistsError):
+                    self._folder(queue).mkdir(parents=True, exist_ok=True)
+                    os.mkfifo(self._folder(queue) / _BELL)
+                # For writing too, or it would read as ended whenever no sender has it open.
+                self.bells[queue] = os.open(self._folder(queue) / _BELL, os.O_RDWR | os.O_NONBLOCK)
+            os.read(self.bells[queue], select.PIPE_BUF)
+
+    def close(self) -> None:
+        super().close()
+        while self.bells:
+            os.close(self.bells.popitem()[1])
 
     def _get(self, queue: str, timeout: float | None = None) -> Any:
+        self._listen(queue)
         for file in self._waiting(queue):
             try:
                 text = file.read_text()
@@ -49,3 +81,15 @@ class Channel(virtual.Channel):
 class Transport(virtual.Transport):
     Channel = Channel
     driver_type = driver_name = "filesystem"
+
+    def drain_events(self, connection: Any, timeout: float | None = None) -> None:
+        started = time.monotonic()
+        while timeout is None or time.monotonic() - started <= timeout:
+            with suppress(Empty):
+                return self.cycle.get(self._deliver, timeout=timeout)
+            bells = select.poll()
+            for channel in self.channels:
+                for bell in channel.bells.values():
+                    bells.register(bell, select.POLLIN)
+            bells.poll(_POLL_MILLISECONDS)
+        raise TimeoutError

@@ -11,9 +11,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Generic, TypeVar
 
-from django.db import InterfaceError, transaction
+from django.db import InterfaceError, connection, transaction
 from django.db import OperationalError as DatabaseAway
-from django.db.models import F
+from django.db.models import F, QuerySet
 from django.utils import timezone
 from kombu.exceptions import OperationalError
 from pydantic import TypeAdapter
@@ -33,7 +33,7 @@ KINDS: dict[str, "JobKind[Any, Any]"] = {}
 running_here: set[int] = set()
 _current = threading.local()
 # Waiting looks often at first, when most jobs end, and then less and less often.
-_SHORTEST_PAUSE, _LONGEST_PAUSE, _PAUSE_SHARE = 0.004, 0.25, 0.04
+_SHORTEST_PAUSE, _LONGEST_PAUSE, _PAUSE_SHARE = 0.002, 0.25, 0.03
 
 
 def worker_name() -> str:
@@ -82,19 +82,31 @@ class JobKind(Generic[Request, Result]):
     def call(self, request: Request, seconds: float = 20, retry: bool = True) -> Result:
         """Raises the job's own error, or StillWorking. Never call it inside a transaction."""
         row = Job.objects.filter(pk=self.enqueue(request, retry=retry))
-        started = time.monotonic()
-        while True:
-            found = row.values_list("state", "progress", "failure", "result").first()
-            if found is None:  # an old result, swept away just now
-                return self.call(request, seconds, retry)
-            state, progress, failed, result = found
-            if state == Job.State.DONE:
-                return self.results.validate_json(result)
-            if state == Job.State.FAILED and failed and (failure := failure_from_json(failed)):
-                kind = InputError if failed["input"] else OperatorError
-                raise kind(failure.code, failure.message.en, failure.message.zh)
-            if (waited := time.monotonic() - started) >= seconds:
-                raise StillWorking(progress)
+        deadline = time.monotonic() + seconds
+        _wait_for_end(row, seconds)
+        found = row.values_list("state", "progress", "failure", "result").first()
+        if found is None:  # an old result, swept away just now
+            return self.call(request, seconds, retry)
+        state, progress, failed, result = found
+        if state == Job.State.DONE:
+            return self.results.validate_json(result)
+        if state == Job.State.FAILED and failed and (failure := failure_from_json(failed)):
+            kind = InputError if failed["input"] else OperatorError
+            raise kind(failure.code, failure.message.en, failure.message.zh)
+        if (left := deadline - time.monotonic()) > 0:  # it failed, and another caller has queued it again
+            return self.call(request, left, retry)
+        raise StillWorking(progress)
+
+
+def _wait_for_end(row: QuerySet[Job], seconds: float) -> None:
+    # Compiled once: that is most of a query's cost, and the job needs the processor more.
+    unfinished = row.filter(state__in=(Job.State.QUEUED, Job.State.RUNNING)).values("pk")
+    query, started = unfinished.query.sql_with_params(), time.monotonic()
+    with connection.cursor() as cursor:
+        while (waited := time.monotonic() - started) < seconds:
+            cursor.execute(*query)
+            if not cursor.fetchall():
+                return
             time.sleep(min(max(waited * _PAUSE_SHARE, _SHORTEST_PAUSE), _LONGEST_PAUSE))
 
 

@@ -5,7 +5,7 @@ import threading
 from typing import Any
 
 from celery.signals import worker_ready
-from django.db import connection
+from django.db import close_old_connections, connection
 
 from builder.render.confinement import missing_confinement
 from webapp.celery import app
@@ -18,6 +18,7 @@ logger = logging.getLogger(__name__)
 
 @app.task(name="galley.run_job")
 def run_job(job_id: int) -> None:
+    close_old_connections()
     execute(job_id)
 
 
