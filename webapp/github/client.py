@@ -1,10 +1,8 @@
 """One request to GitHub, made once. Trying again is the outbox's work."""
 
 import re
-import ssl
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cache
 from http import HTTPStatus
 from typing import Any
 
@@ -12,17 +10,11 @@ import httpx
 
 from webapp.github import pacing
 from webapp.github.errors import Refused, Unavailable
-from webapp.previews.descriptions import HEADERS
+from webapp.previews.descriptions import HEADERS, trust
 
 SECONDS = 20
 _MOST_PAGES = 100
 _ABOUT_A_LIMIT = re.compile("rate.limit|abuse|submitted too quickly", re.IGNORECASE)
-
-
-@cache
-def trust() -> ssl.SSLContext:
-    """Loading the certificates takes longer than a request."""
-    return httpx.create_ssl_context()
 
 
 def _reason(answer: Any) -> str:

@@ -12,12 +12,12 @@ from webapp.accounts.models import User
 from webapp.failures import Refusal
 from webapp.github import pacing
 from webapp.github.bot import bot
-from webapp.github.client import SECONDS, Client, trust
+from webapp.github.client import SECONDS, Client
 from webapp.github.credentials import credentials
 from webapp.github.errors import Refused, Unavailable
 from webapp.github.models import Identity
 from webapp.github.sealing import seal, unseal
-from webapp.previews.descriptions import api_address
+from webapp.previews.descriptions import api_address, trust
 from webapp.previews.models import Project
 
 WRITE_SCOPE = "public_repo"

@@ -1,8 +1,10 @@
 """What GitHub says of a pull request. Previews need none of it, so any trouble is only logged."""
 
 import logging
+import ssl
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 
 import httpx
 from django.conf import settings
@@ -25,6 +27,12 @@ class Description:
     closed: bool
 
 
+@cache
+def trust() -> ssl.SSLContext:
+    """Loading the certificates takes longer than a request."""
+    return httpx.create_ssl_context()
+
+
 def default_api() -> str:
     enterprise = settings.GITHUB_URL != "https://github.com"
     return settings.GITHUB_API or (
@@ -43,7 +51,10 @@ def anonymously(project: Project, number: int) -> Description | None:
         return None
     try:
         response = httpx.get(
-            f"{api}/repos/{project.github_repo}/pulls/{number}", headers=HEADERS, timeout=SECONDS
+            f"{api}/repos/{project.github_repo}/pulls/{number}",
+            headers=HEADERS,
+            timeout=SECONDS,
+            verify=trust(),
         )
         pull = response.raise_for_status().json()
         target = Target(pull["base"]["ref"], pull["base"].get("sha", ""))
