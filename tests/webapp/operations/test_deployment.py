@@ -1,4 +1,4 @@
-"""The compose file's own commands and environment as plain processes, and Galley installed from a wheel."""
+"""The compose file's own commands and environment as plain processes."""
 
 import json
 import re
@@ -9,7 +9,6 @@ from pathlib import Path
 
 import httpx
 import yaml
-from playwright.sync_api import expect
 
 from tests.support.repos import Repo
 from tests.support.server import GALLEY, Server, eventually
@@ -105,17 +104,3 @@ def test_a_public_address_is_refused_where_pages_cannot_be_confined(tmp_path):
     )
     assert done.returncode == 1
     assert "GALLEY_ALLOW_UNCONFINED" in done.stderr
-
-
-def test_a_wheel_installed_elsewhere_serves_the_example(tmp_path, tab):
-    target = tmp_path / "installed"
-    install = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--target", target, CHECKOUT]
-    subprocess.run(install, check=True)
-    repo, command = Repo(tmp_path / "docs.git"), [target / "bin" / "galley"]
-    with Server(tmp_path, repo.path, env={"PYTHONPATH": str(target)}, command=command) as server:
-        tab.goto(server.url)
-        tab.get_by_role("link", name="a new API page").click()
-        expect(tab.locator("[data-side=en]")).to_contain_text("Mix two grids", timeout=90_000)
-        expect(tab.locator("[data-side=zh] mjx-container svg")).to_be_visible()
-        (target / "webapp" / "previews" / "static" / "galley" / "mark.svg").write_text("installed")
-        assert server.http.get("/static/galley/mark.svg", headers={"Range": "bytes=0-8"}).text == "installed"

@@ -1,0 +1,62 @@
+"""Galley installed outside the checkout, with nothing beside it but what it declares."""
+
+import os
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.repos import IDENTITY, Repo
+from tests.support.server import Server
+
+CHECKOUT = Path(__file__).parents[3]
+
+
+def pip(*arguments, python=sys.executable):
+    options = ["--python", python, "--quiet", "--disable-pip-version-check"]
+    subprocess.run([sys.executable, "-m", "pip", *options, *arguments], check=True)
+
+
+def wheel(folder):
+    pip("wheel", "--no-deps", "--wheel-dir", folder, CHECKOUT)
+    return next(folder.glob("galley-*.whl"))
+
+
+def git_url(folder):
+    """Of the working files, so that what is not committed yet is tested too."""
+    git = ["git", "-C", CHECKOUT, "--git-dir", folder, "--work-tree", CHECKOUT]
+    subprocess.run(["git", "init", "--quiet", "--bare", folder], check=True)
+    for command in (["add", "--all"], ["commit", "--quiet", "--message", "Galley"]):
+        subprocess.run([*git, *command], env=os.environ | IDENTITY, check=True)
+    return f"git+{folder.as_uri()}"
+
+
+@pytest.fixture(scope="module")
+def empty_environment(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("venv")
+    venv.create(folder, symlinks=True)
+    return folder
+
+
+@pytest.fixture(params=[wheel, git_url])
+def programs(request, empty_environment, tmp_path):
+    """The second installation finds the first one's dependencies, which saves a minute."""
+    python, options = empty_environment / "bin" / "python", ["--constraint", CHECKOUT / "requirements.txt"]
+    pip("install", "--no-compile", *options, request.param(tmp_path / "origin"), python=python)
+    yield python.parent
+    pip("uninstall", "--yes", "galley", python=python)
+
+
+def test_a_clean_installation_serves_the_example_with_no_outside_request(programs, tmp_path, tab):
+    env = {"PYTHONPATH": "", "PYTHONDONTWRITEBYTECODE": ""}
+    with Server(tmp_path, Repo(tmp_path / "docs.git").path, env=env, command=[programs / "galley"]) as server:
+        tab.goto(server.url)
+        tab.get_by_role("link", name="a new API page").click()
+        expect(tab.locator("[data-side=en]")).to_contain_text("Mix two grids", timeout=90_000)
+        expect(tab.locator("[data-side=zh] mjx-container svg")).to_be_visible()
+        [mark] = programs.parent.glob("lib/*/site-packages/webapp/previews/static/galley/mark.svg")
+        mark.write_text("installed")
+        assert server.http.get("/static/galley/mark.svg", headers={"Range": "bytes=0-8"}).text == "installed"
