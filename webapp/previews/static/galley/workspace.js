@@ -12,7 +12,7 @@ const sheet = document.querySelector("main[data-sheet]");
 export const findings = new Findings(document.querySelector("[data-findings]"));
 /** The sheet on show. `galley:sheet` is dispatched on the document with each new one. */
 export let shown = null;
-let stopLevelling, latestRequest;
+let stopLevelling, latestRequest, nextLook;
 
 const pageLinks = () => [...document.querySelectorAll("[data-pages] li:not([hidden]) a")];
 
@@ -44,7 +44,7 @@ function markEdits({ source, article, sourceView, editedLines, panes }) {
 
 function mount() {
   stopLevelling?.();
-  if (sheet.querySelector("[data-sheet-waiting]")) setTimeout(() => go({}, false), 500);
+  if (sheet.querySelector("[data-sheet-waiting]")) nextLook = setTimeout(() => go({}, false), 500);
   const data = JSON.parse(sheet.querySelector("script#sheet-data")?.textContent ?? '{"findings": []}');
   const source = data.source == null ? null : new Source(data.source);
   const articles = [...sheet.querySelectorAll(".pane > .doc")];
@@ -68,6 +68,7 @@ function mount() {
 
 /** Shows the sheet for the present address with some of its parameters changed. */
 export async function go(parameters, remember = true) {
+  clearTimeout(nextLook); // or it would undo the move that the reader has just asked for
   const url = new URL(location);
   for (const [name, value] of Object.entries(parameters)) {
     value ? url.searchParams.set(name, value) : url.searchParams.delete(name);
