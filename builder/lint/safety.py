@@ -24,7 +24,9 @@ Fix = Sequence[Replacement]
 
 _MARKUP = re.compile(r"[`*_|\\$<>\[\]&@/\"\x00-\x02]")
 _NAME_END = re.compile(r"[\w.+:-]{0,100}?_(?!\w)")
-_SPACED_NAME_END = re.compile(r"_(?<=[^\W_]_)[\s\\]")  # one more space, before the word, would make it a link
+_SPACED_NAME_END = re.compile(
+    r"_(?<=[^\W_]_)_?[\s\\]"
+)  # one more space, before the word, would make it a link
 _OPENS_BLOCK = re.compile(r"[^\w`*]|\*[\s*]*$|\*\s|\w{1,9}[.)](?:\s|$)|_|$")
 _NOT_IN_SLUG = re.compile(r"[^\w\- ]")
 # Characters that may be parsed again to try fixes one by one: a constant, and a multiple of the page.
@@ -77,6 +79,8 @@ def _hazards(document: Document) -> Counter[tuple[str, str]]:
     """What Sphinx warns of, or might: flaws, and whatever it has to look up."""
     hazards = Counter((flaw.kind, str(flaw.subject and flaw.subject.kind)) for flaw in document.flaws)
     hazards.update((link.kind, link.target) for link in document.links if "://" not in link.target)
+    nested = (block for block in document.of_kind(Kind.OTHER) if block.parent)
+    hazards.update(("nested", block.name) for block in nested if block.name == "transition")
     inlines = (each for run in document.runs for each in run.inlines)
     looked_up = (each for each in inlines if each.kind in (Markup.ROLE, Markup.NAME))
     hazards.update(("role", each.role) for each in looked_up if each.role not in QUIET_ROLES)
@@ -229,11 +233,11 @@ class _Judge:
             return False
         # Where broken markup is parted from its paragraph or joined to another, it may break differently.
         was, now = _run_texts(self.document), _run_texts(after)
-        if not after.is_rst or not any(broken for _, broken in was ^ now):
+        if not after.is_rst:
             return True
         joins = len(now - was) < len(was - now)  # its other fixes were judged with the paragraphs apart
         if joins or any(len(text) > _LONGEST_BROKEN_RUN for text, _ in was ^ now):
-            return False
+            return not any(broken for _, broken in was ^ now)
         return self.reads_no_worse(_reading(was - now), _reading(now - was))
 
     def keeps_anchor(self, run: Run, fix: Fix) -> bool:

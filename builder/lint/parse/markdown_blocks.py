@@ -13,12 +13,14 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 from mdit_py_plugins.dollarmath.index import math_block_dollar
 from mdit_py_plugins.front_matter import front_matter_plugin
 from mdit_py_plugins.myst_blocks import myst_block_plugin
+from mdit_py_plugins.myst_blocks.index import line_comment
 
 from builder.index.scan import normalise_label
 from builder.lint.document import Block, Document, Flaw, Formula, Kind, Line, Link, Run, Span, own_text
 from builder.lint.parse import rst_names as names
 from builder.lint.parse.markdown_inline import scan_markdown
 
+_LINES_A_COMMENT = 1000
 _MATH_BLOCK = math_block_dollar(allow_blank_lines=True)
 
 
@@ -34,6 +36,11 @@ def _math_block(state: StateBlock, first: int, end: int, silent: bool) -> bool:
     return False
 
 
+def _line_comment(state: StateBlock, first: int, end: int, silent: bool) -> bool:
+    """The plugin's rule copies a comment's whole text for each line that it adds."""
+    return line_comment(state, first, min(end, first + _LINES_A_COMMENT), silent)
+
+
 _PARSER = (
     MarkdownIt("commonmark", {"inline_definitions": True})
     .enable("table")
@@ -44,6 +51,9 @@ _PARSER = (
     .use(colon_fence_plugin)
 )
 _PARSER.block.ruler.at("math_block", _math_block)
+_PARSER.block.ruler.at(
+    "myst_line_comment", _line_comment, {"alt": ["paragraph", "reference", "blockquote", "list"]}
+)
 _CONTAINERS = {"list_item_open": Kind.ITEM, "blockquote_open": Kind.QUOTE}
 _CELL = re.compile(r"(?:[^|\\]|\\.?)*+")
 _QUOTE_MARKS = re.compile(r"[> \t]*+")

@@ -222,7 +222,9 @@ class _Parser:
         while end == index < len(lines) and lines[index].start == lines[index].end:
             end = index = index + 1
         if end == index < len(lines) and self.match(ADORNMENT, lines[index]):
-            end = blank_after(lines, index)  # each line quoted by the same punctuation
+            quote = self.text[lines[index].start]  # the same punctuation opens each line
+            while end < len(lines) and self.text.startswith(quote, lines[end].start, lines[end].end):
+                end += 1
         if not (content := trimmed(lines[index:end])):
             self.flaw("no-literal", Line(paragraph.end - 2, paragraph.end, 0), paragraph)
             return end

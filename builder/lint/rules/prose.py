@@ -123,7 +123,7 @@ def mixed_punctuation(page: Page) -> Iterator[Problem]:
         said = Message(
             f"In Chinese text, write “{right}” for “{mark}”.", f"中文里应使用“{right}”，而不是“{mark}”。"
         )
-        spaced = prose[start - 1] == " " and prose[start - 2] not in (OPAQUE, MARK)
+        spaced = prose[start - 1] == " " and prose[start - 2] not in (OPAQUE, MARK, *"-+*")  # or a bullet
         yield Problem(Span(start, start + 1), said, [Replacement(Span(start - spaced, stop.end()), right)])
     yield from _mismatched_brackets(page)
 

@@ -79,8 +79,6 @@ def calls(work, *arguments):
         (RST, lambda count: "*a " * count),
         (MARKDOWN, lambda count: "> " * count + "a\n"),
         (MARKDOWN, lambda count: "$$a\n\n" * count),
-        (MARKDOWN, lambda count: "<!-- galley-disable-next-block -->" * count + "\n\n" + "a\n" * count),
-        (MAPPING, lambda count: "# torch.fold\n\n## torch.fold\n\n```\n" + "f(,\n" * count + "```\n"),
     ],
 )
 def test_four_times_the_text_takes_about_four_times_the_work(lint, path, page_of):

@@ -43,6 +43,9 @@ def test_a_fix_realigns_the_underline_or_table_that_it_touches(fix, check, befor
         ("- :ref:`none`a\n 乙``b``（\n", "bad-indentation"),  # and the code, once that has its spaces
         (".. note::\n\t:class: a\n\n正文。\n", "empty-directive"),  # the text would not line up
         ("a,中b_``c``\n", "glued-markup"),  # with the space that 中b needs, b_ would be a link
+        ("a,中b__``c``\n", "glued-markup"),
+        (".. note: **\n", "mistyped-directive"),  # its body would be broken markup
+        (".. note: ****\n", "mistyped-directive"),
         ("+---+---+\n| 跨两列了 |\n+---+---+\n", "malformed-table"),
     ],
 )
@@ -58,6 +61,14 @@ def test_a_markdown_heading_keeps_an_anchor_that_something_links_to(fix):
 
 def test_a_formula_after_a_stray_dollar_is_left_alone(fix):
     assert fix("见 $$x_{中1}$。\n", MARKDOWN) == "见 $$x_{中1}$。\n"
+
+
+def test_code_is_left_alone_after_a_quoted_literal_block_that_ends_early(fix):
+    assert "    用CSV\n" in fix("如下::\n\n> 引文\n再如::\n\n    用CSV\n")
+
+
+def test_a_bullet_keeps_its_space_while_its_list_is_set_apart(fix):
+    assert fix("如下：\n- 甲\n- :乙\n") == "如下：\n\n- 甲\n- ：乙\n"
 
 
 def test_of_two_fixes_that_meet_only_the_first_goes_in_at_once(lint):
