@@ -59,12 +59,7 @@ class Site:
 
     def derived(self, snapshot: Snapshot, api: ApiSource | None = None) -> "Site":
         """The site of another snapshot, indexed by redoing only the pages in which it differs."""
-        return self._indexed_from_here(
-            Site(snapshot, self.profile, api or self.api, self.limits, self._store)
-        )
-
-    def _indexed_from_here(self, site: "Site") -> "Site":
-        snapshot = site.snapshot
+        site = Site(snapshot, self.profile, api or self.api, self.limits, self._store)
         if site.layout.root != self.layout.root:
             return site
         differences = self.snapshot.files.items() ^ snapshot.files.items()
@@ -72,7 +67,7 @@ class Site:
         site.scans = dict(self.scans)
         for path in changed:
             site.scans.pop(path, None)
-        site.scans |= site._store.scans(snapshot, [path for path in changed if path in snapshot.files])
+        site.scans |= self._store.scans(snapshot, [path for path in changed if path in snapshot.files])
         for language in LANGUAGES:
             similar = self.index(language)
             site._indexes[language] = SiteIndex(site.layout, language, site.scans, changed, similar)
@@ -82,10 +77,7 @@ class Site:
         return self.snapshot.source(path, self.limits.page_bytes)
 
     def overlaid(self, files: Mapping[str, bytes | None]) -> "Site":
-        """Its scans are not remembered, since every pause in someone's typing makes a new text."""
-        return self._indexed_from_here(
-            Site(self.snapshot.overlaid(files), self.profile, self.api, self.limits)
-        )
+        return self.derived(self.snapshot.overlaid(files))
 
     def ask(self, question: Callable[Concatenate["Site", P], R], /, *args: P.args, **kwargs: P.kwargs) -> R:
         """`Ask`, for code that runs beside the site and not in a confined child."""

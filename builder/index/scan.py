@@ -28,7 +28,7 @@ class Toctree(NamedTuple):
     glob: bool
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, weakref_slot=True)
 class PageScan:
     title: str | None = None  # still in markup
     labels: tuple[LabelDefinition, ...] = ()

@@ -20,6 +20,8 @@ _KINDS = {"A": ChangeKind.ADDED, "D": ChangeKind.DELETED, "R": ChangeKind.RENAME
 # Few enough ids to fit a pipe's buffer, so that writing them never waits for a reader,
 # and to hold all of their contents at once.
 _BATCH = 48
+# The reader lives as long as the worker, and git's defaults would let it grow to hundreds of megabytes.
+_SMALL_CACHES = ("core.deltaBaseCacheLimit=8m", "core.packedGitWindowSize=1m", "core.packedGitLimit=8m")
 
 
 class GitError(OperatorError):
@@ -112,7 +114,10 @@ class Repository:
     def _read_batch(self, ids: Sequence[str], limit: int) -> list[bytes | None]:
         with self._reading:
             if self._reader is None or self._reader.poll() is not None:
-                self._reader = self._start("cat-file", "--batch-command", stderr=subprocess.DEVNULL)
+                settings = (word for setting in _SMALL_CACHES for word in ("-c", setting))
+                self._reader = self._start(
+                    *settings, "cat-file", "--batch-command", stderr=subprocess.DEVNULL
+                )
             requests, replies = self._reader.stdin, self._reader.stdout
             assert requests and replies
 

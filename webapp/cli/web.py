@@ -10,6 +10,7 @@ import click
 from gunicorn.app.base import BaseApplication
 
 from builder.render.confinement import missing_confinement
+from webapp.cli.memory import tune_memory
 from webapp.cli.options import data_dir_option, start_django
 
 _EVERYWHERE = ("0.0.0.0", "[::]")
@@ -104,6 +105,7 @@ class WebServer(BaseApplication):
         from webapp.wsgi import application
 
         connections.close_all()  # they must not cross the fork
+        tune_memory()
         gc.freeze()
         return application
 

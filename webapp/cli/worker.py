@@ -1,17 +1,15 @@
 """`galley worker`"""
 
-import gc
 import os
 import warnings
 
 import click
 from celery.exceptions import SecurityWarning
 
+from webapp.cli.memory import tune_memory
 from webapp.cli.options import data_dir_option, start_django
 
 _BULK_NICENESS = 10  # so that typing stays quick while a large pull request builds
-# An index is a great many objects that all live on, and each full collection walks them.
-_ALLOCATIONS_PER_COLLECTION = 20_000
 
 
 def work(queue: str, beat: bool) -> None:
@@ -20,7 +18,7 @@ def work(queue: str, beat: bool) -> None:
     from webapp.celery import app
 
     app.conf.galley_beat = beat
-    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
+    tune_memory()
     if queue == "bulk":
         os.nice(_BULK_NICENESS)
     # Celery warns root about pickle, which Galley never accepts.
