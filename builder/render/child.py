@@ -20,7 +20,7 @@ from builder.questions import QUESTIONS, Ask
 from builder.render.confinement import confine
 from builder.render.job_files import JobFiles
 from builder.render.protocol import JOB, OUTCOME, Frame, Job, Outcome, Setup, Work, receive, send
-from builder.render.sanitise import sanitise
+from builder.render.sanitise import sanitise_page
 from builder.render.sphinx_app import PageBuild, WarmSphinx
 from builder.site import Site
 from builder.sources.snapshot import Snapshot
@@ -65,7 +65,7 @@ class Workshop:
             if job.work is Work.OUTLINE:
                 return Outcome(outline=build.outline())
             html = build.write()
-        return Outcome(sanitise(html), build.title, tuple(dict.fromkeys(build.warnings)))
+        return Outcome(sanitise_page(html), build.title, tuple(dict.fromkeys(build.warnings)))
 
     def do(self, job: Job, folder: Path, ask: Ask) -> Outcome:
         outcome = Outcome()

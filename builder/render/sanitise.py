@@ -1,6 +1,11 @@
 """The allow-list that all HTML from a page passes."""
 
 import nh3
+from lxml import etree
+
+from builder.errors import InputError
+
+DEEPEST = 500  # browsers flatten what lies below 512
 
 _TAGS = """
     a abbr aside b bdi blockquote br caption center cite code col colgroup dd del details dfn div dl dt
@@ -42,3 +47,21 @@ sanitise = nh3.Cleaner(
     filter_style_properties=set(_STYLES.split()),
     link_rel="noopener noreferrer",
 ).clean
+
+
+def _refuse_deep_nesting(html: str) -> None:
+    parser = etree.HTMLParser(huge_tree=True, encoding="utf-8")
+    root = etree.fromstring(f"<body>{html}".encode(errors="replace"), parser)
+    if root.xpath("/".join("*" * DEEPEST)):
+        raise InputError(
+            "too-deep",
+            f"The page's HTML is nested more than {DEEPEST} deep. Is a tag left open?",
+            f"此页面的 HTML 嵌套超过 {DEEPEST} 层。是否有标签没有闭合？",
+        )
+
+
+def sanitise_page(html: str) -> str:
+    """Cleaning costs length times depth. Parsers mend broken HTML differently, so both ends are measured."""
+    _refuse_deep_nesting(html)
+    _refuse_deep_nesting(clean := sanitise(html))
+    return clean

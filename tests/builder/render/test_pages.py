@@ -106,6 +106,8 @@ def test_no_script_survives(render):
         ("docs/p.rst", "好\n中文".encode("gbk"), "not-utf8"),
         ("docs/p.ipynb", '{"cells": 3}', "bad-notebook"),
         ("docs/p.rst", "".join(f"{' ' * depth}deep\n\n" for depth in range(600)), "too-deep"),
+        ("docs/p.md", "<ul><li>" * 50_000, "too-deep"),
+        ("docs/p.md", "<div/>" * 600, "too-deep"),
         ("docs/p.rst", "x" * (4 * 2**20 + 1), "too-large"),
     ],
     ids=lambda value: str(value)[:12],
