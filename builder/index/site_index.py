@@ -138,19 +138,21 @@ class SiteIndex:
 
     @cached_property
     def _askers(self) -> dict[str, list[str]]:
-        """Docnames, by the labels and the last parts of the links in them."""
+        """Docnames, by what they ask for."""
         askers = defaultdict(list)
         for docname, path in self.documents.items():
-            scan = self.scans[path]
-            for name in {*scan.references, *(_file_of(link).rpartition("/")[2] for link in scan.links)}:
+            for name in _asked_for(self.scans[path]):
                 askers[name].append(docname)
         return askers
 
     def _suspects(self, names: set[str]) -> list[str]:
-        """The paths of at least those pages that ask for one of these names."""
+        """The paths of the pages that ask for one of these names."""
+        if not names:
+            return []
         askers = (self._origin or self)._askers
         docnames = self._since_origin.union(*(askers.get(name, ()) for name in names))
-        return sorted(self.documents[docname] for docname in docnames if docname in self.documents)
+        paths = (self.documents[docname] for docname in docnames if docname in self.documents)
+        return sorted(path for path in paths if not names.isdisjoint(_asked_for(self.scans[path])))
 
     def pages_referring_to(self, labels: set[str], files: set[str]) -> Iterator[str]:
         """Pages that name one of these labels or files. A link may leave out or change the suffix."""
@@ -171,6 +173,11 @@ class SiteIndex:
 
 def _file_of(link: str) -> str:
     return unquote(link).removesuffix(".html")
+
+
+def _asked_for(scan: PageScan) -> set[str]:
+    """Labels, and the last parts of links."""
+    return {*scan.references, *(_file_of(link).rpartition("/")[2] for link in scan.links)}
 
 
 # Lists are shared with similar indexes, so they are replaced and never changed.

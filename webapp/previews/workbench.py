@@ -133,7 +133,8 @@ class Workbench:
             contents = dict(Blob.objects.filter(pk__in=[blob for _, blob in ref.files if blob]).values_list())
             files = {path: bytes(contents[blob]) if blob else None for path, blob in ref.files}
             return self.site(replace(ref, files=())).overlaid(files)
-        ref = replace(ref, api_identity=self.api.identity)
+        # Pull requests with one base share its site.
+        pr, ref = ref.pr, replace(ref, api_identity=self.api.identity, pr=None)
         if not ref.commit:
             return Site(Snapshot(), self.profile, self.api, settings.LIMITS)
         with self._opening:
@@ -145,7 +146,7 @@ class Workbench:
         try:
             snapshot = self._snapshot(ref.commit, similar)
         except GitError:
-            self.require(ref.commit, ref.pr)
+            self.require(ref.commit, pr)
             snapshot = self._snapshot(ref.commit, None)
         api = self._api_of(ref)
         if similar:
