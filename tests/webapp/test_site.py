@@ -1,3 +1,5 @@
+import time
+
 import lxml.html
 import pytest
 
@@ -40,6 +42,20 @@ def test_a_link_opened_before_any_submission_shows_progress_and_then_the_changed
 
     assert eventually(landed).url.path.endswith("/documentation/docs/zh/early.html")
     assert statuses <= {200, 202}
+
+
+def test_a_link_to_what_was_only_just_pushed_is_no_404(server, docs):
+    numbers = [docs.pull({"docs/first.rst": f"第 {n} 页\n======\n"}) for n in range(3)]
+    for number in numbers:
+        server.preview(number)
+    heads = [docs.push(number, {"docs/second.rst": "后来\n====\n"}) for number in numbers]
+    time.sleep(5)  # a look that has only just been made is not repeated
+    for link in (
+        f"preview-pr-{numbers[0]}/documentation/docs/zh/second.html",
+        f"preview-pr-{numbers[1]}-{heads[1]}/documentation/docs/zh/second.html",
+        f"pull/{numbers[2]}/?revision={heads[2]}",
+    ):
+        assert "后来" in server.http.get(f"/paddle/{link}").raise_for_status().text
 
 
 def test_a_preview_host_serves_the_site_and_nothing_else(server, preview):

@@ -2,6 +2,7 @@
 
 import re
 import threading
+import time
 import unicodedata
 from dataclasses import asdict, dataclass, replace
 from datetime import timedelta
@@ -27,6 +28,8 @@ from webapp.previews.workbench import Workbench, api_source_changed, workbench
 # So that a remote that hangs cannot take every thread from pastes and page views.
 _URGENT_LOOKS = threading.Semaphore(max(settings.WORKER_THREADS[INTERACTIVE] // 2, 1))
 _FRESH_FOR = timedelta(minutes=5)
+_JUST_NOW = timedelta(seconds=5)
+_SECONDS_FOR_A_LOOK = 10
 _REBUILT_FOR_A_NEW_API_SOURCE = 20
 
 
@@ -52,7 +55,7 @@ def submit(project: Project, pr: int | str, commit: str = "", code_pr: int | str
     with transaction.atomic():
         preview, _ = Preview.objects.select_for_update().get_or_create(project=project, pr=number)
         if code_pr is not None:
-            preview.typed_code_pr = parse_number(code_pr) if code_pr else None
+            preview.typed_code_pr = None if code_pr in (0, "0", "") else parse_number(code_pr)
         preview.asked += 1
         preview.asked_commit, preview.asked_at = commit, timezone.now()
         preview.save()
@@ -70,6 +73,20 @@ def preview_for_visitor(project: Project, number: int) -> Preview:
     if preview.answered == preview.asked and timezone.now() - preview.asked_at > _FRESH_FOR:
         return submit(project, number)
     return preview
+
+
+def finds_a_push(preview: Preview) -> bool:
+    """Look once more before saying that a page or commit does not exist. It refreshes `preview`."""
+    if preview.pr is None or preview.asked_commit or preview.stored_failure:
+        return False
+    before, deadline = preview.current_id, time.monotonic() + _SECONDS_FOR_A_LOOK
+    if preview.answered == preview.asked and timezone.now() - preview.asked_at > _JUST_NOW:
+        submit(preview.project, preview.pr)
+    preview.refresh_from_db()
+    while preview.answered < preview.asked and time.monotonic() < deadline:
+        time.sleep(0.05)
+        preview.refresh_from_db()
+    return preview.current_id != before
 
 
 def look_failed(request: Look, failure: Failure) -> None:

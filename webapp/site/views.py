@@ -17,7 +17,7 @@ from webapp.previews.default_branch import fetched
 from webapp.previews.models import Preview, Project, Revision
 from webapp.previews.projects import find_project
 from webapp.previews.site_ref import SiteRef
-from webapp.previews.submitting import preview_for_visitor
+from webapp.previews.submitting import finds_a_push, preview_for_visitor
 from webapp.previews.views.workspace import known_preview, progress_of
 from webapp.site.hosts import site_of_host
 from webapp.site.tasks import Visit, find_file, list_pages, show_page
@@ -34,6 +34,7 @@ class Shown:
     project: Project
     preview: Preview | None = None
     revision: Revision | None = None
+    follows_pushes: bool = False
 
     @property
     def ref(self) -> SiteRef:
@@ -50,10 +51,14 @@ def _shown(project: Project, name: str) -> Shown:
         raise Http404
     pr, token, head = match.groups()
     preview = preview_for_visitor(project, int(pr)) if pr else known_preview(project.slug, token=token)
-    revision = preview.revisions.filter(head__startswith=head).first() if head else preview.current
-    if revision is None and preview.current and preview.answered == preview.asked:
-        raise Http404
-    return Shown(project, preview, revision)
+    if not head:
+        return Shown(project, preview, preview.current, follows_pushes=True)
+    named = preview.revisions.filter(head__startswith=head)
+    if preview.current and not named.exists():
+        finds_a_push(preview)
+        if preview.answered == preview.asked and not named.exists():
+            raise Http404
+    return Shown(project, preview, named.first())
 
 
 def _landing(shown: Shown) -> str:
@@ -69,8 +74,11 @@ def _waiting(request: HttpRequest, shown: Shown, preview: Preview) -> HttpRespon
 
 def _document(request: HttpRequest, shown: Shown, visit: Visit) -> HttpResponse:
     page = show_page.call(visit)
-    if not page.path and shown.preview and shown.preview.answered < shown.preview.asked:
-        return _waiting(request, shown, shown.preview)  # the push being fetched may add it
+    if not page.path and shown.preview and shown.follows_pushes:
+        if finds_a_push(shown.preview):
+            return HttpResponseRedirect(request.get_full_path())
+        if shown.preview.answered < shown.preview.asked:
+            return _waiting(request, shown, shown.preview)  # the push being fetched may add it
     if not visit.name and page.path:
         return HttpResponseRedirect(visit.site_path + quote(page.place.address))
     changed = (

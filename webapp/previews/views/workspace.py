@@ -19,7 +19,7 @@ from webapp.previews.comparing import Compare, View
 from webapp.previews.fixes import Fixes, fixes_patch
 from webapp.previews.models import Page, Preview, Revision, Status
 from webapp.previews.projects import find_project
-from webapp.previews.submitting import preview_for_visitor, submit
+from webapp.previews.submitting import finds_a_push, preview_for_visitor, submit
 from webapp.previews.views.sheet import chosen_view, sheet_context
 
 
@@ -27,9 +27,9 @@ def _revision(preview: Preview, head: str | None) -> Revision | None:
     if not head:
         return None
     revision = next((each for each in preview.revisions.all() if each.head.startswith(head)), None)
-    if revision is None:
+    if revision is None and not finds_a_push(preview):
         raise Http404
-    return revision
+    return revision or _revision(preview, head)
 
 
 def progress_of(preview: Preview) -> dict[str, Any]:
