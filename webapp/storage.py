@@ -61,13 +61,19 @@ class Shelf:
         with suppress(OSError, NotImplementedError):
             os.utime(default_storage.path(self._name(key)))
 
-    def items(self) -> Iterator[Item]:
+    def _names(self) -> Iterator[str]:
         with suppress(FileNotFoundError):
             for part in default_storage.listdir(self.folder)[0]:
-                for key in default_storage.listdir(f"{self.folder}/{part}")[1]:
-                    name = f"{self.folder}/{part}/{key}"
-                    with suppress(FileNotFoundError):
-                        yield Item(name, default_storage.size(name), default_storage.get_modified_time(name))
+                folder = f"{self.folder}/{part}"
+                yield from (f"{folder}/{key}" for key in default_storage.listdir(folder)[1])
+
+    def keys(self) -> set[str]:
+        return {name.rpartition("/")[2] for name in self._names()}
+
+    def items(self) -> Iterator[Item]:
+        for name in self._names():
+            with suppress(FileNotFoundError):
+                yield Item(name, default_storage.size(name), default_storage.get_modified_time(name))
 
     def get(self, key: str) -> bytes | None:
         try:

@@ -1,5 +1,6 @@
 """One file that holds all that cannot be made again: the database, the secret key and kept commits."""
 
+import gzip
 import io
 import os
 import shutil
@@ -7,6 +8,7 @@ import sqlite3
 import subprocess
 import tarfile
 import tempfile
+import zlib
 from contextlib import closing
 from pathlib import Path
 
@@ -59,8 +61,8 @@ def back_up(file: Path) -> None:
         with tarfile.open(partial, "w:gz") as archive:
             archive.add(dump, dump.name)
             _add(archive, _SECRET, settings.SECRET_KEY.encode())
-            for item in COMMITS.items():
-                _add(archive, f"{COMMITS.folder}/{item.key}", COMMITS.get(item.key) or b"")
+            for key in sorted(COMMITS.keys()):
+                _add(archive, f"{COMMITS.folder}/{key}", COMMITS.get(key) or b"")
         partial.replace(file)
 
 
@@ -77,6 +79,8 @@ def restore(file: Path) -> bool:
     with tempfile.TemporaryDirectory() as scratch:
         dump, secret = Path(scratch, _DUMPS[connection.vendor]), ""
         try:
+            with gzip.open(file) as whole:
+                whole.seek(0, os.SEEK_END)  # its checksum is at the end, which tarfile does not read
             with tarfile.open(file) as archive:
                 for member in archive:
                     content = archive.extractfile(member) or io.BytesIO()
@@ -88,7 +92,7 @@ def restore(file: Path) -> bool:
                         secret = content.read().decode()
                     elif folder == COMMITS.folder and key.isalnum():
                         COMMITS.put(key, content.read())
-        except (tarfile.TarError, EOFError) as error:
+        except (tarfile.TarError, EOFError, gzip.BadGzipFile, zlib.error) as error:
             raise _unusable(
                 file, "it is damaged, or is not a backup.", "文件已损坏，或不是备份文件。"
             ) from error

@@ -3,12 +3,14 @@
 from dataclasses import dataclass
 from typing import Any
 
+from django.db.models import Q
 from django.db.models.signals import post_save
 from django.dispatch import receiver
 
-from webapp.drafts.models import Draft
+from webapp.drafts.models import Draft, Version
 from webapp.jobs.models import BULK
 from webapp.jobs.queue import job
+from webapp.previews.models import Revision
 from webapp.previews.workbench import workbench
 from webapp.reviews.models import Review, Thread
 from webapp.storage import COMMITS
@@ -29,10 +31,40 @@ def shelve_commit(commit: Commit) -> None:
         COMMITS.put(commit.id, bench.mirror.pack(commit.id))
 
 
+def _of_revision(revision: Revision) -> Commit:
+    ref = revision.site_ref
+    return Commit(ref.project_id, ref.commit, ref.pr)
+
+
+def _shelve(commit: Commit) -> None:
+    if commit.id and commit.pr:  # the others are on a branch
+        shelve_commit.enqueue(commit, retry=False)
+
+
 @receiver(post_save, sender=Thread)
 @receiver(post_save, sender=Review)
 @receiver(post_save, sender=Draft)
-def keep_what_it_refers_to(instance: Thread | Review | Draft, **_: Any) -> None:
-    ref = instance.base_ref if isinstance(instance, Draft) else instance.revision.site_ref
-    if ref.commit and ref.pr and ref.commit not in COMMITS:
-        shelve_commit.enqueue(Commit(ref.project_id, ref.commit, ref.pr), retry=False)
+@receiver(post_save, sender=Version)
+def keep_what_it_refers_to(instance: Thread | Review | Draft | Version, **_: Any) -> None:
+    if isinstance(instance, Thread | Review):
+        commit = _of_revision(instance.revision)
+    else:
+        draft = instance.draft if isinstance(instance, Version) else instance
+        commit = Commit(draft.project_id, instance.base, draft.pr)
+    if commit.pr and commit.id not in COMMITS:
+        _shelve(commit)
+
+
+def shelve_what_is_missing() -> None:
+    """The disk may have been full, or the remote away, when it was first tried."""
+    discussed = Q(pk__in=Thread.objects.values("revision")) | Q(pk__in=Review.objects.values("revision"))
+    revisions = Revision.objects.filter(discussed).select_related("preview__project")
+    bases = {
+        *Draft.objects.values_list("project", "base", "pr"),
+        *Version.objects.order_by().values_list("draft__project", "base", "draft__pr").distinct(),
+    }
+    referred = {*map(_of_revision, revisions.defer("stored_findings")), *(Commit(*each) for each in bases)}
+    shelved = COMMITS.keys()
+    for commit in referred:
+        if commit.id not in shelved:
+            _shelve(commit)

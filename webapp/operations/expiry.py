@@ -12,6 +12,7 @@ from django.utils import timezone
 
 from webapp.jobs.models import BULK
 from webapp.jobs.queue import job
+from webapp.operations.commits import shelve_what_is_missing
 from webapp.previews.building import expire_build
 from webapp.previews.models import Revision, Status
 from webapp.storage import FILES, OUTCOMES, Item
@@ -61,3 +62,4 @@ def _trim_cache() -> None:
 def expire(_: Round) -> None:
     _expire_builds()
     _trim_cache()
+    shelve_what_is_missing()  # now that there is room

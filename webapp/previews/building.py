@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from django.conf import settings
 from django.db import transaction
 from django.db.models import QuerySet
+from django.utils import timezone
 
 from builder import lint
 from builder.affected import affected_pages, changed_pages, refuse_too_many
@@ -23,7 +24,7 @@ from builder.sources.changes import Change, ChangeKind, overlay_changes
 from webapp.jobs.models import BULK, INTERACTIVE, failure_to_json
 from webapp.jobs.queue import job
 from webapp.previews.files import file_url
-from webapp.previews.models import FINDINGS, Page, Revision, Status, unguessable
+from webapp.previews.models import FINDINGS, Page, Preview, Revision, Status, unguessable
 from webapp.previews.signals import preview_changed
 from webapp.previews.workbench import Workbench, workbench
 
@@ -158,6 +159,8 @@ def revive(revision: Revision | None) -> None:
         if Revision.objects.filter(pk=revision.pk, expired=True).update(**again):
             revision.pages.filter(kind=ChangeKind.AFFECTED).delete()
             revision.pages.exclude(kind=ChangeKind.DELETED).update(built=False)
+            # A reader who only reads asks for no look, and it would expire again at once.
+            Preview.objects.filter(pk=revision.preview_id).update(asked_at=timezone.now())
             revision.build = build
             _queue_steps(revision)
     revision.refresh_from_db()

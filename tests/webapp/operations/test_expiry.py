@@ -1,10 +1,13 @@
 import os
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 
 from django.core.files.storage import default_storage
 
 from tests.support.accounts import bearer
+from tests.support.server import eventually
 from webapp.operations.expiry import Round, expire
 from webapp.storage import COMMITS, OUTCOMES
 
@@ -20,6 +23,11 @@ Preview.objects.filter(pk=sys.argv[1]).update(closed=True, asked_at=timezone.now
 expire.function(Round(0))
 print(list(Page.objects.filter(revision__preview=sys.argv[1]).values_list("stored_findings", flat=True)))
 """
+
+
+def expire_now(server):
+    program = CLOSE_AND_EXPIRE.replace("sys.argv[1]", "0")
+    subprocess.run([sys.executable, "-c", program], env=server.env, check=True)
 
 
 def test_the_least_recently_used_entries_go_until_the_budget_is_met(db, settings, tmp_path):
@@ -42,7 +50,27 @@ def test_a_closed_pull_requests_build_expires_and_comes_back_with_its_comments(s
     command = [sys.executable, "-c", CLOSE_AND_EXPIRE, str(before["id"])]
     assert subprocess.check_output(command, env=server.env, text=True).strip() == "[[]]"
     assert server.settled(before["id"]) == before
+    expire_now(server)
+    assert server.http.get(f"/api/v1/previews/{before['id']}").json()["status"] == "ready"
     assert [(each["line"], each["outdated"]) for each in server.http.get(threads).json()] == [(1, False)]
+
+
+def test_the_base_that_a_draft_moves_to_is_shelved_and_shelved_again_if_that_failed(server, docs):
+    def shelved():
+        return list((server.data_dir / "storage" / "commits").rglob(head))
+
+    number = docs.pull({"docs/moved.rst": "一\n==\n"})
+    headers = bearer(server, "keeper", "reviewer")
+    draft = server.http.post("/api/v1/drafts", json={"pr": number}, headers=headers).json()
+    head = docs.push(number, {"docs/moved.rst": "二\n==\n"})
+    update = f"/api/v1/drafts/{draft['id']}/update"
+    server.http.post(update, json={"version": draft["version"]}, headers=headers).raise_for_status()
+    [pack] = eventually(shelved, seconds=30)
+    pack.unlink()
+    with closing(sqlite3.connect(server.data_dir / "galley.sqlite3", timeout=30, isolation_level=None)) as db:
+        db.execute("DELETE FROM jobs_job WHERE kind = 'operations.shelve_commit'")  # as after ten minutes
+    expire_now(server)
+    assert eventually(shelved, seconds=30)
 
 
 def test_an_admin_sees_a_failed_build_and_retries_it(server, docs):

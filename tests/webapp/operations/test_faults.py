@@ -167,7 +167,7 @@ def test_the_broker_loses_everything_and_comes_back(instance):
         for worker in workers:
             worker.suspend()
         preview_id = instance.submit()
-        [message] = (instance.server.data_dir / "broker" / "interactive").iterdir()
+        [message] = (instance.server.data_dir / "broker" / "interactive").glob("*.json")
         message.write_text("{cut short")
         for worker in workers:
             worker.resume()
@@ -256,6 +256,12 @@ def test_a_backup_restores_comments_drafts_and_a_commit_that_a_force_push_remove
     with ExitStack() as stack:
         env = {"DATABASE_URL": stack.enter_context(Postgres()).url} if instance.postgres else {}
         restored = Server(tmp_path, instance.repo.path, env=env)
+        if not instance.postgres:
+            damaged = bytearray((tmp_path / "backup.tar.gz").read_bytes())
+            damaged[-8] ^= 1  # in gzip's checksum
+            (tmp_path / "damaged.tar.gz").write_bytes(damaged)
+            with pytest.raises(AssertionError, match="it is damaged"):
+                restored.galley("restore", tmp_path / "damaged.tar.gz")
         restored.galley("restore", tmp_path / "backup.tar.gz")
         stack.enter_context(restored)
         headers = bearer(instance.server, "reviewer", "reviewer")
