@@ -7,25 +7,22 @@ from pathlib import Path
 import click
 import platformdirs
 
-from builder.affected import changed_pages, refuse_too_many
-from builder.apidoc import NO_API_SOURCE, ApiSource, open_api_source, prepare_api_source
+from builder.affected import affected_pages, changed_pages, refuse_too_many
+from builder.apidoc import NO_API_SOURCE, ApiSource
 from builder.errors import GalleyError
 from builder.profiles import Profile, load_profile
 from builder.render.renderer import Renderer
 from builder.site import Site
 from builder.sources.mirror import Mirror, is_local
 from builder.sources.pull_requests import find_span, parse_number
+from webapp.cli.api_source import open_api
 from webapp.cli.options import plain_errors, start_django
 
 
-def _api_source(spec: str | None, usual: str, profile: Profile, cache: Path) -> ApiSource:
+def _api_source(spec: str | None, usual: str, profile: Profile) -> ApiSource:
     """One that was asked for must work. Without the usual one, the pages only lack their examples."""
-    package = profile.api.package
     try:
-        if not (found := open_api_source(spec or usual, package, cache)):
-            click.echo(f"Downloading {spec or usual} (once; --api-source none skips it)", err=True)
-            prepare_api_source(spec or usual, package, cache, summarise=False)
-        return found or open_api_source(spec or usual, package, cache) or NO_API_SOURCE
+        return open_api(spec or usual, profile)
     except GalleyError as error:
         if spec:
             raise
@@ -60,10 +57,11 @@ def command(repo: str, pr: str, out: Path, profile_name: str, api_source: str | 
         span = find_span(mirror, head, described.target if described else None)
         changes = mirror.changes(span.base, span.head)
         refuse_too_many(changes, settings.LIMITS)
-        api = _api_source(api_source, settings.PADDLE_API_SOURCE, profile, cache)
+        api = _api_source(api_source, settings.PADDLE_API_SOURCE, profile)
         site = Site(mirror.snapshot(span.head), profile, api, settings.LIMITS)
-        pages = changed_pages(site, site.derived(mirror.snapshot(span.base)), changes)
+        base = site.derived(mirror.snapshot(span.base))
         with Renderer(profile, settings.LIMITS) as renderer, renderer.batch("build") as batch:
+            pages = changed_pages(site, base, changes) + affected_pages(batch, site, base, changes)
             try:
                 written = StaticSite(site, pages, number, span.head, out).write(batch)
             except OSError as error:

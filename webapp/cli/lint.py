@@ -8,11 +8,10 @@ from pathlib import Path
 from typing import TypeVar
 
 import click
-import platformdirs
 from rich.console import Console
 from rich.progress import track
 
-from builder.apidoc import NO_API_SOURCE, ApiSource, open_api_source, prepare_api_source
+from builder.apidoc import ApiSource
 from builder.errors import GalleyError, InputError
 from builder.findings import Finding, Severity
 from builder.lint import lint_change, report, rule_reference
@@ -25,6 +24,7 @@ from builder.site import Site
 from builder.sources.changes import Change
 from builder.sources.git import Repository
 from builder.sources.snapshot import Snapshot
+from webapp.cli.api_source import open_api
 
 Item = TypeVar("Item")
 _PAGES_WORTH_A_BAR = 20
@@ -81,16 +81,6 @@ class Request:
         base = run.site.derived(self.repository.snapshot(fork))
         changes = run.changes_in(self.paths, base, self.repository.changes(fork, self.rev))
         return Plan(run, run.changed(base, changes), base, changes)
-
-
-def _open_api(spec: str, profile: Profile) -> ApiSource:
-    cache = platformdirs.user_cache_path("galley")
-    # Modules are summarised as they are needed, so only a download must come first.
-    if (api := open_api_source(spec, profile.api.package, cache)) is None:
-        with Console(stderr=True).status(f"pip download {spec}"):
-            prepare_api_source(spec, profile.api.package, cache, summarise=False)
-        api = open_api_source(spec, profile.api.package, cache)
-    return api or NO_API_SOURCE
 
 
 def _locate(repo: Path | None, paths: Sequence[str]) -> tuple[Repository | None, Path | None]:
@@ -212,7 +202,7 @@ def command(
             if repository:
                 stack.callback(repository.close)
                 rev = repository.commit(rev or "HEAD") if rev or not folder else None
-            request = Request(repository, folder, rev, base, paths, profile, _open_api(api_source, profile))
+            request = Request(repository, folder, rev, base, paths, profile, open_api(api_source, profile))
             plan = request.plan()
             renderer = stack.enter_context(Renderer(profile))
             if fix and _fix(plan, renderer, language):

@@ -8,8 +8,14 @@ from typing import Any
 
 import click
 import django
+from django.db import OperationalError
 
 from builder.errors import GalleyError
+
+
+def located(value: str) -> str:
+    """A path that exists is made absolute, since other processes start elsewhere."""
+    return str(Path(value).absolute()) if os.path.exists(value) else value  # noqa: PTH110 (never raises)
 
 
 def setting_option(flag: str, variable: str, metavar: str, help: str) -> Callable[[Any], Any]:
@@ -17,8 +23,9 @@ def setting_option(flag: str, variable: str, metavar: str, help: str) -> Callabl
 
     def export(context: click.Context, option: click.Parameter, value: str | None) -> None:
         if value:
-            is_path = metavar == "DIR" or os.path.exists(value)  # noqa: PTH110 (never raises)
-            os.environ[variable] = str(Path(value).expanduser().absolute()) if is_path else value
+            os.environ[variable] = (
+                str(Path(value).expanduser().absolute()) if metavar == "DIR" else located(value)
+            )
 
     return click.option(flag, metavar=metavar, help=help, callback=export, expose_value=False)
 
@@ -39,15 +46,11 @@ def start_django(migrate: bool = False) -> None:
 def _migrate() -> None:
     from django.conf import settings
     from django.core.management import call_command
-    from django.db import OperationalError
 
     from builder.locking import locked
 
-    try:
-        with locked(settings.DATA_DIR / "migrate.lock"):
-            call_command("migrate", verbosity=0, skip_checks=True)
-    except OperationalError as error:
-        raise click.ClickException(f"The database cannot be reached: {error}") from error
+    with plain_errors(), locked(settings.DATA_DIR / "migrate.lock"):
+        call_command("migrate", verbosity=0, skip_checks=True)
 
 
 @contextmanager
@@ -56,3 +59,7 @@ def plain_errors() -> Iterator[None]:
         yield
     except GalleyError as error:
         raise click.ClickException(error.failure.message.en) from error
+    except OperationalError as error:
+        raise click.ClickException(f"The database cannot be reached: {error}") from error
+    except OSError as error:
+        raise click.ClickException(str(error)) from error

@@ -1,16 +1,9 @@
 """`galley project`"""
 
-import os
-from pathlib import Path
-
 import click
 
 from builder.profiles import load_profile
-from webapp.cli.options import data_dir_option, plain_errors, start_django
-
-
-def _absolute(value: str) -> str:
-    return str(Path(value).absolute()) if os.path.exists(value) else value  # noqa: PTH110 (never raises)
+from webapp.cli.options import data_dir_option, located, plain_errors, start_django
 
 
 @click.command("project")
@@ -26,8 +19,8 @@ def command(slug: str, repo: str, profile: str, name: str, api_source: str, code
     start_django(migrate=True)
     from webapp.previews.projects import add_project
 
-    profile = _absolute(profile) if profile.endswith(".toml") else profile
+    profile = located(profile) if profile.endswith(".toml") else profile
     with plain_errors():
         load_profile(profile)
-        add_project(slug, name or slug, _absolute(repo), profile, _absolute(api_source), _absolute(code_repo))
+        add_project(slug, name or slug, located(repo), profile, located(api_source), located(code_repo))
     click.echo(f"The project {slug} is at /?project={slug}")

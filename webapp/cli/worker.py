@@ -21,6 +21,8 @@ def work(queue: str, beat: bool) -> None:
     tune_memory()
     if queue == "bulk":
         os.nice(_BULK_NICENESS)
+        if settings.REDIS_URL:  # its jobs are long, so it leaves the waiting ones to other workers
+            app.conf.update(CELERY_WORKER_PREFETCH_MULTIPLIER=1)
     # Celery warns root about pickle, which Galley never accepts.
     warnings.filterwarnings("ignore", category=SecurityWarning)
     worker = app.Worker(
