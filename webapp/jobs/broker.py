@@ -50,6 +50,8 @@ class Channel(virtual.Channel):
     def _listen(self, queue: str) -> None:
         """Called before each look at the folder, so that a later message rings anew."""
         with suppress(OSError):  # it has not rung, or cannot be made: there is still the poll
+            if queue in self.bells and not os.fstat(self.bells[queue]).st_nlink:  # the folder was cleared
+                os.close(self.bells.pop(queue))
             if queue not in self.bells:
                 with suppress(FileExistsError):
                     self._folder(queue).mkdir(parents=True, exist_ok=True)
@@ -81,8 +83,10 @@ class Channel(virtual.Channel):
 class Transport(virtual.Transport):
     Channel = Channel
     driver_type = driver_name = "filesystem"
+    cycle: Any
+    channels: Any
 
-    def drain_events(self, connection: Any, timeout: float | None = None) -> None:
+    def drain_events(self, connection: Any, timeout: float | None = None, **_: Any) -> None:
         started = time.monotonic()
         while timeout is None or time.monotonic() - started <= timeout:
             with suppress(Empty):
