@@ -19,6 +19,7 @@ from benchmarks.sites import open_site, repo_options
 from builder.site import Site
 from tests.support.repos import Repo
 from tests.support.server import Server
+from tests.support.services import Redis
 
 READERS, TYPISTS, SECONDS = 50, 5, 20
 READING_PAUSE, TYPING_PAUSE = 5, 1  # mean seconds between one person's requests
@@ -105,18 +106,18 @@ def measure_crowd(server: Server, repo: Repo, site: Site, report: Report) -> Non
 
 
 def measure_second_worker(server: Server, repo: Repo, site: Site, report: Report) -> None:
-    one = timed(build, server, large_pr(repo, site, SHARED_PAGES))
+    def seconds() -> float:
+        build(server, large_pr(repo, site, SHARED_PAGES))  # in which a new worker starts and indexes
+        return timed(build, server, large_pr(repo, site, SHARED_PAGES))
+
+    one = seconds()
     with subprocess.Popen([*server.command, "worker", "bulk"], env=server.env) as worker:
         try:
-            build(server, large_pr(repo, site, SHARED_PAGES))  # in which it starts and indexes
-            two = timed(build, server, large_pr(repo, site, SHARED_PAGES))
+            two = seconds()
         finally:
             worker.kill()
-    report.row(
-        f"{SHARED_PAGES} pages with a second bulk worker",
-        f"{two:.1f} s",
-        f"{one:.1f} s with one: {one / two:.2f}x",
-    )
+    beside = f"{one:.1f} s with one: {one / two:.2f}x"
+    report.row(f"{SHARED_PAGES} pages with a second bulk worker", f"{two:.1f} s", beside)
 
 
 @click.command(help=__doc__)
@@ -129,6 +130,14 @@ def main(repo: Path, api_source: str) -> None:
         with service.start_galley(Path(scratch), mirror, api_source) as server:
             service.wait_until_idle(server)
             measure_crowd(server, mirror, site, report)
+        # One thread each stands for a machine of one core: a usual worker fills every core by itself.
+        with (
+            Redis() as redis,
+            service.start_galley(
+                Path(scratch), mirror, api_source, REDIS_URL=redis.url, GALLEY_BULK_THREADS="1"
+            ) as server,
+        ):
+            service.wait_until_idle(server)
             measure_second_worker(server, mirror, site, report)
     raise SystemExit(bool(report.missed))
 

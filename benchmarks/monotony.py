@@ -15,12 +15,12 @@ from builder.profiles import load_profile
 from builder.render.links import Addresses, place
 from builder.render.protocol import Work
 from builder.render.renderer import Renderer
-from builder.render.sanitise import sanitise
+from builder.render.sanitise import sanitise_page
 from builder.site import Site
 from builder.sources.snapshot import Snapshot
 from builder.text import Source
 
-SHORT, TIMES = 20_000, 10
+TIMES = 10
 ALLOWED = 2 * TIMES  # quadratic work would take TIMES * TIMES
 NOISE_SECONDS = 0.005
 MARKUP = [*"`*_[(<|$ \n=中，", ".. ", "> ", "- ", ":a:`", "](", "a\n", ".. _a:\n", "<b>"]
@@ -59,6 +59,7 @@ class Part:
     name: str
     work: Callable[[Source], object]  # raises InputError to refuse
     inputs: list[tuple[str, str, Shape]]
+    short: int = 200_000  # characters
 
     def seconds(self, suffix: str, text: str) -> tuple[float, bool]:
         """The better of two tries, and whether it was refused."""
@@ -75,8 +76,8 @@ class Part:
     def measure(self, report: Report) -> None:
         results, refusals = [], 0
         for name, suffix, shape in self.inputs:
-            short, _ = self.seconds(suffix, shape(SHORT))
-            long, refused = self.seconds(suffix, shape(SHORT * TIMES))
+            short, _ = self.seconds(suffix, shape(self.short))
+            long, refused = self.seconds(suffix, shape(self.short * TIMES))
             refusals += refused
             results.append((long / max(short, NOISE_SECONDS), long, f"{name} in {suffix}"))
         growth, _, which = max(results)
@@ -98,7 +99,7 @@ def main() -> None:
                 raise InputError(failure.code, failure.message.en, failure.message.zh)
 
         def clean(source: Source) -> None:
-            place(sanitise(source.text), site, PageInput(source, "zh", "docs/"), Addresses(str, str))
+            place(sanitise_page(source.text), site, PageInput(source, "zh", "docs/"), Addresses(str, str))
 
         def anchor(source: Source) -> None:
             carry([Anchor(2, 2, source.text[:9])], f"a\n{source.text}\nb", f"c\nd{source.text}e\nf")
@@ -106,7 +107,7 @@ def main() -> None:
         renderer.start()
         for part in (
             Part("Scanner", scan_page, list(pages())),
-            Part("Lint", lint, list(pages())),
+            Part("Lint", lint, list(pages()), short=30_000),
             Part("Sanitiser", clean, [(repr(unit), ".html", run_of(unit)) for unit in HTML]),
             Part("Anchoring", anchor, list(pages())),
         ):

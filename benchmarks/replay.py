@@ -36,14 +36,23 @@ def main(repo: Path, api_source: str) -> None:
                     trouble.append(number)
                     click.echo(f"#{number}: {preview['error'] or broken}")
                 for url in (preview["url"], f"{preview['url']}?view=changes", preview["site_url"]):
-                    server.http.get(url)
+                    while "data-sheet-waiting" in (text := server.http.get(url).text):
+                        time.sleep(0.2)
+                    if 'class="cause"' in text:  # a view that failed says so with a 200
+                        trouble.append(number)
+                        click.echo(f"#{number}: {url} shows a failure")
                 memory.append(service.megabytes(server))
+            logged = server.log.count("Traceback")
     server_errors = sum(count for status, count in statuses.items() if status >= 500)
     first, last = statistics.median(memory[:WINDOW]), statistics.median(memory[-WINDOW:])
     report.row(
-        "Pull requests that failed, or had a page fail", f"{len(trouble)}", f"of {len(numbers)}", not trouble
+        "Pull requests that failed, or had a page fail",
+        f"{len(set(trouble))}",
+        f"of {len(numbers)}",
+        not trouble,
     )
     report.row("Answers with a 5xx status", f"{server_errors}", f"of {statuses.total()}", not server_errors)
+    report.row("Tracebacks in the log", f"{logged}", "", not logged)
     report.row(
         "Submit to ready, median",
         f"{statistics.median(seconds):.2f} s",

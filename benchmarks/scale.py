@@ -24,15 +24,16 @@ LINEAR = 1.5 * TIMES  # ten times the input in at most this many times the time
 
 def enlarge(repo: Repo, site: Site) -> None:
     """Nine more copies of every page, each with a text and labels of its own."""
-    root, files = site.layout.root, {}
+    files = {}
     for path in site.scans:
         text = site.source(path).raw
+        folder = site.layout.root + (f"/{site.profile.api.folder}" if site.layout.is_api_page(path) else "")
         for copy in range(1, TIMES):
             own = (
                 text.replace(".. _", f".. _copy{copy}_").replace(":: paddle.", f":: copy{copy}.")
                 + "\n" * copy
             )
-            files[f"{root}/copy{copy}/{path.removeprefix(root + '/')}"] = own
+            files[f"{folder}/copy{copy}{path.removeprefix(folder)}"] = own
     repo.commit(f"refs/heads/{repo.branch}", files)
 
 

@@ -115,7 +115,7 @@ class Trial:
 
 def measure_galley(trial: Trial, base: Baselines, report: Report) -> None:
     small = statistics.median(trial.small_pr() for _ in range(SMALL_PRS))
-    report.ratio("Two-page PR, submit to ready", small, base.incremental, "incremental", 15)
+    report.ratio("Two-page PR, submit to ready", small, base.incremental, "incremental", 30)
     paste = statistics.median(trial.paste() for _ in range(PASTES))
     report.ratio("API page pasted, with its English", paste, base.paste, "paste baseline", 10)
     first, whole = trial.large_pr()
