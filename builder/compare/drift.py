@@ -1,12 +1,13 @@
 """Drift and missing translations across a whole site."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from builder.errors import InputError
 from builder.findings import Finding
 from builder.lint.page import has_han
+from builder.lint.rules.drift_pair import origin_note
 from builder.messages import Message
 from builder.pages import PageInput
 from builder.profiles import LANGUAGES
@@ -35,6 +36,12 @@ class PageDrift:
     api_name: str = ""  # where the English is generated from a docstring
     findings: tuple[Finding, ...] = ()
     reason: Message | None = None  # why it was not checked, or why an API page has no English
+    origin: Message | None = None  # of the English: said once, and left out of each finding
+
+
+def _without(finding: Finding, note: Message) -> Finding:
+    said = finding.message
+    return replace(finding, message=Message(said.en.removesuffix(note.en), said.zh.removesuffix(note.zh)))
 
 
 def _compared(site: Site, batch: Batch, path: str, address: str, english: str, api_name: str) -> PageDrift:
@@ -50,7 +57,10 @@ def _compared(site: Site, batch: Batch, path: str, address: str, english: str, a
     findings = tuple(each for each in outcome.findings if each.rule.startswith(_RULE_PREFIX))
     if unchecked := next((each for each in findings if each.rule == _UNCHECKED), None):
         return row(Status.NOT_CHECKED, reason=unchecked.message)
-    return row(Status.DRIFTED if findings else Status.IN_STEP, findings)
+    if not findings:
+        return row(Status.IN_STEP)
+    note = origin_note(site.layout.twin(path) or site.api.origin)
+    return replace(row(Status.DRIFTED, tuple(_without(each, note) for each in findings)), origin=note)
 
 
 def _alone(site: Site, path: str, address: str) -> PageDrift:

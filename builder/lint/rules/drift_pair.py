@@ -72,6 +72,10 @@ class Described:
         )
 
 
+def origin_note(origin: str) -> Message:
+    return Message(f" The English is from {origin}.", f"英文来自 {origin}。")
+
+
 @dataclass(frozen=True)
 class Pair:
     origin: str = ""  # the twin's path, or the release or commit of the docstrings
@@ -82,7 +86,8 @@ class Pair:
     english_only: tuple[str, ...] = ()
 
     def says(self, en: str, zh: str) -> Message:
-        return Message(f"{en} The English is from {self.origin}.", f"{zh}英文来自 {self.origin}。")
+        note = origin_note(self.origin)
+        return Message(en + note.en, zh + note.zh)
 
     def differs(self, en: str, zh: str, ours: Sequence[str], theirs: Sequence[str]) -> Message | None:
         """Names what only the Chinese has and what only the English has, unless that is nothing."""

@@ -301,6 +301,7 @@ def test_a_site_is_listed_by_pair_with_its_missing_translations(api):
         "docs/e.md": Status.NO_CHINESE,
     }
     assert [each.rule for each in rows[PATH].findings] == ["drift-default"]
+    assert "The English is from" in rows[PATH].origin.en and "from" not in rows[PATH].findings[0].message.en
     assert rows[PATH].counterpart_address == "en/api/paddle/fold_en.html"
 
 
