@@ -1,11 +1,15 @@
 """The allow-list that all HTML from a page passes."""
 
+import re
+
 import nh3
 from lxml import etree
 
 from builder.errors import InputError
 
 DEEPEST = 500  # browsers flatten what lies below 512
+_NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")  # lxml reads these, and refuses to write them
+_CONTROL_PICTURES = 0x2400
 
 _TAGS = """
     a abbr aside b bdi blockquote br caption center cite code col colgroup dd del details dfn div dl dt
@@ -60,8 +64,12 @@ def _refuse_deep_nesting(html: str) -> None:
         )
 
 
+def _visible(match: re.Match[str]) -> str:
+    return chr(_CONTROL_PICTURES + ord(match[0])) if match[0] < " " else "\ufffd"
+
+
 def sanitise_page(html: str) -> str:
     """Cleaning costs length times depth. Parsers mend broken HTML differently, so both ends are measured."""
     _refuse_deep_nesting(html)
     _refuse_deep_nesting(clean := sanitise(html))
-    return clean
+    return _NOT_XML.sub(_visible, clean)

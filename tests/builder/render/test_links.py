@@ -3,6 +3,7 @@ from hypothesis import strategies as st
 
 from builder.checking import page_at
 from builder.render.links import Addresses, place
+from builder.render.sanitise import sanitise_page
 from tests.support.sites import links, parsed, site_with
 
 LIVE = "https://www.paddlepaddle.org.cn/documentation/docs"
@@ -52,6 +53,11 @@ def test_a_line_break_between_chinese_characters_shows_no_gap_and_changes_no_tex
     assert len(page.find_class("soft-break")) == 2
 
 
+def test_a_control_character_is_shown_as_its_picture():
+    html = placed(sanitise_page('<p>分成\n两行\x1b[0m&#8;<a href="https://a.test/\x01">x</a></p>'))
+    assert parsed(html).text_content() == "分成\n两行␛[0m␈x"
+
+
 FRAGMENTS = [
     "<a href='",
     "<img src='",
@@ -62,11 +68,15 @@ FRAGMENTS = [
     "<svg>",
     "<!--",
     " onload=x ",
+    "<p>中\n文",
+    "\x1b",
+    "&#8;",
+    "\uffff",
 ]
 
 
 @given(st.lists(st.sampled_from(FRAGMENTS) | st.text(max_size=8), max_size=20).map("".join))
 def test_any_text_is_placed_without_a_crash_or_a_script(html):
-    placed_html = placed(html)
+    placed_html = placed(sanitise_page(html))
     page = parsed("".join(character for character in placed_html if character.isprintable()) or "-")
     assert not page.xpath("//script | //svg | //@onload | //@href[starts-with(., 'javascript:')]")
