@@ -14,6 +14,9 @@ from builder.messages import Message
 
 _TRAILING_SPACE = re.compile(r"(?<![ \t])[ \t]++$", re.MULTILINE)
 _TABS = re.compile(r"\t[ \t]*")
+_MARKER_AND_NO_BREAK_SPACE = re.compile(
+    r"^[ \t\xa0]*+(?:[-*+]|[0-9]{1,3}\.|#{1,6}|\.\.(?: [\w:-]{1,40}::)?)(\xa0)", re.MULTILINE
+)
 _DANGLING_HYPHEN = re.compile(r"(?<=[a-z])-\n")
 _UNDERINDENTED_LITERAL = re.compile(r"[^ ].*::")
 _SENTENCE_ENDS = tuple("。：:.；;！？")
@@ -249,6 +252,17 @@ def tab_character(page: Page) -> Iterator[Problem]:
             fix = None if indent.strip() else [Replacement(Span(start, tabs.end()), indent.expandtabs())]
             yield Problem(Span(*tabs.span()), fix=fix)
         last_line = start
+
+
+@rule(Severity.WARNING)
+def no_break_space(page: Page) -> Iterator[Problem]:
+    """This is a no-break space (U+00A0), as copied from a web page. The mark before it needs a plain space.
+
+    这是不换行空格（U+00A0），多半是从网页复制来的。它前面的标记需要跟普通空格才能生效。
+    """
+    for marker in _MARKER_AND_NO_BREAK_SPACE.finditer(page.text) if "\xa0" in page.text else ():
+        if not page.document.is_verbatim(marker.start()):
+            yield Problem(Span(*marker.span(1)), fix=" ")
 
 
 @rule(Severity.HINT)
