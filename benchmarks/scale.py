@@ -3,6 +3,7 @@
 import statistics
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 import click
@@ -58,6 +59,12 @@ def _growth(report: Report, name: str, small: float, large: float, allowed: floa
     report.row(name, f"{large:.3f} s", comparison, large / small <= allowed)
 
 
+def _alternately(small: Callable[[], float], large: Callable[[], float]) -> tuple[float, float]:
+    """Medians. They take turns, so that a change in the machine's speed meets both."""
+    smalls, larges = zip(*((small(), large()) for _ in range(3)), strict=True)
+    return statistics.median(smalls), statistics.median(larges)
+
+
 def measure_page(site: Site, report: Report) -> None:
     text = "\n\n".join(site.source(path).text for path in service.typical_api_pages(site)[:30])
     with Renderer(site.profile) as renderer:
@@ -69,7 +76,8 @@ def measure_page(site: Site, report: Report) -> None:
             return time.perf_counter() - started
 
         seconds(text)
-        _growth(report, "A page ten times as long", seconds(text), seconds(text * TIMES), LINEAR)
+        times = _alternately(lambda: seconds(text), lambda: seconds(text * TIMES))
+        _growth(report, "A page ten times as long", *times, LINEAR)
 
 
 @click.command(help=__doc__)
@@ -82,9 +90,8 @@ def main(repo: Path, api_source: str) -> None:
         )
         site = open_site(small.path, "none")
         enlarge(large, site)
-        _growth(
-            report, "Indexing a site ten times as large", index_seconds(small), index_seconds(large), LINEAR
-        )
+        times = _alternately(lambda: index_seconds(small), lambda: index_seconds(large))
+        _growth(report, "Indexing a site ten times as large", *times, LINEAR)
         seconds = [
             small_pr_seconds(each, site, each.path.with_suffix(""), api_source) for each in (small, large)
         ]
