@@ -32,7 +32,6 @@ _WITHOUT_WEBHOOKS, _WITH_WEBHOOKS = 60, 600
 _WEBHOOKS_TRUSTED_FOR = timedelta(days=1)
 _SECONDS_BETWEEN_BUILDS = 3  # the first poll may find hundreds of pull requests
 _DISCUSSIONS_PER_POLL = 8  # of pull requests with review comments, and as many without
-_DORMANT_AFTER = timedelta(days=14)
 _REFUSALS_STAND_FOR = timedelta(hours=1)
 _ERRANDS_KEPT = timedelta(days=7)
 
@@ -43,8 +42,9 @@ def poll_seconds() -> float:
 
 
 def _is_new(facts: Facts, pull: Pull | None) -> bool:
-    if pull is None:  # connecting Galley should not notify the author of every forgotten pull request
-        return facts.updated_at >= f"{timezone.now() - _DORMANT_AFTER:%Y-%m-%d}"
+    if pull is None:
+        days = settings.GITHUB_DORMANT_DAYS
+        return not days or facts.updated_at >= f"{timezone.now() - timedelta(days=days):%Y-%m-%d}"
     # The target branch moves all day, and says nothing of the pull request.
     return vars(facts) | {"base_commit": ""} != pull.stored_facts | {"base_commit": ""}
 

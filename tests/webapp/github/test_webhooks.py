@@ -129,6 +129,7 @@ def test_polling_alone_follows_opening_pushing_closing_and_reopening(galley, git
 
 
 def test_a_dormant_pull_request_is_left_alone_until_it_changes(galley, github, clock):
+    galley.configure(GITHUB_DORMANT_DAYS=14)
     dormant = github.open_pull({PAGE: UNSPACED})
     clock.advance(15 * 24 * 3600)
     recent = github.open_pull({PAGE: CLEAN})
