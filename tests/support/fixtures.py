@@ -2,12 +2,19 @@
 
 import os
 import shutil
+from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.support.repos import SMALL_PACKAGE, Repo
 from tests.support.server import Server
+
+# Playwright's routing would do this too, but it holds every request while a test waits for something else.
+LOOPBACK_ONLY = [
+    "--no-proxy-server",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost, EXCLUDE *.localhost",
+]
 
 
 @pytest.fixture(scope="session")
@@ -44,7 +51,7 @@ def browser():
     # Playwright keeps an event loop in this thread, which Django would take for asynchronous code.
     os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "true"
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+        yield playwright.chromium.launch(executable_path=chromium, args=LOOPBACK_ONLY)
 
 
 @pytest.fixture
@@ -52,19 +59,16 @@ def open_tab(browser):
     """Opens a tab in a new profile. The test fails on a script error or a request that leaves loopback."""
     contexts, problems = [], []
 
-    def refuse(route):
-        problems.append(f"outside request: {route.request.url}")
-        route.abort()
-
-    def outside(url):
-        host = url.split("/")[2].rpartition(":")[0]
-        return host != "127.0.0.1" and not f".{host}".endswith(".localhost") and url.startswith("http")
+    def note_if_outside(request):
+        url = urlsplit(request.url)
+        if url.scheme.startswith("http") and not f".{url.hostname}".endswith((".127.0.0.1", ".localhost")):
+            problems.append(f"outside request: {request.url}")
 
     def opened(**options):
         context = browser.new_context(
             **{"viewport": {"width": 1440, "height": 900}, "locale": "en-US"} | options
         )
-        context.route(outside, refuse)
+        context.on("request", note_if_outside)
         context.on("weberror", lambda error: problems.append(str(error.error)))
         contexts.append(context)
         return context.new_page()
