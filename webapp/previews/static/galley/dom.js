@@ -12,7 +12,8 @@ export function h(tag, attributes = {}, ...children) {
 /** Single keys, unless the reader is typing or a dialog is open. */
 export function onKeys(actions) {
   document.addEventListener("keydown", (event) => {
-    const typing = event.target.closest?.("input, textarea, select, [contenteditable], dialog");
+    // A dialog that has just closed keeps the focus until the next frame.
+    const typing = event.target.closest?.("input, textarea, select, [contenteditable], dialog[open]");
     if (typing || event.isComposing || event.ctrlKey || event.metaKey || event.altKey) return;
     if (Object.hasOwn(actions, event.key)) {
       event.preventDefault();
