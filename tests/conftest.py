@@ -36,6 +36,14 @@ def paddle_wheel():
     return outside_input("GALLEY_TEST_WHEEL")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """In a parallel run, tests that share slow fixtures stay in one process."""
+    for item in items:
+        group = "corpus" if "corpus" in item.fixturenames else item.nodeid.partition("::")[0]
+        item.add_marker(pytest.mark.xdist_group(group))
+
+
 def pytest_sessionfinish(session):
     skipped = session.config.pluginmanager.get_plugin("terminalreporter").stats.get("skipped")
     if skipped and os.environ.get("GALLEY_TEST_NO_SKIPS"):
