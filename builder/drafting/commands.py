@@ -14,7 +14,7 @@ from builder.lint.rules.markup_widths import laid_out
 from builder.text import Format
 
 _ADORNMENT = re.compile(r"([!-/:-@\[-`{-~])\1*+")
-_SIMPLE_BORDER = re.compile(r"=++(?: ++=++)++")
+_SIMPLE_BORDER = re.compile(r"=++(?>(?: ++=++)+)")
 _CELL_GAP = re.compile(r" {2,}+|\t++")
 _BAR = re.compile(r"(?<!\\)\|")
 _MARKDOWN_RULE = re.compile(r":?-++:?")

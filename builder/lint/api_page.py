@@ -29,15 +29,15 @@ _HEADING = re.compile(
     )
     + r"(?P<shut>\*\*)? ?(?:(?P<colon>：|:(?![a-z]+:`))(?(shut)|(?(bold)(?:\*\*)?))[ \t]*|$)"
 )
-_MEMBER = re.compile(r"[A-Za-z_](?:[\w.]|\\_)*+ ?(?:[(（].*)?", re.ASCII)
+_MEMBER = re.compile(r"[A-Za-z_](?>(?:[\w.]|\\_)*) ?(?:[(（].*)?", re.ASCII)
 _ENTRY = re.compile(
-    r"(?P<open>[*`\\]*+) ?(?P<name>[A-Za-z_](?:\w|\\_|-(?=\w+\*))*+)"
-    r"(?P<more>(?:[*`]*+ ?[,，、/] ?[*`]*+\w++)*+)"
-    r" ?(?P<close>[*`]*+)(?P<gap>(?:\\ |[ \t])*+)",
+    r"(?P<open>[*`\\]*+) ?(?P<name>[A-Za-z_](?>(?:\w|\\_|-(?=\w+\*))*))"
+    r"(?P<more>(?>(?:[*`]*+ ?[,，、/] ?[*`]*+\w++)*))"
+    r" ?(?P<close>[*`]*+)(?P<gap>(?>(?:\\ |[ \t])*))",
     re.ASCII,
 )
 _BRACKET = re.compile(r"[()（）]")
-_DASH = re.compile(r"[ \t]*+(?:(?:[-–—－：]|:(?![a-z]+:`))[ \t]*+)*+")
+_DASH = re.compile(r"[ \t]*+(?>(?:(?:[-–—－：]|:(?![a-z]+:`))[ \t]*+)*)")
 
 
 @dataclass(frozen=True)

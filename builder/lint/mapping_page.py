@@ -8,7 +8,7 @@ from builder.lint.signature import Signature, read_signature
 
 _TITLE = re.compile(r"\\?[\[【] *+([^\]】\\]*+)\\?[\]】](?!\() *+(.*)")
 _LINKED = re.compile(r"\[ *+([^\]]++)\] ?\((.*)\)")
-_DOTTED = re.compile(r"[A-Za-z_](?:\w|\\_)*+(?:\.(?:\w|\\_)++)++", re.ASCII)
+_DOTTED = re.compile(r"[A-Za-z_](?>(?:\w|\\_)*)(?>(?:\.(?>(?:\w|\\_)+))+)", re.ASCII)
 _DECORATION = re.compile(r"</?[a-z][^<>]*+>|[`\\]")
 _DOT_BEFORE_BRACKET = re.compile(r"[^.(（]*+\.")
 _WORD = re.compile(r"[A-Za-z_]\w*", re.ASCII)

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from builder.lint.document import Span
 
-_NAME = re.compile(r"\s*+(?:(?:class|def)\s++|@)?([A-Za-z_](?:[\w.]|\\_)*+)\s*+", re.ASCII)
+_NAME = re.compile(r"\s*+(?:(?:class|def)\s++|@)?([A-Za-z_](?>(?:[\w.]|\\_)*))\s*+", re.ASCII)
 _PIECE = re.compile(r"""'[^'\n]{0,200}+'|"[^"\n]{0,200}+"|[()\[\]{}<>,，（）]""")
 _PARAMETER = re.compile(
-    r"\\?(\*?)\\?(\*?)\s*+((?:\w|\\_)++)\s*+(:[^=]*+)?(?:=\s*+(.*))?", re.ASCII | re.DOTALL
+    r"\\?(\*?)\\?(\*?)\s*+((?>(?:\w|\\_)+))\s*+(:[^=]*+)?(?:=\s*+(.*))?", re.ASCII | re.DOTALL
 )
 
 

@@ -9,7 +9,7 @@ from builder.lint.cover import Cover
 from builder.lint.document import Document, Kind, Markup, Span
 
 _REQUEST = re.compile(
-    r"galley-disable-(file|line|next-line|next-block)\b((?:[ \t,，、]++[a-z][a-z0-9-]*[a-z0-9])*+)"
+    r"galley-disable-(file|line|next-line|next-block)\b((?>(?:[ \t,，、]++[a-z][a-z0-9-]*[a-z0-9])*))"
 )
 _NAME = re.compile(r"[a-z][a-z0-9-]*")
 _FILLED = re.compile(r"\S")

@@ -55,7 +55,7 @@ _PARSER.block.ruler.at(
     "myst_line_comment", _line_comment, {"alt": ["paragraph", "reference", "blockquote", "list"]}
 )
 _CONTAINERS = {"list_item_open": Kind.ITEM, "blockquote_open": Kind.QUOTE}
-_CELL = re.compile(r"(?:[^|\\]|\\.?)*+")
+_CELL = re.compile(r"(?>(?:[^|\\]|\\.?)*)")
 _QUOTE_MARKS = re.compile(r"[> \t]*+")
 _NOT_ONLY_TEXT = re.compile(r"```|~~~|^(?::|    )", re.MULTILINE)
 _DIRECTIVE = re.compile(r"\{([\w:-]+)\}\s*(.*)")

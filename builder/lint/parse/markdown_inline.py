@@ -11,7 +11,7 @@ from markdown_it.common.utils import normalizeReference
 from builder.lint.document import Flaw, Inline, Markup, Span
 from builder.lint.parse.rst_inline import NOT_IN_URL, SCHEME, URL
 
-_TAG = r"""<(?:/?[A-Za-z][A-Za-z0-9-]*+(?:\s(?:[^<>"']|"[^"<]*+"|'[^'<]*+')*+)?/?|https?://[^\s<>]*+)>"""
+_TAG = r"""<(?:/?[A-Za-z][A-Za-z0-9-]*+(?:\s(?>(?:[^<>"']|"[^"<]*+"|'[^'<]*+')*))?/?|https?://[^\s<>]*+)>"""
 _ENTITY = r"&(?:[A-Za-z]{2,12}|#[0-9A-Fa-fx]{1,7});"
 _TOKEN = re.compile(rf"\\[!-/:-@\[-`{{-~]|`+|\$\$?|\*+|!?\[|\]|<!--|{_TAG}|{_ENTITY}|{SCHEME}")
 _HTML_TOKEN = re.compile(rf"\$\$?|<!--|{_TAG}|{_ENTITY}|{SCHEME}")
@@ -19,7 +19,7 @@ _URL = re.compile(URL)
 _URL_IN_BRACKETS = re.compile(rf"{SCHEME}[^{NOT_IN_URL}\]]*+(?=\])")
 _BACKTICKS = re.compile("`+")
 _DESTINATION = re.compile(
-    r"""\(\s*+(?:<([^<>\n]{0,2000}+)>|((?:[^\s()\\]|\\.|\([^\s()]{0,500}+\)){0,2000}+))"""
+    r"""\(\s*+(?:<([^<>\n]{0,2000}+)>|((?>(?:[^\s()\\]|\\.|\([^\s()]{0,500}+\)){0,2000})))"""
     r"""(?:\s++(?:"[^"]{0,500}+"|'[^']{0,500}+'))?\s*+\)"""
 )
 _ADDRESS = re.compile(r"""\s(src|href)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"'>]+))""", re.IGNORECASE)

@@ -12,16 +12,16 @@ from builder.lint.parse.rst_lines import Lines, blank_after, indented_end, margi
 BULLET = re.compile(r"[-+*•‣⁃](?:[ \t]+|$)")
 ENUMERATOR = re.compile(r"(\()?(\d{1,9}|[a-zA-Z#]|[ivx]{2,5}|[IVX]{2,5})(?(1)\)|[.)])(?:[ \t]+|$)")
 ADORNMENT = re.compile(r"([!-/:-@\[-`{-~])\1*+")
-DIRECTIVE = re.compile(r"\.\.[ \t]+([^\W_]++(?:[-._+:][^\W_]++)*+) ?::(?:[ \t]+|$)")
-_FIELD = re.compile(r":(?![: ])((?:[^:\\]|\\.|:(?![ `]|$))*+)(?<! ):(?:[ \t]+|$)")
+DIRECTIVE = re.compile(r"\.\.[ \t]+([^\W_]++(?>(?:[-._+:][^\W_]++)*)) ?::(?:[ \t]+|$)")
+_FIELD = re.compile(r":(?![: ])((?>(?:[^:\\]|\\.|:(?![ `]|$))*))(?<! ):(?:[ \t]+|$)")
 _EXPLICIT = re.compile(r"(?:\.\.|__)(?:[ \t]+|$)")
-_TARGET = re.compile(r"\.\.[ \t]+_(?:`([^`]+)`|((?:[^:\\]|\\.|:(?![ \t]|$))++)):(?:[ \t]+|$)")
+_TARGET = re.compile(r"\.\.[ \t]+_(?:`([^`]+)`|((?>(?:[^:\\]|\\.|:(?![ \t]|$))+))):(?:[ \t]+|$)")
 _FOOTNOTE = re.compile(r"\.\.[ \t]+\[[^\]\s]+\](?:[ \t]+|$)")
 _SUBSTITUTION = re.compile(r"\.\.[ \t]+\|([^|]+)\|")
 _LINE_BLOCK = re.compile(r"\|(?:[ \t]+|$)")
 _DOCTEST = re.compile(r">>>(?: |$)")
 COPY_FROM = re.compile(r"COPY-FROM[ \t]*+[:：]", re.IGNORECASE)
-_OPTION = re.compile(r"(?:--?|/)[A-Za-z][\w-]*+(?:[ =][\w<>-]++)?(?:, -\S++(?: [\w<>-]++)?)*+  +")
+_OPTION = re.compile(r"(?:--?|/)[A-Za-z][\w-]*+(?:[ =][\w<>-]++)?(?>(?:, -\S++(?: [\w<>-]++)?)*)  +")
 # Deeper blocks are left unread, so that the work stays linear.
 _DEEPEST = 24
 # docutils takes a shorter line of punctuation for text, unless it spans the title.

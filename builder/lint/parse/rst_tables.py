@@ -11,7 +11,7 @@ from builder.lint.document import Flaw, Line, Span, own_text
 GRID_BORDER = re.compile(r"\+[-=][-=+]*[-=]\+")
 SIMPLE_BORDER = re.compile(r"=+(?: +=+)*")
 _SPAN_RULE = re.compile(r"[-= ]+")
-_CSV_CELL = re.compile(r' *+(?:"((?:[^"]|"")*+)"|([^",\n][^,\n]*+))?(,|\s*+\Z|[ \t]*+\n\s*+)?')
+_CSV_CELL = re.compile(r' *+(?:"((?>(?:[^"]|"")*))"|([^",\n][^,\n]*+))?(,|\s*+\Z|[ \t]*+\n\s*+)?')
 # A multi-line cell is scanned across the table's whole width, so the columns bound the work.
 _MOST_COLUMNS = 64
 

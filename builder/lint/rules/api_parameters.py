@@ -15,7 +15,7 @@ from builder.messages import Message
 
 _FORMAT = "- **name** (type) - description"
 _OPTIONAL = re.compile(r" ?[,，] ?(?:[Oo]ptional|可选的|可选项|可选参数)(?!\[)")
-_CONSTANT = r"None|True|False|[-+]?\d++(?:\.\d*+)?(?:[eE][-+]?\d++)?+"
+_CONSTANT = r"None|True|False|[-+]?\d++(?:\.\d*+)?(?>(?:[eE][-+]?\d++)?)"
 _STATED_DEFAULT = re.compile(
     rf"(?:默认|缺省)值?(?:为|是|[:：]){{1,2}} ?`{{0,2}}({_CONSTANT})`{{0,2}}(?= ?(?:[。，,；）)]|\.?$))",
     re.MULTILINE,

@@ -22,8 +22,8 @@ if TYPE_CHECKING:
     from builder.site import Site
 
 _FIRST_LINE = re.compile(r"\S.*")
-_REFERENCE = re.compile(r"[:{]ref[:}]`(?:[^`<]{0,500}+<)?+([^`<>]{1,500}+)")
-_DOTTED_NAME = re.compile(r"\b\w++(?:\.\w++)++", re.ASCII)
+_REFERENCE = re.compile(r"[:{]ref[:}]`(?>(?:[^`<]{0,500}+<)?)([^`<>]{1,500}+)")
+_DOTTED_NAME = re.compile(r"\b\w++(?>(?:\.\w++)+)", re.ASCII)
 _NOT_A_PAGE = re.compile(r"(?:^|/)(?:README|CHANGELOG|CONTRIBUTING|LICENSE)[^/]*$|(?:^|/)\.", re.IGNORECASE)
 
 

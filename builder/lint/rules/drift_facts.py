@@ -26,7 +26,9 @@ _DOCSTRING_SECTIONS = {
     "other": "note notes warning warnings raises attribute attributes references see-also",
 }
 _SECTION_OF = {title: name for name, titles in _DOCSTRING_SECTIONS.items() for title in titles.split()}
-_DOCSTRING_ENTRY = re.compile(r"(?:[-*] )?[\\*`]*+(\w++(?:[*`]*+, ?[\\*`]*+\w++)*+)[*`]*+ *+(?:[(:（]|-|$)")
+_DOCSTRING_ENTRY = re.compile(
+    r"(?:[-*] )?[\\*`]*+(\w++(?>(?:[*`]*+, ?[\\*`]*+\w++)*))[*`]*+ *+(?:[(:（]|-|$)"
+)
 _FIELD_LINE = re.compile(r":([^:`]{1,200}+):(?: |$)")
 _RETURN_FIELDS = ("return", "returns", "yields", "Returns")
 _PYTHON = ("", "python", "python3", "py", "pycon")

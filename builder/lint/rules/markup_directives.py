@@ -16,7 +16,7 @@ from builder.messages import Message
 
 _NAMES = sorted(DIRECTIVES, key=lambda name: (-len(name), name))
 _ATTEMPT = re.compile(
-    r"(?P<dots>\.{{1,3}}|。。|…)[ \t]*+(?P<name>{})(?![\w-])(?P<colons>(?: ?[:：]){{0,3}}+)[ \t]*+".format(
+    r"(?P<dots>\.{{1,3}}|。。|…)[ \t]*+(?P<name>{})(?![\w-])(?P<colons>(?>(?: ?[:：]){{0,3}}))[ \t]*+".format(
         "|".join(_NAMES)
     ),
     re.IGNORECASE,

@@ -30,7 +30,7 @@ _DOUBLED = re.compile(r"[，。；、][，。；、,]++")
 _DTYPE = r"(?:(?:b?float|u?int|complex|fp|bf)\d{1,3}|bool)\b"
 _DTYPE_ITEM = rf"""[`'"]{{0,2}}(?:paddle\.|np\.)?{_DTYPE}[`'"]{{0,2}}"""
 _DTYPE_LIST = re.compile(
-    rf"(?<![\w.`'\"]){_DTYPE_ITEM}(?: ?[,，、] ?{_DTYPE_ITEM})++", re.ASCII | re.IGNORECASE
+    rf"(?<![\w.`'\"]){_DTYPE_ITEM}(?>(?: ?[,，、] ?{_DTYPE_ITEM})+)", re.ASCII | re.IGNORECASE
 )
 _COMMA_AFTER_DTYPE = re.compile(r"""[8624lL][`'"]{0,2} ?[,，]""")  # much quicker to rule out
 _COMMA = re.compile(" ?[,，] ?")
