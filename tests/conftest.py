@@ -7,6 +7,8 @@ from hypothesis import settings
 
 pytest_plugins = ["tests.support.fixtures"]
 
+SLOWEST_FIRST = ("corpus", "tests/webapp/operations", "tests/browser", "tests/webapp")
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("seeded")
 
@@ -36,12 +38,18 @@ def paddle_wheel():
     return outside_input("GALLEY_TEST_WHEEL")
 
 
-@pytest.hookimpl(tryfirst=True)
+def group_of(item):
+    return "corpus" if "corpus" in item.fixturenames else item.nodeid.partition("::")[0]
+
+
+@pytest.hookimpl(wrapper=True)
 def pytest_collection_modifyitems(items):
-    """In a parallel run, tests that share slow fixtures stay in one process."""
+    """In a parallel run, tests that share slow fixtures stay in one process, and the slow groups go first."""
     for item in items:
-        group = "corpus" if "corpus" in item.fixturenames else item.nodeid.partition("::")[0]
-        item.add_marker(pytest.mark.xdist_group(group))
+        item.add_marker(pytest.mark.xdist_group(group_of(item)))
+    yield
+    if "PYTEST_XDIST_WORKER" in os.environ:
+        items.sort(key=lambda item: [not group_of(item).startswith(start) for start in SLOWEST_FIRST])
 
 
 def pytest_sessionfinish(session):

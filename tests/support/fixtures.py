@@ -45,7 +45,8 @@ def corpus_server(tmp_path_factory, corpus, paddle_wheel):
 
 @pytest.fixture(scope="session")
 def browser():
-    names = (os.environ.get("GALLEY_TEST_CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
+    preferred = os.environ.get("GALLEY_TEST_CHROMIUM", "chromium-headless-shell")
+    names = (preferred, "chromium", "chromium-browser", "google-chrome")
     chromium = next(filter(None, map(shutil.which, names)), None) or pytest.skip("Chromium is not installed")
     expect.set_options(timeout=30_000)
     # Playwright keeps an event loop in this thread, which Django would take for asynchronous code.
