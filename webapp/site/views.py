@@ -20,6 +20,7 @@ from webapp.previews.site_ref import SiteRef
 from webapp.previews.submitting import finds_a_push, preview_for_visitor
 from webapp.previews.views.workspace import known_preview, progress_of
 from webapp.site.hosts import site_of_host
+from webapp.site.sidebar import sidebar_html
 from webapp.site.tasks import Visit, find_file, list_pages, show_page
 
 _PREVIEW_NAME = re.compile(r"preview-(?:pr-([1-9][0-9]{0,8})|shared-([0-9a-f]+))(?:-([0-9a-f]{7,64}))?")
@@ -90,6 +91,7 @@ def _document(request: HttpRequest, shown: Shown, visit: Visit) -> HttpResponse:
     deleted = bool(own and own.kind == ChangeKind.DELETED and not page.path)
     status = HTTPStatus.OK if page.path else HTTPStatus.GONE if deleted else HTTPStatus.NOT_FOUND
     context = {"page": page, "site_path": visit.site_path, "changed": changed, "own": own, "deleted": deleted}
+    context["sidebar"] = sidebar_html(page.sidebar, f"{visit.site_path}{page.place.language}/")
     with translation.override("zh-hans" if visit.language == "zh" else "en"):
         return render(request, "site/page.html", shown.context() | context, status=status)
 
