@@ -23,6 +23,7 @@ from builder.render.confinement import REUSE_SECONDS
 from builder.render.protocol import FOLDER_NAME_BYTES, OUTCOME, SETUP, Frame, Outcome, Setup, receive, send
 
 logger = logging.getLogger(__name__)
+_CORES = max(os.cpu_count() or 1, 2)
 _START_SECONDS = 120
 _RETRIES, _RETRY_PAUSE = 10, 0.2
 _WAITING_FACTOR = 3  # with the pages that its answers take, a page has this many times its limit
@@ -30,6 +31,7 @@ _WAITING_FACTOR = 3  # with the pages that its answers take, a page has this man
 
 class Child:
     def __init__(self, parent: "Parent") -> None:
+        self._at_work = parent.at_work
         self._page_seconds = parent.setup.limits.page_seconds
         self._seconds_used = 0.0
         self._folder = Path(tempfile.mkdtemp(prefix=parent.folder_prefix)).resolve()
@@ -60,6 +62,7 @@ class Child:
         return self._seconds_used > REUSE_SECONDS
 
     def run(self, job: bytes, answer: Callable[[bytes], bytes]) -> Outcome:
+        self._at_work.add(self)
         try:
             return self._converse(job, answer)
         except TimeoutError:
@@ -74,6 +77,8 @@ class Child:
             logger.exception("A page's messages could not be read")
             en, zh = "The page could not be built; the log has the cause.", "页面构建失败，原因见日志。"
             return Outcome(failure=Failure("page-crashed", Message(en, zh)))
+        finally:
+            self._at_work.discard(self)
 
     def _converse(self, job: bytes, answer: Callable[[bytes], bytes]) -> Outcome:
         deadline = self._seconds_used + self._page_seconds
@@ -105,6 +110,7 @@ class Parent:
         self.setup = setup
         self._running: tuple[subprocess.Popen[bytes], socket.socket] | None = None
         self._lock = threading.RLock()
+        self.at_work: set[Child] = set()
         self.spares_wanted = 0
         self._spares: deque[Child] = deque()
         self._replenishing = threading.Lock()
@@ -154,13 +160,17 @@ class Parent:
 
     def replenish(self) -> None:
         """A spare has forked and copied its memory already, which is half of a small page's time."""
-        if len(self._spares) < self.spares_wanted:
+        if self._wants_a_spare():
             threading.Thread(target=self._add_spares, daemon=True).start()
+
+    def _wants_a_spare(self) -> bool:
+        """Rehearsing is extra work, which pays only while a core is free."""
+        return len(self._spares) < self.spares_wanted and len(self.at_work) < _CORES
 
     def _add_spares(self) -> None:
         # The next page meets the same trouble, and reports it.
         with self._replenishing, suppress(OSError, OperatorError):
-            while len(self._spares) < self.spares_wanted:
+            while self._wants_a_spare():
                 spare = self._new_child()
                 spare.rehearse()
                 self._spares.append(spare)

@@ -32,11 +32,11 @@ def test_an_unchanged_page_has_its_sidebar_breadcrumbs_banner_and_language_switc
 
 
 def test_a_title_and_a_file_name_stay_text_in_the_sidebar(server, docs):
-    preview = server.preview(docs.pull({'docs/guides/甲"&_cn.rst': "<b>甲</b>\n=========\n"}))
+    preview = server.preview(docs.pull({'docs/guides/甲"&_cn.rst': "&lt; 1<2\n=========\n"}))
     page = tree(server.http.get(preview["pages"][0]["url"]))
     [link] = page.xpath("//nav[@class='sidebar']//li[@class='open']//a[@aria-current]")
-    assert link.text == "<b>甲</b>"
-    assert tree(server.http.get(link.get("href"))).findtext(".//main//h1") == "<b>甲</b>"
+    assert link.text == "&lt; 1<2"
+    assert tree(server.http.get(link.get("href"))).findtext(".//main//h1") == "&lt; 1<2"
 
 
 def test_a_link_opened_before_any_submission_shows_progress_and_then_the_changed_page(server, docs):

@@ -42,3 +42,18 @@ def test_a_worker_that_dies_leaves_no_job_folder(tmp_path, monkeypatch):
     monkeypatch.setenv("TMPDIR", str(tmp_path))
     assert subprocess.check_output([sys.executable, "-c", ABANDONING]) == b"1\n"
     eventually(lambda: not list(tmp_path.iterdir()), seconds=20)
+
+
+def test_no_spare_is_made_while_every_core_has_a_page(renderer, monkeypatch):
+    parent = renderer.parent
+    monkeypatch.setattr(parent, "spares_wanted", 1)
+    monkeypatch.setattr(parent, "at_work", set(range(1000)))
+    try:
+        parent._add_spares()
+        assert not parent._spares
+        parent.at_work.clear()
+        page = PageInput(Source("docs/spare_cn.rst", "the last page"), "zh", "docs/")
+        assert "the last page" in renderer.run(site_with(), Work.RENDER, page).html
+        eventually(lambda: len(parent._spares) == 1, seconds=20)
+    finally:
+        renderer.close()
