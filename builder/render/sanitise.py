@@ -8,6 +8,8 @@ from lxml import etree
 from builder.errors import InputError
 
 DEEPEST = 500  # browsers flatten what lies below 512
+MOST_ESCAPES = 20_000
+_ESCAPE = re.compile("[&\x80-\xbf]")  # at each of these, nh3's writer reads the rest of the text again
 _NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")  # lxml reads these, and refuses to write them
 _CONTROL_PICTURES = 0x2400
 
@@ -53,7 +55,7 @@ sanitise = nh3.Cleaner(
 ).clean
 
 
-def _refuse_deep_nesting(html: str) -> None:
+def _refuse_what_is_slow(html: str) -> None:
     parser = etree.HTMLParser(huge_tree=True, encoding="utf-8")
     root = etree.fromstring(f"<body>{html}".encode(errors="replace"), parser)
     if root.xpath("/".join("*" * DEEPEST)):
@@ -62,6 +64,13 @@ def _refuse_deep_nesting(html: str) -> None:
             f"The page's HTML is nested more than {DEEPEST} deep. Is a tag left open?",
             f"此页面的 HTML 嵌套超过 {DEEPEST} 层。是否有标签没有闭合？",
         )
+    texts = (text for each in root.iter() for text in (each.text, each.tail, *each.values()) if text)
+    if any(len(text) > MOST_ESCAPES and _ESCAPE.subn("", text)[1] > MOST_ESCAPES for text in texts):
+        raise InputError(
+            "too-large",
+            f"One block of text has more than {MOST_ESCAPES:,} signs such as & or °. Split it.",
+            f"某一段文字中 &、° 之类的符号超过 {MOST_ESCAPES:,} 个。请将其拆开。",
+        )
 
 
 def _visible(match: re.Match[str]) -> str:
@@ -69,7 +78,7 @@ def _visible(match: re.Match[str]) -> str:
 
 
 def sanitise_page(html: str) -> str:
-    """Cleaning costs length times depth. Parsers mend broken HTML differently, so both ends are measured."""
-    _refuse_deep_nesting(html)
-    _refuse_deep_nesting(clean := sanitise(html))
+    """Cleaning costs length times depth or escapes. Parsers mend HTML differently: check both ends."""
+    _refuse_what_is_slow(html)
+    _refuse_what_is_slow(clean := sanitise(html))
     return _NOT_XML.sub(_visible, clean)

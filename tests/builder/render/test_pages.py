@@ -108,6 +108,8 @@ def test_no_script_survives(render):
         ("docs/p.rst", "".join(f"{' ' * depth}deep\n\n" for depth in range(600)), "too-deep"),
         ("docs/p.md", "<ul><li>" * 50_000, "too-deep"),
         ("docs/p.md", "<div/>" * 600, "too-deep"),
+        ("docs/p.md", "<div>" + "&" * 20_001, "too-large"),
+        ("docs/p.md", f"<div title='{'°' * 20_001}'>", "too-large"),
         ("docs/p.rst", "x" * (4 * 2**20 + 1), "too-large"),
     ],
     ids=lambda value: str(value)[:12],
