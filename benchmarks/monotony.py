@@ -23,9 +23,10 @@ from builder.text import Source
 TIMES = 10
 ALLOWED = 2 * TIMES  # quadratic work would take TIMES * TIMES
 NOISE_SECONDS = 0.005
+SHORTEST_TRY = 0.2  # seconds; a shorter one can fall wholly into a shared machine's fast moment
 MARKUP = [*"`*_[(<|$ \n=中，", ".. ", "> ", "- ", ":a:`", "](", "a\n", ".. _a:\n", "<b>"]
 HTML = [
-    *"<&a\n中",
+    *'<>&°"a\n中',
     "<b>",
     "<div>",
     "<a>",
@@ -62,15 +63,17 @@ class Part:
     short: int = 200_000  # characters
 
     def seconds(self, suffix: str, text: str) -> tuple[float, bool]:
-        """The better of two tries, and whether it was refused."""
+        """The better of two tries, and whether it was refused. A quick try is a mean of several runs."""
         times, refused = [], False
         for attempt in range(2):
-            started = time.perf_counter()
-            try:
-                self.work(Source(f"docs/page{attempt}_cn{suffix}", text))
-            except InputError:
-                refused = True
-            times.append(time.perf_counter() - started)
+            started, runs = time.perf_counter(), 0
+            while (elapsed := time.perf_counter() - started) < SHORTEST_TRY or not runs:
+                runs += 1
+                try:
+                    self.work(Source(f"docs/page{attempt}_{runs}_cn{suffix}", text))
+                except InputError:
+                    refused = True
+            times.append(elapsed / runs)
         return min(times), refused
 
     def measure(self, report: Report) -> None:
