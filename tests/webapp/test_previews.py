@@ -7,6 +7,7 @@ import lxml.html
 import pytest
 
 from tests.support.repos import PIXEL, SMALL_SITE
+from tests.support.server import eventually
 
 SHAPES = "docs/guides/shapes_cn.rst"
 TWICE = "docs/api/paddle/twice_cn.rst"
@@ -171,6 +172,7 @@ def test_the_example_project_needs_no_network_and_reads_its_code_pr(server):
 
 def test_a_typed_code_pr_that_cannot_be_read_falls_back_and_says_so(server, docs):
     preview = server.preview(docs.pull({TWICE: SMALL_SITE[TWICE] + "\n完。\n"}), code_pr="#１２")
+    eventually(lambda: "data-sheet-waiting" not in server.http.get(preview["url"]).text)
     workspace = server.http.get(preview["url"]).text
     assert preview["code_pr"] == 12
     assert "The code PR could not be read" in workspace and "Doubles its input." in workspace

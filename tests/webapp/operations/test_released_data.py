@@ -90,7 +90,7 @@ def test_a_released_backup_opens_whole(backup, tmp_path):
         assert all(text in json.dumps(thread, ensure_ascii=False) for text in (COMMENT, SUGGESTION, "评审者"))
         assert DRAFTED in get(f"/api/v1/drafts/{keys['draft']}/patch").text
         assert PASTED in get(f"/example/paste/{keys['paste']}/").text
-        assert "逐个单元" in get(preview["url"]).text
+        eventually(lambda: "逐个单元" in get(preview["url"]).text)  # a placeholder until it is rendered
 
 
 if __name__ == "__main__":
