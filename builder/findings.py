@@ -7,6 +7,8 @@ from dataclasses import asdict, dataclass
 from enum import StrEnum
 from typing import Any
 
+from pydantic import model_validator
+
 from builder.messages import Message
 
 
@@ -36,12 +38,22 @@ class Finding:
     severity: Severity
     message: Message
     new: bool = True
-    fix: tuple[Edit, ...] | None = None
+    fix: tuple[Edit, ...] | None = None  # certain, so it may be applied unseen
+    suggestion: tuple[Edit, ...] | None = None  # in place of a fix: a person must accept it
+
+    @model_validator(mode="before")
+    @classmethod
+    def _distrust_unsorted_fix(cls, stored: Any) -> Any:
+        """A finding stored before fixes were told from suggestions may hold either as its `fix`."""
+        if isinstance(stored, dict) and "suggestion" not in stored:
+            return stored | {"fix": None, "suggestion": stored.get("fix")}
+        return stored
 
     def as_json(self, language: str = "en") -> dict[str, Any]:
         """The public shape, with the message in one language."""
-        fix = None if self.fix is None else [asdict(edit) for edit in self.fix]
-        return asdict(self) | {"message": self.message.say(language), "fix": fix}
+        fields = asdict(self)
+        edits = {key: list(fields[key]) for key in ("fix", "suggestion") if fields[key] is not None}
+        return fields | edits | {"message": self.message.say(language)}
 
 
 @dataclass(frozen=True)

@@ -78,7 +78,8 @@ def lint_page(
             rule.name,
             _severity(rule, problem),
             problem.message or rule.summary,
-            fix=fix,
+            fix=fix if problem.certain else None,
+            suggestion=None if problem.certain else fix,
         )
         for (rule, problem), fix in zip(found, fixes, strict=True)
     ]

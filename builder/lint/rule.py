@@ -40,6 +40,7 @@ class Problem:
     fix: str | Sequence[Replacement] | None = None  # a string replaces the span
     severity: Severity | None = None  # only to say less than the rule does, as in "not checked"
     reach: Span | None = None  # all that the mistake spoils, where that is more than the span
+    certain: bool = True  # false where the author may have meant the text: the fix is then a suggestion
 
     @property
     def replacements(self) -> Sequence[Replacement]:

@@ -58,7 +58,7 @@ def test_json_has_the_published_shape_in_either_language_and_from_any_folder(rep
     place = {"line": 6, "column": 2, "end_line": 6, "end_column": 3}
     assert json.loads(lint("--format", "json", "--language", "zh", "甲_cn.rst").stdout) == [
         {"path": "docs/甲_cn.rst", "rule": "term-nin", "severity": "warning", "new": True}
-        | {"message": "称呼读者用“你”，不用“您”。", "fix": [place | {"text": "你"}]}
+        | {"message": "称呼读者用“你”，不用“您”。", "fix": [place | {"text": "你"}], "suggestion": None}
         | place
     ]
 

@@ -15,15 +15,17 @@ function fixPreview(source, fix) {
 }
 
 function explain(finding, source, onFix) {
+  const edits = finding.fix ?? finding.suggestion;
+  const label = finding.fix ? say("Fix", "修复") : say("Accept suggestion", "采纳建议");
   const actions = h(
     "div",
     { class: "row" },
     h("a", { class: "mono muted grow", href: `/rules/${finding.rule}/`, target: "_blank" }, finding.rule),
-    finding.fix && onFix && h("button", { type: "button", class: "primary", onclick: () => onFix(finding) }, say("Fix", "修复")),
+    edits && onFix && h("button", { type: "button", class: finding.fix ? "primary" : "", onclick: () => onFix(finding) }, label),
   );
   // Other parts of Galley may add buttons of their own.
   document.dispatchEvent(new CustomEvent("galley:finding-card", { detail: { finding, actions } }));
-  const preview = finding.fix?.length && source ? fixPreview(source, finding.fix) : null;
+  const preview = edits?.length && source ? fixPreview(source, edits) : null;
   return h("div", { class: finding.severity }, h("p", {}, finding.message), preview, actions);
 }
 
