@@ -8,6 +8,7 @@ from webapp.previews.models import Revision
 from webapp.reviews.dismissals import dismissed_findings
 from webapp.reviews.models import Verdict
 from webapp.reviews.presenting import Json, dismissal_json, reviews_json, threads_json
+from webapp.reviews.prose import lines_of
 from webapp.wording import say
 
 _SPECIAL = re.compile(r"[\\`*_\[\]<>&#|~]")
@@ -59,7 +60,7 @@ def _thread(thread: Json) -> list[str]:
         parts += [_signed(comment), _quoted(comment["body"])]
         if (suggestion := comment["suggestion"]) is not None:
             marked = [f"-{line}" for line in comment["replaces"].split("\n")]
-            marked += [f"+{line}" for line in suggestion.split("\n")] if suggestion else []
+            marked += [f"+{line}" for line in lines_of(suggestion)]
             parts.append(_fenced("\n".join(marked), "diff"))
     return parts
 

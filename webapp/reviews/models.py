@@ -4,6 +4,7 @@ from django.utils import timezone
 
 from webapp.accounts.models import User
 from webapp.previews.models import Blob, Preview, Revision
+from webapp.reviews.prose import lines_of
 
 GALLEY = "galley"  # the `origin` of what was written here; an app that imports comments names its own
 
@@ -116,6 +117,7 @@ class Review(Written):
     preview = models.ForeignKey(Preview, models.CASCADE, related_name="reviews")
     revision = models.ForeignKey(Revision, models.RESTRICT, related_name="+")
     verdict = models.CharField(max_length=20, choices=Verdict)
+    nonce = models.CharField(max_length=64, blank=True)  # so that a request sent twice is stored once
 
     def __str__(self) -> str:
         return f"{self.author}: {self.verdict}"
@@ -125,7 +127,7 @@ class Comment(Written):
     thread = models.ForeignKey(Thread, models.CASCADE, related_name="comments")
     revision = models.ForeignKey(Revision, models.RESTRICT, related_name="+")  # what its author was reading
     review = models.ForeignKey(Review, models.SET_NULL, null=True, blank=True, related_name="comments")
-    # None is no suggestion, and "" suggests removing the lines. Neither text ends in a line break.
+    # None is no suggestion, and "" suggests removing the lines. Read it through `suggested_lines`.
     suggestion = models.TextField(null=True, blank=True)  # noqa: DJ001
     replaces = models.TextField(blank=True)  # the thread's whole lines in `revision`, with LF between them
     nonce = models.CharField(max_length=64, blank=True)  # so that a request sent twice is stored once
@@ -133,6 +135,10 @@ class Comment(Written):
 
     def __str__(self) -> str:
         return f"{self.author}: {self.body[:40]}"
+
+    @property
+    def suggested_lines(self) -> list[str]:
+        return lines_of(self.suggestion or "")
 
 
 class Viewed(models.Model):

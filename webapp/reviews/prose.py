@@ -34,6 +34,17 @@ def checked_body(typed: str) -> str:
     return checked_text(typed).strip("\n").rstrip()
 
 
+def lines_of(suggestion: str) -> list[str]:
+    """As in a file: "" is no line, "\\n" is one blank line, and the last line break is optional."""
+    return suggestion.removesuffix("\n").split("\n") if suggestion else []
+
+
+def checked_suggestion(typed: str) -> str:
+    """It keeps its last line break only after a blank line, which would otherwise be lost."""
+    text = checked_text(typed)
+    return text if lines_of(text)[-1:] == [""] else text.removesuffix("\n")
+
+
 def as_html(body: str) -> str:
     tokens = _MARKDOWN.parse(body)
     values = (value for block in tokens for each in block.children or () for value in each.attrs.values())

@@ -1,10 +1,12 @@
 """One person's way through a change: pages viewed, what is new since last time, and the verdict."""
 
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
 
 from builder.errors import InputError
 from builder.messages import Message
@@ -16,6 +18,7 @@ from webapp.reviews.models import GALLEY, Activity, Comment, Review, Verdict, Vi
 from webapp.reviews.prose import as_html, checked_body
 from webapp.reviews.threads import Author, authorship
 
+_RETRIED_WITHIN = timedelta(minutes=10)  # for a request with no nonce
 _WAITING_SHOWN = 20
 _REPLIED = Message("New replies", "有新回复")
 _PUSHED = Message("Changed since you looked", "你看过之后有更新")
@@ -23,15 +26,48 @@ _UNFINISHED = Message("Finish your review", "评审尚未完成")
 _UNREVIEWED = Message("Not reviewed yet", "尚无人评审")
 
 
+def _first_try(tries: QuerySet[Review], user: User, body: str, nonce: str, has_more: bool) -> Review | None:
+    """The review that this request has made already, if it is being sent again after a lost answer."""
+    if nonce:
+        stored = tries.filter(nonce=nonce).last()
+    else:
+        stored = tries.filter(body=body, created_at__gt=timezone.now() - _RETRIED_WITHIN).last()
+    if stored is None or has_more:
+        return None
+    superseded = Review.objects.filter(preview=stored.preview_id, user=user, pk__gt=stored.pk).exists()
+    return None if superseded else stored
+
+
+def _with_summary(review: Review, body: str) -> Review:
+    if body != review.body:
+        review.body, review.html = body, as_html(body)
+        review.save(update_fields=["body", "html"])
+        Activity.note(review.preview_id)
+        signals.review_edited.send(Review, review=review, origin=review.origin)
+    return review
+
+
 @transaction.atomic
 def submit_review(
-    revision: Revision, author: Author, verdict: str, body: str = "", *, origin: str = GALLEY
+    revision: Revision,
+    author: Author,
+    verdict: str,
+    body: str = "",
+    *,
+    nonce: str = "",
+    origin: str = GALLEY,
+    written_at: datetime | None = None,
 ) -> Review:
     """It takes in the comments that its author has written here since their last review."""
     body = checked_body(body)
     unsent = Comment.objects.filter(
         thread__preview=revision.preview_id, review=None, **authorship(author, origin)
     )
+    if isinstance(author, User) and origin == GALLEY:
+        User.objects.select_for_update(no_key=True).get(pk=author.pk)  # the other try may be under way
+        tries = Review.objects.filter(revision=revision, user=author, origin=origin, verdict=verdict)
+        if stored := _first_try(tries, author, body, nonce, unsent.exists()):
+            return _with_summary(stored, body)
     if verdict != Verdict.APPROVE and not body and origin == GALLEY and not unsent.exists():
         raise InputError(
             "empty-review",
@@ -44,6 +80,8 @@ def submit_review(
         verdict=verdict,
         body=body,
         html=as_html(body),
+        nonce=nonce,
+        created_at=written_at or timezone.now(),
         **authorship(author, origin),
     )
     unsent.update(review=review)

@@ -15,6 +15,7 @@ from webapp.jobs.queue import job
 from webapp.previews.panes import pane_of
 from webapp.previews.site_ref import SiteRef
 from webapp.previews.workbench import workbench
+from webapp.reviews.prose import lines_of
 from webapp.reviews.sources import open_document
 
 _MOST_BLOCKS = 30
@@ -52,7 +53,7 @@ def render_suggestion(request: Suggested) -> str:
     document = open_document(site, request.path)
     document.check_lines(request.line, request.end_line)
     lines = list(document.lines)
-    lines[request.line - 1 : request.end_line] = [request.text] if request.text else []
+    lines[request.line - 1 : request.end_line] = lines_of(request.text)
     if document.docstring_file:
         before = PageInput(Source(document.path, document.text), "en", site.layout.folder("en"))
     else:

@@ -6,6 +6,7 @@ The functions that take it may wait for a worker, so a web request must not call
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import datetime
 from http import HTTPStatus
 from typing import Any
 
@@ -20,7 +21,7 @@ from webapp.previews.models import Blob, Revision
 from webapp.reviews import signals
 from webapp.reviews.models import GALLEY, Activity, Anchor, Comment, Placement, Side, Thread
 from webapp.reviews.placing import placement_in, placements
-from webapp.reviews.prose import as_html, checked_body, checked_text
+from webapp.reviews.prose import as_html, checked_body, checked_suggestion, checked_text
 from webapp.reviews.sources import Document, document_at
 
 Author = User | str
@@ -42,10 +43,11 @@ class Remark:
     body: str
     suggestion: str | None = None  # replaces the thread's whole lines
     nonce: str = ""
+    written_at: datetime | None = None  # of a comment that was written elsewhere
 
     def fields(self) -> dict[str, Any]:
         body = checked_body(self.body)
-        suggestion = None if self.suggestion is None else checked_text(self.suggestion).removesuffix("\n")
+        suggestion = None if self.suggestion is None else checked_suggestion(self.suggestion)
         if not body and suggestion is None:
             raise InputError("empty-comment", "Write something first.", "请先填写评论内容。")
         return {"body": body, "html": as_html(body), "suggestion": suggestion}
@@ -89,7 +91,7 @@ def _announce(comment: Comment, opens_thread: bool) -> Comment:
 
 
 def _new_fields(revision: Revision, author: Author, remark: Remark, origin: str) -> dict[str, Any]:
-    facts = {"revision": revision, "nonce": remark.nonce, "created_at": timezone.now()}
+    facts = {"revision": revision, "nonce": remark.nonce, "created_at": remark.written_at or timezone.now()}
     return facts | remark.fields() | authorship(author, origin)
 
 
@@ -162,7 +164,7 @@ def edit_comment(comment: Comment, remark: Remark, *, origin: str = GALLEY, in_w
     if all(getattr(comment, name) == value for name, value in fields.items()):
         return
     replaces = _replaced_in(comment.revision, comment.thread, remark, in_worker)
-    fields |= {"replaces": replaces, "edited_at": timezone.now()}
+    fields |= {"replaces": replaces, "edited_at": remark.written_at or timezone.now()}
     with transaction.atomic():
         if Comment.objects.filter(pk=comment.pk).update(**fields):
             comment.refresh_from_db(fields=list(fields))

@@ -16,6 +16,7 @@ from webapp.previews.api import absolute
 from webapp.previews.models import Revision
 from webapp.reviews import dismissals, reviewing
 from webapp.reviews.api.lookup import find_preview, find_revision, writer
+from webapp.reviews.api.threads import Word
 from webapp.reviews.exporting import as_markdown, export_json
 from webapp.reviews.models import Activity, Dismissal, Verdict
 from webapp.reviews.presenting import Json, dismissal_json, review_json, reviews_json, threads_json
@@ -27,6 +28,7 @@ class ReviewRequest(Schema):
     verdict: Verdict
     body: str = ""
     revision: str | None = None
+    nonce: Word = ""
 
 
 class ViewedRequest(Schema):
@@ -79,7 +81,7 @@ def submit_review(request: HttpRequest, key: str, body: ReviewRequest) -> Status
     if body.verdict != Verdict.COMMENT:
         require_role(user, Role.REVIEWER)
     revision = find_revision(find_preview(key), body.revision)
-    review = reviewing.submit_review(revision, user, body.verdict, body.body)
+    review = reviewing.submit_review(revision, user, body.verdict, body.body, nonce=body.nonce)
     return Status(HTTPStatus.CREATED.value, review_json(review))
 
 
