@@ -51,6 +51,8 @@ def users_get_authenticated(call):
 
 
 def repos_get(call):
+    if call.actor is None:
+        return 200, call.world.repository_json(call.full_name)
     push = call.world.may_push(call.actor.login, call.full_name)
     return 200, call.world.repository_json(call.full_name) | {
         "permissions": {"admin": False, "pull": True, "push": push}

@@ -19,12 +19,14 @@ from cryptography.hazmat.primitives.asymmetric import rsa
 from tests.support.github import git_data, operations
 from tests.support.github.calls import Call
 from tests.support.github.description import complaints, filled, route
+from tests.support.github.git_http import GIT_PATH, serve_git
 from tests.support.github.graphql import graphql
 from tests.support.github.pages import serve_page
 from tests.support.github.world import APP_ID, FULL_NAME, REPOSITORY_ID, Actor, Refused, World
 
 API = "/api/v3"  # as GitHub Enterprise has it
 _SECONDARY = "You have exceeded a secondary rate limit. Please wait a few minutes before you try again."
+_OPEN_TO_ANYONE = ("apps/create-from-manifest", "repos/get", "pulls/get", "pulls/list")
 # What `GitHub.fault` may answer. The last two strike after the write has been stored.
 FAULTS = ("502", "403-secondary", "403-primary", "429", "502-stored", "hang-up-stored")
 
@@ -71,6 +73,7 @@ class GitHub(World):
         self.fault = lambda operation: None
         self.page_size = 100
         self.hourly_quota, self.writes_a_minute, self.writes_an_hour = 5000, 80, 500
+        self.anonymous_quota = 60
         self.webhook_url = self.at_the_browser = None
         self.codes, self.manifests, self.scopes_asked = {}, {}, []
         self._quota = defaultdict(lambda: [0, 0])  # login: [reset, used]
@@ -80,6 +83,7 @@ class GitHub(World):
         self._http.github = self
         self.url = f"http://127.0.0.1:{self._http.server_port}"
         self.api = self.url + API
+        self.clone_url = f"{self.url}/{FULL_NAME}.git"
 
     def __enter__(self):
         threading.Thread(target=self._http.serve_forever, args=(0.01,), daemon=True).start()
@@ -111,6 +115,8 @@ class GitHub(World):
                     continue  # GitHub never sends a delivery again
 
     def _actor(self, authorization):
+        if not authorization:
+            return None
         token = authorization.partition(" ")[2]
         if (actor := self.tokens.get(token)) and self.clock() < actor.expires:
             return actor
@@ -136,9 +142,11 @@ class GitHub(World):
             )
         if now >= quota[0]:
             quota[:] = [int(now) + 3600, 0]
-        quota[1] = self.hourly_quota + 1 if fault == "403-primary" else quota[1] + 1
-        remaining = self.hourly_quota - quota[1]
+        most = self.hourly_quota if login else self.anonymous_quota
+        quota[1] = most + 1 if fault == "403-primary" else quota[1] + 1
+        remaining = most - quota[1]
         headers = {"x-ratelimit-remaining": max(remaining, 0), "x-ratelimit-reset": quota[0]}
+        headers["x-ratelimit-limit"] = most
         if remaining < 0:
             raise self._limited(login, 403, quota[0] - now, "API rate limit exceeded", headers)
         ages = [now - each.at for each in self.requests if each.is_write and each.login == login]
@@ -162,7 +170,7 @@ class GitHub(World):
         if found := operation.request_complaints(query, call.body):
             self.problems.append(f"request to {operation.name}: {found}")
             raise Refused(422, "Invalid request.")
-        if "repo" in call.parameters and call.full_name not in self.repos:
+        if "repo" in call.parameters and not self.may_read(call.actor, call.full_name):
             raise Refused(404, "Not Found")
         if call.actor and operation.name.startswith("apps/") != (call.actor.kind == "app"):
             raise Refused(401, "Bad credentials")
@@ -189,6 +197,8 @@ class GitHub(World):
         query = dict(parse_qsl(address.query))
         if any(token in target for token in self.tokens):
             self.problems.append("a token is in a URL")
+        if GIT_PATH.fullmatch(address.path):
+            return serve_git(self, method, address, headers, data)
         if not address.path.startswith("/api/"):
             return serve_page(self, address.path, query | dict(parse_qsl(data.decode())))
         path = address.path.removeprefix(API).replace(
@@ -200,7 +210,9 @@ class GitHub(World):
         name, body = operation.name if operation else "graphql", json.loads(data or "{}")
         if name != "users/get-authenticated" and not headers.get("X-GitHub-Api-Version"):
             self.problems.append(f"{name} has no API version")
-        actor = None if name == "apps/create-from-manifest" else self._actor(headers.get("Authorization", ""))
+        actor = self._actor(headers.get("Authorization", ""))
+        if actor is None and name not in _OPEN_TO_ANYONE:
+            raise Refused(401, "Requires authentication")
         is_write = method != "GET" if operation else body["query"].lstrip().startswith("mutation")
         self.requests.append(Request(name, actor.login if actor else "", self.clock(), is_write, body))
         fault = self.fault(name)
@@ -233,7 +245,7 @@ class _Handler(BaseHTTPRequestHandler):
         if answer is None:
             return
         status, value, headers = answer
-        content = b"" if status == 204 else json.dumps(value).encode()
+        content = value if isinstance(value, bytes) else b"" if status == 204 else json.dumps(value).encode()
         self.send_response(status)
         for name, text in (
             {"Content-Type": "application/json", "Content-Length": len(content)} | headers

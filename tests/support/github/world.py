@@ -57,6 +57,8 @@ class World:
             "metadata": "read",
         }
         self.installed = True
+        self.private = False
+        self.fetches = []  # for each request of git's, its caller's login or ""
         self.fork_seconds = 0
         self.tokens, self.pulls = {}, {}
         self.issue_comments, self.reviews, self.review_comments = [], [], []
@@ -75,6 +77,13 @@ class World:
         self.tokens[token] = Actor(login, kind, **facts)
         return token
 
+    def may_read(self, actor, full_name):
+        if full_name not in self.repos or not self.private:
+            return full_name in self.repos
+        if actor is None or actor.kind in ("app", "installation"):
+            return actor is not None and self.installed and full_name == FULL_NAME
+        return actor.login in self.access and "repo" in actor.scopes
+
     def may_push(self, login, full_name):
         own = full_name.startswith(f"{login}/")
         return own or (full_name == FULL_NAME and self.access.get(login) in ("admin", "write"))
@@ -90,7 +99,7 @@ class World:
         owner, name = full_name.split("/")
         facts = {"name": name, "full_name": full_name, "owner": user(owner), "fork": full_name != FULL_NAME}
         identity = REPOSITORY_ID if full_name == FULL_NAME else zlib.crc32(full_name.encode())
-        return facts | {"id": identity, "default_branch": self.repo.branch}
+        return facts | {"id": identity, "default_branch": self.repo.branch, "private": self.private}
 
     def pull_json(self, number):
         pull = self.pulls[number]

@@ -1,5 +1,8 @@
 """The double refuses what GitHub refuses; otherwise the other tests would show little."""
 
+import os
+import subprocess
+
 import httpx
 import pytest
 
@@ -51,3 +54,19 @@ def test_sizes_rates_and_tokens_have_their_limits(github, api, clock):
     assert "too early" in github.problems.pop()
     clock.advance(3600)
     assert api.get("/pulls/1").status_code == 401
+
+
+def test_a_private_repository_is_hidden_from_the_api_and_from_git_without_a_token(github, api, tmp_path):
+    def can_clone(name, user=""):
+        command = ["git", "clone", "--bare", github.clone_url.replace("//", f"//{user}"), tmp_path / name]
+        env = os.environ | {"GIT_TERMINAL_PROMPT": "0", "no_proxy": "*"}
+        return subprocess.run(command, env=env, capture_output=True).returncode == 0
+
+    def anonymously():
+        return httpx.get(f"{api.base_url}pulls/1", headers={"X-GitHub-Api-Version": "2022-11-28"}).status_code
+
+    assert (can_clone("public"), anonymously()) == (True, 200)
+    github.private = True
+    assert (can_clone("refused"), anonymously()) == (False, 404)
+    assert can_clone("private", f"x-access-token:{github.token(BOT, 'installation')}@")
+    assert api.get("/pulls/1").json()["base"]["repo"]["private"]
