@@ -2,10 +2,12 @@
 
 import json
 import re
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 from unicodedata import east_asian_width
 
+from builder.index.mentions import Mentions, find_mentions, name_key
 from builder.notebook import MALFORMED, as_text
 from builder.text import Format, Source
 
@@ -26,6 +28,8 @@ class Toctree(NamedTuple):
     entries: tuple[tuple[str, str], ...]  # explicit title or "", and target
     caption: str
     glob: bool
+    depth: int = 0  # how many levels it shows; 0 if it is hidden
+    titles_only: bool = False
 
 
 @dataclass(frozen=True, slots=True, weakref_slot=True)
@@ -38,6 +42,8 @@ class PageScan:
     links: tuple[str, ...] = ()  # pages, pictures and included files asked for, as written
     embeds: tuple[str, ...] = ()  # those of the links whose content shows in the page
     length: int = 0
+    # Its `names` and `words` leave out the labels and objects above that are certain.
+    mentions: Mentions = field(default_factory=Mentions)
 
 
 _ADORNMENT = re.compile(r"([!-/:-@\[-`{-~])\1*")
@@ -51,21 +57,21 @@ _RST_ROLE = re.compile(r":(ref|doc|download):`([^`]{1,500})`")
 _MARKDOWN_ROLE = re.compile(r"\{(ref|doc|download)\}`([^`]{1,500})`")
 _OBJECT_NAME = re.compile(r"[\w.]+")
 _OBJECT_KINDS = {"function", "class", "method", "decorator", "data", "attribute", "exception", "property"}
-_FILE_DIRECTIVES = {"image", "figure", "include", "literalinclude"}
 _VERBATIM_DIRECTIVES = {"code", "code-block", "sourcecode", "math", "raw", "parsed-literal"}
 _CAPTIONED_DIRECTIVES = {"table", "csv-table", "list-table", "rubric"}
 _LONGEST_MARKUP_LINE = 2000
 _LONGEST_NAME = 300
+_ANY_DEPTH = 1000
 
 _MARKDOWN_LINE = re.compile(
-    r"\n(?:[ \t]*+(?P<fence>```+|~~~+)(?P<info>[^`\n]*+)$"
+    r"\n(?:[ \t]*+(?P<fence>```+|~~~+|:::+(?=\{toctree|[ \t]*+$))(?P<info>[^`\n]*+)$"
     r"| {0,3}#{1,6}[ \t]++(?P<heading>.*)"
     r"| {0,3}(?P<underline>=++|-++)[ \t]*+$"
     r"|\((?P<label>[^()\n]{1,200})\)=[ \t]*+$)",
     re.MULTILINE,
 )
 _MARKDOWN_LINK = re.compile(r"\]\(\s{0,3}<?([^()\s<>]{1,500})")
-_FILE_OPTION = re.compile(r":file:[ \t]++(\S{1,500})")
+_FILE_OPTION = re.compile(r":(?:file|diff):[ \t]++(\S.{0,500})")
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp")
 _HTML_LINK = re.compile(r"""<(?:img|a)\s[^<>]{0,500}?(?:src|href) ?= ?["']([^"'\n]{1,500})["']""")
 
@@ -88,10 +94,14 @@ def _local(links: list[str]) -> tuple[str, ...]:
 def _toctree(body: list[str]) -> Toctree:
     options = {match[1]: match[2] for line in body if (match := _OPTION.match(line))}
     entries = tuple(_explicit_target(line) for line in body if line and not _OPTION.match(line))
-    return Toctree(entries, options.get("caption", ""), "glob" in options)
+    limit = options.get("maxdepth", "")[:3]
+    depth = 0 if "hidden" in options else (limit.isdecimal() and int(limit)) or _ANY_DEPTH
+    return Toctree(entries, options.get("caption", ""), "glob" in options, depth, "titlesonly" in options)
 
 
 class _Scanner:
+    markdown = False
+
     def __init__(self, text: str) -> None:
         self.text = f"\n{text}"  # so that every line, the first too, follows a newline
         self.lines = self.text.split("\n")  # and is numbered from 1
@@ -100,7 +110,8 @@ class _Scanner:
         self.objects: list[ObjectDefinition] = []
         self.toctrees: list[Toctree] = []
         self.links: list[str] = []
-        self.embeds: list[str] = []
+        self.certain: set[str] = set()  # labels whose title, or lack of one, needs no parser
+        self.plain_objects = True
         self._counted = (0, 0)
 
     def line_after(self, newline: int) -> int:
@@ -118,6 +129,22 @@ class _Scanner:
             number += 1
         return number
 
+    def mentions(self) -> Mentions:
+        found = find_mentions(self.text, self.markdown)
+        # Of two names that make the same id, the later gets a serial one.
+        ids = Counter(name_key(label.name).replace("_", "-") for label in self.labels)
+        for name, _line, title in self.labels:
+            key = name_key(name)
+            taken = ids[key.replace("_", "-")] > 1 or (
+                not found.sections.isdisjoint((key, key.replace("-", " "))) and name_key(title or "") != key
+            )
+            (found.names.discard if name in self.certain and not taken else found.names.add)(key)
+        names = {each.name for each in self.objects if each.name.isascii()}
+        plain = self.plain_objects and not (self.markdown or found.scoped or found.includes)
+        if plain and len(names) == found.signatures and "productionlist" not in self.text:
+            found.words.clear()
+        return found
+
     def result(self, roles: re.Pattern[str]) -> PageScan:
         references = []
         for role, text in roles.findall(self.text):
@@ -127,8 +154,10 @@ class _Scanner:
             else:
                 self.links.append(target)
         self.links += [target for toctree in self.toctrees for _, target in toctree.entries]
-        self.embeds += _FILE_OPTION.findall(self.text)
-        links = _local([*self.links, *self.embeds])
+        mentions = self.mentions()
+        files = [*mentions.files, *map(str.rstrip, _FILE_OPTION.findall(self.text))]
+        embeds = [file.replace("\\ ", " ") for file in files]
+        links = _local([*self.links, *embeds])
         pictures = [link for link in links if link.lower().endswith(PICTURE_SUFFIXES)]
         return PageScan(
             self.title,
@@ -137,8 +166,9 @@ class _Scanner:
             tuple(self.toctrees),
             tuple(dict.fromkeys(references)),
             links,
-            _local([*self.embeds, *pictures]),
+            _local([*embeds, *pictures]),
             len(self.text),
+            mentions,
         )
 
 
@@ -184,8 +214,21 @@ class _RstScanner(_Scanner):
             return next((each for each in body if each and not _OPTION.match(each)), None)
         return None
 
+    def is_paragraph(self, number: int) -> bool:
+        return self.line(number)[:1].isalnum() and not self.line(number + 1)[:1].isspace()
+
+    def literal_lines(self) -> set[int]:
+        """Those in the block after a paragraph that ends in `::`."""
+        lines: set[int] = set()
+        for number, line in enumerate(self.lines):
+            if number not in lines and line.rstrip().endswith("::") and not line.lstrip().startswith(".. "):
+                indent = len(line) - len(line.lstrip(" \t-*"))
+                lines.update(range(number + 1, self.block_end(number, indent)))
+        return lines
+
     def scan(self) -> PageScan:
         self.title = self.first_title()
+        literal: set[int] | None = None
         self._counted = (0, 0)
         skip_until = 0
         waiting: list[tuple[str, int]] = []
@@ -197,13 +240,18 @@ class _RstScanner(_Scanner):
                 continue
             indent, markup = len(match[1]), match[2][:_LONGEST_MARKUP_LINE].rstrip()
             if label := _LABEL.fullmatch(markup):
+                if indent and number in (literal := self.literal_lines() if literal is None else literal):
+                    continue
                 following = self.next_filled(number)
                 if following == number + 1 and self.block_end(number, indent) > following:
                     continue  # its URL is on the next line
                 waiting.append((normalise_label((label[1] or label[2]).replace("\\", "")), number))
                 ahead = self.line(following)[:_LONGEST_MARKUP_LINE].strip()
                 if not (ahead.startswith("..") and _LABEL.fullmatch(ahead[2:].strip())):
-                    title = self.title_at(following) or self.caption_at(following)
+                    title = self.title_at(following)
+                    if not indent and (title or self.is_paragraph(following)):
+                        self.certain.update(name for name, _ in waiting)
+                    title = title or self.caption_at(following)
                     self.labels += [LabelDefinition(name, line, title) for name, line in waiting]
                     waiting = []
                 continue
@@ -213,14 +261,13 @@ class _RstScanner(_Scanner):
             if name == "toctree":
                 skip_until = self.block_end(number, indent)
                 self.toctrees.append(_toctree([line.strip() for line in self.lines[number + 1 : skip_until]]))
-            elif name in _FILE_DIRECTIVES:
-                self.embeds.append(argument)
             elif kind in ("module", "currentmodule"):
                 module = "" if argument == "None" else f"{argument}."
                 if kind == "module":
                     self.objects.append(ObjectDefinition(argument, kind, number))
             elif kind in _OBJECT_KINDS and (named := _OBJECT_NAME.match(argument)):
                 owner = owner if owner and indent > owner[1] else None
+                self.plain_objects &= not indent or bool(owner and kind != "class" and "." not in named[0])
                 full_name = f"{owner[0]}.{named[0]}" if owner else module + named[0]
                 if len(full_name) <= _LONGEST_NAME:
                     self.objects.append(ObjectDefinition(full_name, kind, number))
@@ -231,11 +278,14 @@ class _RstScanner(_Scanner):
 
 
 class _MarkdownScanner(_Scanner):
+    markdown = True
+
     def heading(self, title: str, number: int, waiting: list[tuple[str, int]]) -> None:
         self.title = self.title or title
         for name, line in reversed(waiting):
             adjacent = self.next_filled(line) == number
             self.labels.append(LabelDefinition(name, line, title if adjacent else None))
+            self.certain.update([name] if adjacent else [])
             number = line if adjacent else 0
         waiting.clear()
 
@@ -243,7 +293,7 @@ class _MarkdownScanner(_Scanner):
         fence, info, opened = "", "", 0
         waiting: list[tuple[str, int]] = []
         front_matter_end = self.text.find("\n---", 4) if self.text.startswith("\n---\n") else -1
-        only_a_title = not any(sign in self.text for sign in (")=", "`{", "~{"))
+        only_a_title = not any(sign in self.text for sign in (")=", "`{", "~{", ":{"))
         for match in _MARKDOWN_LINE.finditer(self.text, front_matter_end + 1):
             if self.title and only_a_title:
                 break
@@ -253,6 +303,8 @@ class _MarkdownScanner(_Scanner):
                     fence = ""
                     self.fenced(info, opened, number)
             elif match["fence"]:
+                if match["fence"].startswith(":") and not match["info"].strip():
+                    continue  # it closes a directive whose content is read as any other text
                 fence, info, opened = match["fence"], match["info"].strip(), number
             elif match["label"]:
                 waiting.append((normalise_label(match["label"]), number))
@@ -270,10 +322,28 @@ class _MarkdownScanner(_Scanner):
             return
         if name == "toctree":
             self.toctrees.append(_toctree([line.strip() for line in self.lines[opened + 1 : closed]]))
-        elif name in _FILE_DIRECTIVES:
-            self.embeds.append(argument.strip())
+        elif name == "eval-rst":
+            inner = _RstScanner("\n".join(self.lines[opened + 1 : closed])).scan()
+            self.toctrees += inner.toctrees
+            self.links += inner.links
+            self.labels += [label._replace(line=label.line + opened) for label in inner.labels]
         elif name.startswith("py:") and (named := _OBJECT_NAME.match(argument.strip())):
             self.objects.append(ObjectDefinition(named[0], name[3:], opened))
+
+
+def scan_part(text: str) -> PageScan:
+    """An included file is read in its page's format, so as either. Nothing in it is certain."""
+    rst, markdown = _RstScanner(text).scan(), _MarkdownScanner(text).scan()
+    mentions = find_mentions(text, markdown=True)
+    mentions.sections |= rst.mentions.sections
+    return replace(
+        rst,
+        labels=rst.labels + markdown.labels,
+        toctrees=rst.toctrees + markdown.toctrees,
+        links=rst.links + markdown.links,
+        embeds=rst.embeds + markdown.embeds,
+        mentions=mentions,
+    )
 
 
 def scan_page(source: Source) -> PageScan:

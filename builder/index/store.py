@@ -4,15 +4,18 @@ from collections.abc import Iterable
 from weakref import WeakValueDictionary
 
 from builder.errors import InputError
-from builder.index.scan import PageScan, scan_page
+from builder.index.scan import PageScan, scan_page, scan_part
 from builder.sources.snapshot import Snapshot
 from builder.text import Source
+
+_MOST_PARTS_KEPT = 5000
 
 
 class ScanStore:
     def __init__(self, page_bytes: int) -> None:
         self._page_bytes = page_bytes
         self._scans: WeakValueDictionary[str, PageScan] = WeakValueDictionary()
+        self._parts: dict[str, PageScan] = {}
 
     def scans(self, snapshot: Snapshot, paths: Iterable[str]) -> dict[str, PageScan]:
         keys = {path: snapshot.files[path] + path[-2:] for path in paths}  # the suffix decides how it is read
@@ -25,3 +28,14 @@ class ScanStore:
             except InputError:
                 known[key] = PageScan()  # the render says what is wrong
         return {path: known[key] for path, key in keys.items()}
+
+    def part_scans(self, snapshot: Snapshot, paths: Iterable[str]) -> dict[str, PageScan]:
+        """Of included files. These outlive their sites, so that the next one need not ask git again."""
+        known = self._parts = self._parts if len(self._parts) < _MOST_PARTS_KEPT else {}
+        blobs = {path: snapshot.files[path] for path in paths}
+        missing = [blob for blob in dict.fromkeys(blobs.values()) if blob not in known]
+        contents = snapshot.read_blobs(missing, self._page_bytes) if missing else ()
+        for blob, data in zip(missing, contents, strict=True):
+            # `include` has an option for other encodings.
+            known[blob] = scan_part(Source("", (data or b"").decode(errors="replace")).text)
+        return {path: known[blob] for path, blob in blobs.items()}

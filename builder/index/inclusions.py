@@ -1,0 +1,48 @@
+"""What pages take in through `include`, however deeply."""
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Mapping
+
+from builder.index.scan import PageScan
+from builder.index.store import ScanStore
+from builder.profiles.layout import Layout
+from builder.sources.snapshot import Snapshot
+
+_MOST_PARTS = 500  # of one page
+
+
+class Inclusions:
+    def __init__(
+        self, snapshot: Snapshot, layout: Layout, scans: Mapping[str, PageScan], store: ScanStore
+    ) -> None:
+        self._layout = layout
+        # By the page's path, the scan of each file that it includes.
+        self.parts: dict[str, dict[str, PageScan]] = defaultdict(dict)
+        waiting = [(page, page, scan) for page, scan in scans.items() if scan.mentions.includes]
+        while waiting:
+            wanted = dict.fromkeys(
+                (page, path)
+                for page, part, scan in waiting
+                for target in scan.mentions.includes[:_MOST_PARTS]
+                for path in self.meanings(page, part, target)
+                if path in snapshot.files and path != page and path not in self.parts.get(page, ())
+            )
+            found = store.part_scans(snapshot, {path for _, path in wanted})
+            waiting = []
+            for page, path in wanted:
+                if len(self.parts[page]) < _MOST_PARTS:
+                    self.parts[page][path] = found[path]
+                    waiting.append((page, path, found[path]))
+        self.parts = dict(self.parts)
+        self.includers: dict[str, list[str]] = {}
+        self.scans: dict[str, PageScan] = {}
+        for page, parts in self.parts.items():
+            self.scans |= parts
+            for path in parts:
+                self.includers.setdefault(path, []).append(page)
+
+    def meanings(self, page: str, part: str, target: str) -> list[str]:
+        """Most paths start at the page, but `:file:` and some of MyST's at the included file."""
+        from_part = posixpath.normpath(posixpath.join(posixpath.dirname(part), target))
+        return list(dict.fromkeys((self._layout.resolve(page, target), from_part)))
