@@ -12,6 +12,7 @@ class PageInput:
     folder: str  # that site's source folder, such as "docs/"
     placed: bool = True  # False for a paste with no path: its file name is made up and means nothing
     has_repository: bool = True  # False before the first fetch, when no reference can be checked
+    uncapped: bool = False  # report every finding, however many one rule has
 
     @property
     def docname(self) -> str:
