@@ -24,7 +24,7 @@ def _commit(branch: str, files: Iterable[tuple[ChangedFile, bytes | None]]) -> b
     stream = [f"commit refs/heads/{branch}\ncommitter <> 0 +0000\ndata 0\n".encode()]
     for file, data in files:
         if data is not None:
-            quoted = file.path.replace("\\", "\\\\").replace('"', '\\"')
+            quoted = file.path.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n")
             stream += [f'M {file.mode} inline "{quoted}"\ndata {len(data)}\n'.encode(), data, b"\n"]
     return b"".join(stream)
 

@@ -20,7 +20,8 @@ from builder.render.renderer import Renderer
 from builder.site import Site
 from builder.sources.changes import Change, ChangeKind
 from builder.sources.git import GitError, Repository
-from builder.sources.snapshot import Snapshot, blob_id
+from builder.sources.snapshot import Snapshot, blob_id, with_symlinks
+from builder.sources.symlinks import link_on_disk
 from builder.text import Format, Source, format_of
 
 Result = TypeVar("Result")
@@ -49,23 +50,28 @@ def find_repository(start: Path) -> tuple[Repository, Path | None] | None:
     return Repository(top), top
 
 
-def files_under(folder: Path) -> Iterator[Path]:
+def _entries_under(folder: Path) -> Iterator[Path]:
+    """Files and symlinks. A symlinked folder is not entered."""
     for parent, folders, names in os.walk(folder):
         folders[:] = sorted(name for name in folders if not name.startswith((".", "_build", "node_modules")))
-        yield from (file for name in sorted(names) if (file := Path(parent, name)).is_file())
+        entries = (Path(parent, name) for name in sorted(names) + folders)
+        yield from (entry for entry in entries if entry.is_symlink() or entry.is_file())
+
+
+def files_under(folder: Path) -> Iterator[Path]:
+    return filter(Path.is_file, _entries_under(folder))
 
 
 def folder_snapshot(folder: Path) -> Snapshot:
-    places = {
-        file.relative_to(folder).as_posix(): file for file in files_under(folder) if not file.is_symlink()
-    }
-    files = {path: blob_id(file.read_bytes()) for path, file in places.items()}
-    by_id = {files[path]: file for path, file in places.items()}
+    entries = {entry.relative_to(folder).as_posix(): entry for entry in _entries_under(folder)}
+    links = {path: link_on_disk(entry) for path, entry in entries.items() if entry.is_symlink()}
+    files = {path: blob_id(file.read_bytes()) for path, file in entries.items() if path not in links}
+    by_id = {blob: entries[path] for path, blob in files.items()}
 
     def read_blobs(ids: Sequence[str], limit: int) -> Iterator[bytes | None]:
         return (by_id[each].read_bytes() if by_id[each].stat().st_size <= limit else None for each in ids)
 
-    return Snapshot(files, read_blobs)
+    return with_symlinks(files, links.items(), read_blobs)
 
 
 def _no_such_path(path: str) -> InputError:
@@ -107,7 +113,8 @@ class Run:
         return [each for each in files if path == "." or each.startswith(f"{path}/")]
 
     def _target(self, path: str, change: Change | None = None) -> Target:
-        return Target(path, path, self.folder / path if self.folder and self.on_disk else None, change)
+        file = self.folder / self.site.snapshot.real_path(path) if self.folder and self.on_disk else None
+        return Target(path, path, file, change)
 
     def _lay_over(self, files: list[Path]) -> Iterator[Target]:
         """Each comes with the files that it links to, so that only a dead link is reported as one."""
@@ -201,8 +208,12 @@ class Run:
 
     def fixed_texts(self, renderer: Renderer, targets: Sequence[Target]) -> Iterator[str | None]:
         """For each target in turn, its raw text with every fix applied; None if that changes nothing."""
+        # Symlinks give one file several names, and it is fixed under one of them.
+        chosen = {target.file or target.path: target for target in reversed(targets)}
 
         def fix(checker: Checker, target: Target) -> str | None:
+            if chosen[target.file or target.path] is not target:
+                return None
             try:
                 page = self._page(target)
             except InputError:

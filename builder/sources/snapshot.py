@@ -1,17 +1,16 @@
 """Snapshots: the only way Galley reads a project's files."""
 
 import hashlib
-import posixpath
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from builder.errors import InputError
 from builder.limits import MEGABYTE
+from builder.sources.symlinks import follow_symlinks
 from builder.text import Source
 
 # Yields the content of each blob id in turn, or None for one over the size limit.
 BlobReader = Callable[[Sequence[str], int], Iterator[bytes | None]]
-_MOST_SYMLINK_HOPS = 8
 
 
 def blob_id(data: bytes) -> str:
@@ -32,6 +31,12 @@ class Snapshot:
     # Symlinks that lead outside the snapshot or nowhere. The others are in `files`, as their targets.
     broken_links: frozenset[str] = frozenset()
     has_links: bool = False
+    # For each of `files` that is a symlink or lies in a symlinked folder, the path that git keeps it at.
+    real_paths: Mapping[str, str] = field(default_factory=dict)
+
+    def real_path(self, path: str) -> str:
+        """Where an edit to a file has to be made."""
+        return self.real_paths.get(path, path)
 
     def read(self, path: str, limit: int) -> bytes:
         if path in self.broken_links:
@@ -54,7 +59,8 @@ class Snapshot:
         """This snapshot with files replaced, added or (for None) removed."""
         files = dict(self.files)
         contents: dict[str, bytes] = {}
-        for path, data in changes.items():
+        linked = {path: changes[real] for path, real in self.real_paths.items() if real in changes}
+        for path, data in {**linked, **changes}.items():
             if data is None:
                 files.pop(path, None)
             else:
@@ -67,20 +73,13 @@ class Snapshot:
             found |= {each: data if len(data) <= limit else None for each, data in contents.items()}
             return (found[each] for each in ids)
 
-        return Snapshot(files, read_blobs, self.broken_links - changes.keys(), self.has_links)
+        real_paths = {path: real for path, real in self.real_paths.items() if path in files}
+        return Snapshot(files, read_blobs, self.broken_links - changes.keys(), self.has_links, real_paths)
 
 
 def with_symlinks(files: dict[str, str], links: Iterable[tuple[str, str]], read: BlobReader) -> Snapshot:
     """Follow symlinks by name, within `files` alone, so that none can reach the disk."""
-    targets = {
-        path: posixpath.normpath(posixpath.join(posixpath.dirname(path), target)) for path, target in links
-    }
-    broken = set()
-    for path, target in targets.items():
-        for _ in range(_MOST_SYMLINK_HOPS):
-            target = targets.get(target, target)
-        if target in files:
-            files[path] = files[target]
-        else:
-            broken.add(path)
-    return Snapshot(files, read, frozenset(broken), bool(targets))
+    targets = dict(links)
+    real_paths, broken = follow_symlinks(files, targets) if targets else ({}, set())
+    files |= {path: files[real] for path, real in real_paths.items()}
+    return Snapshot(files, read, frozenset(broken), bool(targets), real_paths)
