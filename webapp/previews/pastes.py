@@ -51,6 +51,7 @@ class Rendering:
     other: Pane
     findings: list[Finding]
     format: Format
+    format_guessed: bool = False  # from the text, since neither a path nor a format was given
 
 
 def _placed(request: Pasted) -> tuple[Renderer, Site, PageInput]:
@@ -87,7 +88,8 @@ def render_beside_counterpart(renderer: Renderer, site: Site, page: PageInput, s
 
 @job(INTERACTIVE)
 def render_paste(request: Pasted) -> Rendering:
-    return render_beside_counterpart(*_placed(request), request.site_path)
+    rendering = render_beside_counterpart(*_placed(request), request.site_path)
+    return replace(rendering, format_guessed=not (request.path or request.format))
 
 
 @job(INTERACTIVE)
