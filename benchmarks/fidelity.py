@@ -13,6 +13,7 @@ import lxml.html
 from benchmarks.plain_sphinx import LANGUAGE, sphinx_build, write_project
 from benchmarks.sites import open_site, repo_options
 from builder.checking import Checker, in_batches
+from builder.placeholders import OPAQUE_TAGS, PLACEHOLDER_CLASS, UNKNOWN_ROLE_CLASS
 from builder.render.protocol import Work
 from builder.render.renderer import Renderer, page_of
 
@@ -25,7 +26,9 @@ _BODY = re.compile(
 def text_and_links(html: str) -> list[str]:
     """What a reader gets: the words in order, then the link targets in order."""
     body = lxml.html.fragment_fromstring(html, create_parent="div")
-    for unseen in body.xpath(".//script | .//style"):
+    # Galley's placeholders stand where Sphinx shows nothing, or an element whose content is not text.
+    placeholders = [*body.find_class(PLACEHOLDER_CLASS), *body.find_class(UNKNOWN_ROLE_CLASS)]
+    for unseen in [*placeholders, *body.iter(*OPAQUE_TAGS)]:
         unseen.drop_tree()
     links = []
     for link in body.xpath(".//a[@href]"):

@@ -6,6 +6,7 @@ import nh3
 from lxml import etree
 
 from builder.errors import InputError
+from builder.placeholders import with_html_placeholders
 
 DEEPEST = 500  # browsers flatten what lies below 512
 MOST_ESCAPES = 20_000
@@ -79,6 +80,7 @@ def _visible(match: re.Match[str]) -> str:
 
 def sanitise_page(html: str) -> str:
     """Cleaning costs length times depth or escapes. Parsers mend HTML differently: check both ends."""
+    html = with_html_placeholders(html)
     _refuse_what_is_slow(html)
     _refuse_what_is_slow(clean := sanitise(html))
     return _NOT_XML.sub(_visible, clean)
