@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Concatenate
 
 from builder.apidoc import NO_API_SOURCE, ApiSource
+from builder.index.inclusions import Inclusions
 from builder.index.navigation import Navigation
 from builder.index.scan import PageScan
 from builder.index.site_index import SiteIndex
@@ -41,6 +42,10 @@ class Site:
     def scans(self) -> dict[str, PageScan]:
         """By path, for every page of either language."""
         return self._store.scans(self.snapshot, self._pages_among(self.snapshot.files))
+
+    @cached_property
+    def inclusions(self) -> Inclusions:
+        return Inclusions(self.snapshot, self.layout, self.scans, self._store)
 
     def _pages_among(self, paths: Iterable[str]) -> list[str]:
         folders = tuple(self.layout.folder(language) for language in LANGUAGES)
