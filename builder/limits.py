@@ -10,5 +10,6 @@ class Limits:
     page_bytes: int = 4 * MEGABYTE
     picture_bytes: int = 20 * MEGABYTE
     files_per_change: int = 5000
+    change_bytes: int = 100 * MEGABYTE
     page_seconds: float = 60
     page_memory_bytes: int = 1024 * MEGABYTE

@@ -42,6 +42,7 @@ REMOTE_PICTURES = env.bool("GALLEY_REMOTE_PICTURES", False)
 LIMITS = Limits(
     page_bytes=int(env.float("GALLEY_PAGE_MB", Limits.page_bytes / MEGABYTE) * MEGABYTE),
     files_per_change=env.int("GALLEY_FILES_PER_PR", Limits.files_per_change),
+    change_bytes=int(env.float("GALLEY_PR_MB", Limits.change_bytes / MEGABYTE) * MEGABYTE),
     page_seconds=env.float("GALLEY_PAGE_SECONDS", Limits.page_seconds),
     page_memory_bytes=env.int("GALLEY_PAGE_MEMORY_MB", Limits.page_memory_bytes // MEGABYTE) * MEGABYTE,
 )
