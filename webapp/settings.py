@@ -36,7 +36,7 @@ DEBUG = env.bool("GALLEY_DEBUG", False)
 # Projects
 PADDLE_REPO = env.str("GALLEY_REPO", "") or "https://github.com/PaddlePaddle/docs.git"
 PADDLE_CODE_REPO = env.str("GALLEY_CODE_REPO", "") or "https://github.com/PaddlePaddle/Paddle.git"
-PADDLE_API_SOURCE = env.str("GALLEY_API_SOURCE", "") or "paddlepaddle==3.0.0"
+PADDLE_API_SOURCE = env.str("GALLEY_API_SOURCE", "") or "paddlepaddle"
 FETCH_SECONDS = env.float("GALLEY_FETCH_SECONDS", 300)
 REMOTE_PICTURES = env.bool("GALLEY_REMOTE_PICTURES", False)
 LIMITS = Limits(
