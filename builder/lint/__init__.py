@@ -1,6 +1,7 @@
 """Lint: a page or a change in, findings with exact spans and safe fixes out."""
 
 from builder.findings import Finding
+from builder.lint.cap import capped, is_capped
 from builder.lint.engine import fix_page, lint_page
 from builder.lint.fixes import apply_fixes
 from builder.lint.novelty import mark_new
@@ -19,7 +20,9 @@ __all__ = [
     "Example",
     "RuleDoc",
     "apply_fixes",
+    "capped",
     "fix_page",
+    "is_capped",
     "lint_change",
     "lint_page",
     "mark_new",

@@ -1,10 +1,12 @@
 """Runs the rules over a page, so that one mistake gives one finding."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
 from builder.findings import Finding, Severity, SphinxWarning
+from builder.lint.cap import MOST_FINDINGS, with_more
 from builder.lint.cover import Cover
 from builder.lint.fixes import apply_fixes
 from builder.lint.page import Page
@@ -13,7 +15,6 @@ from builder.lint.rulebook import rulebook
 from builder.lint.safety import safe_fixes
 from builder.lint.silencing import EVERY_RULE, silenced
 from builder.lint.sphinx_warnings import SPHINX, unexplained
-from builder.messages import Message
 from builder.pages import PageInput
 from builder.profiles import Profile
 from builder.questions import Ask
@@ -21,19 +22,31 @@ from builder.text import Source
 
 Found = list[tuple[Rule, Problem]]
 
-# Of one rule on one page. More than this help nobody; the last one says that it is not the last.
-MOST_FINDINGS = 1000
-_MORE = Message(" There are more on this page.", "本页还有更多同类问题。")
+# Of one rule. More are read than are shown, since some will be silenced or be another's consequence.
+_MOST_READ = 5 * MOST_FINDINGS
 # Fixes in one title or table column go in one at a time.
 _MOST_PASSES = 200
 
 
-def _problems(rule: Rule, page: Page) -> list[Problem]:
-    problems = list(islice(rule.check(page), MOST_FINDINGS + 1))
-    if len(problems) > MOST_FINDINGS:
-        said = problems[-2].message or rule.summary
-        problems[-2:] = [replace(problems[-2], message=Message(said.en + _MORE.en, said.zh + _MORE.zh))]
-    return problems
+def _problems(rule: Rule, page: Page) -> Iterator[Problem]:
+    return islice(rule.check(page), None if page.input.uncapped else _MOST_READ)
+
+
+def _within_cap(found: Found, read: Counter[str]) -> Found:
+    """The last problem that is kept of a rule with more says so."""
+    kept: Found = []
+    last: dict[str, int] = {}
+    counts: Counter[str] = Counter()
+    for rule, problem in found:
+        counts[rule.name] += 1
+        if counts[rule.name] <= MOST_FINDINGS:
+            last[rule.name] = len(kept)
+            kept.append((rule, problem))
+    for name, index in last.items():
+        if counts[name] > MOST_FINDINGS or read[name] == _MOST_READ:
+            rule, problem = kept[index]
+            kept[index] = rule, replace(problem, message=with_more(problem.message or rule.summary))
+    return kept
 
 
 def _uncovered(found: Found) -> Found:
@@ -70,6 +83,8 @@ def lint_page(
         if not cover.holds(rule.name, problem.span.start) and not cover.holds(EVERY_RULE, problem.span.start)
     ]
     found.sort(key=lambda pair: (pair[1].span, pair[0].name))
+    if not page.uncapped:
+        found = _within_cap(found, Counter(rule.name for rule, _ in every))
     fixes = safe_fixes(parsed, [problem.replacements for _, problem in found])
     return [
         Finding(
@@ -94,6 +109,7 @@ def _severity(rule: Rule, problem: Problem) -> Severity:
 def fix_page(page: PageInput, profile: Profile, ask: Ask) -> str:
     """The page's raw text once no fix is left to apply."""
     seen = {page.source.raw}
+    page = replace(page, uncapped=True)  # or a flood of suggestions would hide the fixes after it
     for _ in range(_MOST_PASSES):
         fixed = apply_fixes(page.source, lint_page(page, profile, ask))
         if fixed in seen:
