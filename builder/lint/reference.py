@@ -28,6 +28,7 @@ class Example:
     fixed: str
     path: str = "docs/guides/page_cn.rst"
     automatic: bool = False  # whether the rule's own fix makes `fixed` from `bad`
+    suggested: bool = False  # or its suggestion does
     # The rest of the site, by path: with the bad page, with the fixed one, and before the change.
     files: dict[str, str] = field(default_factory=dict)
     fixed_files: dict[str, str] = field(default_factory=dict)

@@ -1,5 +1,6 @@
 """Findings and rules as text: for a terminal, for GitHub Actions, and for the manual."""
 
+import json
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -7,32 +8,48 @@ from itertools import groupby
 
 from click import style
 
-from builder.findings import Finding, Severity
+from builder.findings import Edit, Finding, Severity
+from builder.lint.document import Span
+from builder.lint.fixes import replaced
 from builder.lint.parse.rst_tables import width
 from builder.lint.reference import TOPICS, Example, RuleDoc
+from builder.lint.rule import Replacement
 from builder.messages import Message
 
 _COLOURS = {Severity.ERROR: "red", Severity.WARNING: "yellow", Severity.HINT: "blue"}
 _GITHUB_LEVELS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.HINT: "notice"}
 # A page must not be able to move the cursor or recolour the terminal.
-_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_STEERING = "\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069"
+_CONTROL = re.compile(f"[\x00-\x1f{_STEERING}]")
+_RAW_IN_JSON = re.compile(f"[{_STEERING}]")
 _BEFORE, _MARKED, _AFTER = 24, 40, 16
 _OLD = Message(" (not new)", "（原有）")
 _FIXABLE = Message(" (fixable)", "（可自动修复）")
+_SUGGESTED = Message("Suggested: ", "建议改为：")
 
 
-def _printable(text: str) -> str:
+def printable(text: str) -> str:
     return _CONTROL.sub(" ", text)
 
 
 def _excerpt(finding: Finding, line: str) -> Iterator[str]:
     start = finding.column - 1
     end = min(finding.end_column - 1 if finding.end_line == finding.line else len(line), start + _MARKED)
-    before = _printable(("…" if start > _BEFORE else "") + line[max(start - _BEFORE, 0) : start]).lstrip()
-    marked = _printable(line[start:end])
-    after = _printable(line[end : end + _AFTER]) + ("…" if len(line) > end + _AFTER else "")
+    before = printable(("…" if start > _BEFORE else "") + line[max(start - _BEFORE, 0) : start]).lstrip()
+    marked = printable(line[start:end])
+    after = printable(line[end : end + _AFTER]) + ("…" if len(line) > end + _AFTER else "")
+    if (before + marked + after).lstrip().startswith("::"):
+        before = f"> {before}"  # or GitHub Actions would obey the line as a command
     yield f"    {before}{marked}{after}".rstrip()
     yield "    " + " " * width(before) + style("^" * max(width(marked), 1), fg=_COLOURS[finding.severity])
+
+
+def _suggested(edits: Sequence[Edit], line: str) -> str:
+    """The changed part of a line, as it would read with these edits in it."""
+    start, end = edits[0].column - 1, edits[-1].end_column - 1
+    changes = (Replacement(Span(each.column - 1, each.end_column - 1), each.text) for each in edits)
+    middle = replaced(line[start:end], changes, start)
+    return printable(line[max(start - _AFTER, 0) : start] + middle[: 2 * _MARKED] + line[end : end + _AFTER])
 
 
 def _summary(findings: Sequence[Finding], pages: int) -> Message:
@@ -61,19 +78,28 @@ def for_terminal(
         for each in found:
             notes = _OLD.say(language) * (not each.new) + _FIXABLE.say(language) * (each.fix is not None)
             yield (
-                style(f"{_printable(path)}:{each.line}:{each.column}: ", bold=True)
+                style(f"{printable(path)}:{each.line}:{each.column}: ", bold=True)
                 + style(f"{each.severity}: ", fg=_COLOURS[each.severity], bold=True)
-                + _printable(each.message.say(language))
+                + printable(each.message.say(language))
                 + style(f" [{each.rule}]{notes}", dim=True)
             )
             if each.line <= len(lines) and lines[each.line - 1].strip():
                 yield from _excerpt(each, lines[each.line - 1])
+                edits = each.suggestion or ()
+                if edits and all(e.line == e.end_line == each.line and "\n" not in e.text for e in edits):
+                    yield f"    {_SUGGESTED.say(language)}{_suggested(edits, lines[each.line - 1]).strip()}"
         yield ""
     yield _summary(findings, pages).say(language)
 
 
+def as_json(findings: Sequence[Finding], language: str) -> str:
+    text = json.dumps([each.as_json(language) for each in findings], ensure_ascii=False, indent=1)
+    return _RAW_IN_JSON.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+
+
 def _escaped(text: str, more: str = "") -> str:
-    return "".join(f"%{ord(each):02X}" if each in f"%\r\n{more}" else each for each in text)
+    """Other control characters are dropped: the log would show them even if they were encoded."""
+    return printable("".join(f"%{ord(each):02X}" if each in f"%\r\n{more}" else each for each in text))
 
 
 def for_github(finding: Finding, language: str) -> str:
@@ -92,11 +118,11 @@ def _fenced(text: str, path: str) -> list[str]:
 
 def _example(example: Example, language: str) -> list[str]:
     bad = Message(f"Reported in `{example.path}`:", f"在 `{example.path}` 中会报告：")
-    fixed = (
-        Message("After `--fix`:", "`--fix` 之后：")
-        if example.automatic
-        else Message("Corrected:", "改正后：")
-    )
+    fixed = Message("Corrected:", "改正后：")
+    if example.automatic:
+        fixed = Message("After `--fix`:", "`--fix` 之后：")
+    elif example.suggested:
+        fixed = Message("With its suggestion accepted:", "采纳建议之后：")
     lines = [bad.say(language), "", *_fenced(example.bad, example.path)]
     if example.fixed_path:
         return [

@@ -1,6 +1,5 @@
 """`galley lint`. It needs no server, and loads no Django."""
 
-import json
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -17,6 +16,7 @@ from builder.findings import Finding, Severity
 from builder.lint import lint_change, report, rule_reference
 from builder.lint.rulebook import rulebook
 from builder.lint.run import Run, Target, find_repository, folder_snapshot
+from builder.lint.saving import ChangedMeanwhileError, replace_content
 from builder.messages import Message
 from builder.profiles import LANGUAGES, Profile, load_profile
 from builder.render.renderer import Renderer
@@ -97,17 +97,45 @@ def _with_bar(items: Iterator[Item], count: int, said: Message, language: str) -
     return track(items, said.say(language), count, console=console, transient=True, disable=hidden)
 
 
-def _fix(plan: Plan, renderer: Renderer, language: str) -> bool:
-    """Files are written only once all are fixed, since the site is read from them."""
+def _fixed_files(plan: Plan, renderer: Renderer, language: str) -> list[tuple[Target, Path, bytes]]:
+    """Those that have something to fix, with their new content."""
     texts = plan.run.fixed_texts(renderer, plan.targets)
-    fixed = list(_with_bar(texts, len(plan.targets), Message("Fixing", "正在修复"), language))
-    written = 0
-    for target, text in zip(plan.targets, fixed, strict=True):
-        if text is not None and target.file:
-            target.file.write_bytes(text.encode())
-            written += 1
-    click.echo(Message(f"Files fixed: {written}.", f"已修复 {written} 个文件。").say(language), err=True)
-    return written > 0
+    fixed = _with_bar(texts, len(plan.targets), Message("Fixing", "正在修复"), language)
+    return [
+        (target, target.file, text.encode())
+        for target, text in zip(plan.targets, fixed, strict=True)
+        if text is not None and target.file
+    ]
+
+
+def _fix(plan: Plan, renderer: Renderer, language: str) -> bool:
+    """False if a file could not be written. None is until all are fixed, since the site is read from them."""
+    written: set[bytes] = set()
+    count, failed = 0, False
+    for target, file, data in _fixed_files(plan, renderer, language):
+        name = report.printable(target.name)
+        try:
+            replace_content(file, plan.run.site.snapshot.files[target.path], data)
+        except ChangedMeanwhileError:
+            if data in written and file.is_file() and file.read_bytes() == data:
+                continue  # mended under another of its names
+            said = Message(
+                f"{name} changed while it was being fixed, so it was left as it is. Run --fix again.",
+                f"{name} 在修复期间有改动，因此保持原样。请重新运行 --fix。",
+            )
+        except OSError as error:
+            failed = True
+            said = Message(
+                f"{name} could not be written, and is unchanged: {error.strerror}.",
+                f"无法写入 {name}，文件保持原样：{error.strerror}。",
+            )
+        else:
+            written.add(data)
+            count += 1
+            continue
+        click.echo(said.say(language), err=True)
+    click.echo(Message(f"Files fixed: {count}.", f"已修复 {count} 个文件。").say(language), err=True)
+    return not failed
 
 
 def _print(findings: list[Finding], plan: Plan, output: str, language: str) -> None:
@@ -120,7 +148,7 @@ def _print(findings: list[Finding], plan: Plan, output: str, language: str) -> N
             return ""
 
     if output == "json":
-        click.echo(json.dumps([each.as_json(language) for each in findings], ensure_ascii=False, indent=1))
+        click.echo(report.as_json(findings, language))
     elif output == "github":
         click.echo("".join(f"{report.for_github(each, language)}\n" for each in findings), nl=False)
     else:
@@ -171,7 +199,7 @@ def _check_options(
     "--api-source", default="none", metavar="SPEC", help="A pip requirement, a wheel, a folder or none."
 )
 @click.option("--format", "output", type=click.Choice(["text", "json", "github"]), default="text")
-@click.option("--fix", is_flag=True, help="Apply every safe fix, then report what is left.")
+@click.option("--fix", is_flag=True, help="Apply every certain fix, then report what is left.")
 @click.option("--new-only", is_flag=True, help="With --base, leave out the findings that the base has too.")
 @click.option("--language", type=click.Choice(LANGUAGES), default="en", help="The language of messages.")
 @click.option("--explain", metavar="RULE", help="Print a rule's manual, or all of them, and stop.")
@@ -205,7 +233,8 @@ def command(
             request = Request(repository, folder, rev, base, paths, profile, open_api(api_source, profile))
             plan = request.plan()
             renderer = stack.enter_context(Renderer(profile))
-            if fix and _fix(plan, renderer, language):
+            all_written = not fix or _fix(plan, renderer, language)
+            if fix:
                 plan = request.plan()
             by_page = plan.run.findings(renderer, plan.targets, plan.base)
             pages = _with_bar(by_page, len(plan.targets), Message("Linting", "正在检查"), language)
@@ -216,9 +245,10 @@ def command(
             findings.sort(key=lambda each: (each.path, each.line, each.column))
             _print(findings, plan, output, language)
     except GalleyError as error:
-        raise Misuse(error.failure.message.say(language)) from error
+        raise Misuse(report.printable(error.failure.message.say(language))) from error
     except BrokenPipeError:
         raise  # click ends quietly
     except OSError as error:
         raise Misuse(str(error)) from error
-    raise SystemExit(any(finding.severity is not Severity.HINT for finding in findings) * 1)
+    faulty = any(finding.severity is not Severity.HINT for finding in findings)
+    raise SystemExit(int(faulty) if all_written else Misuse.exit_code)
