@@ -2,9 +2,11 @@
 
 import re
 import shutil
-from contextlib import closing
+from collections.abc import Callable
+from contextlib import closing, suppress
 from functools import lru_cache
 from pathlib import Path
+from typing import TypeVar
 
 from builder.apidoc.files import PackageFiles, digest, is_module
 from builder.apidoc.resolver import Package
@@ -13,8 +15,11 @@ from builder.apidoc.store import MODULE_BYTES, SummaryStore
 from builder.errors import InputError, OperatorError
 from builder.locking import locked
 from builder.profiles import Api, Profile
-from builder.sources.git import GitError, Repository
-from builder.sources.mirror import without_credentials
+from builder.sources.git import BareRepository, GitError, Repository
+from builder.sources.remote import Remote
+from builder.sources.repair import clear_locks, may_be_damage
+
+Result = TypeVar("Result")
 
 MOST_MODULES = 20_000
 _FETCH_SECONDS = 300
@@ -35,61 +40,76 @@ def named_code_pr(body: str, key: str) -> int | None:
     return None
 
 
-def _unreachable(remote: str, error: GitError) -> OperatorError:
-    place, detail = without_credentials(remote), without_credentials(error.detail)
+def _unreachable(remote: Remote, error: GitError) -> OperatorError:
     return OperatorError(
         "code-remote-unreachable",
-        f"The code repository {place} cannot be fetched: {detail}",
-        f"无法获取代码仓库 {place}：{detail}",
+        f"The code repository {remote} cannot be fetched: {error.detail}",
+        f"无法获取代码仓库 {remote}：{error.detail}",
     )
 
 
-def _place(remote: str, cache_dir: Path) -> Path:
-    return cache_dir.absolute() / "code" / f"{digest([remote])}.git"
+class _Clone(BareRepository):
+    """Has only the commits and modules that were asked for, so a damaged one is simply started afresh."""
 
+    def __init__(self, remote: Remote | str, cache_dir: Path) -> None:
+        self.remote = Remote(remote) if isinstance(remote, str) else remote
+        super().__init__(cache_dir.absolute() / "code" / f"{digest([self.remote.url])}.git")
 
-def _repository(remote: str, path: Path) -> Repository:
-    """Under the lock, so that any lock file of git's was left by a process that was killed."""
-    if not path.exists():
-        new = Repository(path.with_suffix(".part"))
+    def _create(self) -> None:
+        new = BareRepository(self.path.with_suffix(".part"))
         shutil.rmtree(new.path, ignore_errors=True)
         new.path.mkdir()
-        new.run("init", "--quiet", "--bare", "--template=")
+        new.run("init", "--quiet", "--bare")
+        new.path.rename(self.path)
+
+    def update(self, work: Callable[[], Result]) -> Result:
+        """Under the lock, so that any lock file of git's was left by a process that was killed."""
+        try:
+            with locked(self.path.with_suffix(".lock")):
+                if self.path.exists():
+                    clear_locks(self.path)
+                    try:
+                        return work()
+                    except GitError as error:
+                        if not may_be_damage(error):
+                            raise
+                    shutil.rmtree(self.path)
+                self._create()
+                return work()
+        except GitError as error:
+            raise _unreachable(self.remote, error) from error
+
+    def fetch(self, *arguments: str, stdin: bytes = b"") -> None:
         settings = {
-            "remote.origin.url": str(Path(remote).absolute()) if Path(remote).exists() else remote,
+            "remote.origin.url": self.remote.location,
             "remote.origin.promisor": "true",
             "remote.origin.partialclonefilter": "blob:none",
             "gc.auto": "0",
             "maintenance.auto": "false",
+            # Nothing is offered as known: a commit that is here does not mean that its files are.
+            "fetch.negotiationAlgorithm": "noop",
         }
-        for name, value in settings.items():
-            new.run("config", "--", name, value)
-        new.path.rename(path)
-    for stale in [*path.glob("*.lock"), *path.glob("refs/**/*.lock")]:
-        stale.unlink()
-    return Repository(path)
+        command = ("fetch", "--quiet", "--no-tags", "--filter=blob:none", "--no-write-fetch-head", *arguments)
+        self.remote.run(self, *command, settings=list(settings.items()), stdin=stdin, seconds=_FETCH_SECONDS)
+
+    def read(self, blob: str) -> bytes | None:
+        with closing(BareRepository(self.path)) as reader:  # a source is never closed, so it keeps no process
+            return next(reader.read_blobs([blob], MODULE_BYTES))
 
 
-def _fetch(repository: Repository, *arguments: str, stdin: bytes = b"") -> None:
-    # Nothing is offered as known: a commit that is here does not mean that its files are.
-    command = ("-c", "fetch.negotiationAlgorithm=noop", "fetch", "--quiet", "--no-tags", "--filter=blob:none")
-    repository.run(*command, "--no-write-fetch-head", *arguments, stdin=stdin, seconds=_FETCH_SECONDS)
-
-
-def _fetch_head(repository: Repository, remote: str, number: int) -> str:
+def _fetch_head(clone: _Clone, number: int) -> str:
     ref = f"refs/pull/{number}/head"
     try:
-        _fetch(repository, "--depth=1", "origin", f"+{ref}:{ref}")
+        clone.fetch("--depth=1", "origin", f"+{ref}:{ref}")
     except GitError as error:
         if "couldn't find remote ref" not in error.detail:
             raise
-        place = without_credentials(remote)
         raise InputError(
             "no-such-code-pr",
-            f"The code repository {place} has no pull request {number}.",
-            f"代码仓库 {place} 中没有 PR {number}。",
+            f"The code repository {clone.remote} has no pull request {number}.",
+            f"代码仓库 {clone.remote} 中没有 PR {number}。",
         ) from None
-    return repository.commit(ref)
+    return clone.text("rev-parse", "--verify", f"{ref}^{{commit}}")
 
 
 def _folder(api: Api) -> str:
@@ -131,10 +151,10 @@ def _missing(repository: Repository, modules: dict[str, str], fallback: ApiSourc
     }
 
 
-def _fetch_modules(repository: Repository, commit: str, api: Api, fallback: ApiSource) -> dict[str, str]:
-    modules = _modules(repository, commit, api)
-    if wanted := _missing(repository, modules, fallback):
-        _fetch(repository, "--stdin", "origin", stdin="".join(f"{blob}\n" for blob in wanted).encode())
+def _fetch_modules(clone: _Clone, commit: str, api: Api, fallback: ApiSource) -> dict[str, str]:
+    modules = _modules(clone, commit, api)
+    if wanted := _missing(clone, modules, fallback):
+        clone.fetch("--stdin", "origin", stdin="".join(f"{blob}\n" for blob in wanted).encode())
     return modules
 
 
@@ -143,25 +163,26 @@ def _holder(fallback: ApiSource, path: str, blob: str) -> PackageFiles | None:
     return next((files for files in every if path in files.paths and files.blob(path) == blob), None)
 
 
-def fetch_code_pr(remote: str, number: int, profile: Profile, cache_dir: Path, fallback: ApiSource) -> str:
+def fetch_code_pr(
+    remote: Remote | str, number: int, profile: Profile, cache_dir: Path, fallback: ApiSource
+) -> str:
     """Fetch the pull request as it is now, and give its head commit."""
-    path = _place(remote, cache_dir)
-    try:
-        with locked(path.with_suffix(".lock")):
-            repository = _repository(remote, path)
-            commit = _fetch_head(repository, remote, number)
-            _fetch_modules(repository, commit, profile.api, fallback)
-            return commit
-    except GitError as error:
-        raise _unreachable(remote, error) from error
+    clone = _Clone(remote, cache_dir)
+
+    def fetch() -> str:
+        commit = _fetch_head(clone, number)
+        _fetch_modules(clone, commit, profile.api, fallback)
+        return commit
+
+    return clone.update(fetch)
 
 
-def _fetch_commit(repository: Repository, remote: str, number: int, commit: str) -> None:
+def _fetch_commit(clone: _Clone, number: int, commit: str) -> None:
     """For a commit that another machine fetched, which may no longer be the head."""
-    if commit in _objects(repository) or _fetch_head(repository, remote, number) == commit:
+    if commit in _objects(clone) or _fetch_head(clone, number) == commit:
         return
     try:
-        _fetch(repository, "--depth=1", "origin", commit)
+        clone.fetch("--depth=1", "origin", commit)
     except GitError:
         raise _gone(number, commit) from None
 
@@ -175,7 +196,7 @@ def _gone(number: int, commit: str) -> InputError:
 
 
 def open_code_pr(
-    remote: str, number: int, commit: str, profile: Profile, cache_dir: Path, fallback: ApiSource
+    remote: Remote | str, number: int, commit: str, profile: Profile, cache_dir: Path, fallback: ApiSource
 ) -> ApiSource:
     """The package at a commit that `fetch_code_pr` gave. A name that it lacks comes from `fallback`."""
     if not _COMMIT.fullmatch(commit):
@@ -183,33 +204,34 @@ def open_code_pr(
     return _open(remote, number, commit, profile.api, cache_dir, fallback)
 
 
-def _already_fetched(path: Path, commit: str, api: Api, fallback: ApiSource) -> dict[str, str]:
+def _already_fetched(clone: _Clone, commit: str, api: Api, fallback: ApiSource) -> dict[str, str]:
     """Takes no lock, so that one slow fetch holds up no other preview."""
-    repository = Repository(path)
-    if not path.exists() or commit not in _objects(repository):
-        return {}
-    modules = _modules(repository, commit, api)
-    return {} if _missing(repository, modules, fallback) else modules
+    with suppress(GitError):
+        if clone.path.exists() and commit in _objects(clone):
+            modules = _modules(clone, commit, api)
+            return {} if _missing(clone, modules, fallback) else modules
+    return {}
 
 
 @lru_cache(maxsize=8)
-def _open(remote: str, number: int, commit: str, api: Api, cache_dir: Path, fallback: ApiSource) -> ApiSource:
-    path = _place(remote, cache_dir)
-    try:
-        modules = _already_fetched(path, commit, api, fallback)
-        if not modules:
-            with locked(path.with_suffix(".lock")):
-                repository = _repository(remote, path)
-                _fetch_commit(repository, remote, number, commit)
-                modules = _fetch_modules(repository, commit, api, fallback)
-    except GitError as error:
-        raise _unreachable(remote, error) from error
+def _open(
+    remote: Remote | str, number: int, commit: str, api: Api, cache_dir: Path, fallback: ApiSource
+) -> ApiSource:
+    clone = _Clone(remote, cache_dir)
+
+    def fetch() -> dict[str, str]:
+        _fetch_commit(clone, number, commit)
+        return _fetch_modules(clone, commit, api, fallback)
+
+    modules = _already_fetched(clone, commit, api, fallback) or clone.update(fetch)
 
     def read(name: str) -> bytes | None:
         if holder := _holder(fallback, name, modules[name]):
             return holder.read(name)
-        with closing(Repository(path)) as reader:  # a source is never closed, so it keeps no process
-            return next(reader.read_blobs([modules[name]], MODULE_BYTES))
+        try:
+            return clone.read(modules[name])
+        except GitError:  # the cache has been damaged or deleted since
+            return clone.update(lambda: clone.read(fetch()[name]))
 
     origin = f"{api.package} PR #{number} ({commit[:7]})"
     files = PackageFiles(

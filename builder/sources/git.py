@@ -1,5 +1,6 @@
 """A git repository on this machine, read through git's plumbing with no checkout."""
 
+import hashlib
 import os
 import signal
 import subprocess
@@ -8,10 +9,14 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import IO
 
 from builder.errors import InputError, OperatorError
 from builder.sources.changes import Change, ChangeKind
+from builder.sources.git_environment import configured_environment, isolated_environment, with_settings
 from builder.sources.snapshot import Snapshot, blob_id, with_symlinks
+
+_Process = subprocess.Popen[bytes]
 
 _SYMLINK_MODE = "120000"
 _FILE_MODE = "100"
@@ -21,10 +26,28 @@ _KINDS = {"A": ChangeKind.ADDED, "D": ChangeKind.DELETED, "R": ChangeKind.RENAME
 # and to hold all of their contents at once.
 _BATCH = 48
 # The reader lives as long as the worker, and git's defaults would let it grow to hundreds of megabytes.
-_SMALL_CACHES = ("core.deltaBaseCacheLimit=8m", "core.packedGitWindowSize=1m", "core.packedGitLimit=8m")
+_SMALL_CACHES = (
+    ("core.deltaBaseCacheLimit", "8m"),
+    ("core.packedGitWindowSize", "1m"),
+    ("core.packedGitLimit", "8m"),
+)
+_BARE_SETTINGS = (
+    ("core.bare", "true"),
+    ("gc.pruneExpire", "never"),  # commits that a force-push left behind still have previews and comments
+)
+_PLAIN_OUTPUT = (
+    ("color.ui", "false"),
+    ("diff.autoRefreshIndex", "true"),
+    ("diff.orderFile", os.devnull),
+    ("diff.relative", "false"),
+    ("i18n.logOutputEncoding", "UTF-8"),
+    ("log.showSignature", "false"),
+)
 
 
 class GitError(OperatorError):
+    """`detail` is empty where git only answered no."""
+
     def __init__(self, detail: str) -> None:
         super().__init__("git-failed", f"git failed: {detail}", f"git 出错：{detail}")
         self.detail = detail
@@ -34,54 +57,72 @@ def _names(output: bytes) -> list[str]:
     return output.decode(errors="replace").split("\0")[:-1]
 
 
-class Repository:
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self._reader: subprocess.Popen[bytes] | None = None
-        self._reading = threading.Lock()
-
-    def _start(self, *arguments: str, stderr: int = subprocess.PIPE) -> subprocess.Popen[bytes]:
+def _start(folder: Path, arguments: Sequence[str], environment: dict[str, str], stderr: int) -> _Process:
+    try:
         return subprocess.Popen(
-            ["git", "-C", str(self.path), *arguments],
+            ["git", "-C", str(folder), *arguments],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=stderr,
-            env=os.environ | {"LC_ALL": "C", "GIT_TERMINAL_PROMPT": "0"},
+            env=environment,
             start_new_session=True,
         )
+    except FileNotFoundError as error:
+        raise GitError("git is not installed") from error
 
-    def run(
-        self,
-        *arguments: str,
-        stdin: bytes = b"",
-        seconds: float = 120,
-        progress: Callable[[str], None] | None = None,
-    ) -> bytes:
-        """git's output. With `progress`, each line of its chatter goes there instead."""
-        with self._start(*arguments, stderr=subprocess.STDOUT if progress else subprocess.PIPE) as process:
-            overdue = threading.Event()
 
-            def stop() -> None:
-                overdue.set()
-                with suppress(ProcessLookupError):
-                    os.killpg(process.pid, signal.SIGKILL)
+def run_git(
+    folder: Path,
+    arguments: Sequence[str],
+    environment: dict[str, str],
+    stdin: bytes = b"",
+    seconds: float = 120,
+    progress: Callable[[str], None] | None = None,
+) -> bytes:
+    """git's output. With `progress`, each line of its chatter goes there instead."""
+    with _start(
+        folder, arguments, environment, subprocess.STDOUT if progress else subprocess.PIPE
+    ) as process:
+        overdue = threading.Event()
 
-            timer = threading.Timer(seconds, stop)
-            timer.daemon = True
-            timer.start()
-            try:
-                if progress:
-                    output, errors = b"", _follow(process, progress)
-                    process.wait()
-                else:
-                    output, errors = process.communicate(stdin)
-            finally:
-                timer.cancel()
-        if overdue.is_set():
-            raise GitError(f"no answer within {seconds:g} s")
-        if process.returncode:
-            raise GitError(errors.decode(errors="replace").strip()[-600:])
-        return output
+        def stop() -> None:
+            overdue.set()
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+
+        timer = threading.Timer(seconds, stop)
+        timer.daemon = True
+        timer.start()
+        try:
+            if progress:
+                output, errors = b"", _follow(process, progress)
+                process.wait()
+            else:
+                output, errors = process.communicate(stdin)
+        finally:
+            timer.cancel()
+    if overdue.is_set():
+        raise GitError(f"no answer within {seconds:g} s")
+    if process.returncode < 0:
+        raise GitError(f"fatal: git died of signal {-process.returncode}")
+    if process.returncode:
+        raise GitError(errors.decode(errors="replace").strip()[-600:])
+    return output
+
+
+class Repository:
+    """git runs here with none of the user's configuration."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._readers: dict[str, _Process] = {}
+        self._reading = threading.RLock()
+
+    def environment(self) -> dict[str, str]:
+        return isolated_environment()
+
+    def run(self, *arguments: str, stdin: bytes = b"", seconds: float = 120) -> bytes:
+        return run_git(self.path, arguments, self.environment(), stdin, seconds)
 
     def text(self, *arguments: str) -> str:
         return self.run(*arguments).decode(errors="replace").strip()
@@ -90,7 +131,7 @@ class Repository:
         try:
             return self.text("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
         except GitError as error:
-            if error.detail.startswith("fatal"):
+            if "fatal" in error.detail:
                 raise
             return None
 
@@ -111,40 +152,36 @@ class Repository:
         for start in range(0, len(ids), _BATCH):
             yield from self._read_batch(ids[start : start + _BATCH], limit)
 
+    def _ask(self, mode: str, ids: Sequence[str]) -> IO[bytes]:
+        """The replies of a long-lived `git cat-file`. Before git 2.36, each mode needs a process."""
+        if mode not in self._readers or self._readers[mode].poll() is not None:
+            environment = with_settings(self.environment(), _SMALL_CACHES)
+            self._readers[mode] = _start(self.path, ["cat-file", mode], environment, subprocess.DEVNULL)
+        reader = self._readers[mode]
+        assert reader.stdin and reader.stdout
+        reader.stdin.write("".join(f"{each}\n" for each in ids).encode())
+        reader.stdin.flush()
+        return reader.stdout
+
     def _read_batch(self, ids: Sequence[str], limit: int) -> list[bytes | None]:
         with self._reading:
-            if self._reader is None or self._reader.poll() is not None:
-                settings = (word for setting in _SMALL_CACHES for word in ("-c", setting))
-                self._reader = self._start(
-                    *settings, "cat-file", "--batch-command", stderr=subprocess.DEVNULL
-                )
-            requests, replies = self._reader.stdin, self._reader.stdout
-            assert requests and replies
-
-            def size() -> int:
-                header = replies.readline().split()
-                if len(header) != 3:
-                    raise OSError(f"object {b' '.join(header).decode()}")
-                return int(header[2])
-
             try:
-                requests.write("".join(f"info {each}\n" for each in ids).encode())
-                requests.flush()
-                small = [each for each in ids if size() <= limit]
-                requests.write("".join(f"contents {each}\n" for each in small).encode())
-                requests.flush()
-                found = {each: replies.read(size() + 1)[:-1] for each in small}
+                sizes = self._ask("--batch-check", ids)
+                small = [each for each in ids if _size(sizes, each) <= limit]
+                contents = self._ask("--batch", small)
+                found = {each: _content(contents, each) for each in small}
             except OSError as error:
                 self.close()
                 raise GitError(f"cannot read {error}") from error
         return [found.get(each) for each in ids]
 
     def close(self) -> None:
-        if reader := self._reader:
-            self._reader = None
-            reader.kill()
-            with suppress(OSError):
-                reader.communicate()
+        with self._reading:
+            while self._readers:
+                _, reader = self._readers.popitem()
+                reader.kill()
+                with suppress(OSError):
+                    reader.communicate()
 
     def snapshot(self, commit: str) -> Snapshot:
         files: dict[str, str] = {}
@@ -205,7 +242,45 @@ class Repository:
         return changes
 
 
-def _follow(process: subprocess.Popen[bytes], progress: Callable[[str], None]) -> bytes:
+class BareRepository(Repository):
+    """One that Galley made. However damaged it is, git never takes a repository around it for it."""
+
+    def environment(self) -> dict[str, str]:
+        return with_settings(isolated_environment(), _BARE_SETTINGS) | {"GIT_DIR": "."}
+
+
+class Checkout(Repository):
+    """A user's own. Their configuration says which folders to trust, and which files to ignore or convert."""
+
+    def environment(self) -> dict[str, str]:
+        # `safe.bareRepository` guards against straying into a bare repository, not against naming one.
+        named = [("safe.bareRepository", "all")] if (self.path / "HEAD").is_file() else []
+        return with_settings(configured_environment(), [*_PLAIN_OUTPUT, *named])
+
+
+def _size(replies: IO[bytes], blob: str) -> int:
+    header = replies.readline().split()
+    if len(header) != 3:
+        raise OSError(f"object {blob}")
+    return int(header[2])
+
+
+def _content(replies: IO[bytes], blob: str) -> bytes:
+    data = replies.read(_size(replies, blob) + 1)[:-1]
+    if not is_blob(blob, data):
+        raise OSError(f"object {blob}, which is damaged")
+    return data
+
+
+def is_blob(identity: str, data: bytes) -> bool:
+    """Whether `data` is the content that a blob id names, in either of git's hashes."""
+    digest = hashlib.new("sha256" if len(identity) == 64 else "sha1", usedforsecurity=False)
+    digest.update(b"blob %d\0" % len(data))
+    digest.update(data)
+    return digest.hexdigest() == identity
+
+
+def _follow(process: _Process, progress: Callable[[str], None]) -> bytes:
     """Report each line as it comes, and return those that are not progress."""
     assert process.stdout
     complaints = []

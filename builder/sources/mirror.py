@@ -1,111 +1,205 @@
-"""A bare copy of a remote repository, fetched with git alone."""
+"""A bare copy of a remote repository, fetched with git alone. It repairs itself when it is found damaged."""
 
 import hashlib
+import logging
 import re
 import shutil
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
-from builder.errors import InputError, OperatorError
+from builder.errors import GalleyError, InputError
 from builder.locking import locked
-from builder.sources.git import GitError, Repository
+from builder.sources.git import BareRepository, GitError
+from builder.sources.remote import Remote, TokenSource
+from builder.sources.remote import is_local as is_local
+from builder.sources.remote import without_credentials as without_credentials
+from builder.sources.repair import KEPT_REFS, clear_locks, is_sound, may_be_damage, salvage
+from builder.sources.snapshot import Snapshot
 
 Progress = Callable[[str], None]
+Result = TypeVar("Result")
 
-# What a fetch that was killed leaves behind, to fail every later one.
-_FETCH_LOCKS = ("refs/heads/**/*.lock", "refs/pull/*/*.lock", "packed-refs.lock", "objects/info/**/*.lock")
+logger = logging.getLogger(__name__)
 _CLONE_SECONDS = 3600
-_BRANCHES = "+refs/heads/*:refs/heads/*"
-# Commits that a force-push left behind still have previews and comments.
-_SETTINGS = (
-    "gc.pruneExpire=never",
-    "fetch.writeCommitGraph=true",
-    "http.lowSpeedLimit=1",
-    "http.lowSpeedTime=30",
-)
+_REMOTE_HEAD = "refs/upstream/HEAD"
+# With the star, a remote whose HEAD names no branch is no error.
+_BRANCHES = ("+refs/heads/*:refs/heads/*", f"+HEAD*:{_REMOTE_HEAD}*")
+_FETCH_SETTINGS = (("fetch.writeCommitGraph", "true"),)
+_COMMIT_ID = re.compile(r"(?<![0-9a-f])(?:[0-9a-f]{64}|[0-9a-f]{40})(?![0-9a-f])")
+# Checking a large repository is slow, so after a false alarm it rests for this many times as long.
+_SLOW_CHECK_SECONDS, _REST_FACTOR = 5, 10
 
 
-def is_local(remote: str) -> bool:
-    return remote.startswith("file://") or not re.match(r"[^/]+:", remote)
-
-
-def without_credentials(text: str) -> str:
-    return re.sub(r"(?<=://)[^/@\s]{1,500}@", "", text)
-
-
-class Mirror(Repository):
-    def __init__(self, remote: str, cache_dir: Path, fetch_seconds: float = 300) -> None:
+class Mirror(BareRepository):
+    def __init__(
+        self, remote: str, cache_dir: Path, fetch_seconds: float = 300, token: TokenSource | None = None
+    ) -> None:
         super().__init__(cache_dir / "git" / f"{hashlib.sha256(remote.encode()).hexdigest()[:16]}.git")
-        is_path = is_local(remote) and not remote.startswith("file://")
-        self.remote = str(Path(remote).expanduser().absolute()) if is_path else remote
+        self.source = Remote(remote, token)
+        self.remote = self.source.location
+        # How to get back a commit that was lost. An owner who knows more of the commits may replace it.
+        self.recover: Callable[[str], None] = self.require
         self._fetch_seconds = fetch_seconds
         self._lock = self.path.with_suffix(".lock")
+        self._plain = BareRepository(self.path)  # the same repository, with no repair
+        self._next_check = 0.0
 
     @property
     def exists(self) -> bool:
         return self.path.exists()
-
-    def _unreachable(self, error: GitError) -> OperatorError:
-        remote, detail = without_credentials(self.remote), without_credentials(error.detail)
-        return OperatorError(
-            "remote-unreachable",
-            f"The repository {remote} could not be fetched. git said: {detail}",
-            f"无法拉取仓库 {remote}。git 输出：{detail}",
-        )
 
     def ensure(self, progress: Progress = lambda line: None) -> None:
         """Make the first copy. It appears whole or not at all."""
         if self.exists:
             return
         with locked(self._lock):
-            if self.exists:
+            if not self.exists:
+                self._clone(progress).rename(self.path)
+
+    def _clone(self, progress: Progress = lambda line: None) -> Path:
+        copy = self.path.with_suffix(".part")
+        shutil.rmtree(copy, ignore_errors=True)
+        # With hard links, damage to the copy would be damage to a local original too.
+        command = (
+            "clone",
+            "--bare",
+            "--progress",
+            "--no-tags",
+            "--no-hardlinks",
+            "--",
+            self.remote,
+            copy.name,
+        )
+        try:
+            self.source.run(BareRepository(copy.parent), *command, seconds=_CLONE_SECONDS, progress=progress)
+        except GitError as error:
+            raise self.source.unreachable(error) from error
+        return copy
+
+    def _replace_if_damaged(self) -> None:
+        """The damaged copy stays until the new one is whole, and gives it the commits that only it has."""
+        with locked(self._lock):
+            if (started := time.monotonic()) < self._next_check:
                 return
-            partial = self.path.with_suffix(".part")
-            shutil.rmtree(partial, ignore_errors=True)
-            options = ["--bare", "--progress", "--no-tags", *(f"--config={each}" for each in _SETTINGS)]
+            if is_sound(self._plain):
+                if (seconds := time.monotonic() - started) > _SLOW_CHECK_SECONDS:
+                    self._next_check = time.monotonic() + _REST_FACTOR * seconds
+                return
+            logger.warning("The mirror of %s is damaged, and is being fetched again", self.source)
+            copy, discarded = self._clone(), self.path.with_suffix(".damaged")
+            salvage(self.path, copy)
+            shutil.rmtree(discarded, ignore_errors=True)
+            self.path.rename(discarded)
+            copy.rename(self.path)
+            shutil.rmtree(discarded, ignore_errors=True)
+
+    def _recover_all(self, commits: Sequence[str]) -> None:
+        for commit in commits:
+            with suppress(InputError):  # it is gone for good, and the command will say so
+                if not self.find_commit(commit):
+                    self.recover(commit)
+
+    def _repairing(self, attempt: Callable[[], Result], commits: Sequence[str] = ()) -> Result:
+        """`attempt`, tried again after each remedy, the cheapest first. It needs `commits`."""
+        for remedy in (self.ensure, self._replace_if_damaged):
             try:
-                Repository(self.path.parent).run(
-                    "clone",
-                    *options,
-                    "--",
-                    self.remote,
-                    partial.name,
-                    seconds=_CLONE_SECONDS,
-                    progress=progress,
-                )
+                return attempt()
             except GitError as error:
-                raise self._unreachable(error) from error
-            partial.rename(self.path)
+                if not may_be_damage(error):
+                    raise
+                if ".lock" in error.detail:
+                    with locked(self._lock):
+                        clear_locks(self.path)
+            remedy()
+            self.close()
+            self._recover_all(commits)
+        return attempt()
+
+    def run(self, *arguments: str, stdin: bytes = b"", seconds: float = 120) -> bytes:
+        attempt = partial(self._plain.run, *arguments, stdin=stdin, seconds=seconds)
+        revisions = arguments[: arguments.index("--")] if "--" in arguments else arguments
+        # Asking whether an object exists must not fetch it.
+        needed = [] if "--verify" in arguments else _COMMIT_ID.findall(" ".join(revisions))
+        return self._repairing(attempt, needed)
+
+    def _read_blobs_of(self, commit: str, ids: Sequence[str], limit: int) -> Iterator[bytes | None]:
+        done = 0
+        try:
+            for data in self.read_blobs(ids, limit):
+                done += 1
+                yield data
+        except GitError:
+            yield from self._repairing(lambda: list(self.read_blobs(ids[done:], limit)), [commit])
+
+    def snapshot(self, commit: str) -> Snapshot:
+        snapshot = self._repairing(partial(super().snapshot, commit), [commit])
+        return replace(snapshot, read_blobs=partial(self._read_blobs_of, commit))
+
+    def snapshot_near(self, commit: str, known_commit: str, known: Snapshot) -> Snapshot:
+        snapshot = super().snapshot_near(commit, known_commit, known)
+        return replace(snapshot, read_blobs=partial(self._read_blobs_of, commit))
+
+    def find_blob(self, blob: str, limit: int) -> bytes | None:
+        """Its content, if this copy has it and it is within the limit."""
+        try:
+            self.run("rev-parse", "--verify", "--quiet", f"{blob}^{{blob}}")
+            return self._repairing(lambda: next(self.read_blobs([blob], limit)))
+        except GitError:
+            return None
 
     def _fetch(self, *refspecs: str) -> None:
+        options = ("--quiet", "--no-tags", "--prune", "--no-write-fetch-head", "--update-head-ok")
+        command = ("fetch", *options, "--", self.remote, *refspecs)
+
+        def attempt() -> None:
+            with locked(self._lock):
+                self.source.run(self, *command, settings=_FETCH_SETTINGS, seconds=self._fetch_seconds)
+
         self.ensure()
-        with locked(self._lock):
-            for stale in (file for pattern in _FETCH_LOCKS for file in self.path.glob(pattern)):
-                stale.unlink(missing_ok=True)
-            options = ("--quiet", "--no-tags", "--prune", "--no-write-fetch-head")
-            self.run("fetch", *options, "--", self.remote, *refspecs, seconds=self._fetch_seconds)
+        self._repairing(attempt)
+
+    def _fetch_with_branches(self, *refs: str) -> dict[str, str]:
+        """Gives each ref's commit, and follows the remote to another default branch."""
+        self._fetch(*_BRANCHES, *(f"+{ref}:{ref}" for ref in refs))
+        columns = "--format=%(refname) %(objectname) %(HEAD)"
+        listed = self.text("for-each-ref", columns, "refs/heads", _REMOTE_HEAD, *refs)
+        rows = [line.rstrip(" ").split(" ") for line in listed.split("\n") if line]
+        tips, current = {row[0]: row[1] for row in rows}, next((row[0] for row in rows if row[2:]), None)
+        alike = [ref for ref, tip in tips.items() if tip == tips.get(_REMOTE_HEAD)]
+        candidates = [ref for ref in alike if ref.startswith("refs/heads/")]
+        # Only the remote can tell branches at one commit apart. A pull request does not wait for that.
+        if candidates and (current not in candidates or (len(candidates) > 1 and not refs)):
+            with suppress(GalleyError):  # the next fetch tries again
+                if (
+                    name := self.source.default_branch(self._fetch_seconds)
+                ) and f"refs/heads/{name}" != current:
+                    self.run("symbolic-ref", "HEAD", f"refs/heads/{name}")
+        return tips
 
     def fetch_branches(self) -> None:
         try:
-            self._fetch(_BRANCHES)
+            self._fetch_with_branches()
         except GitError as error:
-            raise self._unreachable(error) from error
+            raise self.source.unreachable(error) from error
 
     def fetch_pull_request(self, number: int) -> str:
         """Its head. GitHub keeps this ref in the base repository, for forks too."""
         ref = f"refs/pull/{number}/head"
         try:
-            self._fetch(_BRANCHES, f"+{ref}:{ref}")
+            return self._fetch_with_branches(ref).get(ref) or self.commit(ref)
         except GitError as error:
             if "couldn't find remote ref" not in error.detail:
-                raise self._unreachable(error) from error
+                raise self.source.unreachable(error) from error
             raise InputError(
                 "unknown-pr",
                 f"There is no pull request #{number} in this repository. Is it an issue's number?",
                 f"此仓库中没有 PR #{number}。这是不是 issue 的编号？",
             ) from error
-        return self.commit(ref)
 
     def require(self, commit: str, pull_request: int | None = None) -> None:
         """Have a commit that another machine resolved."""
@@ -123,7 +217,7 @@ class Mirror(Repository):
 
     def keep(self, commit: str) -> None:
         """Give a commit a ref of its own, so that it stays reachable after a force-push."""
-        self.run("update-ref", f"refs/galley/{commit}", commit)
+        self.run("update-ref", f"{KEPT_REFS}/{commit}", commit)
 
     def pack(self, commit: str) -> bytes:
         """A commit with all that it needs and no branch has, for `unpack` on any machine."""
@@ -136,8 +230,8 @@ class Mirror(Repository):
 
     def unpack(self, commit: str, pack: bytes) -> None:
         self.fetch_branches()
-        self.run("unpack-objects", "-q", stdin=pack)
-        self.keep(commit)
+        self._plain.run("index-pack", "--stdin", stdin=pack)
+        self._plain.run("update-ref", f"{KEPT_REFS}/{commit}", commit)
 
     def branches(self, *conditions: str) -> dict[str, str]:
         """Each one's commit by its name, with the default branch first."""
@@ -153,7 +247,9 @@ class Mirror(Repository):
 
     def default_head(self) -> tuple[str, str]:
         """The default branch and its commit."""
-        for branch, commit in self.branches().items():
+        if not (branches := self.branches()):  # the file that lists them may be lost
+            self.fetch_branches()
+        for branch, commit in (branches or self.branches()).items():
             return branch, commit
         raise InputError("no-such-commit", "The repository has no branch.", "此仓库中没有任何分支。")
 

@@ -24,7 +24,8 @@ from builder.sources.git import GitError
 from builder.sources.mirror import Mirror, is_local
 from builder.sources.snapshot import Snapshot
 from webapp.previews import example
-from webapp.previews.models import Blob, Project
+from webapp.previews.models import Blob, Project, Revision
+from webapp.previews.remotes import code_remote, docs_remote
 from webapp.previews.site_ref import SiteRef
 from webapp.storage import COMMITS, OUTCOMES
 
@@ -49,8 +50,12 @@ class Workbench:
         profile = example.locate(project.profile)
         self.profile = load_profile(profile)
         self.renderer = _renderer(profile)
-        self.mirror = Mirror(example.locate(project.repo), settings.CACHE_DIR, settings.FETCH_SECONDS)
-        self.code_repo = example.locate(project.code_repo)
+        docs = docs_remote(project)
+        self.mirror = Mirror(docs.url, settings.CACHE_DIR, settings.FETCH_SECONDS, docs.token)
+        self.mirror.recover = lambda commit: self.require(commit, self._pull_request_of(commit))
+        self.code_repo = code_remote(project)
+        self._pull_requests: dict[str, int] = {}  # of the commits that were opened here
+        self._kept_head = ""
         self._row = Project.objects.filter(pk=project.pk)
         self._project_id = project.pk
         self._api_spec = example.locate(project.api_source)
@@ -123,6 +128,9 @@ class Workbench:
     def note_default_branch(self) -> str:
         branch, head = self.mirror.default_head()
         self._row.update(branch=branch, head=head, fetched_at=timezone.now())
+        if head != self._kept_head:  # drafts start from it, and a branch too can be force-pushed
+            self.mirror.keep(head)
+            self._kept_head = head
         return head
 
     def site(self, ref: SiteRef) -> Site:
@@ -143,10 +151,13 @@ class Workbench:
                 return self._sites[ref]
             # The base is opened just before its head, and most bases are near one another.
             similar = next(reversed(self._sites.items()), None)
+        if pr:
+            self._pull_requests[ref.commit] = pr
+        self.clone()
         try:
             snapshot = self._snapshot(ref.commit, similar)
         except GitError:
-            self.require(ref.commit, pr)
+            self.require(ref.commit, pr)  # says why, if the commit is gone
             snapshot = self._snapshot(ref.commit, None)
         api = self._api_of(ref)
         if similar:
@@ -163,6 +174,10 @@ class Workbench:
         if similar is None:
             return self.mirror.snapshot(commit)
         return self.mirror.snapshot_near(commit, similar[0].commit, similar[1].snapshot)
+
+    def _pull_request_of(self, commit: str) -> int | None:
+        built = Revision.objects.filter(preview__project=self._project_id, head=commit)
+        return self._pull_requests.get(commit) or built.values_list("preview__pr", flat=True).first()
 
     def require(self, commit: str, pr: int | None) -> None:
         """Have a commit that another machine resolved, or that this one knew before it lost its cache."""

@@ -1,0 +1,29 @@
+"""A project's two repositories, with the credentials for fetching them."""
+
+from collections.abc import Callable
+
+from builder.sources.remote import Remote
+from webapp.previews import example
+from webapp.previews.models import Project
+
+
+def _no_token(project: Project, url: str) -> str | None:
+    return None
+
+
+# An app that holds credentials replaces this. It is asked before each connection over HTTP, with the
+# address of the project's docs or code repository. With None, git uses the machine's own credentials.
+token_provider: Callable[[Project, str], str | None] = _no_token
+
+
+def _remote(project: Project, url: str) -> Remote:
+    return Remote(example.locate(url), lambda: token_provider(project, url))
+
+
+def docs_remote(project: Project) -> Remote:
+    return _remote(project, project.repo)
+
+
+def code_remote(project: Project) -> Remote:
+    """False for a project that has none."""
+    return _remote(project, project.code_repo)
