@@ -13,6 +13,7 @@ from webapp import wording
 
 _STATUSES = {
     "too-large": HTTPStatus.REQUEST_ENTITY_TOO_LARGE,
+    "over-quota": HTTPStatus.REQUEST_ENTITY_TOO_LARGE,
     "not-found": HTTPStatus.NOT_FOUND,
     "unknown-project": HTTPStatus.NOT_FOUND,
 }

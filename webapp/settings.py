@@ -3,7 +3,7 @@
 import os
 import secrets
 from pathlib import Path
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import environ
 import platformdirs
@@ -64,6 +64,8 @@ GITHUB_WRITE_PAUSE_SECONDS = env.float("GALLEY_GITHUB_WRITE_PAUSE_SECONDS", 1)
 # Operation
 DISK_BUDGET_BYTES = int(env.float("GALLEY_DISK_BUDGET_MB", 2048) * MEGABYTE)
 IDLE_BUILD_DAYS = env.float("GALLEY_IDLE_BUILD_DAYS", 30)
+CLIENT_QUOTA_BYTES = int(env.float("GALLEY_CLIENT_QUOTA_MB", 150) * MEGABYTE)  # in a day; 0 is no limit
+INSTANCE_QUOTA_BYTES = int(env.float("GALLEY_INSTANCE_QUOTA_MB", 10240) * MEGABYTE)
 METRICS_TOKEN = env.str("GALLEY_METRICS_TOKEN", "")
 
 # Addresses
@@ -126,6 +128,7 @@ INSTALLED_APPS = [
     "django.contrib.staticfiles",
     "ninja",
     "webapp.jobs",
+    "webapp.quotas",
     "webapp.accounts",
     "webapp.previews",
     "webapp.site",
@@ -208,7 +211,7 @@ DATABASES = {"default": _database | {"CONN_MAX_AGE": 60, "CONN_HEALTH_CHECKS": T
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 WORKER_THREADS = {
     "interactive": env.int("GALLEY_INTERACTIVE_THREADS", 8),
-    "bulk": env.int("GALLEY_BULK_THREADS", min(CORES, 8) + 1),
+    "bulk": env.int("GALLEY_BULK_THREADS", 2 * (min(CORES, 8) + 1)),  # one build may take half
 }
 WEB_PROCESSES = env.int("GALLEY_WEB_PROCESSES", 2)
 WORKER_SILENCE_SECONDS = env.float("GALLEY_WORKER_SILENCE_SECONDS", 20)
@@ -218,15 +221,17 @@ CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_DB_REUSE_MAX = 1000  # or Celery would connect anew for every job
-CELERY_TASK_PUBLISH_RETRY = False  # the sweep sends it again
+CELERY_TASK_PUBLISH_RETRY = False  # workers find the job without its message
 if REDIS_URL := env.str("REDIS_URL", ""):
-    CELERY_BROKER_URL = REDIS_URL
+    _redis = urlsplit(REDIS_URL)
+    # Celery's own default for TLS is to trust any certificate.
+    _checks = {"ssl_cert_reqs": "required"} if _redis.scheme == "rediss" else {}
+    CELERY_BROKER_URL = _redis._replace(query=urlencode(_checks | dict(parse_qsl(_redis.query)))).geturl()
+    CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_timeout": 2, "socket_connect_timeout": 2, "max_retries": 0}
 else:
     CELERY_BROKER_URL = "filesystem://localhost"
     CELERY_BROKER_TRANSPORT = "webapp.jobs.broker:Transport"
     CELERY_BROKER_TRANSPORT_OPTIONS = {"folder": str(DATA_DIR / "broker")}
-    # With a limit, Celery's polling loop stalls for two seconds each time it is reached.
-    CELERY_WORKER_PREFETCH_MULTIPLIER = 0
 
 _LOG_FIELDS = "%(asctime)s %(levelname)s %(name)s %(message)s"
 LOGGING = {

@@ -13,10 +13,12 @@ from django.db.models import F
 from django.db.models.signals import pre_save
 from django.dispatch import receiver
 from django.http import HttpRequest
+from django.utils.crypto import salted_hmac
 
 from webapp.accounts.access import visitor
 from webapp.accounts.models import Usage
 from webapp.failures import Refusal
+from webapp.jobs.clients import GALLEY_ITSELF, VISITOR, working_for
 from webapp.jobs.models import Job
 
 Kind = Literal["sign-in", "build", "render", "comment"]
@@ -38,6 +40,15 @@ def client_address(request: HttpRequest) -> str:
     if isinstance(address, ipaddress.IPv6Address):  # one subscriber has a whole /64
         return str(address.ipv4_mapped or ipaddress.ip_network((int(address), 64), strict=False))
     return str(address)
+
+
+def client_name(request: HttpRequest) -> str:
+    """It is stored with jobs and quotas, so it does not give an address away."""
+    if getattr(request, "is_open_route", False):
+        return GALLEY_ITSELF
+    if user := visitor(request):
+        return f"account {user.pk}"
+    return f"{VISITOR}{salted_hmac('client', client_address(request), algorithm='sha256').hexdigest()[:16]}"
 
 
 def seconds_until_reset() -> int:
@@ -71,7 +82,8 @@ def paying_for_jobs(request: HttpRequest) -> Iterator[None]:
     """Only a request that starts work counts; polling and answers that are already there are free."""
     previous = _paying.set(request)
     try:
-        yield
+        with working_for(lambda: client_name(request)):
+            yield
     finally:
         _paying.reset(previous)
 

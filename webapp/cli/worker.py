@@ -1,15 +1,18 @@
 """`galley worker`"""
 
 import os
+import sys
 import warnings
 
 import click
 from celery.exceptions import SecurityWarning
 
+from builder.render.priority import BACKGROUND_NICENESS
 from webapp.cli.memory import tune_memory
 from webapp.cli.options import data_dir_option, start_django
 
-_BULK_NICENESS = 10  # so that typing stays quick while a large pull request builds
+# A quick job waits this long for a computing thread after each query or read. Python's default is 5 ms.
+_SWITCH_SECONDS = 0.001
 
 
 def work(queue: str, beat: bool) -> None:
@@ -17,12 +20,13 @@ def work(queue: str, beat: bool) -> None:
 
     from webapp.celery import app
 
-    app.conf.galley_beat = beat
+    app.conf.galley_queue, app.conf.galley_beat = queue, beat
+    sys.setswitchinterval(_SWITCH_SECONDS)
     tune_memory()
     if queue == "bulk":
-        os.nice(_BULK_NICENESS)
-        if settings.REDIS_URL:  # its jobs are long, so it leaves the waiting ones to other workers
-            app.conf.update(CELERY_WORKER_PREFETCH_MULTIPLIER=1)
+        os.nice(BACKGROUND_NICENESS)  # so that typing stays quick while a large pull request builds
+        # Its jobs are long, so it leaves the messages to other workers.
+        app.conf.update(CELERY_WORKER_PREFETCH_MULTIPLIER=1)
     # Celery warns root about pickle, which Galley never accepts.
     warnings.filterwarnings("ignore", category=SecurityWarning)
     worker = app.Worker(

@@ -1,1 +1,1 @@
-"""Work for Celery. The database row is the truth; a message only carries its id."""
+"""Work for Celery. The database row is the truth; a message only wakes a worker."""

@@ -18,6 +18,7 @@ from kombu.utils import json
 
 _BELL = "bell"
 _POLL_MILLISECONDS = 250
+_PAUSE_WHILE_FULL = 0.05
 
 
 class Channel(virtual.Channel):
@@ -73,7 +74,7 @@ class Channel(virtual.Channel):
                 file.unlink()  # succeeds for one reader only
                 return json.loads(text)
             except (FileNotFoundError, ValueError):
-                continue  # another's, or cut short by a power loss: the sweep sends it again
+                continue  # another's, or cut short by a power loss: workers find its job anyway
         raise Empty
 
     def _size(self, queue: str) -> int:
@@ -91,6 +92,10 @@ class Transport(virtual.Transport):
         while timeout is None or time.monotonic() - started <= timeout:
             with suppress(Empty):
                 return self.cycle.get(self._deliver, timeout=timeout)
+            if not all(channel.qos.can_consume() for channel in self.channels):
+                # Celery acknowledges messages, and so makes room for more, only between these calls.
+                time.sleep(_PAUSE_WHILE_FULL)
+                break
             bells = select.poll()
             for channel in self.channels:
                 for bell in channel.bells.values():

@@ -2,6 +2,7 @@
 
 import logging
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from django.conf import settings
@@ -23,6 +24,7 @@ class Heartbeat:
     queue: str
     ticking: bool  # whether it also queues periodic work
     warm: bool = False
+    look_for_work: Callable[[], None] | None = None
 
     def beat(self) -> None:
         facts = {"queue": self.queue, "warm": self.warm, "missing_confinement": missing_confinement() or ""}
@@ -38,6 +40,8 @@ class Heartbeat:
                 self.beat()
                 if time.monotonic() >= sweep_from:
                     sweep()
+                if self.look_for_work:
+                    self.look_for_work()
                 if self.ticking:
                     worker_ticked.send_robust(None, queue=BULK)
             except Exception as error:

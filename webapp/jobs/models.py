@@ -11,6 +11,7 @@ from builder.errors import Failure
 
 INTERACTIVE = "interactive"  # someone is waiting
 BULK = "bulk"
+LONG_TEXT = " long text"  # how the name of a lane ends whose requests carry much text
 HOST = f"{socket.gethostname()[:60]}-"  # how the name of every worker here begins
 _FAILURE = TypeAdapter(Failure)
 
@@ -33,6 +34,9 @@ class Job(models.Model):
     key = models.CharField(max_length=64, unique=True)  # the same work is one row
     kind = models.CharField(max_length=100)
     queue = models.CharField(max_length=20)
+    client = models.CharField(max_length=64, blank=True)  # who first asked for it
+    lane = models.CharField(max_length=200, blank=True)  # see scheduler.py
+    cpu_seconds = models.FloatField(default=0)  # of the worker's own thread; see demotion.py
     state = models.CharField(max_length=10, choices=State, default=State.QUEUED)
     worker = models.CharField(max_length=100, blank=True)
     attempts = models.PositiveSmallIntegerField(default=0)
@@ -40,12 +44,16 @@ class Job(models.Model):
     changed_at = models.DateTimeField(default=timezone.now)
     progress = models.CharField(max_length=200, blank=True)
     failure = models.JSONField(null=True, blank=True)
-    # Last, so that SQLite reads the columns above without reading these.
     request = models.TextField()
     result = models.TextField(blank=True)
 
     class Meta:
-        indexes = [models.Index(fields=["state", "changed_at"])]
+        indexes = [
+            models.Index(fields=["state", "changed_at"]),
+            # They hold all that scheduling reads, so that it never touches a long request.
+            models.Index(fields=["state", "queue", "client", "lane"]),
+            models.Index(fields=["lane", "changed_at", "cpu_seconds"]),
+        ]
 
     def __str__(self) -> str:
         return f"{self.kind} {self.pk}"

@@ -11,18 +11,20 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Generic, TypeVar
 
-from django.db import InterfaceError, connection, transaction
+from django.db import InterfaceError, transaction
 from django.db import OperationalError as DatabaseAway
-from django.db.models import F, QuerySet
+from django.db.models import F
 from django.utils import timezone
-from kombu.exceptions import OperationalError
 from pydantic import TypeAdapter
 
 from builder.errors import Failure, GalleyError, InputError, OperatorError
 from builder.render.cache import digest, renderer_version
-from webapp.celery import app
 from webapp.failures import INTERNAL_FAILURE, StillWorking, storage_failure
-from webapp.jobs.models import HOST, Job, failure_from_json, failure_to_json
+from webapp.jobs.clients import current_client, working_for
+from webapp.jobs.demotion import COSTLY_CPU_SECONDS, demote_waiting_jobs, is_demoted
+from webapp.jobs.messages import announce
+from webapp.jobs.models import BULK, HOST, INTERACTIVE, LONG_TEXT, Job, failure_from_json, failure_to_json
+from webapp.jobs.waiting import place_in_line, wait_for_end
 
 Request = TypeVar("Request")
 Result = TypeVar("Result")
@@ -32,8 +34,7 @@ _RUN = uuid.uuid4().hex[:6]  # process ids repeat, above all in containers
 KINDS: dict[str, "JobKind[Any, Any]"] = {}
 running_here: set[int] = set()
 _current = threading.local()
-# Waiting looks often at first, when most jobs end, and then less and less often.
-_SHORTEST_PAUSE, _LONGEST_PAUSE, _PAUSE_SHARE = 0.002, 0.25, 0.03
+_LONG_REQUEST = 20_000  # characters
 
 
 def worker_name() -> str:
@@ -42,7 +43,10 @@ def worker_name() -> str:
 
 @dataclass
 class JobKind(Generic[Request, Result]):
-    """Equal requests share one job, and its result for a few minutes. A job may run more than once."""
+    """Equal requests share one job, and its result for a few minutes. A job may run more than once.
+
+    A request with an attribute `lane`, such as a step of one build, takes turns with the other lanes.
+    """
 
     function: Callable[[Request], Result]
     queue: str
@@ -61,11 +65,17 @@ class JobKind(Generic[Request, Result]):
     def results(self) -> TypeAdapter[Result]:
         return TypeAdapter(inspect.signature(self.function).return_annotation)
 
-    def _row(self, request: Request, queue: str | None, retry: bool = True) -> tuple[Job, bool]:
+    def _row(self, request: Request, queue: str | None, retry: bool) -> tuple[Job, bool]:
         """The job, and whether it has only now been queued."""
-        text = self.requests.dump_json(request).decode()
+        text, client = self.requests.dump_json(request).decode(), current_client()
         key = digest(f"{self.name} {renderer_version()} {text}".encode())
-        fields = {"kind": self.name, "queue": queue or self.queue, "request": text}
+        lane = f"{client} {self.name} {getattr(request, 'lane', '')}"
+        lane += LONG_TEXT if len(text) > _LONG_REQUEST else ""
+
+        def fitting_queue() -> str:
+            return queue or (BULK if self.queue == INTERACTIVE and is_demoted(lane) else self.queue)
+
+        fields = {"kind": self.name, "queue": fitting_queue, "client": client, "lane": lane, "request": text}
         job, queued = Job.objects.only("state", "queue").get_or_create(key=key, defaults=fields)
         if retry and job.state == Job.State.FAILED:
             again = {"state": Job.State.QUEUED, "attempts": 0, "changed_at": timezone.now()}
@@ -79,35 +89,32 @@ class JobKind(Generic[Request, Result]):
             transaction.on_commit(lambda: announce(job.pk, job.queue))
         return job.pk
 
+    def _enqueue_and_wait(self, request: Request, seconds: float, retry: bool) -> int:
+        with place_in_line(current_client()) as check:
+            job_id, ended = self.enqueue(request, retry=retry), False
+            row = Job.objects.filter(pk=job_id)
+            try:
+                ended = wait_for_end(row, seconds, check)
+            finally:
+                if not ended:  # or one client could pile up long texts that nobody waits for any more
+                    row.filter(state=Job.State.QUEUED, lane__endswith=LONG_TEXT).delete()
+        return job_id
+
     def call(self, request: Request, seconds: float = 20, retry: bool = True) -> Result:
         """Raises the job's own error, or StillWorking. Never call it inside a transaction."""
-        row = Job.objects.filter(pk=self.enqueue(request, retry=retry))
         deadline = time.monotonic() + seconds
-        _wait_for_end(row, seconds)
-        found = row.values_list("state", "progress", "failure", "result").first()
-        if found is None:  # an old result, swept away just now
-            return self.call(request, seconds, retry)
-        state, progress, failed, result = found
-        if state == Job.State.DONE:
-            return self.results.validate_json(result)
-        if state == Job.State.FAILED and failed and (failure := failure_from_json(failed)):
-            kind = InputError if failed["input"] else OperatorError
-            raise kind(failure.code, failure.message.en, failure.message.zh)
-        if (left := deadline - time.monotonic()) > 0:  # it failed, and another caller has queued it again
-            return self.call(request, left, retry)
-        raise StillWorking(progress)
-
-
-def _wait_for_end(row: QuerySet[Job], seconds: float) -> None:
-    # Compiled once: that is most of a query's cost, and the job needs the processor more.
-    unfinished = row.filter(state__in=(Job.State.QUEUED, Job.State.RUNNING)).values("pk")
-    query, started = unfinished.query.sql_with_params(), time.monotonic()
-    with connection.cursor() as cursor:
-        while (waited := time.monotonic() - started) < seconds:
-            cursor.execute(*query)
-            if not cursor.fetchall():
-                return
-            time.sleep(min(max(waited * _PAUSE_SHARE, _SHORTEST_PAUSE), _LONGEST_PAUSE))
+        while True:
+            row = Job.objects.filter(pk=self._enqueue_and_wait(request, deadline - time.monotonic(), retry))
+            found = row.values_list("state", "progress", "failure", "result").first()
+            state, progress, failed, result = found or (None, "", None, "")
+            if state == Job.State.DONE:
+                return self.results.validate_json(result)
+            if state == Job.State.FAILED and failed and (failure := failure_from_json(failed)):
+                kind = InputError if failed["input"] else OperatorError
+                raise kind(failure.code, failure.message.en, failure.message.zh)
+            # With time left, it was swept away just now, or it failed and another caller queued it again.
+            if time.monotonic() >= deadline:
+                raise StillWorking(progress)
 
 
 def job(
@@ -121,13 +128,6 @@ def job(
         return kind
 
     return register
-
-
-def announce(job_id: int, queue: str) -> None:
-    try:
-        app.send_task("galley.run_job", (job_id,), queue=queue)
-    except (OperationalError, OSError) as error:
-        logger.warning("The broker did not take job %s, which the sweep will send again: %s", job_id, error)
 
 
 def report_progress(text: str) -> None:
@@ -152,7 +152,8 @@ def execute(job_id: int) -> None:
     _current.job_id = job_id
     try:
         job, started = row.get(), time.monotonic()
-        _run(job)
+        with working_for(lambda: job.client):
+            _run(job)
         facts = {"job": job_id, "kind": job.kind, "seconds": round(time.monotonic() - started, 3)}
         logger.info("%(kind)s %(job)s took %(seconds)s s", facts, extra=facts)
     finally:
@@ -160,6 +161,7 @@ def execute(job_id: int) -> None:
 
 
 def _run(job: Job) -> None:
+    cpu_before = time.thread_time()
     try:
         kind = KINDS[job.kind]
         result = kind.results.dump_json(kind.function(kind.requests.validate_json(job.request)))
@@ -175,4 +177,8 @@ def _run(job: Job) -> None:
         fail(job, INTERNAL_FAILURE)
     else:
         done = {"state": Job.State.DONE, "result": result.decode(), "changed_at": timezone.now()}
-        Job.objects.filter(pk=job.pk).update(**done)
+        # A build's steps choose their queue by the size of the change, and are never demoted.
+        cpu_seconds = 0 if kind.on_failure else time.thread_time() - cpu_before
+        Job.objects.filter(pk=job.pk).update(cpu_seconds=cpu_seconds, **done)
+        if cpu_seconds > COSTLY_CPU_SECONDS:
+            demote_waiting_jobs(job)

@@ -1,4 +1,4 @@
-"""Recover what a dead worker or a lost message left behind. Any number of workers may sweep at once."""
+"""Recover what a dead worker left behind, and forget old results. Many workers may sweep at once."""
 
 from datetime import timedelta
 
@@ -9,8 +9,9 @@ from django.utils import timezone
 
 from builder.errors import Failure
 from builder.messages import Message
+from webapp.jobs.messages import announce
 from webapp.jobs.models import Job, Worker
-from webapp.jobs.queue import announce, fail, running_here, worker_name
+from webapp.jobs.queue import fail, running_here, worker_name
 
 MOST_ATTEMPTS = 3
 _RESULT_LIFE = timedelta(minutes=10)
@@ -39,10 +40,6 @@ def sweep() -> None:
             state=Job.State.QUEUED, changed_at=now
         ):
             announce(job.pk, job.queue)
-    unclaimed = Job.objects.filter(state=Job.State.QUEUED, changed_at__lt=a_while_ago)
-    for job_id, queue in unclaimed.order_by("pk").values_list("pk", "queue"):
-        if unclaimed.filter(pk=job_id).update(changed_at=now):
-            announce(job_id, queue)
     ended = Job.objects.filter(state__in=(Job.State.DONE, Job.State.FAILED))
     ended.filter(changed_at__lt=now - _RESULT_LIFE).delete()
     typed = ended.alias(size=Length("request")).filter(size__gt=_LONGEST_PLAIN_REQUEST)

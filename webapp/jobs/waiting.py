@@ -1,0 +1,72 @@
+"""Wait in a web server's thread for a job to end, without letting one client hold all of the threads."""
+
+import threading
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from http import HTTPStatus
+
+from django.db import connection
+from django.db.models import QuerySet
+
+from webapp.failures import Refusal
+from webapp.jobs.models import Job
+
+# A client may hold more of a web process's threads than this only while its jobs end quickly.
+MOST_SLOW_WAITS = 8
+SLOW_SECONDS = 4.0
+# Waiting looks often at first, when most jobs end, and then less and less often.
+_SHORTEST_PAUSE, _LONGEST_PAUSE, _PAUSE_SHARE = 0.002, 0.25, 0.03
+
+_lock = threading.Lock()
+_waiting_since: defaultdict[str, dict[int, float]] = defaultdict(dict)  # by client and thread, oldest first
+
+
+class TooManyAtOnce(Refusal):
+    def __init__(self) -> None:
+        super().__init__(
+            HTTPStatus.TOO_MANY_REQUESTS,
+            "rate-limited",
+            "Too many of your requests are still being worked on. Try again when they have ended.",
+            "你还有过多请求正在处理，请等它们结束后再试。",
+        )
+
+
+@contextmanager
+def place_in_line(client: str) -> Iterator[Callable[[], None]]:
+    """Gives a function that raises TooManyAtOnce if this thread must be given back."""
+    thread = threading.get_ident()
+
+    def check() -> None:
+        with _lock:
+            line = _waiting_since[client]
+            stuck = time.monotonic() - next(iter(line.values())) > SLOW_SECONDS
+            if stuck and list(line).index(thread) >= MOST_SLOW_WAITS:
+                raise TooManyAtOnce
+
+    with _lock:
+        _waiting_since[client][thread] = time.monotonic()
+    try:
+        check()
+        yield check
+    finally:
+        with _lock:
+            del _waiting_since[client][thread]
+            if not _waiting_since[client]:
+                del _waiting_since[client]
+
+
+def wait_for_end(row: QuerySet[Job], seconds: float, check: Callable[[], None]) -> bool:
+    """Whether it has ended."""
+    # Compiled once: that is most of a query's cost, and the job needs the processor more.
+    unfinished = row.filter(state__in=(Job.State.QUEUED, Job.State.RUNNING)).values("pk")
+    query, started = unfinished.query.sql_with_params(), time.monotonic()
+    with connection.cursor() as cursor:
+        while (waited := time.monotonic() - started) < seconds:
+            cursor.execute(*query)
+            if not cursor.fetchall():
+                return True
+            check()
+            time.sleep(min(max(waited * _PAUSE_SHARE, _SHORTEST_PAUSE), _LONGEST_PAUSE))
+    return False
