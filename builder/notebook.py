@@ -12,11 +12,10 @@ from json.decoder import scanstring  # type: ignore[attr-defined]
 from typing import Any
 
 from builder.errors import InputError
+from builder.notebook_outputs import fenced, output_markdown, undrawn_markdown, with_attachments
 from builder.text import Expansion, Source, with_plain_lines
 
 _CHARACTER = re.compile(r"\\u[dD][89abAB]..\\u[dD][c-fC-F]..|\\u....|\\.|.", re.DOTALL)
-_TERMINAL_COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
-_PICTURE_TYPES = ("image/png", "image/jpeg", "image/gif")
 
 
 def as_text(string: str) -> str:
@@ -107,40 +106,21 @@ def read_cells(source: Source) -> list[Cell]:
         raise _not_a_notebook(source, error) from None
 
 
-def _fenced(text: str, language: str) -> list[str]:
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    return [fence + language, *text.split("\n"), fence]
-
-
-def _picture_url(bundle: dict[str, Any]) -> str | None:
-    for kind in _PICTURE_TYPES:
-        if kind in bundle:
-            return f"data:{kind};base64," + re.sub("[^A-Za-z0-9+/=]", "", "".join(bundle[kind]))
-    return None
-
-
-def _output_lines(output: dict[str, Any]) -> list[str]:
-    bundle = output.get("data", {})
-    if url := _picture_url(bundle):
-        return [f'<p class="cell-output"><img alt="" src="{url}"></p>']
-    text = "".join(output.get("text") or bundle.get("text/plain") or "\n".join(output.get("traceback", ())))
-    text = as_text(_TERMINAL_COLOUR.sub("", text)).rstrip()
-    return _fenced(text, "output") if text else []
-
-
 def _markdown_lines(cell: Cell) -> Iterator[tuple[str, int]]:
     """Each line of a cell as Markdown, with the offset in the cell that it comes from."""
-    lines = cell.text.split("\n")
     starts = [0, *(match.end() for match in re.finditer("\n", cell.text))]
+    blocks = []
     if cell.kind == "markdown":
-        for line, start in zip(lines, starts, strict=True):
-            for name, bundle in cell.attachments.items():
-                line = line.replace(f"attachment:{name}", _picture_url(bundle) or "")
-            yield line, start
-    elif cell.kind == "code" and cell.text.strip():
-        yield from zip(_fenced(cell.text, "python"), [0, *starts, starts[-1]], strict=True)
-        for output in cell.outputs:
-            yield from ((line, starts[-1]) for line in ["", *_output_lines(output)])
+        lines = (with_attachments(line, cell.attachments) for line in cell.text.split("\n"))
+        yield from zip(lines, starts, strict=True)
+    elif cell.kind == "code":
+        if cell.text.strip():
+            yield from zip(fenced(cell.text, "python").split("\n"), [0, *starts, starts[-1]], strict=True)
+        blocks = [block for output in cell.outputs for block in output_markdown(output)]
+    elif cell.text.strip():
+        yield from ((line, 0) for line in undrawn_markdown(cell.text).split("\n"))
+    for block in blocks:
+        yield from ((line, starts[-1]) for line in ["", *as_text(block).split("\n")])
     yield "", starts[-1]
 
 

@@ -15,7 +15,7 @@ _OTHER_TAGS = ("button", "embed", "form", "frame", "input", "link", "meter", "pr
 _REMOVED = re.compile(rf"<(?:{'|'.join(OPAQUE_TAGS + _OTHER_TAGS)})[\s/>]", re.IGNORECASE | re.ASCII)
 # A tag or comment that is never closed runs to the end, so that no text is read twice.
 _TAG_OR_COMMENT = re.compile(
-    r"""<!--.*?(?:-->|\Z)|<([a-zA-Z][^\s/>]*+)(?:=\s*+"[^"]*+"?|=\s*+'[^']*+'?|[^>])*+>?""", re.DOTALL
+    r"""<!--.*?(?:-->|\Z)|<([a-zA-Z][^\s/>]*+)(?>(?:=\s*+"[^"]*+"?|=\s*+'[^']*+'?|[^>=]++|=)*)>?""", re.DOTALL
 )
 _LINE = re.compile(r' data-line="[0-9]+"')
 _THEME_ORNAMENT = re.compile(r' (?:class|id)="sd-')  # sphinx-design's icons and tab switches
