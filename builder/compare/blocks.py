@@ -20,6 +20,7 @@ MAX_TAGS = 300_000
 MAX_DEPTH = 100
 _TOO_DEEP = etree.XPath("boolean(" + "/".join("*" * MAX_DEPTH) + ")")
 _REFUSED_BY_LXML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_PICTURE_STAND_INS = ("remote-picture", "missing-picture", "unshown-picture")
 _TEXT = etree.XPath("string()", smart_strings=False)
 
 
@@ -60,7 +61,7 @@ def picture_address(element: Element) -> str | None:
     """None unless it is a picture, or what stands in for one that is missing or not loaded."""
     if element.tag == "img":
         return element.get("src", "")
-    return element.get("title", "") if element.get("class") in ("remote-picture", "missing-picture") else None
+    return element.get("title", "") if element.get("class") in _PICTURE_STAND_INS else None
 
 
 def pictures_in(element: Element) -> list[str]:

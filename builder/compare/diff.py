@@ -22,6 +22,7 @@ from builder.compare.blocks import (
     wrap,
 )
 from builder.compare.merging import insert_removed_blocks
+from builder.compare.numbering import has_numbers, note_labelled_by, text_without_numbers
 from builder.compare.sequences import NEVER, Pair, best_matches, gaps, reach_for, surely_equal
 from builder.compare.words import (
     PLACEHOLDER,
@@ -57,7 +58,7 @@ class RenderedDiff:
 
 @dataclass(frozen=True, slots=True)
 class _Content:
-    """What identifies a block, whatever its styling."""
+    """What identifies a block, whatever its styling and the numbers that Sphinx gave out."""
 
     kind: str
     text: str
@@ -115,7 +116,11 @@ def _whole_pages(before_html: str, after_html: str) -> RenderedDiff:
 
 
 def _content(block: Element) -> _Content:
-    text = text_of(block)
+    numbered = has_numbers(block)
+    note = note_labelled_by(block) if numbered else None
+    if note is not None:  # a label belongs with its footnote, whichever number it now has
+        return _Content("label", " ".join(text_without_numbers(note).split()), ())
+    text = text_without_numbers(block) if numbered else text_of(block)
     if block.tag in ("pre", "tr", "hr"):
         kind = block.tag
     elif len(block) == 1 and is_formula(block[0]) and not block.text and not block[0].tail:
@@ -126,13 +131,23 @@ def _content(block: Element) -> _Content:
     return _Content(kind, text if kind == "pre" else " ".join(text.split()), pictures)
 
 
+def _frame(element: Element) -> object:
+    if element.tag == "ol":
+        return (
+            element.tag,
+            element.get("start", "1"),
+            set(classes(element)) - {"simple"},
+        )  # how it is numbered
+    return element.tag if element.tag in _FRAMES else classes(element)
+
+
 def _form(block: Element) -> tuple[object, ...]:
     """Everything about a block that a reader can see, apart from its content."""
     markup = etree.tostring(block, encoding="unicode", with_tail=False)
     markup = _INCIDENTAL.sub("", markup).replace("<span/>", "").replace(_SOFT_BREAK, "")
     markup = " ".join(markup.split())
     frames = [
-        each.tag if each.tag in _FRAMES else classes(each)
+        _frame(each)
         for each in block.iterancestors("div", *_FRAMES)
         if each.tag in _FRAMES or each.get("class", "").startswith(("admonition", "highlight-"))
     ]

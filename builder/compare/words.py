@@ -10,6 +10,7 @@ from itertools import groupby, islice
 from typing import NamedTuple
 
 from builder.compare.blocks import BLOCK_TAGS, Element, is_formula, picture_address, text_of
+from builder.compare.numbering import text_without_numbers
 from builder.compare.sequences import Pair, common_items, gaps, surely_equal
 
 PLACEHOLDER = "removed-here"  # where the merged page shows removed words; never served
@@ -22,7 +23,7 @@ _STYLE_TAGS = frozenset({"b", "strong", "i", "em", "code", "tt", "kbd", "sub", "
 _STYLES_KEPT = 3
 _ATTRIBUTE_KEPT = 200
 _SITE_PREFIX = re.compile(r"^/(?:[^/]+/){1,6}?documentation/docs/")
-_SERIAL_ID = re.compile(r"#id[0-9]+$")
+_SERIAL_ID = re.compile(r"#(?:id|(?:term|index|toc-entry|footnote|footnote-reference)-)[0-9]+$")
 
 
 def link_target(link: Element) -> str:
@@ -68,7 +69,7 @@ def _tokens(element: Element, style: tuple[str, ...], in_code: bool) -> Iterator
         elif child.tag == "br":
             yield _Token(("<br>", ()), child)
         elif is_formula(child):
-            yield _Token(("<math>", " ".join(text_of(child).split())), child)
+            yield _Token(("<math>", " ".join(text_without_numbers(child).split())), child)
         elif child.tag == "a":
             yield from _tokens(child, (*style, sys.intern(link_target(child))), in_code)
         elif child.get("class") not in ("linenos", "soft-break"):

@@ -1,0 +1,30 @@
+"""Numbers that Sphinx gives out. They shift when something is inserted, so they identify no block."""
+
+from lxml import etree
+
+from builder.compare.blocks import Element, classes
+
+_NUMBER = """
+    self::a[contains(@class, "footnote-reference")]
+    or self::span[@class="backrefs" or @class="eqno" or @class="caption-number" or @class="section-number"
+        or @class="sectnum" or @class="linenos" or (@class="label" and span[@class="fn-bracket"])]
+"""
+_HAS_NUMBER = etree.XPath(f"boolean((.//a | .//span)[{_NUMBER}])")
+_OTHER_TEXT = etree.XPath(f".//text()[not(ancestor::*[{_NUMBER}])]", smart_strings=False)
+
+
+def has_numbers(block: Element) -> bool:
+    return len(block) > 0 and bool(_HAS_NUMBER(block))
+
+
+def text_without_numbers(element: Element) -> str:
+    return "".join(_OTHER_TEXT(element))
+
+
+def note_labelled_by(block: Element) -> Element | None:
+    """The footnote of which this block is the label."""
+    note = block.getparent()
+    is_label = (
+        note is not None and "footnote" in classes(note) and block.find("span[@class='label']") is not None
+    )
+    return note if is_label else None

@@ -1,0 +1,40 @@
+"""Inserting something numbered marks it and the numbers that shift, and nothing else."""
+
+import pytest
+
+from builder.compare.diff import diff
+from tests.support.sites import parsed
+
+OLD, NEW = ["甲甲", "乙乙", "丙丙"], "新"
+
+
+def each(pattern, words):
+    return "".join(pattern.format(word, ord(word[0])) for word in words)
+
+
+PAGES = {
+    "footnotes.rst": lambda words: each("句{} [#]_ 。\n\n", words) + each(".. [#] 注{}。\n", words),
+    "symbols.rst": lambda words: each("{} [*]_\n\n", words) + each(".. [*] {}\n", words),
+    "twice.rst": lambda words: each("{0} [#n{1}]_ [#n{1}]_\n\n", words) + each(".. [#n{1}] {0}\n", words),
+    "footnotes.md": lambda words: each("句{}[^n{}]。\n\n", words) + each("[^n{1}]: 注{0}。\n", words),
+    "equations.rst": lambda words: each(".. math:: {}\n   :label: e{}\n\n", words),
+    "sections.rst": lambda words: ".. sectnum::\n\n.. contents::\n\n" + each("{0}\n====\n\n文{0}\n\n", words),
+    "terms.rst": lambda words: (
+        ".. glossary::\n\n" + each("   {0}\n      释{0}\n\n", words) + each(":term:`{}`\n\n", words)
+    ),
+}
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_unchanged_text_is_not_marked_when_its_number_shifts(html_of, name):
+    old, new = (html_of(PAGES[name](words), name) for words in (OLD, [NEW, *OLD]))
+    for marked in (diff(old, new), diff(new, old)):
+        marks = "".join(mark.text_content() for mark in parsed(marked.inline).iter("ins", "del"))
+        assert NEW in marks
+        assert not set("".join(OLD)) & set(marks), marks
+
+
+def test_a_shifted_number_and_an_edited_footnote_are_marked(html_of):
+    old = html_of("甲 [#]_\n\n.. [#] 这条注释很长。\n")
+    new = html_of("新 [#]_\n\n甲 [#]_\n\n.. [#] 另一句话\n.. [#] 这条注释很短。\n")
+    assert [mark.text_content() for mark in parsed(diff(old, new).inline).iter("del")] == ["1", "1", "长"]
