@@ -2,7 +2,6 @@
 
 import posixpath
 import re
-import unicodedata
 
 from builder.errors import InputError
 from builder.index.scan import scan_page
@@ -10,22 +9,61 @@ from builder.limits import Limits
 from builder.pages import PageInput
 from builder.site import Site
 from builder.sources.snapshot import too_large
-from builder.text import Format, Source, format_of
+from builder.text import Format, Source, can_name_a_file, format_of
 
-_MARKDOWN_SIGNS = re.compile(r"^#{1,6} \S|^```|\]\([^()\s]{1,500}\)|^\$\$|^\|? ?:?-{3,}+:? ?\|", re.MULTILINE)
-_RST_SIGNS = re.compile(
-    r"^[ \t]*+\.\. [\w_|]|^([=:~^*#-])\1{3,}+[ \t]*+$|:\w{1,20}:`|^COPY-FROM|`__?(?!\w)", re.M
+_FENCE = re.compile(r"[ \t]*+(`{3,}+|~{3,}+(?=\S))([^`]*)")
+_FRONT_MATTER = re.compile(r"---\n[\w-]++:")
+_UNDERLINED_TITLE = re.compile(
+    r"(?:\A|\n\n|[=*#~-]\n)(?!#{1,6} ) ?\S.*+\n([=:~^*#+\"'-])\1{2,}+[ \t]*+$", re.M
 )
+_HASH_TITLE = re.compile(r"^#{1,6}[ \t]++\S", re.M)
+_RST_BLOCK = re.compile(r"^[ \t]*+\.\.[ \t]*+(?:_[^\n:]{1,200}:|[\w:|-]{1,60}? ?::|\|)|^COPY-FROM", re.M)
+_MYST_BLOCK = re.compile(r"^(?:`{3,}+|:{3,}+)\{[\w:-]{1,60}\}|^\([^()\n]{1,200}\)=$", re.M)
+_RST_INLINE = re.compile(r":\w{1,20}:`|>`_|::$|^\+[-=]{2}", re.M)
+_MARKDOWN_INLINE = re.compile(r"^[ \t]*+```|\]\([^()\s]{1,500}\)|^\$\$|^\|? ?:?-{3,}+:? ?\||\w\}`", re.M)
+_BLOCK_WEIGHT = 3
 _SAMPLE = 20_000
 _LONGEST_PATH = 500
 
 
+def _outside_fences(text: str) -> str:
+    """Without what Markdown's fences hold, which may be code in any language, RST included."""
+    kept: list[str] = []
+    held: list[str] = []
+    fence = ""
+    for line in text.split("\n"):
+        if not fence:
+            kept.append(line)
+            fence = opening[1] if (opening := _FENCE.fullmatch(line)) else ""
+        elif line.strip().startswith(fence) and not line.strip().strip(fence[0]):
+            fence, held = "", []
+        else:
+            held.append(line)
+    return "\n".join(kept + held)
+
+
 def guess_format(text: str) -> Format:
-    sample = Source("", text[:_SAMPLE]).text
+    """By its titles and directives. Markdown's links and fences count only where it has neither, since
+    they are also the commonest mistakes in RST.
+    """
+    sample = Source("", text[:_SAMPLE]).text.lstrip("\n")
     if sample.lstrip().startswith("{") and '"cells"' in sample:
         return Format.NOTEBOOK
-    more_markdown = len(_MARKDOWN_SIGNS.findall(sample)) > len(_RST_SIGNS.findall(sample))
-    return Format.MARKDOWN if more_markdown else Format.RST
+    if _FRONT_MATTER.match(sample):
+        return Format.MARKDOWN
+    sample = _outside_fences(sample)
+    underlined, hashed = (
+        [title.start() for title in pattern.finditer(sample)] for pattern in (_UNDERLINED_TITLE, _HASH_TITLE)
+    )
+    rst = len(underlined) + _BLOCK_WEIGHT * len(_RST_BLOCK.findall(sample))
+    markdown = len(hashed) + _BLOCK_WEIGHT * len(_MYST_BLOCK.findall(sample))
+    if underlined and not (hashed and hashed[0] <= underlined[0]):
+        rst += _BLOCK_WEIGHT  # the page's own title
+    elif hashed:
+        markdown += _BLOCK_WEIGHT
+    if rst == markdown:
+        rst, markdown = len(_RST_INLINE.findall(sample)), len(_MARKDOWN_INLINE.findall(sample))
+    return Format.MARKDOWN if markdown > rst else Format.RST
 
 
 def checked_text(text: str, limits: Limits) -> str:
@@ -43,8 +81,8 @@ def checked_text(text: str, limits: Limits) -> str:
 
 def checked_path(typed: str) -> str:
     """A path in the repository, as typed on any system."""
-    path = posixpath.normpath(unicodedata.normalize("NFC", typed).strip().replace("\\", "/"))
-    if path.startswith(("/", "../")) or path == ".." or not path.isprintable() or len(path) > _LONGEST_PATH:
+    path = posixpath.normpath(typed.lstrip("\ufeff\u200b").strip().replace("\\", "/"))
+    if f"{path}/".startswith(("/", "../")) or not can_name_a_file(path) or len(path) > _LONGEST_PATH:
         raise InputError(
             "bad-path",
             "The path must stay inside the repository, such as docs/guides/start_cn.md.",
@@ -70,6 +108,7 @@ def pasted_page(site: Site, text: str, path: str, kind: Format | None) -> tuple[
         folder = site.layout.folder("zh")
         source = Source(f"{folder}paste{kind or guess_format(text)}", text)
         return site, PageInput(source, "zh", folder, placed=False, has_repository=has_repository)
+    path = site.layout.stored_path(path)
     site = site.overlaid({path: text.encode()})
     language = site.layout.language(path)
     folder = site.layout.folder(language) if site.layout.is_page(path) else ""

@@ -1,5 +1,6 @@
 """One page's source text, the same however the file was saved."""
 
+import re
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
@@ -16,6 +17,13 @@ class Format(StrEnum):
 FORMATS = {kind.value: kind for kind in Format}
 # docutils ends a line at these, where git and editors do not.
 _FALSE_LINE_BREAKS = "\r\v\f\x1c\x1d\x1e\x85\u2028\u2029"
+_OTHER_SPELLINGS = {".markdown": Format.MARKDOWN, ".rest": Format.RST}
+_CONTROL = re.compile("[\0-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
+
+
+def can_name_a_file(name: str) -> bool:
+    """Wider than `str.isprintable`, which refuses every space but ASCII's."""
+    return not _CONTROL.search(name)
 
 
 def with_plain_lines(text: str) -> str:
@@ -28,6 +36,14 @@ def with_plain_lines(text: str) -> str:
 def format_of(path: str) -> Format | None:
     stem, dot, suffix = path.rpartition(".")
     return FORMATS.get(dot + suffix) if stem[-1:] not in ("", "/") else None
+
+
+def intended_format(path: str) -> Format | None:
+    """For a name such as `a.MD`, which looks like a page's but which Sphinx passes over."""
+    stem, dot, suffix = path.rpartition(".")
+    if format_of(path) or stem[-1:] in ("", "/"):
+        return None
+    return (FORMATS | _OTHER_SPELLINGS).get(dot + suffix.lower().rstrip())
 
 
 @dataclass(frozen=True)

@@ -6,25 +6,58 @@ import re
 from collections import defaultdict, deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import count
 
-from builder.index.site_index import SiteIndex
-from builder.text import format_of
+from lxml.html.defs import tags as HTML_TAGS
+from markdown_it import MarkdownIt
 
-_TITLE_MARKUP = re.compile(
-    r"\\(?P<escaped>.)|\[(?P<linked>[^\[\]]{0,200})\]\([^()]{0,500}\)|</?[a-z][^<>]{0,200}>|:\w{1,20}:(?=`)|`|\*\*"
+from builder.index.site_index import SiteIndex
+from builder.text import Format, format_of
+
+_RST_MARKUP = re.compile(
+    r"\\ |\\(?P<escaped>.)|``(?P<literal>.+?)``(?!`)"
+    r"|:(?:ref|doc|term|download|any|numref):`(?P<titled>[^`<]+?) ?<[^`<>]+>`"
+    r"|`(?P<linked>[^`<]+?) <[^`<>]+>`__?"
+    r"|(?::[\w:.-]{1,30}:)?`(?P<interpreted>[^`]+)`_{0,2}"
+    r"|(?<!\w)(\*\*?)(?P<stressed>[^\s*](?:[^*]*[^\s*])?)\6(?!\w)"
 )
+_MARKDOWN = MarkdownIt("commonmark").enable("strikethrough")
+_MYST_ROLE = re.compile(r"\{[\w:.-]{1,30}\}(?=`)")
+_TAG_NAME = re.compile(r"</?([\w-]+)")
+_ANY_MARKUP = re.compile(r"[\\`*<&~]|\]\(|(?<![^\W_])_")  # most titles have none, and need no parser
+_LONGEST_MARKUP = 1000
 _LONGEST_TITLE = 200
 _DEEPEST = 30
 _MOST_PATTERNS = 500  # each is tried on every page; pages that later ones name hang under their folders
 _FOLDER_PAGES = ("index", "Overview", "README")
 
 
-def plain_title(markup: str) -> str:
-    markup = "".join(filter(str.isprintable, " ".join(markup[:1000].split())))
-    return _TITLE_MARKUP.sub(lambda match: match["escaped"] or match["linked"] or "", markup).strip()[
-        :_LONGEST_TITLE
-    ]
+def _rst_words(markup: str) -> str:
+    return _RST_MARKUP.sub(lambda match: next(filter(None, match.groupdict().values()), ""), markup)
+
+
+def _markdown_words(markup: str) -> Iterator[str]:
+    for token in _MARKDOWN.parseInline(_MYST_ROLE.sub("", markup))[0].children or ():
+        if token.type in ("text", "code_inline"):
+            yield token.content
+        elif token.type == "html_inline" and (tag := _TAG_NAME.match(token.content)):
+            name = tag[1].lower()
+            # `List<int>` is a tag to Markdown, but not to its author.
+            yield " " if name == "br" else "" if name in HTML_TAGS else token.content
+
+
+@lru_cache(maxsize=4096)
+def _without_markup(markup: str, is_rst: bool) -> str:
+    return _rst_words(markup) if is_rst else "".join(_markdown_words(markup))
+
+
+def plain_title(markup: str, path: str = "") -> str:
+    """`path` is of the page that has the title, and gives its format."""
+    title = " ".join(markup[:_LONGEST_MARKUP].split())
+    if _ANY_MARKUP.search(title):
+        title = _without_markup(title, format_of(path) in (Format.RST, None))
+    return "".join(filter(str.isprintable, " ".join(title.split())))[:_LONGEST_TITLE]
 
 
 @dataclass(frozen=True)
@@ -45,7 +78,8 @@ class Navigation:
         self.home = self._language.home
         self.titles = {name: page.api_name.rpartition(".")[2] for name, page in index.generated.items()}
         for docname, path in index.documents.items():
-            self.titles[docname] = plain_title(index.scans[path].title or "") or posixpath.basename(docname)
+            title = plain_title(index.scans[path].title or "", path)
+            self.titles[docname] = title or posixpath.basename(docname)
         self._patterns = count()
         self._parents: dict[str, str] = {}
         self._children: dict[str, list[str]] = defaultdict(list)
@@ -79,6 +113,7 @@ class Navigation:
             for title, target in toctree.entries:
                 name = posixpath.splitext(target)[0] if format_of(target) else target
                 name = posixpath.normpath(posixpath.join("/", posixpath.dirname(docname), name)).lstrip("/")
+                name = self._index.layout.stored_docname(name, self._index.language)
                 is_pattern = (
                     toctree.glob and name not in self.titles and next(self._patterns) < _MOST_PATTERNS
                 )

@@ -14,15 +14,16 @@ from builder.errors import InputError
 from builder.findings import Finding
 from builder.index.scan import scan_page
 from builder.lint.page import has_han
+from builder.lint.whole_change import lint_change
 from builder.pages import PageInput
 from builder.render.protocol import Work
 from builder.render.renderer import Renderer
 from builder.site import Site
 from builder.sources.changes import Change, ChangeKind
-from builder.sources.git import GitError, Repository
+from builder.sources.git import Checkout, GitError, Repository
 from builder.sources.snapshot import Snapshot, blob_id, with_symlinks
 from builder.sources.symlinks import link_on_disk
-from builder.text import Format, Source, format_of
+from builder.text import Format, Source, format_of, intended_format
 
 Result = TypeVar("Result")
 # Under the source root, where a file from outside the repository is laid.
@@ -40,14 +41,14 @@ class Target:
 
 def find_repository(start: Path) -> tuple[Repository, Path | None] | None:
     """The repository around a folder, and its checkout unless it is bare."""
-    probe = Repository(start)
+    probe = Checkout(start)
     try:
         if probe.text("rev-parse", "--is-inside-work-tree") != "true":
             return probe, None
         top = Path(probe.text("rev-parse", "--show-toplevel"))
     except GitError:
         return None
-    return Repository(top), top
+    return Checkout(top), top
 
 
 def _entries_under(folder: Path) -> Iterator[Path]:
@@ -132,6 +133,10 @@ class Run:
                         overlay.setdefault(root + linked, Path(linked).read_bytes())
         self.site = self.site.overlaid(overlay)
 
+    def _is_misnamed_page(self, path: str) -> bool:
+        kind = intended_format(path)
+        return kind is not None and self.site.layout.is_page(posixpath.splitext(path)[0] + kind)
+
     def pages(self, arguments: Sequence[str]) -> list[Target]:
         """A folder stands for the site's pages in it or, if it holds none, for files like pages."""
         paths: list[str] = []
@@ -141,7 +146,8 @@ class Run:
             if inside is not None:
                 files = [path for path in self._under(inside) if format_of(path)]
                 paths += [path for path in files if self.site.layout.is_page(path)] or files
-                if not files and self._under(inside) == [inside]:
+                paths += (unread := list(filter(self._is_misnamed_page, self._under(inside))))
+                if not (files or unread) and self._under(inside) == [inside]:
                     raise _not_a_page(written)
             elif not self.on_disk or not Path(written).exists():
                 raise _no_such_path(written)
@@ -195,6 +201,8 @@ class Run:
         """Those of each target in turn."""
 
         def check(checker: Checker, target: Target) -> list[Finding]:
+            if intended_format(target.path):  # it is no page, which is all there is to say
+                return lint_change(self.site, self.site, [Change(target.path, ChangeKind.ADDED, None)])
             try:
                 if base and target.change:
                     found = checker.check_change(self.site, base, target.change).findings
@@ -212,12 +220,14 @@ class Run:
         chosen = {target.file or target.path: target for target in reversed(targets)}
 
         def fix(checker: Checker, target: Target) -> str | None:
-            if chosen[target.file or target.path] is not target:
+            if chosen[target.file or target.path] is not target or intended_format(target.path):
                 return None
             try:
                 page = self._page(target)
             except InputError:
                 return None  # reported with the findings
+            if blob_id(page.source.raw.encode()) != self.site.snapshot.files[target.path]:
+                return None  # read from a file that was saved meanwhile, which may be only its equal
             fixed = checker.check_page(self.site, page, Work.FIX).fixed
             return None if fixed == page.source.raw else fixed
 

@@ -2,9 +2,13 @@
 
 import posixpath
 from collections.abc import Collection
+from functools import cached_property
+from unicodedata import normalize
 
 from builder.profiles import LANGUAGES, Profile, other_language
 from builder.text import FORMATS, format_of
+
+_SUFFIXES = sorted(FORMATS)
 
 
 def _as_prefix(*parts: str) -> str:
@@ -42,13 +46,30 @@ class Layout:
     def is_page(self, path: str) -> bool:
         return any(self.docname(path, language) is not None for language in LANGUAGES)
 
+    def paths(self, docname: str, language: str) -> list[str]:
+        """The files with this docname. Sphinx reads only the first, by name."""
+        named = (self._folders[language] + docname + suffix for suffix in _SUFFIXES)
+        return [path for path in named if path in self._paths and self.docname(path, language) is not None]
+
     def path(self, docname: str, language: str) -> str | None:
-        """The file behind a docname. Where several share it, Sphinx's order of suffixes decides."""
-        for suffix in FORMATS:
-            path = self._folders[language] + docname + suffix
-            if path in self._paths and self.docname(path, language) is not None:
-                return path
-        return None
+        """The file behind a docname."""
+        return next(iter(self.paths(docname, language)), None)
+
+    @cached_property
+    def _by_composed_name(self) -> dict[str, str]:
+        return {normalize("NFC", path): path for path in self._paths if not path.isascii()}
+
+    def stored_path(self, path: str) -> str:
+        """As the repository spells it. An accent is one character when typed, and often two from macOS."""
+        if path.isascii() or path in self._paths:
+            return path
+        return self._by_composed_name.get(normalize("NFC", path), path)
+
+    def stored_docname(self, docname: str, language: str) -> str:
+        folder = self._folders[language]
+        named = (self.stored_path(folder + docname + suffix) for suffix in _SUFFIXES)
+        found = (self.docname(path, language) for path in named if path in self._paths)
+        return docname if docname.isascii() else next(filter(None, found), docname)
 
     def language(self, path: str) -> str:
         """The language a page is written in. One with no suffix is English only beside a Chinese twin."""

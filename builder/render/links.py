@@ -14,7 +14,8 @@ from builder.index.lookups import find_document
 from builder.pages import PageInput
 from builder.render.sanitise import sanitise
 from builder.site import Site
-from builder.text import format_of
+from builder.stored_files import flaw_of
+from builder.text import can_name_a_file, format_of
 
 _EXTERNAL = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:|[/\\]{2}")
 _PLACE = re.compile(r"([^?#]*)[^#]*(#.*)?", re.DOTALL)
@@ -37,6 +38,7 @@ class _Placer:
 
     def _page_url(self, language: str, name: str) -> str | None:
         docname = posixpath.splitext(name)[0] if name.endswith(".html") or format_of(name) else name
+        docname = self.site.layout.stored_docname(docname, language)
         exists = find_document(self.site, language, docname)
         return self.addresses.page(quote(f"{language}/{docname}.html")) if exists else None
 
@@ -75,23 +77,28 @@ class _Placer:
         remote = bool(_EXTERNAL.match(source))
         pattern = self.site.profile.repository_files
         own = re.match(pattern, target) if remote and pattern else None
-        url = self._file_url(own["path"]) if own else None if remote else self._file_url(self._path(target))
-        if url:
+        path = own["path"] if own else "" if remote else self._path(target)
+        if flaw_of(self.site.snapshot, path, self.site.limits.picture_bytes):
+            # With its version, so that replacing it is a change.
+            _stand_in(image, "unshown-picture", f"{target} ({self.site.snapshot.files[path][:7]})")
+        elif url := self._file_url(path):
             image.set("src", url)
-        elif not (remote and self.addresses.remote_pictures):
-            _stand_in(image, source if remote else None, target)
+        elif not remote:
+            _stand_in(image, "missing-picture", target)
+        elif not self.addresses.remote_pictures:
+            _stand_in(image, "remote-picture", target, source)
 
 
-def _stand_in(image: HtmlElement, url: str | None, name: str) -> None:
+def _stand_in(image: HtmlElement, kind: str, name: str, url: str = "") -> None:
     kept = {key: value for key, value in image.items() if key in ("id", "data-line")}
     inside_link = next(image.iterancestors("a"), None) is not None
     image.tag = "a" if url and not inside_link else "span"
     image.attrib.clear()
-    image.attrib.update(kept | {"class": "remote-picture" if url else "missing-picture"})
+    image.attrib.update(kept | {"class": kind})
     # Drawn by the stylesheet, so that the page's text stays Sphinx's own.
-    image.set("title", "".join(filter(str.isprintable, name)))
+    image.set("title", "".join(filter(can_name_a_file, name)))
     if image.tag == "a":
-        image.set("href", url or "")
+        image.set("href", url)
 
 
 def _hide_soft_breaks(element: HtmlElement) -> None:

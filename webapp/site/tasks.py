@@ -24,7 +24,8 @@ def show_page(request: Visit) -> SitePage:
     """With no name, the language's first page."""
     bench = workbench(request.site.project_id)
     site = bench.site(request.site)
-    where = Place(request.language, request.name or site.navigation(request.language).landing)
+    docname = site.layout.stored_docname(request.name, request.language)
+    where = Place(request.language, docname or site.navigation(request.language).landing)
     with bench.renderer.batch(request.site.owner) as batch:
         return site_page(batch, site, where, addresses(site, request.site_path))
 
@@ -32,7 +33,7 @@ def show_page(request: Visit) -> SitePage:
 @job(INTERACTIVE)
 def find_file(request: Visit) -> str | None:
     site = workbench(request.site.project_id).site(request.site)
-    return file_url(site, site.layout.folder(request.language) + request.name)
+    return file_url(site, site.layout.stored_path(site.layout.folder(request.language) + request.name))
 
 
 @job(INTERACTIVE)

@@ -12,7 +12,7 @@ from django.views.decorators.http import require_safe
 
 from builder.profiles import LANGUAGES
 from builder.sources.changes import ChangeKind
-from builder.text import format_of
+from builder.text import can_name_a_file, format_of
 from webapp.previews.default_branch import fetched
 from webapp.previews.models import Preview, Project, Revision
 from webapp.previews.projects import find_project
@@ -103,7 +103,7 @@ def _serve(request: HttpRequest, project: str, name: str, site_path: str, addres
     if not address:
         return HttpResponseRedirect(site_path + quote(_landing(shown)))
     language, _, rest = address.partition("/")
-    if language not in LANGUAGES or not rest.isprintable() or len(rest) > _LONGEST_ADDRESS:
+    if language not in LANGUAGES or not can_name_a_file(rest) or len(rest) > _LONGEST_ADDRESS:
         raise Http404
     stem, suffix = posixpath.splitext(rest)
     if rest == _SEARCH_LIST:

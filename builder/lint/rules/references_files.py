@@ -1,0 +1,146 @@
+"""Files that are in the repository, but do not show as their author expects."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+from urllib.parse import unquote
+
+from builder.errors import InputError
+from builder.findings import Severity
+from builder.index.scan import PICTURE_SUFFIXES
+from builder.limits import MEGABYTE
+from builder.lint.change import ChangeProblem, WholeChange
+from builder.lint.document import Span
+from builder.lint.page import Page
+from builder.lint.rule import Problem, change_rule, rule, shown
+from builder.messages import Message
+from builder.questions import question
+from builder.sources.changes import ChangeKind
+from builder.stored_files import Flaw, flaw_of
+from builder.text import Source, format_of, intended_format
+
+if TYPE_CHECKING:
+    from builder.site import Site
+
+_FILLED_LINE = re.compile(r"\S.*")
+_FLAWS = {
+    Flaw.TOO_LARGE: Message(
+        "“{name}” is over the limit of {limit} MB, so the preview leaves it out. Make it smaller.",
+        "“{name}”超过了 {limit} MB 的上限，预览中无法打开，请将其缩小。",
+    ),
+    Flaw.IN_LFS: Message(
+        "“{name}” is only a Git LFS pointer, so the preview cannot show it, nor can a build without LFS.",
+        "“{name}”只是一个 Git LFS 指针，预览中无法打开，未启用 LFS 的构建也是如此。",
+    ),
+    Flaw.EMPTY: Message("The picture “{name}” is an empty file.", "图片“{name}”是一个空文件。"),
+}
+
+
+def _first_line(text: str) -> Span:
+    line = _FILLED_LINE.search(text)
+    return Span(*line.span()) if line else Span(0, 0)
+
+
+@question
+def files_sharing_address(site: "Site", language: str, path: str) -> list[str]:
+    """If there are several, the files with this page's docname. The first is the one that is shown."""
+    docname = site.layout.docname(path, language)
+    paths = [] if docname is None else site.layout.paths(docname, language)
+    return paths if len(paths) > 1 else []
+
+
+@rule(Severity.ERROR)
+def same_address(page: Page) -> Iterator[Problem]:
+    """Two files whose names differ only in their suffix have one address, which shows only one of them.
+    Delete or rename the other.
+
+    文件名只有扩展名不同的两个文件共用一个网址，其中只有一个会显示。请删除或重命名另一个。
+    """
+    paths = page.ask(files_sharing_address, page.input.language, page.path) if page.input.placed else []
+    if not paths:
+        return
+    published, *hidden = map(posixpath.basename, paths)
+    if page.path == paths[0]:
+        said = Message(
+            f"This page hides {' and '.join(hidden)}, which has the same address. Delete or rename one.",
+            f"此页面与 {' 和 '.join(hidden)} 的网址相同，后者不会显示。请删除或重命名其中之一。",
+        )
+    else:
+        said = Message(
+            f"This page is never shown: its address shows {published}. Delete or rename one.",
+            f"此页面不会显示：它的网址显示的是 {published}。请删除或重命名其中之一。",
+        )
+    yield Problem(_first_line(page.text), said)
+
+
+def _files_meant(site: "Site", path: str, target: str) -> Iterator[str]:
+    """RST takes a name as it is written, and Markdown as a URL."""
+    pattern = site.profile.repository_files
+    if own := pattern and re.match(pattern, target):
+        yield unquote(re.split("[?#]", own["path"])[0])
+    elif target.endswith(".*"):
+        yield from (site.layout.resolve(path, target[:-2] + suffix) for suffix in PICTURE_SUFFIXES)
+    else:
+        yield site.layout.resolve(path, target)
+        yield site.layout.resolve(path, unquote(re.split("[?#]", target)[0]))
+
+
+@question
+def unusable_files(site: "Site", path: str, targets: list[tuple[str, str]]) -> dict[int, Message]:
+    """By index, why each of these pictures and downloads, given as kind and target, cannot be served."""
+    limit, reasons = site.limits.picture_bytes, {}
+    for index, (kind, target) in enumerate(targets):
+        file = next((each for each in _files_meant(site, path, target) if each in site.snapshot.files), "")
+        flaw = None if format_of(file) else flaw_of(site.snapshot, file, limit)
+        if flaw and (kind == "picture" or flaw is not Flaw.EMPTY):
+            facts = {"name": shown(posixpath.basename(file)), "limit": f"{limit / MEGABYTE:g}"}
+            reasons[index] = Message(_FLAWS[flaw].en.format(**facts), _FLAWS[flaw].zh.format(**facts))
+    return reasons
+
+
+@rule(Severity.WARNING)
+def unusable_file(page: Page) -> Iterator[Problem]:
+    """This picture or download is in the repository, but it is too large, empty or only a Git LFS pointer.
+
+    这张图片或这个下载文件在仓库中，但它过大、为空，或者只是一个 Git LFS 指针。
+    """
+    links = [link for link in page.document.links if link.kind in ("picture", "file", "link")]
+    if links and page.input.placed:
+        reasons = page.ask(unusable_files, page.path, [(link.kind, link.target) for link in links])
+        yield from (Problem(links[index].span, said) for index, said in reasons.items())
+
+
+def _first_edited_line(source: Source, before: Source) -> Span:
+    old_lines = set(before.text.split("\n"))
+    edited = (line for line in re.finditer(".+", source.text) if line[0] not in old_lines)
+    return next((Span(*line.span()) for line in edited), _first_line(source.text))
+
+
+@change_rule(Severity.WARNING)
+def unread_suffix(change: WholeChange) -> Iterator[ChangeProblem]:
+    """Sphinx reads only names that end in .rst, .md or .ipynb, in lower case. A file named otherwise is
+    never published.
+
+    Sphinx 只读取以小写的 .rst、.md 或 .ipynb 结尾的文件，其他名字的文件不会发布。
+    """
+    site = change.site
+    for each in change.changes:
+        if each.kind is ChangeKind.DELETED or not (kind := intended_format(each.path)):
+            continue
+        proper = posixpath.splitext(each.path)[0] + kind
+        if not site.layout.is_page(proper):
+            continue
+        if any(site.index(site.layout.language(proper)).pages_embedding({each.path})):
+            continue  # a part of another page
+        source = change.source(each.path)
+        try:
+            before = change.base.source(each.path)
+        except InputError:
+            before = Source(each.path, "")
+        name = posixpath.basename(proper)
+        said = Message(
+            f"Sphinx does not read a file with this suffix, so it is no page. Rename it to {name}.",
+            f"Sphinx 不读取这种扩展名的文件，它不会成为页面。请改名为 {name}。",
+        )
+        yield ChangeProblem(source, _first_edited_line(source, before), said)
