@@ -1,17 +1,22 @@
 // The paste box: render as the reader types, fix in place, and share.
 import { level } from "../compare/align.js";
 import { call } from "./api.js";
+import { h } from "./dom.js";
 import { Findings } from "./findings.js";
 import { typeset } from "./math.js";
+import { Versions } from "./paste-versions.js";
 import { say } from "./say.js";
 import { Source } from "./source.js";
 
 const PAUSE_MS = 200;
+const FORMAT_NAMES = { rst: "reStructuredText", md: "Markdown", ipynb: "Notebook" };
 const box = document.querySelector("[data-paste]");
 const part = (name) => box.querySelector(`[data-${name}]`);
 const [editor, path, format] = ["source", "path", "format"].map((name) => box.querySelector(`[name=${name}]`));
 const projectChoice = document.querySelector("[data-project-choice]");
 const memory = `galley-paste ${location.pathname.replace(/^\/open$/, "/")}`;
+const fields = () => [editor.value, path.value, format.value];
+const versions = new Versions(memory, "isShared" in box.dataset ? fields() : null);
 let source, pause, stopLevelling, busy, again;
 
 export const request = () => ({
@@ -30,13 +35,16 @@ function complain(error) {
 function replace(from, to, text) {
   editor.focus({ preventScroll: true });
   editor.setSelectionRange(from, to);
-  if (!document.execCommand(text ? "insertText" : "delete", false, text)) editor.setRangeText(text);
+  if (!document.execCommand(text ? "insertText" : "delete", false, text)) {
+    editor.setRangeText(text);
+    edited();
+  }
   render();
 }
 
 const findings = new Findings(part("findings"), {
   onFix(finding) {
-    const { from, to, text } = source.edit(finding.fix);
+    const { from, to, text } = source.edit(finding.fix ?? finding.suggestion);
     if (editor.value === source.text) replace(from, to, text);
   },
   onSelect(finding) {
@@ -53,8 +61,45 @@ function fill(language, html, notice) {
   return pane.querySelector(".doc");
 }
 
-function show(text, answer) {
+function showFormat(asked, answer) {
+  const [said, button] = part("format").children;
+  const name = FORMAT_NAMES[answer.format];
+  const byPath = Boolean(asked.path?.trim());
+  const other = answer.format === "rst" ? "md" : "rst";
+  if (byPath) said.textContent = say(`Read as ${name}, going by the path.`, `根据路径，按 ${name} 解析。`);
+  else if (asked.format) said.textContent = say(`Read as ${name}.`, `按 ${name} 解析。`);
+  else said.textContent = say(`This looks like ${name}, and is read as that.`, `自动识别为 ${name}。`);
+  const textContent = say(`Read it as ${FORMAT_NAMES[other]}`, `改按 ${FORMAT_NAMES[other]} 解析`);
+  Object.assign(button, { textContent, value: other, hidden: byPath || answer.format === "ipynb" });
+  part("format").hidden = false;
+}
+
+function showVersions() {
+  if (!versions.shared) return;
+  const shared = say("Shared text", "分享的文本");
+  const own = (index) => say("Your edits", "你的修改") + (versions.own.length > 1 ? ` ${index + 1}` : "");
+  const choice = (name, version) =>
+    h("button", { type: "button", "aria-pressed": String(version === versions.current), onclick: () => open(version) }, name);
+  const note = say("Your edits are kept in this tab, and do not change what the link shows.", "你的修改保存在此标签页中，不会改变分享链接的内容。");
+  const choices = [choice(shared, versions.shared), ...versions.own.map((each, index) => choice(own(index), each))];
+  const hadFocus = part("versions").contains(document.activeElement);
+  part("title").textContent = versions.current === versions.shared ? shared : own(versions.own.indexOf(versions.current));
+  part("versions").replaceChildren(...choices, h("span", {}, note));
+  part("versions").hidden = !versions.own.length;
+  if (hadFocus) part("versions").querySelector("[aria-pressed=true]").focus();
+}
+
+function open(version) {
+  versions.current = version;
+  if (version) [editor.value, path.value, format.value] = version;
+  part("shared").hidden = true;
+  showVersions();
+  render();
+}
+
+function show(asked, answer) {
   stopLevelling?.();
+  showFormat(asked, answer);
   const { counterpart, language } = answer;
   const article = fill(language, answer.html, answer.error);
   const otherHtml = language === "zh" ? answer.english_html : counterpart.html;
@@ -62,7 +107,7 @@ function show(text, answer) {
   part("origin").textContent = counterpart.origin;
   part("panes").hidden = part("findings").hidden = false;
   part("fix-all").disabled = !answer.findings.some((each) => each.fix);
-  source = new Source(text);
+  source = new Source(asked.source);
   findings.show({ findings: answer.findings, source, article });
   typeset(part("panes"));
   stopLevelling = answer.html && otherHtml ? level(...(language === "zh" ? [article, other] : [other, article])) : null;
@@ -77,11 +122,11 @@ async function render() {
   const filled = box.classList.toggle("filled", Boolean(asked.source.trim()));
   part("share").disabled = !filled;
   if (!filled) {
-    part("panes").hidden = part("findings").hidden = part("fix-all").disabled = true;
+    part("panes").hidden = part("findings").hidden = part("format").hidden = part("fix-all").disabled = true;
     return complain(null);
   }
   busy = true;
-  await call("POST", "/render", asked).then((answer) => (complain(null), show(asked.source, answer)), complain);
+  await call("POST", "/render", asked).then((answer) => (complain(null), show(asked, answer)), complain);
   busy = false;
   if (again) render();
 }
@@ -91,11 +136,8 @@ function edited(event) {
   if (editor.value.startsWith("\ufeff")) editor.value = editor.value.slice(1);
   clearTimeout(pause);
   if (!event?.isComposing) pause = setTimeout(render, event?.inputType === "insertFromPaste" ? 0 : PAUSE_MS);
-  try {
-    sessionStorage[memory] = JSON.stringify([editor.value, path.value, format.value]);
-  } catch {
-    sessionStorage.removeItem(memory); // too large to keep
-  }
+  versions.edit(fields());
+  showVersions();
 }
 
 for (const field of [editor, path, format, projectChoice]) field?.addEventListener("input", edited);
@@ -110,6 +152,11 @@ editor.addEventListener("drop", async (event) => {
     complain(new Error(say(`${file.name} is not UTF-8. Save it as UTF-8.`, `${file.name} 不是 UTF-8 编码，请以 UTF-8 保存。`)));
   }
 });
+part("format").lastElementChild.addEventListener("click", ({ currentTarget }) => {
+  format.value = currentTarget.value;
+  edited();
+  render();
+});
 part("fix-all").addEventListener("click", () => {
   const asked = request();
   const apply = (answer) => editor.value === asked.source && replace(0, asked.source.length, answer.source);
@@ -123,5 +170,4 @@ part("share").addEventListener("click", () => {
   }, complain);
 });
 
-if (sessionStorage[memory]) [editor.value, path.value, format.value] = JSON.parse(sessionStorage[memory]);
-render();
+open(versions.current);
