@@ -55,12 +55,14 @@ def guess_format(text: str) -> Format:
     underlined, hashed = (
         [title.start() for title in pattern.finditer(sample)] for pattern in (_UNDERLINED_TITLE, _HASH_TITLE)
     )
-    rst = len(underlined) + _BLOCK_WEIGHT * len(_RST_BLOCK.findall(sample))
-    markdown = len(hashed) + _BLOCK_WEIGHT * len(_MYST_BLOCK.findall(sample))
-    if underlined and not (hashed and hashed[0] <= underlined[0]):
-        rst += _BLOCK_WEIGHT  # the page's own title
-    elif hashed:
-        markdown += _BLOCK_WEIGHT
+    blocks = _RST_BLOCK.findall(sample)
+    rst, markdown = len(underlined), len(hashed) + _BLOCK_WEIGHT * len(_MYST_BLOCK.findall(sample))
+    if hashed and not (underlined and underlined[0] < hashed[0]):
+        markdown += _BLOCK_WEIGHT  # the page's own title
+        blocks = [each for each in blocks if not each.startswith("    ")]  # those are Markdown's code
+    elif underlined:
+        rst += _BLOCK_WEIGHT
+    rst += _BLOCK_WEIGHT * len(blocks)
     if rst == markdown:
         rst, markdown = len(_RST_INLINE.findall(sample)), len(_MARKDOWN_INLINE.findall(sample))
     return Format.MARKDOWN if markdown > rst else Format.RST

@@ -30,6 +30,7 @@ def test_a_title_in_the_sidebar_loses_its_markup_and_none_of_its_text(suffix, wr
         ("见 [甲](a.html)。\n", ".md"),
         ("# 写法\n\n```rst\n标题\n====\n\n.. note::\n\n.. _a:\n```\n", ".md"),
         ("# 标题\n\n文字\n\n---\n\n见 :ref:`a` 和 :ref:`b`\n\n---\n", ".md"),
+        ("# 模板\n\n    .. _a:\n\n    .. note:: x\n", ".md"),
         ("---\ntitle: a\n---\n\n文字\n", ".md"),
         ("标题\n====\n\n(a)=\n```{note}\nx\n```\n", ".md"),
     ],
