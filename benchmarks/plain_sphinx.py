@@ -42,7 +42,8 @@ def write_project(site: Site, folder: Path) -> Path:
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         (folder / path).write_bytes(data)
     sources = folder / site.layout.folder(LANGUAGE)
-    write_conf(site, sources, exclude_patterns=[f"**{site.profile.languages['en'].suffix}.*"])
+    english = f"**{site.profile.languages['en'].suffix}.*"
+    write_conf(site, sources, exclude_patterns=[*site.profile.sphinx.get("exclude_patterns", ()), english])
     return sources
 
 

@@ -3,7 +3,9 @@
 import posixpath
 from collections import defaultdict
 from collections.abc import Mapping
+from functools import cached_property
 
+from builder.index.mentions import SECTION_MARK
 from builder.index.scan import PageScan
 from builder.index.store import ScanStore
 from builder.profiles.layout import Layout
@@ -35,12 +37,17 @@ class Inclusions:
                     self.parts[page][path] = found[path]
                     waiting.append((page, path, found[path]))
         self.parts = dict(self.parts)
-        self.includers: dict[str, list[str]] = {}
-        self.scans: dict[str, PageScan] = {}
+
+    @cached_property
+    def definers(self) -> dict[str, list[str]]:
+        """The paths of pages, by the keys that their included files may define."""
+        pages = defaultdict(list)
         for page, parts in self.parts.items():
-            self.scans |= parts
-            for path in parts:
-                self.includers.setdefault(path, []).append(page)
+            for scan in parts.values():
+                found = scan.mentions
+                for key in (*found.names, *found.words, *(SECTION_MARK + each for each in found.sections)):
+                    pages[key].append(page)
+        return dict(pages)
 
     def meanings(self, page: str, part: str, target: str) -> list[str]:
         """Most paths start at the page, but `:file:` and some of MyST's at the included file."""

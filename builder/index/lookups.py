@@ -2,11 +2,14 @@
 
 from typing import TYPE_CHECKING
 
+from builder.index.dependants import scans_of
 from builder.index.site_index import ApiObject, Label
 from builder.questions import question
 
 if TYPE_CHECKING:
     from builder.site import Site
+
+_MOST_DEFINERS = 1000
 
 
 @question
@@ -23,13 +26,42 @@ def find_label(site: "Site", language: str, name: str) -> Label | None:
 def find_document(site: "Site", language: str, docname: str) -> str | None:
     """The path of a document, committed or generated."""
     index = site.index(language)
+    docname = site.layout.stored_docname(docname, language)
     generated = index.generated.get(docname)
     return generated.path if generated else index.documents.get(docname)
 
 
 @question
-def list_documents(site: "Site", language: str) -> list[str]:
-    return sorted(site.index(language).documents)
+def is_built(site: "Site", language: str, docname: str, asker: str) -> bool:
+    """Excluded pages exist only for one another. `asker` is the path of the page that asks."""
+    path = find_document(site, language, docname)
+    return path is not None and (
+        not site.index(language).excludes(path) or site.index(language).excludes(asker)
+    )
+
+
+@question
+def list_documents(site: "Site", language: str, asker: str) -> list[str]:
+    return sorted(each for each in site.index(language).documents if is_built(site, language, each, asker))
+
+
+@question
+def find_definers(site: "Site", language: str, keys: list[str]) -> dict[str, list[str]]:
+    """By key, the pages that may define it, apart from the labels and objects that the index is sure of."""
+    index, parts = site.index(language), site.inclusions.definers
+    return {key: pages[-_MOST_DEFINERS:] for key in keys if (pages := index.definers(key, parts))}
+
+
+@question
+def pages_that_count(site: "Site", language: str) -> tuple[list[str], list[str]]:
+    """Those that may hold a numbered toctree, and those that may hold any toctree or a numbered block."""
+    numbered, countable = [], []
+    for docname, path in sorted(site.index(language).documents.items()):
+        scans = scans_of(site, path)
+        if any(scan.mentions.countable for scan in scans) and not site.index(language).excludes(path):
+            countable.append(docname)
+            numbered += [docname] if any(scan.mentions.numbered for scan in scans) else []
+    return numbered, countable
 
 
 @question

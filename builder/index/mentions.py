@@ -13,6 +13,7 @@ from dataclasses import dataclass, field
 _WORD_MARK = "\0"
 ANY_NUMBER = "\1"  # asked for by a page that shows the number of a section or figure
 _FRAGMENT_MARK = "\2"
+SECTION_MARK = "\3"
 _LONGEST_LINE = 2000
 
 _DIRECTIVES = (
@@ -37,6 +38,7 @@ _HASH_HEADING = re.compile(r"\n[ \t]*+(#{1,6})[ \t]++(.*)")
 _INLINE_MARKUP = re.compile(r"[`*\[<{$!\\&]")
 _ROLE_NAME = re.compile(r"[:{][\w:-]{1,30}[:}](?=`)")
 _ROLES = (re.compile(r":`([^`]{1,500})`"), re.compile(r"\}`([^`]{1,500})`"))
+_BARE_ROLE = re.compile(r"`(?<![`:\w]`)([^`\s][^`]{0,200})`(?![`_])")
 _CITATION = re.compile(r"\[([\w.-]{1,200})\]_")
 _MARKDOWN_LINKS = (
     re.compile(r"\]\(\s{0,3}<?([^()\s<>]{1,500})"),
@@ -45,8 +47,8 @@ _MARKDOWN_LINKS = (
 )
 _TYPE_FIELD = re.compile(r":(?:r?type|vartype|raises?)\b(.*)")
 _WORD = re.compile(r"\w+")
-# Not a type before a name, nor a module or class before a dot.
-_DECLARED = re.compile(r"(?<!\w)\w++(?![ \t*&]++\w|\.\w)")
+# Not a type before a name, nor the module or class that holds it.
+_DECLARED = re.compile(r"(?<!\w)\w++(?![ \t*&]++\w|\.\w|::)")
 _PARAMETERS = re.compile(r"\((?!\*\w)")
 
 _CODE_OBJECTS = {
@@ -65,6 +67,10 @@ _TEXT_ROLES = {"math", "code", "doc", "download", "file", "samp", "literal", "su
 
 def name_key(name: str) -> str:
     return " ".join(name.lower().replace("\\", "").replace("`", "").replace("*", "").split())
+
+
+def label_keys(name: str) -> list[str]:
+    return [name_key(name), SECTION_MARK + name_key(name)]
 
 
 def word_keys(text: str) -> list[str]:
@@ -87,6 +93,7 @@ class Mentions:
     words: set[str] = field(default_factory=set)  # and of the objects that it may describe
     sections: set[str] = field(default_factory=set)  # and of the labels that autosectionlabel may make
     asks: set[str] = field(default_factory=set)
+    bare_asks: set[str] = field(default_factory=set)  # if the default role makes references
     headings: list[str] = field(default_factory=list)  # as written, after the sign of their level
     includes: list[str] = field(default_factory=list)
     files: list[str] = field(default_factory=list)  # that its directives show
@@ -117,6 +124,8 @@ class _Reader:
             for role in pattern.finditer(text):
                 before = _WORD.findall(text[max(role.start() - 20, 0) : role.start()].rpartition(" ")[2])
                 self._role(before[-2:], role[1])
+        for target in () if self.markdown else set(_BARE_ROLE.findall(text)):
+            found.bare_asks.update((name_key(target), word_keys(target)[-1]))
         if "]_" in text:
             found.asks.update(map(name_key, _CITATION.findall(text)))
         for field_body in _TYPE_FIELD.findall(text):
@@ -214,7 +223,7 @@ class _Reader:
         if role in _NAME_ROLES and role != "any":
             return
         in_python = role in _PYTHON_ROLES and name[0] not in ("c", "cpp", "js")
-        if in_python and not self.found.scoped and not target.startswith("."):
+        if in_python and not self.found.scoped and "." not in target:
             asks.update(name_key(f"{owner}.{target}") for owner in self._classes)
         else:
             asks.update(word_keys(target)[-1:] if in_python else word_keys(target))

@@ -30,6 +30,7 @@ class Toctree(NamedTuple):
     glob: bool
     depth: int = 0  # how many levels it shows; 0 if it is hidden
     titles_only: bool = False
+    shows_hidden: bool = False
 
 
 @dataclass(frozen=True, slots=True, weakref_slot=True)
@@ -71,6 +72,7 @@ _MARKDOWN_LINE = re.compile(
     re.MULTILINE,
 )
 _MARKDOWN_LINK = re.compile(r"\]\(\s{0,3}<?([^()\s<>]{1,500})")
+_LINK_DEFINITION = re.compile(r"\]:[ \t]++<?([^\s<>]{1,500})")
 _FILE_OPTION = re.compile(r":(?:file|diff):[ \t]++(\S.{0,500})")
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp")
 _HTML_LINK = re.compile(r"""<(?:img|a)\s[^<>]{0,500}?(?:src|href) ?= ?["']([^"'\n]{1,500})["']""")
@@ -96,7 +98,8 @@ def _toctree(body: list[str]) -> Toctree:
     entries = tuple(_explicit_target(line) for line in body if line and not _OPTION.match(line))
     limit = options.get("maxdepth", "")[:3]
     depth = 0 if "hidden" in options else (limit.isdecimal() and int(limit)) or _ANY_DEPTH
-    return Toctree(entries, options.get("caption", ""), "glob" in options, depth, "titlesonly" in options)
+    glob, titles_only, shows_hidden = (each in options for each in ("glob", "titlesonly", "includehidden"))
+    return Toctree(entries, options.get("caption", ""), glob, depth, titles_only, shows_hidden)
 
 
 class _Scanner:
@@ -313,7 +316,8 @@ class _MarkdownScanner(_Scanner):
             elif match["underline"] and self.line(number - 1) and not self.line(number - 2):
                 self.heading(self.line(number - 1).strip(), number - 1, waiting)
         self.labels += [LabelDefinition(name, line, None) for name, line in waiting]
-        self.links += _MARKDOWN_LINK.findall(self.text) + _HTML_LINK.findall(self.text)
+        for pattern in (_MARKDOWN_LINK, _LINK_DEFINITION, _HTML_LINK):
+            self.links += pattern.findall(self.text)
         return self.result(_MARKDOWN_ROLE)
 
     def fenced(self, info: str, opened: int, closed: int) -> None:
@@ -336,6 +340,7 @@ def scan_part(text: str) -> PageScan:
     rst, markdown = _RstScanner(text).scan(), _MarkdownScanner(text).scan()
     mentions = find_mentions(text, markdown=True)
     mentions.sections |= rst.mentions.sections
+    mentions.bare_asks = rst.mentions.bare_asks
     return replace(
         rst,
         labels=rst.labels + markdown.labels,

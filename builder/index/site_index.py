@@ -3,16 +3,21 @@
 import posixpath
 from bisect import bisect
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from fnmatch import fnmatchcase
+from functools import cached_property, lru_cache
 from operator import attrgetter
 from typing import NamedTuple, TypeVar
 from urllib.parse import unquote
 
-from builder.index.scan import PageScan
+from sphinx.util.matching import patmatch
+
+from builder.index.mentions import SECTION_MARK, name_key
+from builder.index.scan import PageScan, Toctree
+from builder.profiles import Profile
 from builder.profiles.layout import Layout
-from builder.text import Format
+from builder.text import Format, format_of
 
 
 class Label(NamedTuple):
@@ -33,6 +38,8 @@ Entry = TypeVar("Entry", Label, ApiObject)
 # Of one name on one page. It keeps indexing linear when a page repeats a name without end.
 _MOST_DEFINITIONS = 200
 _FAR_FROM_ORIGIN = 500  # changed pages
+_DEEPEST_FOLDER = 100
+_ANY_PAGE = "/"
 
 
 @dataclass(frozen=True)
@@ -46,6 +53,20 @@ class GeneratedPage:
 
 def generated_label(api_name: str) -> str:
     return "api_" + api_name.replace(".", "_").lower()
+
+
+@lru_cache(maxsize=4096)
+def _matches(name: str, patterns: tuple[str, ...]) -> bool:
+    """As in Sphinx, a folder that matches takes all that is in it along."""
+    folder = posixpath.dirname(name)
+    return any(patmatch(name, each) for each in patterns) or (bool(folder) and _matches(folder, patterns))
+
+
+def is_excluded(profile: Profile, folder: str, path: str) -> bool:
+    """Such a page is previewed, but the built site lacks it, so no other page can refer to it."""
+    patterns = tuple(profile.sphinx.get("exclude_patterns", ()))
+    name = "/".join(path.removeprefix(folder).split("/")[:_DEEPEST_FOLDER])
+    return bool(patterns) and path.startswith(folder) and _matches(name, patterns)
 
 
 class SiteIndex:
@@ -76,6 +97,7 @@ class SiteIndex:
         self._since_origin: set[str] = set()
         if similar and len(since := similar._since_origin | touched) < _FAR_FROM_ORIGIN:
             self._origin, self._since_origin = similar._origin or similar, since
+        self._tables: dict[Callable[[PageScan], Iterable[str]], dict[str, list[str]]] = {}
         for docname in touched:
             if similar:
                 self._forget(docname, similar)
@@ -84,6 +106,9 @@ class SiteIndex:
     @cached_property
     def objects(self) -> dict[str, ApiObject]:
         return {each.name: each for named in self.objects_by_last_name.values() for each in named}
+
+    def excludes(self, path: str) -> bool:
+        return is_excluded(self.layout.profile, self.layout.folder(self.language), path)
 
     def _docnames_touched_by(self, path: str) -> Iterator[str]:
         if (docname := self.layout.docname(path, self.language)) is not None:
@@ -111,7 +136,7 @@ class SiteIndex:
             title = page.api_name.rpartition(".")[2].replace("_", r"\_")
             labels = [Label(generated_label(page.api_name), page.path, docname, 1, title)]
             scan = self.scans[page.chinese_path]
-        elif path := self.documents.get(docname):
+        elif (path := self.documents.get(docname)) and not self.excludes(path):
             scan = self.scans[path]
             labels = [Label(name, path, docname, line, title) for name, line, title in scan.labels]
         else:
@@ -136,23 +161,61 @@ class SiteIndex:
         for name in {each.name.rpartition(".")[2] for each in objects}:
             _remove(self.objects_by_last_name, name, docname)
 
-    @cached_property
-    def _askers(self) -> dict[str, list[str]]:
-        """Docnames, by what they ask for."""
-        askers = defaultdict(list)
-        for docname, path in self.documents.items():
-            for name in _asked_for(self.scans[path]):
-                askers[name].append(docname)
-        return askers
+    def _table(self, keys_of: Callable[[PageScan], Iterable[str]]) -> dict[str, list[str]]:
+        """Docnames by key: of every page, or with an origin, of those that differ from it."""
+        if keys_of not in self._tables:
+            table = defaultdict(list)
+            for docname in self._since_origin & self.documents.keys() if self._origin else self.documents:
+                for key in keys_of(self.scans[self.documents[docname]]):
+                    table[key].append(docname)
+            self._tables[keys_of] = table
+        return self._tables[keys_of]
+
+    def _docnames(self, keys_of: Callable[[PageScan], Iterable[str]], key: str) -> list[str]:
+        inherited = self._origin._table(keys_of).get(key, ()) if self._origin else ()
+        own = self._table(keys_of).get(key, [])
+        return own + [docname for docname in inherited if docname not in self._since_origin]
+
+    def _paths(self, keys_of: Callable[[PageScan], Iterable[str]], keys: Iterable[str]) -> list[str]:
+        return sorted({self.documents[each] for key in keys for each in self._docnames(keys_of, key)})
 
     def _suspects(self, names: set[str]) -> list[str]:
-        """The paths of the pages that ask for one of these names."""
-        if not names:
+        return self._paths(_asked_for, names)
+
+    def pages_asking(self, keys: set[str], bare: bool) -> list[str]:
+        """The paths of the pages that may refer to one of these keys, as `mentions` makes them."""
+        return self._paths(_asks, keys) + (self._paths(_bare_asks, keys) if bare else [])
+
+    def definers(self, key: str, parts: Mapping[str, list[str]]) -> list[str]:
+        """The pages, in reading order, of which only Sphinx can tell whether they define a key.
+
+        `parts` has the paths of the pages whose included files may.
+        """
+        settings, page = self.layout.profile.sphinx, None
+        if not key.startswith(SECTION_MARK):
+            docnames = self._docnames(_defines, key)
+        elif "sphinx.ext.autosectionlabel" in settings.get("extensions", ()):
+            if settings.get("autosectionlabel_prefix_document"):
+                page, _, title = key.removeprefix(SECTION_MARK).partition(":")
+                key = SECTION_MARK + title
+            docnames = self._docnames(_sections, key.removeprefix(SECTION_MARK))
+        else:
             return []
-        askers = (self._origin or self)._askers
-        docnames = self._since_origin.union(*(askers.get(name, ()) for name in names))
-        paths = (self.documents[docname] for docname in docnames if docname in self.documents)
-        return sorted(path for path in paths if not names.isdisjoint(_asked_for(self.scans[path])))
+        docnames += [self.layout.docname(path, self.language) or "" for path in parts.get(key, ())]
+        return sorted(
+            docname
+            for docname in self.documents.keys() & docnames
+            if page is None or page == name_key(docname)
+            if not self.excludes(self.documents[docname])
+        )
+
+    def pages_listing(self, docname: str) -> Iterator[tuple[str, Toctree]]:
+        """The toctrees that name or match a page, each after its own page's docname."""
+        keys = (posixpath.basename(docname), _ANY_PAGE)
+        for parent in {each for key in keys for each in self._docnames(_listed, key)}:
+            for toctree in self.scans[self.documents[parent]].toctrees:
+                if lists(parent, toctree, docname):
+                    yield parent, toctree
 
     def pages_referring_to(self, labels: set[str], files: set[str]) -> Iterator[str]:
         """Pages that name one of these labels or files. A link may leave out or change the suffix."""
@@ -169,6 +232,45 @@ class SiteIndex:
 
     def _leads_to(self, path: str, links: Iterable[str], files: set[str]) -> bool:
         return any(self.layout.resolve(path, _file_of(link)) in files for link in links)
+
+
+def _without_suffix(target: str) -> str:
+    return posixpath.splitext(target)[0] if format_of(target) else target
+
+
+def lists(parent: str, toctree: Toctree, docname: str) -> bool:
+    for _title, target in toctree.entries:
+        if toctree.glob or posixpath.basename(docname) in target:
+            name = posixpath.join("/", posixpath.dirname(parent), _without_suffix(target))
+            name = posixpath.normpath(name).lstrip("/")
+            # A pattern with many stars takes long to try, so it is taken to match.
+            if name == docname or (toctree.glob and (name.count("*") > 3 or fnmatchcase(docname, name))):
+                return True
+    return False
+
+
+def _listed(scan: PageScan) -> set[str]:
+    return {
+        _ANY_PAGE if toctree.glob else posixpath.basename(_without_suffix(target))
+        for toctree in scan.toctrees
+        for _title, target in toctree.entries
+    }
+
+
+def _asks(scan: PageScan) -> set[str]:
+    return scan.mentions.asks
+
+
+def _bare_asks(scan: PageScan) -> set[str]:
+    return scan.mentions.bare_asks
+
+
+def _defines(scan: PageScan) -> set[str]:
+    return scan.mentions.names | scan.mentions.words
+
+
+def _sections(scan: PageScan) -> set[str]:
+    return scan.mentions.sections
 
 
 def _file_of(link: str) -> str:

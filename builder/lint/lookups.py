@@ -11,6 +11,8 @@ from weakref import WeakKeyDictionary
 
 from rapidfuzz import fuzz, process
 
+from builder.index.lookups import find_definers, find_objects
+from builder.index.mentions import label_keys, word_keys
 from builder.questions import question
 from builder.sources.snapshot import Snapshot
 from builder.text import Format, format_of
@@ -21,6 +23,7 @@ if TYPE_CHECKING:
 _BUILT_IN_LABELS = {"genindex", "modindex", "py-modindex", "search"}
 _BUILT_IN_PAGES = {"", "index", "genindex", "search"}
 _VERSIONED = re.compile(r"v?\d[\w.-]*/")
+_ESCAPE = re.compile(r"\\(.)")
 _LEAST_LIKENESS = 80
 _LONGEST_NAME = 200
 # Suggestions cost a pass over every name, so one answer holds only so many.
@@ -49,11 +52,18 @@ def _near_labels(site: "Site", language: str, name: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(best))[:3]
 
 
+def may_be_label(site: "Site", language: str, name: str) -> bool:
+    """Whether a page may define it in a way that only Sphinx can judge. Its warning then decides."""
+    return bool(find_definers(site, language, label_keys(name)))
+
+
 @question
 def label_faults(site: "Site", language: str, names: list[str]) -> dict[str, LabelFault]:
     labels = site.index(language).labels
     faults: dict[str, LabelFault] = {}
     for name in names:
+        if may_be_label(site, language, name):
+            continue
         if name in labels:
             if all(label.title is None for label in labels[name]):
                 faults[name] = LabelFault(defined=True)
@@ -73,10 +83,15 @@ def labels_defined_elsewhere(site: "Site", language: str, path: str, names: list
 
 def _has_page(site: "Site", language: str, docname: str) -> bool:
     index = site.index(language)
-    return docname in index.documents or docname in index.generated
+    docname = site.layout.stored_docname(docname, language)
+    if path := index.documents.get(docname):
+        return not site.index(language).excludes(path)
+    return docname in index.generated
 
 
 def _near_file(site: "Site", wanted: str) -> str:
+    if wanted in site.snapshot.files:
+        return wanted  # a page that the site excludes
     stem = "/" + posixpath.splitext(posixpath.basename(wanted))[0] + "."
     same_name = [path for path in site.snapshot.files if stem in path]
     return next(iter(_likest(wanted[:_LONGEST_NAME], same_name, 0)), "")
@@ -105,13 +120,37 @@ def _missing_on_live_site(site: "Site", url: str) -> str | None:
     return site.layout.folder(language) + docname
 
 
+def _may_be_named(site: "Site", language: str, target: str) -> bool:
+    """In MyST, a link may name a label or an object."""
+    name = " ".join(target.lower().split())
+    if name in _BUILT_IN_LABELS or name in site.index(language).labels or may_be_label(site, language, name):
+        return True
+    if "/" in target or format_of(target) or target.endswith(".html"):
+        return False
+    objects = find_objects(site, language, target.rpartition(".")[2])
+    return any(f".{each.name}".endswith(f".{target}") for each in objects) or bool(
+        find_definers(site, language, word_keys(target)[-1:])
+    )
+
+
+def _excluded_page(site: "Site", language: str, path: str, wanted: str) -> str | None:
+    """The page that a link means, if the built site has the link but not that page."""
+    stem = wanted.rpartition(".")[0] if format_of(wanted) else wanted.removesuffix(".html")
+    page = site.index(language).documents.get(stem.removeprefix(site.layout.folder(language)))
+    lacking = page and site.index(language).excludes(page)
+    return page if lacking and not site.index(language).excludes(path) else None
+
+
 def missing_file(site: "Site", language: str, path: str, kind: str, target: str) -> str | None:
     """The file that a link in the page at `path` asks for, if there is none."""
     if kind == "live":
         return _missing_on_live_site(site, target)
-    wanted = site.layout.resolve(path, unquote(target))
+    wanted = site.layout.resolve(path, target if kind == "doc" else unquote(target))
     files = site.snapshot.files
-    if wanted in files or site.layout.resolve(path, target) in files:
+    if kind in ("link", "doc") and (excluded := _excluded_page(site, language, path, wanted)):
+        return excluded
+    spellings = (target, _ESCAPE.sub(r"\1", target))
+    if wanted in files or any(site.layout.resolve(path, each) in files for each in spellings):
         return None
     if kind in ("picture", "file"):
         any_format = wanted.endswith(".*") and _any_path_starts(site.snapshot, wanted[:-1])
@@ -121,6 +160,12 @@ def missing_file(site: "Site", language: str, path: str, kind: str, target: str)
     if any(stem + suffix in files for suffix in Format):
         return None
     if _has_page(site, language, stem.removeprefix(site.layout.folder(language))):
+        return None
+    if (
+        kind == "link"
+        and format_of(path) is not Format.RST
+        and _may_be_named(site, language, unquote(target))
+    ):
         return None
     is_folder = "." not in posixpath.basename(wanted) and _any_path_starts(site.snapshot, f"{wanted}/")
     return None if is_folder and kind == "link" else wanted

@@ -83,6 +83,19 @@ _REWORDINGS = [
         ),
         (r"undefined label: '([^']+)", "No page defines the label “{0}”.", "没有页面定义标签“{0}”。"),
         (
+            r"A title or caption not found: '([^']+)",
+            "The label “{0}” stands before no title, so this reference needs a text of its own.",
+            "标签“{0}”后面没有标题，引用时需要自己给出文字。",
+        ),
+        (r"term not in glossary: '([^']+)", "No glossary has the term “{0}”.", "术语表中没有“{0}”。"),
+        (r"citation not found: (.+)", "No page defines the citation [{0}].", "没有页面定义文献 [{0}]。"),
+        (r"equation not found: (.+)", "No equation has the label “{0}”.", "没有公式使用标签“{0}”。"),
+        (
+            r"numfig is disabled",
+            "This site does not number figures (numfig is off), so :numref: is shown as text. Use :ref:.",
+            "网站没有为图表编号（未开启 numfig），:numref: 会显示成普通文字，请改用 :ref:。",
+        ),
+        (
             r"(?:unknown document|nonexisting document|Unknown source document):? '([^']+)",
             "There is no page “{0}”.",
             "页面“{0}”不存在。",
@@ -96,6 +109,13 @@ _REWORDINGS = [
             r"local id not found in doc '([^']*)': '([^']+)",
             "The page {0} has no heading “{1}”.",
             "页面 {0} 中没有标题“{1}”。",
+        ),
+        (
+            r"image file not readable: (.*%[0-9A-F]{2}.*)",
+            "Sphinx cannot find the picture “{0}”, since Markdown percent-encodes the spaces and non-ASCII "
+            "characters in its path. Use ASCII names with no spaces, or the image directive.",
+            "Markdown 会把路径中的空格和中文等非 ASCII 字符转成百分号编码，因此 Sphinx 找不到图片“{0}”。"
+            "请改用不含空格的英文名称，或使用 image 指令。",
         ),
         (r"image file not readable: (.+)", "The picture {0} is missing.", "找不到图片 {0}。"),
         (
@@ -167,7 +187,7 @@ def _reworded(text: str) -> tuple[Message, list[str]]:
     text = _CATEGORY.sub("", text.strip())
     for pattern, message in _REWORDINGS:
         if found := pattern.search(text):
-            parts = [shown(part.partition("\n\n")[0]) for part in found.groups()]
+            parts = [shown(unquote(part).partition("\n\n")[0]) for part in found.groups()]
             return Message(message.en.format(*parts), message.zh.format(*parts)), parts[::-1]
     brief = " ".join(text.partition("\n\n")[0].split())[:_LONGEST_WARNING]
     return Message(f"Sphinx says: {brief}", f"Sphinx 报告：{brief}"), _QUOTED.findall(brief)

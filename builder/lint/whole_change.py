@@ -12,6 +12,7 @@ from builder.lint.positions import Positions
 from builder.lint.rulebook import rulebook
 from builder.lint.silencing import EVERY_RULE
 from builder.sources.changes import Change
+from builder.sources.linked_changes import with_linked_files
 
 if TYPE_CHECKING:
     from builder.site import Site
@@ -27,6 +28,7 @@ def _silenced(text: str) -> set[str]:
 
 def lint_change(site: "Site", base: "Site", changes: Sequence[Change]) -> list[Finding]:
     """A finding may be on a page that the change did not touch, such as an Overview page."""
+    changes = with_linked_files(changes, site.snapshot, base.snapshot)
     book = rulebook(site.profile)
     change = WholeChange(site, base, changes, book.settings)
     pages: dict[str, tuple[Positions, set[str]]] = {}

@@ -1,11 +1,13 @@
-"""The question for what a light scan cannot know exactly: serial ids and titles that hold markup."""
+"""The questions for what a light scan cannot know exactly, and only Sphinx can tell of another page."""
 
 from collections.abc import Callable
 from contextvars import ContextVar
 from typing import TYPE_CHECKING
 
+from builder.errors import InputError
 from builder.questions import question
 from builder.render.protocol import Outline
+from builder.text import Source
 
 if TYPE_CHECKING:
     from builder.site import Site
@@ -16,4 +18,12 @@ outliner: ContextVar[Callable[["Site", str, str], Outline | None]] = ContextVar(
 
 @question
 def document_outline(site: "Site", language: str, docname: str) -> Outline | None:
-    return outliner.get()(site, language, docname)
+    return outliner.get()(site, language, site.layout.stored_docname(docname, language))
+
+
+@question
+def document_source(site: "Site", language: str, docname: str) -> Source | None:
+    try:
+        return site.source(site.index(language).documents[docname])
+    except (KeyError, InputError):
+        return None

@@ -4,7 +4,7 @@ import socket
 import struct
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import TypeAdapter
 
@@ -49,6 +49,15 @@ class Job:
     page: PageInput
 
 
+class Definition(NamedTuple):
+    """An entry in a table of one of Sphinx's domains."""
+
+    domain: str
+    table: str
+    key: str | tuple[str | None, str]
+    values: tuple[Any, ...]  # the docname first
+
+
 @dataclass(frozen=True)
 class Outline:
     """What other pages show of a page, exactly as Sphinx makes it. Nodes are as in `node_json`."""
@@ -56,7 +65,9 @@ class Outline:
     title: Any
     toc: Any
     toc_depth: int
-    labels: dict[str, tuple[str, str | None]]  # name to anchor and title
+    definitions: tuple[Definition, ...]
+    symbols: tuple[tuple[str, str], ...]  # the names and anchors of C and C++
+    skeleton: list[Any]  # what is numbered
     slugs: dict[str, tuple[str, str]]  # Markdown's heading anchors, to id and title
 
 

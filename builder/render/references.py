@@ -1,84 +1,186 @@
 """Tell Sphinx's environment just what one page needs to know of the others.
 
-Sphinx's and MyST's own resolvers then do the work, so links come out as in a whole-site build.
+The index names the pages that may define what a reference asks for, and Sphinx reads those. Its own
+resolvers and MyST's then do the work, so links come out as in a whole-site build.
 """
 
 import re
+from collections.abc import Callable, Iterator
 
 from docutils import nodes
 from sphinx import addnodes
-from sphinx.domains.python import ObjectEntry
 from sphinx.environment import BuildEnvironment
 from sphinx.util import docname_join
 
-from builder.index.lookups import find_document, find_label, find_objects
+from builder.index.lookups import find_definers, find_label, find_objects, is_built
+from builder.index.mentions import declared_keys, label_keys, name_key, word_keys
 from builder.pages import PageInput
+from builder.profiles import Profile
 from builder.questions import Ask
+from builder.render.definitions import SYMBOL_DOMAINS, SavedTables, define
 from builder.render.node_json import from_json
 from builder.render.outlines import document_outline
-from builder.render.protocol import Outline
+from builder.render.protocol import Definition, Outline
 
 _ESCAPE = re.compile(r"\\([^\w\s]|_)")
 # Anything that either format may read as markup, once escapes are gone.
 _MARKUP = re.compile(r"[`*|\[<&$~\\\t]|_(?![^\W_])|(?<![^\W_])_")
+_LABEL_ROLES = ("ref", "numref", "keyword")
+
+
+def _asks_anything(node: addnodes.pending_xref) -> bool:
+    return node["reftype"] in ("any", "myst") and not node.get("refdomain")
+
+
+def _asks_for_label(node: addnodes.pending_xref) -> bool:
+    return _asks_anything(node) or (node.get("refdomain") == "std" and node["reftype"] in _LABEL_ROLES)
+
+
+def _object_keys(node: addnodes.pending_xref) -> list[str]:
+    domain, kind, target = node.get("refdomain"), node["reftype"], node["reftarget"]
+    if domain in ("citation", "math") or kind == "term":
+        return [name_key(target)]
+    if kind == "option":
+        return word_keys(target)  # it may have a program before it, and a value after
+    if _asks_anything(node):
+        return [name_key(target), *([] if "/" in target else word_keys(target)[-1:])]
+    if domain in ("doc", *SYMBOL_DOMAINS) or kind == "doc" or _asks_for_label(node):
+        return []
+    return word_keys(target)[-1:]
+
+
+def _symbol_keys(doctree: nodes.document) -> Iterator[str]:
+    for node in doctree.findall(addnodes.pending_xref):
+        if node.get("refdomain") in SYMBOL_DOMAINS or (_asks_anything(node) and "/" not in node["reftarget"]):
+            yield from declared_keys(node["reftarget"])
 
 
 class References:
-    def __init__(self, env: BuildEnvironment, page: PageInput, ask: Ask) -> None:
+    def __init__(self, env: BuildEnvironment, page: PageInput, profile: Profile, ask: Ask) -> None:
         self._env = env
         self._page = page
         self._ask = ask
         self._std = env.domains.standard_domain
+        self._built_by_recommonmark = profile.lint.get("live_markdown") == "recommonmark"
+        self._definers: dict[str, list[str]] = {}
+        self._learnt = {page.docname}
 
     def note_document(self, docname: str) -> bool:
-        if exists := self._ask(find_document, self._page.language, docname) is not None:
+        if exists := self._ask(is_built, self._page.language, docname, self._page.source.path):
             self._env.found_docs.add(docname)
         return exists
 
-    def supply(self, doctree: nodes.document) -> None:
-        for reference in doctree.findall(addnodes.pending_xref):
+    def outline(self, docname: str) -> Outline | None:
+        return self._ask(document_outline, self._page.language, docname)
+
+    def supply(self, doctree: nodes.document, read: Callable[[str], nodes.document | None]) -> None:
+        """`read` has Sphinx read another page into this environment."""
+        references = list(doctree.findall(addnodes.pending_xref))
+        self._look_up([key for node in references for key in (*self._label_keys(node), *_object_keys(node))])
+        self._supply_symbols(doctree, read)
+        for reference in references:
             self._supply_reference(reference)
+        self._forget_headings(references)
         for toctree in doctree.findall(addnodes.toctree):
-            depth = toctree["maxdepth"] if toctree["maxdepth"] > 0 else float("inf")
-            self._supply_toctree(toctree, depth, toctree["titlesonly"], {self._page.docname})
+            if not toctree["hidden"]:
+                depth = toctree["maxdepth"] if toctree["maxdepth"] > 0 else float("inf")
+                self._supply_toctree(toctree, depth, toctree, {self._page.docname})
+
+    def _look_up(self, keys: list[str]) -> None:
+        if new := set(keys) - self._definers.keys():
+            found = self._ask(find_definers, self._page.language, sorted(new))
+            self._definers |= {key: found.get(key, []) for key in new}
+
+    def _pages_for(self, keys: list[str]) -> list[str]:
+        self._look_up(keys)
+        return sorted({docname for key in keys for docname in self._definers[key]} - {self._page.docname})
+
+    def _label_keys(self, node: addnodes.pending_xref) -> list[str]:
+        if not _asks_for_label(node):
+            return []
+        return [name_key(node["reftarget"])] if self._stays_in_page(node) else label_keys(node["reftarget"])
+
+    def _stays_in_page(self, node: addnodes.pending_xref) -> bool:
+        """Where recommonmark builds the site, `#name` does not lead to such a heading in another page."""
+        is_fragment = _asks_anything(node) and node["reftype"] == "myst" and not node.get("myst_link_uri")
+        return is_fragment and self._built_by_recommonmark
+
+    def _forget_headings(self, references: list[addnodes.pending_xref]) -> None:
+        """Those that came along with another page's outline, and would attract a link that must stay."""
+        staying = {node["reftarget"].lower() for node in references if self._stays_in_page(node)}
+        staying -= {node["reftarget"].lower() for node in references if not self._stays_in_page(node)}
+        for name in staying & self._std.labels.keys():
+            explicit = self._definers[name_key(name)] or self._ask(find_label, self._page.language, name)
+            if not explicit and self._std.labels[name][0] in self._learnt - {self._page.docname}:
+                del self._std.labels[name], self._std.anonlabels[name]
+
+    def _define(self, *definitions: Definition) -> None:
+        # A pasted copy of a page means its own labels.
+        define(self._env, definitions, winner=None if self._page.placed else self._page.docname)
+
+    def _learn(self, docname: str) -> None:
+        if docname not in self._learnt and (outline := self.outline(docname)):
+            self._define(*outline.definitions)
+        self._learnt.add(docname)
+
+    def _supply_symbols(self, doctree: nodes.document, read: Callable[[str], nodes.document | None]) -> None:
+        """Trees of symbols cannot be sent from another child, so their pages are read in this one."""
+        aliases = [node for node in doctree.findall(addnodes.desc) if hasattr(node, "sig")]
+        alias_keys = [key for alias in aliases for key in declared_keys(alias.sig)]  # type: ignore[attr-defined]
+        keys = list(_symbol_keys(doctree))
+        if not keys and not alias_keys:
+            return
+        tables, done = SavedTables(self._env), set()
+
+        def read_declaring(keys: list[str]) -> Iterator[nodes.document]:
+            for docname in self._pages_for(keys):
+                if docname not in done and (outline := self.outline(docname)) and outline.symbols:
+                    done.add(docname)
+                    yield from filter(None, [read(docname)])
+
+        # An alias repeats a declaration, with the references in that.
+        keys += [key for other in read_declaring(alias_keys) for key in _symbol_keys(other)]
+        list(read_declaring(keys))
+        tables.restore()
 
     def _supply_reference(self, node: addnodes.pending_xref) -> None:
         domain, kind, target = node.get("refdomain"), node["reftype"], node["reftarget"]
-        titled = not node.get("refexplicit")
-        anything = kind in ("any", "myst") and not domain
+        titled = not node.get("refexplicit") or kind in ("numref", "keyword")
         if domain == "doc":
             self._supply_document(target, in_detail=titled or bool(node.get("reftargetid")))
-        if anything or kind in ("ref", "numref"):
-            self._supply_label(target.lower(), titled)
-        if anything or kind == "doc":
+        if _asks_for_label(node):
+            self._supply_label(target.lower(), titled, self._pages_for(self._label_keys(node)))
+        if _asks_anything(node) or kind == "doc":
             self._supply_document(docname_join(self._page.docname, target), in_detail=titled)
         if kind == "myst" and self._is_built_page(target.partition("#")[0]):
             # MyST knows pages by their source files only: it keeps such a link, but would warn of it.
             self._env.config.nitpick_ignore.add(("myst", target))
-        if anything or domain == "py":
-            self._supply_objects(target)
+        definers = self._pages_for(_object_keys(node))
+        for docname in definers:
+            self._learn(docname)
+        if _asks_anything(node) or domain == "py":
+            self._supply_scanned_objects(target, {*definers, self._page.docname})
 
     def _is_built_page(self, file: str) -> bool:
         docname = docname_join(self._page.docname, file.removesuffix(".html"))
         return file.endswith(".html") and self.note_document(docname)
 
-    def _outline(self, docname: str) -> Outline | None:
-        return self._ask(document_outline, self._page.language, docname)
-
-    def _supply_label(self, name: str, titled: bool) -> None:
+    def _supply_label(self, name: str, titled: bool, definers: list[str]) -> None:
         label = self._ask(find_label, self._page.language, name)
-        if label is None or label.docname == self._page.docname:
-            return
-        if not self._page.placed and name in self._std.anonlabels:
-            return  # a pasted copy of a page means its own labels
-        anchor, title = nodes.make_id(name), label.title and _ESCAPE.sub(r"\1", label.title)
-        plain_title = label.title is not None and not _MARKUP.search(_ESCAPE.sub("x", label.title))
-        if not (anchor and name.isascii()) or (titled and not plain_title):
-            outline = self._outline(label.docname)
-            anchor, title = (outline and outline.labels.get(name)) or (anchor, title)
-        self._std.anonlabels[name] = (label.docname, anchor)
-        if title is not None:
-            self._std.labels[name] = (label.docname, anchor, title)
+        if label and label.docname not in (*definers, self._page.docname):
+            # Most labels need no Sphinx, and an overview may refer to a thousand.
+            anchor, title = nodes.make_id(name), label.title and _ESCAPE.sub(r"\1", label.title)
+            plain_title = label.title is not None and not _MARKUP.search(_ESCAPE.sub("x", label.title))
+            if not (anchor and name.isascii()) or (titled and not plain_title):
+                self._learn(label.docname)
+            if self._std.anonlabels.get(name, ("",))[0] != label.docname:
+                self._define(Definition("std", "anonlabels", name, (label.docname, anchor)))
+                if title is not None:
+                    self._define(Definition("std", "labels", name, (label.docname, anchor, title)))
+        for docname in reversed(definers):
+            if name in self._std.labels and self._std.labels[name][0] > docname:
+                break  # the last page to define it counts
+            self._learn(docname)
 
     def _supply_document(self, docname: str, in_detail: bool) -> None:
         if docname == self._page.docname or not self.note_document(docname):
@@ -86,41 +188,36 @@ class References:
         env = self._env
         env.all_docs[docname] = 0
         env.titles.setdefault(docname, nodes.title(text=docname))
-        if in_detail and (outline := self._outline(docname)):
+        if in_detail and (outline := self.outline(docname)):
             env.titles[docname] = from_json(outline.title)
             env.metadata[docname]["myst_slugs"] = {slug: (0, *to) for slug, to in outline.slugs.items()}
-            for name, (anchor, title) in outline.labels.items():
-                self._std.anonlabels.setdefault(name, (docname, anchor))
-                if title is not None:
-                    self._std.labels.setdefault(name, (docname, anchor, title))
+            self._learn(docname)
 
-    def _supply_objects(self, target: str) -> None:
-        known = self._env.domains.python_domain.objects
+    def _supply_scanned_objects(self, target: str, read_by_sphinx: set[str]) -> None:
         last_name = target.removesuffix("()").rpartition(".")[2]
         for name, kind, docname in self._ask(find_objects, self._page.language, last_name):
-            if name not in known or self._page.placed:
-                known[name] = ObjectEntry(
-                    docname, f"module-{name}" if kind == "module" else name, kind, False
-                )
+            if docname not in read_by_sphinx and kind != "module":
+                kind = "function" if kind == "decorator" else kind
+                self._define(Definition("py", "objects", name, (docname, name, kind, False)))
 
     def _supply_toctree(
-        self, toctree: addnodes.toctree, depth: float, titles_only: bool, seen: set[str]
+        self, toctree: addnodes.toctree, depth: float, shown: addnodes.toctree, seen: set[str]
     ) -> None:
-        if toctree["hidden"]:
+        if toctree["hidden"] and not shown["includehidden"]:
             return
         for docname in toctree.get("includefiles") or list[str]():
             if docname in seen:
                 continue
             seen.add(docname)
-            outline = self._outline(docname)
+            outline = self.outline(docname)
             toc = from_json(outline.toc) if outline else nodes.bullet_list()
             self._env.tocs[docname] = toc
             self._env.metadata[docname]["tocdepth"] = outline.toc_depth if outline else 0
             self._env.titles[docname] = from_json(outline.title) if outline else nodes.title(text=docname)
             for nested in list(toc.findall(addnodes.toctree)):
-                above = min(_list_depth(nested), 2 if titles_only else depth + 1) - 1
+                above = min(_list_depth(nested), 2 if shown["titlesonly"] else depth + 1) - 1
                 if above < depth:
-                    self._supply_toctree(nested, depth - above, titles_only, seen)
+                    self._supply_toctree(nested, depth - above, shown, seen)
                 else:
                     # Sphinx would read the whole tree below it, only to prune it.
                     nested.parent.remove(nested)

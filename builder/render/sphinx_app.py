@@ -5,23 +5,29 @@ import logging
 import os
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
+import myst_parser.parsers.sphinx_
 import sphinx.locale
 from docutils import nodes
 from docutils.parsers.rst import directives, roles
+from markdown_it import MarkdownIt
 from myst_parser.config.main import TopmatterReadError, read_topmatter
+from myst_parser.parsers.mdit import create_md_parser
 from pygments.lexers.special import TextLexer
 from sphinx import addnodes
 from sphinx.application import Sphinx
+from sphinx.config import init_numfig_format
 from sphinx.directives.other import Include, TocTree
 from sphinx.environment import _CurrentDocument
+from sphinx.transforms.post_transforms import ReferencesResolver
 from sphinx.util import docname_join
 from sphinx.util._pathlib import _StrPath
 from sphinx.util.docutils import _parse_str_to_doctree
-from sphinx.util.logging import WarningStreamHandler
+from sphinx.util.logging import WarningStreamHandler, getLogger
 from sphinx.util.nodes import clean_astext, explicit_title_re
 
 from builder.findings import Severity, SphinxWarning
@@ -29,12 +35,16 @@ from builder.index.lookups import list_documents
 from builder.pages import PageInput
 from builder.profiles import Profile
 from builder.questions import Ask
+from builder.render.definitions import SavedTables, definitions_in, symbols_in
 from builder.render.job_files import JobFiles
 from builder.render.node_json import to_json
+from builder.render.numbering import Numbering, shows_numbers, skeleton
+from builder.render.outlines import document_source
 from builder.render.protocol import Outline
 from builder.render.references import References
 from builder.render.source_lines import correct_rst_lines
 from builder.render.translator import PageTranslator
+from builder.render.undrawn import leave_placeholders
 from builder.text import Expansion, Format, format_of
 
 _PICTURE_SUFFIXES = ("svg", "png", "gif", "jpg", "jpeg")
@@ -60,6 +70,13 @@ def sphinx_settings(profile: Profile, language: str) -> dict[str, Any]:
     } | profile.sphinx
 
 
+def _deep_markdown_parser(*arguments: Any) -> MarkdownIt:
+    """By default markdown-it drops the rest of a page at a list ten deep."""
+    parser = create_md_parser(*arguments)
+    parser.options["maxNesting"] = 100
+    return parser
+
+
 class _Include(Include):
     # `parser` would import a module that the page names.
     option_spec = {name: kind for name, kind in (Include.option_spec or {}).items() if name != "parser"}
@@ -70,6 +87,19 @@ class _TocTree(TocTree):
         build: PageBuild = self.env.galley_build  # type: ignore[attr-defined]
         build.note_toctree_entries(list(self.content), toctree["glob"])
         super().parse_content(toctree)
+
+
+class _ReferencesResolver(ReferencesResolver):
+    def _resolve_pending_xref(
+        self, node: addnodes.pending_xref, contnode: nodes.Element
+    ) -> nodes.reference | None:
+        try:
+            return super()._resolve_pending_xref(node, contnode)
+        except (ValueError, LookupError, AttributeError, AssertionError) as error:
+            # Such as a stray brace in the text of a :numref:, on which Sphinx itself would stop.
+            message = "The reference %r cannot be resolved: %s"
+            getLogger(__name__).warning(message, node["reftarget"], error, location=node, type="ref")
+            return None
 
 
 class WarmSphinx:
@@ -87,12 +117,15 @@ class WarmSphinx:
         )
         self.app.add_lexer("output", TextLexer)  # of notebook cells
         self.app.set_translator("html", PageTranslator, override=True)
+        leave_placeholders(self.app)
         directives.register_directive("include", _Include)
         directives.register_directive("toctree", _TocTree)
+        myst_parser.parsers.sphinx_.create_md_parser = _deep_markdown_parser  # type: ignore[attr-defined,assignment]
         self.app.builder.prepare_writing(set())
-        std = self.app.env.domains.standard_domain
-        registries: list[dict[str, Any]] = [std.labels, std.anonlabels, roles._roles]  # type: ignore[attr-defined]
-        self._registries = [(registry, dict(registry)) for registry in registries]
+        transforms = self.app.registry.post_transforms
+        transforms[transforms.index(ReferencesResolver)] = _ReferencesResolver
+        self._tables = SavedTables(self.app.env)
+        self._roles = dict(roles._roles)  # type: ignore[attr-defined]
         self._catalogs = {}
         for name, language in profile.languages.items():
             sphinx.locale.translators.pop(("general", "sphinx"), None)
@@ -103,6 +136,8 @@ class WarmSphinx:
         sphinx.locale.translators["general", "sphinx"] = self._catalogs[language]
         self.app.config.language = self.app.env.settings["language_code"] = locale
         self.app.builder.docsettings.language_code = locale  # type: ignore[attr-defined]
+        self.app.config.numfig_format = self.profile.sphinx.get("numfig_format", {})
+        init_numfig_format(self.app, self.app.config)  # its defaults are translated once
 
     def forget_pages(self) -> None:
         """Drop what the last page defined, and what it was told of others."""
@@ -111,13 +146,13 @@ class WarmSphinx:
             self.app.events.emit("env-purge-doc", env, docname)
             env.clear_doc(docname)
         tables: list[Any] = [env.found_docs, env.project._docname_to_path, env.titles, env.tocs, env.metadata]
-        for table in (*tables, env.ref_context, env.domains.python_domain.objects):
+        for table in (*tables, env.ref_context, env.toc_secnumbers, env.toc_fignumbers):
             table.clear()
         self.app.builder.images.clear()
         self.app.config.nitpick_ignore = set(map(tuple, self.profile.sphinx.get("nitpick_ignore", ())))
-        for registry, initial in self._registries:
-            registry.clear()
-            registry.update(initial)
+        self._tables.restore()
+        roles._roles.clear()  # type: ignore[attr-defined]
+        roles._roles.update(self._roles)  # type: ignore[attr-defined]
 
 
 class _WarningCollector(logging.Handler):
@@ -149,9 +184,12 @@ class PageBuild:
     def __post_init__(self) -> None:
         self.warnings: list[SphinxWarning] = []
         self._app, self._env = self.sphinx.app, self.sphinx.app.env
-        self._references = References(self._env, self.page, self.ask)
+        self._references = References(self._env, self.page, self.sphinx.profile, self.ask)
         self._file = self.files.root / self.page.source.path
         self._source_folder = _StrPath(self.files.root / self.page.folder)
+        self._take_over_environment()
+
+    def _take_over_environment(self) -> None:
         self._app.srcdir = self._app.builder.srcdir = self._source_folder
         self._env.srcdir = self._env.project.srcdir = self._source_folder
         self._env.relfn2path = self._find_file  # type: ignore[method-assign]
@@ -172,13 +210,14 @@ class PageBuild:
         elif path.endswith(".*"):
             any(self.files.reveal(path[:-1] + suffix) for suffix in _PICTURE_SUFFIXES)
         elif self.files.reveal(path) and format_of(path) and path.startswith(self.page.folder):
-            self._references.note_document(path.removeprefix(self.page.folder).rpartition(".")[0])
+            page = path.removeprefix(self.page.folder).rpartition(".")[0]
+            self._references.note_document(normalize("NFC", page))  # as Sphinx spells it
         file = self.files.root / path
         return os.path.relpath(file, self._source_folder), str(file)
 
     def note_toctree_entries(self, entries: list[str], glob: bool) -> None:
         if glob:
-            self._env.found_docs.update(self.ask(list_documents, self.page.language))
+            self._env.found_docs.update(self.ask(list_documents, self.page.language, self.page.source.path))
         for entry in filter(None, entries):
             target = titled[2] if (titled := explicit_title_re.match(entry)) else entry
             docname = target.rpartition(".")[0] if format_of(target) else target
@@ -213,9 +252,7 @@ class PageBuild:
             return text
         if not {"myst", "substitutions", "html_meta"} & keys.keys():
             return text
-        message = "MyST settings in front matter are ignored: a preview takes them from the project's profile"
-        self.warnings.append(SphinxWarning(1, Severity.WARNING, "myst.topmatter", message))
-        end = re.search(r"\n---.*|\Z", text)
+        end = re.search(r"\n(?:---|\.\.\.).*|\Z", text)
         assert end
         return "\n" * text.count("\n", 0, end.end()) + text[end.end() :]
 
@@ -250,28 +287,48 @@ class PageBuild:
 
     def outline(self) -> Outline:
         env, docname = self._env, self.page.docname
-        std = env.domains.standard_domain
         return Outline(
             to_json(env.titles[docname]),
             to_json(env.tocs[docname]),
             env.metadata[docname].get("tocdepth", 0),
-            {
-                name: (anchor, std.labels[name][2] if name in std.labels else None)
-                for name, (owner, anchor) in std.anonlabels.items()
-                if owner == docname
-            },
+            tuple(definitions_in(env, docname)),
+            tuple(symbols_in(env, docname)),
+            list(skeleton(env, self._doctree)),
             {slug: to[1:] for slug, to in env.metadata[docname].get("myst_slugs", {}).items()},
         )
+
+    def _read_other(self, docname: str) -> nodes.document | None:
+        """Its warnings are its own, and go with its build."""
+        source = self.ask(document_source, self.page.language, docname)
+        if source is None or source.format is Format.NOTEBOOK:
+            return None
+        page = replace(self.page, source=source)
+        other = PageBuild(self.sphinx, page, Expansion(source.text), self.files, self.ask)
+        other.read()
+        self._take_over_environment()
+        self._env.current_document = _CurrentDocument(docname=self.page.docname)
+        return other._doctree
+
+    def _assign_numbers(self) -> None:
+        own, language = self.outline(), self.page.language
+        numbering = Numbering(
+            self._env,
+            lambda docname: own if docname == self.page.docname else self._references.outline(docname),
+        )
+        numbering.assign(language, self.sphinx.profile.languages[language].home, self.ask)
 
     def write(self) -> str:
         builder: Any = self._app.builder
         docname = self.page.docname
-        self._references.supply(self._doctree)
+        if shows_numbers(self._env, self._doctree):
+            self._assign_numbers()
+        self._references.supply(self._doctree, self._read_other)
         doctree = self._env.get_and_resolve_doctree(
             docname, builder, doctree=self._doctree, tags=builder.tags
         )
         doctree.settings = builder.docsettings
-        builder.secnumbers, builder.fignumbers, builder.current_docname = {}, {}, docname
+        builder.secnumbers, builder.current_docname = {}, docname
+        builder.fignumbers = self._env.toc_fignumbers.get(docname, {})
         translator = builder.create_translator(doctree, builder)
         translator.expansion, translator.docname = self.expansion, docname
         doctree.walkabout(translator)

@@ -11,7 +11,7 @@ from builder.index.scan import normalise_label
 from builder.index.site_index import generated_label
 from builder.lint.change import ChangeProblem, WholeChange
 from builder.lint.document import Span
-from builder.lint.lookups import missing_file
+from builder.lint.lookups import may_be_label, missing_file
 from builder.lint.rule import change_rule, shown
 from builder.messages import Message
 from builder.profiles import LANGUAGES
@@ -126,6 +126,7 @@ def page_in_no_toctree(change: WholeChange) -> Iterator[ChangeProblem]:
         for path in change.new_pages()
         if site.layout.is_page(path) and not site.layout.is_api_page(path) and not _NOT_A_PAGE.search(path)
         if site.layout.docname(path, site.layout.language(path)) not in homes
+        if not site.index(site.layout.language(path)).excludes(path)
         if not (unlisted and unlisted.search(path))
     ]
     names, patterns = _listed(site, pages) if pages else (set(), [])
@@ -152,7 +153,8 @@ def _lost_labels(change: WholeChange, language: str) -> set[str]:
     if not offered:
         return set()
     labels = site.index(language).labels
-    return {name for name in offered if name not in labels and name in base.index(language).labels}
+    lost = {name for name in offered if name not in labels and name in base.index(language).labels}
+    return {name for name in lost if not may_be_label(site, language, name)}
 
 
 def _broken_in(change: WholeChange, language: str, path: str, labels: set[str]) -> Iterator[ChangeProblem]:

@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 
 from builder.findings import Severity
+from builder.index.mentions import find_mentions, name_key
 from builder.index.scan import normalise_label
+from builder.index.site_index import is_excluded
 from builder.lint.document import Link, Markup, Span
 from builder.lint.lookups import labels_defined_elsewhere
 from builder.lint.page import Page
@@ -23,6 +25,15 @@ def _perhaps(said: Message, names: tuple[str, ...]) -> Message:
     return Message(f"{said.en} Did you mean {' or '.join(names)}?", f"{said.zh}是不是 {' 或 '.join(names)}？")
 
 
+def _possible_labels(page: Page) -> set[str]:
+    """The keys of those that a paste may define. For a page of the site, the index knows."""
+    if page.input.placed and page.input.has_repository:
+        return set()
+    found = find_mentions(page.text, markdown=not page.document.is_rst)
+    labelled = "sphinx.ext.autosectionlabel" in page.profile.sphinx.get("extensions", ())
+    return found.names | (found.sections if labelled else set())
+
+
 @rule(
     Severity.ERROR,
     explains=r"undefined label: '(?P<name>[^']+)'|A title or caption not found: '(?P<name2>[^']+)'",
@@ -35,6 +46,8 @@ def unknown_label(page: Page) -> Iterator[Problem]:
     """
     own = {label.target for label in page.document.labels}
     wanted = [(normalise_label(link.target), link) for link in page.document.links if link.kind == "ref"]
+    possible = _possible_labels(page) if wanted else set()
+    wanted = [(name, link) for name, link in wanted if name_key(name) not in possible]
     if not page.input.has_repository:
         if outward := [link for name, link in wanted if name not in own]:
             yield Problem(outward[0].span, _NOT_CHECKED, severity=Severity.HINT)
@@ -88,6 +101,10 @@ def duplicate_label(page: Page) -> Iterator[Problem]:
         seen.add(name)
 
 
+def _is_excluded(page: Page, path: str) -> bool:
+    return is_excluded(page.profile, page.input.folder, path)
+
+
 def _dead(page: Page, *kinds: str) -> Iterator[tuple[Link, str, tuple[str, ...]]]:
     for kind, link, near in page.dead_links:
         if kind in kinds:
@@ -106,12 +123,24 @@ def dead_link(page: Page) -> Iterator[Problem]:
     这个相对链接指向的页面或文件在仓库中不存在。
     """
     for link, target, near in _dead(page, "link", "doc", "file"):
-        yield Problem(
-            link.span,
-            _perhaps(
-                Message(f"“{target}” leads to no page or file.", f"“{target}”指向的页面或文件不存在。"), near
-            ),
-        )
+        said = Message(f"“{target}” leads to no page or file.", f"“{target}”指向的页面或文件不存在。")
+        if near and link.kind != "file" and _is_excluded(page, near[0]):
+            said = Message(
+                f"“{target}” leads to no page of the published site, which excludes {near[0]}.",
+                f"“{target}”在发布的网站上没有对应的页面：{near[0]} 不参与网站构建。",
+            )
+            near = ()
+        yield Problem(link.span, _perhaps(said, near))
+
+
+@rule(Severity.HINT)
+def excluded_page(page: Page) -> Iterator[Problem]:
+    """The site's exclude_patterns leave this page out. It is previewed here, but will not be published.
+
+    网站的 exclude_patterns 排除了这个页面。这里可以预览，但它不会发布到网站上。
+    """
+    if page.input.placed and _is_excluded(page, page.path):
+        yield Problem(page.positions.file_line(1))
 
 
 @rule(Severity.WARNING, on=Scope.MARKDOWN, explains="cross-reference target not found: ''")
@@ -145,7 +174,7 @@ def dead_site_link(page: Page) -> Iterator[Problem]:
         )
 
 
-@rule(Severity.ERROR, explains=r"image file not readable: (?P<name>\S+)")
+@rule(Severity.ERROR, explains=r"image file not readable: (?P<name>.+)")
 def missing_picture(page: Page) -> Iterator[Problem]:
     """This picture is not in the repository.
 

@@ -91,4 +91,3 @@ def test_symlinks_are_followed_inside_the_snapshot_only(renderer, tmp_path):
 def test_front_matter_cannot_switch_on_templates(render):
     outcome = render("---\nmyst:\n  enable_extensions: [substitution]\n---\n\n{{ 6 * 7 }}\n", "docs/p.md")
     assert '<p data-line="6">{{ 6 * 7 }}' in outcome.html
-    assert "front matter" in outcome.warnings[0].text
