@@ -66,7 +66,8 @@ def main(repo: Path, api_source: str, keep: Path | None) -> None:
             expected, found = text_and_links(body[1]), text_and_links(outcome.html)
             return None if expected == found else _first_difference(expected, found)
 
-        docnames = sorted(site.index(LANGUAGE).documents)
+        index = site.index(LANGUAGE)
+        docnames = sorted(name for name, path in index.documents.items() if not index.excludes(path))
         equal = 0
         differences = in_batches(renderer, "fidelity", difference, docnames, threads=2)
         for docname, found in zip(docnames, differences, strict=True):
