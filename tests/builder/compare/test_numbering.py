@@ -38,3 +38,12 @@ def test_a_shifted_number_and_an_edited_footnote_are_marked(html_of):
     old = html_of("甲 [#]_\n\n.. [#] 这条注释很长。\n")
     new = html_of("新 [#]_\n\n甲 [#]_\n\n.. [#] 另一句话\n.. [#] 这条注释很短。\n")
     assert [mark.text_content() for mark in parsed(diff(old, new).inline).iter("del")] == ["1", "1", "长"]
+
+
+@pytest.mark.parametrize("case", ["76-footnote-inserted-diff", "91-md-footnote-inserted-diff"])
+def test_the_reported_footnote_cases(html_of, faults, case):
+    files = (next((faults / "second-set" / case).glob(f"{at}docs/notes_cn.*")) for at in ("before/", ""))
+    inline = parsed(diff(*(html_of(file.read_text(), file.name) for file in files)).inline)
+    marks = "".join(mark.text_content() for mark in inline.iter("ins", "del"))
+    assert "新的注释" in marks
+    assert "盘上" not in marks
