@@ -1,4 +1,4 @@
-"""Readers and typists on loopback, idle and while a large pull request builds; then a second worker."""
+"""Load on loopback: one greedy client, a crowd of readers and typists, and a second worker."""
 
 import random
 import statistics
@@ -7,6 +7,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -14,6 +15,7 @@ import click
 import httpx
 
 from benchmarks import service
+from benchmarks.fairness import from_address, measure_fairness
 from benchmarks.service import Report, build, edited, percentile, timed
 from benchmarks.sites import open_site, repo_options
 from builder.site import Site
@@ -38,10 +40,12 @@ class Crowd:
     errors: int = 0
     lost: int = 0
 
-    def _request(self, kind: str, method: str, url: str, body: object = None) -> httpx.Response | None:
+    def _request(
+        self, person: int, kind: str, method: str, url: str, body: object = None
+    ) -> httpx.Response | None:
         started = time.perf_counter()
         try:
-            response = self.server.http.request(method, url, json=body)
+            response = self.server.http.request(method, url, json=body, headers=from_address(person))
         except httpx.HTTPError:
             response = None
         self.times[kind].append(time.perf_counter() - started)
@@ -59,7 +63,7 @@ class Crowd:
     def read(self, seed: int) -> None:
         chance = random.Random(seed)
         self._keep(
-            lambda: self._request("Read a page", "GET", chance.choice(self.urls)), READING_PAUSE, chance
+            lambda: self._request(seed, "Read a page", "GET", chance.choice(self.urls)), READING_PAUSE, chance
         )
 
     def type(self, seed: int) -> None:
@@ -68,8 +72,9 @@ class Crowd:
 
         def pause() -> None:
             body = {"path": path, "source": edited(self.site.source(path).raw)}
-            self._request("Preview", "POST", f"{url}/render", body)
-            if answer := self._request("Save", "PUT", f"{url}/files", body | {"version": saved["version"]}):
+            self._request(READERS + seed, "Preview", "POST", f"{url}/render", body)
+            body["version"] = saved["version"]
+            if answer := self._request(READERS + seed, "Save", "PUT", f"{url}/files", body):
                 saved.update(version=answer.json()["version"], mark=body["source"].splitlines()[-1])
 
         self._keep(pause, TYPING_PAUSE, random.Random(seed))
@@ -120,25 +125,32 @@ def measure_second_worker(server: Server, repo: Repo, site: Site, report: Report
     report.row(f"{SHARED_PAGES} pages with a second bulk worker", f"{two:.1f} s", beside)
 
 
+def measure_greedy_client(server: Server, repo: Repo, site: Site, report: Report) -> None:
+    measure_fairness(server, repo, site, lambda: large_pr(repo, site, LARGE_PAGES), report)
+
+
+PARTS = {"greedy": measure_greedy_client, "crowd": measure_crowd, "workers": measure_second_worker}
+
+
 @click.command(help=__doc__)
 @repo_options
-def main(repo: Path, api_source: str) -> None:
+@click.option("--only", type=click.Choice(list(PARTS)), multiple=True, default=list(PARTS))
+def main(repo: Path, api_source: str, only: tuple[str, ...]) -> None:
     report = Report()
     with tempfile.TemporaryDirectory() as scratch:
         mirror = service.scratch_mirror(repo, Path(scratch, "docs.git"))
         site = open_site(mirror.path, "none")
-        with service.start_galley(Path(scratch), mirror, api_source) as server:
-            service.wait_until_idle(server)
-            measure_crowd(server, mirror, site, report)
-        # One thread each stands for a machine of one core: a usual worker fills every core by itself.
-        with (
-            Redis() as redis,
-            service.start_galley(
-                Path(scratch), mirror, api_source, REDIS_URL=redis.url, GALLEY_BULK_THREADS="1"
-            ) as server,
-        ):
-            service.wait_until_idle(server)
-            measure_second_worker(server, mirror, site, report)
+        for part in only:
+            with ExitStack() as stack:
+                env = {"GALLEY_PROXY_COUNT": "1"}
+                if part == "workers":
+                    # One thread each stands for a machine of one core: a usual worker fills every core.
+                    env |= {"REDIS_URL": stack.enter_context(Redis()).url, "GALLEY_BULK_THREADS": "1"}
+                server = stack.enter_context(
+                    service.start_galley(Path(scratch, part), mirror, api_source, **env)
+                )
+                service.wait_until_idle(server)
+                PARTS[part](server, mirror, site, report)
     raise SystemExit(bool(report.missed))
 
 
