@@ -10,19 +10,24 @@ run: .venv/installed
 test: .venv/installed-dev
 	$(BIN)/pytest $(ARGS)
 
-check: .venv/installed-dev
+check: .venv/installed-dev frontend/node_modules/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	frontend/node_modules/.bin/eslint .
 
 benchmark: .venv/installed-dev
 	@test -n "$(REPO)" || { echo "Give a mirror of PaddlePaddle/docs: make benchmark REPO=paddle-docs.git"; exit 2; }
 	$(BIN)/python -m benchmarks.speed --repo "$(REPO)" $(ARGS)
 
 # Only for those who change frontend/: its bundles are committed.
-bundles:
-	cd frontend && npm ci && npm run build
+bundles: frontend/node_modules/installed
+	cd frontend && npm run build
+
+frontend/node_modules/installed: frontend/package-lock.json
+	cd frontend && npm ci --silent --no-audit --no-fund
+	@touch $@
 
 # Pins the newest versions that pyproject.toml allows.
 lock:
