@@ -3,6 +3,8 @@
 from functools import cache
 from urllib.parse import urlsplit
 
+import lxml.html
+
 _sessions = {}
 
 
@@ -20,7 +22,9 @@ def sign_in(tab, server, name, role="contributor"):
     key = (server, name, role)
     if key not in _sessions:
         link = server.galley("token", name, "--role", role, "--link").splitlines()[-1]
-        answer = tab.context.request.get(server.url + urlsplit(link).path)
+        address = server.url + urlsplit(link).path
+        form = lxml.html.fromstring(tab.context.request.get(address).text()).xpath("//main//form")[0]
+        answer = tab.context.request.post(address, form=dict(form.fields))
         assert urlsplit(answer.url).path == "/accounts/", answer.text()
         _sessions[key] = tab.context.cookies()
     tab.context.add_cookies(_sessions[key])

@@ -33,15 +33,15 @@ def ensure_user(typed_name: str, role: str | None = None) -> User:
     return user
 
 
-def invite(made_by: User | None, role: str = Role.CONTRIBUTOR, user: User | None = None) -> str:
+def invite(
+    made_by: User | None, role: str = Role.CONTRIBUTOR, user: User | None = None, secret: str = ""
+) -> str:
     """The path of a new link. It replaces any earlier link into the same account."""
-    secret = new_secret()
+    secret = secret or new_secret()
     if user:
-        Invitation.objects.filter(user=user).delete()
-    expires_at = timezone.now() + INVITATION_LIFE
-    Invitation.objects.create(
-        digest=hashed(secret), role=role, user=user, made_by=made_by, expires_at=expires_at
-    )
+        Invitation.objects.filter(user=user).exclude(digest=hashed(secret)).delete()
+    facts = {"role": role, "user": user, "made_by": made_by, "expires_at": timezone.now() + INVITATION_LIFE}
+    Invitation.objects.get_or_create(facts, digest=hashed(secret))
     return reverse("join", args=[secret])
 
 

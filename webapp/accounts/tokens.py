@@ -9,10 +9,11 @@ from webapp.accounts.models import ApiToken, User, hashed, new_secret
 _NOTE_USE_EVERY = timedelta(minutes=10)
 
 
-def issue_token(user: User, label: str = "") -> str:
-    secret = new_secret("galley_")
-    ApiToken.objects.create(user=user, label=label, digest=hashed(secret), ending=secret[-4:])
-    return secret
+def issue_token(user: User, label: str = "", secret: str = "") -> str:
+    """The same `secret` gives the same token."""
+    token = f"galley_{secret or new_secret()}"
+    ApiToken.objects.get_or_create({"label": label, "ending": token[-4:]}, user=user, digest=hashed(token))
+    return token
 
 
 def user_of_token(secret: str) -> User | None:

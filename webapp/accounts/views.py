@@ -18,7 +18,8 @@ from builder.errors import InputError
 from webapp.accounts import people
 from webapp.accounts.access import forbidden, signed_in, visitor, with_role
 from webapp.accounts.limits import limit
-from webapp.accounts.models import Invitation, Role, User, hashed, role_name, tidy_name
+from webapp.accounts.models import ApiToken, Invitation, Role, User, hashed, new_secret, role_name, tidy_name
+from webapp.accounts.shown_once import carried_secret, forgetting_secret, redirect_with, secret_for
 from webapp.accounts.tokens import issue_token
 from webapp.wording import say
 
@@ -44,7 +45,7 @@ def needs_github(view: Any) -> Any:
 
 
 @never_cache
-@require_http_methods(["GET", "POST"])
+@require_http_methods(["GET", "HEAD", "POST"])
 def join(request: HttpRequest, secret: str) -> HttpResponse:
     invitation = people.open_invitations().filter(digest=hashed(secret)).first()
     if invitation is None or (invitation.user and not invitation.user.is_active):
@@ -52,9 +53,11 @@ def join(request: HttpRequest, secret: str) -> HttpResponse:
     if invitation.user is None and not visitor(request):
         people.hold_invitation(request, invitation)
         return redirect("account_signup")
+    # An admin who checks a link before sending it has nothing to gain from it.
+    needless = invitation.user is None and signed_in(request).has_role(invitation.role)
     # Chat programs fetch the links that people send, which must not spend them.
-    if request.method == "GET" and invitation.made_by_id:
-        return render(request, "accounts/join.html", {"invitation": invitation})
+    if request.method != "POST" or needless:
+        return render(request, "accounts/join.html", {"invitation": invitation, "needless": needless})
     if user := invitation.user:
         people.spend(invitation)
         user.set_unusable_password()  # whoever needs a link has no password, or has forgotten it
@@ -66,13 +69,14 @@ def join(request: HttpRequest, secret: str) -> HttpResponse:
 
 
 @never_cache
-def _account_page(request: HttpRequest, **extra: object) -> HttpResponse:
-    return render(request, "accounts/account.html", {"tokens": signed_in(request).api_tokens.all(), **extra})
-
-
 @require_safe
 def account(request: HttpRequest) -> HttpResponse:
-    return _account_page(request)
+    context = {
+        "tokens": signed_in(request).api_tokens.all(),
+        "new_token": carried_secret(request, "account"),
+        "nonce": new_secret(),
+    }
+    return forgetting_secret(request, "account", render(request, "accounts/account.html", context))
 
 
 @require_POST
@@ -99,31 +103,32 @@ def create_token(request: HttpRequest) -> HttpResponse:
             "bad-label", "A label is up to 100 visible characters.", "备注最多为 100 个可见字符。"
         )
     limit(request, "sign-in")
-    return _account_page(request, new_token=issue_token(user, label))
+    return redirect_with(request, "account", issue_token(user, label, secret_for(request, f"token {label}")))
 
 
 @require_POST
 def revoke_token(request: HttpRequest, token_id: int) -> HttpResponse:
-    get_object_or_404(signed_in(request).api_tokens, pk=token_id).delete()
+    tokens = signed_in(request).api_tokens
+    if ApiToken.objects.filter(pk=token_id).exists():  # else an earlier try has revoked it
+        get_object_or_404(tokens, pk=token_id).delete()
     return redirect("account")
 
 
 @never_cache
-def _people_page(request: HttpRequest, link: str = "", **extra: object) -> HttpResponse:
-    context = {
-        "people": User.objects.order_by("-is_active", "username"),
-        "invitations": people.open_invitations(),
-        "roles": [(role, role_name(role)) for role in Role.values],
-        "link": link
-        and (settings.PUBLIC_URL + link if settings.PUBLIC_URL else request.build_absolute_uri(link)),
-    }
-    return render(request, "accounts/people.html", context | extra)
-
-
 @require_safe
 def list_people(request: HttpRequest) -> HttpResponse:
     with_role(request, Role.ADMIN)
-    return _people_page(request)
+    invitations, path = people.open_invitations(), carried_secret(request, "people")
+    digest = hashed(path.rpartition("/")[2])
+    context = {
+        "people": User.objects.order_by("-is_active", "username"),
+        "invitations": invitations,
+        "roles": [(role, role_name(role)) for role in Role.values],
+        "new_invitation": next((each for each in invitations if each.digest == digest), None),
+        "link": settings.PUBLIC_URL + path if settings.PUBLIC_URL else request.build_absolute_uri(path),
+        "nonce": new_secret(),
+    }
+    return forgetting_secret(request, "people", render(request, "accounts/people.html", context))
 
 
 def _posted_role(request: HttpRequest) -> str:
@@ -136,7 +141,9 @@ def _posted_role(request: HttpRequest) -> str:
 
 @require_POST
 def invite(request: HttpRequest) -> HttpResponse:
-    return _people_page(request, people.invite(with_role(request, Role.ADMIN), _posted_role(request)))
+    admin, role = with_role(request, Role.ADMIN), _posted_role(request)
+    path = people.invite(admin, role, secret=secret_for(request, f"invitation {role}"))
+    return redirect_with(request, "people", path)
 
 
 @require_POST
@@ -153,7 +160,8 @@ def change_person(request: HttpRequest, user_id: int) -> HttpResponse:
     if person == admin:  # so an admin always remains
         raise forbidden("Ask another admin to change your own account.", "请让另一位管理员修改你的账号。")
     if action == "link":
-        return _people_page(request, people.invite(admin, user=person), linked=person)
+        path = people.invite(admin, user=person, secret=secret_for(request, f"sign-in {person.pk}"))
+        return redirect_with(request, "people", path)
     if action in ("suspend", "restore"):
         person.is_active = action == "restore"
         person.save(update_fields=["is_active"])

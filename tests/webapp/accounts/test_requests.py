@@ -25,7 +25,9 @@ def post(client, path, body, **options):
 
 def test_a_token_is_shown_once_stored_hashed_and_can_be_revoked(world, client):
     client.force_login(world.users["author"])
-    [secret] = lxml.html.fromstring(client.post("/accounts/tokens").text).xpath("//*[@data-secret]/@value")
+    [secret] = lxml.html.fromstring(client.post("/accounts/tokens", follow=True).text).xpath(
+        "//*[@data-secret]/@value"
+    )
     assert secret not in client.get("/accounts/").text + str(list(ApiToken.objects.values()))
     script = Client(headers={"Authorization": f"Bearer {secret}"})
     address, thread = f"/previews/{world.preview.pk}/threads", {"path": world.path, "line": 1, "body": "好"}

@@ -40,7 +40,7 @@ def secret_on(response):
 def test_the_owners_link_works_once_and_is_made_until_an_admin_has_a_password(client):
     replaced, link = owner_link(), owner_link()
     assert client.get(replaced).status_code == 410
-    client.get(link)
+    client.post(link)
     assert who(client) == ("owner", "admin")
     assert Client().get(link).status_code == 410
     unused = owner_link()
@@ -51,14 +51,14 @@ def test_the_owners_link_works_once_and_is_made_until_an_admin_has_a_password(cl
 
 def test_someone_who_calls_themselves_owner_is_not_the_owner(client):
     User.objects.create_user("Owner")
-    client.get(owner_link())
+    client.post(owner_link())
     assert who(client)[0] != "Owner"
     assert User.objects.get(username="Owner").role == "contributor"
 
 
 def test_an_invitation_makes_one_account_with_its_role(client, admin):
     client.force_login(admin)
-    link = secret_on(client.post("/accounts/invitations", {"role": "reviewer"}))
+    link = secret_on(client.post("/accounts/invitations", {"role": "reviewer"}, follow=True))
     first, second, uninvited = Client(), Client(), Client()
     for browser, name in ((first, " 林　梅１ "), (second, "second")):
         assert browser.get(link).url == "/accounts/signup/", name
@@ -95,6 +95,50 @@ def test_a_sign_in_link_is_not_spent_by_being_fetched_and_lets_a_new_password_be
     client.post(link)
     client.post("/accounts/password/set/", TWICE)
     assert User.objects.get(username="forgetful").check_password(PASSWORD)
+
+
+@pytest.mark.parametrize("by_admin", [True, False])
+def test_fetching_a_sign_in_link_changes_nothing(admin, by_admin):
+    person, preview = User.objects.create_user("person", password=PASSWORD), Client()
+    link = invite(admin if by_admin else None, user=person)
+    assert [preview.head(link).status_code, preview.get(link).status_code] == [200, 200]
+    person.refresh_from_db()
+    assert (who(preview), person.check_password(PASSWORD), Invitation.objects.count()) == (None, True, 1)
+
+
+@pytest.mark.parametrize("role", ["reviewer", "admin"])
+def test_an_admin_who_opens_an_invitation_leaves_it_unused(client, admin, role):
+    link = invite(admin, role)
+    client.force_login(admin)
+    assert all("still unused" in each.text for each in (client.get(link), client.post(link)))
+    client.force_login(User.objects.create_user("person"))
+    client.post(link)
+    assert (who(client), Invitation.objects.count()) == (("person", role), 0)
+
+
+@pytest.mark.parametrize(
+    ("page", "action", "more"),
+    [
+        ("/accounts/people/", "/accounts/invitations", {}),
+        ("/accounts/people/", "/accounts/people/{}", {"action": "link"}),
+        ("/accounts/", "/accounts/tokens", {}),
+    ],
+)
+def test_a_reload_or_a_form_sent_twice_makes_one_secret_and_a_new_form_another(
+    client, admin, page, action, more
+):
+    def fill_in():
+        [form] = lxml.html.fromstring(client.get(page).text).xpath("//form[@action=$action]", action=action)
+        return dict(form.form_values()) | more
+
+    action = action.format(User.objects.create_user("person").pk)
+    client.force_login(admin)
+    fields = fill_in()
+    first, again = (client.post(action, fields, follow=True) for _ in range(2))
+    assert (first.redirect_chain, secret_on(first)) == ([(page, 302)], secret_on(again))
+    assert secret_on(first) not in client.get(page).text
+    assert Invitation.objects.count() + admin.api_tokens.count() == 1
+    assert secret_on(client.post(action, fill_in(), follow=True)) != secret_on(first)
 
 
 def test_a_suspended_account_loses_its_session_and_an_admin_cannot_change_their_own(client, admin):
