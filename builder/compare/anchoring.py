@@ -7,12 +7,15 @@ whereas a comment that has slipped to similar text misleads.
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import accumulate
 
 from rapidfuzz.distance import Indel, LCSseq, Postfix, Prefix
 
 from builder.compare.line_diff import LineDiff, item_name
+from builder.compare.moves import Moves
+from builder.compare.quotes import Span, find_quote, nearest
 from builder.text import Source
 
 MOST_LINES = 100_000  # far more than a real page has
@@ -36,6 +39,7 @@ class Anchor:
     line: int  # from 1
     end_line: int
     quote: str = ""  # selected in the source or on the rendered page; empty for the whole lines
+    prefix: str = ""  # what stands before the quote on its line, to tell repeats apart
 
 
 @dataclass(frozen=True)
@@ -86,12 +90,12 @@ def _as_rendered(text: str) -> str:
     return _without_markup(_HIDDEN.sub("", text))
 
 
-def _is_recognisable(quote: str, old_line: str, new_line: str) -> bool:
+def _around(line: str, span: Span) -> tuple[str, str]:
+    return _LEADER.sub("", line[: span[0]])[-_CONTEXT:], _LEADER.sub("", line[span[1] :])[:_CONTEXT]
+
+
+def _is_recognisable(old_context: tuple[str, str], new_context: tuple[str, str]) -> bool:
     """Whether the rest of an edited line bears out that it is still about the same thing."""
-    old_before, _, old_after = (_LEADER.sub("", part) for part in old_line.partition(quote))
-    new_before, _, new_after = (_LEADER.sub("", part) for part in new_line.partition(quote))
-    old_context = old_before[-_CONTEXT:], old_after[:_CONTEXT]
-    new_context = new_before[-_CONTEXT:], new_after[:_CONTEXT]
     # Measured against what the old line had, since adding to a line leaves what it said.
     kept = sum(map(LCSseq.similarity, old_context, new_context))
     return kept >= _SAME_LINE * sum(map(len, old_context))
@@ -122,6 +126,11 @@ class _Flat:
         before, after = self.text[max(0, offset - reach) : offset], self.text[end : end + reach]
         return _LEADER.sub("", before)[-_CONTEXT:], _LEADER.sub("", after)[:_CONTEXT]
 
+    def spans(self, quote: str, first: int, last: int) -> list[Span]:
+        """Within `of(first, last)`."""
+        offsets = (each - self.starts[first] for each in self.find(quote, range(first, last + 1)))
+        return [(offset, offset + len(quote)) for offset in offsets]
+
     def lines_at(self, offset: int, length: int) -> tuple[int, int]:
         return bisect_right(self.starts, offset) - 1, bisect_right(self.starts, offset + length - 1) - 1
 
@@ -129,8 +138,8 @@ class _Flat:
 class _Carrier:
     """Lines count from 0 in here."""
 
-    def __init__(self, old: list[str], new: list[str]) -> None:
-        self._old, self._new = old, new
+    def __init__(self, old: list[str], new: list[str], same_context: float = _SAME_CONTEXT) -> None:
+        self._old, self._new, self._same_context = old, new, same_context
         self._diff = LineDiff(old, new)
         self._flats: dict[_Reading, tuple[_Flat, _Flat]] = {}
 
@@ -139,13 +148,32 @@ class _Carrier:
             self._flats[reading] = _Flat(map(reading, self._old)), _Flat(map(reading, self._new))
         return self._flats[reading]
 
+    @cached_property
+    def _moves(self) -> Moves:
+        return Moves(self._old, self._new, self._diff.successors)
+
     def place(self, anchor: Anchor) -> Placement:
+        placement = self._by_lines(anchor)
+        first, last = anchor.line - 1, max(anchor.line, anchor.end_line) - 1
+        if not placement.outdated or {first, last} <= self._diff.successors.keys():
+            return placement
+        if (moved := self._moves.around(first, last)) is None:
+            return placement
+        was, now = moved
+        # The paragraph is known to be the same, so less of a quote's context has to be.
+        paragraph = _Carrier(self._old[was.start : was.stop], self._new[now.start : now.stop], _SAME_LINE)
+        inner = paragraph._by_lines(
+            replace(anchor, line=first + 1 - was.start, end_line=last + 1 - was.start)
+        )
+        return replace(inner, line=inner.line + now.start, end_line=inner.end_line + now.start)
+
+    def _by_lines(self, anchor: Anchor) -> Placement:
         if not 1 <= anchor.line <= len(self._old):
             line = min(max(anchor.line, 1), len(self._new))
             return Placement(line, line, outdated=True)
         first, last = anchor.line - 1, min(max(anchor.line, anchor.end_line), len(self._old)) - 1
         lines = self._unchanged(first, last)
-        if quoted := self._locate(anchor.quote, first, last):
+        if quoted := self._selected(anchor, first, last) or self._locate(anchor.quote, first, last):
             reading, offset, quote = quoted
             found = self._follow(reading, offset, quote)
             lines = found and (lines or found)
@@ -176,6 +204,18 @@ class _Carrier:
         start, end = successor + first - above, successor + last - above
         return (start, end) if end < len(self._new) and not new.of(start, end) else None
 
+    def _selected(self, anchor: Anchor, first: int, last: int) -> tuple[_Reading, int, str] | None:
+        """The occurrence of the quote that follows its prefix."""
+        lines = "\n".join(self._old[first : last + 1])
+        if not (anchor.prefix and (span := find_quote(lines, anchor.quote, anchor.prefix))):
+            return None
+        for reading in (_unspaced, _without_markup, _as_rendered):
+            old, needle = self._flat(reading)[0], reading(anchor.quote)
+            offset = old.starts[first] + sum(len(reading(line)) for line in lines[: span[0]].split("\n"))
+            if needle and old.text.startswith(needle, offset):
+                return reading, offset, needle
+        return None
+
     def _locate(self, quote: str, first: int, last: int) -> tuple[_Reading, int, str] | None:
         """A rendered block knows only its first line, so its quote may lie further down the paragraph."""
         limit = min(len(self._old), last + _NEARBY)
@@ -191,19 +231,24 @@ class _Carrier:
         first, last = old.lines_at(offset, len(quote))
         start, end = self._diff.successors.get(first), self._diff.successors.get(last)
         if start is not None and end is not None and start <= end and self._same_item(first, start):
-            found = new.find(quote, range(start, end + 1))
+            was, now, at = old.of(first, last), new.of(start, end), offset - old.starts[first]
+            span, ours = (at, at + len(quote)), old.spans(quote, first, last)
+            theirs = new.spans(quote, start, end)
+            found = nearest(was, span, now, theirs) if theirs else None
+            if found and len(theirs) < len(ours) and nearest(now, found, was, ours) != span:
+                return None  # what is left on the line is another of its equal phrases
             named = item_name(self._old[first]) and item_name(self._new[start])
             if found and (
                 named
-                or _is_recognisable(quote, old.of(first, last), new.of(start, end))
+                or _is_recognisable(_around(was, span), _around(now, found))
                 # A few words can recur by chance, and a stock sentence by habit.
                 or (
                     len(quote.encode()) >= _PHRASE_BYTES
                     and old.text.count(quote) == 1 == new.text.count(quote)
                 )
             ):
-                return new.lines_at(found[0], len(quote))
-        return self._rewrapped(reading, offset, quote, _SAME_CONTEXT)
+                return new.lines_at(new.starts[start] + found[0], len(quote))
+        return self._rewrapped(reading, offset, quote, self._same_context)
 
     def _same_item(self, old_line: int, new_line: int) -> bool:
         was, now = item_name(self._old[old_line]), item_name(self._new[new_line])
