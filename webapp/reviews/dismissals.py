@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from django.db import transaction
 from rapidfuzz.distance import Postfix, Prefix
@@ -95,6 +95,14 @@ def dismissed_findings(revision: Revision, in_worker: bool = False) -> list[tupl
         if any(scores):
             pairs.append((candidates.pop(scores.index(max(scores))), dismissal))
     return pairs
+
+
+def lapsed_dismissals(revision: Revision, holding: Iterable[Dismissal]) -> list[Dismissal]:
+    """Those whose finding this revision does not have, or has in text that has changed."""
+    others = Dismissal.objects.filter(preview=revision.preview_id).exclude(
+        pk__in=[each.pk for each in holding]
+    )
+    return list(others.select_related("user", "revision"))
 
 
 def without_dismissed(

@@ -5,10 +5,11 @@ from itertools import groupby
 
 from webapp.accounts.models import User
 from webapp.previews.models import Revision
-from webapp.reviews.dismissals import dismissed_findings
-from webapp.reviews.models import Verdict
-from webapp.reviews.presenting import Json, dismissal_json, reviews_json, threads_json
-from webapp.reviews.prose import lines_of
+from webapp.reviews.dismissals import dismissed_findings, lapsed_dismissals
+from webapp.reviews.models import Side, Verdict
+from webapp.reviews.presenting import Json, dismissal_json, lapsed_dismissal_json, reviews_json, threads_json
+from webapp.reviews.prose import has_live_markup, lines_of
+from webapp.reviews.reviewing import viewed_marks
 from webapp.wording import say
 
 _SPECIAL = re.compile(r"[\\`*_\[\]<>&#|~]")
@@ -16,15 +17,20 @@ _SPECIAL = re.compile(r"[\\`*_\[\]<>&#|~]")
 
 def export_json(revision: Revision, viewer: User | None, address: str) -> Json:
     preview, threads = revision.preview, threads_json(revision, viewer, address)
+    dismissed = dismissed_findings(revision)
+    lapsed = lapsed_dismissals(revision, (dismissal for _, dismissal in dismissed))
     return {
         "project": preview.project.slug,
         "pr": preview.pr,
         "title": preview.title,
         "url": address,
+        "base": revision.base,
         "head": revision.head,
-        "reviews": reviews_json(preview),
+        "reviews": reviews_json(preview, viewer),
         "threads": sorted(threads, key=lambda thread: (thread["path"], thread["line"])),
-        "dismissed": [dismissal_json(*pair) for pair in dismissed_findings(revision)],
+        "dismissed": [dismissal_json(*pair) for pair in dismissed],
+        "lapsed_dismissals": [lapsed_dismissal_json(each) for each in lapsed],
+        "viewed": [{"path": mark.path, "author": mark.user.username} for mark in viewed_marks(revision)],
     }
 
 
@@ -38,7 +44,12 @@ def _fenced(text: str, language: str = "") -> str:
 
 
 def _quoted(body: str) -> str:
-    """In a quotation, a fence that is left open ends with the comment."""
+    """In a quotation, a fence that is left open ends with the comment. HTML stays text, as in Galley."""
+    quotation = _quotation(body)
+    return _quotation(_fenced(body, "text")) if has_live_markup(quotation) else quotation
+
+
+def _quotation(body: str) -> str:
     return "\n".join(f"> {line}".rstrip() for line in body.split("\n")) if body else ""
 
 
@@ -48,11 +59,16 @@ def _signed(written: Json) -> str:
 
 def _thread(thread: Json) -> list[str]:
     lines = "–".join(map(str, sorted({thread["line"], thread["end_line"]})))
+    place = say(f"Line {lines}", f"第 {lines} 行")
+    if thread["side"] == Side.BASE:
+        place = say(f"Line {lines} before the change", f"修改前的第 {lines} 行")
     states = [say("resolved", "已解决") if thread["resolved"] else say("open", "未解决")]
     states += [say("outdated", "已过时")] if thread["outdated"] else []
-    parts = [f"### [{say(f'Line {lines}', f'第 {lines} 行')}]({thread['url']}) ({', '.join(states)})"]
-    if place := thread["docstring"]:
-        parts.append(f"Docstring: {_plain(place['file'])}:{place['line']} ({_plain(place['origin'])})")
+    parts = [f"### [{place}]({thread['url']}) ({', '.join(states)})"]
+    if docstring := thread["docstring"]:
+        parts.append(
+            f"Docstring: {_plain(docstring['file'])}:{docstring['line']} ({_plain(docstring['origin'])})"
+        )
     parts.append(_fenced(thread["quote"] or thread["original"]["source"]))
     if thread["outdated"] and thread["source"] is not None:
         parts += [say("Now:", "现为："), _fenced(thread["source"])]
@@ -65,6 +81,23 @@ def _thread(thread: Json) -> list[str]:
     return parts
 
 
+def _dismissals(title: str, dismissals: list[Json]) -> list[str]:
+    parts = [f"## {title}"] if dismissals else []
+    for each in dismissals:
+        commit = f" ({each['revision'][:7]})" if "revision" in each else ""
+        finding = _plain(f"{each['path']}:{each['line']}{commit} {each['rule']}: {each['message']}")
+        parts += [f"### {finding}", _signed(each), _quoted(each["reason"])]
+    return parts
+
+
+def _viewed(marks: list[Json]) -> list[str]:
+    rows = [
+        f"- {_plain(path)}: {', '.join(_plain(mark['author']) for mark in of_page)}"
+        for path, of_page in groupby(marks, key=lambda mark: mark["path"])
+    ]
+    return [f"## {say('Viewed', '已查看')}", "\n".join(rows)] if rows else []
+
+
 def as_markdown(review: Json) -> str:
     verdicts = {
         Verdict.APPROVE: say("approved", "批准"),
@@ -74,15 +107,13 @@ def as_markdown(review: Json) -> str:
     label = f"#{review['pr']} " if review["pr"] else ""
     parts = [f"# {_plain(label + review['title'])}", f"<{review['url']}> ({review['head'][:7]})"]
     for each in review["reviews"]:
-        parts += [
-            f"{_signed(each)}: {verdicts[each['verdict']]} ({each['revision'][:7]})",
-            _quoted(each["body"]),
-        ]
+        commit = each["revision"][:7] + (
+            say(", not the newest commit", "，不是最新提交") if each["outdated"] else ""
+        )
+        parts += [f"{_signed(each)}: {verdicts[each['verdict']]} ({commit})", _quoted(each["body"])]
     for path, threads in groupby(review["threads"], key=lambda thread: thread["path"]):
         parts += [f"## {_plain(path)}", *(part for thread in threads for part in _thread(thread))]
-    if review["dismissed"]:
-        parts.append(f"## {say('Dismissed findings', '已忽略的问题')}")
-    for each in review["dismissed"]:
-        where = f"{each['path']}:{each['line']} {each['rule']}"
-        parts += [f"{_plain(where)}, **{_plain(each['author'])}**", _quoted(each["reason"])]
+    parts += _dismissals(say("Dismissed findings", "已忽略的问题"), review["dismissed"])
+    parts += _dismissals(say("Dismissals that no longer apply", "已失效的忽略"), review["lapsed_dismissals"])
+    parts += _viewed(review["viewed"])
     return "\n\n".join(filter(None, parts)) + "\n"

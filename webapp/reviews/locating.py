@@ -2,19 +2,17 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
 from rapidfuzz.fuzz import partial_ratio_alignment
 
+from builder.compare.quotes import HIDDEN, find_quote
+
 _END = 16  # characters at each end of a selection that are looked for, where markup hides the whole
 _ALIKE = 75  # percent
 _FENCE = re.compile(r"\s*(`{3,}|~{3,}|:{3,}(?=\{)|\$\$)")
-# Formulas, roles' names and links' targets.
-_NOT_SELECTABLE = re.compile(
-    r":math:`[^`]{1,300}`|\$[^$]{1,300}\$|:\w{1,20}:(?=`)|<[^<>]{1,300}>|\]\([^()]{1,300}\)"
-)
 _TABLE_RULE = re.compile(r"\s*\+[-=+]+\s*|\s*\|[-:| ]+")
 
 
@@ -50,46 +48,44 @@ def _block_end(lines: Sequence[str], first: int, stop: int) -> int:
     return last
 
 
-def _unspaced(text: str) -> str:
-    return "".join(text.split())
-
-
-def _words(text: str) -> str:
-    return "".join(filter(str.isalnum, text))
-
-
 def _shown_words(text: str) -> str:
-    return _words(_NOT_SELECTABLE.sub("", text))
+    return "".join(filter(str.isalnum, HIDDEN.sub("", text)))
 
 
-def _find(selection: Selection, text: str, reading: Callable[[str], str]) -> tuple[int, int] | None:
-    """The same occurrence as on the page."""
-    quote = reading(selection.quote)
-    if not quote or quote not in text:
-        return None
-    start = text.find(quote)
-    for _ in range(reading(selection.prefix).count(quote)):
-        if (later := text.find(quote, start + len(quote))) < 0:
-            break
-        start = later
-    return start, start + len(quote)
-
-
-def _find_ends(selection: Selection, text: str) -> tuple[int, int] | None:
-    quote = _shown_words(selection.quote)
+def _lines_by_its_ends(lines: Sequence[str], quote: str) -> tuple[int, int] | None:
+    """Counted from 0, for a quote that markup hides as a whole."""
+    pieces, quote = [_shown_words(line) for line in lines], _shown_words(quote)
+    text, starts = "".join(pieces), [0, *accumulate(map(len, pieces))]
     head = partial_ratio_alignment(quote[:_END], text, score_cutoff=_ALIKE) if quote else None
     tail = head and partial_ratio_alignment(quote[-_END:], text[head.dest_start :], score_cutoff=_ALIKE)
-    return (head.dest_start, head.dest_start + tail.dest_end) if head and tail else None
+    if not (head and tail):
+        return None
+    start, end = head.dest_start, head.dest_start + tail.dest_end - 1
+    return bisect_right(starts, start) - 1, bisect_right(starts, end) - 1
+
+
+def _stop(lines: Sequence[str], selection: Selection) -> int:
+    return min(max(selection.next_block or len(lines) + 1, selection.last_block + 1), len(lines) + 1)
+
+
+def _blocks(lines: Sequence[str], selection: Selection) -> Sequence[str]:
+    return lines[selection.first_block - 1 : _stop(lines, selection) - 1]
 
 
 def locate(lines: Sequence[str], selection: Selection) -> tuple[int, int]:
     """The first and the last line. Text that is not in the source, as in a copied example, gets its block."""
-    first, last_block = selection.first_block, selection.last_block
-    stop = min(max(selection.next_block or len(lines) + 1, last_block + 1), len(lines) + 1)
-    for reading, exactly in ((_unspaced, True), (_words, True), (_shown_words, True), (_shown_words, False)):
-        pieces = [reading(line) for line in lines[first - 1 : stop - 1]]
-        text, starts = "".join(pieces), [0, *accumulate(map(len, pieces))]
-        if found := _find(selection, text, reading) if exactly else _find_ends(selection, text):
-            start, end = (first + bisect_right(starts, at) - 1 for at in (found[0], found[1] - 1))
-            return start, max(start, end, last_block)
-    return first, _block_end(lines, last_block, stop)
+    first, last_block, blocks = selection.first_block, selection.last_block, _blocks(lines, selection)
+    text = "\n".join(blocks)
+    span = find_quote(text, selection.quote, selection.prefix)
+    found = [text.count("\n", 0, at) for at in span] if span else _lines_by_its_ends(blocks, selection.quote)
+    if not found:
+        return first, _block_end(lines, last_block, _stop(lines, selection))
+    start, end = (first + each for each in found)
+    return start, max(start, end, last_block)
+
+
+def source_prefix(lines: Sequence[str], selection: Selection) -> str:
+    """The selection's prefix as the source has it."""
+    text = "\n".join(_blocks(lines, selection))
+    span = find_quote(text, selection.quote, selection.prefix)
+    return text[: span[0]] if span else selection.prefix

@@ -47,6 +47,10 @@ class Anchor(models.Model):
         """Whether it is on English made from a docstring, so that `path` is no file of the repository."""
         return self.page != self.path
 
+    @property
+    def prefix_on_its_line(self) -> str:
+        return self.prefix.rpartition("\n")[2]
+
 
 class Placement(models.Model):
     """Where an anchor stands in one revision."""
@@ -145,13 +149,30 @@ class Viewed(models.Model):
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
     preview = models.ForeignKey(Preview, models.CASCADE, related_name="+")
     path = models.TextField()
-    content = models.CharField(max_length=200)  # the mark holds while the page has this content
+    # The mark holds wherever the page reads as it did there, with the code PR at this commit.
+    revision = models.ForeignKey(Revision, models.CASCADE, null=True, related_name="+")
+    code_commit = models.CharField(max_length=200)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["preview", "user", "path"], name="one_viewed_mark")]
 
     def __str__(self) -> str:
         return self.path
+
+
+class Update(models.Model):
+    """The pages that read differently in one revision than in another. It takes a worker to find them."""
+
+    earlier = models.ForeignKey(Revision, models.CASCADE, related_name="+")
+    later = models.ForeignKey(Revision, models.CASCADE, related_name="+")
+    builds = models.CharField(max_length=200)
+    pages = models.JSONField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["earlier", "later", "builds"], name="one_update")]
+
+    def __str__(self) -> str:
+        return f"{self.earlier}..{self.later}"
 
 
 class Activity(models.Model):

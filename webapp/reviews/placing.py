@@ -1,6 +1,6 @@
 """Place threads and dismissals on a revision. Each is carried from where it was made, so nothing drifts."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from django.db import transaction
 
 from builder.compare import anchoring
+from builder.compare.renames import most_alike
 from builder.errors import InputError
 from builder.site import Site
 from builder.sources.changes import ChangeKind
@@ -18,9 +19,6 @@ from webapp.previews.models import Blob, Revision
 from webapp.previews.workbench import Workbench, workbench
 from webapp.reviews.models import Anchor, Placement, Side
 from webapp.reviews.sources import Document, open_document, run, site_of
-
-_RENAME_SHARE = 0.5  # of lines in common, as in git
-_RENAME_CANDIDATES = 200
 
 
 @dataclass(frozen=True)
@@ -82,16 +80,10 @@ class _Journey:
                 self._by_git = {c.base_path or "": c.path for c in changes if c.kind is ChangeKind.RENAMED}
         return self._by_git
 
-    def _most_alike(self, text: str) -> str | None:
+    def _most_alike(self, path: str, text: str) -> str | None:
         """For what git cannot see: a draft's new file, and a commit that is gone."""
-        scores, was = {}, Counter(filter(None, text.split("\n")))
-        arrived = [path for path, base in self._now.items() if not base and path not in self._before]
-        for path in arrived[:_RENAME_CANDIDATES]:
-            with suppress(InputError):
-                now = Counter(filter(None, self._site.source(path).text.split("\n")))
-                scores[path] = 2 * (was & now).total() / (was.total() + now.total() or 1)
-        best = max(scores, key=scores.__getitem__, default=None)
-        return best if best and scores[best] >= _RENAME_SHARE else None
+        arrived = [each for each, base in self._now.items() if not base and each not in self._before]
+        return most_alike(path, text, self._site, arrived)
 
     def _follow(self, path: str, text: str) -> str | None:
         files = self._site.snapshot.files
@@ -102,7 +94,7 @@ class _Journey:
             if known in files:
                 return known
         return self._renames_by_git().get(path) or (
-            self._most_alike(text) if self._side == Side.HEAD else None
+            self._most_alike(path, text) if self._side == Side.HEAD else None
         )
 
     def document(self, anchor: Anchor, text: str) -> Document | None:
@@ -123,7 +115,10 @@ class _Journey:
             return [self._gone(anchor) for anchor in anchors]
         places = [anchoring.Placement(each.line, each.end_line, outdated=False) for each in anchors]
         if document.text != text:
-            spans = [anchoring.Anchor(each.line, each.end_line, each.quote) for each in anchors]
+            spans = [
+                anchoring.Anchor(each.line, each.end_line, each.quote, each.prefix_on_its_line)
+                for each in anchors
+            ]
             places = anchoring.carry(spans, text, document.text)
         return [
             placement_in(document, anchor, self._end, place.line, place.end_line, place.outdated)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+from builder.compare.quotes import find_quote, follow_quote
 from builder.findings import Finding
 from webapp.accounts.models import User
 from webapp.previews.models import Preview, Revision
@@ -13,7 +14,9 @@ from webapp.wording import language
 
 Json = dict[str, Any]
 CommentFields = Callable[[Revision, Sequence[Comment], User | None], Mapping[int, Json]]
+ReviewFields = Callable[[Preview, Sequence[Review], User | None], Mapping[int, Json]]
 _comment_fields: list[CommentFields] = []
+_review_fields: list[ReviewFields] = []
 
 
 def comment_fields(function: CommentFields) -> CommentFields:
@@ -22,6 +25,12 @@ def comment_fields(function: CommentFields) -> CommentFields:
     It is called once for all the comments. When its answer changes, `Activity.note` tells the open pages.
     """
     _comment_fields.append(function)
+    return function
+
+
+def review_fields(function: ReviewFields) -> ReviewFields:
+    """Like `comment_fields`, for verdicts: `function(preview, reviews, viewer)` gives fields by id."""
+    _review_fields.append(function)
     return function
 
 
@@ -45,17 +54,31 @@ def _written_json(written: Written) -> Json:
 
 
 def review_json(review: Review) -> Json:
-    return _written_json(review) | {"verdict": review.verdict, "revision": review.revision.head}
+    head = review.revision.head
+    facts = {"verdict": review.verdict, "revision": head, "outdated": head != review.preview.newest_head}
+    return _written_json(review) | facts
 
 
-def reviews_json(preview: Preview) -> list[Json]:
-    reviews = preview.reviews.select_related("user", "revision")
-    return [review_json(review) for review in reviews.defer("revision__stored_findings", "revision__overlay")]
+def reviews_json(preview: Preview, viewer: User | None) -> list[Json]:
+    rows = preview.reviews.select_related("user", "revision")
+    reviews = list(rows.defer("revision__stored_findings", "revision__overlay"))
+    drawn = {review.pk: review_json(review) for review in reviews}
+    for function in _review_fields:
+        for review_id, fields in function(preview, reviews, viewer).items():
+            drawn[review_id] |= fields
+    return list(drawn.values())
 
 
 def dismissal_json(finding: Finding, dismissal: Dismissal) -> Json:
     facts = {"id": dismissal.pk, "reason": dismissal.reason, "author": dismissal.user.username}
-    return finding.as_json(language()) | facts
+    return finding.as_json(language()) | facts | {"created_at": dismissal.created_at}
+
+
+def lapsed_dismissal_json(dismissal: Dismissal) -> Json:
+    """Its place is where it was made."""
+    names = ("id", "path", "line", "column", "rule", "message", "quote", "reason", "created_at")
+    facts = {"author": dismissal.user.username, "revision": dismissal.revision.head}
+    return {name: getattr(dismissal, name) for name in names} | facts
 
 
 def _comment_json(comment: Comment, viewer: User | None) -> Json:
@@ -70,11 +93,13 @@ def _comment_json(comment: Comment, viewer: User | None) -> Json:
 
 
 def _thread_json(thread: Thread, place: Placement, head: str) -> Json:
+    span = find_quote(thread.excerpt, thread.quote, thread.prefix_on_its_line) if thread.quote else None
     made_on = {
         "path": thread.path,
         "line": thread.line,
         "end_line": thread.end_line,
         "source": thread.excerpt,
+        "span": span,
     }
     return {
         "id": thread.pk,
@@ -88,6 +113,9 @@ def _thread_json(thread: Thread, place: Placement, head: str) -> Json:
         "side": thread.side,
         "page": place.page,
         "prefix": thread.prefix,
+        "span": follow_quote(thread.excerpt, span, place.excerpt, thread.quote)
+        if span and not place.outdated
+        else None,
         "source": None if place.gone else place.excerpt,
         "docstring": place.docstring,
         "rule": thread.rule or None,

@@ -13,6 +13,7 @@ _LONGEST_LINKS = 4 * LONGEST_TEXT  # together: each use of a reference repeats i
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 # A picture would be a request to another site, so it is left as a link.
 _MARKDOWN = MarkdownIt("js-default", {"breaks": True, "maxNesting": 20}).disable("image")
+_PERMISSIVE = MarkdownIt("js-default", {"html": True})
 
 
 def checked_text(typed: str) -> str:
@@ -43,6 +44,14 @@ def checked_suggestion(typed: str) -> str:
     """It keeps its last line break only after a blank line, which would otherwise be lost."""
     text = checked_text(typed)
     return text if lines_of(text)[-1:] == [""] else text.removesuffix("\n")
+
+
+def has_live_markup(body: str) -> bool:
+    """Whether other Markdown readers would find raw HTML, a picture or a link's definition in it."""
+    definitions: dict[str, object] = {}
+    tokens = _PERMISSIVE.parse(body, definitions)
+    kinds = {each.type for block in tokens for each in (block, *(block.children or ()))}
+    return bool(definitions) or not kinds.isdisjoint(("html_block", "html_inline", "image"))
 
 
 def as_html(body: str) -> str:

@@ -10,13 +10,13 @@ from django.utils import timezone
 
 from builder.errors import InputError
 from builder.messages import Message
-from builder.sources.changes import ChangeKind
 from webapp.accounts.models import User
 from webapp.previews.models import Preview, Revision
 from webapp.reviews import signals
 from webapp.reviews.models import GALLEY, Activity, Comment, Review, Verdict, Viewed
 from webapp.reviews.prose import as_html, checked_body
 from webapp.reviews.threads import Author, authorship
+from webapp.reviews.updates import updated_pages
 
 _RETRIED_WITHIN = timedelta(minutes=10)  # for a request with no nonce
 _WAITING_SHOWN = 20
@@ -90,35 +90,33 @@ def submit_review(
     return review
 
 
-def _contents(revision: Revision) -> dict[str, str]:
-    """For each page, a value that changes when what it shows may have."""
-    return {
-        path: f"{revision.head if kind == ChangeKind.AFFECTED else blob} {revision.code_commit}"
-        for path, kind, blob in revision.pages.values_list("path", "kind", "blob")
-    }
-
-
 @transaction.atomic
 def set_viewed(revision: Revision, user: User, path: str, viewed: bool) -> None:
-    if (content := _contents(revision).get(path)) is None:
+    if not revision.pages.filter(path=path).exists():
         raise InputError("not-found", f"{path} is not a page of this change.", f"{path} 不是此变更中的页面。")
     mark: dict[str, Any] = {"user": user, "preview": revision.preview, "path": path}
     if viewed:
-        Viewed.objects.update_or_create(defaults={"content": content}, **mark)
+        seen = {"revision": revision, "code_commit": revision.code_commit}
+        Viewed.objects.update_or_create(defaults=seen, **mark)
     else:
         Viewed.objects.filter(**mark).delete()
     Activity.note(revision.preview_id)
 
 
+def viewed_marks(revision: Revision, user: User | None = None) -> list[Viewed]:
+    """Those that hold on this revision, in the order of its pages: one person's, or everyone's."""
+    order = {path: at for at, path in enumerate(revision.pages.values_list("path", flat=True))}
+    rows = Viewed.objects.filter(preview=revision.preview_id, code_commit=revision.code_commit)
+    rows = (rows.filter(user=user) if user else rows).select_related("user")
+    marks = [mark for mark in rows if mark.path in order and mark.revision_id]
+    earlier = Revision.objects.filter(pk__in={mark.revision_id for mark in marks}).only("build", "surveyed")
+    updated = {(each.pk, path) for each in earlier for path in updated_pages(each, revision)}
+    holding = (mark for mark in marks if (mark.revision_id, mark.path) not in updated)
+    return sorted(holding, key=lambda mark: (order[mark.path], mark.user_id))
+
+
 def viewed_pages(revision: Revision, user: User) -> list[str]:
-    marks = dict(Viewed.objects.filter(user=user, preview=revision.preview_id).values_list("path", "content"))
-    return [path for path, content in _contents(revision).items() if marks.get(path) == content]
-
-
-def pages_changed_between(earlier: Revision, later: Revision) -> list[str]:
-    """Also a page that the change no longer touches."""
-    before, now = _contents(earlier), _contents(later)
-    return [path for path in now | before if before.get(path) != now.get(path)]
+    return [mark.path for mark in viewed_marks(revision, user)]
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,7 @@ from webapp.reviews.prose import as_html, checked_body, checked_suggestion, chec
 from webapp.reviews.sources import Document, document_at
 
 Author = User | str
-_PREFIX = 40
+_PREFIX = 2000
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@ from markdown_it import MarkdownIt
 
 from tests.support.accounts_world import OPTIONS
 from webapp.reviews.dismissals import without_dismissed
-from webapp.reviews.models import Review
+from webapp.reviews.models import Comment, Review
 from webapp.reviews.reviewing import waiting_for
 
 OTHER = "docs/guides/other_cn.rst"
@@ -101,3 +101,56 @@ def test_a_review_is_exported_as_json_and_as_markdown_in_which_text_stays_text(w
     ]
     assert page.xpath("//strong")[0].text_content() == "<b>*名*</b>"
     assert page.xpath("//code[@class='language-diff']")[0].text.endswith("+```\n+# 新\n")
+
+
+def test_a_review_that_is_sent_again_is_recorded_once(world):
+    def send(**fields):
+        assert world.api("reviewer", "POST", "/reviews", fields).status_code == 201
+        return list(Review.objects.values_list("verdict", "body"))
+
+    world.thread(actor="reviewer")
+    assert send(verdict="comment") == send(verdict="comment") == [("comment", "")]
+    send(verdict="approve", body="好", nonce="n")
+    assert send(verdict="approve", body="很好", nonce="n")[1:] == [("approve", "很好")]
+    send(verdict="request_changes", body="不好")
+    assert send(verdict="approve", body="很好")[2:] == [("request_changes", "不好"), ("approve", "很好")]
+
+
+def test_the_export_has_viewed_marks_every_dismissal_and_the_side_of_each_line(world):
+    path = "docs/guides/shapes_cn.rst"
+    preview = world.pull({path: "形状\n====\n\n返回Tensor。\n\n输入Tensor。\n"})
+    first, second = (each for each in preview.current.all_findings() if each.rule == "cjk-latin-spacing")
+    for finding, reason in ((first, "仍然有效"), (second, "后来失效")):
+        world.api("reviewer", "POST", "/dismissals", finding.as_json() | {"reason": reason}, preview)
+    world.thread(6, path=path, side="base", preview=preview)
+    world.push(preview, {path: "形状\n====\n\n返回Tensor。\n\n输入张量。\n"})
+    world.api("reviewer", "PUT", "/viewed", {"path": path}, preview)
+    exported = world.api("anonymous", "GET", "/export", preview=preview).json()
+    assert exported["viewed"] == [{"path": path, "author": "reviewer"}]
+    assert [(each["line"], each["reason"]) for each in exported["lapsed_dismissals"]] == [(6, "后来失效")]
+    markdown = world.api("anonymous", "GET", "/export?format=md", preview=preview).text
+    text = lxml.html.fromstring(MarkdownIt().render(markdown)).text_content()
+    wanted = ("Line 6 before the change", first.message.en, "仍然有效", "后来失效", f"{path}: reviewer")
+    assert [each for each in wanted if each not in text] == []
+
+
+def test_html_and_pictures_in_a_comment_stay_text_in_the_export(world):
+    bodies = ["a <u>b</u>", "<!-- open", "![c](https://a.invalid/c.png)", "[d]: https://a.invalid/d"]
+    for body in (*bodies, "**kept** `<u>`"):
+        world.thread(body=body)
+    page = lxml.html.fromstring(MarkdownIt().render(world.api("anonymous", "GET", "/export?format=md").text))
+    assert [each for each in bodies if each not in page.text_content()] == []
+    assert (page.xpath("//u | //img"), page.xpath("//blockquote//strong/text()")) == ([], ["kept"])
+
+
+def test_a_suggestion_keeps_its_blank_lines_and_one_blank_line_is_no_removal(world):
+    for typed, lines in (
+        ("", []),
+        ("\n", [""]),
+        ("\r\n\r\n", ["", ""]),
+        ("甲\n", ["甲"]),
+        ("甲\n\n", ["甲", ""]),
+    ):
+        [comment] = world.thread(suggestion=typed)["comments"]
+        world.api("author", "PATCH", f"/comments/{comment['id']}", {"body": "改了说明"})
+        assert Comment.objects.get(pk=comment["id"]).suggested_lines == lines

@@ -20,6 +20,7 @@ from webapp.reviews.api.threads import Word
 from webapp.reviews.exporting import as_markdown, export_json
 from webapp.reviews.models import Activity, Dismissal, Verdict
 from webapp.reviews.presenting import Json, dismissal_json, review_json, reviews_json, threads_json
+from webapp.reviews.updates import updated_pages
 
 router = Router()
 
@@ -49,9 +50,9 @@ class DismissalRequest(Schema):
 
 def _since_last_review(revision: Revision, user: User) -> Json | None:
     last = revision.preview.reviews.filter(user=user).select_related("revision").last()
-    if last is None or last.revision_id == revision.pk:
+    if last is None or last.revision.head == revision.head:
         return None
-    return {"revision": last.revision.head, "pages": reviewing.pages_changed_between(last.revision, revision)}
+    return {"revision": last.revision.head, "pages": updated_pages(last.revision, revision)}
 
 
 @router.get("/{key}/review")
@@ -60,13 +61,14 @@ def review_state(request: HttpRequest, key: str, revision: str | None = None, se
     preview, user = find_preview(key), visitor(request)
     shown = find_revision(preview, revision)
     activity = Activity.objects.filter(preview=preview).values_list("count", flat=True).first()
-    version = f"{activity or 0}-{shown.build[-12:]}-{shown.status}"
+    version = f"{activity or 0}-{shown.build[-12:]}-{shown.status}-{preview.newest_head[:12]}"
     if seen == version:
         return {"version": version}
     return {
         "version": version,
+        "outdated": shown.is_outdated,
         "threads": threads_json(shown, user, absolute(request, preview.get_absolute_url())),
-        "reviews": reviews_json(preview),
+        "reviews": reviews_json(preview, user),
         "dismissed": [dismissal_json(*pair) for pair in dismissals.dismissed_findings(shown)],
         "viewed": reviewing.viewed_pages(shown, user) if user else [],
         "renamed": dict(shown.pages.filter(kind=ChangeKind.RENAMED).values_list("base_path", "path")),

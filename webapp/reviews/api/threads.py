@@ -12,7 +12,7 @@ from webapp.previews.api import absolute
 from webapp.previews.models import Preview, Revision
 from webapp.reviews import threads
 from webapp.reviews.api.lookup import find_preview, find_revision, writer
-from webapp.reviews.locating import Selection, locate
+from webapp.reviews.locating import Selection, locate, source_prefix
 from webapp.reviews.models import Comment, Side, Thread
 from webapp.reviews.placing import placements
 from webapp.reviews.presenting import Json, may_delete, may_resolve, threads_json
@@ -175,4 +175,7 @@ def locate_selection(request: HttpRequest, key: str, body: LocateRequest) -> Jso
     selection = Selection(target.line, last_block, body.next_line, checked_text(target.quote), target.prefix)
     lines = locate(document.lines, selection)
     place = {"line": lines[0], "end_line": lines[1], "source": document.excerpt(*lines)}
-    return place | {"docstring": document.docstring(*lines)}
+    return place | {
+        "docstring": document.docstring(*lines),
+        "prefix": source_prefix(document.lines, selection),
+    }

@@ -13,7 +13,7 @@ export function h(tag, attributes = {}, ...children) {
 export function onKeys(actions) {
   document.addEventListener("keydown", (event) => {
     // A dialog that has just closed keeps the focus until the next frame.
-    const typing = event.target.closest?.("input, textarea, select, [contenteditable], dialog[open]");
+    const typing = event.target.closest?.("input:not([type=checkbox], [type=radio]), textarea, select, [contenteditable], dialog[open]");
     if (typing || event.isComposing || event.ctrlKey || event.metaKey || event.altKey) return;
     if (Object.hasOwn(actions, event.key)) {
       event.preventDefault();

@@ -15,6 +15,7 @@ export class Findings {
   #buttons = new Map();
   #marks;
   #current;
+  #last; // the finding that was chosen last, which may have been dismissed or fixed since
 
   /** `onFix` and `onSelect` take a finding; with no `onFix`, fixes are only shown. */
   constructor(panel, { onFix, onSelect } = {}) {
@@ -30,6 +31,7 @@ export class Findings {
 
   /** `page` has `findings` and `source`, and the `article` and `sourceView` to mark, where they are shown. */
   show(page) {
+    if (page.path !== this.#page.path) this.#last = null;
     this.#page = page;
     if (!page.findings.some((each) => each.rule === this.#rule)) this.#rule = "";
     this.#draw();
@@ -116,7 +118,7 @@ export class Findings {
     const parts = (each) => [this.#buttons.get(each), ...this.#marks.elementsOf(each)];
     for (const part of parts(this.#current)) part?.classList.remove("current");
     for (const part of parts(finding)) part?.classList.add("current");
-    this.#current = finding;
+    this.#current = this.#last = finding;
     const [button, mark] = parts(finding);
     button.scrollIntoView({ block: "nearest" });
     if (this.onSelect) {
@@ -131,7 +133,12 @@ export class Findings {
 
   step(by) {
     const shown = this.#shown;
-    const index = shown.indexOf(this.#current);
-    if (shown.length) this.select(shown.at(index < 0 ? Math.min(by, 0) : (index + by) % shown.length));
+    if (!shown.length) return;
+    const last = this.#last;
+    const same = (each) => ["line", "column", "rule", "message"].every((name) => each[name] === last?.[name]);
+    const index = shown.includes(last) ? shown.indexOf(last) : shown.findIndex(same);
+    if (index >= 0) return this.select(shown.at((index + by) % shown.length));
+    const passed = last ? shown.filter((each) => (each.line - last.line || each.column - last.column) < 0).length : 0;
+    this.select(shown.at((passed + Math.min(by, 0)) % shown.length));
   }
 }

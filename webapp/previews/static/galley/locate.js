@@ -1,6 +1,6 @@
 // Find a stretch of the source in the page that was rendered from it.
 const NOT_SHOWN = /[\s`*_\\|"$#]/g; // markup and spacing, which the two sides need not share
-const CONTEXT = 12; // characters compared on each side, to choose among repeats
+const CONTEXT = 200; // characters compared on each side, to choose among repeats
 const SKIPPED = ".math, del, [data-removed], button";
 
 const bare = (text) => text.replace(NOT_SHOWN, "");
@@ -66,8 +66,8 @@ export class RenderedPage {
       while (to < lineEnd && !bare(text.slice(to - 1, to))) to++;
     }
     const written = text.slice(from, to);
-    const before = bare(words(text.slice(Math.max(from - 200, 0), from))).slice(-CONTEXT);
-    const after = bare(words(text.slice(to, to + 200))).slice(0, CONTEXT);
+    const before = bare(words(text.slice(Math.max(from - CONTEXT, 0), from)));
+    const after = bare(words(text.slice(to, to + CONTEXT)));
     const blocks = this.blocksAt(span.line);
     let best = { block: blocks[0], score: -1 };
     for (const block of blocks) {

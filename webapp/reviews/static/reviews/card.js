@@ -2,6 +2,7 @@
 import { h } from "../galley/dom.js";
 import { say } from "../galley/say.js";
 import { Composer } from "./composer.js";
+import { cutAt } from "./marks.js";
 import { signIn, viewer, write } from "./state.js";
 import { suggestionView } from "./suggestion.js";
 import { kept } from "./unsent.js";
@@ -24,11 +25,11 @@ export function whereabouts({ path, line, end_line, docstring, side }) {
 
 function thenAndNow({ quote, original, source }) {
   const part = (title, text) => [h("p", { class: "caption" }, title), h("blockquote", { class: "mono" }, text)];
-  const at = quote ? original.source.indexOf(quote) : -1;
-  const was = at < 0 ? original.source : [original.source.slice(0, at), h("b", {}, quote), original.source.slice(at + quote.length)];
+  const [before, quoted, after] = original.span ? cutAt(original.source, original.span) : [original.source];
+  const was = [before, quoted && h("b", {}, quoted), after];
   const head = original.revision.slice(0, 7);
   const now = source === null ? h("p", { class: "caption" }, say("The page is gone.", "页面已不存在。")) : part(say("Now", "现为"), source);
-  return h("div", { class: "then-and-now" }, at < 0 && quote && h("blockquote", {}, quote), part(say(`Was, in ${head}`, `原为（${head}）`), was), now);
+  return h("div", { class: "then-and-now" }, !quoted && quote && h("blockquote", {}, quote), part(say(`Was, in ${head}`, `原为（${head}）`), was), now);
 }
 
 export class Card {
@@ -136,7 +137,7 @@ export class Card {
 
   #edit({ id, body, suggestion }) {
     const onSend = (remark) => write("PATCH", `/comments/${id}`, remark);
-    const own = suggestion !== null && { lines: () => suggestion };
+    const own = suggestion !== null && { lines: () => suggestion.replace(/\n$/, "") };
     return this.#open({ slot: `edit:${id}`, start: { body, suggestion }, label: say("Your comment", "评论内容"), action: say("Save", "保存"), onSend, ...own });
   }
 }

@@ -24,6 +24,9 @@ export function sendWith(form, send) {
   });
 }
 
+/** A blank last line counts only with its line break. */
+export const asSuggestion = (lines) => (lines === "" || lines.endsWith("\n") ? `${lines}\n` : lines);
+
 export class Composer {
   /**
    * `slot` names its text in the browser's storage, and `start` is what it holds if nothing is there.
@@ -75,7 +78,7 @@ export class Composer {
 
   async suggest() {
     try {
-      if (this.suggesting.hidden && !this.suggestion.value) this.suggestion.value = await this.lines();
+      if (this.suggesting.hidden && !this.suggestion.value) this.suggestion.value = asSuggestion(await this.lines());
     } catch (error) {
       this.alert.textContent = error.message;
       return;

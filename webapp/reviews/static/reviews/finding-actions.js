@@ -3,7 +3,8 @@ import { closeCard } from "../galley/finding-card.js";
 import { say } from "../galley/say.js";
 import { findings, shown } from "../galley/workspace.js";
 import { button } from "./card.js";
-import { sendWith } from "./composer.js";
+import { asSuggestion, sendWith } from "./composer.js";
+import { focusBlockAt, inSource } from "./picking.js";
 import { place, review, viewer, write } from "./state.js";
 import { startThread } from "./threads.js";
 
@@ -23,16 +24,18 @@ export const explainedFinding = () => (viewer.canReview && document.querySelecto
 export function commentOn(finding) {
   const { source } = shown;
   if (!source) return;
-  const spans = [finding, ...(finding.fix ?? [])];
+  const edits = finding.fix ?? finding.suggestion ?? [];
+  const spans = [finding, ...edits];
   const lastLine = source.lines.length - (source.lines.at(-1) === "" ? 1 : 0);
   const line = Math.min(...spans.map((each) => each.line), lastLine);
   const end_line = Math.min(Math.max(...spans.map((each) => each.end_line)), lastLine);
-  const lines = source.lines.slice(line - 1, end_line).join("\n");
   const [start, [from, to]] = [source.offset(line), source.range(finding)];
-  const quoted = { quote: source.text.slice(from, to).trim(), prefix: source.text.slice(start, from) };
-  const spot = { path: shown.path, page: shown.path, side: "head", revision: place.revision, line, end_line, source: lines, rule: finding.rule };
-  const edit = finding.fix?.length && source.edit(finding.fix);
-  const suggestion = edit ? source.text.slice(start, edit.from) + edit.text + source.text.slice(edit.to, start + lines.length) : null;
+  const marked = source.text.slice(from, to);
+  const quoted = inSource(line, end_line, marked.trim(), source.text.slice(start, to - marked.trimStart().length));
+  const spot = { path: shown.path, page: shown.path, side: "head", revision: place.revision, line, end_line, quote: marked.trim(), rule: finding.rule };
+  const edit = edits.length && source.edit(edits);
+  const fixed = edit && source.text.slice(start, edit.from) + edit.text + source.text.slice(edit.to, source.offset(end_line + 1));
+  const suggestion = edit ? fixed && asSuggestion(fixed.replace(/\n$/, "")) : null;
   closeCard();
   // The message is plain text, and a comment is Markdown.
   startThread({ ...spot, ...quoted }, false, { body: finding.message.replace(/[\\`*_[\]<]/g, "\\$&"), suggestion });
@@ -54,6 +57,7 @@ if (dialog) {
     await write("POST", "/dismissals", { path, line, column, rule, message, reason: form.elements.reason.value });
     form.reset();
     dialog.close();
+    focusBlockAt(line);
   });
 }
 

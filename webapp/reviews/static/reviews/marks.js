@@ -8,12 +8,20 @@ function principal(blocks) {
   return blocks.find((each) => each.matches("tr")) ?? blocks.find((each) => !each.querySelector("[data-line]")) ?? blocks[0];
 }
 
+/** The source lines cut in three, at the offsets in code points that the server gives for a quote. */
+export function cutAt(source, [start, end]) {
+  const characters = [...source];
+  return [[0, start], [start, end], [end]].map((part) => characters.slice(...part).join(""));
+}
+
 /** The quote as if it were a source of its own, since a pane in the other language comes without one. */
-function asSource({ line, prefix, quote }) {
-  const [before, text] = [prefix, quote].map((each) => each.replaceAll("\n", " "));
+function asSource({ line, prefix, quote, source, span }) {
+  const [own, , after] = span ? cutAt(source, span) : [];
+  const lead = span ? prefix.slice(0, prefix.lastIndexOf("\n") + 1) + own : prefix;
+  const [before, text] = [lead, quote].map((each) => each.replaceAll("\n", " "));
   const column = [...before].length + 1;
-  const span = { line, column, end_line: line, end_column: column + [...text].length };
-  return [new Source("\n".repeat(line - 1) + before + text), span];
+  const stretch = { line, column, end_line: line, end_column: column + [...text].length };
+  return [new Source("\n".repeat(line - 1) + before + text + (after ?? "")), stretch];
 }
 
 const mark = () => h("mark", { class: "thread-mark" });
@@ -36,11 +44,11 @@ class PaneMarks {
     return lines.map((line) => principal(this.page.blocksAt(line))).filter(Boolean);
   }
 
-  #inSource({ line, end_line, quote, prefix, outdated }) {
+  #inSource({ line, end_line, source, span }) {
     const rows = [...this.root.children].slice(line - 1, end_line);
-    const text = rows.length === 1 && quote && !outdated ? rows[0].textContent : "";
-    const at = text.includes(prefix + quote) ? text.indexOf(prefix + quote) + prefix.length : text.indexOf(quote);
-    return text && at >= 0 ? wrap(rows[0], at, at + quote.length, mark) : rows;
+    if (!span || rows.length !== 1) return rows;
+    const [before, quoted] = cutAt(source, span);
+    return wrap(rows[0], before.length, before.length + quoted.length, mark);
   }
 
   draw(spot) {
@@ -48,7 +56,7 @@ class PaneMarks {
   }
 }
 
-/** The marks of one sheet. A spot has a thread's `path`, `side`, lines, `quote` and `prefix`. */
+/** The marks of one sheet. A spot has a thread's `path`, `side`, lines, `source`, `quote`, `prefix` and `span`. */
 export class Marks {
   #panes;
   #drawn = new Map(); // by id: what was drawn, and its elements

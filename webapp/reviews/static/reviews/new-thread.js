@@ -13,8 +13,8 @@ export class NewThread {
     const { spot } = start;
     this.spot = spot;
     const onSend = async (remark) => {
-      const { line, end_line } = await this.#locate();
-      return write("POST", "/threads", { ...spot, line, end_line, ...remark });
+      const { line, end_line, prefix } = await this.#locate();
+      return write("POST", "/threads", { ...spot, line, end_line, prefix, ...remark });
     };
     const lines = spot.side === "head" && (async () => (await this.#locate()).source);
     const label = say("Your comment, in Markdown", "评论内容，支持 Markdown");

@@ -6,7 +6,7 @@ import { button, markdown, whereabouts } from "./card.js";
 import { sendWith } from "./composer.js";
 import { place, review, viewer, write } from "./state.js";
 import { inReadingOrder, shownPath, visit } from "./threads.js";
-import { forget, keep, kept } from "./unsent.js";
+import { forget, keep, kept, nonce } from "./unsent.js";
 
 const VERDICTS = {
   approve: [say("Approved", "已批准"), "ready"],
@@ -40,10 +40,14 @@ function threadItem(thread) {
   return h("li", {}, button(lines, () => visit(thread.id), { class: "thread-link" }));
 }
 
-function reviewItem({ author, verdict, revision, html }) {
-  const [name, tone] = VERDICTS[verdict];
-  const earlier = revision !== place.revision && h("span", { class: "mono muted" }, revision.slice(0, 7));
-  return h("li", {}, h("div", { class: "row" }, h("b", { class: "grow" }, author), earlier, h("span", { class: `status ${tone}` }, name)), markdown(html));
+function reviewItem(each) {
+  const [[name, tone], head] = [VERDICTS[each.verdict], each.revision.slice(0, 7)];
+  const commit = each.outdated ? say(`On ${head}, not the newest commit`, `针对 ${head}，不是最新提交`) : say(`On ${head}`, `针对 ${head}`);
+  const verdict = h("div", { class: "row" }, h("b", { class: "grow" }, each.author), h("span", { class: `status ${each.outdated ? "" : tone}` }, name));
+  const item = h("li", {}, verdict, (each.outdated || each.revision !== place.revision) && h("p", { class: "muted" }, commit), markdown(each.html));
+  // Other parts of Galley may add to it.
+  document.dispatchEvent(new CustomEvent("galley:review-item", { detail: { review: each, item } }));
+  return item;
 }
 
 function dismissalItem({ id, path, line, message, reason, author }) {
@@ -82,7 +86,7 @@ export function decoratePages() {
     const threads = open.get(path)?.length;
     const badges = [
       threads && badge("threads", threads, say(`Open threads: ${threads}`, `${threads} 个未解决的讨论`)),
-      changed.has(path) && !viewed.has(path) && badge("changed", say("new", "新"), say("Changed since your last review", "上次评审后有更新")),
+      changed.has(path) && !viewed.has(path) && badge("changed", say("updated", "有更新"), say("Changed since your last review", "上次评审后有更新")),
       viewed.has(path) && badge("viewed", "✓", say("Viewed", "已查看")),
     ];
     for (const old of link.querySelectorAll(".review-badge")) old.remove();
@@ -103,6 +107,7 @@ export function drawOverview() {
   fill("dismissed", review.dismissed.map(dismissalItem));
   drawSince();
   decoratePages();
+  if (finishing) finishing.querySelector("[data-outdated]").hidden = !review.outdated;
 }
 
 export function finish() {
@@ -116,11 +121,21 @@ export function finish() {
 if (finishing) {
   const form = finishing.querySelector("form");
   const { body, verdict } = form.elements;
+  // A verdict is about the commit that was read, so it is never offered again on another.
+  const slot = `verdict:${place.revision}`;
+  let choice = kept(slot) ?? { verdict: "comment", nonce: nonce() };
   body.value = kept("summary") ?? "";
-  body.addEventListener("input", () => keep("summary", body.value));
+  if (viewer.canReview) verdict.value = choice.verdict;
+  const save = () => {
+    keep("summary", body.value);
+    keep(slot, Object.assign(choice, { verdict: verdict.value }));
+  };
+  form.addEventListener("input", save);
   sendWith(form, async () => {
-    await write("POST", "/reviews", { verdict: verdict.value, body: body.value });
-    forget("summary");
+    save();
+    await write("POST", "/reviews", { ...choice, body: body.value });
+    for (const each of ["summary", slot]) forget(each);
+    choice = { nonce: nonce() };
     form.reset();
     finishing.close();
   });

@@ -20,6 +20,16 @@ function textOf(range, pane) {
   return copy.textContent;
 }
 
+/** The prefix gains the paragraph's earlier lines, by which equal lines are told apart on the rendered page. */
+export function inSource(line, end_line, quote, prefix) {
+  const { lines } = shown.source;
+  const above = lines.slice(0, line - 1);
+  const paragraph = above.slice(above.findLastIndex((each) => !each.trim()) + 1);
+  const start = [...prefix].length;
+  const span = quote ? [start, start + [...quote].length] : null;
+  return { source: lines.slice(line - 1, end_line).join("\n"), prefix: [...paragraph, prefix].join("\n"), span };
+}
+
 function spotOf(first, last, quote = "", prefix = "") {
   const pane = first.closest(".pane");
   const { side, path } = pane.dataset;
@@ -27,7 +37,7 @@ function spotOf(first, last, quote = "", prefix = "") {
   const [line, end_line] = [lineOf(first), Math.max(lineOf(first), lineOf(last))];
   const spot = { path, line, end_line, quote, prefix, side: side === "before" && !earlier ? "base" : "head", revision: earlier || place.revision };
   spot.page = shown.path;
-  if (side === "source") return { ...spot, source: shown.source.lines.slice(line - 1, end_line).join("\n") };
+  if (side === "source") return { ...spot, ...inSource(line, end_line, quote, prefix) };
   const later = [...pane.querySelectorAll("[data-line]")].map(lineOf).filter((each) => each > end_line);
   return { ...spot, next_line: later.length ? later.reduce((one, other) => Math.min(one, other)) : null };
 }
@@ -56,13 +66,26 @@ function selectedSpot() {
   range.setStart(first.node, first.from);
   range.setEnd(last.node, last.to);
   const before = new Range();
-  before.setStart(first.block, 0);
+  const row = first.block.closest("tr"); // its cells may share one source line
+  before.setStart(row?.dataset.line === first.block.dataset.line ? row : first.block, 0);
   before.setEnd(first.node, first.from);
   const quote = textOf(range, pane);
   return spotOf(first.block, last.block, quote.trim(), textOf(before, pane) + quote.slice(0, quote.length - quote.trimStart().length));
 }
 
 const focusedBlock = () => document.activeElement.closest(TEXT) && wholeBlockAt(document.activeElement);
+let leftAt = null; // the block that the reader was at when the focus went to a card, a dialog or a checkbox
+
+/** Where stepping goes on from. */
+export function rememberPlace(element) {
+  if (element?.closest(TEXT)) leftAt = wholeBlockAt(element) ?? leftAt;
+}
+document.addEventListener("focusin", ({ target }) => rememberPlace(target));
+
+function currentBlock() {
+  const { top, bottom } = leftAt?.getBoundingClientRect() ?? {};
+  return focusedBlock() || (bottom > 0 && top < innerHeight ? leftAt : null);
+}
 
 export function pickedSpot() {
   return selectedSpot() ?? (focusedBlock() ? blockSpot(focusedBlock()) : null);
@@ -73,7 +96,7 @@ function blocksIn(root) {
   return all.filter((each) => wholeBlockAt(each) === each && (each.matches("tr") || !each.querySelector("[data-line]:not(img)")));
 }
 
-function focusBlock(block) {
+export function focusBlock(block) {
   if (!block) return;
   getSelection().removeAllRanges();
   if (!block.hasAttribute("tabindex")) block.tabIndex = -1;
@@ -81,17 +104,22 @@ function focusBlock(block) {
   block.scrollIntoView({ block: "nearest" });
 }
 
+export function focusBlockAt(line) {
+  const blocks = shown.article ? blocksIn(shown.article) : [];
+  focusBlock(blocks.findLast((each) => lineOf(each) <= line) ?? blocks[0]);
+}
+
 const firstBelow = (blocks, top) => blocks.find((each) => each.getBoundingClientRect().bottom > top) ?? blocks.at(-1);
 
 export function stepBlock(by) {
-  const root = focusedBlock()?.closest(TEXT) ?? shown.article ?? document.querySelector(TEXT);
+  const root = currentBlock()?.closest(TEXT) ?? shown.article ?? document.querySelector(TEXT);
   const blocks = root ? blocksIn(root) : [];
-  const at = blocks.indexOf(focusedBlock());
+  const at = blocks.indexOf(currentBlock());
   focusBlock(at < 0 ? firstBelow(blocks, Math.max(shown.panes?.getBoundingClientRect().top ?? 0, 0)) : blocks[at + by]);
 }
 
 export function switchPane() {
-  const from = focusedBlock();
+  const from = currentBlock();
   const other = from && [...document.querySelectorAll(TEXT)].find((each) => !each.contains(from));
   other ? focusBlock(firstBelow(blocksIn(other), from.getBoundingClientRect().top + 1)) : stepBlock(1);
 }

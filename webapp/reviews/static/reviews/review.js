@@ -4,9 +4,16 @@ import { commentOn, dismiss, explainedFinding } from "./finding-actions.js";
 import { decoratePages, drawOverview, finish, showSinceLastReview } from "./overview.js";
 import { offerButtons, pickedSpot, stepBlock, switchPane } from "./picking.js";
 import { poll } from "./state.js";
-import { activate, activeCard, draw, mountSheet, startThread, stepThread, visit } from "./threads.js";
+import { activeCard, closeThread, draw, mountSheet, startThread, stepThread, visit } from "./threads.js";
 
 const linkedThread = () => Number(location.hash.match(/^#thread-(\d+)$/)?.[1]);
+
+/** A link that leaves the dialog, as to GitHub, comes back to this fragment. */
+function resumeFinishing() {
+  if (location.hash !== "#finish") return;
+  history.replaceState(null, "", location.pathname + location.search);
+  finish();
+}
 
 function comment(suggesting) {
   const [spot, finding] = [pickedSpot(), explainedFinding()];
@@ -25,6 +32,7 @@ document.addEventListener("galley:review", () => {
   drawOverview();
 });
 document.addEventListener("galley:review", () => visit(linkedThread()), { once: true });
+document.addEventListener("galley:review", resumeFinishing, { once: true });
 document.addEventListener("galley:sheet", poll, { once: true });
 addEventListener("hashchange", () => visit(linkedThread()));
 // A thread's own link only puts its address in the bar, from where it can be copied.
@@ -50,5 +58,5 @@ onKeys({
   v: () => document.querySelector("[data-viewed]")?.click(),
   l: showSinceLastReview,
   f: finish,
-  Escape: () => activate(null),
+  Escape: closeThread,
 });

@@ -7,7 +7,7 @@ const RETRY_MS = 5000;
 const { key, revision, user, canReview } = document.querySelector("[data-margin]").dataset;
 export const viewer = { id: user, canReview: canReview !== undefined };
 export const place = { key, revision };
-export const review = { version: "", threads: [], reviews: [], dismissed: [], viewed: [], renamed: {}, since_last_review: null };
+export const review = { version: "", outdated: false, threads: [], reviews: [], dismissed: [], viewed: [], renamed: {}, since_last_review: null };
 let [asked, answered] = [0, 0];
 
 export const ask = (method, path, body) => call(method, `/previews/${key}${path}`, body && { revision, ...body });
@@ -23,7 +23,9 @@ export async function refresh() {
 
 /** Only the write can fail: if the news of it does not arrive, the next poll brings it. */
 export async function write(method, path, body) {
-  const answer = await ask(method, path, body);
+  const answer = await ask(method, path, body).catch((error) => {
+    if (method !== "DELETE" || error.status !== 404) throw error; // else an earlier try has deleted it
+  });
   await refresh().catch(() => {});
   return answer;
 }

@@ -15,7 +15,7 @@ const watcher = new IntersectionObserver((entries) => {
 });
 
 function sourceDiff(replaces, suggestion) {
-  const [old, fresh] = [[...replaces], [...suggestion]];
+  const [old, fresh] = [[...replaces], [...suggestion.replace(/\n$/, "")]];
   const shorter = Math.min(old.length, fresh.length);
   let [start, end] = [0, 0];
   while (start < shorter && old[start] === fresh[start]) start++;

@@ -1,14 +1,18 @@
 // The threads of the sheet on show: their cards, their marks, and which one has the reader's attention.
 import { reveal } from "../compare/diff.js";
+import { say } from "../galley/say.js";
 import { go, shown } from "../galley/workspace.js";
-import { Card } from "./card.js";
+import { button, Card } from "./card.js";
 import { Margin } from "./margin.js";
 import { Marks } from "./marks.js";
 import { NewThread } from "./new-thread.js";
+import { focusBlock, rememberPlace } from "./picking.js";
 import { review, signIn, viewer } from "./state.js";
 import { kept, nonce, slotsStarting } from "./unsent.js";
 
 const margin = new Margin(document.querySelector("[data-margin]"));
+const narrow = matchMedia("(max-width: 800px)"); // the active card then covers the lower half of the screen
+const closeButton = button("✕", closeThread, { class: "quiet close-thread", "aria-label": say("Close", "关闭") });
 const cards = new Map(); // by thread id
 const unsent = new Map(); // by slot
 let marks = new Marks();
@@ -41,13 +45,25 @@ export function draw() {
     card.classList.toggle("active", id === activeId);
     entries.push({ card, beside });
   }
-  margin.show(entries, (unsent.get(activeId) ?? activeCard())?.element);
+  const active = (unsent.get(activeId) ?? activeCard())?.element;
+  if (!active || !narrow.matches) closeButton.remove();
+  else if (!active.contains(closeButton)) active.querySelector(".thread-head").append(closeButton);
+  margin.show(entries, active);
 }
 
 export function activate(id) {
   if (id === activeId) return;
   activeId = id;
   draw();
+  rememberPlace(marks.elementsOf(id)[0]);
+}
+
+/** Leaves the card, with any unsent text kept in it, and gives the focus back to the text that it is about. */
+export function closeThread() {
+  const inCard = margin.element.contains(document.activeElement) || narrow.matches; // a tap may focus nothing
+  const block = inCard && marks.elementsOf(activeId)[0]?.closest("[data-line]");
+  activate(null);
+  if (block) focusBlock(block);
 }
 
 export function mountSheet({ panes }) {
@@ -63,9 +79,8 @@ function bringIntoView(id) {
   if (!element) return;
   reveal(element);
   const { top, bottom } = element.getBoundingClientRect();
-  const narrow = getComputedStyle(margin.element).overflowY === "visible"; // the card then covers the lower half
-  if (narrow || top < shown.panes.getBoundingClientRect().top + 40 || bottom > innerHeight * 0.7) {
-    element.scrollIntoView({ block: narrow ? "start" : "center" });
+  if (narrow.matches || top < shown.panes.getBoundingClientRect().top + 40 || bottom > innerHeight * 0.7) {
+    element.scrollIntoView({ block: narrow.matches ? "start" : "center" });
   }
 }
 
@@ -108,7 +123,7 @@ function addUnsent(slot, start) {
     activate(thread?.id ?? null);
     draw();
     if (thread) activeCard()?.element.focus({ preventScroll: true });
-    else if (block?.hasAttribute("tabindex")) block.focus({ preventScroll: true });
+    else focusBlock(block);
   };
   unsent.set(slot, new NewThread(slot, start, onClose));
   return unsent.get(slot);
@@ -130,10 +145,12 @@ export function startThread(spot, suggesting = false, start = {}) {
 for (const slot of slotsStarting("new:")) if (kept(slot)?.spot) addUnsent(slot, kept(slot));
 
 function attendTo({ target }) {
+  if (target === closeButton) return;
   const element = target.closest(".thread");
   const [id] = [...cards, ...unsent].find(([, each]) => each.element === element) ?? [];
   if (id) activate(id);
 }
+narrow.addEventListener("change", draw);
 // Not on a press: the card would move from under the pointer before the click was complete.
 margin.element.addEventListener("click", attendTo);
 margin.element.addEventListener("keyup", attendTo);
