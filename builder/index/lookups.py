@@ -4,12 +4,19 @@ from typing import TYPE_CHECKING
 
 from builder.index.dependants import scans_of
 from builder.index.site_index import ApiObject, Label
+from builder.profiles import Profile
 from builder.questions import question
 
 if TYPE_CHECKING:
     from builder.site import Site
 
 _MOST_DEFINERS = 1000
+
+
+def names_other_project(profile: Profile, target: str) -> bool:
+    """Such as `python:comments`. No inventory is fetched, so it is neither linked nor called unknown."""
+    project, colon, _ = target.partition(":")
+    return bool(colon) and project in profile.sphinx.get("intersphinx_mapping", ())
 
 
 @question

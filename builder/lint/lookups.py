@@ -11,7 +11,7 @@ from weakref import WeakKeyDictionary
 
 from rapidfuzz import fuzz, process
 
-from builder.index.lookups import find_definers, find_objects
+from builder.index.lookups import find_definers, find_objects, names_other_project
 from builder.index.mentions import label_keys, word_keys
 from builder.questions import question
 from builder.sources.snapshot import Snapshot
@@ -62,7 +62,7 @@ def label_faults(site: "Site", language: str, names: list[str]) -> dict[str, Lab
     labels = site.index(language).labels
     faults: dict[str, LabelFault] = {}
     for name in names:
-        if may_be_label(site, language, name):
+        if names_other_project(site.profile, name) or may_be_label(site, language, name):
             continue
         if name in labels:
             if all(label.title is None for label in labels[name]):
@@ -159,7 +159,11 @@ def missing_file(site: "Site", language: str, path: str, kind: str, target: str)
     stem = wanted.rpartition(".")[0] if kind == "doc" and format_of(wanted) else wanted.removesuffix(".html")
     if any(stem + suffix in files for suffix in Format):
         return None
-    if _has_page(site, language, stem.removeprefix(site.layout.folder(language))):
+    docname = stem.removeprefix(site.layout.folder(language))
+    made_by_sphinx = {*_BUILT_IN_LABELS, *site.profile.sphinx.get("html_additional_pages", ())}
+    if docname in made_by_sphinx or _has_page(site, language, docname):
+        return None
+    if kind == "doc" and names_other_project(site.profile, target):
         return None
     if (
         kind == "link"

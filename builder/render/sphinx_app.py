@@ -31,7 +31,7 @@ from sphinx.util.logging import WarningStreamHandler, getLogger
 from sphinx.util.nodes import clean_astext, explicit_title_re
 
 from builder.findings import Severity, SphinxWarning
-from builder.index.lookups import list_documents
+from builder.index.lookups import list_documents, names_other_project
 from builder.pages import PageInput
 from builder.profiles import Profile
 from builder.questions import Ask
@@ -89,7 +89,19 @@ class _TocTree(TocTree):
         super().parse_content(toctree)
 
 
+def _keep_messages_out_of_fields(_app: Sphinx, _domain: str, _kind: str, content: nodes.Element) -> None:
+    """`confval` puts the complaint about an unknown role among its fields, and Sphinx then stops on it."""
+    for fields in content.children:
+        if isinstance(fields, nodes.field_list):
+            fields[:] = [each for each in fields if not isinstance(each, nodes.system_message)]
+
+
 class _ReferencesResolver(ReferencesResolver):
+    def warn_missing_reference(self, refdoc: str, typ: str, target: str, *more: Any) -> None:  # type: ignore[override]
+        build: PageBuild = self.env.galley_build  # type: ignore[attr-defined]
+        if not names_other_project(build.sphinx.profile, target):
+            super().warn_missing_reference(refdoc, typ, target, *more)
+
     def _resolve_pending_xref(
         self, node: addnodes.pending_xref, contnode: nodes.Element
     ) -> nodes.reference | None:
@@ -122,6 +134,7 @@ class WarmSphinx:
         directives.register_directive("toctree", _TocTree)
         myst_parser.parsers.sphinx_.create_md_parser = _deep_markdown_parser  # type: ignore[attr-defined,assignment]
         self.app.builder.prepare_writing(set())
+        self.app.connect("object-description-transform", _keep_messages_out_of_fields)
         transforms = self.app.registry.post_transforms
         transforms[transforms.index(ReferencesResolver)] = _ReferencesResolver
         self._tables = SavedTables(self.app.env)
@@ -193,6 +206,7 @@ class PageBuild:
         self._app.srcdir = self._app.builder.srcdir = self._source_folder
         self._env.srcdir = self._env.project.srcdir = self._source_folder
         self._env.relfn2path = self._find_file  # type: ignore[method-assign]
+        self._env.galley_build = self  # type: ignore[attr-defined]
         self._env.found_docs.add(self.page.docname)
         self._env.project._docname_to_path[self.page.docname] = Path(
             self.page.source.path.removeprefix(self.page.folder)
@@ -260,7 +274,6 @@ class PageBuild:
         env, docname = self._env, self.page.docname
         rst = self.page.source.format is Format.RST
         env.prepare_settings(docname)
-        env.galley_build = self  # type: ignore[attr-defined]
         parser = self._app.registry.create_source_parser(
             "restructuredtext" if rst else "markdown", config=env.config, env=env
         )

@@ -313,6 +313,11 @@ Faulty
 
 :ref:`only-shown` :ref:`a-note` :term:`nothing` :eq:`none` [Nobody]_ :numref:`a-note` :numref:`genindex`
 :numref:`{0} {number} <fig-flow>`
+
+:ref:`python:comments` is elsewhere, and Sphinx makes `the index <genindex.html>`__.
+
+.. confval:: timeout
+   :type: :own-role:`int`
 """
 
 
@@ -323,6 +328,7 @@ def profile():
         "extensions": [*plain.sphinx["extensions"], "sphinx.ext.autosectionlabel"],
         "suppress_warnings": ["autosectionlabel.*"],
         "numfig": True,
+        "intersphinx_mapping": {"python": []},
     }
     return replace(plain, sphinx=plain.sphinx | settings)
 
@@ -369,7 +375,10 @@ def test_a_page_has_the_links_of_a_whole_build(check, built, path):
 def test_references_that_sphinx_cannot_resolve_are_reported_and_crash_nothing(check):
     outcome = check("faulty.rst")
     said = " ".join(each.message.en for each in outcome.findings)
-    assert outcome.failure is None and links(outcome.html) == []
+    assert outcome.failure is None and [href for _, href in links(outcome.html) if ".html" in href] == [
+        "genindex.html"
+    ]
+    assert "python:comments" not in said and "genindex.html" not in said
     for part in (
         "No page defines the label “only-shown”",
         "“a-note” stands before no title",
