@@ -10,6 +10,7 @@ from builder.lint.document import Kind
 from builder.lint.fixes import replaced
 from builder.lint.parse import parse
 from builder.lint.parse.rst_tables import GRID_BORDER, width
+from builder.lint.rules.markup_unfilled import conflicts_in
 from builder.lint.rules.markup_widths import laid_out
 from builder.text import Format
 
@@ -28,6 +29,13 @@ def _edit(lines: Sequence[str], rows: range, new: Sequence[str]) -> Edit:
 
 def _margin(line: str) -> str:
     return line[: len(line) - len(line.lstrip())]
+
+
+def _refuse_conflict(text: str, lines: Sequence[str], rows: range) -> None:
+    """Its markers would be taken for underlines or borders, and rewritten."""
+    start, end = (sum(len(each) + 1 for each in lines[:index]) for index in (rows.start, rows.stop))
+    if any(conflict.start < end and start < conflict.end for conflict in conflicts_in(text)):
+        raise InputError("in-conflict", "Settle the conflict here first.", "请先解决此处的冲突。")
 
 
 def fit_underline(text: str, line: int) -> Edit:
@@ -51,6 +59,7 @@ def fit_underline(text: str, line: int) -> Edit:
     overlined = is_rule(title - 1) and lines[title - 1].strip()[0] == mark and not is_words(title - 2)
     rule = margin + mark * max(width(lines[title].rstrip()) - len(margin), _SHORTEST_UNDERLINE)
     rows = range(title - overlined, title + 1 + underlined)
+    _refuse_conflict(text, lines, rows)
     return _edit(lines, rows, [*[rule] * overlined, lines[title], rule])
 
 
@@ -136,6 +145,7 @@ def realign_table(text: str, line: int, kind: Format) -> Edit:
     rows, lay_out = _table_at(lines, line - 1, kind)
     if not rows:
         raise InputError("no-table", "Put the cursor in a table first.", "请先把光标放在表格里。")
+    _refuse_conflict(text, lines, rows)
     new = lay_out([lines[index].strip() for index in rows])
     if new is None:
         raise InputError(

@@ -1,20 +1,27 @@
 """Carry a draft's changes onto a newer base, by git's three-way merge."""
 
+import re
 import subprocess
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from itertools import count
 from pathlib import Path
 
 from builder.drafting.checks import is_picture
 from builder.drafting.line_endings import editor_text, saved_like
 from builder.drafting.patch import ChangedFile
+from builder.lint.rules.markup_unfilled import conflicts_in
 from builder.messages import Message
 from builder.sources.git import GitError
+from builder.sources.git_environment import isolated_environment
 
 _SECONDS = 60
 _MOST_CONFLICTS_COUNTED = 127  # merge-file's exit status; a higher one is an error
+_MINE = "draft"
+_USUAL_MARKER_SIZE = 7
+_LIKE_A_MARKER = re.compile(r"^(?:=++$|(?:<++|>++)(?= ))", re.MULTILINE)
 
 
 class Conflict(StrEnum):
@@ -44,19 +51,36 @@ EXPLANATIONS = {
 }
 
 
+def _marker_size(*texts: str) -> int:
+    """One that sets the markers apart from every line of the texts, such as a title's `=======` underline."""
+    taken = {len(run) for text in texts for run in _LIKE_A_MARKER.findall(text)}
+    return next(size for size in count(_USUAL_MARKER_SIZE) if size not in taken)
+
+
 def merge_text(ancestor: str, mine: str, theirs: str, their_name: str = "base") -> tuple[str, bool]:
     """The merged text, and whether it holds conflict markers."""
     with tempfile.TemporaryDirectory(prefix="galley-merge-") as folder:
         for name, text in (("mine", mine), ("ancestor", ancestor), ("theirs", theirs)):
             Path(folder, name).write_bytes(text.encode())
-        labels = ["-L", "draft", "-L", "ancestor", "-L", their_name]
+        labels = ["-L", _MINE, "-L", "ancestor", "-L", their_name]
+        labels.append(f"--marker-size={_marker_size(mine, theirs)}")
         command = ["git", "-c", "merge.conflictStyle=merge", "merge-file", "--stdout", *labels]
         done = subprocess.run(
-            [*command, "mine", "ancestor", "theirs"], cwd=folder, capture_output=True, timeout=_SECONDS
+            [*command, "mine", "ancestor", "theirs"],
+            cwd=folder,
+            env=isolated_environment(),
+            capture_output=True,
+            timeout=_SECONDS,
         )
     if not 0 <= done.returncode <= _MOST_CONFLICTS_COUNTED:
         raise GitError(done.stderr.decode(errors="replace"))
     return done.stdout.decode(), done.returncode > 0
+
+
+def has_markers(text: str) -> bool:
+    """Only those of `merge_text` count: a page about git may show others."""
+    text = editor_text(text)
+    return any(text.startswith(f" {_MINE}\n", text.index(" ", each.start)) for each in conflicts_in(text))
 
 
 def _merged(

@@ -125,11 +125,10 @@ def _mapping(site: Site, template: Template) -> Started:
         for name in (names if api else [unfilled("参数")])
         if name not in ("", "name")
     ]
-    live, no_link = site.profile.live_url, f"https://{unfilled('链接')}"
+    live, no_link = site.profile.live_url, unfilled("链接")
     link = f"{live}zh/develop/{page.docname}.html" if live and page else no_link
     their_link = _TORCH_PAGE.format(theirs) if theirs.startswith("torch.") else no_link
-    # In a comment, since Sphinx warns of Python that it cannot highlight.
-    unknown = f"(...)  # {unfilled('参数列表')}"
+    unknown = f"({unfilled('参数列表')})"
     blocks = [
         f"## [ {unfilled('分类') if rows else '无参数'} ]{theirs}",
         f"### [{theirs}]({their_link})",
@@ -144,7 +143,7 @@ def _mapping(site: Site, template: Template) -> Started:
             "\n".join(["| PyTorch | PaddlePaddle | 备注 |", "| --- | --- | --- |", *rows]),
         ]
         rewritten = unfilled("等价的调用；无需转写时删去本节")
-        example = f"# PyTorch 写法\n# {unfilled('调用')}\n\n# Paddle 写法\n# {rewritten}"
+        example = f"# PyTorch 写法\n{unfilled('调用')}\n\n# Paddle 写法\n{rewritten}"
         blocks += ["### 转写示例", f"```python\n{example}\n```"]
     path = f"{_mapping_folder(site, theirs)}/{theirs}{Format.MARKDOWN}"
     notice = None if api else site.api.why_absent(ours)

@@ -10,7 +10,7 @@ from builder.lint.rule import Problem, rule, shown
 from builder.messages import Message
 
 _UNFILLED = re.compile(r"【(?:待填写|To fill in)[:：] ?([^【】\n]{1,200}+)】")
-_MARKER = re.compile(r"^(?:(<{7}) \S|>{7} \S).*", re.MULTILINE)
+_MARKER = re.compile(r"^(<{7,}+|>{7,}+) \S.*", re.MULTILINE)
 
 
 def unfilled(what: str, language: str = "zh") -> str:
@@ -18,8 +18,25 @@ def unfilled(what: str, language: str = "zh") -> str:
     return f"【待填写：{what}】" if language == "zh" else f"【To fill in: {what}】"
 
 
-# An entry that is not written yet describes nothing that the English lacks, and a blank is no wrong category.
-@rule(Severity.WARNING, covers=("drift-parameter", "mapping-title"))
+def conflicts_in(text: str) -> list[Span]:
+    """Each from its opening marker through the closing one of the same length, which git lets vary."""
+    openings: dict[int, int] = {}
+    conflicts = []
+    for marker in _MARKER.finditer(text):
+        if marker[1].startswith("<"):
+            openings[len(marker[1])] = marker.start()
+        elif (start := openings.pop(len(marker[1]), None)) is not None:
+            conflicts.append(Span(start, marker.end()))
+    return sorted(conflicts)
+
+
+# An entry that is not written yet describes nothing that the English lacks, and a blank is no wrong category,
+# link or code.
+@rule(
+    Severity.WARNING,
+    explains="at token: '【'|target not found: '(?:【|%E3%80%90)",
+    covers=("drift-parameter", "mapping-title", "mapping-heading", "dead-link"),
+)
 def unfilled_place(page: Page) -> Iterator[Problem]:
     """A template left this place for you to fill in. Replace it, brackets and all.
 
@@ -41,10 +58,5 @@ def merge_conflict(page: Page) -> Iterator[Problem]:
 
     合并后这里留下了两个版本。请保留正确的内容，并删去冲突标记。
     """
-    opening = None
-    for marker in _MARKER.finditer(page.text):
-        if marker[1]:
-            opening = marker
-        elif opening:
-            yield Problem(Span(*opening.span()), reach=Span(opening.start(), marker.end()))
-            opening = None
+    for conflict in conflicts_in(page.text):
+        yield Problem(Span(conflict.start, page.text.index("\n", conflict.start)), reach=conflict)

@@ -61,3 +61,9 @@ def test_a_markdown_table_keeps_its_alignment_marks_and_escaped_bars():
 def test_what_cannot_be_aligned_is_refused_with_the_cause(text, line, cause):
     with pytest.raises(InputError, match=cause):
         realign_table(text, line, Format.RST)
+
+
+@pytest.mark.parametrize("line", [2, 3, 4])
+def test_a_conflicts_divider_is_not_fitted_as_an_underline(line):
+    with pytest.raises(InputError, match="conflict"):
+        fit_underline("<<<<<<< draft\n我的一段文字。\n=======\n他们的。\n>>>>>>> base\n", line)

@@ -153,3 +153,15 @@ def test_a_paste_goes_to_the_page_of_the_api_that_it_describes(site):
         place_for_paste(site, ".. py:function:: paddle.nn.new(x)\n", None) == "docs/api/paddle/nn/new_cn.rst"
     )
     assert place_for_paste(site, "# 标题\n", None) == "docs/untitled_cn.md"
+
+
+def test_a_mapping_page_filled_in_as_offered_is_right(site, checker):
+    started = start_page(site, Template(Kind.MAPPING, "torch.later"))
+    text = started.texts[started.path]
+    blank = checker.check(site.overlaid({started.path: text.encode()}), started.path)
+    assert {each.rule for each in blank.findings} == {"unfilled-place"}, blank.findings
+    link = "https://www.paddlepaddle.org.cn/documentation/docs/zh/develop/api/paddle/later_cn.html"
+    for place, filling in (("参数列表", "x, out=None"), ("链接", link), ("调用", "torch.later(x)")):
+        text = text.replace(f"【待填写：{place}】", filling)
+    for line in ("torch.later(x, out=None)", f"### [paddle.later]({link})", "torch.later(x)"):
+        assert line in text.split("\n")
