@@ -15,6 +15,7 @@ from builder.render.cache import digest
 from builder.sources.changes import Change
 from builder.text import format_of
 from webapp.drafts.models import Draft, File, content
+from webapp.drafts.origins import origin_of
 from webapp.jobs.models import INTERACTIVE
 from webapp.jobs.queue import job
 from webapp.previews.site_ref import SiteRef
@@ -71,16 +72,22 @@ class Summary:
 def check_draft(request: Check) -> Summary:
     bench = workbench(request.site.project_id)
     site, base = bench.site(request.site), bench.site(replace(request.site, files=()))
-    pages = [each for each in request.changes if format_of(each.path) and each.path in site.snapshot.files]
+    origin = origin_of(request.site)
+    before, whole = bench.site(origin.site), origin.followed_by(request.changes)
+    own = {each.path for each in request.changes} & site.snapshot.files.keys()
+    pages = [each for each in whole if each.path in own and format_of(each.path)]
     outcomes = in_batches(
         bench.renderer,
         digest(repr(request.site).encode()),
-        lambda checker, change: checker.check_change(site, base, change),
+        lambda checker, change: checker.check_change(site, before, change),
         pages,
         min(settings.CORES, len(pages)) or 1,
     )
     findings = [finding for outcome in outcomes for finding in outcome.findings]
-    findings += lint.lint_change(site, base, request.changes)
+    of_change = lint.lint_change(site, base, request.changes)
+    if origin.changes:
+        of_change += [each for each in lint.lint_change(site, before, whole) if each.path in own]
+    findings += dict.fromkeys(of_change)
     findings.sort(key=lambda each: (each.path, each.line, each.column))
     return Summary(make_patch(with_contents(request.files), binary=False).decode(errors="replace"), findings)
 

@@ -18,10 +18,12 @@ from builder.pages import PageInput
 from builder.pasting import checked_text, pasted_page
 from builder.profiles import other_language
 from builder.render.cache import digest
-from builder.render.protocol import Work
+from builder.render.protocol import Outcome, Work
 from builder.site import Site
+from builder.text import Source
 from webapp.drafts.editing import page_path
 from webapp.drafts.models import Draft
+from webapp.drafts.origins import origin_of
 from webapp.jobs.models import INTERACTIVE
 from webapp.jobs.queue import job
 from webapp.previews.models import main_path
@@ -31,6 +33,7 @@ from webapp.previews.site_ref import SiteRef
 from webapp.previews.workbench import workbench
 
 _SITES_KEPT = 8
+_MOST_FIX_PASSES = 10
 _LONG_PAGE = 100_000  # characters of HTML, from which sending and matching it take long enough to be felt
 _HEADING = re.compile(r"<(?:h[1-6]|dt)\b[^>]*+>(.*?)</(?:h[1-6]|dt)>", re.DOTALL)
 _TAG = re.compile(r"<[^<>]*+>")
@@ -44,6 +47,7 @@ class Typed:
     base_path: str
     text: str
     counterpart_tag: str = ""  # of the other language as the editor has it
+    older_too: bool = False  # whether fixing takes in the findings that are not new
 
     @classmethod
     def checked(cls, draft: Draft, typed_path: str, text: str) -> "Typed":
@@ -75,6 +79,15 @@ def _at_base(ref: SiteRef, path: str) -> tuple[Sequence[Finding], str]:
     return bench.renderer.run(site, Work.CHECK, page).findings, page.source.text
 
 
+def _marked(request: Typed, page: PageInput, findings: Sequence[Finding]) -> list[Finding]:
+    """With `new` false on those that are neither the draft's doing nor its pull request's."""
+    if not findings:
+        return []
+    origin = origin_of(request.site)
+    path = origin.path_of(request.base_path)
+    return lint.mark_new(findings, page.source.text, *_at_base(origin.site, path)) if path else list(findings)
+
+
 def _counterpart_tag(request: Typed, own: Pane) -> str:
     """Typing changes the other language only by the page's signatures and the order of its methods."""
     headings = [_TAG.sub("", each) for each in _HEADING.findall(own.html)]
@@ -100,19 +113,29 @@ def render_typed(request: Typed) -> tuple[Rendering, str | None]:
     """With a tag if the other language is long. While the request's tag holds, that page is left out."""
     site, page = _placed(request)
     rendering, tag = _rendering(request, site, page)
-    if not rendering.findings:
-        return rendering, tag
-    before = _at_base(replace(request.site, files=()), request.base_path)
-    return replace(rendering, findings=lint.mark_new(rendering.findings, page.source.text, *before)), tag
+    return replace(rendering, findings=_marked(request, page, rendering.findings)), tag
 
 
 @job(INTERACTIVE)
 def fix_typed(request: Typed) -> str:
     site, page = _placed(request)
-    outcome = workbench(request.site.project_id).renderer.run(site, Work.FIX, page)
-    if failure := outcome.failure:
-        raise InputError(failure.code, failure.message.en, failure.message.zh)
-    return outcome.fixed or ""
+    renderer = workbench(request.site.project_id).renderer
+
+    def run(work: Work) -> Outcome:
+        outcome = renderer.run(site, work, page)
+        if failure := outcome.failure:
+            raise InputError(failure.code, failure.message.en, failure.message.zh)
+        return outcome
+
+    if request.older_too:
+        return run(Work.FIX).fixed or ""
+    for _ in range(_MOST_FIX_PASSES):  # a fix that meets another waits for the next pass
+        new = [each for each in _marked(request, page, run(Work.LINT).findings) if each.new]
+        fixed = lint.apply_fixes(page.source, new)
+        if fixed == page.source.raw:
+            break
+        page = replace(page, source=Source(page.source.path, fixed))
+    return page.source.raw
 
 
 @dataclass(frozen=True)
@@ -130,6 +153,9 @@ def list_names(request: Typed) -> Names:
     index = site.index(site.layout.language(request.path))
     # Sphinx keeps labels in lower case, and authors write an API's as the API is spelt.
     spelt = {label.lower(): label for label in (api_label(site, name) for name in index.objects)}
-    labels = {spelt.get(name, name): plain_title(each[-1].title or "") for name, each in index.labels.items()}
+    labels = {
+        spelt.get(name, name): plain_title(each[-1].title or "", each[-1].path)
+        for name, each in index.labels.items()
+    }
     apis = {name: each.kind for name, each in index.objects.items() if "." in name}
     return Names(labels, apis, sorted(DIRECTIVES), sorted(ROLES), sorted(site.scans))

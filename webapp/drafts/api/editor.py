@@ -33,6 +33,10 @@ class Render(Text):
     counterpart_tag: Annotated[str, Field(pattern="^[0-9a-f]{0,64}$")] | None = None
 
 
+class Fix(Text):
+    older_too: bool = False
+
+
 class Command(Text):
     command: Literal["fit-underline", "realign-table"]
     line: StrictInt
@@ -50,15 +54,17 @@ def _seconds() -> float:
 
 @router.post("/drafts/{draft_id}/render")
 def render_in_draft(request: HttpRequest, draft_id: str, body: Render) -> dict[str, Any]:
-    """As `/render`, among the draft's other files. A finding that the base has too is not `new`."""
+    """As `/render`, among the draft's other files. What the draft or its PR brought in is `new`."""
     typed = replace(body.typed(request, draft_id), counterpart_tag=body.counterpart_tag or "")
     rendering, tag = live.render_typed.call(typed, _seconds())
     return rendering_json(rendering) | {"counterpart_tag": tag}
 
 
 @router.post("/drafts/{draft_id}/fix")
-def fix_in_draft(request: HttpRequest, draft_id: str, body: Text) -> dict[str, str]:
-    return {"source": live.fix_typed.call(body.typed(request, draft_id), _seconds())}
+def fix_in_draft(request: HttpRequest, draft_id: str, body: Fix) -> dict[str, str]:
+    """Fixes the findings that are `new`, and with `older_too` the others as well."""
+    typed = replace(body.typed(request, draft_id), older_too=body.older_too)
+    return {"source": live.fix_typed.call(typed, _seconds())}
 
 
 @router.get("/drafts/{draft_id}/names")

@@ -1,0 +1,64 @@
+"""What a draft's findings are measured against. For one on a pull request, that is where the PR began."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from builder.errors import InputError
+from builder.sources.changes import Change, ChangeKind
+from builder.sources.pull_requests import find_span
+from webapp.previews.models import Revision
+from webapp.previews.site_ref import SiteRef
+from webapp.previews.workbench import workbench
+
+_KEPT = 32
+
+
+@dataclass(frozen=True)
+class Origin:
+    site: SiteRef
+    changes: dict[str, Change]  # from there to the draft's base, by path
+
+    def path_of(self, base_path: str | None) -> str | None:
+        """Where a file of the draft's base stood here, or None if it is newer."""
+        change = self.changes.get(base_path or "")
+        return change.base_path if change else base_path
+
+    def followed_by(self, changes: Sequence[Change]) -> list[Change]:
+        """From here to the draft, given the draft's changes to its base."""
+        superseded = {path for each in changes for path in (each.path, each.base_path)}
+        joined = [each for each in self.changes.values() if each.path not in superseded]
+        for change in changes:
+            earlier = self.path_of(change.base_path or (change.path if change.path in self.changes else None))
+            if change.kind is ChangeKind.DELETED:
+                joined += [Change(earlier, ChangeKind.DELETED, earlier)] if earlier else []
+            elif earlier is None:
+                joined.append(Change(change.path, ChangeKind.ADDED, None))
+            else:
+                kind = ChangeKind.MODIFIED if earlier == change.path else ChangeKind.RENAMED
+                joined.append(Change(change.path, kind, earlier))
+        return joined
+
+
+@lru_cache(_KEPT)
+def _of_pull_request(head: SiteRef, previewed_base: str | None) -> Origin:
+    bench = workbench(head.project_id)
+    bench.require(head.commit, head.pr)
+    try:
+        base = previewed_base or find_span(bench.mirror, head.commit, None).base
+    except InputError:  # it shares no history with any branch
+        return Origin(head, {})
+    changes = {each.path: each for each in bench.mirror.changes(base, head.commit)}
+    return Origin(replace(head, commit=base), changes)
+
+
+def origin_of(draft: SiteRef) -> Origin:
+    """Only a worker can tell."""
+    head = replace(draft, files=())
+    if head.pr is None:
+        return Origin(head, {})
+    # The preview knows which branch GitHub says the PR is aimed at, and the editor should agree with it.
+    previewed = Revision.objects.filter(
+        preview__project=head.project_id, preview__pr=head.pr, head=head.commit
+    )
+    return _of_pull_request(head, previewed.values_list("base", flat=True).last())
