@@ -10,6 +10,7 @@ from builder.drafting.checks import is_picture
 from builder.drafting.templates import source_folders
 from builder.errors import GalleyError, InputError, OperatorError
 from webapp.drafts.models import Draft, File, keep
+from webapp.jobs.clients import GALLEY_ITSELF, working_for
 from webapp.jobs.models import INTERACTIVE
 from webapp.jobs.queue import job
 from webapp.previews.site_ref import SiteRef
@@ -80,7 +81,8 @@ def base_file(bench: Workbench, ref: SiteRef, path: str) -> File:
         data = snapshot.read(
             path, settings.LIMITS.picture_bytes if is_picture(path) else settings.LIMITS.page_bytes
         )
-        blob = keep(data)
+        with working_for(lambda: GALLEY_ITSELF):  # the repository's bytes are on nobody's quota
+            blob = keep(data)
         return File(blob, blob, len(data), mode)
     while not mode and (folder := posixpath.dirname(folder)):
         mode = _mode(bench, ref.commit, folder)

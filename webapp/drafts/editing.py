@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from django.conf import settings
+from django.db import transaction
 
 from builder.drafting.checks import check_picture, checked_draft_path, is_picture
 from builder.drafting.line_endings import editor_text, saved_like
@@ -13,7 +14,7 @@ from builder.pasting import checked_page_path, checked_text
 from builder.sources.snapshot import blob_id
 from builder.text import Source
 from webapp.drafts.bases import file_at
-from webapp.drafts.models import Action, Draft, File, content, keep
+from webapp.drafts.models import Action, Draft, File, content
 from webapp.drafts.versions import commit, stale
 
 
@@ -38,12 +39,12 @@ def text_of(path: str, file: File) -> str:
 
 
 def _holding(file: File, data: bytes) -> File:
-    return replace(file, blob=keep(data), size=len(data))
+    return replace(file, blob=blob_id(data), size=len(data))
 
 
-def _with_text(draft: Draft, file: File, text: str) -> File:
+def _as_saved(draft: Draft, file: File, text: str) -> bytes:
     original = content((draft.files[file.moved_from] if file.moved_from else file).original) or b""
-    return _holding(file, saved_like(original.decode(errors="replace"), text).encode())
+    return saved_like(original.decode(errors="replace"), text).encode()
 
 
 def save_text(
@@ -54,18 +55,31 @@ def save_text(
     file = file_at(draft, path)
     if version != draft.version if replaces is None else replaces != (file.blob or ""):
         raise stale()
-    saved = _with_text(draft, file, text)
-    commit(draft, draft.files | {path: saved}, Action.EDIT, path, typing)
+    data = _as_saved(draft, file, text)
+    saved = _holding(file, data)
+    commit(draft, draft.files | {path: saved}, Action.EDIT, path, typing, contents=[data])
     return saved
+
+
+def set_aside(draft: Draft, typed_path: str, text: str) -> None:
+    """Put a text into the history, and leave the draft's files as they are."""
+    path, text = page_path(draft, typed_path), checked_text(text, settings.LIMITS)
+    files, file, conflicts = draft.files, file_at(draft, path), draft.conflicts
+    data = _as_saved(draft, file, text)
+    with transaction.atomic():
+        commit(draft, files | {path: _holding(file, data)}, Action.EDIT, path, contents=[data])
+        commit(draft, files, Action.RESTORE, conflicts=conflicts)
 
 
 def save_texts(draft: Draft, texts: Mapping[str, str], action: Action, path: str, title: str = "") -> None:
     """Several pages as one version, listed in the history under `path`. `title` names an unnamed draft."""
-    files = draft.files
+    files, contents = draft.files, []
     for typed, text in texts.items():
         each = page_path(draft, typed)
-        files[each] = _with_text(draft, file_at(draft, each), checked_text(text, settings.LIMITS))
-    commit(draft, files, action, path)
+        file = file_at(draft, each)
+        contents.append(_as_saved(draft, file, checked_text(text, settings.LIMITS)))
+        files[each] = _holding(file, contents[-1])
+    commit(draft, files, action, path, contents=contents)
     if title and Draft.objects.filter(pk=draft.pk, title="").update(title=title[:200]):
         draft.title = title[:200]
 
@@ -83,7 +97,7 @@ def add_picture(draft: Draft, typed_path: str, data: bytes, replacing: bool = Fa
     while (file := file_at(draft, path)).blob not in (None, blob_id(data)) and not replacing:
         number += 1
         path = checked_path(draft, f"{stem}_{number}{suffix}")
-    commit(draft, draft.files | {path: _holding(file, data)}, Action.UPLOAD, path)
+    commit(draft, draft.files | {path: _holding(file, data)}, Action.UPLOAD, path, contents=[data])
     return path
 
 

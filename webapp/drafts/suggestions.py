@@ -51,7 +51,7 @@ def accept(draft: Draft, comment_id: int) -> str:
     lines, span = text.split("\n"), slice(now.line - 1, now.end_line)
     if now.outdated or with_plain_lines("\n".join(lines[span])) != comment.replaces:
         raise _outdated()
-    lines[span] = [comment.suggestion] if comment.suggestion else []
+    lines[span] = comment.suggested_lines
     editing.save_texts(draft, {path: "\n".join(lines)}, Action.SUGGESTION, path)
     set_resolved(thread, True, draft.owner or say("the author", "作者"))
     publish_if_changed(draft)

@@ -1,4 +1,4 @@
-"""Remove the contents that automatic saves have left behind."""
+"""Remove the contents that no draft, history, share or comment can reach any more."""
 
 import time
 from datetime import timedelta
@@ -11,13 +11,14 @@ from django.dispatch import receiver
 from django.utils import timezone
 
 from webapp.drafts.models import BlobUse, Version
+from webapp.github.models import Push
 from webapp.jobs.models import BULK
 from webapp.jobs.queue import job
 from webapp.jobs.signals import worker_ticked
 from webapp.previews.models import Blob, Revision
 
-_UNUSED_FOR = timedelta(hours=6)  # far longer than any job that may still name one
-_SECONDS_BETWEEN_SWEEPS = 3600
+_UNUSED_FOR = timedelta(minutes=20)  # twice as long as the result of a job, which may name one, is kept
+_SECONDS_BETWEEN_SWEEPS = 600
 _AT_ONCE = 500
 
 
@@ -30,6 +31,9 @@ def _mentioned() -> set[str | None]:
         Revision.objects.filter(overlay__isnull=False).values_list("overlay", flat=True).iterator()
     ):
         blobs.update(overlay["files"].values() if overlay else ())
+    # Once it arrives, the draft is measured against what was pushed.
+    for files in Push.objects.filter(done=False, draft__isnull=False).values_list("draft_files", flat=True):
+        blobs.update(file["blob"] for file in files.values())
     for relation in Blob._meta.get_fields(include_hidden=True):
         if isinstance(relation, ManyToOneRel):  # such as the text that a comment was made on
             blobs.update(relation.field.model._base_manager.values_list(relation.field.attname, flat=True))
@@ -37,7 +41,7 @@ def _mentioned() -> set[str | None]:
 
 
 @job(BULK)
-def sweep_blobs(hour: int) -> None:
+def sweep_blobs(period: int) -> None:
     old = BlobUse.objects.filter(at__lt=timezone.now() - _UNUSED_FOR)
     spare = sorted(set(old.values_list("pk", flat=True)) - _mentioned())
     for start in range(0, len(spare), _AT_ONCE):
@@ -49,11 +53,11 @@ def sweep_blobs(hour: int) -> None:
 
 
 @lru_cache(1)
-def _ask_for_sweep(hour: int) -> None:
-    sweep_blobs.enqueue(hour, retry=False)
+def _ask_for_sweep(period: int) -> None:
+    sweep_blobs.enqueue(period, retry=False)
 
 
 @receiver(worker_ticked)
-def sweep_hourly(queue: str, **_: Any) -> None:
+def sweep_regularly(queue: str, **_: Any) -> None:
     if queue == BULK:
         _ask_for_sweep(int(time.time() // _SECONDS_BETWEEN_SWEEPS))

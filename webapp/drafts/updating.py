@@ -3,6 +3,7 @@
 import time
 from dataclasses import dataclass, replace
 from functools import cache
+from typing import Any
 
 from builder.drafting.merging import Conflict, merge_text, rebase
 from builder.sources.changes import ChangeKind
@@ -71,8 +72,18 @@ def newest_base(draft: Draft) -> Base:
 def update(draft: Draft) -> None:
     """Onto the newest head of its branch or pull request. `draft.conflicts` then says what did not merge."""
     base = _newest(draft, new_key())
-    if not has_moved(draft, base):
-        return
+    if has_moved(draft, base):
+        _move_onto(draft, base)
+
+
+def leave_pull_request(draft: Draft) -> None:
+    """Onto the default branch, as when its pull request has been merged."""
+    request = FindBase(draft.project_id, None, draft.code_pr, new_key(), draft.code_commit)
+    base = find_base.call(request, seconds=FETCH_WAIT_SECONDS)
+    _move_onto(draft, base, pr=None, branch=base.branch)
+
+
+def _move_onto(draft: Draft, base: Base, **facts: Any) -> None:
     moved = move_files.call(Move(draft.base_ref, base.commit, draft.files), seconds=FETCH_WAIT_SECONDS)
     commit(
         draft,
@@ -82,6 +93,7 @@ def update(draft: Draft) -> None:
         base=base.commit,
         folders=base.folders,
         code_commit=base.code_commit,
+        **facts,
     )
 
 

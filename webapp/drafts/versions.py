@@ -1,5 +1,6 @@
 """Every change to a draft is its next version, and goes into its history."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from datetime import timedelta
 from http import HTTPStatus
@@ -7,16 +8,19 @@ from pathlib import PurePosixPath
 
 from django.db import transaction
 from django.utils import timezone
+from rapidfuzz.distance import Postfix, Prefix
 
+from builder.drafting.checks import is_picture
+from builder.drafting.merging import Conflict, has_markers
 from builder.errors import InputError
 from builder.limits import MEGABYTE
+from builder.sources.snapshot import blob_id
 from webapp.drafts.bases import in_the_way
-from webapp.drafts.models import Action, Draft, File, Version, to_stored
+from webapp.drafts.models import Action, Draft, File, Version, content, keep, to_stored
 from webapp.failures import Refusal
 
-MOST_FILES, MOST_BYTES, MOST_VERSIONS = 200, 100 * MEGABYTE, 200
+MOST_FILES, MOST_BYTES, MOST_VERSIONS = 200, 100 * MEGABYTE, 5000
 _RUN_OF_SAVES = timedelta(minutes=1)
-_LARGE_CUT_BYTES = 200  # the text before such a cut stays in the history
 
 
 def stale() -> Refusal:
@@ -56,15 +60,56 @@ def _check_room(files: dict[str, File]) -> None:
                 raise in_the_way(folder, path)
 
 
-def _continues(last: Version, files: dict[str, File], path: str) -> bool:
-    before, after = last.files.get(path), files.get(path)
-    return (
-        (last.action, last.path) == (Action.EDIT, path)
-        and timezone.now() - last.begun_at < _RUN_OF_SAVES
-        and before is not None
-        and after is not None
-        and before.size - after.size < _LARGE_CUT_BYTES
-    )
+def _check_room_in_history(draft: Draft, files: dict[str, File]) -> None:
+    """A picture that is replaced or deleted stays in the history, and so goes on taking room."""
+    states = [files, *(version.files for version in draft.versions.only("stored_files", "draft"))]
+    sizes = {file.blob: file.size for state in states for path, file in state.items() if is_picture(path)}
+    if sum(sizes.values()) > MOST_BYTES:
+        most = MOST_BYTES // MEGABYTE
+        raise InputError(
+            "too-large",
+            f"A draft's pictures take at most {most} MB, with the earlier ones in its history. "
+            "Clear the history to make room.",
+            f"一份草稿的图片（含历史记录中的旧图片）总计不能超过 {most} MB。可以清空历史记录来腾出空间。",
+        )
+
+
+def _text(file: File) -> str:
+    return (content(file.blob) or b"").decode(errors="replace")
+
+
+def _is_within(text: str, other: str) -> bool:
+    """Whether `other` is `text` with more typed in at one or two places."""
+    start = Prefix.similarity(text, other)
+    end = Postfix.similarity(text[start:], other[start:])
+    return text[start : len(text) - end] in other[start : len(other) - end]
+
+
+def _row_to_continue(draft: Draft, files: dict[str, File], path: str) -> Version | None:
+    """The history's last entry, if it is recent typing that holds no text which its neighbours lack."""
+    last, previous, *_ = [*draft.versions.all()[:2], None, None]
+    if not last or (last.action, last.path) != (Action.EDIT, path):
+        return None
+    typed = last.files.get(path)
+    if not typed or timezone.now() - last.begun_at >= _RUN_OF_SAVES:
+        return None
+    text, neighbours = _text(typed), [files, previous.files] if previous else [files]
+    at_base = replace(typed, blob=typed.original)
+    return last if any(_is_within(text, _text(each.get(path, at_base))) for each in neighbours) else None
+
+
+def _conflicts_left(
+    conflicts: Mapping[str, str], files: dict[str, File], path: str, action: Action
+) -> dict[str, str]:
+    """Marked lines are a conflict for as long as their markers stand. Acting on a file settles any other."""
+    marked = [each for each, kind in conflicts.items() if kind == Conflict.LINES]
+    if action in (Action.UPDATE, Action.RESTORE):
+        marked = list(files)  # these may bring older markers along
+    elif marked:
+        marked.append(path)  # where a rename may have taken them
+    others = {each: kind for each, kind in conflicts.items() if kind != Conflict.LINES and each != path}
+    pages = (each for each in marked if each in files and not is_picture(each))
+    return others | {each: Conflict.LINES for each in pages if has_markers(_text(files[each]))}
 
 
 def commit(
@@ -73,25 +118,44 @@ def commit(
     action: Action,
     path: str = "",
     typing: bool = False,
+    *,
+    contents: Iterable[bytes] = (),
+    conflicts: Mapping[str, str] | None = None,
     **facts: object,
 ) -> None:
-    """Make `files` the draft's, unless it has changed since it was read. `facts` are its other new fields."""
+    """Make `files` the draft's, unless it has changed since it was read. `facts` are its other new fields.
+
+    `contents` are those of `files` that are not stored yet. A change that is refused stores none of them.
+    """
     files, now = _tidied(files), timezone.now()
     _check_room(files)
-    conflicts = {each: kind for each, kind in draft.conflicts.items() if each != path}
-    fields = {"stored_files": to_stored(files), "version": draft.version + 1, "conflicts": conflicts} | facts
+    if action is Action.UPLOAD:
+        _check_room_in_history(draft, files)
+    fields = {"stored_files": to_stored(files), "version": draft.version + 1} | facts
     with transaction.atomic():
-        if not Draft.objects.filter(pk=draft.pk, version=draft.version).update(updated_at=now, **fields):
+        row = Draft.objects.filter(pk=draft.pk)
+        if not row.filter(version=draft.version).update(updated_at=now, **fields):
             raise stale()
+        used = {file.blob for file in files.values()}
+        for data in contents:
+            if blob_id(data) in used:
+                keep(data)
+        left = _conflicts_left(draft.conflicts if conflicts is None else conflicts, files, path, action)
+        if left != draft.conflicts:
+            row.update(conflicts=left)
+            draft.conflicts = left
+        entry = (typing and _row_to_continue(draft, files, path)) or Version(draft=draft, path=path)
         for name, value in fields.items():
             setattr(draft, name, value)
-        last = draft.versions.first()
-        row = last if typing and last and _continues(last, files, path) else Version(draft=draft, path=path)
-        row.number, row.action, row.saved_at = draft.version, action, now
-        row.base, row.stored_files = draft.base, draft.stored_files
-        row.save()
+        entry.number, entry.action, entry.saved_at = draft.version, action, now
+        entry.base, entry.stored_files = draft.base, draft.stored_files
+        entry.save()
         if oldest := draft.versions.values_list("number", flat=True)[MOST_VERSIONS:].first():
             draft.versions.filter(number__lte=oldest).delete()
+
+
+def clear_history(draft: Draft) -> None:
+    draft.versions.filter(number__lt=draft.version).delete()
 
 
 def restore(draft: Draft, number: int) -> None:

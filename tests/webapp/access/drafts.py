@@ -38,6 +38,8 @@ ROUTES = [
     *(Route("GET", f"{DRAFT}/{part}?path={PAGE}", AUTHOR) for part in ("files", "names")),
     Route("PATCH", DRAFT, AUTHOR, json={"title": "标题"}),
     Route("DELETE", DRAFT, AUTHOR),
+    Route("POST", f"{DRAFT}/history", AUTHOR, json=TEXT),
+    Route("DELETE", f"{DRAFT}/history", AUTHOR),
     Route("PUT", f"{DRAFT}/files", AUTHOR, json=versioned(**TEXT)),
     Route("POST", f"{DRAFT}/pages", AUTHOR, json=versioned(template="guide", name="docs/new_cn.md")),
     Route("POST", f"{DRAFT}/pictures?path=docs/new.png", AUTHOR, form=lambda _: {"file": BytesIO(PIXEL)}),

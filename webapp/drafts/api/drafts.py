@@ -17,7 +17,7 @@ from builder.text import FORMATS
 from webapp import wording
 from webapp.accounts.access import visitor
 from webapp.accounts.limits import limit
-from webapp.drafts import finishing, sharing, starting, suggestions, updating, versions
+from webapp.drafts import editing, finishing, sharing, starting, suggestions, updating, versions
 from webapp.drafts.access import drafts_of, own_draft, readable_draft, remember
 from webapp.drafts.api.shapes import draft_json
 from webapp.drafts.models import Draft
@@ -71,6 +71,11 @@ class Versioned(Schema):
 
 class Restore(Versioned):
     number: Annotated[StrictInt, Field(ge=0, lt=2**31)]
+
+
+class Aside(Schema):
+    path: str
+    source: str
 
 
 class Title(Schema):
@@ -135,6 +140,23 @@ def add_page(request: HttpRequest, draft_id: str, body: AddPage) -> dict[str, An
 def history(request: HttpRequest, draft_id: str) -> list[dict[str, Any]]:
     rows = own_draft(request, draft_id).versions.values("number", "action", "path", "base", "saved_at")
     return [dict(row) for row in rows]
+
+
+@router.post("/drafts/{draft_id}/history")
+def set_aside(request: HttpRequest, draft_id: str, body: Aside) -> dict[str, Any]:
+    """Keep a page's text in the history only, as when another tab's text is taken in its place."""
+    draft = own_draft(request, draft_id)
+    limit(request, "render")
+    editing.set_aside(draft, body.path, body.source)
+    return draft_json(request, draft)
+
+
+@router.delete("/drafts/{draft_id}/history")
+def clear_history(request: HttpRequest, draft_id: str) -> dict[str, Any]:
+    """Forget every version but the present one, to make room."""
+    draft = own_draft(request, draft_id)
+    versions.clear_history(draft)
+    return draft_json(request, draft)
 
 
 @router.post("/drafts/{draft_id}/restore")
