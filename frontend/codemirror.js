@@ -11,8 +11,9 @@ export {
   syntaxHighlighting,
 } from "@codemirror/language";
 export { lintKeymap, linter, setDiagnostics } from "@codemirror/lint";
+export { diff } from "@codemirror/merge";
 export { search, searchKeymap } from "@codemirror/search";
-export { ChangeSet, EditorState, StateEffect, StateField } from "@codemirror/state";
+export { ChangeSet, Compartment, EditorState, StateEffect, StateField, Transaction } from "@codemirror/state";
 export {
   Decoration,
   EditorView,

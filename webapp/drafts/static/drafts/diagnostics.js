@@ -1,9 +1,9 @@
 // Findings as underlines with quick fixes. They follow the text while newer ones are on their way.
 import { say } from "../galley/say.js";
 import { ChangeSet, StateEffect, StateField, linter, setDiagnostics } from "../vendor/codemirror.min.js";
+import { conflictAt } from "./conflicts.js";
 import { changesOf, step } from "./edits.js";
 
-const CONFLICT = /^<{7} .*\n([^]*?)^={7}\n([^]*?)^>{7} .*\n?/my;
 const checked = StateEffect.define();
 
 /** The text that the findings are about, and what has been typed since. */
@@ -27,7 +27,7 @@ export function rangeOf(view, finding) {
 /** Does nothing where the text has been edited since: the next check offers the fix anew. */
 export function applyFix(view, finding) {
   const { source, changes: typed } = view.state.field(since);
-  const changes = changesOf(source, finding.fix);
+  const changes = changesOf(source, finding.fix ?? finding.suggestion);
   if (typed.touchesRange(...source.range(finding)) || changes.some(({ from, to }) => typed.touchesRange(from, to))) return;
   view.dispatch(step(ChangeSet.of(changes, source.text.length).map(typed)));
   view.focus();
@@ -35,9 +35,8 @@ export function applyFix(view, finding) {
 
 function resolution(name, choose) {
   function apply(view, from) {
-    CONFLICT.lastIndex = from;
-    const match = CONFLICT.exec(view.state.doc.toString());
-    if (match) view.dispatch(step({ from, to: from + match[0].length, insert: choose(match[1], match[2]) }));
+    const conflict = conflictAt(view.state.doc, from);
+    if (conflict) view.dispatch(step({ from: conflict.from, to: conflict.to, insert: choose(conflict.mine, conflict.theirs) }));
     view.focus();
   }
   return { name, apply };
@@ -53,9 +52,10 @@ const RESOLUTIONS = [
 export function underline(view, source, findings) {
   const diagnostic = (finding) => {
     const [from, to] = source.range(finding);
-    const fix = finding.fix ? [{ name: say("Fix", "修复"), apply: () => applyFix(view, finding) }] : [];
+    const name = finding.fix ? say("Fix", "修复") : say("Accept suggestion", "采纳建议");
+    const fix = finding.fix || finding.suggestion ? [{ name, apply: () => applyFix(view, finding) }] : [];
     const markClass = finding.rule === "unfilled-place" ? "plain" : finding.new ? "" : "older";
-    const actions = finding.rule === "merge-conflict" ? RESOLUTIONS : fix;
+    const actions = finding.rule === "merge-conflict" && conflictAt(view.state.doc, from) ? RESOLUTIONS : fix;
     return { from, to, severity: finding.severity, message: finding.message, source: finding.rule, markClass, actions };
   };
   view.dispatch(setDiagnostics(view.state, findings.map(diagnostic)), { effects: checked.of(source) });

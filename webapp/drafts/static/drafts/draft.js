@@ -26,6 +26,14 @@ export function ask(method, path, body) {
   });
 }
 
+/** A file as the server has it now; `source` is null if there is none. */
+export function fetchFile(path) {
+  return ask("GET", `/files?${new URLSearchParams({ path })}`).catch((error) => {
+    if (error.status === 404) return { path, source: null, blob: "", message: error.message };
+    throw error;
+  });
+}
+
 /** Whether the same request may succeed later. */
 export const isPassing = (error) => error.code === "offline" || error.status >= 500 || error.status === 429;
 

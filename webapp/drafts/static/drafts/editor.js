@@ -3,10 +3,10 @@ import { h } from "../galley/dom.js";
 import { say } from "../galley/say.js";
 import { Source } from "../galley/source.js";
 import { EditorView, keymap } from "../vendor/codemirror.min.js";
-import { ask, draft, part, reporting } from "./draft.js";
+import { ask, draft, fetchFile, part, reporting } from "./draft.js";
 import { changesOf, difference, step } from "./edits.js";
 import { isRst } from "./languages.js";
-import { Pages, fetchFile } from "./pages.js";
+import { Pages } from "./pages.js";
 import { selectNextPlace } from "./places.js";
 import { Preview } from "./preview.js";
 import { editorState } from "./setup.js";
@@ -49,10 +49,11 @@ const TOOLS = {
   "fit-underline": ["Mod-Alt-u", command("fit-underline")],
   "realign-table": ["Mod-Alt-a", command("realign-table")],
   "fix-all": ["Mod-Alt-f", rewriting("/fix", (text, { source }) => difference(text, source))],
+  "fix-older": [null, rewriting("/fix", (text, { source }) => difference(text, source), () => ({ older_too: true }))],
   "next-place": ["F2", () => (selectNextPlace(view), view.focus())],
 };
 for (const [name, [, run]] of Object.entries(TOOLS)) part(name).addEventListener("click", run);
-const keys = [...Object.values(TOOLS), ["Mod-s", () => pages.save()]].map(([key, run]) => ({ key, run: () => (run(), true) }));
+const keys = [...Object.values(TOOLS), ["Mod-s", () => pages.save()]].filter(([key]) => key).map(([key, run]) => ({ key, run: () => (run(), true) }));
 
 function updated(path, update) {
   if (path !== current) return; // the view is hidden, and still holds the last page shown
@@ -73,11 +74,15 @@ export const pages = new Pages({
   change(page, change) {
     if (page.path === current) return view.dispatch(change);
     page.state = page.state.update(change).state;
-    pages.edited(page);
+    if (change.changes) pages.edited(page);
   },
-  close(page) {
+  close(page, successor = null) {
     pages.delete(page.path);
-    if (page.path === current) show(null);
+    if (page.path === current) show(successor);
+  },
+  /** A picture has no page that could follow it. */
+  acted(path, newPath = path) {
+    if (path && path === current && !pages.has(path)) open(newPath).catch(() => show(null));
   },
 });
 

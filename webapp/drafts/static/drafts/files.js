@@ -15,8 +15,7 @@ const CHANGES = {
 
 const revert = reporting(async (path) => {
   const before = draft.files.find((file) => file.path === path)?.base_path;
-  await pages.act("/revert", { path });
-  await open(before ?? undefined);
+  if (await pages.request({ kind: "revert", path })) await open(before ?? undefined);
 });
 
 function tab({ path, change }) {
@@ -63,10 +62,9 @@ part("rename").addEventListener("click", () => {
   renaming.elements.new_path.value = renaming.elements.path.value = current;
   part("rename-dialog").showModal();
 });
-onSubmit(renaming, async ({ path, new_path }) => open((await pages.act("/rename", { path, new_path })).path));
+onSubmit(renaming, ({ path, new_path }) => pages.request({ kind: "rename", path, new_path }));
 
 part("revert").addEventListener("click", () => revert(current));
 part("delete").addEventListener("click", reporting(async () => {
-  await pages.act("/delete", { path: current });
-  await open();
+  if (await pages.request({ kind: "delete", path: current })) await open();
 }));

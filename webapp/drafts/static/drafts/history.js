@@ -1,6 +1,7 @@
 // The draft's earlier versions, to restore from.
 import { h } from "../galley/dom.js";
 import { say } from "../galley/say.js";
+import { onSubmit } from "./dialogs.js";
 import { ask, part, reporting } from "./draft.js";
 import { current, open, pages } from "./editor.js";
 
@@ -36,3 +37,6 @@ part("history").addEventListener("click", reporting(async () => {
   dialog.querySelector("ol").replaceChildren(...(await ask("GET", "/history")).map(row));
   dialog.showModal();
 }));
+
+part("clear-history").addEventListener("click", () => (dialog.close(), part("clear-dialog").showModal()));
+onSubmit(part("clear-dialog").querySelector("form"), () => ask("DELETE", "/history").then(() => pages.save()));

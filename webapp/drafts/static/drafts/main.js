@@ -11,8 +11,9 @@ import "./pictures.js";
 let otherFiles;
 
 function drawDraft() {
-  if (document.activeElement !== part("title")) part("title").value = draft.title;
-  document.title = `${draft.title} · Galley`;
+  const title = pages.actions.on()?.title || draft.title;
+  if (document.activeElement !== part("title")) part("title").value = title;
+  document.title = `${title} · Galley`;
   part("base").textContent = `${draft.pr ? `#${draft.pr}` : draft.branch} ${draft.base.slice(0, 7)}`;
   part("share").textContent = draft.shared_url ? say("Shared", "已分享") : say("Share", "分享");
   for (const each of document.querySelectorAll("[data-while-shared]")) each.hidden = !draft.shared_url;
@@ -27,7 +28,7 @@ function drawDraft() {
 
 document.addEventListener("galley:draft", drawDraft);
 document.addEventListener("galley:file", drawDraft);
-part("title").addEventListener("change", reporting(({ target }) => ask("PATCH", "", { title: target.value })));
+part("title").addEventListener("change", reporting(({ target }) => pages.request({ kind: "title", title: target.value })));
 
 part("share").addEventListener("click", () => part("share-dialog").showModal());
 onSubmit(part("share-dialog").querySelector("form"), async ({ method }) => {
@@ -42,10 +43,8 @@ onSubmit(part("discard-dialog").querySelector("form"), async () => {
 });
 part("discard").addEventListener("click", () => part("discard-dialog").showModal());
 
-part("finish").addEventListener("click", (event) => {
-  event.preventDefault();
-  reporting(() => pages.requireSaved().then(() => location.assign(part("finish").href)))();
-});
+const finish = reporting((how) => pages.requireSaved().then(() => location[how](part("finish").href)));
+part("finish").addEventListener("click", (event) => (event.preventDefault(), finish("assign")));
 
 document.body.dataset.pane = "source";
 for (const button of document.querySelectorAll("[data-show-pane]")) {
@@ -68,6 +67,7 @@ drawDraft();
 tell("template", sessionStorage.getItem(`galley-notice ${draft.id}`), { tone: "" });
 sessionStorage.removeItem(`galley-notice ${draft.id}`);
 await open(asked.get("path") ?? pages.unsaved[0]?.path).catch((error) => (tell("action", error.message), open().catch(() => open(null))));
+if (asked.has("finish")) finish("replace");
 const line = Number(asked.get("line"));
 if (pages.has(current) && Number.isInteger(line) && line > 0) {
   view.dispatch({ selection: { anchor: view.state.doc.line(Math.min(line, view.state.doc.lines)).from }, scrollIntoView: true });

@@ -1,9 +1,12 @@
 // The pages that are open in this tab, and their saving. A save names the content that it replaces,
 // so that one tab can never overwrite what another has written.
 import { say } from "../galley/say.js";
-import { ask, draft, isPassing, part, tell } from "./draft.js";
+import { Actions } from "./actions.js";
+import { offerChoice, showRefusal } from "./clashes.js";
+import { ask, draft, fetchFile, isPassing, part, tell } from "./draft.js";
 import { difference, step } from "./edits.js";
-import { stash, takeOver } from "./unsaved.js";
+import { fromElsewhere } from "./undo.js";
+import { forgetOthers, othersEntries, stash, takeOver } from "./unsaved.js";
 
 const STASH_MS = 500;
 const SAVE_MS = 700;
@@ -16,50 +19,80 @@ const STATUS = {
   unsaved: say("Not saved", "未保存"),
 };
 
-/** A file as the server has it now; `source` is null if there is none. */
-export function fetchFile(path) {
-  return ask("GET", `/files?${new URLSearchParams({ path })}`).catch((error) => {
-    if (error.status === 404) return { path, source: null, blob: "", message: error.message };
-    throw error;
-  });
-}
+const textOf = (page) => page.state.doc.toString();
 
 export class Pages extends Map {
+  actions = new Actions(() => this.save());
   #timers = {};
   #saving = Promise.resolve();
   #roomy = true;
+  #closing = false;
+  #claimed = new Set(); // keys of other tabs' entries to take over, though those tabs may still be open
 
-  /** `editor` makes a state from a path and a text, and applies a change to a page. */
+  /** `editor` makes a state from a path and a text, applies a change to a page, and follows one that moves or goes. */
   constructor(editor) {
     super();
     this.editor = editor;
     addEventListener("online", () => this.save());
-    addEventListener("pagehide", () => this.#stash());
+    addEventListener("pagehide", () => ((this.#closing = true), this.#stash()));
+    addEventListener("pageshow", ({ persisted }) => persisted && ((this.#closing = false), this.save()));
+    addEventListener("storage", () => this.#left.length && this.save());
     addEventListener("beforeunload", (event) => this.#stash() || event.preventDefault());
     document.addEventListener("visibilitychange", () => (this.#stash(), this.save()));
-    this.recover();
+    this.#claim(); // a tab that crashed could not say that it was closing
+    this.#recover();
+    if (this.#pending) this.#say("saving"), this.save();
   }
 
   /** `saved` is the server's text with its id; `sent` holds texts whose saving got no answer. */
   add(path, saved, text = saved.source, sent = []) {
-    const page = { path, saved, sent, state: this.editor.state(path, text), edited: text !== saved.source };
+    const page = { path, saved, sent, state: this.editor.state(path, text), edited: text !== saved.source || sent.length > 0 };
     this.set(path, page);
     return page;
   }
 
-  /** Saves what a closed tab could not. */
-  recover() {
-    for (const { path, saved, text, sent } of takeOver(draft.id, (path) => this.has(path))) this.add(path, saved, text, sent);
-    if (this.unsaved.length) this.save();
+  #claim() {
+    for (const { key } of othersEntries()) this.#claimed.add(key);
+  }
+
+  /** What other tabs have left to this one. */
+  get #left() {
+    const entries = othersEntries();
+    // A claim lapses once the other tab has saved, or its later typing would be taken from it.
+    this.#claimed = new Set(entries.map(({ key }) => key).filter((key) => this.#claimed.has(key)));
+    return entries.filter((entry) => entry.abandoned || this.#claimed.has(entry.key));
+  }
+
+  /** Takes over what is left for each page that has nothing unsaved. The rest waits its turn. */
+  #recover() {
+    for (const entry of this.#closing ? [] : this.#left) {
+      const { key, action, path, saved, text, sent } = entry;
+      if (action ? this.actions.on(action.path) : this.get(path)?.edited) continue;
+      this.#claimed.delete(key);
+      if (action) {
+        this.actions.adopt(entry);
+        continue;
+      }
+      takeOver(entry, path);
+      const page = this.get(path) ?? this.add(path, saved, text);
+      Object.assign(page, { saved, sent, edited: true, recovered: true });
+      this.#receive(page, text);
+    }
   }
 
   /** When the draft itself is gone. */
   forget() {
-    for (const page of this.values()) stash(draft.id, page.path, (page.edited = null));
+    for (const page of this.values()) stash(page.path, (page.edited = null));
+    this.actions.clear();
+    forgetOthers();
   }
 
   get unsaved() {
     return [...this.values()].filter((page) => page.edited);
+  }
+
+  get #pending() {
+    return this.unsaved.length + this.actions.size + this.#left.length > 0;
   }
 
   edited(page) {
@@ -82,11 +115,15 @@ export class Pages extends Map {
   #stash() {
     clearTimeout(this.#timers.stash);
     this.#timers.stash = null;
-    const keep = ({ path, saved, sent, state }) => stash(draft.id, path, { path, saved, sent, text: state.doc.toString() });
-    return (this.#roomy = this.unsaved.map(keep).every(Boolean));
+    const abandoned = this.#closing;
+    function keep(page) {
+      const [{ path, saved, sent }, text] = [page, textOf(page)];
+      return stash(path, text !== saved.source || sent.length ? { path, saved, sent, text, abandoned } : null);
+    }
+    return (this.#roomy = [...this.unsaved.map(keep), this.actions.stash(abandoned)].every(Boolean));
   }
 
-  /** Resolves when every page has been tried. */
+  /** Resolves when everything that waits has been tried. */
   save() {
     clearTimeout(this.#timers.save);
     clearTimeout(this.#timers.longest);
@@ -96,70 +133,108 @@ export class Pages extends Map {
 
   async #saveAll() {
     let failure = null;
-    for (const page of this.unsaved.filter((each) => !each.conflicted)) {
-      await this.#savePage(page).catch((error) => (failure = error));
-    }
+    const note = (error) => (failure = error);
+    this.#recover();
+    for (const page of this.unsaved.filter((each) => !each.conflicted)) await this.#savePage(page).catch(note);
+    const isReady = (path) => !path || !(this.get(path)?.edited || this.#left.some((entry) => entry.path === path));
+    if (!failure) await this.actions.send(isReady, (action, answer) => this.#acted(action, answer)).catch(note);
+    this.#recover();
     this.#stash();
-    if (failure && isPassing(failure)) this.#saveIn(RETRY_MS);
+    const isStuck = (page) => page.conflicted || page.refused;
+    const stuck = failure || this.unsaved.some(isStuck);
+    if (stuck) this.actions.showWaiting();
+    if (failure) this.#saveIn(RETRY_MS);
+    else if (stuck ? this.unsaved.some((page) => !isStuck(page)) : this.#pending) this.#saveIn(SAVE_MS);
     const offline = failure?.code === "offline" && this.#roomy;
     tell("save", failure && !offline && `${failure.message} ${say("Your text is still in the editor.", "你的文本仍保留在编辑器中。")}`);
-    const stuck = failure || this.unsaved.some((page) => page.conflicted);
-    this.#say(offline ? "offline" : stuck ? "unsaved" : this.unsaved.length ? "saving" : "saved");
+    this.#say(offline ? "offline" : stuck ? "unsaved" : this.#pending ? "saving" : "saved");
   }
 
+  /** Throws only what may pass. */
   async #savePage(page) {
-    const { path, state } = page;
+    const { path, state, sent } = page;
     const source = state.doc.toString();
-    if (source !== page.saved.source || page.sent.length) {
-      // Of the texts that go unanswered, the first is the one that may have arrived.
-      page.sent = [...new Set([...page.sent.slice(0, 1), source])];
-      try {
+    try {
+      if (source !== page.saved.source || sent.length) {
+        // Of the texts that go unanswered, the first and the last are the ones likely to have arrived.
+        page.sent = [...new Set([...sent.slice(0, 1), ...sent.slice(-1), source])];
         const request = { path, source, version: draft.version, replaces: page.saved.blob, typing: !page.overruling };
-        page.saved = { source, blob: (await ask("PUT", "/files", request)).blob };
-      } catch (error) {
-        if (error.status !== 409) throw error;
-        return this.#reconcile(page, await fetchFile(path));
+        const answer = await ask("PUT", "/files", request).catch((error) => (error.status === 409 ? null : Promise.reject(error)));
+        if (!answer) return await this.#reconcile(page);
+        page.saved = { source, blob: answer.blob };
       }
+    } catch (error) {
+      if (isPassing(error)) throw error;
+      Object.assign(page, { sent, refused: true });
+      // As a step that can be undone, since the history could not take the text either.
+      return showRefusal(page, error, () => this.editor.change(page, step(difference(textOf(page), page.saved.source ?? ""))));
     }
-    Object.assign(page, { sent: [], overruling: false, edited: page.state.doc !== state.doc });
-    if (!page.edited) stash(draft.id, path, null);
+    if (page.refused) tell(`conflict ${path}`, null);
+    Object.assign(page, { sent: [], overruling: false, refused: false, recovered: false, edited: page.state.doc !== state.doc });
+    if (!page.edited) stash(path, null);
   }
 
-  #reconcile(page, theirs) {
+  /** Where a file that is gone has been moved to, if that can be told. */
+  async #newPathOf({ path, saved }) {
+    const { files } = await ask("GET", "");
+    const asked = this.actions.on(path)?.new_path;
+    const isIt = (file) => file.path === asked || file.base_path === path || (file.change === "added" && file.blob === saved.blob);
+    return files.find((file) => file.blob && file.path !== path && isIt(file))?.path;
+  }
+
+  /** The page goes on under another path, with whatever is unsaved in it. */
+  #move(page, path) {
+    this.add(path, page.saved, textOf(page), page.sent);
+    page.edited = false;
+    stash(page.path, null);
+    this.#stash();
+    this.editor.close(page, path);
+  }
+
+  async #acted({ kind, path }, answer) {
+    if (kind === "rename" && this.has(path) && !this.get(answer.path)?.edited) this.#move(this.get(path), answer.path);
+    if (kind !== "title") await this.refresh().catch(() => {}); // the next save would find what this missed
+    this.editor.acted(path, kind === "rename" ? answer.path : undefined);
+  }
+
+  async #reconcile(page) {
+    const { path } = page;
+    const theirs = await fetchFile(path);
+    const newPath = theirs.source === null && (await this.#newPathOf(page));
+    if (newPath && !this.get(newPath)?.edited) return this.#move(page, newPath);
     const harmless = theirs.blob === page.saved.blob || [page.saved.source, ...page.sent].includes(theirs.source);
     const settle = (text) => {
-      tell(`conflict ${page.path}`, null);
-      Object.assign(page, { saved: theirs, sent: [], conflicted: false, overruling: !harmless });
-      if (text !== undefined) this.replaceText(page, text);
-      this.#saveIn(0);
+      tell(`conflict ${path}`, null);
+      Object.assign(page, { saved: theirs, sent: [], conflicted: false, refused: false, overruling: !harmless });
+      if (text !== undefined) this.#receive(page, text);
+      this.#stash();
+      this.save();
     };
     if (harmless) return settle();
     page.conflicted = true;
-    const merge = async () => {
-      const mine = page.state.doc.toString();
-      const { source } = await ask("POST", "/merge", { ancestor: page.saved.source ?? "", mine, theirs: theirs.source });
-      if (mine === page.state.doc.toString()) settle(source);
+    /** Asks the server about my text, and goes on unless that has changed meanwhile. */
+    const withMine = (request, then) => async () => {
+      const mine = textOf(page);
+      const answer = await request(mine);
+      if (page.conflicted && mine === textOf(page)) await then(answer);
     };
+    const merged = (mine) => ask("POST", "/merge", { ancestor: page.saved.source ?? "", mine, theirs: theirs.source });
     const discard = () => {
-      tell(`conflict ${page.path}`, null);
-      stash(draft.id, page.path, null);
+      tell(`conflict ${path}`, null);
+      stash(path, null);
       Object.assign(page, { edited: false, conflicted: false });
-      this.save().then(() => this.refresh());
+      this.editor.close(page);
+      return this.save();
     };
-    const actions = {
-      ...(theirs.source !== null && { [say("Merge both", "合并两者")]: () => merge().catch((error) => tell("action", error.message)) }),
-      [say("Keep mine", "保留我的")]: () => settle(),
-      [say("Take the other", "采用另一份")]: theirs.source === null ? discard : () => settle(theirs.source),
-    };
-    const message =
-      theirs.source === null
-        ? say(`${page.path} was deleted or renamed elsewhere. Your text here is not saved yet.`, `${page.path} 已在别处被删除或重命名，你在这里的文本尚未保存。`)
-        : say(`${page.path} was also changed elsewhere, perhaps in another tab. Your text here is not saved yet.`, `${page.path} 也在别处（可能是另一个标签页）被修改了，你在这里的文本尚未保存。`);
-    tell(`conflict ${page.path}`, message, { tone: "warn", actions });
+    offerChoice(page, {
+      merge: theirs.source !== null && withMine(merged, ({ source }) => settle(source)),
+      keepMine: () => settle(),
+      takeOther: withMine((source) => ask("POST", "/history", { path, source }), theirs.source === null ? discard : () => settle(theirs.source)),
+    });
   }
 
-  replaceText(page, text) {
-    this.editor.change(page, step(difference(page.state.doc.toString(), text)));
+  #receive(page, text) {
+    if (text !== textOf(page)) for (const change of fromElsewhere(page.state, text)) this.editor.change(page, change);
   }
 
   /** Brings the pages with no unsaved text up to date with the server, and closes those that are gone. */
@@ -168,13 +243,19 @@ export class Pages extends Map {
     for (const page of [...this.values()].filter((each) => !each.edited)) {
       const { saved } = page;
       const theirs = await fetchFile(page.path);
-      if (page.edited || page.saved !== saved || theirs.blob === saved.blob) continue;
+      if (page.edited || page.saved !== saved || theirs.blob === saved.blob || this.get(page.path) !== page) continue;
       page.saved = theirs;
-      theirs.source === null ? this.editor.close(page) : this.replaceText(page, theirs.source);
+      theirs.source === null ? this.editor.close(page) : this.#receive(page, theirs.source);
     }
   }
 
-  /** An action on the whole draft, after everything typed has been saved. */
+  /** An action that can wait for the connection. Gives whether it is done; a refusal is thrown. */
+  request(action) {
+    const page = this.get(action.path);
+    return this.actions.request({ ...action, seen: page && textOf(page) }, () => this.save());
+  }
+
+  /** An action on the whole draft that needs an answer now, after everything typed has been saved. */
   async act(path, body = {}) {
     await this.requireSaved();
     try {
@@ -184,9 +265,13 @@ export class Pages extends Map {
     }
   }
 
+  /** Other tabs' text included. */
   async requireSaved() {
-    await this.save();
-    if (this.unsaved.length) await this.save();
-    if (this.unsaved.length) throw new Error(say("This has to wait until your text is saved.", "请等文本保存成功后再进行此操作。"));
+    this.#claim();
+    for (let tries = 2 + this.#left.length; tries > 0; tries--) {
+      await this.save();
+      if (!this.#pending) return;
+    }
+    throw new Error(say("This has to wait until your text is saved.", "请等文本保存成功后再进行此操作。"));
   }
 }

@@ -21,6 +21,14 @@ async function upload(file, path, replace) {
   return learn(answer).path;
 }
 
+/** One that needs no escaping. MyST escapes all but ASCII by itself, and Sphinx then looks for the escaped name. */
+function nameFor(page, given) {
+  const [, whole, suffix = ""] = /^(.*?)(\.[^.]*)?$/s.exec(given.normalize("NFKC"));
+  const words = page && isRst(page) ? whole.match(/[\p{L}\p{N}._-]+/gu) : whole.normalize("NFD").replace(/\p{M}/gu, "").match(/[\w.-]+/g);
+  const stem = (words ?? []).join("_").replace(/^\.+/, "");
+  return (/\p{L}/u.test(stem) ? stem : ["image", stem].filter(Boolean).join("_")) + suffix.toLowerCase();
+}
+
 function insert(relative) {
   const line = view.state.doc.lineAt(view.state.selection.main.head);
   const markup = isRst(current) ? `.. image:: ${relative}` : `![](${relative})`;
@@ -37,9 +45,7 @@ const add = reporting(async (files) => {
   if (shown && !pages.has(shown)) return open(await upload(files[0], shown, true));
   const folder = shown?.replace(/[^/]*$/, "") ?? draft.folders[0];
   for (const file of files) {
-    // What is left of the name needs no escaping in either markup.
-    const name = file.name.normalize("NFC").replace(/[^\p{L}\p{N}._-]+/gu, "_").replace(/^\.+/, "");
-    const path = await upload(file, `${folder}images/${name}`, false);
+    const path = await upload(file, `${folder}images/${nameFor(shown, file.name)}`, false);
     if (!shown) await open(path);
     else if (shown === current && !shown.endsWith(".ipynb")) insert(path.slice(folder.length));
   }

@@ -16,11 +16,11 @@ export function selectNextPlace(view) {
   return Boolean(next) && select(view, next);
 }
 
-/** In a line's indentation, and over several lines, Tab indents. */
+/** In a line's indentation, and over a selection, Tab indents. After text it never does: that would turn prose into code. */
 function tab(view) {
   const { from, to } = view.state.selection.main;
   const line = view.state.doc.lineAt(from);
-  return to <= line.to && view.state.sliceDoc(line.from, to).trim() !== "" && selectNextPlace(view);
+  return to <= line.to && view.state.sliceDoc(line.from, to).trim() !== "" && (selectNextPlace(view) || from === to);
 }
 
 export const places = [

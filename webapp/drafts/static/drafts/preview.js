@@ -52,7 +52,7 @@ export class Preview {
     this.#counterpartTag = null;
     this.sync.redrawn();
     part("findings").replaceChildren();
-    part("fix-all").disabled = true;
+    part("fix-all").disabled = part("fix-older").disabled = true;
     this.render();
   }
 
@@ -101,7 +101,8 @@ export class Preview {
     const source = new Source(text);
     underline(view, source, findings);
     this.findings.show({ findings, source, hasBase: findings.some((each) => !each.new) });
-    part("fix-all").disabled = !findings.some((each) => each.fix);
+    part("fix-all").disabled = !findings.some((each) => each.fix && each.new);
+    part("fix-older").disabled = !findings.some((each) => each.fix && !each.new);
     if (view.hasFocus) this.sync.followCursor();
   }
 }

@@ -6,6 +6,7 @@ import { diagnostics } from "./diagnostics.js";
 import { highlighting } from "./languages.js";
 import { places } from "./places.js";
 import { pointedLine } from "./sync.js";
+import { undo } from "./undo.js";
 
 const CHINESE = {
   Find: "查找",
@@ -37,7 +38,7 @@ export function editorState(path, text, names, more) {
       places,
       cm.keymap.of(keys),
       cm.lineNumbers(),
-      cm.history(),
+      undo,
       cm.highlightActiveLine(),
       cm.highlightSpecialChars(),
       cm.search({ top: true }),

@@ -1,32 +1,38 @@
-// Text that the server has not yet acknowledged is kept in the browser, so that closing the tab loses nothing.
-const TAB = Math.random().toString(36).slice(2); // two tabs without a connection must not share an entry
+// What the server has not yet acknowledged is kept in the browser, so that closing the tab loses nothing.
+// An entry is a page's text, or an `action` such as a rename. One that a tab left as it closed is `abandoned`.
+import { draft } from "./draft.js";
 
-const prefix = (draftId) => `galley-draft ${draftId} `;
-const key = (draftId, path) => `${prefix(draftId)}${TAB} ${path}`;
+const TAB = Math.random().toString(36).slice(2); // two tabs without a connection must not share an entry
+const PREFIX = `galley-draft ${draft.id} `;
+const OWN = `${PREFIX}${TAB} `;
 
 /** False if the browser has no room, or allows no storage. A null entry removes it. */
-export function stash(draftId, path, entry) {
+export function stash(slot, entry) {
   try {
-    entry ? localStorage.setItem(key(draftId, path), JSON.stringify(entry)) : localStorage.removeItem(key(draftId, path));
+    entry ? localStorage.setItem(OWN + slot, JSON.stringify(entry)) : localStorage.removeItem(OWN + slot);
     return true;
   } catch {
     return false;
   }
 }
 
-/** Takes over one entry of another tab for each path that is not `busy`. Any others wait their turn. */
-export function takeOver(draftId, busy) {
-  const entries = new Map();
+/** The entries of other tabs, open or closed, each with its `key`. */
+export function othersEntries() {
   try {
-    for (const name of Object.keys(localStorage).filter((each) => each.startsWith(prefix(draftId)))) {
-      const entry = JSON.parse(localStorage[name]);
-      if (entries.has(entry.path) || busy(entry.path)) continue;
-      localStorage.removeItem(name);
-      stash(draftId, entry.path, entry);
-      entries.set(entry.path, entry);
-    }
+    const keys = Object.keys(localStorage).filter((key) => key.startsWith(PREFIX) && !key.startsWith(OWN));
+    return keys.map((key) => ({ ...JSON.parse(localStorage[key]), key }));
   } catch {
-    // Without storage there is nothing to take over.
+    return []; // without storage there are none
   }
-  return [...entries.values()];
+}
+
+/** Makes another tab's entry this one's. If there is no room for it, the tab's memory holds it. */
+export function takeOver({ key, ...entry }, slot) {
+  localStorage.removeItem(key);
+  stash(slot, { ...entry, abandoned: false });
+}
+
+/** When the draft itself is gone. */
+export function forgetOthers() {
+  for (const { key } of othersEntries()) localStorage.removeItem(key);
 }
