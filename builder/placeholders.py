@@ -4,7 +4,7 @@ import re
 from hashlib import sha256
 from html import escape
 
-PLACEHOLDER_CLASS = "not-drawn"  # the style sheet adds the label, in the page's language
+PLACEHOLDER_CLASS = "not-drawn"  # the style sheet adds the label, in the reader's language
 UNKNOWN_ROLE_CLASS = "unknown-role"
 _LONGEST_SOURCE = 16_000  # a chart's script can run to megabytes
 

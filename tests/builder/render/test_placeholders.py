@@ -60,7 +60,7 @@ def test_a_block_that_is_not_drawn_shows_its_source_and_an_edit_in_it_is_a_chang
     assert placeholders(html) == [("6", block)]
     assert "下文。</p>" in html
     marked = diff(html, html_of(path, block.replace("marker", "edited")))
-    assert marked.changes == 1
+    assert (marked.changes, len(placeholders(marked.inline))) == (1, 1)
     assert [each.text_content() for each in parsed(marked.inline).iter("ins")] == ["edited"]
 
 

@@ -68,7 +68,7 @@ function showFormat(asked, answer) {
   const other = answer.format === "rst" ? "md" : "rst";
   if (byPath) said.textContent = say(`Read as ${name}, going by the path.`, `根据路径，按 ${name} 解析。`);
   else if (asked.format) said.textContent = say(`Read as ${name}.`, `按 ${name} 解析。`);
-  else said.textContent = say(`This looks like ${name}, and is read as that.`, `自动识别为 ${name}。`);
+  else said.textContent = say(`Detected as ${name}.`, `自动识别为 ${name}。`);
   const textContent = say(`Read it as ${FORMAT_NAMES[other]}`, `改按 ${FORMAT_NAMES[other]} 解析`);
   Object.assign(button, { textContent, value: other, hidden: byPath || answer.format === "ipynb" });
   part("format").hidden = false;
