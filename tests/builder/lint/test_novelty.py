@@ -1,0 +1,54 @@
+"""Findings are followed to the base through the diff."""
+
+import pytest
+
+from builder.lint import mark_new
+from builder.lint.line_changes import Hunk, hunks_between
+
+SLIP = "请您坐。\n\n"
+ONE, TWO, THREE = "第一段写得很长很长。\n\n", "第二段也不短，没有毛病。\n\n", "最后是结尾的话。\n\n"
+
+
+def new_lines(lint, base, head):
+    return [each.line for each in mark_new(lint(head), head, lint(base), base) if each.new]
+
+
+@pytest.mark.parametrize(
+    ("base", "head", "new"),
+    [
+        # The same line again, above the one that was there.
+        (ONE + TWO + SLIP, ONE + SLIP + TWO + SLIP, [3]),
+        (SLIP + ONE + TWO + SLIP, SLIP + ONE + SLIP + TWO + SLIP, [5]),
+        # One mended, and one like it made elsewhere.
+        (SLIP + ONE + TWO, "请你坐。\n\n" + ONE + TWO + SLIP, [7]),
+        (ONE + SLIP + TWO, ONE + "另写了一句完全不同的话给您。\n\n" + TWO, [3]),
+        # An item added beside an edited one.
+        ("- 甲：请您先坐。\n", "- 乙：请您喝茶。\n- 甲：请您先坐下。\n", [1]),
+        # A paragraph that is only broken into lines anew, or indented.
+        (
+            "前面有很长很长的一句话，说完了之后，再请您坐下。\n",
+            "前面有很长很长的一句话，说完了之后，\n再请您坐下。\n",
+            [],
+        ),
+        (ONE + SLIP, ".. note::\n\n   " + ONE + "   " + SLIP, []),
+        # A moved line is an added one.
+        (SLIP + ONE + TWO + THREE, ONE + TWO + THREE + SLIP, [7]),
+        (ONE + "请您坐。", ONE + SLIP + TWO, []),
+    ],
+)
+def test_only_what_the_diff_adds_is_blamed(lint, base, head, new):
+    assert new_lines(lint, base, head) == new
+
+
+def test_of_two_alike_findings_on_an_edited_line_the_added_one_is_new(lint):
+    base, head = "天色已经很晚了，请您早些休息。\n", "给您道个歉。天色已经很晚了，请您早些休息。\n"
+    assert [each.new for each in mark_new(lint(head), head, lint(base), base)] == [True, False]
+
+
+def test_the_diff_is_read_whatever_the_lines_look_like_and_however_git_is_set_up(monkeypatch, tmp_path):
+    (tmp_path / ".gitconfig").write_text("[color]\nui = always\n[diff]\nexternal = false\n")
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("GIT_EXTERNAL_DIFF", "false")
+    kept = "".join(f"@@ -{number} +{number} @@\n" for number in range(20))
+    hunks = hunks_between(f"-- a\n{kept}\\ end", f"++ b\n\0\n{kept}")
+    assert list(hunks) == [Hunk(range(1), range(2)), Hunk(range(21, 22), range(22, 22))]
