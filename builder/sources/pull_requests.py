@@ -1,9 +1,11 @@
 """Which commits a pull request is the difference between."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 
 from builder.errors import InputError
+from builder.limits import MEGABYTE, Limits
 from builder.sources.mirror import Mirror
 
 _NUMBER = re.compile(
@@ -72,20 +74,49 @@ def _no_base(head: str) -> InputError:
     )
 
 
-def _target_tip(mirror: Mirror, head: str, target: Target | None) -> tuple[str, str]:
+def _authorship(mirror: Mirror, base: str, head: str) -> dict[str, str]:
+    """By commit, oldest first, what a rebase leaves as it was."""
+    log = mirror.text("log", "--reverse", "--first-parent", "--format=%H %at %ae %s", f"{base}..{head}")
+    return dict(line.split(" ", 1) for line in log.split("\n") if line)
+
+
+def _start_as_seen(mirror: Mirror, head: str, seen: Span) -> str | None:
+    """Where a pull request begins, given what it was before its last push."""
+    if not (mirror.find_commit(seen.head) and mirror.find_commit(seen.base)):
+        return None
+    if mirror.merge_base(head, seen.head) == seen.head:
+        # If the target branch has been merged in since, it begins where that branch then stood.
+        merge = mirror.text("rev-list", "-1", "--first-parent", "--merges", f"{seen.head}..{head}")
+        return mirror.commit(f"{merge}^2") if merge else seen.base
+    own = set(_authorship(mirror, seen.base, seen.head).values())
+    rebased = (commit for commit, each in _authorship(mirror, seen.base, head).items() if each in own)
+    return mirror.find_commit(f"{first}^") if (first := next(rebased, None)) else None
+
+
+def _before_fast_forward(mirror: Mirror, head: str, target: Target | None, seen: Span | None) -> str:
+    """Where a branch stood before it moved to `head`. git keeps no record, so others must have seen it."""
+    parent = mirror.find_commit(f"{head}^") or head
+    if seen and seen.head == head and seen.base != parent and mirror.find_commit(seen.base):
+        return seen.base
+    stood = mirror.find_commit(target.commit) if target and target.commit else None
+    if stood and mirror.merge_base(head, stood) != head:
+        return stood
+    return (seen and _start_as_seen(mirror, head, seen)) or parent
+
+
+def _target_tip(mirror: Mirror, head: str, target: Target | None, seen: Span | None) -> tuple[str, str]:
     """The target branch, and a commit of it that does not yet hold `head`."""
     branches, holding = mirror.branches(), mirror.branches(f"--contains={head}")
     default = next(iter(branches), None)
     others = [name for name in branches if name not in holding]
     if target and target.branch in others:
         return target.branch, f"refs/heads/{target.branch}"
-    known = [target.branch] if target and target.branch in holding else []
+    known = [each.branch for each in (target, seen) if each and each.branch in holding][:1]
     for branch in known or sorted(holding, key=lambda name: name != default):
         if tip := _before_merge(mirror, head, branch):
             return branch, tip
-        if known or branch == default:  # fast-forwarded: git alone cannot tell where it began
-            stood = target and target.commit != head and mirror.find_commit(target.commit)
-            return branch, stood or mirror.find_commit(f"{head}^") or head
+        if known or branch == default:
+            return branch, _before_fast_forward(mirror, head, target, seen)
     # Given several branches, git finds the newest commit that `head` shares with any of them.
     nearest = others and mirror.merge_base(head, *(f"refs/heads/{name}" for name in others))
     if not nearest:
@@ -94,9 +125,11 @@ def _target_tip(mirror: Mirror, head: str, target: Target | None) -> tuple[str, 
     return next(name for name in others if name in candidates), nearest
 
 
-def find_span(mirror: Mirror, head: str, target: Target | None, commit: str = "") -> Span:
-    """With `commit`, the pull request as it stood at that earlier commit."""
-    branch, tip = _target_tip(mirror, head, target)
+def find_span(
+    mirror: Mirror, head: str, target: Target | None, commit: str = "", seen: Span | None = None
+) -> Span:
+    """With `commit`, the pull request as it stood at that earlier commit. `seen` is the last span found."""
+    branch, tip = _target_tip(mirror, head, target, seen)
     chosen = mirror.commit(commit) if commit else head
     base = mirror.merge_base(chosen, tip)
     if base is None:
@@ -108,6 +141,27 @@ def find_span(mirror: Mirror, head: str, target: Target | None, commit: str = ""
             f"提交 {chosen[:10]} 不属于此 PR。",
         )
     return Span(chosen, base, branch)
+
+
+def refuse_too_heavy(mirror: Mirror, span: Span, files: int, limits: Limits) -> None:
+    """By sizes alone. A file counts for no more than Galley would read of it, and a moved one for none."""
+    largest = max(limits.picture_bytes, limits.page_bytes)
+    if files * largest <= limits.change_bytes:
+        return
+    fields = mirror.run("diff-tree", "-r", "-z", "--no-renames", span.base, span.head).split(b"\0")
+    entries = [facts.split() for facts in fields[:-1:2]]  # the modes and ids, old and new, and a status
+    written = Counter(new for _, mode, _, new, _ in entries if mode.startswith(b"100"))
+    written -= Counter(old for _, _, old, _, status in entries if status == b"D")
+    ids = b"".join(each + b"\n" for each in written.elements())
+    sizes = mirror.run("cat-file", "--batch-check=%(objectsize)", stdin=ids).split()
+    if (total := sum(min(int(size), largest) for size in sizes if size.isdigit())) > limits.change_bytes:
+        size, limit = f"{total / MEGABYTE:,.1f} MB", f"{limits.change_bytes / MEGABYTE:,g} MB"
+        raise InputError(
+            "too-many-bytes",
+            f"The files that the change adds or edits hold at least {size}; the limit is {limit}. "
+            "Split it into smaller pull requests.",
+            f"此变更新增或修改的文件至少有 {size}，上限为 {limit}。请拆分为多个较小的 PR。",
+        )
 
 
 def commit_messages(mirror: Mirror, span: Span) -> tuple[str, str, str]:
