@@ -1,6 +1,6 @@
 """Render and lint pages of a site, and tell which findings a change introduced."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
@@ -8,16 +8,28 @@ from queue import SimpleQueue
 from typing import TypeVar
 
 from builder import lint
-from builder.errors import Failure, InputError
+from builder.errors import Failure, InputError, OperatorError
 from builder.findings import Finding, Severity
 from builder.pages import PageInput
 from builder.render.protocol import Outcome, Work
-from builder.render.renderer import Batch, Renderer
+from builder.render.renderer import PASSING_FAILURES, Batch, Renderer
 from builder.site import Site
 from builder.sources.changes import Change
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+_CHILD_DIED = "child-died"
+
+
+class RendererFailed(OperatorError):
+    def __init__(self, path: str) -> None:
+        super().__init__(
+            "renderer-failed",
+            f"Galley's page builder stopped unexpectedly while it was building {path}. "
+            "That is Galley's failure, not a finding about the page. Try again.",
+            f"Galley 的页面构建进程在构建 {path} 时意外退出。"
+            "这是 Galley 自身的故障，不是页面的问题，请重试。",
+        )
 
 
 def page_at(site: Site, path: str) -> PageInput:
@@ -37,9 +49,15 @@ class Checker:
 
     renderer: Renderer | Batch
 
+    def _run(self, site: Site, work: Work, page: PageInput) -> Outcome:
+        outcome = self.renderer.run(site, work, page)
+        if outcome.failure and outcome.failure.code == _CHILD_DIED:
+            raise RendererFailed(page.source.path)
+        return outcome
+
     def check_page(self, site: Site, page: PageInput, work: Work = Work.CHECK) -> Outcome:
-        """A failure is among the findings too."""
-        return _with_failure_as_finding(page.source.path, self.renderer.run(site, work, page))
+        """The page's failure is among the findings too. Galley's own is raised as `RendererFailed`."""
+        return _with_failure_as_finding(page.source.path, self._run(site, work, page))
 
     def check(self, site: Site, path: str, work: Work = Work.CHECK) -> Outcome:
         try:
@@ -51,17 +69,39 @@ class Checker:
     def check_change(self, site: Site, base: Site, change: Change) -> Outcome:
         """Like `check`, with `new` false on the findings that the base has too."""
         outcome = self.check(site, change.path)
-        if not outcome.findings or change.base_path is None or outcome.failure:
+        if not outcome.findings or change.base_path is None:
             return outcome
+        if outcome.failure:
+            new = not self._fails_alike(base, change.base_path, outcome.failure)
+            return replace(outcome, findings=tuple(replace(each, new=new) for each in outcome.findings))
         try:
             before = page_at(base, change.base_path)
         except InputError:
             return outcome
+        after = page_at(site, change.path)
         work = Work.CHECK if any(map(lint.needs_sphinx, outcome.findings)) else Work.LINT
-        old_findings = self.renderer.run(base, work, before).findings
-        text = site.source(change.path).text
-        findings = lint.mark_new(outcome.findings, text, old_findings, before.source.text)
-        return replace(outcome, findings=tuple(findings))
+        found, old = outcome.findings, self._findings_before(base, work, before)
+        if lint.is_capped(found) or lint.is_capped(old):  # the new finding may be the last of thousands
+            whole = self._run(site, work, replace(after, uncapped=True))
+            whole_old = self._findings_before(base, work, replace(before, uncapped=True))
+            if not whole.failure and len(whole_old) >= len(old):
+                marked = lint.mark_new(whole.findings, after.source.text, whole_old, before.source.text)
+                return replace(outcome, findings=tuple(lint.capped(marked)))
+        return replace(
+            outcome, findings=tuple(lint.mark_new(found, after.source.text, old, before.source.text))
+        )
+
+    def _findings_before(self, base: Site, work: Work, page: PageInput) -> tuple[Finding, ...]:
+        """A change that mends a page which Sphinx could not build has not brought in its other faults."""
+        outcome = self._run(base, work, page)
+        if outcome.failure and work is Work.CHECK:
+            outcome = self._run(base, Work.LINT, page)
+        return outcome.findings
+
+    def _fails_alike(self, base: Site, path: str, failure: Failure) -> bool:
+        """A page that ran into a limit is not built a second time to find out."""
+        before = None if failure.code in PASSING_FAILURES else self.check(base, path).failure
+        return before is not None and before.code == failure.code
 
 
 def _with_failure_as_finding(path: str, outcome: Outcome) -> Outcome:
@@ -76,8 +116,8 @@ def in_batches(
     work: Callable[[Checker, Item], Result],
     items: Iterable[Item],
     threads: int,
-) -> Iterator[Result]:
-    """`work` on each item, in order, with one batch for each thread."""
+) -> Generator[Result, None, None]:
+    """`work` on each item, in order, with one batch for each thread. Closing it drops the items not begun."""
     with ExitStack() as batches:
         idle: SimpleQueue[Checker] = SimpleQueue()
         for _ in range(threads):

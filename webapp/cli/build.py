@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 import click
@@ -10,11 +11,14 @@ import platformdirs
 from builder.affected import affected_pages, changed_pages, refuse_too_many
 from builder.apidoc import NO_API_SOURCE, ApiSource
 from builder.errors import GalleyError
+from builder.findings import Finding
 from builder.profiles import Profile, load_profile
 from builder.render.renderer import Renderer
+from builder.side_effects import lint_beyond_edits
 from builder.site import Site
+from builder.sources.changes import Change
 from builder.sources.mirror import Mirror, is_local
-from builder.sources.pull_requests import find_span, parse_number
+from builder.sources.pull_requests import find_span, parse_number, refuse_too_heavy
 from webapp.cli.api_source import open_api
 from webapp.cli.options import plain_errors, start_django
 
@@ -28,6 +32,14 @@ def _api_source(spec: str | None, usual: str, profile: Profile) -> ApiSource:
             raise
         click.echo(f"No English API pages: {error}", err=True)
         return NO_API_SOURCE
+
+
+def _elsewhere(findings: Sequence[Finding], changes: Sequence[Change]) -> list[Finding]:
+    """Those on pages that the change does not edit, where its author would not think to look."""
+    edited = {each.path for each in changes}
+    return sorted(
+        (each for each in findings if each.path not in edited), key=lambda each: (each.path, each.line)
+    )
 
 
 @click.command("build")
@@ -57,11 +69,14 @@ def command(repo: str, pr: str, out: Path, profile_name: str, api_source: str | 
         span = find_span(mirror, head, described.target if described else None)
         changes = mirror.changes(span.base, span.head)
         refuse_too_many(changes, settings.LIMITS)
+        refuse_too_heavy(mirror, span, len(changes), settings.LIMITS)
         api = _api_source(api_source, settings.PADDLE_API_SOURCE, profile)
         site = Site(mirror.snapshot(span.head), profile, api, settings.LIMITS)
         base = site.derived(mirror.snapshot(span.base))
         with Renderer(profile, settings.LIMITS) as renderer, renderer.batch("build") as batch:
-            pages = changed_pages(site, base, changes) + affected_pages(batch, site, base, changes)
+            affected = affected_pages(batch, site, base, changes)
+            pages = changed_pages(site, base, changes) + affected
+            broken = _elsewhere(lint_beyond_edits(renderer, site, base, changes, affected), changes)
             try:
                 written = StaticSite(site, pages, number, span.head, out).write(batch)
             except OSError as error:
@@ -70,4 +85,7 @@ def command(repo: str, pr: str, out: Path, profile_name: str, api_source: str | 
     for page in written:
         if page.notice:
             click.echo(f"{page.place.address}: {page.notice.en}", err=True)
+    for each in broken:
+        line = f"{each.path}:{each.line}:{each.column}: {each.severity}: {each.message.en} [{each.rule}]"
+        click.echo("".join(letter if letter.isprintable() else " " for letter in line), err=True)
     click.echo(f"Wrote {len(written)} pages; open {out / 'index.html'}")
