@@ -16,7 +16,7 @@ from webapp.previews import pastes
 from webapp.previews.building import revive
 from webapp.previews.models import Paste, Preview, Project, Revision
 from webapp.previews.projects import DEFAULT_PROJECT, find_project
-from webapp.previews.submitting import submit
+from webapp.previews.submitting import submit, submit_again
 
 router = Router(tags=["previews"])
 _FORMATS = {"rst": Format.RST, "md": Format.MARKDOWN, "ipynb": Format.NOTEBOOK}
@@ -87,15 +87,17 @@ def preview_json(request: HttpRequest, preview: Preview) -> dict[str, Any]:
 
 @router.post("/previews", response={HTTPStatus.ACCEPTED.value: dict[str, Any]})
 def submit_preview(request: HttpRequest, body: PreviewRequest) -> Status[dict[str, Any]]:
-    """Look for the pull request's newest head, and build it."""
+    """Build the pull request's newest head. With `commit` or `code_pr`, the answer has an id of its own."""
     preview = submit(find_project(body.project or DEFAULT_PROJECT), body.pr, body.commit or "", body.code_pr)
     return Status(HTTPStatus.ACCEPTED.value, preview_json(request, preview))
 
 
 @router.get("/previews/{int:preview_id}")
 def get_preview(request: HttpRequest, preview_id: int) -> dict[str, Any]:
-    previews = Preview.objects.select_related("project", "current").filter(pr__isnull=False)
+    previews = Preview.with_choices.select_related("project", "current").filter(pr__isnull=False)
     preview = get_object_or_404(previews, pk=preview_id)
+    if preview.is_blank and preview.answered == preview.asked:
+        preview = submit_again(preview)
     revive(preview.current)
     return preview_json(request, preview)
 
@@ -107,6 +109,7 @@ def rendering_json(rendering: pastes.Rendering) -> dict[str, Any]:
         "english_html": (own if own.language == "en" else other).html or None,
         "findings": findings_json(rendering.findings),
         "format": rendering.format.removeprefix("."),
+        "format_guessed": rendering.format_guessed,
         "language": own.language,
         "error": own.notice and own.notice.say(language),
         "counterpart": {

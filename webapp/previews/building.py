@@ -1,26 +1,31 @@
 """Build a revision: render and lint its changed pages in batches, and survey the change as a whole."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import closing
 from dataclasses import dataclass
+from typing import TypeVar
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Max, QuerySet
 from django.utils import timezone
 
 from builder import lint
 from builder.affected import affected_pages, changed_pages, refuse_too_many
 from builder.checking import Checker, in_batches
-from builder.errors import Failure
+from builder.errors import Failure, OperatorError
 from builder.findings import Finding
 from builder.index.navigation import plain_title
 from builder.index.scan import PICTURE_SUFFIXES
+from builder.messages import Message
 from builder.pairing import counterpart, has_text, place_of
 from builder.render.cache import digest
 from builder.render.renderer import PASSING_FAILURES
+from builder.side_effects import MOST_CHECKED, newly_broken, unchecked
 from builder.site import Site
 from builder.sources.changes import Change, ChangeKind, overlay_changes
+from builder.sources.pull_requests import Span, refuse_too_heavy
 from webapp.jobs.models import BULK, INTERACTIVE, failure_to_json
 from webapp.jobs.queue import job
 from webapp.previews.files import file_url
@@ -28,11 +33,16 @@ from webapp.previews.models import FINDINGS, Page, Preview, Revision, Status, un
 from webapp.previews.signals import preview_changed
 from webapp.previews.workbench import Workbench, workbench
 
+Result = TypeVar("Result")
+
 # Most pull requests fit in the first batch, and then go on the interactive queue.
 _FIRST_BATCH = 8
 _LATER_BATCHES = 50
 _LONG_PAGE = 20_000  # characters
 _MOST_OTHER_FILES = 200
+SUPERSEDED = Failure(
+    "superseded", Message("A newer push replaced this commit.", "此提交已被更新的推送取代。")
+)
 
 
 @dataclass(frozen=True)
@@ -86,7 +96,7 @@ class _Sides:
             address=place.address,
             counterpart_address=other.address if other else "",
             batch=batch,
-            built=deleted or change.kind is ChangeKind.AFFECTED,
+            built=deleted,
         )
 
 
@@ -95,6 +105,7 @@ def plan(revision: Revision) -> Plan:
     # Counted before anything is indexed, so that the refusal is quick.
     changes = [] if revision.overlay else bench.mirror.changes(revision.base, revision.head)
     refuse_too_many(changes, settings.LIMITS)
+    refuse_too_heavy(bench.mirror, Span(revision.head, revision.base, ""), len(changes), settings.LIMITS)
     sides = _Sides.of(revision)
     changes = changes or sides.changes(revision)
     revision.build = digest(f"{revision.base} {sides.site.api.identity} {bench.renderer.version}".encode())
@@ -105,6 +116,11 @@ def plan(revision: Revision) -> Plan:
     return Plan(revision, pages)
 
 
+def _another_run(build: str) -> str:
+    """Its ending keeps these steps apart from those of an earlier build from the same things."""
+    return f"{build.partition('-')[0]}-{unguessable()}"
+
+
 def adopt(plan: Plan) -> Revision:
     """Store a plan, in the caller's transaction, unless the same build is already there."""
     planned = plan.revision
@@ -112,13 +128,12 @@ def adopt(plan: Plan) -> Revision:
         name: getattr(planned, name) for name in ("base", "overlay", "code_pr", "code_commit", "code_notice")
     }
     revision, _ = Revision.objects.update_or_create(
-        preview=planned.preview, head=planned.head, defaults=facts
+        preview=planned.preview, head=planned.head, chosen_code_pr=planned.chosen_code_pr, defaults=facts
     )
     unlucky = revision.pages.filter(stored_findings__0__rule__in=PASSING_FAILURES)
     complete = revision.status != Status.FAILED and not revision.expired and not unlucky.exists()
     if not (complete and revision.build.startswith(planned.build)):
-        # The number keeps these steps apart from those of an earlier build from the same things.
-        revision.build = f"{planned.build}-{planned.preview.asked}"
+        revision.build = _another_run(planned.build)
         revision.status, revision.stored_failure, revision.surveyed = Status.BUILDING, None, False
         revision.expired = False
         revision.save()
@@ -140,6 +155,15 @@ def _queue_steps(revision: Revision) -> None:
     survey.enqueue(Step(revision.pk, revision.build), queue)
 
 
+def stop_superseded(preview: Preview, newest: Revision) -> None:
+    """Their steps find the revision ended, and stop at the next page. `revive` takes one up again."""
+    asked_for = Preview.with_choices.filter(choice_of=preview, current__isnull=False).exclude(asked_commit="")
+    older = Revision.objects.filter(preview=preview, status=Status.BUILDING).exclude(head=newest.head)
+    older.exclude(pk__in=asked_for.values("current")).update(
+        status=Status.FAILED, stored_failure=failure_to_json(SUPERSEDED)
+    )
+
+
 def expire_build(revision: Revision) -> None:
     """Drop its findings, which are most of what it takes. Its pages stay listed, with their counts."""
     with transaction.atomic():
@@ -150,17 +174,18 @@ def expire_build(revision: Revision) -> None:
 
 
 def revive(revision: Revision | None) -> None:
-    """Build an expired revision again. Call it before showing one."""
-    if not revision or not revision.expired:
+    """Build again a revision that expired, or finish one that a push stopped. Call it before showing one."""
+    if not revision or not (revision.expired or revision.failure == SUPERSEDED):
         return
-    build = f"{revision.build.partition('-')[0]}-{unguessable()}"
+    build = _another_run(revision.build)
     with transaction.atomic():
-        again = {"expired": False, "surveyed": False, "status": Status.BUILDING, "build": build}
-        if Revision.objects.filter(pk=revision.pk, expired=True).update(**again):
+        again = {"expired": False, "surveyed": False, "stored_failure": None, "status": Status.BUILDING}
+        if Revision.objects.filter(pk=revision.pk, build=revision.build).update(build=build, **again):
             revision.pages.filter(kind=ChangeKind.AFFECTED).delete()
-            revision.pages.exclude(kind=ChangeKind.DELETED).update(built=False)
-            # A reader who only reads asks for no look, and it would expire again at once.
-            Preview.objects.filter(pk=revision.preview_id).update(asked_at=timezone.now())
+            if revision.expired:
+                revision.pages.exclude(kind=ChangeKind.DELETED).update(built=False)
+                # Or it would expire again at once, since reading alone does not count as asking.
+                Preview.objects.filter(pk=revision.preview_id).update(asked_at=timezone.now())
             revision.build = build
             _queue_steps(revision)
     revision.refresh_from_db()
@@ -189,6 +214,16 @@ def count_findings(findings: Sequence[Finding]) -> Counter[str]:
     return Counter(str(each.severity) if each.new else "old" for each in findings)
 
 
+def _tried_twice(work: Callable[[], Result]) -> Result:
+    """If the renderer fails again, so does the build, as Galley's fault. The next look builds it afresh."""
+    try:
+        return work()
+    except OperatorError as error:
+        if error.failure.code != "renderer-failed":
+            raise
+        return work()
+
+
 @job(INTERACTIVE, on_failure=_step_failed)
 def build_batch(step: Step) -> None:
     revision = _building(step).select_related("preview__project").first()
@@ -197,20 +232,27 @@ def build_batch(step: Step) -> None:
     sides = _Sides.of(revision)
     pages = list(revision.pages.filter(batch=step.batch, built=False))
 
+    about_the_change = revision.change_findings
+
+    def findings_of(checker: Checker, page: Page) -> list[Finding]:
+        if page.kind == ChangeKind.AFFECTED:
+            return newly_broken(checker, sides.site, sides.base, page.change, about_the_change)
+        return list(checker.check_change(sides.site, sides.base, page.change).findings)
+
     def check(checker: Checker, page: Page) -> dict[str, object]:
-        findings = list(checker.check_change(sides.site, sides.base, page.change).findings)
-        stored = FINDINGS.dump_python(findings, mode="json")
-        counterpart = sides.readable_counterpart(page.path)
+        findings = _tried_twice(lambda: findings_of(checker, page))
         return {
-            "stored_findings": stored,
+            "stored_findings": FINDINGS.dump_python(findings, mode="json"),
             "counts": count_findings(findings),
-            "counterpart_address": counterpart,
+            "counterpart_address": sides.readable_counterpart(page.path),
         }
 
     threads = min(settings.CORES, _FIRST_BATCH) if step.batch == 0 else 1
-    results = in_batches(sides.bench.renderer, revision.site_ref.owner, check, pages, threads)
-    for page, fields in zip(pages, results, strict=True):
-        Page.objects.filter(pk=page.pk).update(built=True, **fields)
+    wanted = Page.objects.filter(revision__in=_building(step))
+    with closing(in_batches(sides.bench.renderer, revision.site_ref.owner, check, pages, threads)) as results:
+        for page, fields in zip(pages, results, strict=True):
+            if not wanted.filter(pk=page.pk).update(built=True, **fields):
+                return  # a newer push, or another step's failure, has ended the build
     _end_if_complete(step)
 
 
@@ -232,10 +274,12 @@ def survey(step: Step) -> None:
     sides = _Sides.of(revision)
     changes = sides.changes(revision)
     with sides.bench.renderer.batch(revision.site_ref.owner) as batch:
-        affected = [sides.page(change) for change in affected_pages(batch, sides.site, sides.base, changes)]
-    for page in affected:
-        page.counterpart_address = sides.readable_counterpart(page.path)
-    findings = FINDINGS.dump_python(lint.lint_change(sides.site, sides.base, changes), mode="json")
+        reached = _tried_twice(lambda: affected_pages(batch, sides.site, sides.base, changes))
+    affected = [sides.page(change) for change in reached]
+    for page in affected[MOST_CHECKED:]:
+        page.built, page.counterpart_address = True, sides.readable_counterpart(page.path)
+    about_the_change = lint.lint_change(sides.site, sides.base, changes) + unchecked(reached)
+    findings = FINDINGS.dump_python(about_the_change, mode="json")
     pages = set(revision.pages.values_list("path", flat=True))
     others = [
         _other_file(sides, each) for each in [c for c in changes if c.path not in pages][:_MOST_OTHER_FILES]
@@ -246,7 +290,18 @@ def survey(step: Step) -> None:
             .filter(surveyed=False)
             .update(surveyed=True, stored_findings=findings, other_files=others)
         ):
-            for page in affected:
-                page.revision = revision
-            Page.objects.bulk_create(affected, batch_size=500)
+            _add_affected(revision, affected)
     _end_if_complete(step)
+
+
+def _add_affected(revision: Revision, pages: list[Page]) -> None:
+    """They are checked like the edited pages, in batches that follow those."""
+    if not pages:
+        return
+    first = (revision.pages.aggregate(last=Max("batch"))["last"] or 0) + 1
+    for position, page in enumerate(pages):
+        page.revision, page.batch = revision, first + position // _LATER_BATCHES
+    Page.objects.bulk_create(pages, batch_size=500)
+    queue = INTERACTIVE if first == 1 and len(pages) <= _FIRST_BATCH else BULK
+    for batch in sorted({page.batch for page in pages if not page.built}):
+        build_batch.enqueue(Step(revision.pk, revision.build, batch), queue)

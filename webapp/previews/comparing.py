@@ -58,6 +58,7 @@ class Comparison:
     findings: list[Finding]
     changes: int | None = None
     edited_lines: tuple[int, ...] = ()
+    source_differs: bool = False  # from the earlier version's
 
 
 def counterpart_pane(renderer: Renderer, site: Site, path: str, site_path: str) -> Pane:
@@ -89,6 +90,7 @@ def compare(request: Compare) -> Comparison:
     bench, change, view = workbench(request.site.project_id), request.change, request.view
     site = bench.site(request.site)
     base = bench.site(request.base) if request.base else site
+    earlier = base
     deleted = change.kind is ChangeKind.DELETED
     if (
         not deleted
@@ -117,7 +119,12 @@ def compare(request: Compare) -> Comparison:
         own, source = Pane(place.language, place.language, change.path, notice=error.failure.message), None
     panes, changes = _arranged(view, replace(own, primary=True), second.result())
     edited = _edited_lines(base, change, source or "")
-    return Comparison(panes, outcome.title, place.address, source, list(outcome.findings), changes, edited)
+    files = earlier.snapshot.files
+    differs = site.snapshot.files.get(change.path) != files.get(
+        change.path, files.get(change.base_path or "")
+    )
+    findings = list(outcome.findings)
+    return Comparison(panes, outcome.title, place.address, source, findings, changes, edited, differs)
 
 
 def _edited_lines(base: Site, change: Change, text: str) -> tuple[int, ...]:

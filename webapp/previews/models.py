@@ -22,6 +22,11 @@ def main_path(name: str, *args: object) -> str:
     return reverse(name, urlconf="webapp.urls", args=args)
 
 
+def choice_name(commit: str, code_pr: int | None) -> str:
+    """Such as `10c517c`, `code-41261` or `10c517c-code-41261`."""
+    return "-".join(filter(None, (commit, code_pr and f"code-{code_pr}")))
+
+
 def unguessable() -> str:
     return secrets.token_hex(10)
 
@@ -72,7 +77,21 @@ class PreviewQuerySet(models.QuerySet["Preview"]):
         return self.filter(with_a_failure, answered=models.F("asked"))
 
 
+_Previews = models.Manager.from_queryset(PreviewQuerySet)
+
+
+class _WithoutChoices(_Previews):  # type: ignore[type-arg]
+    def get_queryset(self) -> PreviewQuerySet:
+        return PreviewQuerySet(self.model, using=self._db).filter(choice_of__isnull=True)
+
+
 class Preview(models.Model):
+    """A pull request at its true head, a shared draft, or a choice.
+
+    A choice is a pull request at a commit, or with a code PR, that a visitor named. It has an id and
+    addresses of its own, so nobody else is shown it. Its revisions and its review are the pull request's.
+    """
+
     project = models.ForeignKey(Project, models.CASCADE, related_name="previews")
     pr = models.PositiveIntegerField(null=True, blank=True)  # None for a change that is no pull request
     token = models.CharField(max_length=20, blank=True, db_index=True)  # stands for `pr` in that case
@@ -85,16 +104,31 @@ class Preview(models.Model):
     # Each submission counts up `asked`; the look that it causes sets `answered` to that number.
     asked = models.PositiveIntegerField(default=0)
     answered = models.PositiveIntegerField(default=0)
-    asked_commit = models.CharField(max_length=64, blank=True)
-    typed_code_pr = models.PositiveIntegerField(null=True, blank=True)
     asked_at = models.DateTimeField(default=timezone.now)
     stored_failure = models.JSONField(null=True, blank=True)
     closed = models.BooleanField(default=False)  # as far as GitHub has said
 
-    objects = PreviewQuerySet.as_manager()
+    # Whether GitHub has ever given its title, author and branch, and the code PR that its description named.
+    described = models.BooleanField(default=False)
+    described_code_pr = models.PositiveIntegerField(null=True, blank=True)
+
+    # Set only on a choice.
+    choice_of = models.ForeignKey("self", models.CASCADE, null=True, blank=True, related_name="+")
+    asked_commit = models.CharField(max_length=64, blank=True)
+    typed_code_pr = models.PositiveIntegerField(null=True, blank=True)
+
+    objects = _WithoutChoices()
+    with_choices = _Previews()
+
+    # Not stored: the choice through which a request reached this pull request.
+    seen_through: "Preview | None" = None
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["project", "pr"], name="one_preview_per_pr")]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["project", "pr"], condition=models.Q(choice_of=None), name="one_preview_per_pr"
+            )
+        ]
 
     def __str__(self) -> str:
         return f"{self.project} #{self.pr}"
@@ -102,7 +136,30 @@ class Preview(models.Model):
     def get_absolute_url(self) -> str:
         if self.pr is None:
             return main_path("previews:shared", self.project.slug, self.token)
+        if self.choice_of_id:
+            return main_path("previews:choice", self.project.slug, self.pr, self._choice_name)
         return main_path("previews:workspace", self.project.slug, self.pr)
+
+    @property
+    def own(self) -> "Preview":
+        """The preview that holds the revisions and the review: itself, unless it is a choice."""
+        return self.choice_of or self
+
+    @property
+    def _choice_name(self) -> str:
+        return choice_name(self.asked_commit, self.typed_code_pr)
+
+    def find_revision(self, head: str | None = None) -> "Revision | None":
+        """The one on show or that of the commit whose id starts so, if possible with the same code PR."""
+        shown = self.seen_through or self
+        if not head or (shown.current and shown.current.head.startswith(head)):
+            return shown.current
+        named = Revision.objects.filter(preview=self.choice_of_id or self.pk, head__startswith=head)
+        return min(
+            named,
+            key=lambda each: (each.chosen_code_pr != (shown.typed_code_pr or 0), each.chosen_code_pr),
+            default=None,
+        )
 
     @property
     def label(self) -> str:
@@ -110,6 +167,8 @@ class Preview(models.Model):
 
     @property
     def site_name(self) -> str:
+        if self.choice_of_id:
+            return f"preview-pr-{self.pr}-{self._choice_name}"
         return f"preview-pr-{self.pr}" if self.pr else f"preview-shared-{self.token}"
 
     @property
@@ -124,9 +183,19 @@ class Preview(models.Model):
 
     @property
     def status(self) -> str:
-        if self.answered < self.asked:
+        if self.answered < self.asked or self.is_blank:
             return Status.QUEUED
         return Status.FAILED if self.stored_failure or not self.current else self.current.status
+
+    @property
+    def is_blank(self) -> bool:
+        """A pull request with nothing to show and no failure to tell. Whoever asks for it has it built."""
+        return self.pr is not None and self.current_id is None and not self.stored_failure
+
+
+class _WithTheirOwnCodePr(models.Manager["Revision"]):
+    def get_queryset(self) -> models.QuerySet["Revision"]:
+        return super().get_queryset().filter(chosen_code_pr=0)
 
 
 class Revision(models.Model):
@@ -140,6 +209,7 @@ class Revision(models.Model):
     code_pr = models.PositiveIntegerField(null=True, blank=True)
     code_commit = models.CharField(max_length=64, blank=True)
     code_notice = models.JSONField(null=True, blank=True)  # a Message, if the code PR could not be read
+    chosen_code_pr = models.PositiveIntegerField(default=0)  # a visitor's, in place of the one that it names
     created_at = models.DateTimeField(default=timezone.now)
 
     build = models.CharField(max_length=64, blank=True)  # a digest of what its pages were built from
@@ -150,9 +220,17 @@ class Revision(models.Model):
     stored_findings = models.JSONField(default=list, blank=True)  # about the change as a whole
     other_files = models.JSONField(default=list, blank=True)  # changed files that are not pages
 
+    objects = models.Manager["Revision"]()
+    with_own_code_pr = _WithTheirOwnCodePr()
+
     class Meta:
+        default_manager_name = "with_own_code_pr"  # so `preview.revisions` has one revision for each head
         ordering = ["pk"]
-        constraints = [models.UniqueConstraint(fields=["preview", "head"], name="one_revision_per_head")]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["preview", "head", "chosen_code_pr"], name="one_revision_per_head"
+            )
+        ]
 
     def __str__(self) -> str:
         return self.head[:7]
@@ -178,7 +256,9 @@ class Revision(models.Model):
     def site_path(self) -> str:
         """The preview's own address while this is its current revision."""
         preview = self.preview
-        name = preview.site_name if preview.current_id == self.pk else f"{preview.site_name}-{self.head[:12]}"
+        name = preview.site_name
+        if preview.current_id != self.pk:
+            name += f"-{choice_name(self.head[:12], self.chosen_code_pr)}"
         return main_path("site:page", preview.project.slug, name, "")
 
     @property

@@ -51,5 +51,6 @@ def build_shared(request: Publish) -> None:
         if not latest.select_for_update().exists():
             return
         revision = building.adopt(plan)
+        building.stop_superseded(preview, revision)
         latest.update(answered=request.number, stored_failure=None, current=revision, newest_head=head)
     preview_changed.send(None, preview_id=preview.pk)

@@ -10,18 +10,20 @@ from typing import Any
 
 from django.conf import settings
 from django.db import transaction
+from django.db.models import Value
+from django.db.models.functions import Least
 from django.dispatch import receiver
 from django.utils import timezone
 
 from builder.apidoc.code_pr import fetch_code_pr, named_code_pr
-from builder.errors import Failure, GalleyError, InputError
+from builder.errors import Failure, GalleyError, InputError, OperatorError
 from builder.sources.mirror import is_local
-from builder.sources.pull_requests import commit_messages, find_span, parse_number
+from builder.sources.pull_requests import Span, Target, commit_messages, find_span, parse_number
 from webapp.jobs.models import BULK, INTERACTIVE, failure_to_json
 from webapp.jobs.queue import job
 from webapp.previews import building, example
 from webapp.previews.descriptions import describe
-from webapp.previews.models import Preview, Project, Revision
+from webapp.previews.models import Preview, Project, Revision, Status
 from webapp.previews.signals import preview_changed
 from webapp.previews.workbench import Workbench, api_source_changed, workbench
 
@@ -50,14 +52,18 @@ def _checked_commit(typed: str) -> str:
 
 
 def submit(project: Project, pr: int | str, commit: str = "", code_pr: int | str | None = None) -> Preview:
-    """Look for the newest head, or for `commit`. A `code_pr` is kept until it is given as 0 or ""."""
+    """Look for the newest head. With `commit` or `code_pr` it gives a choice, which nobody else is shown."""
     number, commit = parse_number(pr, project.github_repo), _checked_commit(commit)
+    code = None if code_pr in (None, 0, "0", "") else parse_number(code_pr or 0)
     with transaction.atomic():
+        # This lock also keeps two visitors from making the same choice twice.
         preview, _ = Preview.objects.select_for_update().get_or_create(project=project, pr=number)
-        if code_pr is not None:
-            preview.typed_code_pr = None if code_pr in (0, "0", "") else parse_number(code_pr)
+        if commit or code:
+            preview, _ = Preview.with_choices.select_for_update().get_or_create(
+                project=project, pr=number, choice_of=preview, asked_commit=commit, typed_code_pr=code
+            )
         preview.asked += 1
-        preview.asked_commit, preview.asked_at = commit, timezone.now()
+        preview.asked_at = timezone.now()
         preview.save()
         # The first fetch over a network may take minutes.
         urgent = bool(project.head) or is_local(project.repo) or project.repo == example.DOCS
@@ -65,14 +71,39 @@ def submit(project: Project, pr: int | str, commit: str = "", code_pr: int | str
     return preview
 
 
-def preview_for_visitor(project: Project, number: int) -> Preview:
+def submit_again(preview: Preview) -> Preview:
+    return submit(preview.project, preview.pr or 0, preview.asked_commit, preview.typed_code_pr)
+
+
+def find_pull_request(
+    project: Project, number: int, commit: str = "", code_pr: int | None = None
+) -> Preview | None:
+    """Its own preview or, with `commit` or `code_pr`, that choice."""
+    previews = Preview.with_choices.select_related("project", "current")
+    return previews.filter(project=project, pr=number, asked_commit=commit, typed_code_pr=code_pr).first()
+
+
+def preview_for_visitor(
+    project: Project, number: int, commit: str = "", code_pr: int | None = None
+) -> Preview:
     """Opening a link is enough to build a preview, and to notice a push since the last look."""
-    preview = project.previews.select_related("current").filter(pr=number).first()
+    preview = find_pull_request(project, number, commit, code_pr)
     if preview is None:
-        return submit(project, number)
-    if preview.answered == preview.asked and timezone.now() - preview.asked_at > _FRESH_FOR:
-        return submit(project, number)
-    return preview
+        return submit(project, number, commit, code_pr)
+    settled = commit and preview.current and preview.status != Status.FAILED  # no push can change it
+    due = preview.is_blank or (not settled and timezone.now() - preview.asked_at > _FRESH_FOR)
+    return submit_again(preview) if due and preview.answered == preview.asked else preview
+
+
+def clear_failed(project: Project | None = None) -> int:
+    """Forget failed builds, and say how many. Nothing is deleted, and the next visit builds each afresh."""
+    failed = Preview.with_choices.failed().filter(pr__isnull=False)
+    with transaction.atomic():
+        cleared = list((failed.filter(project=project) if project else failed).values_list("pk", flat=True))
+        rows = Preview.with_choices.filter(pk__in=cleared)
+        rows.filter(current__status=Status.FAILED).update(current=None)
+        rows.update(stored_failure=None, asked_at=Least("asked_at", Value(timezone.now() - _FRESH_FOR)))
+        return rows.filter(choice_of=None).count()
 
 
 def finds_a_push(preview: Preview) -> bool:
@@ -81,7 +112,7 @@ def finds_a_push(preview: Preview) -> bool:
         return False
     before, deadline = preview.current_id, time.monotonic() + _SECONDS_FOR_A_LOOK
     if preview.answered == preview.asked and timezone.now() - preview.asked_at > _JUST_NOW:
-        submit(preview.project, preview.pr)
+        submit_again(preview)
     preview.refresh_from_db()
     while preview.answered < preview.asked and time.monotonic() < deadline:
         time.sleep(0.05)
@@ -90,19 +121,22 @@ def finds_a_push(preview: Preview) -> bool:
 
 
 def look_failed(request: Look, failure: Failure) -> None:
-    latest = Preview.objects.filter(pk=request.preview_id, asked=request.number)
-    if latest.update(answered=request.number, stored_failure=failure_to_json(failure)):
+    latest = Preview.with_choices.filter(pk=request.preview_id, asked=request.number)
+    ended = latest.update(answered=request.number, stored_failure=failure_to_json(failure))
+    if ended and latest.filter(choice_of=None).exists():
         preview_changed.send(None, preview_id=request.preview_id)
 
 
-def _code_pr_fields(bench: Workbench, number: int | None) -> dict[str, Any]:
-    """If it cannot be read, the English text comes from the release and the workspace says why."""
+def _code_pr_fields(bench: Workbench, number: int | None, last: Revision | None) -> dict[str, Any]:
+    """If it has never been read, the English text comes from the release and the workspace says why."""
     fields = {"code_pr": number, "code_commit": "", "code_notice": None}
     if not number or not bench.code_repo:
         return fields | {"code_pr": None}
     try:
         commit = fetch_code_pr(bench.code_repo, number, bench.profile, settings.CACHE_DIR, bench.api)
     except GalleyError as error:
+        if isinstance(error, OperatorError) and last and last.code_pr == number and last.code_commit:
+            return fields | {"code_commit": last.code_commit}
         return fields | {"code_notice": asdict(error.failure.message)}
     return fields | {"code_commit": commit}
 
@@ -120,36 +154,63 @@ def look(request: Look) -> None:
         look.enqueue(replace(request, urgent=False), BULK)
 
 
+@dataclass(frozen=True)
+class _Found:
+    """What a look learnt of a pull request."""
+
+    span: Span
+    code_pr: int | None  # the one that it names
+    facts: dict[str, Any]  # fields of its preview
+
+
+def _find(bench: Workbench, preview: Preview, number: int) -> _Found:
+    """Where GitHub does not answer, what it last said stands. Only without that do the commits speak."""
+    own, head = preview.own, bench.mirror.fetch_pull_request(number)
+    bench.note_default_branch()
+    described, key = describe(preview.project, number), bench.profile.api.code_pr_key
+    target = described.target if described else Target(own.branch) if own.described else None
+    seen = Span(own.current.head, own.current.base, own.branch) if own.current else None
+    span = find_span(bench.mirror, head, target, preview.asked_commit, seen)
+    facts: dict[str, Any] = {"branch": span.branch, "newest_head": head}
+    if described:
+        title, author, code_pr = described.title, described.author, named_code_pr(described.body, key)
+        facts |= {"described": True, "described_code_pr": code_pr, "closed": described.closed}
+    elif own.described:
+        title, author, code_pr = own.title, own.author, own.described_code_pr
+    else:
+        author, title, body = commit_messages(bench.mirror, span)
+        code_pr = named_code_pr(body, key)
+    return _Found(span, code_pr, facts | {"title": title[:300], "author": author[:200]})
+
+
 def _look(request: Look) -> None:
-    row = Preview.objects.filter(pk=request.preview_id)
-    preview = row.filter(asked=request.number).select_related("project").first()
+    row = Preview.with_choices.filter(pk=request.preview_id)
+    preview = row.filter(asked=request.number).select_related("project", "current").first()
     if preview is None or preview.pr is None:
         return  # a later submission will look
-    latest = row.filter(answered__lt=request.number)
+    own, latest = preview.own, row.filter(answered__lt=request.number)
     bench = workbench(preview.project_id)
     bench.clone()
-    head = bench.mirror.fetch_pull_request(preview.pr)
-    bench.note_default_branch()
-    described = describe(preview.project, preview.pr)
-    span = find_span(bench.mirror, head, described.target if described else None, preview.asked_commit)
-    author, title, body = (
-        (described.author, described.title, described.body)
-        if described
-        else commit_messages(bench.mirror, span)
-    )
-    code = _code_pr_fields(bench, preview.typed_code_pr or named_code_pr(body, bench.profile.api.code_pr_key))
-    bench.mirror.keep(span.head)
-    preview.project.refresh_from_db()
-    plan = building.plan(Revision(preview=preview, head=span.head, base=span.base, **code))
+    found = _find(bench, preview, preview.pr)
+    code = _code_pr_fields(bench, preview.typed_code_pr or found.code_pr, preview.current or own.current)
+    code["chosen_code_pr"] = code["code_pr"] if code["code_pr"] not in (None, found.code_pr) else 0
+    bench.mirror.keep(found.span.head)
+    own.project.refresh_from_db()
+    plan = building.plan(Revision(preview=own, head=found.span.head, base=found.span.base, **code))
     with transaction.atomic():
-        if not latest.select_for_update().exists():
+        locked = Preview.objects.select_for_update().get(pk=own.pk)
+        if not latest.exists():
             return
         revision = building.adopt(plan)
-        facts = {"title": title[:300], "author": author[:200], "branch": span.branch, "newest_head": head}
-        if described:
-            latest.update(closed=described.closed)
-        latest.update(answered=request.number, stored_failure=None, current=revision, **facts)
-    preview_changed.send(None, preview_id=preview.pk)
+        latest.update(answered=request.number, stored_failure=None, current=revision, **found.facts)
+        if preview is own and locked.current_id != revision.pk:
+            building.stop_superseded(own, revision)
+        elif preview is not own and locked.newest_head != found.facts["newest_head"]:
+            # The push that a visitor came upon is news for everyone.
+            Preview.objects.filter(pk=own.pk).update(**found.facts)
+            submit_again(own)
+    if preview is own:
+        preview_changed.send(None, preview_id=own.pk)
 
 
 @receiver(api_source_changed)
@@ -157,4 +218,4 @@ def rebuild_with_the_new_api_source(project_id: int, **_: Any) -> None:
     """The rest follow when they are next opened."""
     built = Preview.objects.filter(project=project_id, pr__isnull=False, current__isnull=False)
     for preview in built.select_related("project").order_by("-asked_at")[:_REBUILT_FOR_A_NEW_API_SOURCE]:
-        submit(preview.project, preview.pr or 0, preview.asked_commit)
+        submit_again(preview)

@@ -1,10 +1,19 @@
-from django.urls import path, re_path
+from django.urls import path, re_path, register_converter
+from django.urls.converters import StringConverter
 
 from webapp.previews import files
+from webapp.previews.choices import CHOICE
 from webapp.previews.views import drift, home, rules, workspace
 
 app_name = "previews"
 file_route = re_path(r"^_files/(?P<blob>[0-9a-f]{40,64})/(?P<name>[^/]+)$", files.serve_file, name="file")
+
+
+class _Choice(StringConverter):
+    regex = f"(?:{CHOICE})"
+
+
+register_converter(_Choice, "choice")
 
 urlpatterns = [
     path("", home.home, name="home"),
@@ -17,8 +26,12 @@ urlpatterns = [
     path("<slug:project>/pull/<int:pr>/submit", workspace.resubmit, name="resubmit"),
     path("<slug:project>/pull/<int:pr>/state", workspace.state, name="state"),
     path("<slug:project>/pull/<int:pr>/fixes.patch", workspace.fixes, name="fixes"),
+    path("<slug:project>/pull/<int:pr>/<choice:choice>/", workspace.pull_request, name="choice"),
+    path("<slug:project>/pull/<int:pr>/<choice:choice>/submit", workspace.resubmit),
+    path("<slug:project>/pull/<int:pr>/<choice:choice>/state", workspace.state),
+    path("<slug:project>/pull/<int:pr>/<choice:choice>/fixes.patch", workspace.fixes),
     path("<slug:project>/shared/<slug:token>/", workspace.shared, name="shared"),
-    path("<slug:project>/shared/<slug:token>/state", workspace.state, name="shared-state"),
+    path("<slug:project>/shared/<slug:token>/state", workspace.shared_state, name="shared-state"),
     path("<slug:project>/drift/", drift.drift_page, name="drift"),
     path("<slug:project>/pair/", drift.pair, name="pair"),
 ]

@@ -13,6 +13,7 @@ TEXT = {"source": "标题\n====\n"}
 def prepare(world):
     world.picture = blob_id(PIXEL)
     FILES.put(world.picture, PIXEL)
+    world.choice = world.look(1, world.docs.head(1))
     world.paste = Paste.objects.create(project=world.project, **TEXT)
     world.shared_preview = new_shared_preview(world.project, "草稿", "author")
     files = ((world.path, Blob.keep(TEXT["source"].encode())),)
@@ -30,6 +31,10 @@ ROUTES = [
     Route("POST", "/paddle/pull/1/submit", ANYONE),
     Route("GET", "/paddle/pull/1/state", ANYONE),
     Route("GET", "/paddle/pull/1/fixes.patch", ANYONE),
+    Route("GET", "/paddle/pull/1/{w.choice.asked_commit}/", ANYONE),
+    Route("POST", "/paddle/pull/1/{w.choice.asked_commit}/submit", ANYONE),
+    Route("GET", "/paddle/pull/1/{w.choice.asked_commit}/state", ANYONE),
+    Route("GET", "/paddle/pull/1/{w.choice.asked_commit}/fixes.patch", ANYONE),
     Route("GET", "/paddle/shared/{w.shared_preview.token}/", ANYONE),
     Route("GET", "/paddle/shared/{w.shared_preview.token}/state", ANYONE),
     Route("GET", "/paddle/drift/", ANYONE),

@@ -8,6 +8,7 @@ from django.http import HttpRequest
 
 from builder.errors import GalleyError
 from builder.findings import Finding
+from builder.side_effects import without_repeats
 from webapp.failures import StillWorking
 from webapp.previews.api import findings_json
 from webapp.previews.comparing import Compare, View, compare
@@ -46,10 +47,12 @@ def sheet_context(request: Compare, more_findings: Sequence[Finding] = ()) -> di
         return sheet | {"waiting": True}
     except GalleyError as error:
         return sheet | {"failure": error.failure}
-    findings = [*comparison.findings, *(each for each in more_findings if each.path == path)]
+    about_the_change = [each for each in more_findings if each.path == path]
+    findings = without_repeats(comparison.findings, about_the_change) + about_the_change
     findings.sort(key=lambda each: (each.line, each.column))
     data = {
         "path": path,
+        "commit": request.site.commit,
         "view": request.view,
         "source": comparison.source,
         "findings": findings_json(findings),

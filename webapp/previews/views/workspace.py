@@ -1,47 +1,72 @@
 """The review workspace of a pull request."""
 
 from collections import defaultdict
+from http import HTTPStatus
 from typing import Any
+from urllib.parse import urlencode
 
 from django.db.models import Count, Q
-from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.http import (
+    Http404,
+    HttpRequest,
+    HttpResponse,
+    HttpResponseNotFound,
+    HttpResponseRedirect,
+    JsonResponse,
+)
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.cache import patch_vary_headers
-from django.utils.http import content_disposition_header
+from django.utils.http import content_disposition_header, url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST, require_safe
 
 from builder.findings import Finding
+from builder.messages import Message
 from builder.pasting import checked_page_path
 from builder.sources.changes import Change, ChangeKind
+from webapp import wording
 from webapp.jobs.models import Worker
 from webapp.previews.building import count_findings, revive
+from webapp.previews.choices import parse_choice
 from webapp.previews.comparing import Compare, View
 from webapp.previews.fixes import Fixes, fixes_patch
 from webapp.previews.models import Page, Preview, Revision, Status
 from webapp.previews.projects import find_project
-from webapp.previews.submitting import finds_a_push, preview_for_visitor, submit
+from webapp.previews.submitting import find_pull_request, finds_a_push, preview_for_visitor, submit
 from webapp.previews.views.sheet import chosen_view, sheet_context
+from webapp.wording import say
+
+_NOTHING_TO_FIX = {
+    True: Message(
+        "None of the findings that this pull request brings in has an automatic fix.",
+        "此 PR 引入的问题中，没有可以自动修复的。",
+    ),
+    False: Message(
+        "None of the findings on this pull request's pages has an automatic fix.",
+        "此 PR 的页面中，没有可以自动修复的问题。",
+    ),
+}
 
 
 def _revision(preview: Preview, head: str | None) -> Revision | None:
     if not head:
         return None
-    revision = next((each for each in preview.revisions.all() if each.head.startswith(head)), None)
+    revision = preview.find_revision(head) if head.isalnum() else None
     if revision is None and not finds_a_push(preview):
         raise Http404
     return revision or _revision(preview, head)
 
 
-def progress_of(preview: Preview) -> dict[str, Any]:
-    """`stage` changes whenever a page that shows this preview ought to be drawn again."""
-    revision = preview.current
+def progress_of(preview: Preview, shown: Revision | None = None) -> dict[str, Any]:
+    """`stage` changes whenever a page that shows this preview, or its revision `shown`, is out of date."""
+    revision = shown or preview.current
+    status = revision.status if revision and revision != preview.current else preview.status
     pages = Page.objects.filter(revision=revision).aggregate(
         all=Count("pk"), built=Count("pk", Q(built=True))
     )
     return {
-        "status": preview.status,
-        "stage": f"{preview.status} {revision and revision.pk} {revision and revision.build}",
-        "revision": revision and revision.pk,
+        "status": status,
+        "stage": f"{status} {preview.current_id} {revision and revision.build}",
+        "revision": preview.current_id,
         "fetching": preview.project.fetch_progress,
         "pages": pages["all"],
         "built": pages["built"],
@@ -67,8 +92,12 @@ def _first_to_show(pages: list[Page]) -> Page | None:
     return min(pages, key=lambda page: order.get(page.kind, 1), default=None)
 
 
+def _site_path(preview: Preview, revision: Revision) -> str:
+    return preview.site_path if revision == preview.current else revision.site_path
+
+
 def _sheet(
-    request: HttpRequest, revision: Revision, pages: list[Page], findings: list[Finding]
+    request: HttpRequest, preview: Preview, revision: Revision, pages: list[Page], findings: list[Finding]
 ) -> dict[str, Any]:
     if typed := request.GET.get("path"):
         page = next((each for each in pages if each.path == typed), None)
@@ -76,7 +105,7 @@ def _sheet(
         return {}
     path = page.path if page else checked_page_path(typed or "")
     change = page.change if page else Change(path, ChangeKind.AFFECTED, path)
-    against = _revision(revision.preview, request.GET.get("against"))
+    against = _revision(preview, request.GET.get("against"))
     about_the_edit = page and page.kind != ChangeKind.ADDED and (page.long or not page.counterpart_address)
     view = chosen_view(request, View.VERSIONS if against or about_the_edit else View.LANGUAGES)
     compare = Compare(
@@ -84,32 +113,35 @@ def _sheet(
         revision.base_ref,
         change,
         view,
-        revision.site_path,
+        _site_path(preview, revision),
         against.site_ref if against else None,
     )
     return sheet_context(compare, findings) | {"page": page, "against": against}
 
 
 def show_workspace(request: HttpRequest, preview: Preview) -> HttpResponse:
-    revision = _revision(preview, request.GET.get("revision")) or preview.current
+    named = _revision(preview, request.GET.get("revision"))
+    revision = named or preview.current
     context: dict[str, Any] = {"project": preview.project, "preview": preview, "revision": revision}
     if revision is None:
         return render(request, "previews/waiting.html", context | {"progress": progress_of(preview)})
     revive(revision)
-    revision.preview = preview
+    revision.preview = preview.own
     findings = revision.change_findings
     pages, loose_findings = _listed_pages(revision, findings)
     context |= {
         "pages": pages,
-        "revisions": preview.revisions.only("head", "created_at", "preview"),
-        "sheet": _sheet(request, revision, pages, findings),
+        "revisions": preview.own.revisions.only("head", "created_at", "preview"),
+        "site_path": _site_path(preview, revision),
+        "sheet": _sheet(request, preview, revision, pages, findings),
     }
     if request.headers.get("Galley-Part") == "sheet":
         response = render(request, "previews/sheet.html", context)
     else:
         unconfined = Worker.objects.alive().exclude(missing_confinement="").first()
         context |= {
-            "progress": progress_of(preview),
+            "progress": progress_of(preview, named),
+            "named": named,
             "loose_findings": loose_findings,
             "unconfined": unconfined,
         }
@@ -119,14 +151,20 @@ def show_workspace(request: HttpRequest, preview: Preview) -> HttpResponse:
 
 
 @require_safe
-def pull_request(request: HttpRequest, project: str, pr: int) -> HttpResponse:
-    return show_workspace(request, preview_for_visitor(find_project(project), pr))
+def pull_request(request: HttpRequest, project: str, pr: int, choice: str = "") -> HttpResponse:
+    return show_workspace(request, preview_for_visitor(find_project(project), pr, *parse_choice(choice)))
 
 
 @require_POST
-def resubmit(request: HttpRequest, project: str, pr: int) -> HttpResponse:
-    code_pr = request.POST["code_pr"].strip() if "code_pr" in request.POST else None
-    return redirect(submit(find_project(project), pr, code_pr=code_pr))
+def resubmit(request: HttpRequest, project: str, pr: int, choice: str = "") -> HttpResponse:
+    """It leads back to the page that the visitor asked for: `next`, or a page and view of the workspace."""
+    commit, code_pr = parse_choice(choice)
+    typed = request.POST["code_pr"].strip() if "code_pr" in request.POST else code_pr
+    preview = submit(find_project(project), pr, commit, typed)
+    if url_has_allowed_host_and_scheme(back := request.POST.get("next", ""), None) and back.startswith("/"):
+        return HttpResponseRedirect(back)
+    place = urlencode({name: request.GET[name] for name in ("path", "view") if request.GET.get(name)})
+    return HttpResponseRedirect(preview.get_absolute_url() + (place and f"?{place}"))
 
 
 def known_preview(project: str, **key: object) -> Preview:
@@ -140,20 +178,47 @@ def shared(request: HttpRequest, project: str, token: str) -> HttpResponse:
     return show_workspace(request, known_preview(project, token=token))
 
 
-@require_safe
-def state(request: HttpRequest, project: str, **key: object) -> HttpResponse:
-    return JsonResponse(progress_of(known_preview(project, **key)))
+def _known_pull_request(project: str, pr: int, choice: str) -> Preview:
+    if (preview := find_pull_request(find_project(project), pr, *parse_choice(choice))) is None:
+        raise Http404
+    return preview
+
+
+def _state(request: HttpRequest, preview: Preview) -> HttpResponse:
+    head = request.GET.get("revision", "")
+    return JsonResponse(progress_of(preview, preview.find_revision(head) if head.isalnum() else None))
 
 
 @require_safe
-def fixes(request: HttpRequest, project: str, pr: int) -> HttpResponse:
-    preview = known_preview(project, pr=pr)
+def state(request: HttpRequest, project: str, pr: int, choice: str = "") -> HttpResponse:
+    return _state(request, _known_pull_request(project, pr, choice))
+
+
+@require_safe
+def shared_state(request: HttpRequest, project: str, token: str) -> HttpResponse:
+    return _state(request, known_preview(project, token=token))
+
+
+def _nothing_to_fix(
+    request: HttpRequest, preview: Preview, revision: Revision, only_new: bool
+) -> HttpResponse:
+    """Not a 200, so that no script hands it to `git apply`."""
+    message = _NOTHING_TO_FIX[only_new]
+    if "text/html" not in request.headers.get("Accept", ""):
+        said = f"{say('Nothing to fix.', '没有可修复的问题。')} {message.say(wording.language())}\n"
+        return HttpResponseNotFound(said, "text/plain; charset=utf-8")
+    context = {"project": preview.project, "preview": preview, "revision": revision, "message": message}
+    return render(request, "previews/nothing_to_fix.html", context, status=HTTPStatus.NOT_FOUND)
+
+
+@require_safe
+def fixes(request: HttpRequest, project: str, pr: int, choice: str = "") -> HttpResponse:
+    preview, only_new = _known_pull_request(project, pr, choice), request.GET.get("only") == "new"
     revision = _revision(preview, request.GET.get("revision")) or preview.current
     revive(revision)
     if revision is None or revision.status != Status.READY:
         return redirect(preview)
-    patch = fixes_patch.call(
-        Fixes(revision.pk, revision.build, request.GET.get("only") == "new"), seconds=120
-    )
+    if not (patch := fixes_patch.call(Fixes(revision.pk, revision.build, only_new), seconds=120)):
+        return _nothing_to_fix(request, preview, revision, only_new)
     disposition = content_disposition_header(True, f"pr-{pr}-{revision.head[:7]}-fixes.patch") or ""
     return HttpResponse(patch, "text/x-diff; charset=utf-8", headers={"Content-Disposition": disposition})

@@ -12,7 +12,7 @@ const sheet = document.querySelector("main[data-sheet]");
 export const findings = new Findings(document.querySelector("[data-findings]"));
 /** The sheet on show. `galley:sheet` is dispatched on the document with each new one. */
 export let shown = null;
-let stopLevelling, latestRequest, nextLook;
+let stopLevelling, latestRequest, nextLook, firstCommit;
 
 const pageLinks = () => [...document.querySelectorAll("[data-pages] li:not([hidden]) a")];
 
@@ -46,6 +46,9 @@ function mount() {
   stopLevelling?.();
   if (sheet.querySelector("[data-sheet-waiting]")) nextLook = setTimeout(() => go({}, false), 500);
   const data = JSON.parse(sheet.querySelector("script#sheet-data")?.textContent ?? '{"findings": []}');
+  // The default branch has no revisions to stay on, so the whole page follows it.
+  firstCommit ??= data.commit;
+  if (!sheet.dataset.head && data.commit && data.commit !== firstCommit) return location.reload();
   const source = data.source == null ? null : new Source(data.source);
   const articles = [...sheet.querySelectorAll(".pane > .doc")];
   const [article, sourceView] = ["[data-primary] > .doc", "[data-source]"].map((each) => sheet.querySelector(each));
@@ -75,7 +78,10 @@ export async function go(parameters, remember = true) {
   }
   if (remember) url.hash = "";
   sheet.ariaBusy = "true";
-  const request = (latestRequest = fetch(url, { headers: { "Galley-Part": "sheet" }, redirect: "error" }));
+  // The label and the list of pages are one commit's, and so must the sheet be, whatever has been pushed since.
+  const pinned = new URL(url);
+  if (sheet.dataset.head) pinned.searchParams.set("revision", sheet.dataset.head);
+  const request = (latestRequest = fetch(pinned, { headers: { "Galley-Part": "sheet" }, redirect: "error" }));
   const html = await request.then((response) => (response.status === 200 ? response.text() : null)).catch(() => null);
   if (request !== latestRequest) return;
   if (html === null) return location.assign(url);
@@ -106,6 +112,18 @@ document.addEventListener("click", (event) => {
   else return;
   event.preventDefault();
 });
+/** Another commit or code PR, or another try, opens at the page and view that the reader is on. */
+function keepPlace({ target }) {
+  const leaving = target.closest("form[data-keeps-place], a[data-keeps-place]");
+  if (!leaving) return;
+  const attribute = leaving.matches("form") ? "action" : "href";
+  const [url, here] = [new URL(leaving[attribute]), new URL(location)];
+  for (const name of ["path", "view"]) if (here.searchParams.has(name)) url.searchParams.set(name, here.searchParams.get(name));
+  // A link that differs from this address in nothing but a fragment would not load anything.
+  if (attribute === "action") url.hash = here.hash;
+  leaving[attribute] = url;
+}
+for (const kind of ["click", "submit"]) document.addEventListener(kind, keepPlace);
 document.addEventListener("change", ({ target }) => target.dataset.parameter && go({ [target.dataset.parameter]: target.value }));
 document.querySelector("[data-page-filter]")?.addEventListener("input", ({ target }) => {
   const wanted = target.value.normalize("NFKC").trim().toLowerCase();
