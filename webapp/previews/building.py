@@ -35,8 +35,8 @@ from webapp.previews.workbench import Workbench, workbench
 
 Result = TypeVar("Result")
 
-# Most pull requests fit in the first batch, and then go on the interactive queue.
-_FIRST_BATCH = 8
+_FIRST_BATCH = 8  # most pull requests fit in it
+_MOST_INTERACTIVE_PAGES = 20
 _LATER_BATCHES = 50
 _LONG_PAGE = 20_000  # characters
 _MOST_OTHER_FILES = 200
@@ -56,6 +56,11 @@ class Step:
     revision_id: int
     build: str
     batch: int = 0
+
+    @property
+    def lane(self) -> int:
+        """Builds take turns at the workers."""
+        return self.revision_id
 
 
 @dataclass(frozen=True)
@@ -91,7 +96,7 @@ class _Sides:
             base_path=change.base_path or "",
             kind=change.kind,
             blob=self.site.snapshot.files.get(change.path, ""),
-            title=plain_title((scan and scan.title) or ""),
+            title=plain_title((scan and scan.title) or "", change.path),
             long=bool(scan and scan.length > _LONG_PAGE),
             address=place.address,
             counterpart_address=other.address if other else "",
@@ -147,10 +152,10 @@ def adopt(plan: Plan) -> Revision:
 
 def _queue_steps(revision: Revision) -> None:
     """In the transaction that makes it `building`, so that it cannot be left with nobody to build it."""
-    batches = set(revision.pages.filter(built=False).order_by().values_list("batch", flat=True))
+    batches = list(revision.pages.filter(built=False).order_by().values_list("batch", flat=True))
     # Whichever page of a large change is opened is rendered on view, and nothing should be in its way.
-    queue = BULK if any(batches) else INTERACTIVE
-    for batch in sorted(batches):
+    queue = BULK if len(batches) > _MOST_INTERACTIVE_PAGES else INTERACTIVE
+    for batch in sorted(set(batches)):
         build_batch.enqueue(Step(revision.pk, revision.build, batch), queue)
     survey.enqueue(Step(revision.pk, revision.build), queue)
 
@@ -302,6 +307,6 @@ def _add_affected(revision: Revision, pages: list[Page]) -> None:
     for position, page in enumerate(pages):
         page.revision, page.batch = revision, first + position // _LATER_BATCHES
     Page.objects.bulk_create(pages, batch_size=500)
-    queue = INTERACTIVE if first == 1 and len(pages) <= _FIRST_BATCH else BULK
+    queue = BULK if revision.pages.count() > _MOST_INTERACTIVE_PAGES else INTERACTIVE
     for batch in sorted({page.batch for page in pages if not page.built}):
         build_batch.enqueue(Step(revision.pk, revision.build, batch), queue)

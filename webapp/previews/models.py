@@ -1,7 +1,7 @@
 import secrets
 from dataclasses import replace
 
-from django.db import models
+from django.db import models, transaction
 from django.urls import reverse
 from django.utils import timezone
 from pydantic import TypeAdapter
@@ -12,6 +12,7 @@ from builder.sources.changes import Change, ChangeKind
 from builder.sources.snapshot import blob_id
 from webapp.jobs.models import failure_from_json
 from webapp.previews.site_ref import SiteRef
+from webapp.quotas import ledger
 from webapp.wording import say
 
 FINDINGS = TypeAdapter(list[Finding])
@@ -317,17 +318,32 @@ class Paste(models.Model):
         return main_path("previews:paste", self.project.slug, self.pk)
 
 
+class BlobQuerySet(models.QuerySet["Blob"]):
+    def delete(self) -> tuple[int, dict[str, int]]:
+        # A signal for this would make Django read every file first.
+        with transaction.atomic():
+            ledger.release(Blob, self.values_list("pk", flat=True))
+            return super().delete()
+
+
 class Blob(models.Model):
     """The content of a file that is in no repository, under git's id for it. It never expires."""
 
     id = models.CharField(max_length=64, primary_key=True)
     data = models.BinaryField()
 
+    objects = BlobQuerySet.as_manager()
+
     def __str__(self) -> str:
         return self.id
 
     @staticmethod
     def keep(data: bytes) -> str:
+        """Raises InputError if a quota has no room for it."""
         identity = blob_id(data)
-        Blob.objects.bulk_create([Blob(identity, data)], ignore_conflicts=True)
+        with transaction.atomic():
+            if not Blob.objects.filter(pk=identity).exists():
+                ledger.require_room(len(data))
+                Blob.objects.bulk_create([Blob(identity, data)], ignore_conflicts=True)
+                ledger.record(Blob, identity, len(data))
         return identity
