@@ -9,6 +9,7 @@ from rapidfuzz.distance import Indel
 from builder.apidoc.english import english_page
 from builder.checking import Checker, page_at
 from builder.compare.diff import diff
+from builder.compare.renames import other_name
 from builder.errors import InputError
 from builder.findings import Finding
 from builder.messages import Message
@@ -76,9 +77,11 @@ def counterpart_pane(renderer: Renderer, site: Site, path: str, site_path: str) 
     )
 
 
-def _earlier_pane(renderer: Renderer, earlier: Site, request: Compare, language: str) -> Pane:
+def _earlier_pane(renderer: Renderer, earlier: Site, site: Site, request: Compare, language: str) -> Pane:
     paths = (request.change.path, request.change.base_path)
     path = next((each for each in paths if each in earlier.snapshot.files), None)
+    if path is None and request.against:
+        path = other_name(request.change.path, site, earlier)
     if path is None:
         return Pane("before", language, notice=_NEW)
     pane = rendered_pane(renderer, earlier, language, lambda: page_at(earlier, path), request.site_path)
@@ -90,19 +93,20 @@ def compare(request: Compare) -> Comparison:
     bench, change, view = workbench(request.site.project_id), request.change, request.view
     site = bench.site(request.site)
     base = bench.site(request.base) if request.base else site
-    earlier = base
-    deleted = change.kind is ChangeKind.DELETED
+    earlier = bench.site(request.against) if request.against else base
+    # An earlier revision may have a page that neither this one nor the base has.
+    withdrawn = request.against and change.path in earlier.snapshot.files.keys() - site.snapshot.files.keys()
+    deleted = change.kind is ChangeKind.DELETED or withdrawn
     if (
         not deleted
         and change.path not in site.snapshot.files
         and change.path not in site.snapshot.broken_links
     ):
         raise InputError("not-found", f"There is no page {change.path}.", f"页面 {change.path} 不存在。")
-    place = place_of(base if deleted else site, change.path)
+    place = place_of(earlier if withdrawn else base if deleted else site, change.path)
     with ThreadPoolExecutor(1) as pool:
         if deleted or view in (View.VERSIONS, View.CHANGES):
-            earlier = bench.site(request.against) if request.against else base
-            second = pool.submit(_earlier_pane, bench.renderer, earlier, request, place.language)
+            second = pool.submit(_earlier_pane, bench.renderer, earlier, site, request, place.language)
         elif view is View.LANGUAGES:
             second = pool.submit(counterpart_pane, bench.renderer, site, change.path, request.site_path)
         else:
