@@ -10,9 +10,9 @@ from pathlib import Path
 from builder.text import format_of
 
 _MOST_HOPS = 40  # as in Linux
-_LONGEST_PATH = 4096
 # Folders that link to each other multiply their paths without end.
-_MOST_PATHS = 100_000
+_MOST_PATHS = 30_000
+_LONGEST_PATH = 1000
 _MOST_STEPS = 1_000_000
 
 
@@ -86,7 +86,7 @@ def follow_symlinks(files: Collection[str], links: Mapping[str, str]) -> tuple[d
             real_paths[path] = destination
             continue
         content = range(0) if destination is None else tree.under(destination)
-        if destination is None or not 0 < len(content) <= room or len(path) > _LONGEST_PATH:
+        if destination is None or not 0 < len(content) <= room:
             broken.add(path)
             continue
         room -= len(content)
@@ -94,6 +94,8 @@ def follow_symlinks(files: Collection[str], links: Mapping[str, str]) -> tuple[d
         is_loop = _is_inside(link, destination)
         for real in map(tree.__getitem__, content):
             inner = posixpath.join(path, real[len(destination) :].lstrip("/"))
+            if len(inner) > _LONGEST_PATH:
+                continue
             if is_loop and format_of(real) and _is_inside(real, posixpath.dirname(link)):
                 continue  # a link to a folder around itself would repeat the pages beside it
             if real not in links:

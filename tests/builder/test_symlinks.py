@@ -73,4 +73,4 @@ def test_folders_that_double_their_paths_at_every_level_are_followed_only_so_far
     links = {f"{level}/{name}": f"../{level + 1}" for level in range(40) for name in "ab"}
     snapshot = linked(["40/a.png"], links)
     assert "39/a/a.png" in snapshot.files
-    assert len(snapshot.files) <= 100_000
+    assert len(snapshot.files) <= 30_000
