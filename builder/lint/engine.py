@@ -8,6 +8,7 @@ from itertools import islice
 from builder.findings import Finding, Severity, SphinxWarning
 from builder.lint.cap import MOST_FINDINGS, with_more
 from builder.lint.cover import Cover
+from builder.lint.doubts import Doubts
 from builder.lint.fixes import apply_fixes
 from builder.lint.page import Page
 from builder.lint.rule import Problem, Rule
@@ -28,8 +29,11 @@ _MOST_READ = 5 * MOST_FINDINGS
 _MOST_PASSES = 200
 
 
-def _problems(rule: Rule, page: Page) -> Iterator[Problem]:
-    return islice(rule.check(page), None if page.input.uncapped else _MOST_READ)
+def _problems(rule: Rule, page: Page, doubts: Doubts) -> Iterator[Problem]:
+    problems = rule.check(page)
+    if rule.topic in ("prose", "terms"):
+        problems = filter(None, (doubts.weighed(rule, problem) for problem in problems))
+    return islice(problems, None if page.input.uncapped else _MOST_READ)
 
 
 def _within_cap(found: Found, read: Counter[str]) -> Found:
@@ -65,12 +69,12 @@ def lint_page(
     """Only findings of the rule `sphinx` depend on `warnings`."""
     book = rulebook(profile)
     parsed = Page(page, profile, book.settings, ask)
-    scopes = parsed.scopes
+    scopes, doubts = parsed.scopes, Doubts(parsed)
     every = [
         (rule, problem)
         for rule in book.rules.values()
         if rule.scope in scopes
-        for problem in _problems(rule, parsed)
+        for problem in _problems(rule, parsed, doubts)
     ]
     found = _uncovered(every)
     if warnings and SPHINX in book.rules:

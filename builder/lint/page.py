@@ -6,7 +6,8 @@ from functools import cached_property
 
 from builder.index.scan import normalise_label
 from builder.lint.api_page import ApiPage, read_api_page
-from builder.lint.document import Link
+from builder.lint.document import Document, Kind, Link, Span
+from builder.lint.includes import included_documents
 from builder.lint.lookups import LabelFault, dead_targets, label_faults
 from builder.lint.mapping_page import MappingPage, read_mapping_page
 from builder.lint.parse import parse
@@ -19,6 +20,8 @@ from builder.text import Format
 
 HAN = "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0002ffff"
 has_han = re.compile(f"[{HAN}]").search
+_FOOTNOTE_LABEL = re.compile(r"\[[^\]\s]++\]")
+_NEARBY = 200
 _SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|//")
 
 
@@ -36,6 +39,15 @@ class Page:
     @property
     def prose(self) -> str:
         return self.document.prose
+
+    def is_chinese(self, span: Span) -> bool:
+        """Whether there is Chinese in a span or near it.
+
+        Markup fails silently beside Chinese all the time, so there it is taken for a mistake. In English
+        text that Sphinx accepts, it is more often meant as it is, and a rule only suggests.
+        """
+        start, end = max(span.start - _NEARBY, 0), span.end + _NEARBY
+        return self.input.language == "zh" and bool(has_han(self.text, start, end))
 
     @property
     def stem(self) -> str:
@@ -60,6 +72,24 @@ class Page:
         return page if self.input.placed or (page.category and page.theirs) else None
 
     @cached_property
+    def included(self) -> list[Document]:
+        return included_documents(self.document, self.path, self.profile, self.ask)
+
+    @cached_property
+    def defined_references(self) -> set[str]:
+        """The substitutions and footnotes that RST may refer to here, as in `|name|` and `[1]_`."""
+        defined = {"|release|", "|version|", "|today|"}
+        for document in (self.document, *self.included):
+            for block in document.of_kind(Kind.OTHER):
+                if block.name == "substitution" and block.argument:
+                    defined.add(f"|{normalise_label(document.read(block.argument))}|")
+                elif block.name == "footnote" and (
+                    label := _FOOTNOTE_LABEL.search(document.text, *block.head)
+                ):
+                    defined.add(f"{label[0].lower()}_")
+        return defined
+
+    @cached_property
     def label_faults(self) -> dict[str, LabelFault]:
         """By normalised name, the labels asked for that are undefined or have no title."""
         wanted = {normalise_label(link.target) for link in self.document.links if link.kind == "ref"}
@@ -80,12 +110,14 @@ class Page:
 
     def _local_target(self, link: Link) -> tuple[str, str] | None:
         target = "".join(link.target.split("\n")).strip()
-        if link.kind in ("ref", "name"):
+        is_standard_include = link.kind == "file" and target.startswith("<")
+        if link.kind in ("ref", "name") or is_standard_include:
             return None
         if _SCHEME.match(target):
             live = self.profile.live_site and re.match(self.profile.live_site, target)
             return ("live", live[0]) if live else None
-        file = target.partition("#")[0].partition("?")[0]
+        is_url = link.kind == "link" or (link.kind == "picture" and not self.document.is_rst)
+        file = target.partition("#")[0].partition("?")[0] if is_url else target
         is_name = self.document.is_rst and link.kind == "link" and file.endswith("_")
         # A link from the root names the web server's root, which is not the repository's.
         from_root = file.startswith("/") and link.kind == "link"

@@ -1,6 +1,7 @@
 """The rules that a profile turns on, with its severities and terms."""
 
 import pkgutil
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
@@ -11,7 +12,7 @@ from builder.lint import rules
 from builder.lint.document import Span
 from builder.lint.page import Page
 from builder.lint.rule import REGISTERED, Problem, Rule
-from builder.lint.settings import Settings, Term, bad_lint_settings, read_settings
+from builder.lint.settings import Scope, Settings, Term, bad_lint_settings, read_settings
 from builder.messages import Message
 from builder.profiles import Profile
 
@@ -19,12 +20,21 @@ from builder.profiles import Profile
 for _module in pkgutil.iter_modules(rules.__path__):
     import_module(f"{rules.__name__}.{_module.name}")
 
+_BESIDE_A_WORD = re.compile(r"\A[a-z] |\0 [A-Za-z]\Z")
+
 
 @dataclass(frozen=True)
 class Rulebook:
     settings: Settings
     rules: dict[str, Rule]  # those that are on
     names: frozenset[str]  # of all, on or off
+
+
+def _is_in_latin_phrase(term: Term, use: re.Match[str]) -> bool:
+    """In Chinese text, such a phrase may be a proper name, as Environment Variable is."""
+    around = use.string[max(use.start() - 2, 0) : use.start()], use.string[use.end() : use.end() + 2]
+    is_for_chinese = term.scope not in (Scope.ANY, Scope.RST, Scope.MARKDOWN)
+    return is_for_chinese and use[0].isascii() and bool(_BESIDE_A_WORD.search("\0".join(around)))
 
 
 def _uses_of(term: Term, page: Page) -> Iterator[Problem]:
@@ -37,9 +47,9 @@ def _uses_of(term: Term, page: Page) -> Iterator[Problem]:
         if line not in excused:
             excused[line] = bool(term.unless_line and term.unless_line.search(page.text, *line))
         if use[0] and not excused[line]:
-            certain = not term.replace_if or term.replace_if.match(page.prose, use.start())
-            fix = use.expand(term.replacement) if certain and term.replacement is not None else None
-            yield Problem(Span(*use.span()), fix=fix)
+            fits = not term.replace_if or term.replace_if.match(page.prose, use.start())
+            fix = use.expand(term.replacement) if fits and term.replacement is not None else None
+            yield Problem(Span(*use.span()), fix=fix, certain=not _is_in_latin_phrase(term, use))
 
 
 def _term_rule(key: str, term: Term) -> Rule:

@@ -10,10 +10,10 @@ from builder.findings import Edit
 from builder.index.scan import normalise_label
 from builder.lint.document import Block, Document, Inline, Kind, Markup, Run
 from builder.lint.fixes import compatible, replaced
-from builder.lint.lookups import is_linked_from_markdown
+from builder.lint.named_text import NamedText
 from builder.lint.page import Page
 from builder.lint.parse import parse
-from builder.lint.parse.markdown_inline import scan_markdown
+from builder.lint.parse.markdown_inline import PRICES, scan_markdown
 from builder.lint.parse.rst_inline import scan_rst
 from builder.lint.parse.rst_names import QUIET_ROLES
 from builder.lint.parse.rst_strict import Reading, strict_reading
@@ -28,7 +28,6 @@ _SPACED_NAME_END = re.compile(
     r"_(?<=[^\W_]_)_?[\s\\]"
 )  # one more space, before the word, would make it a link
 _OPENS_BLOCK = re.compile(r"[^\w`*]|\*[\s*]*$|\*\s|\w{1,9}[.)](?:\s|$)|_|$")
-_NOT_IN_SLUG = re.compile(r"[^\w\- ]")
 # Characters that may be parsed again to try fixes one by one: a constant, and a multiple of the page.
 # Past that, the rest are tried together, which keeps the work linear.
 _ALLOWANCE = 20_000
@@ -43,15 +42,12 @@ def _kept(text: str, base: int, inlines: Iterable[Inline]) -> Counter[tuple[str,
     """What a fix must leave as it is."""
     kept: Counter[tuple[str, str]] = Counter()
     for inline in inlines:
+        if inline.role == PRICES:
+            continue
         if span := inline.target or (inline.kind in (Markup.CODE, Markup.MATH, Markup.ROLE) and inline.inner):
             kind = "target" if inline.target else inline.kind
             kept[kind, " ".join(text[span.start - base : span.end - base].split())] += 1
     return kept
-
-
-def _accidents(inlines: Iterable[Inline]) -> int:
-    """Markup that a stray space can bring to life."""
-    return sum(inline.kind in (Markup.NAME, Markup.EMPHASIS) for inline in inlines)
 
 
 def _kept_in(document: Document) -> Counter[tuple[str, str]]:
@@ -102,10 +98,6 @@ def _reading(runs: set[tuple[str, bool]]) -> Reading:
     return whole
 
 
-def _slug(title: str) -> str:
-    return _NOT_IN_SLUG.sub("", title.strip().lower()).replace(" ", "-")
-
-
 class _Judge:
     def __init__(self, page: Page, fixes: Sequence[Fix]) -> None:
         self.page = page
@@ -115,9 +107,12 @@ class _Judge:
         self.inline_allowance = min(10 * self.allowance, _MOST_INLINE_ALLOWANCE)
         self.readings: dict[Run, Reading] = {}
         self.title_growth: Counter[Block] = Counter()
+        titles = []
         for fix in fixes:
             if fix and (run := self.run_of(fix)) and run.block.kind is Kind.TITLE:
                 self.title_growth[run.block] += max(growth(self.text, fix), 0)
+                titles.append(run)
+        self.named = NamedText(page, list(dict.fromkeys(titles)))
 
     @cached_property
     def kept(self) -> Counter[tuple[str, str]]:
@@ -126,25 +121,6 @@ class _Judge:
     @cached_property
     def hazards(self) -> Counter[tuple[str, str]]:
         return _hazards(self.document)
-
-    @cached_property
-    def is_linked(self) -> bool:
-        given = self.page.input
-        return (
-            given.placed
-            and given.has_repository
-            and self.page.ask(is_linked_from_markdown, given.language, self.page.path)
-        )
-
-    @cached_property
-    def targets(self) -> set[str]:
-        """The names and anchors by which this page refers to its own titles."""
-        links = self.document.links
-        return {
-            link.target.lower().removeprefix("#")
-            for link in links
-            if link.kind == "name" or "#" in link.target[:1]
-        }
 
     def run_of(self, fix: Fix) -> Run | None:
         """The run that holds a whole fix, if it neither adds nor removes a line."""
@@ -182,6 +158,18 @@ class _Judge:
                 return self.text.endswith("::", 0, end) or (self.text[start - 1] + new).endswith("::")
         return False
 
+    def accidents(self, text: str, base: int, inlines: Iterable[Inline]) -> int:
+        """Markup that a stray space can bring to life. A reference to something defined is meant."""
+        return sum(
+            each.kind is Markup.EMPHASIS
+            or (each.kind is Markup.NAME and not self.is_defined(text[each.start - base : each.end - base]))
+            for each in inlines
+        )
+
+    def is_defined(self, reference: str) -> bool:
+        is_candidate = self.document.is_rst and reference.startswith(("|", "["))
+        return is_candidate and normalise_label(reference) in self.page.defined_references
+
     def run_survives(self, run: Run, fix: Fix) -> bool:
         self.inline_allowance -= len(run.text)
         if self.inline_allowance < 0:
@@ -195,7 +183,7 @@ class _Judge:
             inlines, flaws = scan_markdown(text, 0, run.block.kind is Kind.HTML, self.document.link_names)
         return (
             len(flaws) <= len(run.flaws)
-            and _accidents(inlines) <= _accidents(run.inlines)
+            and self.accidents(text, 0, inlines) <= self.accidents(run.text, run.start, run.inlines)
             and _kept(run.text, run.start, run.inlines) <= _kept(text, 0, inlines)
             and not (self.document.is_rst and run.flaws and self.docutils_objects(run, text))
         )
@@ -220,6 +208,12 @@ class _Judge:
         )
 
     def resolves(self, role: str, text: str) -> bool:
+        if role == "name":
+            return (
+                self.is_defined(f"|{text}|")
+                or self.is_defined(f"[{text}]_")
+                or self.is_defined(f"[#{text}]_")
+            )
         if role != "ref":
             return role in QUIET_ROLES
         title, _, target = text.removesuffix(">").rpartition("<")
@@ -240,14 +234,6 @@ class _Judge:
             return not any(broken for _, broken in was ^ now)
         return self.reads_no_worse(_reading(was - now), _reading(now - was))
 
-    def keeps_anchor(self, run: Run, fix: Fix) -> bool:
-        if self.document.is_rst:
-            return run.text.lower() not in self.targets
-        slug = _slug(run.text)
-        return slug == _slug(replaced(run.text, fix, run.start)) or not (
-            slug in self.targets or self.is_linked
-        )
-
     def prepare(self, fix: Fix) -> tuple[Fix | None, bool]:
         """The fix with any re-alignment, or None; and whether only a parse of the page can clear it."""
         if self.is_trailing_space(fix):
@@ -260,8 +246,10 @@ class _Judge:
         doubtful = self.moves_line_edge(fix)
         if run.block.kind is Kind.TITLE:
             self.inline_allowance -= run.block.end - run.block.start
-            if self.inline_allowance < 0 or not self.keeps_anchor(run, fix):
+            if self.inline_allowance < 0:
                 return None, False
+        if self.named.is_broken_by(run, fix):
+            return None, False
         if not self.document.is_rst:
             return fix, doubtful
         if table := aligned_table(run.block):

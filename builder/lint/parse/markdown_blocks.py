@@ -20,6 +20,9 @@ from builder.lint.document import Block, Document, Flaw, Formula, Kind, Line, Li
 from builder.lint.parse import rst_names as names
 from builder.lint.parse.markdown_inline import scan_markdown
 
+# Levels of blocks in blocks, of which a list takes two. At its limit, markdown-it drops the text.
+MYST_DEEPEST = 20
+DEEPEST_MARKDOWN = 100
 _LINES_A_COMMENT = 1000
 _MATH_BLOCK = math_block_dollar(allow_blank_lines=True)
 
@@ -42,7 +45,7 @@ def _line_comment(state: StateBlock, first: int, end: int, silent: bool) -> bool
 
 
 _PARSER = (
-    MarkdownIt("commonmark", {"inline_definitions": True})
+    MarkdownIt("commonmark", {"inline_definitions": True, "maxNesting": DEEPEST_MARKDOWN})
     .enable("table")
     .use(front_matter_plugin)
     .use(myst_block_plugin)
@@ -57,8 +60,15 @@ _PARSER.block.ruler.at(
 _CONTAINERS = {"list_item_open": Kind.ITEM, "blockquote_open": Kind.QUOTE}
 _CELL = re.compile(r"(?>(?:[^|\\]|\\.?)*)")
 _QUOTE_MARKS = re.compile(r"[> \t]*+")
-_NOT_ONLY_TEXT = re.compile(r"```|~~~|^(?::|    )", re.MULTILINE)
+_NOT_ONLY_TEXT = re.compile(r"```|~~~|^(?::|    |---|\(.*\)=$|%)", re.MULTILINE)
+_DEEPLY_INDENTED = re.compile(r"^[ \t>*+\d.-]{9}", re.MULTILINE)
 _DIRECTIVE = re.compile(r"\{([\w:-]+)\}\s*(.*)")
+
+
+def _tokens(text: str, environment: dict[str, Any]) -> list[Token]:
+    tokens: list[Token] = []
+    _PARSER.block.parse(text, _PARSER, environment, tokens)
+    return tokens
 
 
 class _Parser:
@@ -125,6 +135,22 @@ class _Parser:
         elif directive and name in names.ADMONITIONS and not _NOT_ONLY_TEXT.search(token.content):
             self.run(list(block.verbatim), block)
             block.verbatim = ()
+        holds_blocks = directive and name in names.BODY_ONLY_DIRECTIVES | names.BODY_DIRECTIVES
+        if holds_blocks and _DEEPLY_INDENTED.search(token.content):
+            self.note_depth(_tokens(token.content, {}), first + 1)
+
+    def note_depth(self, tokens: list[Token], first: int) -> None:
+        """Flaws the first line of each outermost block that MyST, or even Galley, does not read."""
+        passed: set[str] = set()
+        for token in tokens:
+            if token.level == 0:
+                passed.clear()
+            elif token.type in _CONTAINERS and token.map:
+                for kind, limit in (("too-deep", MYST_DEEPEST), ("cut-off", DEEPEST_MARKDOWN)):
+                    if token.level + 1 >= limit and kind not in passed:
+                        passed.add(kind)
+                        line = self.line(first + token.map[0])
+                        self.document.flaws.append(Flaw(kind, Span(line.start, line.end)))
 
     def math(self, token: Token) -> None:
         block = self.add(Kind.MATH, token)
@@ -181,9 +207,9 @@ class _Parser:
 
 def parse_markdown(text: str) -> Document:
     parser = _Parser(text)
-    tokens: list[Token] = []
     environment: dict[str, Any] = {}
-    _PARSER.block.parse(text, _PARSER, environment, tokens)
+    tokens = _tokens(text, environment)
+    parser.note_depth(tokens, 0)
     parser.document.link_names.update(environment.get("references", ()))
     for token, following in zip(tokens, tokens[1:] + tokens[:1], strict=True):
         parser.read(token, following)

@@ -12,7 +12,7 @@ from builder.lint.document import Flaw, Inline, Markup, Span
 from builder.lint.parse.rst_inline import NOT_IN_URL, SCHEME, URL
 
 _TAG = r"""<(?:/?[A-Za-z][A-Za-z0-9-]*+(?:\s(?>(?:[^<>"']|"[^"<]*+"|'[^'<]*+')*))?/?|https?://[^\s<>]*+)>"""
-_ENTITY = r"&(?:[A-Za-z]{2,12}|#[0-9A-Fa-fx]{1,7});"
+_ENTITY = r"&(?:[A-Za-z][A-Za-z0-9]{1,31}|#[0-9A-Fa-fx]{1,7});"
 _TOKEN = re.compile(rf"\\[!-/:-@\[-`{{-~]|`+|\$\$?|\*+|!?\[|\]|<!--|{_TAG}|{_ENTITY}|{SCHEME}")
 _HTML_TOKEN = re.compile(rf"\$\$?|<!--|{_TAG}|{_ENTITY}|{SCHEME}")
 _URL = re.compile(URL)
@@ -23,11 +23,20 @@ _DESTINATION = re.compile(
     r"""(?:\s++(?:"[^"]{0,500}+"|'[^']{0,500}+'))?\s*+\)"""
 )
 _ADDRESS = re.compile(r"""\s(src|href)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"'>]+))""", re.IGNORECASE)
+_POWERS = re.compile(r"[\w)] \*\* [\w(]", re.ASCII)
 _LONGEST_NAME = 200
 # Outer brackets are taken for text, so that links inside links cost linear time.
 _DEEPEST_BRACKETS = 20
 _ROLE = re.compile(r"\{([\w:-]+)\}\Z")
-_VERBATIM_TAG = re.compile(r"<(code|pre|script|style|kbd|tt|math|svg)\b", re.IGNORECASE)
+_VERBATIM_TAG = re.compile(r"<(code|pre|script|style|kbd|tt|samp|var|textarea|math|svg)\b", re.IGNORECASE)
+
+# The role of a formula that was more likely meant as two prices or shell variables.
+PRICES = "prices"
+_PRICES = re.compile(
+    r"\$[\d.][^$\\^_{=]*+(?<![\d)\]])\$[\d.]"
+    r"|\$[{(]?[A-Z][A-Z_]++[^$\\^=]*+(?<![A-Za-z0-9)\]}])\$[{(]?[A-Z][A-Z_]"
+    r"|(?<=\d)\$[^\dA-Za-z$\\^_{=][^$\\^_{=]*+(?<=\d)\$"
+)
 
 
 def is_punctuation(character: str) -> bool:
@@ -74,7 +83,10 @@ class _Scanner:
         starts = self.backtick_runs.get(count, [])
         index = bisect_left(starts, opened)
         if index == len(starts):
-            self.flaws.append(Flaw("unclosed", self.span(start, opened)))
+            if (
+                self.text[start - 1 : start] != " " or self.text[opened : opened + 1] != " "
+            ):  # else it is named
+                self.flaws.append(Flaw("unclosed", self.span(start, opened)))
             return self.add(Markup.ESCAPE, start, opened)
         closed = starts[index]
         role = _ROLE.search(self.text, max(start - 30, 0), start) if self.text[start - 1] == "}" else None
@@ -99,7 +111,9 @@ class _Scanner:
         if closed < 0:
             self.absent.add(dollars)
             return start + 1  # of two dollars, the second may yet open a formula
-        return self.add(Markup.MATH, start, closed + len(dollars), len(dollars), role=dollars)
+        end = closed + len(dollars)
+        role = PRICES if dollars == "$" and _PRICES.match(self.text, start, end + 3) else dollars
+        return self.add(Markup.MATH, start, end, len(dollars), role=role)
 
     def emphasis(self, start: int, end: int) -> None:
         text, count = self.text, end - start
@@ -117,7 +131,8 @@ class _Scanner:
         if not sound and before.isspace() and flanks(before, after) and after.isascii():
             self.stars[count] = start  # the earlier stars were text, as in `**kwargs`
             return
-        if first.isspace() and before.isspace() and outside.strip():
+        powers = _POWERS.match(text, max(opener - 2, 0)) and _POWERS.match(text, start - 2)
+        if powers or (first.isspace() and before.isspace() and outside.strip()):
             return
         kind = Markup.EMPHASIS if count == 1 else Markup.STRONG
         self.add(kind, opener, end, count, words=self.span(opener + count, start))

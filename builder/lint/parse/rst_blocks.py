@@ -57,6 +57,8 @@ class _Parser:
 
     def body(self, lines: Lines, parent: Block | None, column: int | None = None) -> None:
         if self.depth > _DEEPEST:
+            if filled := trimmed(lines):
+                self.flaw("unread", filled[0])
             return
         self.depth += 1
         column = margin_of(lines) if column is None else column
@@ -171,7 +173,7 @@ class _Parser:
         title = self.document.add(Kind.TITLE, lines, parent, style)
         title.argument = Span(words.start, words.end)
         self.run([words], title)
-        if parent and parent.name not in names.OBJECT_DIRECTIVES:
+        if parent and parent.name not in names.OBJECT_DIRECTIVES and parent.name != "only":
             self.flaw("nested-title", words, title)
             return
         needed = tables.width(self.document.read(words)) + words.column - underline.column
@@ -211,7 +213,9 @@ class _Parser:
             end += 1
         paragraph = self.document.add(Kind.PARAGRAPH, lines[index:end], parent)
         self.run(paragraph.lines, paragraph)
-        if self.goes_on(lines, end):
+        if self.goes_on(lines, end) and not (
+            parent and parent.name == "glossary"
+        ):  # terms may share an entry
             self.flaw("indent", lines[end], paragraph)
         if not self.text.endswith("::", line.start, paragraph.end):
             return end

@@ -17,18 +17,21 @@ NOT_IN_URL = r"\s<>`\"\u3000-\u303f\uff00-\uffef“”"
 URL = rf"{SCHEME}[^{NOT_IN_URL}]*[^{NOT_IN_URL}.,;:!?)'*]"
 _TOKEN = re.compile(rf"\\[\s\S]|`+|\*\*?|_(?<=[^\W_]_|\]_)_?(?![^{_AFTER}])|\||{URL}")
 _URL = re.compile(URL)
-_ROLE = re.compile(r":([A-Za-z][A-Za-z0-9]*(?:[-_.+:][A-Za-z0-9]+){0,3}):\Z")
+_ROLE = re.compile(r":([A-Za-z][A-Za-z0-9]*(?:[-_.+:][A-Za-z0-9]+){0,5}):\Z")
 _MISTYPED_ROLE = re.compile(
     r"(?:[:：] ?({0})(?:[:：] ?)?|(?<![A-Za-z0-9_.])({0})[:：])\Z".format("|".join(sorted(ROLES)))
 )
 _NAME_BACKWARDS = re.compile(r"\][^\s\[\]]{1,40}\[|[^\W_]+(?:[-._+:][^\W_]+)*")
 _BACKTICKS = re.compile("`+")
 _UNESCAPED_BACKTICKS = re.compile(r"(?<![^\\]\\)`+")
+_SEVERAL_BACKTICKS = re.compile("``+")
 _STRONG_END = re.compile(r"(?<![\s\\])\*\*(?!\*)")
 _EMPHASIS_END = re.compile(rf"(?<![\s\\])\*(?![^{_AFTER}])")
 _SUBSTITUTION_END = re.compile(rf"(?<![\s\\])\|_{{0,2}}(?![^{_AFTER}])")
 _NESTED = re.compile(r"``[^`]+``|:[a-z]+:`[^`]+`|`[^`]+`_")
+_TEMPLATE_NAME = re.compile(r"[\w:]++<[\w:, ]++(?<!_)>", re.ASCII)  # such as vector<int>: no address
 _OPERAND = re.compile(r"[A-Za-z0-9)\]}]").match
+_DOMAINS = ("", "py", "c", "cpp", "std", "js", "math", "rst", "external")
 _LONGEST_NAME = 100
 
 
@@ -82,7 +85,8 @@ class _Scanner:
     def check_edges(self, inline: Inline) -> None:
         text, start, end = self.text, inline.start - self.base, inline.end - self.base
         inner = text[inline.inner.start - self.base : inline.inner.end - self.base]
-        if inner != inner.strip():
+        escapes_space = inline.kind is not Markup.CODE and inner.endswith("\\ ") and not inner[0].isspace()
+        if inner != inner.strip() and not escapes_space:
             self.flaw("padded", inline)
         elif (start and not may_precede(text[start - 1])) or not may_follow(text[end : end + 1]):
             self.flaw("glued", inline)
@@ -97,18 +101,29 @@ class _Scanner:
         text = self.text
         if start == self.done or (text[start - 1] == " " and text[start - 2 : start - 1] not in ":："):
             return start, "", False
-        if text[start - 1] == ":" and (role := _ROLE.search(text, max(self.done, start - 40), start)):
+        if text[start - 1] == ":" and (role := _ROLE.search(text, max(self.done, start - 60), start)):
             prefix, _, last = role[1].rpartition(":")
-            if last in ROLES and prefix not in ("", "py", "c", "cpp", "std", "js"):
+            stands_apart = not text[role.start() - 1 : role.start()].strip(" ([\n")
+            if last in ROLES and not stands_apart and prefix.partition("+")[0] not in _DOMAINS:
                 return start - len(last) - 2, last, False
             return role.start(), role[1].removeprefix("py:"), False
-        if role := _MISTYPED_ROLE.search(text, max(self.done, start - 14), start):
+        role = _MISTYPED_ROLE.search(text, max(self.done, start - 14), start)
+        if role and not (role[0].startswith(": ") and role[0].endswith(": ")):  # as in "Note: file: "
             return role.start(), role[1] or role[2], True
         return start, "", False
+
+    def literal_end(self, start: int, opened: int) -> int:
+        """Where a sound literal ends, which may hold backticks and even start or end with them; or 0."""
+        closing = self.find(_SEVERAL_BACKTICKS, opened) if self.opens(start, start + 2) else None
+        end = closing.end() if closing else 0
+        return end if end and not self.text[end - 3].isspace() and may_follow(self.text[end : end + 1]) else 0
 
     def backticks(self, start: int, opened: int) -> int:
         text, count = self.text, opened - start
         first, role, mistyped = self.role_before(start)
+        if count > 1 and role not in ROLES and (end := self.literal_end(start, opened)):
+            self.check_edges(self.add(Markup.CODE, (start, end), (start + 2, end - 2)))
+            return end
         closing = (_BACKTICKS if count > 1 else _UNESCAPED_BACKTICKS).search(text, opened)
         if count == 2 and closing and closing[0] == "`" and not role:
             # A literal may hold single backticks.
@@ -117,6 +132,8 @@ class _Scanner:
                 closing = _BACKTICKS.match(text, after)
         if not role and self.is_quoted(start, opened) and not (closing and len(closing[0]) == count):
             return opened
+        if not closing and not role and text[start - 1 : start] == text[opened : opened + 1] == " ":
+            return opened  # the character is named, not used
         if not closing or (text[closing.start() - 1].isspace() and len(closing[0]) != count):
             return self.unclosed(first, opened)
         closed, end = closing.span()
@@ -142,7 +159,7 @@ class _Scanner:
     def titled(self, opened: int, closed: int) -> tuple[Span | None, Span] | None:
         """The two parts of `title <target>`."""
         bracket = self.text.rfind("<", opened, closed)
-        if bracket < 0 or not self.text.endswith(">", opened, closed):
+        if bracket < 0 or not self.text.endswith(">", opened, closed) or self.text[bracket - 1] == "\\":
             return None
         title = self.text[opened:bracket].rstrip()
         return self.span(opened, opened + len(title)) if title else None, self.span(bracket + 1, closed - 1)
@@ -156,7 +173,7 @@ class _Scanner:
 
     def link(self, outer: tuple[int, int], inner: tuple[int, int]) -> Inline:
         parts = self.titled(*inner)
-        if not parts:
+        if not parts or _TEMPLATE_NAME.fullmatch(self.text, *inner):
             url = _URL.search(self.text, *inner)  # where the angle brackets are missing
             return self.add(Markup.NAME, outer, inner, target=self.span(*(url.span() if url else inner)))
         inline = self.add(Markup.LINK, outer, inner, *parts)

@@ -281,7 +281,12 @@ def note_directive(page: Page) -> Iterator[Problem]:
                 fix = [Replacement(Span(*note.span()), f"{gap}.. {name}::\n    ")]
                 fix += [Replacement(Span(line.end - 2, line.end), "")] if all_bold else []
             said = Message(f"Write this as a “.. {name}::” directive.", f"请改用“.. {name}::”指令。")
-            yield Problem(Span(line.start, line.start + len(note[0].rstrip())), said, fix)
+            # A sentence may wrap just before 注意.
+            opens = (
+                line is block.lines[0]
+                or text[max(line.start - 80, 0) : line.start].rstrip()[-1:] in "。！？."
+            )
+            yield Problem(Span(line.start, line.start + len(note[0].rstrip())), said, fix, certain=opens)
 
 
 @rule(Severity.WARNING, on=Scope.API)

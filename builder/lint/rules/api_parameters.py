@@ -20,6 +20,7 @@ _STATED_DEFAULT = re.compile(
     rf"(?:默认|缺省)值?(?:为|是|[:：]){{1,2}} ?`{{0,2}}({_CONSTANT})`{{0,2}}(?= ?(?:[。，,；）)]|\.?$))",
     re.MULTILINE,
 )
+_NEXT_LINE_IS_TEXT = re.compile(r"[ \t]*+\n[ \t]*+(?![-+*] )\S")
 _SENTENCE_ENDS = tuple("。！？：:；")
 
 
@@ -46,6 +47,8 @@ def _format_fault(page: Page, entry: Entry) -> Problem | None:
     dash = page.document.read(after)[1:].strip()
     described = entry.description.start < entry.item.lines[0].end
     tidy = [Replacement(before, " ("), Replacement(after, ") -" + " " * described)]
+    # The dash may be the sign of a number, as in "(int) -1 表示…".
+    certain = not (text[after.end - 1] == "-" and text[after.end : after.end + 1].isdigit())
     if not bold:
         plain = written == entry.name
         said = Message(f"Write the name in bold: “{_FORMAT}”.", "参数名要加粗：“- **名称** (类型) - 说明”。")
@@ -54,13 +57,14 @@ def _format_fault(page: Page, entry: Entry) -> Problem | None:
             said,
             [Replacement(Span(head.start, kind.start), f"**{written}** ("), tidy[1]] if plain else None,
             reach=after,
+            certain=certain,
         )
     if dash not in ("-", "–", "—") and (described or dash not in ("", ":", "：")):
         said = Message(
             f"Put “ - ” between the type and the description: “{_FORMAT}”.",
             "类型和说明之间用“ - ”分隔：“- **名称** (类型) - 说明”。",
         )
-        return Problem(span, said, tidy, reach=after)
+        return Problem(span, said, tidy, reach=after, certain=certain)
     if (
         described
         and (page.document.read(before), page.document.read(after)) != (" (", ") - ")
@@ -70,7 +74,7 @@ def _format_fault(page: Page, entry: Entry) -> Problem | None:
             f"The house style has ASCII brackets and “ - ” here: “{_FORMAT}”.",
             "规范写法是半角括号加“ - ”：“- **名称** (类型) - 说明”。",
         )
-        return Problem(span, said, tidy, Severity.HINT, reach=head)
+        return Problem(span, said, tidy, Severity.HINT, reach=head, certain=certain)
     return None
 
 
@@ -267,4 +271,7 @@ def full_stop(page: Page, end: int) -> Problem:
     mark = page.prose[end - 1]
     if mark in "，,、":
         return Problem(last)  # it may have been cut short
-    return Problem(last, fix="。" if mark == "." and page.text[end - 2] != "." else [insert(end, "。")])
+    is_dot = mark == "." and page.text[end - 2] != "."
+    is_closed = not is_dot and (mark in "?!.;:？！；：…" or page.text[end - 2] in "。？！")
+    goes_on = page.document.is_rst and bool(_NEXT_LINE_IS_TEXT.match(page.text, end))
+    return Problem(last, fix="。" if is_dot else [insert(end, "。")], certain=not (is_closed or goes_on))

@@ -26,10 +26,12 @@ CATEGORIES = (
     "组合替代实现",
     "可删除",
     "功能缺失",
+    "仅 API 调用方式不一致",  # outside that order: its parameters need no table
 )
 NO_PARAMETERS, IDENTICAL, RENAMED, OURS_MORE, DEFAULTS, THEIRS_MORE = range(6)
 COMPOSED = CATEGORIES.index("组合替代实现")
 _SQUEEZED = {name.replace(" ", ""): rank for rank, name in enumerate(CATEGORIES)}
+_LOOSELY = {name.lower().removeprefix("仅"): rank for name, rank in _SQUEEZED.items()}
 # What a summary claims, and the categories that can bear it out.
 _CLAIMS = [
     (re.compile(r"(?i)torch ?(?:相比 ?paddle ?支持更多|参数更多)"), range(THEIRS_MORE, COMPOSED)),
@@ -53,10 +55,10 @@ def rank_of(mapping: MappingPage) -> int | None:
 
 @rule(Severity.WARNING, on=Scope.MAPPING, covers=("prose", "terms"))
 def mapping_title(page: Page) -> Iterator[Problem]:
-    """A mapping page's title is one of the twelve categories in brackets, then the API that the file
+    """A mapping page's title is one of the guide's categories in brackets, then the API that the file
     is named for.
 
-    映射文档的标题是方括号中的分类名称（共 12 类），再加上与文件名一致的 API 全称。
+    映射文档的标题是方括号中的分类名称，再加上与文件名一致的 API 全称。
     """
     mapping = mapping_of(page)
     if not mapping.title or not mapping.name:
@@ -72,7 +74,7 @@ def mapping_title(page: Page) -> Iterator[Problem]:
         )
     elif rank_of(mapping) is None:
         written = mapping.category.text
-        meant = _SQUEEZED.get(written.lower().replace(" ", "").removeprefix("仅").replace("pytorch", "torch"))
+        meant = _LOOSELY.get(written.lower().replace(" ", "").removeprefix("仅").replace("pytorch", "torch"))
         said = Message(
             f"“{shown(written)}” is not a category. They are: {', '.join(CATEGORIES)}.",
             f"“{shown(written)}”不是规范的分类名称。可用的有：{'、'.join(CATEGORIES)}。",
@@ -236,10 +238,11 @@ def mapping_link(page: Page) -> Iterator[Problem]:
 
 @rule(Severity.WARNING, on=Scope.MAPPING)
 def mapping_sections(page: Page) -> Iterator[Problem]:
-    """A page has 参数映射 unless it is 无参数 or 组合替代实现, and 转写示例 where something must be
-    rewritten.
+    """A page has 参数映射 unless it is 无参数, 组合替代实现 or 仅 API 调用方式不一致, and 转写示例 where
+    something must be rewritten.
 
-    除“无参数”和“组合替代实现”外都要写“参数映射”；有需要转写的内容时要写“转写示例”。
+    除“无参数”“组合替代实现”和“仅 API 调用方式不一致”外都要写“参数映射”；
+    有需要转写的内容时要写“转写示例”。
     """
     mapping = mapping_of(page)
     rank, sections = rank_of(mapping), mapping.sections

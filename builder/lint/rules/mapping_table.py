@@ -37,7 +37,9 @@ def mapping_empty_cell(page: Page) -> Iterator[Problem]:
             padding = Span(page.text.rfind("|", line.start, at) + 1, at)
             lone = len(empty) == 1 and empty[0] is not row.remark and at == end and padding.start > 0
             dash = " - ".ljust(at - padding.start)
-            yield Problem(Span(line.start, line.end), fix=[Replacement(padding, dash)] if lone else None)
+            fix = [Replacement(padding, dash)] if lone else None
+            # Unless the remark says so, the name may have been forgotten.
+            yield Problem(Span(line.start, line.end), fix=fix, certain=bool(_ABSENT.search(row.remark.text)))
 
 
 def _parameters(side: Side | None) -> dict[str, Parameter] | None:

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from builder.findings import Severity
+from builder.lint.api_page import read_entry
 from builder.lint.document import OPAQUE, Block, Document, Kind, Line, Span
-from builder.lint.page import Page
+from builder.lint.page import Page, has_han
 from builder.lint.parse.rst_blocks import ADORNMENT, BULLET, DIRECTIVE, ENUMERATOR
 from builder.lint.parse.rst_tables import GRID_BORDER
 from builder.lint.rule import Problem, Replacement, insert, rule
@@ -19,6 +21,7 @@ _MARKER_AND_NO_BREAK_SPACE = re.compile(
 )
 _DANGLING_HYPHEN = re.compile(r"(?<=[a-z])-\n")
 _UNDERINDENTED_LITERAL = re.compile(r"[^ ].*::")
+_YEAR = re.compile(r"\(?\d{3}")  # or any other number too great for an item's
 _SENTENCE_ENDS = tuple("。：:.；;！？")
 _NEEDS_BLANK = Message(
     "A blank line must come between this line and the block above.", "这一行与上面的内容之间需要一个空行。"
@@ -30,7 +33,15 @@ def blank_line_before(document: Document, offset: int) -> list[Replacement]:
 
 
 def _opens_block(text: str, line: Span | Line) -> bool:
+    if _YEAR.match(text, line.start, line.end):
+        return False
     return any(each.match(text, line.start, line.end) for each in (BULLET, ENUMERATOR, DIRECTIVE))
+
+
+def _ends_sentence(text: str, end: int, following: Span | Line) -> bool:
+    """A full stop before a small letter or a digit may only end an abbreviation."""
+    goes_on = text[following.start].islower() or text[following.start].isdigit()
+    return text.endswith(_SENTENCE_ENDS, 0, end) and not (text[end - 1] in ".;" and goes_on)
 
 
 def _is_plain(block: Block) -> bool:
@@ -40,10 +51,14 @@ def _is_plain(block: Block) -> bool:
 
 def _swallowed(text: str, paragraph: Block) -> Iterator[tuple[Line, Message, bool]]:
     """A line that was meant to start a block, what became of it, and whether a blank line mends it."""
-    for above, line in zip(paragraph.lines, paragraph.lines[1:], strict=False):
+    lines = paragraph.lines
+    items = [line for line in lines if text[line.start].isascii() and _opens_block(text, line)]
+    for above, line in pairwise(lines):
         if not text[line.start].isascii():
             continue
-        introduced = text.endswith(_SENTENCE_ENDS, above.start, above.end)
+        # An English sentence may wrap before a dash or an initial, so one such line makes no list.
+        ends = _SENTENCE_ENDS if len(items) > 1 or has_han(text, above.start, above.end) else ":"
+        introduced = text.endswith(ends, above.start, above.end)
         if DIRECTIVE.match(text, line.start, line.end):
             yield (
                 line,
@@ -95,20 +110,28 @@ def missing_blank_line(page: Page) -> Iterator[Problem]:
     for _, span, block in document.flawed("unindent"):
         assert isinstance(block, Block)
         if span not in seen and not _is_misaligned(document, span, block):
-            explicit = block.kind in (Kind.DIRECTIVE, Kind.TARGET, Kind.COMMENT, Kind.TABLE, Kind.CODE)
-            certain = explicit or text.endswith(_SENTENCE_ENDS, 0, block.end) or _opens_block(text, span)
             if block.kind is Kind.TABLE and text[span.start] in "+|":
                 continue
-            yield Problem(
-                span,
-                _NEEDS_BLANK,
-                blank_line_before(document, span.start) if certain and _is_plain(block) else None,
+            # A blank line in the middle of a sentence would only silence the warning about it.
+            is_over = _ends_sentence(text, block.end, span) or _opens_block(text, span)
+            explicit = block.kind in (Kind.DIRECTIVE, Kind.TARGET, Kind.COMMENT, Kind.TABLE, Kind.CODE)
+            holds_words = block.kind is Kind.COMMENT or (
+                block.kind is Kind.DIRECTIVE and bool(block.children)
             )
+            fix = (
+                blank_line_before(document, span.start)
+                if (is_over or explicit) and _is_plain(block)
+                else None
+            )
+            yield Problem(span, _NEEDS_BLANK, fix, certain=is_over or not holds_words)
         seen.add(span)
     for paragraph in document.of_kind(Kind.PARAGRAPH):
         for line, said, mends in _swallowed(text, paragraph) if len(paragraph.lines) > 1 else ():
             fix = blank_line_before(document, line.start) if mends and _is_plain(paragraph) else None
-            yield Problem(Span(line.start, line.end), said, fix, reach=Span(line.start, paragraph.end))
+            reach = Span(line.start, paragraph.end)
+            parts_sentences = text[paragraph.start : line.start].rstrip().endswith(_SENTENCE_ENDS)
+            certain = parts_sentences and page.is_chinese(reach)
+            yield Problem(Span(line.start, line.end), said, fix, reach=reach, certain=certain)
             break
 
 
@@ -197,14 +220,21 @@ def accidental_definition(page: Page) -> Iterator[Problem]:
     document = page.document
     for block in document.of_kind(Kind.DEFINITION):
         term, *body = block.children
-        in_item = block.parent and block.parent.kind is Kind.ITEM and _is_plain(block)
-        if in_item and body and body[0].kind is Kind.PARAGRAPH and term.end - term.start > 30:
+        item = block.parent
+        if not item or item.kind is not Kind.ITEM or not _is_plain(block):
+            continue
+        if not body or body[0].kind is not Kind.PARAGRAPH or term.end - term.start <= 30:
+            continue
+        if page.is_chinese(term.head) or page.text[body[0].start].islower():  # the sentence goes on
             indent = " " * term.lines[0].column
             fix = [
                 Replacement(Span(document.line_start(line.start), line.start), indent)
                 for line in body[0].lines
             ]
-            yield Problem(body[0].head, fix=fix if len(body) == 1 else None)
+            # Outside a list of parameters, a definition may be just what is meant.
+            entry = read_entry(page.text, item)
+            certain = bool(entry and entry.type_span) and page.is_chinese(term.head)
+            yield Problem(body[0].head, fix=fix if len(body) == 1 else None, certain=certain)
 
 
 @rule(Severity.WARNING, on=Scope.MARKDOWN, explains="Lexing literal_block")
@@ -226,16 +256,16 @@ def trailing_whitespace(page: Page) -> Iterator[Problem]:
     document, text = page.document, page.text
     if page.path.endswith(".ipynb") or not (" \n" in text or "\t\n" in text or text.endswith((" ", "\t"))):
         return
-    for space in _TRAILING_SPACE.finditer(text):
+    first = document.blocks[0] if document.blocks else None
+    for space in _TRAILING_SPACE.finditer(text, first.end if first and first.name == "front_matter" else 0):
         start, end = space.span()
-        if not document.is_rst and space[0].endswith("  ") and page.prose[start : start + 1] == "\n":
+        goes_on = page.prose[start : start + 1] == "\n" or text[start - 1 : start] in ("\xa0", "\u3000")
+        if not document.is_rst and space[0].endswith("  ") and goes_on:
             continue
         in_code = document.is_verbatim(start) or page.prose.startswith(OPAQUE, start)
-        certain = not in_code and text[start - 1 : start] != "\\"
+        mends = not in_code and text[start - 1 : start] != "\\"
         blank = document.line_start(start) == start
-        yield Problem(
-            Span(start, end), fix="" if certain else None, severity=Severity.HINT if blank else None
-        )
+        yield Problem(Span(start, end), fix="" if mends else None, severity=Severity.HINT if blank else None)
 
 
 @rule(Severity.WARNING, on=Scope.RST)
@@ -262,7 +292,10 @@ def no_break_space(page: Page) -> Iterator[Problem]:
     """
     for marker in _MARKER_AND_NO_BREAK_SPACE.finditer(page.text) if "\xa0" in page.text else ():
         if not page.document.is_verbatim(marker.start()):
-            yield Problem(Span(*marker.span(1)), fix=" ")
+            # It is also the usual way to keep a line from starting a list, and two dots would hide theirs.
+            line = page.document.whole_line(marker.start(1))
+            hides = marker[0].endswith("..\xa0") and "::" not in page.document.read(line)
+            yield Problem(Span(*marker.span(1)), fix=" ", certain=page.is_chinese(line) and not hides)
 
 
 @rule(Severity.HINT)

@@ -24,8 +24,24 @@ _ATTEMPT = re.compile(
 _LABEL_ATTEMPT = re.compile(
     r"\.\.(?:[ \t]++_[\w.-]++(?:[：;].*+)?|[ \t]++(?:cn_)?api_[\w.-]++:?|_[\w.-]++:|[ \t]++_[ \t][\w.-]++:)"
 )
+_SEPARATOR = re.compile("[-_]")
 # Once mended, these look nothing up and so can raise no new warning.
 _SELF_CONTAINED = ADMONITIONS | {"math"}
+
+
+def _hidden_directive(
+    attempt: re.Match[str], span: Span, said: Message, fix: list[Replacement] | None, doubled: bool
+) -> Problem:
+    """A comment may be meant as one, so publishing it is never more than a suggestion."""
+    if doubled:
+        return Problem(span, said, fix, certain=False)
+    name = attempt["name"].lower()
+    said = Message(
+        f"This is a comment, which readers do not see. For a directive, write “.. {name}::”.",
+        f"这是一条注释，读者看不到。如果想写指令，应写成“.. {name}::”。",
+    )
+    is_remark = attempt["name"] != name or name == "todo"  # as in TODO: and NOTE:
+    return Problem(span, said, fix, Severity.HINT if is_remark else Severity.WARNING, certain=False)
 
 
 @rule(
@@ -60,8 +76,13 @@ def mistyped_directive(page: Page) -> Iterator[Problem]:
             said = Message(
                 f"This is not a directive: write “.. {name}::”.", f"这不是有效的指令，应写成“.. {name}::”。"
             )
-            certain = name in _SELF_CONTAINED | {"code-block", "code"} and bool(colons)
-            yield Problem(span, said, [Replacement(Span(*attempt.span()), right)] if certain else None)
+            mends = name in _SELF_CONTAINED | {"code-block", "code"} and bool(colons)
+            fix = [Replacement(Span(*attempt.span()), right)] if mends else None
+            doubled = len(colons.replace(" ", "")) > 1
+            if block.kind is Kind.COMMENT:
+                yield _hidden_directive(attempt, span, said, fix, doubled)
+            elif doubled or attempt["dots"] == "..":  # else it is a sentence that opens with an ellipsis
+                yield Problem(span, said, fix, certain=doubled)
         elif _LABEL_ATTEMPT.fullmatch(text, *line):
             yield Problem(
                 line,
@@ -76,8 +97,10 @@ def mistyped_directive(page: Page) -> Iterator[Problem]:
                     f"There is no directive “{block.name}”: write “{near[0]}”.",
                     f"没有名为“{block.name}”的指令，应为“{near[0]}”。",
                 )
-                certain = near[0] in _SELF_CONTAINED | {"code-block"}
-                yield Problem(Span(start, start + len(block.name)), said, near[0] if certain else None)
+                right = near[0] if near[0] in _SELF_CONTAINED | {"code-block"} else ""
+                # Any other name may be that of an extension's directive.
+                certain = _SEPARATOR.sub("", block.name) == _SEPARATOR.sub("", right)
+                yield Problem(Span(start, start + len(block.name)), said, right or None, certain=certain)
 
 
 def _stray_body(document: Document, directive: Block, following: Block | None) -> Block | None:
@@ -107,7 +130,10 @@ def empty_directive(page: Page) -> Iterator[Problem]:
         bare = directive.name in ADMONITIONS and len(directive.lines) == 1
         if body and bare and not page.text.startswith("**", body.start):
             fix = [insert(line.start, "    ") for line in body.lines]
-        yield Problem(span, fix=fix, reach=Span(span.start, body.lines[0].end if body else span.end))
+        # After a blank line the paragraph may not be its body, and a `todo` would hide it.
+        adjoins = body is not None and page.text.count("\n", span.end, body.start) == 1
+        reach = Span(span.start, body.lines[0].end if body else span.end)
+        yield Problem(span, fix=fix, reach=reach, certain=adjoins and directive.name != "todo")
 
 
 @rule(
@@ -127,4 +153,5 @@ def directive_without_gap(page: Page) -> Iterator[Problem]:
             span,
             fix=fix if directive.name in CODE_DIRECTIVES else None,
             reach=Span(directive.start, span.end),
+            certain=page.text[span.start] not in ":：",  # or it may be a mistyped option
         )

@@ -64,7 +64,8 @@ def markdown_in_rst(page: Page) -> Iterator[Problem]:
                     "This is a Markdown picture. In RST, use “.. image::”.",
                     "这是 Markdown 的图片写法。RST 中请用“.. image::”。",
                 )
-            yield Problem(Span(*link.span()), said, _as_rst_link(page, link))
+            span = Span(*link.span())
+            yield Problem(span, said, _as_rst_link(page, link), certain=page.is_chinese(span))
     for math in _DOLLAR_MATH.finditer(text) if "$" in prose else ():
         if prose[math.start()] == "$" and not has_han(math[0]):
             yield Problem(
@@ -142,7 +143,13 @@ def undrawn_block(page: Page) -> Iterator[Problem]:
         for line in block.lines:
             if hashes := _TIGHT_HEADING.match(text, line.start, line.end):
                 said = Message("A heading needs a space after its hashes.", "标题的井号后面需要一个空格。")
-                yield Problem(Span(line.start, line.end), said, [insert(hashes.end(), " ")])
+                span, opens = Span(line.start, line.end), line is block.lines[0]
+                if (
+                    opens or not text[hashes.end()].islower()
+                ):  # else a sentence wraps before a word like ##ing
+                    yield Problem(
+                        span, said, [insert(hashes.end(), " ")], certain=opens and page.is_chinese(span)
+                    )
             elif _PIPE_RULE.fullmatch(text, line.start, line.end):
                 said = Message(
                     "This rule does not match a header row above it, so no table is drawn.",

@@ -21,7 +21,13 @@ _BRACKETED_URL = re.compile(r"<(?:https?|ftp)://[^\s<>]++>\Z")
 _ROLE_WITHOUT_BACKTICKS = re.compile(r":(?:{}):(?=[\w\[\\~])[!-~]*".format("|".join(sorted(ROLES))), re.ASCII)
 _MISTYPED_TARGET = re.compile(r"^\.\. _(\w++)：", re.MULTILINE)
 _OTHER_NAME = re.compile(r":name: (.+)|_`([^`]{1,500}+)`")
+_MASKED_NAMES = re.compile(r"[、，,]|[和与及].\*")
+_GLUED_REFERENCE = re.compile(r"\|(?=([^|\s][^|\n]{0,80}+\|))|\[(?=([^\[\]\s]{1,80}+\]_))")
+_OPERAND = re.compile(r"[A-Za-z0-9]").match
 _STARRED_NAME = re.compile(r"(?:args|kwargs|configs|inputs|tensors)\b|[\],)]", re.ASCII)
+_UNEVEN = Message(
+    "The backticks on the two sides differ in number, or are too many.", "两侧反引号的数量不一致或过多。"
+)
 
 
 def _is_clear(run: Run) -> bool:
@@ -42,7 +48,7 @@ def _names_defined(document: Document) -> Counter[str]:
 
 
 def _mendable(page: Page, kind: str) -> Iterator[tuple[Run, Flaw, Inline, bool]]:
-    """Each flaw of a kind, and whether the right text is certain."""
+    """Each flaw of a kind, and whether the rest of its paragraph is sound enough for a fix."""
     names = None
     for run in page.document.runs:
         flaws = [flaw for flaw in run.flaws if flaw.kind == kind]
@@ -51,10 +57,24 @@ def _mendable(page: Page, kind: str) -> Iterator[tuple[Run, Flaw, Inline, bool]]
         names = _names_defined(page.document) if names is None else names
         titles = (each.words for each in run.inlines if each.kind is Markup.LINK and each.words)
         clash = page.document.is_rst and any(names[normalise_label(run.read(each))] > 1 for each in titles)
-        certain = _is_clear(run) and not clash
+        clear = _is_clear(run) and not clash
         for flaw in flaws:
             assert isinstance(flaw.subject, Inline)
-            yield run, flaw, flaw.subject, certain
+            yield run, flaw, flaw.subject, clear
+
+
+def _is_mistake(page: Page, inline: Inline) -> bool:
+    """Whether failed markup cannot be text that only looks like it, such as a power or an apostrophe."""
+    span = Span(inline.start, inline.end)
+    if page.is_chinese(span):
+        # Stars also mask a name, as in 张**、李**.
+        return inline.kind is not Markup.STRONG or not _MASKED_NAMES.match(page.text, inline.inner.start)
+    # In English, only where docutils complains: of markup that opens and does not close.
+    opens = (
+        may_precede(page.text[inline.start - 1 : inline.start])
+        and not page.text[inline.inner.start].isspace()
+    )
+    return page.document.is_rst and bool(opens) and inline.kind not in (Markup.STRONG, Markup.DEFAULT_ROLE)
 
 
 def _gap(inline: Inline, inside: str, outside: str) -> str:
@@ -84,7 +104,29 @@ def _markdown_gaps(run: Run, inline: Inline) -> list[Replacement]:
     return [*gaps, insert(inline.end, " ")]
 
 
-@rule(Severity.ERROR, explains=_UNCLOSED)
+def _glued_references(page: Page) -> Iterator[Problem]:
+    """Bars and brackets are common as text, so these count only where the page defines the name."""
+    document, prose = page.document, page.prose
+    for run in document.runs if document.is_rst else ():
+        done = 0
+        for found in _GLUED_REFERENCE.finditer(run.text) if "|" in run.text or "]_" in run.text else ():
+            start, end = run.start + found.start(), run.start + found.end(found.lastindex or 0)
+            is_text = start >= done and prose[start + 1 : end - 1] == page.text[start + 1 : end - 1]
+            if is_text and normalise_label(page.text[start:end]) in page.defined_references:
+                done, span = end, Span(start, end)
+                before, after = run.read(Span(max(start - 1, run.start), start)), run.read(Span(end, end + 1))
+                gaps = [insert(start, "\\ ")] * (not may_precede(before)) + [insert(end, "\\ ")] * (
+                    not may_follow(after)
+                )
+                if gaps:
+                    yield Problem(span, fix=gaps, certain=not (_OPERAND(before) or _OPERAND(after)))
+
+
+@rule(
+    Severity.ERROR,
+    explains=rf"{_UNCLOSED}|(?:Footnote|Citation) (?P<name>\[.+?\]) is not referenced",
+    covers=("unclosed-markup",),
+)
 def glued_markup(page: Page) -> Iterator[Problem]:
     """This markup touches the text beside it, so it is shown raw or swallows what follows. In RST it needs
     a space or an escaped space on each side; in Markdown, bold text may not end in punctuation if a word
@@ -93,11 +135,17 @@ def glued_markup(page: Page) -> Iterator[Problem]:
     行内标记紧贴着旁边的文字，会原样显示或吞掉后面的内容。RST 中两侧需要空格或转义空格；
     Markdown 中，加粗内容以标点结尾时后面不能紧跟文字。
     """
-    for run, flaw, inline, certain in _mendable(page, "glued"):
+    for run, flaw, inline, clear in _mendable(page, "glued"):
         if any(each.kind == "unclosed" and run.read(each.span).endswith("`") for each in run.flaws[:50]):
             continue  # that is the mistake, and this its echo
         gaps = _rst_gaps if page.document.is_rst else _markdown_gaps
-        yield Problem(flaw.span, fix=gaps(run, inline) if certain else None)
+        # Between operands, stars are as likely a power and backticks an apostrophe.
+        among_words = inline.kind in (Markup.STRONG, Markup.EMPHASIS, Markup.DEFAULT_ROLE) and _OPERAND(
+            page.text[inline.start - 1 : inline.start]
+        )
+        certain = _is_mistake(page, inline) and not among_words
+        yield Problem(flaw.span, fix=gaps(run, inline) if clear else None, certain=certain)
+    yield from _glued_references(page)
 
 
 @rule(Severity.ERROR, explains=_UNCLOSED)
@@ -106,10 +154,26 @@ def padded_markup(page: Page) -> Iterator[Problem]:
 
     行内标记的定界符内侧有空格，标记因此不生效。
     """
-    for run, flaw, inline, certain in _mendable(page, "padded"):
+    for run, flaw, inline, clear in _mendable(page, "padded"):
         inner = run.read(inline.inner)
-        certain = certain and bool(inner.strip()) and "\n" not in inner and not has_han(inner)
-        yield Problem(flaw.span, fix=[Replacement(inline.inner, inner.strip())] if certain else None)
+        mends = clear and bool(inner.strip()) and "\n" not in inner and not has_han(inner)
+        # Around several words, the delimiters may belong to two different things.
+        certain = _is_mistake(page, inline) and (inline.kind is Markup.MATH or len(inner.split()) == 1)
+        fix = [Replacement(inline.inner, inner.strip())] if mends else None
+        yield Problem(flaw.span, fix=fix, certain=certain)
+
+
+def _stray_backticks(page: Page, run: Run) -> Iterator[Problem]:
+    """Backticks may stand at a literal's edge. They are suspect if they do not pair, or make a fence."""
+    for inline in run.inlines if page.document.is_rst and "```" in run.text else ():
+        inner, span = run.read(inline.inner), Span(inline.start, inline.end)
+        if inline.kind is not Markup.CODE or not inner.strip("`") or "`" not in (inner[0], inner[-1]):
+            continue
+        fenced = inner[0] == inner[-1] and "`" not in inner[1:-1]
+        if page.is_chinese(span) and (fenced or inner.count("`") % 2):
+            yield Problem(span, _UNEVEN)
+        elif inner.count("`") % 2:
+            yield Problem(span, _UNEVEN, severity=Severity.HINT)
 
 
 @rule(Severity.ERROR, explains=_UNCLOSED)
@@ -119,17 +183,12 @@ def unclosed_markup(page: Page) -> Iterator[Problem]:
     这里开始了一个行内标记，却没有结束。请补全标记；如果只是普通字符，请在前面加反斜杠。
     """
     for run in page.document.runs:
+        yield from _stray_backticks(page, run)
         seen = set()
         for flaw in run.flaws:
             mark = run.read(flaw.span)
             if flaw.kind == "uneven":
-                yield Problem(
-                    flaw.span,
-                    Message(
-                        "The backticks on the two sides differ in number, or are too many.",
-                        "两侧反引号的数量不一致或过多。",
-                    ),
-                )
+                yield Problem(flaw.span, _UNEVEN)
             elif flaw.kind == "unclosed" and not (mark.endswith("`") and "`" in seen):
                 is_text = set(mark) == {"*"} and _STARRED_NAME.match(page.text, flaw.span.end)
                 yield Problem(flaw.span, fix="\\*" * len(mark) if is_text else None)
@@ -143,7 +202,7 @@ def mistyped_role(page: Page) -> Iterator[Problem]:
 
     角色应写成 :name:`text`：两个半角冒号，中间没有空格，两侧各一个反引号。
     """
-    for run, flaw, inline, certain in _mendable(page, "mistyped-role"):
+    for run, flaw, inline, clear in _mendable(page, "mistyped-role"):
         start, end = flaw.span
         before = "" if may_precede(run.read(Span(max(start - 1, run.start), start))) else " "
         after = "" if may_follow(run.read(Span(end, end + 1))) else " "
@@ -151,7 +210,9 @@ def mistyped_role(page: Page) -> Iterator[Problem]:
             Replacement(Span(start, inline.inner.start), f"{before}:{inline.role}:`"),
             Replacement(Span(inline.inner.end, end), f"`{after}"),
         ]
-        yield Problem(flaw.span, fix=fix if certain else None)
+        # Most roles are named by common words, which a colon may simply follow.
+        is_role = inline.role in ("math", "ref") or run.read(flaw.span).startswith(f":{inline.role}:")
+        yield Problem(flaw.span, fix=fix if clear else None, certain=is_role and page.is_chinese(flaw.span))
     for found in _ROLE_WITHOUT_BACKTICKS.finditer(page.prose):
         yield Problem(
             Span(*found.span()),
@@ -205,14 +266,16 @@ def malformed_link(page: Page) -> Iterator[Problem]:
 
     链接应写成 `文字 <地址>`_：地址前有空格，两侧有尖括号，结尾有下划线。
     """
-    for run, flaw, inline, certain in _mendable(page, "link-space"):
+    may_have_links = "://" in page.text or page.document.flawed("link-space")
+    names = _names_defined(page.document) if may_have_links else Counter()
+    for run, flaw, inline, clear in _mendable(page, "link-space"):
         assert inline.words
-        quiet = certain and not run.read(inline.words).endswith("\\")
+        if names[normalise_label(run.read(inline.inner))]:
+            continue  # all of it is a name, such as vector<int>
         said = Message("This link needs a space before “<”.", "链接的“<”前面需要一个空格。")
-        yield Problem(
-            flaw.span, said, [insert(inline.words.end, " "), *_rst_gaps(run, inline)] if quiet else None
-        )
-    names = _names_defined(page.document) if "://" in page.text else Counter()
+        fix = [insert(inline.words.end, " "), *_rst_gaps(run, inline)]
+        has_address = inline.target is not None and bool(set(run.read(inline.target)) & set("./#"))
+        yield Problem(flaw.span, said, fix if clear else None, certain=has_address)
     for run in page.document.runs if "://" in page.text else ():
         clear = _is_clear(run)
         for inline in run.inlines:
@@ -230,7 +293,8 @@ def malformed_link(page: Page) -> Iterator[Problem]:
                 title = inner[: url.start()]
                 sound = title.endswith(" ") and not names[normalise_label(title)]
                 said = Message("This link lacks its closing underscore.", "链接结尾缺少下划线。")
-                yield Problem(span, said, [insert(inline.end, "_")] if sound and clear else None)
+                closed = [insert(inline.end, "_")] if sound and clear else None
+                yield Problem(span, said, closed, certain=page.is_chinese(span))
 
 
 @rule(
@@ -255,9 +319,10 @@ def unknown_target(page: Page) -> Iterator[Problem]:
     known |= {normalise_label(option or inline) for option, inline in _OTHER_NAME.findall(page.text)}
     known |= {"release", "version", "today", *_names_defined(document)}
     for run, inline in wanted:
-        name, written = normalise_label(run.read(inline.inner)), run.read(Span(inline.start, inline.end))
+        name = normalise_label(run.read(inline.inner).replace("\\", ""))
+        written = run.read(Span(inline.start, inline.end))
         plain = (inline.target or inline.role == "|") and not written.endswith("__")
-        if plain and name not in known:
+        if plain and name not in known and f"|{name}|" not in page.defined_references:
             said = Message(
                 f"“{shown(written)}” refers to a name that this page does not define.",
                 f"“{shown(written)}”引用的名字在本页没有定义。",

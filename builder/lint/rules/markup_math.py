@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterator
 
 from builder.findings import Severity
-from builder.lint.document import Span
+from builder.lint.document import Document, Kind, Span
 from builder.lint.page import Page
-from builder.lint.rule import Problem, rule
+from builder.lint.parse.markdown_inline import PRICES
+from builder.lint.rule import Problem, insert, rule
+from builder.lint.settings import Scope
 from builder.lint.tex import tex_fault
 
 _DEFINITION = re.compile(
@@ -16,15 +18,43 @@ _DEFINITION = re.compile(
 _LOOKS_LIKE_TEX = re.compile(r"\\[A-Za-z]{2}|[_^]\{")
 
 
+def _macros(document: Document) -> set[str]:
+    return {name for formula in document.formulas for name in _DEFINITION.findall(formula.tex)}
+
+
+def _macros_from_elsewhere(page: Page) -> set[str]:
+    """Those of included files, and those that the project gives MathJax."""
+    settings = (page.profile.sphinx.get(f"mathjax{version}_config") or {} for version in (3, 4))
+    configured = {name for each in settings for name in each.get("tex", {}).get("macros", ())}
+    return configured.union(*map(_macros, page.included))
+
+
 @rule(Severity.ERROR)
 def broken_formula(page: Page) -> Iterator[Problem]:
     """MathJax cannot typeset this formula, and will show an error in its place.
 
     MathJax 无法排版这个公式，页面上会显示错误。
     """
-    formulas = page.document.formulas
-    defined = {name for formula in formulas for name in _DEFINITION.findall(formula.tex)}
-    for tex, start, display, bare in formulas:
+    defined = _macros(page.document)
+    known = None
+    for tex, start, display, bare in page.document.formulas:
         meant = display or page.document.is_rst or _LOOKS_LIKE_TEX.search(tex)
-        if meant and (fault := tex_fault(tex, defined, display and not bare)):
-            yield Problem(Span(start + fault.span.start, start + fault.span.end), fault.message)
+        if meant and tex_fault(tex, defined, display and not bare):
+            # Other files are read only for a formula that fails without them.
+            known = defined | _macros_from_elsewhere(page) if known is None else known
+            if fault := tex_fault(tex, known, display and not bare):
+                yield Problem(Span(start + fault.span.start, start + fault.span.end), fault.message)
+
+
+@rule(Severity.HINT, on=Scope.MARKDOWN)
+def accidental_formula(page: Page) -> Iterator[Problem]:
+    """The text between these two dollar signs is drawn as a formula. If they are prices or variables,
+    write each as “\\$”.
+
+    这两个美元符号之间的文字会被排版成公式。如果它们是价格或变量，请把每个都写成“\\$”。
+    """
+    for run in page.document.runs if "$" in page.text else ():
+        for inline in run.inlines:
+            if inline.role == PRICES and run.block.kind is not Kind.HTML:
+                fix = [insert(inline.start, "\\"), insert(inline.inner.end, "\\")]
+                yield Problem(Span(inline.start, inline.end), fix=fix, certain=False)

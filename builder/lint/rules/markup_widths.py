@@ -26,12 +26,13 @@ def short_underline(page: Page) -> Iterator[Problem]:
             f"This underline is too short. It has {has} columns, and the title needs {needs}.",
             f"下划线太短。现有 {has} 列，标题需要 {needs} 列。",
         )
-        certain = has > 2 and (title.name or not title.parent)
+        mends = has > 2 and (title.name or not title.parent)
         yield Problem(
             span,
             said,
-            lengthened(page.document, title, 0) if certain else None,
+            lengthened(page.document, title, 0) if mends else None,
             reach=Span(title.start, title.end),
+            certain=bool(title.name) or page.is_chinese(span),  # with no name, Sphinx takes it for text
         )
 
 

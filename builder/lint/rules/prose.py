@@ -37,7 +37,20 @@ _COMMA = re.compile(" ?[,，] ?")
 _LOOKALIKE = re.compile("[\u2f00-\u2fd5０-９Ａ-Ｚａ-ｚ]+|[\u200b\ufeff]+")
 _SOFT_BREAK = re.compile(rf"\n(?<=[{HAN}]\n)\x00*+[{HAN}]")
 _CHINESE_STOP = re.compile(rf"[{_STOPS}（）]")
+_KANA = re.compile("[\u3041-\u30fa]")
 _NEARBY = 80
+# Words that are spelt with both scripts.
+_COMPOUND = re.compile(
+    "T恤|U盘|X光|X射线|B超|B站|A股|C位|K歌|AA制|(?<=卡拉)OK|(?<=阿)Q|(?<=维生素)[A-K]|(?<=哆啦)A"
+)
+_ORDINAL = re.compile(
+    r"(?:(?<![^\s\x00\x02(（])|第 ?|步骤 ?|附录 ?)"
+    r"(?:[〇零一二三四五六七八九十百甲乙丙丁]{1,4}|\d{1,3}(?= ?[步章节条]))"
+    r" ?(?:[步章节条]|部分)?\Z"
+)
+# After these a colon introduces what follows. After other words it may join a pair, as in 主机:端口.
+_INTRODUCES = re.compile(r"(?:默认值?|注意?|例如|比如|如下|示例|说明|返回值?|参数|其中|包括|[为是有])\Z")
+_TALKS_OF_MARKS = re.compile(r"""[“”‘’"'()]""")  # on both sides of one
 
 
 @rule(Severity.WARNING, on=Scope.CHINESE)
@@ -49,6 +62,8 @@ def cjk_latin_spacing(page: Page) -> Iterator[Problem]:
     prose = page.prose
     for word in _TIGHT_WORD.finditer(prose):
         start, end = word.span()
+        if _COMPOUND.match(prose, start) and end - start < 3:
+            continue
         before = word[0][0].isalnum() and has_han(prose[start - 1 : start])
         after = word[0][-1].isalnum() and has_han(prose[end : end + 1])
         yield Problem(
@@ -69,7 +84,8 @@ def stray_space(page: Page) -> Iterator[Problem]:
         before, after = prose[span.start - 1], prose[span.end]
         latin = before.isascii() or after.isascii()
         if before in _STOPS + "（" or after in _STOPS + "）":
-            yield Problem(span, fix="", severity=Severity.HINT if latin else None)
+            aligns = "\u3000" in spaces[0]
+            yield Problem(span, fix="", severity=Severity.HINT if latin else None, certain=not aligns)
         elif not latin and has_han(before) and has_han(after):
             place = page.document.run_at(span.start)
             if place and place[0].block.kind is Kind.PARAGRAPH:
@@ -105,6 +121,22 @@ def _mismatched_brackets(page: Page) -> Iterator[Problem]:
                 yield Problem(Span(*closer.span()), said, "）" if opener == "（" else ")")
 
 
+def _is_surely_punctuation(page: Page, stop: re.Match[str]) -> bool:
+    """A mark with no space after it may be a part of a name or of a notation."""
+    prose, start, mark = page.prose, stop.start(), stop[0][0]
+    following = prose[start + 1 : start + 2]
+    if mark == ":" and prose[start - 1] == " ":  # in RST, this may part a term from its classifier
+        place = page.document.run_at(start)
+        return not (place and place[0].block.name == "term")
+    if mark in ",;" and _is_bracketed(prose, start, "("):  # it may be a tuple
+        return prose.startswith("可选", stop.end())
+    if mark == ":" and following.isalnum():
+        return bool(_INTRODUCES.search(prose, max(start - 4, 0), start))
+    if mark in "?!":  # an operator, a pattern or a doubled mark
+        return bool(has_han(prose[start - 1])) and (not following.isascii() or following <= " ")
+    return mark != "." or not following.isalnum()
+
+
 @rule(Severity.WARNING, on=Scope.CHINESE)
 def mixed_punctuation(page: Page) -> Iterator[Problem]:
     """Chinese text takes full-width punctuation, and a pair of brackets is of one width.
@@ -119,12 +151,19 @@ def mixed_punctuation(page: Page) -> Iterator[Problem]:
             prose[start - 1] == OPAQUE and page.text[start - 1] not in "`_$>)"
         ):
             continue
+        if (
+            mark == "."
+            and _ORDINAL.search(prose, max(start - 10, 0), start)
+            and prose[stop.end() : stop.end() + 1] > " "
+        ):
+            continue
         right = _FULL_WIDTH[mark]
         said = Message(
             f"In Chinese text, write “{right}” for “{mark}”.", f"中文里应使用“{right}”，而不是“{mark}”。"
         )
         spaced = prose[start - 1] == " " and prose[start - 2] not in (OPAQUE, MARK, *"-+*")  # or a bullet
-        yield Problem(Span(start, start + 1), said, [Replacement(Span(start - spaced, stop.end()), right)])
+        fix = [Replacement(Span(start - spaced, stop.end()), right)]
+        yield Problem(Span(start, start + 1), said, fix, certain=_is_surely_punctuation(page, stop))
     yield from _mismatched_brackets(page)
 
 
@@ -163,8 +202,13 @@ def lookalike_character(page: Page) -> Iterator[Problem]:
 
     这是不可见字符、全角字母或数字，或只是形似汉字的部首。搜索时会找不到这个词。
     """
-    for found in _LOOKALIKE.finditer(page.prose):
-        yield Problem(Span(*found.span()), fix=normalize("NFKC", found[0]).strip("\u200b\ufeff"))
+    prose = page.prose
+    for found in _LOOKALIKE.finditer(prose):
+        start, end = found.span()
+        plain = normalize("NFKC", found[0]).strip("\u200b\ufeff")
+        # Outside Chinese words, one may be shown on purpose, or let a long name wrap.
+        in_words = [has_han(prose[start - 1 : start]), has_han(prose[end : end + 1])]
+        yield Problem(Span(start, end), fix=plain, certain=any(in_words) if plain else all(in_words))
 
 
 @rule(Severity.HINT, on=Scope.CHINESE)
@@ -185,10 +229,11 @@ def chinese_punctuation_in_english(page: Page) -> Iterator[Problem]:
     英文里要用半角标点。
     """
     for run in page.document.runs if page.input.language == "en" else ():
-        if run.text.isascii() or has_han(run.text):
+        if run.text.isascii() or has_han(run.text) or _KANA.search(run.text):
             continue
         paired = "（" in run.text  # a pair is one mistake
         for line in run.lines:
             for mark in _CHINESE_STOP.finditer(page.prose, line.start, line.end):
-                if mark[0] != "）" or not paired:
+                is_named = all(_TALKS_OF_MARKS.match(page.prose, at) for at in (mark.start() - 1, mark.end()))
+                if (mark[0] != "）" or not paired) and not is_named:
                     yield Problem(Span(*mark.span()))

@@ -1,5 +1,6 @@
 """Every rule is held to its examples."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -63,8 +64,10 @@ def test_a_rule_reports_its_bad_example_in_both_languages_and_not_the_fixed_one(
 
 @pytest.mark.parametrize(("rule", "example"), EXAMPLES)
 def test_a_rules_fixes_make_the_fixed_example_exactly_where_it_says_they_do(run, rule, example):
-    text = apply_fixes(Source(example.path, example.bad), run(rule, example, example.bad))
-    assert text == (example.fixed if example.automatic else example.bad)
+    source, found = Source(example.path, example.bad), run(rule, example, example.bad)
+    assert apply_fixes(source, found) == (example.fixed if example.automatic else example.bad)
+    accepted = [replace(each, fix=each.suggestion) for each in found]
+    assert apply_fixes(source, accepted) == (example.fixed if example.suggested else example.bad)
 
 
 @pytest.mark.parametrize(("rule", "example"), [each for each in EXAMPLES if each.values[0].topic == "markup"])

@@ -114,7 +114,8 @@ def test_sound_rst_draws_nothing(check, text):
 
 
 @pytest.mark.parametrize(
-    "text", ["第一行，  \n第二行。", "价格是 $5 & 税 $6。", "$a_1 + b_2$ 和 **粗体**紧挨着。"]
+    "text",
+    ["第一行，  \n第二行。", "价格是 \\$5 & 税 \\$6，$2$ 乘 $3x$。", "$a_1 + b_2$ 和 **粗体**紧挨着。"],
 )
 def test_sound_markdown_draws_nothing(check, text):
     assert check(text + "\n", MARKDOWN).findings == ()

@@ -1,0 +1,51 @@
+"""The text that a page takes in from elsewhere, where its substitutions and macros may be defined."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from docutils.parsers.rst.directives.misc import Include
+
+from builder.errors import InputError
+from builder.lint.document import Document, Kind
+from builder.lint.parse import parse
+from builder.profiles import Profile
+from builder.questions import Ask, question
+from builder.text import with_plain_lines
+
+if TYPE_CHECKING:
+    from builder.site import Site
+
+_MOST_FILES = 50
+
+
+@question
+def included_text(site: "Site", path: str, target: str) -> str:
+    """Empty if it cannot be read. As in Sphinx, even a nested include is found from the page at `path`."""
+    if target.startswith("<") and target.endswith(">"):  # docutils' own, such as <isonum.txt>
+        standard = {file.name: file for file in Path(Include.standard_include_path).glob("*.txt")}
+        return standard[target[1:-1]].read_text("utf-8") if target[1:-1] in standard else ""
+    try:
+        return site.source(site.layout.resolve(path, target)).text
+    except InputError:
+        return ""
+
+
+def _targets(document: Document) -> list[str]:
+    heads = {block.start for block in document.of_kind(Kind.DIRECTIVE) if block.name == "include"}
+    lines = {document.line_start(start) for start in heads}
+    files = (link for link in document.links if link.kind == "file")
+    return [link.target for link in files if document.line_start(link.span.start) in lines]
+
+
+def included_documents(document: Document, path: str, profile: Profile, ask: Ask) -> list[Document]:
+    """Its includes at any depth, and in RST the project's prolog and epilog."""
+    around = (profile.sphinx.get(key) for key in ("rst_prolog", "rst_epilog") if document.is_rst)
+    found = [parse(with_plain_lines(text), is_rst=True) for text in around if text]
+    waiting = [target for each in (document, *found) for target in _targets(each)]
+    seen: set[str] = set()
+    while waiting and len(seen) < _MOST_FILES:
+        if (target := waiting.pop()) not in seen:
+            seen.add(target)
+            found.append(parse(ask(included_text, path, target), document.is_rst))
+            waiting += _targets(found[-1])
+    return found

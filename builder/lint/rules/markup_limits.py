@@ -1,0 +1,73 @@
+"""What a page holds that Sphinx, the preview or lint passes over."""
+
+import re
+from collections.abc import Iterator
+
+from myst_parser.config.main import TopmatterReadError, read_topmatter
+
+from builder.findings import Severity
+from builder.lint.document import Span
+from builder.lint.page import Page
+from builder.lint.rule import Problem, rule, shown
+from builder.lint.settings import Scope
+from builder.messages import Message
+
+_SETTINGS_KEY = re.compile(r"""^["']?(myst|substitutions)["']? *:""", re.MULTILINE)
+_CUT_OFF = Message(
+    "This is nested too deeply even for the preview, which leaves it out. "
+    "In a list, the rest of the page goes too.",
+    "这里嵌套过深，预览也无法显示。如果位于列表中，页面的其余内容也不会显示。",
+)
+_UNREAD = Message("This is nested too deeply for lint, and was not checked.", "这里嵌套过深，未作检查。")
+
+
+@rule(Severity.ERROR)
+def deep_nesting(page: Page) -> Iterator[Problem]:
+    """Sphinx's Markdown parser drops a list that is ten deep, with the rest of the page, and a quotation that
+    is twenty deep. The preview shows them, but your own build will not, so nest less deeply.
+
+    Sphinx 的 Markdown 解析器会丢弃第十层列表及其后的全部内容，也会丢弃第二十层引用。
+    预览可以显示它们，但你自己构建时不会显示，请减少嵌套层级。
+    """
+    for kind, span, _ in page.document.flawed("too-deep", "cut-off", "unread"):
+        if kind == "unread":
+            yield Problem(span, _UNREAD, severity=Severity.HINT)
+        else:
+            yield Problem(span, _CUT_OFF if kind == "cut-off" else None)
+
+
+def _ignored_settings(front_matter: str) -> list[str]:
+    try:
+        keys = read_topmatter(front_matter) or {}
+    except TopmatterReadError:
+        return []  # Sphinx says so
+    settings = keys["myst"] if isinstance(keys.get("myst"), dict) else {}
+    names = [*map(str, settings), *keys.keys() & {"substitutions"}]
+    return [name for name in names if name != "html_meta"]  # which changes nothing that a reader sees
+
+
+@rule(Severity.HINT, on=Scope.MARKDOWN)
+def ignored_front_matter(page: Page) -> Iterator[Problem]:
+    """The preview takes MyST's settings from the project's profile, and not from a page's front matter.
+    Sphinx itself applies them.
+
+    预览使用项目配置中的 MyST 设置，不使用页面 front matter 中的设置。Sphinx 构建时会正常应用它们。
+    """
+    for block in page.document.blocks[:1]:
+        key = _SETTINGS_KEY.search(page.text, 0, block.end) if block.name == "front_matter" else None
+        names = _ignored_settings(page.text[: block.end]) if key else []
+        if key and "substitutions" in names:
+            said = Message(
+                "The preview does not expand these substitutions, because they are templates that could run "
+                "code. Sphinx expands them when the project is built with its own conf.py.",
+                "预览不会展开这些替换，因为它们是可以执行代码的模板。"
+                "使用项目自己的 conf.py 构建时，Sphinx 会展开它们。",
+            )
+            yield Problem(Span(*key.span(1)), said)
+        elif key and names:
+            listed = shown(", ".join(names))
+            said = Message(
+                f"The preview takes MyST's settings from the project's profile, and ignores {listed}.",
+                f"预览使用项目配置中的 MyST 设置，不使用这里的 {listed}。",
+            )
+            yield Problem(Span(*key.span(1)), said)
