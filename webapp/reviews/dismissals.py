@@ -45,7 +45,8 @@ def dismiss(revision: Revision, finding: Finding, user: User, reason: str) -> Di
     side = Side.BASE if deleted else Side.HEAD
     document = document_at(revision, finding.path, side)
     line = min(finding.line, len(document.lines))
-    target = Target(finding.path, line, quote=_marked(finding, document.lines[line - 1]), side=side)
+    text = document.lines[line - 1]
+    target = Target(finding.path, line, None, _marked(finding, text), text[: finding.column - 1], side)
     facts = {"rule": finding.rule, "message": finding.message.en, "column": finding.column}
     with transaction.atomic():
         same = Dismissal.objects.filter(revision=revision, path=finding.path, line=line, **facts).first()

@@ -141,6 +141,11 @@ if (finishing) {
   });
   document.querySelector("[data-finish-review]").addEventListener("click", finish);
 }
+// The list of pages shrinks as the review's lists fill, which must not hide the page that is open.
+new ResizeObserver(([{ target: list }]) => {
+  const below = list.querySelector("[aria-current]")?.getBoundingClientRect().bottom - list.getBoundingClientRect().bottom;
+  if (below > 0) list.scrollTop += below;
+}).observe(document.querySelector(".pages"));
 document.addEventListener("click", ({ target }) => target.matches("dialog [data-close]") && target.closest("dialog").close());
 document.addEventListener("change", async ({ target }) => {
   if (!target.matches("[data-viewed]")) return;
