@@ -21,8 +21,8 @@ def test_a_comment_stays_on_its_line_after_a_force_push_and_back_on_the_earlier_
     world.push(world.preview, {world.path: LONGER})
     assert places(world) == [(world.path, 7, False)]
     world.thread(4, "先读")
-    world.look(1, first)
-    assert [(line, outdated) for _, line, outdated in places(world)] == [(5, False), (4, True)]
+    chosen = world.look(1, first)
+    assert [(each["line"], each["outdated"]) for each in world.threads(chosen)] == [(5, False), (4, True)]
     world.push(world.preview, {world.path: "前言\n====\n\n" + LONGER}, parents=["develop"])
     assert places(world) == [(world.path, 10, False), (world.path, 7, False)]
 

@@ -14,9 +14,12 @@ from webapp.previews.models import Preview, Revision
 
 
 def find_preview(key: str) -> Preview:
-    previews = Preview.objects.select_related("project", "current")
+    """A visitor's choice of commit or code PR shares its pull request's review."""
+    previews = Preview.with_choices.select_related("project", "current")
     if re.fullmatch("[0-9]{1,18}", key):
-        return get_object_or_404(previews, pk=key, pr__isnull=False)
+        found = get_object_or_404(previews, pk=key, pr__isnull=False)
+        found.own.seen_through = found
+        return found.own
     if re.fullmatch("[0-9a-f]{20}", key):
         return get_object_or_404(previews, token=key)
     raise Http404
@@ -26,9 +29,9 @@ def find_revision(preview: Preview, head: str | None = None) -> Revision:
     """The current one, unless the reader names the one that they have open."""
     if head and not re.fullmatch("[0-9a-f]{7,64}", head):
         raise Http404
-    revision = preview.current
-    if head and not (revision and revision.head.startswith(head)):
-        revision = get_object_or_404(preview.revisions.filter(head__startswith=head)[:1])
+    revision = preview.find_revision(head)
+    if head and revision is None:
+        raise Http404
     if revision is None:
         raise Refusal(
             HTTPStatus.CONFLICT, "not-built", "This preview has not been built yet.", "此预览尚未构建完成。"

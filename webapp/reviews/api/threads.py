@@ -90,7 +90,7 @@ def _comment(preview: Preview, comment_id: int) -> Comment:
 def list_threads(request: HttpRequest, key: str, revision: str | None = None) -> list[dict[str, Any]]:
     """Every thread, placed on the current revision."""
     preview = find_preview(key)
-    return _drawn(request, find_revision(preview, revision)) if preview.current else []
+    return _drawn(request, find_revision(preview, revision)) if preview.find_revision() else []
 
 
 @router.post("/{key}/threads", response={_CREATED: Json})
