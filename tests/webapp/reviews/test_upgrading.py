@@ -23,7 +23,9 @@ def test_stored_suggestions_keep_their_lines(world):
 def test_stored_viewed_marks_hold_and_dismissals_gain_their_place_in_the_line(world):
     revision = world.preview.current
     for name, blob in (("reviewer", revision.pages.get().blob), ("author", "0" * 40)):
-        Viewed.objects.create(user=world.users[name], preview=world.preview, path=world.path, code_commit=f"{blob} ")
+        Viewed.objects.create(
+            user=world.users[name], preview=world.preview, path=world.path, code_commit=f"{blob} "
+        )
     finding = next(each for each in revision.all_findings() if each.rule == "cjk-latin-spacing")
     world.api("reviewer", "POST", "/dismissals", finding.as_json() | {"reason": "有意如此"})
     prefix = Dismissal.objects.get().prefix
