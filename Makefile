@@ -1,14 +1,19 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+# One more process than two cores, since many tests wait for a server.
+PARALLEL ?= --numprocesses=3 --dist=loadgroup --no-loadscope-reorder
 
-.PHONY: run test check benchmark bundles lock
+.PHONY: run test quick check benchmark bundles lock
 
 run: .venv/installed
 	@exec $(BIN)/galley serve $(ARGS)
 
 test: .venv/installed-dev
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest $(PARALLEL) $(ARGS)
+
+quick: .venv/installed-dev
+	$(BIN)/pytest $(PARALLEL) -q -m "not (browser or corpus or server or slow)" $(ARGS)
 
 check: .venv/installed-dev frontend/node_modules/installed
 	$(BIN)/ruff check .
@@ -16,6 +21,7 @@ check: .venv/installed-dev frontend/node_modules/installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	frontend/node_modules/.bin/eslint .
+	cd frontend && npm run --silent check
 
 benchmark: .venv/installed-dev
 	@test -n "$(REPO)" || { echo "Give a mirror of PaddlePaddle/docs: make benchmark REPO=paddle-docs.git"; exit 2; }

@@ -9,6 +9,8 @@ pytest_plugins = ["tests.support.fixtures"]
 
 SLOWEST_FIRST = ("corpus", "tests/webapp/operations", "tests/browser", "tests/webapp")
 
+MARKERS_OF_FIXTURES = {"browser": "browser", "corpus": "corpus", "paddle_wheel": "corpus", "server": "server"}
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("seeded")
 
@@ -42,11 +44,19 @@ def group_of(item):
     return "corpus" if "corpus" in item.fixturenames else item.nodeid.partition("::")[0]
 
 
+def markers_of(item):
+    starts_processes = {"Server", "GALLEY"} & vars(item.module).keys()
+    by_fixture = {MARKERS_OF_FIXTURES.get(name) for name in item.fixturenames} - {None}
+    return by_fixture | ({"server"} if starts_processes else set())
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_collection_modifyitems(items):
     """In a parallel run, tests that share slow fixtures stay in one process, and the slow groups go first."""
     for item in items:
         item.add_marker(pytest.mark.xdist_group(group_of(item)))
+        for marker in markers_of(item):
+            item.add_marker(marker)
     yield
     if "PYTEST_XDIST_WORKER" in os.environ:
         items.sort(key=lambda item: [not group_of(item).startswith(start) for start in SLOWEST_FIRST])
