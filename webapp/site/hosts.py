@@ -9,7 +9,7 @@ from django.http.request import split_domain_port
 from webapp.middleware import View
 from webapp.previews.projects import DEFAULT_PROJECT
 
-_LABEL = re.compile(r"(?:([a-z0-9-]+)-)?(preview-pr-[0-9]+(?:-[0-9a-f]+)?)")
+_LABEL = re.compile(r"(?:([a-z0-9-]+)-)?(preview-pr-[0-9]+(?:-[0-9a-f]+)?(?:-code-[0-9]+)?)")
 
 
 def site_of_host(request: HttpRequest) -> tuple[str, str] | None:

@@ -13,6 +13,7 @@ from django.views.decorators.http import require_safe
 from builder.profiles import LANGUAGES
 from builder.sources.changes import ChangeKind
 from builder.text import can_name_a_file, format_of
+from webapp.previews.choices import CHOICE, chosen_site
 from webapp.previews.default_branch import fetched
 from webapp.previews.models import Preview, Project, Revision
 from webapp.previews.projects import find_project
@@ -23,7 +24,7 @@ from webapp.site.hosts import site_of_host
 from webapp.site.sidebar import sidebar_html
 from webapp.site.tasks import Visit, find_file, list_pages, show_page
 
-_PREVIEW_NAME = re.compile(r"preview-(?:pr-([1-9][0-9]{0,8})|shared-([0-9a-f]+))(?:-([0-9a-f]{7,64}))?")
+_PREVIEW_NAME = re.compile(rf"preview-(?:pr-([1-9][0-9]{{0,8}})|shared-([0-9a-f]+))(?:-({CHOICE}))?")
 _SEARCH_LIST = "search-list.json"
 _LONGEST_ADDRESS = 1000
 
@@ -51,6 +52,8 @@ def _shown(project: Project, name: str) -> Shown:
     if not (match := _PREVIEW_NAME.fullmatch(name)):
         raise Http404
     pr, token, head = match.groups()
+    if pr and head and (chosen := chosen_site(project, int(pr), head)):
+        return Shown(project, *chosen, follows_pushes=head.startswith("code-"))
     preview = preview_for_visitor(project, int(pr)) if pr else known_preview(project.slug, token=token)
     if not head:
         return Shown(project, preview, preview.current, follows_pushes=True)
