@@ -1,7 +1,9 @@
 """The worker's hold on the warm parent and on the children it forks."""
 
+import errno
 import logging
 import os
+import re
 import secrets
 import select
 import shutil
@@ -20,13 +22,23 @@ from pathlib import Path
 from builder.errors import Failure, OperatorError
 from builder.messages import Message
 from builder.render.confinement import REUSE_SECONDS
+from builder.render.priority import Priority
 from builder.render.protocol import FOLDER_NAME_BYTES, OUTCOME, SETUP, Frame, Outcome, Setup, receive, send
 
 logger = logging.getLogger(__name__)
 _CORES = max(os.cpu_count() or 1, 2)
-_START_SECONDS = 120
+_START_SECONDS, _EXIT_SECONDS = 120, 5
 _RETRIES, _RETRY_PAUSE = 10, 0.2
 _WAITING_FACTOR = 3  # with the pages that its answers take, a page has this many times its limit
+_FULL_DISK = re.compile(rf"[^:]{{0,60}}OSError: \[Errno ({errno.ENOSPC}|{errno.EDQUOT})\]")
+
+
+def renderer_failed() -> OperatorError:
+    return OperatorError(
+        "renderer-failed",
+        "Sphinx keeps stopping on this server, whatever the page. Try again; galley doctor finds the cause.",
+        "此服务器上的 Sphinx 反复退出，与页面内容无关。请重试；galley doctor 可帮助查找原因。",
+    )
 
 
 class Child:
@@ -42,6 +54,7 @@ class Child:
             with theirs:
                 parent.fork(self._folder, theirs)
             self._process_id = int(receive(self._connection)[1])
+            self._priority = Priority(self._process_id)
         except BaseException:
             self.close()
             raise
@@ -51,27 +64,32 @@ class Child:
         """An idle child sends nothing, so anything to read is the end of its connection."""
         waiting = select.poll()
         waiting.register(self._connection, select.POLLIN)
-        return not waiting.poll(0)
+        return not waiting.poll(0) and self._folder.is_dir()
 
     def rehearse(self) -> None:
         send(self._connection, Frame.REHEARSE, b"")
 
     @property
     def worn_out(self) -> bool:
-        """Its limit of CPU time would no longer leave a page all of its share."""
-        return self._seconds_used > REUSE_SECONDS
+        """Its limit of CPU time would no longer leave a page all of its share, or its priority is low."""
+        return self._seconds_used > REUSE_SECONDS or self._priority.lowered
 
     def run(self, job: bytes, answer: Callable[[bytes], bytes]) -> Outcome:
         self._at_work.add(self)
         try:
-            return self._converse(job, answer)
+            outcome = self._converse(job, answer)
+            if outcome.failure and (full := _FULL_DISK.match(outcome.failure.message.en)):
+                raise OSError(int(full[1]), os.strerror(int(full[1])))
+            if outcome.failure and not self._folder.is_dir():
+                raise ConnectionAbortedError("the job's folder was removed")
+            return outcome
         except TimeoutError:
             en = f"The page was stopped at the limit of {self._page_seconds:g} s."
             zh = f"页面构建超过 {self._page_seconds:g} 秒的上限，已终止。"
             return Outcome(failure=Failure("too-slow", Message(en, zh)))
         except ConnectionError:
-            en = "Sphinx died on this page, most likely at the limit of time or memory."
-            zh = "Sphinx 在处理此页面时退出，很可能超出了时间或内存上限。"
+            en = "Sphinx died on this page at each try, though it builds others. Is it nested very deeply?"
+            zh = "Sphinx 每次处理此页面都会退出，而其他页面正常。页面的嵌套层级是否过深？"
             return Outcome(failure=Failure("child-died", Message(en, zh)))
         except (ValueError, RecursionError):  # a question or outcome that JSON cannot carry
             logger.exception("A page's messages could not be read")
@@ -80,19 +98,38 @@ class Child:
         finally:
             self._at_work.discard(self)
 
+    def _cpu_seconds(self) -> float | None:
+        try:
+            fields = Path(f"/proc/{self._process_id}/stat").read_text().rpartition(")")[2].split()
+        except OSError:
+            return None
+        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
     def _converse(self, job: bytes, answer: Callable[[bytes], bytes]) -> Outcome:
+        """The limit counts the child's own work: a page is not slow because the machine is busy."""
         deadline = self._seconds_used + self._page_seconds
-        reply = (Frame.JOB, job)
+        cpu_at_start = self._cpu_seconds()
         at_the_latest = time.monotonic() + _WAITING_FACTOR * self._page_seconds
-        while self._seconds_used < deadline and time.monotonic() < at_the_latest:
-            started = time.monotonic()
-            self._connection.settimeout(deadline - self._seconds_used)
-            send(self._connection, *reply)
-            kind, body = receive(self._connection)
+        self._connection.settimeout(self._page_seconds)
+        replies = select.poll()
+        replies.register(self._connection, select.POLLIN)
+        self._priority.start_page()
+        send(self._connection, Frame.JOB, job)
+        while (started := time.monotonic()) < at_the_latest:
+            if self._seconds_used >= deadline:
+                cpu = self._cpu_seconds()
+                if cpu is None or cpu_at_start is None or cpu - cpu_at_start >= self._page_seconds:
+                    break
+                deadline = self._seconds_used + self._page_seconds - (cpu - cpu_at_start)
+            left = min(deadline - self._seconds_used, at_the_latest - started)
+            self._priority.watch(self._connection, left)
+            ready = replies.poll(1000 * max(started + left - time.monotonic(), 0))
+            frame = receive(self._connection) if ready else None
             self._seconds_used += time.monotonic() - started
-            if kind != Frame.QUESTION:
-                return OUTCOME.validate_json(body)
-            reply = (Frame.ANSWER, answer(body))
+            if frame and frame[0] != Frame.QUESTION:
+                return OUTCOME.validate_json(frame[1])
+            if frame:
+                send(self._connection, Frame.ANSWER, answer(frame[1]))
         raise TimeoutError
 
     def close(self) -> None:
@@ -146,7 +183,12 @@ class Parent:
             send(control, Frame.JOB, SETUP.dump_json(self.setup))
             receive(control)
         except OSError as error:
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(_EXIT_SECONDS)
+            killed = (process.returncode or 0) < 0
             self._stop()
+            if killed:  # which says nothing of the profile, so the caller may try again
+                raise ConnectionResetError("Sphinx was killed as it started") from error
             raise OperatorError(
                 "renderer-failed",
                 "Sphinx did not start with this profile; the log has the cause.",
@@ -188,7 +230,7 @@ class Parent:
                 return Child(self)
             except ConnectionError:  # it is dying, and `start` will soon find it dead
                 time.sleep(_RETRY_PAUSE)
-        return Child(self)
+        raise renderer_failed()
 
     def _stop(self) -> None:
         with self._lock:

@@ -4,11 +4,13 @@ import ctypes
 import errno
 import math
 import os
+import re
 import resource
 import site
 import sys
 import sysconfig
 import tempfile
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
@@ -29,6 +31,8 @@ _PR_SET_SECCOMP = 22
 _SECCOMP_MODE_FILTER = 2
 _INSTRUCTION_BYTES = 8
 _MOST_OPEN_FILES = 64
+_MOUNTS = Path("/proc/self/mounts")
+_WINDOWS_DRIVES = ("9p", "drvfs")
 # Older kernels' Landlock does not govern truncation, so seccomp refuses to open a file for it.
 _OPEN_FLAGS_ARGUMENT = {"open": 1, "openat": 2}
 
@@ -62,6 +66,19 @@ def _interpreter_folders() -> list[Path]:
     return [Path(folder) for folder in folders if Path(folder).is_dir()]
 
 
+def _on_windows_drive(folders: Iterable[Path]) -> Path | None:
+    """WSL gives a file there a new identity at each look-up, so no rule of Landlock's matches it."""
+    try:
+        rows = [line.split() for line in os.fsdecode(_MOUNTS.read_bytes()).split("\n") if line]
+    except OSError:
+        return None
+    kinds = {Path(re.sub(r"\\([0-7]{3})", lambda code: chr(int(code[1], 8)), row[1])): row[2] for row in rows}
+    for folder in map(Path.resolve, folders):
+        if next((kinds[each] for each in (folder, *folder.parents) if each in kinds), "") in _WINDOWS_DRIVES:
+            return folder
+    return None
+
+
 @cache
 def missing_confinement() -> str | None:
     """Why children cannot be confined on this machine, or None where they can."""
@@ -78,7 +95,11 @@ def missing_confinement() -> str | None:
         _seccomp_program()
     except (OSError, RuntimeError) as error:
         return f"libseccomp cannot be used ({error})"
-    _interpreter_folders()
+    if folder := _on_windows_drive([*_interpreter_folders(), Path(tempfile.gettempdir())]):
+        return (
+            f"Landlock does not work on {folder}, which is on a Windows drive or another 9p share; "
+            "keep Python, Galley and TMPDIR on Linux's own disk, such as under ~"
+        )
     return None
 
 

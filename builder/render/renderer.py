@@ -1,8 +1,11 @@
 """Have a page built: from the cache while its answers hold, else by a confined child."""
 
+import logging
 import threading
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from importlib import import_module
 from typing import Self
 
@@ -10,10 +13,10 @@ from builder.apidoc.english import english_page
 from builder.errors import InputError
 from builder.limits import Limits
 from builder.pages import PageInput
-from builder.profiles import Profile
+from builder.profiles import LANGUAGES, Profile
 from builder.questions import QUESTIONS
 from builder.render import cache
-from builder.render.children import Child, Parent
+from builder.render.children import Child, Parent, renderer_failed
 from builder.render.outlines import outliner
 from builder.render.protocol import JOB, Job, Outcome, Outline, Setup, Work
 from builder.site import Site
@@ -25,11 +28,24 @@ for _module in ("apidoc.copy_from", "index.lookups", "lint", "render.job_files")
 
 # The machine's fault as much as the page's, so never cached.
 PASSING_FAILURES = ("too-slow", "child-died", "out-of-memory")
+_RETRY_PAUSES = (0.05, 0.25, 1)  # seconds, so that whatever kills children has time to pass
+_PLAIN_PAGE = PageInput(Source("plain.rst", "Plain\n=====\n"), LANGUAGES[0], "")
+logger = logging.getLogger(__name__)
+
+
+def _reply(site: Site, request: bytes) -> bytes:
+    name, _, arguments = request.decode().partition("\n")
+    return QUESTIONS[name].answer(site, arguments)
+
+
+def _failed_with(outcome: Outcome, code: str) -> bool:
+    return outcome.failure is not None and outcome.failure.code == code
 
 
 def page_of(site: Site, language: str, docname: str) -> PageInput:
     """A document of one language's site, committed or generated. Raises InputError if it has no text."""
     index, folder = site.index(language), site.layout.folder(language)
+    docname = site.layout.stored_docname(docname, language)
     if generated := index.generated.get(docname):
         return english_page_of(site, generated.api_name, generated.path)
     if docname not in index.documents:
@@ -125,10 +141,9 @@ class Batch:
         answers: dict[str, str] = {}
 
         def answer(request: bytes) -> bytes:
-            name, _, arguments = request.decode().partition("\n")
             token = outliner.set(self._renderer.outline)
             try:
-                reply = QUESTIONS[name].answer(site, arguments)
+                reply = _reply(site, request)
             finally:
                 outliner.reset(token)
             answers[request.decode()] = cache.digest(reply)
@@ -141,6 +156,30 @@ class Batch:
         if self._child and not self._child.alive:
             self.close()
         key = own_key if self._child else shared_key
+        outcome = self._build(site, job, answer)
+        if not outcome.failure or outcome.failure.code not in PASSING_FAILURES:
+            cache.remember(store, key, cache.Entry(answers, outcome))
+        return outcome
+
+    def _build(self, site: Site, job: bytes, answer: Callable[[bytes], bytes]) -> Outcome:
+        """A page is blamed only if it kills one new child after another, while a plain page kills none."""
+        shared_child = self._child is not None
+        outcome = self._attempt(job, answer)
+        if shared_child and _failed_with(outcome, "out-of-memory"):  # earlier pages may hold the memory
+            outcome = self._attempt(job, answer)
+        for pause in _RETRY_PAUSES:
+            if not _failed_with(outcome, "child-died"):
+                return outcome
+            logger.warning("A child died, so its page is being built again")
+            time.sleep(pause)
+            outcome = self._attempt(job, answer)
+        if _failed_with(outcome, "child-died"):
+            plain = JOB.dump_json(Job(Work.RENDER, _PLAIN_PAGE))
+            if self._attempt(plain, partial(_reply, site)).failure:
+                raise renderer_failed()
+        return outcome
+
+    def _attempt(self, job: bytes, answer: Callable[[bytes], bytes]) -> Outcome:
         self._child = self._child or self._renderer.parent.child()
         try:
             outcome = self._child.run(job, answer)
@@ -149,8 +188,6 @@ class Batch:
             raise
         if outcome.failure or self._child.worn_out:
             self.close()
-        if not outcome.failure or outcome.failure.code not in PASSING_FAILURES:
-            cache.remember(store, key, cache.Entry(answers, outcome))
         return outcome
 
     def close(self) -> None:

@@ -53,6 +53,18 @@ def _migrate() -> None:
         call_command("migrate", verbosity=0, skip_checks=True)
 
 
+def require_confinement(consequence: str) -> None:
+    from django.conf import settings
+
+    from builder.render.confinement import missing_confinement
+
+    if (reason := missing_confinement()) and not settings.ALLOW_UNCONFINED:
+        raise click.ClickException(
+            f"Pages cannot be confined here ({reason}), so {consequence}. "
+            "Set GALLEY_ALLOW_UNCONFINED=true if you trust everyone who can reach it or open a pull request."
+        )
+
+
 @contextmanager
 def plain_errors() -> Iterator[None]:
     try:

@@ -5,16 +5,16 @@ import ipaddress
 import os
 import socket
 from typing import Any
+from urllib.parse import urlsplit
 
 import click
 from gunicorn.app.base import BaseApplication
 
-from builder.render.confinement import missing_confinement
 from webapp.cli.memory import tune_memory
-from webapp.cli.options import data_dir_option, start_django
+from webapp.cli.options import data_dir_option, require_confinement, start_django
 
 _EVERYWHERE = ("0.0.0.0", "[::]")
-_THREADS = 12  # most of them only wait for a worker
+_THREADS = 16  # most of them only wait for a worker
 
 
 def _address(context: click.Context, option: click.Parameter, value: str) -> tuple[str, int]:
@@ -48,11 +48,9 @@ def prepare_to_listen(host: str, port: int) -> socket.socket:
     start_django(migrate=True)
     from django.conf import settings
 
-    if (reason := missing_confinement()) and not is_loopback(host) and not settings.ALLOW_UNCONFINED:
-        raise click.ClickException(
-            f"Pages cannot be confined here ({reason}), so Galley serves this machine only. "
-            "Set GALLEY_ALLOW_UNCONFINED=true if you trust everyone who can reach it or open a pull request."
-        )
+    # Behind a proxy, a loopback address is public too.
+    if not (is_loopback(host) and is_loopback(urlsplit(settings.PUBLIC_URL).hostname or host)):
+        require_confinement("Galley serves this machine only")
     try:
         family = socket.AF_INET6 if host.startswith("[") else socket.AF_INET
         return socket.create_server((host.strip("[]"), port), family=family)
