@@ -12,6 +12,9 @@ from typing import Any
 from django.core.files.base import ContentFile
 from django.core.files.storage import FileSystemStorage, default_storage
 
+from builder.checksums import if_intact, with_checksum
+from builder.sources.git import is_blob, object_hash
+
 
 class AtomicFileStorage(FileSystemStorage):
     """A name is overwritten in one step, so a reader never sees half a file."""
@@ -87,6 +90,32 @@ class Shelf:
         default_storage.save(self._name(key), ContentFile(data))
 
 
-OUTCOMES = Shelf("outcomes")  # the render cache
-COMMITS = Shelf("commits")  # packs of the commits that comments and drafts refer to; these never expire
-FILES = Shelf("files")  # pictures and downloads that pages link to, by blob id
+class ChecksumShelf(Shelf):
+    """An entry that is damaged counts as absent."""
+
+    def get(self, key: str) -> bytes | None:
+        return if_intact(super().get(key) or b"")
+
+    def put(self, key: str, data: bytes) -> None:
+        super().put(key, with_checksum(data))
+
+
+class BlobShelf(Shelf):
+    """The key is git's id of the content, so an entry that does not match it counts as absent."""
+
+    def get(self, key: str) -> bytes | None:
+        data = super().get(key)
+        return data if data is not None and is_blob(key, data) else None
+
+
+class PackShelf(Shelf):
+    """A git pack ends in the hash of the rest, so one that does not counts as absent."""
+
+    def get(self, key: str) -> bytes | None:
+        data, size = super().get(key) or b"", len(key) // 2
+        return data if object_hash(key, data[:-size]) == data[-size:].hex() else None
+
+
+OUTCOMES = ChecksumShelf("outcomes")  # the render cache
+COMMITS = PackShelf("commits")  # the commits that comments and drafts refer to; these never expire
+FILES = BlobShelf("files")  # pictures and downloads that pages link to, by blob id

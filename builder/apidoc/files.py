@@ -1,6 +1,7 @@
 """The Python files of one package, from a wheel or a folder."""
 
 import hashlib
+import io
 import os
 import zipfile
 import zlib
@@ -58,9 +59,10 @@ def is_metadata(path: str) -> bool:
     return path.endswith(".dist-info/METADATA") and path.count("/") == 1
 
 
-def wheel_files(path: Path, package: str) -> PackageFiles:
+def wheel_files(path: Path, package: str, content: bytes | None = None) -> PackageFiles:
     try:
-        wheel = zipfile.ZipFile(path)  # stays open for as long as the source is used
+        # It stays open for as long as the source is used.
+        wheel = zipfile.ZipFile(path if content is None else io.BytesIO(content))
         metadata = next((wheel.read(name) for name in wheel.namelist() if is_metadata(name)), b"")
     except (OSError, zipfile.BadZipFile, zlib.error) as error:
         raise unusable(

@@ -15,6 +15,7 @@ from pydantic import TypeAdapter
 
 from builder.apidoc import summary
 from builder.apidoc.summary import Summary, as_json, summarise
+from builder.checksums import if_intact, with_checksum
 from builder.limits import MEGABYTE
 
 MODULE_BYTES = 2 * MEGABYTE
@@ -34,7 +35,7 @@ def _adapter() -> TypeAdapter[Summary]:
 
 @lru_cache(maxsize=_MODULES_IN_MEMORY)
 def _load(path: Path) -> Summary:
-    return _adapter().validate_json(path.read_bytes())
+    return _adapter().validate_json(if_intact(path.read_bytes()) or b"")
 
 
 def _summarise_apart(modules: Sequence[bytes], niceness: int = 0) -> list[bytes]:
@@ -77,7 +78,7 @@ class SummaryStore:
         self._folder.mkdir(parents=True, exist_ok=True)
         descriptor, unfinished = tempfile.mkstemp(dir=self._folder, suffix=".part")
         with os.fdopen(descriptor, "wb") as file:
-            file.write(data)
+            file.write(with_checksum(data))
         Path(unfinished).replace(self._path(blob))
 
     def get(self, blob: str, read: Callable[[], bytes | None], *, trusted: bool) -> Summary:

@@ -15,6 +15,7 @@ from builder.errors import InputError, OperatorError
 from builder.sources.changes import Change, ChangeKind
 from builder.sources.git_environment import configured_environment, isolated_environment, with_settings
 from builder.sources.snapshot import Snapshot, blob_id, with_symlinks
+from builder.sources.symlinks import link_on_disk
 
 _Process = subprocess.Popen[bytes]
 
@@ -217,7 +218,7 @@ class Repository:
         for path in _names(self.run("ls-files", "-z", "--cached", "--others", "--exclude-standard")):
             file = self.path / path
             if file.is_symlink():
-                links.append((path, str(file.readlink())))
+                links.append((path, link_on_disk(file)))
             elif file.is_file():
                 files[path] = blob_id(file.read_bytes())
                 places[files[path]] = file
@@ -272,12 +273,13 @@ def _content(replies: IO[bytes], blob: str) -> bytes:
     return data
 
 
+def object_hash(like: str, data: bytes) -> str:
+    """In whichever of git's two hashes the id `like` is."""
+    return hashlib.new("sha256" if len(like) == 64 else "sha1", data, usedforsecurity=False).hexdigest()
+
+
 def is_blob(identity: str, data: bytes) -> bool:
-    """Whether `data` is the content that a blob id names, in either of git's hashes."""
-    digest = hashlib.new("sha256" if len(identity) == 64 else "sha1", usedforsecurity=False)
-    digest.update(b"blob %d\0" % len(data))
-    digest.update(data)
-    return digest.hexdigest() == identity
+    return object_hash(identity, b"blob %d\0%s" % (len(data), data)) == identity
 
 
 def _follow(process: _Process, progress: Callable[[str], None]) -> bytes:

@@ -25,7 +25,7 @@ class Commit:
 
 @job(BULK)
 def shelve_commit(commit: Commit) -> None:
-    if commit.id not in COMMITS:
+    if COMMITS.get(commit.id) is None:
         bench = workbench(commit.project_id)
         bench.require(commit.id, commit.pr)
         COMMITS.put(commit.id, bench.mirror.pack(commit.id))
@@ -55,8 +55,11 @@ def keep_what_it_refers_to(instance: Thread | Review | Draft | Version, **_: Any
         _shelve(commit)
 
 
-def shelve_what_is_missing() -> None:
-    """The disk may have been full, or the remote away, when it was first tried."""
+def shelve_what_is_missing(verify: bool) -> None:
+    """The disk may have been full, or the remote away, when it was first tried.
+
+    With `verify`, every pack is read, and a damaged one is made again.
+    """
     discussed = Q(pk__in=Thread.objects.values("revision")) | Q(pk__in=Review.objects.values("revision"))
     revisions = Revision.objects.filter(discussed).select_related("preview__project")
     bases = {
@@ -64,7 +67,7 @@ def shelve_what_is_missing() -> None:
         *Version.objects.order_by().values_list("draft__project", "base", "draft__pr").distinct(),
     }
     referred = {*map(_of_revision, revisions.defer("stored_findings")), *(Commit(*each) for each in bases)}
-    shelved = COMMITS.keys()
+    shelved = {key for key in COMMITS.keys() if not verify or COMMITS.get(key)}  # noqa: SIM118 (no dict)
     for commit in referred:
         if commit.id not in shelved:
             _shelve(commit)

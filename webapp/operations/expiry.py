@@ -19,6 +19,7 @@ from webapp.storage import FILES, OUTCOMES, Item
 
 # A job's result outlives it by ten minutes, and may link to any file that the job used.
 _SPARED = timedelta(minutes=15)
+_ROUNDS_A_DAY = 144
 _CLOSED_FOR = timedelta(days=1)
 
 
@@ -59,7 +60,7 @@ def _trim_cache() -> None:
 
 
 @job(BULK)
-def expire(_: Round) -> None:
+def expire(this: Round) -> None:
     _expire_builds()
     _trim_cache()
-    shelve_what_is_missing()  # now that there is room
+    shelve_what_is_missing(verify=this.number % _ROUNDS_A_DAY == 0)  # now that there is room

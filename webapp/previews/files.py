@@ -2,15 +2,23 @@
 
 import mimetypes
 import posixpath
+import time
+from contextlib import suppress
+from dataclasses import dataclass
 from urllib.parse import quote
 
 from django.conf import settings
 from django.http import Http404, HttpRequest, HttpResponse
 from django.utils.http import content_disposition_header
 
-from builder.errors import InputError
+from builder.errors import GalleyError, InputError
 from builder.render.links import Addresses
 from builder.site import Site
+from builder.text import can_name_a_file
+from webapp.jobs.models import INTERACTIVE
+from webapp.jobs.queue import job
+from webapp.previews.models import Blob, Project, Revision
+from webapp.previews.workbench import workbench
 from webapp.storage import FILES
 
 _A_YEAR = 365 * 24 * 3600
@@ -34,9 +42,45 @@ def addresses(site: Site, site_path: str) -> Addresses:
     )
 
 
+@dataclass(frozen=True)
+class LostFile:
+    blob: str
+    asked_at: int  # so that an earlier job's result never stands for this one
+
+
+def _find(blob: str) -> bytes | None:
+    """In a draft, in a pull request that changed it, or on a branch."""
+    if drafted := Blob.objects.filter(pk=blob).first():
+        return bytes(drafted.data)
+    changing = Revision.objects.filter(other_files__icontains=blob).select_related("preview__project")
+    if revision := changing.defer("stored_findings").last():
+        with suppress(GalleyError):
+            workbench(revision.preview.project_id).site(revision.site_ref)  # fetches its commit
+    for project in Project.objects.exclude(head=""):
+        with suppress(GalleyError):
+            if (
+                data := workbench(project.pk).mirror.find_blob(blob, settings.LIMITS.picture_bytes)
+            ) is not None:
+                return data
+    return None
+
+
+@job(INTERACTIVE)
+def shelve_again(lost: LostFile) -> None:
+    """Pages that were built earlier still link to a file that was damaged, or that no backup holds."""
+    if FILES.get(lost.blob) is None and (data := _find(lost.blob)) is not None:
+        FILES.put(lost.blob, data)
+
+
+def _content(blob: str) -> bytes | None:
+    if (data := FILES.get(blob)) is not None:
+        return data
+    shelve_again.call(LostFile(blob, time.time_ns()))
+    return FILES.get(blob)
+
+
 def serve_file(request: HttpRequest, blob: str, name: str) -> HttpResponse:
-    data = FILES.get(blob)
-    if data is None or not name.isprintable():
+    if not can_name_a_file(name) or (data := _content(blob)) is None:
         raise Http404
     kind = "image/webp" if name.endswith(".webp") else mimetypes.guess_type(name)[0] or ""
     picture = kind.startswith("image/")

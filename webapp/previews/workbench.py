@@ -1,22 +1,17 @@
 """What a worker keeps warm for each project: its git mirror, renderer, API source and recent sites."""
 
-import logging
 import threading
 import time
 from collections import OrderedDict
-from dataclasses import asdict, replace
-from functools import cache, partial
+from dataclasses import replace
+from functools import cache
 
 from django.conf import settings
-from django.db import connection
-from django.dispatch import Signal
 from django.utils import timezone
 
-from builder.apidoc import ApiSource, open_api_source, prepare_api_source, unavailable
+from builder.apidoc import ApiSource
 from builder.apidoc.code_pr import open_code_pr
-from builder.errors import GalleyError
 from builder.index.store import ScanStore
-from builder.messages import Message
 from builder.profiles import load_profile
 from builder.render.renderer import Renderer
 from builder.site import Site
@@ -24,20 +19,15 @@ from builder.sources.git import GitError
 from builder.sources.mirror import Mirror, is_local
 from builder.sources.snapshot import Snapshot
 from webapp.previews import example
+from webapp.previews.api_keeper import ApiKeeper
+from webapp.previews.api_keeper import api_source_changed as api_source_changed
 from webapp.previews.models import Blob, Project, Revision
 from webapp.previews.remotes import code_remote, docs_remote
 from webapp.previews.site_ref import SiteRef
 from webapp.storage import COMMITS, OUTCOMES
 
-logger = logging.getLogger(__name__)
-api_source_changed = Signal()  # with `project_id`
-
 _SITES_KEPT = 12
 _SECONDS_BETWEEN_REPORTS = 0.5
-_SECONDS_BETWEEN_DOWNLOADS = 300
-_DOWNLOADING = Message(
-    "The package that holds the English text is still being downloaded.", "英文文档所在的软件包仍在下载。"
-)
 
 
 @cache
@@ -58,51 +48,18 @@ class Workbench:
         self._kept_head = ""
         self._row = Project.objects.filter(pk=project.pk)
         self._project_id = project.pk
-        self._api_spec = example.locate(project.api_source)
         self._scans = ScanStore(settings.LIMITS.page_bytes)
         self._sites: OrderedDict[SiteRef, Site] = OrderedDict()
         self._opening = threading.Lock()
-        self._adopt(self._open_api())
+        self._api_keeper = ApiKeeper(project, self.profile.api.package)
         threading.Thread(target=self._prepare_api, daemon=True).start()
 
-    def _open_api(self) -> ApiSource | Message:
-        try:
-            return (
-                open_api_source(self._api_spec, self.profile.api.package, settings.CACHE_DIR) or _DOWNLOADING
-            )
-        except GalleyError as error:
-            return error.failure.message
-
-    def _adopt(self, found: ApiSource | Message) -> None:
-        self.api = unavailable(found) if isinstance(found, Message) else found
-        self._row.update(api_notice=asdict(found) if isinstance(found, Message) else None)
-        others = self._row.exclude(api_identity=self.api.identity)
-        # One machine that still lacks it is no reason to rebuild what the others have built.
-        if isinstance(found, ApiSource) and others.update(api_identity=found.identity):
-            api_source_changed.send(None, project_id=self._project_id)
-
     def _prepare_api(self) -> None:
-        while True:
-            try:
-                if self._try_to_prepare_api():
-                    return
-            except Exception:
-                logger.exception("The API source could not be prepared")
-            finally:
-                connection.close()
-            time.sleep(_SECONDS_BETWEEN_DOWNLOADS)
+        self._api_keeper.keep_up_to_date()
 
-    def _try_to_prepare_api(self) -> bool:
-        prepare = partial(prepare_api_source, self._api_spec, self.profile.api.package, settings.CACHE_DIR)
-        try:
-            prepare(summarise=False)
-        except GalleyError as error:
-            logger.warning("%s", error)
-            self._adopt(error.failure.message)
-            return False
-        self._adopt(self._open_api())
-        prepare()  # only saves time later, so nothing waits for it
-        return True
+    @property
+    def api(self) -> ApiSource:
+        return self._api_keeper.source
 
     @property
     def at_hand(self) -> bool:
@@ -134,9 +91,7 @@ class Workbench:
         return head
 
     def site(self, ref: SiteRef) -> Site:
-        # The download may have ended in another process first.
-        if ref.api_identity != self.api.identity and isinstance(found := self._open_api(), ApiSource):
-            self.api = found
+        self._api_keeper.catch_up(ref.api_identity)
         if ref.files:
             contents = dict(Blob.objects.filter(pk__in=[blob for _, blob in ref.files if blob]).values_list())
             files = {path: bytes(contents[blob]) if blob else None for path, blob in ref.files}
@@ -201,6 +156,8 @@ _lock = threading.RLock()
 def workbench(project_id: int) -> Workbench:
     project = Project.objects.get(pk=project_id)
     key = (project_id, project.repo, project.profile, project.api_source, project.code_repo)
+    for name in (project.repo, project.code_repo):
+        example.locate(name)  # its repositories are in the cache too, and are made again if damaged
     with _lock:
         if key not in _workbenches:
             _workbenches[key] = Workbench(project)

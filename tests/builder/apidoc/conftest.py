@@ -1,5 +1,4 @@
 import subprocess
-import zipfile
 from textwrap import dedent
 
 import pytest
@@ -8,6 +7,7 @@ from builder.apidoc import open_api_source
 from builder.profiles import load_profile
 from builder.site import Site
 from builder.sources.snapshot import Snapshot
+from tests.support.wheels import write_wheel
 
 
 def write_files(folder, files):
@@ -41,18 +41,7 @@ def site_with():
 
 @pytest.fixture
 def make_wheel(tmp_path):
-    def build(files, version="1.2"):
-        path = tmp_path / "index" / f"kiln-{version}-py3-none-any.whl"
-        path.parent.mkdir(exist_ok=True)
-        info = f"kiln-{version}.dist-info"
-        with zipfile.ZipFile(path, "w") as wheel:
-            wheel.writestr(f"{info}/METADATA", f"Metadata-Version: 2.1\nName: kiln\nVersion: {version}\n")
-            wheel.writestr(f"{info}/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n")
-            for name, content in files.items():
-                wheel.writestr(name, content)
-        return path
-
-    return build
+    return lambda files: write_wheel(tmp_path / "index", "kiln", "1.2", files)
 
 
 @pytest.fixture(scope="session")

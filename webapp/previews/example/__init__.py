@@ -44,16 +44,26 @@ def _fast_import(commits: list[dict[str, Any]]) -> Iterator[bytes]:
 
 
 @cache
+def _stream(name: str) -> bytes:
+    return b"".join(_fast_import(tomllib.loads((_CONTENT / "history.toml").read_text("utf-8"))[name]))
+
+
+def _checksum(folder: Path) -> bytes:
+    files = sorted(file for file in folder.rglob("*") if file.is_file())
+    return digest(b"".join(file.name.encode() + file.read_bytes() for file in files)).encode()
+
+
 def _repository(name: str) -> Path:
-    stream = b"".join(_fast_import(tomllib.loads((_CONTENT / "history.toml").read_text("utf-8"))[name]))
-    path = settings.CACHE_DIR / "example" / f"{name}-{digest(stream)[:12]}.git"
+    """Made again if any of its few files has changed."""
+    path = settings.CACHE_DIR / "example" / f"{name}-{digest(_stream(name))[:12]}.git"
+    recorded = path.with_suffix(".checksum")
     with locked(path.with_suffix(".lock")):
-        if not path.exists():
-            partial = path.with_suffix(".part")
-            shutil.rmtree(partial, ignore_errors=True)
-            Repository(path.parent).run("init", "--bare", "--initial-branch=main", partial.name)
-            Repository(partial).run("fast-import", stdin=stream)
-            partial.rename(path)
+        if not (recorded.exists() and recorded.read_bytes() == _checksum(path)):
+            shutil.rmtree(path, ignore_errors=True)
+            Repository(path.parent).run("init", "--bare", "--initial-branch=main", path.name)
+            # As one pack, there is little to check.
+            Repository(path).run("-c", "fastimport.unpackLimit=0", "fast-import", stdin=_stream(name))
+            recorded.write_bytes(_checksum(path))
     return path
 
 

@@ -1,0 +1,102 @@
+"""A project's API source in a worker: downloaded in the background, and kept at its newest release."""
+
+import logging
+import threading
+import time
+from dataclasses import asdict
+from functools import partial
+
+from django.conf import settings
+from django.db import connection
+from django.dispatch import Signal
+
+from builder.apidoc import ApiSource, open_api_source, prepare_api_source, unavailable
+from builder.errors import GalleyError
+from builder.messages import Message
+from webapp.previews import example
+from webapp.previews.models import Project
+
+logger = logging.getLogger(__name__)
+api_source_changed = Signal()  # with `project_id`
+api_source_opened = Signal()  # with `project_id` and `origin`, such as "Pillow 11.0.0"
+
+_SECONDS_BETWEEN_TRIES = 300
+_SECONDS_BETWEEN_UPDATES = 6 * 3600
+_SECONDS_TO_WAIT = 15  # in all, for a source that this machine has lost
+_DOWNLOADING = Message(
+    "The package that holds the English text is still being downloaded.", "英文文档所在的软件包仍在下载。"
+)
+
+
+class ApiKeeper:
+    def __init__(self, project: Project, package: str) -> None:
+        self._project_id = project.pk
+        self._row = Project.objects.filter(pk=project.pk)
+        self._spec, self._package = example.locate(project.api_source), package
+        self._first_try_ended = threading.Event()
+        self._wait_until = time.monotonic() + _SECONDS_TO_WAIT
+        self._went_without = False
+        self._adopt(self._open())
+
+    def _open(self) -> ApiSource | Message:
+        try:
+            return open_api_source(self._spec, self._package, settings.CACHE_DIR) or _DOWNLOADING
+        except GalleyError as error:
+            return error.failure.message
+
+    def _adopt(self, found: ApiSource | Message) -> None:
+        self._source = unavailable(found) if isinstance(found, Message) else found
+        self._row.update(api_notice=asdict(found) if isinstance(found, Message) else None)
+        # One machine that still lacks it is no reason to rebuild what the others have built.
+        if isinstance(found, Message):
+            return
+        api_source_opened.send(None, project_id=self._project_id, origin=found.origin)
+        changed = self._row.exclude(api_identity=found.identity).update(api_identity=found.identity)
+        if changed or self._went_without:
+            self._went_without = False
+            api_source_changed.send(None, project_id=self._project_id)
+
+    @property
+    def source(self) -> ApiSource:
+        return self._source
+
+    def catch_up(self, identity: str) -> None:
+        """`identity` names the source that the project is known to have, here or on another machine."""
+        if identity == self._source.identity:
+            return
+        if identity and self._source.unavailable is _DOWNLOADING:
+            self._first_try_ended.wait(max(self._wait_until - time.monotonic(), 0))
+        # The download may have ended in another process first.
+        if isinstance(found := self._open(), ApiSource):
+            self._source = found
+        else:
+            self._went_without = not self._source.packages
+
+    def keep_up_to_date(self) -> None:
+        """Never returns."""
+        while True:
+            pause = _SECONDS_BETWEEN_TRIES
+            try:
+                if self.update():
+                    pause = _SECONDS_BETWEEN_UPDATES
+            except Exception:
+                logger.exception("The API source could not be prepared")
+            finally:
+                connection.close()
+            time.sleep(pause)
+
+    def update(self) -> bool:
+        """Whether it worked. If not, the release that is already here stays in use."""
+        prepare = partial(prepare_api_source, self._spec, self._package, settings.CACHE_DIR)
+        try:
+            prepare(summarise=False, fresh_seconds=0)
+            self._adopt(self._open())
+        except GalleyError as error:
+            logger.warning("%s", error)
+            if not self._source.packages:
+                self._adopt(error.failure.message)
+            return False
+        finally:
+            self._first_try_ended.set()
+        prepare()  # only saves time later, so nothing waits for it
+        return True
