@@ -1,7 +1,7 @@
 FROM python:3.11-slim-bookworm
 
 RUN apt-get update \
- && apt-get install -y --no-install-recommends git libseccomp2 postgresql-client \
+ && apt-get install -y --no-install-recommends git libseccomp2 openssh-client postgresql-client \
  && rm -rf /var/lib/apt/lists/* \
  && useradd --create-home --uid 1000 galley \
  && install -d -o galley -g galley /data /storage

@@ -41,7 +41,14 @@ services:
       redis: {condition: service_healthy}
     # Not /healthz: that also waits for the workers, which wait for this.
     healthcheck:
-      test: [CMD, python, -c, "import urllib.request as u; u.urlopen('http://127.0.0.1:8000/healthz?only=web')"]
+      # http.client, unlike urllib and curl, ignores the proxy variables.
+      test:
+        - CMD
+        - python
+        - -c
+        - >-
+          import http.client, sys; web = http.client.HTTPConnection('127.0.0.1:8000');
+          web.request('GET', '/healthz?only=web'); sys.exit(web.getresponse().status != 200)
       interval: 10s
       timeout: 5s
       start_period: 60s
