@@ -52,7 +52,9 @@ def test_bad_input_is_refused_with_its_cause(server, fields, status, code):
 
 
 def test_a_paste_works_with_no_repository(server, tmp_path):
-    server.galley("project", "unfetched", "--repo", tmp_path / "absent.git", "--profile", "paddle")
+    server.galley(
+        "project", "unfetched", "--repo", tmp_path / "absent.git", "--profile", "paddle", "--no-check"
+    )
     answer = server.render("标题\n====\n\n见 :ref:`cn_shapes`。\n", project="unfetched")
     assert "标题</h1>" in answer["html"]
     assert {each["severity"] for each in answer["findings"]} == {"hint"}

@@ -8,6 +8,7 @@ COMMANDS = (
     "backup",
     "beat",
     "build",
+    "doctor",
     "health",
     "lint",
     "project",

@@ -13,14 +13,26 @@ from webapp.cli.options import data_dir_option, located, plain_errors, start_dja
 @click.option("--name", default="", help="As shown; by default, the slug.")
 @click.option("--api-source", default="none", metavar="SPEC", help="Where English API pages come from.")
 @click.option("--code-repo", default="", metavar="URL_OR_PATH", help="Where the API's pull requests are.")
+@click.option(
+    "--check/--no-check", default=True, help="Whether to try the repositories and API source first."
+)
 @data_dir_option
-def command(slug: str, repo: str, profile: str, name: str, api_source: str, code_repo: str) -> None:
+def command(
+    slug: str, repo: str, profile: str, name: str, api_source: str, code_repo: str, check: bool
+) -> None:
     """Add a project, or replace its settings. A running server sees it at once."""
     start_django(migrate=True)
-    from webapp.previews.projects import add_project
+    from webapp.previews.models import Project
+    from webapp.previews.projects import add_project, check_slug, github_name
+    from webapp.previews.remotes import check_sources
 
     profile = located(profile) if profile.endswith(".toml") else profile
+    repo, api_source, code_repo = located(repo), located(api_source), located(code_repo)
     with plain_errors():
+        check_slug(slug)
         load_profile(profile)
-        add_project(slug, name or slug, located(repo), profile, located(api_source), located(code_repo))
+        if check:
+            sources = {"repo": repo, "api_source": api_source, "code_repo": code_repo}
+            check_sources(Project(slug=slug, profile=profile, github_repo=github_name(repo), **sources))
+        add_project(slug, name or slug, repo, profile, api_source, code_repo)
     click.echo(f"The project {slug} is at /?project={slug}")

@@ -7,4 +7,5 @@ class OperationsConfig(AppConfig):
     name = "webapp.operations"
 
     def ready(self) -> None:
-        import_module("webapp.operations.commits")  # for its receiver
+        for name in ("commits", "reports"):  # for their receivers
+            import_module(f"webapp.operations.{name}")

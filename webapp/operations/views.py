@@ -1,3 +1,5 @@
+from contextlib import suppress
+
 from django.conf import settings
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
@@ -6,15 +8,18 @@ from django.utils.crypto import constant_time_compare
 from django.views.decorators.http import require_POST, require_safe
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
+from builder.errors import GalleyError
 from webapp.accounts.access import with_role
 from webapp.accounts.models import Role
 from webapp.jobs.models import Job, Worker
 from webapp.operations.metrics import Metrics
 from webapp.previews.default_branch import Refresh, refresh
 from webapp.previews.models import Preview, Project
-from webapp.previews.submitting import submit
+from webapp.previews.submitting import clear_failed, submit
+from webapp.quotas.ledger import stored_bytes
 
 _LISTED = 50
+_SECONDS_FOR_A_FETCH = 15
 
 
 @require_safe
@@ -22,8 +27,14 @@ def overview(request: HttpRequest) -> HttpResponse:
     with_role(request, Role.ADMIN)
     unfinished = Job.objects.filter(state__in=(Job.State.QUEUED, Job.State.RUNNING))
     failed = Preview.objects.failed().filter(pr__isnull=False).select_related("project", "current")
+    fetches = unfinished.filter(kind=refresh.name).values_list("request", flat=True)
     context = {
-        "projects": Project.objects.annotate(preview_count=Count("previews")),
+        "projects": Project.objects.select_related("report")
+        .annotate(preview_count=Count("previews"))
+        .order_by("pk"),
+        "fetching": {refresh.requests.validate_json(each).project_id for each in fetches},
+        "stored_bytes": stored_bytes(),
+        "quota_bytes": settings.INSTANCE_QUOTA_BYTES,
         "workers": Worker.objects.alive().order_by("queue", "name"),
         "queues": unfinished.values("queue", "kind", "state")
         .annotate(count=Count("pk"))
@@ -42,9 +53,19 @@ def retry(request: HttpRequest, preview_id: int) -> HttpResponse:
 
 
 @require_POST
+def clear(request: HttpRequest) -> HttpResponse:
+    with_role(request, Role.ADMIN)
+    clear_failed()
+    return redirect("operations:overview")
+
+
+@require_POST
 def fetch(request: HttpRequest, project_id: int) -> HttpResponse:
     with_role(request, Role.ADMIN)
-    refresh.enqueue(Refresh.now(get_object_or_404(Project, pk=project_id)))
+    with suppress(GalleyError):  # the page says that it failed, or that it is still going on
+        refresh.call(
+            Refresh.now(get_object_or_404(Project, pk=project_id)), _SECONDS_FOR_A_FETCH, retry=False
+        )
     return redirect("operations:overview")
 
 

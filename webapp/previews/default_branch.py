@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 from datetime import timedelta
 from typing import Any
 
-from django.dispatch import receiver
+from django.dispatch import Signal, receiver
 from django.utils import timezone
 
+from builder.errors import Failure
 from builder.profiles import LANGUAGES
 from builder.site import Site
 from webapp.failures import StillWorking
@@ -18,6 +19,8 @@ from webapp.previews.models import Project
 from webapp.previews.projects import DEFAULT_PROJECT, find_project
 from webapp.previews.site_ref import SiteRef
 from webapp.previews.workbench import Workbench, workbench
+
+fetch_failed = Signal()  # with `project_id` and `failure`
 
 _SPARE_CHILDREN = 2
 _FRESH_FOR = timedelta(minutes=10)
@@ -38,7 +41,11 @@ class Refresh:
         return cls(project.pk, project.repo, int(time.time() // _FRESH_FOR.total_seconds()))
 
 
-@job(BULK)
+def _refresh_failed(request: Refresh, failure: Failure) -> None:
+    fetch_failed.send(None, project_id=request.project_id, failure=failure)
+
+
+@job(BULK, on_failure=_refresh_failed)
 def refresh(request: Refresh) -> None:
     bench = workbench(request.project_id)
     bench.clone()

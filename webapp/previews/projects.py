@@ -25,7 +25,7 @@ def _save(slug: str, **fields: str) -> Project:
     return Project.objects.update_or_create(slug=slug, defaults=fields)[0]
 
 
-def add_project(slug: str, name: str, repo: str, profile: str, api_source: str, code_repo: str) -> Project:
+def check_slug(slug: str) -> None:
     if not re.fullmatch(r"[a-z][a-z0-9-]{0,29}", slug) or slug in {*_RESERVED, DEFAULT_PROJECT, "example"}:
         raise InputError(
             "bad-slug",
@@ -33,6 +33,10 @@ def add_project(slug: str, name: str, repo: str, profile: str, api_source: str, 
             "and none of Galley's own names.",
             f"“{slug}”不能用作项目标识：最多 30 个小写字母、数字或连字符，且不能使用 Galley 的保留名称。",
         )
+
+
+def add_project(slug: str, name: str, repo: str, profile: str, api_source: str, code_repo: str) -> Project:
+    check_slug(slug)
     fields = {
         "name": name,
         "repo": repo,

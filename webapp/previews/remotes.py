@@ -2,9 +2,15 @@
 
 from collections.abc import Callable
 
+from django.conf import settings
+
+from builder.apidoc import open_api_source
+from builder.profiles import load_profile
 from builder.sources.remote import Remote
 from webapp.previews import example
 from webapp.previews.models import Project
+
+_SECONDS_FOR_A_CHECK = 30
 
 
 def _no_token(project: Project, url: str) -> str | None:
@@ -27,3 +33,11 @@ def docs_remote(project: Project) -> Remote:
 def code_remote(project: Project) -> Remote:
     """False for a project that has none."""
     return _remote(project, project.code_repo)
+
+
+def check_sources(project: Project) -> None:
+    """Raises unless its repositories and its API source can be read."""
+    docs_remote(project).check(_SECONDS_FOR_A_CHECK)
+    if code := code_remote(project):
+        code.check(_SECONDS_FOR_A_CHECK)
+    open_api_source(project.api_source, load_profile(project.profile).api.package, settings.CACHE_DIR)

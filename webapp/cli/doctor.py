@@ -1,0 +1,57 @@
+"""`galley doctor`"""
+
+import logging
+
+import click
+from rich.cells import cell_len, set_cell_size
+
+from builder.messages import Message
+from builder.profiles import LANGUAGES
+from webapp.cli.options import data_dir_option, start_django
+from webapp.operations.doctor.examination import Check, Result, Status, examine, without_secrets
+
+_MARKS = {
+    Status.OK: (Message("ok", "正常"), "green"),
+    Status.WARNING: (Message("warning", "警告"), "yellow"),
+    Status.FAILED: (Message("FAILED", "失败"), "red"),
+}
+_MARK_WIDTH = 9
+
+
+def _print(check: Check, result: Result, width: int, language: str) -> None:
+    mark, colour = _MARKS[result.status]
+    lines = [" ".join(without_secrets(result.found.say(language)).split())]
+    if result.status is not Status.OK:
+        lines.append(f"-> {(result.remedy or check.remedy).say(language)}")
+    heading = click.style(set_cell_size(mark.say(language), _MARK_WIDTH), fg=colour)
+    heading += set_cell_size(check.name.say(language), width)
+    click.echo(heading + f"\n{' ' * (_MARK_WIDTH + width)}".join(lines))
+
+
+@click.command("doctor")
+@click.option("--language", type=click.Choice(LANGUAGES), default="en", help="The language of the report.")
+@click.option(
+    "--timeout",
+    type=click.FloatRange(1, 3600),
+    default=60,
+    show_default=True,
+    metavar="SECONDS",
+    help="In all.",
+)
+@data_dir_option
+def command(language: str, timeout: float) -> None:
+    """Check this machine and its settings, and say what to do. Exits with 1 if a check fails."""
+    try:
+        start_django()
+    except Exception as error:
+        cause = without_secrets(str(error))
+        said = Message(f"The settings cannot be used: {cause}", f"无法使用当前设置：{cause}")
+        raise click.ClickException(said.say(language)) from None
+    from webapp.operations.doctor.checks import CHECKS
+
+    logging.disable()  # the report says it all, and with no secret
+    width, sound = max(cell_len(check.name.say(language)) for check in CHECKS) + 2, True
+    for check, result in examine(CHECKS, timeout):
+        _print(check, result, width, language)
+        sound &= result.status is not Status.FAILED
+    raise SystemExit(0 if sound else 1)

@@ -1,0 +1,93 @@
+"""Running checks side by side, so that none can hang the others or print a secret."""
+
+import os
+import re
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from urllib.parse import unquote
+
+from django.db import connections
+
+from builder.errors import GalleyError
+from builder.messages import Message
+from builder.sources.remote import without_credentials
+
+_SECRET_NAME = re.compile("SECRET|TOKEN|PASSWORD|_KEY$")
+_URL_PASSWORD = re.compile(r"(?:://[^/:@\s]{0,200}:|password=)([^@&\s]{1,500})")
+_SHORTEST_SECRET = 5  # hiding a shorter one would garble the report, and hint at it
+
+
+class Status(StrEnum):
+    OK = "ok"
+    WARNING = "warning"  # Galley runs, but without something
+    FAILED = "failed"
+
+
+@dataclass(frozen=True)
+class Result:
+    status: Status
+    found: Message
+    remedy: Message | None = None
+
+
+@dataclass(frozen=True)
+class Check:
+    name: Message
+    run: Callable[[float], Iterable[Result]]  # given the seconds that it may wait for something outside
+    remedy: Message  # for a failure that names none of its own
+
+
+def ok(en: str, zh: str) -> Result:
+    return Result(Status.OK, Message(en, zh))
+
+
+def warning(en: str, zh: str, remedy: Message | None = None) -> Result:
+    return Result(Status.WARNING, Message(en, zh), remedy)
+
+
+def failed(en: str, zh: str, remedy: Message | None = None) -> Result:
+    return Result(Status.FAILED, Message(en, zh), remedy)
+
+
+def without_secrets(text: str) -> str:
+    """Libraries quote addresses and settings in their errors."""
+    secrets = {value for name, value in os.environ.items() if _SECRET_NAME.search(name.upper())}
+    secrets.update(found for value in os.environ.values() for found in _URL_PASSWORD.findall(value))
+    for secret in sorted({*secrets, *map(unquote, secrets)}, key=len, reverse=True):
+        if len(secret) >= _SHORTEST_SECRET:
+            text = text.replace(secret, "…")
+    return without_credentials(text)
+
+
+def _collect(check: Check, seconds: float, results: list[Result]) -> None:
+    try:
+        for result in check.run(seconds):
+            results.append(result)
+    except GalleyError as error:
+        results.append(Result(Status.FAILED, error.failure.message))
+    except Exception as error:
+        cause = f"{type(error).__name__}: {error}"
+        results.append(failed(cause, cause))
+    finally:
+        connections.close_all()
+
+
+def examine(checks: Sequence[Check], seconds: float) -> Iterator[tuple[Check, Result]]:
+    """In the order of `checks`. Each one that is not done within `seconds` has failed."""
+    running: list[tuple[Check, threading.Thread, list[Result]]] = []
+    for check in checks:
+        results: list[Result] = []
+        # A check gives up a little earlier by itself, since it can then name what did not answer.
+        thread = threading.Thread(target=_collect, args=(check, seconds / 2, results), daemon=True)
+        thread.start()
+        running.append((check, thread, results))
+    deadline = time.monotonic() + seconds
+    for check, thread, results in running:
+        thread.join(max(deadline - time.monotonic(), 0))
+        overdue = [
+            failed(f"No answer within {seconds:g} s.", f"{seconds:g} 秒内没有响应。")
+        ] * thread.is_alive()
+        yield from ((check, result) for result in [*results, *overdue])

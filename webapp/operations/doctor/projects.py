@@ -1,0 +1,97 @@
+"""Checks of what each project draws on: its repositories, its API source and GitHub."""
+
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+
+from django.conf import settings
+
+from builder.apidoc import open_api_source
+from builder.errors import GalleyError
+from builder.messages import Message
+from builder.profiles import load_profile
+from webapp.github import diagnosis
+from webapp.github.credentials import Credentials, credentials, from_environment, is_on_github
+from webapp.operations.doctor.examination import Result, Status, ok
+from webapp.operations.doctor.services import is_migrated
+from webapp.previews import example
+from webapp.previews.models import Project
+from webapp.previews.projects import DEFAULT_PROJECT
+from webapp.previews.remotes import code_remote, docs_remote
+
+_AT_ONCE = 8
+_STOPS_GITHUB = ("W001", "W002", "W006")  # with any other problem, something is still sent
+_CODE_REMEDY = Message(
+    "Until GALLEY_CODE_REPO or --code-repo is corrected, English text comes from the release alone.",
+    "在修正 GALLEY_CODE_REPO 或 --code-repo 之前，英文内容只来自已发布的版本。",
+)
+_SETTINGS_REMEDY = Message(
+    "Correct its --profile or --api-source (GALLEY_API_SOURCE for the built-in project).",
+    "请修正其 --profile 或 --api-source（内置项目为 GALLEY_API_SOURCE）。",
+)
+
+
+def _projects() -> list[Project]:
+    """Before the first start, the one that the settings describe."""
+    stored = list(Project.objects.exclude(repo=example.DOCS)) if is_migrated() else []
+    if any(project.slug == DEFAULT_PROJECT for project in stored):
+        return stored
+    sources = {"repo": settings.PADDLE_REPO, "code_repo": settings.PADDLE_CODE_REPO}
+    first = Project(
+        slug=DEFAULT_PROJECT, profile=DEFAULT_PROJECT, api_source=settings.PADDLE_API_SOURCE, **sources
+    )
+    return [first, *stored]
+
+
+def _about(project: Project, status: Status, found: Message, remedy: Message | None = None) -> Result:
+    return Result(status, Message(f"{project.slug}: {found.en}", f"{project.slug}：{found.zh}"), remedy)
+
+
+def _examine(project: Project, seconds: float) -> Iterator[Result]:
+    for remote, status, remedy in (
+        (docs_remote(project), Status.FAILED, None),
+        (code_remote(project), Status.WARNING, _CODE_REMEDY),
+    ):
+        try:
+            if remote:
+                remote.check(seconds)
+                yield _about(project, Status.OK, Message(f"{remote} can be read.", f"{remote} 可以读取。"))
+        except GalleyError as error:
+            yield _about(project, status, error.failure.message, remedy)
+    try:
+        api = open_api_source(
+            project.api_source, load_profile(project.profile).api.package, settings.CACHE_DIR
+        )
+    except GalleyError as error:
+        yield _about(project, Status.FAILED, error.failure.message, _SETTINGS_REMEDY)
+        return
+    if api is None and project.api_notice:
+        remedy = Message("Check pip's index and the requirement.", "请检查 pip 的软件源和依赖项的写法。")
+        yield _about(project, Status.WARNING, Message(**project.api_notice), remedy)
+    elif api and api.origin:
+        found = Message(f"English API pages come from {api.origin}.", f"英文 API 文档来自 {api.origin}。")
+        yield _about(project, Status.OK, found)
+
+
+def remotes(seconds: float) -> Iterator[Result]:
+    with ThreadPoolExecutor(_AT_ONCE) as pool:
+        for results in pool.map(lambda project: list(_examine(project, seconds * 0.8)), _projects()):
+            yield from results
+
+
+def github(seconds: float) -> Iterator[Result]:
+    migrated = is_migrated()
+    own = credentials() if migrated else Credentials(**from_environment())
+    for problem in diagnosis.problems() if migrated else diagnosis.problems_of(own):
+        yield Result(Status.FAILED if problem.code in _STOPS_GITHUB else Status.WARNING, problem.message)
+    if not own.can_write:
+        yield ok("Not connected, so nothing is sent there.", "未连接，不会向其发送任何内容。")
+    elif not migrated:
+        found = Message(
+            "Its permissions are checked once Galley has started.", "Galley 启动后才能检查其权限。"
+        )
+        yield Result(Status.WARNING, found)
+    else:
+        for project in filter(is_on_github, _projects()):
+            trouble, name = diagnosis.ask_github(project), project.github_repo
+            allowed = Message(f"Galley may write to {name}.", f"Galley 可以写入 {name}。")
+            yield _about(project, Status.FAILED if trouble else Status.OK, trouble or allowed)
