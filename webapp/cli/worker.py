@@ -9,7 +9,7 @@ from celery.exceptions import SecurityWarning
 
 from builder.render.priority import BACKGROUND_NICENESS
 from webapp.cli.memory import tune_memory
-from webapp.cli.options import data_dir_option, start_django
+from webapp.cli.options import data_dir_option, require_confinement, start_django
 
 # A quick job waits this long for a computing thread after each query or read. Python's default is 5 ms.
 _SWITCH_SECONDS = 0.001
@@ -50,4 +50,5 @@ def work(queue: str, beat: bool) -> None:
 def command(queue: str, beat: bool) -> None:
     """Run one Celery worker."""
     start_django()
+    require_confinement("this worker will build none")
     work(queue, beat)
