@@ -43,7 +43,10 @@ def refuse_too_many(changes: Sequence[Change], limits: Limits) -> None:
 def changed_pages(site: Site, base: Site, changes: Iterable[Change]) -> list[Change]:
     """A page moved into the source root counts as added, and one moved out of it as deleted."""
     pages = []
-    for change in with_linked_files(changes, site.snapshot, base.snapshot):
+    direct = list(changes)
+    reached = with_linked_files(direct, site.snapshot, base.snapshot)
+    refuse_too_many(reached[len(direct) :], site.limits)  # a few symlinks can stand for any number of pages
+    for change in reached:
         was_page = change.base_path is not None and base.layout.is_page(change.base_path)
         if change.kind is not ChangeKind.DELETED and site.layout.is_page(change.path):
             pages.append(change if was_page else Change(change.path, ChangeKind.ADDED, None))
