@@ -15,7 +15,7 @@ from builder.index.dependants import (
     scans_of,
 )
 from builder.index.lookups import find_label, pages_that_count
-from builder.index.mentions import ANY_NUMBER, fragment_key, name_key, word_keys
+from builder.index.mentions import ANY_NUMBER, fragment_key, full_name_key, name_key, word_keys
 from builder.index.scan import PageScan
 from builder.limits import Limits
 from builder.profiles import LANGUAGES
@@ -55,8 +55,8 @@ def changed_pages(site: Site, base: Site, changes: Iterable[Change]) -> list[Cha
     return pages
 
 
-def _keys_of(name: str) -> set[str]:
-    return {name_key(name), *word_keys(name)[-1:]}
+def _object_keys(name: str) -> set[str]:
+    return {name_key(name), full_name_key(name), *word_keys(name)[-1:]}
 
 
 def _top_headings(scan: PageScan) -> list[str]:
@@ -136,7 +136,7 @@ class _Comparison:
         labelled = "sphinx.ext.autosectionlabel" in self.site.profile.sphinx.get("extensions", ())
         for scan in self._scans(path):
             found = scan.mentions
-            keys |= found.names | found.words | {word[1:] for word in found.words}
+            keys |= found.names | {key for word in found.words for key in _object_keys(word[1:])}
             if labelled:
                 keys |= found.sections | {
                     name_key(f"{self._docname(path)}:{each}") for each in found.sections
@@ -144,20 +144,21 @@ class _Comparison:
         return keys
 
     def _scanned_keys(self, path: str) -> set[str]:
-        after, before = (
-            {(each.name, each.kind) for scan in scans_of(site, path) for each in scan.objects}
-            | {(each.name, each.title or "") for scan in scans_of(site, path) for each in scan.labels}
-            for site in (self.site, self.base)
-        )
-        return {key for name, _ in after ^ before for key in _keys_of(name)}
+        after, before = scans_of(self.site, path), scans_of(self.base, path)
+        objects = [{each[:2] for scan in side for each in scan.objects} for side in (after, before)]
+        labels = [
+            {(each.name, each.title) for scan in side for each in scan.labels} for side in (after, before)
+        ]
+        keys = {key for name, _kind in objects[0] ^ objects[1] for key in _object_keys(name)}
+        return keys | {name_key(name) for name, _title in labels[0] ^ labels[1]}
 
     def _changed_keys(self, path: str) -> set[str]:
         after, before = (outcome.outline or _NO_OUTLINE for outcome in self._outcomes(path, Work.OUTLINE))
-        entries = {*after.definitions} ^ {*before.definitions}
-        names = [each.key if isinstance(each.key, str) else each.key[1] for each in entries]
-        names += [name for name, _anchor in {*after.symbols} ^ {*before.symbols}]
-        keys = {key for name in names for key in _keys_of(name)}
-        keys |= {fragment_key(path)} if names or after.slugs != before.slugs else set()
+        keys = {key for name, _anchor in {*after.symbols} ^ {*before.symbols} for key in _object_keys(name)}
+        for entry in {*after.definitions} ^ {*before.definitions}:
+            name = entry.key if isinstance(entry.key, str) else entry.key[1]
+            keys |= {name_key(name)} if entry.table.endswith("labels") else _object_keys(name)
+        keys |= {fragment_key(path)} if keys or after.slugs != before.slugs else set()
         return keys | ({ANY_NUMBER} if after.skeleton != before.skeleton else set())
 
     def _asking(self) -> set[str]:

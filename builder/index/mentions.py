@@ -6,7 +6,11 @@ This runs unconfined, so every pattern here takes linear time.
 
 import posixpath
 import re
+import sys
 from dataclasses import dataclass, field
+from functools import lru_cache
+
+from builder.text import format_of
 
 # Labels, terms, citations and equations are keyed by their whole name. An object's full name depends
 # on the module, class or program around it, so it is keyed by a word of its signature.
@@ -14,6 +18,7 @@ _WORD_MARK = "\0"
 ANY_NUMBER = "\1"  # asked for by a page that shows the number of a section or figure
 _FRAGMENT_MARK = "\2"
 SECTION_MARK = "\3"
+_FULL_NAME_MARK = "\4"
 _LONGEST_LINE = 2000
 
 _DIRECTIVES = (
@@ -65,12 +70,18 @@ _PYTHON_ROLES = {"func", "meth", "class", "attr", "mod", "data", "obj", "exc", "
 _TEXT_ROLES = {"math", "code", "doc", "download", "file", "samp", "literal", "sub", "sup", "guilabel", "kbd"}
 
 
+@lru_cache(maxsize=4096)  # most pages share their headings
 def name_key(name: str) -> str:
     return " ".join(name.lower().replace("\\", "").replace("`", "").replace("*", "").split())
 
 
 def label_keys(name: str) -> list[str]:
     return [name_key(name), SECTION_MARK + name_key(name)]
+
+
+def full_name_key(name: str) -> str:
+    """Asked for by a reference to Python that has no module to look in."""
+    return _FULL_NAME_MARK + name_key(name)
 
 
 def word_keys(text: str) -> list[str]:
@@ -133,6 +144,7 @@ class _Reader:
         for pattern in _MARKDOWN_LINKS if self.markdown else ():
             for target in pattern.findall(text):
                 self._link(target.removeprefix("project:"))
+        found.asks.discard("")
         return found
 
     def _headings(self) -> None:
@@ -143,7 +155,8 @@ class _Reader:
             if title and not (self.markdown and rule[1] == "`"):
                 headings.append((rule[1], title))
         for level, title in headings:
-            found.headings.append(f"{level} {title[:_LONGEST_LINE]}")
+            title = title[:_LONGEST_LINE]
+            found.headings.append(sys.intern(f"{level} {title}"))
             found.sections.add(name_key(title.rstrip("# ") if self.markdown else title))
             if self.markdown and (markup := _INLINE_MARKUP.search(title)):
                 found.sections.add(name_key(title[: markup.start()]))  # MyST's label stops there
@@ -161,7 +174,9 @@ class _Reader:
             elif kind in ("glossary", "productionlist") and directive.end() > entries_end:
                 entries_end = self._entries(directive, kind)
             elif kind == "math":
-                found.names.update(map(name_key, directive[2].split()[:1] if self.markdown else ()))
+                found.names.update(
+                    map(name_key, directive[2][:_LONGEST_LINE].split()[:1] if self.markdown else ())
+                )
             elif (domain or kind in _CODE_OBJECTS or kind in _OTHER_OBJECTS) and (
                 directive.end() > signatures_end
             ):
@@ -217,23 +232,26 @@ class _Reader:
             return
         explicit = content.endswith(">") and "<" in content and "cpp" not in name
         target = (content[:-1].rpartition("<")[2] if explicit else content).lstrip("~!").removesuffix("()")
-        asks.add(name_key(target))
         if role in ("numref", "eq"):
             asks.add(ANY_NUMBER)
-        if role in _NAME_ROLES and role != "any":
-            return
+        if role in _NAME_ROLES:
+            asks.add(name_key(target))
+            if role != "any":
+                return
         in_python = role in _PYTHON_ROLES and name[0] not in ("c", "cpp", "js")
         if in_python and not self.found.scoped and "." not in target:
-            asks.update(name_key(f"{owner}.{target}") for owner in self._classes)
+            asks.update(map(full_name_key, (target, *(f"{owner}.{target}" for owner in self._classes))))
         else:
             asks.update(word_keys(target)[-1:] if in_python else word_keys(target))
 
     def _link(self, target: str) -> None:
         file, _, fragment = target.partition("#")
-        if file and fragment and ":" not in file:
-            self.found.asks.add(fragment_key(file))
+        if ":" in file and "/" in file:
+            return
+        if file and fragment:
+            self.found.asks.update([fragment_key(file)] if format_of(file) else ())
         elif "/" not in target and (key := name_key(file or fragment)) not in self.found.sections:
-            self.found.asks.update((key, word_keys(target)[-1]))
+            self.found.asks.update((key, *(word_keys(key)[-1:] if "." in key else ())))
 
 
 def find_mentions(text: str, markdown: bool) -> Mentions:
