@@ -20,7 +20,7 @@ _SYNTAX, _NAME, _PERHAPS = "syntax", "name", "perhaps"
 
 _BREAKS = r"\s\x00-\x02，。；：、！？（）“”‘’《》【】「」"
 _CLAUSE = re.compile(rf"[^{_BREAKS},;]++")
-_JOINED = re.compile(rf"[/@]|\\[^\W_]|[{HAN}][_=]|(?:[_=#$]|--)[{HAN}]")
+_JOINED = re.compile(rf"[/@]|\\[^\W_]|[{HAN}][_=]|(?:[_=$]|--|(?<![A-Z])#)[{HAN}]")
 _ROOT = re.compile(r"~?/|\.\.?[/\\]|[A-Za-z]:[/\\]|\\\\")
 _HAN_IN_PATH = re.compile(rf"[{HAN}][/\\]|[/\\][{HAN}]")
 _LATIN_WORD = re.compile(r"[\w.+-]++", re.ASCII)
@@ -32,7 +32,7 @@ _SET_APART = re.compile(
 _ENCLOSED = re.compile(
     r"“[^“”]{1,300}+”|‘[^‘’]{1,300}+’|「[^「」]{1,300}+」|『[^『』]{1,300}+』|《[^《》]{1,300}+》"
     r"""|"[^"]{0,300}+"|(?<![A-Za-z])'[^'\n]{0,80}+'|<[^<>\s]{1,80}+>|\{[^{}]{1,200}+\}"""
-    r"|\|[^|\s]{1,80}+\||\[[^\[\]\s]{1,80}+\]_"
+    r"|\|[^|\s]{1,80}+\||\[[^\[\]\s]{1,80}+\]"
 )
 _ENTITY = r"&#?[A-Za-z0-9]{1,32}+;"
 _EMOJI = r"(?<![A-Za-z0-9]):[a-z0-9_+-]{1,50}+:"

@@ -21,7 +21,11 @@ _BRACKETED_URL = re.compile(r"<(?:https?|ftp)://[^\s<>]++>\Z")
 _ROLE_WITHOUT_BACKTICKS = re.compile(r":(?:{}):(?=[\w\[\\~])[!-~]*".format("|".join(sorted(ROLES))), re.ASCII)
 _MISTYPED_TARGET = re.compile(r"^\.\. _(\w++)：", re.MULTILINE)
 _OTHER_NAME = re.compile(r":name: (.+)|_`([^`]{1,500}+)`")
-_MASKED_NAMES = re.compile(r"[、，,]|[和与及].\*")
+# From the first character inside: masked names as in 张**、李**, powers, and TeX's quotation marks.
+_LOOKALIKES = {
+    Markup.STRONG: re.compile(r"[、，,]|[和与及].\*|\d[^*]*+\*\*\d"),
+    Markup.CODE: re.compile(r"[^'=]++''"),
+}
 _GLUED_REFERENCE = re.compile(r"\|(?=([^|\s][^|\n]{0,80}+\|))|\[(?=([^\[\]\s]{1,80}+\]_))")
 _OPERAND = re.compile(r"[A-Za-z0-9]").match
 _STARRED_NAME = re.compile(r"(?:args|kwargs|configs|inputs|tensors)\b|[\],)]", re.ASCII)
@@ -67,8 +71,8 @@ def _is_mistake(page: Page, inline: Inline) -> bool:
     """Whether failed markup cannot be text that only looks like it, such as a power or an apostrophe."""
     span = Span(inline.start, inline.end)
     if page.is_chinese(span):
-        # Stars also mask a name, as in 张**、李**.
-        return inline.kind is not Markup.STRONG or not _MASKED_NAMES.match(page.text, inline.inner.start)
+        lookalike = _LOOKALIKES.get(inline.kind)
+        return not (lookalike and lookalike.match(page.text, inline.inner.start, inline.end + 1))
     # In English, only where docutils complains: of markup that opens and does not close.
     opens = (
         may_precede(page.text[inline.start - 1 : inline.start])

@@ -50,6 +50,7 @@ _ORDINAL = re.compile(
 )
 # After these a colon introduces what follows. After other words it may join a pair, as in 主机:端口.
 _INTRODUCES = re.compile(r"(?:默认值?|注意?|例如|比如|如下|示例|说明|返回值?|参数|其中|包括|[为是有])\Z")
+_SMILEY = re.compile(r"[:;]-?(?:\)|\((?!\w))")
 _TALKS_OF_MARKS = re.compile(r"""[“”‘’"'()]""")  # on both sides of one
 
 
@@ -121,6 +122,10 @@ def _mismatched_brackets(page: Page) -> Iterator[Problem]:
                 yield Problem(Span(*closer.span()), said, "）" if opener == "（" else ")")
 
 
+def _ends_ordinal(prose: str, offset: int) -> bool:
+    return prose[offset] == "." and bool(_ORDINAL.search(prose, max(offset - 10, 0), offset))
+
+
 def _is_surely_punctuation(page: Page, stop: re.Match[str]) -> bool:
     """A mark with no space after it may be a part of a name or of a notation."""
     prose, start, mark = page.prose, stop.start(), stop[0][0]
@@ -128,6 +133,8 @@ def _is_surely_punctuation(page: Page, stop: re.Match[str]) -> bool:
     if mark == ":" and prose[start - 1] == " ":  # in RST, this may part a term from its classifier
         place = page.document.run_at(start)
         return not (place and place[0].block.name == "term")
+    if _ends_ordinal(prose, start) or _SMILEY.match(prose, start):
+        return False
     if mark in ",;" and _is_bracketed(prose, start, "("):  # it may be a tuple
         return prose.startswith("可选", stop.end())
     if mark == ":" and following.isalnum():
@@ -151,11 +158,7 @@ def mixed_punctuation(page: Page) -> Iterator[Problem]:
             prose[start - 1] == OPAQUE and page.text[start - 1] not in "`_$>)"
         ):
             continue
-        if (
-            mark == "."
-            and _ORDINAL.search(prose, max(start - 10, 0), start)
-            and prose[stop.end() : stop.end() + 1] > " "
-        ):
+        if _ends_ordinal(prose, start) and prose[stop.end() : stop.end() + 1] > " ":
             continue
         right = _FULL_WIDTH[mark]
         said = Message(
