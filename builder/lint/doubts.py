@@ -19,7 +19,7 @@ from builder.lint.settings import Scope
 _SYNTAX, _NAME, _PERHAPS = "syntax", "name", "perhaps"
 
 _BREAKS = r"\s\x00-\x02，。；：、！？（）“”‘’《》【】「」"
-_CLAUSE = re.compile(rf"[^{_BREAKS},;]++")
+_CLAUSE = re.compile(rf"[^{_BREAKS},;<>]++")
 _JOINED = re.compile(rf"[/@]|\\[^\W_]|[{HAN}][_=]|(?:[_=$]|--|(?<![A-Z])#)[{HAN}]")
 _ROOT = re.compile(r"~?/|\.\.?[/\\]|[A-Za-z]:[/\\]|\\\\")
 _HAN_IN_PATH = re.compile(rf"[{HAN}][/\\]|[/\\][{HAN}]")
