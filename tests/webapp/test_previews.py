@@ -41,6 +41,7 @@ def test_added_edited_renamed_and_deleted_pages_are_listed_and_served(server, do
         SHAPES: "modified",
         "docs/guides/begin_cn.md": "renamed",
         "docs/index_en.rst": "deleted",
+        "docs/guides/index_cn.rst": "affected",  # its toctree still names the renamed page
     }
     assert (preview["head"], preview["pr"]) == (docs.head(number), number)
     pages = {page["path"]: page for page in preview["pages"]}

@@ -19,9 +19,11 @@ from builder.findings import Finding
 from builder.index.navigation import plain_title
 from builder.index.scan import PICTURE_SUFFIXES
 from builder.messages import Message
+from builder.pages import PageInput
 from builder.pairing import counterpart, has_text, place_of
 from builder.render.cache import digest
-from builder.render.renderer import PASSING_FAILURES
+from builder.render.protocol import Outcome, Work
+from builder.render.renderer import PASSING_FAILURES, Batch, Renderer
 from builder.side_effects import MOST_CHECKED, newly_broken, unchecked
 from builder.site import Site
 from builder.sources.changes import Change, ChangeKind, overlay_changes
@@ -271,6 +273,23 @@ def _other_file(sides: _Sides, change: Change) -> dict[str, str | None]:
     }
 
 
+class _BuildEnded(Exception):
+    pass
+
+
+class _BatchOfStep(Batch):
+    """Finding the affected pages may take hundreds of renders, which stop with the build."""
+
+    def __init__(self, renderer: Renderer, owner: str, step: Step) -> None:
+        super().__init__(renderer, owner)
+        self._step = step
+
+    def run(self, site: Site, work: Work, page: PageInput) -> Outcome:
+        if not _building(self._step).exists():
+            raise _BuildEnded
+        return super().run(site, work, page)
+
+
 @job(INTERACTIVE, on_failure=_step_failed)
 def survey(step: Step) -> None:
     revision = _building(step).select_related("preview__project").first()
@@ -278,8 +297,11 @@ def survey(step: Step) -> None:
         return
     sides = _Sides.of(revision)
     changes = sides.changes(revision)
-    with sides.bench.renderer.batch(revision.site_ref.owner) as batch:
-        reached = _tried_twice(lambda: affected_pages(batch, sides.site, sides.base, changes))
+    with closing(_BatchOfStep(sides.bench.renderer, revision.site_ref.owner, step)) as batch:
+        try:
+            reached = _tried_twice(lambda: affected_pages(batch, sides.site, sides.base, changes))
+        except _BuildEnded:
+            return
     affected = [sides.page(change) for change in reached]
     for page in affected[MOST_CHECKED:]:
         page.built, page.counterpart_address = True, sides.readable_counterpart(page.path)

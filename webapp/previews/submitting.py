@@ -91,7 +91,8 @@ def preview_for_visitor(
     if preview is None:
         return submit(project, number, commit, code_pr)
     settled = commit and preview.current and preview.status != Status.FAILED  # no push can change it
-    due = preview.is_blank or (not settled and timezone.now() - preview.asked_at > _FRESH_FOR)
+    behind = preview.newest_head != preview.own.newest_head and not preview.stored_failure
+    due = preview.is_blank or (not settled and (behind or timezone.now() - preview.asked_at > _FRESH_FOR))
     return submit_again(preview) if due and preview.answered == preview.asked else preview
 
 

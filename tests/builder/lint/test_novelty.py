@@ -4,6 +4,7 @@ import pytest
 
 from builder.lint import mark_new
 from builder.lint.line_changes import Hunk, hunks_between
+from builder.sources.git import Repository
 
 SLIP = "请您坐。\n\n"
 ONE, TWO, THREE = "第一段写得很长很长。\n\n", "第二段也不短，没有毛病。\n\n", "最后是结尾的话。\n\n"
@@ -43,6 +44,15 @@ def test_only_what_the_diff_adds_is_blamed(lint, base, head, new):
 def test_of_two_alike_findings_on_an_edited_line_the_added_one_is_new(lint):
     base, head = "天色已经很晚了，请您早些休息。\n", "给您道个歉。天色已经很晚了，请您早些休息。\n"
     assert [each.new for each in mark_new(lint(head), head, lint(base), base)] == [True, False]
+
+
+def test_pr_7002_is_blamed_for_the_four_lines_that_it_adds(lint, corpus):
+    repository, path = Repository(corpus), "docs/api/paddle/Tensor_cn.rst"
+    base, head = (repository.run("show", f"refs/pull/7002/head{end}:{path}").decode() for end in ("^", ""))
+    marked = mark_new(lint(head, path), head, lint(base, path), base)
+    # With no API source, every COPY-FROM is a finding too.
+    lines = [each.line for each in marked if each.new and each.rule != "copy-from-unresolved"]
+    assert lines == [442, 449, 457, 464]
 
 
 def test_the_diff_is_read_whatever_the_lines_look_like_and_however_git_is_set_up(monkeypatch, tmp_path):

@@ -3,8 +3,9 @@
 import shutil
 from dataclasses import replace
 
+from builder.render.renderer import Batch
 from builder.sources.pull_requests import Target
-from tests.support.repos import SMALL_PACKAGE, Repo
+from tests.support.repos import SMALL_PACKAGE, SMALL_SITE, Repo
 from webapp.previews import building, submitting
 from webapp.previews.descriptions import Description
 from webapp.previews.models import Project
@@ -63,6 +64,23 @@ def test_a_superseded_push_stops_between_pages_and_is_finished_when_opened(world
     old.refresh_from_db()
     assert old.status == "ready"
     assert sum(each.rule == "unknown-label" for each in old.all_findings()) == 3
+
+
+def test_the_search_for_affected_pages_stops_with_a_superseded_push(world, monkeypatch):
+    shapes, rendered = "docs/guides/shapes_cn.rst", []
+    number = world.docs.pull({shapes: SMALL_SITE[shapes].replace("形状规则", "形状约定")})
+    affected_pages, run = building.affected_pages, Batch.run
+
+    def pushed_to_first(*arguments):
+        monkeypatch.setattr(building, "affected_pages", affected_pages)
+        world.docs.push(number, {"docs/other.rst": "另\n==\n"}, parents=["develop"])
+        submitting.submit(world.project, number)
+        monkeypatch.setattr(Batch, "run", lambda *arguments: rendered.append(arguments) or run(*arguments))
+        return affected_pages(*arguments)
+
+    monkeypatch.setattr(building, "affected_pages", pushed_to_first)
+    assert world.look(number).revisions.first().failure.code == "superseded"
+    assert not rendered
 
 
 def test_too_many_bytes_are_refused_before_anything_is_built_but_a_move_weighs_nothing(world, settings):

@@ -65,7 +65,7 @@ def progress_of(preview: Preview, shown: Revision | None = None) -> dict[str, An
     )
     return {
         "status": status,
-        "stage": f"{status} {preview.current_id} {revision and revision.build}",
+        "stage": f"{status} {preview.own.newest_head} {preview.current_id} {revision and revision.build}",
         "revision": preview.current_id,
         "fetching": preview.project.fetch_progress,
         "pages": pages["all"],
