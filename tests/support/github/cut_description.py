@@ -14,7 +14,7 @@ OPERATIONS = {
     "git": "create-blob create-commit create-ref create-tree get-ref update-ref",
     "issues": "create-comment list-comments update-comment",
     "pulls": "create create-reply-for-review-comment create-review delete-review-comment get list "
-    "list-review-comments list-reviews update-review-comment",
+    "list-review-comments list-reviews update-review update-review-comment",
     "repos": "compare-commits create-commit-status create-fork get get-collaborator-permission-level",
     "users": "get-authenticated",
 }

@@ -18,7 +18,7 @@ from webapp.accounts.people import ensure_user
 from webapp.github import bot, outbox, pacing
 from webapp.github.models import Errand
 from webapp.github.tasks import polling
-from webapp.jobs import queue
+from webapp.jobs import queue, waiting
 from webapp.jobs.models import Job
 from webapp.previews.projects import find_project, install_built_in_projects
 from webapp.previews.workbench import Workbench
@@ -75,6 +75,11 @@ class Person:
         assert self.through_github(self.client.get("/accounts/github/write/")).status_code == 302
         return self
 
+    def sign_in(self):
+        self.client.logout()
+        assert self.through_github(self.client.post("/accounts/github/login/")).status_code == 302
+        return self
+
     def call(self, method, path, /, status=None, **body):
         send = getattr(self.client, method.lower())
         response = send(
@@ -95,6 +100,12 @@ class Person:
     def threads(self, number):
         return self.on(number, "GET", "/threads")
 
+    def states(self, number):
+        return [each["github"]["state"] for thread in self.threads(number) for each in thread["comments"]]
+
+    def verdicts(self, number):
+        return [each["github"] for each in self.on(number, "GET", "/review")["reviews"]]
+
 
 class Galley:
     def __init__(self, github, clock, settings):
@@ -110,6 +121,10 @@ class Galley:
     def use_token(self):
         self.github.access["robot"] = "write"
         self.configure(GITHUB_APP_ID="", GITHUB_PRIVATE_KEY="", GITHUB_TOKEN=self.github.token("robot"))
+
+    def use_the_app_alone(self):
+        client_id, secret = self.github.app_client
+        self.configure(GITHUB_CLIENT_ID=client_id, GITHUB_CLIENT_SECRET=secret)
 
     def disconnect(self):
         self.configure(**dict.fromkeys(app_settings(self.github).keys() - {"GITHUB_URL"}, ""))
@@ -137,12 +152,12 @@ class Galley:
             self.hear() if webhooks else self.github.deliveries.clear()
             outbox.wake()
             run_jobs()
-            waiting = Errand.objects.filter(state=Errand.State.WAITING).order_by("due_at").first()
-            if not self.github.deliveries and waiting is None:
+            errand = Errand.objects.filter(state=Errand.State.WAITING).order_by("due_at").first()
+            if not self.github.deliveries and errand is None:
                 return
             if not self.github.deliveries:
-                self.clock.advance(max(waiting.due_at.timestamp() - self.clock(), 0) + 0.001)
-        raise AssertionError(f"{waiting} never ends: {waiting.failure}")
+                self.clock.advance(max(errand.due_at.timestamp() - self.clock(), 0) + 0.001)
+        raise AssertionError(f"{errand} never ends: {errand.failure}")
 
     def poll(self):
         self.clock.advance(polling.poll_seconds())
@@ -175,10 +190,10 @@ def galley(db, github, clock, settings, monkeypatch, tmp_path, caplog):
     settings.PADDLE_REPO, settings.PADDLE_CODE_REPO = str(github.repo.path), str(tmp_path / "code.git")
     settings.PUBLIC_URL, settings.ALLOWED_HOSTS = ADDRESS, ["*"]
     settings.WHITENOISE_AUTOREFRESH = True  # or each new client lists every static file
-    waiting = SimpleNamespace(
+    working_while_waiting = SimpleNamespace(
         monotonic=time.monotonic, sleep=lambda _: run_jobs(but=[outbox.empty_outbox.name])
     )
-    monkeypatch.setattr(queue, "time", waiting)
+    monkeypatch.setattr(waiting, "time", working_while_waiting)
     # There is no API source to download, and another thread cannot see this test's transaction.
     monkeypatch.setattr(Workbench, "_prepare_api", lambda self: None)
     bot.forget_tokens()

@@ -1,5 +1,6 @@
 """Only review threads, which REST lacks. No schema checks these."""
 
+from tests.support.github.calls import RESTRICTED
 from tests.support.github.world import BOT, FULL_NAME
 
 
@@ -16,6 +17,8 @@ def graphql(call):
         ]
         threads = {"nodes": nodes, "pageInfo": {"hasNextPage": end < len(firsts), "endCursor": str(end)}}
         return {"data": {"repository": {"pullRequest": {"reviewThreads": threads}}}}
+    if call.is_restricted(FULL_NAME):
+        return {"data": None, "errors": [{"type": "FORBIDDEN", "message": RESTRICTED}]}
     identity = int(variables["thread"].removeprefix("PRRT_"))
     login, author = call.actor.login, world.pulls[world.review_comment(identity)["pr"]]["author"]
     as_app = call.actor.kind in ("installation", "app-user")

@@ -54,9 +54,10 @@ def repos_get(call):
     if call.actor is None:
         return 200, call.world.repository_json(call.full_name)
     push = call.world.may_push(call.actor.login, call.full_name)
-    return 200, call.world.repository_json(call.full_name) | {
-        "permissions": {"admin": False, "pull": True, "push": push}
-    }
+    more = {"permissions": {"admin": False, "pull": True, "push": push}}
+    if call.full_name != FULL_NAME:
+        more["parent"] = call.world.repository_json(FULL_NAME)
+    return 200, call.world.repository_json(call.full_name) | more
 
 
 def repos_get_collaborator_permission_level(call):
@@ -164,6 +165,15 @@ def pulls_create_review(call):
         place["pull_request_review_id"] = review["id"]
         world.add_review_comment(call.number, call.actor.login, comment["body"], **place)
     world.touch(call.number, "pull_request_review", "submitted")
+    return 200, review
+
+
+def pulls_update_review(call):
+    call.needs("pull_requests")
+    review = _found(call.world.reviews, call["review_id"])
+    if review["user"]["login"] != call.actor.login and not call.world.may_push(call.actor.login, FULL_NAME):
+        raise Refused(404, "Not Found")
+    review["body"] = call.text()
     return 200, review
 
 

@@ -2,9 +2,10 @@
 
 import json
 import secrets
-from urllib.parse import urlencode
+from urllib.parse import urlencode, urlsplit
 
 USER_TOKEN_SECONDS = 8 * 3600
+TOKENS_KEPT = 10  # for each user, app and set of scopes
 
 
 def _redirect(address, **query):
@@ -12,12 +13,18 @@ def _redirect(address, **query):
 
 
 def _authorize(github, fields):
-    """Whoever is `at_the_browser` agrees at once."""
-    if github.at_the_browser is None:
+    """Whoever is `at_the_browser` agrees at once. Asking for no scope gives all that they ever granted."""
+    callback, login = urlsplit(fields["redirect_uri"]), github.at_the_browser
+    if callback.path not in github.callback_paths:
+        registered = callback._replace(path=github.callback_paths[0]).geturl()
+        return _redirect(registered, error="redirect_uri_mismatch", state=fields["state"])
+    if login is None:
         return _redirect(fields["redirect_uri"], error="access_denied", state=fields["state"])
-    code = secrets.token_hex()
-    github.codes[code] = (github.at_the_browser, tuple(fields.get("scope", "").replace(",", " ").split()))
-    github.scopes_asked.append(github.codes[code][1])
+    asked, code = tuple(fields.get("scope", "").replace(",", " ").split()), secrets.token_hex()
+    github.scopes_asked.append(asked)
+    granted = github.scopes_granted[login, fields["client_id"]]
+    granted.update(asked)
+    github.codes[code] = (login, asked or tuple(sorted(granted)))
     return _redirect(fields["redirect_uri"], code=code, state=fields["state"])
 
 
@@ -31,6 +38,10 @@ def _access_token(github, fields):
     login, scopes = granted
     if client == github.oauth_client:
         token = github.token(login, "oauth", scopes=scopes)
+        for oldest in [each for each, actor in github.tokens.items() if actor == github.tokens[token]][
+            :-TOKENS_KEPT
+        ]:
+            del github.tokens[oldest]
         return 200, {"access_token": token, "scope": ",".join(scopes), "token_type": "bearer"}, {}
     token = github.token(login, "app-user", expires=github.clock() + USER_TOKEN_SECONDS)
     refresh = f"ghr_{secrets.token_hex()}"

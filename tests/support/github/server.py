@@ -17,7 +17,7 @@ from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 
 from tests.support.github import git_data, operations
-from tests.support.github.calls import Call
+from tests.support.github.calls import RESTRICTED, Call
 from tests.support.github.description import complaints, filled, route
 from tests.support.github.git_http import GIT_PATH, serve_git
 from tests.support.github.graphql import graphql
@@ -76,6 +76,9 @@ class GitHub(World):
         self.anonymous_quota = 60
         self.webhook_url = self.at_the_browser = None
         self.codes, self.manifests, self.scopes_asked = {}, {}, []
+        self.scopes_granted = defaultdict(set)  # by login and client
+        self.callback_paths = ["/accounts/github/login/callback/"]  # registered, and matched exactly
+        self.most_review_comments = 30  # a review with more trips the secondary limit every time
         self._quota = defaultdict(lambda: [0, 0])  # login: [reset, used]
         self._told_to_wait = defaultdict(float)
         self._stopping = threading.Event()
@@ -152,6 +155,7 @@ class GitHub(World):
         ages = [now - each.at for each in self.requests if each.is_write and each.login == login]
         too_many = len([age for age in ages if age < 60]) > self.writes_a_minute
         too_many |= len([age for age in ages if age < 3600]) > self.writes_an_hour
+        too_many |= len(request.body.get("comments", ())) > self.most_review_comments
         if fault == "403-secondary" or (request.is_write and too_many):
             raise self._limited(login, 403, 60, _SECONDARY, headers)
         if fault == "429":
@@ -174,6 +178,8 @@ class GitHub(World):
             raise Refused(404, "Not Found")
         if call.actor and operation.name.startswith("apps/") != (call.actor.kind == "app"):
             raise Refused(401, "Bad credentials")
+        if operation.method != "GET" and "repo" in call.parameters and call.is_restricted(call.full_name):
+            raise Refused(403, RESTRICTED)
         perform = (vars(operations) | vars(git_data))[operation.name.replace("/", "_").replace("-", "_")]
         try:
             status, answer = perform(call)
@@ -254,7 +260,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(content)
 
-    do_GET = do_POST = do_PATCH = do_DELETE = _serve
+    do_GET = do_POST = do_PUT = do_PATCH = do_DELETE = _serve
 
     def log_message(self, *_):
         pass

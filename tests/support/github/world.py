@@ -57,7 +57,7 @@ class World:
             "metadata": "read",
         }
         self.installed = True
-        self.private = False
+        self.private = self.restricts_oauth_apps = False
         self.fetches = []  # for each request of git's, its caller's login or ""
         self.fork_seconds = 0
         self.tokens, self.pulls = {}, {}
@@ -66,6 +66,7 @@ class World:
         self.resolved = set()  # ids of threads' first comments
         self.pending_reviewers = set()  # who have begun a review on GitHub's own page
         self.deliveries = []  # (event, GUID, payload), not yet sent
+        self._hunks = {}
         self.ids = count(3_000_000_001)  # past 32 bits, as GitHub's are
 
     def now(self, plus=0):
@@ -76,6 +77,9 @@ class World:
         token = f"{prefix}_{secrets.token_hex(40)}"
         self.tokens[token] = Actor(login, kind, **facts)
         return token
+
+    def revoke(self, login):
+        self.tokens = {token: actor for token, actor in self.tokens.items() if actor.login != login}
 
     def may_read(self, actor, full_name):
         if full_name not in self.repos or not self.private:
@@ -106,6 +110,7 @@ class World:
         head_repo = self.repository_json(pull["head_repo"])
         return {name: pull[name] for name in ("title", "body", "state", "updated_at")} | {
             "number": number,
+            "merged_at": pull.get("merged_at"),
             "user": user(pull["author"]),
             "html_url": f"https://github.invalid/{FULL_NAME}/pull/{number}",
             "mergeable": None,  # until GitHub has tried the merge, which Galley never waits for
@@ -152,7 +157,12 @@ class World:
 
     def hunks(self, number, commit, path, side):
         """The ranges of a file's lines that can be commented on."""
-        span = f"{self.pulls[number]['base']}...{commit}"
+        key = (number, self.pulls[number]["base"], commit, path, side)
+        if key not in self._hunks:
+            self._hunks[key] = self._read_hunks(f"{key[1]}...{commit}", path, side)
+        return self._hunks[key]
+
+    def _read_hunks(self, span, path, side):
         changes = iter(self.repo.git("diff", "-M", "--name-status", "-z", span).split("\0")[:-1])
         named = ([next(changes) for _ in range(2 if status[0] == "R" else 1)] for status in changes)
         paths = next((each for each in named if each[-1] == path), None)
@@ -206,6 +216,12 @@ class World:
         self.pulls[number].update(fields)
         action = {"closed": "closed", "open": "reopened"}.get(fields.get("state"), "edited")
         self.touch(number, "pull_request", action)
+
+    def squash_and_merge(self, number):
+        pull = self.pulls[number]
+        paths = self.repo.git("diff", "--name-only", f"{pull['base']}...{pull['head']}").splitlines()
+        self.repo.commit(f"refs/heads/{pull['base']}", {path: self.file(number, path) for path in paths})
+        self.edit_pull(number, state="closed", merged_at=self.now())
 
     def say(self, number, login, body):
         comment = {"id": next(self.ids), "pr": number, "user": user(login), "body": body}
