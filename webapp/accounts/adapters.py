@@ -7,9 +7,10 @@ from allauth.account.adapter import DefaultAccountAdapter
 from allauth.socialaccount.adapter import DefaultSocialAccountAdapter
 from django.conf import settings
 from django.db import transaction
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
 from django.utils.http import url_has_allowed_host_and_scheme
 
+from webapp import outbound
 from webapp.accounts.models import User, tidy_name
 from webapp.accounts.people import held_invitation, spend, spent_link
 
@@ -52,6 +53,13 @@ class AccountAdapter(DefaultAccountAdapter):
 
 
 class SocialAccountAdapter(DefaultSocialAccountAdapter):
+    def get_requests_session(self) -> Any:
+        return outbound.requests_session()
+
+    def other_callback(self, request: HttpRequest) -> HttpResponse | None:
+        """An OAuth App has one exact callback. This answers those returns to it that are no sign-in."""
+        return None
+
     def is_open_for_signup(self, request: HttpRequest, sociallogin: Any) -> bool:
         """Anyone can get a GitHub account, so it does not open a private instance."""
         return not settings.PRIVATE or held_invitation(request) is not None

@@ -24,5 +24,10 @@ class OAuth2Adapter(GitHubOAuth2Adapter):
 class Provider(GitHubProvider):
     oauth2_adapter_class = OAuth2Adapter
 
+    def get_default_scope(self) -> list[str]:
+        """With no scope named, a token gets all that were ever granted. GitHub keeps only ten tokens of the
+        same scopes, so signing in would push out the one that Galley writes with."""
+        return ["read:user"]
+
 
 provider_classes = [Provider]

@@ -2,7 +2,9 @@
 
 from allauth.account import views as local
 from allauth.socialaccount import views as social
+from allauth.socialaccount.adapter import get_adapter
 from allauth.socialaccount.providers.oauth2.views import OAuth2CallbackView, OAuth2LoginView
+from django.http import HttpRequest, HttpResponse
 from django.urls import include, path
 
 from webapp.accounts import views
@@ -10,7 +12,12 @@ from webapp.accounts.provider import OAuth2Adapter
 from webapp.accounts.views import needs_github, rate_limited
 
 _github_login = rate_limited(OAuth2LoginView.adapter_view(OAuth2Adapter))
-_github_callback = OAuth2CallbackView.adapter_view(OAuth2Adapter)
+_finish_sign_in = OAuth2CallbackView.adapter_view(OAuth2Adapter)
+
+
+def _github_callback(request: HttpRequest) -> HttpResponse:
+    return get_adapter().other_callback(request) or _finish_sign_in(request)
+
 
 _routes = [
     path("", views.account, name="account"),

@@ -15,22 +15,34 @@ from webapp.accounts.access import signed_in, with_role
 from webapp.accounts.limits import limit
 from webapp.accounts.models import Role, User
 from webapp.drafts.access import own_draft
-from webapp.drafts.models import File, content
+from webapp.drafts.models import Draft, File, content
+from webapp.drafts.updating import leave_pull_request
 from webapp.drafts.versions import check_version
 from webapp.failures import Refusal
 from webapp.github import edits, outbox
-from webapp.github.credentials import credentials, is_connected
-from webapp.github.delivery_states import unfinished_errands
+from webapp.github.credentials import is_connected
+from webapp.github.delivery_states import deletions_left, pull_request_delivery, unfinished_errands
 from webapp.github.discussion import Json
 from webapp.github.facts import Facts
-from webapp.github.models import Errand, Identity, Pull, Push, PushedFile
-from webapp.github.people import NOT_AUTHORIZED, has_token, identity_of, not_authorized
+from webapp.github.models import Identity, Push, PushedFile, ReviewCopy, ThreadCopy
+from webapp.github.people import can_commit_to, has_token, identity_of, not_authorized
 from webapp.github.pulls import code_pr_key
-from webapp.github.pushing import branch_moved, check_may_push, send_push
+from webapp.github.pushed_drafts import store_files
+from webapp.github.pushing import (
+    OPEN_ON_GITHUB,
+    branch_moved,
+    check_may_push,
+    form_on_github,
+    send_push,
+    under_way,
+)
+from webapp.github.reviews_out import send_review
+from webapp.github.threads_out import send_thread
 from webapp.previews.api import absolute
 from webapp.previews.models import Preview, Project, main_path
 from webapp.previews.models import Status as BuildStatus
 from webapp.reviews.api.lookup import find_preview, find_revision
+from webapp.reviews.models import Activity
 from webapp.reviews.prose import checked_body
 from webapp.wording import language
 
@@ -47,6 +59,7 @@ class CommitRequest(AtRevision):
     message: Title
     fixes: bool = False
     suggestions: list[StrictInt] = []  # comments' ids
+    findings: list[str] = []  # keys of findings whose uncertain edit is accepted
 
 
 class DraftPushRequest(Schema):
@@ -78,11 +91,6 @@ def _writer(user: User) -> Identity:
     raise not_authorized()
 
 
-def _facts(project: Project, number: int | None) -> Facts:
-    pull = Pull.find(project, number) if number else None
-    return Facts(**pull.stored_facts) if pull else Facts()
-
-
 def _title(typed: str) -> str:
     if title := " ".join(checked_body(typed).split()):
         return title
@@ -92,11 +100,12 @@ def _title(typed: str) -> str:
 def _push_json(request: HttpRequest, push: Push) -> Json:
     errand = send_push.errands().filter(subject=push.pk).first()
     failure = errand.failure if errand and not push.done else None
-    failed = errand and errand.state == Errand.State.FAILED
+    failed = errand and errand.is_given_up
     return {
         "id": push.pk,
         "status": "done" if push.done else "failed" if failed else "sending",
         "error": failure and {"code": failure.code, "message": failure.message.say(language())},
+        "next_url": form_on_github(push) if failure and failure.code == OPEN_ON_GITHUB else None,
         "pr": push.pr,
         "commit": push.commit if push.done else None,
         "url": push.pr and f"{settings.GITHUB_URL}/{push.project.github_repo}/pull/{push.pr}",
@@ -105,21 +114,34 @@ def _push_json(request: HttpRequest, push: Push) -> Json:
     }
 
 
+def _repeats(push: Push, files: dict[str, File], earlier: Push) -> bool:
+    sent = {each.path: each.data if each.data is None else bytes(each.data) for each in earlier.files.all()}
+    return earlier.parent == push.parent and sent == {
+        path: content(file.blob) for path, file in files.items()
+    }
+
+
 @transaction.atomic
 def _start(push: Push, files: dict[str, File]) -> Push:
     """A second click, or a request sent twice, is answered with the push that is under way."""
     if not files:
         raise InputError("nothing-to-commit", "There is no change to commit.", "没有可提交的改动。")
-    User.objects.select_for_update().get(pk=push.user_id)
-    same = Push.objects.filter(user=push.user, project=push.project, draft=push.draft, parent=push.parent)
-    waiting = send_push.errands().filter(state=Errand.State.WAITING).values("subject")
-    if under_way := same.filter(pk__in=waiting).first():
-        return under_way
-    PushedFile.objects.filter(push__in=same).delete()  # of attempts that failed
+    User.objects.select_for_update(no_key=True).get(pk=push.user_id)
+    same = Push.objects.filter(user=push.user, project=push.project, draft=push.draft)
+    if push.draft:  # an earlier push may have arrived and moved it since it was read
+        check_version(Draft.objects.select_for_update().get(pk=push.draft.pk), push.draft.version)
+    else:
+        same = same.filter(pr=push.pr)
+    earlier = (same & under_way()).last()
+    if earlier and _repeats(push, files, earlier):
+        return earlier
+    if earlier and not push.draft:
+        en = "Your earlier commit is still on its way to GitHub. Choose again once it has arrived."
+        raise _conflict("push-under-way", en, "你之前的提交仍在发送到 GitHub，请在送达后重新选择。")
+    PushedFile.objects.filter(push__in=same).exclude(push__in=under_way()).delete()  # of attempts that failed
     push.created_at = timezone.now()
     push.save()
-    for path, file in files.items():
-        push.files.create(path=path, mode=file.mode, data=content(file.blob))
+    store_files(push, files)
     send_push.want(push.project, push.pk)
     return push
 
@@ -129,12 +151,10 @@ def pull_request_state(request: HttpRequest, preview_id: int, revision: str | No
     """What the caller can send to GitHub from this revision, and what has not arrived."""
     user, preview = signed_in(request), _preview(preview_id)
     shown, identity = find_revision(preview, revision), identity_of(user)
-    facts = _facts(preview.project, preview.pr)
+    facts = Facts.known(preview.project, preview.pr)
     is_newest = shown.head == facts.head and shown.status == BuildStatus.READY and not facts.closed
     is_author = identity is not None and identity.github_id == facts.author_id
-    may_commit = is_newest and is_author and credentials().can_authorize_people
-    refused = unfinished_errands(preview).filter(state=Errand.State.FAILED)
-    failed = refused.exclude(stored_failure__code=NOT_AUTHORIZED).first()
+    may_commit = is_newest and is_author and can_commit_to(preview.project, facts.head_repo)
     return {
         "fixes_to_suggest": len(edits.unsuggested(shown)) if is_newest and user.can_review else 0,
         "fixes_to_commit": len(edits.fixable(shown)) if may_commit else 0,
@@ -142,7 +162,11 @@ def pull_request_state(request: HttpRequest, preview_id: int, revision: str | No
             {"id": each.pk, "path": at.path, "line": at.line, "author": each.author, "text": each.suggestion}
             for each, at in (edits.open_suggestions(shown) if may_commit else [])
         ],
-        "undelivered": failed and failed.failure and failed.failure.message.say(language()),
+        "findings_to_commit": [
+            {"key": key, "path": each.path, "line": each.line, "message": each.message.say(language())}
+            for key, each in (edits.uncertain_fixes(shown) if may_commit else {}).items()
+        ],
+        **pull_request_delivery(preview, user),
     }
 
 
@@ -158,10 +182,34 @@ def suggest_fixes(request: HttpRequest, preview_id: int, body: AtRevision) -> di
 
 @router.post("/previews/{int:preview_id}/github/retry")
 def retry(request: HttpRequest, preview_id: int) -> dict[str, Any]:
-    """Send again the reviews and replies that GitHub refused."""
-    signed_in(request)
+    """Send again the reviews, replies and resolved states that GitHub refused."""
+    user, preview = signed_in(request), _preview(preview_id)
     limit(request, "comment")
-    outbox.try_again(unfinished_errands(_preview(preview_id)))
+    for thread in ThreadCopy.objects.filter(pull=preview.pk, resolving_refused=True, resolver=user):
+        thread.change(resolving_refused=False)
+        send_thread.want(preview.project, thread.pk)
+    outbox.try_again(unfinished_errands(preview))
+    Activity.note(preview.pk)
+    return {}
+
+
+@router.post("/previews/{int:preview_id}/github/reviews/{int:review_id}/through-bot")
+def send_through_bot(request: HttpRequest, preview_id: int, review_id: int) -> dict[str, Any]:
+    """Let Galley's account post, as a comment, the caller's verdict that cannot go under their own name."""
+    user, preview = with_role(request, Role.REVIEWER), _preview(preview_id)
+    limit(request, "comment")
+    sent = get_object_or_404(ReviewCopy, review=review_id, review__preview=preview, review__user=user)
+    sent.change(own_name_only=False)
+    send_review.want(preview.project, review_id)
+    Activity.note(preview.pk)
+    return {}
+
+
+@router.delete("/previews/{int:preview_id}/github/left/{int:left_id}")
+def dismiss_left_comment(request: HttpRequest, preview_id: int, left_id: int) -> dict[str, Any]:
+    """Stop telling the caller that a comment which they deleted is still on GitHub."""
+    user = signed_in(request)
+    deletions_left(_preview(preview_id), user).filter(pk=left_id).update(deleted_by=None)
     return {}
 
 
@@ -169,18 +217,22 @@ def retry(request: HttpRequest, preview_id: int) -> dict[str, Any]:
 def commit(request: HttpRequest, preview_id: int, body: CommitRequest) -> Status[Json]:
     """Commit fixes and suggestions to the caller's own pull request."""
     user, preview = signed_in(request), _preview(preview_id)
-    revision, facts = find_revision(preview, body.revision), _facts(preview.project, preview.pr)
+    revision, facts = find_revision(preview, body.revision), Facts.known(preview.project, preview.pr)
     check_may_push(facts, _writer(user).github_id)
     if revision.head != facts.head:
         raise branch_moved(from_draft=False)
     chosen = [pair for pair in edits.open_suggestions(revision) if pair[0].pk in body.suggestions]
-    if len(chosen) < len(set(body.suggestions)):
+    uncertain = edits.uncertain_fixes(revision) if body.findings else {}
+    if len(chosen) < len(set(body.suggestions)) or set(body.findings) - uncertain.keys():
         en, zh = (
             "A suggestion is resolved, or its lines have changed.",
             "有建议已被解决，或其所在的行已有改动。",
         )
         raise _conflict("stale-suggestion", en, zh)
-    wanted = edits.Edits(revision.site_ref, edits.replacements(chosen), edits.fixable(revision) * body.fixes)
+    fixes = [each for key, each in uncertain.items() if key in body.findings] + edits.fixable(
+        revision
+    ) * body.fixes
+    wanted = edits.Edits(revision.site_ref, edits.replacements(chosen), fixes)
     push = Push(
         project=preview.project, user=user, pr=preview.pr, parent=revision.head, title=_title(body.message)
     )
@@ -190,20 +242,29 @@ def commit(request: HttpRequest, preview_id: int, body: CommitRequest) -> Status
 
 @router.post("/drafts/{draft_id}/github", response={_ACCEPTED: Json})
 def push_draft(request: HttpRequest, draft_id: str, body: DraftPushRequest) -> Status[Json]:
-    """Open a pull request or, for a draft on the caller's pull request, add a commit to it."""
+    """Open a pull request or, for a draft on the caller's open pull request, add a commit to it."""
     user, draft = signed_in(request), own_draft(request, draft_id)
     _check_connected(draft.project)
     _writer(user)
     limit(request, "comment")
     check_version(draft, body.version)
+    title, facts = _title(body.title), Facts.known(draft.project, draft.pr)
+    if facts.merged and not draft.conflicts:  # its commits may be in the target branch under other ids
+        leave_pull_request(draft)
     if draft.conflicts:
         raise _conflict("conflicts", "Settle the draft's conflicts first.", "请先解决草稿中的冲突。")
-    push = Push(project=draft.project, user=user, pr=draft.pr, parent=draft.base, title=_title(body.title))
+    push = Push(
+        project=draft.project,
+        user=user,
+        pr=None if facts.closed else draft.pr,
+        parent=draft.base,
+        title=title,
+    )
     push.draft, push.draft_files = draft, draft.stored_files
-    if draft.pr is None:
+    if push.pr is None:
         key = code_pr_key(draft.project)
         lines = [checked_body(body.body), f"{key}={draft.code_pr}" if key and draft.code_pr else ""]
-        push.body, push.target_branch = "\n\n".join(filter(None, lines)), draft.branch
+        push.body, push.target_branch = "\n\n".join(filter(None, lines)), draft.branch or facts.base_branch
         push.branch = f"galley/{secrets.token_hex(4)}"  # not the draft's id, which is its key
     return Status(_ACCEPTED, _push_json(request, _start(push, draft.files)))
 

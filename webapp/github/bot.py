@@ -8,6 +8,7 @@ from webapp.github import pacing
 from webapp.github.client import SECONDS, Client
 from webapp.github.credentials import Credentials, credentials
 from webapp.github.errors import Refused
+from webapp.github.models import Options
 from webapp.previews.descriptions import api_address
 from webapp.previews.models import Project
 
@@ -36,7 +37,7 @@ def _as_app(project: Project, seconds: float) -> Client:
 
 def installation(project: Project, seconds: float = SECONDS) -> dict[str, Any]:
     try:
-        return _as_app(project, seconds).get(f"/repos/{project.github_repo}/installation")
+        found = _as_app(project, seconds).get(f"/repos/{project.github_repo}/installation")
     except Refused as refusal:
         if not refusal.is_missing:
             raise
@@ -45,6 +46,9 @@ def installation(project: Project, seconds: float = SECONDS) -> dict[str, Any]:
             f"The GitHub App is not installed on {project.github_repo}.",
             f"GitHub App 尚未安装到 {project.github_repo}。",
         ) from None
+    if project.pk:
+        Options.of(project).change(app_writes_contents=found["permissions"].get("contents") == "write")
+    return found
 
 
 def bot(project: Project, seconds: float = SECONDS) -> Client:
@@ -54,7 +58,7 @@ def bot(project: Project, seconds: float = SECONDS) -> Client:
             "github-not-set-up", "Galley has no GitHub credentials.", "Galley 未配置 GitHub 凭据。"
         )
     if not own.is_app:
-        return Client(api, "bot", own.token, seconds)
+        return Client(api, pacing.BOT, own.token, seconds)
     key = (api, own.app_id, project.github_repo)
     token, expires = _tokens.get(key, ("", 0))
     if expires - _RENEWED_SECONDS_EARLY < pacing.now():
@@ -62,7 +66,7 @@ def bot(project: Project, seconds: float = SECONDS) -> Client:
         granted = _as_app(project, seconds).exchange_for_credentials(path)
         token = granted["token"]
         _tokens[key] = (token, datetime.fromisoformat(granted["expires_at"]).timestamp())
-    return Client(api, "bot", token, seconds)
+    return Client(api, pacing.BOT, token, seconds)
 
 
 def forget_tokens() -> None:

@@ -12,7 +12,8 @@ from webapp.github.errors import Refused
 from webapp.github.markdown import fenced, shortened
 from webapp.github.models import Check, Options, Pull
 from webapp.github.outbox import FOR_A_PULL_REQUEST, errand
-from webapp.github.reports import SUPERSEDED, Report, link, report_on, site_link
+from webapp.github.reports import GALLEYS_OWN_FAILURES, Report, link, report_on, site_link
+from webapp.previews.building import SUPERSEDED
 from webapp.previews.models import Project, Status
 from webapp.previews.projects import DEFAULT_PROJECT
 
@@ -49,7 +50,8 @@ def _outcome(project: Project, report: Report) -> _Outcome:
         return _BUILDING
     if failure := report.failure:
         detail = fenced(shortened(f"{failure.message.zh}\n{failure.message.en}", 4000) + "\n")
-        return _Outcome("failure", Message("The preview could not be built", "预览构建失败"), detail)
+        conclusion = "neutral" if failure.code in GALLEYS_OWN_FAILURES else "failure"
+        return _Outcome(conclusion, Message("The preview could not be built", "预览构建失败"), detail)
     with_errors = "failure" if Options.of(project).errors_fail_check else "neutral"
     gravest = sorted(report.findings, key=lambda each: list(Severity).index(each.severity))[:MOST_ANNOTATIONS]
     rest = len(report.findings) - len(gravest)

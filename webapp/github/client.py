@@ -8,13 +8,15 @@ from typing import Any
 
 import httpx
 
+from webapp import outbound
 from webapp.github import pacing
-from webapp.github.errors import Refused, Unavailable
-from webapp.previews.descriptions import HEADERS, trust
+from webapp.github.errors import Refused, Restricted, Unavailable
+from webapp.previews.descriptions import HEADERS
 
 SECONDS = 20
 _MOST_PAGES = 100
 _ABOUT_A_LIMIT = re.compile("rate.limit|abuse|submitted too quickly", re.IGNORECASE)
+_ABOUT_RESTRICTIONS = "OAuth App access restrictions"
 
 
 def _reason(answer: Any) -> str:
@@ -33,12 +35,12 @@ class Client:
     seconds: float = SECONDS
 
     def _exchange(self, method: str, url: str, is_write: bool, **options: Any) -> tuple[Any, httpx.Response]:
-        pacing.wait_for_turn(self.account, is_write)
+        pacing.wait_for_turn(self.account, is_write, len((options.get("json") or {}).get("comments", ())))
         headers = HEADERS | ({"Authorization": f"Bearer {self.token}"} if self.token else {})
         try:
             # A renamed repository redirects. httpx sends the token on only to the same origin.
-            options |= {"timeout": self.seconds, "verify": trust(), "follow_redirects": True}
-            response = httpx.request(method, url, headers=headers, **options)
+            options |= {"timeout": self.seconds, "follow_redirects": True}
+            response = outbound.request(method, url, headers=headers, **options)
         except httpx.HTTPError as error:
             raise Unavailable(type(error).__name__) from None  # its text may quote a header
         try:
@@ -50,7 +52,11 @@ class Client:
         spent = response.headers.get("x-ratelimit-remaining") == "0" or "retry-after" in response.headers
         limited = status == HTTPStatus.TOO_MANY_REQUESTS or (status == HTTPStatus.FORBIDDEN and spent)
         limited |= refused and bool(_ABOUT_A_LIMIT.search(_reason(answer)))
-        pacing.note_answer(self.account, response.headers, limited)
+        pacing.note_answer(
+            self.account, response.headers, limited, wrote=is_write and not refused and response.is_success
+        )
+        if refused and _ABOUT_RESTRICTIONS in _reason(answer):
+            raise Restricted
         if response.is_client_error:
             raise Refused(status, _reason(answer))
         if not response.is_success or (answer is None and status != HTTPStatus.NO_CONTENT):

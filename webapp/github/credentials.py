@@ -9,6 +9,8 @@ from webapp.github.sealing import unseal
 from webapp.previews.descriptions import api_address
 from webapp.previews.models import Project
 
+APP_CLIENT_PREFIX = "Iv"  # of every GitHub App's client id, and of no OAuth App's
+
 
 @dataclass(frozen=True)
 class Credentials:
@@ -32,6 +34,11 @@ class Credentials:
     def can_authorize_people(self) -> bool:
         return bool(self.client_id and self.client_secret)
 
+    @property
+    def has_oauth_app(self) -> bool:
+        """Only an OAuth App's tokens reach forks. A GitHub App's stop at where it is installed."""
+        return self.can_authorize_people and not self.client_id.startswith(APP_CLIENT_PREFIX)
+
 
 def from_environment() -> dict[str, str]:
     names = ("app_id", "private_key", "token", "webhook_secret", "client_id", "client_secret")
@@ -39,8 +46,11 @@ def from_environment() -> dict[str, str]:
 
 
 def credentials() -> Credentials:
-    sealed = Instance.read().sealed_app
-    return Credentials(**(unseal(sealed) if sealed else {}) | from_environment())
+    instance = Instance.read()
+    app, oauth_app = (
+        unseal(each) if each else {} for each in (instance.sealed_app, instance.sealed_oauth_app)
+    )
+    return Credentials(**app | oauth_app | from_environment())
 
 
 def is_on_github(project: Project) -> bool:

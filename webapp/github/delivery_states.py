@@ -1,4 +1,4 @@
-"""Whether each comment has reached GitHub, for the comment's JSON."""
+"""What has reached GitHub and what has not, for the JSON of comments, of reviews and of the pull request."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -6,19 +6,27 @@ from typing import Any
 from django.db.models import Q, QuerySet
 from django.dispatch import receiver
 
+from builder.messages import Message
 from webapp.accounts.models import User
 from webapp.github.credentials import is_connected
+from webapp.github.errors import Restricted
 from webapp.github.models import CommentCopy, Errand, ReviewCopy, ThreadCopy
 from webapp.github.outbox import errand_ran, try_again
 from webapp.github.people import NOT_AUTHORIZED
 from webapp.github.reviews_out import send_review
-from webapp.github.threads_out import is_edited, send_thread
+from webapp.github.threads_out import is_edited, send_thread, state_is_unsent
 from webapp.previews.models import Preview, Revision
 from webapp.reviews.models import Activity, Comment, Review
-from webapp.reviews.presenting import Json, comment_fields
+from webapp.reviews.presenting import Json, comment_fields, review_fields
 from webapp.wording import language
 
-Place = CommentCopy.Place
+Caveat, Place = ReviewCopy.Caveat, CommentCopy.Place
+_CAVEATS: dict[str, Message] = {
+    Caveat.BOT: Message("Galley's account posted it.", "由 Galley 的账号代发。"),
+    Caveat.OWN_PULL: Message("Nobody can judge their own pull request.", "作者不能为自己的 PR 给出结论。"),
+    Caveat.COMMIT_GONE: Message("Its commit has left the pull request.", "所评审的提交已不在此 PR 中。"),
+    Caveat.OVERTAKEN: Message("A later verdict arrived first.", "之后的结论已先送达。"),
+}
 
 
 def unfinished_errands(preview: Preview) -> QuerySet[Errand]:
@@ -29,17 +37,36 @@ def unfinished_errands(preview: Preview) -> QuerySet[Errand]:
 
 
 def send_what_awaited_authorization() -> None:
-    kinds = (send_review.name, send_thread.name)
-    try_again(Errand.objects.filter(kind__in=kinds, stored_failure__code=NOT_AUTHORIZED))
+    kinds, codes = (send_review.name, send_thread.name), (NOT_AUTHORIZED, Restricted.CODE)
+    try_again(Errand.objects.filter(kind__in=kinds, stored_failure__code__in=codes))
+
+
+def _errands(preview: Preview) -> dict[tuple[str, int], Errand]:
+    return {(each.kind, each.subject): each for each in unfinished_errands(preview)}
+
+
+def _progress(errand: Errand | None) -> str:
+    """Of something that has not arrived."""
+    if not (errand and errand.failure and errand.is_given_up):
+        return "sending"
+    return "unauthorized" if errand.failure.code == NOT_AUTHORIZED else "failed"
+
+
+def _error(errand: Errand | None, *states: str | None) -> str | None:
+    failure = errand.failure if errand and {"sending", "failed"} & set(states) else None
+    return failure and failure.message.say(language())
 
 
 def _state(copy: CommentCopy, comment: Comment, errand: Errand | None) -> str:
+    sent = copy.thread.review
+    if copy.place == Place.UNSENT and not copy.opens_thread and sent and not sent.delivered:
+        return "sending" if _progress(errand) == "sending" else "awaiting-thread"
     if copy.place == Place.UNSENT or (copy.place == Place.LINE and is_edited(copy, comment)):
-        if not (errand and errand.failure and errand.state == Errand.State.FAILED):
-            return "sending"
-        return "unauthorized" if errand.failure.code == NOT_AUTHORIZED else "failed"
+        return _progress(errand)
     if copy.place == Place.SUMMARY:
-        return "edited-since" if is_edited(copy, comment) else "in-summary"
+        return (
+            "in-summary" if not is_edited(copy, comment) else _progress(errand) if errand else "edited-since"
+        )
     return "removed" if copy.place == Place.REMOVED else "imported" if copy.imported else "delivered"
 
 
@@ -49,23 +76,88 @@ def delivery(revision: Revision, comments: Sequence[Comment], viewer: User | Non
     if not comments or preview.pr is None or not is_connected(preview.project):
         return {}
     copies = CommentCopy.objects.filter(thread__pull=preview.pk).select_related("thread__review")
-    by_comment = {copy.comment_id: copy for copy in copies}
-    errands = {(each.kind, each.subject): each for each in unfinished_errands(preview)}
+    by_comment, errands = {copy.comment_id: copy for copy in copies}, _errands(preview)
+    first_of = {comment.thread_id: comment for comment in reversed(comments)}
 
     def fields(comment: Comment) -> Json:
         if (copy := by_comment.get(comment.pk)) is None:
-            state = "not-sent" if comment.review_id else "held"
-            return {"state": state, "url": None, "error": None, "resolving_refused": False}
+            waits = first_of[comment.thread_id].review_id is None
+            state = "held" if comment.review_id is None else "awaiting-thread" if waits else "not-sent"
+            nothing = {"url": None, "error": None, "resolving": None}
+            return {"state": state, "by_bot": False, "resolving_refused": False, **nothing}
         thread = copy.thread
         errand = errands.get((send_review.name, thread.review.review_id)) if thread.review else None
         errand = errand or errands.get((send_thread.name, thread.pk))
-        state = _state(copy, comment, errand)
-        failure = errand.failure if errand and state in ("sending", "failed") else None
-        error = failure and failure.message.say(language())
-        refused = thread.resolving_refused and thread.resolved != comment.thread.resolved
-        return {"state": state, "url": copy.url or None, "error": error, "resolving_refused": refused}
+        state, resolving = _state(copy, comment, errand), None
+        if state_is_unsent(thread, comment.thread):
+            resolving = "refused" if thread.resolving_refused else _progress(errand)
+        return {
+            "state": state,
+            "url": copy.url or None,
+            "error": _error(errand, state, resolving),
+            "by_bot": state in ("delivered", "in-summary") and copy.speaker_id is None,
+            "resolving": resolving,
+            "resolving_refused": resolving == "refused",
+        }
 
     return {comment.pk: {"github": fields(comment)} for comment in comments}
+
+
+@review_fields
+def review_delivery(preview: Preview, reviews: Sequence[Review], viewer: User | None) -> dict[int, Json]:
+    if not reviews or preview.pr is None or not is_connected(preview.project):
+        return {}
+    copies = {each.review_id: each for each in ReviewCopy.objects.filter(review__preview=preview)}
+    errands = _errands(preview)
+
+    def fields(review: Review) -> Json | None:
+        if (sent := copies.get(review.pk)) is None:
+            only_replies = review.verdict == "comment" and not review.body
+            return None if only_replies else {"state": "not-sent", "url": None, "error": None}
+        errand, arrived = (
+            errands.get((send_review.name, review.pk)),
+            sent.delivered and not sent.summary_edited,
+        )
+        state = _progress(errand) if not arrived else "as-comment" if sent.caveat else "delivered"
+        held_back = state in ("unauthorized", "failed") and sent.own_name_only and not sent.url
+        return {
+            "state": state,
+            "url": sent.url or None,
+            "error": _CAVEATS[sent.caveat].say(language())
+            if state == "as-comment"
+            else _error(errand, state),
+            "is_own": review.is_by(viewer),
+            "can_send_through_bot": held_back and review.is_by(viewer),
+        }
+
+    return {review.pk: {"github": fields(review)} for review in reviews}
+
+
+def deletions_left(preview: Preview, user: User) -> QuerySet[CommentCopy]:
+    """Comments that this person deleted here, and that are still on GitHub."""
+    deleted = CommentCopy.objects.filter(thread__pull=preview.pk, comment=None, deleted_by=user)
+    return deleted.filter(place__in=(Place.LINE, Place.SUMMARY))
+
+
+def pull_request_delivery(preview: Preview, user: User) -> Json:
+    errands = _errands(preview)
+    failed = next((each for each in errands.values() if _progress(each) == "failed"), None)
+    left = [
+        {"id": copy.pk, "url": copy.url, "unauthorized": _progress(errand) == "unauthorized"}
+        for copy in deletions_left(preview, user)
+        if (errand := errands.get((send_thread.name, copy.thread_id))) is None or errand.is_given_up
+    ]
+    stuck = [each.subject for each in errands.values() if each.kind == send_thread.name and each.is_given_up]
+    own = ThreadCopy.objects.filter(pull=preview.pk, resolver=user).select_related("thread")
+    unsent_states = own.filter(Q(resolving_refused=True) | Q(pk__in=stuck))
+    return {
+        "on_the_way": sum(not each.is_given_up for each in errands.values()),
+        "undelivered": _error(failed, "failed"),
+        "states_not_sent": [
+            each.thread_id for each in unsent_states if each.thread and state_is_unsent(each, each.thread)
+        ],
+        "left_on_github": left,
+    }
 
 
 @receiver(errand_ran)

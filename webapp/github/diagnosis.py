@@ -55,15 +55,24 @@ def problems_of(own: Credentials) -> Iterator[Failure]:
     if own.can_write and not own.client_id:
         yield _problem(
             "W005",
-            "GALLEY_GITHUB_CLIENT_ID is not set, so reviews go under Galley's name and nobody can commit.",
-            "未设置 GALLEY_GITHUB_CLIENT_ID，评审将以 Galley 的名义发出，且无法提交改动。",
+            "There is no OAuth App, so reviews go under Galley's name and nobody can commit. "
+            "Add one on the GitHub set-up page, or set GALLEY_GITHUB_CLIENT_ID.",
+            "尚未配置 OAuth App，评审将以 Galley 的名义发出，且无法提交改动。"
+            "请在 GitHub 设置页面添加，或设置 GALLEY_GITHUB_CLIENT_ID。",
+        )
+    if own.can_write and own.can_authorize_people and not own.has_oauth_app:
+        yield _problem(
+            "W008",
+            "There is no OAuth App, so nobody can commit to a fork or open a draft as a pull request. "
+            "Add one on the GitHub set-up page.",
+            "尚未配置 OAuth App，因此无法向 fork 提交，也无法从草稿创建 PR。请在 GitHub 设置页面添加。",
         )
 
 
 def problems() -> Iterator[Failure]:
-    own, sealed = credentials(), Instance.read().sealed_app
+    own, instance = credentials(), Instance.read()
     yield from problems_of(own)
-    if sealed and not unseal(sealed):
+    if any(sealed and not unseal(sealed) for sealed in (instance.sealed_app, instance.sealed_oauth_app)):
         yield _problem(
             "W006",
             "The stored App was encrypted with another secret key. Restore that key, or create a new App.",

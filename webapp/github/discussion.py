@@ -1,10 +1,17 @@
 """A pull request's review comments and threads as GitHub has them."""
 
+from collections.abc import Callable
 from typing import Any
 
+from django.db import transaction
+
+from webapp.github import remarks
 from webapp.github.client import Client
-from webapp.github.models import CommentCopy, Pull
+from webapp.github.facts import field
+from webapp.github.markdown import LONGEST_COMMENT
+from webapp.github.models import CommentCopy, Identity, Pull, ReviewCopy, ThreadCopy
 from webapp.github.remarks import marker_in, remote_digest
+from webapp.reviews.models import GALLEY, Activity, Comment
 
 Json = dict[str, Any]
 
@@ -25,6 +32,11 @@ def pull_path(pull: Pull) -> str:
     return f"/repos/{pull.preview.project.github_repo}/pulls/{pull.preview.pr}"
 
 
+def copy_of(comment: Comment, thread: ThreadCopy, opens_thread: bool = False) -> CommentCopy:
+    fields = {"thread": thread, "opens_thread": opens_thread, "marker": remarks.marker_for(comment)}
+    return CommentCopy.objects.get_or_create(comment=comment, defaults=fields)[0]
+
+
 def note_posted(copy: CommentCopy, posted: Json) -> None:
     found = {
         "remote_id": posted["id"],
@@ -35,22 +47,76 @@ def note_posted(copy: CommentCopy, posted: Json) -> None:
     copy.thread.change(root_id=posted.get("in_reply_to_id") or posted["id"])
 
 
+def _note_forgotten(copy: CommentCopy, comment: Comment, posted: Json) -> None:
+    """It was sent, but this database does not know: it has been restored from an earlier backup."""
+    as_author = Identity.objects.filter(
+        user=comment.user_id, github_id=field(posted, "user", "id") or 0
+    ).exists()
+    note_posted(copy, posted)
+    copy.change(speaker=comment.user if as_author else None, local_digest=remarks.local_digest(comment))
+    as_it_is = (remarks.line_comment(copy, comment, as_author, applicable) for applicable in (True, False))
+    if copy.remote_digest not in map(remote_digest, as_it_is):
+        copy.change(remote_digest="")  # so that its later edit is brought over
+    Activity.note(copy.thread.pull_id)
+
+
+def _recognise_forgotten(pull: Pull, marked: dict[str, Json]) -> None:
+    copied = CommentCopy.objects.filter(thread__pull=pull, comment__isnull=False).values("comment")
+    for comment in Comment.objects.filter(thread__preview=pull.pk, origin=GALLEY).exclude(pk__in=copied):
+        if posted := marked.get(remarks.marker_for(comment).hex):
+            with transaction.atomic():
+                thread, is_new = ThreadCopy.objects.get_or_create(
+                    thread=comment.thread, defaults={"pull": pull}
+                )
+                _note_forgotten(copy_of(comment, thread, is_new), comment, posted)
+
+
 def read_comments(client: Client, pull: Pull) -> list[Json]:
     """Oldest first. Those that Galley sent without hearing back are recognised on the way."""
     comments = sorted(client.every(f"{pull_path(pull)}/comments"), key=lambda each: each["id"])
-    unheard = CommentCopy.objects.filter(thread__pull=pull, remote_id=None).select_related("thread")
+    unheard = CommentCopy.objects.filter(thread__pull=pull, remote_id=None).select_related(
+        "thread", "comment"
+    )
     # A reply that went as a review of its own has its marker on show, for anyone to copy.
     unheard = unheard.exclude(place=CommentCopy.Place.SUMMARY, opens_thread=False)
-    by_marker = {copy.marker.hex: copy for copy in unheard}
-    for each in comments:
-        if copy := by_marker.pop(marker_in(each["body"]), None):
-            note_posted(copy, each)
+    # Anyone can copy a marker once it is posted, so the oldest comment that has it counts.
+    marked = {marker: each for each in reversed(comments) if (marker := marker_in(each["body"]))}
+    for copy in unheard:
+        if (posted := marked.get(copy.marker.hex)) and copy.comment and not copy.local_digest:
+            _note_forgotten(copy, copy.comment, posted)
+        elif posted:
+            note_posted(copy, posted)
+    if marked:
+        _recognise_forgotten(pull, marked)
     return comments
 
 
-def find_review(client: Client, pull: Pull, marker: str) -> Json | None:
-    reviews = client.every(f"{pull_path(pull)}/reviews")
-    return next((each for each in reviews if marker_in(each["body"]) == marker), None)
+def read_reviews(client: Client, pull: Pull) -> list[Json]:
+    """Oldest first."""
+    return list(client.every(f"{pull_path(pull)}/reviews"))
+
+
+def find_review(reviews: list[Json], copy: CommentCopy | ReviewCopy) -> Json | None:
+    def holds_it(review: Json) -> bool:
+        return marker_in(review["body"]) == copy.marker.hex or bool(
+            remarks.find_section(copy, review["body"])
+        )
+
+    return next(filter(holds_it, reviews), None)
+
+
+def rewrite_section(
+    client: Client, pull: Pull, copy: CommentCopy | ReviewCopy, text_within: Callable[[int], str]
+) -> bool:
+    """`text_within` takes the room that is left. False if no review's body marks such a section."""
+    review = find_review(read_reviews(client, pull), copy)
+    if not (review and (old := remarks.find_section(copy, review["body"]))):
+        return False
+    room = LONGEST_COMMENT - len(review["body"]) + len(old) - len(remarks.section(copy, " "))
+    body = review["body"].replace(old, remarks.section(copy, text_within(room)), 1)
+    if body != review["body"]:
+        client.write("PUT", f"{pull_path(pull)}/reviews/{review['id']}", {"body": body})
+    return True
 
 
 def read_states(client: Client, pull: Pull, comments: list[Json]) -> dict[int, Json]:

@@ -8,6 +8,7 @@ from builder import lint
 from builder.errors import InputError
 from builder.findings import Edit, Finding, Severity
 from builder.messages import Message
+from builder.sources.changes import ChangeKind
 from builder.text import Source
 from webapp.accounts.models import User
 from webapp.drafts.bases import base_file
@@ -22,6 +23,7 @@ from webapp.previews.workbench import workbench
 from webapp.reviews import threads
 from webapp.reviews.models import Comment, Placement, Side
 from webapp.reviews.placing import placements
+from webapp.reviews.prose import lines_of
 from webapp.reviews.sources import document_at
 
 MOST_SUGGESTED = 50  # in one go; GitHub may time out on a review with many more
@@ -29,7 +31,20 @@ _SUGGESTION = Message("A suggestion", "修改建议")
 
 
 def fixable(revision: Revision) -> list[Finding]:
-    return [each for each in new_findings(revision) if each.fix]
+    """Only certain fixes, and only in the pull request's own files."""
+    untouched = set(revision.pages.filter(kind=ChangeKind.AFFECTED).values_list("path", flat=True))
+    return [each for each in new_findings(revision) if each.fix and each.path not in untouched]
+
+
+def uncertain_fixes(revision: Revision) -> dict[str, Finding]:
+    """Edits that a person accepts one at a time, as fixes, by a key that names each."""
+    found = (each for each in new_findings(revision) if each.suggestion)
+    return {
+        f"{each.path}:{each.line}:{each.column}:{each.rule}": replace(
+            each, fix=each.suggestion, suggestion=None
+        )
+        for each in found
+    }
 
 
 def open_suggestions(revision: Revision) -> list[tuple[Comment, Placement]]:
@@ -49,20 +64,12 @@ def _span(finding: Finding) -> range:
     return range(min(each.line for each in edits), max(each.end_line for each in edits) + 1)
 
 
-def _suggested_span(finding: Finding) -> range:
-    """An empty suggestion removes its line, so a fix that may leave one blank takes a neighbour along."""
-    span = _span(finding)
-    if not any(each.column == 1 and not each.text for each in finding.fix or ()):
-        return span
-    return range(span.start - 1, span.stop) if span.start > 1 else range(1, span.stop + 1)
-
-
 @dataclass(frozen=True)
 class Replacement:
     path: str
     line: int
     end_line: int
-    text: str  # empty removes the lines
+    text: str  # as a suggestion is stored, so empty removes the lines
 
 
 @dataclass(frozen=True)
@@ -75,7 +82,9 @@ class Edits:
 def _as_fix(wanted: Replacement, source: Source) -> Finding:
     """So that one function makes every edit, keeping the file's byte order mark and line endings."""
     lines = source.text.split("\n")
-    edit = Edit(wanted.line, 1, wanted.end_line, len(lines[wanted.end_line - 1]) + 1, wanted.text)
+    edit = Edit(
+        wanted.line, 1, wanted.end_line, len(lines[wanted.end_line - 1]) + 1, "\n".join(lines_of(wanted.text))
+    )
     if not wanted.text and wanted.end_line < len(lines):
         edit = replace(edit, end_line=wanted.end_line + 1, end_column=1)
     return Finding(wanted.path, edit.line, 1, edit.line, 1, "", Severity.HINT, _SUGGESTION, fix=(edit,))
@@ -105,7 +114,8 @@ def replacements(chosen: Sequence[tuple[Comment, Placement]]) -> list[Replacemen
         if last is None or last.path != at.path or at.line > last.end_line + 1:
             joined.append(Replacement(at.path, at.line, at.end_line, text))
         elif at.line > last.end_line:
-            joined[-1] = replace(last, end_line=at.end_line, text="\n".join(filter(None, (last.text, text))))
+            both = "".join(f"{line}\n" for line in lines_of(last.text) + lines_of(text))
+            joined[-1] = replace(last, end_line=at.end_line, text=both)
         else:
             raise InputError(
                 "overlapping-suggestions",
@@ -119,23 +129,21 @@ def _by_lines(findings: list[Finding]) -> Iterator[tuple[int, int, list[Finding]
     """Fixes that share a line are one suggestion, since GitHub can apply only one to it."""
     group: list[Finding] = []
     last = 0
-    for finding in sorted(findings, key=lambda each: _suggested_span(each).start):
-        if group and _suggested_span(finding).start > last:
-            yield _suggested_span(group[0]).start, last, group
+    for finding in sorted(findings, key=lambda each: _span(each).start):
+        if group and _span(finding).start > last:
+            yield _span(group[0]).start, last, group
             group = []
         group.append(finding)
-        last = max(last, _suggested_span(finding)[-1])
+        last = max(last, _span(finding)[-1])
     if group:
-        yield _suggested_span(group[0]).start, last, group
+        yield _span(group[0]).start, last, group
 
 
 def unsuggested(revision: Revision) -> list[Finding]:
     taken = {
         (at.path, line) for _, at in open_suggestions(revision) for line in range(at.line, at.end_line + 1)
     }
-    return [
-        each for each in fixable(revision) if taken.isdisjoint((each.path, n) for n in _suggested_span(each))
-    ]
+    return [each for each in fixable(revision) if taken.isdisjoint((each.path, n) for n in _span(each))]
 
 
 def suggest_fixes(revision: Revision, user: User, language: str) -> int:

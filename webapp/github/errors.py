@@ -17,12 +17,22 @@ class Unavailable(OperatorError):
 
 
 class RateLimited(OperatorError):
-    def __init__(self, until: float) -> None:
+    """`tripped` says that this very request was refused by a secondary limit, as it may be every time."""
+
+    def __init__(self, until: float, tripped: bool = False) -> None:
         super().__init__(
             "github-rate-limit",
-            "Waiting for GitHub's rate limit to pass.",
-            "正在等待 GitHub 的速率限制解除。",
+            "GitHub refused it as too much at once."
+            if tripped
+            else "Waiting for GitHub's rate limit to pass.",
+            "GitHub 认为请求过于密集，拒绝了此请求。" if tripped else "正在等待 GitHub 的速率限制解除。",
         )
+        self.until, self.tripped = until, tripped
+
+
+class Postponed(OperatorError):
+    def __init__(self, until: float) -> None:
+        super().__init__("github-postponed", "Waiting for an earlier push.", "正在等待之前的推送完成。")
         self.until = until
 
 
@@ -42,3 +52,18 @@ class Refused(OperatorError):
     @property
     def is_invalid(self) -> bool:
         return self.status == HTTPStatus.UNPROCESSABLE_ENTITY
+
+
+class Restricted(OperatorError):
+    """The organization lets only OAuth Apps that it has approved write to its repositories."""
+
+    CODE = "github-oauth-restricted"
+
+    def __init__(self) -> None:
+        super().__init__(
+            self.CODE,
+            "The organization has not approved Galley's OAuth App, so GitHub lets it write nothing there in "
+            "your name. An owner can approve it under Third-party Access in the organization's settings.",
+            "该组织尚未批准 Galley 的 OAuth App，因此 GitHub 不允许它以你的名义写入。"
+            "组织所有者可在组织设置的 Third-party Access 中批准。",
+        )

@@ -4,7 +4,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from builder.sources.pull_requests import Target
+from webapp.github.models import Pull
 from webapp.previews.descriptions import Description
+from webapp.previews.models import Project
 
 
 def field(value: Any, *names: str) -> Any:
@@ -32,6 +34,7 @@ class Facts:
     base_branch: str = ""
     base_commit: str = ""
     closed: bool = False
+    merged: bool = False
     updated_at: str = ""  # in UTC, so that the texts sort as the times do
 
     @classmethod
@@ -48,8 +51,14 @@ class Facts:
             base_branch=text(pull, "base", "ref"),
             base_commit=text(pull, "base", "sha"),
             closed=text(pull, "state") == "closed",
+            merged=bool(text(pull, "merged_at")),
             updated_at=text(pull, "updated_at"),
         )
+
+    @classmethod
+    def known(cls, project: Project, number: int | None) -> "Facts":
+        pull = Pull.find(project, number) if number else None
+        return cls(**pull.stored_facts) if pull else cls()
 
     @property
     def description(self) -> Description | None:

@@ -26,6 +26,7 @@ class Instance(models.Model):
     """The one row of what belongs to no project."""
 
     sealed_app = models.TextField(blank=True)  # the App made through the admin page
+    sealed_oauth_app = models.TextField(blank=True)  # the OAuth App given there
     served_at = models.TextField(blank=True)  # for links, where no public address is set
     courier = models.CharField(max_length=100, blank=True)  # the worker that is emptying the outbox
 
@@ -46,6 +47,9 @@ class Options(Row):
     errors_fail_check = models.BooleanField(default=True)
     reviewers_follow_access = models.BooleanField(default=False)
     polled_at = models.DateTimeField(null=True, blank=True)
+    connected_at = models.DateTimeField(null=True, blank=True)  # older pull requests are left alone
+    app_writes_contents = models.BooleanField(default=True)  # as GitHub last said
+    oauth_app_refused = models.BooleanField(default=False)  # by the organization, at the last try
 
     def __str__(self) -> str:
         return str(self.project)
@@ -88,6 +92,9 @@ class Errand(models.Model):
         WAITING = "waiting"
         DONE = "done"
         FAILED = "failed"
+        CLEARED = "cleared"  # failed, and taken off the admin's list
+
+    GIVEN_UP = (State.FAILED, State.CLEARED)
 
     kind = models.CharField(max_length=50)
     project = models.ForeignKey(Project, models.CASCADE, related_name="+")
@@ -97,6 +104,7 @@ class Errand(models.Model):
     wanted = models.PositiveIntegerField(default=0)  # counts up, so that a wish made mid-run is not lost
     due_at = models.DateTimeField()
     attempts = models.PositiveIntegerField(default=0)
+    limits_tripped = models.PositiveSmallIntegerField(default=0)  # secondary rate limits, in a row
     stored_failure = models.JSONField(null=True, blank=True)  # of the last attempt
 
     class Meta:
@@ -105,6 +113,10 @@ class Errand(models.Model):
 
     def __str__(self) -> str:
         return f"{self.kind} {self.subject}"
+
+    @property
+    def is_given_up(self) -> bool:
+        return self.state in self.GIVEN_UP
 
     @property
     def failure(self) -> Failure | None:
@@ -116,7 +128,8 @@ class Allowance(models.Model):
 
     account = models.CharField(max_length=50, primary_key=True)
     blocked_until = models.FloatField(default=0)
-    strikes = models.PositiveSmallIntegerField(default=0)  # refusals in a row
+    scarce_until = models.FloatField(default=0)  # less than half of the hour's requests are left
+    strikes = models.PositiveSmallIntegerField(default=0)  # refusals since a write last passed
     writes = models.JSONField(default=list)  # of the last hour
 
     def __str__(self) -> str:
@@ -163,9 +176,22 @@ class Check(Row):
 
 
 class ReviewCopy(Row):
+    class Caveat(models.TextChoices):
+        """Why it is only a comment on GitHub, or not under its author's name."""
+
+        BOT = "bot"
+        OWN_PULL = "own-pull"
+        COMMIT_GONE = "commit-gone"
+        OVERTAKEN = "overtaken"  # by its author's later verdict
+
     review = models.OneToOneField(Review, models.CASCADE, related_name="+")
     marker = models.UUIDField(default=uuid.uuid4)  # hidden in its text, by which it is known again
-    delivered = models.BooleanField(default=False)
+    delivered = models.BooleanField(default=False)  # every part of it
+    url = models.TextField(blank=True)  # of its first part, which has the summary and the verdict
+    caveat = models.CharField(max_length=20, choices=Caveat, blank=True)
+    own_name_only = models.BooleanField(default=False)  # a verdict that was promised under its author's name
+    part_size = models.PositiveSmallIntegerField(default=20)  # about 30 comments are reported to trip a limit
+    summary_edited = models.BooleanField(default=False)  # since it was sent
 
     def __str__(self) -> str:
         return self.marker.hex
@@ -202,6 +228,9 @@ class CommentCopy(Row):
     opens_thread = models.BooleanField(default=False)  # it goes with the thread's review
     imported = models.BooleanField(default=False)
     speaker = models.ForeignKey(  # who it was sent as, if not as Galley
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+"
+    )
+    deleted_by = models.ForeignKey(  # who is told while it stays on GitHub
         settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+"
     )
     marker = models.UUIDField(default=uuid.uuid4)

@@ -21,7 +21,7 @@ from builder.errors import GalleyError
 from builder.sources.git import GitError
 from webapp.failures import INTERNAL_FAILURE
 from webapp.github.bot import forget_tokens
-from webapp.github.errors import RateLimited, Refused, Unavailable
+from webapp.github.errors import Postponed, RateLimited, Refused, Unavailable
 from webapp.github.models import Errand, Instance
 from webapp.jobs.models import INTERACTIVE, Worker, failure_to_json
 from webapp.jobs.queue import job, worker_name
@@ -31,6 +31,9 @@ logger = logging.getLogger(__name__)
 FOR_A_PERSON, FOR_A_PULL_REQUEST, IN_THE_BACKGROUND = range(3)
 _FIRST_PAUSE, _LONGEST_PAUSE = 3, 900
 _ATTEMPTS_IF_IN_DOUBT = 5
+_MOST_LIMITS_TRIPPED = 8
+_PAUSE_AFTER_TRIPPING = 15  # seconds beyond its account's wait, doubling, in which the other errands go first
+_AFRESH = {"attempts": 0, "limits_tripped": 0, "stored_failure": None}
 _MAY_PASS = (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN, HTTPStatus.CONFLICT, HTTPStatus.REQUEST_TIMEOUT)
 errand_ran = Signal()  # with `errand`, whatever came of it
 _emptying = threading.Lock()
@@ -62,8 +65,10 @@ class Kind:
             )
             if errand.state != Errand.State.WAITING:
                 errand.state, errand.due_at, errand.attempts = Errand.State.WAITING, due_at, 0
-                errand.stored_failure = None
-            errand.due_at, errand.wanted = min(errand.due_at, due_at), errand.wanted + 1
+                errand.stored_failure, errand.limits_tripped = None, 0
+            if not errand.limits_tripped:
+                errand.due_at = min(errand.due_at, due_at)
+            errand.wanted += 1
             errand.save()
             if not after:
                 wake()
@@ -81,8 +86,8 @@ def errand(priority: int) -> Callable[[Work], Kind]:
 
 
 def try_again(errands: QuerySet[Errand]) -> None:
-    again = {"state": Errand.State.WAITING, "attempts": 0, "due_at": timezone.now(), "stored_failure": None}
-    if errands.filter(state=Errand.State.FAILED).update(wanted=F("wanted") + 1, **again):
+    again = {"state": Errand.State.WAITING, "due_at": timezone.now(), **_AFRESH}
+    if errands.filter(state__in=Errand.GIVEN_UP).update(wanted=F("wanted") + 1, **again):
         wake()
 
 
@@ -90,8 +95,11 @@ def due() -> QuerySet[Errand]:
     return Errand.objects.filter(state=Errand.State.WAITING, due_at__lte=timezone.now())
 
 
-def _next_attempt(error: Exception, attempts: int) -> datetime | None:
-    if isinstance(error, RateLimited):
+def _next_attempt(error: Exception, attempts: int, limits_tripped: int) -> datetime | None:
+    if isinstance(error, RateLimited) and error.tripped:
+        until = error.until + _PAUSE_AFTER_TRIPPING * 2**limits_tripped
+        return datetime.fromtimestamp(until, UTC) if limits_tripped < _MOST_LIMITS_TRIPPED else None
+    if isinstance(error, RateLimited | Postponed):
         return datetime.fromtimestamp(error.until, UTC)
     passing = isinstance(error, Refused) and error.status in _MAY_PASS
     in_doubt = passing or isinstance(error, GitError) or not isinstance(error, GalleyError)
@@ -111,15 +119,21 @@ def _run(errand: Errand) -> None:
             logger.exception("The GitHub errand %s failed", errand)
         if isinstance(error, Refused) and (error.status in _MAY_PASS or error.is_missing):
             forget_tokens()  # a new one has any permissions that were granted since
-        attempts = errand.attempts + (not isinstance(error, RateLimited))
+        attempts = errand.attempts + (not isinstance(error, RateLimited | Postponed))
+        tripped = errand.limits_tripped + (isinstance(error, RateLimited) and error.tripped)
         failure = error.failure if isinstance(error, GalleyError) else INTERNAL_FAILURE
-        outcome = {"attempts": attempts, "stored_failure": failure_to_json(failure)}
-        if due_at := _next_attempt(error, attempts):
+        outcome = {
+            "attempts": attempts,
+            "limits_tripped": tripped,
+            "stored_failure": failure_to_json(failure),
+        }
+        if due_at := _next_attempt(error, attempts, tripped):
             row.update(due_at=due_at, **outcome)
         elif not_wanted_since.update(state=Errand.State.FAILED, due_at=timezone.now(), **outcome):
             logger.warning("The GitHub errand %s was given up: %s", errand, failure.message.en)
     else:
-        not_wanted_since.update(state=Errand.State.DONE, attempts=0, stored_failure=None)
+        if not not_wanted_since.update(state=Errand.State.DONE, **_AFRESH):
+            row.update(due_at=timezone.now(), **_AFRESH)  # behind those that have waited meanwhile
     errand_ran.send(None, errand=errand)
 
 

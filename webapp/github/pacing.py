@@ -8,10 +8,13 @@ from django.utils import timezone
 
 from webapp.github.errors import RateLimited
 from webapp.github.models import Allowance
+from webapp.previews.descriptions import Quota
 
+BOT = "bot"  # the account of the installation, or of the plain token
 _HOUR = 3600
-# GitHub's limits on requests that create content, as seconds and count. One second more allows for transit.
-_WRITE_LIMITS = ((60 + 1, 80), (_HOUR + 1, 500))
+# GitHub's limits on creating content: seconds, count, and how much of it a large review leaves to the rest.
+# One second more allows for transit.
+_WRITE_LIMITS = ((60 + 1, 80, 15), (_HOUR + 1, 500, 100))
 _SHORTEST_PENALTY = 60
 
 
@@ -19,40 +22,61 @@ def now() -> float:
     return timezone.now().timestamp()
 
 
-def wait_for_turn(account: str, is_write: bool) -> None:
-    """Sleeps through the short pause between writes; for anything longer, raises RateLimited."""
-    allowance = Allowance.objects.filter(pk=account).first() or Allowance(account)
+def _allowance(account: str) -> Allowance:
+    return Allowance.objects.filter(pk=account).first() or Allowance(account)
+
+
+def _check_room(times: list[float], seconds: int, most: int) -> None:
+    if len(times) >= most and times[-most] + seconds > now():
+        raise RateLimited(times[-most] + seconds)
+
+
+def _note_use(allowance: Allowance, count: int) -> None:
+    recent = [each for each in allowance.writes if each > now() - _HOUR - 1]
+    Allowance.objects.update_or_create(pk=allowance.pk, defaults={"writes": recent + [now()] * count})
+
+
+def wait_for_turn(account: str, is_write: bool, comments: int = 0) -> None:
+    """Sleeps through the short pause between writes; for anything longer, raises RateLimited.
+
+    Each of a review's `comments` counts as a write too.
+    """
+    allowance = _allowance(account)
     if allowance.blocked_until > now():
         raise RateLimited(allowance.blocked_until)
     if not is_write:
         return
-    writes = allowance.writes
-    for seconds, most in _WRITE_LIMITS:
-        if len(writes) >= most and writes[-most] + seconds > now():
-            raise RateLimited(writes[-most] + seconds)
+    for seconds, most, reserved in _WRITE_LIMITS:
+        _check_room(allowance.writes, seconds, most - comments - (reserved if comments > 1 else 0))
     pause = settings.GITHUB_WRITE_PAUSE_SECONDS
-    if writes:
-        time.sleep(min(max(writes[-1] + pause - now(), 0), pause))
-    recent = [each for each in writes if each > now() - 2 * _HOUR][-_WRITE_LIMITS[-1][1] :]
-    Allowance.objects.update_or_create(pk=account, defaults={"writes": [*recent, now()]})
+    if allowance.writes:
+        time.sleep(min(max(allowance.writes[-1] + pause - now(), 0), pause))
+    _note_use(allowance, 1 + comments)
 
 
-def _number(headers: Mapping[str, str], name: str) -> int | None:
-    text = headers.get(name, "")
-    return int(text) if text.isdecimal() else None
-
-
-def note_answer(account: str, headers: Mapping[str, str], limited: bool) -> None:
-    """Raises RateLimited if this answer was a limit's refusal."""
-    spent = _number(headers, "x-ratelimit-remaining") == 0
-    until = (_number(headers, "x-ratelimit-reset") or 0) + 1.0 if spent else 0
-    strikes = Allowance.objects.filter(pk=account).values_list("strikes", flat=True).first() or 0
-    if limited and (seconds := _number(headers, "retry-after")) is not None:
-        until = max(until, now() + seconds + 1)
-    elif limited and until <= now():
-        until = now() + min(_SHORTEST_PENALTY * 2**strikes, _HOUR) + 1
-    if until or strikes:
-        fields = {"strikes": strikes + 1 if limited else 0} | ({"blocked_until": until} if until else {})
-        Allowance.objects.update_or_create(pk=account, defaults=fields)
-    if limited:
+def spend_for_visitors(purpose: str, most_an_hour: int) -> None:
+    """Anyone can ask for any preview. Raises RateLimited where that would eat into the bot's own needs."""
+    if (until := _allowance(BOT).scarce_until) > now():
         raise RateLimited(until)
+    allowance = _allowance(f"visitors: {purpose}")
+    _check_room(allowance.writes, _HOUR, most_an_hour)
+    _note_use(allowance, 1)
+
+
+def note_answer(account: str, headers: Mapping[str, str], limited: bool, wrote: bool) -> None:
+    """Raises RateLimited if this answer was a limit's refusal."""
+    allowance, quota = _allowance(account), Quota.of(headers)
+    # A read that passes says nothing of the limits on writing, so only a write or time ends the backing off.
+    strikes = 0 if wrote or allowance.blocked_until < now() - _HOUR else allowance.strikes
+    until = quota.blocked_until(now())
+    if limited and until <= now():
+        until = now() + min(_SHORTEST_PENALTY * 2**strikes, _HOUR) + 1
+    fields = {
+        "strikes": strikes + limited,
+        "blocked_until": max(until, allowance.blocked_until),
+        "scarce_until": quota.reset if quota.is_scarce else allowance.scarce_until,
+    }
+    if changed := {name: value for name, value in fields.items() if value != getattr(allowance, name)}:
+        Allowance.objects.update_or_create(pk=account, defaults=changed)
+    if limited:
+        raise RateLimited(until, tripped=quota.remaining != 0)

@@ -1,7 +1,7 @@
 """Find what webhooks did not tell: all of it where they cannot arrive, and else what was lost."""
 
-from dataclasses import dataclass
-from datetime import timedelta
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
 from typing import Any
 
 from django.conf import settings
@@ -30,7 +30,7 @@ from webapp.previews.workbench import workbench
 
 _WITHOUT_WEBHOOKS, _WITH_WEBHOOKS = 60, 600
 _WEBHOOKS_TRUSTED_FOR = timedelta(days=1)
-_SECONDS_BETWEEN_BUILDS = 3  # the first poll may find hundreds of pull requests
+_SECONDS_BETWEEN_BUILDS = 3  # after an outage, hundreds may have changed
 _DISCUSSIONS_PER_POLL = 8  # of pull requests with review comments, and as many without
 _REFUSALS_STAND_FOR = timedelta(hours=1)
 _ERRANDS_KEPT = timedelta(days=7)
@@ -41,12 +41,20 @@ def poll_seconds() -> float:
     return settings.GITHUB_POLL_SECONDS or (_WITH_WEBHOOKS if heard.exists() else _WITHOUT_WEBHOOKS)
 
 
-def _is_new(facts: Facts, pull: Pull | None) -> bool:
+def _is_new(facts: Facts, pull: Pull | None, connected_at: datetime) -> bool:
     if pull is None:
-        days = settings.GITHUB_DORMANT_DAYS
-        return not days or facts.updated_at >= f"{timezone.now() - timedelta(days=days):%Y-%m-%d}"
+        since = min(connected_at, timezone.now() - timedelta(days=settings.GITHUB_DORMANT_DAYS))
+        return datetime.fromisoformat(facts.updated_at) >= since
     # The target branch moves all day, and says nothing of the pull request.
-    return vars(facts) | {"base_commit": ""} != pull.stored_facts | {"base_commit": ""}
+    return replace(facts, base_commit="") != replace(Facts(**pull.stored_facts), base_commit="")
+
+
+def _connected_at(project: Project) -> datetime:
+    """Call it once GitHub has answered. The App may have been installed just after the poll before."""
+    options = Options.of(project)
+    connected_at = options.connected_at or timezone.now() - timedelta(seconds=_WITH_WEBHOOKS)
+    options.change(connected_at=connected_at)
+    return connected_at
 
 
 @outbox.errand(outbox.IN_THE_BACKGROUND)
@@ -57,7 +65,8 @@ def poll(project: Project, _: int) -> None:
     # Previews learn of a closing by themselves, so what GitHub last told this app counts too.
     watched = pulls.filter(Q(preview__closed=False) | Q(stored_facts__closed=False))
     known = {pull.preview.pr or 0: pull for pull in watched}
-    changed = [number for number, facts in now_open.items() if _is_new(facts, known.get(number))]
+    since = _connected_at(project)
+    changed = [number for number, facts in now_open.items() if _is_new(facts, known.get(number), since)]
     changed.sort(key=lambda number: now_open[number].updated_at, reverse=True)
     unfinished = {pull.preview.pr or 0 for pull in pulls.filter(checks__completed=False)}
     readable = pulls.filter(preview__closed=False, preview__current__isnull=False)
@@ -66,7 +75,7 @@ def poll(project: Project, _: int) -> None:
     with transaction.atomic():
         for position, number in enumerate(changed):
             read_pull.want(project, number, after=position * _SECONDS_BETWEEN_BUILDS)
-        refused = update_check.errands().filter(project=project, state=Errand.State.FAILED)
+        refused = update_check.errands().filter(project=project, state__in=Errand.GIVEN_UP)
         for number in (known.keys() - now_open) | (unfinished - {each.subject for each in refused}):
             read_pull.want(project, number)
         # Editing a comment or resolving a thread does not show in the list.
@@ -74,7 +83,7 @@ def poll(project: Project, _: int) -> None:
             read_threads.want(project, pull.preview.pr or 0)
     for kind in (read_pull, read_threads, update_link, update_check):
         old = kind.errands().filter(project=project, due_at__lt=timezone.now() - _REFUSALS_STAND_FOR)
-        outbox.try_again(old.filter(subject__in=now_open))
+        outbox.try_again(old.filter(subject__in=now_open, state=Errand.State.FAILED))
     Errand.objects.filter(state=Errand.State.DONE, due_at__lt=timezone.now() - _ERRANDS_KEPT).delete()
     roles.review_access(project)
     if known and project.code_repo:
@@ -102,7 +111,7 @@ def follow_code_prs(request: Round) -> None:
         except GalleyError:
             continue  # the workspace already says why it cannot be read
         if head != revision.code_commit:
-            submit(project, preview.pr, preview.asked_commit)
+            submit(project, preview.pr)
 
 
 @receiver(worker_ticked)

@@ -9,6 +9,7 @@ from django.dispatch import Signal, receiver
 from builder.apidoc.code_pr import named_code_pr
 from builder.errors import GalleyError
 from builder.profiles import load_profile
+from webapp.github import pacing
 from webapp.github.bot import bot
 from webapp.github.check_runs import update_check
 from webapp.github.credentials import is_connected
@@ -16,17 +17,18 @@ from webapp.github.errors import Refused
 from webapp.github.facts import Facts
 from webapp.github.link_comment import update_link
 from webapp.github.models import Pull
-from webapp.github.outbox import FOR_A_PULL_REQUEST, errand
-from webapp.github.reports import SUPERSEDED, needs_another_look
-from webapp.jobs.models import failure_to_json
+from webapp.github.outbox import FOR_A_PULL_REQUEST, IN_THE_BACKGROUND, errand
+from webapp.github.reports import needs_another_look
 from webapp.previews import descriptions, example
-from webapp.previews.models import Preview, Project, Revision, Status
+from webapp.previews.models import Preview, Project
 from webapp.previews.signals import preview_changed
 from webapp.previews.submitting import submit
 from webapp.reviews.signals import dismissals_changed
 
 pull_changed = Signal()  # with `pull`, when GitHub's description of it is new
 _SECONDS_BEFORE_ANOTHER_LOOK = 5
+# For pull requests that only a visitor has asked for. Taking one up costs some five of the hour's 500 writes.
+TAKEN_UP_AN_HOUR, _DESCRIBED_AN_HOUR = 30, 300
 
 
 def code_pr_key(project: Project) -> str:
@@ -80,11 +82,12 @@ def read_pull(project: Project, number: int) -> None:
             report(pull)
 
 
-def _stop_superseded_builds(preview: Preview) -> None:
-    """Their remaining steps find the revision ended, and do nothing."""
-    running = Revision.objects.filter(preview=preview, status=Status.BUILDING)
-    older = running.exclude(head=preview.newest_head).exclude(pk=preview.current_id or 0)
-    older.update(status=Status.FAILED, stored_failure=failure_to_json(SUPERSEDED))
+@errand(IN_THE_BACKGROUND)
+def take_up_pull(project: Project, number: int) -> None:
+    """One that has a preview because someone opened it, and that no poll or webhook has named."""
+    if not Facts.known(project, number).head:
+        pacing.spend_for_visitors("taken up", TAKEN_UP_AN_HOUR)
+        read_pull.work(project, number)
 
 
 @receiver(preview_changed)
@@ -93,12 +96,11 @@ def follow_the_build(preview_id: int, **_: Any) -> None:
     if preview.pr is None:
         return
     project, pull = preview.project, Pull.find(preview.project, preview.pr)
-    if pull:
-        _stop_superseded_builds(preview)
     if not is_connected(project):
         return
     if pull is None or not pull.head:
-        read_pull.want(project, preview.pr)
+        if preview.current_id:  # or else it may be any number that someone typed
+            take_up_pull.want(project, preview.pr)
     elif needs_another_look(pull):
         read_pull.want(project, preview.pr, after=_SECONDS_BEFORE_ANOTHER_LOOK * 2**pull.tries)
     else:
@@ -112,14 +114,15 @@ def count_findings_again(preview_id: int, **_: Any) -> None:
 
 
 def describe(project: Project, number: int) -> descriptions.Description | None:
-    """Where GitHub does not answer, what it last said, so that a 502 cannot change what is built."""
-    if is_connected(project):
-        try:
-            path = f"/repos/{project.github_repo}/pulls/{number}"
-            return Facts.of(bot(project, descriptions.SECONDS).get(path)).description
-        except GalleyError:
-            pass
-    elif described := descriptions.anonymously(project, number):
-        return described
-    pull = Pull.find(project, number)
-    return Facts(**pull.stored_facts).description if pull else None
+    """Webhooks and polls keep the known facts fresh, so building again costs the bot no request."""
+    known = Facts.known(project, number).description
+    if not is_connected(project):
+        return descriptions.anonymously(project, number) or known
+    if known:
+        return known
+    try:
+        pacing.spend_for_visitors("described", _DESCRIBED_AN_HOUR)
+        path = f"/repos/{project.github_repo}/pulls/{number}"
+        return Facts.of(bot(project, descriptions.SECONDS).get(path)).description
+    except GalleyError:
+        return None

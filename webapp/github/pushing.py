@@ -5,29 +5,37 @@ No branch is ever forced. Each step is stored or can be found again, so a second
 
 import base64
 from datetime import timedelta
+from functools import partial
 from http import HTTPStatus
-from urllib.parse import quote
+from typing import Any
+from urllib.parse import quote, urlencode
 
+from django.conf import settings
 from django.db import transaction
+from django.db.models import QuerySet
+from django.dispatch import receiver
 from django.utils import timezone
 
 from builder.errors import InputError
-from webapp.drafts import versions
-from webapp.drafts.models import Action, Draft, File
+from webapp.accounts.models import User
 from webapp.failures import Refusal
 from webapp.github.client import Client
 from webapp.github.discussion import Json
-from webapp.github.errors import Refused, Unavailable
-from webapp.github.facts import Facts
-from webapp.github.models import Push, PushedFile
+from webapp.github.errors import Postponed, Refused, Restricted, Unavailable
+from webapp.github.facts import Facts, field
+from webapp.github.models import Errand, Options, Pull, Push, PushedFile
 from webapp.github.outbox import FOR_A_PERSON, errand
-from webapp.github.people import APP_USER_PREFIX, speaking_for
-from webapp.github.pulls import read_pull
+from webapp.github.people import APP_USER_PREFIX, on_behalf
+from webapp.github.pulls import note_facts, pull_changed, read_pull
+from webapp.github.pushed_drafts import move_draft_onto, move_push_onto
 from webapp.previews.models import Project
+from webapp.previews.submitting import submit
 from webapp.previews.workbench import workbench
 from webapp.reviews.models import Thread
 from webapp.reviews.threads import set_resolved
 
+OPEN_ON_GITHUB = "open-on-github"
+_LONGEST_QUERY = 6000  # GitHub refuses a much longer address
 _FORKING_TAKES_AT_MOST = timedelta(minutes=15)
 
 
@@ -84,7 +92,7 @@ def _make_commit(client: Client, push: Push) -> None:
     if push.commit:
         return
     bench, objects = workbench(push.project_id), f"/repos/{push.repo}/git"
-    bench.require(push.parent, push.pr)
+    bench.require(push.parent, push.pr or (push.draft.pr if push.draft else None))
     entries = [_entry(client, push, file) for file in push.files.all()]
     base_tree = bench.mirror.text("rev-parse", f"{push.parent}^{{tree}}")
     tree = client.write("POST", f"{objects}/trees", {"base_tree": base_tree, "tree": entries})["sha"]
@@ -92,9 +100,24 @@ def _make_commit(client: Client, push: Push) -> None:
     push.change(commit=client.write("POST", f"{objects}/commits", commit)["sha"])
 
 
+def _closed_meanwhile(project: Project, number: int, facts: Facts) -> Refusal:
+    """Once Galley knows, the draft's next push opens a new pull request."""
+    if not project.previews.filter(pr=number).exists():
+        submit(project, number)
+    note_facts(project, number, facts)
+    return Refusal(
+        HTTPStatus.CONFLICT,
+        "pr-closed",
+        f"#{number} is closed, so nothing was pushed. Reload this page to open a new pull request.",
+        f"#{number} 已关闭，本次没有推送任何内容。请刷新页面以创建新的 PR。",
+    )
+
+
 def _add_to_pull_request(client: Client, push: Push) -> None:
     if not push.repo:
         facts = Facts.of(client.get(f"/repos/{push.project.github_repo}/pulls/{push.pr}"))
+        if facts.closed and push.draft_id and push.pr:
+            raise _closed_meanwhile(push.project, push.pr, facts)
         check_may_push(facts, push.user.github.github_id)
         push.change(repo=facts.head_repo, branch=facts.head_branch)
     tip = _tip(client, push.repo, push.branch)
@@ -113,6 +136,26 @@ def _add_to_pull_request(client: Client, push: Push) -> None:
         raise
 
 
+def _existing_fork(client: Client, push: Push) -> str:
+    """For where the organization does not let the OAuth App fork."""
+    upstream = push.project.github_repo
+    try:
+        found = client.get(f"/repos/{push.user.github.login}/{upstream.partition('/')[2]}")
+    except Refused as refusal:
+        if not refusal.is_missing:
+            raise
+        found = None
+    if (field(found, "parent", "full_name") or "").lower() == upstream.lower():
+        return found["full_name"]
+    raise InputError(
+        "fork-on-github",
+        f"The organization has not approved Galley's OAuth App, so Galley cannot fork {upstream} for you. "
+        "Fork it on GitHub under the same name and try again. Your draft is kept.",
+        f"该组织尚未批准 Galley 的 OAuth App，Galley 无法代你 fork {upstream}。"
+        "请在 GitHub 上以相同名称 fork 后重试。草稿已保留。",
+    )
+
+
 def _fork(client: Client, push: Push) -> str:
     """Asked for a fork that exists, GitHub answers with it."""
     upstream = push.project.github_repo
@@ -120,16 +163,9 @@ def _fork(client: Client, push: Push) -> str:
         return upstream
     try:
         return client.write("POST", f"/repos/{upstream}/forks", {})["full_name"]
-    except Refused as refusal:
-        if refusal.status != HTTPStatus.FORBIDDEN or not client.token.startswith(APP_USER_PREFIX):
-            raise
-        raise InputError(
-            "cannot-fork",
-            "A GitHub App can fork only into an account where it is installed for all repositories. "
-            "Install it there, or ask an admin to set up an OAuth App. Your draft is kept.",
-            "GitHub App 只能 fork 到已为全部仓库安装了它的账号。"
-            "请在你的账号中安装，或请管理员配置 OAuth App。草稿已保留。",
-        ) from None
+    except Restricted:
+        Options.of(push.project).change(oauth_app_refused=True)
+        return _existing_fork(client, push)
 
 
 def _make_branch(client: Client, push: Push) -> None:
@@ -161,37 +197,89 @@ def _open_pull_request(client: Client, push: Push) -> None:
         _make_commit(client, push)
     if _tip(client, push.repo, push.branch) is None:
         _make_branch(client, push)
-    pulls, head = f"/repos/{push.project.github_repo}/pulls", f"{push.repo.partition('/')[0]}:{push.branch}"
-    fields = {"title": push.title, "body": push.body, "head": head, "base": push.target_branch}
-    opened = next(client.every(pulls, head=head, state="all"), None) or client.write("POST", pulls, fields)
+    pulls = f"/repos/{push.project.github_repo}/pulls"
+    fields = {"title": push.title, "body": push.body, "head": _head(push), "base": push.target_branch}
+    try:
+        opened = next(client.every(pulls, head=_head(push), state="all"), None) or client.write(
+            "POST", pulls, fields
+        )
+    except Restricted:
+        Options.of(push.project).change(oauth_app_refused=True)
+        raise InputError(
+            OPEN_ON_GITHUB,
+            f"Your commit is in {push.repo}. The organization has not approved Galley's OAuth App, "
+            "so open the pull request on GitHub. The draft will then follow it.",
+            f"提交已推送到 {push.repo}。该组织尚未批准 Galley 的 OAuth App，"
+            "请在 GitHub 上创建 PR，草稿随后会自动关联。",
+        ) from None
     push.change(pr=opened["number"])
 
 
-def _move_draft_onto(push: Push) -> None:
-    """The draft now starts from the pushed commit, and holds only what was saved since it was asked for."""
-    draft = Draft.objects.select_for_update().filter(pk=push.draft_id, base=push.parent).first()
-    if draft is None:
-        return
-    pushed = {path: File(**fields) for path, fields in push.draft_files.items()}
-    undone = {path: File(file.original, file.blob, mode=file.mode) for path, file in pushed.items()}
-    saved = {
-        path: File(file.blob, pushed[path].blob, file.size, file.mode) if path in pushed else file
-        for path, file in draft.files.items()
-    }
-    facts = {"base": push.commit, "pr": push.pr, "branch": "", "title": draft.title or push.title[:200]}
-    versions.commit(draft, undone | saved, Action.UPDATE, "", False, **facts)
+def _head(push: Push) -> str:
+    return f"{push.repo.partition('/')[0]}:{push.branch}"
+
+
+def form_on_github(push: Push) -> str:
+    """GitHub's own page for opening this pull request, filled in."""
+    fields = {"quick_pull": "1", "title": push.title}
+    query = urlencode(fields | {"body": push.body})
+    span = quote(f"{push.target_branch}...{_head(push)}", safe="/:")
+    page = f"{settings.GITHUB_URL}/{push.project.github_repo}/compare/{span}"
+    return f"{page}?{query if len(query) <= _LONGEST_QUERY else urlencode(fields)}"
+
+
+def _send(push: Push, client: Client, _: User | None) -> None:
+    try:
+        (_open_pull_request if push.target_branch else _add_to_pull_request)(client, push)
+    except Refused as refusal:
+        on_a_fork = push.repo.lower() != push.project.github_repo.lower()
+        if not (
+            refusal.status == HTTPStatus.FORBIDDEN and on_a_fork and client.token.startswith(APP_USER_PREFIX)
+        ):
+            raise
+        raise InputError(
+            "cannot-fork",
+            "A GitHub App writes only in accounts where it is installed, so nothing was pushed. "
+            "Install it for all your repositories, or ask an admin to add an OAuth App.",
+            "GitHub App 只能写入已安装它的账号，本次没有推送任何内容。"
+            "请为你的全部仓库安装它，或请管理员添加 OAuth App。",
+        ) from None
+
+
+def under_way() -> QuerySet[Push]:
+    waiting = send_push.errands().filter(state=Errand.State.WAITING)
+    return Push.objects.filter(done=False, pk__in=waiting.values("subject"))
 
 
 @errand(FOR_A_PERSON)
 def send_push(project: Project, push_id: int) -> None:
+    """A draft's pushes go in order, each on top of the one before."""
     if (push := Push.objects.filter(pk=push_id, done=False).first()) is None:
         return
-    with speaking_for(project, push.user, or_bot=False) as (client, _):
-        (_open_pull_request if push.target_branch else _add_to_pull_request)(client, push)
+    of_the_draft = under_way().filter(draft__isnull=False, draft=push.draft_id)
+    if (
+        earlier := send_push.errands()
+        .filter(subject__in=of_the_draft.filter(pk__lt=push.pk).values("pk"))
+        .first()
+    ):
+        raise Postponed(max(earlier.due_at, timezone.now()).timestamp() + 1)
+    on_behalf(project, push.user, partial(_send, push), or_bot=False)
     with transaction.atomic():
         push.change(done=True)
+        move_draft_onto(push)  # first, since its lock on the draft keeps further pushes from being added
         push.files.all().delete()
-        _move_draft_onto(push)
+        for later in of_the_draft.filter(pk__gt=push.pk):
+            move_push_onto(push, later)
+            send_push.want(project, later.pk)
         for thread in Thread.objects.filter(pk__in=push.thread_ids):
             set_resolved(thread, True, push.user)
         read_pull.want(project, push.pr or 0)
+
+
+@receiver(pull_changed)
+def finish_what_was_opened_by_hand(pull: Pull, **_: Any) -> None:
+    facts = Facts(**pull.stored_facts)
+    for push in Push.objects.filter(
+        done=False, pr=None, repo=facts.head_repo, branch=facts.head_branch
+    ).exclude(commit=""):
+        send_push.want(push.project, push.pk)

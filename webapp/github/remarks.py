@@ -4,22 +4,48 @@ Text from the page stands before anything that the commenter typed, so nothing t
 """
 
 import re
+import uuid
+
+from django.utils.crypto import salted_hmac
 
 from builder.render.cache import digest
 from webapp.github.markdown import LONGEST_COMMENT, code, fenced, plain, quoted, shortened, without_mentions
 from webapp.github.models import CommentCopy, ReviewCopy
 from webapp.github.reports import link
 from webapp.reviews.models import Comment, Placement, Side, Written
+from webapp.reviews.prose import lines_of
 from webapp.reviews.threads import Remark
 
 _MARKER = re.compile(r"^<!-- galley:([0-9a-f]{32}) -->$", re.MULTILINE)
 _OPENING = re.compile(r"(`{3,})(.*)")
 _LONGEST_QUOTE = 200
-_ROOM = LONGEST_COMMENT - 2000  # for what Galley puts around a text
+ROOM = LONGEST_COMMENT - 2000  # for what Galley puts around a text
 
 
 def marker(copy: CommentCopy | ReviewCopy) -> str:
     return f"<!-- galley:{copy.marker.hex} -->"
+
+
+def marker_for(comment: Comment) -> uuid.UUID:
+    """Nobody can guess it, yet a database restored from before the comment was sent gives the same."""
+    identity = f"{comment.pk} {comment.user_id} {comment.created_at.timestamp()}"
+    return uuid.UUID(bytes=salted_hmac(__name__, identity, algorithm="sha256").digest()[:16])
+
+
+def _bounds(copy: CommentCopy | ReviewCopy) -> tuple[str, str]:
+    return f"<!-- galley:from {copy.marker.hex} -->", f"<!-- galley:to {copy.marker.hex} -->"
+
+
+def section(copy: CommentCopy | ReviewCopy, text: str) -> str:
+    """A part of a review's body that can be found again, to edit or delete it."""
+    start, end = _bounds(copy)
+    return "\n\n".join(filter(None, (start, text, end)))
+
+
+def find_section(copy: CommentCopy | ReviewCopy, body: str | None) -> str:
+    start, end = _bounds(copy)
+    inner, found, _ = (body or "").partition(start)[2].partition(end)
+    return start + inner + end if found else ""
 
 
 def with_plain_endings(body: str | None) -> str:
@@ -55,7 +81,7 @@ def _lines(text: str) -> str:
 
 def _as_diff(comment: Comment) -> str:
     marked = [f"-{line}\n" for line in comment.replaces.split("\n")]
-    marked += [f"+{line}\n" for line in (comment.suggestion or "").split("\n") if comment.suggestion]
+    marked += [f"+{line}\n" for line in lines_of(comment.suggestion or "")]
     return fenced("".join(marked), "diff")
 
 
@@ -73,17 +99,21 @@ def line_comment(copy: CommentCopy, comment: Comment, as_author: bool, applicabl
         and thread.quote.strip() not in ("", thread.excerpt.strip())
     ):
         parts.append(quoted(code(shortened(thread.quote, _LONGEST_QUOTE))))
+    if copy.opens_thread and (question := thread.comments.filter(pk__lt=comment.pk).first()):
+        # It answers a review from before Galley was connected, which GitHub will never have.
+        parts.append(
+            quoted(f"**{plain(question.author)}**: {plain(shortened(question.body, _LONGEST_QUOTE))}")
+        )
     content = [_words(comment, as_author)]
     if comment.suggestion is not None:
-        content.insert(
-            0, fenced(_lines(comment.suggestion), "suggestion") if applicable else _as_diff(comment)
-        )
-    if sum(map(len, content)) > _ROOM:
+        lines = "".join(f"{line}\n" for line in lines_of(comment.suggestion))
+        content.insert(0, fenced(lines, "suggestion") if applicable else _as_diff(comment))
+    if sum(map(len, content)) > ROOM:
         content = [too_long(thread.get_absolute_url())]
     return "\n\n".join(filter(None, [*parts, marker(copy), *content]))
 
 
-def summary_entry(comment: Comment, place: Placement | None, as_author: bool, room: int = _ROOM) -> str:
+def summary_entry(comment: Comment, place: Placement | None, as_author: bool, room: int = ROOM) -> str:
     """For a review's body, where a comment goes that can stand on no line of the diff."""
     thread = comment.thread
     at = place if place and not place.outdated else thread

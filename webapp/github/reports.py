@@ -11,20 +11,18 @@ from builder.findings import Finding, Severity
 from builder.messages import Message
 from webapp.github.credentials import own_address
 from webapp.github.models import Pull
-from webapp.previews.building import revive
+from webapp.previews.building import SUPERSEDED, revive
 from webapp.previews.models import Preview, Revision, Status
 from webapp.previews.projects import DEFAULT_PROJECT
 from webapp.reviews.dismissals import without_dismissed
 
 MOST_TRIES = 5
-SUPERSEDED = Failure(
-    "superseded", Message("A newer push replaced this commit.", "此提交已被更新的推送取代。")
-)
 _NOT_FETCHED = Failure(
     "head-not-fetched",
     Message("This commit could not be fetched from the repository.", "无法从仓库拉取此提交。"),
 )
-_MAY_PASS = ("remote-unreachable", "unknown-pr", "git-failed", "worker-lost", SUPERSEDED.code)
+GALLEYS_OWN_FAILURES = ("git-failed", "worker-lost", "renderer-failed")
+_MAY_PASS = ("remote-unreachable", "unknown-pr", SUPERSEDED.code, *GALLEYS_OWN_FAILURES)
 
 
 @dataclass(frozen=True)
@@ -56,9 +54,9 @@ def _revision(pull: Pull) -> Revision | None:
 
 
 def _failure(pull: Pull, revision: Revision | None) -> Failure | None:
-    """A visitor's mistyped commit, or a failed look at a head that is built, says nothing of that head."""
+    """A failed look at a head that is built says nothing of that head."""
     preview = pull.preview
-    looked = None if preview.asked_commit else preview.failure if preview.stored_failure else None
+    looked = preview.failure if preview.stored_failure else None
     if looked and not (revision and looked.code in _MAY_PASS):
         return looked
     return revision.failure if revision else None

@@ -6,7 +6,7 @@ from allauth.account.signals import user_logged_in
 from allauth.socialaccount.models import SocialApp, SocialLogin
 from allauth.socialaccount.signals import social_account_added, social_account_removed
 from django.dispatch import receiver
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
 
 from webapp.accounts import adapters
 from webapp.github import pacing
@@ -14,10 +14,17 @@ from webapp.github.credentials import credentials
 from webapp.github.models import Identity
 from webapp.github.people import APP_USER_PREFIX, keep_token, note_identity
 from webapp.github.roles import check_access
+from webapp.github.views import authorizing
+from webapp.github.views.round_trip import is_return_from
 
 
 class SocialAccountAdapter(adapters.SocialAccountAdapter):
     """allauth's own table of apps would hold the client's secret unencrypted."""
+
+    def other_callback(self, request: HttpRequest) -> HttpResponse | None:
+        if request.GET.get("error") == "redirect_uri_mismatch":
+            raise authorizing.wrong_callback(request)
+        return authorizing.authorized(request) if is_return_from(request, authorizing.WRITE) else None
 
     def list_apps(
         self, request: HttpRequest, provider: str | None = None, client_id: str | None = None

@@ -2,6 +2,7 @@
 
 import logging
 from dataclasses import replace
+from datetime import datetime
 from typing import Any
 
 from django.db import transaction
@@ -37,15 +38,14 @@ def _author(remote: Json) -> str:
     return text(remote, "user", "login") or "ghost"
 
 
-def _remark(remote: Json, thread: Thread, revision: Revision) -> threads.Remark:
-    """A suggestion stays in the text if its lines are gone, or is one blank line, which would delete."""
+def _remark(remote: Json, thread: Thread, revision: Revision, time: str) -> threads.Remark:
+    """A suggestion stays in the text if its lines are gone. `time` names one of the comment's times."""
     body = text(remote, "body")
-    if (remark := parse(body)).suggestion is None:
-        return remark
-    place = placements(revision, [thread], in_worker=True).get(thread.pk)
-    if place and not place.outdated and thread.side == Side.HEAD and remark.suggestion != "\n":
-        return remark
-    return threads.Remark(parse(body.replace("```suggestion", "```")).body)
+    if (remark := parse(body)).suggestion is not None:
+        place = placements(revision, [thread], in_worker=True).get(thread.pk)
+        if place is None or place.outdated or thread.side != Side.HEAD:
+            remark = threads.Remark(parse(body.replace("```suggestion", "```")).body)
+    return replace(remark, written_at=datetime.fromisoformat(remote[time]))
 
 
 def _where(
@@ -85,7 +85,7 @@ def _import(pull: Pull, remote: Json, copy: ThreadCopy | None, current: Revision
         placements(revision, [thread], in_worker=True)  # may read git, so not with the database locked
     with transaction.atomic():
         if place:
-            thread = Thread()
+            thread = Thread(created_at=datetime.fromisoformat(remote["created_at"]))
             placement = threads.fasten(thread, *place[:3])
             if not place[3]:  # a commit that was never built, from which it is carried like any other
                 placement.delete()
@@ -93,7 +93,7 @@ def _import(pull: Pull, remote: Json, copy: ThreadCopy | None, current: Revision
             copy.thread = thread
             copy.save()
         assert thread and copy
-        remark = _remark(remote, thread, revision)
+        remark = _remark(remote, thread, revision, "created_at")
         comment = threads.reply(
             thread, _author(remote), remark, revision=revision, origin=GITHUB, in_worker=True
         )
@@ -111,12 +111,12 @@ def _import(pull: Pull, remote: Json, copy: ThreadCopy | None, current: Revision
 def _follow_edit(copy: CommentCopy, remote: Json) -> None:
     """An edit made here and not yet sent wins, and is about to replace GitHub's."""
     comment = copy.comment
-    if comment and copy.place == Place.REMOVED:
+    if copy.place == Place.REMOVED:
         copy.change(place=Place.LINE)
     if comment is None or copy.remote_digest == remote_digest(remote["body"]):
         return
     if copy.local_digest == local_digest(comment):
-        remark = _remark(remote, comment.thread, comment.revision)
+        remark = _remark(remote, comment.thread, comment.revision, "updated_at")
         with transaction.atomic():
             threads.edit_comment(comment, remark, origin=GITHUB, in_worker=True)
             copy.change(local_digest=local_digest(comment), remote_digest=remote_digest(remote["body"]))
@@ -129,6 +129,7 @@ def _follow_deletion(copy: CommentCopy) -> None:
         if copy.comment:
             threads.delete_comment(copy.comment, "GitHub", origin=GITHUB)
         copy.delete()
+        Activity.note(copy.thread.pull_id)
     elif copy.place == Place.LINE:
         copy.change(place=Place.REMOVED)
         Activity.note(copy.thread.pull_id)

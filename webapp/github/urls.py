@@ -11,9 +11,10 @@ urlpatterns = [
     path("admin/github/app/created", set_up.app_created, name="app_created"),
     path("admin/github/app/forget", set_up.forget_app, name="forget_app"),
     path("admin/github/projects/<slug:project>", set_up.save_options, name="options"),
+    path("admin/github/oauth-app", set_up.save_oauth_app, name="oauth_app"),
+    path("admin/github/oauth-app/forget", set_up.forget_oauth_app, name="forget_oauth_app"),
+    path("admin/github/clear", set_up.clear, name="clear"),
     path("admin/github/retry", set_up.retry, name="retry"),
     path("accounts/github/write/", authorizing.authorize, name="authorize"),
     path("accounts/github/write/withdraw", authorizing.withdraw, name="withdraw"),
-    # An OAuth App has one callback address, and accepts only paths beneath it.
-    path("accounts/github/login/callback/write/", authorizing.authorized, name="authorized"),
 ]

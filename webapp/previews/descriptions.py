@@ -1,21 +1,24 @@
 """What GitHub says of a pull request. Previews need none of it, so any trouble is only logged."""
 
 import logging
-import ssl
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cache
+from http import HTTPStatus
 
 import httpx
 from django.conf import settings
+from django.utils import timezone
 
 from builder.sources.pull_requests import Target
+from webapp import outbound
 from webapp.previews.models import Project
 from webapp.previews.projects import github_name
 
 logger = logging.getLogger(__name__)
 SECONDS = 3
 HEADERS = {"Accept": "application/vnd.github+json", "X-GitHub-Api-Version": "2022-11-28"}
+_SECONDS_AFTER_A_REFUSAL = 60
+_quiet_until: dict[str, float] = {}  # by API; GitHub may ban those who go on asking while limited
 
 
 @dataclass(frozen=True)
@@ -27,10 +30,30 @@ class Description:
     closed: bool
 
 
-@cache
-def trust() -> ssl.SSLContext:
-    """Loading the certificates takes longer than a request."""
-    return httpx.create_ssl_context()
+@dataclass(frozen=True)
+class Quota:
+    """What an answer's headers say of the caller's rate limits."""
+
+    limit: int | None
+    remaining: int | None
+    reset: int
+    retry_after: int | None
+
+    @classmethod
+    def of(cls, headers: Mapping[str, str]) -> "Quota":
+        names = ("x-ratelimit-limit", "x-ratelimit-remaining", "x-ratelimit-reset", "retry-after")
+        texts = (headers.get(name, "") for name in names)
+        limit, remaining, reset, retry_after = (int(text) if text.isdecimal() else None for text in texts)
+        return cls(limit, remaining, reset or 0, retry_after)
+
+    @property
+    def is_scarce(self) -> bool:
+        return self.remaining is not None and 2 * self.remaining < (self.limit or 0)
+
+    def blocked_until(self, now: float) -> float:
+        """0 if the headers ask for no wait."""
+        told = 0 if self.retry_after is None else now + self.retry_after + 1
+        return max(told, self.reset + 1 if self.remaining == 0 else 0)
 
 
 def default_api() -> str:
@@ -49,12 +72,15 @@ def api_address(project: Project) -> str:
 def anonymously(project: Project, number: int) -> Description | None:
     if not (api := api_address(project)) or not project.github_repo:
         return None
+    if (now := timezone.now().timestamp()) < _quiet_until.get(api, 0):
+        return None
     try:
-        response = httpx.get(
-            f"{api}/repos/{project.github_repo}/pulls/{number}",
-            headers=HEADERS,
-            timeout=SECONDS,
-            verify=trust(),
+        url = f"{api}/repos/{project.github_repo}/pulls/{number}"
+        response = outbound.request("GET", url, headers=HEADERS, timeout=SECONDS)
+        refused = response.status_code in (HTTPStatus.FORBIDDEN, HTTPStatus.TOO_MANY_REQUESTS)
+        least = now + _SECONDS_AFTER_A_REFUSAL if refused else 0
+        _quiet_until[api] = max(
+            Quota.of(response.headers).blocked_until(now), least, _quiet_until.get(api, 0)
         )
         pull = response.raise_for_status().json()
         target = Target(pull["base"]["ref"], pull["base"].get("sha", ""))

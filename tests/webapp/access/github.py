@@ -30,15 +30,25 @@ ROUTES = [
     Route("GET", "/admin/github/", ADMINS),
     *(
         Route("POST", f"/admin/github/{part}", ADMINS, form={})
-        for part in ("app", "app/forget", "projects/paddle", "retry")
+        for part in (
+            "app",
+            "app/forget",
+            "oauth-app",
+            "oauth-app/forget",
+            "projects/paddle",
+            "retry",
+            "clear",
+        )
     ),
     Route("GET", "/admin/github/app/created", ADMINS, status=400),
     Route("GET", "/accounts/github/write/", SIGNED_IN),
     Route("POST", "/accounts/github/write/withdraw", SIGNED_IN, form={}),
-    Route("GET", "/accounts/github/login/callback/write/", SIGNED_IN, status=400),
+    Route("GET", "/accounts/github/login/callback/?state=write.guessed", SIGNED_IN, status=400),
     Route("GET", PREVIEW, SIGNED_IN, status=409),
     Route("POST", f"{PREVIEW}/suggest-fixes", REVIEWERS, json={}, status=409),
     Route("POST", f"{PREVIEW}/retry", SIGNED_IN, json={}, status=409),
+    Route("POST", f"{PREVIEW}/reviews/1/through-bot", REVIEWERS, json={}, status=409),
+    Route("DELETE", f"{PREVIEW}/left/1", SIGNED_IN, status=409),
     Route("POST", f"{PREVIEW}/commit", SIGNED_IN, json={"message": "Fix"}, status=409),
     Route(
         "POST", "/api/v1/drafts/{w.draft.pk}/github", AUTHOR, json={"version": 1, "title": "Add"}, status=409

@@ -116,7 +116,7 @@ def test_write_access_is_asked_for_only_when_it_is_needed(galley, github):
 
 
 def test_an_app_that_cannot_fork_says_what_to_do(galley, github):
-    galley.configure(GITHUB_CLIENT_ID=github.app_client[0], GITHUB_CLIENT_SECRET=github.app_client[1])
+    galley.use_the_app_alone()
     person = galley.person("mei").authorize()
     draft = new_draft(person)
     assert outcome(person, ask_to_push(person, draft))["error"]["code"] == "cannot-fork"
@@ -173,3 +173,12 @@ def test_a_fork_that_is_behind_on_workflows_says_to_sync_it(galley, github, mei)
     assert "Sync fork" in outcome(mei, ask_to_push(mei, draft))["error"]["message"]
     fork.git("update-ref", "refs/heads/develop", newest)
     assert outcome(mei, ask_to_push(mei, draft))["status"] == "done"
+
+
+def test_an_uncertain_fix_is_committed_only_when_it_is_chosen(galley, github, mei):
+    number = galley.built_pull({PAGE: UNSPACED + "\n.. note: 提示。\n"})
+    outcome(mei, mei.on(number, "POST", "/github/commit", message="修复", fixes=True))
+    assert ".. note: " in github.file(number, PAGE).decode()
+    [offered] = mei.on(number, "GET", "/github")["findings_to_commit"]
+    outcome(mei, mei.on(number, "POST", "/github/commit", message="采纳", findings=[offered["key"]]))
+    assert ".. note:: " in github.file(number, PAGE).decode()

@@ -153,7 +153,7 @@ def test_nothing_is_asked_once_the_hourly_quota_is_spent(galley, github):
 
 
 def test_tokens_are_renewed_as_they_expire(galley, github, clock):
-    galley.configure(GITHUB_CLIENT_ID=github.app_client[0], GITHUB_CLIENT_SECRET=github.app_client[1])
+    galley.use_the_app_alone()
     number, lin = galley.built_pull(), galley.person("lin", "reviewer").authorize()
     for _ in range(2):
         clock.advance(9 * 3600)

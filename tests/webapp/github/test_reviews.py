@@ -21,10 +21,6 @@ def lin(galley, github):
     return galley.person("lin", "reviewer").authorize()
 
 
-def states(person, number):
-    return [comment["github"]["state"] for thread in person.threads(number) for comment in thread["comments"]]
-
-
 def texts(person, number):
     return [
         [(each["author"], each["body"]) for each in thread["comments"]] for thread in person.threads(number)
@@ -44,9 +40,9 @@ def test_a_review_is_one_review_by_its_author_with_comments_outside_the_diff_in_
     lin.comment(number, 6, "很远。", LONG_PAGE, suggestion="第零段。")
     lin.comment(number, 20, "一半在外。", LONG_PAGE, end_line=26)
     galley.settle()
-    assert (github.reviews, states(lin, number)) == ([], ["held"] * 5)
+    assert (github.reviews, lin.states(number)) == ([], ["held"] * 5)
     lin.review(number, "request_changes", body="请看评论。")
-    assert states(lin, number) == ["sending"] * 5
+    assert lin.states(number) == ["sending"] * 5
     galley.settle()
     [review], comments = github.reviews, github.line_comments(number)
     assert (review["user"]["login"], review["state"]) == ("lin", "CHANGES_REQUESTED")
@@ -55,7 +51,7 @@ def test_a_review_is_one_review_by_its_author_with_comments_outside_the_diff_in_
     assert "```suggestion\n第 10 段。\n```" in comments[0]["body"]
     for words in ("请看评论。", f"{LONG_PAGE}:6", "+第零段。", "很远。", f"{LONG_PAGE}:20-26"):
         assert words in review["body"]
-    assert states(lin, number) == ["delivered"] * 3 + ["in-summary"] * 2
+    assert lin.states(number) == ["delivered"] * 3 + ["in-summary"] * 2
     assert len(github.called("pulls/create-review")) == 1
 
 
@@ -99,7 +95,7 @@ def test_the_bot_does_not_speak_for_a_contributor_from_github_whose_reply_waits_
     for person in (mei, lin):
         person.on(number, "POST", f"/threads/{thread['id']}/comments", body="回复。")
     galley.settle()
-    assert states(lin, number) == ["delivered", "unauthorized", "delivered"]
+    assert lin.states(number) == ["delivered", "unauthorized", "delivered"]
     assert not lin.on(number, "GET", "/github")["undelivered"]
     mei.authorize()
     galley.settle()
@@ -108,10 +104,11 @@ def test_the_bot_does_not_speak_for_a_contributor_from_github_whose_reply_waits_
 
 def test_a_revoked_token_is_dropped_and_the_review_still_arrives(galley, github, lin):
     number = galley.built_pull()
-    github.tokens = {token: actor for token, actor in github.tokens.items() if actor.login != "lin"}
+    github.revoke("lin")
     lin.review(number, body="好。")
     galley.settle()
     assert [each["user"]["login"] for each in github.reviews] == [BOT]
+    assert lin.verdicts(number)[0]["state"] == "as-comment"
 
 
 def test_page_text_cannot_leave_the_suggestion_whatever_the_reviewer_leaves_open(galley, github, lin):
@@ -132,7 +129,7 @@ def test_the_longest_comments_keep_a_review_within_the_limit(galley, github, lin
     lin.review(number, body="总" * 65_536)
     galley.settle()
     assert len(github.called("pulls/create-review")) == 1
-    assert states(lin, number) == ["delivered", "in-summary", "in-summary"]
+    assert lin.states(number) == ["delivered", "in-summary", "in-summary"]
     assert texts(lin, number)[0] == [("lin", "长" * 65_536)]
 
 
@@ -172,7 +169,7 @@ def test_replies_edits_and_resolving_cross_both_ways_without_an_echo(galley, git
     lin.on(number, "DELETE", f"/comments/{reply['id']}")
     galley.settle()
     assert not lin.threads(number)[0]["resolved"]
-    assert (states(lin, number), len(github.line_comments(number))) == (["delivered"], 1)
+    assert (lin.states(number), len(github.line_comments(number))) == (["delivered"], 1)
 
 
 def test_a_reply_in_a_thread_outside_the_diff_goes_back_once(galley, github, lin):
@@ -212,7 +209,7 @@ def test_a_comment_written_here_is_kept_when_it_is_deleted_on_github(galley, git
     galley.settle()
     github.delete_comment(github.line_comments(number)[0]["id"])
     galley.settle()
-    assert states(lin, number) == ["removed"]
+    assert lin.states(number) == ["removed"]
 
 
 def test_resolving_without_the_permission_says_so_and_stays_resolved_here(galley, github):
@@ -232,14 +229,14 @@ def test_a_refused_review_shows_why_and_can_be_sent_again(galley, github):
     wu.comment(number, 8)
     wu.review(number)
     run_jobs()
-    assert states(wu, number) == ["sending"]
+    assert wu.states(number) == ["sending"]
     galley.settle()
-    assert states(wu, number) == ["failed"]
+    assert wu.states(number) == ["failed"]
     assert "not accessible" in wu.on(number, "GET", "/github")["undelivered"]
     github.permissions["pull_requests"] = "write"
     wu.on(number, "POST", "/github/retry")
     galley.settle()
-    assert (states(wu, number), len(github.reviews)) == (["delivered"], 1)
+    assert (wu.states(number), len(github.reviews)) == (["delivered"], 1)
 
 
 def test_the_fix_for_a_line_of_spaces_keeps_the_blank_line(galley, github, lin):
@@ -256,7 +253,7 @@ def test_a_blank_line_suggested_on_github_does_not_become_a_deletion(galley, git
     for lines in ("\n", ""):
         github.comment_on_line(number, "zhou", f"```suggestion\n{lines}```", PAGE, 8)
     galley.settle()
-    assert [each["comments"][0]["suggestion"] for each in lin.threads(number)] == [None, ""]
+    assert [each["comments"][0]["suggestion"] for each in lin.threads(number)] == ["\n", ""]
 
 
 def test_an_edited_suggestion_can_be_applied_only_if_its_lines_have_not_changed(galley, github, lin):
@@ -283,7 +280,7 @@ def test_a_reply_that_github_refuses_holds_up_only_its_authors_later_ones(galley
     for person, words in ((mei, "二"), (lin, "三"), (mei, "四")):
         person.on(number, "POST", f"/threads/{lin.threads(number)[0]['id']}/comments", body=words)
     galley.settle()
-    assert states(lin, number) == ["imported", "failed", "delivered", "failed"]
+    assert lin.states(number) == ["imported", "failed", "delivered", "failed"]
     assert "pending review" in mei.on(number, "GET", "/github")["undelivered"]
     github.pending_reviewers.clear()
     mei.on(number, "POST", "/github/retry")
@@ -300,7 +297,7 @@ def test_a_comment_that_copies_the_source_of_a_review_is_not_taken_for_it(galley
     galley.settle()
     github.comment_on_line(number, "zhou", github.reviews[1]["body"], LONG_PAGE, 26)
     galley.settle()
-    assert states(lin, number) == ["in-summary", "in-summary", "imported"]
+    assert lin.states(number) == ["in-summary", "in-summary", "imported"]
 
 
 def test_a_review_arrives_though_its_commit_is_left_only_on_the_shelf(galley, github, lin):

@@ -34,7 +34,7 @@ def test_an_app_made_from_the_manifest_comments_signs_people_in_and_is_stored_en
     galley, github, admin
 ):
     create_app(galley, admin)
-    assert "Can write" in admin.client.get("/admin/github/").text and warnings() == []
+    assert "Partly set up" in admin.client.get("/admin/github/").text and warnings() == ["W008"]
     assert len(github.timeline(galley.built_pull())) == 1
     stored = Instance.read().sealed_app
     assert not [
@@ -52,11 +52,11 @@ def test_an_app_made_from_the_manifest_comments_signs_people_in_and_is_stored_en
     assert warnings() == ["W006"]
 
 
-@pytest.mark.parametrize("path", ["/admin/github/app/created", "/accounts/github/login/callback/write/"])
+@pytest.mark.parametrize("path", ["/admin/github/app/created", "/accounts/github/login/callback/"])
 def test_an_answer_to_a_request_that_this_browser_never_made_is_refused(github, admin, path):
     admin.client.post("/admin/github/app")
     admin.client.get("/accounts/github/write/")
-    assert admin.client.get(path, {"code": "x", "state": "guessed"}).status_code == 400
+    assert admin.client.get(path, {"code": "x", "state": "write.guessed"}).status_code == 400
     assert not github.requests
 
 

@@ -5,8 +5,8 @@ from django import template
 from webapp.accounts.access import visitor
 from webapp.github.credentials import credentials, is_connected
 from webapp.github.facts import Facts
-from webapp.github.models import Identity, Pull
-from webapp.github.people import has_token, identity_of, may_speak_through_bot
+from webapp.github.models import Identity, Options
+from webapp.github.people import can_commit_to, has_token, identity_of, may_speak_through_bot
 from webapp.previews.models import Preview, Project
 
 register = template.Library()
@@ -39,11 +39,20 @@ def github_account(context: template.Context) -> Account:
 
 
 @register.simple_tag(takes_context=True)
-def can_push_draft(context: template.Context) -> bool:
-    """Not to a pull request that is known to be closed, or someone else's."""
-    draft = context["draft"]
-    if not (is_connected(draft.project) and credentials().can_authorize_people):
-        return False
-    pull = Pull.find(draft.project, draft.pr) if draft.pr else None
-    facts, identity = Facts(**pull.stored_facts if pull else {}), identity_of(visitor(context["request"]))
-    return not facts.closed and not (identity and facts.author_id not in (None, identity.github_id))
+def draft_action(context: template.Context) -> str:
+    """`open`, `open-another` after a closed pull request, `push`, or nothing where none of them can work."""
+    draft, identity = context["draft"], identity_of(visitor(context["request"]))
+    project = draft.project
+    if not is_connected(project):
+        return ""
+    facts = Facts.known(project, draft.pr)
+    if draft.pr and not facts.closed:
+        is_anothers = identity and facts.author_id not in (None, identity.github_id)
+        return "push" if not is_anothers and can_commit_to(project, facts.head_repo) else ""
+    fork = f"{identity.login}/{project.github_repo.partition('/')[2]}" if identity else ""
+    return "" if not can_commit_to(project, fork) else "open-another" if draft.pr else "open"
+
+
+@register.filter
+def refuses_the_oauth_app(project: Project) -> bool:
+    return Options.of(project).oauth_app_refused

@@ -21,6 +21,20 @@ from webapp.github.views.round_trip import arrive, depart
 from webapp.previews.api import absolute
 from webapp.previews.descriptions import default_api
 
+WRITE = "write"
+
+
+def callback(request: HttpRequest) -> str:
+    return absolute(request, reverse("github_callback"))
+
+
+def wrong_callback(request: HttpRequest) -> InputError:
+    return InputError(
+        "wrong-callback",
+        f"The app's callback on GitHub has to be exactly {callback(request)}. Ask an admin to set it.",
+        f"GitHub 上该应用的回调地址必须正好是 {callback(request)}，请联系管理员修改。",
+    )
+
 
 @require_GET
 def authorize(request: HttpRequest) -> HttpResponse:
@@ -31,19 +45,19 @@ def authorize(request: HttpRequest) -> HttpResponse:
     is_ours = back_to.startswith("/") and url_has_allowed_host_and_scheme(back_to, None)
     query = {
         "client_id": own.client_id,
-        "redirect_uri": absolute(request, reverse("github:authorized")),
+        "redirect_uri": callback(request),
         "scope": people.WRITE_SCOPE,
-        "state": depart(request, "write", back_to if is_ours else "/"),
+        "state": depart(request, WRITE, back_to if is_ours else "/"),
     }
     return redirect(f"{settings.GITHUB_URL}/login/oauth/authorize?{urlencode(query)}")
 
 
 @require_GET
 def authorized(request: HttpRequest) -> HttpResponse:
-    user, back_to = signed_in(request), arrive(request, "write")
+    user, back_to = signed_in(request), arrive(request, WRITE)
     if not (code := request.GET.get("code")):  # they said no
         return redirect(back_to)
-    granted = people.exchange(code=code, redirect_uri=absolute(request, reverse("github:authorized"))) or {}
+    granted = people.exchange(code=code, redirect_uri=callback(request)) or {}
     token, scopes = granted.get("access_token", ""), set(granted.get("scope", "").split(","))
     if not (token.startswith(people.APP_USER_PREFIX) or scopes & {people.WRITE_SCOPE, "repo"}):
         raise InputError(

@@ -10,9 +10,13 @@ from builder.errors import InputError
 
 def depart(request: HttpRequest, purpose: str, back_to: str = "") -> str:
     """The `state` to send along."""
-    state = secrets.token_urlsafe()
+    state = f"{purpose}.{secrets.token_urlsafe()}"
     request.session[f"github-{purpose}"] = [state, back_to]
     return state
+
+
+def is_return_from(request: HttpRequest, purpose: str) -> bool:
+    return request.GET.get("state", "").startswith(f"{purpose}.")
 
 
 def arrive(request: HttpRequest, purpose: str) -> str:

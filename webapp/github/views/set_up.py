@@ -5,7 +5,7 @@ import json
 import re
 import unicodedata
 from typing import Any
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote, urlencode, urlsplit
 
 from django.conf import settings
 from django.contrib import messages
@@ -19,12 +19,19 @@ from django.views.decorators.http import require_GET, require_POST, require_safe
 from builder.errors import InputError
 from webapp.accounts.access import with_role
 from webapp.accounts.models import Role
-from webapp.github import diagnosis, outbox, polling, pulls
+from webapp.github import diagnosis, outbox, people, polling, pulls
 from webapp.github.client import Client
-from webapp.github.credentials import credentials, is_connected, is_on_github
+from webapp.github.credentials import (
+    APP_CLIENT_PREFIX,
+    connected_projects,
+    credentials,
+    from_environment,
+    is_connected,
+)
 from webapp.github.models import Delivery, Errand, Instance, Options, Pull
 from webapp.github.pushing import send_push
 from webapp.github.sealing import seal
+from webapp.github.views.authorizing import callback
 from webapp.github.views.round_trip import arrive, depart
 from webapp.previews.api import absolute
 from webapp.previews.descriptions import default_api
@@ -42,30 +49,65 @@ _EVENTS = (
 _ERRANDS_SHOWN = 30
 
 
+def _owner(project: Project) -> str:
+    return project.github_repo.partition("/")[0]
+
+
+def _organization_url(project: Project) -> str:
+    return f"{settings.GITHUB_URL}/organizations/{_owner(project)}"
+
+
+def _project_card(project: Project) -> dict[str, Any]:
+    obstacle = diagnosis.ask_github(project)
+    options, own = Options.of(project), credentials()
+    return {
+        "project": project,
+        "options": options,
+        "obstacle": obstacle,
+        "complete": own.has_oauth_app and not options.oauth_app_refused,
+        "policy_url": f"{_organization_url(project)}/settings/oauth_application_policy",
+    }
+
+
+def _oauth_app_card(request: HttpRequest, projects: list[Project]) -> dict[str, Any]:
+    """An organization trusts the OAuth Apps that it owns, so that is the first place to register one."""
+    fields = {"name": "Galley", "url": absolute(request, "/"), "callback_url": callback(request)}
+    form = "settings/applications/new?" + urlencode({f"oauth_application[{k}]": v for k, v in fields.items()})
+    return {
+        "present": credentials().has_oauth_app,
+        "stored": bool(Instance.read().sealed_oauth_app),
+        "from_environment": "client_id" in from_environment(),
+        "callback": callback(request),
+        "for_owners": {_owner(each): f"{_organization_url(each)}/{form}" for each in projects},
+        "for_oneself": f"{settings.GITHUB_URL}/{form}",
+    }
+
+
 @never_cache
 @require_safe
 def overview(request: HttpRequest) -> HttpResponse:
     with_role(request, Role.ADMIN)
     own = credentials()
-    projects = [
-        {"project": each, "options": Options.of(each), "obstacle": diagnosis.ask_github(each)}
-        for each in Project.objects.all()
-        if own.can_write and is_on_github(each)
-    ]
-    unfinished = Errand.objects.exclude(state=Errand.State.DONE).select_related("project")
+    projects = connected_projects()
+    unfinished = Errand.objects.filter(state__in=(Errand.State.WAITING, Errand.State.FAILED)).select_related(
+        "project"
+    )
+    given_up = unfinished.filter(state=Errand.State.FAILED)
     context = {
         "is_app": own.is_app,
         "connected": own.can_write,
         "app_url": own.app_url,
         "stored_app": bool(Instance.read().sealed_app),
         "problems": list(diagnosis.problems()),
-        "projects": projects,
+        "projects": [_project_card(each) for each in projects],
+        "oauth_app": _oauth_app_card(request, projects),
         "webhook_url": absolute(request, reverse("github:webhook")),
         "delivery": Delivery.objects.order_by("received_at").last(),
         "poll_seconds": round(polling.poll_seconds()),
         "waiting": unfinished.filter(state=Errand.State.WAITING).count(),
         "troubled": unfinished.filter(stored_failure__isnull=False).order_by("-due_at")[:_ERRANDS_SHOWN],
-        "any_failed": unfinished.exclude(kind=send_push.name).filter(state=Errand.State.FAILED).exists(),
+        "any_failed": given_up.exists(),
+        "any_to_retry": given_up.exclude(kind=send_push.name).exists(),
     }
     return render(request, "github/overview.html", context)
 
@@ -86,9 +128,7 @@ def _manifest(request: HttpRequest) -> dict[str, Any]:
         "url": home,
         "redirect_url": absolute(request, reverse("github:app_created")),
         "setup_url": absolute(request, reverse("github:overview")),
-        "callback_urls": [
-            absolute(request, reverse(name)) for name in ("github_callback", "github:authorized")
-        ],
+        "callback_urls": [callback(request)],
         "public": True,  # only members of its owner could sign in to a private App
         "default_permissions": {
             "metadata": "read",
@@ -146,6 +186,34 @@ def forget_app(request: HttpRequest) -> HttpResponse:
 
 
 @require_POST
+def save_oauth_app(request: HttpRequest) -> HttpResponse:
+    """People sign in through it, so it is tried first: a made-up code gets past only the right secret."""
+    with_role(request, Role.ADMIN)
+    names = ("client_id", "client_secret")
+    given = {name: unicodedata.normalize("NFKC", request.POST.get(name, "")).strip() for name in names}
+    if given["client_id"].startswith(APP_CLIENT_PREFIX):
+        en = "This is a GitHub App's client ID. Register an OAuth App with the link below."
+        messages.error(request, say(en, "这是 GitHub App 的 Client ID。请通过下方链接注册 OAuth App。"))
+    elif (
+        not all(given.values()) or people.ask_for_token(**given, code="0").get("error") == people.WRONG_CLIENT
+    ):
+        en = "GitHub does not accept this client ID and secret. Nothing was saved."
+        messages.error(request, say(en, "GitHub 不接受这组 Client ID 和密钥，未保存任何内容。"))
+    else:
+        Instance.write(sealed_oauth_app=seal(given))
+        Options.objects.update(oauth_app_refused=False)
+        messages.success(request, say("The OAuth App is saved.", "OAuth App 已保存。"))
+    return redirect("github:overview")
+
+
+@require_POST
+def forget_oauth_app(request: HttpRequest) -> HttpResponse:
+    with_role(request, Role.ADMIN)
+    Instance.write(sealed_oauth_app="")
+    return redirect("github:overview")
+
+
+@require_POST
 @transaction.atomic
 def save_options(request: HttpRequest, project: str) -> HttpResponse:
     with_role(request, Role.ADMIN)
@@ -167,5 +235,13 @@ def save_options(request: HttpRequest, project: str) -> HttpResponse:
 def retry(request: HttpRequest) -> HttpResponse:
     """Not commits: by now their authors may have pushed the same thing another way."""
     with_role(request, Role.ADMIN)
-    outbox.try_again(Errand.objects.exclude(kind=send_push.name))
+    outbox.try_again(Errand.objects.filter(state=Errand.State.FAILED).exclude(kind=send_push.name))
+    return redirect("github:overview")
+
+
+@require_POST
+def clear(request: HttpRequest) -> HttpResponse:
+    """The rows stay, so that a comment's author still sees that it did not arrive, and can send it again."""
+    with_role(request, Role.ADMIN)
+    Errand.objects.filter(state=Errand.State.FAILED).update(state=Errand.State.CLEARED)
     return redirect("github:overview")

@@ -12,7 +12,7 @@ async function ended(push, status) {
     await new Promise((resolve) => setTimeout(resolve, LOOK_MS));
     push = await call("GET", `/github/pushes/${push.id}`).catch(() => push);
   }
-  if (push.status === "failed") throw Object.assign(new Error(), push.error);
+  if (push.status === "failed") throw Object.assign(new Error(), push.error, { nextUrl: push.next_url });
   return push;
 }
 
@@ -34,6 +34,10 @@ export function pushDialog(dialog, fragment, send) {
     } catch (error) {
       [button.disabled, status.textContent, alert.textContent] = [false, "", error.message];
       if (error.code === "github-authorization") alert.append(" ", allowLink(fragment));
+      if (error.nextUrl) {
+        [status.textContent, alert.textContent] = [error.message, ""];
+        button.replaceWith(h("a", { class: "button primary", href: error.nextUrl }, say("Continue on GitHub", "前往 GitHub 继续")));
+      }
     }
   });
   const wasAskedFor = location.hash === fragment;
