@@ -1,6 +1,7 @@
 """Read, write, upload, rename and delete a draft's files."""
 
 import posixpath
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -19,7 +20,13 @@ from webapp.drafts.versions import commit, stale
 
 
 def checked_path(draft: Draft, typed: str) -> str:
-    return checked_draft_path(typed, draft.folders)
+    """With its accents spelt as a file that exists has them, or else composed. The eye cannot tell."""
+    path = checked_draft_path(typed, draft.folders)
+    composed, decomposed = unicodedata.normalize("NFC", path), unicodedata.normalize("NFD", path)
+    if composed == decomposed:
+        return path
+    spellings = dict.fromkeys((path, composed, decomposed))
+    return next((each for each in spellings if each in draft.files or file_at(draft, each).blob), composed)
 
 
 def page_path(draft: Draft, typed: str) -> str:

@@ -14,7 +14,7 @@ from webapp.drafts.editing import page_path, save_texts
 from webapp.drafts.models import Action, Draft, new_key
 from webapp.jobs.models import INTERACTIVE
 from webapp.jobs.queue import job
-from webapp.previews.models import Project, Revision
+from webapp.previews.models import Project
 from webapp.previews.site_ref import SiteRef
 from webapp.previews.workbench import workbench
 
@@ -35,9 +35,9 @@ def new_draft(
     project.refresh_from_db()
     draft = Draft(project=project, owner=owner, pr=number, code_pr=code, code_commit=base.code_commit)
     draft.base, draft.branch, draft.folders = base.commit, base.branch, base.folders
-    # The newest, since the head that has just been fetched may not have been previewed yet.
-    previewed = Revision.objects.filter(preview__project=project, preview__pr=number)
-    if number and not code and (revision := previewed.last()) and revision.code_commit:
+    # As last previewed for everyone, since the head that has just been fetched may not have been yet.
+    preview = project.previews.filter(pr=number).first() if number and not code else None
+    if preview and (revision := preview.current) and revision.code_commit:
         draft.code_pr, draft.code_commit = revision.code_pr, revision.code_commit
     return _begun(draft)
 

@@ -81,6 +81,30 @@ def test_replaced_pictures_count_and_a_refused_request_stores_nothing(draft, cli
     assert stored() == before
 
 
+def test_a_full_quota_refuses_a_save_whole_and_sweeping_makes_room_again(draft, client, settings):
+    settings.CLIENT_QUOTA_BYTES = 100_000
+
+    def save(text):
+        draft.refresh_from_db()
+        body = {"path": PAGE, "source": text, "version": draft.version, "typing": True}
+        return client.put(f"/api/v1/drafts/{draft.pk}/files", body, "application/json")
+
+    texts = ["a" * 40_000 + "b" * number for number in range(3)]
+    answers = [save(text) for text in texts]
+    assert [each.status_code for each in answers] == [200, 200, 413]
+    assert (answers[2].json()["code"], history(draft), draft.version) == ("over-quota", [texts[1]], 3)
+    sweep()
+    assert save(texts[2]).status_code == 200
+
+
+def test_either_spelling_of_an_accent_names_the_same_file(world):
+    composed, decomposed = "docs/caf\u00e9.md", "docs/cafe\u0301.md"
+    draft = starting.new_draft(world.project, None, world.docs.pull({decomposed: "原文。\n"}))
+    editing.save_text(draft, composed, "我的。\n", draft.version)
+    editing.save_text(draft, "docs/ne\u0301.md", "新的。\n", draft.version)
+    assert list(draft.files) == [decomposed, "docs/n\u00e9.md"]
+
+
 def test_a_conflict_lasts_as_long_as_its_markers(world):
     about_git, moved = "docs/guides/git_cn.md", "docs/guides/moved_cn.md"
     shown = "<<<<<<< HEAD\n甲\n=======\n乙\n>>>>>>> main\n"
