@@ -178,6 +178,16 @@ def test_fixes_land_right_after_rare_characters_and_fix_all_is_one_undo(server, 
     editor.wait_for(text.replace("标题\n====", "标题变长\n" + "=" * 12))
 
 
+def test_fix_all_leaves_a_suggestion_for_the_writer_to_accept(server, tab):
+    editor = Editor(tab, DraftClient(server, path=PAGE, source=f"{TEXT}读取CSV。\n\n.. note: 留意。\n").url)
+    editor.click("Fix all")
+    editor.wait_for(f"{TEXT}读取 CSV。\n\n.. note: 留意。\n")
+    expect(tab.locator("[data-fix-all]")).to_be_disabled()
+    tab.locator(".cm-lintRange", has_text="note").hover()
+    editor.click("Accept suggestion")
+    editor.wait_for(f"{TEXT}读取 CSV。\n\n.. note:: 留意。\n")
+
+
 def test_a_slow_answer_never_replaces_a_newer_one_and_formulas_are_not_redrawn(server, tab):
     editor = Editor(tab, DraftClient(server, path=PAGE, source=f"{TEXT}\n\n.. math::\n\n    x^2\n").url)
     formula, held = editor.preview.locator("mjx-container").element_handle(), []

@@ -24,6 +24,7 @@ def start(request: HttpRequest, project: str) -> HttpResponse:
     if token.isalnum() and (own := drafts.filter(preview__token=token).first()):
         return redirect(f"{own.get_absolute_url()}?{urlencode({'path': path})}")
     context = {"project": found, "path": path, "pr": pr, "shared": token, "drafts": drafts}
+    context["code_pr"] = request.GET.get("code_pr", "")
     if path:
         context["drafts"] = drafts.none() if token else drafts.filter(project=found, pr=pr)
     return render(request, "drafts/edit_page.html" if path else "drafts/start.html", context)

@@ -6,6 +6,7 @@ import pytest
 
 from tests.support.repos import SMALL_PACKAGE, Repo
 from webapp.drafts import updating
+from webapp.drafts.templatetags.drafts import edit_link
 from webapp.previews.models import Project
 from webapp.previews.submitting import submit
 
@@ -57,7 +58,11 @@ def test_a_draft_takes_its_template_and_english_from_a_code_pr_and_follows_a_pus
 
 
 def test_a_draft_on_a_pull_request_keeps_its_code_pr_after_a_push_not_yet_previewed(world, code, ask):
-    submit(Project.objects.get(pk=world.project.pk), 1, code_pr=1)
+    project = Project.objects.get(pk=world.project.pk)
+    world.docs.push(1, {"docs/earlier.md": "早\n"}, message="Describe thrice\n\nPADDLEPADDLE_PR=1")
+    submit(project, 1)
+    visitors = submit(project, 1, code_pr=code.pull({MODULE: SMALL_PACKAGE + "\n"}))
+    assert "code_pr=2" in edit_link(project, visitors, THRICE)
     world.docs.push(1, {"docs/new.md": "新\n"})
     draft = ask("post", "", pr=1, template="function", name="paddle.thrice")
     assert "exact=True" in ask("get", f"/{draft['id']}/files", path=THRICE)["source"]

@@ -14,8 +14,12 @@ _RECENT = 5
 
 @register.simple_tag
 def edit_link(project: Project, preview: Preview | None, path: str) -> str:
-    start = {} if not preview else {"pr": preview.pr} if preview.pr else {"shared": preview.token}
-    return f"{main_path('drafts:start', project.slug)}?{urlencode(start | {'path': path})}"
+    start: dict[str, object] = {"path": path}
+    if preview:
+        start = ({"pr": preview.pr} if preview.pr else {"shared": preview.token}) | start
+    if preview and preview.typed_code_pr:
+        start |= {"code_pr": preview.typed_code_pr}
+    return f"{main_path('drafts:start', project.slug)}?{urlencode(start)}"
 
 
 @register.simple_tag(takes_context=True)
