@@ -148,8 +148,7 @@ def test_text_typed_while_the_server_is_down_survives_a_closed_tab_and_a_moved_b
 
         editor.click("Update the draft")
         expect(tab.locator("[data-notices]")).to_contain_text("changed the same lines")
-        tab.locator(".cm-lintRange", has_text="<<<<<<<").hover()
-        tab.get_by_role("button", name="Keep both").click()
+        editor.choose("<<<<<<<", "Keep both")
         expect(editor.source).not_to_contain_text("=======")
         editor.saved()
         assert all(kept in draft.read(PAGE) for kept in ("已存", "中间。离线", "上游。"))
@@ -183,8 +182,7 @@ def test_fix_all_leaves_a_suggestion_for_the_writer_to_accept(server, tab):
     editor.click("Fix all")
     editor.wait_for(f"{TEXT}读取 CSV。\n\n.. note: 留意。\n")
     expect(tab.locator("[data-fix-all]")).to_be_disabled()
-    tab.locator(".cm-lintRange", has_text="note").hover()
-    editor.click("Accept suggestion")
+    editor.choose("note", "Accept suggestion")
     editor.wait_for(f"{TEXT}读取 CSV。\n\n.. note:: 留意。\n")
 
 

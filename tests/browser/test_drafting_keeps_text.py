@@ -24,12 +24,6 @@ def in_menu(editor, name):
     editor.click(name)
 
 
-def choose_side(editor, name):
-    editor.tab.mouse.move(0, 0)
-    editor.tab.locator(".cm-lintRange", has_text="<<<<<<<").hover()
-    editor.click(name)
-
-
 def test_undo_leaves_what_came_from_elsewhere_and_an_underline_is_no_conflict_marker(server, docs, tab):
     pr = docs.pull({PAGE: TEXT})
     draft = DraftClient(server, pr=pr, path=PAGE)
@@ -50,7 +44,7 @@ def test_undo_leaves_what_came_from_elsewhere_and_an_underline_is_no_conflict_ma
     docs.push(pr, {PAGE: upstream.replace("中间。", "正中。")})
     tab.reload()
     editor.click("Update the draft")
-    choose_side(editor, "Keep mine")
+    editor.choose("<<<<<<<", "Keep mine")
     editor.wait_for(upstream.replace("中间。", "中间。" + section))
     editor.saved()
 
@@ -64,7 +58,7 @@ def test_undo_leaves_what_came_from_elsewhere_and_an_underline_is_no_conflict_ma
     editor.source.press("Control+z")
     assert editor.text == elsewhere
     expect(editor.preview).to_contain_text("他们的")
-    choose_side(editor, "Keep mine")
+    editor.choose("<<<<<<<", "Keep mine")
     editor.wait_for(f"标题\n====\n\n我的。{section}\n")
 
 

@@ -1,5 +1,8 @@
 """A draft's editor in a tab of Chromium."""
 
+from contextlib import suppress
+
+from playwright.sync_api import TimeoutError as TimedOut
 from playwright.sync_api import expect
 
 from tests.support.server import eventually
@@ -32,6 +35,18 @@ class Editor:
 
     def click(self, name):
         self.tab.get_by_role("button", name=name, exact=True).click()
+
+    def choose(self, words, name):
+        """An action of the finding that underlines `words`. Newer findings close its tooltip, so retry."""
+
+        def chosen():
+            self.tab.mouse.move(0, 0)
+            self.tab.locator(".cm-lintRange", has_text=words).first.hover()
+            with suppress(TimedOut):
+                self.tab.locator(".cm-diagnosticAction", has_text=name).click(timeout=3000)
+                return True
+
+        eventually(chosen, seconds=30)
 
     def wait_for(self, text):
         eventually(lambda: self.text == text, seconds=30)
