@@ -15,7 +15,7 @@ from rapidfuzz.distance import Indel, LCSseq, Postfix, Prefix
 
 from builder.compare.line_diff import LineDiff, item_name
 from builder.compare.moves import Moves
-from builder.compare.quotes import Span, find_quote, nearest
+from builder.compare.quotes import Span, adjoining, find_quote, nearest
 from builder.text import Source
 
 MOST_LINES = 100_000  # far more than a real page has
@@ -99,6 +99,12 @@ def _is_recognisable(old_context: tuple[str, str], new_context: tuple[str, str])
     # Measured against what the old line had, since adding to a line leaves what it said.
     kept = sum(map(LCSseq.similarity, old_context, new_context))
     return kept >= _SAME_LINE * sum(map(len, old_context))
+
+
+def _is_another(old_line: str, span: Span, equals: list[Span], new_line: str, found: Span) -> bool:
+    """Whether what was found has the surroundings of another of the old line's equal phrases."""
+    own = adjoining(old_line, span, new_line, found)
+    return any(adjoining(old_line, other, new_line, found) > own for other in equals)
 
 
 class _Flat:
@@ -235,8 +241,8 @@ class _Carrier:
             span, ours = (at, at + len(quote)), old.spans(quote, first, last)
             theirs = new.spans(quote, start, end)
             found = nearest(was, span, now, theirs) if theirs else None
-            if found and len(theirs) < len(ours) and nearest(now, found, was, ours) != span:
-                return None  # what is left on the line is another of its equal phrases
+            if found and len(theirs) < len(ours) and _is_another(was, span, ours, now, found):
+                return None
             named = item_name(self._old[first]) and item_name(self._new[start])
             if found and (
                 named

@@ -97,17 +97,21 @@ def _sides(text: str, span: Span) -> tuple[str, str]:
     return text[max(0, span[0] - _CONTEXT) : span[0]], text[span[1] : span[1] + _CONTEXT]
 
 
+def adjoining(text: str, span: Span, other_text: str, other_span: Span) -> int:
+    """How many characters right beside the two spans are the same."""
+    (before, after), (other_before, other_after) = _sides(text, span), _sides(other_text, other_span)
+    shared = Postfix.similarity(before, other_before), Prefix.similarity(after, other_after)
+    return sum(min(each, _ADJOINING) for each in shared)
+
+
 def nearest(text: str, span: Span, other_text: str, candidates: Sequence[Span]) -> Span:
     """The candidate in `other_text` whose surroundings are most like those of `span` in `text`."""
-    before, after = _sides(text, span)
 
     def unlikeness(candidate: Span) -> int:
-        other_before, other_after = _sides(other_text, candidate)
-        adjoining = Postfix.similarity(before, other_before), Prefix.similarity(after, other_after)
-        edits = Indel.distance(before, other_before) + Indel.distance(after, other_after)
-        return edits - 2 * sum(min(each, _ADJOINING) for each in adjoining)
+        edits = sum(map(Indel.distance, _sides(text, span), _sides(other_text, candidate)))
+        return edits - 2 * adjoining(text, span, other_text, candidate)
 
-    return min(candidates, key=unlikeness)
+    return candidates[0] if len(candidates) == 1 else min(candidates, key=unlikeness)
 
 
 def follow_quote(old: str, span: Span, new: str, quote: str) -> Span | None:

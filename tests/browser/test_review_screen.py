@@ -104,6 +104,15 @@ def test_the_keyboard_keeps_its_place_and_a_review_its_verdict(open_tab, server,
     assert [(each["verdict"], each["body"]) for each in reviews] == [("approve", "补一句")]
 
 
+def test_a_findings_uncertain_edit_becomes_a_suggestion(open_tab, server, docs):
+    preview = server.preview(docs.pull({"docs/guides/note_cn.rst": "注\n==\n\n.. note: 请注意。\n"}))
+    [finding] = [each for each in preview["findings"] if each["suggestion"]]
+    tab = open_workspace(open_tab, server, preview)
+    tab.locator(f"[data-rule={finding['rule']}]").click()
+    tab.locator(".finding-card").get_by_role("button", name="Comment").click()
+    expect(tab.get_by_label("Replace these source lines")).to_have_value(".. note:: 请注意。")
+
+
 def test_findings_keep_their_room_and_their_bar_and_a_phone_can_close_a_card(open_tab, server, docs):
     path = "docs/guides/crowded_cn.rst"
     others = {f"docs/guides/crowded_{number}_cn.md": "# 页\n" for number in range(7)}

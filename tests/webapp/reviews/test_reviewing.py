@@ -77,7 +77,7 @@ def test_a_dismissal_holds_on_later_revisions_for_that_finding_alone(world):
     assert [(each["line"], each["reason"]) for each in world.state()["dismissed"]] == [(6, "有意如此")]
     preview = world.push(preview, {world.path: text.replace("输入Tensor", "输入 Tensor")})
     assert standing(preview) == [(4, first.column)]
-    preview = world.push(preview, {world.path: text.replace("返回Tensor", "返回张量")})
+    preview = world.push(preview, {world.path: text.replace("返回Tensor", "返回 tensor")})
     assert standing(preview) == []
     preview = world.push(preview, {world.path: text})
     world.api("reviewer", "DELETE", f"/dismissals/{made['id']}")
