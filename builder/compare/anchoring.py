@@ -147,6 +147,7 @@ class _Carrier:
     def __init__(self, old: list[str], new: list[str], same_context: float = _SAME_CONTEXT) -> None:
         self._old, self._new, self._same_context = old, new, same_context
         self._diff = LineDiff(old, new)
+        self._paragraphs: dict[range, _Carrier] = {}  # for those that moved, by their old lines
         self._flats: dict[_Reading, tuple[_Flat, _Flat]] = {}
 
     def _flat(self, reading: _Reading) -> tuple[_Flat, _Flat]:
@@ -166,8 +167,11 @@ class _Carrier:
         if (moved := self._moves.around(first, last)) is None:
             return placement
         was, now = moved
-        # The paragraph is known to be the same, so less of a quote's context has to be.
-        paragraph = _Carrier(self._old[was.start : was.stop], self._new[now.start : now.stop], _SAME_LINE)
+        if was not in self._paragraphs:
+            # The paragraph is known to be the same, so less of a quote's context has to be.
+            versions = self._old[was.start : was.stop], self._new[now.start : now.stop]
+            self._paragraphs[was] = _Carrier(*versions, _SAME_LINE)
+        paragraph = self._paragraphs[was]
         inner = paragraph._by_lines(
             replace(anchor, line=first + 1 - was.start, end_line=last + 1 - was.start)
         )

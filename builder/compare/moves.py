@@ -63,7 +63,8 @@ class Moves:
     @cached_property
     def _left(self) -> dict[int, str]:
         """The old paragraphs of which the diff lost a line."""
-        lost = (at for at, lines in enumerate(self._old.paragraphs) if set(lines) - self._successors.keys())
+        followed = set(self._successors)
+        lost = (at for at, lines in enumerate(self._old.paragraphs) if not followed.issuperset(lines))
         return {at: self._old.texts[at] for at in lost}
 
     @cached_property
