@@ -86,7 +86,7 @@ export function decoratePages() {
     const threads = open.get(path)?.length;
     const badges = [
       threads && badge("threads", threads, say(`Open threads: ${threads}`, `${threads} 个未解决的讨论`)),
-      changed.has(path) && !viewed.has(path) && badge("changed", say("updated", "有更新"), say("Changed since your last review", "上次评审后有更新")),
+      changed.has(path) && !viewed.has(path) && badge("changed", "↻", say("Changed since your last review", "上次评审后有更新")),
       viewed.has(path) && badge("viewed", "✓", say("Viewed", "已查看")),
     ];
     for (const old of link.querySelectorAll(".review-badge")) old.remove();
