@@ -1,5 +1,7 @@
 """Numbers that Sphinx gives out. They shift when something is inserted, so they identify no block."""
 
+from typing import cast
+
 from lxml import etree
 
 from builder.compare.blocks import Element, classes
@@ -18,7 +20,7 @@ def has_numbers(block: Element) -> bool:
 
 
 def text_without_numbers(element: Element) -> str:
-    return "".join(_OTHER_TEXT(element))
+    return "".join(cast(list[str], _OTHER_TEXT(element)))
 
 
 def note_labelled_by(block: Element) -> Element | None:

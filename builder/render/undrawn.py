@@ -42,7 +42,7 @@ def _note_if_undrawn(
     """Returns any node to add to a directive's result."""
     for node in result:
         for each in (node, *node.children):  # a diagram with a caption is inside a figure
-            if getattr(each, "tagname", "") in _DIAGRAMS:
+            if getattr(each, "tagname", "") in _DIAGRAMS and _REPLACED not in each:
                 from_file = f"\n\n{each['code']}" if each.get("filename") else ""
                 _note_replaced(each, text.rstrip() + from_file, place)
     if not all(isinstance(node, nodes.system_message) and _REPLACED not in node for node in result):
@@ -122,8 +122,8 @@ class _Placeholders(SphinxTransform):
 
 
 def leave_placeholders(app: Sphinx) -> None:
-    Body.run_directive = _rst_directive  # type: ignore[method-assign,assignment]
-    Body.unknown_directive = _rst_unknown_directive  # type: ignore[method-assign,assignment]
+    Body.run_directive = _rst_directive  # type: ignore[method-assign]
+    Body.unknown_directive = _rst_unknown_directive  # type: ignore[method-assign]
     Body.malformed_table = _rst_table  # type: ignore[method-assign,assignment]
     DocutilsRenderer.render_directive = _myst_directive  # type: ignore[method-assign,assignment]
     DocutilsRenderer.render_myst_role = _myst_role  # type: ignore[method-assign,assignment]

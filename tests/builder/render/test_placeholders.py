@@ -19,7 +19,7 @@ BLOCKS = [
     (RST, ".. list-table::\n\n   marker"),
     (RST, ".. include:: ../../../marker.txt"),
     (RST, ".. literalinclude:: marker.py"),
-    (RST, ".. csv-table::\n   :url: http://127.0.0.1:9/marker.csv"),
+    (RST, ".. csv-table::\n   :file: marker.csv"),
     (RST, "+---+---+\n| a | marker |\n+---+---+"),
     (RST, "=== ===\na   b\nmarker c\n=== ==="),
     (RST, "======\nmarker\n------"),
@@ -68,6 +68,7 @@ def test_a_block_that_is_not_drawn_shows_its_source_and_an_edit_in_it_is_a_chang
     ("path", "block", "expected"),
     [
         (RST, ".. note::\n\n   .. odd:: x\n      y", ("8", ".. odd:: x\n   y")),
+        (RST, ".. note::\n\n   .. digraph:: g\n\n      a", ("8", ".. digraph:: g\n\n   a")),
         (RST, "- 项\n\n  .. odd:: x", ("8", ".. odd:: x")),
         (RST, '.. raw:: html\n\n   <video src="a.mp4"></video>', ("6", '<video src="a.mp4"></video>')),
         (RST, ".. include:: part.inc", (None, ".. odd:: x")),
