@@ -99,6 +99,11 @@ class Run:
     def _inside(self, written: str) -> str | None:
         """The path in the site of an argument, relative to the current directory or else the repository."""
         file = Path(written).absolute()
+        if self.folder and file.is_relative_to(self.folder):
+            # As typed first: behind a symlinked folder, the same file may be no page.
+            typed = file.relative_to(self.folder).as_posix()
+            if self.site.snapshot.has_links and self._under(typed):
+                return typed
         file = file.parent.resolve() / file.name if file.is_file() else file.resolve()
         if self.folder and file.is_relative_to(self.folder) and (file.exists() or not self.on_disk):
             path = file.relative_to(self.folder).as_posix()

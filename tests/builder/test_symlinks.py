@@ -4,11 +4,15 @@ import subprocess
 
 import pytest
 
+from builder.affected import changed_pages
 from builder.checking import page_at
+from builder.errors import InputError
+from builder.limits import Limits
 from builder.lint import lint_page
 from builder.lint.run import Run, folder_snapshot
 from builder.profiles import load_profile
 from builder.site import Site
+from builder.sources.changes import Change, ChangeKind
 from builder.sources.git import Repository
 from builder.sources.snapshot import Snapshot, with_symlinks
 from tests.support.repos import PIXEL, Link, Repo
@@ -74,3 +78,22 @@ def test_folders_that_double_their_paths_at_every_level_are_followed_only_so_far
     snapshot = linked(["40/a.png"], links)
     assert "39/a/a.png" in snapshot.files
     assert len(snapshot.files) <= 30_000
+
+
+def test_a_symlink_cannot_bring_in_more_pages_than_a_change_may_have():
+    pages = {f"notes/{number}_cn.md": b"" for number in range(4)}
+    base = Site(Snapshot().overlaid(pages), load_profile("paddle"), limits=Limits(files_per_change=3))
+    head = with_symlinks(dict(base.snapshot.files), [("docs/notes", "../notes")], base.snapshot.read_blobs)
+    with pytest.raises(InputError, match="4 files"):
+        changed_pages(base.derived(head), base, [Change("docs/notes", ChangeKind.ADDED, None)])
+
+
+def test_a_path_typed_through_a_symlinked_folder_is_linted_as_that_page(tmp_path, monkeypatch):
+    for folder in ("docs", "notes"):
+        (tmp_path / folder).mkdir()
+    (tmp_path / "notes" / "a_cn.md").write_text("# 标题\n")
+    (tmp_path / "docs" / "notes").symlink_to("../notes")
+    monkeypatch.chdir(tmp_path / "docs")
+    run = Run(Site(folder_snapshot(tmp_path), load_profile("paddle")), tmp_path, on_disk=True)
+    for typed in ("notes", "notes/a_cn.md"):
+        assert [each.path for each in run.pages([typed])] == ["docs/notes/a_cn.md"]

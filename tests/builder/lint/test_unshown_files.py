@@ -43,7 +43,9 @@ def test_both_files_of_one_address_are_told_which_of_them_sphinx_shows():
     ],
 )
 @pytest.mark.parametrize(
-    ("content", "cause"), [(POINTER, "Git LFS"), (PIXEL * 100, "over the limit"), (PIXEL, None)]
+    ("content", "cause"),
+    [(POINTER, "Git LFS"), (PIXEL * 100, "over the limit"), (PIXEL, None)],
+    ids=["lfs", "large", "sound"],
 )
 def test_a_file_that_cannot_be_served_is_reported_where_it_is_used(path, text, content, cause):
     roomy = site_with({path: text, "docs/img/a.png": content})
