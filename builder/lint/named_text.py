@@ -50,6 +50,8 @@ def titles_named_elsewhere(site: "Site", language: str, docname: str, titles: li
 @question
 def is_linked_from_outside(site: "Site", path: str) -> bool:
     """Whether Markdown that is no page, such as a README, links into the file at `path`."""
+    if path not in site.snapshot.files:
+        return False
     name = posixpath.basename(path)
     signs = (f"{name}#".encode(), f"{quote(name)}#".encode())
     files = site.snapshot.files

@@ -13,13 +13,14 @@ from rich.progress import track
 from builder.apidoc import ApiSource
 from builder.errors import GalleyError, InputError
 from builder.findings import Finding, Severity
-from builder.lint import lint_change, report, rule_reference
+from builder.lint import report, rule_reference
 from builder.lint.rulebook import rulebook
 from builder.lint.run import Run, Target, find_repository, folder_snapshot
 from builder.lint.saving import ChangedMeanwhileError, replace_content
 from builder.messages import Message
 from builder.profiles import LANGUAGES, Profile, load_profile
 from builder.render.renderer import Renderer
+from builder.side_effects import lint_beyond_edits
 from builder.site import Site
 from builder.sources.changes import Change
 from builder.sources.git import Repository
@@ -240,7 +241,7 @@ def command(
             pages = _with_bar(by_page, len(plan.targets), Message("Linting", "正在检查"), language)
             findings = [finding for page in pages for finding in page]
             if plan.base:
-                findings += lint_change(plan.run.site, plan.base, plan.changes)
+                findings += lint_beyond_edits(renderer, plan.run.site, plan.base, plan.changes)
             findings = [each for each in findings if each.new or not new_only]
             findings.sort(key=lambda each: (each.path, each.line, each.column))
             _print(findings, plan, output, language)

@@ -26,7 +26,9 @@ function explain(finding, source, onFix) {
   // Other parts of Galley may add buttons of their own.
   document.dispatchEvent(new CustomEvent("galley:finding-card", { detail: { finding, actions } }));
   const preview = edits?.length && source ? fixPreview(source, edits) : null;
-  return h("div", { class: finding.severity }, h("p", {}, finding.message), preview, actions);
+  const caution = say("Only a suggestion: the text may be meant as it is.", "仅为建议：原文可能是有意这样写的。");
+  const note = finding.suggestion ? h("p", { class: "muted" }, caution) : null;
+  return h("div", { class: finding.severity }, h("p", {}, finding.message), preview, note, actions);
 }
 
 export function closeCard() {
