@@ -2,15 +2,20 @@
 
 import posixpath
 from collections.abc import Iterable, Iterator
+from fnmatch import fnmatchcase
 from heapq import heappop, heappush
 from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import unquote
 
 from builder.index.scan import PageScan, Toctree
-from builder.index.site_index import lists
+from builder.index.site_index import without_suffix
 
 if TYPE_CHECKING:
     from builder.site import Site
+
+_MOST_PATTERNS = 50  # of one page. Any more are taken to match every page
+_LONGEST_PATTERN = 200
+_ByName = dict[str, set[Toctree]]
 
 
 def scans_of(site: "Site", path: str) -> list[PageScan]:
@@ -65,26 +70,55 @@ class TocChange(NamedTuple):
     hidden: bool = False  # a hidden toctree lies on the way
 
 
-def _listings(site: "Site", language: str, docname: str) -> Iterator[tuple[str, Toctree]]:
-    yield from site.index(language).pages_listing(docname)
-    for page, _part, scan in _parts(site):
-        if scan.toctrees and (parent := site.layout.docname(page, language)) is not None:
-            yield from ((parent, toctree) for toctree in scan.toctrees if lists(parent, toctree, docname))
+class _Listings:
+    """The toctrees of one language's site, without their entries, by the pages that they list."""
+
+    def __init__(self, site: "Site", language: str) -> None:
+        self._site, self._index = site, site.index(language)
+        pages = {page for page, _part, scan in _parts(site) if scan.toctrees}
+        self._through_parts = {site.layout.docname(page, language) for page in pages}
+        self._entries: dict[str, tuple[_ByName, _ByName]] = {}
+
+    def _read(self, parent: str) -> tuple[_ByName, _ByName]:
+        names: _ByName = {}
+        patterns: _ByName = {}
+        for scan in scans_of(self._site, self._index.documents[parent]):
+            for toctree in scan.toctrees:
+                options = toctree._replace(entries=(), caption="")
+                for _title, target in toctree.entries:
+                    name = posixpath.join("/", posixpath.dirname(parent), without_suffix(target))
+                    name = posixpath.normpath(name).lstrip("/")
+                    if toctree.glob and any(sign in name for sign in "*?["):
+                        cheap = len(patterns) < _MOST_PATTERNS and len(name) < _LONGEST_PATTERN
+                        patterns.setdefault(name if cheap else "*", set()).add(options)
+                    else:
+                        names.setdefault(name, set()).add(options)
+        return names, patterns
+
+    def of(self, docname: str) -> Iterator[tuple[str, Toctree]]:
+        for parent in self._index.documents.keys() & (
+            self._index.possible_parents(docname) | self._through_parts
+        ):
+            if parent not in self._entries:
+                self._entries[parent] = self._read(parent)
+            names, patterns = self._entries[parent]
+            matching = (toctrees for pattern, toctrees in patterns.items() if fnmatchcase(docname, pattern))
+            yield from ((parent, each) for each in names.get(docname, set()).union(*matching))
 
 
 def pages_listing(site: "Site", language: str, changes: Iterable[TocChange]) -> set[str]:
     """Those with a toctree that reaches as deep as one of these changes."""
     documents, pages, seen = site.index(language).documents, set(), set()
-    waiting = sorted(changes)
+    listings, waiting = _Listings(site, language), sorted(changes)
     while waiting:
         change = heappop(waiting)  # the shallowest first, since it shows wherever a deeper one does
         if (way := change._replace(level=0)) in seen:
             continue
         seen.add(way)
-        for parent, toctree in _listings(site, language, change.docname):
+        for parent, toctree in listings.of(change.docname):
             pruned = change.in_subheading and toctree.titles_only
             concealed = change.hidden and not toctree.shows_hidden
-            if toctree.depth >= change.level and not pruned and not concealed and parent in documents:
+            if toctree.depth >= change.level and not pruned and not concealed:
                 pages.add(documents[parent])
             hidden = change.hidden or not toctree.depth
             heappush(waiting, TocChange(change.level + 1, parent, change.in_subheading, hidden))

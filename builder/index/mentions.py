@@ -25,10 +25,9 @@ _DIRECTIVES = (
     re.compile(r"\.\.[ \t]++(?:\|[^|\n]{1,200}\| ++)?([\w:+.-]{1,60}?) ?::(?!\S)([^|\n]*+)"),
     re.compile(r"\{(?<=[`~:]{3}\{)([\w:+.-]{1,60})\}(.*)"),
 )
-_CONTINUATION = re.compile(r"(?>(?:\n[ \t]++(?!\.\. )\S.*+)*)")
+_CONTINUATION = re.compile(r".*+(?>(?:\n[ \t]++\S.*+)*)")
 # Patterns that open with fixed text are searched several times faster, hence one for each.
 _NAMES = (
-    re.compile(r"\.\.[ \t]++_(`[^`\n]{1,300}`|[^\n]{1,300}?) ?:[ \t]*+(?:$|\||\S{1,300}_$)", re.MULTILINE),
     re.compile(r"\.\.[ \t]++\[([^\]\s]{1,200})\]"),
     re.compile(r"_`(?<![\w`]_`)([^`]{1,300})`"),
     re.compile(r"""name:(?<!\wname:)[ \t]++["']?([^\n"'|]{1,300})"""),
@@ -36,6 +35,7 @@ _NAMES = (
     re.compile(r"\$\$[ \t]*+\(([^()\n]{1,200})\)"),
     re.compile(r"\{(?:\.[\w-]{1,50} ){0,5}#([^\s{}]{1,200})"),
 )
+_RST_TARGET = re.compile(r"\.\.[ \t]++_([^|\n]*+)")
 _MARKDOWN_TARGET = re.compile(r"\(([^()\n]{1,200})\)=[ \t]*+$", re.MULTILINE)
 _ALIAS = re.compile(r":canonical:[ \t]++(\S{1,300})")
 _UNDERLINE = re.compile(r"\n[ \t]*+([!-/:-@\[-`{-~])\1*+[ \t]*+$", re.MULTILINE)
@@ -127,6 +127,10 @@ class _Reader:
         text, found = self.text, self.found
         for pattern in (*_NAMES, _MARKDOWN_TARGET) if ")=" in text else _NAMES:
             found.names.update(map(name_key, pattern.findall(text)))
+        for target in _RST_TARGET.findall(text):
+            name, _, address = f"{target[:_LONGEST_LINE]} ".rpartition(": ")
+            if not address.strip() or address.rstrip().endswith("_"):
+                found.names.add(name_key(name))
         found.words.update(word_keys(alias)[-1] for alias in _ALIAS.findall(text))
         self._headings()
         for pattern in _DIRECTIVES:

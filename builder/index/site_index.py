@@ -5,7 +5,6 @@ from bisect import bisect
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
 from functools import cached_property, lru_cache
 from operator import attrgetter
 from typing import NamedTuple, TypeVar
@@ -14,7 +13,7 @@ from urllib.parse import unquote
 from sphinx.util.matching import patmatch
 
 from builder.index.mentions import SECTION_MARK, name_key
-from builder.index.scan import PageScan, Toctree
+from builder.index.scan import PageScan
 from builder.profiles import Profile
 from builder.profiles.layout import Layout
 from builder.text import Format, format_of
@@ -209,13 +208,10 @@ class SiteIndex:
             if not self.excludes(self.documents[docname])
         )
 
-    def pages_listing(self, docname: str) -> Iterator[tuple[str, Toctree]]:
-        """The toctrees that name or match a page, each after its own page's docname."""
+    def possible_parents(self, docname: str) -> set[str]:
+        """The docnames of the pages whose toctrees may name or match a page."""
         keys = (posixpath.basename(docname), _ANY_PAGE)
-        for parent in {each for key in keys for each in self._docnames(_listed, key)}:
-            for toctree in self.scans[self.documents[parent]].toctrees:
-                if lists(parent, toctree, docname):
-                    yield parent, toctree
+        return {parent for key in keys for parent in self._docnames(_listed, key)}
 
     def pages_referring_to(self, labels: set[str], files: set[str]) -> Iterator[str]:
         """Pages that name one of these labels or files. A link may leave out or change the suffix."""
@@ -234,24 +230,13 @@ class SiteIndex:
         return any(self.layout.resolve(path, _file_of(link)) in files for link in links)
 
 
-def _without_suffix(target: str) -> str:
+def without_suffix(target: str) -> str:
     return posixpath.splitext(target)[0] if format_of(target) else target
-
-
-def lists(parent: str, toctree: Toctree, docname: str) -> bool:
-    for _title, target in toctree.entries:
-        if toctree.glob or posixpath.basename(docname) in target:
-            name = posixpath.join("/", posixpath.dirname(parent), _without_suffix(target))
-            name = posixpath.normpath(name).lstrip("/")
-            # A pattern with many stars takes long to try, so it is taken to match.
-            if name == docname or (toctree.glob and (name.count("*") > 3 or fnmatchcase(docname, name))):
-                return True
-    return False
 
 
 def _listed(scan: PageScan) -> set[str]:
     return {
-        _ANY_PAGE if toctree.glob else posixpath.basename(_without_suffix(target))
+        _ANY_PAGE if toctree.glob else posixpath.basename(without_suffix(target))
         for toctree in scan.toctrees
         for _title, target in toctree.entries
     }

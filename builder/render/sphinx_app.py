@@ -32,6 +32,7 @@ from sphinx.util.nodes import clean_astext, explicit_title_re
 
 from builder.findings import Severity, SphinxWarning
 from builder.index.lookups import list_documents, names_other_project
+from builder.lint.parse.markdown_blocks import DEEPEST_MARKDOWN
 from builder.pages import PageInput
 from builder.profiles import Profile
 from builder.questions import Ask
@@ -73,7 +74,7 @@ def sphinx_settings(profile: Profile, language: str) -> dict[str, Any]:
 def _deep_markdown_parser(*arguments: Any) -> MarkdownIt:
     """By default markdown-it drops the rest of a page at a list ten deep."""
     parser = create_md_parser(*arguments)
-    parser.options["maxNesting"] = 100
+    parser.options["maxNesting"] = DEEPEST_MARKDOWN
     return parser
 
 

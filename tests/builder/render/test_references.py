@@ -234,7 +234,8 @@ Native
 
    .. js:method:: open()
 
-.. rst:directive:: .. tabs:: name
+.. rst:directive:: .. cards:: name
+                   .. tabs:: name
 
    .. rst:directive:option:: sync
 
@@ -277,7 +278,7 @@ Uses
 
 :c:struct:`point` :c:member:`point.x` :c:type:`callback` :c:macro:`MAX_SIZE` :c:func:`area`
 :cpp:class:`geo::Grid` :cpp:func:`geo::Grid::at` :cpp:enumerator:`geo::Side::left` :cpp:expr:`geo::Cell*`
-:js:mod:`ui` :js:meth:`ui.Panel.open` :rst:dir:`tabs` :rst:dir:`tabs:sync` :rst:role:`issue`
+:js:mod:`ui` :js:meth:`ui.Panel.open` :rst:dir:`tabs` :rst:dir:`cards` :rst:dir:`tabs:sync` :rst:role:`issue`
 
 :any:`kit.load` :any:`fig-flow` :any:`KIT_HOME` :any:`MAX_SIZE` :any:`ui.Panel` :any:`api/plain` :any:`first`
 
