@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING
+from unicodedata import normalize
 
 from builder.findings import Severity
 from builder.index.scan import normalise_label
@@ -100,13 +101,14 @@ def _listed(site: "Site", pages: list[str]) -> tuple[set[str], list[str]]:
     """The files like these, without suffix, that toctrees name; and the patterns of those that glob."""
     names: set[str] = set()
     patterns: list[str] = []
-    sought = {"", *(page.rpartition("/")[2].partition(".")[0] for page in pages)}
+    sought = {"", *(normalize("NFC", page).rpartition("/")[2].partition(".")[0] for page in pages)}
     for path, scan in site.scans.items():
         for toctree in scan.toctrees:
             for _, target in toctree.entries:
-                if not toctree.glob and target.rpartition("/")[2].partition(".")[0] not in sought:
+                name = normalize("NFC", target).rpartition("/")[2].partition(".")[0]
+                if not toctree.glob and name not in sought:
                     continue  # spares resolving every entry of the site
-                file = site.layout.resolve(path, target)
+                file = normalize("NFC", site.layout.resolve(path, target))
                 names |= {file, posixpath.splitext(file)[0]}
                 if toctree.glob and len(patterns) < 100 and 0 < file.count("*") < 4:
                     patterns.append(file)
@@ -131,7 +133,7 @@ def page_in_no_toctree(change: WholeChange) -> Iterator[ChangeProblem]:
     ]
     names, patterns = _listed(site, pages) if pages else (set(), [])
     for path in pages:
-        stem = posixpath.splitext(path)[0]
+        stem = normalize("NFC", posixpath.splitext(path)[0])  # as Sphinx spells a docname
         if stem not in names and not any(fnmatchcase(stem, pattern) for pattern in patterns):
             source = change.source(path)
             if ":orphan:" not in source.text and "orphan: true" not in source.text:
