@@ -102,7 +102,8 @@ def _listed(site: "Site", pages: list[str]) -> tuple[set[str], list[str]]:
     names: set[str] = set()
     patterns: list[str] = []
     sought = {"", *(normalize("NFC", page).rpartition("/")[2].partition(".")[0] for page in pages)}
-    for path, scan in site.scans.items():
+    included = [(path, scan) for path, parts in site.inclusions.parts.items() for scan in parts.values()]
+    for path, scan in (*site.scans.items(), *included):
         for toctree in scan.toctrees:
             for _, target in toctree.entries:
                 name = normalize("NFC", target).rpartition("/")[2].partition(".")[0]

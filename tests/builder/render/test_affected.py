@@ -1,6 +1,7 @@
 import pytest
 
 from builder.affected import affected_pages
+from builder.lint import lint_change
 from builder.sources.changes import Change, ChangeKind
 from tests.support.sites import encoded, site_with
 
@@ -67,3 +68,19 @@ def test_the_pages_that_a_change_reaches_are_affected_and_no_others(renderer, pa
     with renderer.batch("affected") as batch:
         affected = affected_pages(batch, site, base, [change])
     assert {each.path.removeprefix("docs/").partition("_cn")[0] for each in affected} == expected
+
+
+def test_a_label_and_a_toctree_may_move_into_an_included_file():
+    moved = ".. _start:\n\nStart\n-----\n\n" + toctree("new_cn")
+    files = {"docs/index_cn.rst": page("Home", moved), "docs/user_cn.rst": page("User", ":ref:`start`")}
+    edits = {
+        "docs/index_cn.rst": page("Home", ".. include:: start.inc"),
+        "docs/start.inc": moved,
+        "docs/new_cn.rst": page("New"),
+    }
+    base = site_with(files, base={})
+    changes = [
+        Change(path, ChangeKind.MODIFIED, path) if path in files else Change(path, ChangeKind.ADDED, None)
+        for path in edits
+    ]
+    assert lint_change(base.overlaid(encoded(edits)), base, changes) == []
