@@ -122,7 +122,7 @@ class _Comparison:
             (2, False, self._changed(lambda scan: scan.toctrees)),
             # Objects are listed too, and any name may take the id that a heading had.
             (2, True, self._changed(lambda scan: (scan.mentions.headings, scan.mentions.words))),
-            (2, True, self._changed(lambda scan: [each.name for each in (*scan.objects, *scan.labels)])),
+            (2, True, self._changed(lambda scan: [name for name, _, _ in (*scan.objects, *scan.labels)])),
         )
         return pages_listing(
             self.site,

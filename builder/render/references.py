@@ -110,7 +110,8 @@ class References:
         staying = {node["reftarget"].lower() for node in references if self._stays_in_page(node)}
         staying -= {node["reftarget"].lower() for node in references if not self._stays_in_page(node)}
         for name in staying & self._std.labels.keys():
-            explicit = self._definers[name_key(name)] or self._ask(find_label, self._page.language, name)
+            label = self._ask(find_label, self._page.language, name)
+            explicit = label or self._definers[name_key(name)]
             if not explicit and self._std.labels[name][0] in self._learnt - {self._page.docname}:
                 del self._std.labels[name], self._std.anonlabels[name]
 
@@ -126,7 +127,7 @@ class References:
     def _supply_symbols(self, doctree: nodes.document, read: Callable[[str], nodes.document | None]) -> None:
         """Trees of symbols cannot be sent from another child, so their pages are read in this one."""
         aliases = [node for node in doctree.findall(addnodes.desc) if hasattr(node, "sig")]
-        alias_keys = [key for alias in aliases for key in declared_keys(alias.sig)]  # type: ignore[attr-defined]
+        alias_keys = [key for alias in aliases for key in declared_keys(alias.sig)]
         keys = list(_symbol_keys(doctree))
         if not keys and not alias_keys:
             return

@@ -98,7 +98,7 @@ def _keep_messages_out_of_fields(_app: Sphinx, _domain: str, _kind: str, content
 
 
 class _ReferencesResolver(ReferencesResolver):
-    def warn_missing_reference(self, refdoc: str, typ: str, target: str, *more: Any) -> None:  # type: ignore[override]
+    def warn_missing_reference(self, refdoc: str, typ: str, target: str, *more: Any) -> None:
         build: PageBuild = self.env.galley_build  # type: ignore[attr-defined]
         if not names_other_project(build.sphinx.profile, target):
             super().warn_missing_reference(refdoc, typ, target, *more)
@@ -133,7 +133,7 @@ class WarmSphinx:
         leave_placeholders(self.app)
         directives.register_directive("include", _Include)
         directives.register_directive("toctree", _TocTree)
-        myst_parser.parsers.sphinx_.create_md_parser = _deep_markdown_parser  # type: ignore[attr-defined,assignment]
+        myst_parser.parsers.sphinx_.create_md_parser = _deep_markdown_parser  # type: ignore[assignment]
         self.app.builder.prepare_writing(set())
         self.app.connect("object-description-transform", _keep_messages_out_of_fields)
         transforms = self.app.registry.post_transforms
