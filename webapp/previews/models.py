@@ -25,7 +25,7 @@ def main_path(name: str, *args: object) -> str:
 
 def choice_name(commit: str, code_pr: int | None) -> str:
     """Such as `10c517c`, `code-41261` or `10c517c-code-41261`."""
-    return "-".join(filter(None, (commit, code_pr and f"code-{code_pr}")))
+    return "-".join(filter(None, (commit, f"code-{code_pr}" if code_pr else "")))
 
 
 def unguessable() -> str:
@@ -72,18 +72,15 @@ class Project(models.Model):
         return main_path("site:page", self.slug, "latest", "")
 
 
-class PreviewQuerySet(models.QuerySet["Preview"]):
-    def failed(self) -> "PreviewQuerySet":
+class _Previews(models.Manager["Preview"]):
+    def failed(self) -> models.QuerySet["Preview"]:
         with_a_failure = models.Q(stored_failure__isnull=False) | models.Q(current__status=Status.FAILED)
         return self.filter(with_a_failure, answered=models.F("asked"))
 
 
-_Previews = models.Manager.from_queryset(PreviewQuerySet)
-
-
-class _WithoutChoices(_Previews):  # type: ignore[type-arg]
-    def get_queryset(self) -> PreviewQuerySet:
-        return PreviewQuerySet(self.model, using=self._db).filter(choice_of__isnull=True)
+class _WithoutChoices(_Previews):
+    def get_queryset(self) -> models.QuerySet["Preview"]:
+        return super().get_queryset().filter(choice_of=None)
 
 
 class Preview(models.Model):
