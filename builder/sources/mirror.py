@@ -94,7 +94,8 @@ class Mirror(BareRepository):
             copy, discarded = self._clone(), self.path.with_suffix(".damaged")
             salvage(self.path, copy)
             shutil.rmtree(discarded, ignore_errors=True)
-            self.path.rename(discarded)
+            with suppress(FileNotFoundError):
+                self.path.rename(discarded)
             copy.rename(self.path)
             shutil.rmtree(discarded, ignore_errors=True)
 

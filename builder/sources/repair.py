@@ -19,6 +19,12 @@ _OTHER_CAUSES = re.compile(
     "|RPC failed|early EOF|remote end hung up|unable to (connect|look up)"
     "|No space left|quota exceeded|not installed|dereferences to|is ambiguous"
 )
+# The old commits of many projects have these, and they are no damage.
+_FAULTS_OF_FORM = """
+    badDate badDateOverflow badEmail badName badTimezone duplicateEntries missingAuthor missingEmail
+    missingNameBeforeEmail missingSpaceBeforeDate missingSpaceBeforeEmail multipleAuthors treeNotSorted
+    zeroPaddedDate
+"""
 
 
 def may_be_damage(error: GitError) -> bool:
@@ -33,12 +39,11 @@ def clear_locks(repository: Path) -> None:
 
 def is_sound(repository: BareRepository) -> bool:
     """Reads every object."""
+    lenient = (word for fault in _FAULTS_OF_FORM.split() for word in ("-c", f"fsck.{fault}=ignore"))
     try:
-        repository.run("fsck", "--no-dangling", "--no-progress", seconds=_SECONDS)
-    except GitError as error:
-        # Old commits of many projects have faults of form, such as a bad date. Those are no damage.
-        lines = error.detail.splitlines()[-3:]
-        return bool(lines) and all(re.match("(error|warning) in (commit|tree|blob) ", line) for line in lines)
+        repository.run(*lenient, "fsck", "--no-dangling", "--no-progress", seconds=_SECONDS)
+    except GitError:
+        return False
     return True
 
 

@@ -85,3 +85,15 @@ def test_a_damaged_mirror_stays_until_the_remote_is_back(made, mirror):
     finally:
         away.rename(repo.path)
     assert mirror.snapshot(kept).read(PAGE, 100) == b"Pushed away\n"
+
+
+def test_a_false_alarm_costs_no_new_clone_though_an_old_commit_has_a_bad_date(made, mirror):
+    tree = mirror.text("rev-parse", "develop^{tree}")
+    odd = (
+        f"tree {tree}\nauthor A <a@galley.invalid> 1 +051800\ncommitter A <a@galley.invalid> 1 +0000\n\nOld\n"
+    )
+    mirror.run("hash-object", "-w", "-t", "commit", "--literally", "--stdin", stdin=odd.encode())
+    (mirror.path / "mark").touch()
+    with pytest.raises(OperatorError, match="git failed"):
+        mirror.run("ls-tree", "no-such-branch")
+    assert (mirror.path / "mark").exists()
