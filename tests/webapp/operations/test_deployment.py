@@ -28,6 +28,11 @@ def test_no_service_runs_as_root_lacks_a_health_check_or_has_a_default_secret():
             assert ":?" in value or not re.search("SECRET|PASSWORD|DATABASE", variable), variable
 
 
+def test_the_image_has_the_programs_that_galley_runs():
+    [packages] = re.findall(r"apt-get install (.+)", (CHECKOUT / "Dockerfile").read_text())
+    assert {"git", "openssh-client", "postgresql-client"} <= set(packages.split())
+
+
 def test_the_composed_processes_share_only_broker_database_and_storage(tmp_path):
     repo, port = Repo(tmp_path / "docs.git"), free_port()
     number = repo.pull({f"docs/p{n}.rst": f"页\n==\n\n.. image:: guides/dot.png\n\n{n}\n" for n in range(10)})
@@ -38,6 +43,8 @@ def test_the_composed_processes_share_only_broker_database_and_storage(tmp_path)
             "REDIS_URL": stack.enter_context(Redis()).url,
             "GALLEY_STORAGE_DIR": str(tmp_path / "storage"),
             "GALLEY_LOG_LEVEL": "info",
+            "http_proxy": f"http://127.0.0.1:{free_port()}",  # as Docker passes it on, and nobody is there
+            "no_proxy": "[::1]",
         }
 
         def command_of(name, words):

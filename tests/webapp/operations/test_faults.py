@@ -4,6 +4,8 @@ Whatever was acknowledged must survive it, and every build must end.
 """
 
 import os
+import re
+import shutil
 import socket
 import sqlite3
 import subprocess
@@ -17,7 +19,7 @@ import psutil
 import pytest
 
 from tests.support.accounts import bearer
-from tests.support.repos import Repo
+from tests.support.repos import PIXEL, Repo
 from tests.support.server import Server, eventually
 from tests.support.services import Postgres, Redis
 
@@ -25,8 +27,10 @@ SETTINGS = {
     "GALLEY_METRICS_TOKEN": "scraper",
     "GALLEY_WORKER_SILENCE_SECONDS": "5",
     "GALLEY_FETCH_SECONDS": "4",
+    "GALLEY_PAGE_SECONDS": "100",  # pages are held still while a fault happens
 }
-PAGES = 24  # more than the first batch, so that both workers take part
+PAGES = 10  # more than the first batch, so that both workers take part
+PICTURE = PIXEL + b"on no branch"
 
 
 @dataclass
@@ -60,8 +64,8 @@ class Instance:
         return eventually(answered).raise_for_status()
 
     def submit(self, pages=PAGES, **fields):
-        text = f"页\n==\n\n{uuid.uuid4().int} :ref:`gone`\n"
-        number = self.repo.pull({f"docs/p{n}.rst": text for n in range(pages)})
+        text = f"页\n==\n\n{uuid.uuid4().int} :ref:`gone`\n\n.. image:: new.png\n"
+        number = self.repo.pull({f"docs/p{n}.rst": text for n in range(pages)} | {"docs/new.png": PICTURE})
         return self.ask("POST", "/api/v1/previews", json={"pr": number, **fields}).json()["id"]
 
     def reaches(self, preview_id, *statuses):
@@ -98,12 +102,40 @@ class Instance:
         headers = bearer(self.server, "reviewer", "reviewer")
         assert all(mark in self.ask("GET", url, headers=headers).text for url, mark in self.acknowledged[-4:])
 
+    def builds(self, state=""):
+        metrics = self.ask("GET", "/metrics", headers={"Authorization": "Bearer scraper"}).text
+        rows = [line for line in metrics.splitlines() if "previews.build_batch" in line and state in line]
+        return sum(float(line.split()[-1]) for line in rows)
+
     @contextmanager
-    def in_mid_build(self):
-        preview_id = self.submit()
-        self.reaches(preview_id, "building", "ready")
-        yield
-        self.assert_builds_whole(preview_id)
+    def held_build(self, pages=PAGES):
+        """A worker is building it, and cannot finish, because the processes that run Sphinx are stopped."""
+        held = set()
+
+        def hold():
+            for process in self.processes("builder.render.parent"):
+                with suppress(psutil.NoSuchProcess):
+                    process.suspend()
+                    held.add(process)
+            return self.builds("running")
+
+        eventually(lambda: not self.builds("running"))
+        try:
+            hold()
+            preview_id = self.submit(pages)
+            eventually(hold)
+            assert self.reaches(preview_id, "building", "ready", "failed")["status"] == "building"
+            yield preview_id
+        finally:
+            for process in held:
+                with suppress(psutil.NoSuchProcess):
+                    process.resume()
+
+    @contextmanager
+    def in_mid_build(self, pages=PAGES):
+        with self.held_build(pages) as preview_id:
+            yield
+        self.assert_builds_whole(preview_id, pages)
 
 
 @contextmanager
@@ -148,8 +180,15 @@ def test_the_workers_are_killed_in_mid_build(instance):
 
 
 def test_the_render_parents_are_killed_in_mid_build(instance):
+    for pages in (1, PAGES):  # a waiting child has taken the page; a parent has been asked for a child
+        with instance.in_mid_build(pages):
+            instance.kill("builder.render.parent")
+
+
+def test_the_cache_is_deleted_in_mid_build(instance):
     with instance.in_mid_build():
-        instance.kill("builder.render.parent")
+        shutil.rmtree(instance.server.data_dir / "cache")
+    instance.assert_builds_whole(instance.submit(1), 1)
 
 
 def test_the_web_server_is_killed_in_mid_build(instance):
@@ -192,12 +231,12 @@ def test_the_disk_fills_in_mid_build(instance):
     filler = instance.server.data_dir / "filler"
     if not os.path.ismount(filler.parent):
         pytest.skip("a small disk cannot be mounted")
-    preview_id = instance.submit()
-    number = instance.reaches(preview_id, "building", "ready")["pr"]
     another = instance.repo.pull({"docs/full.rst": "满\n==\n"})
-    with suppress(OSError), filler.open("wb", buffering=0) as file:
-        while True:
-            file.write(bytes(4096))
+    with instance.held_build() as preview_id:
+        number = instance.reaches(preview_id, "building")["pr"]
+        with suppress(OSError), filler.open("wb", buffering=0) as file:
+            while True:
+                file.write(bytes(4096))
     try:
         response = instance.server.http.post("/api/v1/previews", json={"pr": another})
         assert response.status_code == 202 or response.json()["code"] == "storage-failed"
@@ -236,20 +275,17 @@ def test_a_fetch_breaks_and_then_hangs(instance):
 
 
 def test_twenty_simultaneous_submissions_make_one_build(instance):
-    def builds():
-        metrics = instance.ask("GET", "/metrics", headers={"Authorization": "Bearer scraper"}).text
-        return sum(float(line.split()[-1]) for line in metrics.splitlines() if "previews.build_batch" in line)
-
-    before, number = builds(), instance.repo.pull({"docs/rush.rst": "同时\n====\n"})
+    before, number = instance.builds(), instance.repo.pull({"docs/rush.rst": "同时\n====\n"})
     with ThreadPoolExecutor(20) as pool:
         previews = list(pool.map(instance.server.preview, [number] * 20))
     assert {(each["id"], each["status"]) for each in previews} == {(previews[0]["id"], "ready")}
-    assert builds() == before + 1
+    assert instance.builds() == before + 1
 
 
 def test_a_backup_restores_comments_drafts_and_a_commit_that_a_force_push_removed(instance, tmp_path):
     old = instance.ask("GET", f"/api/v1/previews/{instance.commented}").json()
     eventually(lambda: list((instance.server.data_dir / "storage" / "commits").rglob(old["head"])))
+    [picture] = re.findall(r'src="(/_files/[^"]+)"', instance.ask("GET", old["pages"][0]["url"]).text)
     instance.server.galley("backup", tmp_path / "backup.tar.gz")
     instance.repo.push(old["pr"], {"docs/p0.rst": "改写\n====\n"}, parents=["develop"])
     instance.repo.git("gc", "--prune=now")
@@ -264,6 +300,7 @@ def test_a_backup_restores_comments_drafts_and_a_commit_that_a_force_push_remove
                 restored.galley("restore", tmp_path / "damaged.tar.gz")
         restored.galley("restore", tmp_path / "backup.tar.gz")
         stack.enter_context(restored)
+        assert restored.http.get(picture).content == PICTURE
         headers = bearer(instance.server, "reviewer", "reviewer")
         assert all(
             mark in restored.http.get(url, headers=headers).text for url, mark in instance.acknowledged
