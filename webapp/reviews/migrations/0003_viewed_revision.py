@@ -1,10 +1,12 @@
+from typing import Any
+
 import django.db.models.deletion
 from django.db import migrations, models
 
 
-def revision_key(**options):
+def revision_key(null: bool = False) -> "models.ForeignKey[Any, Any]":
     return models.ForeignKey(
-        "previews.revision", django.db.models.deletion.CASCADE, related_name="+", **options
+        "previews.revision", django.db.models.deletion.CASCADE, related_name="+", null=null
     )
 
 
