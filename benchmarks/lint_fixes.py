@@ -12,11 +12,14 @@ import lxml.html
 from benchmarks.sites import open_site
 from builder.checking import Checker, in_batches, page_at
 from builder.pages import PageInput
+from builder.placeholders import PLACEHOLDER_CLASS
 from builder.render.protocol import Outcome, Work
 from builder.render.renderer import Renderer
 from builder.site import Site
 from builder.text import Source
 
+# A placeholder shows a broken block's source, and goes when the block is mended.
+_CODE = f"//pre[not(ancestor-or-self::*[contains(@class, '{PLACEHOLDER_CLASS}')])]"
 _MATH = "//*[contains(concat(' ', @class, ' '), ' math ')]"
 # A warning may quote the prose around its subject, which a fix is free to change.
 _QUOTED_TEXT = re.compile(r"\n.*", re.DOTALL)
@@ -45,7 +48,7 @@ def harms(before: Outcome, after: Outcome) -> Iterator[str]:
     if after.failure and not before.failure:
         yield f"fails: {after.failure.message.en}"
     yield from (f"new warning: {text}" for text in _warnings(after) - _warnings(before))
-    for kind, xpath in (("code block", "//pre"), ("formula", _MATH)):
+    for kind, xpath in (("code block", _CODE), ("formula", _MATH)):
         for text in _verbatim(before.html, xpath) - _verbatim(after.html, xpath):
             # A formula with a backtick in it had run on past its end, and is now what its author wrote.
             if kind != "formula" or "`" not in text:
@@ -60,7 +63,7 @@ def judge(checker: Checker, site: Site, page: PageInput, fixed_site: Site, text:
     found = list(harms(before, after))
     if text != page.source.raw and checker.check_page(fixed_site, fixed, Work.FIX).fixed != text:
         found.append("a second run changes it again")
-    both = f"//pre | {_MATH}"
+    both = f"{_CODE} | {_MATH}"
     revealed = _verbatim(after.html, both).total() - _verbatim(before.html, both).total()
     return Verdict(page.source.path, text != page.source.raw, tuple(found), revealed)
 
