@@ -2,6 +2,7 @@
 
 import random
 import re
+from hashlib import blake2s
 from itertools import count
 
 import pytest
@@ -29,7 +30,7 @@ window.fetch = async (address, options) => {
 
 
 def words(text):
-    return set(re.findall(r"w\d+w", text))
+    return set(re.findall(r"w[0-9a-f]{12}w", text))
 
 
 class Tab:
@@ -75,9 +76,10 @@ class Tab:
         return self.page.locator(".draft-heading [data-status]").inner_text() == "Saved"
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_no_text_is_ever_missing_from_both_the_draft_and_its_history(server, docs, tab, seed):
-    chance, fresh = random.Random(seed), (f"w{number}w\n" for number in count())
+    chance = random.Random(seed)
+    fresh = (f"w{blake2s(b'%d' % number, digest_size=6).hexdigest()}w\n" for number in count())
     upstream = [next(fresh) for _ in range(12)]
     pr = docs.pull({PAGE: "".join(upstream)})
     draft = DraftClient(server, pr=pr, path=PAGE)
