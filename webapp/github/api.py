@@ -20,6 +20,7 @@ from webapp.drafts.updating import leave_pull_request
 from webapp.drafts.versions import check_version
 from webapp.failures import Refusal
 from webapp.github import edits, outbox
+from webapp.github.commits import OPEN_ON_GITHUB, branch_moved, check_may_push, form_on_github
 from webapp.github.credentials import is_connected
 from webapp.github.delivery_states import deletions_left, pull_request_delivery, unfinished_errands
 from webapp.github.discussion import Json
@@ -28,14 +29,7 @@ from webapp.github.models import Identity, Push, PushedFile, ReviewCopy, ThreadC
 from webapp.github.people import can_commit_to, has_token, identity_of, not_authorized
 from webapp.github.pulls import code_pr_key
 from webapp.github.pushed_drafts import store_files
-from webapp.github.pushing import (
-    OPEN_ON_GITHUB,
-    branch_moved,
-    check_may_push,
-    form_on_github,
-    send_push,
-    under_way,
-)
+from webapp.github.pushing import send_push, under_way
 from webapp.github.reviews_out import send_review
 from webapp.github.threads_out import send_thread
 from webapp.previews.api import absolute

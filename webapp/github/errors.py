@@ -62,8 +62,6 @@ class Restricted(OperatorError):
     def __init__(self) -> None:
         super().__init__(
             self.CODE,
-            "The organization has not approved Galley's OAuth App, so GitHub lets it write nothing there in "
-            "your name. An owner can approve it under Third-party Access in the organization's settings.",
-            "该组织尚未批准 Galley 的 OAuth App，因此 GitHub 不允许它以你的名义写入。"
-            "组织所有者可在组织设置的 Third-party Access 中批准。",
+            "The organization has not approved Galley's OAuth App. An owner can, in its settings on GitHub.",
+            "该组织尚未批准 Galley 的 OAuth App，组织所有者可在 GitHub 的组织设置中批准。",
         )

@@ -1,249 +1,24 @@
-"""Commit as a person: to their pull request's branch, or to a fork from which a pull request is opened.
+"""Send pushes in order, and bring drafts and threads up to date with those that have arrived."""
 
-No branch is ever forced. Each step is stored or can be found again, so a second run goes on from the first.
-"""
-
-import base64
-from datetime import timedelta
 from functools import partial
-from http import HTTPStatus
 from typing import Any
-from urllib.parse import quote, urlencode
 
-from django.conf import settings
 from django.db import transaction
 from django.db.models import QuerySet
 from django.dispatch import receiver
 from django.utils import timezone
 
-from builder.errors import InputError
-from webapp.accounts.models import User
-from webapp.failures import Refusal
-from webapp.github.client import Client
-from webapp.github.discussion import Json
-from webapp.github.errors import Postponed, Refused, Restricted, Unavailable
-from webapp.github.facts import Facts, field
-from webapp.github.models import Errand, Options, Pull, Push, PushedFile
+from webapp.github.commits import send_commit
+from webapp.github.errors import Postponed
+from webapp.github.facts import Facts
+from webapp.github.models import Errand, Pull, Push
 from webapp.github.outbox import FOR_A_PERSON, errand
-from webapp.github.people import APP_USER_PREFIX, on_behalf
-from webapp.github.pulls import note_facts, pull_changed, read_pull
+from webapp.github.people import on_behalf
+from webapp.github.pulls import pull_changed, read_pull
 from webapp.github.pushed_drafts import move_draft_onto, move_push_onto
 from webapp.previews.models import Project
-from webapp.previews.submitting import submit
-from webapp.previews.workbench import workbench
 from webapp.reviews.models import Thread
 from webapp.reviews.threads import set_resolved
-
-OPEN_ON_GITHUB = "open-on-github"
-_LONGEST_QUERY = 6000  # GitHub refuses a much longer address
-_FORKING_TAKES_AT_MOST = timedelta(minutes=15)
-
-
-def branch_moved(from_draft: bool) -> Refusal:
-    en, zh = "Look at its newest commit and try again.", "请查看最新提交后重试。"
-    if from_draft:
-        en, zh = (
-            "Your draft is kept: update it from the pull request and push again.",
-            "草稿已保留：请先同步 PR 的更新再推送。",
-        )
-    return Refusal(
-        HTTPStatus.CONFLICT,
-        "branch-moved",
-        f"The pull request's branch has moved, so nothing was pushed. {en}",
-        f"PR 的分支已有变动，本次没有推送任何内容。{zh}",
-    )
-
-
-def check_may_push(facts: Facts, github_id: int) -> None:
-    if facts.author_id != github_id:
-        en, zh = "Only a pull request's author can commit to it.", "只有 PR 的作者可以向其提交。"
-        raise Refusal(HTTPStatus.FORBIDDEN, "forbidden", en, zh)
-    if facts.closed or not facts.head_repo:
-        en, zh = "This pull request is closed, or its fork is gone.", "此 PR 已关闭，或其 fork 已被删除。"
-        raise Refusal(HTTPStatus.CONFLICT, "pr-closed", en, zh)
-
-
-def _tip(client: Client, repo: str, branch: str) -> str | None:
-    try:
-        return client.get(f"/repos/{repo}/git/ref/heads/{quote(branch)}")["object"]["sha"]
-    except Refused as refusal:
-        if refusal.is_missing or refusal.status == HTTPStatus.CONFLICT:
-            return None
-        raise
-
-
-def _entry(client: Client, push: Push, file: PushedFile) -> Json:
-    """Text travels within the tree, which saves a write for each file."""
-    entry = {"path": file.path, "mode": file.mode, "type": "blob"}
-    if file.data is None:
-        return entry | {"sha": None}
-    data = bytes(file.data)
-    text = data.decode(errors="replace")
-    if text and "\0" not in text and text.encode() == data:
-        return entry | {"content": text}
-    if not file.uploaded:
-        blob = {"content": base64.b64encode(data).decode(), "encoding": "base64"}
-        file.change(uploaded=client.write("POST", f"/repos/{push.repo}/git/blobs", blob)["sha"])
-    return entry | {"sha": file.uploaded}
-
-
-def _make_commit(client: Client, push: Push) -> None:
-    """With no author named, GitHub takes the token's owner."""
-    if push.commit:
-        return
-    bench, objects = workbench(push.project_id), f"/repos/{push.repo}/git"
-    bench.require(push.parent, push.pr or (push.draft.pr if push.draft else None))
-    entries = [_entry(client, push, file) for file in push.files.all()]
-    base_tree = bench.mirror.text("rev-parse", f"{push.parent}^{{tree}}")
-    tree = client.write("POST", f"{objects}/trees", {"base_tree": base_tree, "tree": entries})["sha"]
-    commit = {"message": push.title, "tree": tree, "parents": [push.parent]}
-    push.change(commit=client.write("POST", f"{objects}/commits", commit)["sha"])
-
-
-def _closed_meanwhile(project: Project, number: int, facts: Facts) -> Refusal:
-    """Once Galley knows, the draft's next push opens a new pull request."""
-    if not project.previews.filter(pr=number).exists():
-        submit(project, number)
-    note_facts(project, number, facts)
-    return Refusal(
-        HTTPStatus.CONFLICT,
-        "pr-closed",
-        f"#{number} is closed, so nothing was pushed. Reload this page to open a new pull request.",
-        f"#{number} 已关闭，本次没有推送任何内容。请刷新页面以创建新的 PR。",
-    )
-
-
-def _add_to_pull_request(client: Client, push: Push) -> None:
-    if not push.repo:
-        facts = Facts.of(client.get(f"/repos/{push.project.github_repo}/pulls/{push.pr}"))
-        if facts.closed and push.draft_id and push.pr:
-            raise _closed_meanwhile(push.project, push.pr, facts)
-        check_may_push(facts, push.user.github.github_id)
-        push.change(repo=facts.head_repo, branch=facts.head_branch)
-    tip = _tip(client, push.repo, push.branch)
-    if tip != push.parent:
-        comparison = f"/repos/{push.repo}/compare/{push.commit}...{tip}"
-        if tip and push.commit and client.get(comparison)["status"] in ("identical", "ahead"):
-            return  # an earlier attempt arrived
-        raise branch_moved(push.draft_id is not None)
-    _make_commit(client, push)
-    try:
-        path = f"/repos/{push.repo}/git/refs/heads/{quote(push.branch)}"
-        client.write("PATCH", path, {"sha": push.commit, "force": False})
-    except Refused as refusal:
-        if refusal.is_invalid and _tip(client, push.repo, push.branch) != push.parent:
-            raise branch_moved(push.draft_id is not None) from None
-        raise
-
-
-def _existing_fork(client: Client, push: Push) -> str:
-    """For where the organization does not let the OAuth App fork."""
-    upstream = push.project.github_repo
-    try:
-        found = client.get(f"/repos/{push.user.github.login}/{upstream.partition('/')[2]}")
-    except Refused as refusal:
-        if not refusal.is_missing:
-            raise
-        found = None
-    if (field(found, "parent", "full_name") or "").lower() == upstream.lower():
-        return found["full_name"]
-    raise InputError(
-        "fork-on-github",
-        f"The organization has not approved Galley's OAuth App, so Galley cannot fork {upstream} for you. "
-        "Fork it on GitHub under the same name and try again. Your draft is kept.",
-        f"该组织尚未批准 Galley 的 OAuth App，Galley 无法代你 fork {upstream}。"
-        "请在 GitHub 上以相同名称 fork 后重试。草稿已保留。",
-    )
-
-
-def _fork(client: Client, push: Push) -> str:
-    """Asked for a fork that exists, GitHub answers with it."""
-    upstream = push.project.github_repo
-    if upstream.partition("/")[0].lower() == push.user.github.login.lower():
-        return upstream
-    try:
-        return client.write("POST", f"/repos/{upstream}/forks", {})["full_name"]
-    except Restricted:
-        Options.of(push.project).change(oauth_app_refused=True)
-        return _existing_fork(client, push)
-
-
-def _make_branch(client: Client, push: Push) -> None:
-    """Without the `workflow` scope, a branch may not bring changed workflows into a fork. That is a 404."""
-    branch = {"ref": f"refs/heads/{push.branch}", "sha": push.commit}
-    try:
-        client.write("POST", f"/repos/{push.repo}/git/refs", branch)
-    except Refused as refusal:
-        if not refusal.is_missing or push.repo == push.project.github_repo:
-            raise
-        raise InputError(
-            "fork-behind",
-            f"GitHub refused a new branch in {push.repo}, most likely because that fork is out of date. "
-            "Press “Sync fork” on its page and try again. Your draft is kept.",
-            f"GitHub 拒绝在 {push.repo} 中创建分支，很可能是该 fork 已过时。"
-            "请在其页面点击“Sync fork”后重试。草稿已保留。",
-        ) from None
-
-
-def _open_pull_request(client: Client, push: Push) -> None:
-    if not push.repo:
-        push.change(repo=_fork(client, push))
-    if not push.commit:
-        default_branch = client.get(f"/repos/{push.repo}")["default_branch"]
-        if _tip(client, push.repo, default_branch) is None:
-            if timezone.now() - push.created_at < _FORKING_TAKES_AT_MOST:
-                raise Unavailable("the fork is not ready yet")
-            raise Refused(HTTPStatus.NOT_FOUND, f"{push.repo} has no branch {default_branch}")
-        _make_commit(client, push)
-    if _tip(client, push.repo, push.branch) is None:
-        _make_branch(client, push)
-    pulls = f"/repos/{push.project.github_repo}/pulls"
-    fields = {"title": push.title, "body": push.body, "head": _head(push), "base": push.target_branch}
-    try:
-        opened = next(client.every(pulls, head=_head(push), state="all"), None) or client.write(
-            "POST", pulls, fields
-        )
-    except Restricted:
-        Options.of(push.project).change(oauth_app_refused=True)
-        raise InputError(
-            OPEN_ON_GITHUB,
-            f"Your commit is in {push.repo}. The organization has not approved Galley's OAuth App, "
-            "so open the pull request on GitHub. The draft will then follow it.",
-            f"提交已推送到 {push.repo}。该组织尚未批准 Galley 的 OAuth App，"
-            "请在 GitHub 上创建 PR，草稿随后会自动关联。",
-        ) from None
-    push.change(pr=opened["number"])
-
-
-def _head(push: Push) -> str:
-    return f"{push.repo.partition('/')[0]}:{push.branch}"
-
-
-def form_on_github(push: Push) -> str:
-    """GitHub's own page for opening this pull request, filled in."""
-    fields = {"quick_pull": "1", "title": push.title}
-    query = urlencode(fields | {"body": push.body})
-    span = quote(f"{push.target_branch}...{_head(push)}", safe="/:")
-    page = f"{settings.GITHUB_URL}/{push.project.github_repo}/compare/{span}"
-    return f"{page}?{query if len(query) <= _LONGEST_QUERY else urlencode(fields)}"
-
-
-def _send(push: Push, client: Client, _: User | None) -> None:
-    try:
-        (_open_pull_request if push.target_branch else _add_to_pull_request)(client, push)
-    except Refused as refusal:
-        on_a_fork = push.repo.lower() != push.project.github_repo.lower()
-        if not (
-            refusal.status == HTTPStatus.FORBIDDEN and on_a_fork and client.token.startswith(APP_USER_PREFIX)
-        ):
-            raise
-        raise InputError(
-            "cannot-fork",
-            "A GitHub App writes only in accounts where it is installed, so nothing was pushed. "
-            "Install it for all your repositories, or ask an admin to add an OAuth App.",
-            "GitHub App 只能写入已安装它的账号，本次没有推送任何内容。"
-            "请为你的全部仓库安装它，或请管理员添加 OAuth App。",
-        ) from None
 
 
 def under_way() -> QuerySet[Push]:
@@ -263,7 +38,7 @@ def send_push(project: Project, push_id: int) -> None:
         .first()
     ):
         raise Postponed(max(earlier.due_at, timezone.now()).timestamp() + 1)
-    on_behalf(project, push.user, partial(_send, push), or_bot=False)
+    on_behalf(project, push.user, partial(send_commit, push), or_bot=False)
     with transaction.atomic():
         push.change(done=True)
         move_draft_onto(push)  # first, since its lock on the draft keeps further pushes from being added

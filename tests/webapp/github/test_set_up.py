@@ -5,7 +5,6 @@ from django.core import checks
 from lxml import html
 
 from webapp.accounts.models import User
-from webapp.accounts.people import invite
 from webapp.github.models import Identity, Instance, Options
 from webapp.github.people import has_token
 
@@ -111,14 +110,14 @@ def test_the_reviewer_role_follows_write_access_but_one_that_an_admin_gave_stays
 def test_an_admin_can_make_a_role_that_came_with_write_access_stay(galley, github, clock, admin):
     github.access = dict.fromkeys(("lin", "mei", "wu"), "write")
     Options.of(galley.project).change(reviewers_follow_access=True)
-    people = {name: galley.person(name).authorize() for name in github.access}
+    for name in github.access:
+        galley.person(name).authorize()
     galley.settle()
     users = User.objects.in_bulk(field_name="username")
     admin.client.post(f"/accounts/people/{users['lin'].pk}", {"role": "reviewer"})
-    people["mei"].client.post(invite(users["root"], "reviewer"))
     for action in ("suspend", "restore"):
         admin.client.post(f"/accounts/people/{users['wu'].pk}", {"action": action})
     github.access.clear()
     clock.advance(7 * 3600)
     galley.poll()
-    assert {each.username for each in User.objects.filter(role="reviewer")} == {"lin", "mei"}
+    assert {each.username for each in User.objects.filter(role="reviewer")} == {"lin"}

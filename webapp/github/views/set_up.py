@@ -64,7 +64,9 @@ def _project_card(project: Project) -> dict[str, Any]:
         "project": project,
         "options": options,
         "obstacle": obstacle,
-        "complete": own.has_oauth_app and not options.oauth_app_refused,
+        "complete": own.has_oauth_app
+        and not options.oauth_app_refused
+        and (options.app_writes_contents or not own.is_app),
         "policy_url": f"{_organization_url(project)}/settings/oauth_application_policy",
     }
 

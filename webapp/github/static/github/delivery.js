@@ -39,26 +39,28 @@ function resolvingMark(thread, { resolving, error }) {
   return mark(resolving === "sending" ? "resolving" : "not-resolved", words, why && ` ${why}`, allow);
 }
 
-document.addEventListener("galley:thread-card", ({ detail: { thread, comments } }) => {
+document.addEventListener("galley:thread-card", ({ detail: { thread, card, comments } }) => {
   for (const [index, { comment, actions }] of comments.entries()) {
     if (!comment.github) continue;
     const { state, error, by_bot, resolving } = comment.github;
     const allow = state === "unauthorized" && comment.can_edit && [" ", allowLink(`#thread-${thread.id}`)];
     const speaker = by_bot && say(" · posted by Galley's account", " · 由 Galley 的账号代发");
     actions.before(mark(state, label(comment.github), speaker, error && UNDER_WAY.includes(state) && ` ${error}`, allow));
-    if (resolving && index === 0) actions.before(resolvingMark(thread, comment.github));
+    // Under the head, since a resolved card shows nothing else.
+    if (resolving && index === 0) card.querySelector(".thread-head").after(resolvingMark(thread, comment.github));
   }
 });
 
 document.addEventListener("galley:review-item", ({ detail: { review, item } }) => {
   if (!review.github) return;
   const { state, error, is_own, can_send_through_bot } = review.github;
-  const line = h("p", { class: "github-verdict", "data-state": state }, label(review.github), error && ` ${error}`);
+  // The GitHub section just below gives a failure's reason.
+  const line = h("p", { class: "github-verdict", "data-state": state, title: error ?? "" }, label(review.github), state === "as-comment" && ` ${error}`);
   if (state === "unauthorized" && is_own) line.append(" ", allowLink(""));
   if (can_send_through_bot) {
     const button = h("button", { type: "button", class: "link" }, say("Post it as Galley's comment", "改由 Galley 以评论代发"));
     button.addEventListener("click", () => write("POST", `/github/reviews/${review.id}/through-bot`, {}).catch((failure) => button.replaceWith(failure.message)));
-    line.append(h("br"), button);
+    line.append(" ", button);
   }
   item.firstElementChild.after(line);
 });
