@@ -54,7 +54,7 @@ def _progress(errand: Errand | None) -> str:
 
 def _error(errand: Errand | None, *states: str | None) -> str | None:
     failure = errand.failure if errand and {"sending", "failed"} & set(states) else None
-    return failure and failure.message.say(language())
+    return failure.message.say(language()) if failure else None
 
 
 def _state(copy: CommentCopy, comment: Comment, errand: Errand | None) -> str:

@@ -1,6 +1,7 @@
 """Once a draft's push has arrived, the draft and its later pushes start from that commit."""
 
 from dataclasses import replace
+from typing import Any
 
 from webapp.drafts import versions
 from webapp.drafts.models import Action, Draft, File, content, keep, to_stored
@@ -44,7 +45,12 @@ def move_draft_onto(push: Push) -> None:
             return  # it has been updated from the pull request already
         moved = move_files.function(Move(draft.base_ref, push.parent, files))
         files, conflicts = moved.files, conflicts | moved.conflicts
-    facts = {"base": push.commit, "pr": push.pr, "branch": "", "title": draft.title or push.title[:200]}
+    facts: dict[str, Any] = {
+        "base": push.commit,
+        "pr": push.pr,
+        "branch": "",
+        "title": draft.title or push.title[:200],
+    }
     versions.commit(draft, _since(push, files), Action.UPDATE, "", False, conflicts=conflicts, **facts)
 
 

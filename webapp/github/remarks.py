@@ -59,7 +59,10 @@ def marker_in(body: str | None) -> str:
 
 
 def local_digest(comment: Comment) -> str:
-    return digest(repr((comment.body, comment.suggestion)).encode())
+    """Stored digests are of a suggestion's lines joined. That alone would take one blank line for none."""
+    lines = lines_of(comment.suggestion or "")
+    suggestion = lines if lines == [""] else comment.suggestion and "\n".join(lines)
+    return digest(repr((comment.body, suggestion)).encode())
 
 
 def remote_digest(body: str | None) -> str:

@@ -1,9 +1,10 @@
 import django.db.models.deletion
+from django.apps.registry import Apps
 from django.conf import settings
 from django.db import migrations, models
 
 
-def go_on_from_the_last_poll(apps, _):
+def go_on_from_the_last_poll(apps: Apps, _: object) -> None:
     """So that a pull request opened during the upgrade is not taken for one from before connecting."""
     apps.get_model("github", "Options").objects.update(connected_at=models.F("polled_at"))
 
