@@ -33,12 +33,17 @@ def store_files(push: Push, files: dict[str, File]) -> None:
         push.files.create(path=path, mode=file.mode, data=content(file.blob))
 
 
+def _keep_contents(push: Push) -> None:
+    """Later saves may have let the draft's copies be swept while the push waited."""
+    for file in push.files.exclude(data=None):
+        keep(bytes(file.data or b""))
+
+
 def move_draft_onto(push: Push) -> None:
     """It then holds only what was saved since the push was asked for."""
     if (draft := Draft.objects.select_for_update().filter(pk=push.draft_id).first()) is None:
         return
-    for file in push.files.exclude(data=None):
-        keep(bytes(file.data or b""))  # later saves may have let it be swept while the push waited
+    _keep_contents(push)
     files, conflicts = draft.files, draft.conflicts
     if draft.base != push.parent:
         if draft.pr == push.pr:
@@ -56,6 +61,7 @@ def move_draft_onto(push: Push) -> None:
 
 def move_push_onto(push: Push, later: Push) -> None:
     later.change(pr=push.pr, target_branch="", branch="")
+    _keep_contents(later)
     files = _files(later)
     if later.parent != push.parent:
         assert later.draft
