@@ -11,7 +11,6 @@ from django.dispatch import receiver
 from django.utils import timezone
 
 from webapp.drafts.models import BlobUse, Version
-from webapp.github.models import Push
 from webapp.jobs.models import BULK
 from webapp.jobs.queue import job
 from webapp.jobs.signals import worker_ticked
@@ -31,9 +30,6 @@ def _mentioned() -> set[str | None]:
         Revision.objects.filter(overlay__isnull=False).values_list("overlay", flat=True).iterator()
     ):
         blobs.update(overlay["files"].values() if overlay else ())
-    # Once it arrives, the draft is measured against what was pushed.
-    for files in Push.objects.filter(done=False, draft__isnull=False).values_list("draft_files", flat=True):
-        blobs.update(file["blob"] for file in files.values())
     for relation in Blob._meta.get_fields(include_hidden=True):
         if isinstance(relation, ManyToOneRel):  # such as the text that a comment was made on
             blobs.update(relation.field.model._base_manager.values_list(relation.field.attname, flat=True))
