@@ -35,7 +35,7 @@ def test_the_image_has_the_programs_that_galley_runs():
 
 def test_the_composed_processes_share_only_broker_database_and_storage(tmp_path):
     repo, port = Repo(tmp_path / "docs.git"), free_port()
-    number = repo.pull({f"docs/p{n}.rst": f"页\n==\n\n.. image:: guides/dot.png\n\n{n}\n" for n in range(10)})
+    number = repo.pull({f"docs/p{n}.rst": f"页\n==\n\n.. image:: guides/dot.png\n\n{n}\n" for n in range(21)})
     with ExitStack() as stack:
         here = {
             "GALLEY_SECRET_KEY": SECRET,
@@ -77,7 +77,7 @@ def test_the_composed_processes_share_only_broker_database_and_storage(tmp_path)
         assert healthy("beat")
 
         preview = client.preview(number)
-        assert (preview["status"], len(preview["pages"])) == ("ready", 10)
+        assert (preview["status"], len(preview["pages"])) == ("ready", 21)
         [picture] = re.findall(r'src="(/_files/[^"]+)"', client.http.get(preview["pages"][-1]["url"]).text)
         assert client.http.get(picture).content.startswith(b"\x89PNG")
     mirrors = {

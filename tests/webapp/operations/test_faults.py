@@ -29,7 +29,7 @@ SETTINGS = {
     "GALLEY_FETCH_SECONDS": "4",
     "GALLEY_PAGE_SECONDS": "100",  # pages are held still while a fault happens
 }
-PAGES = 10  # more than the first batch, so that both workers take part
+PAGES = 21  # more than the interactive worker takes, so that both take part
 PICTURE = PIXEL + b"on no branch"
 
 

@@ -40,7 +40,7 @@ def _try_writing(folder: Path) -> None:
 
 def broker(seconds: float) -> Iterator[Result]:
     if not settings.REDIS_URL:
-        folder = Path(settings.CELERY_BROKER_TRANSPORT_OPTIONS["folder"])
+        folder = Path(str(settings.CELERY_BROKER_TRANSPORT_OPTIONS["folder"]))
         _try_writing(folder)
         yield ok(f"Embedded, in {folder}.", f"内置，位于 {folder}。")
     elif trouble := broker_trouble():
