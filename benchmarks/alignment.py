@@ -13,10 +13,10 @@ import click
 from benchmarks.sites import open_site, repo_options
 from builder.compare.alignment import align
 from builder.compare.blocks import Element, parse, text_of
-from builder.errors import InputError
-from builder.render.protocol import Work
-from builder.render.renderer import Batch, Renderer, page_of
-from builder.site import Site
+from builder.core.errors import InputError
+from builder.engines.builtin.protocol import Work
+from builder.engines.builtin.renderer import Batch, Renderer, page_of
+from builder.site.site import Site
 
 
 def page_pairs(site: Site) -> tuple[list[tuple[str, str]], list[tuple[str, str]]]:

@@ -16,8 +16,8 @@ from pathlib import Path
 import click
 
 from builder.compare.anchoring import Anchor, carry
+from builder.core.text import Format, format_of
 from builder.sources.git import Repository
-from builder.text import Format, format_of
 
 _BLAME = re.compile(r"^([0-9a-f]{40}) (\d+) (\d+)", re.M)
 _PHRASE = re.compile(r"\w+(?: \w+)*")

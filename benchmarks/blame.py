@@ -13,13 +13,13 @@ import click
 
 from benchmarks.sites import open_site, repo_options
 from builder import lint
-from builder.affected import changed_pages
-from builder.checking import Checker
-from builder.findings import Finding
-from builder.pages import PageInput
-from builder.render.protocol import Outcome, Work
-from builder.render.renderer import Renderer
-from builder.site import Site
+from builder.core.findings import Finding
+from builder.core.pages import PageInput
+from builder.engines.builtin.protocol import Outcome, Work
+from builder.engines.builtin.renderer import Renderer
+from builder.pipeline.affected import changed_pages
+from builder.pipeline.checking import Checker
+from builder.site.site import Site
 from builder.sources.changes import Change
 from builder.sources.mirror import Mirror
 from builder.sources.pull_requests import Span, find_span

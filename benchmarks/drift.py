@@ -8,11 +8,11 @@ from pathlib import Path
 import click
 
 from benchmarks.sites import pass_site
-from builder.apidoc.english import english_page
-from builder.compare.drift import PageDrift, site_drift
-from builder.findings import Finding
-from builder.render.renderer import Renderer
-from builder.site import Site
+from builder.core.findings import Finding
+from builder.engines.builtin.renderer import Renderer
+from builder.plugins.docstrings.drift import PageDrift, site_drift
+from builder.plugins.docstrings.english import english_page
+from builder.site.site import Site
 
 
 def _english(site: Site, row: PageDrift) -> str:

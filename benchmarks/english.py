@@ -6,10 +6,10 @@ import time
 import click
 
 from benchmarks.sites import pass_site
-from builder.apidoc.copy_from import copy_from_lines, expand_copy_from
-from builder.apidoc.english import english_page
-from builder.site import Site
-from builder.text import Format
+from builder.core.text import Format
+from builder.plugins.docstrings.english import english_page
+from builder.plugins.paddle.copy_from import copy_from_lines, expand_copy_from
+from builder.site.site import Site
 
 
 def _share(part: int, whole: int) -> str:

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 import httpx
 
 from benchmarks.service import Report, edited, percentile, timed, typical_api_pages
-from builder.site import Site
+from builder.site.site import Site
 from tests.support.accounts import bearer
 from tests.support.repos import Repo
 from tests.support.server import Server

@@ -12,10 +12,10 @@ import lxml.html
 
 from benchmarks.plain_sphinx import LANGUAGE, sphinx_build, write_project
 from benchmarks.sites import open_site, repo_options
-from builder.checking import Checker, in_batches
-from builder.placeholders import OPAQUE_TAGS, PLACEHOLDER_CLASS, UNKNOWN_ROLE_CLASS
-from builder.render.protocol import Work
-from builder.render.renderer import Renderer, page_of
+from builder.engines.builtin.protocol import Work
+from builder.engines.builtin.renderer import Renderer, page_of
+from builder.markup.placeholders import OPAQUE_TAGS, PLACEHOLDER_CLASS, UNKNOWN_ROLE_CLASS
+from builder.pipeline.checking import Checker, in_batches
 
 TARGET = 0.995
 _BODY = re.compile(

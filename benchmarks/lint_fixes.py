@@ -10,13 +10,13 @@ import click
 import lxml.html
 
 from benchmarks.sites import open_site
-from builder.checking import Checker, in_batches, page_at
-from builder.pages import PageInput
-from builder.placeholders import PLACEHOLDER_CLASS
-from builder.render.protocol import Outcome, Work
-from builder.render.renderer import Renderer
-from builder.site import Site
-from builder.text import Source
+from builder.core.pages import PageInput
+from builder.core.text import Source
+from builder.engines.builtin.protocol import Outcome, Work
+from builder.engines.builtin.renderer import Renderer
+from builder.markup.placeholders import PLACEHOLDER_CLASS
+from builder.pipeline.checking import Checker, in_batches, page_at
+from builder.site.site import Site
 
 # A placeholder shows a broken block's source, and goes when the block is mended.
 _CODE = f"//pre[not(ancestor-or-self::*[contains(@class, '{PLACEHOLDER_CLASS}')])]"

@@ -10,9 +10,9 @@ from typing import Any
 import click
 
 from benchmarks.sites import open_site
-from builder.checking import Checker
-from builder.findings import Severity
-from builder.render.renderer import Renderer
+from builder.core.findings import Severity
+from builder.engines.builtin.renderer import Renderer
+from builder.pipeline.checking import Checker
 from builder.sources.git import Repository
 
 LEAST_RECALL = 0.45

@@ -16,9 +16,9 @@ import click
 from benchmarks.plain_sphinx import sphinx_build, write_project
 from benchmarks.sites import open_site
 from builder import lint
-from builder.checking import page_at
-from builder.render.protocol import Work
-from builder.render.renderer import Renderer
+from builder.engines.builtin.protocol import Work
+from builder.engines.builtin.renderer import Renderer
+from builder.pipeline.checking import page_at
 
 _API_PAGES = 200
 

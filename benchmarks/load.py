@@ -18,7 +18,7 @@ from benchmarks import service
 from benchmarks.fairness import from_address, measure_fairness
 from benchmarks.service import Report, build, edited, percentile, timed
 from benchmarks.sites import open_site, repo_options
-from builder.site import Site
+from builder.site.site import Site
 from tests.support.repos import Repo
 from tests.support.server import Server
 from tests.support.services import Redis

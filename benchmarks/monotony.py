@@ -8,17 +8,17 @@ import click
 
 from benchmarks.service import Report
 from builder.compare.anchoring import Anchor, carry
-from builder.errors import InputError
-from builder.index.scan import scan_page
-from builder.pages import PageInput
+from builder.core.errors import InputError
+from builder.core.pages import PageInput
+from builder.core.text import Source
+from builder.engines.builtin.protocol import Work
+from builder.engines.builtin.renderer import Renderer
+from builder.engines.links import Addresses, place
+from builder.engines.sanitise import sanitise_page
+from builder.markup.scan import scan_page
 from builder.profiles import load_profile
-from builder.render.links import Addresses, place
-from builder.render.protocol import Work
-from builder.render.renderer import Renderer
-from builder.render.sanitise import sanitise_page
-from builder.site import Site
+from builder.site.site import Site
 from builder.sources.snapshot import Snapshot
-from builder.text import Source
 
 TIMES = 10
 ALLOWED = 2 * TIMES  # quadratic work would take TIMES * TIMES

@@ -5,11 +5,11 @@ import sys
 import time
 from pathlib import Path
 
-from builder.errors import InputError
-from builder.render.child import expand
-from builder.render.sphinx_app import sphinx_settings
-from builder.site import Site
-from builder.text import format_of
+from builder.core.errors import InputError
+from builder.core.text import format_of
+from builder.engines.builtin.child import expand
+from builder.engines.builtin.sphinx_app import sphinx_settings
+from builder.site.site import Site
 
 LANGUAGE = "zh"
 _NOTEBOOK_OUTPUT_LEXER = """

@@ -11,12 +11,12 @@ import click
 from benchmarks import service
 from benchmarks.service import Report, build, edited, timed
 from benchmarks.sites import open_site, repo_options
-from builder.pages import PageInput
+from builder.core.pages import PageInput
+from builder.core.text import Source
+from builder.engines.builtin.protocol import Work
+from builder.engines.builtin.renderer import Renderer
 from builder.profiles import LANGUAGES
-from builder.render.protocol import Work
-from builder.render.renderer import Renderer
-from builder.site import Site
-from builder.text import Source
+from builder.site.site import Site
 from tests.support.repos import Repo
 
 TIMES, RUNS = 10, 9

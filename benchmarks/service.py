@@ -13,8 +13,8 @@ from typing import Any
 
 import psutil
 
-from builder.limits import MEGABYTE
-from builder.site import Site
+from builder.core.limits import MEGABYTE
+from builder.site.site import Site
 from tests.support.repos import Repo
 from tests.support.server import Server
 

@@ -8,10 +8,10 @@ from typing import Any
 import click
 import platformdirs
 
-from builder.apidoc import NO_API_SOURCE, open_api_source, prepare_api_source
-from builder.errors import GalleyError
+from builder.core.errors import GalleyError
+from builder.plugins.docstrings import NO_API_SOURCE, open_api_source, prepare_api_source
 from builder.profiles import load_profile
-from builder.site import Site
+from builder.site.site import Site
 from builder.sources.git import Repository
 
 Command = Callable[..., None]

@@ -17,8 +17,8 @@ from benchmarks import service
 from benchmarks.plain_sphinx import sphinx_build, write_conf, write_project
 from benchmarks.service import Report, build, edited, timed
 from benchmarks.sites import open_site, repo_options
-from builder.render.child import expand
-from builder.site import Site
+from builder.engines.builtin.child import expand
+from builder.site.site import Site
 from tests.support.repos import Repo
 from tests.support.server import Server
 

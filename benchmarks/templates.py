@@ -6,12 +6,12 @@ from collections import Counter
 import click
 
 from benchmarks.sites import pass_site
-from builder.checking import Checker
+from builder.core.findings import Finding, Severity
 from builder.drafting.templates import Kind, Template, start_page
-from builder.findings import Finding, Severity
+from builder.engines.builtin.renderer import Renderer
 from builder.lint import lint_change
-from builder.render.renderer import Renderer
-from builder.site import Site
+from builder.pipeline.checking import Checker
+from builder.site.site import Site
 from builder.sources.changes import Change, ChangeKind
 
 

@@ -9,8 +9,8 @@ from django.utils.module_loading import module_has_submodule
 from ninja import NinjaAPI
 from ninja.errors import HttpError, ValidationError
 
-from builder.errors import Failure, GalleyError
-from builder.messages import Message
+from builder.core.errors import Failure, GalleyError
+from builder.core.messages import Message
 from webapp import failures
 
 api = NinjaAPI(title="Galley", version="1", urls_namespace="api")

@@ -7,8 +7,8 @@ from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 
-from builder.errors import Failure, GalleyError, OperatorError
-from builder.messages import Message
+from builder.core.errors import Failure, GalleyError, OperatorError
+from builder.core.messages import Message
 from webapp import wording
 
 _STATUSES = {

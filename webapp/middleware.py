@@ -6,7 +6,7 @@ from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.utils.deprecation import MiddlewareMixin
 
-from builder.errors import GalleyError
+from builder.core.errors import GalleyError
 from builder.sources.snapshot import too_large
 from webapp.failures import explain
 

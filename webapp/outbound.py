@@ -13,7 +13,7 @@ from typing import Any
 import httpx
 import requests
 
-from builder.proxies import proxy_for
+from builder.core.proxies import proxy_for
 
 _SECONDS = 10
 

@@ -8,8 +8,8 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 import environ
 import platformdirs
 
-from builder.limits import MEGABYTE, Limits
-from builder.locking import locked
+from builder.core.limits import MEGABYTE, Limits
+from builder.core.locking import locked
 
 env = environ.Env()
 

@@ -12,7 +12,7 @@ from typing import Any
 from django.core.files.base import ContentFile
 from django.core.files.storage import FileSystemStorage, default_storage
 
-from builder.checksums import if_intact, with_checksum
+from builder.core.checksums import if_intact, with_checksum
 from builder.sources.git import is_blob, object_hash
 
 

@@ -9,7 +9,7 @@ from django.apps import apps
 from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 
-from builder.messages import Message
+from builder.core.messages import Message
 from webapp import wording
 
 register = template.Library()

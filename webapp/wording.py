@@ -2,7 +2,7 @@
 
 from django.utils.translation import get_language
 
-from builder.messages import Message
+from builder.core.messages import Message
 
 
 def language() -> str:

@@ -16,7 +16,7 @@ from rapidfuzz.distance import Indel, LCSseq, Postfix, Prefix
 from builder.compare.line_diff import LineDiff, item_name
 from builder.compare.moves import Moves
 from builder.compare.quotes import Span, adjoining, find_quote, nearest
-from builder.text import Source
+from builder.core.text import Source
 
 MOST_LINES = 100_000  # far more than a real page has
 _CONTEXT = 24  # characters on each side of a quote that must be recognisable for it to change lines

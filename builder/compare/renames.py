@@ -6,8 +6,8 @@ from contextlib import suppress
 
 from rapidfuzz.distance import Indel
 
-from builder.errors import InputError
-from builder.site import Site
+from builder.core.errors import InputError
+from builder.site.site import Site
 
 _SHARE = 0.5  # of lines in common, as in git
 _MOST_CANDIDATES = 200

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 
 from lxml import etree
 
-from builder.errors import InputError
-from builder.index.scan import PICTURE_SUFFIXES
-from builder.limits import Limits
-from builder.pasting import checked_path
+from builder.core.errors import InputError
+from builder.core.limits import Limits
+from builder.core.text import format_of
+from builder.markup.scan import PICTURE_SUFFIXES
+from builder.pipeline.pasting import checked_path
 from builder.sources.snapshot import too_large
-from builder.text import format_of
 
 _LONGEST_NAME_BYTES = 255
 # Hidden files configure tools, and git refuses the names by which some systems reach `.git`.

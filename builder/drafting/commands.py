@@ -4,15 +4,15 @@ import re
 from collections.abc import Callable, Sequence
 from itertools import zip_longest
 
-from builder.errors import InputError
-from builder.findings import Edit
-from builder.lint.document import Kind
+from builder.core.errors import InputError
+from builder.core.findings import Edit
+from builder.core.text import Format
 from builder.lint.fixes import replaced
-from builder.lint.parse import parse
-from builder.lint.parse.rst_tables import GRID_BORDER, width
 from builder.lint.rules.markup_unfilled import conflicts_in
 from builder.lint.rules.markup_widths import laid_out
-from builder.text import Format
+from builder.markup.document import Kind
+from builder.markup.parse import parse
+from builder.markup.rst_tables import GRID_BORDER, width
 
 _ADORNMENT = re.compile(r"([!-/:-@\[-`{-~])\1*+")
 _SIMPLE_BORDER = re.compile(r"=++(?>(?: ++=++)+)")

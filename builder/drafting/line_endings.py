@@ -5,7 +5,7 @@ from collections import Counter
 
 from rapidfuzz.distance import Levenshtein
 
-from builder.errors import InputError
+from builder.core.errors import InputError
 
 _BOM = "\ufeff"
 _ENDING = re.compile(r"\r\n?|\n")

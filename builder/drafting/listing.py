@@ -5,12 +5,12 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
+from builder.core.text import Format, format_of
 from builder.drafting.line_endings import editor_text
 from builder.lint.rulebook import rulebook
 from builder.lint.rules.change import overview_of
 from builder.lint.rules.markup_unfilled import unfilled
-from builder.site import Site
-from builder.text import Format, format_of
+from builder.site.site import Site
 
 _ROW = re.compile(r'( ++)"( ?):ref:`([\w.\\]++) ?<[^<>`]++>` *+", *+"[^"]*+" *+')
 _TOCTREE = re.compile(r"\.\. ++toctree ?::")

@@ -7,19 +7,19 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from itertools import count
 
-from builder.apidoc.english import signature
-from builder.apidoc.source import is_dotted_name
-from builder.drafting.api_template import api_label, api_page, heading
+from builder.core.errors import InputError
+from builder.core.messages import Message
+from builder.core.text import Format, Source, format_of
 from builder.drafting.checks import checked_draft_path
 from builder.drafting.listing import overview_entry, toctree_entry
-from builder.errors import InputError
 from builder.lint.rulebook import rulebook
 from builder.lint.rules.markup_unfilled import unfilled
-from builder.messages import Message
-from builder.pasting import described_api, guess_format
+from builder.pipeline.pasting import described_api, guess_format
+from builder.plugins.docstrings.english import signature
+from builder.plugins.docstrings.source import is_dotted_name
+from builder.plugins.paddle.api_template import api_label, api_page, heading
 from builder.profiles import LANGUAGES
-from builder.site import Site
-from builder.text import Format, Source, format_of
+from builder.site.site import Site
 
 _TORCH_PAGE = "https://pytorch.org/docs/stable/generated/{}.html"
 _UPPER = "__upper"  # keeps `Pad` apart from `pad` on a disk that ignores case

@@ -1,6 +1,8 @@
 """Lint: a page or a change in, findings with exact spans and safe fixes out."""
 
-from builder.findings import Finding
+from builder.core.findings import Finding
+from builder.core.pages import PageInput
+from builder.core.text import Source
 from builder.lint.cap import capped, is_capped
 from builder.lint.engine import fix_page, lint_page
 from builder.lint.fixes import apply_fixes
@@ -9,11 +11,9 @@ from builder.lint.reference import TOPICS, Example, RuleDoc, examples, rule_refe
 from builder.lint.rulebook import rulebook
 from builder.lint.sphinx_warnings import SPHINX
 from builder.lint.whole_change import lint_change
-from builder.pages import PageInput
 from builder.profiles import Profile
-from builder.site import Site
+from builder.site.site import Site
 from builder.sources.snapshot import Snapshot
-from builder.text import Source
 
 __all__ = [
     "TOPICS",

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from builder.findings import Finding
-from builder.messages import Message
+from builder.core.findings import Finding
+from builder.core.messages import Message
 
 # Of one rule on one page. More than this help nobody.
 MOST_FINDINGS = 1000

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from builder.errors import InputError
-from builder.lint.document import Span
+from builder.core.errors import InputError
+from builder.core.messages import Message
+from builder.core.text import Source, format_of
 from builder.lint.settings import Settings
-from builder.messages import Message
+from builder.markup.document import Span
 from builder.sources.changes import Change, ChangeKind
-from builder.text import Source, format_of
 
 if TYPE_CHECKING:
-    from builder.site import Site
+    from builder.site.site import Site
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from itertools import accumulate
 
-from builder.lint.document import Span
+from builder.markup.document import Span
 
 
 class Cover:

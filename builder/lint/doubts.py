@@ -8,12 +8,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 
-from builder.findings import Severity
+from builder.core.findings import Severity
 from builder.lint.cover import Cover
-from builder.lint.document import Kind, Markup, Run, Span
 from builder.lint.page import HAN, Page, has_han
 from builder.lint.rule import Problem, Rule
 from builder.lint.settings import Scope
+from builder.markup.document import Kind, Markup, Run, Span
 
 # What a place is, from the surest: not prose at all, very likely a name, or perhaps meant as it is.
 _SYNTAX, _NAME, _PERHAPS = "syntax", "name", "perhaps"

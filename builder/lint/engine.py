@@ -5,7 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
-from builder.findings import Finding, Severity, SphinxWarning
+from builder.core.findings import Finding, Severity, SphinxWarning
+from builder.core.pages import PageInput
+from builder.core.text import Source
 from builder.lint.cap import MOST_FINDINGS, with_more
 from builder.lint.cover import Cover
 from builder.lint.doubts import Doubts
@@ -16,10 +18,8 @@ from builder.lint.rulebook import rulebook
 from builder.lint.safety import safe_fixes
 from builder.lint.silencing import EVERY_RULE, silenced
 from builder.lint.sphinx_warnings import SPHINX, unexplained
-from builder.pages import PageInput
 from builder.profiles import Profile
-from builder.questions import Ask
-from builder.text import Source
+from builder.site.questions import Ask
 
 Found = list[tuple[Rule, Problem]]
 

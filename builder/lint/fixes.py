@@ -4,10 +4,10 @@ import re
 from bisect import bisect_left, insort
 from collections.abc import Iterable, Sequence
 
-from builder.findings import Finding
-from builder.lint.document import Span
+from builder.core.findings import Finding
+from builder.core.text import Source
 from builder.lint.rule import Replacement
-from builder.text import Source
+from builder.markup.document import Span
 
 _LINE_ENDING = re.compile(r"\r\n?|\n")
 

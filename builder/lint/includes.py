@@ -5,15 +5,15 @@ from typing import TYPE_CHECKING
 
 from docutils.parsers.rst.directives.misc import Include
 
-from builder.errors import InputError
-from builder.lint.document import Document, Kind
-from builder.lint.parse import parse
+from builder.core.errors import InputError
+from builder.core.text import with_plain_lines
+from builder.markup.document import Document, Kind
+from builder.markup.parse import parse
 from builder.profiles import Profile
-from builder.questions import Ask, question
-from builder.text import with_plain_lines
+from builder.site.questions import Ask, question
 
 if TYPE_CHECKING:
-    from builder.site import Site
+    from builder.site.site import Site
 
 _MOST_FILES = 50
 

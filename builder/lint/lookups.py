@@ -11,14 +11,14 @@ from weakref import WeakKeyDictionary
 
 from rapidfuzz import fuzz, process
 
-from builder.index.lookups import find_definers, find_objects, names_other_project
-from builder.index.mentions import label_keys, word_keys
-from builder.questions import question
+from builder.core.text import Format, format_of
+from builder.markup.mentions import label_keys, word_keys
+from builder.site.lookups import find_definers, find_objects, names_other_project
+from builder.site.questions import question
 from builder.sources.snapshot import Snapshot
-from builder.text import Format, format_of
 
 if TYPE_CHECKING:
-    from builder.site import Site
+    from builder.site.site import Site
 
 _BUILT_IN_LABELS = {"genindex", "modindex", "py-modindex", "search"}
 _BUILT_IN_PAGES = {"", "index", "genindex", "search"}

@@ -9,19 +9,19 @@ from urllib.parse import quote, unquote
 
 from docutils.nodes import make_id
 
-from builder.index.mentions import name_key
-from builder.index.scan import normalise_label
+from builder.core.text import Format
 from builder.lint.cover import Cover
-from builder.lint.document import Kind, Markup, Run
 from builder.lint.fixes import replaced
 from builder.lint.lookups import is_linked_from_markdown
 from builder.lint.page import Page
 from builder.lint.rule import Replacement
-from builder.questions import question
-from builder.text import Format
+from builder.markup.document import Kind, Markup, Run
+from builder.markup.mentions import name_key
+from builder.markup.scan import normalise_label
+from builder.site.questions import question
 
 if TYPE_CHECKING:
-    from builder.site import Site
+    from builder.site.site import Site
 
 # Sought in the raw text, since a link may stand in a directive that lint does not read.
 _NAMINGS = [

@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from builder.compare.sequences import reach_for
-from builder.findings import Finding
+from builder.core.findings import Finding
 from builder.lint.line_changes import Hunk, edited_lines, hunks_between
 
 # How much of its line, on each side, tells one finding from a like one beside it.

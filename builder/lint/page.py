@@ -4,19 +4,19 @@ import posixpath
 import re
 from functools import cached_property
 
-from builder.index.scan import normalise_label
-from builder.lint.api_page import ApiPage, read_api_page
-from builder.lint.document import Document, Kind, Link, Span
+from builder.core.pages import PageInput
+from builder.core.text import Format
 from builder.lint.includes import included_documents
 from builder.lint.lookups import LabelFault, dead_targets, label_faults
-from builder.lint.mapping_page import MappingPage, read_mapping_page
-from builder.lint.parse import parse
-from builder.lint.positions import positions_in
 from builder.lint.settings import Scope, Settings
-from builder.pages import PageInput
+from builder.markup.document import Document, Kind, Link, Span
+from builder.markup.parse import parse
+from builder.markup.positions import positions_in
+from builder.markup.scan import normalise_label
+from builder.plugins.docstrings.api_page import ApiPage, read_api_page
+from builder.plugins.paddle.mapping_page import MappingPage, read_mapping_page
 from builder.profiles import Profile
-from builder.questions import Ask
-from builder.text import Format
+from builder.site.questions import Ask
 
 HAN = "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0002ffff"
 has_han = re.compile(f"[{HAN}]").search

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
-from builder.findings import Severity
+from builder.core.findings import Severity
+from builder.core.messages import Message
 from builder.lint.rulebook import rulebook
-from builder.messages import Message
 from builder.profiles import Profile, load_profile
 
 TOPICS = {

@@ -8,13 +8,13 @@ from itertools import groupby
 
 from click import style
 
-from builder.findings import Edit, Finding, Severity
-from builder.lint.document import Span
+from builder.core.findings import Edit, Finding, Severity
+from builder.core.messages import Message
 from builder.lint.fixes import replaced
-from builder.lint.parse.rst_tables import width
 from builder.lint.reference import TOPICS, Example, RuleDoc
 from builder.lint.rule import Replacement
-from builder.messages import Message
+from builder.markup.document import Span
+from builder.markup.rst_tables import width
 
 _COLOURS = {Severity.ERROR: "red", Severity.WARNING: "yellow", Severity.HINT: "blue"}
 _GITHUB_LEVELS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.HINT: "notice"}

@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from builder.findings import Severity
-from builder.lint.document import Span
+from builder.core.findings import Severity
+from builder.core.messages import Message
 from builder.lint.settings import Scope
-from builder.messages import Message
+from builder.markup.document import Span
 
 if TYPE_CHECKING:
     from builder.lint.change import ChangeProblem, WholeChange

@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 from functools import partial
 from importlib import import_module
 
-from builder.findings import Severity
+from builder.core.findings import Severity
+from builder.core.messages import Message
 from builder.lint import rules
-from builder.lint.document import Span
 from builder.lint.page import Page
 from builder.lint.rule import REGISTERED, Problem, Rule
 from builder.lint.settings import Scope, Settings, Term, bad_lint_settings, read_settings
-from builder.messages import Message
+from builder.markup.document import Span
 from builder.profiles import Profile
 
 # Loaded with this module, so that the questions which rules ask are known wherever they are answered.

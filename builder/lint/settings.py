@@ -7,8 +7,8 @@ from typing import Literal
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError, with_config
 
-from builder.errors import OperatorError
-from builder.findings import Severity
+from builder.core.errors import OperatorError
+from builder.core.findings import Severity
 from builder.profiles import Profile
 
 

@@ -6,7 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from builder.lint.cover import Cover
-from builder.lint.document import Document, Kind, Markup, Span
+from builder.markup.document import Document, Kind, Markup, Span
 
 _REQUEST = re.compile(
     r"galley-disable-(file|line|next-line|next-block)\b((?>(?:[ \t,，、]++[a-z][a-z0-9-]*[a-z0-9])*))"

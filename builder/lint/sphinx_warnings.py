@@ -5,12 +5,12 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from urllib.parse import unquote
 
-from builder.findings import Severity, SphinxWarning
-from builder.index.scan import normalise_label
-from builder.lint.document import Kind, Span
+from builder.core.findings import Severity, SphinxWarning
+from builder.core.messages import Message
 from builder.lint.page import Page
 from builder.lint.rule import Problem, Rule, shown
-from builder.messages import Message
+from builder.markup.document import Kind, Span
+from builder.markup.scan import normalise_label
 
 SPHINX = "sphinx"
 _LONGEST_WARNING = 400

@@ -5,17 +5,17 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from builder.findings import Finding
+from builder.core.findings import Finding
 from builder.lint.change import WholeChange
 from builder.lint.engine import MOST_FINDINGS
-from builder.lint.positions import Positions
 from builder.lint.rulebook import rulebook
 from builder.lint.silencing import EVERY_RULE
+from builder.markup.positions import Positions
 from builder.sources.changes import Change
 from builder.sources.linked_changes import with_linked_files
 
 if TYPE_CHECKING:
-    from builder.site import Site
+    from builder.site.site import Site
 
 # No page is parsed here, so a comment is known by how its line starts.
 _SILENCE = re.compile(r"^(?:\.\.|<!--|%) *+galley-disable-file\b(.*)", re.MULTILINE)

@@ -9,7 +9,7 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from builder.errors import OperatorError
+from builder.core.errors import OperatorError
 
 BUILT_IN = Path(__file__).parent
 LANGUAGES = ("zh", "en")

@@ -11,7 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import IO
 
-from builder.errors import InputError, OperatorError
+from builder.core.errors import InputError, OperatorError
 from builder.sources.changes import Change, ChangeKind
 from builder.sources.git_environment import configured_environment, isolated_environment, with_settings
 from builder.sources.snapshot import Snapshot, blob_id, with_symlinks

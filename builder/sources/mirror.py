@@ -12,8 +12,8 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from builder.errors import GalleyError, InputError
-from builder.locking import locked
+from builder.core.errors import GalleyError, InputError
+from builder.core.locking import locked
 from builder.sources.git import BareRepository, GitError
 from builder.sources.remote import Remote, TokenSource
 from builder.sources.remote import is_local as is_local

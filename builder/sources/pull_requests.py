@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
-from builder.errors import InputError
-from builder.limits import MEGABYTE, Limits
+from builder.core.errors import InputError
+from builder.core.limits import MEGABYTE, Limits
 from builder.sources.mirror import Mirror
 
 _NUMBER = re.compile(

@@ -11,8 +11,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from builder.errors import OperatorError
-from builder.proxies import proxy_variables
+from builder.core.errors import OperatorError
+from builder.core.proxies import proxy_variables
 from builder.sources.git import BareRepository, GitError, Repository, run_git
 from builder.sources.git_environment import Setting, configured_environment, with_settings
 

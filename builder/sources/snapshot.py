@@ -4,10 +4,10 @@ import hashlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from builder.errors import InputError
-from builder.limits import MEGABYTE
+from builder.core.errors import InputError
+from builder.core.limits import MEGABYTE
+from builder.core.text import Source
 from builder.sources.symlinks import follow_symlinks
-from builder.text import Source
 
 # Yields the content of each blob id in turn, or None for one over the size limit.
 BlobReader = Callable[[Sequence[str], int], Iterator[bytes | None]]

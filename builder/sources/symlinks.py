@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
-from builder.text import format_of
+from builder.core.text import format_of
 
 _MOST_HOPS = 40  # as in Linux
 # Folders that link to each other multiply their paths without end.

@@ -2,11 +2,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from builder.index.scan import scan_page
-from builder.pairing import counterpart, place_of
-from builder.pasting import guess_format
-from builder.site import Site
-from builder.text import Format, Source
+from builder.core.text import Format, Source
+from builder.markup.scan import scan_page
+from builder.pipeline.pasting import guess_format
+from builder.site.pairing import counterpart, place_of
+from builder.site.site import Site
 from tests.support.repos import SMALL_SITE
 from tests.support.sites import encoded, site_with
 

@@ -2,7 +2,7 @@ from itertools import permutations
 
 import pytest
 
-from builder.errors import GalleyError
+from builder.core.errors import GalleyError
 from builder.sources.git import Repository
 from builder.sources.mirror import Mirror
 from builder.sources.pull_requests import Target, find_span, parse_number

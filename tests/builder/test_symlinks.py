@@ -4,14 +4,14 @@ import subprocess
 
 import pytest
 
-from builder.affected import changed_pages
-from builder.checking import page_at
-from builder.errors import InputError
-from builder.limits import Limits
+from builder.core.errors import InputError
+from builder.core.limits import Limits
 from builder.lint import lint_page
-from builder.lint.run import Run, folder_snapshot
+from builder.pipeline.affected import changed_pages
+from builder.pipeline.checking import page_at
+from builder.pipeline.local_files import Run, folder_snapshot
 from builder.profiles import load_profile
-from builder.site import Site
+from builder.site.site import Site
 from builder.sources.changes import Change, ChangeKind
 from builder.sources.git import Repository
 from builder.sources.snapshot import Snapshot, with_symlinks

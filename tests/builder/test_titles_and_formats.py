@@ -1,6 +1,6 @@
 import pytest
 
-from builder.pasting import guess_format
+from builder.pipeline.pasting import guess_format
 from tests.support.sites import site_with
 
 

@@ -3,7 +3,7 @@
 import lxml.html
 
 from builder.profiles import load_profile
-from builder.site import Site
+from builder.site.site import Site
 from builder.sources.snapshot import Snapshot
 from tests.support.repos import SMALL_SITE
 

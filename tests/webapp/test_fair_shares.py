@@ -10,15 +10,15 @@ import psutil
 import pytest
 from django.utils import timezone
 
-from builder.limits import Limits
-from builder.pages import PageInput
+from builder.core.limits import Limits
+from builder.core.pages import PageInput
+from builder.core.text import Source
+from builder.engines.builtin.protocol import Work
+from builder.engines.builtin.renderer import Renderer
 from builder.profiles import load_profile
-from builder.render import priority
-from builder.render.protocol import Work
-from builder.render.renderer import Renderer
-from builder.site import Site
+from builder.sandbox import priority
+from builder.site.site import Site
 from builder.sources.snapshot import Snapshot
-from builder.text import Source
 from tests.support.server import eventually
 from webapp.failures import StillWorking
 from webapp.jobs import sweep, waiting

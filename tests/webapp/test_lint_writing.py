@@ -8,10 +8,10 @@ from contextlib import contextmanager
 import pytest
 from click.testing import CliRunner
 
-from builder.findings import Finding, Severity
+from builder.core.findings import Finding, Severity
+from builder.core.messages import Message
 from builder.lint import report
-from builder.lint.run import Run
-from builder.messages import Message
+from builder.pipeline.local_files import Run
 from webapp.cli import lint as command
 
 BEFORE, AFTER = "读取PNG图片。\n\n" * 300 + "完。\n", "读取 PNG 图片。\n\n" * 300 + "完。\n"

@@ -8,7 +8,7 @@ import threading
 import httpx
 import pytest
 
-from builder.proxies import proxy_for, proxy_variables
+from builder.core.proxies import proxy_for, proxy_variables
 from webapp import outbound
 from webapp.previews.descriptions import anonymously
 from webapp.previews.models import Project

@@ -6,8 +6,8 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from builder.errors import InputError
-from builder.limits import MEGABYTE
+from builder.core.errors import InputError
+from builder.core.limits import MEGABYTE
 from webapp.accounts.models import User
 from webapp.jobs.clients import working_for
 from webapp.previews.models import Blob, Paste

@@ -14,7 +14,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
-from builder.errors import InputError
+from builder.core.errors import InputError
 from webapp.accounts import people
 from webapp.accounts.access import forbidden, signed_in, visitor, with_role
 from webapp.accounts.limits import limit

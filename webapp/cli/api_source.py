@@ -6,8 +6,8 @@ import platformdirs
 from rich.console import Console
 from rich.markup import escape
 
-from builder.apidoc import NO_API_SOURCE, ApiSource, open_api_source, prepare_api_source
-from builder.errors import OperatorError
+from builder.core.errors import OperatorError
+from builder.plugins.docstrings import NO_API_SOURCE, ApiSource, open_api_source, prepare_api_source
 from builder.profiles import Profile
 
 

@@ -8,14 +8,14 @@ from pathlib import Path
 import click
 import platformdirs
 
-from builder.affected import affected_pages, changed_pages, refuse_too_many
-from builder.apidoc import NO_API_SOURCE, ApiSource
-from builder.errors import GalleyError
-from builder.findings import Finding
+from builder.core.errors import GalleyError
+from builder.core.findings import Finding
+from builder.engines.builtin.renderer import Renderer
+from builder.pipeline.affected import affected_pages, changed_pages, refuse_too_many
+from builder.pipeline.side_effects import lint_beyond_edits
+from builder.plugins.docstrings import NO_API_SOURCE, ApiSource
 from builder.profiles import Profile, load_profile
-from builder.render.renderer import Renderer
-from builder.side_effects import lint_beyond_edits
-from builder.site import Site
+from builder.site.site import Site
 from builder.sources.changes import Change
 from builder.sources.mirror import Mirror, is_local
 from builder.sources.pull_requests import find_span, parse_number, refuse_too_heavy

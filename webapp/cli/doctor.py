@@ -5,7 +5,7 @@ import logging
 import click
 from rich.cells import cell_len, set_cell_size
 
-from builder.messages import Message
+from builder.core.messages import Message
 from builder.profiles import LANGUAGES
 from webapp.cli.options import data_dir_option, start_django
 from webapp.operations.doctor.examination import Check, Result, Status, examine, without_secrets

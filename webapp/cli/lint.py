@@ -10,18 +10,18 @@ import click
 from rich.console import Console
 from rich.progress import track
 
-from builder.apidoc import ApiSource
-from builder.errors import GalleyError, InputError
-from builder.findings import Finding, Severity
+from builder.core.errors import GalleyError, InputError
+from builder.core.findings import Finding, Severity
+from builder.core.messages import Message
+from builder.engines.builtin.renderer import Renderer
 from builder.lint import report, rule_reference
 from builder.lint.rulebook import rulebook
-from builder.lint.run import Run, Target, find_repository, folder_snapshot
-from builder.lint.saving import ChangedMeanwhileError, replace_content
-from builder.messages import Message
+from builder.pipeline.local_files import Run, Target, find_repository, folder_snapshot
+from builder.pipeline.saving import ChangedMeanwhileError, replace_content
+from builder.pipeline.side_effects import lint_beyond_edits
+from builder.plugins.docstrings import ApiSource
 from builder.profiles import LANGUAGES, Profile, load_profile
-from builder.render.renderer import Renderer
-from builder.side_effects import lint_beyond_edits
-from builder.site import Site
+from builder.site.site import Site
 from builder.sources.changes import Change
 from builder.sources.git import Repository
 from builder.sources.snapshot import Snapshot

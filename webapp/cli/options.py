@@ -10,7 +10,7 @@ import click
 import django
 from django.db import OperationalError
 
-from builder.errors import GalleyError
+from builder.core.errors import GalleyError
 
 
 def located(value: str) -> str:
@@ -47,7 +47,7 @@ def _migrate() -> None:
     from django.conf import settings
     from django.core.management import call_command
 
-    from builder.locking import locked
+    from builder.core.locking import locked
 
     with plain_errors(), locked(settings.DATA_DIR / "migrate.lock"):
         call_command("migrate", verbosity=0, skip_checks=True)
@@ -56,7 +56,7 @@ def _migrate() -> None:
 def require_confinement(consequence: str) -> None:
     from django.conf import settings
 
-    from builder.render.confinement import missing_confinement
+    from builder.sandbox.confinement import missing_confinement
 
     if (reason := missing_confinement()) and not settings.ALLOW_UNCONFINED:
         raise click.ClickException(

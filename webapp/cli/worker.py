@@ -7,7 +7,7 @@ import warnings
 import click
 from celery.exceptions import SecurityWarning
 
-from builder.render.priority import BACKGROUND_NICENESS
+from builder.sandbox.priority import BACKGROUND_NICENESS
 from webapp.cli.memory import tune_memory
 from webapp.cli.options import data_dir_option, require_confinement, start_django
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from django.conf import settings
 
-from builder.apidoc.code_pr import fetch_code_pr
+from builder.core.errors import GalleyError, InputError, OperatorError
 from builder.drafting.checks import is_picture
 from builder.drafting.templates import source_folders
-from builder.errors import GalleyError, InputError, OperatorError
+from builder.plugins.docstrings.code_pr import fetch_code_pr
 from webapp.drafts.models import Draft, File, keep
 from webapp.jobs.clients import GALLEY_ITSELF, working_for
 from webapp.jobs.models import INTERACTIVE

@@ -8,12 +8,12 @@ from dataclasses import replace
 from django.conf import settings
 from django.db import transaction
 
+from builder.core.errors import InputError
+from builder.core.text import Source
 from builder.drafting.checks import check_picture, checked_draft_path, is_picture
 from builder.drafting.line_endings import editor_text, saved_like
-from builder.errors import InputError
-from builder.pasting import checked_page_path, checked_text
+from builder.pipeline.pasting import checked_page_path, checked_text
 from builder.sources.snapshot import blob_id
-from builder.text import Source
 from webapp.drafts.bases import file_at
 from webapp.drafts.models import Action, Draft, File, content
 from webapp.drafts.versions import commit, stale

@@ -8,12 +8,12 @@ from dataclasses import dataclass, replace
 from django.conf import settings
 
 from builder import lint
-from builder.checking import in_batches
+from builder.core.findings import Finding
+from builder.core.text import format_of
 from builder.drafting.patch import ChangedFile, make_patch
-from builder.findings import Finding
-from builder.render.cache import digest
+from builder.engines.cache import digest
+from builder.pipeline.checking import in_batches
 from builder.sources.changes import Change
-from builder.text import format_of
 from webapp.drafts.models import Draft, File, content
 from webapp.drafts.origins import origin_of
 from webapp.jobs.models import INTERACTIVE

@@ -8,19 +8,19 @@ from functools import lru_cache
 from django.conf import settings
 
 from builder import lint
-from builder.checking import Checker, page_at
-from builder.drafting.api_template import api_label
-from builder.errors import InputError
-from builder.findings import Finding
-from builder.index.navigation import plain_title
-from builder.lint.parse.rst_names import DIRECTIVES, ROLES
-from builder.pages import PageInput
-from builder.pasting import checked_text, pasted_page
+from builder.core.errors import InputError
+from builder.core.findings import Finding
+from builder.core.pages import PageInput
+from builder.core.text import Source
+from builder.engines.builtin.protocol import Outcome, Work
+from builder.engines.cache import digest
+from builder.markup.rst_names import DIRECTIVES, ROLES
+from builder.pipeline.checking import Checker, page_at
+from builder.pipeline.pasting import checked_text, pasted_page
+from builder.plugins.paddle.api_template import api_label
 from builder.profiles import other_language
-from builder.render.cache import digest
-from builder.render.protocol import Outcome, Work
-from builder.site import Site
-from builder.text import Source
+from builder.site.navigation import plain_title
+from builder.site.site import Site
 from webapp.drafts.editing import page_path
 from webapp.drafts.models import Draft
 from webapp.drafts.origins import origin_of

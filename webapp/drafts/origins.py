@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from builder.errors import InputError
+from builder.core.errors import InputError
 from builder.sources.changes import Change, ChangeKind
 from builder.sources.pull_requests import find_span
 from webapp.previews.models import Revision

@@ -5,7 +5,7 @@ from http import HTTPStatus
 from django.shortcuts import get_object_or_404
 
 from builder.compare.anchoring import Anchor, carry
-from builder.text import with_plain_lines
+from builder.core.text import with_plain_lines
 from webapp.drafts import editing
 from webapp.drafts.bases import file_at
 from webapp.drafts.models import Action, Draft

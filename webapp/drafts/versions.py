@@ -10,10 +10,10 @@ from django.db import transaction
 from django.utils import timezone
 from rapidfuzz.distance import Postfix, Prefix
 
+from builder.core.errors import InputError
+from builder.core.limits import MEGABYTE
 from builder.drafting.checks import is_picture
 from builder.drafting.merging import Conflict, has_markers
-from builder.errors import InputError
-from builder.limits import MEGABYTE
 from builder.sources.snapshot import blob_id
 from webapp.drafts.bases import in_the_way
 from webapp.drafts.models import Action, Draft, File, Version, content, keep, to_stored

@@ -10,7 +10,7 @@ from django.utils import timezone
 from ninja import Router, Schema, Status
 from pydantic import Field, StrictInt
 
-from builder.errors import InputError
+from builder.core.errors import InputError
 from webapp.accounts.access import signed_in, with_role
 from webapp.accounts.limits import limit
 from webapp.accounts.models import Role, User

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any
 
-from builder.errors import OperatorError
+from builder.core.errors import OperatorError
 from webapp.github import pacing
 from webapp.github.client import SECONDS, Client
 from webapp.github.credentials import Credentials, credentials

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from builder.findings import Finding, Severity
-from builder.messages import Message
-from builder.render.cache import digest
+from builder.core.findings import Finding, Severity
+from builder.core.messages import Message
+from builder.engines.cache import digest
 from webapp.github.bot import bot
 from webapp.github.credentials import credentials
 from webapp.github.errors import Refused

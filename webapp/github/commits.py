@@ -11,7 +11,7 @@ from urllib.parse import quote, urlencode
 from django.conf import settings
 from django.utils import timezone
 
-from builder.errors import InputError
+from builder.core.errors import InputError
 from webapp.accounts.models import User
 from webapp.failures import Refusal
 from webapp.github.client import Client

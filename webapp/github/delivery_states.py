@@ -6,7 +6,7 @@ from typing import Any
 from django.db.models import Q, QuerySet
 from django.dispatch import receiver
 
-from builder.messages import Message
+from builder.core.messages import Message
 from webapp.accounts.models import User
 from webapp.github.credentials import is_connected
 from webapp.github.errors import Restricted

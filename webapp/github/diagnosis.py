@@ -6,8 +6,8 @@ from django.conf import settings
 from django.core import checks
 from django.db import connection
 
-from builder.errors import Failure, GalleyError
-from builder.messages import Message
+from builder.core.errors import Failure, GalleyError
+from builder.core.messages import Message
 from webapp.github.bot import app_token, bot, installation
 from webapp.github.credentials import Credentials, credentials, from_environment, is_on_github
 from webapp.github.facts import field

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from builder import lint
-from builder.errors import InputError
-from builder.findings import Edit, Finding, Severity
-from builder.messages import Message
+from builder.core.errors import InputError
+from builder.core.findings import Edit, Finding, Severity
+from builder.core.messages import Message
+from builder.core.text import Source
 from builder.sources.changes import ChangeKind
-from builder.text import Source
 from webapp.accounts.models import User
 from webapp.drafts.bases import base_file
 from webapp.drafts.models import File, content, keep

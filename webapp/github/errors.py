@@ -2,7 +2,7 @@
 
 from http import HTTPStatus
 
-from builder.errors import OperatorError
+from builder.core.errors import OperatorError
 
 
 class Unavailable(OperatorError):

@@ -3,7 +3,7 @@
 from typing import Any
 from urllib.parse import quote
 
-from builder.render.cache import digest
+from builder.engines.cache import digest
 from builder.sources.changes import ChangeKind
 from webapp.github.bot import bot
 from webapp.github.client import Client

@@ -4,7 +4,7 @@ from typing import Any
 from django.conf import settings
 from django.db import models
 
-from builder.errors import Failure
+from builder.core.errors import Failure
 from webapp.drafts.models import Draft
 from webapp.jobs.models import failure_from_json
 from webapp.previews.models import Preview, Project

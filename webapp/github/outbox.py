@@ -17,7 +17,7 @@ from django.db.models import F, Q, QuerySet
 from django.dispatch import Signal
 from django.utils import timezone
 
-from builder.errors import GalleyError
+from builder.core.errors import GalleyError
 from builder.sources.git import GitError
 from webapp.failures import INTERNAL_FAILURE
 from webapp.github.bot import forget_tokens

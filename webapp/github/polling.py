@@ -10,8 +10,8 @@ from django.db.models import F, Q
 from django.dispatch import receiver
 from django.utils import timezone
 
-from builder.apidoc.code_pr import fetch_code_pr
-from builder.errors import GalleyError
+from builder.core.errors import GalleyError
+from builder.plugins.docstrings.code_pr import fetch_code_pr
 from webapp.github import outbox, roles
 from webapp.github.bot import bot
 from webapp.github.check_runs import update_check

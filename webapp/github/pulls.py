@@ -6,8 +6,8 @@ from typing import Any
 from django.db import transaction
 from django.dispatch import Signal, receiver
 
-from builder.apidoc.code_pr import named_code_pr
-from builder.errors import GalleyError
+from builder.core.errors import GalleyError
+from builder.plugins.docstrings.code_pr import named_code_pr
 from builder.profiles import load_profile
 from webapp.github import pacing
 from webapp.github.bot import bot

@@ -8,7 +8,7 @@ import uuid
 
 from django.utils.crypto import salted_hmac
 
-from builder.render.cache import digest
+from builder.engines.cache import digest
 from webapp.github.markdown import LONGEST_COMMENT, code, fenced, plain, quoted, shortened, without_mentions
 from webapp.github.models import CommentCopy, ReviewCopy
 from webapp.github.reports import link

@@ -6,9 +6,9 @@ from urllib.parse import urlsplit
 
 from django.conf import settings
 
-from builder.errors import Failure, OperatorError
-from builder.findings import Finding, Severity
-from builder.messages import Message
+from builder.core.errors import Failure, OperatorError
+from builder.core.findings import Finding, Severity
+from builder.core.messages import Message
 from webapp.github.credentials import own_address
 from webapp.github.models import Pull
 from webapp.previews.building import SUPERSEDED, revive

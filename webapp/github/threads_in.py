@@ -9,9 +9,9 @@ from django.db import transaction
 from django.dispatch import receiver
 from django.utils import timezone
 
-from builder.errors import InputError
+from builder.core.errors import InputError
+from builder.core.text import format_of
 from builder.sources.git import GitError
-from builder.text import format_of
 from webapp.failures import Refusal
 from webapp.github.bot import bot
 from webapp.github.credentials import is_connected

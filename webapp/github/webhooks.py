@@ -17,7 +17,7 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 from pydantic import TypeAdapter
 
-from builder.limits import MEGABYTE
+from builder.core.limits import MEGABYTE
 from webapp.github.bot import forget_tokens
 from webapp.github.credentials import connected_projects, credentials, is_connected
 from webapp.github.facts import Facts, field, text

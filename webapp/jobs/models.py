@@ -7,7 +7,7 @@ from django.db import models
 from django.utils import timezone
 from pydantic import TypeAdapter
 
-from builder.errors import Failure
+from builder.core.errors import Failure
 
 INTERACTIVE = "interactive"  # someone is waiting
 BULK = "bulk"

@@ -17,8 +17,8 @@ from django.db.models import F
 from django.utils import timezone
 from pydantic import TypeAdapter
 
-from builder.errors import Failure, GalleyError, InputError, OperatorError
-from builder.render.cache import digest, renderer_version
+from builder.core.errors import Failure, GalleyError, InputError, OperatorError
+from builder.engines.cache import digest, renderer_version
 from webapp.failures import INTERNAL_FAILURE, StillWorking, storage_failure
 from webapp.jobs.clients import current_client, working_for
 from webapp.jobs.demotion import COSTLY_CPU_SECONDS, demote_waiting_jobs, is_demoted

@@ -7,8 +7,8 @@ from django.db.models import Q
 from django.db.models.functions import Length
 from django.utils import timezone
 
-from builder.errors import Failure
-from builder.messages import Message
+from builder.core.errors import Failure
+from builder.core.messages import Message
 from webapp.jobs.messages import announce
 from webapp.jobs.models import Job, Worker
 from webapp.jobs.queue import fail, running_here, worker_name

@@ -15,7 +15,7 @@ from pathlib import Path
 from django.conf import settings
 from django.db import connection
 
-from builder.errors import InputError, OperatorError
+from builder.core.errors import InputError, OperatorError
 from webapp.storage import COMMITS
 
 _DUMPS = {"sqlite": "database.sqlite3", "postgresql": "database.pgdump"}

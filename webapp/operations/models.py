@@ -1,6 +1,6 @@
 from django.db import models
 
-from builder.errors import Failure
+from builder.core.errors import Failure
 from webapp.jobs.models import failure_from_json
 from webapp.previews.models import Project
 

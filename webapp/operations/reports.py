@@ -5,7 +5,7 @@ from typing import Any
 from django.dispatch import receiver
 from django.utils import timezone
 
-from builder.errors import Failure
+from builder.core.errors import Failure
 from webapp.jobs.models import failure_to_json
 from webapp.operations.models import ProjectReport
 from webapp.previews.api_keeper import api_source_opened

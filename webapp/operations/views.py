@@ -8,7 +8,7 @@ from django.utils.crypto import constant_time_compare
 from django.views.decorators.http import require_POST, require_safe
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
-from builder.errors import GalleyError
+from builder.core.errors import GalleyError
 from webapp.accounts.access import with_role
 from webapp.accounts.models import Role
 from webapp.jobs.models import Job, Worker

@@ -8,8 +8,8 @@ from django.shortcuts import get_object_or_404
 from ninja import Router, Schema, Status
 from pydantic import StrictInt
 
-from builder.findings import Finding
-from builder.text import Format
+from builder.core.findings import Finding
+from builder.core.text import Format
 from webapp import wording
 from webapp.accounts.limits import limit
 from webapp.previews import pastes

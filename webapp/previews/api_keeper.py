@@ -10,9 +10,9 @@ from django.conf import settings
 from django.db import connection
 from django.dispatch import Signal
 
-from builder.apidoc import ApiSource, open_api_source, prepare_api_source, unavailable
-from builder.errors import GalleyError
-from builder.messages import Message
+from builder.core.errors import GalleyError
+from builder.core.messages import Message
+from builder.plugins.docstrings import ApiSource, open_api_source, prepare_api_source, unavailable
 from webapp.previews import example
 from webapp.previews.models import Project
 

@@ -12,20 +12,20 @@ from django.db.models import Max, QuerySet
 from django.utils import timezone
 
 from builder import lint
-from builder.affected import affected_pages, changed_pages, refuse_too_many
-from builder.checking import Checker, in_batches
-from builder.errors import Failure, OperatorError
-from builder.findings import Finding
-from builder.index.navigation import plain_title
-from builder.index.scan import PICTURE_SUFFIXES
-from builder.messages import Message
-from builder.pages import PageInput
-from builder.pairing import counterpart, has_text, place_of
-from builder.render.cache import digest
-from builder.render.protocol import Outcome, Work
-from builder.render.renderer import PASSING_FAILURES, Batch, Renderer
-from builder.side_effects import MOST_CHECKED, newly_broken, unchecked
-from builder.site import Site
+from builder.core.errors import Failure, OperatorError
+from builder.core.findings import Finding
+from builder.core.messages import Message
+from builder.core.pages import PageInput
+from builder.engines.builtin.protocol import Outcome, Work
+from builder.engines.builtin.renderer import PASSING_FAILURES, Batch, Renderer
+from builder.engines.cache import digest
+from builder.markup.scan import PICTURE_SUFFIXES
+from builder.pipeline.affected import affected_pages, changed_pages, refuse_too_many
+from builder.pipeline.checking import Checker, in_batches
+from builder.pipeline.side_effects import MOST_CHECKED, newly_broken, unchecked
+from builder.site.navigation import plain_title
+from builder.site.pairing import counterpart, has_text, place_of
+from builder.site.site import Site
 from builder.sources.changes import Change, ChangeKind, overlay_changes
 from builder.sources.pull_requests import Span, refuse_too_heavy
 from webapp.jobs.models import BULK, INTERACTIVE, failure_to_json

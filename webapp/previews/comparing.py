@@ -6,17 +6,17 @@ from enum import StrEnum
 
 from rapidfuzz.distance import Indel
 
-from builder.apidoc.english import english_page
-from builder.checking import Checker, page_at
 from builder.compare.diff import diff
 from builder.compare.renames import other_name
-from builder.errors import InputError
-from builder.findings import Finding
-from builder.messages import Message
-from builder.pairing import counterpart, place_of
+from builder.core.errors import InputError
+from builder.core.findings import Finding
+from builder.core.messages import Message
+from builder.engines.builtin.renderer import Renderer, page_of
+from builder.pipeline.checking import Checker, page_at
+from builder.plugins.docstrings.english import english_page
 from builder.profiles import other_language
-from builder.render.renderer import Renderer, page_of
-from builder.site import Site
+from builder.site.pairing import counterpart, place_of
+from builder.site.site import Site
 from builder.sources.changes import Change, ChangeKind
 from webapp.jobs.models import INTERACTIVE
 from webapp.jobs.queue import job

@@ -8,9 +8,9 @@ from typing import Any
 from django.dispatch import Signal, receiver
 from django.utils import timezone
 
-from builder.errors import Failure
+from builder.core.errors import Failure
 from builder.profiles import LANGUAGES
-from builder.site import Site
+from builder.site.site import Site
 from webapp.failures import StillWorking
 from webapp.jobs.models import BULK, INTERACTIVE
 from webapp.jobs.queue import job

@@ -4,8 +4,8 @@ from contextlib import suppress
 
 from pydantic import TypeAdapter, ValidationError
 
-from builder.compare.drift import PageDrift, site_drift
-from builder.render.cache import digest, renderer_version
+from builder.engines.cache import digest, renderer_version
+from builder.plugins.docstrings.drift import PageDrift, site_drift
 from webapp.jobs.models import BULK
 from webapp.jobs.queue import job, report_progress
 from webapp.previews.site_ref import SiteRef

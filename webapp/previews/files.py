@@ -11,10 +11,10 @@ from django.conf import settings
 from django.http import Http404, HttpRequest, HttpResponse
 from django.utils.http import content_disposition_header
 
-from builder.errors import GalleyError, InputError
-from builder.render.links import Addresses
-from builder.site import Site
-from builder.text import can_name_a_file
+from builder.core.errors import GalleyError, InputError
+from builder.core.text import can_name_a_file
+from builder.engines.links import Addresses
+from builder.site.site import Site
 from webapp.jobs.models import INTERACTIVE
 from webapp.jobs.queue import job
 from webapp.previews.models import Blob, Project, Revision

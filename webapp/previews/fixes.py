@@ -3,12 +3,12 @@
 from dataclasses import dataclass, replace
 
 from builder import lint
-from builder.checking import Checker, in_batches, page_at
+from builder.core.text import Source
 from builder.drafting.patch import ChangedFile, make_patch
-from builder.render.protocol import Work
-from builder.site import Site
+from builder.engines.builtin.protocol import Work
+from builder.pipeline.checking import Checker, in_batches, page_at
+from builder.site.site import Site
 from builder.sources.changes import Change, ChangeKind
-from builder.text import Source
 from webapp.jobs.models import BULK
 from webapp.jobs.queue import job
 from webapp.previews.models import Page, Revision

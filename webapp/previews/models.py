@@ -6,8 +6,8 @@ from django.urls import reverse
 from django.utils import timezone
 from pydantic import TypeAdapter
 
-from builder.errors import Failure
-from builder.findings import Finding
+from builder.core.errors import Failure
+from builder.core.findings import Finding
 from builder.sources.changes import Change, ChangeKind
 from builder.sources.snapshot import blob_id
 from webapp.jobs.models import failure_from_json

@@ -4,13 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from builder.compare.alignment import align
-from builder.errors import InputError
-from builder.messages import Message
-from builder.pages import PageInput
-from builder.render.links import place
-from builder.render.protocol import Outcome, Work
-from builder.render.renderer import Batch, Renderer
-from builder.site import Site
+from builder.core.errors import InputError
+from builder.core.messages import Message
+from builder.core.pages import PageInput
+from builder.engines.builtin.protocol import Outcome, Work
+from builder.engines.builtin.renderer import Batch, Renderer
+from builder.engines.links import place
+from builder.site.site import Site
 from webapp.previews.files import addresses
 
 

@@ -6,16 +6,16 @@ from dataclasses import dataclass, replace
 
 from django.conf import settings
 
-from builder.checking import Checker
-from builder.errors import InputError, OperatorError
-from builder.findings import Finding
-from builder.messages import Message
-from builder.pages import PageInput
-from builder.pasting import checked_page_path, checked_text, described_api, pasted_page
-from builder.render.protocol import Work
-from builder.render.renderer import Renderer, english_page_of
-from builder.site import Site
-from builder.text import Format
+from builder.core.errors import InputError, OperatorError
+from builder.core.findings import Finding
+from builder.core.messages import Message
+from builder.core.pages import PageInput
+from builder.core.text import Format
+from builder.engines.builtin.protocol import Work
+from builder.engines.builtin.renderer import Renderer, english_page_of
+from builder.pipeline.checking import Checker
+from builder.pipeline.pasting import checked_page_path, checked_text, described_api, pasted_page
+from builder.site.site import Site
 from webapp.jobs.models import INTERACTIVE
 from webapp.jobs.queue import job
 from webapp.previews.comparing import counterpart_pane

@@ -4,7 +4,7 @@ import re
 
 from django.conf import settings
 
-from builder.errors import InputError
+from builder.core.errors import InputError
 from webapp.previews import example
 from webapp.previews.models import Project
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from django.conf import settings
 
-from builder.apidoc import open_api_source
+from builder.plugins.docstrings import open_api_source
 from builder.profiles import load_profile
 from builder.sources.remote import Remote
 from webapp.previews import example

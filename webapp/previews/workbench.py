@@ -9,12 +9,12 @@ from functools import cache
 from django.conf import settings
 from django.utils import timezone
 
-from builder.apidoc import ApiSource
-from builder.apidoc.code_pr import open_code_pr
-from builder.index.store import ScanStore
+from builder.engines.builtin.renderer import Renderer
+from builder.plugins.docstrings import ApiSource
+from builder.plugins.docstrings.code_pr import open_code_pr
 from builder.profiles import load_profile
-from builder.render.renderer import Renderer
-from builder.site import Site
+from builder.site.scan_store import ScanStore
+from builder.site.site import Site
 from builder.sources.git import GitError
 from builder.sources.mirror import Mirror, is_local
 from builder.sources.snapshot import Snapshot

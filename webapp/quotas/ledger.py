@@ -7,8 +7,8 @@ from django.conf import settings
 from django.db.models import Model, QuerySet, Sum
 from django.utils import timezone
 
-from builder.errors import InputError
-from builder.limits import MEGABYTE
+from builder.core.errors import InputError
+from builder.core.limits import MEGABYTE
 from webapp.jobs.clients import GALLEY_ITSELF, VISITOR, current_client
 from webapp.quotas.models import Charge
 

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Sequence
 from django.db import transaction
 from rapidfuzz.distance import Postfix, Prefix
 
-from builder.errors import InputError
-from builder.findings import Finding
+from builder.core.errors import InputError
+from builder.core.findings import Finding
 from builder.sources.changes import ChangeKind
 from webapp.accounts.models import User
 from webapp.previews.models import FINDINGS, Revision

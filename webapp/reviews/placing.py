@@ -9,8 +9,8 @@ from django.db import transaction
 
 from builder.compare import anchoring
 from builder.compare.renames import most_alike
-from builder.errors import InputError
-from builder.site import Site
+from builder.core.errors import InputError
+from builder.site.site import Site
 from builder.sources.changes import ChangeKind
 from builder.sources.git import GitError
 from webapp.jobs.models import INTERACTIVE

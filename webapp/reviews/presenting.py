@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from builder.compare.quotes import find_quote, follow_quote
-from builder.findings import Finding
+from builder.core.findings import Finding
 from webapp.accounts.models import User
 from webapp.previews.models import Preview, Revision
 from webapp.reviews.models import Comment, Dismissal, Placement, Review, Thread, Written

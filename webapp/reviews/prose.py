@@ -6,7 +6,7 @@ from html import escape
 import nh3
 from markdown_it import MarkdownIt
 
-from builder.errors import InputError
+from builder.core.errors import InputError
 
 LONGEST_TEXT = 65_536  # GitHub's own limit, so that whatever is written there fits here
 _LONGEST_LINKS = 4 * LONGEST_TEXT  # together: each use of a reference repeats its address and title

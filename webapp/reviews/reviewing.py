@@ -8,8 +8,8 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from builder.errors import InputError
-from builder.messages import Message
+from builder.core.errors import InputError
+from builder.core.messages import Message
 from webapp.accounts.models import User
 from webapp.previews.models import Preview, Revision
 from webapp.reviews import signals

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeVar
 
-from builder.apidoc.english import english_page
-from builder.errors import InputError
-from builder.site import Site
+from builder.core.errors import InputError
+from builder.plugins.docstrings.english import english_page
+from builder.site.site import Site
 from webapp.jobs.models import INTERACTIVE
 from webapp.jobs.queue import JobKind, job
 from webapp.previews.models import Revision

@@ -4,12 +4,12 @@ from dataclasses import dataclass, replace
 
 from lxml import html
 
-from builder.checking import page_at
 from builder.compare.diff import diff
-from builder.errors import InputError
-from builder.pages import PageInput
-from builder.render.protocol import Work
-from builder.text import Source
+from builder.core.errors import InputError
+from builder.core.pages import PageInput
+from builder.core.text import Source
+from builder.engines.builtin.protocol import Work
+from builder.pipeline.checking import page_at
 from webapp.jobs.models import INTERACTIVE
 from webapp.jobs.queue import job
 from webapp.previews.panes import pane_of

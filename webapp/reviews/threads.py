@@ -14,7 +14,7 @@ from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
-from builder.errors import InputError
+from builder.core.errors import InputError
 from webapp.accounts.models import User
 from webapp.failures import Refusal
 from webapp.previews.models import Blob, Revision

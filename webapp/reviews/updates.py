@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 
-from builder.affected import affected_pages
-from builder.checking import page_at
 from builder.compare.renames import other_name
-from builder.errors import GalleyError, InputError
-from builder.render.links import Addresses, place
-from builder.render.protocol import Work
-from builder.render.renderer import Batch
-from builder.site import Site
+from builder.core.errors import GalleyError, InputError
+from builder.engines.builtin.protocol import Work
+from builder.engines.builtin.renderer import Batch
+from builder.engines.links import Addresses, place
+from builder.pipeline.affected import affected_pages
+from builder.pipeline.checking import page_at
+from builder.site.site import Site
 from builder.sources.changes import ChangeKind, overlay_changes
 from webapp.jobs.models import INTERACTIVE
 from webapp.jobs.queue import job

@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 
-from builder.errors import InputError
-from builder.index.navigation import Entry
-from builder.messages import Message
-from builder.pairing import Place, counterpart
-from builder.render.links import Addresses, place
-from builder.render.protocol import Work
-from builder.render.renderer import Batch, page_of
-from builder.site import Site
+from builder.core.errors import InputError
+from builder.core.messages import Message
+from builder.engines.builtin.protocol import Work
+from builder.engines.builtin.renderer import Batch, page_of
+from builder.engines.links import Addresses, place
+from builder.site.navigation import Entry
+from builder.site.pairing import Place, counterpart
+from builder.site.site import Site
 
 
 @dataclass(frozen=True)

@@ -11,12 +11,12 @@ from django.contrib.staticfiles import finders
 from django.template.loader import render_to_string
 from django.utils import translation
 
-from builder.errors import InputError
-from builder.index.scan import PICTURE_SUFFIXES
-from builder.pairing import counterpart, has_text, place_of
-from builder.render.links import Addresses
-from builder.render.renderer import Batch
-from builder.site import Site
+from builder.core.errors import InputError
+from builder.engines.builtin.renderer import Batch
+from builder.engines.links import Addresses
+from builder.markup.scan import PICTURE_SUFFIXES
+from builder.site.pairing import counterpart, has_text, place_of
+from builder.site.site import Site
 from builder.sources.changes import Change, ChangeKind
 from webapp.middleware import content_policy
 from webapp.site.pages import SitePage, site_page

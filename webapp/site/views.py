@@ -10,9 +10,9 @@ from django.shortcuts import render
 from django.utils import translation
 from django.views.decorators.http import require_safe
 
+from builder.core.text import can_name_a_file, format_of
 from builder.profiles import LANGUAGES
 from builder.sources.changes import ChangeKind
-from builder.text import can_name_a_file, format_of
 from webapp.previews.choices import CHOICE, chosen_site
 from webapp.previews.default_branch import fetched
 from webapp.previews.models import Preview, Project, Revision

@@ -3,15 +3,15 @@
 import re
 from collections.abc import Iterator
 
-from builder.apidoc.copy_from import expand_copy_from
-from builder.findings import Severity
-from builder.lint.document import Kind, Span
+from builder.core.findings import Severity
+from builder.core.messages import Message
 from builder.lint.page import Page
-from builder.lint.parse.rst_names import CODE_DIRECTIVES
 from builder.lint.rule import Problem, rule, shown
 from builder.lint.rules.api_layout import api_of
 from builder.lint.settings import Scope
-from builder.messages import Message
+from builder.markup.document import Kind, Span
+from builder.markup.rst_names import CODE_DIRECTIVES
+from builder.plugins.paddle.copy_from import expand_copy_from
 
 _COPIED = re.compile(r"COPY-FROM: *+([\w.]++)", re.IGNORECASE)
 _MISSPELT = re.compile(r"(?:COPY[_ ]?FROM|COPY[-_ ]FORM)(?= ?[:：] ?\w+\.)", re.IGNORECASE)

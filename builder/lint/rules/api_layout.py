@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from builder.findings import Severity
-from builder.lint.api_page import SECTION_TITLES, ApiPage, Section
-from builder.lint.document import Kind, Span
+from builder.core.findings import Severity
+from builder.core.messages import Message
 from builder.lint.page import Page
 from builder.lint.rule import Problem, Replacement, rule, shown
 from builder.lint.settings import Scope
-from builder.messages import Message
+from builder.markup.document import Kind, Span
+from builder.plugins.docstrings.api_page import SECTION_TITLES, ApiPage, Section
 
 _BANNED = ("return-type", "raises")
 _UNDERLINE = 12

@@ -3,15 +3,15 @@
 import re
 from collections.abc import Iterator
 
-from builder.findings import Severity
-from builder.lint.api_page import Entry, Part, read_entry
-from builder.lint.document import Kind, Span
+from builder.core.findings import Severity
+from builder.core.messages import Message
 from builder.lint.page import Page, has_han
 from builder.lint.rule import Problem, Replacement, insert, rule, shown
 from builder.lint.rules.api_layout import api_of
 from builder.lint.settings import Scope
-from builder.lint.signature import Parameter
-from builder.messages import Message
+from builder.markup.document import Kind, Span
+from builder.plugins.docstrings.api_page import Entry, Part, read_entry
+from builder.plugins.docstrings.signature import Parameter
 
 _FORMAT = "- **name** (type) - description"
 _OPTIONAL = re.compile(r" ?[,，] ?(?:[Oo]ptional|可选的|可选项|可选参数)(?!\[)")

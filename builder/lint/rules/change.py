@@ -7,20 +7,20 @@ from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING
 from unicodedata import normalize
 
-from builder.findings import Severity
-from builder.index.scan import normalise_label
-from builder.index.site_index import generated_label
+from builder.core.findings import Severity
+from builder.core.messages import Message
+from builder.core.text import Source
 from builder.lint.change import ChangeProblem, WholeChange
-from builder.lint.document import Span
 from builder.lint.lookups import may_be_label, missing_file
 from builder.lint.rule import change_rule, shown
-from builder.messages import Message
+from builder.markup.document import Span
+from builder.markup.scan import normalise_label
 from builder.profiles import LANGUAGES
+from builder.site.index import generated_label
 from builder.sources.changes import ChangeKind
-from builder.text import Source
 
 if TYPE_CHECKING:
-    from builder.site import Site
+    from builder.site.site import Site
 
 _FIRST_LINE = re.compile(r"\S.*")
 _REFERENCE = re.compile(r"[:{]ref[:}]`(?>(?:[^`<]{0,500}+<)?)([^`<>]{1,500}+)")

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from builder.errors import InputError
-from builder.findings import Severity
+from builder.core.errors import InputError
+from builder.core.findings import Severity
+from builder.core.messages import Message
 from builder.lint.change import ChangeProblem, WholeChange
-from builder.lint.document import Span
 from builder.lint.rule import change_rule
-from builder.messages import Message
+from builder.markup.document import Span
 from builder.sources.changes import ChangeKind
 
 

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from builder.apidoc.copy_from import copy_from_lines
-from builder.findings import Severity
-from builder.lint.document import Document, Formula, Kind, Span
+from builder.core.findings import Severity
+from builder.core.messages import Message
 from builder.lint.page import Page, has_han
 from builder.lint.rule import Problem, rule, shown
 from builder.lint.rules.drift_facts import Passage, code_of, is_code
 from builder.lint.rules.drift_pair import Described, Pair, listed, pair_of
-from builder.messages import Message
+from builder.markup.document import Document, Formula, Kind, Span
+from builder.plugins.paddle.copy_from import copy_from_lines
 
 _SECTIONS = {"returns": Message("what is returned", "返回值"), "shape": Message("the shapes", "形状")}
 _NOTHING = re.compile(r"\W*+(?:(?:none|no\b|nothing|无|空).{0,40})?\W*+", re.IGNORECASE | re.DOTALL)

@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TypeVar
 
-from builder.apidoc import docstring
-from builder.apidoc.copy_from import copy_from_lines
-from builder.apidoc.lookups import ApiText
-from builder.lint.api_page import ApiPage
-from builder.lint.document import Block, Document, Formula, Kind, Span
-from builder.lint.parse import parse
-from builder.lint.signature import Parameter, Signature
+from builder.markup.document import Block, Document, Formula, Kind, Span
+from builder.markup.parse import parse
+from builder.plugins.docstrings import docstring
+from builder.plugins.docstrings.api_page import ApiPage
+from builder.plugins.docstrings.lookups import ApiText
+from builder.plugins.docstrings.signature import Parameter, Signature
+from builder.plugins.paddle.copy_from import copy_from_lines
 
 T = TypeVar("T")
 NOWHERE = Span(0, 0)  # the place of whatever comes from a docstring

@@ -6,22 +6,22 @@ from itertools import islice
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
-from builder.apidoc.lookups import MOST_MEMBERS_ASKED, english_api
-from builder.errors import InputError
-from builder.lint.api_page import ApiPage, read_api_page
-from builder.lint.document import Document, Span
+from builder.core.errors import InputError
+from builder.core.messages import Message
+from builder.core.text import Format, Source
 from builder.lint.page import Page, has_han
-from builder.lint.parse import parse
-from builder.lint.positions import positions_in
 from builder.lint.rule import shown
 from builder.lint.rules.drift_facts import Facts, docstring_facts, page_facts
-from builder.lint.signature import Signature
-from builder.messages import Message
-from builder.questions import question
-from builder.text import Format, Source
+from builder.markup.document import Document, Span
+from builder.markup.parse import parse
+from builder.markup.positions import positions_in
+from builder.plugins.docstrings.api_page import ApiPage, read_api_page
+from builder.plugins.docstrings.lookups import MOST_MEMBERS_ASKED, english_api
+from builder.plugins.docstrings.signature import Signature
+from builder.site.questions import question
 
 if TYPE_CHECKING:
-    from builder.site import Site
+    from builder.site.site import Site
 
 _MOST_NAMED = 12
 

@@ -10,13 +10,13 @@ from functools import cache
 from itertools import chain
 from typing import Any
 
-from builder.findings import Severity
-from builder.lint.document import Span
+from builder.core.findings import Severity
 from builder.lint.page import Page
 from builder.lint.rule import Problem, rule, shown
 from builder.lint.rules.drift_facts import Facts
 from builder.lint.rules.drift_pair import Described, Pair, listed, pair_of
-from builder.lint.signature import Parameter
+from builder.markup.document import Span
+from builder.plugins.docstrings.signature import Parameter
 
 _LONGEST_DEFAULT = 200
 _MOST_PARAMETERS = 200

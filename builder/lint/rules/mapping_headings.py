@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-from builder.findings import Severity
-from builder.lint.document import Span
-from builder.lint.mapping_page import MappingPage, Row, Side
+from builder.core.findings import Severity
+from builder.core.messages import Message
 from builder.lint.page import Page
 from builder.lint.rule import Problem, rule, shown
 from builder.lint.settings import Scope
-from builder.messages import Message
+from builder.markup.document import Span
+from builder.plugins.paddle.mapping_page import MappingPage, Row, Side
 
 # In the guide's order: where two apply, the later one is the page's.
 CATEGORIES = (

@@ -3,16 +3,16 @@
 import re
 from collections.abc import Iterator
 
-from builder.findings import Severity
-from builder.lint.document import Span
-from builder.lint.mapping_page import Cell, MappingPage, Row, Side
+from builder.core.findings import Severity
+from builder.core.messages import Message
 from builder.lint.page import Page
 from builder.lint.rule import Problem, Replacement, rule, shown
 from builder.lint.rules.api_parameters import full_stop
 from builder.lint.rules.mapping_headings import mapping_of
 from builder.lint.settings import Scope
-from builder.lint.signature import Parameter
-from builder.messages import Message
+from builder.markup.document import Span
+from builder.plugins.docstrings.signature import Parameter
+from builder.plugins.paddle.mapping_page import Cell, MappingPage, Row, Side
 
 _HEADER = (("PyTorch",), ("PaddlePaddle", "Paddle"), ("备注",))
 _CENTRE = re.compile(r"<center> *+((?:(?!</?center>).)*?) *</center>")

@@ -4,15 +4,15 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from builder.findings import Severity
-from builder.lint.api_page import read_entry
-from builder.lint.document import OPAQUE, Block, Document, Kind, Line, Span
+from builder.core.findings import Severity
+from builder.core.messages import Message
 from builder.lint.page import Page, has_han
-from builder.lint.parse.rst_blocks import ADORNMENT, BULLET, DIRECTIVE, ENUMERATOR
-from builder.lint.parse.rst_tables import GRID_BORDER
 from builder.lint.rule import Problem, Replacement, insert, rule
 from builder.lint.settings import Scope
-from builder.messages import Message
+from builder.markup.document import OPAQUE, Block, Document, Kind, Line, Span
+from builder.markup.rst_blocks import ADORNMENT, BULLET, DIRECTIVE, ENUMERATOR
+from builder.markup.rst_tables import GRID_BORDER
+from builder.plugins.docstrings.api_page import read_entry
 
 _TRAILING_SPACE = re.compile(r"(?<![ \t])[ \t]++$", re.MULTILINE)
 _TABS = re.compile(r"\t[ \t]*")

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from builder.findings import Severity
-from builder.lint.document import Block, Document, Kind, Span
+from builder.core.findings import Severity
+from builder.core.messages import Message
 from builder.lint.page import Page
-from builder.lint.parse.rst_names import ADMONITIONS, CODE_DIRECTIVES, DIRECTIVES
 from builder.lint.rule import Problem, Replacement, insert, rule
 from builder.lint.settings import Scope
-from builder.messages import Message
+from builder.markup.document import Block, Document, Kind, Span
+from builder.markup.rst_names import ADMONITIONS, CODE_DIRECTIVES, DIRECTIVES
 
 _NAMES = sorted(DIRECTIVES, key=lambda name: (-len(name), name))
 _ATTEMPT = re.compile(

@@ -3,16 +3,16 @@
 import re
 from collections.abc import Iterator
 
-from builder.findings import Severity
-from builder.lint.document import Kind, Markup, Run, Span
+from builder.core.findings import Severity
+from builder.core.messages import Message
 from builder.lint.page import Page, has_han
-from builder.lint.parse.markdown_inline import flanks, is_punctuation
-from builder.lint.parse.rst_blocks import DIRECTIVE
-from builder.lint.parse.rst_inline import may_follow, may_precede
-from builder.lint.parse.rst_names import DIRECTIVES, ROLES
 from builder.lint.rule import Problem, Replacement, insert, rule
 from builder.lint.settings import Scope
-from builder.messages import Message
+from builder.markup.document import Kind, Markup, Run, Span
+from builder.markup.markdown_inline import flanks, is_punctuation
+from builder.markup.rst_blocks import DIRECTIVE
+from builder.markup.rst_inline import may_follow, may_precede
+from builder.markup.rst_names import DIRECTIVES, ROLES
 
 _MARKDOWN_LINK = re.compile(
     r"(!?)\[([^\[\]\n]{1,200}+)\]\(((?:https?://|\.\.?/|#)[^\s()]{1,500}+|[\w/-]{1,200}+\.(?:md|html|png|jpg))\)"

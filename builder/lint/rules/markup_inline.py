@@ -4,16 +4,16 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from builder.findings import Severity
-from builder.index.scan import normalise_label
-from builder.lint.document import Document, Flaw, Inline, Kind, Markup, Run, Span
+from builder.core.findings import Severity
+from builder.core.messages import Message
 from builder.lint.page import Page, has_han
-from builder.lint.parse.markdown_inline import flanks, is_punctuation
-from builder.lint.parse.rst_inline import URL, may_follow, may_precede
-from builder.lint.parse.rst_names import PYTHON_ROLES, ROLES
 from builder.lint.rule import Problem, Replacement, insert, rule, shown
 from builder.lint.settings import Scope
-from builder.messages import Message
+from builder.markup.document import Document, Flaw, Inline, Kind, Markup, Run, Span
+from builder.markup.markdown_inline import flanks, is_punctuation
+from builder.markup.rst_inline import URL, may_follow, may_precede
+from builder.markup.rst_names import PYTHON_ROLES, ROLES
+from builder.markup.scan import normalise_label
 
 _UNCLOSED = r"start-string without end-string|Mismatch: both interpreted text role"
 _BARE_URL = re.compile(rf"(?<![<\s])\s*+({URL})\Z")

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 from myst_parser.config.main import TopmatterReadError, read_topmatter
 
-from builder.findings import Severity
-from builder.lint.document import Span
+from builder.core.findings import Severity
+from builder.core.messages import Message
 from builder.lint.page import Page
 from builder.lint.rule import Problem, rule, shown
 from builder.lint.settings import Scope
-from builder.messages import Message
+from builder.markup.document import Span
 
 _SETTINGS_KEY = re.compile(r"""^["']?(myst|substitutions)["']? *:""", re.MULTILINE)
 _CUT_OFF = Message(

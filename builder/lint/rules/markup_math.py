@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from builder.findings import Severity
-from builder.lint.document import Document, Kind, Span
+from builder.core.findings import Severity
 from builder.lint.page import Page
-from builder.lint.parse.markdown_inline import PRICES
 from builder.lint.rule import Problem, insert, rule
 from builder.lint.settings import Scope
-from builder.lint.tex import tex_fault
+from builder.markup.document import Document, Kind, Span
+from builder.markup.markdown_inline import PRICES
+from builder.markup.tex import tex_fault
 
 _DEFINITION = re.compile(
     r"\\(?:(?:re)?new(?:command|environment)|DeclareMathOperator|def|let)\*?\s?\{?\\?([A-Za-z]+)"

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from builder.findings import Severity
+from builder.core.findings import Severity
+from builder.core.messages import Message
 from builder.lint.page import Page
 from builder.lint.rule import REGISTERED, Problem, rule, shown
 from builder.lint.silencing import requests_in
-from builder.messages import Message
 
 
 @rule(Severity.ERROR)

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from builder.findings import Severity
-from builder.lint.document import Span
+from builder.core.findings import Severity
+from builder.core.messages import Message
 from builder.lint.page import Page
 from builder.lint.rule import Problem, rule, shown
-from builder.messages import Message
+from builder.markup.document import Span
 
 _UNFILLED = re.compile(r"【(?:待填写|To fill in)[:：] ?([^【】\n]{1,200}+)】")
 _MARKER = re.compile(r"^(<{7,}+|>{7,}+) \S.*", re.MULTILINE)

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from builder.findings import Severity
-from builder.lint.document import Block, Document, Kind, Span
+from builder.core.findings import Severity
+from builder.core.messages import Message
 from builder.lint.page import Page
-from builder.lint.parse.rst_tables import GRID_BORDER, width
-from builder.lint.realign import lengthened, spare_columns
 from builder.lint.rule import Problem, Replacement, rule
 from builder.lint.settings import Scope
-from builder.messages import Message
+from builder.markup.document import Block, Document, Kind, Span
+from builder.markup.realign import lengthened, spare_columns
+from builder.markup.rst_tables import GRID_BORDER, width
 
 
 @rule(Severity.WARNING, on=Scope.RST, explains="Title (?:under|over)line too short|Possible title underline")

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from unicodedata import normalize
 
-from builder.findings import Severity
-from builder.lint.document import MARK, OPAQUE, Kind, Span
+from builder.core.findings import Severity
+from builder.core.messages import Message
 from builder.lint.page import HAN, Page, has_han
 from builder.lint.rule import Problem, Replacement, insert, rule
 from builder.lint.settings import Scope
-from builder.messages import Message
+from builder.markup.document import MARK, OPAQUE, Kind, Span
 
 _WORD = "-A-Za-z0-9_./+"
 _TIGHT_WORD = re.compile(

@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator
 
-from builder.findings import Severity
-from builder.index.mentions import find_mentions, name_key
-from builder.index.scan import normalise_label
-from builder.index.site_index import is_excluded
-from builder.lint.document import Link, Markup, Span
+from builder.core.findings import Severity
+from builder.core.messages import Message
 from builder.lint.lookups import labels_defined_elsewhere
 from builder.lint.page import Page
 from builder.lint.rule import Problem, rule, shown
 from builder.lint.settings import Scope
-from builder.messages import Message
+from builder.markup.document import Link, Markup, Span
+from builder.markup.mentions import find_mentions, name_key
+from builder.markup.scan import normalise_label
+from builder.site.index import is_excluded
 
 _NOT_CHECKED = Message(
     "References were not checked, because the repository has not been fetched yet.",

@@ -6,22 +6,22 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
-from builder.errors import InputError
-from builder.findings import Severity
-from builder.index.scan import PICTURE_SUFFIXES
-from builder.limits import MEGABYTE
+from builder.core.errors import InputError
+from builder.core.findings import Severity
+from builder.core.limits import MEGABYTE
+from builder.core.messages import Message
+from builder.core.text import Source, format_of, intended_format
 from builder.lint.change import ChangeProblem, WholeChange
-from builder.lint.document import Span
 from builder.lint.page import Page
 from builder.lint.rule import Problem, change_rule, rule, shown
-from builder.messages import Message
-from builder.questions import question
+from builder.markup.document import Span
+from builder.markup.scan import PICTURE_SUFFIXES
+from builder.site.questions import question
 from builder.sources.changes import ChangeKind
-from builder.stored_files import Flaw, flaw_of
-from builder.text import Source, format_of, intended_format
+from builder.sources.stored_files import Flaw, flaw_of
 
 if TYPE_CHECKING:
-    from builder.site import Site
+    from builder.site.site import Site
 
 _FILLED_LINE = re.compile(r"\S.*")
 _FLAWS = {

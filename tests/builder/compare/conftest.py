@@ -1,10 +1,10 @@
 import pytest
 
-from builder.checking import page_at
+from builder.engines.builtin.protocol import Work
+from builder.engines.builtin.renderer import Renderer
+from builder.pipeline.checking import page_at
 from builder.profiles import load_profile
-from builder.render.protocol import Work
-from builder.render.renderer import Renderer
-from builder.site import Site
+from builder.site.site import Site
 from builder.sources.snapshot import Snapshot
 
 

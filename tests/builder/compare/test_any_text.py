@@ -11,8 +11,8 @@ from builder.compare.alignment import align
 from builder.compare.anchoring import Anchor, Placement, carry
 from builder.compare.blocks import parse, text_of
 from builder.compare.diff import diff
-from builder.render.sanitise import sanitise
-from builder.text import Source
+from builder.core.text import Source
+from builder.engines.sanitise import sanitise
 
 SIGNS = [
     "\n",

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from builder.compare.diff import diff
-from builder.render.sanitise import sanitise
+from builder.engines.sanitise import sanitise
 
 
 def tree(html):

@@ -2,9 +2,9 @@ import pytest
 from docutils import nodes
 from docutils.core import publish_doctree
 
+from builder.core.errors import InputError
+from builder.core.text import Format
 from builder.drafting.commands import fit_underline, realign_table
-from builder.errors import InputError
-from builder.text import Format
 
 
 def edited(text, edit):

@@ -2,13 +2,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from builder.core.errors import InputError
+from builder.core.limits import Limits
 from builder.drafting.checks import check_picture, checked_draft_path
 from builder.drafting.diff_view import read_diff
 from builder.drafting.line_endings import editor_text, saved_like
 from builder.drafting.merging import Conflict, rebase
 from builder.drafting.patch import ChangedFile, make_patch
-from builder.errors import InputError
-from builder.limits import Limits
 from tests.support.drafts import applied
 from tests.support.repos import PIXEL
 

@@ -1,12 +1,12 @@
 import pytest
 
 from benchmarks.templates import template_findings
-from builder.apidoc import open_api_source
-from builder.checking import Checker
+from builder.core.errors import InputError
 from builder.drafting.templates import Kind, Template, place_for_paste, start_page
-from builder.errors import InputError
+from builder.engines.builtin.renderer import Renderer
+from builder.pipeline.checking import Checker
+from builder.plugins.docstrings import open_api_source
 from builder.profiles import load_profile
-from builder.render.renderer import Renderer
 from tests.support.sites import site_with
 
 OVERVIEW = "docs/api/paddle/Overview_cn.rst"

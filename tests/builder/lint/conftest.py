@@ -1,11 +1,11 @@
 import pytest
 
-from builder.apidoc import NO_API_SOURCE
-from builder.checking import Checker, page_at
+from builder.engines.builtin.renderer import Renderer
 from builder.lint import fix_page, lint_page
+from builder.pipeline.checking import Checker, page_at
+from builder.plugins.docstrings import NO_API_SOURCE
 from builder.profiles import load_profile
-from builder.render.renderer import Renderer
-from builder.site import Site
+from builder.site.site import Site
 from builder.sources.snapshot import Snapshot
 
 PAGE = "docs/guides/page_cn.rst"

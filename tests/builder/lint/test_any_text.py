@@ -8,12 +8,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from builder.core.text import Source
 from builder.lint import lint_change
 from builder.lint.engine import MOST_FINDINGS
-from builder.lint.parse import parse
 from builder.lint.reference import examples
+from builder.markup.parse import parse
 from builder.sources.changes import Change, ChangeKind
-from builder.text import Source
 
 RST, MARKDOWN, NOTEBOOK = (f"docs/guides/page_cn.{suffix}" for suffix in ("rst", "md", "ipynb"))
 API = "docs/api/paddle/fold_cn.rst"

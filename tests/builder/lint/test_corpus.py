@@ -6,12 +6,12 @@ from itertools import groupby
 
 import pytest
 
-from builder.apidoc import open_api_source
+from builder.core.text import Source
 from builder.lint import apply_fixes, lint_change
+from builder.plugins.docstrings import open_api_source
 from builder.profiles import load_profile
-from builder.site import Site
+from builder.site.site import Site
 from builder.sources.git import Repository
-from builder.text import Source
 
 RULES_BY_KIND = {
     "term-variable": {"term-variable"},

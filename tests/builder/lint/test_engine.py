@@ -4,11 +4,11 @@ from dataclasses import replace
 import pytest
 from sphinxlint.checkers import all_checkers
 
-from builder.checking import page_at
-from builder.errors import OperatorError
-from builder.findings import Severity, SphinxWarning
+from builder.core.errors import OperatorError
+from builder.core.findings import Severity, SphinxWarning
 from builder.lint import lint_page, mark_new, needs_sphinx
 from builder.lint.engine import MOST_FINDINGS
+from builder.pipeline.checking import page_at
 
 MARKDOWN = "docs/guides/page_cn.md"
 NOTEBOOK = "docs/guides/page_cn.ipynb"

@@ -5,13 +5,13 @@ from pathlib import Path
 
 import pytest
 
-from builder.apidoc import NO_API_SOURCE, open_api_source
-from builder.checking import page_at
+from builder.core.text import Source
 from builder.lint import apply_fixes, lint_change, lint_page, report, rule_reference
 from builder.lint.page import has_han
 from builder.lint.reference import examples
+from builder.pipeline.checking import page_at
+from builder.plugins.docstrings import NO_API_SOURCE, open_api_source
 from builder.sources.changes import Change, ChangeKind
-from builder.text import Source
 
 RULES = rule_reference()
 EXAMPLES = [

@@ -3,11 +3,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.lint_fixes import harms, judge
-from builder.checking import page_at
+from builder.core.text import Source
+from builder.engines.builtin.protocol import Work
 from builder.lint import apply_fixes
-from builder.lint.parse.rst_tables import width
-from builder.render.protocol import Work
-from builder.text import Source
+from builder.markup.rst_tables import width
+from builder.pipeline.checking import page_at
 
 RST, MARKDOWN = "docs/guides/page_cn.rst", "docs/guides/page_cn.md"
 API = "docs/api/paddle/fold_cn.rst"

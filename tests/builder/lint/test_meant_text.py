@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import pytest
 
+from builder.core.text import Source
 from builder.lint import apply_fixes
 from builder.lint.cap import MOST_FINDINGS
-from builder.text import Source
 
 RST, MARKDOWN = "docs/guides/page_cn.rst", "docs/guides/page_cn.md"
 ENGLISH_RST, ENGLISH_MARKDOWN = "docs/guides/page_en.rst", "docs/guides/page_en.md"

@@ -9,11 +9,11 @@ from pathlib import Path
 
 from click.testing import CliRunner
 
-from builder.checking import Checker
 from builder.compare.diff import diff
+from builder.engines.builtin.protocol import Work
+from builder.engines.builtin.sphinx_app import sphinx_settings
+from builder.pipeline.checking import Checker
 from builder.profiles import load_profile
-from builder.render.protocol import Work
-from builder.render.sphinx_app import sphinx_settings
 from tests.support.sites import links, parsed, site_with
 from webapp.cli import main
 

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 from pydantic import TypeAdapter
 
-from builder.findings import Edit, Finding, Severity
+from builder.core.findings import Edit, Finding, Severity
+from builder.core.messages import Message
+from builder.core.text import Source
 from builder.lint import apply_fixes
-from builder.messages import Message
-from builder.text import Source
 
 FINDINGS = TypeAdapter(list[Finding])
 EDITS = (Edit(1, 1, 1, 2, "b"),)

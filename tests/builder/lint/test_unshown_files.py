@@ -3,12 +3,12 @@
 import pytest
 from click.testing import CliRunner
 
-from builder.checking import page_at
 from builder.compare.diff import diff
-from builder.limits import Limits
+from builder.core.limits import Limits
+from builder.engines.links import Addresses, place
 from builder.lint import lint_change, lint_page
-from builder.render.links import Addresses, place
-from builder.site import Site
+from builder.pipeline.checking import page_at
+from builder.site.site import Site
 from builder.sources.changes import Change, ChangeKind
 from tests.support.repos import PIXEL
 from tests.support.sites import parsed, site_with

@@ -9,10 +9,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from builder.core.errors import OperatorError
 from builder.drafting.merging import merge_text
 from builder.drafting.patch import ChangedFile, make_patch
-from builder.errors import OperatorError
-from builder.lint.run import find_repository
+from builder.pipeline.local_files import find_repository
 from builder.sources.mirror import Mirror
 from builder.sources.pull_requests import commit_messages, find_span
 from tests.support.repos import IDENTITY, Repo

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from builder.errors import OperatorError
+from builder.core.errors import OperatorError
 from builder.sources.mirror import Mirror
 from tests.support.damage import DAMAGES, damage
 from tests.support.repos import Repo

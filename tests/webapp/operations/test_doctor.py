@@ -9,8 +9,8 @@ import threading
 import pytest
 from click.testing import CliRunner
 
-from builder.messages import Message
-from builder.render import confinement
+from builder.core.messages import Message
+from builder.sandbox import confinement
 from tests.support.server import GALLEY, Server
 from tests.support.services import free_port
 from webapp.cli import main, web, worker

@@ -7,7 +7,7 @@ from itertools import product
 
 import pytest
 
-from builder.apidoc import code_pr, kept_wheels, specs, store
+from builder.plugins.docstrings import code_pr, kept_wheels, specs, store
 from tests.support.damage import damage
 from tests.support.github.galley import run_jobs
 from tests.support.repos import PIXEL, SMALL_PACKAGE, SMALL_SITE, Repo

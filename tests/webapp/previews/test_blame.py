@@ -7,11 +7,11 @@ import lxml.html
 import pytest
 from click.testing import CliRunner
 
-from builder import side_effects
-from builder.errors import Failure
-from builder.messages import Message
-from builder.render.protocol import Outcome
-from builder.render.renderer import Batch
+from builder.core.errors import Failure
+from builder.core.messages import Message
+from builder.engines.builtin.protocol import Outcome
+from builder.engines.builtin.renderer import Batch
+from builder.pipeline import side_effects
 from tests.support.repos import SMALL_SITE, Repo
 from tests.support.server import GALLEY
 from webapp.cli import lint

@@ -3,7 +3,7 @@
 import shutil
 from dataclasses import replace
 
-from builder.render.renderer import Batch
+from builder.engines.builtin.renderer import Batch
 from builder.sources.pull_requests import Target
 from tests.support.repos import SMALL_PACKAGE, SMALL_SITE, Repo
 from webapp.previews import building, submitting

@@ -10,10 +10,10 @@ from django.utils.http import content_disposition_header
 from ninja import Router, Schema, Status
 from pydantic import AfterValidator, Field, StrictInt
 
+from builder.core.errors import GalleyError
+from builder.core.text import FORMATS
 from builder.drafting.templates import Kind, Template
-from builder.errors import GalleyError
-from builder.pasting import checked_text
-from builder.text import FORMATS
+from builder.pipeline.pasting import checked_text
 from webapp import wording
 from webapp.accounts.access import visitor
 from webapp.accounts.limits import limit

@@ -8,10 +8,10 @@ from django.http import HttpRequest
 from ninja import Router, Schema
 from pydantic import Field, StrictInt
 
+from builder.core.text import Source
 from builder.drafting.commands import fit_underline, realign_table
 from builder.drafting.line_endings import editor_text
-from builder.pasting import checked_text
-from builder.text import Source
+from builder.pipeline.pasting import checked_text
 from webapp.accounts.limits import limit
 from webapp.drafts import live
 from webapp.drafts.access import own_draft

@@ -8,8 +8,8 @@ from django.http import HttpRequest
 from ninja import Router, Schema
 from pydantic import StrictInt
 
+from builder.core.errors import InputError
 from builder.drafting.checks import is_picture
-from builder.errors import InputError
 from builder.sources.snapshot import too_large
 from webapp.accounts.limits import limit
 from webapp.drafts import editing

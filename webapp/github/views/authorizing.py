@@ -9,7 +9,7 @@ from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_GET, require_POST
 
-from builder.errors import InputError
+from builder.core.errors import InputError
 from webapp.accounts.access import signed_in
 from webapp.github import people
 from webapp.github.client import Client

@@ -5,7 +5,7 @@ import secrets
 from django.http import HttpRequest
 from django.utils.crypto import constant_time_compare
 
-from builder.errors import InputError
+from builder.core.errors import InputError
 
 
 def depart(request: HttpRequest, purpose: str, back_to: str = "") -> str:

@@ -16,7 +16,7 @@ from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET, require_POST, require_safe
 
-from builder.errors import InputError
+from builder.core.errors import InputError
 from webapp.accounts.access import with_role
 from webapp.accounts.models import Role
 from webapp.github import diagnosis, outbox, people, polling, pulls

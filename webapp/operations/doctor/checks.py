@@ -1,6 +1,6 @@
 """Every check, in the order of the report."""
 
-from builder.messages import Message
+from builder.core.messages import Message
 from builder.sources.git_environment import OLDEST_GIT
 from webapp.operations.doctor import machine, projects, services
 from webapp.operations.doctor.examination import Check

@@ -11,8 +11,8 @@ from urllib.parse import unquote
 
 from django.db import connections
 
-from builder.errors import GalleyError
-from builder.messages import Message
+from builder.core.errors import GalleyError
+from builder.core.messages import Message
 from builder.sources.remote import without_credentials
 
 _SECRET_NAME = re.compile("SECRET|TOKEN|PASSWORD|_KEY$")

@@ -9,20 +9,20 @@ from urllib.parse import urlsplit
 
 from django.conf import settings
 
-from builder.apidoc import NO_API_SOURCE
-from builder.messages import Message
-from builder.pages import PageInput
+from builder.core.messages import Message
+from builder.core.pages import PageInput
+from builder.core.proxies import proxy_variables
+from builder.core.text import Source
+from builder.engines.builtin.protocol import Work
+from builder.engines.builtin.renderer import Renderer
+from builder.plugins.docstrings import NO_API_SOURCE
 from builder.profiles import LANGUAGES, load_profile
-from builder.proxies import proxy_variables
-from builder.render.confinement import missing_confinement
-from builder.render.protocol import Work
-from builder.render.renderer import Renderer
-from builder.site import Site
+from builder.sandbox.confinement import missing_confinement
+from builder.site.site import Site
 from builder.sources.git import GitError, Repository
 from builder.sources.git_environment import OLDEST_GIT
 from builder.sources.remote import settings_for_reaching
 from builder.sources.snapshot import Snapshot
-from builder.text import Source
 from webapp.operations.doctor.examination import Result, Status, failed, ok, warning
 
 _PROXY_PORTS = {"http": 80, "https": 443, "socks5": 1080, "socks5h": 1080}

@@ -5,9 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 from django.conf import settings
 
-from builder.apidoc import open_api_source
-from builder.errors import GalleyError
-from builder.messages import Message
+from builder.core.errors import GalleyError
+from builder.core.messages import Message
+from builder.plugins.docstrings import open_api_source
 from builder.profiles import load_profile
 from webapp.github import diagnosis
 from webapp.github.credentials import Credentials, credentials, from_environment, is_on_github

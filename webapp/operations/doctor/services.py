@@ -12,8 +12,8 @@ from django.core.files.storage import default_storage
 from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
 
-from builder.limits import MEGABYTE
-from builder.messages import Message
+from builder.core.limits import MEGABYTE
+from builder.core.messages import Message
 from webapp.jobs.messages import broker_trouble
 from webapp.jobs.models import BULK, INTERACTIVE, Worker
 from webapp.operations.doctor.examination import Result, failed, ok, warning

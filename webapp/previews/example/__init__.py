@@ -12,8 +12,8 @@ from typing import Any
 
 from django.conf import settings
 
-from builder.locking import locked
-from builder.render.cache import digest
+from builder.core.locking import locked
+from builder.engines.cache import digest
 from builder.sources.git import Repository
 
 DOCS, CODE, PROFILE, PACKAGE = "example:docs", "example:code", "example:profile", "example:package"

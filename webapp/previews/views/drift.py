@@ -9,9 +9,9 @@ from django.shortcuts import render
 from django.utils.cache import patch_vary_headers
 from django.views.decorators.http import require_safe
 
-from builder.compare.drift import PageDrift, Status
-from builder.messages import Message
-from builder.pasting import checked_page_path
+from builder.core.messages import Message
+from builder.pipeline.pasting import checked_page_path
+from builder.plugins.docstrings.drift import PageDrift, Status
 from builder.sources.changes import Change, ChangeKind
 from webapp.previews.comparing import Compare, View
 from webapp.previews.default_branch import fetched

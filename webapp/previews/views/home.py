@@ -5,7 +5,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_safe
 
-from builder.errors import InputError
+from builder.core.errors import InputError
 from builder.sources.pull_requests import parse_number
 from webapp.previews.models import Paste, Preview, Project
 from webapp.previews.projects import DEFAULT_PROJECT, find_project

@@ -6,9 +6,9 @@ from urllib.parse import quote
 
 from django.http import HttpRequest
 
-from builder.errors import GalleyError
-from builder.findings import Finding
-from builder.side_effects import without_repeats
+from builder.core.errors import GalleyError
+from builder.core.findings import Finding
+from builder.pipeline.side_effects import without_repeats
 from webapp.failures import StillWorking
 from webapp.previews.api import findings_json
 from webapp.previews.comparing import Compare, View, compare

@@ -19,9 +19,9 @@ from django.utils.cache import patch_vary_headers
 from django.utils.http import content_disposition_header, url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST, require_safe
 
-from builder.findings import Finding
-from builder.messages import Message
-from builder.pasting import checked_page_path
+from builder.core.findings import Finding
+from builder.core.messages import Message
+from builder.pipeline.pasting import checked_page_path
 from builder.sources.changes import Change, ChangeKind
 from webapp import wording
 from webapp.jobs.models import Worker

@@ -7,8 +7,8 @@ from django.utils.http import content_disposition_header
 from ninja import Router, Schema, Status
 from pydantic import StrictInt
 
-from builder.errors import InputError
-from builder.pasting import checked_path
+from builder.core.errors import InputError
+from builder.pipeline.pasting import checked_path
 from builder.sources.changes import ChangeKind
 from webapp.accounts.access import require_role, visitor
 from webapp.accounts.models import Role, User

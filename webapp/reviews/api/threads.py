@@ -6,7 +6,7 @@ from django.shortcuts import get_object_or_404
 from ninja import Router, Schema, Status
 from pydantic import Field, StrictInt
 
-from builder.pasting import checked_page_path
+from builder.pipeline.pasting import checked_page_path
 from webapp.accounts.access import forbidden, signed_in, visitor
 from webapp.previews.api import absolute
 from webapp.previews.models import Preview, Revision

@@ -1,0 +1,1 @@
+"""Text, findings, errors, messages and limits: what every other part uses."""

@@ -1,0 +1,27 @@
+"""Failures with a stable code, split by who must act."""
+
+from dataclasses import dataclass
+
+from builder.core.messages import Message
+
+
+@dataclass(frozen=True)
+class Failure:
+    """An error as a value, to be stored or sent."""
+
+    code: str
+    message: Message
+
+
+class GalleyError(Exception):
+    def __init__(self, code: str, en: str, zh: str) -> None:
+        super().__init__(en)
+        self.failure = Failure(code, Message(en, zh))
+
+
+class InputError(GalleyError):
+    """The author or submitter must change something."""
+
+
+class OperatorError(GalleyError):
+    """Whoever runs Galley must act: a remote is unreachable, or a setting is wrong."""

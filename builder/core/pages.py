@@ -1,0 +1,19 @@
+"""A page as the confined child sees it."""
+
+from dataclasses import dataclass
+
+from builder.core.text import Source
+
+
+@dataclass(frozen=True)
+class PageInput:
+    source: Source
+    language: str  # of the site it is placed in: "zh" or "en"
+    folder: str  # that site's source folder, such as "docs/"
+    placed: bool = True  # False for a paste with no path: its file name is made up and means nothing
+    has_repository: bool = True  # False before the first fetch, when no reference can be checked
+    uncapped: bool = False  # report every finding, however many one rule has
+
+    @property
+    def docname(self) -> str:
+        return self.source.path.removeprefix(self.folder).rpartition(".")[0]

@@ -1,0 +1,1 @@
+"""What turns a page's source into HTML, warnings and an inventory."""

@@ -1,0 +1,116 @@
+"""The life of a child: confine itself, then do the jobs it is sent until it is killed."""
+
+import os
+import socket
+from collections.abc import Callable
+from contextlib import nullcontext
+from dataclasses import dataclass, replace
+from importlib import resources
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from builder import lint
+from builder.core.errors import Failure, GalleyError
+from builder.core.messages import Message
+from builder.core.pages import PageInput
+from builder.core.text import Expansion, Format, Source
+from builder.engines.builtin.job_files import JobFiles
+from builder.engines.builtin.protocol import JOB, OUTCOME, Frame, Job, Outcome, Setup, Work, receive, send
+from builder.engines.builtin.sphinx_app import PageBuild, WarmSphinx
+from builder.engines.sanitise import sanitise_page
+from builder.markup.notebook import as_markdown
+from builder.plugins.paddle.copy_from import expand_copy_from
+from builder.sandbox.confinement import confine
+from builder.site.questions import QUESTIONS, Ask
+from builder.site.site import Site
+from builder.sources.snapshot import Snapshot
+
+
+def expand(source: Source, ask: Ask) -> Expansion:
+    """The text that Sphinx reads for a source."""
+    if source.format is Format.NOTEBOOK:
+        return as_markdown(source)
+    return expand_copy_from(source.text, ask)[0] if source.format is Format.RST else Expansion(source.text)
+
+
+def _failure(error: Exception, folder: Path) -> Failure:
+    cause = getattr(error, "orig_exc", None) or error
+    if isinstance(cause, GalleyError):
+        return cause.failure
+    if isinstance(cause, MemoryError):
+        return Failure(
+            "out-of-memory", Message("The page needs too much memory.", "此页面占用的内存超过上限。")
+        )
+    if isinstance(cause, RecursionError):
+        return Failure("too-deep", Message("The page is nested too deeply.", "此页面的嵌套层级过深。"))
+    detail = f"{type(cause).__name__}: {cause}".replace(f"{folder}/repository/", "")[:500]
+    return Failure(
+        "page-crashed", Message(f"The page could not be built. {detail}", f"页面构建失败。{detail}")
+    )
+
+
+@dataclass
+class Workshop:
+    setup: Setup
+    sphinx: WarmSphinx
+    confined: bool = False  # not yet while the parent warms up, on its own text
+
+    def _build(self, job: Job, folder: Path, ask: Ask) -> Outcome:
+        self.sphinx.forget_pages()
+        files = JobFiles(folder, ask)
+        build = PageBuild(self.sphinx, job.page, expand(job.page.source, ask), files, ask)
+        with files if self.confined else nullcontext():
+            build.read()
+            if job.work is Work.OUTLINE:
+                return Outcome(outline=build.outline())
+            html = build.write()
+        return Outcome(sanitise_page(html), build.title, tuple(dict.fromkeys(build.warnings)))
+
+    def do(self, job: Job, folder: Path, ask: Ask) -> Outcome:
+        outcome = Outcome()
+        try:
+            if job.work is Work.FIX:
+                return Outcome(fixed=lint.fix_page(job.page, self.setup.profile, ask))
+            if job.work is not Work.LINT:
+                outcome = self._build(job, folder, ask)
+            if job.work in (Work.CHECK, Work.LINT):
+                findings = lint.lint_page(job.page, self.setup.profile, ask, outcome.warnings)
+                outcome = replace(outcome, findings=tuple(findings))
+        except Exception as error:
+            error.__traceback__ = None  # lets go of what filled the memory
+            return replace(outcome, failure=_failure(error, folder))
+        return outcome
+
+    def rehearse(self, folder: Path, language: str, name: str) -> None:
+        """Build one of Galley's own pages, to load and touch what a real one will need."""
+        source = Source(name, (resources.files("builder.engines.builtin") / name).read_text("utf-8"))
+        job = JOB.validate_json(JOB.dump_json(Job(Work.CHECK, PageInput(source, language, ""))))
+        OUTCOME.dump_json(self.do(job, folder, Site(Snapshot(), self.setup.profile).ask))
+
+    def serve(self, connection: socket.socket, folder: Path) -> None:
+        confine(folder, self.setup.limits)
+        self.confined = True
+        send(connection, Frame.HELLO, str(os.getpid()).encode())
+        for number in count():
+            kind, body = receive(connection)
+            if kind == Frame.REHEARSE:
+                self.rehearse(folder / str(number), "zh", "rehearsal.rst")
+                continue
+            job = JOB.validate_json(body)
+            outcome = self.do(job, folder / str(number), _asking(connection))
+            send(connection, Frame.OUTCOME, OUTCOME.dump_json(outcome))
+
+
+def _asking(connection: socket.socket) -> Ask:
+    known: dict[bytes, Any] = {}
+
+    def ask(function: Callable[..., Any], /, *arguments: Any, **_: Any) -> Any:
+        question = QUESTIONS[function.__name__]
+        request = f"{function.__name__}\n".encode() + question.arguments.dump_json(arguments)
+        if request not in known:
+            send(connection, Frame.QUESTION, request)
+            known[request] = question.answers.validate_json(receive(connection)[1])
+        return known[request]
+
+    return ask

@@ -1,0 +1,257 @@
+"""The worker's hold on the warm parent and on the children it forks."""
+
+import errno
+import logging
+import os
+import re
+import secrets
+import select
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from builder.core.errors import Failure, OperatorError
+from builder.core.messages import Message
+from builder.engines.builtin.protocol import (
+    FOLDER_NAME_BYTES,
+    OUTCOME,
+    SETUP,
+    Frame,
+    Outcome,
+    Setup,
+    receive,
+    send,
+)
+from builder.sandbox.confinement import REUSE_SECONDS
+from builder.sandbox.priority import Priority
+
+logger = logging.getLogger(__name__)
+_CORES = max(os.cpu_count() or 1, 2)
+_START_SECONDS, _EXIT_SECONDS = 120, 5
+_RETRIES, _RETRY_PAUSE = 10, 0.2
+_WAITING_FACTOR = 3  # with the pages that its answers take, a page has this many times its limit
+_FULL_DISK = re.compile(rf"[^:]{{0,60}}OSError: \[Errno ({errno.ENOSPC}|{errno.EDQUOT})\]")
+
+
+def renderer_failed() -> OperatorError:
+    return OperatorError(
+        "renderer-failed",
+        "Sphinx keeps stopping on this server, whatever the page. Try again; galley doctor finds the cause.",
+        "此服务器上的 Sphinx 反复退出，与页面内容无关。请重试；galley doctor 可帮助查找原因。",
+    )
+
+
+class Child:
+    def __init__(self, parent: "Parent") -> None:
+        self._at_work = parent.at_work
+        self._page_seconds = parent.setup.limits.page_seconds
+        self._seconds_used = 0.0
+        self._folder = Path(tempfile.mkdtemp(prefix=parent.folder_prefix)).resolve()
+        self._process_id: int | None = None
+        self._connection, theirs = socket.socketpair()
+        self._connection.settimeout(_START_SECONDS)
+        try:
+            with theirs:
+                parent.fork(self._folder, theirs)
+            self._process_id = int(receive(self._connection)[1])
+            self._priority = Priority(self._process_id)
+        except BaseException:
+            self.close()
+            raise
+
+    @property
+    def alive(self) -> bool:
+        """An idle child sends nothing, so anything to read is the end of its connection."""
+        waiting = select.poll()
+        waiting.register(self._connection, select.POLLIN)
+        return not waiting.poll(0) and self._folder.is_dir()
+
+    def rehearse(self) -> None:
+        send(self._connection, Frame.REHEARSE, b"")
+
+    @property
+    def worn_out(self) -> bool:
+        """Its limit of CPU time would no longer leave a page all of its share, or its priority is low."""
+        return self._seconds_used > REUSE_SECONDS or self._priority.lowered
+
+    def run(self, job: bytes, answer: Callable[[bytes], bytes]) -> Outcome:
+        self._at_work.add(self)
+        try:
+            outcome = self._converse(job, answer)
+            if outcome.failure and (full := _FULL_DISK.match(outcome.failure.message.en)):
+                raise OSError(int(full[1]), os.strerror(int(full[1])))
+            if outcome.failure and not self._folder.is_dir():
+                raise ConnectionAbortedError("the job's folder was removed")
+            return outcome
+        except TimeoutError:
+            en = f"The page was stopped at the limit of {self._page_seconds:g} s."
+            zh = f"页面构建超过 {self._page_seconds:g} 秒的上限，已终止。"
+            return Outcome(failure=Failure("too-slow", Message(en, zh)))
+        except ConnectionError:
+            en = "Sphinx died on this page at each try, though it builds others. Is it nested very deeply?"
+            zh = "Sphinx 每次处理此页面都会退出，而其他页面正常。页面的嵌套层级是否过深？"
+            return Outcome(failure=Failure("child-died", Message(en, zh)))
+        except (ValueError, RecursionError):  # a question or outcome that JSON cannot carry
+            logger.exception("A page's messages could not be read")
+            en, zh = "The page could not be built; the log has the cause.", "页面构建失败，原因见日志。"
+            return Outcome(failure=Failure("page-crashed", Message(en, zh)))
+        finally:
+            self._at_work.discard(self)
+
+    def _cpu_seconds(self) -> float | None:
+        try:
+            fields = Path(f"/proc/{self._process_id}/stat").read_text().rpartition(")")[2].split()
+        except OSError:
+            return None
+        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+    def _converse(self, job: bytes, answer: Callable[[bytes], bytes]) -> Outcome:
+        """The limit counts the child's own work: a page is not slow because the machine is busy."""
+        deadline = self._seconds_used + self._page_seconds
+        cpu_at_start = self._cpu_seconds()
+        at_the_latest = time.monotonic() + _WAITING_FACTOR * self._page_seconds
+        self._connection.settimeout(self._page_seconds)
+        replies = select.poll()
+        replies.register(self._connection, select.POLLIN)
+        self._priority.start_page()
+        send(self._connection, Frame.JOB, job)
+        while (started := time.monotonic()) < at_the_latest:
+            if self._seconds_used >= deadline:
+                cpu = self._cpu_seconds()
+                if cpu is None or cpu_at_start is None or cpu - cpu_at_start >= self._page_seconds:
+                    break
+                deadline = self._seconds_used + self._page_seconds - (cpu - cpu_at_start)
+            left = min(deadline - self._seconds_used, at_the_latest - started)
+            self._priority.watch(self._connection, left)
+            ready = replies.poll(1000 * max(started + left - time.monotonic(), 0))
+            frame = receive(self._connection) if ready else None
+            self._seconds_used += time.monotonic() - started
+            if frame and frame[0] != Frame.QUESTION:
+                return OUTCOME.validate_json(frame[1])
+            if frame:
+                send(self._connection, Frame.ANSWER, answer(frame[1]))
+        raise TimeoutError
+
+    def close(self) -> None:
+        if self._process_id:
+            with suppress(ProcessLookupError):
+                os.kill(self._process_id, signal.SIGKILL)
+        self._connection.close()
+        shutil.rmtree(self._folder, ignore_errors=True)
+
+
+class Parent:
+    """Started on first use, and again whenever it is found dead."""
+
+    def __init__(self, setup: Setup) -> None:
+        self.setup = setup
+        self._running: tuple[subprocess.Popen[bytes], socket.socket] | None = None
+        self._lock = threading.RLock()
+        self.at_work: set[Child] = set()
+        self.spares_wanted = 0
+        self._spares: deque[Child] = deque()
+        self._replenishing = threading.Lock()
+        self.folder_prefix = f"galley-job-{secrets.token_hex(4)}-"
+
+    def start(self) -> socket.socket:
+        with self._lock:
+            if self._running is None or self._running[0].poll() is not None:
+                self._stop()
+                self._launch()
+            assert self._running
+            return self._running[1]
+
+    def _launch(self) -> None:
+        control, theirs = socket.socketpair()
+        with theirs:
+            process = subprocess.Popen(
+                [sys.executable, "-P", "-m", "builder.engines.builtin.parent", self.folder_prefix],
+                stdin=theirs.fileno(),
+                stdout=subprocess.DEVNULL,
+                env={
+                    "PYTHONPATH": os.pathsep.join(str(Path(entry).absolute()) for entry in sys.path),
+                    "PYTHONUTF8": "1",
+                    "DOCUTILSCONFIG": "",
+                    "TMPDIR": tempfile.gettempdir(),
+                },
+                # Not a session of its own: Linux would then weigh it apart, and ignore its niceness.
+                process_group=0,
+            )
+        self._running = (process, control)
+        control.settimeout(_START_SECONDS)
+        try:
+            send(control, Frame.JOB, SETUP.dump_json(self.setup))
+            receive(control)
+        except OSError as error:
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(_EXIT_SECONDS)
+            killed = (process.returncode or 0) < 0
+            self._stop()
+            if killed:  # which says nothing of the profile, so the caller may try again
+                raise ConnectionResetError("Sphinx was killed as it started") from error
+            raise OperatorError(
+                "renderer-failed",
+                "Sphinx did not start with this profile; the log has the cause.",
+                "Sphinx 无法以此配置启动，原因见日志。",
+            ) from error
+
+    def fork(self, folder: Path, connection: socket.socket) -> None:
+        name = os.fsencode(folder).ljust(FOLDER_NAME_BYTES, b"/")
+        with self._lock:
+            socket.send_fds(self.start(), [name], [connection.fileno()])
+
+    def replenish(self) -> None:
+        """A spare has forked and copied its memory already, which is half of a small page's time."""
+        if self._wants_a_spare():
+            threading.Thread(target=self._add_spares, daemon=True).start()
+
+    def _wants_a_spare(self) -> bool:
+        """Rehearsing is extra work, which pays only while a core is free."""
+        return len(self._spares) < self.spares_wanted and len(self.at_work) < _CORES
+
+    def _add_spares(self) -> None:
+        # The next page meets the same trouble, and reports it.
+        with self._replenishing, suppress(OSError, OperatorError):
+            while self._wants_a_spare():
+                spare = self._new_child()
+                spare.rehearse()
+                self._spares.append(spare)
+
+    def child(self) -> Child:
+        with suppress(IndexError):
+            while not (spare := self._spares.popleft()).alive:
+                spare.close()
+            return spare
+        return self._new_child()
+
+    def _new_child(self) -> Child:
+        for _ in range(_RETRIES):
+            try:
+                return Child(self)
+            except ConnectionError:  # it is dying, and `start` will soon find it dead
+                time.sleep(_RETRY_PAUSE)
+        raise renderer_failed()
+
+    def _stop(self) -> None:
+        with self._lock:
+            if self._running:
+                (process, control), self._running = self._running, None
+                process.kill()  # first, or it would clear the folders of children that are still at work
+                process.wait()
+                control.close()
+
+    def close(self) -> None:
+        self.spares_wanted = 0
+        with self._replenishing:
+            while self._spares:
+                self._spares.pop().close()
+        self._stop()

@@ -1,0 +1,197 @@
+"""Have a page built: from the cache while its answers hold, else by a confined child."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from importlib import import_module
+from typing import Self
+
+from builder.core.errors import InputError
+from builder.core.limits import Limits
+from builder.core.pages import PageInput
+from builder.core.text import Source
+from builder.engines import cache
+from builder.engines.builtin.children import Child, Parent, renderer_failed
+from builder.engines.builtin.outlines import outliner
+from builder.engines.builtin.protocol import JOB, Job, Outcome, Outline, Setup, Work
+from builder.plugins.docstrings.english import english_page
+from builder.profiles import LANGUAGES, Profile
+from builder.site.questions import QUESTIONS
+from builder.site.site import Site
+
+# Importing a module registers the questions that children may ask of it.
+for _module in ("plugins.paddle.copy_from", "site.lookups", "lint", "engines.builtin.job_files"):
+    import_module(f"builder.{_module}")
+
+# The machine's fault as much as the page's, so never cached.
+PASSING_FAILURES = ("too-slow", "child-died", "out-of-memory")
+_RETRY_PAUSES = (0.05, 0.25, 1)  # seconds, so that whatever kills children has time to pass
+_PLAIN_PAGE = PageInput(Source("plain.rst", "Plain\n=====\n"), LANGUAGES[0], "")
+logger = logging.getLogger(__name__)
+
+
+def _reply(site: Site, request: bytes) -> bytes:
+    name, _, arguments = request.decode().partition("\n")
+    return QUESTIONS[name].answer(site, arguments)
+
+
+def _failed_with(outcome: Outcome, code: str) -> bool:
+    return outcome.failure is not None and outcome.failure.code == code
+
+
+def page_of(site: Site, language: str, docname: str) -> PageInput:
+    """A document of one language's site, committed or generated. Raises InputError if it has no text."""
+    index, folder = site.index(language), site.layout.folder(language)
+    docname = site.layout.stored_docname(docname, language)
+    if generated := index.generated.get(docname):
+        return english_page_of(site, generated.api_name, generated.path)
+    if docname not in index.documents:
+        raise InputError("no-such-page", f"There is no page {docname}.", f"页面 {docname} 不存在。")
+    return PageInput(site.source(index.documents[docname]), language, folder)
+
+
+def english_page_of(site: Site, api_name: str, path: str) -> PageInput:
+    english = english_page(site, api_name)
+    if english.rst is None:
+        assert english.reason
+        raise InputError("no-english", english.reason.en, english.reason.zh)
+    return PageInput(Source(path, english.rst), "en", site.layout.folder("en"))
+
+
+class Renderer:
+    """Safe to share between threads."""
+
+    def __init__(
+        self, profile: Profile, limits: Limits | None = None, store: cache.Store | None = None
+    ) -> None:
+        self.parent = Parent(Setup(profile, limits or Limits()))
+        self.store = store or cache.MemoryStore()
+        self._resident = Batch(self, "operator")
+        self._resident_free = threading.Lock()
+        self.version = f"{cache.renderer_version()} {profile.digest}"
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def start(self, spares: int = 0) -> None:
+        """Warm up now and not on the first page. `spares` is how many children to keep waiting."""
+        self.parent.start()
+        self.parent.spares_wanted = spares
+        self.parent.replenish()
+
+    def close(self) -> None:
+        self._resident.close()
+        self.parent.close()
+
+    @contextmanager
+    def trusted(self) -> Iterator["Renderer | Batch"]:
+        """For text that the operator chose, such as a release's docstrings: one child serves it all."""
+        if not self._resident_free.acquire(blocking=False):
+            yield self
+            return
+        try:
+            yield self._resident
+        finally:
+            self._resident_free.release()
+
+    def run(self, site: Site, work: Work, page: PageInput) -> Outcome:
+        """In a child of its own. A page that fails gives an outcome with a `failure`."""
+        with self.batch("") as batch:
+            return batch.run(site, work, page)
+
+    @contextmanager
+    def batch(self, owner: str) -> Iterator["Batch"]:
+        """For many pages of one owner, such as one pull request, from one thread."""
+        batch = Batch(self, owner)
+        try:
+            yield batch
+        finally:
+            batch.close()
+
+    def outline(self, site: Site, language: str, docname: str) -> Outline | None:
+        try:
+            return self.run(site, Work.OUTLINE, page_of(site, language, docname)).outline
+        except InputError:
+            return None
+
+
+class Batch:
+    """Pages that share a child, since half of a page's cost in a new child is the kernel copying memory.
+
+    An earlier page could in principle sway a later one, so only a child's first outcome is cached
+    for everyone; the rest are cached for the batch's owner alone.
+    """
+
+    def __init__(self, renderer: Renderer, owner: str) -> None:
+        self._renderer = renderer
+        self._owner = owner
+        self._child: Child | None = None
+
+    def run(self, site: Site, work: Work, page: PageInput) -> Outcome:
+        job = JOB.dump_json(Job(work, page))
+        store = self._renderer.store
+        shared_key = cache.digest(self._renderer.version.encode() + job)
+        own_key = cache.digest(f"{shared_key} {self._owner}".encode())
+        answers: dict[str, str] = {}
+
+        def answer(request: bytes) -> bytes:
+            token = outliner.set(self._renderer.outline)
+            try:
+                reply = _reply(site, request)
+            finally:
+                outliner.reset(token)
+            answers[request.decode()] = cache.digest(reply)
+            return reply
+
+        for key in (shared_key, own_key) if self._owner else (shared_key,):
+            if outcome := cache.recall(store, key, answer):
+                return outcome
+        answers.clear()
+        if self._child and not self._child.alive:
+            self.close()
+        key = own_key if self._child else shared_key
+        outcome = self._build(site, job, answer)
+        if not outcome.failure or outcome.failure.code not in PASSING_FAILURES:
+            cache.remember(store, key, cache.Entry(answers, outcome))
+        return outcome
+
+    def _build(self, site: Site, job: bytes, answer: Callable[[bytes], bytes]) -> Outcome:
+        """A page is blamed only if it kills one new child after another, while a plain page kills none."""
+        shared_child = self._child is not None
+        outcome = self._attempt(job, answer)
+        if shared_child and _failed_with(outcome, "out-of-memory"):  # earlier pages may hold the memory
+            outcome = self._attempt(job, answer)
+        for pause in _RETRY_PAUSES:
+            if not _failed_with(outcome, "child-died"):
+                return outcome
+            logger.warning("A child died, so its page is being built again")
+            time.sleep(pause)
+            outcome = self._attempt(job, answer)
+        if _failed_with(outcome, "child-died"):
+            plain = JOB.dump_json(Job(Work.RENDER, _PLAIN_PAGE))
+            if self._attempt(plain, partial(_reply, site)).failure:
+                raise renderer_failed()
+        return outcome
+
+    def _attempt(self, job: bytes, answer: Callable[[bytes], bytes]) -> Outcome:
+        self._child = self._child or self._renderer.parent.child()
+        try:
+            outcome = self._child.run(job, answer)
+        except BaseException:
+            self.close()
+            raise
+        if outcome.failure or self._child.worn_out:
+            self.close()
+        return outcome
+
+    def close(self) -> None:
+        if self._child:
+            self._child.close()
+            self._child = None
+            self._renderer.parent.replenish()

@@ -1,0 +1,71 @@
+"""Sphinx's HTML, with the author's line on each block and files linked where they lie."""
+
+import posixpath
+import re
+from typing import Any
+from urllib.parse import quote
+
+from docutils import nodes
+from sphinx import addnodes
+from sphinx.writers.html5 import HTML5Translator
+
+from builder.core.text import Expansion
+
+_BLOCKS = (
+    nodes.Admonition,
+    nodes.caption,
+    nodes.doctest_block,
+    nodes.figure,
+    nodes.image,
+    nodes.line,
+    nodes.list_item,
+    nodes.literal_block,
+    nodes.math_block,
+    nodes.paragraph,
+    nodes.row,
+    nodes.rubric,
+    nodes.table,
+    nodes.term,
+    nodes.title,
+    addnodes.desc_signature,
+)
+_OPENING_TAG = re.compile(r"\s*<[a-zA-Z][a-zA-Z0-9]*(?=[\s/>])")
+
+
+class PageTranslator(HTML5Translator):
+    expansion: Expansion
+    docname: str
+
+    def _author_line(self, node: nodes.Element) -> int | None:
+        own = node.line and node.source in (None, self.document["source"])
+        return self.expansion.author_line(node.line or 0) if own else None
+
+    def starttag(self, node: nodes.Element, tagname: str, *args: Any, **attributes: Any) -> str:
+        if isinstance(node, _BLOCKS) and (line := self._author_line(node)):
+            attributes["data-line"] = line
+        return super().starttag(node, tagname, *args, **attributes)
+
+    def visit_raw(self, node: nodes.raw) -> None:
+        block = not isinstance(node.parent, nodes.TextElement)
+        if block and (line := self._author_line(node)) and (tag := _OPENING_TAG.match(node.astext())):
+            node[:] = [nodes.Text(f'{tag[0]} data-line="{line}"{node.astext()[tag.end() :]}')]
+        super().visit_raw(node)
+
+    def _from_page(self, path_in_source_folder: str) -> str:
+        return "../" * self.docname.count("/") + path_in_source_folder
+
+    def visit_image(self, node: nodes.image) -> None:
+        file = next(iter(node.get("candidates", {}).values()), node["uri"])
+        if "?" not in node.get("candidates", {}):
+            node["uri"] = file
+            self.builder.imgpath = ""
+            self.builder.images[file] = posixpath.normpath(self._from_page(file))
+        super().visit_image(node)
+
+    def visit_download_reference(self, node: nodes.Element) -> None:
+        if "filename" not in node:
+            return super().visit_download_reference(node)
+        href = quote(node["reftarget"])
+        self.body.append(self.starttag(node, "a", "", CLASS="reference download internal", href=href))
+        self.context.append("</a>")
+        return None

@@ -1,0 +1,86 @@
+"""The allow-list that all HTML from a page passes."""
+
+import re
+
+import nh3
+from lxml import etree
+
+from builder.core.errors import InputError
+from builder.markup.placeholders import with_html_placeholders
+
+DEEPEST = 500  # browsers flatten what lies below 512
+MOST_ESCAPES = 20_000
+_ESCAPE = re.compile("[&\x80-\xbf]")  # at each of these, nh3's writer reads the rest of the text again
+_NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")  # lxml reads these, and refuses to write them
+_CONTROL_PICTURES = 0x2400
+
+_TAGS = """
+    a abbr aside b bdi blockquote br caption center cite code col colgroup dd del details dfn div dl dt
+    em figcaption figure font h1 h2 h3 h4 h5 h6 hr i img ins kbd li mark nav ol p pre q rp rt ruby s samp
+    section small span strike strong sub summary sup table tbody td tfoot th thead tr tt u ul var wbr
+"""
+_CELL = {"colspan", "rowspan", "valign", "width", "scope"}
+_ATTRIBUTES = {
+    "*": {"id", "class", "title", "lang", "dir", "align", "style", "data-line"},
+    "a": {"href", "name"},
+    "img": {"src", "alt", "width", "height", "loading"},
+    "ol": {"start", "type"},
+    "td": _CELL,
+    "th": _CELL,
+    "col": {"span", "width"},
+    "table": {"border", "width"},
+    "font": {"color", "size"},
+    "details": {"open"},
+}
+# Nothing that can place a box over Galley's own interface, or name a URL.
+_STYLES = """
+    color background-color font-size font-style font-weight height max-width text-align text-decoration
+    vertical-align white-space width zoom
+"""
+
+
+def _keep_data_urls_to_pictures(tag: str, attribute: str, value: str) -> str | None:
+    if attribute == "href" and "".join(filter(str.isprintable, value)).strip().lower().startswith("data:"):
+        return None
+    return value
+
+
+sanitise = nh3.Cleaner(
+    tags=set(_TAGS.split()),
+    clean_content_tags={"script", "style"},
+    attributes=_ATTRIBUTES,
+    attribute_filter=_keep_data_urls_to_pictures,
+    url_schemes={"http", "https", "mailto", "ftp", "data"},
+    filter_style_properties=set(_STYLES.split()),
+    link_rel="noopener noreferrer",
+).clean
+
+
+def _refuse_what_is_slow(html: str) -> None:
+    parser = etree.HTMLParser(huge_tree=True, encoding="utf-8")
+    root = etree.fromstring(f"<body>{html}".encode(errors="replace"), parser)
+    if root.xpath("/".join("*" * DEEPEST)):
+        raise InputError(
+            "too-deep",
+            f"The page's HTML is nested more than {DEEPEST} deep. Is a tag left open?",
+            f"此页面的 HTML 嵌套超过 {DEEPEST} 层。是否有标签没有闭合？",
+        )
+    texts = (text for each in root.iter() for text in (each.text, each.tail, *each.values()) if text)
+    if any(len(text) > MOST_ESCAPES and _ESCAPE.subn("", text)[1] > MOST_ESCAPES for text in texts):
+        raise InputError(
+            "too-large",
+            f"One block of text has more than {MOST_ESCAPES:,} signs such as & or °. Split it.",
+            f"某一段文字中 &、° 之类的符号超过 {MOST_ESCAPES:,} 个。请将其拆开。",
+        )
+
+
+def _visible(match: re.Match[str]) -> str:
+    return chr(_CONTROL_PICTURES + ord(match[0])) if match[0] < " " else "\ufffd"
+
+
+def sanitise_page(html: str) -> str:
+    """Cleaning costs length times depth or escapes. Parsers mend HTML differently: check both ends."""
+    html = with_html_placeholders(html)
+    _refuse_what_is_slow(html)
+    _refuse_what_is_slow(clean := sanitise(html))
+    return _NOT_XML.sub(_visible, clean)

@@ -1,0 +1,1 @@
+"""Readers of RST, Markdown and notebooks that keep lines and columns."""

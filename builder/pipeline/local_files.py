@@ -1,0 +1,249 @@
+"""Lints files on this machine: a checkout, a commit, a plain folder or a lone file."""
+
+import os
+import posixpath
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TypeVar
+from urllib.parse import unquote
+
+from builder.core.errors import InputError
+from builder.core.findings import Finding
+from builder.core.pages import PageInput
+from builder.core.text import Format, Source, format_of, intended_format
+from builder.engines.builtin.protocol import Work
+from builder.engines.builtin.renderer import Renderer
+from builder.lint.page import has_han
+from builder.lint.whole_change import lint_change
+from builder.markup.scan import scan_page
+from builder.pipeline.affected import changed_pages
+from builder.pipeline.checking import Checker, failure_finding, in_batches, page_at
+from builder.site.site import Site
+from builder.sources.changes import Change, ChangeKind
+from builder.sources.git import Checkout, GitError, Repository
+from builder.sources.snapshot import Snapshot, blob_id, with_symlinks
+from builder.sources.symlinks import link_on_disk
+
+Result = TypeVar("Result")
+# Under the source root, where a file from outside the repository is laid.
+_OUTSIDE = "_outside"
+_OWNER = "galley lint"
+
+
+@dataclass(frozen=True)
+class Target:
+    name: str  # as findings give it
+    path: str  # in the site
+    file: Path | None  # on disk, unless it is read from a commit
+    change: Change | None = None
+
+
+def find_repository(start: Path) -> tuple[Repository, Path | None] | None:
+    """The repository around a folder, and its checkout unless it is bare."""
+    probe = Checkout(start)
+    try:
+        if probe.text("rev-parse", "--is-inside-work-tree") != "true":
+            return probe, None
+        top = Path(probe.text("rev-parse", "--show-toplevel"))
+    except GitError:
+        return None
+    return Checkout(top), top
+
+
+def _entries_under(folder: Path) -> Iterator[Path]:
+    """Files and symlinks. A symlinked folder is not entered."""
+    for parent, folders, names in os.walk(folder):
+        folders[:] = sorted(name for name in folders if not name.startswith((".", "_build", "node_modules")))
+        entries = (Path(parent, name) for name in sorted(names) + folders)
+        yield from (entry for entry in entries if entry.is_symlink() or entry.is_file())
+
+
+def files_under(folder: Path) -> Iterator[Path]:
+    return filter(Path.is_file, _entries_under(folder))
+
+
+def folder_snapshot(folder: Path) -> Snapshot:
+    entries = {entry.relative_to(folder).as_posix(): entry for entry in _entries_under(folder)}
+    links = {path: link_on_disk(entry) for path, entry in entries.items() if entry.is_symlink()}
+    files = {path: blob_id(file.read_bytes()) for path, file in entries.items() if path not in links}
+    by_id = {blob: entries[path] for path, blob in files.items()}
+
+    def read_blobs(ids: Sequence[str], limit: int) -> Iterator[bytes | None]:
+        return (by_id[each].read_bytes() if by_id[each].stat().st_size <= limit else None for each in ids)
+
+    return with_symlinks(files, links.items(), read_blobs)
+
+
+def _no_such_path(path: str) -> InputError:
+    return InputError("no-such-file", f"There is no file or folder {path}.", f"文件或文件夹 {path} 不存在。")
+
+
+def _not_a_page(path: str) -> InputError:
+    return InputError(
+        "not-a-page",
+        f"{path} is not a page: give .rst, .md or .ipynb files.",
+        f"{path} 不是文档页面，请给出 .rst、.md 或 .ipynb 文件。",
+    )
+
+
+class Run:
+    """`folder` is the checkout that `site` was read from or, for a commit, that paths are relative to."""
+
+    def __init__(self, site: Site, folder: Path | None, on_disk: bool) -> None:
+        self.site = site
+        self.folder = folder
+        self.on_disk = on_disk
+        self.has_repository = any(map(site.layout.is_page, site.snapshot.files))
+
+    def _inside(self, written: str) -> str | None:
+        """The path in the site of an argument, relative to the current directory or else the repository."""
+        file = Path(written).absolute()
+        if self.folder and file.is_relative_to(self.folder):
+            # As typed first: behind a symlinked folder, the same file may be no page.
+            typed = file.relative_to(self.folder).as_posix()
+            if self.site.snapshot.has_links and self._under(typed):
+                return typed
+        file = file.parent.resolve() / file.name if file.is_file() else file.resolve()
+        if self.folder and file.is_relative_to(self.folder) and (file.exists() or not self.on_disk):
+            path = file.relative_to(self.folder).as_posix()
+            if self._under(path):
+                return path
+        path = posixpath.normpath(written)
+        return path if self._under(path) and not (self.on_disk and file.is_file()) else None
+
+    def _under(self, path: str) -> list[str]:
+        files = self.site.snapshot.files
+        if path in files or path in self.site.snapshot.broken_links:
+            return [path]
+        return [each for each in files if path == "." or each.startswith(f"{path}/")]
+
+    def _target(self, path: str, change: Change | None = None) -> Target:
+        file = self.folder / self.site.snapshot.real_path(path) if self.folder and self.on_disk else None
+        return Target(path, path, file, change)
+
+    def _lay_over(self, files: list[Path]) -> Iterator[Target]:
+        """Each comes with the files that it links to, so that only a dead link is reported as one."""
+        root = self.site.layout.folder("zh") + _OUTSIDE
+        overlay: dict[str, bytes | None] = {}
+        for file in files:
+            path = root + file.resolve().as_posix()
+            overlay[path] = data = file.read_bytes()
+            yield Target(str(file), path, file)
+            links = scan_page(Source(path, data.decode(errors="replace"))).links
+            for link in links if len(data) <= self.site.limits.page_bytes else ():
+                stem = os.path.normpath(file.resolve().parent / unquote(link).removesuffix(".html"))
+                for linked in filter(os.path.isfile, (stem + suffix for suffix in ("", *Format))):
+                    if Path(linked).stat().st_size <= self.site.limits.picture_bytes:
+                        overlay.setdefault(root + linked, Path(linked).read_bytes())
+        self.site = self.site.overlaid(overlay)
+
+    def _is_misnamed_page(self, path: str) -> bool:
+        kind = intended_format(path)
+        return kind is not None and self.site.layout.is_page(posixpath.splitext(path)[0] + kind)
+
+    def pages(self, arguments: Sequence[str]) -> list[Target]:
+        """A folder stands for the site's pages in it or, if it holds none, for files like pages."""
+        paths: list[str] = []
+        outside: list[Path] = []
+        for written in arguments or ["."] * self.has_repository:
+            inside = self._inside(written) if arguments else "."
+            if inside is not None:
+                files = [path for path in self._under(inside) if format_of(path)]
+                paths += [path for path in files if self.site.layout.is_page(path)] or files
+                paths += (unread := list(filter(self._is_misnamed_page, self._under(inside))))
+                if not (files or unread) and self._under(inside) == [inside]:
+                    raise _not_a_page(written)
+            elif not self.on_disk or not Path(written).exists():
+                raise _no_such_path(written)
+            elif Path(written).is_dir():
+                outside += [file for file in files_under(Path(written)) if format_of(file.name)]
+            elif format_of(written):
+                outside.append(Path(written))
+            else:
+                raise _not_a_page(written)
+        targets = [self._target(path) for path in dict.fromkeys(paths)]
+        return targets + (list(self._lay_over(list(dict.fromkeys(outside)))) if outside else [])
+
+    def changes_in(self, arguments: Sequence[str], base: Site, changes: Sequence[Change]) -> list[Change]:
+        """Those under the arguments. In a checkout, a file that git does not know yet counts as added."""
+        known = {each.path for each in changes} | base.snapshot.files.keys()
+        added = (
+            Change(path, ChangeKind.ADDED, None) for path in self.site.snapshot.files if path not in known
+        )
+        chosen = []
+        for written in arguments:
+            if (inside := self._inside(written)) is None:
+                raise _no_such_path(written)
+            chosen.append(inside)
+        folders = tuple("" if path == "." else f"{path}/" for path in chosen)
+        return [
+            each
+            for each in (*changes, *added)
+            if not chosen or each.path in chosen or each.path.startswith(folders)
+        ]
+
+    def changed(self, base: Site, changes: Sequence[Change]) -> list[Target]:
+        pages = changed_pages(self.site, base, changes)
+        return [self._target(each.path, each) for each in pages if each.kind is not ChangeKind.DELETED]
+
+    def _page(self, target: Target) -> PageInput:
+        page = page_at(self.site, target.path)
+        if target.name == target.path and self.site.layout.is_page(target.path):
+            return page
+        language = "zh" if has_han(page.source.text) else "en"
+        return replace(page, language=language, placed=False, has_repository=self.has_repository)
+
+    def _each(
+        self, renderer: Renderer, work: Callable[[Checker, Target], Result], targets: Sequence[Target]
+    ) -> Iterator[Result]:
+        self.site.index("zh")  # once, before the threads race to scan
+        return in_batches(renderer, _OWNER, work, targets, max(min(os.cpu_count() or 1, len(targets), 8), 1))
+
+    def findings(
+        self, renderer: Renderer, targets: Sequence[Target], base: Site | None
+    ) -> Iterator[list[Finding]]:
+        """Those of each target in turn."""
+
+        def check(checker: Checker, target: Target) -> list[Finding]:
+            if intended_format(target.path):  # it is no page, which is all there is to say
+                return lint_change(self.site, self.site, [Change(target.path, ChangeKind.ADDED, None)])
+            try:
+                if base and target.change:
+                    found = checker.check_change(self.site, base, target.change).findings
+                else:
+                    found = checker.check_page(self.site, self._page(target)).findings
+            except InputError as error:
+                found = (failure_finding(target.path, error.failure),)
+            return [_renamed(finding, target) for finding in found]
+
+        return self._each(renderer, check, targets)
+
+    def fixed_texts(self, renderer: Renderer, targets: Sequence[Target]) -> Iterator[str | None]:
+        """For each target in turn, its raw text with every fix applied; None if that changes nothing."""
+        # Symlinks give one file several names, and it is fixed under one of them.
+        chosen = {target.file or target.path: target for target in reversed(targets)}
+
+        def fix(checker: Checker, target: Target) -> str | None:
+            if chosen[target.file or target.path] is not target or intended_format(target.path):
+                return None
+            try:
+                page = self._page(target)
+            except InputError:
+                return None  # reported with the findings
+            if blob_id(page.source.raw.encode()) != self.site.snapshot.files[target.path]:
+                return None  # read from a file that was saved meanwhile, which may be only its equal
+            fixed = checker.check_page(self.site, page, Work.FIX).fixed
+            return None if fixed == page.source.raw else fixed
+
+        return self._each(renderer, fix, targets)
+
+
+def _renamed(finding: Finding, target: Target) -> Finding:
+    if target.name == target.path:
+        return finding
+    said = finding.message
+    message = replace(
+        said, en=said.en.replace(target.path, target.name), zh=said.zh.replace(target.path, target.name)
+    )
+    return replace(finding, path=target.name, message=message)

@@ -1,0 +1,241 @@
+"""Docstrings from an unmerged pull request of the package's own repository, with no checkout or build."""
+
+import re
+import shutil
+from collections.abc import Callable
+from contextlib import closing, suppress
+from functools import lru_cache
+from pathlib import Path
+from typing import TypeVar
+
+from builder.core.errors import InputError, OperatorError
+from builder.core.locking import locked
+from builder.plugins.docstrings.files import PackageFiles, digest, is_module
+from builder.plugins.docstrings.resolver import Package
+from builder.plugins.docstrings.source import ApiSource
+from builder.plugins.docstrings.store import MODULE_BYTES, SummaryStore
+from builder.profiles import Api, Profile
+from builder.sources.git import BareRepository, GitError, Repository
+from builder.sources.remote import Remote
+from builder.sources.repair import clear_locks, may_be_damage
+
+Result = TypeVar("Result")
+
+MOST_MODULES = 20_000
+_FETCH_SECONDS = 300
+_FILE_MODES = ("100644", "100755")  # not symbolic links or submodules
+_NUMBER = re.compile(r"(?:[#＃]|https?://[^\s?#]{1,300}/pull/)?(\d{1,9})(?:[/?#]\S*+|[.,;。，；])?")
+_COMMIT = re.compile("[0-9a-f]{40}")
+
+
+def named_code_pr(body: str, key: str) -> int | None:
+    """The number on the last line of a pull request's description that reads `KEY=number`."""
+    if not key:
+        return None
+    for line in reversed(body.removeprefix("\ufeff").splitlines()):
+        name, equals, value = line.partition("=")
+        if equals and name.strip() == key:
+            number = _NUMBER.fullmatch(next(iter(value.split(maxsplit=1)), ""))
+            return (int(number[1]) or None) if number else None
+    return None
+
+
+def _unreachable(remote: Remote, error: GitError) -> OperatorError:
+    return OperatorError(
+        "code-remote-unreachable",
+        f"The code repository {remote} cannot be fetched: {error.detail}",
+        f"无法获取代码仓库 {remote}：{error.detail}",
+    )
+
+
+class _Clone(BareRepository):
+    """Has only the commits and modules that were asked for, so a damaged one is simply started afresh."""
+
+    def __init__(self, remote: Remote | str, cache_dir: Path) -> None:
+        self.remote = Remote(remote) if isinstance(remote, str) else remote
+        super().__init__(cache_dir.absolute() / "code" / f"{digest([self.remote.url])}.git")
+
+    def _create(self) -> None:
+        new = BareRepository(self.path.with_suffix(".part"))
+        shutil.rmtree(new.path, ignore_errors=True)
+        new.path.mkdir()
+        new.run("init", "--quiet", "--bare")
+        new.path.rename(self.path)
+
+    def update(self, work: Callable[[], Result]) -> Result:
+        """Under the lock, so that any lock file of git's was left by a process that was killed."""
+        try:
+            with locked(self.path.with_suffix(".lock")):
+                if self.path.exists():
+                    clear_locks(self.path)
+                    try:
+                        return work()
+                    except GitError as error:
+                        if not may_be_damage(error):
+                            raise
+                    shutil.rmtree(self.path)
+                self._create()
+                return work()
+        except GitError as error:
+            raise _unreachable(self.remote, error) from error
+
+    def fetch(self, *arguments: str, stdin: bytes = b"") -> None:
+        settings = {
+            "remote.origin.url": self.remote.location,
+            "remote.origin.promisor": "true",
+            "remote.origin.partialclonefilter": "blob:none",
+            "gc.auto": "0",
+            "maintenance.auto": "false",
+            # Nothing is offered as known: a commit that is here does not mean that its files are.
+            "fetch.negotiationAlgorithm": "noop",
+        }
+        command = ("fetch", "--quiet", "--no-tags", "--filter=blob:none", "--no-write-fetch-head", *arguments)
+        self.remote.run(self, *command, settings=list(settings.items()), stdin=stdin, seconds=_FETCH_SECONDS)
+
+    def read(self, blob: str) -> bytes | None:
+        with closing(BareRepository(self.path)) as reader:  # a source is never closed, so it keeps no process
+            return next(reader.read_blobs([blob], MODULE_BYTES))
+
+
+def _fetch_head(clone: _Clone, number: int) -> str:
+    ref = f"refs/pull/{number}/head"
+    try:
+        clone.fetch("--depth=1", "origin", f"+{ref}:{ref}")
+    except GitError as error:
+        if "couldn't find remote ref" not in error.detail:
+            raise
+        raise InputError(
+            "no-such-code-pr",
+            f"The code repository {clone.remote} has no pull request {number}.",
+            f"代码仓库 {clone.remote} 中没有 PR {number}。",
+        ) from None
+    return clone.text("rev-parse", "--verify", f"{ref}^{{commit}}")
+
+
+def _folder(api: Api) -> str:
+    return f"{api.code_folder.strip('/')}/".lstrip("/")
+
+
+def _modules(repository: Repository, commit: str, api: Api) -> dict[str, str]:
+    """The blob id of each of the package's modules, by path from the folder that holds the package."""
+    folder, package = _folder(api), api.package
+    modules = {}
+    for entry in repository.run("ls-tree", "-r", "-z", commit, "--", f"{folder}{package}/").split(b"\0")[:-1]:
+        facts, _, path = entry.decode(errors="replace").partition("\t")
+        mode, _kind, blob = facts.split()
+        if mode in _FILE_MODES and is_module(path.removeprefix(folder), package):
+            modules[path.removeprefix(folder)] = blob
+    if not 0 < (count := len(modules)) <= MOST_MODULES:
+        raise InputError(
+            "bad-code-pr",
+            f"The code PR has {count} Python files in {folder}{package}; it needs 1 to {MOST_MODULES}.",
+            f"代码 PR 的 {folder}{package} 中有 {count} 个 Python 文件，应为 1 至 {MOST_MODULES} 个。",
+        )
+    return modules
+
+
+def _objects(repository: Repository) -> set[str]:
+    """Those on this machine. Asking for one by its id would fetch it."""
+    return set(
+        repository.text(
+            "cat-file", "--batch-all-objects", "--unordered", "--batch-check=%(objectname)"
+        ).split()
+    )
+
+
+def _missing(repository: Repository, modules: dict[str, str], fallback: ApiSource) -> set[str]:
+    """The blobs that neither this machine nor the fallback has."""
+    present = _objects(repository)
+    return {
+        blob for path, blob in modules.items() if blob not in present and not _holder(fallback, path, blob)
+    }
+
+
+def _fetch_modules(clone: _Clone, commit: str, api: Api, fallback: ApiSource) -> dict[str, str]:
+    modules = _modules(clone, commit, api)
+    if wanted := _missing(clone, modules, fallback):
+        clone.fetch("--stdin", "origin", stdin="".join(f"{blob}\n" for blob in wanted).encode())
+    return modules
+
+
+def _holder(fallback: ApiSource, path: str, blob: str) -> PackageFiles | None:
+    every = (package.files for package in fallback.packages)
+    return next((files for files in every if path in files.paths and files.blob(path) == blob), None)
+
+
+def fetch_code_pr(
+    remote: Remote | str, number: int, profile: Profile, cache_dir: Path, fallback: ApiSource
+) -> str:
+    """Fetch the pull request as it is now, and give its head commit."""
+    clone = _Clone(remote, cache_dir)
+
+    def fetch() -> str:
+        commit = _fetch_head(clone, number)
+        _fetch_modules(clone, commit, profile.api, fallback)
+        return commit
+
+    return clone.update(fetch)
+
+
+def _fetch_commit(clone: _Clone, number: int, commit: str) -> None:
+    """For a commit that another machine fetched, which may no longer be the head."""
+    if commit in _objects(clone) or _fetch_head(clone, number) == commit:
+        return
+    try:
+        clone.fetch("--depth=1", "origin", commit)
+    except GitError:
+        raise _gone(number, commit) from None
+
+
+def _gone(number: int, commit: str) -> InputError:
+    return InputError(
+        "no-such-commit",
+        f"Code PR {number} has no commit {commit[:40]}. Refresh the preview to read its newest push.",
+        f"代码 PR {number} 中没有提交 {commit[:40]}，请刷新预览以读取最新的推送。",
+    )
+
+
+def open_code_pr(
+    remote: Remote | str, number: int, commit: str, profile: Profile, cache_dir: Path, fallback: ApiSource
+) -> ApiSource:
+    """The package at a commit that `fetch_code_pr` gave. A name that it lacks comes from `fallback`."""
+    if not _COMMIT.fullmatch(commit):
+        raise _gone(number, commit)
+    return _open(remote, number, commit, profile.api, cache_dir, fallback)
+
+
+def _already_fetched(clone: _Clone, commit: str, api: Api, fallback: ApiSource) -> dict[str, str]:
+    """Takes no lock, so that one slow fetch holds up no other preview."""
+    with suppress(GitError):
+        if clone.path.exists() and commit in _objects(clone):
+            modules = _modules(clone, commit, api)
+            return {} if _missing(clone, modules, fallback) else modules
+    return {}
+
+
+@lru_cache(maxsize=8)
+def _open(
+    remote: Remote | str, number: int, commit: str, api: Api, cache_dir: Path, fallback: ApiSource
+) -> ApiSource:
+    clone = _Clone(remote, cache_dir)
+
+    def fetch() -> dict[str, str]:
+        _fetch_commit(clone, number, commit)
+        return _fetch_modules(clone, commit, api, fallback)
+
+    modules = _already_fetched(clone, commit, api, fallback) or clone.update(fetch)
+
+    def read(name: str) -> bytes | None:
+        if holder := _holder(fallback, name, modules[name]):
+            return holder.read(name)
+        try:
+            return clone.read(modules[name])
+        except GitError:  # the cache has been damaged or deleted since
+            return clone.update(lambda: clone.read(fetch()[name]))
+
+    origin = f"{api.package} PR #{number} ({commit[:7]})"
+    files = PackageFiles(
+        origin, digest([origin, commit, api]), modules.keys(), read, False, _folder(api), modules
+    )
+    # With no release to fall back on, a name that the checkout lacks may yet exist: it is not checked.
+    return ApiSource([Package(files, SummaryStore(cache_dir)), *fallback.packages], fallback.unavailable)

@@ -1,0 +1,76 @@
+"""The English page of an API, written from its docstring as autodoc would."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from docutils.utils import column_width
+
+from builder.core.messages import Message
+from builder.plugins.docstrings.docstring import Line
+from builder.plugins.docstrings.napoleon import Napoleon
+from builder.plugins.docstrings.source import Api, ApiSource
+from builder.plugins.docstrings.summary import Parameter
+from builder.site.index import generated_label
+from builder.site.questions import question
+
+if TYPE_CHECKING:
+    from builder.site.site import Site
+
+_INDENT = "   "
+_MEMBER_DIRECTIVES = {"class": "class", "property": "property"}
+
+
+@dataclass(frozen=True)
+class EnglishPage:
+    rst: str | None
+    reason: Message | None = None  # why there is no page
+    origin: str = ""  # the release or commit it came from
+    file: str = ""
+    lines: tuple[int, ...] = ()  # for each line of `rst`, its line in `file`
+
+
+def signature(parameters: Sequence[Parameter] | None) -> str:
+    if parameters is None:
+        return ""
+    written = (each.name if each.default is None else f"{each.name}={each.default}" for each in parameters)
+    return f"({', '.join(written)})"
+
+
+def _indented(lines: Sequence[Line]) -> Iterator[Line]:
+    return (Line(number, _INDENT + text if text else "") for number, text in lines)
+
+
+def _description(api: Api, directive: str, name: str, napoleon: Napoleon) -> list[Line]:
+    head = [f".. py:{directive}:: {name}{'' if api.kind == 'property' else signature(api.parameters)}"]
+    if directive == "method" and api.kind != "method":
+        head.append(f"{_INDENT}:{api.kind}:")
+    body = napoleon.as_rst(api.doc, api.kind)
+    end = Line(body[-1].number if body else api.line, "")
+    return [*(Line(api.line, text) for text in [*head, ""]), *_indented(body), end]
+
+
+@question
+def english_page(site: "Site", name: str) -> EnglishPage:
+    return _english_page(site.api, name)
+
+
+@lru_cache(maxsize=32)  # the largest class takes a second to write out
+def _english_page(source: ApiSource, name: str) -> EnglishPage:
+    api = source.find_for_page(name)
+    if api is None:
+        return EnglishPage(None, source.why_absent(name), source.origin)
+    title = name.rpartition(".")[2].replace("_", r"\_")
+    opening = [f".. _{generated_label(name)}:", "", title, "-" * max(column_width(title), 4), ""]
+    lines = [Line(api.line, text) for text in opening]
+    napoleon = Napoleon()
+    lines += _description(api, _MEMBER_DIRECTIVES.get(api.kind, "function"), name, napoleon)
+    for member in source.members(api.name):
+        directive = _MEMBER_DIRECTIVES.get(member.kind, "method")
+        described = _description(member, directive, member.name.rpartition(".")[2], napoleon)
+        if member.file != api.file:  # inherited: the nearest line in this file is the class's own
+            described = [Line(api.line, line.text) for line in described]
+        lines += _indented(described)
+    rst = "".join(f"{line.text}\n" for line in lines)
+    return EnglishPage(rst, None, api.origin, api.file, tuple(line.number for line in lines))

@@ -1,0 +1,203 @@
+"""An API source: the signatures and docstrings of one package, by public name."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import chain, islice
+
+from builder.core.messages import Message
+from builder.plugins.docstrings.conventions import Conventions
+from builder.plugins.docstrings.docstring import Line, clean_lines
+from builder.plugins.docstrings.files import digest
+from builder.plugins.docstrings.resolver import Found, Package, Search, Target
+from builder.plugins.docstrings.summary import Definition, Parameter
+from builder.plugins.paddle.conventions import PaddleConventions
+
+_CONVENTIONS: dict[str, Conventions] = {"paddle": PaddleConventions()}
+_PLAIN = Conventions()
+_LONGEST_NAME = 300
+_MOST_MEMBERS = 1000
+# Of all the members of a class, since aliases can repeat one docstring. `paddle.Tensor` has half a million.
+_MOST_CHARACTERS = 1_500_000
+
+
+@dataclass(frozen=True)
+class Api:
+    """A function, a class or a member of one."""
+
+    name: str  # as it was asked for
+    kind: str  # "function", "class", "method", "property", "staticmethod" or "classmethod"
+    parameters: tuple[Parameter, ...] | None  # without `self`; None where they are not known
+    doc: tuple[Line, ...]
+    origin: str
+    file: str
+    line: int
+    receiver: str  # the name of the parameter left out as `self`, or ""
+
+
+def conventions_of(name: str) -> Conventions:
+    return _CONVENTIONS.get(name.partition(".")[0], _PLAIN)
+
+
+def is_dotted_name(name: str) -> bool:
+    return len(name) <= _LONGEST_NAME and all(part.isidentifier() for part in name.split("."))
+
+
+def within_limit(members: Iterable[Api | None]) -> Iterator[Api]:
+    characters = 0
+    for api in filter(None, members):
+        characters += sum(len(line.text) + 1 for line in api.doc)
+        if characters > _MOST_CHARACTERS:
+            return
+        yield api
+
+
+def _is_shown(name: str, member: str) -> bool:
+    return not member.startswith("_") and not conventions_of(name).hides_member(name, member)
+
+
+def _definitions(targets: Iterable[Target]) -> Iterator[Found]:
+    return (target for target in targets if isinstance(target, Found))
+
+
+def _constructor(search: Search, found: Found) -> Found | None:
+    for ancestor in search.ancestry(found):
+        for name in ("__init__", "__new__"):
+            if name in ancestor.definition.names:
+                return next(_definitions(search.attribute(ancestor, name)), None)
+        if ancestor.definition.parameters is not None:  # a dataclass
+            return ancestor
+    return None
+
+
+def _parameters(found: Found | None) -> tuple[str, tuple[Parameter, ...] | None]:
+    """The name of the parameter that takes a method's object, and the others."""
+    if found is None or (parameters := found.definition.parameters) is None:
+        return "", None
+    receiver = ""
+    is_bound = found.is_member and found.definition.kind not in ("staticmethod", "class")
+    if is_bound and parameters and not parameters[0].name.startswith("*"):
+        receiver, parameters = parameters[0].name, parameters[1:]
+    return receiver, parameters[1:] if parameters[:1] == (Parameter("/"),) else parameters
+
+
+def _api(search: Search, name: str, readings: Iterator[Found]) -> Api | None:
+    found = next(readings, None)
+    if found is None:
+        return None
+    kind = found.definition.kind
+    callable_ = _constructor(search, found) if kind == "class" else found
+    others: Iterable[Found] = ()
+    if kind == "class":
+        is_own = callable_ and callable_.qualified.startswith(f"{found.qualified}.")
+        others = [callable_] if callable_ and is_own else []
+    elif found.is_member or found.definition.parameters is None:
+        others = readings  # a method inherits its docstring, and overloads share one
+    documented = next((each for each in chain([found], others) if each.definition.doc), found)
+    doc = clean_lines(documented.definition.doc)
+    if doc and (arguments := found.definition.deprecation) is not None:
+        notice = conventions_of(name).deprecation(found, arguments)
+        warning = ["Warning:", *(f"    {' '.join(text.split())}" for text in notice), ""]
+        doc = (*(Line(doc[0].number, text) for text in warning), *doc)
+    files = search.package.files
+    receiver, parameters = _parameters(callable_)
+    return Api(
+        name,
+        "method" if kind == "function" and found.is_member else kind,
+        parameters,
+        doc,
+        files.origin,
+        f"{files.folder}{documented.module.file}",
+        documented.definition.line,
+        receiver,
+    )
+
+
+class ApiSource:
+    """Threads may share it. A name comes from the first package to have it."""
+
+    def __init__(self, packages: Sequence[Package], unavailable: Message | None = None) -> None:
+        self.packages = tuple(packages)
+        self.unavailable = unavailable  # why a name that is not found may exist all the same
+        self.origin = packages[0].files.origin if packages else ""
+        self.identity = digest([unavailable, *(package.files.identity for package in packages)])
+        # One page asks about its API several times: for its example, its drift and its English.
+        self._search = lru_cache(maxsize=64)(self._search_afresh)
+
+    def _search_afresh(self, name: str) -> tuple[Api | None, Package | None, dict[str, str]]:
+        best: tuple[Api | None, Package | None, dict[str, str]] = (None, None, {})
+        for package in self.packages if is_dotted_name(name) else ():
+            search = Search(package, conventions_of(name).patched)
+            api = _api(search, name, _definitions(search.resolve(name)))
+            if api and api.doc:
+                return api, package, {}
+            if best[0] is None:
+                best = (api, package, best[2] | search.faults)
+        return best
+
+    def find(self, name: str) -> Api | None:
+        return self._search(name)[0]
+
+    def find_for_page(self, name: str) -> Api | None:
+        """More forgiving than `find`: a page may give an API a name that cannot be imported."""
+        names = [name, *conventions_of(name).other_names(name)]
+        return next((api for each in names if (api := self.find(each))), None)
+
+    def why_absent(self, name: str) -> Message:
+        if self.unavailable and not self.packages:
+            return self.unavailable
+        if not is_dotted_name(name):
+            shown = name[:_LONGEST_NAME]
+            return Message(f"“{shown}” is not the dotted name of an API.", f"“{shown}”不是有效的 API 名称。")
+        origins = [package.files.origin for package in self.packages]
+        en, zh = f"{name} is not in {' or '.join(origins)}.", f"{' 和 '.join(origins)} 中没有 {name}。"
+        for file, fault in islice(self._search(name)[2].items(), 1):
+            en += f" {file} could not be read ({fault})."
+            zh += f"{file} 无法解析（{fault}）。"
+        if self.unavailable:
+            en, zh = f"{en} {self.unavailable.en}", zh + self.unavailable.zh
+        return Message(en, zh)
+
+    def _class(self, name: str) -> tuple[Search, Found] | None:
+        api, package, _faults = self._search(name)
+        if not api or not package or api.kind != "class":
+            return None
+        search = Search(package, conventions_of(name).patched)
+        return search, next(_definitions(search.resolve(name)))
+
+    def own_methods(self, name: str) -> list[str]:
+        """The public methods that a class itself documents and its page shows."""
+        if not (located := self._class(name)):
+            return []
+        return [
+            method
+            for method, (*_, last) in located[1].definition.names.items()
+            if isinstance(last, Definition)
+            and last.doc
+            and last.kind not in ("property", "class")
+            and _is_shown(name, method)
+        ]
+
+    def members(self, name: str) -> list[Api]:
+        """Those that a class's page shows: public and documented, in the order of the source."""
+        if not (located := self._class(name)):
+            return []
+        search, found = located
+        conventions = conventions_of(name)
+        classes = search.ancestry(found) if conventions.shows_inherited(name) else [found]
+        names = dict.fromkeys(member for each in classes for member in each.definition.names)
+        shown = (each for each in names if _is_shown(name, each))
+
+        def member(short_name: str) -> Api | None:
+            own = Search(search.package, conventions.patched)  # each has its own allowance of steps
+            return _api(own, f"{name}.{short_name}", _definitions(own.attribute(found, short_name)))
+
+        return [api for api in within_limit(map(member, islice(shown, _MOST_MEMBERS))) if api.doc]
+
+
+def unavailable(reason: Message) -> ApiSource:
+    """A source that answers every question with `reason`, such as "still downloading"."""
+    return ApiSource((), reason)
+
+
+NO_API_SOURCE = unavailable(Message("No API source is loaded.", "没有加载 API 源码。"))

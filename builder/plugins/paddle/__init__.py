@@ -1,0 +1,1 @@
+"""PaddlePaddle/docs: its house rules, COPY-FROM, mapping pages and templates."""

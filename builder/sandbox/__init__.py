@@ -1,0 +1,1 @@
+"""Running a stranger's text in a confined process."""

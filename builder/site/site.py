@@ -1,0 +1,89 @@
+"""A snapshot read as a documentation site."""
+
+import threading
+from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property
+from typing import Concatenate
+
+from builder.core.limits import Limits
+from builder.core.text import Source, format_of
+from builder.markup.scan import PageScan
+from builder.plugins.docstrings import NO_API_SOURCE, ApiSource
+from builder.profiles import LANGUAGES, Profile
+from builder.site.inclusions import Inclusions
+from builder.site.index import SiteIndex
+from builder.site.layout import Layout
+from builder.site.navigation import Navigation
+from builder.site.questions import P, R
+from builder.site.scan_store import ScanStore
+from builder.sources.snapshot import Snapshot
+
+
+class Site:
+    def __init__(
+        self,
+        snapshot: Snapshot,
+        profile: Profile,
+        api: ApiSource = NO_API_SOURCE,
+        limits: Limits = Limits(),  # noqa: B008 (frozen)
+        store: ScanStore | None = None,
+    ) -> None:
+        self.snapshot = snapshot
+        self.profile = profile
+        self.api = api
+        self.limits = limits
+        self.layout = Layout(profile, snapshot.files)
+        self._store = store or ScanStore(limits.page_bytes)
+        self._indexes: dict[str, SiteIndex] = {}
+        self._navigations: dict[str, Navigation] = {}
+        self._indexing = threading.Lock()
+
+    @cached_property
+    def scans(self) -> dict[str, PageScan]:
+        """By path, for every page of either language."""
+        return self._store.scans(self.snapshot, self._pages_among(self.snapshot.files))
+
+    @cached_property
+    def inclusions(self) -> Inclusions:
+        return Inclusions(self.snapshot, self.layout, self.scans, self._store)
+
+    def _pages_among(self, paths: Iterable[str]) -> list[str]:
+        folders = tuple(self.layout.folder(language) for language in LANGUAGES)
+        return [path for path in paths if path.startswith(folders) and format_of(path)]
+
+    def index(self, language: str) -> SiteIndex:
+        with self._indexing:
+            if language not in self._indexes:
+                self._indexes[language] = SiteIndex(self.layout, language, self.scans, self.scans)
+            return self._indexes[language]
+
+    def navigation(self, language: str) -> Navigation:
+        if language not in self._navigations:
+            self._navigations[language] = Navigation(self.index(language))
+        return self._navigations[language]
+
+    def derived(self, snapshot: Snapshot, api: ApiSource | None = None) -> "Site":
+        """The site of another snapshot, indexed by redoing only the pages in which it differs."""
+        site = Site(snapshot, self.profile, api or self.api, self.limits, self._store)
+        if site.layout.root != self.layout.root:
+            return site
+        differences = self.snapshot.files.items() ^ snapshot.files.items()
+        changed = site._pages_among({path for path, _blob in differences})
+        site.scans = dict(self.scans)
+        for path in changed:
+            site.scans.pop(path, None)
+        site.scans |= self._store.scans(snapshot, [path for path in changed if path in snapshot.files])
+        for language in LANGUAGES:
+            similar = self.index(language)
+            site._indexes[language] = SiteIndex(site.layout, language, site.scans, changed, similar)
+        return site
+
+    def source(self, path: str) -> Source:
+        return self.snapshot.source(path, self.limits.page_bytes)
+
+    def overlaid(self, files: Mapping[str, bytes | None]) -> "Site":
+        return self.derived(self.snapshot.overlaid(files))
+
+    def ask(self, question: Callable[Concatenate["Site", P], R], /, *args: P.args, **kwargs: P.kwargs) -> R:
+        """`Ask`, for code that runs beside the site and not in a confined child."""
+        return question(self, *args, **kwargs)

@@ -1,0 +1,21 @@
+import pytest
+
+from builder.engines.builtin.protocol import Work
+from builder.engines.builtin.renderer import Renderer
+from builder.pipeline.checking import Checker
+from builder.profiles import load_profile
+from tests.support.sites import site_with
+
+
+@pytest.fixture(scope="package")
+def renderer():
+    with Renderer(load_profile("paddle")) as running:
+        yield running
+
+
+@pytest.fixture
+def render(renderer):
+    def rendered(text, path="docs/guides/page_cn.rst", files=None):
+        return Checker(renderer).check(site_with({path: text} | (files or {})), path, Work.RENDER)
+
+    return rendered

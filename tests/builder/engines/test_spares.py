@@ -1,0 +1,59 @@
+"""Children that wait for a page, and the folders that they leave."""
+
+import subprocess
+import sys
+
+from builder.core.pages import PageInput
+from builder.core.text import Source
+from builder.engines.builtin.protocol import Work
+from tests.support.server import eventually
+from tests.support.sites import site_with
+
+ABANDONING = """
+import os, pathlib, tempfile
+from builder.profiles import load_profile
+from builder.engines.builtin.renderer import Renderer
+renderer = Renderer(load_profile("paddle"))
+child = renderer.parent.child()
+print(len(list(pathlib.Path(tempfile.gettempdir()).glob("galley-job-*"))), flush=True)
+os._exit(0)
+"""
+
+
+def test_spares_are_made_up_again_though_a_child_was_kept(renderer):
+    def waiting():
+        return len(renderer.parent._spares)
+
+    def page(text):
+        return site_with(), Work.RENDER, PageInput(Source("docs/spare_cn.rst", text), "zh", "docs/")
+
+    renderer.start(spares=2)
+    try:
+        eventually(lambda: waiting() == 2)
+        with renderer.batch("keeper") as batch:
+            assert "one" in batch.run(*page("one")).html
+            assert "two" in renderer.run(*page("two")).html
+            eventually(lambda: waiting() == 2, seconds=20)
+    finally:
+        renderer.close()
+
+
+def test_a_worker_that_dies_leaves_no_job_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    assert subprocess.check_output([sys.executable, "-c", ABANDONING]) == b"1\n"
+    eventually(lambda: not list(tmp_path.iterdir()), seconds=20)
+
+
+def test_no_spare_is_made_while_every_core_has_a_page(renderer, monkeypatch):
+    parent = renderer.parent
+    monkeypatch.setattr(parent, "spares_wanted", 1)
+    monkeypatch.setattr(parent, "at_work", set(range(1000)))
+    try:
+        parent._add_spares()
+        assert not parent._spares
+        parent.at_work.clear()
+        page = PageInput(Source("docs/spare_cn.rst", "the last page"), "zh", "docs/")
+        assert "the last page" in renderer.run(site_with(), Work.RENDER, page).html
+        eventually(lambda: len(parent._spares) == 1, seconds=20)
+    finally:
+        renderer.close()
