@@ -136,7 +136,7 @@ def test_a_title_or_file_name_mentions_nobody_and_adds_no_markup(galley, github)
     item = [each for each in tokens if each.type == "inline"][-1].children
     assert [each.type for each in item] == ["text", "link_open", "code_inline", "link_close", "text"]
     assert item[2].content == "docs/guides/a`b](c) @mei_cn.md"
-    assert item[4].content.replace("\u200b", "") == " @mei #12 <img src=x> [x](y) &#64;lin"
+    assert item[4].content.replace("\u200b", "") == " @mei #12 <img src=x> [x](y) @lin"
     assert not re.search(r"[@#]\w", item[4].content)
 
 
