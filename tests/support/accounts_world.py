@@ -9,9 +9,9 @@ from tests.support.repos import Repo
 from webapp.accounts.models import User
 from webapp.accounts.tokens import issue_token
 from webapp.jobs.queue import JobKind, execute
+from webapp.previews.loaded_projects import LoadedProject
 from webapp.previews.projects import find_project, install_built_in_projects
 from webapp.previews.submitting import submit
-from webapp.previews.workbench import Workbench
 
 PAGE = "docs/guides/options_cn.rst"
 OPTIONS = "选项\n====\n\n- **left** - 超出范围的值会被丢弃。\n- **right** - 返回Tensor的长度。\n"
@@ -63,7 +63,7 @@ def jobs_run_here(db, monkeypatch):
 
     monkeypatch.setattr(JobKind, "enqueue", at_once)
     # Its thread downloads nothing here, and could not see the test's transaction.
-    monkeypatch.setattr(Workbench, "_prepare_api", lambda bench: None)
+    monkeypatch.setattr(LoadedProject, "_prepare_api", lambda loaded: None)
 
 
 @pytest.fixture

@@ -42,7 +42,7 @@ def spawn(request: Text) -> int:
     return ECHO.enqueue(request)
 
 
-ECHO, SPAWN = JobKind(echo, INTERACTIVE, None), JobKind(spawn, INTERACTIVE, None)
+ECHO, SPAWN = JobKind("echo", echo, INTERACTIVE, None), JobKind("spawn", spawn, INTERACTIVE, None)
 LONG = "x" * 30_000
 
 

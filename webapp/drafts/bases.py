@@ -13,8 +13,8 @@ from webapp.drafts.models import Draft, File, keep
 from webapp.jobs.clients import GALLEY_ITSELF, working_for
 from webapp.jobs.models import INTERACTIVE
 from webapp.jobs.queue import job
+from webapp.previews.loaded_projects import LoadedProject, load_project
 from webapp.previews.site_ref import SiteRef
-from webapp.previews.workbench import Workbench, workbench
 
 FETCH_WAIT_SECONDS = 90
 _FILE_MODES = ("100644", "100755")
@@ -38,45 +38,45 @@ class Base:
     code_commit: str
 
 
-def _default_head(bench: Workbench) -> str:
+def _default_head(loaded: LoadedProject) -> str:
     try:
-        bench.mirror.fetch_branches()
+        loaded.mirror.fetch_branches()
     except OperatorError:
-        if not bench.mirror.exists:
+        if not loaded.mirror.exists:
             raise  # otherwise writing goes on from the last commit fetched
-    return bench.note_default_branch()
+    return loaded.note_default_branch()
 
 
-def _code_commit(bench: Workbench, number: int, known: str) -> str:
-    if not bench.code_repo:
+def _code_commit(loaded: LoadedProject, number: int, known: str) -> str:
+    if not loaded.code_repo:
         raise InputError("no-code-repo", "This project has no code repository.", "此项目没有配置代码仓库。")
     try:
-        return fetch_code_pr(bench.code_repo, number, bench.profile, settings.CACHE_DIR, bench.api)
+        return fetch_code_pr(loaded.code_repo, number, loaded.profile, settings.CACHE_DIR, loaded.api)
     except GalleyError:
         if not known:
             raise
         return known
 
 
-@job(INTERACTIVE)
+@job("drafts.find_base", INTERACTIVE)
 def find_base(request: FindBase) -> Base:
-    bench = workbench(request.project_id)
-    bench.clone()
-    commit = bench.mirror.fetch_pull_request(request.pr) if request.pr else _default_head(bench)
-    site = bench.site(SiteRef(request.project_id, commit, request.pr))
-    branch = "" if request.pr else bench.mirror.default_branch()
-    code_commit = _code_commit(bench, request.code_pr, request.code_commit) if request.code_pr else ""
+    loaded = load_project(request.project_id)
+    loaded.clone()
+    commit = loaded.mirror.fetch_pull_request(request.pr) if request.pr else _default_head(loaded)
+    site = loaded.site(SiteRef(request.project_id, commit, request.pr))
+    branch = "" if request.pr else loaded.mirror.default_branch()
+    code_commit = _code_commit(loaded, request.code_pr, request.code_commit) if request.code_pr else ""
     return Base(commit, branch, source_folders(site), code_commit)
 
 
-def _mode(bench: Workbench, commit: str, path: str) -> str:
-    return bench.mirror.text("--literal-pathspecs", "ls-tree", "--full-tree", commit, "--", path)[:6]
+def _mode(loaded: LoadedProject, commit: str, path: str) -> str:
+    return loaded.mirror.text("--literal-pathspecs", "ls-tree", "--full-tree", commit, "--", path)[:6]
 
 
-def base_file(bench: Workbench, ref: SiteRef, path: str) -> File:
+def base_file(loaded: LoadedProject, ref: SiteRef, path: str) -> File:
     """The path as a draft starts with it, its content stored. Refuses one where no file can stand."""
-    snapshot = bench.site(ref).snapshot
-    mode, folder = _mode(bench, ref.commit, path), path
+    snapshot = loaded.site(ref).snapshot
+    mode, folder = _mode(loaded, ref.commit, path), path
     if mode in _FILE_MODES:
         data = snapshot.read(
             path, settings.LIMITS.picture_bytes if is_picture(path) else settings.LIMITS.page_bytes
@@ -85,7 +85,7 @@ def base_file(bench: Workbench, ref: SiteRef, path: str) -> File:
             blob = keep(data)
         return File(blob, blob, len(data), mode)
     while not mode and (folder := posixpath.dirname(folder)):
-        mode = _mode(bench, ref.commit, folder)
+        mode = _mode(loaded, ref.commit, folder)
     if folder == path or mode not in ("", _FOLDER_MODE):
         raise in_the_way(folder, path)
     return File(None, None)
@@ -105,9 +105,9 @@ class ReadBase:
     path: str
 
 
-@job(INTERACTIVE)
+@job("drafts.read_base", INTERACTIVE)
 def read_base(request: ReadBase) -> File:
-    return base_file(workbench(request.site.project_id), request.site, request.path)
+    return base_file(load_project(request.site.project_id), request.site, request.path)
 
 
 def file_at(draft: Draft, path: str) -> File:

@@ -18,8 +18,8 @@ from webapp.drafts.models import Draft, File, content
 from webapp.drafts.origins import origin_of
 from webapp.jobs.models import INTERACTIVE
 from webapp.jobs.queue import job
+from webapp.previews.loaded_projects import load_project
 from webapp.previews.site_ref import SiteRef
-from webapp.previews.workbench import workbench
 
 _WAIT_SECONDS = 90
 
@@ -36,7 +36,7 @@ def changed_files(draft: Draft) -> list[ChangedFile]:
     return with_contents(draft.files)
 
 
-@job(INTERACTIVE)
+@job("drafts.encoded_patch", INTERACTIVE)
 def encoded_patch(files: dict[str, File]) -> str:
     return base64.b64encode(make_patch(with_contents(files))).decode()
 
@@ -68,16 +68,16 @@ class Summary:
     findings: list[Finding]
 
 
-@job(INTERACTIVE)
+@job("drafts.check_draft", INTERACTIVE)
 def check_draft(request: Check) -> Summary:
-    bench = workbench(request.site.project_id)
-    site, base = bench.site(request.site), bench.site(replace(request.site, files=()))
+    loaded = load_project(request.site.project_id)
+    site, base = loaded.site(request.site), loaded.site(replace(request.site, files=()))
     origin = origin_of(request.site)
-    before, whole = bench.site(origin.site), origin.followed_by(request.changes)
+    before, whole = loaded.site(origin.site), origin.followed_by(request.changes)
     own = {each.path for each in request.changes} & site.snapshot.files.keys()
     pages = [each for each in whole if each.path in own and format_of(each.path)]
     outcomes = in_batches(
-        bench.renderer,
+        loaded.renderer,
         digest(repr(request.site).encode()),
         lambda checker, change: checker.check_change(site, before, change),
         pages,

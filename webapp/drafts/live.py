@@ -26,11 +26,11 @@ from webapp.drafts.models import Draft
 from webapp.drafts.origins import origin_of
 from webapp.jobs.models import INTERACTIVE
 from webapp.jobs.queue import job
+from webapp.previews.loaded_projects import load_project
 from webapp.previews.models import main_path
 from webapp.previews.panes import Pane, pane_of
 from webapp.previews.pastes import Rendering, render_beside_counterpart
 from webapp.previews.site_ref import SiteRef
-from webapp.previews.workbench import workbench
 
 _SITES_KEPT = 8
 _MOST_FIX_PASSES = 10
@@ -61,7 +61,7 @@ class Typed:
 @lru_cache(_SITES_KEPT)
 def _site(ref: SiteRef) -> Site:
     """Kept, or each pause in typing would read the draft's other files and pictures again."""
-    return workbench(ref.project_id).site(ref)
+    return load_project(ref.project_id).site(ref)
 
 
 def _placed(request: Typed) -> tuple[Site, PageInput]:
@@ -70,13 +70,13 @@ def _placed(request: Typed) -> tuple[Site, PageInput]:
 
 @lru_cache(4 * _SITES_KEPT)
 def _at_base(ref: SiteRef, path: str) -> tuple[Sequence[Finding], str]:
-    bench = workbench(ref.project_id)
-    site = bench.site(ref)
+    loaded = load_project(ref.project_id)
+    site = loaded.site(ref)
     try:
         page = page_at(site, path)
     except InputError:
         return (), ""
-    return bench.renderer.run(site, Work.CHECK, page).findings, page.source.text
+    return loaded.renderer.run(site, Work.CHECK, page).findings, page.source.text
 
 
 def _marked(request: Typed, page: PageInput, findings: Sequence[Finding]) -> list[Finding]:
@@ -95,7 +95,7 @@ def _counterpart_tag(request: Typed, own: Pane) -> str:
 
 
 def _rendering(request: Typed, site: Site, page: PageInput) -> tuple[Rendering, str | None]:
-    renderer = workbench(request.site.project_id).renderer
+    renderer = load_project(request.site.project_id).renderer
     if request.counterpart_tag:
         outcome = Checker(renderer).check_page(site, page)
         own = pane_of(site, page, outcome, request.site_path)
@@ -108,7 +108,7 @@ def _rendering(request: Typed, site: Site, page: PageInput) -> tuple[Rendering, 
     return both, _counterpart_tag(request, both.own) if is_long else None
 
 
-@job(INTERACTIVE)
+@job("drafts.render_typed", INTERACTIVE)
 def render_typed(request: Typed) -> tuple[Rendering, str | None]:
     """With a tag if the other language is long. While the request's tag holds, that page is left out."""
     site, page = _placed(request)
@@ -116,10 +116,10 @@ def render_typed(request: Typed) -> tuple[Rendering, str | None]:
     return replace(rendering, findings=_marked(request, page, rendering.findings)), tag
 
 
-@job(INTERACTIVE)
+@job("drafts.fix_typed", INTERACTIVE)
 def fix_typed(request: Typed) -> str:
     site, page = _placed(request)
-    renderer = workbench(request.site.project_id).renderer
+    renderer = load_project(request.site.project_id).renderer
 
     def run(work: Work) -> Outcome:
         outcome = renderer.run(site, work, page)
@@ -147,7 +147,7 @@ class Names:
     pages: list[str]
 
 
-@job(INTERACTIVE)
+@job("drafts.list_names", INTERACTIVE)
 def list_names(request: Typed) -> Names:
     site = _site(request.site)
     index = site.index(site.layout.language(request.path))

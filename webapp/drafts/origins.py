@@ -7,9 +7,9 @@ from functools import lru_cache
 from builder.core.errors import InputError
 from builder.sources.changes import Change, ChangeKind
 from builder.sources.pull_requests import find_span
+from webapp.previews.loaded_projects import load_project
 from webapp.previews.models import Revision
 from webapp.previews.site_ref import SiteRef
-from webapp.previews.workbench import workbench
 
 _KEPT = 32
 
@@ -42,13 +42,13 @@ class Origin:
 
 @lru_cache(_KEPT)
 def _of_pull_request(head: SiteRef, previewed_base: str | None) -> Origin:
-    bench = workbench(head.project_id)
-    bench.require(head.commit, head.pr)
+    loaded = load_project(head.project_id)
+    loaded.require(head.commit, head.pr)
     try:
-        base = previewed_base or find_span(bench.mirror, head.commit, None).base
+        base = previewed_base or find_span(loaded.mirror, head.commit, None).base
     except InputError:  # it shares no history with any branch
         return Origin(head, {})
-    changes = {each.path: each for each in bench.mirror.changes(base, head.commit)}
+    changes = {each.path: each for each in loaded.mirror.changes(base, head.commit)}
     return Origin(replace(head, commit=base), changes)
 
 

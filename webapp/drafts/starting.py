@@ -14,9 +14,9 @@ from webapp.drafts.editing import page_path, save_texts
 from webapp.drafts.models import Action, Draft, new_key
 from webapp.jobs.models import INTERACTIVE
 from webapp.jobs.queue import job
+from webapp.previews.loaded_projects import load_project
 from webapp.previews.models import Project
 from webapp.previews.site_ref import SiteRef
-from webapp.previews.workbench import workbench
 
 
 def _begun(draft: Draft) -> Draft:
@@ -53,9 +53,9 @@ class Fill:
     template: Template
 
 
-@job(INTERACTIVE)
+@job("drafts.fill_template", INTERACTIVE)
 def fill_template(request: Fill) -> Started:
-    return start_page(workbench(request.site.project_id).site(request.site), request.template)
+    return start_page(load_project(request.site.project_id).site(request.site), request.template)
 
 
 def add_from_template(draft: Draft, template: Template) -> Started:
@@ -72,10 +72,10 @@ class Unplaced:
     format: Format | None
 
 
-@job(INTERACTIVE)
+@job("drafts.find_place", INTERACTIVE)
 def find_place(request: Unplaced) -> str:
     return place_for_paste(
-        workbench(request.site.project_id).site(request.site), request.text, request.format
+        load_project(request.site.project_id).site(request.site), request.text, request.format
     )
 
 

@@ -36,7 +36,7 @@ def _mentioned() -> set[str | None]:
     return blobs
 
 
-@job(BULK)
+@job("drafts.sweep_blobs", BULK)
 def sweep_blobs(period: int) -> None:
     old = BlobUse.objects.filter(at__lt=timezone.now() - _UNUSED_FOR)
     spare = sorted(set(old.values_list("pk", flat=True)) - _mentioned())

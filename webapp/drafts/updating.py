@@ -13,8 +13,8 @@ from webapp.drafts.models import Action, Draft, File, content, keep, new_key
 from webapp.drafts.versions import commit
 from webapp.jobs.models import INTERACTIVE
 from webapp.jobs.queue import job
+from webapp.previews.loaded_projects import load_project
 from webapp.previews.site_ref import SiteRef
-from webapp.previews.workbench import workbench
 
 _SECONDS_BETWEEN_LOOKS = 3
 
@@ -32,19 +32,19 @@ class Moved:
     conflicts: dict[str, Conflict]
 
 
-@job(INTERACTIVE)
+@job("drafts.move_files", INTERACTIVE)
 def move_files(request: Move) -> Moved:
-    bench, new = workbench(request.old.project_id), replace(request.old, commit=request.new_commit)
+    loaded, new = load_project(request.old.project_id), replace(request.old, commit=request.new_commit)
     for each in (request.old, new):
-        bench.require(each.commit, each.pr)
-    changes = bench.mirror.changes(request.old.commit, new.commit)
+        loaded.require(each.commit, each.pr)
+    changes = loaded.mirror.changes(request.old.commit, new.commit)
     moves = {
         each.base_path: each.path for each in changes if each.base_path and each.kind is ChangeKind.RENAMED
     }
 
     @cache
     def at_base(path: str) -> File:
-        return base_file(bench, new, path)
+        return base_file(loaded, new, path)
 
     rebased = rebase(with_contents(request.files), lambda path: content(at_base(path).blob), moves)
     files = {}
@@ -104,6 +104,6 @@ class Sides:
     theirs: str
 
 
-@job(INTERACTIVE)
+@job("drafts.merge_tabs", INTERACTIVE)
 def merge_tabs(sides: Sides) -> tuple[str, bool]:
     return merge_text(sides.ancestor, sides.mine, sides.theirs, "saved")

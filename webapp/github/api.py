@@ -22,7 +22,7 @@ from webapp.failures import Refusal
 from webapp.github import edits, outbox
 from webapp.github.commits import OPEN_ON_GITHUB, branch_moved, check_may_push, form_on_github
 from webapp.github.credentials import is_connected
-from webapp.github.delivery_states import deletions_left, pull_request_delivery, unfinished_errands
+from webapp.github.delivery_states import deletions_left, pull_request_delivery, unfinished_entries
 from webapp.github.discussion import Json
 from webapp.github.facts import Facts
 from webapp.github.models import Identity, Push, PushedFile, ReviewCopy, ThreadCopy
@@ -92,9 +92,9 @@ def _title(typed: str) -> str:
 
 
 def _push_json(request: HttpRequest, push: Push) -> Json:
-    errand = send_push.errands().filter(subject=push.pk).first()
-    failure = errand.failure if errand and not push.done else None
-    failed = errand and errand.is_given_up
+    entry = send_push.entries().filter(subject=push.pk).first()
+    failure = entry.failure if entry and not push.done else None
+    failed = entry and entry.is_given_up
     return {
         "id": push.pk,
         "status": "done" if push.done else "failed" if failed else "sending",
@@ -182,7 +182,7 @@ def retry(request: HttpRequest, preview_id: int) -> dict[str, Any]:
     for thread in ThreadCopy.objects.filter(pull=preview.pk, resolving_refused=True, resolver=user):
         thread.change(resolving_refused=False)
         send_thread.want(preview.project, thread.pk)
-    outbox.try_again(unfinished_errands(preview))
+    outbox.try_again(unfinished_entries(preview))
     Activity.note(preview.pk)
     return {}
 

@@ -11,7 +11,7 @@ from webapp.github.credentials import credentials
 from webapp.github.errors import Refused
 from webapp.github.markdown import fenced, shortened
 from webapp.github.models import Check, Options, Pull
-from webapp.github.outbox import FOR_A_PULL_REQUEST, errand
+from webapp.github.outbox import FOR_A_PULL_REQUEST, outbox_task
 from webapp.github.reports import GALLEYS_OWN_FAILURES, Report, link, report_on, site_link
 from webapp.previews.building import SUPERSEDED
 from webapp.previews.models import Project, Status
@@ -132,7 +132,7 @@ def _send(project: Project, check: Check, outcome: _Outcome) -> None:
     check.change(started=True, completed=bool(outcome.conclusion))
 
 
-@errand(FOR_A_PULL_REQUEST)
+@outbox_task(FOR_A_PULL_REQUEST)
 def update_check(project: Project, number: int) -> None:
     if (pull := Pull.find(project, number)) is None:
         return

@@ -21,9 +21,9 @@ from webapp.github.facts import Facts, field
 from webapp.github.models import Options, Push, PushedFile
 from webapp.github.people import APP_USER_PREFIX
 from webapp.github.pulls import note_facts
+from webapp.previews.loaded_projects import load_project
 from webapp.previews.models import Project
 from webapp.previews.submitting import submit
-from webapp.previews.workbench import workbench
 
 OPEN_ON_GITHUB = "open-on-github"
 _LONGEST_QUERY = 6000  # GitHub refuses a much longer address
@@ -82,10 +82,10 @@ def _make_commit(client: Client, push: Push) -> None:
     """With no author named, GitHub takes the token's owner."""
     if push.commit:
         return
-    bench, objects = workbench(push.project_id), f"/repos/{push.repo}/git"
-    bench.require(push.parent, push.pr or (push.draft.pr if push.draft else None))
+    loaded, objects = load_project(push.project_id), f"/repos/{push.repo}/git"
+    loaded.require(push.parent, push.pr or (push.draft.pr if push.draft else None))
     entries = [_entry(client, push, file) for file in push.files.all()]
-    base_tree = bench.mirror.text("rev-parse", f"{push.parent}^{{tree}}")
+    base_tree = loaded.mirror.text("rev-parse", f"{push.parent}^{{tree}}")
     tree = client.write("POST", f"{objects}/trees", {"base_tree": base_tree, "tree": entries})["sha"]
     commit = {"message": push.title, "tree": tree, "parents": [push.parent]}
     push.change(commit=client.write("POST", f"{objects}/commits", commit)["sha"])

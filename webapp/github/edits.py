@@ -17,9 +17,9 @@ from webapp.github.markdown import plain
 from webapp.github.reports import new_findings
 from webapp.jobs.models import INTERACTIVE
 from webapp.jobs.queue import job
+from webapp.previews.loaded_projects import load_project
 from webapp.previews.models import Revision
 from webapp.previews.site_ref import SiteRef
-from webapp.previews.workbench import workbench
 from webapp.reviews import threads
 from webapp.reviews.models import Comment, Placement, Side
 from webapp.reviews.placing import placements
@@ -90,12 +90,12 @@ def _as_fix(wanted: Replacement, source: Source) -> Finding:
     return Finding(wanted.path, edit.line, 1, edit.line, 1, "", Severity.HINT, _SUGGESTION, fix=(edit,))
 
 
-@job(INTERACTIVE)
+@job("github.edited_files", INTERACTIVE)
 def edited_files(request: Edits) -> dict[str, File]:
     """A fix on a line that a suggestion replaces is left out."""
-    bench, files = workbench(request.site.project_id), {}
+    loaded, files = load_project(request.site.project_id), {}
     for path in sorted({each.path for each in request.replacements} | {each.path for each in request.fixes}):
-        file = base_file(bench, request.site, path)
+        file = base_file(loaded, request.site, path)
         source = Source.decode(path, content(file.blob) or b"")
         wanted = [each for each in request.replacements if each.path == path]
         taken = {line for each in wanted for line in range(each.line, each.end_line + 1)}

@@ -1,4 +1,4 @@
-"""Why an errand did not end, by what should happen next. Any other GalleyError is final."""
+"""Why an entry did not end, by what should happen next. Any other GalleyError is final."""
 
 from http import HTTPStatus
 

@@ -12,7 +12,7 @@ from webapp.github.errors import Refused
 from webapp.github.facts import field
 from webapp.github.markdown import LONGEST_COMMENT, code, fenced, plain, shortened
 from webapp.github.models import Pull
-from webapp.github.outbox import FOR_A_PULL_REQUEST, errand
+from webapp.github.outbox import FOR_A_PULL_REQUEST, outbox_task
 from webapp.github.reports import Report, link, report_on, site_link
 from webapp.previews.models import Page, Project, Status
 
@@ -102,7 +102,7 @@ def _posted_before(client: Client, project: Project, number: int) -> int | None:
     return next((each["id"] for each in marked if is_own(each)), None)
 
 
-@errand(FOR_A_PULL_REQUEST)
+@outbox_task(FOR_A_PULL_REQUEST)
 def update_link(project: Project, number: int) -> None:
     if (pull := Pull.find(project, number)) is None:
         return

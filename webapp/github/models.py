@@ -85,7 +85,7 @@ class Delivery(models.Model):
         return self.event
 
 
-class Errand(models.Model):
+class OutboxEntry(models.Model):
     """An entry of the outbox: something to read from GitHub, or to bring up to date there."""
 
     class State(models.TextChoices):

@@ -1,6 +1,6 @@
-"""The stored outbox. One worker at a time runs its errands, one after another, as GitHub asks.
+"""The stored outbox. One worker at a time runs its entries, one after another, as GitHub asks.
 
-An errand holds no message. It names something to bring up to date, and looks at GitHub before it creates
+An entry holds no message. It names something to bring up to date, and looks at GitHub before it creates
 anything, so running it again after a 502, a time-out or a crash makes no duplicate.
 """
 
@@ -22,7 +22,7 @@ from builder.sources.git import GitError
 from webapp.failures import INTERNAL_FAILURE
 from webapp.github.bot import forget_tokens
 from webapp.github.errors import Postponed, RateLimited, Refused, Unavailable
-from webapp.github.models import Errand, Instance
+from webapp.github.models import Instance, OutboxEntry
 from webapp.jobs.models import INTERACTIVE, Worker, failure_to_json
 from webapp.jobs.queue import job, worker_name
 from webapp.previews.models import Project
@@ -32,10 +32,10 @@ FOR_A_PERSON, FOR_A_PULL_REQUEST, IN_THE_BACKGROUND = range(3)
 _FIRST_PAUSE, _LONGEST_PAUSE = 3, 900
 _ATTEMPTS_IF_IN_DOUBT = 5
 _MOST_LIMITS_TRIPPED = 8
-_PAUSE_AFTER_TRIPPING = 15  # seconds beyond its account's wait, doubling, in which the other errands go first
+_PAUSE_AFTER_TRIPPING = 15  # seconds beyond its account's wait, doubling, in which the other entries go first
 _AFRESH = {"attempts": 0, "limits_tripped": 0, "stored_failure": None}
 _MAY_PASS = (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN, HTTPStatus.CONFLICT, HTTPStatus.REQUEST_TIMEOUT)
-errand_ran = Signal()  # with `errand`, whatever came of it
+entry_ran = Signal()  # with `entry`, whatever came of it
 _emptying = threading.Lock()
 
 Work = Callable[[Project, int], None]
@@ -50,26 +50,26 @@ class Kind:
     def name(self) -> str:
         return self.work.__name__
 
-    def errands(self) -> QuerySet[Errand]:
-        return Errand.objects.filter(kind=self.name)
+    def entries(self) -> QuerySet[OutboxEntry]:
+        return OutboxEntry.objects.filter(kind=self.name)
 
     def want(self, project: Project, subject: int = 0, after: float = 0) -> None:
         """Stored in the caller's transaction. Wanting it again before it has run changes nothing."""
         due_at = timezone.now() + timedelta(seconds=after)
         with transaction.atomic():
-            errand, _ = Errand.objects.select_for_update().get_or_create(
+            entry, _ = OutboxEntry.objects.select_for_update().get_or_create(
                 kind=self.name,
                 project=project,
                 subject=subject,
                 defaults={"priority": self.priority, "due_at": due_at},
             )
-            if errand.state != Errand.State.WAITING:
-                errand.state, errand.due_at, errand.attempts = Errand.State.WAITING, due_at, 0
-                errand.stored_failure, errand.limits_tripped = None, 0
-            if not errand.limits_tripped:
-                errand.due_at = min(errand.due_at, due_at)
-            errand.wanted += 1
-            errand.save()
+            if entry.state != OutboxEntry.State.WAITING:
+                entry.state, entry.due_at, entry.attempts = OutboxEntry.State.WAITING, due_at, 0
+                entry.stored_failure, entry.limits_tripped = None, 0
+            if not entry.limits_tripped:
+                entry.due_at = min(entry.due_at, due_at)
+            entry.wanted += 1
+            entry.save()
             if not after:
                 wake()
 
@@ -77,7 +77,7 @@ class Kind:
 KINDS: dict[str, Kind] = {}
 
 
-def errand(priority: int) -> Callable[[Work], Kind]:
+def outbox_task(priority: int) -> Callable[[Work], Kind]:
     def register(work: Work) -> Kind:
         KINDS[work.__name__] = Kind(work, priority)
         return KINDS[work.__name__]
@@ -85,14 +85,14 @@ def errand(priority: int) -> Callable[[Work], Kind]:
     return register
 
 
-def try_again(errands: QuerySet[Errand]) -> None:
-    again = {"state": Errand.State.WAITING, "due_at": timezone.now(), **_AFRESH}
-    if errands.filter(state__in=Errand.GIVEN_UP).update(wanted=F("wanted") + 1, **again):
+def try_again(entries: QuerySet[OutboxEntry]) -> None:
+    again = {"state": OutboxEntry.State.WAITING, "due_at": timezone.now(), **_AFRESH}
+    if entries.filter(state__in=OutboxEntry.GIVEN_UP).update(wanted=F("wanted") + 1, **again):
         wake()
 
 
-def due() -> QuerySet[Errand]:
-    return Errand.objects.filter(state=Errand.State.WAITING, due_at__lte=timezone.now())
+def due() -> QuerySet[OutboxEntry]:
+    return OutboxEntry.objects.filter(state=OutboxEntry.State.WAITING, due_at__lte=timezone.now())
 
 
 def _next_attempt(error: Exception, attempts: int, limits_tripped: int) -> datetime | None:
@@ -109,18 +109,18 @@ def _next_attempt(error: Exception, attempts: int, limits_tripped: int) -> datet
     return None
 
 
-def _run(errand: Errand) -> None:
-    row = Errand.objects.filter(pk=errand.pk)
-    not_wanted_since = row.filter(wanted=errand.wanted)
+def _run(entry: OutboxEntry) -> None:
+    row = OutboxEntry.objects.filter(pk=entry.pk)
+    not_wanted_since = row.filter(wanted=entry.wanted)
     try:
-        KINDS[errand.kind].work(errand.project, errand.subject)
+        KINDS[entry.kind].work(entry.project, entry.subject)
     except Exception as error:
         if not isinstance(error, GalleyError):
-            logger.exception("The GitHub errand %s failed", errand)
+            logger.exception("The GitHub entry %s failed", entry)
         if isinstance(error, Refused) and (error.status in _MAY_PASS or error.is_missing):
             forget_tokens()  # a new one has any permissions that were granted since
-        attempts = errand.attempts + (not isinstance(error, RateLimited | Postponed))
-        tripped = errand.limits_tripped + (isinstance(error, RateLimited) and error.tripped)
+        attempts = entry.attempts + (not isinstance(error, RateLimited | Postponed))
+        tripped = entry.limits_tripped + (isinstance(error, RateLimited) and error.tripped)
         failure = error.failure if isinstance(error, GalleyError) else INTERNAL_FAILURE
         outcome = {
             "attempts": attempts,
@@ -129,12 +129,12 @@ def _run(errand: Errand) -> None:
         }
         if due_at := _next_attempt(error, attempts, tripped):
             row.update(due_at=due_at, **outcome)
-        elif not_wanted_since.update(state=Errand.State.FAILED, due_at=timezone.now(), **outcome):
-            logger.warning("The GitHub errand %s was given up: %s", errand, failure.message.en)
+        elif not_wanted_since.update(state=OutboxEntry.State.FAILED, due_at=timezone.now(), **outcome):
+            logger.warning("The GitHub entry %s was given up: %s", entry, failure.message.en)
     else:
-        if not not_wanted_since.update(state=Errand.State.DONE, **_AFRESH):
+        if not not_wanted_since.update(state=OutboxEntry.State.DONE, **_AFRESH):
             row.update(due_at=timezone.now(), **_AFRESH)  # behind those that have waited meanwhile
-    errand_ran.send(None, errand=errand)
+    entry_ran.send(None, entry=entry)
 
 
 def _unattended() -> QuerySet[Instance]:
@@ -151,14 +151,14 @@ def _run_all_that_is_due() -> bool:
             return False
     held = Instance.objects.filter(courier=worker_name())
     try:
-        while held.exists() and (errand := due().order_by("priority", "due_at", "pk").first()):
-            _run(errand)
+        while held.exists() and (entry := due().order_by("priority", "due_at", "pk").first()):
+            _run(entry)
     finally:
         held.update(courier="")
     return True
 
 
-@job(INTERACTIVE)
+@job("github.empty_outbox", INTERACTIVE)
 def empty_outbox(nonce: str) -> None:
     # Asked again after each round, for what was wanted just as that round ended.
     while due().exists() and _emptying.acquire(blocking=False):

@@ -18,15 +18,15 @@ from webapp.github.check_runs import update_check
 from webapp.github.credentials import connected_projects
 from webapp.github.facts import Facts
 from webapp.github.link_comment import update_link
-from webapp.github.models import Delivery, Errand, Options, Pull
+from webapp.github.models import Delivery, Options, OutboxEntry, Pull
 from webapp.github.pulls import read_pull
 from webapp.github.threads_in import read_threads
 from webapp.jobs.models import BULK
 from webapp.jobs.queue import job
 from webapp.jobs.signals import worker_ticked
+from webapp.previews.loaded_projects import load_project
 from webapp.previews.models import Project
 from webapp.previews.submitting import submit
-from webapp.previews.workbench import workbench
 
 _WITHOUT_WEBHOOKS, _WITH_WEBHOOKS = 60, 600
 _WEBHOOKS_TRUSTED_FOR = timedelta(days=1)
@@ -57,7 +57,7 @@ def _connected_at(project: Project) -> datetime:
     return connected_at
 
 
-@outbox.errand(outbox.IN_THE_BACKGROUND)
+@outbox.outbox_task(outbox.IN_THE_BACKGROUND)
 def poll(project: Project, _: int) -> None:
     listed = bot(project).every(f"/repos/{project.github_repo}/pulls", state="open")
     now_open = {each["number"]: Facts.of(each) for each in listed}
@@ -75,16 +75,18 @@ def poll(project: Project, _: int) -> None:
     with transaction.atomic():
         for position, number in enumerate(changed):
             read_pull.want(project, number, after=position * _SECONDS_BETWEEN_BUILDS)
-        refused = update_check.errands().filter(project=project, state__in=Errand.GIVEN_UP)
+        refused = update_check.entries().filter(project=project, state__in=OutboxEntry.GIVEN_UP)
         for number in (known.keys() - now_open) | (unfinished - {each.subject for each in refused}):
             read_pull.want(project, number)
         # Editing a comment or resolving a thread does not show in the list.
         for pull in [each for group in groups for each in group[:_DISCUSSIONS_PER_POLL]]:
             read_threads.want(project, pull.preview.pr or 0)
     for kind in (read_pull, read_threads, update_link, update_check):
-        old = kind.errands().filter(project=project, due_at__lt=timezone.now() - _REFUSALS_STAND_FOR)
-        outbox.try_again(old.filter(subject__in=now_open, state=Errand.State.FAILED))
-    Errand.objects.filter(state=Errand.State.DONE, due_at__lt=timezone.now() - _ERRANDS_KEPT).delete()
+        old = kind.entries().filter(project=project, due_at__lt=timezone.now() - _REFUSALS_STAND_FOR)
+        outbox.try_again(old.filter(subject__in=now_open, state=OutboxEntry.State.FAILED))
+    OutboxEntry.objects.filter(
+        state=OutboxEntry.State.DONE, due_at__lt=timezone.now() - _ERRANDS_KEPT
+    ).delete()
     roles.review_access(project)
     if known and project.code_repo:
         follow_code_prs.enqueue(Round(project.pk, timezone.now().timestamp()))
@@ -96,17 +98,17 @@ class Round:
     at: float
 
 
-@job(BULK)
+@job("github.follow_code_prs", BULK)
 def follow_code_prs(request: Round) -> None:
     """A push to a code PR sends this repository no event."""
     project = Project.objects.get(pk=request.project_id)
     linked = project.previews.filter(closed=False, github__isnull=False, current__code_pr__isnull=False)
     for preview in linked.filter(answered=F("asked"), stored_failure__isnull=True).select_related("current"):
-        bench, revision = workbench(project.pk), preview.current
+        loaded, revision = load_project(project.pk), preview.current
         assert revision and revision.code_pr and preview.pr
         try:
             head = fetch_code_pr(
-                bench.code_repo, revision.code_pr, bench.profile, settings.CACHE_DIR, bench.api
+                loaded.code_repo, revision.code_pr, loaded.profile, settings.CACHE_DIR, loaded.api
             )
         except GalleyError:
             continue  # the workspace already says why it cannot be read

@@ -17,7 +17,7 @@ from webapp.github.errors import Refused
 from webapp.github.facts import Facts
 from webapp.github.link_comment import update_link
 from webapp.github.models import Pull
-from webapp.github.outbox import FOR_A_PULL_REQUEST, IN_THE_BACKGROUND, errand
+from webapp.github.outbox import FOR_A_PULL_REQUEST, IN_THE_BACKGROUND, outbox_task
 from webapp.github.reports import needs_another_look
 from webapp.previews import descriptions, example
 from webapp.previews.models import Preview, Project
@@ -68,7 +68,7 @@ def report(pull: Pull) -> None:
         update_check.want(preview.project, preview.pr)
 
 
-@errand(FOR_A_PULL_REQUEST)
+@outbox_task(FOR_A_PULL_REQUEST)
 def read_pull(project: Project, number: int) -> None:
     client = bot(project)
     try:
@@ -82,7 +82,7 @@ def read_pull(project: Project, number: int) -> None:
             report(pull)
 
 
-@errand(IN_THE_BACKGROUND)
+@outbox_task(IN_THE_BACKGROUND)
 def take_up_pull(project: Project, number: int) -> None:
     """One that has a preview because someone opened it, and that no poll or webhook has named."""
     if not Facts.known(project, number).head:

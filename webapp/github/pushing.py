@@ -11,8 +11,8 @@ from django.utils import timezone
 from webapp.github.commits import send_commit
 from webapp.github.errors import Postponed
 from webapp.github.facts import Facts
-from webapp.github.models import Errand, Pull, Push
-from webapp.github.outbox import FOR_A_PERSON, errand
+from webapp.github.models import OutboxEntry, Pull, Push
+from webapp.github.outbox import FOR_A_PERSON, outbox_task
 from webapp.github.people import on_behalf
 from webapp.github.pulls import pull_changed, read_pull
 from webapp.github.pushed_drafts import move_draft_onto, move_push_onto
@@ -22,18 +22,18 @@ from webapp.reviews.threads import set_resolved
 
 
 def under_way() -> QuerySet[Push]:
-    waiting = send_push.errands().filter(state=Errand.State.WAITING)
+    waiting = send_push.entries().filter(state=OutboxEntry.State.WAITING)
     return Push.objects.filter(done=False, pk__in=waiting.values("subject"))
 
 
-@errand(FOR_A_PERSON)
+@outbox_task(FOR_A_PERSON)
 def send_push(project: Project, push_id: int) -> None:
     """A draft's pushes go in order, each on top of the one before."""
     if (push := Push.objects.filter(pk=push_id, done=False).first()) is None:
         return
     of_the_draft = under_way().filter(draft__isnull=False, draft=push.draft_id)
     if (
-        earlier := send_push.errands()
+        earlier := send_push.entries()
         .filter(subject__in=of_the_draft.filter(pk__lt=push.pk).values("pk"))
         .first()
     ):

@@ -20,8 +20,8 @@ from webapp.github.markdown import LONGEST_COMMENT, code, quoted, without_mentio
 from webapp.github.models import CommentCopy, Pull, ReviewCopy
 from webapp.github.people import identity_of
 from webapp.github.reports import link
+from webapp.previews.loaded_projects import load_project
 from webapp.previews.models import Revision
-from webapp.previews.workbench import workbench
 from webapp.reviews.models import Comment, Placement, Review, Side, Verdict
 from webapp.reviews.placing import placements
 
@@ -48,9 +48,9 @@ def _diff_of(revision: Revision, path: str, of_base: bool) -> tuple[str, list[ra
     page = revision.pages.filter(**{"base_path" if of_base else "path": path}).first()
     if page is None:
         return path, []
-    bench, paths = workbench(revision.preview.project_id), {page.path, page.base_path or page.path}
-    bench.require(revision.head, revision.preview.pr)
-    return page.path, hunks(bench.mirror, revision.base, revision.head, paths, of_base)
+    loaded, paths = load_project(revision.preview.project_id), {page.path, page.base_path or page.path}
+    loaded.require(revision.head, revision.preview.pr)
+    return page.path, hunks(loaded.mirror, revision.base, revision.head, paths, of_base)
 
 
 def _lines_in_diff(

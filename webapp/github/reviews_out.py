@@ -18,7 +18,7 @@ from webapp.github.discussion import (
     rewrite_section,
 )
 from webapp.github.models import CommentCopy, Options, Pull, ReviewCopy, ThreadCopy
-from webapp.github.outbox import FOR_A_PERSON, errand
+from webapp.github.outbox import FOR_A_PERSON, outbox_task
 from webapp.github.people import has_token, identity_of, on_behalf
 from webapp.github.review_parts import VERDICTS, post_part, summary_text, unsent_comments
 from webapp.github.threads_out import send_thread
@@ -70,9 +70,9 @@ def _send_summary(pull: Pull, sent: ReviewCopy, client: Client, speaker: User | 
     rewrite_section(client, pull, sent, partial(summary_text, sent.review, speaker is not None, is_followed))
 
 
-@errand(FOR_A_PERSON)
+@outbox_task(FOR_A_PERSON)
 def send_review(project: Project, review_id: int) -> None:
-    """One part at a time, so that other errands get their turn."""
+    """One part at a time, so that other entries get their turn."""
     if (sent := ReviewCopy.objects.filter(review=review_id).select_related("review").first()) is None:
         return
     pull, user = Pull.objects.get(pk=sent.review.preview_id), sent.review.user

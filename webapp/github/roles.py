@@ -16,7 +16,7 @@ from webapp.github.credentials import connected_projects
 from webapp.github.errors import Refused
 from webapp.github.facts import field
 from webapp.github.models import Identity, Options
-from webapp.github.outbox import IN_THE_BACKGROUND, errand
+from webapp.github.outbox import IN_THE_BACKGROUND, outbox_task
 from webapp.previews.models import Project
 
 _TRUSTED_FOR = timedelta(hours=6)
@@ -39,7 +39,7 @@ def _may_write(project: Project, identity: Identity) -> bool:
     return answer["permission"] in ("admin", "write") and field(answer, "user", "id") == identity.github_id
 
 
-@errand(IN_THE_BACKGROUND)
+@outbox_task(IN_THE_BACKGROUND)
 def read_access(_: Project, identity_id: int) -> None:
     if (identity := Identity.objects.filter(pk=identity_id).first()) is None or not (projects := _followed()):
         return

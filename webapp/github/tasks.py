@@ -1,4 +1,4 @@
-"""Importing these defines the app's jobs and errands, and connects its receivers."""
+"""Importing these defines the app's jobs and entries, and connects its receivers."""
 
 from webapp.github import delivery_states, edits, polling, pulls, pushing, sign_in, webhooks
 from webapp.previews import descriptions

@@ -18,12 +18,12 @@ from webapp.github.credentials import is_connected
 from webapp.github.discussion import Json, read_comments, read_states
 from webapp.github.facts import text
 from webapp.github.models import CommentCopy, Pull, ThreadCopy
-from webapp.github.outbox import FOR_A_PULL_REQUEST, errand
+from webapp.github.outbox import FOR_A_PULL_REQUEST, outbox_task
 from webapp.github.pulls import pull_changed
 from webapp.github.remarks import local_digest, parse, remote_digest
+from webapp.previews.loaded_projects import load_project
 from webapp.previews.models import Project, Revision
 from webapp.previews.signals import preview_changed
-from webapp.previews.workbench import workbench
 from webapp.reviews import threads
 from webapp.reviews.models import Activity, Side, Thread
 from webapp.reviews.placing import placements
@@ -65,7 +65,7 @@ def _where(
         else:
             ref = replace(ref, commit=commit)
         try:
-            document = open_document(workbench(ref.project_id).site(ref), path)
+            document = open_document(load_project(ref.project_id).site(ref), path)
             document.check_lines(first or 0, last or 0)
         except (InputError, GitError):
             continue
@@ -143,7 +143,7 @@ def _follow_state(copy: ThreadCopy, state: Json) -> None:
         threads.set_resolved(copy.thread, copy.resolved, by, origin=GITHUB)
 
 
-@errand(FOR_A_PULL_REQUEST)
+@outbox_task(FOR_A_PULL_REQUEST)
 def read_threads(project: Project, number: int) -> None:
     pull = Pull.find(project, number)
     if pull is None or (current := pull.preview.current) is None:

@@ -26,7 +26,7 @@ from webapp.github.discussion import (
 )
 from webapp.github.errors import Refused, Restricted
 from webapp.github.models import CommentCopy, Pull, ReviewCopy, ThreadCopy
-from webapp.github.outbox import FOR_A_PERSON, errand
+from webapp.github.outbox import FOR_A_PERSON, outbox_task
 from webapp.github.people import on_behalf
 from webapp.previews.models import Project
 from webapp.reviews import signals
@@ -133,7 +133,7 @@ def is_edited(copy: CommentCopy, comment: Comment) -> bool:
     return copy.local_digest != remarks.local_digest(comment)
 
 
-@errand(FOR_A_PERSON)
+@outbox_task(FOR_A_PERSON)
 def send_thread(project: Project, thread_id: int) -> None:
     """Replies go first and in order. One that cannot be sent holds up only its author's later ones."""
     thread = ThreadCopy.objects.filter(pk=thread_id).exclude(review__delivered=False).first()

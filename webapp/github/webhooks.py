@@ -126,7 +126,7 @@ def _act(project: Project, name: str, event: Event) -> None:
         _run_again(project, event.commit)
 
 
-@job(INTERACTIVE)
+@job("github.act_on_delivery", INTERACTIVE)
 def act_on_delivery(key: str) -> None:
     delivery = Delivery.objects.get(pk=key)
     event = TypeAdapter(Event).validate_json(delivery.payload)

@@ -48,13 +48,10 @@ class JobKind(Generic[Request, Result]):
     A request with an attribute `lane`, such as a step of one build, takes turns with the other lanes.
     """
 
+    name: str  # stored with each job, so it stays when the function is renamed or moved
     function: Callable[[Request], Result]
     queue: str
     on_failure: Callable[[Request, Failure], None] | None
-
-    @property
-    def name(self) -> str:
-        return f"{self.function.__module__.split('.')[1]}.{self.function.__name__}"
 
     @cached_property
     def requests(self) -> TypeAdapter[Request]:
@@ -118,12 +115,12 @@ class JobKind(Generic[Request, Result]):
 
 
 def job(
-    queue: str, on_failure: Callable[[Any, Failure], None] | None = None
+    name: str, queue: str, on_failure: Callable[[Any, Failure], None] | None = None
 ) -> Callable[[Callable[[Request], Result]], JobKind[Request, Result]]:
     """The function takes one annotated value and returns one; both travel as JSON."""
 
     def register(function: Callable[[Request], Result]) -> JobKind[Request, Result]:
-        kind = JobKind(function, queue, on_failure)
+        kind = JobKind(name, function, queue, on_failure)
         KINDS[kind.name] = kind
         return kind
 

@@ -10,8 +10,8 @@ from django.dispatch import receiver
 from webapp.drafts.models import Draft, Version
 from webapp.jobs.models import BULK
 from webapp.jobs.queue import job
+from webapp.previews.loaded_projects import load_project
 from webapp.previews.models import Revision
-from webapp.previews.workbench import workbench
 from webapp.reviews.models import Review, Thread
 from webapp.storage import COMMITS
 
@@ -23,12 +23,12 @@ class Commit:
     pr: int | None
 
 
-@job(BULK)
+@job("operations.shelve_commit", BULK)
 def shelve_commit(commit: Commit) -> None:
     if COMMITS.get(commit.id) is None:
-        bench = workbench(commit.project_id)
-        bench.require(commit.id, commit.pr)
-        COMMITS.put(commit.id, bench.mirror.pack(commit.id))
+        loaded = load_project(commit.project_id)
+        loaded.require(commit.id, commit.pr)
+        COMMITS.put(commit.id, loaded.mirror.pack(commit.id))
 
 
 def _of_revision(revision: Revision) -> Commit:

@@ -59,7 +59,7 @@ def _trim_cache() -> None:
             excess -= item.size
 
 
-@job(BULK)
+@job("operations.expire", BULK)
 def expire(this: Round) -> None:
     _expire_builds()
     _trim_cache()

@@ -31,9 +31,9 @@ from builder.sources.pull_requests import Span, refuse_too_heavy
 from webapp.jobs.models import BULK, INTERACTIVE, failure_to_json
 from webapp.jobs.queue import job
 from webapp.previews.files import file_url
+from webapp.previews.loaded_projects import LoadedProject, load_project
 from webapp.previews.models import FINDINGS, Page, Preview, Revision, Status, unguessable
 from webapp.previews.signals import preview_changed
-from webapp.previews.workbench import Workbench, workbench
 
 Result = TypeVar("Result")
 
@@ -67,21 +67,21 @@ class Step:
 
 @dataclass(frozen=True)
 class _Sides:
-    bench: Workbench
+    loaded: LoadedProject
     site: Site
     base: Site
 
     @classmethod
     def of(cls, revision: Revision) -> "_Sides":
-        bench = workbench(revision.preview.project_id)
-        base = bench.site(revision.base_ref)
-        return cls(bench, bench.site(revision.site_ref), base)
+        loaded = load_project(revision.preview.project_id)
+        base = loaded.site(revision.base_ref)
+        return cls(loaded, loaded.site(revision.site_ref), base)
 
     def changes(self, revision: Revision) -> list[Change]:
         if revision.overlay:
             overlay = revision.overlay
             return overlay_changes(self.base.snapshot.files, overlay["files"], overlay["renames"])
-        return self.bench.mirror.changes(revision.base, revision.head)
+        return self.loaded.mirror.changes(revision.base, revision.head)
 
     def readable_counterpart(self, path: str) -> str:
         """Asking the API source takes milliseconds, so a plan assumes an answer and each batch gets it."""
@@ -108,14 +108,14 @@ class _Sides:
 
 
 def plan(revision: Revision) -> Plan:
-    bench = workbench(revision.preview.project_id)
+    loaded = load_project(revision.preview.project_id)
     # Counted before anything is indexed, so that the refusal is quick.
-    changes = [] if revision.overlay else bench.mirror.changes(revision.base, revision.head)
+    changes = [] if revision.overlay else loaded.mirror.changes(revision.base, revision.head)
     refuse_too_many(changes, settings.LIMITS)
-    refuse_too_heavy(bench.mirror, Span(revision.head, revision.base, ""), len(changes), settings.LIMITS)
+    refuse_too_heavy(loaded.mirror, Span(revision.head, revision.base, ""), len(changes), settings.LIMITS)
     sides = _Sides.of(revision)
     changes = changes or sides.changes(revision)
-    revision.build = digest(f"{revision.base} {sides.site.api.identity} {bench.renderer.version}".encode())
+    revision.build = digest(f"{revision.base} {sides.site.api.identity} {loaded.renderer.version}".encode())
     pages = [
         sides.page(change, (position - _FIRST_BATCH) // _LATER_BATCHES + 1)
         for position, change in enumerate(changed_pages(sides.site, sides.base, changes))
@@ -231,7 +231,7 @@ def _tried_twice(work: Callable[[], Result]) -> Result:
         return work()
 
 
-@job(INTERACTIVE, on_failure=_step_failed)
+@job("previews.build_batch", INTERACTIVE, on_failure=_step_failed)
 def build_batch(step: Step) -> None:
     revision = _building(step).select_related("preview__project").first()
     if revision is None:
@@ -256,7 +256,9 @@ def build_batch(step: Step) -> None:
 
     threads = min(settings.CORES, _FIRST_BATCH) if step.batch == 0 else 1
     wanted = Page.objects.filter(revision__in=_building(step))
-    with closing(in_batches(sides.bench.renderer, revision.site_ref.owner, check, pages, threads)) as results:
+    with closing(
+        in_batches(sides.loaded.renderer, revision.site_ref.owner, check, pages, threads)
+    ) as results:
         for page, fields in zip(pages, results, strict=True):
             if not wanted.filter(pk=page.pk).update(built=True, **fields):
                 return  # a newer push, or another step's failure, has ended the build
@@ -290,14 +292,14 @@ class _BatchOfStep(Batch):
         return super().run(site, work, page)
 
 
-@job(INTERACTIVE, on_failure=_step_failed)
+@job("previews.survey", INTERACTIVE, on_failure=_step_failed)
 def survey(step: Step) -> None:
     revision = _building(step).select_related("preview__project").first()
     if revision is None:
         return
     sides = _Sides.of(revision)
     changes = sides.changes(revision)
-    with closing(_BatchOfStep(sides.bench.renderer, revision.site_ref.owner, step)) as batch:
+    with closing(_BatchOfStep(sides.loaded.renderer, revision.site_ref.owner, step)) as batch:
         try:
             reached = _tried_twice(lambda: affected_pages(batch, sides.site, sides.base, changes))
         except _BuildEnded:

@@ -20,9 +20,9 @@ from builder.site.site import Site
 from builder.sources.changes import Change, ChangeKind
 from webapp.jobs.models import INTERACTIVE
 from webapp.jobs.queue import job
+from webapp.previews.loaded_projects import load_project
 from webapp.previews.panes import Pane, pane_of, rendered_pane, side_by_side
 from webapp.previews.site_ref import SiteRef
-from webapp.previews.workbench import workbench
 
 _NO_TWIN = {
     "en": Message("This page has no English version.", "此页面没有英文版本。"),
@@ -88,12 +88,12 @@ def _earlier_pane(renderer: Renderer, earlier: Site, site: Site, request: Compar
     return replace(pane, side="before")
 
 
-@job(INTERACTIVE)
+@job("previews.compare", INTERACTIVE)
 def compare(request: Compare) -> Comparison:
-    bench, change, view = workbench(request.site.project_id), request.change, request.view
-    site = bench.site(request.site)
-    base = bench.site(request.base) if request.base else site
-    earlier = bench.site(request.against) if request.against else base
+    loaded, change, view = load_project(request.site.project_id), request.change, request.view
+    site = loaded.site(request.site)
+    base = loaded.site(request.base) if request.base else site
+    earlier = loaded.site(request.against) if request.against else base
     # An earlier revision may have a page that neither this one nor the base has.
     withdrawn = request.against and change.path in earlier.snapshot.files.keys() - site.snapshot.files.keys()
     deleted = change.kind is ChangeKind.DELETED or withdrawn
@@ -106,15 +106,15 @@ def compare(request: Compare) -> Comparison:
     place = place_of(earlier if withdrawn else base if deleted else site, change.path)
     with ThreadPoolExecutor(1) as pool:
         if deleted or view in (View.VERSIONS, View.CHANGES):
-            second = pool.submit(_earlier_pane, bench.renderer, earlier, site, request, place.language)
+            second = pool.submit(_earlier_pane, loaded.renderer, earlier, site, request, place.language)
         elif view is View.LANGUAGES:
-            second = pool.submit(counterpart_pane, bench.renderer, site, change.path, request.site_path)
+            second = pool.submit(counterpart_pane, loaded.renderer, site, change.path, request.site_path)
         else:
             second = pool.submit(Pane, "source", place.language, change.path)
         if deleted:
             panes = [second.result(), Pane("after", place.language, notice=_DELETED)]
             return Comparison(panes, "", place.address, None, [])
-        with bench.renderer.batch(request.site.owner) as batch:
+        with loaded.renderer.batch(request.site.owner) as batch:
             outcome = Checker(batch).check_change(site, base, change)
     try:
         page = page_at(site, change.path)

@@ -15,10 +15,10 @@ from webapp.failures import StillWorking
 from webapp.jobs.models import BULK, INTERACTIVE
 from webapp.jobs.queue import job
 from webapp.jobs.signals import worker_starting
+from webapp.previews.loaded_projects import LoadedProject, load_project
 from webapp.previews.models import Project
 from webapp.previews.projects import DEFAULT_PROJECT, find_project
 from webapp.previews.site_ref import SiteRef
-from webapp.previews.workbench import Workbench, workbench
 
 fetch_failed = Signal()  # with `project_id` and `failure`
 
@@ -45,12 +45,12 @@ def _refresh_failed(request: Refresh, failure: Failure) -> None:
     fetch_failed.send(None, project_id=request.project_id, failure=failure)
 
 
-@job(BULK, on_failure=_refresh_failed)
+@job("previews.refresh", BULK, on_failure=_refresh_failed)
 def refresh(request: Refresh) -> None:
-    bench = workbench(request.project_id)
-    bench.clone()
-    bench.mirror.fetch_branches()
-    bench.note_default_branch()
+    loaded = load_project(request.project_id)
+    loaded.clone()
+    loaded.mirror.fetch_branches()
+    loaded.note_default_branch()
 
 
 def refresh_if_stale(project: Project) -> None:
@@ -71,22 +71,22 @@ def fetched(project: Project) -> Project:
     return project
 
 
-def site_at_hand(bench: Workbench, ref: SiteRef) -> Site:
+def site_at_hand(loaded: LoadedProject, ref: SiteRef) -> Site:
     """The default branch if no download stands in the way, else the empty site."""
-    if not bench.at_hand:
-        return bench.site(replace(ref, commit=""))
+    if not loaded.at_hand:
+        return loaded.site(replace(ref, commit=""))
     if not ref.commit:
-        bench.clone()
-        ref = replace(ref, commit=bench.note_default_branch())
-    return bench.site(ref)
+        loaded.clone()
+        ref = replace(ref, commit=loaded.note_default_branch())
+    return loaded.site(ref)
 
 
 @receiver(worker_starting)
 def warm_the_default_project(queue: str, **_: Any) -> None:
     project = find_project(DEFAULT_PROJECT)
-    bench = workbench(project.pk)
-    bench.renderer.start(spares=_SPARE_CHILDREN if queue == INTERACTIVE else 0)
+    loaded = load_project(project.pk)
+    loaded.renderer.start(spares=_SPARE_CHILDREN if queue == INTERACTIVE else 0)
     if queue == INTERACTIVE:
-        site = site_at_hand(bench, project.site_ref)
+        site = site_at_hand(loaded, project.site_ref)
         for language in LANGUAGES:
             site.index(language)

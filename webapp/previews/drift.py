@@ -8,8 +8,8 @@ from builder.engines.cache import digest, renderer_version
 from builder.plugins.docstrings.drift import PageDrift, site_drift
 from webapp.jobs.models import BULK
 from webapp.jobs.queue import job, report_progress
+from webapp.previews.loaded_projects import load_project
 from webapp.previews.site_ref import SiteRef
-from webapp.previews.workbench import workbench
 from webapp.storage import OUTCOMES
 
 _ROWS = TypeAdapter(list[PageDrift])
@@ -25,10 +25,10 @@ def _report(done: int, total: int) -> None:
         report_progress(f"{done} / {total}")
 
 
-@job(BULK)
+@job("previews.find_drift", BULK)
 def find_drift(ref: SiteRef) -> list[PageDrift]:
-    bench = workbench(ref.project_id)
-    rows = site_drift(bench.site(ref), bench.renderer, _report)
+    loaded = load_project(ref.project_id)
+    rows = site_drift(loaded.site(ref), loaded.renderer, _report)
     OUTCOMES.put(_key(ref), _ROWS.dump_json(rows))
     return rows
 

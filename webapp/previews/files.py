@@ -17,8 +17,8 @@ from builder.engines.links import Addresses
 from builder.site.site import Site
 from webapp.jobs.models import INTERACTIVE
 from webapp.jobs.queue import job
+from webapp.previews.loaded_projects import load_project
 from webapp.previews.models import Blob, Project, Revision
-from webapp.previews.workbench import workbench
 from webapp.storage import FILES
 
 _A_YEAR = 365 * 24 * 3600
@@ -55,17 +55,17 @@ def _find(blob: str) -> bytes | None:
     changing = Revision.objects.filter(other_files__icontains=blob).select_related("preview__project")
     if revision := changing.defer("stored_findings").last():
         with suppress(GalleyError):
-            workbench(revision.preview.project_id).site(revision.site_ref)  # fetches its commit
+            load_project(revision.preview.project_id).site(revision.site_ref)  # fetches its commit
     for project in Project.objects.exclude(head=""):
         with suppress(GalleyError):
             if (
-                data := workbench(project.pk).mirror.find_blob(blob, settings.LIMITS.picture_bytes)
+                data := load_project(project.pk).mirror.find_blob(blob, settings.LIMITS.picture_bytes)
             ) is not None:
                 return data
     return None
 
 
-@job(INTERACTIVE)
+@job("previews.shelve_again", INTERACTIVE)
 def shelve_again(lost: LostFile) -> None:
     """Pages that were built earlier still link to a file that was damaged, or that no backup holds."""
     if FILES.get(lost.blob) is None and (data := _find(lost.blob)) is not None:

@@ -11,8 +11,8 @@ from builder.site.site import Site
 from builder.sources.changes import Change, ChangeKind
 from webapp.jobs.models import BULK
 from webapp.jobs.queue import job
+from webapp.previews.loaded_projects import load_project
 from webapp.previews.models import Page, Revision
-from webapp.previews.workbench import workbench
 
 _MOST_PASSES = 50
 
@@ -42,12 +42,12 @@ def _with_new_findings_fixed(checker: Checker, site: Site, base: Site, change: C
     return page.source.raw
 
 
-@job(BULK)
+@job("previews.fixes_patch", BULK)
 def fixes_patch(request: Fixes) -> str:
     """Empty if there is nothing to fix."""
     revision = Revision.objects.select_related("preview__project").get(pk=request.revision_id)
-    bench = workbench(revision.preview.project_id)
-    base, site = bench.site(revision.base_ref), bench.site(revision.site_ref)
+    loaded = load_project(revision.preview.project_id)
+    base, site = loaded.site(revision.base_ref), loaded.site(revision.site_ref)
 
     def fixed_file(checker: Checker, row: Page) -> ChangedFile:
         page = page_at(site, row.path)
@@ -63,5 +63,5 @@ def fixes_patch(request: Fixes) -> str:
         for page in revision.pages.exclude(kind=ChangeKind.AFFECTED)
         if any(each["fix"] for each in page.stored_findings)
     }
-    files = in_batches(bench.renderer, revision.site_ref.owner, fixed_file, fixable.values(), threads=1)
+    files = in_batches(loaded.renderer, revision.site_ref.owner, fixed_file, fixable.values(), threads=1)
     return make_patch([each for each in files if each.before != each.after]).decode()

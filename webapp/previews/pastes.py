@@ -20,10 +20,10 @@ from webapp.jobs.models import INTERACTIVE
 from webapp.jobs.queue import job
 from webapp.previews.comparing import counterpart_pane
 from webapp.previews.default_branch import refresh_if_stale, site_at_hand
+from webapp.previews.loaded_projects import load_project
 from webapp.previews.models import Project
 from webapp.previews.panes import Pane, pane_of, rendered_pane, side_by_side
 from webapp.previews.site_ref import SiteRef
-from webapp.previews.workbench import workbench
 
 _NO_API = Message(
     "The English page appears here when the text describes an API, or has the path of a translated page.",
@@ -55,12 +55,12 @@ class Rendering:
 
 
 def _placed(request: Pasted) -> tuple[Renderer, Site, PageInput]:
-    bench = workbench(request.site.project_id)
+    loaded = load_project(request.site.project_id)
     try:
-        site = site_at_hand(bench, request.site)
+        site = site_at_hand(loaded, request.site)
     except OperatorError:  # a paste needs no repository
-        site = bench.site(replace(request.site, commit=""))
-    return bench.renderer, *pasted_page(site, request.text, request.path, request.format)
+        site = loaded.site(replace(request.site, commit=""))
+    return loaded.renderer, *pasted_page(site, request.text, request.path, request.format)
 
 
 def _other_language(renderer: Renderer, site: Site, page: PageInput, site_path: str) -> Pane:
@@ -86,13 +86,13 @@ def render_beside_counterpart(renderer: Renderer, site: Site, page: PageInput, s
     return Rendering(own, other, list(outcome.findings), page.source.format)
 
 
-@job(INTERACTIVE)
+@job("previews.render_paste", INTERACTIVE)
 def render_paste(request: Pasted) -> Rendering:
     rendering = render_beside_counterpart(*_placed(request), request.site_path)
     return replace(rendering, format_guessed=not (request.path or request.format))
 
 
-@job(INTERACTIVE)
+@job("previews.fix_paste", INTERACTIVE)
 def fix_paste(request: Pasted) -> str:
     renderer, site, page = _placed(request)
     outcome = renderer.run(site, Work.FIX, page)

@@ -14,7 +14,7 @@ from webapp.previews import building
 from webapp.previews.models import Preview, Project, Revision, unguessable
 from webapp.previews.signals import preview_changed
 from webapp.previews.site_ref import SiteRef
-from webapp.previews.submitting import look_failed
+from webapp.previews.submitting import resolving_failed
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ def publish(preview: Preview, site: SiteRef, renames: Mapping[str, str]) -> None
         build_shared.enqueue(Publish(preview.pk, asked, site, dict(renames)))
 
 
-@job(INTERACTIVE, on_failure=look_failed)
+@job("previews.build_shared", INTERACTIVE, on_failure=resolving_failed)
 def build_shared(request: Publish) -> None:
     latest = Preview.objects.filter(pk=request.preview_id, asked=request.number)
     preview, site = latest.select_related("project").first(), request.site

@@ -23,20 +23,20 @@ from webapp.jobs.models import BULK, INTERACTIVE, failure_to_json
 from webapp.jobs.queue import job
 from webapp.previews import building, example
 from webapp.previews.descriptions import describe
+from webapp.previews.loaded_projects import LoadedProject, api_source_changed, load_project
 from webapp.previews.models import Preview, Project, Revision, Status
 from webapp.previews.signals import preview_changed
-from webapp.previews.workbench import Workbench, api_source_changed, workbench
 
 # So that a remote that hangs cannot take every thread from pastes and page views.
-_URGENT_LOOKS = threading.Semaphore(max(settings.WORKER_THREADS[INTERACTIVE] // 2, 1))
+_URGENT_RESOLUTIONS = threading.Semaphore(max(settings.WORKER_THREADS[INTERACTIVE] // 2, 1))
 _FRESH_FOR = timedelta(minutes=5)
 _JUST_NOW = timedelta(seconds=5)
-_SECONDS_FOR_A_LOOK = 10
+_SECONDS_TO_RESOLVE = 10
 _REBUILT_FOR_A_NEW_API_SOURCE = 20
 
 
 @dataclass(frozen=True)
-class Look:
+class ResolveRequest:
     preview_id: int
     number: int
     urgent: bool
@@ -67,7 +67,9 @@ def submit(project: Project, pr: int | str, commit: str = "", code_pr: int | str
         preview.save()
         # The first fetch over a network may take minutes.
         urgent = bool(project.head) or is_local(project.repo) or project.repo == example.DOCS
-        look.enqueue(Look(preview.pk, preview.asked, urgent), INTERACTIVE if urgent else BULK)
+        resolve_pull_request.enqueue(
+            ResolveRequest(preview.pk, preview.asked, urgent), INTERACTIVE if urgent else BULK
+        )
     return preview
 
 
@@ -111,7 +113,7 @@ def finds_a_push(preview: Preview) -> bool:
     """Look once more before saying that a page or commit does not exist. It refreshes `preview`."""
     if preview.pr is None or preview.asked_commit or preview.stored_failure:
         return False
-    before, deadline = preview.current_id, time.monotonic() + _SECONDS_FOR_A_LOOK
+    before, deadline = preview.current_id, time.monotonic() + _SECONDS_TO_RESOLVE
     if preview.answered == preview.asked and timezone.now() - preview.asked_at > _JUST_NOW:
         submit_again(preview)
     preview.refresh_from_db()
@@ -121,20 +123,20 @@ def finds_a_push(preview: Preview) -> bool:
     return preview.current_id != before
 
 
-def look_failed(request: Look, failure: Failure) -> None:
+def resolving_failed(request: ResolveRequest, failure: Failure) -> None:
     latest = Preview.with_choices.filter(pk=request.preview_id, asked=request.number)
     ended = latest.update(answered=request.number, stored_failure=failure_to_json(failure))
     if ended and latest.filter(choice_of=None).exists():
         preview_changed.send(None, preview_id=request.preview_id)
 
 
-def _code_pr_fields(bench: Workbench, number: int | None, last: Revision | None) -> dict[str, Any]:
+def _code_pr_fields(loaded: LoadedProject, number: int | None, last: Revision | None) -> dict[str, Any]:
     """If it has never been read, the English text comes from the release and the workspace says why."""
     fields = {"code_pr": number, "code_commit": "", "code_notice": None}
-    if not number or not bench.code_repo:
+    if not number or not loaded.code_repo:
         return fields | {"code_pr": None}
     try:
-        commit = fetch_code_pr(bench.code_repo, number, bench.profile, settings.CACHE_DIR, bench.api)
+        commit = fetch_code_pr(loaded.code_repo, number, loaded.profile, settings.CACHE_DIR, loaded.api)
     except GalleyError as error:
         if isinstance(error, OperatorError) and last and last.code_pr == number and last.code_commit:
             return fields | {"code_commit": last.code_commit}
@@ -142,17 +144,17 @@ def _code_pr_fields(bench: Workbench, number: int | None, last: Revision | None)
     return fields | {"code_commit": commit}
 
 
-@job(INTERACTIVE, on_failure=look_failed)
-def look(request: Look) -> None:
+@job("previews.look", INTERACTIVE, on_failure=resolving_failed)
+def resolve_pull_request(request: ResolveRequest) -> None:
     if not request.urgent:
-        _look(request)
-    elif _URGENT_LOOKS.acquire(blocking=False):
+        _resolve(request)
+    elif _URGENT_RESOLUTIONS.acquire(blocking=False):
         try:
-            _look(request)
+            _resolve(request)
         finally:
-            _URGENT_LOOKS.release()
+            _URGENT_RESOLUTIONS.release()
     else:
-        look.enqueue(replace(request, urgent=False), BULK)
+        resolve_pull_request.enqueue(replace(request, urgent=False), BULK)
 
 
 @dataclass(frozen=True)
@@ -164,14 +166,14 @@ class _Found:
     facts: dict[str, Any]  # fields of its preview
 
 
-def _find(bench: Workbench, preview: Preview, number: int) -> _Found:
+def _find(loaded: LoadedProject, preview: Preview, number: int) -> _Found:
     """Where GitHub does not answer, what it last said stands. Only without that do the commits speak."""
-    own, head = preview.own, bench.mirror.fetch_pull_request(number)
-    bench.note_default_branch()
-    described, key = describe(preview.project, number), bench.profile.api.code_pr_key
+    own, head = preview.own, loaded.mirror.fetch_pull_request(number)
+    loaded.note_default_branch()
+    described, key = describe(preview.project, number), loaded.profile.api.code_pr_key
     target = described.target if described else Target(own.branch) if own.described else None
     seen = Span(own.current.head, own.current.base, own.branch) if own.current else None
-    span = find_span(bench.mirror, head, target, preview.asked_commit, seen)
+    span = find_span(loaded.mirror, head, target, preview.asked_commit, seen)
     facts: dict[str, Any] = {"branch": span.branch, "newest_head": head}
     if described:
         title, author, code_pr = described.title, described.author, named_code_pr(described.body, key)
@@ -179,23 +181,23 @@ def _find(bench: Workbench, preview: Preview, number: int) -> _Found:
     elif own.described:
         title, author, code_pr = own.title, own.author, own.described_code_pr
     else:
-        author, title, body = commit_messages(bench.mirror, span)
+        author, title, body = commit_messages(loaded.mirror, span)
         code_pr = named_code_pr(body, key)
     return _Found(span, code_pr, facts | {"title": title[:300], "author": author[:200]})
 
 
-def _look(request: Look) -> None:
+def _resolve(request: ResolveRequest) -> None:
     row = Preview.with_choices.filter(pk=request.preview_id)
     preview = row.filter(asked=request.number).select_related("project", "current").first()
     if preview is None or preview.pr is None:
         return  # a later submission will look
     own, latest = preview.own, row.filter(answered__lt=request.number)
-    bench = workbench(preview.project_id)
-    bench.clone()
-    found = _find(bench, preview, preview.pr)
-    code = _code_pr_fields(bench, preview.typed_code_pr or found.code_pr, preview.current or own.current)
+    loaded = load_project(preview.project_id)
+    loaded.clone()
+    found = _find(loaded, preview, preview.pr)
+    code = _code_pr_fields(loaded, preview.typed_code_pr or found.code_pr, preview.current or own.current)
     code["chosen_code_pr"] = code["code_pr"] if code["code_pr"] not in (None, found.code_pr) else 0
-    bench.mirror.keep(found.span.head)
+    loaded.mirror.keep(found.span.head)
     own.project.refresh_from_db()
     plan = building.plan(Revision(preview=own, head=found.span.head, base=found.span.base, **code))
     with transaction.atomic():

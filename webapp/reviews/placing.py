@@ -15,8 +15,8 @@ from builder.sources.changes import ChangeKind
 from builder.sources.git import GitError
 from webapp.jobs.models import INTERACTIVE
 from webapp.jobs.queue import job
+from webapp.previews.loaded_projects import LoadedProject, load_project
 from webapp.previews.models import Blob, Revision
-from webapp.previews.workbench import Workbench, workbench
 from webapp.reviews.models import Anchor, Placement, Side
 from webapp.reviews.sources import Document, open_document, run, site_of
 
@@ -64,9 +64,9 @@ def placement_in(
 class _Journey:
     """From the revision that some anchors were made on to the one that is being read."""
 
-    def __init__(self, bench: Workbench, start: Revision, end: Revision, side: str) -> None:
-        self._bench, self._start, self._end, self._side = bench, start, end, side
-        self._site: Site = bench.site(site_of(end, side))
+    def __init__(self, loaded: LoadedProject, start: Revision, end: Revision, side: str) -> None:
+        self._bench, self._start, self._end, self._side = loaded, start, end, side
+        self._site: Site = loaded.site(site_of(end, side))
         self._before = dict(start.pages.values_list("path", "base_path"))
         self._now = dict(end.pages.exclude(kind=ChangeKind.DELETED).values_list("path", "base_path"))
         self._by_git: dict[str, str] | None = None
@@ -132,7 +132,7 @@ class _Journey:
         return placement
 
 
-@job(INTERACTIVE)
+@job("reviews.place", INTERACTIVE)
 def place(request: Place) -> None:
     revisions = Revision.objects.select_related("preview__project")
     end = revisions.get(pk=request.revision_id)
@@ -145,9 +145,9 @@ def place(request: Place) -> None:
     for anchor in anchors:
         if anchor.pk in wanted:
             groups[anchor.revision_id, anchor.side][anchor.path, anchor.text_id].append(anchor)
-    bench, placed = workbench(end.preview.project_id), []
+    loaded, placed = load_project(end.preview.project_id), []
     for (start, side), files in groups.items():
-        journey = _Journey(bench, revisions.get(pk=start), end, side)
+        journey = _Journey(loaded, revisions.get(pk=start), end, side)
         placed += [placement for group in files.values() for placement in journey.carry(group)]
     with transaction.atomic():
         remaining = set(anchors.select_for_update().values_list("pk", flat=True))

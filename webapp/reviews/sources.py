@@ -9,9 +9,9 @@ from builder.plugins.docstrings.english import english_page
 from builder.site.site import Site
 from webapp.jobs.models import INTERACTIVE
 from webapp.jobs.queue import JobKind, job
+from webapp.previews.loaded_projects import load_project
 from webapp.previews.models import Revision
 from webapp.previews.site_ref import SiteRef
-from webapp.previews.workbench import workbench
 from webapp.reviews.models import Side
 
 Request = TypeVar("Request")
@@ -71,9 +71,9 @@ class Read:
     path: str
 
 
-@job(INTERACTIVE)
+@job("reviews.read_document", INTERACTIVE)
 def read_document(request: Read) -> Document:
-    return open_document(workbench(request.site.project_id).site(request.site), request.path)
+    return open_document(load_project(request.site.project_id).site(request.site), request.path)
 
 
 def run(kind: JobKind[Request, Result], request: Request, in_worker: bool) -> Result:

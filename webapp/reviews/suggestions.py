@@ -12,9 +12,9 @@ from builder.engines.builtin.protocol import Work
 from builder.pipeline.checking import page_at
 from webapp.jobs.models import INTERACTIVE
 from webapp.jobs.queue import job
+from webapp.previews.loaded_projects import load_project
 from webapp.previews.panes import pane_of
 from webapp.previews.site_ref import SiteRef
-from webapp.previews.workbench import workbench
 from webapp.reviews.prose import lines_of
 from webapp.reviews.sources import open_document
 
@@ -45,11 +45,11 @@ def _changed_blocks(inline: str) -> str:
     )
 
 
-@job(INTERACTIVE)
+@job("reviews.render_suggestion", INTERACTIVE)
 def render_suggestion(request: Suggested) -> str:
     """The blocks that it changes, with the changes marked; nothing if the page would look the same."""
-    bench = workbench(request.site.project_id)
-    site = bench.site(request.site)
+    loaded = load_project(request.site.project_id)
+    site = loaded.site(request.site)
     document = open_document(site, request.path)
     document.check_lines(request.line, request.end_line)
     lines = list(document.lines)
@@ -60,7 +60,7 @@ def render_suggestion(request: Suggested) -> str:
         before = page_at(site, document.path)
     after = replace(before, source=Source(document.path, "\n".join(lines) + "\n"))
     old, new = (
-        pane_of(site, page, bench.renderer.run(site, Work.RENDER, page), request.site_path)
+        pane_of(site, page, loaded.renderer.run(site, Work.RENDER, page), request.site_path)
         for page in (before, after)
     )
     if new.notice:

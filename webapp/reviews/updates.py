@@ -13,8 +13,8 @@ from builder.site.site import Site
 from builder.sources.changes import ChangeKind, overlay_changes
 from webapp.jobs.models import INTERACTIVE
 from webapp.jobs.queue import job
+from webapp.previews.loaded_projects import load_project
 from webapp.previews.models import Revision
-from webapp.previews.workbench import workbench
 from webapp.reviews.models import Update
 
 _MOST_RENDERED = 40  # pages that are rendered in both revisions; of more, the index is asked
@@ -56,14 +56,14 @@ def _possibly_changed(earlier: Revision, later: Revision, now: Site) -> list[str
     ]
 
 
-@job(INTERACTIVE)
+@job("reviews.find_updated_pages", INTERACTIVE)
 def find_updated_pages(request: Between) -> list[str]:
     revisions = Revision.objects.select_related("preview__project")
     earlier, later = revisions.get(pk=request.earlier_id), revisions.get(pk=request.later_id)
-    bench = workbench(later.preview.project_id)
-    now = bench.site(later.site_ref)
+    loaded = load_project(later.preview.project_id)
+    now = loaded.site(later.site_ref)
     try:
-        was = bench.site(earlier.site_ref)
+        was = loaded.site(earlier.site_ref)
     except GalleyError:  # a force-push may have taken it away
         return _possibly_changed(earlier, later, now)
     before, after = was.snapshot.files, now.snapshot.files
@@ -75,7 +75,7 @@ def find_updated_pages(request: Between) -> list[str]:
     if earlier.code_commit != later.code_commit:
         return paths
     unedited = [path for path in paths if before.get(path) == after.get(path)]
-    with bench.renderer.batch(later.site_ref.owner) as batch:
+    with loaded.renderer.batch(later.site_ref.owner) as batch:
         same = set(unedited) - _changed_from_outside(batch, was, now, unedited)
     return [path for path in paths if path not in same]
 

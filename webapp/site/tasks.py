@@ -6,8 +6,8 @@ from builder.site.pairing import Place
 from webapp.jobs.models import INTERACTIVE
 from webapp.jobs.queue import job
 from webapp.previews.files import addresses, file_url
+from webapp.previews.loaded_projects import load_project
 from webapp.previews.site_ref import SiteRef
-from webapp.previews.workbench import workbench
 from webapp.site.pages import SitePage, site_page
 
 
@@ -19,23 +19,23 @@ class Visit:
     site_path: str = ""
 
 
-@job(INTERACTIVE)
+@job("site.show_page", INTERACTIVE)
 def show_page(request: Visit) -> SitePage:
     """With no name, the language's first page."""
-    bench = workbench(request.site.project_id)
-    site = bench.site(request.site)
+    loaded = load_project(request.site.project_id)
+    site = loaded.site(request.site)
     docname = site.layout.stored_docname(request.name, request.language)
     where = Place(request.language, docname or site.navigation(request.language).landing)
-    with bench.renderer.batch(request.site.owner) as batch:
+    with loaded.renderer.batch(request.site.owner) as batch:
         return site_page(batch, site, where, addresses(site, request.site_path))
 
 
-@job(INTERACTIVE)
+@job("site.find_file", INTERACTIVE)
 def find_file(request: Visit) -> str | None:
-    site = workbench(request.site.project_id).site(request.site)
+    site = load_project(request.site.project_id).site(request.site)
     return file_url(site, site.layout.stored_path(site.layout.folder(request.language) + request.name))
 
 
-@job(INTERACTIVE)
+@job("site.list_pages", INTERACTIVE)
 def list_pages(request: Visit) -> list[tuple[str, str, str]]:
-    return workbench(request.site.project_id).site(request.site).navigation(request.language).search_list()
+    return load_project(request.site.project_id).site(request.site).navigation(request.language).search_list()

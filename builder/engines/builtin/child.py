@@ -51,7 +51,7 @@ def _failure(error: Exception, folder: Path) -> Failure:
 
 
 @dataclass
-class Workshop:
+class PageBuilder:
     setup: Setup
     sphinx: WarmSphinx
     confined: bool = False  # not yet while the parent warms up, on its own text

@@ -20,7 +20,7 @@ from pathlib import Path
 from sphinx.highlighting import PygmentsBridge
 
 from builder import lint
-from builder.engines.builtin.child import Workshop
+from builder.engines.builtin.child import PageBuilder
 from builder.engines.builtin.protocol import FOLDER_NAME_BYTES, SETUP, Frame, receive, send
 from builder.engines.builtin.sphinx_app import WarmSphinx
 from builder.profiles import LANGUAGES
@@ -45,12 +45,12 @@ _COMMON_LEXERS = (
 _ALLOCATIONS_PER_COLLECTION = 50_000
 
 
-def _warm_up(workshop: Workshop, folder: Path) -> None:
+def _warm_up(page_builder: PageBuilder, folder: Path) -> None:
     """Do once what would otherwise be loaded or compiled anew in every child."""
-    profile = workshop.setup.profile
+    profile = page_builder.setup.profile
     for language in LANGUAGES:
         for name in ("warm_up.rst", "warm_up.md"):
-            workshop.rehearse(folder, language, name)
+            page_builder.rehearse(folder, language, name)
     for lexer in _COMMON_LEXERS:
         PygmentsBridge().highlight_block(">>> x = 1", lexer, force=True)
     import_module("urllib.request")  # docutils imports it, with ssl, when a page names a URL
@@ -60,10 +60,10 @@ def _warm_up(workshop: Workshop, folder: Path) -> None:
     missing_confinement()
 
 
-def _become_child(workshop: Workshop, descriptor: int, folder: Path) -> None:
+def _become_child(page_builder: PageBuilder, descriptor: int, folder: Path) -> None:
     try:
         os.chdir(folder)
-        workshop.serve(socket.socket(fileno=descriptor), folder)
+        page_builder.serve(socket.socket(fileno=descriptor), folder)
     except ConnectionError:
         pass
     except BaseException:
@@ -76,8 +76,8 @@ def main() -> None:
     worker = socket.socket(fileno=0)
     setup = SETUP.validate_json(receive(worker)[1])
     with tempfile.TemporaryDirectory(prefix="galley-sphinx-") as folder:
-        workshop = Workshop(setup, WarmSphinx(setup.profile, Path(folder)))
-        _warm_up(workshop, Path(folder))
+        page_builder = PageBuilder(setup, WarmSphinx(setup.profile, Path(folder)))
+        _warm_up(page_builder, Path(folder))
     gc.collect()
     gc.freeze()  # or each collection in a child would copy the parent's memory
     gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
@@ -89,7 +89,7 @@ def main() -> None:
             return
         if os.fork() == 0:
             worker.close()
-            _become_child(workshop, descriptors[0], Path(os.fsdecode(name)))
+            _become_child(page_builder, descriptors[0], Path(os.fsdecode(name)))
         os.close(descriptors[0])
 
 

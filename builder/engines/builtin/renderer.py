@@ -14,7 +14,7 @@ from builder.core.limits import Limits
 from builder.core.pages import PageInput
 from builder.core.text import Source
 from builder.engines import cache
-from builder.engines.builtin.children import Child, Parent, renderer_failed
+from builder.engines.builtin.fork_server import Child, ForkServer, renderer_failed
 from builder.engines.builtin.outlines import outliner
 from builder.engines.builtin.protocol import JOB, Job, Outcome, Outline, Setup, Work
 from builder.plugins.docstrings.english import english_page
@@ -67,7 +67,7 @@ class Renderer:
     def __init__(
         self, profile: Profile, limits: Limits | None = None, store: cache.Store | None = None
     ) -> None:
-        self.parent = Parent(Setup(profile, limits or Limits()))
+        self.parent = ForkServer(Setup(profile, limits or Limits()))
         self.store = store or cache.MemoryStore()
         self._resident = Batch(self, "operator")
         self._resident_free = threading.Lock()

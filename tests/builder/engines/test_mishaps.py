@@ -11,7 +11,7 @@ import pytest
 from builder.core.errors import OperatorError
 from builder.core.pages import PageInput
 from builder.core.text import Source
-from builder.engines.builtin import children
+from builder.engines.builtin import fork_server
 from builder.engines.builtin import renderer as rendering
 from builder.engines.builtin.protocol import Work
 from builder.sandbox import confinement
@@ -28,14 +28,14 @@ def befall(monkeypatch):
     """Has something happen to each of the first children that are given a page."""
 
     def arrange(mishap, times):
-        converse, struck = children.Child._converse, []
+        converse, struck = fork_server.Child._converse, []
 
         def unlucky(child, *arguments):
             if len(struck) < times:
                 struck.append(mishap(child))
             return converse(child, *arguments)
 
-        monkeypatch.setattr(children.Child, "_converse", unlucky)
+        monkeypatch.setattr(fork_server.Child, "_converse", unlucky)
         monkeypatch.setattr(rendering, "_RETRY_PAUSES", (0, 0, 0), raising=False)
         return struck
 
@@ -69,7 +69,7 @@ def test_a_child_that_is_kept_from_running_is_not_too_slow(renderer, befall, mon
         os.kill(child._process_id, signal.SIGSTOP)
         threading.Timer(0.6, os.kill, [child._process_id, signal.SIGCONT]).start()
 
-    monkeypatch.setattr(children, "_WAITING_FACTOR", 200)
+    monkeypatch.setattr(fork_server, "_WAITING_FACTOR", 200)
     befall(starve, times=1)
     assert build(renderer, "starved").failure is None
 

@@ -16,12 +16,12 @@ from tests.support.github.world import APP_ID
 from tests.support.repos import Repo
 from webapp.accounts.people import ensure_user
 from webapp.github import bot, outbox, pacing
-from webapp.github.models import Errand
+from webapp.github.models import OutboxEntry
 from webapp.github.tasks import polling
 from webapp.jobs import queue, waiting
 from webapp.jobs.models import Job
+from webapp.previews.loaded_projects import LoadedProject
 from webapp.previews.projects import find_project, install_built_in_projects
-from webapp.previews.workbench import Workbench
 
 ADDRESS = "http://galley.test"
 PAGE = "docs/guides/new_cn.rst"
@@ -152,12 +152,12 @@ class Galley:
             self.hear() if webhooks else self.github.deliveries.clear()
             outbox.wake()
             run_jobs()
-            errand = Errand.objects.filter(state=Errand.State.WAITING).order_by("due_at").first()
-            if not self.github.deliveries and errand is None:
+            entry = OutboxEntry.objects.filter(state=OutboxEntry.State.WAITING).order_by("due_at").first()
+            if not self.github.deliveries and entry is None:
                 return
             if not self.github.deliveries:
-                self.clock.advance(max(errand.due_at.timestamp() - self.clock(), 0) + 0.001)
-        raise AssertionError(f"{errand} never ends: {errand.failure}")
+                self.clock.advance(max(entry.due_at.timestamp() - self.clock(), 0) + 0.001)
+        raise AssertionError(f"{entry} never ends: {entry.failure}")
 
     def poll(self):
         self.clock.advance(polling.poll_seconds())
@@ -195,7 +195,7 @@ def galley(db, github, clock, settings, monkeypatch, tmp_path, caplog):
     )
     monkeypatch.setattr(waiting, "time", working_while_waiting)
     # There is no API source to download, and another thread cannot see this test's transaction.
-    monkeypatch.setattr(Workbench, "_prepare_api", lambda self: None)
+    monkeypatch.setattr(LoadedProject, "_prepare_api", lambda self: None)
     bot.forget_tokens()
     yield Galley(github, clock, settings)
     assert not [each.exc_text for each in caplog.get_records("call") if each.exc_info]

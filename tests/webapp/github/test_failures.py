@@ -14,7 +14,7 @@ from tests.support.github.world import BOT
 from webapp.github import outbox, pacing
 from webapp.github.bot import bot
 from webapp.github.errors import RateLimited
-from webapp.github.models import Errand, Instance
+from webapp.github.models import Instance, OutboxEntry
 from webapp.jobs.models import Worker
 
 
@@ -103,7 +103,7 @@ def test_the_final_state_is_the_same_in_any_weather(galley, github, seed):
     assert [(first in github.resolved, said) for first, said in there.items()] == threads
     here = [(t["resolved"], [(c["author"], c["body"]) for c in t["comments"]]) for t in lin.threads(number)]
     assert here == [*threads, (False, [("lin", "目录也要改。")])]
-    assert not Errand.objects.exclude(state="done")
+    assert not OutboxEntry.objects.exclude(state="done")
     assert not weather or set(weather.struck) == set(FAULTS)
 
 

@@ -5,7 +5,7 @@ from itertools import pairwise
 from tests.support.github.galley import CLEAN, PAGE, UNSPACED, run_jobs
 from tests.support.github.world import BOT
 from webapp.github import pulls
-from webapp.github.models import Errand
+from webapp.github.models import OutboxEntry
 from webapp.previews import descriptions
 from webapp.previews.submitting import submit
 
@@ -113,7 +113,7 @@ def test_a_pull_request_from_before_connecting_is_left_alone_until_it_changes_or
     forgotten, pushed, asked = (github.open_pull({PAGE: CLEAN}) for _ in range(3))
     galley.clock.advance(3600)
     galley.poll()
-    assert not (github.issue_comments or github.check_runs or Errand.objects.filter(kind="read_pull"))
+    assert not (github.issue_comments or github.check_runs or OutboxEntry.objects.filter(kind="read_pull"))
     github.push(pushed, {PAGE: UNSPACED})
     submit(galley.project, asked)
     galley.poll()

@@ -7,7 +7,7 @@ from markdown_it import MarkdownIt
 
 from tests.support.github.galley import CLEAN, PAGE, UNSPACED, run_jobs
 from tests.support.github.world import BOT
-from webapp.previews.workbench import workbench
+from webapp.previews.loaded_projects import load_project
 
 LONG_PAGE = "docs/guides/long_cn.rst"
 LONG = ":orphan:\n\n长页面\n======\n" + "".join(
@@ -307,6 +307,6 @@ def test_a_review_arrives_though_its_commit_is_left_only_on_the_shelf(galley, gi
     lin.review(number)
     github.push(number, {PAGE: UNSPACED}, force=True)
     github.repo.git("gc", "--prune=now")
-    shutil.rmtree(workbench(galley.project.pk).mirror.path)
+    shutil.rmtree(load_project(galley.project.pk).mirror.path)
     galley.settle(webhooks=False)
     assert ["别丢。" in each["body"] for each in github.reviews] == [True]

@@ -8,7 +8,7 @@ import pytest
 
 from tests.support.github.galley import CLEAN, PAGE, UNSPACED, run_jobs
 from webapp.github import polling
-from webapp.github.models import Delivery, Errand
+from webapp.github.models import Delivery, OutboxEntry
 from webapp.jobs.models import Job
 from webapp.jobs.signals import worker_ticked
 
@@ -69,7 +69,7 @@ def test_with_a_secret_alone_a_minimal_delivery_builds_through_git_once(galley, 
     assert galley.preview(number).current.head == head
     post(payload | {"action": "closed"})
     run_jobs()
-    assert galley.preview(number).closed and not github.requests and not Errand.objects.exists()
+    assert galley.preview(number).closed and not github.requests and not OutboxEntry.objects.exists()
 
 
 def test_with_a_secret_alone_the_payload_names_the_target_and_a_late_one_changes_nothing(
@@ -108,7 +108,9 @@ def test_with_no_credentials_a_tick_a_build_and_a_review_ask_nothing_of_github(g
     assert "github" not in lin.comment(number, 6)["comments"][0]
     lin.review(number)
     assert "github/" not in lin.client.get(f"/paddle/pull/{number}/").text.replace("/github.com/", "")
-    assert not (github.requests or Errand.objects.exists() or Job.objects.filter(kind__startswith="github"))
+    assert not (
+        github.requests or OutboxEntry.objects.exists() or Job.objects.filter(kind__startswith="github")
+    )
 
 
 def test_polling_alone_follows_opening_pushing_closing_and_reopening(galley, github):

@@ -14,7 +14,6 @@ from tests.support.repos import PIXEL, SMALL_PACKAGE, SMALL_SITE, Repo
 from tests.support.wheels import only_index, write_wheel
 from webapp.jobs.models import Job
 from webapp.operations.expiry import Round, expire
-from webapp.previews import workbench
 from webapp.previews.models import Project
 from webapp.storage import COMMITS
 
@@ -52,13 +51,13 @@ class Instance:
 
     def stop(self):
         """Forget all that a process holds in memory."""
-        while workbench._workbenches:
-            workbench._workbenches.popitem()[1].mirror.close()
+        while loaded_projects._loaded_projects:
+            loaded_projects._loaded_projects.popitem()[1].mirror.close()
         for memory in (code_pr._open, kept_wheels._read, specs._open_kept, store._load):
             memory.cache_clear()
 
     def start(self):
-        workbench.workbench(self.galley.project.pk)._api_keeper.update()
+        loaded_projects.load_project(self.galley.project.pk)._api_keeper.update()
 
     def get(self, url):
         response = self.reviewer.client.get(url, follow=True)
@@ -119,7 +118,7 @@ def instance(galley, settings, monkeypatch, tmp_path):
     code.pull({"python/paddle/__init__.py": SMALL_PACKAGE.replace("twice", "thrice").replace("21", "14")})
     Project.objects.filter(slug="paddle").update(api_source="paddlepaddle==3.0.0", code_repo=code.path)
     galley.disconnect()
-    monkeypatch.setattr(workbench, "_workbenches", {})
+    monkeypatch.setattr(loaded_projects, "_loaded_projects", {})
     instance = Instance(galley, tmp_path)
     yield instance
     instance.stop()

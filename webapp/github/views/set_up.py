@@ -28,7 +28,7 @@ from webapp.github.credentials import (
     from_environment,
     is_connected,
 )
-from webapp.github.models import Delivery, Errand, Instance, Options, Pull
+from webapp.github.models import Delivery, Instance, Options, OutboxEntry, Pull
 from webapp.github.pushing import send_push
 from webapp.github.sealing import seal
 from webapp.github.views.authorizing import callback
@@ -91,10 +91,10 @@ def overview(request: HttpRequest) -> HttpResponse:
     with_role(request, Role.ADMIN)
     own = credentials()
     projects = connected_projects()
-    unfinished = Errand.objects.filter(state__in=(Errand.State.WAITING, Errand.State.FAILED)).select_related(
-        "project"
-    )
-    given_up = unfinished.filter(state=Errand.State.FAILED)
+    unfinished = OutboxEntry.objects.filter(
+        state__in=(OutboxEntry.State.WAITING, OutboxEntry.State.FAILED)
+    ).select_related("project")
+    given_up = unfinished.filter(state=OutboxEntry.State.FAILED)
     context = {
         "is_app": own.is_app,
         "connected": own.can_write,
@@ -106,7 +106,7 @@ def overview(request: HttpRequest) -> HttpResponse:
         "webhook_url": absolute(request, reverse("github:webhook")),
         "delivery": Delivery.objects.order_by("received_at").last(),
         "poll_seconds": round(polling.poll_seconds()),
-        "waiting": unfinished.filter(state=Errand.State.WAITING).count(),
+        "waiting": unfinished.filter(state=OutboxEntry.State.WAITING).count(),
         "troubled": unfinished.filter(stored_failure__isnull=False).order_by("-due_at")[:_ERRANDS_SHOWN],
         "any_failed": given_up.exists(),
         "any_to_retry": given_up.exclude(kind=send_push.name).exists(),
@@ -237,7 +237,7 @@ def save_options(request: HttpRequest, project: str) -> HttpResponse:
 def retry(request: HttpRequest) -> HttpResponse:
     """Not commits: by now their authors may have pushed the same thing another way."""
     with_role(request, Role.ADMIN)
-    outbox.try_again(Errand.objects.filter(state=Errand.State.FAILED).exclude(kind=send_push.name))
+    outbox.try_again(OutboxEntry.objects.filter(state=OutboxEntry.State.FAILED).exclude(kind=send_push.name))
     return redirect("github:overview")
 
 
@@ -245,5 +245,5 @@ def retry(request: HttpRequest) -> HttpResponse:
 def clear(request: HttpRequest) -> HttpResponse:
     """The rows stay, so that a comment's author still sees that it did not arrive, and can send it again."""
     with_role(request, Role.ADMIN)
-    Errand.objects.filter(state=Errand.State.FAILED).update(state=Errand.State.CLEARED)
+    OutboxEntry.objects.filter(state=OutboxEntry.State.FAILED).update(state=OutboxEntry.State.CLEARED)
     return redirect("github:overview")

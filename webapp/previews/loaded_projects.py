@@ -35,7 +35,7 @@ def _renderer(profile: str) -> Renderer:
     return Renderer(load_profile(profile), settings.LIMITS, OUTCOMES)
 
 
-class Workbench:
+class LoadedProject:
     def __init__(self, project: Project) -> None:
         profile = example.locate(project.profile)
         self.profile = load_profile(profile)
@@ -149,16 +149,16 @@ class Workbench:
         )
 
 
-_workbenches: dict[tuple[object, ...], Workbench] = {}
+_loaded_projects: dict[tuple[object, ...], LoadedProject] = {}
 _lock = threading.RLock()
 
 
-def workbench(project_id: int) -> Workbench:
+def load_project(project_id: int) -> LoadedProject:
     project = Project.objects.get(pk=project_id)
     key = (project_id, project.repo, project.profile, project.api_source, project.code_repo)
     for name in (project.repo, project.code_repo):
         example.locate(name)  # its repositories are in the cache too, and are made again if damaged
     with _lock:
-        if key not in _workbenches:
-            _workbenches[key] = Workbench(project)
-        return _workbenches[key]
+        if key not in _loaded_projects:
+            _loaded_projects[key] = LoadedProject(project)
+        return _loaded_projects[key]

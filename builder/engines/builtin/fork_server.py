@@ -51,7 +51,7 @@ def renderer_failed() -> OperatorError:
 
 
 class Child:
-    def __init__(self, parent: "Parent") -> None:
+    def __init__(self, parent: "ForkServer") -> None:
         self._at_work = parent.at_work
         self._page_seconds = parent.setup.limits.page_seconds
         self._seconds_used = 0.0
@@ -149,7 +149,7 @@ class Child:
         shutil.rmtree(self._folder, ignore_errors=True)
 
 
-class Parent:
+class ForkServer:
     """Started on first use, and again whenever it is found dead."""
 
     def __init__(self, setup: Setup) -> None:
