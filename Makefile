@@ -4,7 +4,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 # One more process than two cores, since many tests wait for a server.
 PARALLEL ?= --numprocesses=3 --dist=loadgroup --no-loadscope-reorder
 
-.PHONY: run test quick check benchmark bundles lock
+.PHONY: run test quick check benchmark bundles catalogs lock
 
 run: .venv/installed
 	@exec $(BIN)/galley serve $(ARGS)
@@ -26,6 +26,10 @@ check: .venv/installed-dev frontend/node_modules/installed
 benchmark: .venv/installed-dev
 	@test -n "$(REPO)" || { echo "Give a mirror of PaddlePaddle/docs: make benchmark REPO=paddle-docs.git"; exit 2; }
 	$(BIN)/python -m benchmarks.speed --repo "$(REPO)" $(ARGS)
+
+# After a change of wording. The new entries are then translated in the .po files.
+catalogs: .venv/installed
+	$(BIN)/python -m tools.catalogs
 
 # Only for those who change frontend/: its bundles are committed.
 bundles: frontend/node_modules/installed

@@ -99,7 +99,7 @@ def main() -> None:
         def lint(source: Source) -> None:
             if failure := renderer.run(site, Work.LINT, PageInput(source, "zh", "docs/")).failure:
                 assert failure.code == "too-deep", failure
-                raise InputError(failure.code, failure.message.en, failure.message.zh)
+                raise InputError(failure.code, failure.message)
 
         def clean(source: Source) -> None:
             place(sanitise_page(source.text), site, PageInput(source, "zh", "docs/"), Addresses(str, str))

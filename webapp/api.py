@@ -10,7 +10,7 @@ from ninja import NinjaAPI
 from ninja.errors import HttpError, ValidationError
 
 from builder.core.errors import Failure, GalleyError
-from builder.core.messages import Message
+from builder.core.messages import Message, verbatim
 from webapp import failures
 
 api = NinjaAPI(title="Galley", version="1", urls_namespace="api")
@@ -22,19 +22,16 @@ api.add_exception_handler(Http404, failures.not_found)  # type: ignore[arg-type]
 def invalid_request(request: HttpRequest, error: ValidationError) -> HttpResponse:
     first = error.errors[0]
     detail = f"{'.'.join(map(str, first['loc'][2:] or first['loc']))}: {first['msg']}"
-    message = Message(f"The request is not valid. {detail}", f"请求无效。{detail}")
+    message = Message("The request is not valid. {detail}", detail=detail)
     return failures.respond(request, Failure("bad-request", message), HTTPStatus.BAD_REQUEST)
 
 
 @api.exception_handler(HttpError)
 def refused_request(request: HttpRequest, error: HttpError) -> HttpResponse:
     code = HTTPStatus(error.status_code).phrase.lower().replace(" ", "-")
-    message = Message(str(error), str(error))
+    message = verbatim(str(error))
     if isinstance(error.__cause__, ValueError):
-        message = Message(
-            f"The body is not JSON in UTF-8: {error.__cause__}",
-            f"请求体不是 UTF-8 编码的 JSON：{error.__cause__}",
-        )
+        message = Message("The body is not JSON in UTF-8: {cause}", cause=error.__cause__)
     return failures.respond(request, Failure(code, message), error.status_code)
 
 

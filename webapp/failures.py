@@ -22,8 +22,8 @@ _STATUSES = {
 class Refusal(GalleyError):
     """For a view or service that knows which status fits."""
 
-    def __init__(self, status: int, code: str, en: str, zh: str) -> None:
-        super().__init__(code, en, zh)
+    def __init__(self, status: int, code: str, message: Message) -> None:
+        super().__init__(code, message)
         self.status = status
 
 
@@ -38,8 +38,8 @@ class StillWorking(OperatorError):
     """A job was not done in the time that a request waits for it."""
 
     def __init__(self, progress: str = "") -> None:
-        en, zh = "Galley is still working on this. Try again shortly.", "Galley 仍在处理，请稍后重试。"
-        super().__init__("busy", en, zh)
+        message = Message("Galley is still working on this. Try again shortly.")
+        super().__init__("busy", message)
         self.progress = progress
 
 
@@ -52,21 +52,23 @@ def explain(request: HttpRequest, error: GalleyError) -> HttpResponse:
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
-    message = Message("There is nothing at this address.", "此地址下没有内容。")
+    message = Message("There is nothing at this address.")
     return respond(request, Failure("not-found", message), HTTPStatus.NOT_FOUND)
 
 
 INTERNAL_FAILURE = Failure(
     "internal-error",
-    Message("Galley failed; the server's log has the cause.", "Galley 内部出错，原因见服务器日志。"),
+    Message("Galley failed; the server's log has the cause."),
 )
 
 
 def storage_failure(error: Exception) -> Failure:
     cause = error.strerror if isinstance(error, OSError) and error.strerror else type(error).__name__
-    en = f"The server's disk or database failed ({cause}). Nothing was saved; try again later."
     return Failure(
-        "storage-failed", Message(en, f"服务器的磁盘或数据库出错（{cause}），本次操作未保存，请稍后重试。")
+        "storage-failed",
+        Message(
+            "The server's disk or database failed ({cause}). Nothing was saved; try again later.", cause=cause
+        ),
     )
 
 

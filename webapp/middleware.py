@@ -7,6 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.utils.deprecation import MiddlewareMixin
 
 from builder.core.errors import GalleyError
+from builder.core.messages import Message
 from builder.sources.snapshot import too_large
 from webapp.failures import explain
 
@@ -40,7 +41,7 @@ def refuse_large_bodies(get_response: View) -> View:
             for _ in range(64):
                 if not request.read(settings.LIMITS.page_bytes):
                     break
-            return explain(request, too_large("The text", settings.LIMITS.page_bytes, "文本"))
+            return explain(request, too_large(Message("The text"), settings.LIMITS.page_bytes))
         return get_response(request)
 
     return middleware

@@ -8,8 +8,10 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 import environ
 import platformdirs
 
+from builder.core.catalogs import interface_languages
 from builder.core.limits import MEGABYTE, Limits
 from builder.core.locking import locked
+from webapp.wording import language_tag
 
 env = environ.Env()
 
@@ -178,7 +180,7 @@ TEMPLATES = [
 DATA_UPLOAD_MAX_MEMORY_SIZE = 3 * LIMITS.page_bytes + MEGABYTE
 
 LANGUAGE_CODE = "en"
-LANGUAGES = [("en", "English"), ("zh-hans", "中文")]
+LANGUAGES = [(language_tag(each), each) for each in interface_languages()]
 TIME_ZONE = "UTC"
 
 STATIC_URL = "/static/"

@@ -1,29 +1,51 @@
 """Tags that every template has."""
 
+import html
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from django import template
 from django.apps import apps
-from django.utils.html import format_html
+from django.utils.html import conditional_escape, json_script
 from django.utils.safestring import SafeString, mark_safe
 
-from builder.core.messages import Message
+from builder.core.catalogs import ENGLISH, interface_languages, translate
+from builder.core.messages import Message, fill
 from webapp import wording
 
 register = template.Library()
 
 
 @register.simple_tag
-def say(en: str, zh: str, **values: object) -> str:
-    """`{% say "{n} pages" "{n} 个页面" n=count %}`. The wording is trusted; the values are escaped."""
-    return format_html(wording.say(en, zh), **values) if values else wording.say(en, zh)
+def say(text: str, /, *, context: str = "", plural: str = "", **values: Any) -> SafeString:
+    """`{% say "{count} pages" count=total %}`, as `Message`. Both the wording and the values are escaped."""
+    translated = translate(wording.language(), text, context, plural, values["count"] if plural else 1)
+    escaped = {
+        name: conditional_escape(said(each) if isinstance(each, Message) else each)
+        for name, each in values.items()
+    }
+    return mark_safe(fill(html.escape(translated, quote=False).replace('"', "&quot;"), escaped))
+
+
+@register.simple_tag
+def script_wording() -> str:
+    """The translations that scripts need, as a block of JSON."""
+    language = wording.language()
+    return "" if language == ENGLISH else json_script(wording.script_wording(language), "wording")
+
+
+@register.simple_tag
+def other_languages() -> list[tuple[str, str]]:
+    """The tag and the name of each language that the interface can be switched to."""
+    others = (each for each in interface_languages() if each != wording.language())
+    return [(wording.language_tag(each), wording.language_name(each)) for each in others]
 
 
 @register.filter
 def said(message: Message | Mapping[str, str]) -> str:
-    return (message if isinstance(message, Message) else Message(**message)).say(wording.language())
+    return (message if isinstance(message, Message) else Message.from_stored(message)).say(wording.language())
 
 
 @register.filter

@@ -14,9 +14,9 @@ class Failure:
 
 
 class GalleyError(Exception):
-    def __init__(self, code: str, en: str, zh: str) -> None:
-        super().__init__(en)
-        self.failure = Failure(code, Message(en, zh))
+    def __init__(self, code: str, message: Message) -> None:
+        super().__init__(message.en)
+        self.failure = Failure(code, message)
 
 
 class InputError(GalleyError):

@@ -17,6 +17,13 @@ class Severity(StrEnum):
     WARNING = "warning"
     HINT = "hint"
 
+    def counted(self, count: int) -> Message:
+        return {
+            Severity.ERROR: Message("{count} error", plural="{count} errors", count=count),
+            Severity.WARNING: Message("{count} warning", plural="{count} warnings", count=count),
+            Severity.HINT: Message("{count} hint", plural="{count} hints", count=count),
+        }[self]
+
 
 @dataclass(frozen=True)
 class Edit:

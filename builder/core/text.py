@@ -6,6 +6,7 @@ from enum import StrEnum
 from functools import cached_property
 
 from builder.core.errors import InputError
+from builder.core.messages import Message
 
 
 class Format(StrEnum):
@@ -60,8 +61,7 @@ class Source:
             line = data.count(b"\n", 0, error.start) + 1
             raise InputError(
                 "not-utf8",
-                f"{path} is not UTF-8 (see line {line}). Save it as UTF-8.",
-                f"{path} 不是 UTF-8 编码（见第 {line} 行），请以 UTF-8 保存。",
+                Message("{path} is not UTF-8 (see line {line}). Save it as UTF-8.", path=path, line=line),
             ) from None
 
     @property

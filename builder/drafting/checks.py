@@ -7,6 +7,7 @@ from lxml import etree
 
 from builder.core.errors import InputError
 from builder.core.limits import Limits
+from builder.core.messages import Message, or_list
 from builder.core.text import format_of
 from builder.markup.scan import PICTURE_SUFFIXES
 from builder.pipeline.pasting import checked_path
@@ -35,23 +36,31 @@ def checked_draft_path(typed: str, folders: Sequence[str]) -> str:
     if not path.startswith(tuple(folders)):
         raise InputError(
             "bad-path",
-            f"{path} is outside the source root. Start the path with {' or '.join(folders)}",
-            f"{path} 不在源文件根目录之内。路径应以 {' 或 '.join(folders)} 开头。",
+            Message(
+                "{path} is outside the source root. Start the path with {folders}",
+                path=path,
+                folders=or_list(folders),
+            ),
         )
     if any(
         _FORBIDDEN_NAME.match(name) or len(name.encode()) > _LONGEST_NAME_BYTES for name in path.split("/")
     ):
         raise InputError(
             "bad-path",
-            f"No part of a path may start with a dot or be longer than {_LONGEST_NAME_BYTES} bytes.",
-            f"路径的每一段都不能以点开头，也不能超过 {_LONGEST_NAME_BYTES} 字节。",
+            Message(
+                "No part of a path may start with a dot or be longer than {longest_name_bytes} bytes.",
+                longest_name_bytes=_LONGEST_NAME_BYTES,
+            ),
         )
     if not format_of(path) and not is_picture(path):
         pictures = ", ".join(PICTURE_SUFFIXES)
         raise InputError(
             "bad-path",
-            f"A draft holds pages (.rst, .md, .ipynb) and pictures ({pictures}); {path} is neither.",
-            f"草稿只能包含页面（.rst、.md、.ipynb）和图片（{pictures}），{path} 不属于这两类。",
+            Message(
+                "A draft holds pages (.rst, .md, .ipynb) and pictures ({pictures}); {path} is neither.",
+                pictures=pictures,
+                path=path,
+            ),
         )
     return path
 
@@ -70,13 +79,10 @@ def check_picture(path: str, data: bytes, limits: Limits) -> None:
     suffix = "." + path.rpartition(".")[2].lower()
     if not is_picture(path):
         kinds = ", ".join(PICTURE_SUFFIXES)
-        raise InputError(
-            "bad-picture", f"A picture's name ends in one of {kinds}.", f"图片的扩展名应为 {kinds} 之一。"
-        )
+        raise InputError("bad-picture", Message("A picture's name ends in one of {kinds}.", kinds=kinds))
     if not (_is_svg(data) if suffix == ".svg" else re.match(_OPENINGS[suffix], data)):
         kind = suffix[1:].upper()
         raise InputError(
             "bad-picture",
-            f"The content of {path} is not a {kind} picture.",
-            f"{path} 的内容不是 {kind} 图片。",
+            Message("The content of {path} is not a {kind} picture.", path=path, kind=kind),
         )

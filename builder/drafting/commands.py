@@ -6,6 +6,7 @@ from itertools import zip_longest
 
 from builder.core.errors import InputError
 from builder.core.findings import Edit
+from builder.core.messages import Message
 from builder.core.text import Format
 from builder.lint.fixes import replaced
 from builder.lint.rules.markup_unfilled import conflicts_in
@@ -35,7 +36,7 @@ def _refuse_conflict(text: str, lines: Sequence[str], rows: range) -> None:
     """Its markers would be taken for underlines or borders, and rewritten."""
     start, end = (sum(len(each) + 1 for each in lines[:index]) for index in (rows.start, rows.stop))
     if any(conflict.start < end and start < conflict.end for conflict in conflicts_in(text)):
-        raise InputError("in-conflict", "Settle the conflict here first.", "请先解决此处的冲突。")
+        raise InputError("in-conflict", Message("Settle the conflict here first."))
 
 
 def fit_underline(text: str, line: int) -> Edit:
@@ -51,7 +52,7 @@ def fit_underline(text: str, line: int) -> Edit:
     nearby = (line - 2, line) if is_rule(line - 1) else (line - 1,)
     title = next(filter(is_words, nearby), None)
     if title is None:
-        raise InputError("no-title", "Put the cursor on a title first.", "请先把光标放在标题上。")
+        raise InputError("no-title", Message("Put the cursor on a title first."))
     underlined = is_rule(title + 1)
     earlier = (lines[index] for index in range(title - 2, 0, -1) if is_rule(index) and is_words(index - 1))
     model = lines[title + 1] if underlined else next(earlier, "=")
@@ -76,7 +77,7 @@ def _run_at(lines: Sequence[str], index: int, belongs: Callable[[str], bool]) ->
 
 def _check_size(cells: int, characters: int) -> None:
     if cells > _MOST_CELLS or characters > _MOST_CHARACTERS:
-        raise InputError("too-large", "This table is too large to be re-aligned.", "表格太大，无法重新对齐。")
+        raise InputError("too-large", Message("This table is too large to be re-aligned."))
 
 
 def _widths(cells: Sequence[Sequence[str]], least: int) -> list[int]:
@@ -144,13 +145,14 @@ def realign_table(text: str, line: int, kind: Format) -> Edit:
     lines = text.split("\n")
     rows, lay_out = _table_at(lines, line - 1, kind)
     if not rows:
-        raise InputError("no-table", "Put the cursor in a table first.", "请先把光标放在表格里。")
+        raise InputError("no-table", Message("Put the cursor in a table first."))
     _refuse_conflict(text, lines, rows)
     new = lay_out([lines[index].strip() for index in rows])
     if new is None:
         raise InputError(
             "irregular-table",
-            "This table cannot be re-aligned: each row needs one cell for each column, and none may span.",
-            "无法对齐此表格：每一行的单元格数必须与列数相同，且不能有合并的单元格。",
+            Message(
+                "This table cannot be re-aligned: each row needs one cell for each column, and none may span."
+            ),
         )
     return _edit(lines, rows, [_margin(lines[rows.start]) + row for row in new])

@@ -6,6 +6,7 @@ from collections import Counter
 from rapidfuzz.distance import Levenshtein
 
 from builder.core.errors import InputError
+from builder.core.messages import Message
 
 _BOM = "\ufeff"
 _ENDING = re.compile(r"\r\n?|\n")
@@ -30,8 +31,10 @@ def saved_like(original: str, typed: str) -> str:
     if max(len(old), len(new)) > _MOST_MIXED_LINES:
         raise InputError(
             "too-large",
-            f"A file that mixes line endings can be edited up to {_MOST_MIXED_LINES} lines.",
-            f"混用多种换行符的文件最多只能编辑 {_MOST_MIXED_LINES} 行。",
+            Message(
+                "A file that mixes line endings can be edited up to {most_mixed_lines} lines.",
+                most_mixed_lines=_MOST_MIXED_LINES,
+            ),
         )
     kept = [usual] * len(new)
     for block in Levenshtein.opcodes(old, new).as_matching_blocks():

@@ -32,21 +32,11 @@ class Conflict(StrEnum):
 
 
 EXPLANATIONS = {
-    Conflict.LINES: Message(
-        "You and the base changed the same lines. Both versions are marked in the text.",
-        "你和基准版本修改了相同的行，两个版本都已在文中标出。",
-    ),
-    Conflict.WHOLE_FILE: Message(
-        "The base changed this file too, and it cannot be merged. Yours is kept.",
-        "基准版本也修改了此文件，且无法合并。已保留你的版本。",
-    ),
-    Conflict.DELETED_IN_BASE: Message(
-        "The base deleted this file. Yours is kept, as a new file.",
-        "基准版本删除了此文件。你的版本已作为新文件保留。",
-    ),
+    Conflict.LINES: Message("You and the base changed the same lines. Both versions are marked in the text."),
+    Conflict.WHOLE_FILE: Message("The base changed this file too, and it cannot be merged. Yours is kept."),
+    Conflict.DELETED_IN_BASE: Message("The base deleted this file. Yours is kept, as a new file."),
     Conflict.DELETED_IN_DRAFT: Message(
-        "The base changed this file, which your draft deletes. It stays deleted.",
-        "基准版本修改了此文件，而你的草稿删除了它。它仍保持删除状态。",
+        "The base changed this file, which your draft deletes. It stays deleted."
     ),
 }
 

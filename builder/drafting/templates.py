@@ -58,8 +58,9 @@ def _dotted(typed: str, example: str) -> str:
     if "." not in name or not name.isascii() or not is_dotted_name(name):
         raise InputError(
             "bad-name",
-            f"“{name[:80]}” is not an API's full name, such as {example}.",
-            f"“{name[:80]}”不是 API 的完整名称，例如 {example}。",
+            Message(
+                "“{name}” is not an API's full name, such as {example}.", name=name[:80], example=example
+            ),
         )
     return name
 
@@ -67,17 +68,15 @@ def _dotted(typed: str, example: str) -> str:
 def _own_api(site: Site, typed: str) -> str:
     package = site.profile.api.package
     if not package:
-        raise InputError("no-api", "This project has no API pages.", "此项目没有 API 文档。")
+        raise InputError("no-api", Message("This project has no API pages."))
     name = _dotted(typed, f"{package}.add")
     if not name.startswith(f"{package}."):
-        raise InputError("bad-name", f"The name starts with “{package}.”.", f"名称应以“{package}.”开头。")
+        raise InputError("bad-name", Message("The name starts with “{package}.”.", package=package))
     return name
 
 
 def _existing(path: str) -> Started:
-    return Started(
-        path, notice=Message("This page exists already, so here it is.", "此页面已存在，已为你打开。")
-    )
+    return Started(path, notice=Message("This page exists already, so here it is."))
 
 
 def _api(site: Site, template: Template) -> Started:
@@ -101,7 +100,7 @@ def _mapping_folder(site: Site, name: str) -> str:
     """Where the pages of the most closely related APIs are."""
     pattern = rulebook(site.profile).settings.mapping_pages
     if pattern is None:
-        raise InputError("no-mapping", "This project has no mapping pages.", "此项目没有 API 映射文档。")
+        raise InputError("no-mapping", Message("This project has no mapping pages."))
     pages = [posixpath.split(path) for path in site.scans if pattern.search(path)]
     module = name
     while module := module.rpartition(".")[0]:
@@ -153,24 +152,22 @@ def _mapping(site: Site, template: Template) -> Started:
 def _guide(site: Site, template: Template) -> Started:
     path = checked_draft_path(template.name, source_folders(site))
     if format_of(path) not in (Format.RST, Format.MARKDOWN):
-        raise InputError(
-            "bad-path", "A guide's path ends in .md or .rst.", "指南的路径应以 .md 或 .rst 结尾。"
-        )
+        raise InputError("bad-path", Message("A guide's path ends in .md or .rst."))
     if path in site.snapshot.files:
         return _existing(path)
     language, title = site.layout.language(path), " ".join(template.title[:200].split())
 
-    def place(en: str, zh: str) -> str:
-        return unfilled(Message(en, zh).say(language), language)
+    def place(message: Message) -> str:
+        return unfilled(message.say(language), language)
 
     def titled(words: str, level: int) -> str:
         return heading(words, "=-"[level - 1]) if path.endswith(Format.RST) else f"{'#' * level} {words}"
 
     blocks = [
-        titled(title or place("the title", "标题"), 1),
-        place("what the reader will learn", "读者能从本文学到什么"),
-        titled(Message("Steps", "操作步骤").say(language), 2),
-        place("the steps, each with an example", "逐步说明，并给出示例"),
+        titled(title or place(Message("the title")), 1),
+        place(Message("what the reader will learn")),
+        titled(Message("Steps").say(language), 2),
+        place(Message("the steps, each with an example")),
     ]
     return Started(path, {path: "\n\n".join(blocks) + "\n"} | toctree_entry(site, path), title=title)
 

@@ -12,6 +12,7 @@ from typing import Protocol
 from pydantic import TypeAdapter, ValidationError
 
 import builder
+from builder.core.catalogs import catalog_files
 from builder.core.limits import MEGABYTE
 from builder.engines.builtin.protocol import Outcome
 
@@ -46,8 +47,8 @@ def digest(data: bytes) -> str:
 
 @cache
 def renderer_version() -> str:
-    """Changes with any code that can change an outcome."""
-    files = sorted(Path(builder.__file__).parent.rglob("*.py"))
+    """Changes with any code or translation that can change an outcome."""
+    files = sorted(Path(builder.__file__).parent.rglob("*.py")) + catalog_files()
     return digest(b"".join(map(Path.read_bytes, files)) + " ".join(map(version, _LIBRARIES)).encode())
 
 

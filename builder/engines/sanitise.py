@@ -6,6 +6,7 @@ import nh3
 from lxml import etree
 
 from builder.core.errors import InputError
+from builder.core.messages import Message
 from builder.markup.placeholders import with_html_placeholders
 
 DEEPEST = 500  # browsers flatten what lies below 512
@@ -62,15 +63,18 @@ def _refuse_what_is_slow(html: str) -> None:
     if root.xpath("/".join("*" * DEEPEST)):
         raise InputError(
             "too-deep",
-            f"The page's HTML is nested more than {DEEPEST} deep. Is a tag left open?",
-            f"此页面的 HTML 嵌套超过 {DEEPEST} 层。是否有标签没有闭合？",
+            Message(
+                "The page's HTML is nested more than {deepest} deep. Is a tag left open?", deepest=DEEPEST
+            ),
         )
     texts = (text for each in root.iter() for text in (each.text, each.tail, *each.values()) if text)
     if any(len(text) > MOST_ESCAPES and _ESCAPE.subn("", text)[1] > MOST_ESCAPES for text in texts):
         raise InputError(
             "too-large",
-            f"One block of text has more than {MOST_ESCAPES:,} signs such as & or °. Split it.",
-            f"某一段文字中 &、° 之类的符号超过 {MOST_ESCAPES:,} 个。请将其拆开。",
+            Message(
+                "One block of text has more than {most_escapes} signs such as & or °. Split it.",
+                most_escapes=f"{MOST_ESCAPES:,}",
+            ),
         )
 
 

@@ -5,16 +5,16 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from builder.core.findings import Finding
-from builder.core.messages import Message
+from builder.core.messages import Message, sentences
 
 # Of one rule on one page. More than this help nobody.
 MOST_FINDINGS = 1000
-_MORE = Message(" There are more on this page.", "本页还有更多同类问题。")
+_MORE = Message("There are more on this page.")
 
 
 def with_more(said: Message) -> Message:
     """For the last finding that is shown of a rule that has more."""
-    return Message(said.en + _MORE.en, said.zh + _MORE.zh)
+    return sentences(said, _MORE)
 
 
 def is_capped(findings: Iterable[Finding]) -> bool:

@@ -11,14 +11,14 @@ from builder.lint.rulebook import rulebook
 from builder.profiles import Profile, load_profile
 
 TOPICS = {
-    "markup": Message("Markup", "标记语法"),
-    "references": Message("References", "引用与链接"),
-    "prose": Message("Chinese prose", "中文排版"),
-    "terms": Message("Terms", "术语"),
-    "api": Message("API pages", "API 文档"),
-    "drift": Message("Chinese against English", "中英文一致性"),
-    "mapping": Message("Mapping pages", "API 映射文档"),
-    "change": Message("A whole change", "整体改动"),
+    "markup": Message("Markup"),
+    "references": Message("References"),
+    "prose": Message("Chinese prose"),
+    "terms": Message("Terms"),
+    "api": Message("API pages"),
+    "drift": Message("Chinese against English"),
+    "mapping": Message("Mapping pages"),
+    "change": Message("A whole change"),
 }
 
 

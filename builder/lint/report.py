@@ -23,9 +23,9 @@ _STEERING = "\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069"
 _CONTROL = re.compile(f"[\x00-\x1f{_STEERING}]")
 _RAW_IN_JSON = re.compile(f"[{_STEERING}]")
 _BEFORE, _MARKED, _AFTER = 24, 40, 16
-_OLD = Message(" (not new)", "（原有）")
-_FIXABLE = Message(" (fixable)", "（可自动修复）")
-_SUGGESTED = Message("Suggested: ", "建议改为：")
+_OLD = Message(" (not new)")
+_FIXABLE = Message(" (fixable)")
+_SUGGESTED = Message("Suggested: ")
 
 
 def printable(text: str) -> str:
@@ -53,21 +53,21 @@ def _suggested(edits: Sequence[Edit], line: str) -> str:
 
 
 def _summary(findings: Sequence[Finding], pages: int) -> Message:
+    checked = Message("{count} page", plural="{count} pages", count=pages)
     if not findings:
-        return Message(f"No findings in {_counted(pages, 'page')}.", f"检查了 {pages} 个页面，没有发现问题。")
+        return Message("No findings in {pages}.", pages=checked)
     counts = Counter(finding.severity for finding in findings)
-    errors, warnings, hints = (counts[each] for each in Severity)
+    errors, warnings, hints = (each.counted(counts[each]) for each in Severity)
     fixable = sum(finding.fix is not None for finding in findings)
     return Message(
-        f"{_counted(errors, 'error')}, {_counted(warnings, 'warning')} and {_counted(hints, 'hint')} "
-        f"in {_counted(pages, 'page')}; --fix mends {fixable}. Read about a rule with --explain RULE.",
-        f"检查了 {pages} 个页面：{errors} 个错误，{warnings} 个警告，{hints} 个提示；"
-        f"--fix 可修复 {fixable} 个。用 --explain 规则名 查看规则说明。",
+        "{errors}, {warnings} and {hints} in {pages}; --fix mends {fixable}. Read about a rule with "
+        "--explain RULE.",
+        errors=errors,
+        warnings=warnings,
+        hints=hints,
+        pages=checked,
+        fixable=fixable,
     )
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}" + "s" * (number != 1)
 
 
 def for_terminal(
@@ -117,27 +117,24 @@ def _fenced(text: str, path: str) -> list[str]:
 
 
 def _example(example: Example, language: str) -> list[str]:
-    bad = Message(f"Reported in `{example.path}`:", f"在 `{example.path}` 中会报告：")
-    fixed = Message("Corrected:", "改正后：")
+    bad = Message("Reported in `{path}`:", path=example.path)
+    fixed = Message("Corrected:")
     if example.automatic:
-        fixed = Message("After `--fix`:", "`--fix` 之后：")
+        fixed = Message("After `--fix`:")
     elif example.suggested:
-        fixed = Message("With its suggestion accepted:", "采纳建议之后：")
+        fixed = Message("With its suggestion accepted:")
     lines = [bad.say(language), "", *_fenced(example.bad, example.path)]
     if example.fixed_path:
         return [
             *lines,
-            Message(
-                f"Corrected by moving it to `{example.fixed_path}`.",
-                f"改正方法是移到 `{example.fixed_path}`。",
-            ).say(language),
+            Message("Corrected by moving it to `{fixed_path}`.", fixed_path=example.fixed_path).say(language),
             "",
         ]
     if example.fixed != example.bad:
         lines += [fixed.say(language), "", *_fenced(example.fixed, example.path)]
     for path, text in example.fixed_files.items():
         lines += [
-            Message(f"Corrected in `{path}`:", f"在 `{path}` 中改正：").say(language),
+            Message("Corrected in `{path}`:", path=path).say(language),
             "",
             *_fenced(text, path),
         ]
@@ -179,7 +176,7 @@ def manual(rules: Sequence[RuleDoc]) -> str:
                 "",
                 f"**{rule.severity.title()}.** {_plain(said.en)}",
                 "",
-                _plain(said.zh),
+                _plain(said.say("zh")),
                 "",
             ]
             lines += [line for example in rule.examples[:1] for line in _example(example, "en")]

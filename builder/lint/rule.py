@@ -1,13 +1,12 @@
-"""A rule is a decorated generator. Its docstring is its manual: English, a blank line, then Chinese."""
+"""A rule is a decorated generator. Its docstring is its manual, which the catalogs translate."""
 
-import inspect
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from builder.core.findings import Severity
-from builder.core.messages import Message
+from builder.core.messages import Message, per_language
 from builder.lint.settings import Scope
 from builder.markup.document import Span
 
@@ -47,6 +46,12 @@ class Problem:
         return [Replacement(self.span, self.fix)] if isinstance(self.fix, str) else self.fix or ()
 
 
+def _first_sentence(text: str) -> str:
+    if text.endswith("。"):
+        return text.partition("。")[0] + "。"
+    return text.partition(". ")[0].rstrip(".") + "."
+
+
 @dataclass(frozen=True)
 class Rule:
     name: str
@@ -60,10 +65,7 @@ class Rule:
 
     @property
     def summary(self) -> Message:
-        return Message(
-            self.explanation.en.partition(". ")[0].rstrip(".") + ".",
-            self.explanation.zh.partition("。")[0] + "。",
-        )
+        return per_language(lambda language: _first_sentence(self.explanation.say(language)))
 
 
 REGISTERED: dict[str, Rule] = {}
@@ -73,8 +75,8 @@ def _register(
     check: Callable[[Any], Iterable[Any]], severity: Severity, scope: Scope | None, **more: Any
 ) -> None:
     name = check.__name__.replace("_", "-")
-    english, chinese = inspect.cleandoc(check.__doc__ or "").split("\n\n")
-    explanation = Message(" ".join(english.split()), chinese.replace("\n", ""))
+    manual = " ".join((check.__doc__ or "").split())
+    explanation = Message(manual)
     topic = check.__module__.rpartition(".")[2].partition("_")[0]
     if name in REGISTERED:
         raise ValueError(f"two rules are named {name}")

@@ -53,7 +53,7 @@ def _uses_of(term: Term, page: Page) -> Iterator[Problem]:
 
 
 def _term_rule(key: str, term: Term) -> Rule:
-    explanation = Message(term.en, term.zh)
+    explanation = Message.from_stored({"en": term.en, "zh": term.zh or term.en})
     covers = ("cjk-latin-spacing",) if term.replacement == "" else ()
     return Rule(
         f"term-{key}", term.severity, "terms", explanation, partial(_uses_of, term), term.scope, None, covers

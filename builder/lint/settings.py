@@ -9,6 +9,7 @@ from pydantic import ConfigDict, TypeAdapter, ValidationError, with_config
 
 from builder.core.errors import OperatorError
 from builder.core.findings import Severity
+from builder.core.messages import Message
 from builder.profiles import Profile
 
 
@@ -31,7 +32,7 @@ class Term:
 
     pattern: re.Pattern[str]  # sought in prose alone
     en: str
-    zh: str
+    zh: str = ""
     replacement: str | None = None  # only where it is always right
     replace_if: re.Pattern[str] | None = None  # or only where this matches at the same place
     severity: Severity = Severity.WARNING
@@ -56,8 +57,11 @@ class Settings:
 def bad_lint_settings(profile: Profile, detail: object) -> OperatorError:
     return OperatorError(
         "bad-profile",
-        f"The lint settings of the profile {profile.name} cannot be used: {detail}",
-        f"无法使用配置 {profile.name} 中的 lint 设置：{detail}",
+        Message(
+            "The lint settings of the profile {name} cannot be used: {detail}",
+            name=profile.name,
+            detail=detail,
+        ),
     )
 
 

@@ -22,162 +22,128 @@ _HIGHLIGHTING = re.compile("Pygments lexer name|Lexing literal_block")
 _UNRESOLVED = re.compile(r"cross-reference target not found: '([^']+)")
 _HTML_ANCHOR = re.compile(r"""\s(?:id|name) ?= ?["']?([^\s"'<>]{1,200})""")
 _LEFT_TO_BROWSER = Message(
-    "MyST does not resolve a link to a built page or an HTML anchor, and leaves it to the browser.",
-    "MyST 不解析指向 HTML 页面或 HTML 锚点的链接，这类链接由浏览器处理。",
+    "MyST does not resolve a link to a built page or an HTML anchor, and leaves it to the browser."
 )
 
-# Each is a pattern and its rewording, in which {0} and {1} are its groups.
+# Each is a pattern and its rewording, in which {subject} and {detail} are its groups.
 _REWORDINGS = [
-    (re.compile(pattern, re.DOTALL), Message(en, zh))
-    for pattern, en, zh in [
+    (re.compile(pattern, re.DOTALL), message)
+    for pattern, message in [
         (
             r'Unknown directive type:? ["\']([^"\']+)',
-            "There is no directive “{0}”, so this block is left out.",
-            "没有名为“{0}”的指令，整块内容不会显示。",
+            Message("There is no directive “{subject}”, so this block is left out."),
         ),
-        (r'Unknown interpreted text role "([^"]+)', "There is no role “{0}”.", "没有名为“{0}”的角色。"),
+        (r'Unknown interpreted text role "([^"]+)', Message("There is no role “{subject}”.")),
         (
             r'Error in "([^"]+)" directive:\s+unknown option: "([^"]+)',
-            "The directive “{0}” has no option “{1}”, so this block is left out.",
-            "指令“{0}”没有“{1}”选项，整块内容不会显示。",
+            Message("The directive “{subject}” has no option “{detail}”, so this block is left out."),
         ),
         (
             r'Error in "([^"]+)" directive:\s+no content permitted',
-            "The directive “{0}” takes no content. Unindent the text below it.",
-            "指令“{0}”不能带内容，请取消下方文字的缩进。",
+            Message("The directive “{subject}” takes no content. Unindent the text below it."),
         ),
         (
             r'Error in "([^"]+)" directive:\s+(.*)',
-            "The directive “{0}” is written wrongly, so it is left out: {1}",
-            "指令“{0}”写法有误，不会显示：{1}",
+            Message("The directive “{subject}” is written wrongly, so it is left out: {detail}"),
         ),
         (
             r'Unknown target name: "([^"]+)',
-            "“{0}_” reads as a link, but no target has that name.",
-            "“{0}_”会被当作链接，但没有这个链接目标。",
+            Message("“{subject}_” reads as a link, but no target has that name."),
         ),
         (
             r'Duplicate explicit target name: "([^"]+)',
-            "Two links or labels are named “{0}”. End such a link with two underscores.",
-            "有两个链接或标签都叫“{0}”，这类链接请以两个下划线结尾。",
+            Message("Two links or labels are named “{subject}”. End such a link with two underscores."),
         ),
         (
             r'Undefined substitution referenced: "([^"]+)',
-            "“|{0}|” reads as a substitution, but none is defined. Escape the bars or use :math:.",
-            "“|{0}|”会被当作替换引用，但没有定义，请转义竖线或改用 :math:。",
+            Message(
+                "“|{subject}|” reads as a substitution, but none is defined. Escape the bars or use :math:."
+            ),
         ),
         (
             r"Inline (.+?) start-string without end-string",
-            "Inline markup ({0}) opens in this paragraph and never closes.",
-            "本段的行内标记（{0}）只有开始，没有结束。",
+            Message("Inline markup ({subject}) opens in this paragraph and never closes."),
         ),
         (
             r"duplicate object description of ([\w.]+), other instance in ([^,]+)",
-            "{0} is also described in {1}.",
-            "{0} 在 {1} 中已有说明。",
+            Message("{subject} is also described in {detail}."),
         ),
         (
             r"could not parse arglist \(.*\): (.*)",
-            "The signature's parameters are not valid Python: {0}",
-            "API 声明的参数不符合 Python 语法：{0}",
+            Message("The signature's parameters are not valid Python: {subject}"),
         ),
-        (r"undefined label: '([^']+)", "No page defines the label “{0}”.", "没有页面定义标签“{0}”。"),
+        (r"undefined label: '([^']+)", Message("No page defines the label “{subject}”.")),
         (
             r"A title or caption not found: '([^']+)",
-            "The label “{0}” stands before no title, so this reference needs a text of its own.",
-            "标签“{0}”后面没有标题，引用时需要自己给出文字。",
+            Message(
+                "The label “{subject}” stands before no title, so this reference needs a text of its own."
+            ),
         ),
-        (r"term not in glossary: '([^']+)", "No glossary has the term “{0}”.", "术语表中没有“{0}”。"),
-        (r"citation not found: (.+)", "No page defines the citation [{0}].", "没有页面定义文献 [{0}]。"),
-        (r"equation not found: (.+)", "No equation has the label “{0}”.", "没有公式使用标签“{0}”。"),
+        (r"term not in glossary: '([^']+)", Message("No glossary has the term “{subject}”.")),
+        (r"citation not found: (.+)", Message("No page defines the citation [{subject}].")),
+        (r"equation not found: (.+)", Message("No equation has the label “{subject}”.")),
         (
             r"numfig is disabled",
-            "This site does not number figures (numfig is off), so :numref: is shown as text. Use :ref:.",
-            "网站没有为图表编号（未开启 numfig），:numref: 会显示成普通文字，请改用 :ref:。",
+            Message(
+                "This site does not number figures (numfig is off), so :numref: is shown as text. Use :ref:."
+            ),
         ),
         (
             r"(?:unknown document|nonexisting document|Unknown source document):? '([^']+)",
-            "There is no page “{0}”.",
-            "页面“{0}”不存在。",
+            Message("There is no page “{subject}”."),
         ),
         (
             r"cross-reference target not found: '([^']+)",
-            "The link “{0}” leads to no page or heading.",
-            "链接“{0}”没有指向任何页面或标题。",
+            Message("The link “{subject}” leads to no page or heading."),
         ),
         (
             r"local id not found in doc '([^']*)': '([^']+)",
-            "The page {0} has no heading “{1}”.",
-            "页面 {0} 中没有标题“{1}”。",
+            Message("The page {subject} has no heading “{detail}”."),
         ),
         (
             r"image file not readable: (.*%[0-9A-F]{2}.*)",
-            "Sphinx cannot find the picture “{0}”, since Markdown percent-encodes the spaces and non-ASCII "
-            "characters in its path. Use ASCII names with no spaces, or the image directive.",
-            "Markdown 会把路径中的空格和中文等非 ASCII 字符转成百分号编码，因此 Sphinx 找不到图片“{0}”。"
-            "请改用不含空格的英文名称，或使用 image 指令。",
+            Message(
+                "Sphinx cannot find the picture “{subject}”, since Markdown percent-encodes the spaces "
+                "and non-ASCII characters in its path. Use ASCII names with no spaces, or the image "
+                "directive."
+            ),
         ),
-        (r"image file not readable: (.+)", "The picture {0} is missing.", "找不到图片 {0}。"),
+        (r"image file not readable: (.+)", Message("The picture {subject} is missing.")),
         (
             r"Pygments lexer name '([^']+)' is not known",
-            "“{0}” is not a language that can be highlighted.",
-            "“{0}”不是可以高亮的语言。",
+            Message("“{subject}” is not a language that can be highlighted."),
         ),
         (
             r'as "([^"]+)" resulted in an error at token: (.{1,12}?)\. Retrying',
-            "This code is not valid {0} (at {1}), so it may be highlighted wrongly.",
-            "这段代码不是有效的 {0}（{1} 处），高亮可能出错。",
+            Message("This code is not valid {subject} (at {detail}), so it may be highlighted wrongly."),
         ),
-        (
-            r"Malformed table",
-            "This table's borders do not line up, so it is left out.",
-            "表格的边框没有对齐，整个表格不会显示。",
-        ),
+        (r"Malformed table", Message("This table's borders do not line up, so it is left out.")),
         (
             r"Title overline|Title underline|Missing matching underline|Incomplete section title",
-            "This title's lines do not match its text or each other.",
-            "标题的上下划线与文字或彼此不匹配。",
+            Message("This title's lines do not match its text or each other."),
         ),
-        (
-            r"Unexpected section title",
-            "A title cannot stand inside an indented block.",
-            "标题不能出现在缩进的内容里。",
-        ),
-        (
-            r"Unexpected indentation",
-            "This line is indented without a blank line before it.",
-            "这一行有缩进，但前面没有空行。",
-        ),
+        (r"Unexpected section title", Message("A title cannot stand inside an indented block.")),
+        (r"Unexpected indentation", Message("This line is indented without a blank line before it.")),
         (
             r"ends without a blank line",
-            "A blank line must come between this line and the block above.",
-            "这一行与上面的内容之间需要空行。",
+            Message(
+                "A blank line must come between this line and the block above.", context="a warning of Sphinx"
+            ),
         ),
         (
             r"Non-consecutive header level increase; (H\d) to (H\d)",
-            "This heading jumps from {0} to {1}.",
-            "标题级别从 {0} 直接跳到了 {1}。",
+            Message("This heading jumps from {subject} to {detail}."),
         ),
         (
             r"may not (?:begin|end) with a transition|adjacent transitions|Transition must",
-            "A horizontal rule must have text both above and below it.",
-            "分隔线的上方和下方都必须有正文。",
+            Message("A horizontal rule must have text both above and below it."),
         ),
         (
             r"doesn't have a title: no link will be generated",
-            "A page in this toctree has no title, so it gets no link.",
-            "目录中的某个页面没有标题，因此不会生成链接。",
+            Message("A page in this toctree has no title, so it gets no link."),
         ),
-        (
-            r"Footnote \[(.+?)\] is not referenced",
-            "Nothing refers to the footnote [{0}].",
-            "脚注 [{0}] 没有被引用。",
-        ),
-        (
-            r"Citation \[(.+?)\] is not referenced",
-            "Nothing refers to the citation [{0}].",
-            "文献 [{0}] 没有被引用。",
-        ),
+        (r"Footnote \[(.+?)\] is not referenced", Message("Nothing refers to the footnote [{subject}].")),
+        (r"Citation \[(.+?)\] is not referenced", Message("Nothing refers to the citation [{subject}].")),
     ]
 ]
 
@@ -188,9 +154,9 @@ def _reworded(text: str) -> tuple[Message, list[str]]:
     for pattern, message in _REWORDINGS:
         if found := pattern.search(text):
             parts = [shown(unquote(part).partition("\n\n")[0]) for part in found.groups()]
-            return Message(message.en.format(*parts), message.zh.format(*parts)), parts[::-1]
+            return message.with_values(**dict(zip(("subject", "detail"), parts, strict=False))), parts[::-1]
     brief = " ".join(text.partition("\n\n")[0].split())[:_LONGEST_WARNING]
-    return Message(f"Sphinx says: {brief}", f"Sphinx 报告：{brief}"), _QUOTED.findall(brief)
+    return Message("Sphinx says: {brief}", brief=brief), _QUOTED.findall(brief)
 
 
 class _Blocks:

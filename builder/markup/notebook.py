@@ -12,6 +12,7 @@ from json.decoder import scanstring  # type: ignore[attr-defined]
 from typing import Any
 
 from builder.core.errors import InputError
+from builder.core.messages import Message
 from builder.core.text import Expansion, Source, with_plain_lines
 from builder.markup.notebook_outputs import fenced, output_markdown, undrawn_markdown, with_attachments
 
@@ -78,8 +79,12 @@ def _pieces(value: Any) -> tuple[_Located, ...]:
 def _not_a_notebook(source: Source, cause: Exception) -> InputError:
     return InputError(
         "bad-notebook",
-        f"{source.path} is not a valid notebook: {type(cause).__name__}: {cause}",
-        f"{source.path} 不是有效的 Notebook：{type(cause).__name__}: {cause}",
+        Message(
+            "{path} is not a valid notebook: {cause}: {other_cause}",
+            path=source.path,
+            cause=type(cause).__name__,
+            other_cause=cause,
+        ),
     )
 
 

@@ -37,13 +37,13 @@ class _Group:
 
 
 class _Mistake(Exception):
-    def __init__(self, span: tuple[int, int], en: str, zh: str) -> None:
-        self.fault = TexFault(Span(*span), Message(en, zh))
+    def __init__(self, span: tuple[int, int], message: Message) -> None:
+        self.fault = TexFault(Span(*span), message)
 
 
 def _unclosed(group: _Group) -> _Mistake:
     closer = {"{": "}", "\\left": "\\right"}.get(group.opener, f"\\end{{{group.opener}}}")
-    return _Mistake(group.span, f"This has no matching {closer}.", f"这里缺少配对的 {closer}。")
+    return _Mistake(group.span, Message("This has no matching {closer}.", closer=closer))
 
 
 class _Reader:
@@ -60,8 +60,7 @@ class _Reader:
                 raise _unclosed(group)
             raise _Mistake(
                 token.span(),
-                f"This {shown(token[0])} closes nothing.",
-                f"这个 {shown(token[0])} 没有对应的开始。",
+                Message("This {token} closes nothing.", token=shown(token[0])),
             )
         self.groups.pop()
         if not group.is_script:
@@ -82,8 +81,7 @@ class _Reader:
         if not following or following[0] not in _DELIMITERS:
             raise _Mistake(
                 token.span(),
-                f"A bracket or a dot must follow {token[0]}. Write a brace as \\{{.",
-                f"{token[0]} 后面必须是括号或点。花括号要写成 \\{{。",
+                Message("A bracket or a dot must follow {token}. Write a brace as \\{.", token=token[0]),
             )
         return following.end()
 
@@ -93,8 +91,10 @@ class _Reader:
             if word in group.scripts:
                 raise _Mistake(
                     span,
-                    f"One symbol has two “{word}”. Group them with braces, or write an underscore as \\_.",
-                    f"同一个符号有两个“{word}”。请用花括号分组，下划线本身要写成 \\_。",
+                    Message(
+                        "One symbol has two “{word}”. Group them with braces, or write an underscore as \\_.",
+                        word=word,
+                    ),
                 )
             group.scripts += word
             return span.end
@@ -107,14 +107,14 @@ class _Reader:
         group.scripts = group.scripts if after_script or word in ("'", "\\limits") else ""
         if token[1] == "begin":
             if token[2] not in _ENVIRONMENTS and token[2] not in self.defined:
-                raise _Mistake(
-                    span, f"There is no environment “{token[2]}”.", f"没有名为“{token[2]}”的环境。"
-                )
+                raise _Mistake(span, Message("There is no environment “{token}”.", token=token[2]))
             if self.aligned and token[2].rstrip("*") in _OUTERMOST:
                 raise _Mistake(
                     span,
-                    f"Sphinx already aligns this formula, and “{token[2]}” cannot be nested. Use “aligned”.",
-                    f"Sphinx 已经为这个公式加了对齐环境，“{token[2]}”不能再嵌套其中。请改用“aligned”。",
+                    Message(
+                        "Sphinx already aligns this formula, and “{token}” cannot be nested. Use “aligned”.",
+                        token=token[2],
+                    ),
                 )
             self.groups.append(_Group(token[2], span))
         elif token[1]:
@@ -128,11 +128,10 @@ class _Reader:
         elif word == "&" and (group.opener == "\\left" or not (group.opener or self.aligned)):
             raise _Mistake(
                 span,
-                "“&” aligns lines, and there are none here to align. Write the character as \\&.",
-                "“&”用于多行对齐，这里不能使用。字符本身要写成 \\&。",
+                Message("“&” aligns lines, and there are none here to align. Write the character as \\&."),
             )
         elif word == "#" and not self.defined:
-            raise _Mistake(span, "Write “#” as \\# in a formula.", "公式中的“#”要写成 \\#。")
+            raise _Mistake(span, Message("Write “#” as \\# in a formula."))
         elif _TEXT.fullmatch(word):
             return self.skip_text(span.end)
         elif (
@@ -141,14 +140,14 @@ class _Reader:
             and word[1:] not in COMMANDS
             and word[1:] not in self.defined
         ):
-            raise _Mistake(span, f"There is no command {shown(word)}.", f"没有 {shown(word)} 这个命令。")
+            raise _Mistake(span, Message("There is no command {word}.", word=shown(word)))
         return span.end
 
     def check(self, position: int, end: int) -> None:
         last: re.Match[str] | None = None
         while (token := _TOKEN.search(self.tex, position, end)) or last:
             if last and last[0] in _TAKES_ARGUMENT and (not token or token[0] in ("}", "^", "_", "&")):
-                raise _Mistake(last.span(), f"Something must follow {last[0]}.", f"{last[0]} 后面缺少内容。")
+                raise _Mistake(last.span(), Message("Something must follow {last}.", last=last[0]))
             if not token:
                 break
             position = self.read(token, last is not None and last[0] in ("^", "_"))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from builder.core.errors import InputError
 from builder.core.limits import Limits
+from builder.core.messages import Message
 from builder.engines.builtin.protocol import Outcome, Outline, Work
 from builder.engines.builtin.renderer import Batch, page_of
 from builder.markup.mentions import ANY_NUMBER, fragment_key, full_name_key, name_key, word_keys
@@ -35,8 +36,11 @@ def refuse_too_many(changes: Sequence[Change], limits: Limits) -> None:
     if len(changes) > (limit := limits.files_per_change):
         raise InputError(
             "too-many-files",
-            f"The change has {len(changes):,} files; the limit is {limit:,}.",
-            f"此变更包含 {len(changes):,} 个文件，上限为 {limit:,} 个。",
+            Message(
+                "The change has {count} files; the limit is {limit}.",
+                count=f"{len(changes):,}",
+                limit=f"{limit:,}",
+            ),
         )
 
 

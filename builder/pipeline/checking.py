@@ -10,6 +10,7 @@ from typing import TypeVar
 from builder import lint
 from builder.core.errors import Failure, InputError, OperatorError
 from builder.core.findings import Finding, Severity
+from builder.core.messages import Message
 from builder.core.pages import PageInput
 from builder.engines.builtin.protocol import Outcome, Work
 from builder.engines.builtin.renderer import PASSING_FAILURES, Batch, Renderer
@@ -25,10 +26,11 @@ class RendererFailed(OperatorError):
     def __init__(self, path: str) -> None:
         super().__init__(
             "renderer-failed",
-            f"Galley's page builder stopped unexpectedly while it was building {path}. "
-            "That is Galley's failure, not a finding about the page. Try again.",
-            f"Galley 的页面构建进程在构建 {path} 时意外退出。"
-            "这是 Galley 自身的故障，不是页面的问题，请重试。",
+            Message(
+                "Galley's page builder stopped unexpectedly while it was building {path}. That is "
+                "Galley's failure, not a finding about the page. Try again.",
+                path=path,
+            ),
         )
 
 

@@ -10,6 +10,7 @@ from urllib.parse import unquote
 
 from builder.core.errors import InputError
 from builder.core.findings import Finding
+from builder.core.messages import Message, per_language
 from builder.core.pages import PageInput
 from builder.core.text import Format, Source, format_of, intended_format
 from builder.engines.builtin.protocol import Work
@@ -76,14 +77,13 @@ def folder_snapshot(folder: Path) -> Snapshot:
 
 
 def _no_such_path(path: str) -> InputError:
-    return InputError("no-such-file", f"There is no file or folder {path}.", f"文件或文件夹 {path} 不存在。")
+    return InputError("no-such-file", Message("There is no file or folder {path}.", path=path))
 
 
 def _not_a_page(path: str) -> InputError:
     return InputError(
         "not-a-page",
-        f"{path} is not a page: give .rst, .md or .ipynb files.",
-        f"{path} 不是文档页面，请给出 .rst、.md 或 .ipynb 文件。",
+        Message("{path} is not a page: give .rst, .md or .ipynb files.", path=path),
     )
 
 
@@ -243,7 +243,5 @@ def _renamed(finding: Finding, target: Target) -> Finding:
     if target.name == target.path:
         return finding
     said = finding.message
-    message = replace(
-        said, en=said.en.replace(target.path, target.name), zh=said.zh.replace(target.path, target.name)
-    )
+    message = per_language(lambda language: said.say(language).replace(target.path, target.name))
     return replace(finding, path=target.name, message=message)

@@ -5,6 +5,7 @@ import re
 
 from builder.core.errors import InputError
 from builder.core.limits import Limits
+from builder.core.messages import Message
 from builder.core.pages import PageInput
 from builder.core.text import Format, Source, can_name_a_file, format_of
 from builder.markup.scan import scan_page
@@ -70,13 +71,16 @@ def guess_format(text: str) -> Format:
 
 def checked_text(text: str, limits: Limits) -> str:
     if len(text) > limits.page_bytes or len(text.encode(errors="replace")) > limits.page_bytes:
-        raise too_large("The text", limits.page_bytes, "文本")
+        raise too_large(Message("The text"), limits.page_bytes)
     if bad := re.search("[\0\ud800-\udfff]", text):
         line = text.count("\n", 0, bad.start()) + 1
         raise InputError(
             "not-text",
-            f"Line {line} holds U+{ord(bad[0]):04X}, which is not text. Save the file as UTF-8.",
-            f"第 {line} 行含有非文本字符 U+{ord(bad[0]):04X}，请以 UTF-8 保存文件。",
+            Message(
+                "Line {line} holds U+{code_point}, which is not text. Save the file as UTF-8.",
+                line=line,
+                code_point=f"{ord(bad[0]):04X}",
+            ),
         )
     return text
 
@@ -87,8 +91,7 @@ def checked_path(typed: str) -> str:
     if f"{path}/".startswith(("/", "../")) or not can_name_a_file(path) or len(path) > _LONGEST_PATH:
         raise InputError(
             "bad-path",
-            "The path must stay inside the repository, such as docs/guides/start_cn.md.",
-            "路径必须位于仓库之内，例如 docs/guides/start_cn.md。",
+            Message("The path must stay inside the repository, such as docs/guides/start_cn.md."),
         )
     return path
 
@@ -97,8 +100,7 @@ def checked_page_path(typed: str) -> str:
     if not format_of(path := checked_path(typed)):
         raise InputError(
             "bad-path",
-            "A page's path ends in .rst, .md or .ipynb.",
-            "页面路径应以 .rst、.md 或 .ipynb 结尾。",
+            Message("A page's path ends in .rst, .md or .ipynb."),
         )
     return path
 

@@ -22,10 +22,10 @@ def unchecked(affected: Sequence[Change]) -> list[Finding]:
     if not (rest := affected[MOST_CHECKED:]):
         return []
     said = Message(
-        f"The change affects {len(affected):,} pages that it does not edit, and only {MOST_CHECKED} were "
-        "checked in full. This is the first of the rest.",
-        f"此变更影响了 {len(affected):,} 个未修改的页面，只完整检查了其中 {MOST_CHECKED} 个。"
-        "本页是其余页面中的第一个。",
+        "The change affects {count} pages that it does not edit, and only {most_checked} were checked in "
+        "full. This is the first of the rest.",
+        count=f"{len(affected):,}",
+        most_checked=MOST_CHECKED,
     )
     return [Finding(rest[0].path, 1, 1, 1, 1, "too-many-affected", Severity.HINT, said)]
 

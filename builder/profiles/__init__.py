@@ -10,6 +10,7 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 
 from builder.core.errors import OperatorError
+from builder.core.messages import Message
 
 BUILT_IN = Path(__file__).parent
 LANGUAGES = ("zh", "en")
@@ -79,7 +80,10 @@ def load_profile(name: str) -> Profile:
     except (OSError, ValueError, ValidationError, RecursionError) as error:
         raise OperatorError(
             "bad-profile",
-            f"The profile {name} cannot be used (give paddle, sphinx or a .toml file): {error}",
-            f"无法使用配置 {name}（应为 paddle、sphinx 或 .toml 文件）：{error}",
+            Message(
+                "The profile {name} cannot be used (give paddle, sphinx or a .toml file): {error}",
+                name=name,
+                error=error,
+            ),
         ) from error
     return profile

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import IO
 
 from builder.core.errors import InputError, OperatorError
+from builder.core.messages import Message
 from builder.sources.changes import Change, ChangeKind
 from builder.sources.git_environment import configured_environment, isolated_environment, with_settings
 from builder.sources.snapshot import Snapshot, blob_id, with_symlinks
@@ -50,7 +51,7 @@ class GitError(OperatorError):
     """`detail` is empty where git only answered no."""
 
     def __init__(self, detail: str) -> None:
-        super().__init__("git-failed", f"git failed: {detail}", f"git 出错：{detail}")
+        super().__init__("git-failed", Message("git failed: {detail}", detail=detail))
         self.detail = detail
 
 
@@ -139,7 +140,7 @@ class Repository:
     def commit(self, revision: str) -> str:
         if found := self.find_commit(revision):
             return found
-        raise InputError("no-such-commit", f"There is no commit {revision}.", f"提交 {revision} 不存在。")
+        raise InputError("no-such-commit", Message("There is no commit {revision}.", revision=revision))
 
     def merge_base(self, one: str, *others: str) -> str | None:
         try:

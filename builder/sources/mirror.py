@@ -14,6 +14,7 @@ from typing import TypeVar
 
 from builder.core.errors import GalleyError, InputError
 from builder.core.locking import locked
+from builder.core.messages import Message
 from builder.sources.git import BareRepository, GitError
 from builder.sources.remote import Remote, TokenSource
 from builder.sources.remote import is_local as is_local
@@ -198,8 +199,10 @@ class Mirror(BareRepository):
                 raise self.source.unreachable(error) from error
             raise InputError(
                 "unknown-pr",
-                f"There is no pull request #{number} in this repository. Is it an issue's number?",
-                f"此仓库中没有 PR #{number}。这是不是 issue 的编号？",
+                Message(
+                    "There is no pull request #{number} in this repository. Is it an issue's number?",
+                    number=number,
+                ),
             ) from error
 
     def require(self, commit: str, pull_request: int | None = None) -> None:
@@ -252,7 +255,7 @@ class Mirror(BareRepository):
             self.fetch_branches()
         for branch, commit in (branches or self.branches()).items():
             return branch, commit
-        raise InputError("no-such-commit", "The repository has no branch.", "此仓库中没有任何分支。")
+        raise InputError("no-such-commit", Message("The repository has no branch."))
 
     def default_branch(self) -> str:
         return self.default_head()[0]

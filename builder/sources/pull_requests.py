@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from builder.core.errors import InputError
 from builder.core.limits import MEGABYTE, Limits
+from builder.core.messages import Message
 from builder.sources.mirror import Mirror
 
 _NUMBER = re.compile(
@@ -27,15 +28,19 @@ def parse_number(typed: str | int, repository: str = "") -> int:
     if not match or not 0 < number <= _LARGEST_NUMBER:
         raise InputError(
             "bad-pr",
-            f"“{text[:80]}” is not a pull request. Give its number, such as 4497, or its URL.",
-            f"“{text[:80]}”不是有效的 PR。请输入编号（如 4497）或链接。",
+            Message(
+                "“{text}” is not a pull request. Give its number, such as 4497, or its URL.", text=text[:80]
+            ),
         )
     named = match["repository"] or match["short"]
     if named and repository and named.lower() != repository.lower():
         raise InputError(
             "other-repository",
-            f"That pull request is in {named}, but this project is {repository}.",
-            f"该 PR 属于 {named}，而本项目是 {repository}。",
+            Message(
+                "That pull request is in {named}, but this project is {repository}.",
+                named=named,
+                repository=repository,
+            ),
         )
     return number
 
@@ -69,8 +74,7 @@ def _before_merge(mirror: Mirror, head: str, branch: str) -> str | None:
 def _no_base(head: str) -> InputError:
     return InputError(
         "no-merge-base",
-        f"Commit {head[:10]} shares no history with the branch it is aimed at.",
-        f"提交 {head[:10]} 与目标分支没有共同的历史。",
+        Message("Commit {head} shares no history with the branch it is aimed at.", head=head[:10]),
     )
 
 
@@ -137,8 +141,7 @@ def find_span(
     if chosen != head and (base == chosen or mirror.merge_base(chosen, head) != chosen):
         raise InputError(
             "commit-not-in-pr",
-            f"Commit {chosen[:10]} is not one of this pull request's commits.",
-            f"提交 {chosen[:10]} 不属于此 PR。",
+            Message("Commit {chosen} is not one of this pull request's commits.", chosen=chosen[:10]),
         )
     return Span(chosen, base, branch)
 
@@ -158,9 +161,12 @@ def refuse_too_heavy(mirror: Mirror, span: Span, files: int, limits: Limits) -> 
         size, limit = f"{total / MEGABYTE:,.1f} MB", f"{limits.change_bytes / MEGABYTE:,g} MB"
         raise InputError(
             "too-many-bytes",
-            f"The files that the change adds or edits hold at least {size}; the limit is {limit}. "
-            "Split it into smaller pull requests.",
-            f"此变更新增或修改的文件至少有 {size}，上限为 {limit}。请拆分为多个较小的 PR。",
+            Message(
+                "The files that the change adds or edits hold at least {size}; the limit is {limit}. "
+                "Split it into smaller pull requests.",
+                size=size,
+                limit=limit,
+            ),
         )
 
 

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from builder.core.errors import OperatorError
+from builder.core.messages import Message
 from builder.core.proxies import proxy_variables
 from builder.sources.git import BareRepository, GitError, Repository, run_git
 from builder.sources.git_environment import Setting, configured_environment, with_settings
@@ -113,8 +114,11 @@ class Remote:
     def unreachable(self, error: GitError) -> OperatorError:
         return OperatorError(
             "remote-unreachable",
-            f"The repository {self} could not be fetched. git said: {error.detail}",
-            f"无法拉取仓库 {self}。git 输出：{error.detail}",
+            Message(
+                "The repository {remote} could not be fetched. git said: {detail}",
+                remote=self,
+                detail=error.detail,
+            ),
         )
 
     def _list(self, option: str, *patterns: str, seconds: float) -> str:
@@ -133,5 +137,5 @@ class Remote:
         """Raises unless this is a repository with a branch, and Galley can read it."""
         if "\trefs/heads/" not in self._list("--heads", seconds=seconds):
             raise OperatorError(
-                "remote-empty", f"The repository {self} has no branch.", f"仓库 {self} 中没有任何分支。"
+                "remote-empty", Message("The repository {remote} has no branch.", remote=self)
             )

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from builder.core.errors import InputError
 from builder.core.limits import MEGABYTE
+from builder.core.messages import Message
 from builder.core.text import Source
 from builder.sources.symlinks import follow_symlinks
 
@@ -17,11 +18,9 @@ def blob_id(data: bytes) -> str:
     return hashlib.sha1(b"blob %d\0%s" % (len(data), data), usedforsecurity=False).hexdigest()
 
 
-def too_large(path: str, limit: int, in_chinese: str = "") -> InputError:
+def too_large(what: Message | str, limit: int) -> InputError:
     size = f"{limit / MEGABYTE:g} MB"
-    return InputError(
-        "too-large", f"{path} is over the limit of {size}.", f"{in_chinese or path} 超过了 {size} 的上限。"
-    )
+    return InputError("too-large", Message("{what} is over the limit of {size}.", what=what, size=size))
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,11 +41,12 @@ class Snapshot:
         if path in self.broken_links:
             raise InputError(
                 "bad-symlink",
-                f"{path} is a symbolic link to something that is not a file of this repository.",
-                f"{path} 是符号链接，但指向的不是本仓库中的文件。",
+                Message(
+                    "{path} is a symbolic link to something that is not a file of this repository.", path=path
+                ),
             )
         if path not in self.files:
-            raise InputError("no-such-file", f"There is no file {path}.", f"文件 {path} 不存在。")
+            raise InputError("no-such-file", Message("There is no file {path}.", path=path))
         [data] = self.read_blobs([self.files[path]], limit)
         if data is None:
             raise too_large(path, limit)

@@ -9,7 +9,7 @@ import pytest
 from click.testing import CliRunner
 
 from builder.core.findings import Finding, Severity
-from builder.core.messages import Message
+from builder.core.messages import verbatim
 from builder.lint import report
 from builder.pipeline.local_files import Run
 from webapp.cli import lint as command
@@ -93,7 +93,7 @@ def test_a_disk_that_fills_leaves_each_page_whole_and_the_rest_are_fixed(docs, m
 
 def test_no_format_passes_a_pages_control_characters():
     steering = "\x1b]0;x\x07\x9b2J\u202e\x00"
-    finding = Finding(f"a{steering}.md", 1, 1, 1, 9, "rule", Severity.ERROR, Message(steering, steering))
+    finding = Finding(f"a{steering}.md", 1, 1, 1, 9, "rule", Severity.ERROR, verbatim(steering))
     as_json = report.as_json([finding], "en")
     terminal = list(report.for_terminal([finding], lambda path: f"::error::{steering}", 1, "en"))
     for text in (report.for_github(finding, "en"), as_json, "".join(terminal).replace("\x1b[", "")):

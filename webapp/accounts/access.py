@@ -4,6 +4,7 @@ from http import HTTPStatus
 
 from django.http import HttpRequest
 
+from builder.core.messages import Message
 from webapp.accounts.models import Role, User
 from webapp.failures import Refusal
 
@@ -12,11 +13,11 @@ class SignInNeeded(Refusal):
     """A page answers it by sending the visitor to sign in."""
 
     def __init__(self) -> None:
-        super().__init__(HTTPStatus.UNAUTHORIZED, "sign-in", "Sign in to do this.", "请先登录。")
+        super().__init__(HTTPStatus.UNAUTHORIZED, "sign-in", Message("Sign in to do this."))
 
 
-def forbidden(en: str, zh: str) -> Refusal:
-    return Refusal(HTTPStatus.FORBIDDEN, "forbidden", en, zh)
+def forbidden(message: Message) -> Refusal:
+    return Refusal(HTTPStatus.FORBIDDEN, "forbidden", message)
 
 
 def visitor(request: HttpRequest) -> User | None:
@@ -33,8 +34,8 @@ def require_role(user: User, role: str) -> User:
     if user.has_role(role):
         return user
     if role == Role.ADMIN:
-        raise forbidden("Only an admin can do this.", "只有管理员可以执行此操作。")
-    raise forbidden("Only a reviewer can do this.", "只有评审者可以执行此操作。")
+        raise forbidden(Message("Only an admin can do this."))
+    raise forbidden(Message("Only a reviewer can do this."))
 
 
 def with_role(request: HttpRequest, role: str) -> User:

@@ -15,6 +15,7 @@ from django.dispatch import receiver
 from django.http import HttpRequest
 from django.utils.crypto import salted_hmac
 
+from builder.core.messages import Message
 from webapp.accounts.access import visitor
 from webapp.accounts.models import Usage
 from webapp.failures import Refusal
@@ -71,8 +72,7 @@ def limit(request: HttpRequest, kind: Kind) -> None:
             raise Refusal(
                 HTTPStatus.TOO_MANY_REQUESTS,
                 "rate-limited",
-                "Too many requests. Try again in a minute.",
-                "请求过于频繁，请一分钟后重试。",
+                Message("Too many requests. Try again in a minute."),
             )
     counted.add(kind)
 

@@ -8,6 +8,7 @@ from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse
 from django.middleware.csrf import CsrfViewMiddleware
 
+from builder.core.messages import Message
 from webapp.accounts.access import SignInNeeded, visitor
 from webapp.accounts.limits import paying_for_jobs, seconds_until_reset
 from webapp.accounts.tokens import user_of_token
@@ -19,9 +20,18 @@ _WAYS_IN = "accounts/"
 
 
 def refuse_forgery(request: HttpRequest, reason: str = "") -> HttpResponse:
-    en = f"This request may not have come from Galley's own page ({reason}) Reload the page and try again."
-    zh = f"此请求可能并非来自 Galley 的页面（{reason}），请刷新页面后重试。"
-    return explain(request, Refusal(HTTPStatus.FORBIDDEN, "csrf", en, zh))
+    return explain(
+        request,
+        Refusal(
+            HTTPStatus.FORBIDDEN,
+            "csrf",
+            Message(
+                "This request may not have come from Galley's own page ({reason}) Reload the page and try "
+                "again.",
+                reason=reason,
+            ),
+        ),
+    )
 
 
 def _ask_to_sign_in(request: HttpRequest) -> HttpResponse:
@@ -66,8 +76,8 @@ class Gate:
     def _by_token(self, request: HttpRequest, secret: str) -> HttpResponse | None:
         user = user_of_token(secret)
         if user is None:
-            en, zh = "This API token is unknown or has been revoked.", "此 API 令牌无效或已被撤销。"
-            return explain(request, Refusal(HTTPStatus.UNAUTHORIZED, "bad-token", en, zh))
+            message = Message("This API token is unknown or has been revoked.")
+            return explain(request, Refusal(HTTPStatus.UNAUTHORIZED, "bad-token", message))
         request.user = user
         request.by_token = True  # type: ignore[attr-defined]
         return None

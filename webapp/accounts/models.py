@@ -21,8 +21,11 @@ class Role(models.TextChoices):
 
 
 def role_name(role: str) -> str:
-    chinese: dict[str, str] = {Role.CONTRIBUTOR: "贡献者", Role.REVIEWER: "评审者", Role.ADMIN: "管理员"}
-    return say(role, chinese[role])
+    return {
+        Role.CONTRIBUTOR: say("contributor"),
+        Role.REVIEWER: say("reviewer"),
+        Role.ADMIN: say("admin"),
+    }[Role(role)]
 
 
 def tidy_name(typed: str) -> str:
@@ -32,10 +35,7 @@ def tidy_name(typed: str) -> str:
 def validate_name(name: str) -> None:
     if not 0 < len(name) <= LONGEST_NAME or not name.isprintable():
         raise ValidationError(
-            say(
-                f"A name is 1 to {LONGEST_NAME} visible characters.",
-                f"名字应为 1 至 {LONGEST_NAME} 个可见字符。",
-            )
+            say("A name is 1 to {longest_name} visible characters.", longest_name=LONGEST_NAME)
         )
 
 

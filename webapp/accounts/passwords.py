@@ -6,4 +6,4 @@ from webapp.wording import say
 class MinimumLengthValidator(password_validation.MinimumLengthValidator):
     def get_error_message(self) -> str:
         """Django has no Chinese for its own."""
-        return say("This password is too short.", "这个密码太短了。")
+        return say("This password is too short.")

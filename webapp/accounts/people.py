@@ -15,6 +15,7 @@ from django.http import HttpRequest
 from django.urls import reverse
 from django.utils import timezone
 
+from builder.core.messages import Message
 from webapp.accounts.models import Invitation, Role, User, hashed, new_secret, tidy_name, validate_name
 from webapp.failures import Refusal
 
@@ -59,8 +60,7 @@ def spent_link() -> Refusal:
     return Refusal(
         HTTPStatus.GONE,
         "spent-link",
-        "This link has been used, withdrawn or has expired. Ask an admin for a new one.",
-        "此链接已使用、已撤回或已过期，请向管理员索取新链接。",
+        Message("This link has been used, withdrawn or has expired. Ask an admin for a new one."),
     )
 
 

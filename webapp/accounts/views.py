@@ -15,6 +15,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from builder.core.errors import InputError
+from builder.core.messages import Message
 from webapp.accounts import people
 from webapp.accounts.access import forbidden, signed_in, visitor, with_role
 from webapp.accounts.limits import limit
@@ -89,9 +90,9 @@ def rename(request: HttpRequest) -> HttpResponse:
     except ValidationError as error:
         messages.error(request, error.messages[0])
     except IntegrityError:
-        messages.error(request, say("This name is taken.", "这个名字已被使用。"))
+        messages.error(request, say("This name is taken."))
     else:
-        messages.success(request, say("Your name is saved.", "名字已保存。"))
+        messages.success(request, say("Your name is saved."))
     return redirect("account")
 
 
@@ -99,9 +100,7 @@ def rename(request: HttpRequest) -> HttpResponse:
 def create_token(request: HttpRequest) -> HttpResponse:
     user, label = signed_in(request), tidy_name(request.POST.get("label", ""))
     if len(label) > 100 or not label.isprintable():
-        raise InputError(
-            "bad-label", "A label is up to 100 visible characters.", "备注最多为 100 个可见字符。"
-        )
+        raise InputError("bad-label", Message("A label is up to 100 visible characters."))
     limit(request, "sign-in")
     return redirect_with(request, "account", issue_token(user, label, secret_for(request, f"token {label}")))
 
@@ -133,9 +132,7 @@ def list_people(request: HttpRequest) -> HttpResponse:
 
 def _posted_role(request: HttpRequest) -> str:
     if (role := request.POST.get("role", "")) not in Role.values:
-        raise InputError(
-            "bad-role", "Choose contributor, reviewer or admin.", "请选择贡献者、评审者或管理员。"
-        )
+        raise InputError("bad-role", Message("Choose contributor, reviewer or admin."))
     return role
 
 
@@ -158,7 +155,7 @@ def change_person(request: HttpRequest, user_id: int) -> HttpResponse:
     admin = with_role(request, Role.ADMIN)
     person, action = get_object_or_404(User, pk=user_id), request.POST.get("action")
     if person == admin:  # so an admin always remains
-        raise forbidden("Ask another admin to change your own account.", "请让另一位管理员修改你的账号。")
+        raise forbidden(Message("Ask another admin to change your own account."))
     if action == "link":
         path = people.invite(admin, user=person, secret=secret_for(request, f"sign-in {person.pk}"))
         return redirect_with(request, "people", path)

@@ -5,15 +5,15 @@ import logging
 import click
 from rich.cells import cell_len, set_cell_size
 
+from builder.core.catalogs import interface_languages
 from builder.core.messages import Message
-from builder.profiles import LANGUAGES
 from webapp.cli.options import data_dir_option, start_django
 from webapp.operations.doctor.examination import Check, Result, Status, examine, without_secrets
 
 _MARKS = {
-    Status.OK: (Message("ok", "正常"), "green"),
-    Status.WARNING: (Message("warning", "警告"), "yellow"),
-    Status.FAILED: (Message("FAILED", "失败"), "red"),
+    Status.OK: (Message("ok"), "green"),
+    Status.WARNING: (Message("warning"), "yellow"),
+    Status.FAILED: (Message("FAILED"), "red"),
 }
 _MARK_WIDTH = 9
 
@@ -29,7 +29,9 @@ def _print(check: Check, result: Result, width: int, language: str) -> None:
 
 
 @click.command("doctor")
-@click.option("--language", type=click.Choice(LANGUAGES), default="en", help="The language of the report.")
+@click.option(
+    "--language", type=click.Choice(interface_languages()), default="en", help="The language of the report."
+)
 @click.option(
     "--timeout",
     type=click.FloatRange(1, 3600),
@@ -45,7 +47,7 @@ def command(language: str, timeout: float) -> None:
         start_django()
     except Exception as error:
         cause = without_secrets(str(error))
-        said = Message(f"The settings cannot be used: {cause}", f"无法使用当前设置：{cause}")
+        said = Message("The settings cannot be used: {cause}", cause=cause)
         raise click.ClickException(said.say(language)) from None
     from webapp.operations.doctor.checks import CHECKS
 

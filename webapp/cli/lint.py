@@ -10,6 +10,7 @@ import click
 from rich.console import Console
 from rich.progress import track
 
+from builder.core.catalogs import interface_languages
 from builder.core.errors import GalleyError, InputError
 from builder.core.findings import Finding, Severity
 from builder.core.messages import Message
@@ -20,7 +21,7 @@ from builder.pipeline.local_files import Run, Target, find_repository, folder_sn
 from builder.pipeline.saving import ChangedMeanwhileError, replace_content
 from builder.pipeline.side_effects import lint_beyond_edits
 from builder.plugins.docstrings import ApiSource
-from builder.profiles import LANGUAGES, Profile, load_profile
+from builder.profiles import Profile, load_profile
 from builder.site.site import Site
 from builder.sources.changes import Change
 from builder.sources.git import Repository
@@ -66,8 +67,10 @@ class Request:
                 folder = run.site.layout.folder("zh")
                 raise InputError(
                     "no-pages",
-                    f"There are no pages under {folder} here. Give a PATH, --repo or --profile.",
-                    f"这里的 {folder} 下没有页面，请给出 PATH、--repo 或 --profile。",
+                    Message(
+                        "There are no pages under {folder} here. Give a PATH, --repo or --profile.",
+                        folder=folder,
+                    ),
                 )
             return Plan(run, run.pages(self.paths))
         fork = self.repository.merge_base(
@@ -76,8 +79,7 @@ class Request:
         if not fork:
             raise InputError(
                 "unrelated",
-                f"{self.base} shares no history with this commit.",
-                f"{self.base} 与该提交没有共同的历史。",
+                Message("{base} shares no history with this commit.", base=self.base),
             )
         base = run.site.derived(self.repository.snapshot(fork))
         changes = run.changes_in(self.paths, base, self.repository.changes(fork, self.rev))
@@ -101,7 +103,7 @@ def _with_bar(items: Iterator[Item], count: int, said: Message, language: str) -
 def _fixed_files(plan: Plan, renderer: Renderer, language: str) -> list[tuple[Target, Path, bytes]]:
     """Those that have something to fix, with their new content."""
     texts = plan.run.fixed_texts(renderer, plan.targets)
-    fixed = _with_bar(texts, len(plan.targets), Message("Fixing", "正在修复"), language)
+    fixed = _with_bar(texts, len(plan.targets), Message("Fixing"), language)
     return [
         (target, target.file, text.encode())
         for target, text in zip(plan.targets, fixed, strict=True)
@@ -121,21 +123,22 @@ def _fix(plan: Plan, renderer: Renderer, language: str) -> bool:
             if data in written and file.is_file() and file.read_bytes() == data:
                 continue  # mended under another of its names
             said = Message(
-                f"{name} changed while it was being fixed, so it was left as it is. Run --fix again.",
-                f"{name} 在修复期间有改动，因此保持原样。请重新运行 --fix。",
+                "{name} changed while it was being fixed, so it was left as it is. Run --fix again.",
+                name=name,
             )
         except OSError as error:
             failed = True
             said = Message(
-                f"{name} could not be written, and is unchanged: {error.strerror}.",
-                f"无法写入 {name}，文件保持原样：{error.strerror}。",
+                "{name} could not be written, and is unchanged: {strerror}.",
+                name=name,
+                strerror=error.strerror,
             )
         else:
             written.add(data)
             count += 1
             continue
         click.echo(said.say(language), err=True)
-    click.echo(Message(f"Files fixed: {count}.", f"已修复 {count} 个文件。").say(language), err=True)
+    click.echo(Message("Files fixed: {count}.", count=count).say(language), err=True)
     return not failed
 
 
@@ -165,8 +168,7 @@ def _explanation(name: str, profile: Profile, language: str) -> str:
             return report.explained(rule, language)
     raise InputError(
         "no-such-rule",
-        f"The profile {profile.name} has no rule {name}.",
-        f"配置 {profile.name} 中没有规则 {name}。",
+        Message("The profile {name} has no rule {other_name}.", name=profile.name, other_name=name),
     )
 
 
@@ -174,14 +176,11 @@ def _check_options(
     repository: Repository | None, folder: Path | None, rev: str | None, base: str | None, fix: bool
 ) -> None:
     if (rev or base) and not repository:
-        raise InputError(
-            "no-repository", "--rev and --base need a git repository.", "--rev 和 --base 只能用于 git 仓库。"
-        )
+        raise InputError("no-repository", Message("--rev and --base need a git repository."))
     if fix and (rev or (repository and not folder)):
         raise InputError(
             "nothing-to-fix",
-            "--fix changes working files, so it cannot be used on a commit.",
-            "--fix 修改的是工作区的文件，不能用于某个提交。",
+            Message("--fix changes working files, so it cannot be used on a commit."),
         )
 
 
@@ -202,7 +201,9 @@ def _check_options(
 @click.option("--format", "output", type=click.Choice(["text", "json", "github"]), default="text")
 @click.option("--fix", is_flag=True, help="Apply every certain fix, then report what is left.")
 @click.option("--new-only", is_flag=True, help="With --base, leave out the findings that the base has too.")
-@click.option("--language", type=click.Choice(LANGUAGES), default="en", help="The language of messages.")
+@click.option(
+    "--language", type=click.Choice(interface_languages()), default="en", help="The language of messages."
+)
 @click.option("--explain", metavar="RULE", help="Print a rule's manual, or all of them, and stop.")
 @click.argument("paths", metavar="[PATH]...", nargs=-1)
 def command(
@@ -238,7 +239,7 @@ def command(
             if fix:
                 plan = request.plan()
             by_page = plan.run.findings(renderer, plan.targets, plan.base)
-            pages = _with_bar(by_page, len(plan.targets), Message("Linting", "正在检查"), language)
+            pages = _with_bar(by_page, len(plan.targets), Message("Linting"), language)
             findings = [finding for page in pages for finding in page]
             if plan.base:
                 findings += lint_beyond_edits(renderer, plan.run.site, plan.base, plan.changes)

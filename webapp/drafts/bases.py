@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from django.conf import settings
 
 from builder.core.errors import GalleyError, InputError, OperatorError
+from builder.core.messages import Message
 from builder.drafting.checks import is_picture
 from builder.drafting.templates import source_folders
 from builder.plugins.docstrings.code_pr import fetch_code_pr
@@ -49,7 +50,7 @@ def _default_head(loaded: LoadedProject) -> str:
 
 def _code_commit(loaded: LoadedProject, number: int, known: str) -> str:
     if not loaded.code_repo:
-        raise InputError("no-code-repo", "This project has no code repository.", "此项目没有配置代码仓库。")
+        raise InputError("no-code-repo", Message("This project has no code repository."))
     try:
         return fetch_code_pr(loaded.code_repo, number, loaded.profile, settings.CACHE_DIR, loaded.api)
     except GalleyError:
@@ -94,8 +95,11 @@ def base_file(loaded: LoadedProject, ref: SiteRef, path: str) -> File:
 def in_the_way(other: str, path: str) -> InputError:
     return InputError(
         "bad-path",
-        f"{path} cannot be written, because {other} is a folder, link or file that is in its way.",
-        f"无法写入 {path}：{other} 已是目录、链接或文件，与之冲突。",
+        Message(
+            "{path} cannot be written, because {other} is a folder, link or file that is in its way.",
+            path=path,
+            other=other,
+        ),
     )
 
 

@@ -9,6 +9,7 @@ from django.conf import settings
 from django.db import transaction
 
 from builder.core.errors import InputError
+from builder.core.messages import Message
 from builder.core.text import Source
 from builder.drafting.checks import check_picture, checked_draft_path, is_picture
 from builder.drafting.line_endings import editor_text, saved_like
@@ -36,7 +37,7 @@ def page_path(draft: Draft, typed: str) -> str:
 def existing_file(draft: Draft, path: str) -> File:
     file = file_at(draft, path)
     if file.blob is None:
-        raise InputError("not-found", f"There is no file {path}.", f"文件 {path} 不存在。")
+        raise InputError("not-found", Message("There is no file {path}.", path=path))
     return file
 
 
@@ -92,7 +93,7 @@ def save_texts(draft: Draft, texts: Mapping[str, str], action: Action, path: str
 
 
 def _taken(path: str) -> InputError:
-    return InputError("path-taken", f"There is already a file {path}.", f"文件 {path} 已存在。")
+    return InputError("path-taken", Message("There is already a file {path}.", path=path))
 
 
 def add_picture(draft: Draft, typed_path: str, data: bytes, replacing: bool = False) -> str:

@@ -124,7 +124,7 @@ def fix_typed(request: Typed) -> str:
     def run(work: Work) -> Outcome:
         outcome = renderer.run(site, work, page)
         if failure := outcome.failure:
-            raise InputError(failure.code, failure.message.en, failure.message.zh)
+            raise InputError(failure.code, failure.message)
         return outcome
 
     if request.older_too:

@@ -89,7 +89,7 @@ class Draft(State):
     @property
     def name(self) -> str:
         paths = [path for path, file in self.files.items() if file.blob] or list(self.files)
-        return self.title or (paths[0].rpartition("/")[2] if paths else say("Empty draft", "空草稿"))
+        return self.title or (paths[0].rpartition("/")[2] if paths else say("Empty draft"))
 
     @property
     def base_name(self) -> str:

@@ -5,6 +5,7 @@ from http import HTTPStatus
 from django.shortcuts import get_object_or_404
 
 from builder.compare.anchoring import Anchor, carry
+from builder.core.messages import Message
 from builder.core.text import with_plain_lines
 from webapp.drafts import editing
 from webapp.drafts.bases import file_at
@@ -18,15 +19,14 @@ from webapp.reviews.threads import set_resolved
 from webapp.wording import say
 
 
-def _cannot(code: str, en: str, zh: str) -> Refusal:
-    return Refusal(HTTPStatus.CONFLICT, code, en, zh)
+def _cannot(code: str, message: Message) -> Refusal:
+    return Refusal(HTTPStatus.CONFLICT, code, message)
 
 
 def _outdated() -> Refusal:
     return _cannot(
         "outdated-suggestion",
-        "These lines have changed since the suggestion was made. Make the change in the editor.",
-        "提出建议之后这几行已被修改，请在编辑器中手动修改。",
+        Message("These lines have changed since the suggestion was made. Make the change in the editor."),
     )
 
 
@@ -36,9 +36,9 @@ def accept(draft: Draft, comment_id: int) -> str:
     comment = get_object_or_404(suggested.select_related("thread"), pk=comment_id)
     thread, revision = comment.thread, draft.preview and draft.preview.current
     if thread.is_generated or thread.side != Side.HEAD:
-        raise _cannot("not-in-draft", "This text is in no file of the draft.", "这段文本不在草稿的文件中。")
+        raise _cannot("not-in-draft", Message("This text is in no file of the draft."))
     if thread.resolved:
-        raise _cannot("resolved", "This thread is resolved. Reopen it first.", "此讨论已解决，请先重新打开。")
+        raise _cannot("resolved", Message("This thread is resolved. Reopen it first."))
     place = placements(revision, [thread]).get(thread.pk) if revision else None
     if not revision or not place or place.gone:
         raise _outdated()
@@ -53,6 +53,6 @@ def accept(draft: Draft, comment_id: int) -> str:
         raise _outdated()
     lines[span] = comment.suggested_lines
     editing.save_texts(draft, {path: "\n".join(lines)}, Action.SUGGESTION, path)
-    set_resolved(thread, True, draft.owner or say("the author", "作者"))
+    set_resolved(thread, True, draft.owner or say("the author"))
     publish_if_changed(draft)
     return path

@@ -12,6 +12,7 @@ from rapidfuzz.distance import Postfix, Prefix
 
 from builder.core.errors import InputError
 from builder.core.limits import MEGABYTE
+from builder.core.messages import Message
 from builder.drafting.checks import is_picture
 from builder.drafting.merging import Conflict, has_markers
 from builder.sources.snapshot import blob_id
@@ -27,8 +28,9 @@ def stale() -> Refusal:
     return Refusal(
         HTTPStatus.CONFLICT,
         "stale-version",
-        "The draft has changed since you last read it, perhaps in another tab. Nothing was overwritten.",
-        "草稿在你上次读取之后已被修改（可能是在另一个标签页中），本次没有覆盖任何内容。",
+        Message(
+            "The draft has changed since you last read it, perhaps in another tab. Nothing was overwritten."
+        ),
     )
 
 
@@ -51,8 +53,11 @@ def _check_room(files: dict[str, File]) -> None:
     if len(files) > MOST_FILES or sum(file.size for file in files.values()) > MOST_BYTES:
         raise InputError(
             "too-large",
-            f"A draft holds at most {MOST_FILES} files and {MOST_BYTES // MEGABYTE} MB.",
-            f"一份草稿最多包含 {MOST_FILES} 个文件，总计 {MOST_BYTES // MEGABYTE} MB。",
+            Message(
+                "A draft holds at most {most_files} files and {megabytes} MB.",
+                most_files=MOST_FILES,
+                megabytes=MOST_BYTES // MEGABYTE,
+            ),
         )
     for path in files:
         for folder in map(str, PurePosixPath(path).parents):
@@ -68,9 +73,11 @@ def _check_room_in_history(draft: Draft, files: dict[str, File]) -> None:
         most = MOST_BYTES // MEGABYTE
         raise InputError(
             "too-large",
-            f"A draft's pictures take at most {most} MB, with the earlier ones in its history. "
-            "Clear the history to make room.",
-            f"一份草稿的图片（含历史记录中的旧图片）总计不能超过 {most} MB。可以清空历史记录来腾出空间。",
+            Message(
+                "A draft's pictures take at most {most} MB, with the earlier ones in its history. Clear "
+                "the history to make room.",
+                most=most,
+            ),
         )
 
 
@@ -162,7 +169,5 @@ def restore(draft: Draft, number: int) -> None:
     """With the base it had then. What is replaced stays in the history."""
     earlier = draft.versions.filter(number=number).first()
     if earlier is None:
-        raise InputError(
-            "not-found", f"The history has no version {number}.", f"历史记录中没有版本 {number}。"
-        )
+        raise InputError("not-found", Message("The history has no version {number}.", number=number))
     commit(draft, earlier.files, Action.RESTORE, base=earlier.base, conflicts={})

@@ -11,6 +11,7 @@ from ninja import Router, Schema, Status
 from pydantic import Field, StrictInt
 
 from builder.core.errors import InputError
+from builder.core.messages import Message
 from webapp.accounts.access import signed_in, with_role
 from webapp.accounts.limits import limit
 from webapp.accounts.models import Role, User
@@ -62,15 +63,13 @@ class DraftPushRequest(Schema):
     body: Annotated[str, Field(max_length=60_000)] = ""
 
 
-def _conflict(code: str, en: str, zh: str) -> Refusal:
-    return Refusal(HTTPStatus.CONFLICT, code, en, zh)
+def _conflict(code: str, message: Message) -> Refusal:
+    return Refusal(HTTPStatus.CONFLICT, code, message)
 
 
 def _check_connected(project: Project) -> None:
     if not is_connected(project):
-        raise _conflict(
-            "github-not-set-up", "This project is not connected to GitHub.", "此项目未连接 GitHub。"
-        )
+        raise _conflict("github-not-set-up", Message("This project is not connected to GitHub."))
 
 
 def _preview(preview_id: int) -> Preview:
@@ -88,7 +87,7 @@ def _writer(user: User) -> Identity:
 def _title(typed: str) -> str:
     if title := " ".join(checked_body(typed).split()):
         return title
-    raise InputError("no-title", "Say in one line what this changes.", "请用一句话说明此次改动。")
+    raise InputError("no-title", Message("Say in one line what this changes."))
 
 
 def _push_json(request: HttpRequest, push: Push) -> Json:
@@ -119,7 +118,7 @@ def _repeats(push: Push, files: dict[str, File], earlier: Push) -> bool:
 def _start(push: Push, files: dict[str, File]) -> Push:
     """A second click, or a request sent twice, is answered with the push that is under way."""
     if not files:
-        raise InputError("nothing-to-commit", "There is no change to commit.", "没有可提交的改动。")
+        raise InputError("nothing-to-commit", Message("There is no change to commit."))
     User.objects.select_for_update(no_key=True).get(pk=push.user_id)
     same = Push.objects.filter(user=push.user, project=push.project, draft=push.draft)
     if push.draft:  # an earlier push may have arrived and moved it since it was read
@@ -130,8 +129,10 @@ def _start(push: Push, files: dict[str, File]) -> Push:
     if earlier and _repeats(push, files, earlier):
         return earlier
     if earlier and not push.draft:
-        en = "Your earlier commit is still on its way to GitHub. Choose again once it has arrived."
-        raise _conflict("push-under-way", en, "你之前的提交仍在发送到 GitHub，请在送达后重新选择。")
+        raise _conflict(
+            "push-under-way",
+            Message("Your earlier commit is still on its way to GitHub. Choose again once it has arrived."),
+        )
     PushedFile.objects.filter(push__in=same).exclude(push__in=under_way()).delete()  # of attempts that failed
     push.created_at = timezone.now()
     push.save()
@@ -218,11 +219,8 @@ def commit(request: HttpRequest, preview_id: int, body: CommitRequest) -> Status
     chosen = [pair for pair in edits.open_suggestions(revision) if pair[0].pk in body.suggestions]
     uncertain = edits.uncertain_fixes(revision) if body.findings else {}
     if len(chosen) < len(set(body.suggestions)) or set(body.findings) - uncertain.keys():
-        en, zh = (
-            "A suggestion is resolved, or its lines have changed.",
-            "有建议已被解决，或其所在的行已有改动。",
-        )
-        raise _conflict("stale-suggestion", en, zh)
+        message = Message("A suggestion is resolved, or its lines have changed.")
+        raise _conflict("stale-suggestion", message)
     fixes = [each for key, each in uncertain.items() if key in body.findings] + edits.fixable(
         revision
     ) * body.fixes
@@ -246,7 +244,7 @@ def push_draft(request: HttpRequest, draft_id: str, body: DraftPushRequest) -> S
     if facts.merged and not draft.conflicts:  # its commits may be in the target branch under other ids
         leave_pull_request(draft)
     if draft.conflicts:
-        raise _conflict("conflicts", "Settle the draft's conflicts first.", "请先解决草稿中的冲突。")
+        raise _conflict("conflicts", Message("Settle the draft's conflicts first."))
     push = Push(
         project=draft.project,
         user=user,

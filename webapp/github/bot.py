@@ -4,6 +4,7 @@ from datetime import datetime
 from typing import Any
 
 from builder.core.errors import OperatorError
+from builder.core.messages import Message
 from webapp.github import pacing
 from webapp.github.client import SECONDS, Client
 from webapp.github.credentials import Credentials, credentials
@@ -26,8 +27,9 @@ def app_token(app: Credentials) -> str:
     except (jwt.PyJWTError, ValueError, TypeError):
         raise OperatorError(
             "github-bad-key",
-            "GALLEY_GITHUB_PRIVATE_KEY is not an RSA private key. Give the text of the App's .pem file.",
-            "GALLEY_GITHUB_PRIVATE_KEY 不是 RSA 私钥，请填入 App 的 .pem 文件的完整内容。",
+            Message(
+                "GALLEY_GITHUB_PRIVATE_KEY is not an RSA private key. Give the text of the App's .pem file."
+            ),
         ) from None
 
 
@@ -43,8 +45,7 @@ def installation(project: Project, seconds: float = SECONDS) -> dict[str, Any]:
             raise
         raise OperatorError(
             "github-not-installed",
-            f"The GitHub App is not installed on {project.github_repo}.",
-            f"GitHub App 尚未安装到 {project.github_repo}。",
+            Message("The GitHub App is not installed on {github_repo}.", github_repo=project.github_repo),
         ) from None
     if project.pk:
         Options.of(project).change(app_writes_contents=found["permissions"].get("contents") == "write")
@@ -54,9 +55,7 @@ def installation(project: Project, seconds: float = SECONDS) -> dict[str, Any]:
 def bot(project: Project, seconds: float = SECONDS) -> Client:
     own, api = credentials(), api_address(project)
     if not own.can_write or not api:
-        raise OperatorError(
-            "github-not-set-up", "Galley has no GitHub credentials.", "Galley 未配置 GitHub 凭据。"
-        )
+        raise OperatorError("github-not-set-up", Message("Galley has no GitHub credentials."))
     if not own.is_app:
         return Client(api, pacing.BOT, own.token, seconds)
     key = (api, own.app_id, project.github_repo)

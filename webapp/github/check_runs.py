@@ -41,7 +41,7 @@ class _Outcome:
         return digest(repr(self).encode()) if self.conclusion else ""
 
 
-_BUILDING = _Outcome("", Message("Building the preview", "正在构建预览"))
+_BUILDING = _Outcome("", Message("Building the preview"))
 _CANCELLED = _Outcome("cancelled", SUPERSEDED.message)
 
 
@@ -49,9 +49,9 @@ def _outcome(project: Project, report: Report) -> _Outcome:
     if report.status == Status.BUILDING:
         return _BUILDING
     if failure := report.failure:
-        detail = fenced(shortened(f"{failure.message.zh}\n{failure.message.en}", 4000) + "\n")
+        detail = fenced(shortened(f"{failure.message.say('zh')}\n{failure.message.en}", 4000) + "\n")
         conclusion = "neutral" if failure.code in GALLEYS_OWN_FAILURES else "failure"
-        return _Outcome(conclusion, Message("The preview could not be built", "预览构建失败"), detail)
+        return _Outcome(conclusion, Message("The preview could not be built"), detail)
     with_errors = "failure" if Options.of(project).errors_fail_check else "neutral"
     gravest = sorted(report.findings, key=lambda each: list(Severity).index(each.severity))[:MOST_ANNOTATIONS]
     rest = len(report.findings) - len(gravest)
@@ -68,7 +68,7 @@ def _annotation(finding: Finding) -> dict[str, Any]:
         "end_line": max(finding.end_line, line),
         "annotation_level": _LEVELS[finding.severity],
         "title": finding.rule,
-        "message": f"{shortened(finding.message.zh, 2000)}\n{shortened(finding.message.en, 2000)}",
+        "message": f"{shortened(finding.message.say('zh'), 2000)}\n{shortened(finding.message.en, 2000)}",
     }
     if finding.end_line == line and finding.end_column > finding.column:  # GitHub's end is inclusive
         annotation |= {"start_column": finding.column, "end_column": finding.end_column - 1}
@@ -83,7 +83,7 @@ def _send_status(project: Project, check: Check, outcome: _Outcome) -> None:
     status = {
         "state": _STATUSES[outcome.conclusion],
         "context": _name(project),
-        "description": shortened(f"{outcome.title.zh} · {outcome.title.en}", 140),
+        "description": shortened(f"{outcome.title.say('zh')} · {outcome.title.en}", 140),
         "target_url": link(check.pull.preview.get_absolute_url()),
     }
     bot(project).write("POST", f"/repos/{project.github_repo}/statuses/{check.head}", status)
@@ -93,7 +93,10 @@ def _send_run(project: Project, check: Check, outcome: _Outcome) -> None:
     client, repo, preview = bot(project), f"/repos/{project.github_repo}", check.pull.preview
     workspace = link(preview.get_absolute_url())
     links = f"[{preview.site_name}]({site_link(preview)}) · [评审工作台 Review workspace]({workspace})"
-    output = {"title": f"{outcome.title.zh} · {outcome.title.en}", "summary": f"{links}\n\n{outcome.detail}"}
+    output = {
+        "title": f"{outcome.title.say('zh')} · {outcome.title.en}",
+        "summary": f"{links}\n\n{outcome.detail}",
+    }
     query = {"check_name": _name(project), "filter": "all", "per_page": 100}
     runs = client.get(f"{repo}/commits/{check.head}/check-runs", **query)["check_runs"]
     run = next((each for each in runs if each["external_id"] == check.external_id.hex), None)

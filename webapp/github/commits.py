@@ -12,6 +12,7 @@ from django.conf import settings
 from django.utils import timezone
 
 from builder.core.errors import InputError
+from builder.core.messages import Message
 from webapp.accounts.models import User
 from webapp.failures import Refusal
 from webapp.github.client import Client
@@ -31,27 +32,23 @@ _FORKING_TAKES_AT_MOST = timedelta(minutes=15)
 
 
 def branch_moved(from_draft: bool) -> Refusal:
-    en, zh = "Look at its newest commit and try again.", "请查看最新提交后重试。"
+    advice = Message("Look at its newest commit and try again.")
     if from_draft:
-        en, zh = (
-            "Your draft is kept: update it from the pull request and push again.",
-            "草稿已保留：请先同步 PR 的更新再推送。",
-        )
+        advice = Message("Your draft is kept: update it from the pull request and push again.")
     return Refusal(
         HTTPStatus.CONFLICT,
         "branch-moved",
-        f"The pull request's branch has moved, so nothing was pushed. {en}",
-        f"PR 的分支已有变动，本次没有推送任何内容。{zh}",
+        Message("The pull request's branch has moved, so nothing was pushed. {advice}", advice=advice),
     )
 
 
 def check_may_push(facts: Facts, github_id: int) -> None:
     if facts.author_id != github_id:
-        en, zh = "Only a pull request's author can commit to it.", "只有 PR 的作者可以向其提交。"
-        raise Refusal(HTTPStatus.FORBIDDEN, "forbidden", en, zh)
+        message = Message("Only a pull request's author can commit to it.")
+        raise Refusal(HTTPStatus.FORBIDDEN, "forbidden", message)
     if facts.closed or not facts.head_repo:
-        en, zh = "This pull request is closed, or its fork is gone.", "此 PR 已关闭，或其 fork 已被删除。"
-        raise Refusal(HTTPStatus.CONFLICT, "pr-closed", en, zh)
+        message = Message("This pull request is closed, or its fork is gone.")
+        raise Refusal(HTTPStatus.CONFLICT, "pr-closed", message)
 
 
 def _tip(client: Client, repo: str, branch: str) -> str | None:
@@ -99,8 +96,10 @@ def _closed_meanwhile(project: Project, number: int, facts: Facts) -> Refusal:
     return Refusal(
         HTTPStatus.CONFLICT,
         "pr-closed",
-        f"#{number} is closed, so nothing was pushed. Reload this page to open a new pull request.",
-        f"#{number} 已关闭，本次没有推送任何内容。请刷新页面以创建新的 PR。",
+        Message(
+            "#{number} is closed, so nothing was pushed. Reload this page to open a new pull request.",
+            number=number,
+        ),
     )
 
 
@@ -140,10 +139,11 @@ def _existing_fork(client: Client, push: Push) -> str:
         return found["full_name"]
     raise InputError(
         "fork-on-github",
-        f"The organization has not approved Galley's OAuth App, so Galley cannot fork {upstream} for you. "
-        "Fork it on GitHub under the same name and try again. Your draft is kept.",
-        f"该组织尚未批准 Galley 的 OAuth App，Galley 无法代你 fork {upstream}。"
-        "请在 GitHub 上以相同名称 fork 后重试。草稿已保留。",
+        Message(
+            "The organization has not approved Galley's OAuth App, so Galley cannot fork {upstream} for "
+            "you. Fork it on GitHub under the same name and try again. Your draft is kept.",
+            upstream=upstream,
+        ),
     )
 
 
@@ -169,10 +169,11 @@ def _make_branch(client: Client, push: Push) -> None:
             raise
         raise InputError(
             "fork-behind",
-            f"GitHub refused a new branch in {push.repo}, most likely because that fork is out of date. "
-            "Press “Sync fork” on its page and try again. Your draft is kept.",
-            f"GitHub 拒绝在 {push.repo} 中创建分支，很可能是该 fork 已过时。"
-            "请在其页面点击“Sync fork”后重试。草稿已保留。",
+            Message(
+                "GitHub refused a new branch in {repo}, most likely because that fork is out of date. "
+                "Press “Sync fork” on its page and try again. Your draft is kept.",
+                repo=push.repo,
+            ),
         ) from None
 
 
@@ -198,10 +199,11 @@ def _open_pull_request(client: Client, push: Push) -> None:
         Options.of(push.project).change(oauth_app_refused=True)
         raise InputError(
             OPEN_ON_GITHUB,
-            f"Your commit is in {push.repo}. The organization has not approved Galley's OAuth App, "
-            "so open the pull request on GitHub. The draft will then follow it.",
-            f"提交已推送到 {push.repo}。该组织尚未批准 Galley 的 OAuth App，"
-            "请在 GitHub 上创建 PR，草稿随后会自动关联。",
+            Message(
+                "Your commit is in {repo}. The organization has not approved Galley's OAuth App, so open "
+                "the pull request on GitHub. The draft will then follow it.",
+                repo=push.repo,
+            ),
         ) from None
     push.change(pr=opened["number"])
 
@@ -230,8 +232,8 @@ def send_commit(push: Push, client: Client, _: User | None) -> None:
             raise
         raise InputError(
             "cannot-fork",
-            "A GitHub App writes only in accounts where it is installed, so nothing was pushed. "
-            "Install it for all your repositories, or ask an admin to add an OAuth App.",
-            "GitHub App 只能写入已安装它的账号，本次没有推送任何内容。"
-            "请为你的全部仓库安装它，或请管理员添加 OAuth App。",
+            Message(
+                "A GitHub App writes only in accounts where it is installed, so nothing was pushed. "
+                "Install it for all your repositories, or ask an admin to add an OAuth App."
+            ),
         ) from None

@@ -22,10 +22,10 @@ from webapp.wording import language
 
 Caveat, Place = ReviewCopy.Caveat, CommentCopy.Place
 _CAVEATS: dict[str, Message] = {
-    Caveat.BOT: Message("Galley's account posted it.", "由 Galley 的账号代发。"),
-    Caveat.OWN_PULL: Message("Nobody can judge their own pull request.", "作者不能为自己的 PR 给出结论。"),
-    Caveat.COMMIT_GONE: Message("Its commit has left the pull request.", "所评审的提交已不在此 PR 中。"),
-    Caveat.OVERTAKEN: Message("A later verdict arrived first.", "之后的结论已先送达。"),
+    Caveat.BOT: Message("Galley's account posted it."),
+    Caveat.OWN_PULL: Message("Nobody can judge their own pull request."),
+    Caveat.COMMIT_GONE: Message("Its commit has left the pull request."),
+    Caveat.OVERTAKEN: Message("A later verdict arrived first."),
 }
 
 

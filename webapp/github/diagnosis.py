@@ -19,15 +19,19 @@ _SECONDS = 5
 _NEEDED = ("pull_requests", "checks")
 
 
-def _problem(code: str, en: str, zh: str) -> Failure:
-    return Failure(code, Message(en, zh))
+def _problem(code: str, message: Message) -> Failure:
+    return Failure(code, message)
 
 
 def _half_given(names: dict[str, str]) -> Iterator[Failure]:
     if any(names.values()) and (missing := next((name for name, value in names.items() if not value), "")):
         given = next(name for name, value in names.items() if value)
-        en = f"GALLEY_GITHUB_{given} is set without GALLEY_GITHUB_{missing}."
-        yield _problem("W001", en, f"已设置 GALLEY_GITHUB_{given}，但缺少 GALLEY_GITHUB_{missing}。")
+        yield _problem(
+            "W001",
+            Message(
+                "GALLEY_GITHUB_{given} is set without GALLEY_GITHUB_{missing}.", given=given, missing=missing
+            ),
+        )
 
 
 def problems_of(own: Credentials) -> Iterator[Failure]:
@@ -41,31 +45,33 @@ def problems_of(own: Credentials) -> Iterator[Failure]:
     if own.can_write and not settings.PUBLIC_URL:
         yield _problem(
             "W003",
-            "GALLEY_PUBLIC_URL is not set, so links on GitHub use the address that Galley listens on.",
-            "未设置 GALLEY_PUBLIC_URL，GitHub 上的链接将使用 Galley 监听的地址。",
+            Message(
+                "GALLEY_PUBLIC_URL is not set, so links on GitHub use the address that Galley listens on."
+            ),
         )
     if own.can_write and not own.webhook_secret and not settings.GITHUB_POLL_SECONDS:
         yield _problem(
             "W004",
-            "GALLEY_GITHUB_WEBHOOK_SECRET is not set, so Galley polls. "
-            "Set it, or set GALLEY_GITHUB_POLL_SECONDS if webhooks cannot reach this instance.",
-            "未设置 GALLEY_GITHUB_WEBHOOK_SECRET，Galley 将改用轮询。"
-            "请设置它；若 webhook 无法到达此实例，请设置 GALLEY_GITHUB_POLL_SECONDS。",
+            Message(
+                "GALLEY_GITHUB_WEBHOOK_SECRET is not set, so Galley polls. Set it, or set "
+                "GALLEY_GITHUB_POLL_SECONDS if webhooks cannot reach this instance."
+            ),
         )
     if own.can_write and not own.client_id:
         yield _problem(
             "W005",
-            "There is no OAuth App, so reviews go under Galley's name and nobody can commit. "
-            "Add one on the GitHub set-up page, or set GALLEY_GITHUB_CLIENT_ID.",
-            "尚未配置 OAuth App，评审将以 Galley 的名义发出，且无法提交改动。"
-            "请在 GitHub 设置页面添加，或设置 GALLEY_GITHUB_CLIENT_ID。",
+            Message(
+                "There is no OAuth App, so reviews go under Galley's name and nobody can commit. Add one "
+                "on the GitHub set-up page, or set GALLEY_GITHUB_CLIENT_ID."
+            ),
         )
     if own.can_write and own.can_authorize_people and not own.has_oauth_app:
         yield _problem(
             "W008",
-            "There is no OAuth App, so nobody can commit to a fork or open a draft as a pull request. "
-            "Add one on the GitHub set-up page.",
-            "尚未配置 OAuth App，因此无法向 fork 提交，也无法从草稿创建 PR。请在 GitHub 设置页面添加。",
+            Message(
+                "There is no OAuth App, so nobody can commit to a fork or open a draft as a pull "
+                "request. Add one on the GitHub set-up page."
+            ),
         )
 
 
@@ -75,14 +81,17 @@ def problems() -> Iterator[Failure]:
     if any(sealed and not unseal(sealed) for sealed in (instance.sealed_app, instance.sealed_oauth_app)):
         yield _problem(
             "W006",
-            "The stored App was encrypted with another secret key. Restore that key, or create a new App.",
-            "已保存的 GitHub App 由另一个密钥加密。请恢复该密钥，或重新创建 App。",
+            Message(
+                "The stored App was encrypted with another secret key. Restore that key, or create a new App."
+            ),
         )
     if own.can_write and not any(map(is_on_github, Project.objects.all())):
         yield _problem(
             "W007",
-            "No project is fetched from github.com, so nothing is sent. For a mirror, set GALLEY_GITHUB_API.",
-            "没有项目从 github.com 拉取，因此不会发送任何内容。若使用镜像，请设置 GALLEY_GITHUB_API。",
+            Message(
+                "No project is fetched from github.com, so nothing is sent. For a mirror, set "
+                "GALLEY_GITHUB_API."
+            ),
         )
 
 
@@ -106,8 +115,4 @@ def ask_github(project: Project) -> Message | None:
             missing = "" if field(repository, "permissions", "push") else "statuses"
     except GalleyError as error:
         return error.failure.message
-    return (
-        Message(f"Galley lacks write permission for: {missing}.", f"Galley 缺少以下写权限：{missing}。")
-        if missing
-        else None
-    )
+    return Message("Galley lacks write permission for: {missing}.", missing=missing) if missing else None

@@ -27,7 +27,7 @@ from webapp.reviews.prose import lines_of
 from webapp.reviews.sources import document_at
 
 MOST_SUGGESTED = 50  # in one go; GitHub may time out on a review with many more
-_SUGGESTION = Message("A suggestion", "修改建议")
+_SUGGESTION = Message("A suggestion")
 
 
 def fixable(revision: Revision) -> list[Finding]:
@@ -119,8 +119,11 @@ def replacements(chosen: Sequence[tuple[Comment, Placement]]) -> list[Replacemen
         else:
             raise InputError(
                 "overlapping-suggestions",
-                f"Two suggestions change line {at.line} of {at.path}. Choose one of them.",
-                f"有两条建议都修改 {at.path} 的第 {at.line} 行，请只选择其中一条。",
+                Message(
+                    "Two suggestions change line {line} of {path}. Choose one of them.",
+                    line=at.line,
+                    path=at.path,
+                ),
             )
     return joined
 

@@ -3,6 +3,7 @@
 from http import HTTPStatus
 
 from builder.core.errors import OperatorError
+from builder.core.messages import Message
 
 
 class Unavailable(OperatorError):
@@ -11,8 +12,7 @@ class Unavailable(OperatorError):
     def __init__(self, detail: str) -> None:
         super().__init__(
             "github-unavailable",
-            f"GitHub did not answer properly ({detail}).",
-            f"GitHub 未正常响应（{detail}）。",
+            Message("GitHub did not answer properly ({detail}).", detail=detail),
         )
 
 
@@ -22,17 +22,16 @@ class RateLimited(OperatorError):
     def __init__(self, until: float, tripped: bool = False) -> None:
         super().__init__(
             "github-rate-limit",
-            "GitHub refused it as too much at once."
+            Message("GitHub refused it as too much at once.")
             if tripped
-            else "Waiting for GitHub's rate limit to pass.",
-            "GitHub 认为请求过于密集，拒绝了此请求。" if tripped else "正在等待 GitHub 的速率限制解除。",
+            else Message("Waiting for GitHub's rate limit to pass."),
         )
         self.until, self.tripped = until, tripped
 
 
 class Postponed(OperatorError):
     def __init__(self, until: float) -> None:
-        super().__init__("github-postponed", "Waiting for an earlier push.", "正在等待之前的推送完成。")
+        super().__init__("github-postponed", Message("Waiting for an earlier push."))
         self.until = until
 
 
@@ -40,8 +39,7 @@ class Refused(OperatorError):
     def __init__(self, status: int, detail: str) -> None:
         super().__init__(
             "github-refused",
-            f"GitHub refused ({status}): {detail}",
-            f"GitHub 拒绝了请求（{status}）：{detail}",
+            Message("GitHub refused ({status}): {detail}", status=status, detail=detail),
         )
         self.status = status
 
@@ -62,6 +60,8 @@ class Restricted(OperatorError):
     def __init__(self) -> None:
         super().__init__(
             self.CODE,
-            "The organization has not approved Galley's OAuth App. An owner can, in its settings on GitHub.",
-            "该组织尚未批准 Galley 的 OAuth App，组织所有者可在 GitHub 的组织设置中批准。",
+            Message(
+                "The organization has not approved Galley's OAuth App. An owner can, in its settings on "
+                "GitHub."
+            ),
         )

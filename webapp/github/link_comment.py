@@ -73,10 +73,10 @@ def comment_body(pull: Pull, report: Report) -> str:
     ]
     if failure := report.failure:
         parts.append(
-            fenced(f"{shortened(failure.message.zh, 2000)}\n{shortened(failure.message.en, 2000)}\n")
+            fenced(f"{shortened(failure.message.say('zh'), 2000)}\n{shortened(failure.message.en, 2000)}\n")
         )
     if report.revision:
-        parts.append(f"{report.tally.zh} · {report.tally.en}")
+        parts.append(f"{report.tally.say('zh')} · {report.tally.en}")
         pages = list(report.revision.pages.exclude(kind=ChangeKind.AFFECTED).defer("stored_findings"))
         room = LONGEST_COMMENT - _ROOM_FOR_THE_REST - sum(map(len, parts))
         parts.append(_page_list(pages, site, workspace, room))

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 import httpx
 from django.conf import settings
 
+from builder.core.messages import Message
 from webapp import outbound
 from webapp.accounts.models import User
 from webapp.failures import Refusal
@@ -32,8 +33,7 @@ def not_authorized() -> Refusal:
     return Refusal(
         HTTPStatus.CONFLICT,
         NOT_AUTHORIZED,
-        "Allow Galley to write on GitHub as you, then try again.",
-        "请先授权 Galley 以你的身份写入 GitHub，然后重试。",
+        Message("Allow Galley to write on GitHub as you, then try again."),
     )
 
 

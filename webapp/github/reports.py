@@ -8,7 +8,7 @@ from django.conf import settings
 
 from builder.core.errors import Failure, OperatorError
 from builder.core.findings import Finding, Severity
-from builder.core.messages import Message
+from builder.core.messages import Message, comma_list
 from webapp.github.credentials import own_address
 from webapp.github.models import Pull
 from webapp.previews.building import SUPERSEDED, revive
@@ -19,7 +19,7 @@ from webapp.reviews.dismissals import without_dismissed
 MOST_TRIES = 5
 _NOT_FETCHED = Failure(
     "head-not-fetched",
-    Message("This commit could not be fetched from the repository.", "无法从仓库拉取此提交。"),
+    Message("This commit could not be fetched from the repository."),
 )
 GALLEYS_OWN_FAILURES = ("git-failed", "worker-lost", "renderer-failed")
 _MAY_PASS = ("remote-unreachable", "unknown-pr", SUPERSEDED.code, *GALLEYS_OWN_FAILURES)
@@ -39,14 +39,10 @@ class Report:
     @property
     def tally(self) -> Message:
         if not self.findings:
-            return Message("No new findings", "没有新问题")
+            return Message("No new findings")
         counts = self.counts
-        chinese = {Severity.ERROR: "错误", Severity.WARNING: "警告", Severity.HINT: "提示"}
-        found = [(severity, counts[severity]) for severity in Severity if counts[severity]]
-        return Message(
-            "New findings: " + ", ".join(f"{n} {severity}{'s' * (n > 1)}" for severity, n in found),
-            "新问题：" + "、".join(f"{n} 个{chinese[severity]}" for severity, n in found),
-        )
+        counted = comma_list(each.counted(counts[each]) for each in Severity if counts[each])
+        return Message("New findings: {counted}", counted=counted)
 
 
 def _revision(pull: Pull) -> Revision | None:
@@ -95,8 +91,7 @@ def link(path: str) -> str:
     if not (address := own_address()):
         raise OperatorError(
             "no-public-url",
-            "Galley does not know its own address. Set GALLEY_PUBLIC_URL.",
-            "Galley 不知道自己的地址，请设置 GALLEY_PUBLIC_URL。",
+            Message("Galley does not know its own address. Set GALLEY_PUBLIC_URL."),
         )
     return address + path
 

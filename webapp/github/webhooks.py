@@ -18,6 +18,7 @@ from django.views.decorators.http import require_POST
 from pydantic import TypeAdapter
 
 from builder.core.limits import MEGABYTE
+from builder.core.messages import Message
 from webapp.github.bot import forget_tokens
 from webapp.github.credentials import connected_projects, credentials, is_connected
 from webapp.github.facts import Facts, field, text
@@ -55,8 +56,8 @@ class Event:
         )
 
 
-def _refuse(status: int, code: str, en: str, zh: str) -> HttpResponse:
-    return JsonResponse({"code": code, "message": f"{en} {zh}"}, status=status)
+def _refuse(status: int, code: str, message: Message) -> HttpResponse:
+    return JsonResponse({"code": code, "message": " ".join(message.stored().values())}, status=status)
 
 
 def _payload(body: bytes) -> dict[str, Any] | None:
@@ -73,17 +74,17 @@ def _payload(body: bytes) -> dict[str, Any] | None:
 def receive(request: HttpRequest) -> HttpResponse:
     body = request.read(_LARGEST + 1)
     if len(body) > _LARGEST:
-        return _refuse(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, "too-large", "Over 25 MB.", "超过 25 MB。")
+        return _refuse(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, "too-large", Message("Over 25 MB."))
     if not (secret := credentials().webhook_secret):
-        en, zh = "GALLEY_GITHUB_WEBHOOK_SECRET is not set.", "未设置 GALLEY_GITHUB_WEBHOOK_SECRET。"
-        return _refuse(HTTPStatus.FORBIDDEN, "no-webhook-secret", en, zh)
+        message = Message("GALLEY_GITHUB_WEBHOOK_SECRET is not set.")
+        return _refuse(HTTPStatus.FORBIDDEN, "no-webhook-secret", message)
     expected = "sha256=" + hmac.new(secret.encode(), body, "sha256").hexdigest()
     if not hmac.compare_digest(expected.encode(), request.headers.get("X-Hub-Signature-256", "").encode()):
-        en, zh = "X-Hub-Signature-256 is missing or wrong.", "X-Hub-Signature-256 缺失或不正确。"
-        return _refuse(HTTPStatus.FORBIDDEN, "bad-signature", en, zh)
+        message = Message("X-Hub-Signature-256 is missing or wrong.")
+        return _refuse(HTTPStatus.FORBIDDEN, "bad-signature", message)
     if (payload := _payload(body)) is None:
-        en, zh = "The body is not a JSON object.", "请求体不是 JSON 对象。"
-        return _refuse(HTTPStatus.BAD_REQUEST, "bad-request", en, zh)
+        message = Message("The body is not a JSON object.")
+        return _refuse(HTTPStatus.BAD_REQUEST, "bad-request", message)
     name = request.headers.get("X-GitHub-Event", "")[:100]
     guid = request.headers.get("X-GitHub-Delivery") or uuid.uuid4().hex
     fields = {

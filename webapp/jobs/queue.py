@@ -108,7 +108,7 @@ class JobKind(Generic[Request, Result]):
                 return self.results.validate_json(result)
             if state == Job.State.FAILED and failed and (failure := failure_from_json(failed)):
                 kind = InputError if failed["input"] else OperatorError
-                raise kind(failure.code, failure.message.en, failure.message.zh)
+                raise kind(failure.code, failure.message)
             # With time left, it was swept away just now, or it failed and another caller queued it again.
             if time.monotonic() >= deadline:
                 raise StillWorking(progress)

@@ -21,8 +21,8 @@ _TYPED_TEXT_LIFE = timedelta(seconds=30)
 _LOST = Failure(
     "worker-lost",
     Message(
-        f"The worker stopped {MOST_ATTEMPTS} times while doing this. Submit it again.",
-        f"执行此任务的工作进程已中断 {MOST_ATTEMPTS} 次，请重新提交。",
+        "The worker stopped {most_attempts} times while doing this. Submit it again.",
+        most_attempts=MOST_ATTEMPTS,
     ),
 )
 

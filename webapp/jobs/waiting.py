@@ -10,6 +10,7 @@ from http import HTTPStatus
 from django.db import connection
 from django.db.models import QuerySet
 
+from builder.core.messages import Message
 from webapp.failures import Refusal
 from webapp.jobs.models import Job
 
@@ -28,8 +29,7 @@ class TooManyAtOnce(Refusal):
         super().__init__(
             HTTPStatus.TOO_MANY_REQUESTS,
             "rate-limited",
-            "Too many of your requests are still being worked on. Try again when they have ended.",
-            "你还有过多请求正在处理，请等它们结束后再试。",
+            Message("Too many of your requests are still being worked on. Try again when they have ended."),
         )
 
 

@@ -16,6 +16,7 @@ from django.conf import settings
 from django.db import connection
 
 from builder.core.errors import InputError, OperatorError
+from builder.core.messages import Message
 from webapp.storage import COMMITS
 
 _DUMPS = {"sqlite": "database.sqlite3", "postgresql": "database.pgdump"}
@@ -34,7 +35,7 @@ def _postgres(program: str, *arguments: str | Path) -> None:
     except (OSError, subprocess.CalledProcessError) as error:
         detail = getattr(error, "stderr", "") or error
         raise OperatorError(
-            "backup-failed", f"{program} failed: {detail}", f"{program} 出错：{detail}"
+            "backup-failed", Message("{program} failed: {detail}", program=program, detail=detail)
         ) from error
 
 
@@ -66,15 +67,20 @@ def back_up(file: Path) -> None:
         partial.replace(file)
 
 
-def _unusable(file: Path, en: str, zh: str) -> InputError:
-    return InputError("bad-backup", f"{file} cannot be restored: {en}", f"无法恢复 {file}：{zh}")
+def _unusable(file: Path, reason: Message) -> InputError:
+    return InputError("bad-backup", Message("{file} cannot be restored: {reason}", file=file, reason=reason))
 
 
 def restore(file: Path) -> bool:
     """Into an empty database. Returns whether the secret key in use is now the backup's."""
     if connection.introspection.table_names():
-        en = "the database is not empty. Restore into a new data folder or database, before starting Galley."
-        raise _unusable(file, en, "数据库不是空的。请在启动 Galley 之前，恢复到新的数据目录或数据库。")
+        raise _unusable(
+            file,
+            Message(
+                "the database is not empty. Restore into a new data folder or database, before starting "
+                "Galley."
+            ),
+        )
     connection.close()
     with tempfile.TemporaryDirectory() as scratch:
         dump, secret = Path(scratch, _DUMPS[connection.vendor]), ""
@@ -93,13 +99,9 @@ def restore(file: Path) -> bool:
                     elif folder == COMMITS.folder and key.isalnum():
                         COMMITS.put(key, content.read())
         except (tarfile.TarError, EOFError, gzip.BadGzipFile, zlib.error) as error:
-            raise _unusable(
-                file, "it is damaged, or is not a backup.", "文件已损坏，或不是备份文件。"
-            ) from error
+            raise _unusable(file, Message("it is damaged, or is not a backup.")) from error
         if not dump.exists():
-            raise _unusable(
-                file, f"it holds no {connection.vendor} database.", f"其中没有 {connection.vendor} 数据库。"
-            )
+            raise _unusable(file, Message("it holds no {vendor} database.", vendor=connection.vendor))
         if connection.vendor == "sqlite":
             _copy_sqlite(dump, connection.settings_dict["NAME"])
         else:

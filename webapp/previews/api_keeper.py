@@ -3,7 +3,6 @@
 import logging
 import threading
 import time
-from dataclasses import asdict
 from functools import partial
 
 from django.conf import settings
@@ -23,9 +22,7 @@ api_source_opened = Signal()  # with `project_id` and `origin`, such as "Pillow 
 _SECONDS_BETWEEN_TRIES = 300
 _SECONDS_BETWEEN_UPDATES = 6 * 3600
 _SECONDS_TO_WAIT = 15  # in all, for a source that this machine has lost
-_DOWNLOADING = Message(
-    "The package that holds the English text is still being downloaded.", "英文文档所在的软件包仍在下载。"
-)
+_DOWNLOADING = Message("The package that holds the English text is still being downloaded.")
 
 
 class ApiKeeper:
@@ -46,7 +43,7 @@ class ApiKeeper:
 
     def _adopt(self, found: ApiSource | Message) -> None:
         self._source = unavailable(found) if isinstance(found, Message) else found
-        self._row.update(api_notice=asdict(found) if isinstance(found, Message) else None)
+        self._row.update(api_notice=found.stored() if isinstance(found, Message) else None)
         # One machine that still lacks it is no reason to rebuild what the others have built.
         if isinstance(found, Message):
             return

@@ -42,9 +42,7 @@ _MOST_INTERACTIVE_PAGES = 20
 _LATER_BATCHES = 50
 _LONG_PAGE = 20_000  # characters
 _MOST_OTHER_FILES = 200
-SUPERSEDED = Failure(
-    "superseded", Message("A newer push replaced this commit.", "此提交已被更新的推送取代。")
-)
+SUPERSEDED = Failure("superseded", Message("A newer push replaced this commit."))
 
 
 @dataclass(frozen=True)

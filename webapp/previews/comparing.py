@@ -25,12 +25,12 @@ from webapp.previews.panes import Pane, pane_of, rendered_pane, side_by_side
 from webapp.previews.site_ref import SiteRef
 
 _NO_TWIN = {
-    "en": Message("This page has no English version.", "此页面没有英文版本。"),
-    "zh": Message("This page has no Chinese version.", "此页面没有中文版本。"),
+    "en": Message("This page has no English version."),
+    "zh": Message("This page has no Chinese version."),
 }
 _MOST_LINE_PAIRS = 10**9  # the comparison takes a bit of memory for each
-_NEW = Message("This page is new.", "这是新增的页面。")
-_DELETED = Message("This page is deleted.", "此页面已被删除。")
+_NEW = Message("This page is new.")
+_DELETED = Message("This page is deleted.")
 
 
 class View(StrEnum):
@@ -102,7 +102,7 @@ def compare(request: Compare) -> Comparison:
         and change.path not in site.snapshot.files
         and change.path not in site.snapshot.broken_links
     ):
-        raise InputError("not-found", f"There is no page {change.path}.", f"页面 {change.path} 不存在。")
+        raise InputError("not-found", Message("There is no page {path}.", path=change.path))
     place = place_of(earlier if withdrawn else base if deleted else site, change.path)
     with ThreadPoolExecutor(1) as pool:
         if deleted or view in (View.VERSIONS, View.CHANGES):

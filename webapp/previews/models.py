@@ -161,7 +161,7 @@ class Preview(models.Model):
 
     @property
     def label(self) -> str:
-        return f"#{self.pr}" if self.pr else say("Draft", "草稿")
+        return f"#{self.pr}" if self.pr else say("Draft")
 
     @property
     def site_name(self) -> str:

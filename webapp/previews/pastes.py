@@ -26,8 +26,7 @@ from webapp.previews.panes import Pane, pane_of, rendered_pane, side_by_side
 from webapp.previews.site_ref import SiteRef
 
 _NO_API = Message(
-    "The English page appears here when the text describes an API, or has the path of a translated page.",
-    "当文本描述某个 API，或所填路径的页面已有英文版时，这里会显示英文页面。",
+    "The English page appears here when the text describes an API, or has the path of a translated page."
 )
 
 
@@ -97,7 +96,7 @@ def fix_paste(request: Pasted) -> str:
     renderer, site, page = _placed(request)
     outcome = renderer.run(site, Work.FIX, page)
     if failure := outcome.failure:
-        raise InputError(failure.code, failure.message.en, failure.message.zh)
+        raise InputError(failure.code, failure.message)
     return outcome.fixed or ""
 
 

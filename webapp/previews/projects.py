@@ -5,6 +5,7 @@ import re
 from django.conf import settings
 
 from builder.core.errors import InputError
+from builder.core.messages import Message
 from webapp.previews import example
 from webapp.previews.models import Project
 
@@ -29,9 +30,11 @@ def check_slug(slug: str) -> None:
     if not re.fullmatch(r"[a-z][a-z0-9-]{0,29}", slug) or slug in {*_RESERVED, DEFAULT_PROJECT, "example"}:
         raise InputError(
             "bad-slug",
-            f"“{slug}” cannot be a project's slug: use up to 30 lower-case letters, digits and hyphens, "
-            "and none of Galley's own names.",
-            f"“{slug}”不能用作项目标识：最多 30 个小写字母、数字或连字符，且不能使用 Galley 的保留名称。",
+            Message(
+                "“{slug}” cannot be a project's slug: use up to 30 lower-case letters, digits and "
+                "hyphens, and none of Galley's own names.",
+                slug=slug,
+            ),
         )
 
 
@@ -71,5 +74,5 @@ def find_project(slug: str) -> Project:
     project = Project.objects.filter(slug=slug).first() if re.fullmatch(r"[a-z0-9-]{1,50}", slug) else None
     if project is None:
         shown = ascii(slug[:50])
-        raise InputError("unknown-project", f"There is no project {shown}.", f"项目 {shown} 不存在。")
+        raise InputError("unknown-project", Message("There is no project {name}.", name=shown))
     return project

@@ -4,7 +4,7 @@ import re
 import threading
 import time
 import unicodedata
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from typing import Any
 
@@ -16,6 +16,7 @@ from django.dispatch import receiver
 from django.utils import timezone
 
 from builder.core.errors import Failure, GalleyError, InputError, OperatorError
+from builder.core.messages import Message
 from builder.plugins.docstrings.code_pr import fetch_code_pr, named_code_pr
 from builder.sources.mirror import is_local
 from builder.sources.pull_requests import Span, Target, commit_messages, find_span, parse_number
@@ -45,9 +46,7 @@ class ResolveRequest:
 def _checked_commit(typed: str) -> str:
     commit = unicodedata.normalize("NFKC", typed[:200]).strip().lower()
     if commit and not re.fullmatch("[0-9a-f]{7,64}", commit):
-        raise InputError(
-            "bad-commit", "A commit is 7 or more hexadecimal digits.", "提交应为至少 7 位的十六进制数。"
-        )
+        raise InputError("bad-commit", Message("A commit is 7 or more hexadecimal digits."))
     return commit
 
 
@@ -140,7 +139,7 @@ def _code_pr_fields(loaded: LoadedProject, number: int | None, last: Revision | 
     except GalleyError as error:
         if isinstance(error, OperatorError) and last and last.code_pr == number and last.code_commit:
             return fields | {"code_commit": last.code_commit}
-        return fields | {"code_notice": asdict(error.failure.message)}
+        return fields | {"code_notice": error.failure.message.stored()}
     return fields | {"code_commit": commit}
 
 

@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from builder.core.errors import InputError
 from builder.core.limits import MEGABYTE
+from builder.core.messages import Message
 from webapp.jobs.clients import GALLEY_ITSELF, VISITOR, current_client
 from webapp.quotas.models import Charge
 
@@ -45,19 +46,21 @@ def require_room(size: int) -> None:
         quota = f"{settings.CLIENT_QUOTA_BYTES / MEGABYTE:g} MB"
         raise InputError(
             "over-quota",
-            f"This was not saved: one account or address may store {quota} in a day. "
-            "All that you saved before is kept. Try again later.",
-            f"本次未保存：每个账号或地址一天内最多可存储 {quota}。此前保存的内容都还在，请稍后重试。",
+            Message(
+                "This was not saved: one account or address may store {quota} in a day. All that you "
+                "saved before is kept. Try again later.",
+                quota=quota,
+            ),
         )
     if not _fits(
         Charge.objects.all(), size, settings.INSTANCE_QUOTA_BYTES, large or client.startswith(VISITOR)
     ):
         raise InputError(
             "over-quota",
-            "This was not saved: the server's storage quota is used up. All that was saved before is kept. "
-            "Ask its operator to raise GALLEY_INSTANCE_QUOTA_MB.",
-            "本次未保存：服务器的存储配额已用完。此前保存的内容都还在，"
-            "请联系管理员调高 GALLEY_INSTANCE_QUOTA_MB。",
+            Message(
+                "This was not saved: the server's storage quota is used up. All that was saved before is "
+                "kept. Ask its operator to raise GALLEY_INSTANCE_QUOTA_MB."
+            ),
         )
 
 

@@ -9,6 +9,7 @@ from rapidfuzz.distance import Postfix, Prefix
 
 from builder.core.errors import InputError
 from builder.core.findings import Finding
+from builder.core.messages import Message
 from builder.sources.changes import ChangeKind
 from webapp.accounts.models import User
 from webapp.previews.models import FINDINGS, Revision
@@ -40,7 +41,7 @@ def _changed(preview_id: int) -> None:
 
 def dismiss(revision: Revision, finding: Finding, user: User, reason: str) -> Dismissal:
     if not (reason := checked_body(reason)):
-        raise InputError("no-reason", "Say why this finding does not apply.", "请说明忽略此问题的原因。")
+        raise InputError("no-reason", Message("Say why this finding does not apply."))
     deleted = revision.pages.filter(path=finding.path, kind=ChangeKind.DELETED).exists()
     side = Side.BASE if deleted else Side.HEAD
     document = document_at(revision, finding.path, side)

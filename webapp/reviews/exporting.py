@@ -59,11 +59,11 @@ def _signed(written: Json) -> str:
 
 def _thread(thread: Json) -> list[str]:
     lines = "–".join(map(str, sorted({thread["line"], thread["end_line"]})))
-    place = say(f"Line {lines}", f"第 {lines} 行")
+    place = say("Line {lines}", lines=lines)
     if thread["side"] == Side.BASE:
-        place = say(f"Line {lines} before the change", f"修改前的第 {lines} 行")
-    states = [say("resolved", "已解决") if thread["resolved"] else say("open", "未解决")]
-    states += [say("outdated", "已过时")] if thread["outdated"] else []
+        place = say("Line {lines} before the change", lines=lines)
+    states = [say("resolved") if thread["resolved"] else say("open")]
+    states += [say("outdated")] if thread["outdated"] else []
     parts = [f"### [{place}]({thread['url']}) ({', '.join(states)})"]
     if docstring := thread["docstring"]:
         parts.append(
@@ -71,7 +71,7 @@ def _thread(thread: Json) -> list[str]:
         )
     parts.append(_fenced(thread["quote"] or thread["original"]["source"]))
     if thread["outdated"] and thread["source"] is not None:
-        parts += [say("Now:", "现为："), _fenced(thread["source"])]
+        parts += [say("Now:"), _fenced(thread["source"])]
     for comment in thread["comments"]:
         parts += [_signed(comment), _quoted(comment["body"])]
         if (suggestion := comment["suggestion"]) is not None:
@@ -95,25 +95,23 @@ def _viewed(marks: list[Json]) -> list[str]:
         f"- {_plain(path)}: {', '.join(_plain(mark['author']) for mark in of_page)}"
         for path, of_page in groupby(marks, key=lambda mark: mark["path"])
     ]
-    return [f"## {say('Viewed', '已查看')}", "\n".join(rows)] if rows else []
+    return ["## " + say("Viewed"), "\n".join(rows)] if rows else []
 
 
 def as_markdown(review: Json) -> str:
     verdicts = {
-        Verdict.APPROVE: say("approved", "批准"),
-        Verdict.COMMENT: say("commented", "评论"),
-        Verdict.REQUEST_CHANGES: say("requested changes", "要求修改"),
+        Verdict.APPROVE: say("approved"),
+        Verdict.COMMENT: say("commented"),
+        Verdict.REQUEST_CHANGES: say("requested changes"),
     }
     label = f"#{review['pr']} " if review["pr"] else ""
     parts = [f"# {_plain(label + review['title'])}", f"<{review['url']}> ({review['head'][:7]})"]
     for each in review["reviews"]:
-        commit = each["revision"][:7] + (
-            say(", not the newest commit", "，不是最新提交") if each["outdated"] else ""
-        )
+        commit = each["revision"][:7] + (say(", not the newest commit") if each["outdated"] else "")
         parts += [f"{_signed(each)}: {verdicts[each['verdict']]} ({commit})", _quoted(each["body"])]
     for path, threads in groupby(review["threads"], key=lambda thread: thread["path"]):
         parts += [f"## {_plain(path)}", *(part for thread in threads for part in _thread(thread))]
-    parts += _dismissals(say("Dismissed findings", "已忽略的问题"), review["dismissed"])
-    parts += _dismissals(say("Dismissals that no longer apply", "已失效的忽略"), review["lapsed_dismissals"])
+    parts += _dismissals(say("Dismissed findings"), review["dismissed"])
+    parts += _dismissals(say("Dismissals that no longer apply"), review["lapsed_dismissals"])
     parts += _viewed(review["viewed"])
     return "\n\n".join(filter(None, parts)) + "\n"

@@ -7,6 +7,7 @@ import nh3
 from markdown_it import MarkdownIt
 
 from builder.core.errors import InputError
+from builder.core.messages import Message
 
 LONGEST_TEXT = 65_536  # GitHub's own limit, so that whatever is written there fits here
 _LONGEST_LINKS = 4 * LONGEST_TEXT  # together: each use of a reference repeats its address and title
@@ -20,14 +21,11 @@ def checked_text(typed: str) -> str:
     if len(typed) > LONGEST_TEXT:
         raise InputError(
             "too-large",
-            f"A comment is limited to {LONGEST_TEXT:,} characters.",
-            f"评论不能超过 {LONGEST_TEXT:,} 个字符。",
+            Message("A comment is limited to {longest_text} characters.", longest_text=f"{LONGEST_TEXT:,}"),
         )
     if found := _UNSTORABLE.search(typed):
         code = f"U+{ord(found[0]):04X}"
-        raise InputError(
-            "bad-text", f"The text holds {code}, which is no character.", f"文本中含有无效字符 {code}。"
-        )
+        raise InputError("bad-text", Message("The text holds {code}, which is no character.", code=code))
     return typed.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 

@@ -20,10 +20,10 @@ from webapp.reviews.updates import updated_pages
 
 _RETRIED_WITHIN = timedelta(minutes=10)  # for a request with no nonce
 _WAITING_SHOWN = 20
-_REPLIED = Message("New replies", "有新回复")
-_PUSHED = Message("Changed since you looked", "你看过之后有更新")
-_UNFINISHED = Message("Finish your review", "评审尚未完成")
-_UNREVIEWED = Message("Not reviewed yet", "尚无人评审")
+_REPLIED = Message("New replies")
+_PUSHED = Message("Changed since you looked")
+_UNFINISHED = Message("Finish your review")
+_UNREVIEWED = Message("Not reviewed yet")
 
 
 def _first_try(tries: QuerySet[Review], user: User, body: str, nonce: str, has_more: bool) -> Review | None:
@@ -71,8 +71,7 @@ def submit_review(
     if verdict != Verdict.APPROVE and not body and origin == GALLEY and not unsent.exists():
         raise InputError(
             "empty-review",
-            "Write a summary, or comment on the text first.",
-            "请填写总结，或先在正文中添加评论。",
+            Message("Write a summary, or comment on the text first."),
         )
     review = Review.objects.create(
         preview=revision.preview,
@@ -93,7 +92,7 @@ def submit_review(
 @transaction.atomic
 def set_viewed(revision: Revision, user: User, path: str, viewed: bool) -> None:
     if not revision.pages.filter(path=path).exists():
-        raise InputError("not-found", f"{path} is not a page of this change.", f"{path} 不是此变更中的页面。")
+        raise InputError("not-found", Message("{path} is not a page of this change.", path=path))
     mark: dict[str, Any] = {"user": user, "preview": revision.preview, "path": path}
     if viewed:
         seen = {"revision": revision, "code_commit": revision.code_commit}

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from builder.core.errors import InputError
+from builder.core.messages import Message
 from builder.plugins.docstrings.english import english_page
 from builder.site.site import Site
 from webapp.jobs.models import INTERACTIVE
@@ -36,8 +37,12 @@ class Document:
             asked = str(line) if line == end_line else f"{line}–{end_line}"
             raise InputError(
                 "bad-line",
-                f"{self.path} has lines 1–{len(self.lines)}, and no line {asked}.",
-                f"{self.path} 只有第 1–{len(self.lines)} 行，没有第 {asked} 行。",
+                Message(
+                    "{path} has lines 1–{count}, and no line {asked}.",
+                    path=self.path,
+                    count=len(self.lines),
+                    asked=asked,
+                ),
             )
 
     def excerpt(self, line: int, end_line: int) -> str:

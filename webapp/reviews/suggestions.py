@@ -64,5 +64,5 @@ def render_suggestion(request: Suggested) -> str:
         for page in (before, after)
     )
     if new.notice:
-        raise InputError("bad-suggestion", new.notice.en, new.notice.zh)
+        raise InputError("bad-suggestion", new.notice)
     return _changed_blocks(diff(old.html, new.html).inline)

@@ -15,6 +15,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from builder.core.errors import InputError
+from builder.core.messages import Message
 from webapp.accounts.models import User
 from webapp.failures import Refusal
 from webapp.previews.models import Blob, Revision
@@ -49,7 +50,7 @@ class Remark:
         body = checked_body(self.body)
         suggestion = None if self.suggestion is None else checked_suggestion(self.suggestion)
         if not body and suggestion is None:
-            raise InputError("empty-comment", "Write something first.", "请先填写评论内容。")
+            raise InputError("empty-comment", Message("Write something first."))
         return {"body": body, "html": as_html(body), "suggestion": suggestion}
 
 
@@ -78,8 +79,7 @@ def _replaced(thread: Thread, placement: Placement | None) -> str:
         raise Refusal(
             HTTPStatus.CONFLICT,
             "nothing-to-replace",
-            "These lines are not in this revision, so there is nothing for a suggestion to replace.",
-            "这些行已不在此版本中，无法对其提出修改建议。",
+            Message("These lines are not in this revision, so there is nothing for a suggestion to replace."),
         )
     return placement.excerpt
 
@@ -153,7 +153,7 @@ def reply(
 
     def store() -> Comment:
         if not Thread.objects.select_for_update().filter(pk=thread.pk).exists():
-            raise InputError("not-found", "This thread has been deleted.", "此讨论已被删除。")
+            raise InputError("not-found", Message("This thread has been deleted."))
         return _announce(thread.comments.create(replaces=replaces, **fields), opens_thread=False)
 
     return _once(store, Q(thread=thread), remark, fields)

@@ -12,6 +12,7 @@ from django.template.loader import render_to_string
 from django.utils import translation
 
 from builder.core.errors import InputError
+from builder.core.messages import Message
 from builder.engines.builtin.renderer import Batch
 from builder.engines.links import Addresses
 from builder.markup.scan import PICTURE_SUFFIXES
@@ -43,7 +44,7 @@ class StaticSite:
     def _write(self, name: str, data: bytes) -> None:
         file = (self.out / name).resolve()
         if not file.is_relative_to(self.out.resolve()):  # git can be made to hold a folder named ".."
-            raise InputError("bad-path", f"{name} is outside the site.", f"{name} 位于站点之外。")
+            raise InputError("bad-path", Message("{name} is outside the site.", name=name))
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_bytes(data)
 

@@ -39,15 +39,11 @@ def _failure(error: Exception, folder: Path) -> Failure:
     if isinstance(cause, GalleyError):
         return cause.failure
     if isinstance(cause, MemoryError):
-        return Failure(
-            "out-of-memory", Message("The page needs too much memory.", "此页面占用的内存超过上限。")
-        )
+        return Failure("out-of-memory", Message("The page needs too much memory."))
     if isinstance(cause, RecursionError):
-        return Failure("too-deep", Message("The page is nested too deeply.", "此页面的嵌套层级过深。"))
+        return Failure("too-deep", Message("The page is nested too deeply."))
     detail = f"{type(cause).__name__}: {cause}".replace(f"{folder}/repository/", "")[:500]
-    return Failure(
-        "page-crashed", Message(f"The page could not be built. {detail}", f"页面构建失败。{detail}")
-    )
+    return Failure("page-crashed", Message("The page could not be built. {detail}", detail=detail))
 
 
 @dataclass

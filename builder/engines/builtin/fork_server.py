@@ -45,8 +45,10 @@ _FULL_DISK = re.compile(rf"[^:]{{0,60}}OSError: \[Errno ({errno.ENOSPC}|{errno.E
 def renderer_failed() -> OperatorError:
     return OperatorError(
         "renderer-failed",
-        "Sphinx keeps stopping on this server, whatever the page. Try again; galley doctor finds the cause.",
-        "此服务器上的 Sphinx 反复退出，与页面内容无关。请重试；galley doctor 可帮助查找原因。",
+        Message(
+            "Sphinx keeps stopping on this server, whatever the page. Try again; galley doctor finds the "
+            "cause."
+        ),
     )
 
 
@@ -93,17 +95,29 @@ class Child:
                 raise ConnectionAbortedError("the job's folder was removed")
             return outcome
         except TimeoutError:
-            en = f"The page was stopped at the limit of {self._page_seconds:g} s."
-            zh = f"页面构建超过 {self._page_seconds:g} 秒的上限，已终止。"
-            return Outcome(failure=Failure("too-slow", Message(en, zh)))
+            return Outcome(
+                failure=Failure(
+                    "too-slow",
+                    Message(
+                        "The page was stopped at the limit of {page_seconds} s.",
+                        page_seconds=f"{self._page_seconds:g}",
+                    ),
+                )
+            )
         except ConnectionError:
-            en = "Sphinx died on this page at each try, though it builds others. Is it nested very deeply?"
-            zh = "Sphinx 每次处理此页面都会退出，而其他页面正常。页面的嵌套层级是否过深？"
-            return Outcome(failure=Failure("child-died", Message(en, zh)))
+            return Outcome(
+                failure=Failure(
+                    "child-died",
+                    Message(
+                        "Sphinx died on this page at each try, though it builds others. Is it "
+                        "nested very deeply?"
+                    ),
+                )
+            )
         except (ValueError, RecursionError):  # a question or outcome that JSON cannot carry
             logger.exception("A page's messages could not be read")
-            en, zh = "The page could not be built; the log has the cause.", "页面构建失败，原因见日志。"
-            return Outcome(failure=Failure("page-crashed", Message(en, zh)))
+            message = Message("The page could not be built; the log has the cause.")
+            return Outcome(failure=Failure("page-crashed", message))
         finally:
             self._at_work.discard(self)
 
@@ -200,8 +214,7 @@ class ForkServer:
                 raise ConnectionResetError("Sphinx was killed as it started") from error
             raise OperatorError(
                 "renderer-failed",
-                "Sphinx did not start with this profile; the log has the cause.",
-                "Sphinx 无法以此配置启动，原因见日志。",
+                Message("Sphinx did not start with this profile; the log has the cause."),
             ) from error
 
     def fork(self, folder: Path, connection: socket.socket) -> None:

@@ -20,6 +20,7 @@ from pathlib import Path
 from sphinx.highlighting import PygmentsBridge
 
 from builder import lint
+from builder.core.catalogs import load_catalogs
 from builder.engines.builtin.child import PageBuilder
 from builder.engines.builtin.protocol import FOLDER_NAME_BYTES, SETUP, Frame, receive, send
 from builder.engines.builtin.sphinx_app import WarmSphinx
@@ -47,6 +48,7 @@ _ALLOCATIONS_PER_COLLECTION = 50_000
 
 def _warm_up(page_builder: PageBuilder, folder: Path) -> None:
     """Do once what would otherwise be loaded or compiled anew in every child."""
+    load_catalogs()
     profile = page_builder.setup.profile
     for language in LANGUAGES:
         for name in ("warm_up.rst", "warm_up.md"):

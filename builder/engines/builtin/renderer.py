@@ -11,6 +11,7 @@ from typing import Self
 
 from builder.core.errors import InputError
 from builder.core.limits import Limits
+from builder.core.messages import Message
 from builder.core.pages import PageInput
 from builder.core.text import Source
 from builder.engines import cache
@@ -49,7 +50,7 @@ def page_of(site: Site, language: str, docname: str) -> PageInput:
     if generated := index.generated.get(docname):
         return english_page_of(site, generated.api_name, generated.path)
     if docname not in index.documents:
-        raise InputError("no-such-page", f"There is no page {docname}.", f"页面 {docname} 不存在。")
+        raise InputError("no-such-page", Message("There is no page {docname}.", docname=docname))
     return PageInput(site.source(index.documents[docname]), language, folder)
 
 
@@ -57,7 +58,7 @@ def english_page_of(site: Site, api_name: str, path: str) -> PageInput:
     english = english_page(site, api_name)
     if english.rst is None:
         assert english.reason
-        raise InputError("no-english", english.reason.en, english.reason.zh)
+        raise InputError("no-english", english.reason)
     return PageInput(Source(path, english.rst), "en", site.layout.folder("en"))
 
 

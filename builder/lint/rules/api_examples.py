@@ -19,10 +19,7 @@ _MISSPELT = re.compile(r"(?:COPY[_ ]?FROM|COPY[-_ ]FORM)(?= ?[:：] ?\w+\.)", re
 
 @rule(Severity.WARNING, on=Scope.API)
 def inline_example(page: Page) -> Iterator[Problem]:
-    """Take the example from the English docstring with COPY-FROM, so that the two cannot drift apart.
-
-    代码示例请用 COPY-FROM 从英文 docstring 同步，避免中英文不一致。
-    """
+    """Take the example from the English docstring with COPY-FROM, so that the two cannot drift apart."""
     api = api_of(page)
     for part in api.parts:
         if _COPIED.search(page.text, *part.span):
@@ -40,10 +37,7 @@ def inline_example(page: Page) -> Iterator[Problem]:
 
 @rule(Severity.ERROR, on=Scope.RST)
 def copy_from_unresolved(page: Page) -> Iterator[Problem]:
-    """This COPY-FROM finds no example, so the page shows none. With no API source, it is not checked.
-
-    这行 COPY-FROM 找不到对应的代码示例，页面上不会有示例。没有 API 源码时不作检查。
-    """
+    """This COPY-FROM finds no example, so the page shows none. With no API source, it is not checked."""
     if not page.profile.api.package:
         return
     for each in expand_copy_from(page.text, page.ask)[1]:
@@ -52,23 +46,15 @@ def copy_from_unresolved(page: Page) -> Iterator[Problem]:
         if each.checked:
             yield Problem(span, each.reason)
         else:
-            said = Message(
-                f"This COPY-FROM was not checked. {each.reason.en}",
-                f"这行 COPY-FROM 未检查。{each.reason.zh}",
-            )
+            said = Message("This COPY-FROM was not checked. {reason}", reason=each.reason)
             yield Problem(span, said, severity=Severity.HINT)
     for keyword in _MISSPELT.finditer(page.prose):
-        yield Problem(
-            Span(*keyword.span()), Message("The keyword is COPY-FROM.", "关键字应为 COPY-FROM。"), "COPY-FROM"
-        )
+        yield Problem(Span(*keyword.span()), Message("The keyword is COPY-FROM."), "COPY-FROM")
 
 
 @rule(Severity.WARNING, on=Scope.API)
 def copy_from_other_api(page: Page) -> Iterator[Problem]:
-    """This COPY-FROM takes the example of another API than the one the page describes.
-
-    这行 COPY-FROM 复制的是另一个 API 的示例，而不是本页的 API。
-    """
+    """This COPY-FROM takes the example of another API than the one the page describes."""
     api = api_of(page)
     lines = {block.start for block in page.document.of_kind(Kind.OTHER) if block.name == "copy-from"}
     for part in api.parts:
@@ -78,7 +64,8 @@ def copy_from_other_api(page: Page) -> Iterator[Problem]:
             if copied.start() in lines and own.isdisjoint(each.rstrip("_") for each in copied[1].split(".")):
                 other, name = shown(copied[1]), shown(api.signature.name)
                 said = Message(
-                    f"This copies the example of {other}, but the page describes {name}.",
-                    f"这里复制的是 {other} 的示例，而本页说明的是 {name}。",
+                    "This copies the example of {other}, but the page describes {name}.",
+                    other=other,
+                    name=name,
                 )
                 yield Problem(Span(*copied.span(1)), said)

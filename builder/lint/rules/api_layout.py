@@ -36,10 +36,7 @@ def name_from_path(page: Page) -> str | None:
 
 @rule(Severity.WARNING, on=Scope.API)
 def api_label(page: Page) -> Iterator[Problem]:
-    """An API page opens with its label: cn_api_ and the API's full name, with underscores for its dots.
-
-    API 文档的第一行是标签：cn_api_ 加上 API 的完整名称，其中的点换成下划线。
-    """
+    """An API page opens with its label: cn_api_ and the API's full name, with underscores for its dots."""
     api = api_of(page)
     names = filter(None, (name_from_path(page), api.signature.name))
     right = [page.settings.api_label_prefix + name.replace(".", "_") for name in names]
@@ -50,31 +47,25 @@ def api_label(page: Page) -> Iterator[Problem]:
         if not page.text.startswith("..", first.start) or first is api.directive:  # else it is mistyped
             yield Problem(
                 first.head,
-                Message(
-                    f"This page has no label. Open it with “.. _{right[0]}:”.",
-                    f"本页缺少标签。第一行应为“.. _{right[0]}:”。",
-                ),
+                Message("This page has no label. Open it with “.. _{right}:”.", right=right[0]),
             )
     elif not any(label.target == name.lower() for label in labels for name in right):
         yield Problem(
             labels[0].span,
-            Message(f"This page's label should be {right[0]}.", f"本页的标签应为 {right[0]}。"),
+            Message("This page's label should be {right}.", right=right[0]),
         )
 
 
 @rule(Severity.WARNING, on=Scope.API)
 def api_title(page: Page) -> Iterator[Problem]:
-    """An API page's title is the API's own name, without its module.
-
-    API 文档的标题是 API 的名字，不带模块路径。
-    """
+    """An API page's title is the API's own name, without its module."""
     api = api_of(page)
     name = api.signature.name.rpartition(".")[2]
-    said = Message(f"This page's title should be {shown(name)}.", f"本页的标题应为 {shown(name)}。")
+    said = Message("This page's title should be {name}.", name=shown(name))
     if not api.title or not api.title.argument:
         yield Problem(
             api.directive.head,
-            Message("This page has no title above its signature.", "本页的 API 声明前缺少标题。"),
+            Message("This page has no title above its signature."),
         )
         return
     title = page.document.read(api.title.argument).replace("\\", "")
@@ -88,8 +79,6 @@ def api_title(page: Page) -> Iterator[Problem]:
 def api_signature(page: Page) -> Iterator[Problem]:
     """The signature gives the API's full name, which matches the file's path, and its parameters
     as in Python.
-
-    API 声明要给出与文件路径一致的完整名称，并按 Python 语法写出参数。
     """
     api = api_of(page)
     signature, placed_as = api.signature, name_from_path(page)
@@ -98,27 +87,21 @@ def api_signature(page: Page) -> Iterator[Problem]:
     if page.document.read(keyword).strip() in ("class", "def"):
         yield Problem(
             keyword,
-            Message(
-                "The signature starts with the API's name, not a keyword.",
-                "API 声明应以 API 名称开头，不写关键字。",
-            ),
+            Message("The signature starts with the API's name, not a keyword."),
             "",
         )
     elif placed_as and placed_as != signature.name:
         said = Message(
-            f"The signature names {shown(signature.name)}, but the file's path means {placed_as}.",
-            f"API 声明写的是 {shown(signature.name)}，但文件路径对应的是 {placed_as}。",
+            "The signature names {name}, but the file's path means {placed_as}.",
+            name=shown(signature.name),
+            placed_as=placed_as,
         )
         yield Problem(signature.name_span, said)
     if signature.unreadable:
-        said = Message(
-            "This part of the signature is not valid Python.", "API 声明的这一部分不符合 Python 语法。"
-        )
+        said = Message("This part of the signature is not valid Python.")
         yield Problem(signature.unreadable, said)
     elif signature.parameters and signature.parameters[0].name == "self":
-        yield Problem(
-            signature.parameters[0].span, Message("A signature leaves out “self”.", "API 声明中不写“self”。")
-        )
+        yield Problem(signature.parameters[0].span, Message("A signature leaves out “self”."))
 
 
 def _as_title(page: Page, section: Section, title: str) -> list[Replacement] | None:
@@ -149,8 +132,6 @@ def _as_title(page: Page, section: Section, title: str) -> list[Replacement] | N
 def section_heading(page: Page) -> Iterator[Problem]:
     """参数, 返回 and 代码示例 are section titles underlined with colons, with no colon after the words.
     Under a method they are bold lines.
-
-    “参数”“返回”“代码示例”是用冒号作下划线的小节标题，文字后不加冒号。在方法的说明里则写成加粗的一行。
     """
     api = api_of(page)
     under_methods = False
@@ -167,14 +148,11 @@ def section_heading(page: Page) -> Iterator[Problem]:
             ):
                 yield Problem(
                     section.heading,
-                    Message(f"This heading should read “{title}”.", f"这个标题应写成“{title}”。"),
+                    Message("This heading should read “{title}”.", title=title),
                     title,
                 )
         elif not under_methods and not _is_caption(api, section, number):
-            said = Message(
-                f"Make “{title}” a section title, underlined with colons.",
-                f"“{title}”应写成小节标题，并用冒号作下划线。",
-            )
+            said = Message("Make “{title}” a section title, underlined with colons.", title=title)
             adrift = _ADRIFT_UNDERLINE.match(page.text, section.heading.end)
             reach = Span(section.heading.start, adrift.end()) if adrift else None
             yield Problem(section.heading, said, _as_title(page, section, title), reach=reach)
@@ -191,32 +169,22 @@ def _is_caption(api: ApiPage, section: Section, number: str) -> bool:
 def banned_section(page: Page) -> Iterator[Problem]:
     """An API page has no 返回类型 or 抛出异常 section. The type opens the 返回 section, and exceptions
     are not listed.
-
-    API 文档不写“返回类型”和“抛出异常”。类型写在“返回”一节的开头，异常不在文档中列出。
     """
     for part in api_of(page).parts:
         for section in part.sections:
             if section.name == "return-type":
-                said = Message(
-                    "Drop this section, and open the 返回 section with the type.",
-                    "请删去这一节，把类型写在“返回”一节的开头。",
-                )
+                said = Message("Drop this section, and open the 返回 section with the type.")
                 yield Problem(section.heading, said)
             elif section.name == "raises":
                 yield Problem(
                     section.heading,
-                    Message(
-                        "Drop this section: exceptions are not listed.", "请删去这一节，文档中不列出异常。"
-                    ),
+                    Message("Drop this section: exceptions are not listed."),
                 )
 
 
 @rule(Severity.WARNING, on=Scope.API)
 def section_order(page: Page) -> Iterator[Problem]:
-    """The sections come in the order 参数, 返回, 代码示例, and 形状 comes after 参数.
-
-    各节的顺序是“参数”“返回”“代码示例”，“形状”放在“参数”之后。
-    """
+    """The sections come in the order 参数, 返回, 代码示例, and 形状 comes after 参数."""
     main = api_of(page).main
     titled = {each.name: each for each in reversed(main.sections) if each.block.kind is Kind.TITLE}
     for name, earlier in (
@@ -229,7 +197,7 @@ def section_order(page: Page) -> Iterator[Problem]:
             one, other = SECTION_TITLES[name][0], SECTION_TITLES[earlier][0]
             yield Problem(
                 titled.pop(name).heading,
-                Message(f"{one} should come after {other}.", f"“{one}”应放在“{other}”之后。"),
+                Message("{one} should come after {other}.", one=one, other=other),
             )
 
 
@@ -237,8 +205,6 @@ def section_order(page: Page) -> Iterator[Problem]:
 def missing_section(page: Page) -> Iterator[Problem]:
     """A function's page says what it returns, and every API page has an example. The short page of an
     in-place variant needs neither.
-
-    函数的文档要说明返回值，每篇 API 文档都要有代码示例。Inplace 版本的简短文档不受此限。
     """
     api = api_of(page)
     if api.signature.name.endswith("_"):
@@ -249,16 +215,13 @@ def missing_section(page: Page) -> Iterator[Problem]:
             title = SECTION_TITLES[name][0]
             yield Problem(
                 api.signature.name_span,
-                Message(f"This page has no {title} section.", f"本页缺少“{title}”一节。"),
+                Message("This page has no {title} section.", title=title),
             )
 
 
 @rule(Severity.WARNING, on=Scope.API, covers=("mixed-punctuation",))
 def note_directive(page: Page) -> Iterator[Problem]:
-    """Write a note or warning as a directive, so that it is drawn in a box.
-
-    注意事项和警告请用 note 或 warning 指令书写，这样才会显示为提示框。
-    """
+    """Write a note or warning as a directive, so that it is drawn in a box."""
     text = page.text
     for block in page.document.of_kind(Kind.PARAGRAPH):
         if any(each.kind not in (Kind.QUOTE, Kind.DEFINITION) for each in block.ancestors()):
@@ -280,7 +243,7 @@ def note_directive(page: Page) -> Iterator[Problem]:
                 gap = "" if line is block.lines[0] else "\n"
                 fix = [Replacement(Span(*note.span()), f"{gap}.. {name}::\n    ")]
                 fix += [Replacement(Span(line.end - 2, line.end), "")] if all_bold else []
-            said = Message(f"Write this as a “.. {name}::” directive.", f"请改用“.. {name}::”指令。")
+            said = Message("Write this as a “.. {name}::” directive.", name=name)
             # A sentence may wrap just before 注意.
             opens = (
                 line is block.lines[0]
@@ -291,10 +254,7 @@ def note_directive(page: Page) -> Iterator[Problem]:
 
 @rule(Severity.WARNING, on=Scope.API)
 def stray_field(page: Page) -> Iterator[Problem]:
-    """Fields such as :api_attr: and :alias: belong to an older layout and are shown as a raw table.
-
-    :api_attr:、:alias: 等字段属于旧版格式，会被显示成一张多余的表格。
-    """
+    """Fields such as :api_attr: and :alias: belong to an older layout and are shown as a raw table."""
     for block in page.document.of_kind(Kind.FIELD):
         if block.name in ("api_attr", "alias", "alias_main", "old_api", "update_api"):
             yield Problem(block.head)

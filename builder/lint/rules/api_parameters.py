@@ -13,7 +13,6 @@ from builder.markup.document import Kind, Span
 from builder.plugins.docstrings.api_page import Entry, Part, read_entry
 from builder.plugins.docstrings.signature import Parameter
 
-_FORMAT = "- **name** (type) - description"
 _OPTIONAL = re.compile(r" ?[,，] ?(?:[Oo]ptional|可选的|可选项|可选参数)(?!\[)")
 _CONSTANT = r"None|True|False|[-+]?\d++(?:\.\d*+)?(?>(?:[eE][-+]?\d++)?)"
 _STATED_DEFAULT = re.compile(
@@ -37,10 +36,7 @@ def _format_fault(page: Page, entry: Entry) -> Problem | None:
     bold = written.startswith("**") and written.endswith("**")
     if not kind:
         starred = written.strip("*").startswith("\\") or entry.name in ("args", "kwargs")
-        said = Message(
-            f"Give {entry.name}'s type in brackets: “{_FORMAT}”.",
-            f"请在括号中写出 {entry.name} 的类型：“- **名称** (类型) - 说明”。",
-        )
+        said = Message("Give {name}'s type in brackets: “- **name** (type) - description”.", name=entry.name)
         return None if starred else Problem(head, said)
     span = Span(head.start, entry.description.start)
     before, after = Span(head.end, kind.start), Span(kind.end, entry.description.start)
@@ -51,7 +47,7 @@ def _format_fault(page: Page, entry: Entry) -> Problem | None:
     certain = not (text[after.end - 1] == "-" and text[after.end : after.end + 1].isdigit())
     if not bold:
         plain = written == entry.name
-        said = Message(f"Write the name in bold: “{_FORMAT}”.", "参数名要加粗：“- **名称** (类型) - 说明”。")
+        said = Message("Write the name in bold: “- **name** (type) - description”.")
         return Problem(
             span,
             said,
@@ -60,10 +56,7 @@ def _format_fault(page: Page, entry: Entry) -> Problem | None:
             certain=certain,
         )
     if dash not in ("-", "–", "—") and (described or dash not in ("", ":", "：")):
-        said = Message(
-            f"Put “ - ” between the type and the description: “{_FORMAT}”.",
-            "类型和说明之间用“ - ”分隔：“- **名称** (类型) - 说明”。",
-        )
+        said = Message("Put “ - ” between the type and the description: “- **name** (type) - description”.")
         return Problem(span, said, tidy, reach=after, certain=certain)
     if (
         described
@@ -71,8 +64,7 @@ def _format_fault(page: Page, entry: Entry) -> Problem | None:
         and text[head.end] == " "
     ):
         said = Message(
-            f"The house style has ASCII brackets and “ - ” here: “{_FORMAT}”.",
-            "规范写法是半角括号加“ - ”：“- **名称** (类型) - 说明”。",
+            "The house style has ASCII brackets and “ - ” here: “- **name** (type) - description”."
         )
         return Problem(span, said, tidy, Severity.HINT, reach=head, certain=certain)
     return None
@@ -80,10 +72,7 @@ def _format_fault(page: Page, entry: Entry) -> Problem | None:
 
 @rule(Severity.WARNING, on=Scope.API, covers=("mixed-punctuation",))
 def parameter_format(page: Page) -> Iterator[Problem]:
-    """Each parameter is a list item of the form “- **name** (type) - description”.
-
-    每个参数写成一个列表项：“- **名称** (类型) - 说明”。
-    """
+    """Each parameter is a list item of the form “- **name** (type) - description”."""
     for entry, _ in _entries(page):
         if problem := _format_fault(page, entry):
             yield problem
@@ -109,10 +98,7 @@ def _against_signature(page: Page, part: Part, is_main: bool) -> Iterator[Proble
         if is_main and not api_of(page).directive.name.endswith("decorator"):
             yield Problem(
                 signature.name_span,
-                Message(
-                    "The signature has no parameters, but the page lists some.",
-                    "API 声明中没有参数，但文档列出了参数。",
-                ),
+                Message("The signature has no parameters, but the page lists some."),
             )
         return
     known = set(signature.names)
@@ -129,52 +115,35 @@ def _against_signature(page: Page, part: Part, is_main: bool) -> Iterator[Proble
         mentioned = _documented(page, part)
         absent = [each for each in absent if each.name not in mentioned]
     for entry in strays:
-        said = Message(
-            f"The signature has no parameter {shown(entry.name)}.",
-            f"API 声明中没有参数 {shown(entry.name)}。",
-        )
+        said = Message("The signature has no parameter {name}.", name=shown(entry.name))
         if absent:  # most likely the same parameter under two names
             other = shown(absent.pop(0).name)
-            said = Message(
-                f"{said.en} It has {other}, which is not described.",
-                f"{said.zh}声明中的 {other} 则没有说明。",
-            )
+            said = Message("{problem} It has {other}, which is not described.", problem=said, other=other)
         yield Problem(entry.name_span, said)
     if part.entries:
         for each in absent:
             yield Problem(
                 each.span,
-                Message(
-                    f"The parameter {shown(each.name)} is not described.",
-                    f"参数 {shown(each.name)} 没有说明。",
-                ),
+                Message("The parameter {name} is not described.", name=shown(each.name)),
             )
     elif absent and is_main and not signature.name.endswith("_") and not part.section("parameters"):
         yield Problem(
             signature.name_span,
-            Message(
-                "This page has no 参数 section for these parameters.", "本页缺少说明这些参数的“参数”一节。"
-            ),
+            Message("This page has no 参数 section for these parameters."),
         )
     order = [name for name in signature.names if name in listed]
     written = [entry for entry in part.entries if entry.name in known]
     if len(order) == len(written):
         for name, entry in zip(order, written, strict=True):
             if name != entry.name:
-                said = Message(
-                    f"In the signature, {shown(name)} comes here.",
-                    f"按 API 声明的顺序，这里应是 {shown(name)}。",
-                )
+                said = Message("In the signature, {name} comes here.", name=shown(name))
                 yield Problem(entry.name_span, said)
                 break
 
 
 @rule(Severity.WARNING, on=Scope.API)
 def parameter_mismatch(page: Page) -> Iterator[Problem]:
-    """The parameter list has the same names as the signature, in the same order.
-
-    参数列表中的名称和顺序要与 API 声明严格一致。
-    """
+    """The parameter list has the same names as the signature, in the same order."""
     api = api_of(page)
     for part in api.parts:
         yield from _against_signature(page, part, part is api.main)
@@ -182,18 +151,13 @@ def parameter_mismatch(page: Page) -> Iterator[Problem]:
 
 @rule(Severity.WARNING, on=Scope.API, covers=("mixed-punctuation",))
 def parameter_optional(page: Page) -> Iterator[Problem]:
-    """A parameter that has a default is marked 可选 after its type, and no other is.
-
-    有默认值的参数要在类型后标注“可选”，没有默认值的不标。
-    """
+    """A parameter that has a default is marked 可选 after its type, and no other is."""
     for entry, parameter in _entries(page):
         kind = entry.type_span
         if not kind or (parameter and parameter.stars):
             continue
         if parameter and parameter.default is not None and not entry.optional:
-            said = Message(
-                f"{entry.name} has a default, so mark it 可选.", f"{entry.name} 有默认值，应标注“可选”。"
-            )
+            said = Message("{name} has a default, so mark it 可选.", name=entry.name)
             yield Problem(
                 kind,
                 said,
@@ -201,15 +165,10 @@ def parameter_optional(page: Page) -> Iterator[Problem]:
                 reach=Span(kind.end, kind.end),
             )
         elif parameter and parameter.default is None and entry.optional:
-            said = Message(
-                f"{entry.name} is marked 可选, but the signature gives it no default.",
-                f"{entry.name} 标注了“可选”，但 API 声明中它没有默认值。",
-            )
+            said = Message("{name} is marked 可选, but the signature gives it no default.", name=entry.name)
             yield Problem(kind, said, reach=Span(kind.end, kind.end))
         elif other := _OPTIONAL.search(page.text, *kind):
-            yield Problem(
-                Span(*other.span()), Message("Write “，可选” here.", "这里应写成“，可选”。"), "，可选"
-            )
+            yield Problem(Span(*other.span()), Message("Write “，可选” here."), "，可选")
 
 
 def _same_value(one: str, other: str) -> bool:
@@ -224,10 +183,7 @@ _is_constant = re.compile(_CONSTANT).fullmatch
 
 @rule(Severity.WARNING, on=Scope.API)
 def parameter_default(page: Page) -> Iterator[Problem]:
-    """A parameter's description gives the same default as the signature. Saying nothing of it is a hint.
-
-    参数说明中的默认值要与 API 声明一致。完全没有提到默认值时仅作提示。
-    """
+    """A parameter's description gives the same default as the signature. Saying nothing of it is a hint."""
     for entry, parameter in _entries(page):
         if not parameter or parameter.default is None:
             continue
@@ -239,24 +195,22 @@ def parameter_default(page: Page) -> Iterator[Problem]:
         )
         if stated and comparable and not any(_same_value(each[1], default) for each in stated):
             said = Message(
-                f"The signature gives {entry.name} the default {shown(default)}, not {shown(stated[0][1])}.",
-                f"API 声明中 {entry.name} 的默认值是 {shown(default)}，不是 {shown(stated[0][1])}。",
+                "The signature gives {name} the default {default}, not {stated}.",
+                name=entry.name,
+                default=shown(default),
+                stated=shown(stated[0][1]),
             )
             yield Problem(Span(*stated[0].span(1)), said)
         elif "默认" not in description and "缺省" not in description and default not in description:
             said = Message(
-                f"Say what {entry.name}'s default, {shown(default)}, does.",
-                f"请说明 {entry.name} 的默认值 {shown(default)} 及其行为。",
+                "Say what {name}'s default, {default}, does.", name=entry.name, default=shown(default)
             )
             yield Problem(entry.name_span, said, severity=Severity.HINT)
 
 
 @rule(Severity.WARNING, on=Scope.API, covers=("mixed-punctuation",))
 def parameter_full_stop(page: Page) -> Iterator[Problem]:
-    """A parameter's description ends with a full stop, 。.
-
-    参数说明要以句号结尾。
-    """
+    """A parameter's description ends with a full stop, 。."""
     for entry, _ in _entries(page):
         children, end = entry.item.children, entry.description.end
         words = page.document.read(entry.description)

@@ -49,10 +49,7 @@ def overview_of(site: "Site", path: str, name: str) -> str | None:
 
 @change_rule(Severity.WARNING)
 def missing_overview_entry(change: WholeChange) -> Iterator[ChangeProblem]:
-    """A new API needs an entry in the Overview page of its module.
-
-    新增的 API 要在所属模块的 Overview 页面中添加条目。
-    """
+    """A new API needs an entry in the Overview page of its module."""
     site = change.site
     overviews: dict[str, tuple[Source, set[str]]] = {}
     for each in change.changes if change.settings.overview else ():
@@ -69,18 +66,17 @@ def missing_overview_entry(change: WholeChange) -> Iterator[ChangeProblem]:
         name = scan.objects[0].name
         if name not in listed and listed.isdisjoint(label.name for label in scan.labels):
             said = Message(
-                f"The new API {shown(name)} has no entry in {path}. Its page is {each.path}.",
-                f"新增的 API {shown(name)} 在 {path} 中没有条目。它的文档是 {each.path}。",
+                "The new API {name} has no entry in {path}. Its page is {other_path}.",
+                name=shown(name),
+                path=path,
+                other_path=each.path,
             )
             yield ChangeProblem(source, _opening(source), said)
 
 
 @change_rule(Severity.WARNING)
 def page_outside_root(change: WholeChange) -> Iterator[ChangeProblem]:
-    """A page outside the source root is never published.
-
-    源文件根目录之外的页面不会发布。
-    """
+    """A page outside the source root is never published."""
     site = change.site
     root = site.layout.root
     suffixes = tuple(each.suffix for each in site.profile.languages.values() if each.suffix)
@@ -90,10 +86,7 @@ def page_outside_root(change: WholeChange) -> Iterator[ChangeProblem]:
         if looks_like_page and not site.layout.is_page(path) and not _NOT_A_PAGE.search(path):
             source = change.source(path)
             folder = site.layout.folder(site.layout.language(path)) or f"{root}/"
-            said = Message(
-                f"This page is outside {folder}, so it will not be published.",
-                f"这个页面不在 {folder} 之下，不会被发布。",
-            )
+            said = Message("This page is outside {folder}, so it will not be published.", folder=folder)
             yield ChangeProblem(source, _opening(source), said)
 
 
@@ -118,10 +111,7 @@ def _listed(site: "Site", pages: list[str]) -> tuple[set[str], list[str]]:
 
 @change_rule(Severity.WARNING)
 def page_in_no_toctree(change: WholeChange) -> Iterator[ChangeProblem]:
-    """A new page that no toctree lists is missing from the site's navigation.
-
-    新页面没有加入任何 toctree，网站的导航里就找不到它。
-    """
+    """A new page that no toctree lists is missing from the site's navigation."""
     site, unlisted = change.site, change.settings.unlisted_pages
     homes = {each.home for each in site.profile.languages.values()}
     pages = [
@@ -138,10 +128,7 @@ def page_in_no_toctree(change: WholeChange) -> Iterator[ChangeProblem]:
         if stem not in names and not any(fnmatchcase(stem, pattern) for pattern in patterns):
             source = change.source(path)
             if ":orphan:" not in source.text and "orphan: true" not in source.text:
-                said = Message(
-                    "No toctree lists this page, so the navigation will not show it.",
-                    "没有 toctree 列出这个页面，导航中不会出现它。",
-                )
+                said = Message("No toctree lists this page, so the navigation will not show it.")
                 yield ChangeProblem(source, _opening(source), said)
 
 
@@ -165,19 +152,13 @@ def _broken_in(change: WholeChange, language: str, path: str, labels: set[str]) 
     for reference in _REFERENCE.finditer(source.text) if labels else ():
         if normalise_label(reference[1]) in labels:
             name = shown(reference[1])
-            said = Message(
-                f"This change removes the label “{name}”, which this page refers to.",
-                f"本次改动删除了标签“{name}”，而本页还在引用它。",
-            )
+            said = Message("This change removes the label “{name}”, which this page refers to.", name=name)
             yield ChangeProblem(source, Span(*reference.span(1)), said)
     for link in change.site.scans[path].links[:1000]:
         arguments = (language, path, "link", link)
         if missing_file(change.site, *arguments) and not missing_file(change.base, *arguments):
             start = source.text.find(link)
-            said = Message(
-                f"This change removes “{shown(link)}”, which this page links to.",
-                f"本次改动删除了“{shown(link)}”，而本页还在链接它。",
-            )
+            said = Message("This change removes “{link}”, which this page links to.", link=shown(link))
             yield ChangeProblem(
                 source, Span(start, start + len(link)) if start >= 0 else _opening(source), said
             )
@@ -185,10 +166,7 @@ def _broken_in(change: WholeChange, language: str, path: str, labels: set[str]) 
 
 @change_rule(Severity.ERROR)
 def broken_by_change(change: WholeChange) -> Iterator[ChangeProblem]:
-    """The change removes or renames a label, page or picture that an unchanged page still refers to.
-
-    本次改动删除或重命名了标签、页面或图片，而未改动的页面仍在引用它。
-    """
+    """The change removes or renames a label, page or picture that an unchanged page still refers to."""
     site = change.site
     changed = {each.path for each in change.changes}
     gone = {

@@ -34,8 +34,6 @@ def _first_edit(before: str, after: str) -> Span | None:
 def drift_one_language(change: WholeChange) -> Iterator[ChangeProblem]:
     """When you edit a page that exists in both languages, make the same change to the other one. A change
     of white space alone is not reported.
-
-    修改有中英文两个版本的文档时，请同步修改另一个版本。只改动空白字符时不作提示。
     """
     touched = _touched(change)
     for each in change.changes:
@@ -48,10 +46,7 @@ def drift_one_language(change: WholeChange) -> Iterator[ChangeProblem]:
         except InputError:
             continue  # the render says what is wrong
         if span:
-            message = Message(
-                f"This page is edited, but its other language, {twin}, is not.",
-                f"本页有改动，但另一语言的版本 {twin} 没有改动。",
-            )
+            message = Message("This page is edited, but its other language, {twin}, is not.", twin=twin)
             yield ChangeProblem(source, span, message)
 
 
@@ -59,8 +54,6 @@ def drift_one_language(change: WholeChange) -> Iterator[ChangeProblem]:
 def drift_twin_left_behind(change: WholeChange) -> Iterator[ChangeProblem]:
     """When you move or delete a page that exists in both languages, do the same with the other one. Pages
     are paired by their paths.
-
-    移动或删除有中英文两个版本的文档时，请同样处理另一个版本。两个版本是按路径配对的。
     """
     site = change.site
     for each in change.changes:
@@ -71,7 +64,6 @@ def drift_twin_left_behind(change: WholeChange) -> Iterator[ChangeProblem]:
         if twin and twin in site.snapshot.files and not site.layout.twin(twin):
             source = change.source(twin)
             message = Message(
-                f"This page loses its other language: {base_path} is moved or deleted.",
-                f"本页失去了另一语言的版本：{base_path} 已被移动或删除。",
+                "This page loses its other language: {base_path} is moved or deleted.", base_path=base_path
             )
             yield ChangeProblem(source, _first_edit("", source.text) or Span(0, 0), message)

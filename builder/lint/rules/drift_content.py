@@ -12,7 +12,7 @@ from builder.lint.rules.drift_pair import Described, Pair, listed, pair_of
 from builder.markup.document import Document, Formula, Kind, Span
 from builder.plugins.paddle.copy_from import copy_from_lines
 
-_SECTIONS = {"returns": Message("what is returned", "返回值"), "shape": Message("the shapes", "形状")}
+_SECTIONS = {"returns": Message("what is returned"), "shape": Message("the shapes")}
 _NOTHING = re.compile(r"\W*+(?:(?:none|no\b|nothing|无|空).{0,40})?\W*+", re.IGNORECASE | re.DOTALL)
 _TEX_NUMBER = re.compile(r"(?<![A-Za-z\d.])\d++(?:\.\d++)?")
 _TEX_FUNCTION = re.compile(r"(?<![a-z])(sqrt|sum|prod|log|ln|max|min|sinh?|cosh?|tanh?)(?![a-z])")
@@ -28,13 +28,11 @@ def _page_start(page: Page) -> Span:
 def drift_unchecked(page: Page) -> Iterator[Problem]:
     """The page was not checked against the English, because there is none to read. For a new API, name the
     pull request that holds its code.
-
-    没有可供对照的英文，因此未检查中英文是否一致。如果是新 API，请指明其代码所在的 PR。
     """
     if reason := pair_of(page).unchecked:
         message = Message(
-            f"Not checked against the English: signature, parameters, formulas and examples. {reason.en}",
-            f"未与英文对照检查签名、参数、公式和示例。{reason.zh}",
+            "Not checked against the English: signature, parameters, formulas and examples. {reason}",
+            reason=reason,
         )
         yield Problem(page.api.signature.name_span if page.api else _page_start(page), message)
 
@@ -68,15 +66,13 @@ def _formula_problems(
     ours, theirs = ([each for each in side if each.display] for side in (chinese, english))
     if theirs and not any(map(_is_statement, chinese)):
         tex = shown(theirs[0].tex)
-        yield Problem(
-            anchor, pair.says(f"Only the English has a formula: {tex}.", f"只有英文有公式：{tex}。")
-        )
+        yield Problem(anchor, pair.says(Message("Only the English has a formula: {tex}.", tex=tex)))
     elif ours and not any(map(_is_statement, english)):
-        yield Problem(_span(ours[0]), pair.says("The English lacks this formula.", "英文没有这个公式。"))
+        yield Problem(_span(ours[0]), pair.says(Message("The English lacks this formula.")))
     elif ours and theirs:
         here = sorted(_substance(ours) - _substance(english))
         there = sorted(_substance(theirs) - _substance(chinese))
-        if message := pair.differs("The formulas differ", "公式不一致", here, there):
+        if message := pair.differs(Message("The formulas differ"), here, there):
             place = next((each for each in ours if _substance([each]).intersection(here)), ours[0])
             yield Problem(_span(place), message)
 
@@ -85,8 +81,6 @@ def _formula_problems(
 def drift_formula(page: Page) -> Iterator[Problem]:
     """Give the same formulas in both languages. Constants and functions are compared, not the names of
     variables or the style of the TeX.
-
-    中英文应给出相同的公式。比较的是常数和函数，不比较变量名和 TeX 的写法。
     """
     pair = pair_of(page)
     if pair.guide:
@@ -114,29 +108,29 @@ def _code_blocks(document: Document) -> list[Passage]:
 
 def _differing_code(pair: Pair, ours: Sequence[Passage], theirs: Sequence[Passage]) -> Iterator[Problem]:
     here, there = _calls(ours), _calls(theirs)
-    en, zh = "The examples call different functions", "示例代码调用的函数不一致"
-    if message := pair.differs(en, zh, sorted(here - there), sorted(there - here)):
+    said = Message("The examples call different functions")
+    if message := pair.differs(said, sorted(here - there), sorted(there - here)):
         yield Problem(next((each for each in ours if _calls([each]) - there), ours[0]).span, message)
 
 
-def _counted(pair: Pair, en: str, zh: str, ours: int, theirs: int) -> Message:
-    return pair.says(f"{en}: {ours} here, {theirs} in English.", f"{zh}：中文 {ours} 个，英文 {theirs} 个。")
+def _counted(pair: Pair, difference: Message, ours: int, theirs: int) -> Message:
+    return pair.says(
+        Message(
+            "{difference}: {ours} here, {theirs} in English.", difference=difference, ours=ours, theirs=theirs
+        )
+    )
 
 
 @rule(Severity.HINT)
 def drift_example(page: Page) -> Iterator[Problem]:
     """Show the same examples in both languages. They are counted, and compared by the functions that they
     call, so comments may be translated.
-
-    中英文应给出相同的示例代码。比较的是示例的数量和调用的函数，因此注释可以翻译。
     """
     pair = pair_of(page)
     if pair.guide and not copy_from_lines(page.text):
         ours, theirs = _code_blocks(page.document), _code_blocks(pair.guide)
         if len(ours) != len(theirs):
-            message = _counted(
-                pair, "The number of code blocks differs", "代码块数量不一致", len(ours), len(theirs)
-            )
+            message = _counted(pair, Message("The number of code blocks differs"), len(ours), len(theirs))
             yield Problem(_page_start(page), message)
         elif ours:
             yield from _differing_code(pair, ours, theirs)
@@ -148,7 +142,7 @@ def drift_example(page: Page) -> Iterator[Problem]:
         in_words = has_han(heading.text) if heading else "示例" in chinese.text
         points_elsewhere = each.is_brief or (in_words and not count)
         if count < len(english.examples) and not points_elsewhere:
-            message = _counted(pair, "Examples are missing", "缺少代码示例", count, len(english.examples))
+            message = _counted(pair, Message("Examples are missing"), count, len(english.examples))
             yield Problem(heading.span if heading else each.anchor, message)
         elif chinese.examples and english.examples and not copied:
             yield from _differing_code(pair, chinese.examples, english.examples)
@@ -175,8 +169,6 @@ def _missing_sections(each: Described) -> list[str]:
 def drift_section(page: Page) -> Iterator[Problem]:
     """Give both languages the same sections. An API page is checked for what is returned, shapes and
     methods; any other page by the number of its headings.
-
-    中英文应包含相同的章节。API 文档检查返回值、形状和方法，其他文档比较标题的数量。
     """
     pair = pair_of(page)
     if pair.guide:
@@ -184,17 +176,17 @@ def drift_section(page: Page) -> Iterator[Problem]:
         if ours != theirs:
             yield Problem(
                 _page_start(page),
-                _counted(pair, "The number of sections differs", "章节数量不一致", ours, theirs),
+                _counted(pair, Message("The number of sections differs"), ours, theirs),
             )
     for each in pair.described:
         for name in _missing_sections(each):
             subject = _SECTIONS[name]
-            en, zh = f"Only the English has a section on {subject.en}.", f"只有英文有关于{subject.zh}的章节。"
-            yield Problem(each.anchor, pair.says(en, zh))
+            message = Message("Only the English has a section on {subject}.", subject=subject)
+            yield Problem(each.anchor, pair.says(message))
     unnamed = [name for name in pair.english_only if name not in page.text]
     if unnamed:
-        en, zh = f"Only the English describes {listed(unnamed)}.", f"只有英文描述了 {listed(unnamed, '、')}。"
-        yield Problem(page.api.signature.name_span if page.api else _page_start(page), pair.says(en, zh))
+        message = Message("Only the English describes {names}.", names=listed(unnamed))
+        yield Problem(page.api.signature.name_span if page.api else _page_start(page), pair.says(message))
     for signature in pair.chinese_only:
         name = shown(signature.name)
-        yield Problem(signature.name_span, pair.says(f"The English has no {name}.", f"英文中没有 {name}。"))
+        yield Problem(signature.name_span, pair.says(Message("The English has no {name}.", name=name)))

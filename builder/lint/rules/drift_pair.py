@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 from builder.core.errors import InputError
-from builder.core.messages import Message
+from builder.core.messages import Message, clauses, comma_list, per_language
 from builder.core.text import Format, Source
 from builder.lint.page import Page, has_han
 from builder.lint.rule import shown
@@ -26,8 +26,11 @@ if TYPE_CHECKING:
 _MOST_NAMED = 12
 
 
-def listed(names: Sequence[str], separator: str = ", ") -> str:
-    return separator.join(map(shown, names[:_MOST_NAMED])) + ("…" if len(names) > _MOST_NAMED else "")
+def listed(names: Sequence[str]) -> Message:
+    named = [shown(name) for name in names[:_MOST_NAMED]]
+    if len(names) > _MOST_NAMED:
+        named[-1] += "…"
+    return comma_list(named)
 
 
 @dataclass(frozen=True)
@@ -73,7 +76,7 @@ class Described:
 
 
 def origin_note(origin: str) -> Message:
-    return Message(f" The English is from {origin}.", f"英文来自 {origin}。")
+    return Message(" The English is from {origin}.", origin=origin)
 
 
 @dataclass(frozen=True)
@@ -85,16 +88,19 @@ class Pair:
     chinese_only: list[Signature] = field(default_factory=list)  # methods
     english_only: tuple[str, ...] = ()
 
-    def says(self, en: str, zh: str) -> Message:
+    def says(self, message: Message) -> Message:
         note = origin_note(self.origin)
-        return Message(en + note.en, zh + note.zh)
+        return per_language(lambda language: message.say(language) + note.say(language))
 
-    def differs(self, en: str, zh: str, ours: Sequence[str], theirs: Sequence[str]) -> Message | None:
+    def differs(self, difference: Message, ours: Sequence[str], theirs: Sequence[str]) -> Message | None:
         """Names what only the Chinese has and what only the English has, unless that is nothing."""
-        sides = [side for side in ((theirs, "English", "英文"), (ours, "Chinese", "中文")) if side[0]]
-        english = "; ".join(f"only the {name} has {listed(only)}" for only, name, _ in sides)
-        chinese = "；".join(f"只有{name}有 {listed(only, '、')}" for only, _, name in sides)
-        return self.says(f"{en}: {english}.", f"{zh}：{chinese}。") if sides else None
+        sides = []
+        if theirs:
+            sides.append(Message("only the English has {names}", names=listed(theirs)))
+        if ours:
+            sides.append(Message("only the Chinese has {names}", names=listed(ours)))
+        said = Message("{difference}: {details}.", difference=difference, details=clauses(sides))
+        return self.says(said) if sides else None
 
 
 Side = dict[str, tuple[Signature, Facts]]  # by member, with the page's own object under ""

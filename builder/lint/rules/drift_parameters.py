@@ -11,6 +11,7 @@ from itertools import chain
 from typing import Any
 
 from builder.core.findings import Severity
+from builder.core.messages import Message, joined
 from builder.lint.page import Page
 from builder.lint.rule import Problem, rule, shown
 from builder.lint.rules.drift_facts import Facts
@@ -78,8 +79,6 @@ def _one_sided(each: Described) -> tuple[list[str], list[str]]:
 def drift_signature(page: Page) -> Iterator[Problem]:
     """Give the same parameters, in the same order, as the English signature. A reader who passes them by
     position, or by a name that the code does not have, gets a wrong result or an error.
-
-    签名中的参数及其顺序应与英文一致。否则读者按位置传参或使用代码中不存在的参数名时，会得到错误的结果或报错。
     """
     pair = pair_of(page)
     for each in pair.described:
@@ -89,19 +88,19 @@ def drift_signature(page: Page) -> Iterator[Problem]:
         in_order = [name for name in english if name in chinese]
         moved = [name for name, other in zip(shared, in_order, strict=True) if name != other]
         faults = [
-            (en.format(listed(names)), zh.format(listed(names, "、")))
-            for names, en, zh in (
-                (missing, "lacks {}", "缺少 {}"),
-                (extra, "has {}, which the English lacks", "多了英文没有的 {}"),
-                (moved, "has {} in another order than the English", "中 {} 的顺序与英文不同"),
+            fault.with_values(names=listed(names))
+            for names, fault in (
+                (missing, Message("lacks {names}")),
+                (extra, Message("has {names}, which the English lacks")),
+                (moved, Message("has {names} in another order than the English")),
             )
             if names
         ]
         if faults:
             right = _written(each.english.parameters or ())
-            en, zh = "; it ".join(en for en, _ in faults), "；".join(zh for _, zh in faults)
+            wrong = joined(Message("; it ", context="between the faults of a signature"), faults)
             message = pair.says(
-                f"The signature {en}. In English it is {right}.", f"签名{zh}。英文签名为 {right}。"
+                Message("The signature {faults}. In English it is {right}.", faults=wrong, right=right)
             )
             yield Problem(each.signature.span, message)
 
@@ -141,8 +140,6 @@ def _defaults_differ(chinese: str | None, english: str | None) -> bool:
 def drift_default(page: Page) -> Iterator[Problem]:
     """Give each parameter the default that the English signature gives it. Values are compared, so `1e-5`
     equals `0.00001`; a default that is not a literal is not compared.
-
-    参数的默认值应与英文签名一致。比较的是值，因此 `1e-5` 与 `0.00001` 相同；不是字面量的默认值不作比较。
     """
     pair = pair_of(page)
     for each in pair.described:
@@ -150,9 +147,14 @@ def drift_default(page: Page) -> Iterator[Problem]:
         for name, ours in chinese.items():
             if name in english and _defaults_differ(ours.default, theirs := english[name].default):
                 here, there, quoted = (shown(text or "") for text in (ours.default, theirs, name))
+                absent = Message("absent")
                 message = pair.says(
-                    f"The default of {quoted} is {here or 'absent'} here and {there or 'absent'} in English.",
-                    f"{quoted} 的默认值不一致：中文为 {here or '（无）'}，英文为 {there or '（无）'}。",
+                    Message(
+                        "The default of {name} is {here} here and {there} in English.",
+                        name=quoted,
+                        here=here or absent,
+                        there=there or absent,
+                    ),
                 )
                 yield Problem(ours.span, message)
 
@@ -174,29 +176,29 @@ def _one_sided_descriptions(pair: Pair, each: Described) -> Iterator[Problem]:
     for name in _described_only_in(each, chinese, english):
         span, quoted = chinese.described[name].name_span, shown(name)
         if name in english.names:
-            en, zh = f"The English does not describe {quoted}.", f"英文没有描述参数 {quoted}。"
-            yield Problem(span, pair.says(en, zh), severity=Severity.HINT)
+            message = Message("The English does not describe {name}.", name=quoted)
+            yield Problem(span, pair.says(message), severity=Severity.HINT)
         elif english.parameters is not None and not _is_open(english):
-            en, zh = f"The English has no parameter {quoted}", f"英文中没有参数 {quoted}"
+            said = Message("The English has no parameter {name}.", name=quoted)
             if missing:  # most likely the same parameter under two names
                 other = shown(missing.pop(0))
-                en, zh = f"{en}, but describes {other}", f"{zh}，而是描述了 {other}"
-            yield Problem(span, pair.says(f"{en}.", f"{zh}。"))
+                said = Message(
+                    "The English has no parameter {name}, but describes {other}.", name=quoted, other=other
+                )
+            yield Problem(span, pair.says(said))
     places: dict[Span, list[str]] = {}
     for name in missing:
         is_in_signature = chinese.described and name in chinese.names
         places.setdefault(chinese.names[name].span if is_in_signature else each.anchor, []).append(name)
     for span, names in places.items():
-        en, zh = f"Only the English describes {listed(names)}.", f"只有英文描述了参数 {listed(names, '、')}。"
-        yield Problem(span, pair.says(en, zh))
+        message = Message("Only the English describes {names}.", context="parameters", names=listed(names))
+        yield Problem(span, pair.says(message))
 
 
 @rule(Severity.WARNING, covers=("parameter-mismatch",))
 def drift_parameter(page: Page) -> Iterator[Problem]:
     """Describe the same parameters in both languages. Where it is the English text that is wrong or
     incomplete, this is only a hint.
-
-    中英文应描述相同的参数。如果是英文有误或有遗漏，则仅作提示。
     """
     pair = pair_of(page)
     for each in pair.described:
@@ -226,10 +228,7 @@ def _is_list(dtypes: dict[str, Span], text: str) -> bool:
 
 @rule(Severity.WARNING)
 def drift_dtypes(page: Page) -> Iterator[Problem]:
-    """List the same data types for a parameter as the English does. It is checked where both list some.
-
-    参数支持的数据类型应与英文一致。仅在中英文都列出了数据类型时检查。
-    """
+    """List the same data types for a parameter as the English does. It is checked where both list some."""
     pair = pair_of(page)
     dtypes = cache(_dtypes)  # one entry may describe many parameters
     for each in pair.described:
@@ -241,11 +240,11 @@ def drift_dtypes(page: Page) -> Iterator[Problem]:
                 theirs, each.english.described[name].text
             ):
                 continue
-            en, zh = f"The data types of {shown(name)} differ", f"{shown(name)} 的数据类型不一致"
+            said = Message("The data types of {name} differ", name=shown(name))
             here, there = (
                 [one for one in ours if one not in theirs],
                 [one for one in theirs if one not in ours],
             )
-            if message := pair.differs(en, zh, here, there):
+            if message := pair.differs(said, here, there):
                 start, end = min(ours.values()).start, max(ours.values()).end
                 yield Problem(Span(description.start + start, description.start + end), message)

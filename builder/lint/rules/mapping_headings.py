@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from urllib.parse import unquote
 
 from builder.core.findings import Severity
-from builder.core.messages import Message
+from builder.core.messages import Message, comma_list
 from builder.lint.page import Page
 from builder.lint.rule import Problem, rule, shown
 from builder.lint.settings import Scope
@@ -57,8 +57,6 @@ def rank_of(mapping: MappingPage) -> int | None:
 def mapping_title(page: Page) -> Iterator[Problem]:
     """A mapping page's title is one of the guide's categories in brackets, then the API that the file
     is named for.
-
-    映射文档的标题是方括号中的分类名称，再加上与文件名一致的 API 全称。
     """
     mapping = mapping_of(page)
     if not mapping.title or not mapping.name:
@@ -67,17 +65,15 @@ def mapping_title(page: Page) -> Iterator[Problem]:
     if not mapping.category:
         yield Problem(
             mapping.title.head,
-            Message(
-                "This title lacks its category, as in “[ 仅参数名不一致 ]”.",
-                "标题缺少分类名称，例如“[ 仅参数名不一致 ]”。",
-            ),
+            Message("This title lacks its category, as in “[ 仅参数名不一致 ]”."),
         )
     elif rank_of(mapping) is None:
         written = mapping.category.text
         meant = _LOOSELY.get(written.lower().replace(" ", "").removeprefix("仅").replace("pytorch", "torch"))
         said = Message(
-            f"“{shown(written)}” is not a category. They are: {', '.join(CATEGORIES)}.",
-            f"“{shown(written)}”不是规范的分类名称。可用的有：{'、'.join(CATEGORIES)}。",
+            "“{written}” is not a category. They are: {categories}.",
+            written=shown(written),
+            categories=comma_list(CATEGORIES),
         )
         start = mapping.category.span.start
         yield Problem(
@@ -87,8 +83,9 @@ def mapping_title(page: Page) -> Iterator[Problem]:
         )
     if page.input.placed and mapping.name.text != page.stem:
         said = Message(
-            f"The title names {shown(mapping.name.text)}, but the file is for {page.stem}.",
-            f"标题写的是 {shown(mapping.name.text)}，但文件名是 {page.stem}。",
+            "The title names {text}, but the file is for {stem}.",
+            text=shown(mapping.name.text),
+            stem=page.stem,
         )
         yield Problem(mapping.name.span, said)
 
@@ -119,10 +116,7 @@ def _rank_by_signatures(mapping: MappingPage) -> int | None:
 
 @rule(Severity.WARNING, on=Scope.MAPPING)
 def mapping_category(page: Page) -> Iterator[Problem]:
-    """The category follows from the table. Where several apply, it is the last in the guide's list.
-
-    分类要与参数映射表一致。同时符合多个分类时，取规范中靠后的那个。
-    """
+    """The category follows from the table. Where several apply, it is the last in the guide's list."""
     mapping = mapping_of(page)
     rank = rank_of(mapping)
     if rank is None or not mapping.category or rank > THEIRS_MORE:
@@ -131,18 +125,16 @@ def mapping_category(page: Page) -> Iterator[Problem]:
     if least is None or least == rank or (least < rank == DEFAULTS):
         return
     said = Message(
-        f"By its parameters this page is “{CATEGORIES[least]}”, not “{CATEGORIES[rank]}”.",
-        f"从参数来看，本页的分类应是“{CATEGORIES[least]}”，而不是“{CATEGORIES[rank]}”。",
+        "By its parameters this page is “{least}”, not “{category}”.",
+        least=CATEGORIES[least],
+        category=CATEGORIES[rank],
     )
     yield Problem(mapping.category.span, said)
 
 
 @rule(Severity.WARNING, on=Scope.MAPPING)
 def mapping_summary(page: Page) -> Iterator[Problem]:
-    """The one-sentence summary agrees with the category and the table, and ends in punctuation.
-
-    一句话总结要与分类和参数映射表一致，并以标点结尾。
-    """
+    """The one-sentence summary agrees with the category and the table, and ends in punctuation."""
     mapping = mapping_of(page)
     summary = mapping.summary
     if not summary:
@@ -154,52 +146,51 @@ def mapping_summary(page: Page) -> Iterator[Problem]:
         if (found := claim.search(page.prose, summary.start, summary.end)) and rank is not None:
             if rank < COMPOSED and rank not in ranks and (by_table not in ranks or rank > THEIRS_MORE):
                 said = Message(
-                    f"This summary does not fit the category “{CATEGORIES[rank]}”.",
-                    f"这句总结与分类“{CATEGORIES[rank]}”不符。",
+                    "This summary does not fit the category “{category}”.", category=CATEGORIES[rank]
                 )
                 yield Problem(Span(*found.span()), said)
             break
     if page.prose[summary.end - 1].isalnum():
         yield Problem(
             Span(summary.end - 1, summary.end),
-            Message("This summary lacks its closing punctuation.", "这句总结缺少结尾的标点。"),
+            Message("This summary lacks its closing punctuation."),
         )
 
 
 def _heading_faults(page: Page, side: Side, expected: str | None) -> Iterator[Problem]:
     if expected and side.name != expected:
         said = Message(
-            f"This heading names {shown(side.name)}, but the page is for {shown(expected)}.",
-            f"这个标题写的是 {shown(side.name)}，但本页说明的是 {shown(expected)}。",
+            "This heading names {name}, but the page is for {expected}.",
+            name=shown(side.name),
+            expected=shown(expected),
         )
         yield Problem(side.name_span, said)
     for signature in side.signatures:
         if signature.name != side.name and signature.name != expected:
             said = Message(
-                f"This signature names {shown(signature.name)}, but its heading {shown(side.name)}.",
-                f"签名写的是 {shown(signature.name)}，但标题是 {shown(side.name)}。",
+                "This signature names {name}, but its heading {other_name}.",
+                name=shown(signature.name),
+                other_name=shown(side.name),
             )
             yield Problem(signature.name_span, said)
         elif expected and signature.name == side.name and side.name != expected:
             said = Message(
-                f"This signature names {shown(signature.name)}, but the page is for {shown(expected)}.",
-                f"签名写的是 {shown(signature.name)}，但本页说明的是 {shown(expected)}。",
+                "This signature names {name}, but the page is for {expected}.",
+                name=shown(signature.name),
+                expected=shown(expected),
             )
             yield Problem(signature.name_span, said)
         elif signature.unreadable and page.document.read(signature.unreadable) in "(（），":
             yield Problem(
                 signature.unreadable,
-                Message(
-                    "This part of the signature is not valid Python.", "签名的这一部分不符合 Python 语法。"
-                ),
+                Message("This part of the signature is not valid Python.", context="on a mapping page"),
             )
 
 
 @rule(Severity.WARNING, on=Scope.MAPPING)
 def mapping_heading(page: Page) -> Iterator[Problem]:
-    """The first heading and signature name the API that the file is named for, and the second pair agree too.
-
-    第一个小标题和签名要与文件名是同一个 API，第二组标题和签名也要彼此一致。
+    """The first heading and signature name the API that the file is named for, and the second pair
+    agree too.
     """
     mapping = mapping_of(page)
     if mapping.theirs:
@@ -211,16 +202,13 @@ def mapping_heading(page: Page) -> Iterator[Problem]:
 
 @rule(Severity.WARNING, on=Scope.MAPPING, covers=("empty-link",))
 def mapping_link(page: Page) -> Iterator[Problem]:
-    """Each API's heading links to that API's own page.
-
-    每个 API 的小标题都要链接到该 API 自己的文档。
-    """
+    """Each API's heading links to that API's own page."""
     mapping = mapping_of(page)
     for side in filter(None, (mapping.theirs, mapping.ours)):
         if not side.url or side.url.start == side.url.end:
             yield Problem(
                 side.name_span,
-                Message("This heading has no link to the API's page.", "这个小标题缺少指向 API 文档的链接。"),
+                Message("This heading has no link to the API's page."),
                 reach=side.heading.head,
             )
             continue
@@ -230,8 +218,9 @@ def mapping_link(page: Page) -> Iterator[Problem]:
         fitting = {"overview", *(part.strip("_") for part in side.name.lower().split("."))}
         if last and last.lower().removesuffix("__upper").strip("_") not in fitting:
             said = Message(
-                f"This link leads to the page of {shown(last)}, not of {shown(side.name)}.",
-                f"这个链接指向 {shown(last)} 的文档，而不是 {shown(side.name)}。",
+                "This link leads to the page of {last}, not of {name}.",
+                last=shown(last),
+                name=shown(side.name),
             )
             yield Problem(side.url, said)
 
@@ -240,9 +229,6 @@ def mapping_link(page: Page) -> Iterator[Problem]:
 def mapping_sections(page: Page) -> Iterator[Problem]:
     """A page has 参数映射 unless it is 无参数, 组合替代实现 or 仅 API 调用方式不一致, and 转写示例 where
     something must be rewritten.
-
-    除“无参数”“组合替代实现”和“仅 API 调用方式不一致”外都要写“参数映射”；
-    有需要转写的内容时要写“转写示例”。
     """
     mapping = mapping_of(page)
     rank, sections = rank_of(mapping), mapping.sections
@@ -250,20 +236,15 @@ def mapping_sections(page: Page) -> Iterator[Problem]:
         words = sections[name].argument if name in sections else None
         if words and not page.text.startswith(right, words.start):
             span = Span(words.start, words.start + len(right))
-            yield Problem(
-                span, Message(f"This heading should read “{right}”.", f"这个标题应写成“{right}”。"), right
-            )
+            yield Problem(span, Message("This heading should read “{right}”.", right=right), right)
     if mapping.table and not mapping.rows:
-        said = Message(
-            "This table maps nothing. A page with no parameters has no 参数映射.",
-            "这张表没有任何内容。无参数的 API 不写“参数映射”。",
-        )
+        said = Message("This table maps nothing. A page with no parameters has no 参数映射.")
         yield Problem(sections.get("table", mapping.table).head, said)
     if rank is None or not mapping.category:
         return
     has_table = mapping.table or "table" in sections
     if NO_PARAMETERS < rank < COMPOSED and not has_table and _rank_by_signatures(mapping) is None:
-        said = Message("A page of this category needs a 参数映射 table.", "这个分类的文档需要“参数映射”表。")
+        said = Message("A page of this category needs a 参数映射 table.")
         yield Problem(mapping.category.span, said)
     to_rewrite = [
         row for row in mapping.rows if "需要转写" in row.remark.text and "不需要转写" not in row.remark.text
@@ -272,7 +253,5 @@ def mapping_sections(page: Page) -> Iterator[Problem]:
         span = to_rewrite[0].remark.span if to_rewrite else mapping.category.span
         yield Problem(
             span,
-            Message(
-                "This needs rewriting, but the page has no 转写示例.", "这里需要转写，但本页没有“转写示例”。"
-            ),
+            Message("This needs rewriting, but the page has no 转写示例."),
         )

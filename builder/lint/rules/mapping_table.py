@@ -24,10 +24,7 @@ _DIFFERS = re.compile("不一致|不同|转写|相反|Paddle")
 
 @rule(Severity.WARNING, on=Scope.MAPPING)
 def mapping_empty_cell(page: Page) -> Iterator[Problem]:
-    """No cell is left empty. A parameter that one side lacks is a “-”, and every row has a remark.
-
-    单元格不能留空。一方没有的参数写“-”，每一行都要有备注。
-    """
+    """No cell is left empty. A parameter that one side lacks is a “-”, and every row has a remark."""
     mapping = mapping_of(page)
     lines = mapping.table.lines[2:] if mapping.table else ()
     for row, line in zip(mapping.rows, lines, strict=True):
@@ -75,22 +72,15 @@ def _against(
                 and cell.names != ["self"]
             ):
                 name = shown(cell.names[0])
-                said = Message(
-                    f"The {whose} signature has no parameter {name}.", f"{whose} 的签名中没有参数 {name}。"
-                )
+                said = Message("The {whose} signature has no parameter {name}.", whose=whose, name=name)
                 if absent:  # most likely the same parameter under two names
                     other = shown(absent.pop(0).name)
-                    said = Message(
-                        f"{said.en} It has {other}, which has no row.",
-                        f"{said.zh}签名中的 {other} 则不在表中。",
-                    )
+                    said = Message("{problem} It has {other}, which has no row.", problem=said, other=other)
                 yield Problem(cell.span, said)
     for each in absent:
         yield Problem(
             each.span,
-            Message(
-                f"The table has no row for {shown(each.name)}.", f"参数映射表中缺少 {shown(each.name)}。"
-            ),
+            Message("The table has no row for {name}.", name=shown(each.name)),
         )
 
 
@@ -98,8 +88,6 @@ def _against(
 def mapping_rows(page: Page) -> Iterator[Problem]:
     """The table lists the parameters of both signatures. It leaves out Paddle's “name”, and the first
     parameter of a function that a method maps to.
-
-    参数映射表要列出两个签名中的参数。Paddle 的 name 参数，以及方法映射到函数时的第一个参数，不必列出。
     """
     mapping = mapping_of(page)
     if not mapping.rows:
@@ -114,7 +102,7 @@ def mapping_rows(page: Page) -> Iterator[Problem]:
             name = row.ours.names[0]
             yield Problem(
                 row.ours.span,
-                Message(f"The table leaves out Paddle's {name}.", f"参数映射表中不必列出 Paddle 的 {name}。"),
+                Message("The table leaves out Paddle's {name}.", name=name),
             )
 
 
@@ -123,9 +111,7 @@ def _lacking(row: Row) -> Message | None:
     remark, theirs, ours = row.remark.text, row.theirs.names, row.ours.names
     if theirs and row.ours.is_dash and not (_ABSENT.search(remark) and _WHAT_TO_DO.search(remark)):
         stock = "“Paddle 无此参数，需要转写”“……暂无转写方式”“……一般对网络训练结果影响不大，可直接删除”"
-        return Message(
-            f"Say that Paddle lacks this parameter and what to do: {stock}.", f"请注明以下之一：{stock}。"
-        )
+        return Message("Say that Paddle lacks this parameter and what to do: {stock}.", stock=stock)
     if (
         ours
         and row.theirs.is_dash
@@ -133,28 +119,17 @@ def _lacking(row: Row) -> Message | None:
         and not (_ABSENT.search(remark) and _HOW_TO_SET.search(remark))
     ):
         stock = "“PyTorch 无此参数，Paddle 保持默认即可”"
-        return Message(
-            f"Say that PyTorch lacks this parameter and how to set it, as in {stock}.",
-            f"请注明 PyTorch 无此参数以及 Paddle 应如何设置，例如{stock}。",
-        )
+        return Message("Say that PyTorch lacks this parameter and how to set it, as in {stock}.", stock=stock)
     if len(theirs) == len(ours) == 1 and theirs != ours and not _DIFFERS.search(remark):
-        return Message(
-            "These names differ, so say “仅参数名不一致”.", "两个参数名不同，请注明“仅参数名不一致”。"
-        )
+        return Message("These names differ, so say “仅参数名不一致”.")
     if theirs and theirs == ours and row.theirs.text == row.ours.text and "仅参数名不" in remark:
-        return Message(
-            "The remark says that the names differ, but they are the same.",
-            "备注说参数名不一致，但两个参数名相同。",
-        )
+        return Message("The remark says that the names differ, but they are the same.")
     return None
 
 
 @rule(Severity.WARNING, on=Scope.MAPPING)
 def mapping_remark(page: Page) -> Iterator[Problem]:
-    """A row's remark names the difference in the guide's words.
-
-    每一行的备注要用规范的措辞注明差异。
-    """
+    """A row's remark names the difference in the guide's words."""
     for row in mapping_of(page).rows:
         if row.remark.text and (said := _lacking(row)):
             yield Problem(row.remark.span, said)
@@ -162,10 +137,7 @@ def mapping_remark(page: Page) -> Iterator[Problem]:
 
 @rule(Severity.WARNING, on=Scope.MAPPING, covers=("mixed-punctuation",))
 def mapping_full_stop(page: Page) -> Iterator[Problem]:
-    """Every remark ends with a full stop, 。.
-
-    每条备注都要以句号结尾。
-    """
+    """Every remark ends with a full stop, 。."""
     for row in mapping_of(page).rows:
         if row.remark.text and not row.remark.is_dash and not row.remark.text.rstrip("*）)").endswith("。"):
             yield full_stop(page, row.remark.span.end)
@@ -173,10 +145,7 @@ def mapping_full_stop(page: Page) -> Iterator[Problem]:
 
 @rule(Severity.WARNING, on=Scope.MAPPING, covers=("terms",))
 def mapping_table_format(page: Page) -> Iterator[Problem]:
-    """The table's header is PyTorch, PaddlePaddle and 备注, and its cells are not wrapped in <center>.
-
-    表头是 PyTorch、PaddlePaddle、备注，单元格不用 <center> 包裹。
-    """
+    """The table's header is PyTorch, PaddlePaddle and 备注, and its cells are not wrapped in <center>."""
     mapping = mapping_of(page)
     if not mapping.table:
         return
@@ -184,7 +153,7 @@ def mapping_table_format(page: Page) -> Iterator[Problem]:
     for index, (cell, names) in enumerate(zip(mapping.table.rows[0], _HEADER, strict=True)):
         written = page.document.read(cell)
         if written not in names and not (third_party and index == 0):
-            said = Message(f"This column is headed “{names[0]}”.", f"这一列的表头应为“{names[0]}”。")
+            said = Message("This column is headed “{name}”.", name=names[0])
             yield Problem(cell, said, names[0] if written.lower() == names[0].lower() else None)
     for line in mapping.table.lines[2:] if "<center>" in page.text else ():
         if cells := list(_CENTRE.finditer(page.text, line.start, min(line.end, line.start + 1000))):
@@ -193,7 +162,7 @@ def mapping_table_format(page: Page) -> Iterator[Problem]:
                 for cell in cells
                 for span in (Span(cell.start(), cell.start(1)), Span(cell.end(1), cell.end()))
             ]
-            said = Message("Drop the <center> tags from this row.", "请去掉这一行的 <center> 标签。")
+            said = Message("Drop the <center> tags from this row.")
             yield Problem(
                 Span(cells[0].start(), cells[-1].end()),
                 said,

@@ -23,9 +23,7 @@ _DANGLING_HYPHEN = re.compile(r"(?<=[a-z])-\n")
 _UNDERINDENTED_LITERAL = re.compile(r"[^ ].*::")
 _YEAR = re.compile(r"\(?\d{3}")  # or any other number too great for an item's
 _SENTENCE_ENDS = tuple("。：:.；;！？")
-_NEEDS_BLANK = Message(
-    "A blank line must come between this line and the block above.", "这一行与上面的内容之间需要一个空行。"
-)
+_NEEDS_BLANK = Message("A blank line must come between this line and the block above.")
 
 
 def blank_line_before(document: Document, offset: int) -> list[Replacement]:
@@ -62,35 +60,23 @@ def _swallowed(text: str, paragraph: Block) -> Iterator[tuple[Line, Message, boo
         if DIRECTIVE.match(text, line.start, line.end):
             yield (
                 line,
-                Message(
-                    "With no blank line above it, this directive is shown as text.",
-                    "指令上方没有空行，会被当作普通文字显示。",
-                ),
+                Message("With no blank line above it, this directive is shown as text."),
                 False,
             )
         elif GRID_BORDER.fullmatch(text, line.start, line.end):
             yield (
                 line,
-                Message(
-                    "With no blank line above it, this table is shown as text.",
-                    "表格上方没有空行，会被当作普通文字显示。",
-                ),
+                Message("With no blank line above it, this table is shown as text."),
                 False,
             )
         elif line.end - line.start > 3 and ADORNMENT.fullmatch(text, line.start, line.end):
             yield (
                 above,
-                Message(
-                    "With no blank line above it, this title is shown as text.",
-                    "标题上方没有空行，会被当作普通文字显示。",
-                ),
+                Message("With no blank line above it, this title is shown as text."),
                 True,
             )
         elif _opens_block(text, line) and (introduced or _opens_block(text, above)):
-            said = Message(
-                "With no blank line above it, this list runs into the paragraph.",
-                "列表上方没有空行，会和上一段连在一起。",
-            )
+            said = Message("With no blank line above it, this list runs into the paragraph.")
             yield line, said, introduced and not _opens_block(text, paragraph.lines[0])
 
 
@@ -101,10 +87,7 @@ def _swallowed(text: str, paragraph: Block) -> Iterator[tuple[Line, Message, boo
     covers=("mistyped-directive",),
 )
 def missing_blank_line(page: Page) -> Iterator[Problem]:
-    """Blocks are parted by blank lines. Without one, a list, title or directive runs into the text above.
-
-    块与块之间要用空行分隔。缺少空行时，列表、标题或指令会和上面的文字连在一起。
-    """
+    """Blocks are parted by blank lines. Without one, a list, title or directive runs into the text above."""
     document, text = page.document, page.text
     seen = set()
     for _, span, block in document.flawed("unindent"):
@@ -153,10 +136,7 @@ def _is_misaligned(document: Document, line: Span, block: Block) -> bool:
     "|Unexpected section title",
 )
 def bad_indentation(page: Page) -> Iterator[Problem]:
-    """This line's indentation matches nothing above it, so it is drawn as a quotation or a new block.
-
-    这一行的缩进与上文对不齐，会被显示成引用块或另一个块。
-    """
+    """This line's indentation matches nothing above it, so it is drawn as a quotation or a new block."""
     document, text = page.document, page.text
     seen = set()
     for kind, span, block in document.flawed("unindent", "indent", "no-literal", "nested-title"):
@@ -167,26 +147,18 @@ def bad_indentation(page: Page) -> Iterator[Problem]:
             listed = (
                 _opens_block(text, span) and text.endswith(_SENTENCE_ENDS, 0, block.end) and _is_plain(block)
             )
-            said = Message(
-                "This line is indented with no blank line above it.", "这一行有缩进，但上方没有空行。"
-            )
+            said = Message("This line is indented with no blank line above it.")
             yield Problem(span, said, blank_line_before(document, span.start) if listed else None)
         elif kind == "no-literal":
             yield Problem(
                 span,
-                Message(
-                    "“::” promises an indented block of code, but none follows.",
-                    "“::”之后应有缩进的代码块，但后面没有。",
-                ),
+                Message("“::” promises an indented block of code, but none follows."),
                 reach=Span(span.start, span.end + 3),
             )
         elif kind == "nested-title":
             yield Problem(
                 span,
-                Message(
-                    "A title cannot be indented or stand inside another block.",
-                    "标题不能缩进，也不能放在其他块里。",
-                ),
+                Message("A title cannot be indented or stand inside another block."),
             )
         elif _is_misaligned(document, span, block):
             yield Problem(span, fix=_aligned(document, span, block))
@@ -197,9 +169,7 @@ def bad_indentation(page: Page) -> Iterator[Problem]:
             if 0 < line.column < margin and _UNDERINDENTED_LITERAL.fullmatch(text, line.start, line.end):
                 yield Problem(
                     Span(line.start, line.end),
-                    Message(
-                        "This line is still inside the block of code above.", "这一行仍在上面的代码块里。"
-                    ),
+                    Message("This line is still inside the block of code above."),
                 )
 
 
@@ -213,10 +183,7 @@ def _aligned(document: Document, line: Span, block: Block) -> list[Replacement] 
 
 @rule(Severity.WARNING, on=Scope.RST)
 def accidental_definition(page: Page) -> Iterator[Problem]:
-    """This line is indented further than the list item's text, so the line above is drawn as a bold term.
-
-    这一行比列表项的文字缩进得更深，上一行因此会被显示成加粗的术语。
-    """
+    """This line is indented further than the list item's text, so the line above is drawn as a bold term."""
     document = page.document
     for block in document.of_kind(Kind.DEFINITION):
         term, *body = block.children
@@ -239,20 +206,14 @@ def accidental_definition(page: Page) -> Iterator[Problem]:
 
 @rule(Severity.WARNING, on=Scope.MARKDOWN, explains="Lexing literal_block")
 def unclosed_fence(page: Page) -> Iterator[Problem]:
-    """This block of code is never closed, so all that follows it is shown as code.
-
-    代码块没有结束标记，后面的内容都会被显示成代码。
-    """
+    """This block of code is never closed, so all that follows it is shown as code."""
     for flaw in page.document.flawed("open-fence"):
         yield Problem(flaw.span)
 
 
 @rule(Severity.WARNING)
 def trailing_whitespace(page: Page) -> Iterator[Problem]:
-    """This line ends in white space. Two spaces that break a line in Markdown are left alone.
-
-    行尾有多余的空白。Markdown 中用于换行的两个空格不受影响。
-    """
+    """This line ends in white space. Two spaces that break a line in Markdown are left alone."""
     document, text = page.document, page.text
     if page.path.endswith(".ipynb") or not (" \n" in text or "\t\n" in text or text.endswith((" ", "\t"))):
         return
@@ -270,10 +231,7 @@ def trailing_whitespace(page: Page) -> Iterator[Problem]:
 
 @rule(Severity.WARNING, on=Scope.RST)
 def tab_character(page: Page) -> Iterator[Problem]:
-    """RST takes a tab for up to eight spaces, whatever the editor shows. Use spaces.
-
-    无论编辑器怎样显示，RST 都把制表符当作最多八个空格。请改用空格。
-    """
+    """RST takes a tab for up to eight spaces, whatever the editor shows. Use spaces."""
     document, last_line = page.document, -1
     for tabs in _TABS.finditer(page.text):
         start, end = document.whole_line(tabs.start())
@@ -286,9 +244,8 @@ def tab_character(page: Page) -> Iterator[Problem]:
 
 @rule(Severity.WARNING)
 def no_break_space(page: Page) -> Iterator[Problem]:
-    """This is a no-break space (U+00A0), as copied from a web page. The mark before it needs a plain space.
-
-    这是不换行空格（U+00A0），多半是从网页复制来的。它前面的标记需要跟普通空格才能生效。
+    """This is a no-break space (U+00A0), as copied from a web page. The mark before it needs a
+    plain space.
     """
     for marker in _MARKER_AND_NO_BREAK_SPACE.finditer(page.text) if "\xa0" in page.text else ():
         if not page.document.is_verbatim(marker.start()):
@@ -300,10 +257,7 @@ def no_break_space(page: Page) -> Iterator[Problem]:
 
 @rule(Severity.HINT)
 def missing_final_newline(page: Page) -> Iterator[Problem]:
-    """The file's last line has no line ending.
-
-    文件的最后一行缺少换行符。
-    """
+    """The file's last line has no line ending."""
     end = len(page.text)
     if page.input.placed and page.text[-1:].strip():
         yield Problem(Span(end - 1, end), fix=[insert(end, "\n")])
@@ -311,9 +265,6 @@ def missing_final_newline(page: Page) -> Iterator[Problem]:
 
 @rule(Severity.HINT, on=Scope.RST)
 def dangling_hyphen(page: Page) -> Iterator[Problem]:
-    """A line break after a hyphen is shown as a space in the middle of the word.
-
-    连字符后的换行会在单词中间显示成一个空格。
-    """
+    """A line break after a hyphen is shown as a space in the middle of the word."""
     for hyphen in _DANGLING_HYPHEN.finditer(page.prose):
         yield Problem(Span(hyphen.start(), hyphen.start() + 1))

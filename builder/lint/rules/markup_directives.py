@@ -37,8 +37,7 @@ def _hidden_directive(
         return Problem(span, said, fix, certain=False)
     name = attempt["name"].lower()
     said = Message(
-        f"This is a comment, which readers do not see. For a directive, write “.. {name}::”.",
-        f"这是一条注释，读者看不到。如果想写指令，应写成“.. {name}::”。",
+        "This is a comment, which readers do not see. For a directive, write “.. {name}::”.", name=name
     )
     is_remark = attempt["name"] != name or name == "todo"  # as in TODO: and NOTE:
     return Problem(span, said, fix, Severity.HINT if is_remark else Severity.WARNING, certain=False)
@@ -53,9 +52,6 @@ def _hidden_directive(
 def mistyped_directive(page: Page) -> Iterator[Problem]:
     """A directive is written “.. name:: ”, and a label “.. _name:”. Anything else after two dots is a
     comment, which vanishes with all that is indented under it.
-
-    指令应写成“.. 名称:: ”，标签应写成“.. _名称:”。两个点之后的其他写法都是注释，
-    会连同下方缩进的内容一起消失。
     """
     document, text = page.document, page.text
     for block in (*document.of_kind(Kind.COMMENT), *document.of_kind(Kind.PARAGRAPH)):
@@ -73,9 +69,7 @@ def mistyped_directive(page: Page) -> Iterator[Problem]:
                 continue
             right = f".. {name}::" + " " * (attempt.end() < line.end)
             span = Span(line.start, attempt.end("colons"))
-            said = Message(
-                f"This is not a directive: write “.. {name}::”.", f"这不是有效的指令，应写成“.. {name}::”。"
-            )
+            said = Message("This is not a directive: write “.. {name}::”.", name=name)
             mends = name in _SELF_CONTAINED | {"code-block", "code"} and bool(colons)
             fix = [Replacement(Span(*attempt.span()), right)] if mends else None
             doubled = len(colons.replace(" ", "")) > 1
@@ -86,7 +80,7 @@ def mistyped_directive(page: Page) -> Iterator[Problem]:
         elif _LABEL_ATTEMPT.fullmatch(text, *line):
             yield Problem(
                 line,
-                Message("This is not a label: write “.. _name:”.", "这不是有效的标签，应写成“.. _名称:”。"),
+                Message("This is not a label: write “.. _name:”."),
             )
     for block in document.of_kind(Kind.DIRECTIVE):
         if block.name not in DIRECTIVES and len(block.name) > 3:
@@ -94,8 +88,7 @@ def mistyped_directive(page: Page) -> Iterator[Problem]:
             if near and block.argument:
                 start = block.start + text[block.start : block.argument.start].lower().find(block.name)
                 said = Message(
-                    f"There is no directive “{block.name}”: write “{near[0]}”.",
-                    f"没有名为“{block.name}”的指令，应为“{near[0]}”。",
+                    "There is no directive “{name}”: write “{nearest}”.", name=block.name, nearest=near[0]
                 )
                 right = near[0] if near[0] in _SELF_CONTAINED | {"code-block"} else ""
                 # Any other name may be that of an extension's directive.
@@ -116,10 +109,7 @@ def _stray_body(document: Document, directive: Block, following: Block | None) -
     explains=r"Content block expected|Explicit markup ends without|directive is empty|admonition is empty",
 )
 def empty_directive(page: Page) -> Iterator[Problem]:
-    """This directive holds nothing, because its body is not indented under it.
-
-    指令的内容没有缩进，所以这个指令是空的。
-    """
+    """This directive holds nothing, because its body is not indented under it."""
     document = page.document
     flaws = document.flawed("empty-directive")
     following = dict(zip(document.blocks, document.blocks[1:], strict=False)) if flaws else {}
@@ -142,10 +132,7 @@ def empty_directive(page: Page) -> Iterator[Problem]:
     explains=r'Error in "[^"]+" directive|Invalid C\+\+|Unexpected section title',
 )
 def directive_without_gap(page: Page) -> Iterator[Problem]:
-    """A blank line must part this directive from its body, or the body is read as its arguments.
-
-    指令和内容之间需要一个空行，否则内容会被当作指令的参数。
-    """
+    """A blank line must part this directive from its body, or the body is read as its arguments."""
     for _, span, directive in page.document.flawed("no-gap"):
         assert isinstance(directive, Block)
         fix = [insert(page.document.line_start(span.start), "\n")]

@@ -48,32 +48,20 @@ def _as_rst_link(page: Page, link: re.Match[str]) -> list[Replacement] | None:
     covers=("prose", "unclosed-markup", "glued-markup", "padded-markup", "missing-blank-line"),
 )
 def markdown_in_rst(page: Page) -> Iterator[Problem]:
-    """This is Markdown, which an RST page shows as it is.
-
-    这是 Markdown 语法，在 RST 页面中会原样显示。
-    """
+    """This is Markdown, which an RST page shows as it is."""
     document, text, prose = page.document, page.text, page.prose
     for link in _MARKDOWN_LINK.finditer(text) if "](" in text else ():
         if prose[link.start()] == text[link.start()]:
-            said = Message(
-                "This is a Markdown link. In RST, write `text <address>`_.",
-                "这是 Markdown 的链接写法。RST 中应写成 `文字 <地址>`_。",
-            )
+            said = Message("This is a Markdown link. In RST, write `text <address>`_.")
             if link[1]:
-                said = Message(
-                    "This is a Markdown picture. In RST, use “.. image::”.",
-                    "这是 Markdown 的图片写法。RST 中请用“.. image::”。",
-                )
+                said = Message("This is a Markdown picture. In RST, use “.. image::”.")
             span = Span(*link.span())
             yield Problem(span, said, _as_rst_link(page, link), certain=page.is_chinese(span))
     for math in _DOLLAR_MATH.finditer(text) if "$" in prose else ():
         if prose[math.start()] == "$" and not has_han(math[0]):
             yield Problem(
                 Span(*math.span()),
-                Message(
-                    "This is Markdown's math. In RST, write :math:`…`.",
-                    "这是 Markdown 的公式写法。RST 中应写成 :math:`…`。",
-                ),
+                Message("This is Markdown's math. In RST, write :math:`…`."),
             )
     opened = None
     for block in document.blocks:
@@ -86,10 +74,7 @@ def markdown_in_rst(page: Page) -> Iterator[Problem]:
             span = Span(line.start, line.end)
             if found and found["fence"]:
                 if opened:
-                    said = Message(
-                        "This is a Markdown code fence. In RST, use “.. code-block::”.",
-                        "这是 Markdown 的代码块写法。RST 中请用“.. code-block::”。",
-                    )
+                    said = Message("This is a Markdown code fence. In RST, use “.. code-block::”.")
                     yield Problem(opened, said, reach=Span(opened.start, line.end))
                 opened = None if opened else span
             elif found and not opened:
@@ -101,25 +86,16 @@ def _rst_inlines(page: Page, run: Run) -> Iterator[Problem]:
         if inline.kind is not Markup.CODE:
             continue
         if role := _RST_ROLE.search(page.text, max(inline.start - 12, run.start), inline.start):
-            said = Message(
-                f"“:{role[1]}:” is an RST role, which Markdown shows as it is.",
-                f"“:{role[1]}:”是 RST 的角色，在 Markdown 中会原样显示。",
-            )
+            said = Message("“:{role}:” is an RST role, which Markdown shows as it is.", role=role[1])
             yield Problem(Span(role.start(), inline.end), said)
         elif page.text.startswith(">`_", inline.end - 2):
-            said = Message(
-                "This is an RST link. In Markdown, write [text](address).",
-                "这是 RST 的链接写法。Markdown 中应写成 [文字](地址)。",
-            )
+            said = Message("This is an RST link. In Markdown, write [text](address).")
             yield Problem(Span(inline.start, inline.end + 1), said)
 
 
 @rule(Severity.ERROR, on=Scope.MARKDOWN, covers=("prose",))
 def rst_in_markdown(page: Page) -> Iterator[Problem]:
-    """This is RST, which a Markdown page shows as it is.
-
-    这是 RST 语法，在 Markdown 页面中会原样显示。
-    """
+    """This is RST, which a Markdown page shows as it is."""
     text = page.text
     for run in page.document.runs:
         if ":`" in run.text or ">`_" in run.text:
@@ -135,14 +111,12 @@ def rst_in_markdown(page: Page) -> Iterator[Problem]:
 def undrawn_block(page: Page) -> Iterator[Problem]:
     """This heading or table is shown as plain text. A heading needs a space after its hashes, and a table
     as many cells in its rule as in its header.
-
-    这个标题或表格会被当作普通文字显示。标题的井号后要有空格，表格分隔行的列数要与表头一致。
     """
     text = page.text
     for block in page.document.of_kind(Kind.PARAGRAPH):
         for line in block.lines:
             if hashes := _TIGHT_HEADING.match(text, line.start, line.end):
-                said = Message("A heading needs a space after its hashes.", "标题的井号后面需要一个空格。")
+                said = Message("A heading needs a space after its hashes.")
                 span, opens = Span(line.start, line.end), line is block.lines[0]
                 if (
                     opens or not text[hashes.end()].islower()
@@ -151,19 +125,13 @@ def undrawn_block(page: Page) -> Iterator[Problem]:
                         span, said, [insert(hashes.end(), " ")], certain=opens and page.is_chinese(span)
                     )
             elif _PIPE_RULE.fullmatch(text, line.start, line.end):
-                said = Message(
-                    "This rule does not match a header row above it, so no table is drawn.",
-                    "分隔行与上面的表头不匹配，表格不会显示。",
-                )
+                said = Message("This rule does not match a header row above it, so no table is drawn.")
                 yield Problem(Span(line.start, line.end), said)
 
 
 @rule(Severity.WARNING, on=Scope.LIVE_MARKDOWN)
 def table_needs_blank_line(page: Page) -> Iterator[Problem]:
-    """The live site draws a table only after a blank line. Here it will show the bars as text.
-
-    官网只会绘制前面有空行的表格。这个表格在官网上会显示成一串竖线。
-    """
+    """The live site draws a table only after a blank line. Here it will show the bars as text."""
     document = page.document
     for table in document.of_kind(Kind.TABLE):
         start = document.line_start(table.start)
@@ -173,10 +141,7 @@ def table_needs_blank_line(page: Page) -> Iterator[Problem]:
 
 @rule(Severity.WARNING, on=Scope.LIVE_MARKDOWN)
 def indented_table(page: Page) -> Iterator[Problem]:
-    """The live site does not draw a table that is indented or quoted. Move it to the margin.
-
-    官网不会绘制缩进的或位于引用中的表格。请把表格顶格书写。
-    """
+    """The live site does not draw a table that is indented or quoted. Move it to the margin."""
     for table in page.document.of_kind(Kind.TABLE):
         if table.parent:
             yield Problem(table.head)
@@ -206,8 +171,6 @@ def _emphasis_in(page: Page, formulas: list[Span]) -> Span | None:
 def math_becomes_emphasis(page: Page) -> Iterator[Problem]:
     """The live site turns the underscores or stars in this formula into emphasis, which breaks it. A space
     on each side of them prevents that.
-
-    官网会把这个公式里的下划线或星号当作强调标记，公式因此无法显示。在它们两侧加空格即可避免。
     """
     document = page.document
     if not document.formulas:
@@ -225,9 +188,8 @@ def math_becomes_emphasis(page: Page) -> Iterator[Problem]:
 
 @rule(Severity.WARNING, on=Scope.LIVE_MARKDOWN)
 def myst_only_syntax(page: Page) -> Iterator[Problem]:
-    """The preview draws this, but the live site's Markdown has no directives, roles, labels or strikethrough.
-
-    预览可以显示这种写法，但官网的 Markdown 不支持指令、角色、标签和删除线。
+    """The preview draws this, but the live site's Markdown has no directives, roles, labels or
+    strikethrough.
     """
     document = page.document
     yield from (Problem(block.head) for block in document.of_kind(Kind.DIRECTIVE))

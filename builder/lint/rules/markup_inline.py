@@ -29,9 +29,7 @@ _LOOKALIKES = {
 _GLUED_REFERENCE = re.compile(r"\|(?=([^|\s][^|\n]{0,80}+\|))|\[(?=([^\[\]\s]{1,80}+\]_))")
 _OPERAND = re.compile(r"[A-Za-z0-9]").match
 _STARRED_NAME = re.compile(r"(?:args|kwargs|configs|inputs|tensors)\b|[\],)]", re.ASCII)
-_UNEVEN = Message(
-    "The backticks on the two sides differ in number, or are too many.", "两侧反引号的数量不一致或过多。"
-)
+_UNEVEN = Message("The backticks on the two sides differ in number, or are too many.")
 
 
 def _is_clear(run: Run) -> bool:
@@ -135,9 +133,6 @@ def glued_markup(page: Page) -> Iterator[Problem]:
     """This markup touches the text beside it, so it is shown raw or swallows what follows. In RST it needs
     a space or an escaped space on each side; in Markdown, bold text may not end in punctuation if a word
     follows.
-
-    行内标记紧贴着旁边的文字，会原样显示或吞掉后面的内容。RST 中两侧需要空格或转义空格；
-    Markdown 中，加粗内容以标点结尾时后面不能紧跟文字。
     """
     for run, flaw, inline, clear in _mendable(page, "glued"):
         if any(each.kind == "unclosed" and run.read(each.span).endswith("`") for each in run.flaws[:50]):
@@ -154,10 +149,7 @@ def glued_markup(page: Page) -> Iterator[Problem]:
 
 @rule(Severity.ERROR, explains=_UNCLOSED)
 def padded_markup(page: Page) -> Iterator[Problem]:
-    """A space just inside this markup's delimiters keeps it from working.
-
-    行内标记的定界符内侧有空格，标记因此不生效。
-    """
+    """A space just inside this markup's delimiters keeps it from working."""
     for run, flaw, inline, clear in _mendable(page, "padded"):
         inner = run.read(inline.inner)
         mends = clear and bool(inner.strip()) and "\n" not in inner and not has_han(inner)
@@ -182,10 +174,7 @@ def _stray_backticks(page: Page, run: Run) -> Iterator[Problem]:
 
 @rule(Severity.ERROR, explains=_UNCLOSED)
 def unclosed_markup(page: Page) -> Iterator[Problem]:
-    """This opens inline markup that is never closed. Close it, or put a backslash before it if it is text.
-
-    这里开始了一个行内标记，却没有结束。请补全标记；如果只是普通字符，请在前面加反斜杠。
-    """
+    """This opens inline markup that is never closed. Close it, or put a backslash before it if it is text."""
     for run in page.document.runs:
         yield from _stray_backticks(page, run)
         seen = set()
@@ -202,10 +191,7 @@ def unclosed_markup(page: Page) -> Iterator[Problem]:
 
 @rule(Severity.ERROR, on=Scope.RST, explains=_UNCLOSED, covers=("prose", "glued-markup", "unclosed-markup"))
 def mistyped_role(page: Page) -> Iterator[Problem]:
-    """A role is written :name:`text`, with two ASCII colons, no space and single backticks.
-
-    角色应写成 :name:`text`：两个半角冒号，中间没有空格，两侧各一个反引号。
-    """
+    """A role is written :name:`text`, with two ASCII colons, no space and single backticks."""
     for run, flaw, inline, clear in _mendable(page, "mistyped-role"):
         start, end = flaw.span
         before = "" if may_precede(run.read(Span(max(start - 1, run.start), start))) else " "
@@ -220,7 +206,7 @@ def mistyped_role(page: Page) -> Iterator[Problem]:
     for found in _ROLE_WITHOUT_BACKTICKS.finditer(page.prose):
         yield Problem(
             Span(*found.span()),
-            Message("This role has no backticks around its text.", "角色的内容缺少反引号。"),
+            Message("This role has no backticks around its text."),
         )
     for run in page.document.runs:
         for inline in run.inlines:
@@ -228,17 +214,14 @@ def mistyped_role(page: Page) -> Iterator[Problem]:
             if inner.endswith(":") and inner.strip(":") in ROLES:
                 yield Problem(
                     Span(inline.start, inline.end),
-                    Message("A backtick stands in front of this role.", "角色前面多了一个反引号。"),
+                    Message("A backtick stands in front of this role."),
                     reach=Span(inline.start, run.end),
                 )
 
 
 @rule(Severity.HINT, on=Scope.RST)
 def needless_role_text(page: Page) -> Iterator[Problem]:
-    """Sphinx adds the brackets after a function's name itself, and “~” does nothing after “!”.
-
-    Sphinx 会自动在函数名后加括号，“!”之后的“~”也不起作用。
-    """
+    """Sphinx adds the brackets after a function's name itself, and “~” does nothing after “!”."""
     for run in page.document.runs:
         for inline in run.inlines:
             if inline.role in PYTHON_ROLES:
@@ -251,10 +234,7 @@ def needless_role_text(page: Page) -> Iterator[Problem]:
 
 @rule(Severity.WARNING, on=Scope.RST)
 def nested_markup(page: Page) -> Iterator[Problem]:
-    """RST cannot nest inline markup: inside bold text, the backticks are shown as they are.
-
-    RST 的行内标记不能嵌套，加粗文字里的反引号会原样显示。
-    """
+    """RST cannot nest inline markup: inside bold text, the backticks are shown as they are."""
     for flaw in page.document.flawed("nested"):
         yield Problem(flaw.span)
 
@@ -266,17 +246,14 @@ def nested_markup(page: Page) -> Iterator[Problem]:
     covers=("unknown-target",),
 )
 def malformed_link(page: Page) -> Iterator[Problem]:
-    """A link is written `text <address>`_, with a space, angle brackets and a closing underscore.
-
-    链接应写成 `文字 <地址>`_：地址前有空格，两侧有尖括号，结尾有下划线。
-    """
+    """A link is written `text <address>`_, with a space, angle brackets and a closing underscore."""
     may_have_links = "://" in page.text or page.document.flawed("link-space")
     names = _names_defined(page.document) if may_have_links else Counter()
     for run, flaw, inline, clear in _mendable(page, "link-space"):
         assert inline.words
         if names[normalise_label(run.read(inline.inner))]:
             continue  # all of it is a name, such as vector<int>
-        said = Message("This link needs a space before “<”.", "链接的“<”前面需要一个空格。")
+        said = Message("This link needs a space before “<”.")
         fix = [insert(inline.words.end, " "), *_rst_gaps(run, inline)]
         has_address = inline.target is not None and bool(set(run.read(inline.target)) & set("./#"))
         yield Problem(flaw.span, said, fix if clear else None, certain=has_address)
@@ -291,12 +268,12 @@ def malformed_link(page: Page) -> Iterator[Problem]:
                     insert(inline.inner.end, ">"),
                 ]
                 named = names[normalise_label(inner[: url.start()])]
-                said = Message("This link's address needs angle brackets.", "链接地址需要用尖括号括起来。")
+                said = Message("This link's address needs angle brackets.")
                 yield Problem(span, said, None if named or not clear else fix)
             elif inline.kind is Markup.DEFAULT_ROLE and (url := _BRACKETED_URL.search(inner)):
                 title = inner[: url.start()]
                 sound = title.endswith(" ") and not names[normalise_label(title)]
-                said = Message("This link lacks its closing underscore.", "链接结尾缺少下划线。")
+                said = Message("This link lacks its closing underscore.")
                 closed = [insert(inline.end, "_")] if sound and clear else None
                 yield Problem(span, said, closed, certain=page.is_chinese(span))
 
@@ -309,9 +286,6 @@ def malformed_link(page: Page) -> Iterator[Problem]:
 def unknown_target(page: Page) -> Iterator[Problem]:
     """A word that ends in an underscore is a link, and text between bars is a substitution. This page
     defines none with this name. If it is only text, put it in double backticks or escape the mark.
-
-    以下划线结尾的词会被当作链接，竖线之间的文字会被当作替换引用，而本页没有定义这个名字。
-    如果只是普通文字，请用双反引号括起来，或转义该符号。
     """
     document = page.document
     wanted = [(run, each) for run in document.runs for each in run.inlines if each.kind is Markup.NAME]
@@ -328,7 +302,6 @@ def unknown_target(page: Page) -> Iterator[Problem]:
         plain = (inline.target or inline.role == "|") and not written.endswith("__")
         if plain and name not in known and f"|{name}|" not in page.defined_references:
             said = Message(
-                f"“{shown(written)}” refers to a name that this page does not define.",
-                f"“{shown(written)}”引用的名字在本页没有定义。",
+                "“{written}” refers to a name that this page does not define.", written=shown(written)
             )
             yield Problem(Span(inline.start, inline.end), said)

@@ -14,20 +14,16 @@ from builder.markup.document import Span
 
 _SETTINGS_KEY = re.compile(r"""^["']?(myst|substitutions)["']? *:""", re.MULTILINE)
 _CUT_OFF = Message(
-    "This is nested too deeply even for the preview, which leaves it out. "
-    "In a list, the rest of the page goes too.",
-    "这里嵌套过深，预览也无法显示。如果位于列表中，页面的其余内容也不会显示。",
+    "This is nested too deeply even for the preview, which leaves it out. In a list, the rest of the "
+    "page goes too."
 )
-_UNREAD = Message("This is nested too deeply for lint, and was not checked.", "这里嵌套过深，未作检查。")
+_UNREAD = Message("This is nested too deeply for lint, and was not checked.")
 
 
 @rule(Severity.ERROR)
 def deep_nesting(page: Page) -> Iterator[Problem]:
     """Sphinx's Markdown parser drops a list that is ten deep, with the rest of the page, and a quotation that
     is twenty deep. The preview shows them, but your own build will not, so nest less deeply.
-
-    Sphinx 的 Markdown 解析器会丢弃第十层列表及其后的全部内容，也会丢弃第二十层引用。
-    预览可以显示它们，但你自己构建时不会显示，请减少嵌套层级。
     """
     for kind, span, _ in page.document.flawed("too-deep", "cut-off", "unread"):
         if kind == "unread":
@@ -50,24 +46,20 @@ def _ignored_settings(front_matter: str) -> list[str]:
 def ignored_front_matter(page: Page) -> Iterator[Problem]:
     """The preview takes MyST's settings from the project's profile, and not from a page's front matter.
     Sphinx itself applies them.
-
-    预览使用项目配置中的 MyST 设置，不使用页面 front matter 中的设置。Sphinx 构建时会正常应用它们。
     """
     for block in page.document.blocks[:1]:
         key = _SETTINGS_KEY.search(page.text, 0, block.end) if block.name == "front_matter" else None
         names = _ignored_settings(page.text[: block.end]) if key else []
         if key and "substitutions" in names:
             said = Message(
-                "The preview does not expand these substitutions, because they are templates that could run "
-                "code. Sphinx expands them when the project is built with its own conf.py.",
-                "预览不会展开这些替换，因为它们是可以执行代码的模板。"
-                "使用项目自己的 conf.py 构建时，Sphinx 会展开它们。",
+                "The preview does not expand these substitutions, because they are templates that could "
+                "run code. Sphinx expands them when the project is built with its own conf.py."
             )
             yield Problem(Span(*key.span(1)), said)
         elif key and names:
             listed = shown(", ".join(names))
             said = Message(
-                f"The preview takes MyST's settings from the project's profile, and ignores {listed}.",
-                f"预览使用项目配置中的 MyST 设置，不使用这里的 {listed}。",
+                "The preview takes MyST's settings from the project's profile, and ignores {listed}.",
+                listed=listed,
             )
             yield Problem(Span(*key.span(1)), said)

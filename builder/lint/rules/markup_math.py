@@ -31,10 +31,7 @@ def _macros_from_elsewhere(page: Page) -> set[str]:
 
 @rule(Severity.ERROR)
 def broken_formula(page: Page) -> Iterator[Problem]:
-    """MathJax cannot typeset this formula, and will show an error in its place.
-
-    MathJax 无法排版这个公式，页面上会显示错误。
-    """
+    """MathJax cannot typeset this formula, and will show an error in its place."""
     defined = _macros(page.document)
     known = None
     for tex, start, display, bare in page.document.formulas:
@@ -50,8 +47,6 @@ def broken_formula(page: Page) -> Iterator[Problem]:
 def accidental_formula(page: Page) -> Iterator[Problem]:
     """The text between these two dollar signs is drawn as a formula. If they are prices or variables,
     write each as “\\$”.
-
-    这两个美元符号之间的文字会被排版成公式。如果它们是价格或变量，请把每个都写成“\\$”。
     """
     for run in page.document.runs if "$" in page.text else ():
         for inline in run.inlines:

@@ -11,23 +11,15 @@ from builder.lint.silencing import requests_in
 
 @rule(Severity.ERROR)
 def sphinx(page: Page) -> Iterator[Problem]:
-    """Sphinx warned of something that no other rule explains. The finding has Sphinx's own severity.
-
-    Sphinx 给出了其他规则没有涵盖的警告。严重程度与 Sphinx 的一致。
-    """
+    """Sphinx warned of something that no other rule explains. The finding has Sphinx's own severity."""
     return iter(())  # the engine makes these from the render's warnings
 
 
 @rule(Severity.WARNING)
 def unknown_silenced_rule(page: Page) -> Iterator[Problem]:
-    """A comment silences a rule that does not exist, so it does nothing.
-
-    注释要关闭的规则并不存在，这条注释不起作用。
-    """
+    """A comment silences a rule that does not exist, so it does nothing."""
     for request in requests_in(page.document):
         for span in request.names:
             name = page.document.read(span)
             if name not in REGISTERED and name.removeprefix("term-") not in page.settings.terms:
-                yield Problem(
-                    span, Message(f"There is no rule “{shown(name)}”.", f"没有名为“{shown(name)}”的规则。")
-                )
+                yield Problem(span, Message("There is no rule “{name}”.", name=shown(name)))

@@ -38,13 +38,10 @@ def conflicts_in(text: str) -> list[Span]:
     covers=("drift-parameter", "mapping-title", "mapping-heading", "dead-link"),
 )
 def unfilled_place(page: Page) -> Iterator[Problem]:
-    """A template left this place for you to fill in. Replace it, brackets and all.
-
-    这是模板留给你填写的位置，请连同括号一起替换掉。
-    """
+    """A template left this place for you to fill in. Replace it, brackets and all."""
     for place in _UNFILLED.finditer(page.text):
         what = shown(place[1])
-        said = Message(f"Still to be written: {what}.", f"尚未填写：{what}。")
+        said = Message("Still to be written: {what}.", what=what)
         yield Problem(Span(*place.span()), said, reach=page.document.whole_line(place.start()))
 
 
@@ -54,9 +51,6 @@ def unfilled_place(page: Page) -> Iterator[Problem]:
     covers=("malformed-title", "short-underline", "missing-blank-line"),
 )
 def merge_conflict(page: Page) -> Iterator[Problem]:
-    """A merge left two versions of these lines. Keep what is right and remove the markers.
-
-    合并后这里留下了两个版本。请保留正确的内容，并删去冲突标记。
-    """
+    """A merge left two versions of these lines. Keep what is right and remove the markers."""
     for conflict in conflicts_in(page.text):
         yield Problem(Span(conflict.start, page.text.index("\n", conflict.start)), reach=conflict)

@@ -14,17 +14,15 @@ from builder.markup.rst_tables import GRID_BORDER, width
 
 @rule(Severity.WARNING, on=Scope.RST, explains="Title (?:under|over)line too short|Possible title underline")
 def short_underline(page: Page) -> Iterator[Problem]:
-    """A title's underline must be as wide as the title, in which a Chinese character takes two columns.
-
-    标题的下划线不能比标题短，一个汉字占两列。
-    """
+    """A title's underline must be as wide as the title, in which a Chinese character takes two columns."""
     for _, span, title in page.document.flawed("short-underline"):
         assert isinstance(title, Block)
         has = span.end - span.start
         needs = has - spare_columns(page.document, title)
         said = Message(
-            f"This underline is too short. It has {has} columns, and the title needs {needs}.",
-            f"下划线太短。现有 {has} 列，标题需要 {needs} 列。",
+            "This underline is too short. It has {has} columns, and the title needs {needs}.",
+            has=has,
+            needs=needs,
         )
         mends = has > 2 and (title.name or not title.parent)
         yield Problem(
@@ -45,20 +43,13 @@ def short_underline(page: Page) -> Iterator[Problem]:
 def malformed_title(page: Page) -> Iterator[Problem]:
     """This line does not make a title. An underline stands directly below its text, an overline must
     match it, and a title may go only one level below the title before it.
-
-    这一行无法构成标题。下划线要紧贴标题文字，上划线要与下划线一致，标题每次只能比前一个低一级。
     """
     for kind, span, block in page.document.flawed("title-level", "overline"):
         assert isinstance(block, Block)
         if kind == "title-level":
-            said = Message(
-                "This underline's character skips a level of titles.", "这种下划线符号跳过了一级标题。"
-            )
+            said = Message("This underline's character skips a level of titles.")
         else:
-            said = Message(
-                "This line has no title directly above it, and no matching line below.",
-                "这条线上方没有紧挨着的标题，下方也没有配对的线。",
-            )
+            said = Message("This line has no title directly above it, and no matching line below.")
         yield Problem(span, said, reach=Span(block.start, span.end))
 
 
@@ -91,10 +82,7 @@ def laid_out(document: Document, table: Block) -> list[Replacement] | None:
     explains="Malformed table|Blank line required after table|Error with CSV data|Insufficient data supplied",
 )
 def malformed_table(page: Page) -> Iterator[Problem]:
-    """This table does not line up, so the whole of it is left out. A Chinese character takes two columns.
-
-    表格没有对齐，整个表格都不会显示。一个汉字占两列。
-    """
+    """This table does not line up, so the whole of it is left out. A Chinese character takes two columns."""
     document = page.document
     reported = set()
     for kind, span, table in document.flawed("table-row", "table-end", "csv"):
@@ -105,18 +93,16 @@ def malformed_table(page: Page) -> Iterator[Problem]:
         reach = Span(table.start, table.end)
         has, needs = width(document.read(span)), table.lines[0].end - table.lines[0].start
         if kind == "csv":
-            said = Message(
-                "An ASCII comma must follow a cell's closing quote, or the table is left out.",
-                "单元格的结束引号后必须是半角逗号，否则整个表格不会显示。",
-            )
+            said = Message("An ASCII comma must follow a cell's closing quote, or the table is left out.")
             yield Problem(span, said, "," if document.read(span) == "，" else None, reach=reach)
         elif kind == "table-end":
-            yield Problem(span, Message("This table has no bottom border.", "表格缺少下边框。"), reach=reach)
+            yield Problem(span, Message("This table has no bottom border."), reach=reach)
         elif table.name == "grid" and has != needs:
             said = Message(
-                f"This row does not fit the table, so the table is left out. "
-                f"It is {has} columns wide and the border {needs}: a Chinese character takes two.",
-                f"这一行与表格对不齐，整个表格不会显示。它宽 {has} 列，边框宽 {needs} 列，一个汉字占两列。",
+                "This row does not fit the table, so the table is left out. It is {has} columns wide and "
+                "the border {needs}: a Chinese character takes two.",
+                has=has,
+                needs=needs,
             )
             yield Problem(span, said, laid_out(document, table), reach=reach)
         else:
@@ -125,10 +111,7 @@ def malformed_table(page: Page) -> Iterator[Problem]:
 
 @rule(Severity.WARNING, on=Scope.MARKDOWN)
 def extra_table_cell(page: Page) -> Iterator[Problem]:
-    """This row has more cells than the header, so its end is dropped. Write a bar inside a cell as “\\|”.
-
-    这一行的单元格比表头多，多出的部分不会显示。单元格内的竖线应写成“\\|”。
-    """
+    """This row has more cells than the header, so its end is dropped. Write a bar inside a cell as “\\|”."""
     for table in page.document.of_kind(Kind.TABLE):
         for row in table.rows[1:]:
             if extra := [cell for cell in row[len(table.rows[0]) :] if cell.start != cell.end]:

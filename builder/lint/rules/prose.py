@@ -56,10 +56,7 @@ _TALKS_OF_MARKS = re.compile(r"""[“”‘’"'()]""")  # on both sides of one
 
 @rule(Severity.WARNING, on=Scope.CHINESE)
 def cjk_latin_spacing(page: Page) -> Iterator[Problem]:
-    """Put a space between Chinese and Latin letters or digits.
-
-    中文与英文、数字之间要加空格。
-    """
+    """Put a space between Chinese and Latin letters or digits."""
     prose = page.prose
     for word in _TIGHT_WORD.finditer(prose):
         start, end = word.span()
@@ -76,8 +73,6 @@ def cjk_latin_spacing(page: Page) -> Iterator[Problem]:
 def stray_space(page: Page) -> Iterator[Problem]:
     """Chinese takes no space between its characters or beside its punctuation. Beside a Latin word,
     or where the space may set a term apart, this is only a hint.
-
-    汉字之间、全角标点前后不加空格。如果旁边是英文单词，或空格可能用于突出术语，则仅作提示。
     """
     prose = page.prose
     for spaces in _SPACES.finditer(prose):
@@ -115,10 +110,7 @@ def _mismatched_brackets(page: Page) -> Iterator[Problem]:
         # With a bracket left over, as in the interval (0, 1], the pairs may be the wrong ones.
         for opener, closer in () if opened or not all(opener for opener, _ in pairs) else pairs:
             if opener + closer[0] in ("(）", "（)"):
-                said = Message(
-                    "One of these brackets is full-width and the other half-width.",
-                    "这对括号一个是全角，一个是半角。",
-                )
+                said = Message("One of these brackets is full-width and the other half-width.")
                 yield Problem(Span(*closer.span()), said, "）" if opener == "（" else ")")
 
 
@@ -146,10 +138,7 @@ def _is_surely_punctuation(page: Page, stop: re.Match[str]) -> bool:
 
 @rule(Severity.WARNING, on=Scope.CHINESE)
 def mixed_punctuation(page: Page) -> Iterator[Problem]:
-    """Chinese text takes full-width punctuation, and a pair of brackets is of one width.
-
-    中文里要用全角标点，成对的括号宽度要一致。
-    """
+    """Chinese text takes full-width punctuation, and a pair of brackets is of one width."""
     prose = page.prose
     for stop in _HALF_WIDTH_STOP.finditer(prose):
         start, mark = stop.start(), stop[0][0]
@@ -161,9 +150,7 @@ def mixed_punctuation(page: Page) -> Iterator[Problem]:
         if _ends_ordinal(prose, start) and prose[stop.end() : stop.end() + 1] > " ":
             continue
         right = _FULL_WIDTH[mark]
-        said = Message(
-            f"In Chinese text, write “{right}” for “{mark}”.", f"中文里应使用“{right}”，而不是“{mark}”。"
-        )
+        said = Message("In Chinese text, write “{right}” for “{mark}”.", right=right, mark=mark)
         spaced = prose[start - 1] == " " and prose[start - 2] not in (OPAQUE, MARK, *"-+*")  # or a bullet
         fix = [Replacement(Span(start - spaced, stop.end()), right)]
         yield Problem(Span(start, start + 1), said, fix, certain=_is_surely_punctuation(page, stop))
@@ -172,10 +159,7 @@ def mixed_punctuation(page: Page) -> Iterator[Problem]:
 
 @rule(Severity.WARNING, on=Scope.CHINESE)
 def doubled_punctuation(page: Page) -> Iterator[Problem]:
-    """Two punctuation marks stand together where one is meant.
-
-    这里连用了两个标点，应只保留一个。
-    """
+    """Two punctuation marks stand together where one is meant."""
     for marks in _DOUBLED.finditer(page.prose):
         if marks[0] != "。" * max(len(marks[0]), 3):  # an ellipsis of sorts
             yield Problem(Span(*marks.span()), fix=marks[0][0] if len(set(marks[0])) == 1 else None)
@@ -183,10 +167,7 @@ def doubled_punctuation(page: Page) -> Iterator[Problem]:
 
 @rule(Severity.WARNING, on=Scope.CHINESE, covers=("stray-space", "mixed-punctuation"))
 def enumeration_comma(page: Page) -> Iterator[Problem]:
-    """Separate the items of a Chinese enumeration with 、 rather than a comma.
-
-    中文里并列的各项之间用顿号“、”，不用逗号。
-    """
+    """Separate the items of a Chinese enumeration with 、 rather than a comma."""
     prose, text = page.prose, page.text
     for items in _DTYPE_LIST.finditer(text) if _COMMA_AFTER_DTYPE.search(text) else ():
         commas = [Span(*comma.span()) for comma in _COMMA.finditer(text, *items.span())]
@@ -202,8 +183,6 @@ def enumeration_comma(page: Page) -> Iterator[Problem]:
 def lookalike_character(page: Page) -> Iterator[Problem]:
     """This is an invisible character, a full-width letter or digit, or a radical that only looks like the
     character meant. A search will not find the word.
-
-    这是不可见字符、全角字母或数字，或只是形似汉字的部首。搜索时会找不到这个词。
     """
     prose = page.prose
     for found in _LOOKALIKE.finditer(prose):
@@ -218,8 +197,6 @@ def lookalike_character(page: Page) -> Iterator[Problem]:
 def chinese_line_break(page: Page) -> Iterator[Problem]:
     """A line break between two Chinese characters may show as a gap on the live site. Break after
     punctuation, or not at all.
-
-    两个汉字之间的换行在官网上可能显示成空隙。请在标点之后换行，或者不换行。
     """
     for found in _SOFT_BREAK.finditer(page.prose):
         yield Problem(Span(found.start() - 1, found.start()))
@@ -227,10 +204,7 @@ def chinese_line_break(page: Page) -> Iterator[Problem]:
 
 @rule(Severity.WARNING)
 def chinese_punctuation_in_english(page: Page) -> Iterator[Problem]:
-    """English text takes ASCII punctuation.
-
-    英文里要用半角标点。
-    """
+    """English text takes ASCII punctuation."""
     for run in page.document.runs if page.input.language == "en" else ():
         if run.text.isascii() or has_han(run.text) or _KANA.search(run.text):
             continue

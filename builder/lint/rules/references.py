@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from builder.core.findings import Severity
-from builder.core.messages import Message
+from builder.core.messages import Message, or_list
 from builder.lint.lookups import labels_defined_elsewhere
 from builder.lint.page import Page
 from builder.lint.rule import Problem, rule, shown
@@ -13,16 +13,13 @@ from builder.markup.mentions import find_mentions, name_key
 from builder.markup.scan import normalise_label
 from builder.site.index import is_excluded
 
-_NOT_CHECKED = Message(
-    "References were not checked, because the repository has not been fetched yet.",
-    "仓库尚未获取，引用未检查。",
-)
+_NOT_CHECKED = Message("References were not checked, because the repository has not been fetched yet.")
 
 
 def _perhaps(said: Message, names: tuple[str, ...]) -> Message:
     if not names:
         return said
-    return Message(f"{said.en} Did you mean {' or '.join(names)}?", f"{said.zh}是不是 {' 或 '.join(names)}？")
+    return Message("{problem} Did you mean {names}?", problem=said, names=or_list(names))
 
 
 def _possible_labels(page: Page) -> set[str]:
@@ -41,8 +38,6 @@ def _possible_labels(page: Page) -> set[str]:
 def unknown_label(page: Page) -> Iterator[Problem]:
     """No page defines this label, so the reference is shown as plain text. English pages may also use
     the labels generated for the API, such as api_paddle_add.
-
-    没有页面定义这个标签，引用会显示成普通文字。英文页面还可以使用为 API 自动生成的标签，如 api_paddle_add。
     """
     own = {label.target for label in page.document.labels}
     wanted = [(normalise_label(link.target), link) for link in page.document.links if link.kind == "ref"]
@@ -56,12 +51,12 @@ def unknown_label(page: Page) -> Iterator[Problem]:
         fault = page.label_faults.get(name)
         written = shown(link.target)
         if fault and not fault.defined and name not in own:
-            said = Message(f"No page defines the label “{written}”.", f"没有页面定义标签“{written}”。")
+            said = Message("No page defines the label “{written}”.", written=written)
             yield Problem(link.span, _perhaps(said, fault.near))
         elif fault and fault.defined and not link.titled:
             said = Message(
-                f"The label “{written}” stands before no title, so this reference needs a text of its own.",
-                f"标签“{written}”后面没有标题，引用时需要自己给出文字。",
+                "The label “{written}” stands before no title, so this reference needs a text of its own.",
+                written=written,
             )
             yield Problem(link.span, said)
 
@@ -71,10 +66,7 @@ def unknown_label(page: Page) -> Iterator[Problem]:
     explains=r'duplicate label (?P<name>[^,]+),|Duplicate explicit target name: "(?P<name2>[^"]+)"',
 )
 def duplicate_label(page: Page) -> Iterator[Problem]:
-    """This label is defined twice, so references to it may lead to the wrong page.
-
-    这个标签被重复定义，引用它时可能跳到错误的页面。
-    """
+    """This label is defined twice, so references to it may lead to the wrong page."""
     labels, given = page.document.labels, page.input
     elsewhere: dict[str, str] = {}
     if labels and given.placed and given.has_repository:
@@ -85,17 +77,15 @@ def duplicate_label(page: Page) -> Iterator[Problem]:
         if name in seen:
             yield Problem(
                 span,
-                Message(
-                    f"This page already defines the label “{shown(name)}”.",
-                    f"本页已经定义过标签“{shown(name)}”。",
-                ),
+                Message("This page already defines the label “{name}”.", name=shown(name)),
             )
         elif other := elsewhere.get(name):
             yield Problem(
                 span,
                 Message(
-                    f"Another page defines the label “{shown(name)}” too. It is {other}.",
-                    f"另一个页面也定义了标签“{shown(name)}”。见 {other}。",
+                    "Another page defines the label “{name}” too. It is {other}.",
+                    name=shown(name),
+                    other=other,
                 ),
             )
         seen.add(name)
@@ -118,16 +108,14 @@ def _dead(page: Page, *kinds: str) -> Iterator[tuple[Link, str, tuple[str, ...]]
     r"|[Ii]nclude file .*?(?P<name3>[^/']+)' not found",
 )
 def dead_link(page: Page) -> Iterator[Problem]:
-    """This relative link leads to no page or file in the repository.
-
-    这个相对链接指向的页面或文件在仓库中不存在。
-    """
+    """This relative link leads to no page or file in the repository."""
     for link, target, near in _dead(page, "link", "doc", "file"):
-        said = Message(f"“{target}” leads to no page or file.", f"“{target}”指向的页面或文件不存在。")
+        said = Message("“{target}” leads to no page or file.", target=target)
         if near and link.kind != "file" and _is_excluded(page, near[0]):
             said = Message(
-                f"“{target}” leads to no page of the published site, which excludes {near[0]}.",
-                f"“{target}”在发布的网站上没有对应的页面：{near[0]} 不参与网站构建。",
+                "“{target}” leads to no page of the published site, which excludes {nearest}.",
+                target=target,
+                nearest=near[0],
             )
             near = ()
         yield Problem(link.span, _perhaps(said, near))
@@ -135,20 +123,14 @@ def dead_link(page: Page) -> Iterator[Problem]:
 
 @rule(Severity.HINT)
 def excluded_page(page: Page) -> Iterator[Problem]:
-    """The site's exclude_patterns leave this page out. It is previewed here, but will not be published.
-
-    网站的 exclude_patterns 排除了这个页面。这里可以预览，但它不会发布到网站上。
-    """
+    """The site's exclude_patterns leave this page out. It is previewed here, but will not be published."""
     if page.input.placed and _is_excluded(page, page.path):
         yield Problem(page.positions.file_line(1))
 
 
 @rule(Severity.WARNING, on=Scope.MARKDOWN, explains="cross-reference target not found: ''")
 def empty_link(page: Page) -> Iterator[Problem]:
-    """This link has no address.
-
-    这个链接没有地址。
-    """
+    """This link has no address."""
     for run in page.document.runs:
         for inline in run.inlines:
             if inline.kind is Markup.LINK and inline.target and run.read(inline.target) in ("", "#"):
@@ -157,18 +139,13 @@ def empty_link(page: Page) -> Iterator[Problem]:
 
 @rule(Severity.WARNING)
 def dead_site_link(page: Page) -> Iterator[Problem]:
-    """This link to the live site matches no page in this version of the documentation.
-
-    这个官网链接在当前版本的文档中没有对应的页面。
-    """
+    """This link to the live site matches no page in this version of the documentation."""
     for link, _, near in _dead(page, "live"):
         name = shown(link.target.partition("#")[0].rpartition("/")[2])
         yield Problem(
             link.span,
             _perhaps(
-                Message(
-                    f"The live site has no page {name} at this address.", f"官网的这个地址下没有页面 {name}。"
-                ),
+                Message("The live site has no page {name} at this address.", name=name),
                 near,
             ),
         )
@@ -176,11 +153,6 @@ def dead_site_link(page: Page) -> Iterator[Problem]:
 
 @rule(Severity.ERROR, explains=r"image file not readable: (?P<name>.+)")
 def missing_picture(page: Page) -> Iterator[Problem]:
-    """This picture is not in the repository.
-
-    仓库中没有这张图片。
-    """
+    """This picture is not in the repository."""
     for link, target, near in _dead(page, "picture"):
-        yield Problem(
-            link.span, _perhaps(Message(f"There is no picture “{target}”.", f"图片“{target}”不存在。"), near)
-        )
+        yield Problem(link.span, _perhaps(Message("There is no picture “{target}”.", target=target), near))

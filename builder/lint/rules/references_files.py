@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from builder.core.errors import InputError
 from builder.core.findings import Severity
 from builder.core.limits import MEGABYTE
-from builder.core.messages import Message
+from builder.core.messages import Message, joined
 from builder.core.text import Source, format_of, intended_format
 from builder.lint.change import ChangeProblem, WholeChange
 from builder.lint.page import Page
@@ -26,14 +26,12 @@ if TYPE_CHECKING:
 _FILLED_LINE = re.compile(r"\S.*")
 _FLAWS = {
     Flaw.TOO_LARGE: Message(
-        "“{name}” is over the limit of {limit} MB, so the preview leaves it out. Make it smaller.",
-        "“{name}”超过了 {limit} MB 的上限，预览中无法打开，请将其缩小。",
+        "“{name}” is over the limit of {limit} MB, so the preview leaves it out. Make it smaller."
     ),
     Flaw.IN_LFS: Message(
-        "“{name}” is only a Git LFS pointer, so the preview cannot show it, nor can a build without LFS.",
-        "“{name}”只是一个 Git LFS 指针，预览中无法打开，未启用 LFS 的构建也是如此。",
+        "“{name}” is only a Git LFS pointer, so the preview cannot show it, nor can a build without LFS."
     ),
-    Flaw.EMPTY: Message("The picture “{name}” is an empty file.", "图片“{name}”是一个空文件。"),
+    Flaw.EMPTY: Message("The picture “{name}” is an empty file."),
 }
 
 
@@ -54,22 +52,20 @@ def files_sharing_address(site: "Site", language: str, path: str) -> list[str]:
 def same_address(page: Page) -> Iterator[Problem]:
     """Two files whose names differ only in their suffix have one address, which shows only one of them.
     Delete or rename the other.
-
-    文件名只有扩展名不同的两个文件共用一个网址，其中只有一个会显示。请删除或重命名另一个。
     """
     paths = page.ask(files_sharing_address, page.input.language, page.path) if page.input.placed else []
     if not paths:
         return
     published, *hidden = map(posixpath.basename, paths)
     if page.path == paths[0]:
+        others = joined(Message(" and ", context="between names"), hidden)
         said = Message(
-            f"This page hides {' and '.join(hidden)}, which has the same address. Delete or rename one.",
-            f"此页面与 {' 和 '.join(hidden)} 的网址相同，后者不会显示。请删除或重命名其中之一。",
+            "This page hides {others}, which has the same address. Delete or rename one.", others=others
         )
     else:
         said = Message(
-            f"This page is never shown: its address shows {published}. Delete or rename one.",
-            f"此页面不会显示：它的网址显示的是 {published}。请删除或重命名其中之一。",
+            "This page is never shown: its address shows {published}. Delete or rename one.",
+            published=published,
         )
     yield Problem(_first_line(page.text), said)
 
@@ -95,16 +91,13 @@ def unusable_files(site: "Site", path: str, targets: list[tuple[str, str]]) -> d
         flaw = None if format_of(file) else flaw_of(site.snapshot, file, limit)
         if flaw and (kind == "picture" or flaw is not Flaw.EMPTY):
             facts = {"name": shown(posixpath.basename(file)), "limit": f"{limit / MEGABYTE:g}"}
-            reasons[index] = Message(_FLAWS[flaw].en.format(**facts), _FLAWS[flaw].zh.format(**facts))
+            reasons[index] = _FLAWS[flaw].with_values(**facts)
     return reasons
 
 
 @rule(Severity.WARNING)
 def unusable_file(page: Page) -> Iterator[Problem]:
-    """This picture or download is in the repository, but it is too large, empty or only a Git LFS pointer.
-
-    这张图片或这个下载文件在仓库中，但它过大、为空，或者只是一个 Git LFS 指针。
-    """
+    """This picture or download is in the repository, but it is too large, empty or only a Git LFS pointer."""
     links = [link for link in page.document.links if link.kind in ("picture", "file", "link")]
     if links and page.input.placed:
         reasons = page.ask(unusable_files, page.path, [(link.kind, link.target) for link in links])
@@ -121,8 +114,6 @@ def _first_edited_line(source: Source, before: Source) -> Span:
 def unread_suffix(change: WholeChange) -> Iterator[ChangeProblem]:
     """Sphinx reads only names that end in .rst, .md or .ipynb, in lower case. A file named otherwise is
     never published.
-
-    Sphinx 只读取以小写的 .rst、.md 或 .ipynb 结尾的文件，其他名字的文件不会发布。
     """
     site = change.site
     for each in change.changes:
@@ -140,7 +131,6 @@ def unread_suffix(change: WholeChange) -> Iterator[ChangeProblem]:
             before = Source(each.path, "")
         name = posixpath.basename(proper)
         said = Message(
-            f"Sphinx does not read a file with this suffix, so it is no page. Rename it to {name}.",
-            f"Sphinx 不读取这种扩展名的文件，它不会成为页面。请改名为 {name}。",
+            "Sphinx does not read a file with this suffix, so it is no page. Rename it to {name}.", name=name
         )
         yield ChangeProblem(source, _first_edited_line(source, before), said)

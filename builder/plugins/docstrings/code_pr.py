@@ -10,6 +10,7 @@ from typing import TypeVar
 
 from builder.core.errors import InputError, OperatorError
 from builder.core.locking import locked
+from builder.core.messages import Message
 from builder.plugins.docstrings.files import PackageFiles, digest, is_module
 from builder.plugins.docstrings.resolver import Package
 from builder.plugins.docstrings.source import ApiSource
@@ -43,8 +44,9 @@ def named_code_pr(body: str, key: str) -> int | None:
 def _unreachable(remote: Remote, error: GitError) -> OperatorError:
     return OperatorError(
         "code-remote-unreachable",
-        f"The code repository {remote} cannot be fetched: {error.detail}",
-        f"无法获取代码仓库 {remote}：{error.detail}",
+        Message(
+            "The code repository {remote} cannot be fetched: {detail}", remote=remote, detail=error.detail
+        ),
     )
 
 
@@ -106,8 +108,11 @@ def _fetch_head(clone: _Clone, number: int) -> str:
             raise
         raise InputError(
             "no-such-code-pr",
-            f"The code repository {clone.remote} has no pull request {number}.",
-            f"代码仓库 {clone.remote} 中没有 PR {number}。",
+            Message(
+                "The code repository {remote} has no pull request {number}.",
+                remote=clone.remote,
+                number=number,
+            ),
         ) from None
     return clone.text("rev-parse", "--verify", f"{ref}^{{commit}}")
 
@@ -128,8 +133,13 @@ def _modules(repository: Repository, commit: str, api: Api) -> dict[str, str]:
     if not 0 < (count := len(modules)) <= MOST_MODULES:
         raise InputError(
             "bad-code-pr",
-            f"The code PR has {count} Python files in {folder}{package}; it needs 1 to {MOST_MODULES}.",
-            f"代码 PR 的 {folder}{package} 中有 {count} 个 Python 文件，应为 1 至 {MOST_MODULES} 个。",
+            Message(
+                "The code PR has {count} Python files in {folder}{package}; it needs 1 to {most_modules}.",
+                count=count,
+                folder=folder,
+                package=package,
+                most_modules=MOST_MODULES,
+            ),
         )
     return modules
 
@@ -190,8 +200,11 @@ def _fetch_commit(clone: _Clone, number: int, commit: str) -> None:
 def _gone(number: int, commit: str) -> InputError:
     return InputError(
         "no-such-commit",
-        f"Code PR {number} has no commit {commit[:40]}. Refresh the preview to read its newest push.",
-        f"代码 PR {number} 中没有提交 {commit[:40]}，请刷新预览以读取最新的推送。",
+        Message(
+            "Code PR {number} has no commit {commit}. Refresh the preview to read its newest push.",
+            number=number,
+            commit=commit[:40],
+        ),
     )
 
 

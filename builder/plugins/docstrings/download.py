@@ -16,6 +16,7 @@ from packaging.utils import InvalidWheelFilename, canonicalize_name, parse_wheel
 from packaging.version import Version
 
 from builder.core.errors import OperatorError
+from builder.core.messages import Message
 from builder.core.proxies import proxy_variables
 from builder.sources.remote import without_credentials
 
@@ -75,8 +76,7 @@ def _options_for(tag: Tag) -> list[str]:
 def _failed(requirement: Requirement, detail: str) -> OperatorError:
     return OperatorError(
         "api-download-failed",
-        f"pip could not download {requirement}: {detail}",
-        f"pip 无法下载 {requirement}：{detail}",
+        Message("pip could not download {requirement}: {detail}", requirement=requirement, detail=detail),
     )
 
 

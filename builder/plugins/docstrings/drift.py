@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from builder.core.errors import InputError
 from builder.core.findings import Finding
-from builder.core.messages import Message
+from builder.core.messages import Message, per_language
 from builder.core.pages import PageInput
 from builder.engines.builtin.protocol import Work
 from builder.engines.builtin.renderer import Batch, Renderer
@@ -41,7 +41,7 @@ class PageDrift:
 
 def _without(finding: Finding, note: Message) -> Finding:
     said = finding.message
-    return replace(finding, message=Message(said.en.removesuffix(note.en), said.zh.removesuffix(note.zh)))
+    return replace(finding, message=per_language(lambda each: said.say(each).removesuffix(note.say(each))))
 
 
 def _compared(site: Site, batch: Batch, path: str, address: str, english: str, api_name: str) -> PageDrift:

@@ -11,6 +11,7 @@ from email.parser import BytesHeaderParser
 from pathlib import Path
 
 from builder.core.errors import OperatorError
+from builder.core.messages import Message
 from builder.plugins.docstrings.store import MODULE_BYTES
 from builder.sources.snapshot import blob_id
 
@@ -35,16 +36,14 @@ class PackageFiles:
         return self.blobs[path]
 
 
-def unusable(spec: object, en: str, zh: str) -> OperatorError:
+def unusable(spec: object, reason: Message) -> OperatorError:
     return OperatorError(
-        "bad-api-source", f"The API source {spec} cannot be used: {en}", f"无法使用 API 源码 {spec}：{zh}"
+        "bad-api-source", Message("The API source {spec} cannot be used: {reason}", spec=spec, reason=reason)
     )
 
 
 def _lacks_package(spec: Path, package: str) -> OperatorError:
-    return unusable(
-        spec.name or spec, f"it holds no package named {package}.", f"其中没有名为 {package} 的包。"
-    )
+    return unusable(spec.name or spec, Message("it holds no package named {package}.", package=package))
 
 
 def digest(facts: Iterable[object]) -> str:
@@ -65,9 +64,7 @@ def wheel_files(path: Path, package: str, content: bytes | None = None) -> Packa
         wheel = zipfile.ZipFile(path if content is None else io.BytesIO(content))
         metadata = next((wheel.read(name) for name in wheel.namelist() if is_metadata(name)), b"")
     except (OSError, zipfile.BadZipFile, zlib.error) as error:
-        raise unusable(
-            path, f"it is not a readable wheel ({error}).", f"不是可读的 wheel（{error}）。"
-        ) from error
+        raise unusable(path, Message("it is not a readable wheel ({error}).", error=error)) from error
     entries = {each.filename: each for each in wheel.infolist() if is_module(each.filename, package)}
     if not entries:
         raise _lacks_package(path, package)
@@ -78,7 +75,7 @@ def wheel_files(path: Path, package: str, content: bytes | None = None) -> Packa
         try:
             return wheel.read(name) if entries[name].file_size <= MODULE_BYTES else None
         except (OSError, zipfile.BadZipFile, zlib.error) as error:
-            raise unusable(path, f"it is damaged ({error}).", f"文件已损坏（{error}）。") from error
+            raise unusable(path, Message("it is damaged ({error}).", error=error)) from error
 
     facts = sorted((name, each.CRC, each.file_size) for name, each in entries.items())
     return PackageFiles(origin, digest([origin, *facts]), entries.keys(), read)

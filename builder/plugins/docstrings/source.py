@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain, islice
 
-from builder.core.messages import Message
+from builder.core.messages import Message, joined, sentences
 from builder.plugins.docstrings.conventions import Conventions
 from builder.plugins.docstrings.docstring import Line, clean_lines
 from builder.plugins.docstrings.files import digest
@@ -148,15 +148,15 @@ class ApiSource:
             return self.unavailable
         if not is_dotted_name(name):
             shown = name[:_LONGEST_NAME]
-            return Message(f"“{shown}” is not the dotted name of an API.", f"“{shown}”不是有效的 API 名称。")
+            return Message("“{name}” is not the dotted name of an API.", name=shown)
         origins = [package.files.origin for package in self.packages]
-        en, zh = f"{name} is not in {' or '.join(origins)}.", f"{' 和 '.join(origins)} 中没有 {name}。"
+        searched = joined(Message(" or ", context="between places that all lack something"), origins)
+        said = [Message("{name} is not in {origins}.", name=name, origins=searched)]
         for file, fault in islice(self._search(name)[2].items(), 1):
-            en += f" {file} could not be read ({fault})."
-            zh += f"{file} 无法解析（{fault}）。"
+            said.append(Message("{file} could not be read ({fault}).", file=file, fault=fault))
         if self.unavailable:
-            en, zh = f"{en} {self.unavailable.en}", zh + self.unavailable.zh
-        return Message(en, zh)
+            said.append(self.unavailable)
+        return sentences(*said)
 
     def _class(self, name: str) -> tuple[Search, Found] | None:
         api, package, _faults = self._search(name)
@@ -200,4 +200,4 @@ def unavailable(reason: Message) -> ApiSource:
     return ApiSource((), reason)
 
 
-NO_API_SOURCE = unavailable(Message("No API source is loaded.", "没有加载 API 源码。"))
+NO_API_SOURCE = unavailable(Message("No API source is loaded."))

@@ -8,6 +8,7 @@ from pathlib import Path
 from packaging.requirements import InvalidRequirement, Requirement
 
 from builder.core.locking import locked
+from builder.core.messages import Message, verbatim
 from builder.plugins.docstrings.files import PackageFiles, folder_files, unusable, wheel_files
 from builder.plugins.docstrings.kept_wheels import KeptWheel
 from builder.plugins.docstrings.resolver import Package
@@ -25,7 +26,7 @@ def _requirement(spec: str) -> Requirement | None:
     except InvalidRequirement:
         return None
     if requirement.url:
-        raise unusable(spec, "give a name and version, not a URL.", "请给出包名和版本，而不是 URL。")
+        raise unusable(spec, Message("give a name and version, not a URL."))
     # pip takes a name such as x.tar.gz for a local archive, and would run its build script.
     is_file_name = requirement.name.lower().endswith((".whl", ".zip", ".tar", ".gz", ".tgz", ".bz2", ".xz"))
     return None if is_file_name or os.path.exists(spec) else requirement  # noqa: PTH110 (never raises)
@@ -62,8 +63,10 @@ def open_api_source(spec: str, package: str, cache_dir: Path) -> ApiSource | Non
     except OSError as error:
         raise unusable(
             spec,
-            f"it is not a pip requirement, a wheel, a folder or none ({error.strerror}).",
-            f"它不是 pip 依赖项、wheel、文件夹或 none（{error.strerror}）。",
+            Message(
+                "it is not a pip requirement, a wheel, a folder or none ({strerror}).",
+                strerror=error.strerror,
+            ),
         ) from error
     if path.is_dir():
         return _source(folder_files(path, package), cache_dir)
@@ -94,4 +97,4 @@ def prepare_api_source(
             with locked(cache_dir / "summaries.lock"):
                 _summarise_all(each.files, SummaryStore(cache_dir))
     except (OSError, zipfile.BadZipFile) as error:
-        raise unusable(spec, str(error), str(error)) from error
+        raise unusable(spec, verbatim(str(error))) from error

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from builder.core.messages import Message
+from builder.core.messages import Message, comma_list
 from builder.core.text import Expansion
 from builder.plugins.docstrings.docstring import Example, examples
 from builder.plugins.docstrings.source import conventions_of
@@ -21,18 +21,9 @@ _LINE = re.compile(
     r"(?P<indent>\s*+)COPY-FROM(?:\s*+(?P<colon>[:：])|\s++(?=\w++\.[\w.:-]++\s*+$))\s*+(?P<target>.*)",
     re.IGNORECASE,
 )
-_NEEDS_COLON = Message(
-    "COPY-FROM must be followed by an ASCII colon, as in “COPY-FROM: name”.",
-    "COPY-FROM 后面必须是半角冒号，例如“COPY-FROM: name”。",
-)
-_MALFORMED = Message(
-    "Write “COPY-FROM: name” or “COPY-FROM: name:example”.",
-    "应写成“COPY-FROM: name”或“COPY-FROM: name:example”。",
-)
-_TOO_MANY = Message(
-    f"A page may have at most {MOST_LINES} COPY-FROM lines.",
-    f"一个页面最多只能有 {MOST_LINES} 行 COPY-FROM。",
-)
+_NEEDS_COLON = Message("COPY-FROM must be followed by an ASCII colon, as in “COPY-FROM: name”.")
+_MALFORMED = Message("Write “COPY-FROM: name” or “COPY-FROM: name:example”.")
+_TOO_MANY = Message("A page may have at most {most_lines} COPY-FROM lines.", most_lines=MOST_LINES)
 
 
 @dataclass(frozen=True)
@@ -61,14 +52,19 @@ def _chosen(found: list[Example], label: str) -> Example | None:
 
 def _no_example(name: str, label: str, found: list[Example]) -> Message:
     if not found:
-        return Message(f"The docstring of {name} has no example.", f"{name} 的 docstring 中没有代码示例。")
+        return Message("The docstring of {name} has no example.", name=name)
     labels = [each.name or str(number) for number, each in enumerate(found[:20], 1)]
-    en, zh = f"It has: {', '.join(labels)}.", f"可用的有：{'、'.join(labels)}。"
     if label:
-        return Message(f"{name} has no example “{label}”. {en}", f"{name} 没有名为“{label}”的代码示例。{zh}")
+        return Message(
+            "{name} has no example “{label}”. It has: {labels}.",
+            name=name,
+            label=label,
+            labels=comma_list(labels),
+        )
     return Message(
-        f"{name} has no code under “Examples:”, so name a block. {en}",
-        f"{name} 的“Examples:”下没有代码，请指明代码块。{zh}",
+        "{name} has no code under “Examples:”, so name a block. It has: {labels}.",
+        name=name,
+        labels=comma_list(labels),
     )
 
 

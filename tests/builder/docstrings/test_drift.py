@@ -172,7 +172,7 @@ def test_pages_that_differ_only_in_style_do_not_drift(api, text):
 def test_one_difference_gives_one_finding(api, page, old, new, rule, line, words):
     [finding] = drift(site_of({PATH: page.replace(old, new)}, api), PATH)
     assert (finding.rule, finding.line) == (f"drift-{rule}", line)
-    assert words in finding.message.en and api.origin in finding.message.zh
+    assert words in finding.message.en and api.origin in finding.message.say("zh")
 
 
 def test_a_misspelt_parameter_is_not_also_reported_against_the_pages_own_signature(api):

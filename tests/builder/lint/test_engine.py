@@ -119,7 +119,7 @@ def test_a_warning_that_no_rule_explains_is_reworded_and_moved_to_its_words(chec
     text = "第一行，\n第二行有 :nonesuch:`x` 角色。\n"
     [finding] = check(text).findings
     assert (finding.line, marked(text, finding)) == (2, "nonesuch")
-    assert finding.message.zh == "没有名为“nonesuch”的角色。"
+    assert finding.message.say("zh") == "没有名为“nonesuch”的角色。"
     assert needs_sphinx(finding)
 
 

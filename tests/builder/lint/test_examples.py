@@ -58,7 +58,9 @@ def run(site_of, checker, tmp_path):
 def test_a_rule_reports_its_bad_example_in_both_languages_and_not_the_fixed_one(run, rule, example):
     found = run(rule, example, example.bad)
     assert found
-    assert all(has_han(each.message.zh) and each.message.en != each.message.zh for each in found)
+    assert all(
+        has_han(each.message.say("zh")) and each.message.en != each.message.say("zh") for each in found
+    )
     assert run(rule, example, example.fixed, mended=True) == []
 
 

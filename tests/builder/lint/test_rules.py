@@ -124,7 +124,7 @@ def test_sound_markdown_draws_nothing(check, text):
 def test_an_unknown_label_comes_with_near_ones_and_english_pages_know_the_generated_labels(lint):
     files = {API: API_PAGE.format("")}
     [finding] = lint("见 :ref:`cn_api_fluid_layers_Fold`。\n", files=files)
-    assert "cn_api_paddle_nn_fold" in finding.message.zh
+    assert "cn_api_paddle_nn_fold" in finding.message.say("zh")
     assert lint("See :ref:`api_paddle_nn_Fold`.\n", "docs/page_en.rst", files) == []
     assert serious(lint("见 :ref:`api_paddle_nn_Fold`。\n", files=files)) == ["unknown-label"]
 

@@ -11,7 +11,7 @@ from builder.lint import apply_fixes
 
 FINDINGS = TypeAdapter(list[Finding])
 EDITS = (Edit(1, 1, 1, 2, "b"),)
-FIXABLE = Finding("a.rst", 1, 1, 1, 2, "rule", Severity.ERROR, Message("en", "zh"), fix=EDITS)
+FIXABLE = Finding("a.rst", 1, 1, 1, 2, "rule", Severity.ERROR, Message("Wrong."), fix=EDITS)
 
 
 def test_a_fix_stored_before_there_were_suggestions_is_only_suggested():

@@ -53,7 +53,7 @@ def test_each_failure_comes_with_a_remedy_and_no_secret(tmp_path):
 
 
 def test_a_check_that_hangs_or_crashes_fails_alone():
-    over, said = threading.Event(), Message("", "")
+    over, said = threading.Event(), Message("")
     runs = (lambda _: [over.wait()], lambda _: [1 / 0])
     hung, crashed = (Check(said, run, said) for run in runs)
     [(_, overdue)] = examine([hung], 0.01)

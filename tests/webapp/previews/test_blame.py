@@ -118,7 +118,7 @@ def test_a_dead_child_is_retried_and_then_is_galleys_failure(world, client, monk
 
     def dying(batch, site, work, page):
         if deaths and side in page.source.text:
-            return Outcome(failure=Failure(deaths.pop(), Message("It died.", "已退出。")))
+            return Outcome(failure=Failure(deaths.pop(), Message("It died.")))
         return run(batch, site, work, page)
 
     monkeypatch.setattr(Batch, "run", dying)

@@ -9,6 +9,7 @@ from ninja import Router, Schema
 from pydantic import StrictInt
 
 from builder.core.errors import InputError
+from builder.core.messages import Message
 from builder.drafting.checks import is_picture
 from builder.sources.snapshot import too_large
 from webapp.accounts.limits import limit
@@ -67,11 +68,9 @@ def upload_picture(request: HttpRequest, draft_id: str, path: str, replace: bool
     draft, most = own_draft(request, draft_id), settings.LIMITS.picture_bytes
     limit(request, "build")
     if int(request.headers.get("Content-Length") or 0) > most + _FORM_BYTES:
-        raise too_large("The picture", most, "图片")
+        raise too_large(Message("The picture"), most)
     if "file" not in request.FILES:
-        raise InputError(
-            "bad-request", "Send the picture as the form field “file”.", "请通过表单字段“file”上传图片。"
-        )
+        raise InputError("bad-request", Message("Send the picture as the form field “file”."))
     path = editing.add_picture(draft, path, request.FILES.getlist("file")[0].read(), replace)
     return draft_json(request, draft) | {"path": path}
 

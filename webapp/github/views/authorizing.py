@@ -10,6 +10,7 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_GET, require_POST
 
 from builder.core.errors import InputError
+from builder.core.messages import Message
 from webapp.accounts.access import signed_in
 from webapp.github import people
 from webapp.github.client import Client
@@ -31,8 +32,10 @@ def callback(request: HttpRequest) -> str:
 def wrong_callback(request: HttpRequest) -> InputError:
     return InputError(
         "wrong-callback",
-        f"The app's callback on GitHub has to be exactly {callback(request)}. Ask an admin to set it.",
-        f"GitHub 上该应用的回调地址必须正好是 {callback(request)}，请联系管理员修改。",
+        Message(
+            "The app's callback on GitHub has to be exactly {url}. Ask an admin to set it.",
+            url=callback(request),
+        ),
     )
 
 
@@ -60,9 +63,7 @@ def authorized(request: HttpRequest) -> HttpResponse:
     granted = people.exchange(code=code, redirect_uri=callback(request)) or {}
     token, scopes = granted.get("access_token", ""), set(granted.get("scope", "").split(","))
     if not (token.startswith(people.APP_USER_PREFIX) or scopes & {people.WRITE_SCOPE, "repo"}):
-        raise InputError(
-            "not-granted", "GitHub did not grant write access. Try again.", "GitHub 未授予写权限，请重试。"
-        )
+        raise InputError("not-granted", Message("GitHub did not grant write access. Try again."))
     account = Client(default_api(), f"authorizing {user.pk}", token).get("/user")
     identity = people.note_identity(user, account["id"], account["login"])
     people.keep_token(identity, granted)

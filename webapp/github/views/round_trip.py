@@ -6,6 +6,7 @@ from django.http import HttpRequest
 from django.utils.crypto import constant_time_compare
 
 from builder.core.errors import InputError
+from builder.core.messages import Message
 
 
 def depart(request: HttpRequest, purpose: str, back_to: str = "") -> str:
@@ -25,7 +26,6 @@ def arrive(request: HttpRequest, purpose: str) -> str:
     if not state or not constant_time_compare(state, request.GET.get("state", "")):
         raise InputError(
             "bad-state",
-            "This answer from GitHub is not to a request made in this browser. Start again.",
-            "GitHub 的这次响应并非来自此浏览器发起的请求，请重新开始。",
+            Message("This answer from GitHub is not to a request made in this browser. Start again."),
         )
     return back_to

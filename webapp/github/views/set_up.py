@@ -17,6 +17,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET, require_POST, require_safe
 
 from builder.core.errors import InputError
+from builder.core.messages import Message
 from webapp.accounts.access import with_role
 from webapp.accounts.models import Role
 from webapp.github import diagnosis, outbox, people, polling, pulls
@@ -154,8 +155,7 @@ def create_app(request: HttpRequest) -> HttpResponse:
     if not re.fullmatch(r"[A-Za-z0-9_-]{0,39}", organization):
         raise InputError(
             "bad-organization",
-            "Give the organization as it stands in its address, such as PaddlePaddle.",
-            "请填写组织在网址中的名称，例如 PaddlePaddle。",
+            Message("Give the organization as it stands in its address, such as PaddlePaddle."),
         )
     owner, manifest = f"/organizations/{organization}" if organization else "", _manifest(request)
     context = {
@@ -176,7 +176,7 @@ def app_created(request: HttpRequest) -> HttpResponse:
     secrets = {name: app[name] or "" for name in ("client_id", "client_secret", "webhook_secret")}
     secrets |= {"app_id": str(app["id"]), "app_url": app["html_url"], "private_key": app["pem"]}
     Instance.write(sealed_app=seal(secrets))
-    messages.success(request, say("The App is created. Now install it.", "App 已创建，请继续安装。"))
+    messages.success(request, say("The App is created. Now install it."))
     return redirect("github:overview")
 
 
@@ -194,17 +194,17 @@ def save_oauth_app(request: HttpRequest) -> HttpResponse:
     names = ("client_id", "client_secret")
     given = {name: unicodedata.normalize("NFKC", request.POST.get(name, "")).strip() for name in names}
     if given["client_id"].startswith(APP_CLIENT_PREFIX):
-        en = "This is a GitHub App's client ID. Register an OAuth App with the link below."
-        messages.error(request, say(en, "这是 GitHub App 的 Client ID。请通过下方链接注册 OAuth App。"))
+        messages.error(
+            request, say("This is a GitHub App's client ID. Register an OAuth App with the link below.")
+        )
     elif (
         not all(given.values()) or people.ask_for_token(**given, code="0").get("error") == people.WRONG_CLIENT
     ):
-        en = "GitHub does not accept this client ID and secret. Nothing was saved."
-        messages.error(request, say(en, "GitHub 不接受这组 Client ID 和密钥，未保存任何内容。"))
+        messages.error(request, say("GitHub does not accept this client ID and secret. Nothing was saved."))
     else:
         Instance.write(sealed_oauth_app=seal(given))
         Options.objects.update(oauth_app_refused=False)
-        messages.success(request, say("The OAuth App is saved.", "OAuth App 已保存。"))
+        messages.success(request, say("The OAuth App is saved."))
     return redirect("github:overview")
 
 
@@ -229,7 +229,7 @@ def save_options(request: HttpRequest, project: str) -> HttpResponse:
     if options.errors_fail_check != failed_before and is_connected(found):
         for pull in Pull.objects.filter(preview__project=found, preview__closed=False):
             pulls.report(pull)
-    messages.success(request, say("The options are saved.", "选项已保存。"))
+    messages.success(request, say("The options are saved."))
     return redirect("github:overview")
 
 

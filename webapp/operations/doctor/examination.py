@@ -12,7 +12,7 @@ from urllib.parse import unquote
 from django.db import connections
 
 from builder.core.errors import GalleyError
-from builder.core.messages import Message
+from builder.core.messages import Message, verbatim
 from builder.sources.remote import without_credentials
 
 _SECRET_NAME = re.compile("SECRET|TOKEN|PASSWORD|_KEY$")
@@ -40,16 +40,16 @@ class Check:
     remedy: Message  # for a failure that names none of its own
 
 
-def ok(en: str, zh: str) -> Result:
-    return Result(Status.OK, Message(en, zh))
+def ok(message: Message) -> Result:
+    return Result(Status.OK, message)
 
 
-def warning(en: str, zh: str, remedy: Message | None = None) -> Result:
-    return Result(Status.WARNING, Message(en, zh), remedy)
+def warning(message: Message, remedy: Message | None = None) -> Result:
+    return Result(Status.WARNING, message, remedy)
 
 
-def failed(en: str, zh: str, remedy: Message | None = None) -> Result:
-    return Result(Status.FAILED, Message(en, zh), remedy)
+def failed(message: Message, remedy: Message | None = None) -> Result:
+    return Result(Status.FAILED, message, remedy)
 
 
 def without_secrets(text: str) -> str:
@@ -70,7 +70,7 @@ def _collect(check: Check, seconds: float, results: list[Result]) -> None:
         results.append(Result(Status.FAILED, error.failure.message))
     except Exception as error:
         cause = f"{type(error).__name__}: {error}"
-        results.append(failed(cause, cause))
+        results.append(failed(verbatim(cause)))
     finally:
         connections.close_all()
 
@@ -88,6 +88,6 @@ def examine(checks: Sequence[Check], seconds: float) -> Iterator[tuple[Check, Re
     for check, thread, results in running:
         thread.join(max(deadline - time.monotonic(), 0))
         overdue = [
-            failed(f"No answer within {seconds:g} s.", f"{seconds:g} 秒内没有响应。")
+            failed(Message("No answer within {seconds} s.", seconds=f"{seconds:g}"))
         ] * thread.is_alive()
         yield from ((check, result) for result in [*results, *overdue])

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 from django.conf import settings
 
-from builder.core.messages import Message
+from builder.core.messages import Message, verbatim
 from builder.core.pages import PageInput
 from builder.core.proxies import proxy_variables
 from builder.core.text import Source
@@ -32,22 +32,24 @@ _CERTIFICATE_VARIABLES = ("SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE",
 def git(seconds: float) -> Iterator[Result]:
     version = Repository(Path("/")).run("version", seconds=seconds).decode(errors="replace").strip()
     if tuple(map(int, re.findall("[0-9]+", version)[:2])) < OLDEST_GIT:
-        yield failed(f"{version} is too old.", f"{version} 版本过低。")
+        yield failed(Message("{version} is too old.", version=version))
         return
-    yield ok(version, version)
+    yield ok(verbatim(version))
     try:
         settings_for_reaching("")
     except GitError as error:
         yield warning(
-            f"Its configuration cannot be read, so its credentials and proxies are not used: {error.detail}",
-            f"无法读取 git 配置，其中的凭据和代理不会生效：{error.detail}",
-            Message("Correct the file that git names.", "请修正 git 指出的文件。"),
+            Message(
+                "Its configuration cannot be read, so its credentials and proxies are not used: {detail}",
+                detail=error.detail,
+            ),
+            Message("Correct the file that git names."),
         )
 
 
 def confinement(seconds: float) -> Iterator[Result]:
     if reason := missing_confinement():
-        found = Message(f"Pages cannot be confined: {reason}.", f"无法隔离页面：{reason}。")
+        found = Message("Pages cannot be confined: {reason}.", reason=reason)
         yield Result(Status.WARNING if settings.ALLOW_UNCONFINED else Status.FAILED, found)
         return
     profile = load_profile("sphinx")
@@ -57,9 +59,7 @@ def confinement(seconds: float) -> Iterator[Result]:
     if failure:
         yield Result(Status.FAILED, failure.message)
     else:
-        yield ok(
-            "A page was built under Landlock and seccomp.", "已在 Landlock 和 seccomp 的隔离下构建页面。"
-        )
+        yield ok(Message("A page was built under Landlock and seccomp."))
 
 
 def _proxy(names: str, proxy: str, seconds: float) -> Result:
@@ -69,13 +69,13 @@ def _proxy(names: str, proxy: str, seconds: float) -> Result:
     except ValueError:
         host, port = "", None
     if not host or not port or address.scheme not in _PROXY_PORTS:
-        return failed(f"{names} is no address that Galley can use.", f"{names} 不是 Galley 可用的地址。")
+        return failed(Message("{names} is no address that Galley can use.", names=names))
     shown = f"{names} ({address.scheme}://{address.netloc.rpartition('@')[2]})"
     try:
         socket.create_connection((host, port), seconds).close()
     except OSError as error:
-        return failed(f"{shown} takes no connection: {error}", f"无法连接 {shown}：{error}")
-    return ok(f"{shown} takes connections.", f"{shown} 可以连接。")
+        return failed(Message("{name} takes no connection: {error}", name=shown, error=error))
+    return ok(Message("{name} takes connections.", name=shown))
 
 
 def proxies(seconds: float) -> Iterator[Result]:
@@ -85,11 +85,10 @@ def proxies(seconds: float) -> Iterator[Result]:
             ", ".join(name for name in sorted(variables) if variables[name] == proxy), proxy, seconds
         )
     if not variables:
-        yield ok("None is set in the environment.", "环境变量中未设置代理。")
+        yield ok(Message("None is set in the environment."))
     for name in _CERTIFICATE_VARIABLES:
         if (path := os.environ.get(name)) and not os.access(path, os.R_OK):
             yield failed(
-                f"{name} names {path}, which cannot be read.",
-                f"无法读取 {name} 指定的 {path}。",
-                Message(f"Correct or unset {name}.", f"请修正或取消 {name}。"),
+                Message("{name} names {path}, which cannot be read.", name=name, path=path),
+                Message("Correct or unset {name}.", name=name),
             )

@@ -21,12 +21,10 @@ from webapp.previews.remotes import code_remote, docs_remote
 _AT_ONCE = 8
 _STOPS_GITHUB = ("W001", "W002", "W006")  # with any other problem, something is still sent
 _CODE_REMEDY = Message(
-    "Until GALLEY_CODE_REPO or --code-repo is corrected, English text comes from the release alone.",
-    "在修正 GALLEY_CODE_REPO 或 --code-repo 之前，英文内容只来自已发布的版本。",
+    "Until GALLEY_CODE_REPO or --code-repo is corrected, English text comes from the release alone."
 )
 _SETTINGS_REMEDY = Message(
-    "Correct its --profile or --api-source (GALLEY_API_SOURCE for the built-in project).",
-    "请修正其 --profile 或 --api-source（内置项目为 GALLEY_API_SOURCE）。",
+    "Correct its --profile or --api-source (GALLEY_API_SOURCE for the built-in project)."
 )
 
 
@@ -43,7 +41,7 @@ def _projects() -> list[Project]:
 
 
 def _about(project: Project, status: Status, found: Message, remedy: Message | None = None) -> Result:
-    return Result(status, Message(f"{project.slug}: {found.en}", f"{project.slug}：{found.zh}"), remedy)
+    return Result(status, Message("{slug}: {found}", slug=project.slug, found=found), remedy)
 
 
 def _examine(project: Project, seconds: float) -> Iterator[Result]:
@@ -54,7 +52,7 @@ def _examine(project: Project, seconds: float) -> Iterator[Result]:
         try:
             if remote:
                 remote.check(seconds)
-                yield _about(project, Status.OK, Message(f"{remote} can be read.", f"{remote} 可以读取。"))
+                yield _about(project, Status.OK, Message("{remote} can be read.", remote=remote))
         except GalleyError as error:
             yield _about(project, status, error.failure.message, remedy)
     try:
@@ -65,10 +63,10 @@ def _examine(project: Project, seconds: float) -> Iterator[Result]:
         yield _about(project, Status.FAILED, error.failure.message, _SETTINGS_REMEDY)
         return
     if api is None and project.api_notice:
-        remedy = Message("Check pip's index and the requirement.", "请检查 pip 的软件源和依赖项的写法。")
-        yield _about(project, Status.WARNING, Message(**project.api_notice), remedy)
+        remedy = Message("Check pip's index and the requirement.")
+        yield _about(project, Status.WARNING, Message.from_stored(project.api_notice), remedy)
     elif api and api.origin:
-        found = Message(f"English API pages come from {api.origin}.", f"英文 API 文档来自 {api.origin}。")
+        found = Message("English API pages come from {origin}.", origin=api.origin)
         yield _about(project, Status.OK, found)
 
 
@@ -84,14 +82,12 @@ def github(seconds: float) -> Iterator[Result]:
     for problem in diagnosis.problems() if migrated else diagnosis.problems_of(own):
         yield Result(Status.FAILED if problem.code in _STOPS_GITHUB else Status.WARNING, problem.message)
     if not own.can_write:
-        yield ok("Not connected, so nothing is sent there.", "未连接，不会向其发送任何内容。")
+        yield ok(Message("Not connected, so nothing is sent there."))
     elif not migrated:
-        found = Message(
-            "Its permissions are checked once Galley has started.", "Galley 启动后才能检查其权限。"
-        )
+        found = Message("Its permissions are checked once Galley has started.")
         yield Result(Status.WARNING, found)
     else:
         for project in filter(is_on_github, _projects()):
             trouble, name = diagnosis.ask_github(project), project.github_repo
-            allowed = Message(f"Galley may write to {name}.", f"Galley 可以写入 {name}。")
+            allowed = Message("Galley may write to {name}.", name=name)
             yield _about(project, Status.FAILED if trouble else Status.OK, trouble or allowed)

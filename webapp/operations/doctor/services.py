@@ -42,11 +42,11 @@ def broker(seconds: float) -> Iterator[Result]:
     if not settings.REDIS_URL:
         folder = Path(str(settings.CELERY_BROKER_TRANSPORT_OPTIONS["folder"]))
         _try_writing(folder)
-        yield ok(f"Embedded, in {folder}.", f"内置，位于 {folder}。")
+        yield ok(Message("Embedded, in {folder}.", folder=folder))
     elif trouble := broker_trouble():
-        yield failed(f"Redis does not answer: {trouble}", f"Redis 没有响应：{trouble}")
+        yield failed(Message("Redis does not answer: {trouble}", trouble=trouble))
     else:
-        yield ok("Redis answers.", "Redis 响应正常。")
+        yield ok(Message("Redis answers."))
 
 
 def database(seconds: float) -> Iterator[Result]:
@@ -54,34 +54,32 @@ def database(seconds: float) -> Iterator[Result]:
         if connection.vendor == "sqlite" and (
             state := cursor.execute("PRAGMA quick_check(1)").fetchone()
         ) != ("ok",):
-            yield failed(f"The SQLite file is damaged: {state[0]}", f"SQLite 文件已损坏：{state[0]}")
+            yield failed(Message("The SQLite file is damaged: {state}", state=state[0]))
             return
     name = connection.display_name
     if is_migrated():
-        yield ok(f"{name} answers, and is up to date.", f"{name} 响应正常，且已是最新结构。")
+        yield ok(Message("{name} answers, and is up to date.", name=name))
     else:
-        yield ok(
-            f"{name} answers. The next start will migrate it.", f"{name} 响应正常，下次启动时将自动迁移。"
-        )
+        yield ok(Message("{name} answers. The next start will migrate it.", name=name))
 
 
 def workers(seconds: float) -> Iterator[Result]:
     alive = set(Worker.objects.alive().values_list("queue", flat=True)) if is_migrated() else set()
     if not alive:
-        yield warning("None is running.", "没有正在运行的工作进程。")
+        yield warning(Message("None is running."))
     elif missing := next((queue for queue in (INTERACTIVE, BULK) if queue not in alive), None):
-        yield failed(f"The {missing} queue has none.", f"{missing} 队列没有工作进程。")
+        yield failed(Message("The {missing} queue has none.", missing=missing))
     else:
-        yield ok("Both queues have one.", "两个队列都有工作进程。")
+        yield ok(Message("Both queues have one."))
 
 
 def _quota() -> Iterator[Result]:
     if (quota := settings.INSTANCE_QUOTA_BYTES) and is_migrated():
         used = stored_bytes()
         share = f"{used / MEGABYTE:.0f} / {quota / MEGABYTE:.0f} MB"
-        words = f"Pastes, drafts and comments take {share}.", f"粘贴内容、草稿和评论已占用 {share}。"
-        remedy = Message("Raise GALLEY_INSTANCE_QUOTA_MB.", "请调高 GALLEY_INSTANCE_QUOTA_MB。")
-        yield warning(*words, remedy) if used > _NEARLY_FULL * quota else ok(*words)
+        words = Message("Pastes, drafts and comments take {share}.", share=share)
+        remedy = Message("Raise GALLEY_INSTANCE_QUOTA_MB.")
+        yield warning(words, remedy) if used > _NEARLY_FULL * quota else ok(words)
 
 
 def storage(seconds: float) -> Iterator[Result]:
@@ -90,7 +88,7 @@ def storage(seconds: float) -> Iterator[Result]:
     try:
         with default_storage.open(name) as file:
             if file.read() != mark.encode():
-                yield failed("A file came back changed.", "读回的文件与写入的不一致。")
+                yield failed(Message("A file came back changed."))
                 return
     finally:
         default_storage.delete(name)
@@ -98,7 +96,7 @@ def storage(seconds: float) -> Iterator[Result]:
         _try_writing(folder)
         if (free := shutil.disk_usage(folder).free) < _LITTLE_ROOM:
             yield warning(
-                f"{folder} has {free // MEGABYTE} MB free.", f"{folder} 仅剩 {free // MEGABYTE} MB。"
+                Message("{folder} has {megabytes} MB free.", folder=folder, megabytes=free // MEGABYTE)
             )
-    yield ok("A file was written, read and deleted.", "文件的写入、读取和删除均正常。")
+    yield ok(Message("A file was written, read and deleted."))
     yield from _quota()

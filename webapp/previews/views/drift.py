@@ -21,11 +21,11 @@ from webapp.previews.views.sheet import chosen_view, sheet_context
 
 _ROWS_PER_PAGE = 200
 _STATUS_NAMES = {
-    Status.DRIFTED: Message("The languages differ", "中英文不一致"),
-    Status.NO_ENGLISH: Message("No English page", "缺少英文页面"),
-    Status.NO_CHINESE: Message("No Chinese page", "缺少中文页面"),
-    Status.NOT_CHECKED: Message("Not checked", "未检查"),
-    Status.IN_STEP: Message("In step", "中英文一致"),
+    Status.DRIFTED: Message("The languages differ"),
+    Status.NO_ENGLISH: Message("No English page"),
+    Status.NO_CHINESE: Message("No Chinese page"),
+    Status.NOT_CHECKED: Message("Not checked"),
+    Status.IN_STEP: Message("In step"),
 }
 
 

@@ -24,9 +24,9 @@ def chosen_view(request: HttpRequest, usual: View = View.LANGUAGES) -> View:
 def _tabs(request: Compare) -> list[tuple[str, str]]:
     names = {
         View.LANGUAGES: "中文 | English",
-        View.VERSIONS: say("Before | After", "修改前 | 修改后"),
-        View.CHANGES: say("Changes", "行内差异"),
-        View.SOURCE: say("Source", "源文件"),
+        View.VERSIONS: say("Before | After"),
+        View.CHANGES: say("Changes", context="a view of a page"),
+        View.SOURCE: say("Source"),
     }
     return [
         (view, name) for view, name in names.items() if request.base or view in (View.LANGUAGES, View.SOURCE)

@@ -36,14 +36,8 @@ from webapp.previews.views.sheet import chosen_view, sheet_context
 from webapp.wording import say
 
 _NOTHING_TO_FIX = {
-    True: Message(
-        "None of the findings that this pull request brings in has an automatic fix.",
-        "此 PR 引入的问题中，没有可以自动修复的。",
-    ),
-    False: Message(
-        "None of the findings on this pull request's pages has an automatic fix.",
-        "此 PR 的页面中，没有可以自动修复的问题。",
-    ),
+    True: Message("None of the findings that this pull request brings in has an automatic fix."),
+    False: Message("None of the findings on this pull request's pages has an automatic fix."),
 }
 
 
@@ -205,7 +199,7 @@ def _nothing_to_fix(
     """Not a 200, so that no script hands it to `git apply`."""
     message = _NOTHING_TO_FIX[only_new]
     if "text/html" not in request.headers.get("Accept", ""):
-        said = f"{say('Nothing to fix.', '没有可修复的问题。')} {message.say(wording.language())}\n"
+        said = say("Nothing to fix.") + f" {message.say(wording.language())}\n"
         return HttpResponseNotFound(said, "text/plain; charset=utf-8")
     context = {"project": preview.project, "preview": preview, "revision": revision, "message": message}
     return render(request, "previews/nothing_to_fix.html", context, status=HTTPStatus.NOT_FOUND)

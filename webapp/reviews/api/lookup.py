@@ -6,6 +6,7 @@ from http import HTTPStatus
 from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
 
+from builder.core.messages import Message
 from webapp.accounts.access import signed_in
 from webapp.accounts.limits import limit
 from webapp.accounts.models import User
@@ -33,9 +34,7 @@ def find_revision(preview: Preview, head: str | None = None) -> Revision:
     if head and revision is None:
         raise Http404
     if revision is None:
-        raise Refusal(
-            HTTPStatus.CONFLICT, "not-built", "This preview has not been built yet.", "此预览尚未构建完成。"
-        )
+        raise Refusal(HTTPStatus.CONFLICT, "not-built", Message("This preview has not been built yet."))
     revision.preview = preview
     return revision
 

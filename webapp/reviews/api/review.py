@@ -8,6 +8,7 @@ from ninja import Router, Schema, Status
 from pydantic import StrictInt
 
 from builder.core.errors import InputError
+from builder.core.messages import Message
 from builder.pipeline.pasting import checked_path
 from builder.sources.changes import ChangeKind
 from webapp.accounts.access import require_role, visitor
@@ -101,13 +102,12 @@ def dismiss_finding(request: HttpRequest, key: str, body: DismissalRequest) -> S
     revision = find_revision(find_preview(key), body.revision)
     for finding in dismissals.findings_in(revision, {checked_path(body.path)}):
         here = (finding.line, finding.column, finding.rule) == (body.line, body.column, body.rule)
-        if here and body.message in (None, finding.message.en, finding.message.zh):
+        if here and body.message in (None, *finding.message.stored().values()):
             dismissal = dismissals.dismiss(revision, finding, user, body.reason)
             return Status(HTTPStatus.CREATED.value, dismissal_json(finding, dismissal))
     raise InputError(
         "not-found",
-        "The pages that this change edits have no such finding.",
-        "此变更修改的页面中没有这个问题。",
+        Message("The pages that this change edits have no such finding."),
     )
 
 

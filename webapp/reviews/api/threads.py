@@ -6,6 +6,7 @@ from django.shortcuts import get_object_or_404
 from ninja import Router, Schema, Status
 from pydantic import Field, StrictInt
 
+from builder.core.messages import Message
 from builder.pipeline.pasting import checked_page_path
 from webapp.accounts.access import forbidden, signed_in, visitor
 from webapp.previews.api import absolute
@@ -109,8 +110,7 @@ def resolve_thread(request: HttpRequest, key: str, thread_id: int, body: Resolve
     thread, revision = _thread(preview, thread_id), find_revision(preview, body.revision)
     if not may_resolve(list(thread.comments.all()), user):
         raise forbidden(
-            "Only a reviewer, or someone who has written in this thread, can resolve or reopen it.",
-            "只有评审者或参与此讨论的人可以解决或重新打开它。",
+            Message("Only a reviewer, or someone who has written in this thread, can resolve or reopen it."),
         )
     threads.set_resolved(thread, body.resolved, user)
     return _thread_json(request, revision, thread_id)
@@ -131,7 +131,7 @@ def edit_comment(request: HttpRequest, key: str, comment_id: int, body: CommentR
     user, preview = writer(request), find_preview(key)
     comment, revision = _comment(preview, comment_id), find_revision(preview, body.revision)
     if not comment.is_by(user):
-        raise forbidden("Only its author can edit a comment.", "只有作者本人可以编辑评论。")
+        raise forbidden(Message("Only its author can edit a comment."))
     fields: Json = {"body": comment.body, "suggestion": comment.suggestion} | body.model_dump(
         exclude_unset=True
     )
@@ -143,9 +143,7 @@ def edit_comment(request: HttpRequest, key: str, comment_id: int, body: CommentR
 def delete_comment(request: HttpRequest, key: str, comment_id: int) -> Status[None]:
     user, comment = writer(request), _comment(find_preview(key), comment_id)
     if not may_delete(comment, user):
-        raise forbidden(
-            "Only its author or an admin can delete a comment.", "只有作者本人或管理员可以删除评论。"
-        )
+        raise forbidden(Message("Only its author or an admin can delete a comment."))
     threads.delete_comment(comment, user)
     return Status(HTTPStatus.NO_CONTENT.value, None)
 

@@ -30,6 +30,6 @@ document.addEventListener("galley:thread-card", ({ detail: { thread, card, comme
         button.disabled = false;
       }
     };
-    element.append(h("div", { class: "row" }, h("button", { type: "button", class: "primary", onclick }, say("Accept suggestion", "采纳建议"))));
+    element.append(h("div", { class: "row" }, h("button", { type: "button", class: "primary", onclick }, say("Accept suggestion"))));
   }
 });

@@ -9,7 +9,7 @@ const post = (route, body) => ask("POST", route, { ...body, version: draft.versi
 /** Text that was written after the action was asked for is not thrown away with it. */
 async function checkUnchanged({ path, seen }) {
   if (seen === undefined || seen === (await fetchFile(path)).source) return;
-  throw new Error(say(`${path} has changed since you asked, so it was left as it is.`, `${path} 在你操作之后又有改动，因此未作处理。`));
+  throw new Error(say("{path} has changed since you asked, so it was left as it is.", { path }));
 }
 
 // An answer can be lost, so each first looks whether it has been done already.
@@ -19,20 +19,20 @@ const KINDS = {
     send: ({ title }) => ask("PATCH", "", { title }),
   },
   rename: {
-    notice: ({ path, new_path }) => say(`${path} is waiting to be renamed to ${new_path}.`, `${path} 正等待重命名为 ${new_path}。`),
+    notice: ({ path, new_path }) => say("{path} is waiting to be renamed to {new_path}.", { path, new_path }),
     async send({ path, new_path }) {
       const moved = !(await exists(path)) && (await fetchFile(new_path));
       return moved?.blob ? moved : post("/rename", { path, new_path });
     },
   },
   delete: {
-    notice: ({ path }) => say(`${path} is waiting to be deleted.`, `${path} 正等待删除。`),
+    notice: ({ path }) => say("{path} is waiting to be deleted.", { path }),
     async send(action) {
       if (await exists(action.path)) return checkUnchanged(action).then(() => post("/delete", { path: action.path }));
     },
   },
   revert: {
-    notice: ({ path }) => say(`The changes to ${path} are waiting to be undone.`, `对 ${path} 的修改正等待撤销。`),
+    notice: ({ path }) => say("The changes to {path} are waiting to be undone.", { path }),
     async send(action) {
       const isChanged = draft.files.some((file) => file.path === action.path);
       if (isChanged) return checkUnchanged(action).then(() => post("/revert", { path: action.path }));
@@ -117,7 +117,7 @@ export class Actions {
 
   showWaiting() {
     for (const [slot, action] of this.#waiting) {
-      const actions = { [say("Cancel", "取消")]: () => (this.remove(action), this.onCancel()) };
+      const actions = { [say("Cancel")]: () => (this.remove(action), this.onCancel()) };
       if (!this.#shown.has(action)) tell(slot, KINDS[action.kind].notice(action), { tone: "", actions });
       this.#shown.add(action);
     }

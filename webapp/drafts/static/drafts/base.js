@@ -6,9 +6,9 @@ import { ask, draft, reporting, tell } from "./draft.js";
 export async function watchBase(update) {
   const { moved, base, newest } = await ask("GET", "/base").catch(() => ({}));
   const name = draft.pr ? `#${draft.pr}` : draft.branch;
-  const actions = { [say("Update the draft", "更新草稿")]: reporting(() => update().then(() => tell("base", null))) };
-  const docs = say(`${name} has moved on since this draft's base.`, `${name} 在此草稿的基准版本之后有了新的提交。`);
-  const code = say("The code PR that the English comes from has new commits.", "英文文档所在的代码 PR 有了新的提交。");
+  const actions = { [say("Update the draft")]: reporting(() => update().then(() => tell("base", null))) };
+  const docs = say("{name} has moved on since this draft's base.", { name });
+  const code = say("The code PR that the English comes from has new commits.");
   if (moved) tell("base", newest === base ? code : docs, { tone: "", actions });
 }
 
@@ -17,9 +17,9 @@ let shown = [];
 export function showConflicts(open) {
   for (const path of shown) if (!draft.conflicts.some((each) => each.path === path)) tell(`merge ${path}`, null);
   for (const { path, kind, message } of draft.conflicts.filter((each) => !shown.includes(each.path))) {
-    const actions = { [say("Close", "关闭")]: () => tell(`merge ${path}`, null) };
-    const opening = kind !== "deleted-in-draft" && { [say("Show", "查看")]: reporting(() => open(path)) };
-    tell(`merge ${path}`, say(`${path}: ${message}`, `${path}：${message}`), { tone: "warn", actions: { ...opening, ...actions } });
+    const actions = { [say("Close")]: () => tell(`merge ${path}`, null) };
+    const opening = kind !== "deleted-in-draft" && { [say("Show")]: reporting(() => open(path)) };
+    tell(`merge ${path}`, say("{path}: {message}", { path, message }), { tone: "warn", actions: { ...opening, ...actions } });
   }
   shown = draft.conflicts.map((each) => each.path);
 }

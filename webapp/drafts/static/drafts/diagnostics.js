@@ -43,16 +43,16 @@ function resolution(name, choose) {
 }
 
 const RESOLUTIONS = [
-  resolution(say("Keep mine", "保留我的"), (mine) => mine),
-  resolution(say("Take theirs", "采用对方的"), (_, theirs) => theirs),
-  resolution(say("Keep both", "两者都保留"), (mine, theirs) => mine + theirs),
+  resolution(say("Keep mine"), (mine) => mine),
+  resolution(say("Take theirs"), (_, theirs) => theirs),
+  resolution(say("Keep both"), (mine, theirs) => mine + theirs),
 ];
 
 /** `source` must be the text that the editor holds now. */
 export function underline(view, source, findings) {
   const diagnostic = (finding) => {
     const [from, to] = source.range(finding);
-    const name = finding.fix ? say("Fix", "修复") : say("Accept suggestion", "采纳建议");
+    const name = finding.fix ? say("Fix") : say("Accept suggestion");
     const fix = finding.fix || finding.suggestion ? [{ name, apply: () => applyFix(view, finding) }] : [];
     const markClass = finding.rule === "unfilled-place" ? "plain" : finding.new ? "" : "older";
     const actions = finding.rule === "merge-conflict" && conflictAt(view.state.doc, from) ? RESOLUTIONS : fix;

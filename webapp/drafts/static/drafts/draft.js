@@ -20,7 +20,7 @@ export function learn(answer) {
 /** A connection that has gone silent counts as lost. */
 export function ask(method, path, body) {
   return new Promise((resolve, reject) => {
-    const silence = Object.assign(new Error(say("Galley does not answer.", "Galley 没有响应。")), { code: "offline" });
+    const silence = Object.assign(new Error(say("Galley does not answer.")), { code: "offline" });
     const timer = setTimeout(reject, PATIENCE_MS, silence);
     call(method, `/drafts/${draft.id}${path}`, body).then(learn).then(resolve, reject).finally(() => clearTimeout(timer));
   });
@@ -43,7 +43,7 @@ const notices = new Map();
 export function tell(topic, message, { tone = "bad", actions } = {}) {
   if (!message) return notices.get(topic)?.remove();
   const button = ([name, onclick]) => h("button", { type: "button", onclick }, name);
-  const buttons = Object.entries(actions ?? { [say("Close", "关闭")]: () => tell(topic, null) }).map(button);
+  const buttons = Object.entries(actions ?? { [say("Close")]: () => tell(topic, null) }).map(button);
   const notice = h("div", { class: `notice ${tone}`, "data-topic": topic }, h("span", {}, message), buttons);
   const shown = notices.get(topic);
   if (shown?.isConnected && shown.isEqualNode(notice) && !actions) return;

@@ -32,7 +32,7 @@ const rewriting = (route, changes, more = () => ({})) =>
     const [path, { doc }] = [current, view.state];
     const answer = await ask("POST", route, { path, source: doc.toString(), ...more() });
     if (path !== current || !view.state.doc.eq(doc) || view.composing) {
-      throw new Error(say("The text changed meanwhile. Try again.", "文本在此期间有改动，请重试。"));
+      throw new Error(say("The text changed meanwhile. Try again."));
     }
     view.dispatch(step(changes(doc.toString(), answer)));
     view.focus();

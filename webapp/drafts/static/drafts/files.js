@@ -7,10 +7,10 @@ import { current, knownNames, open, pages, view } from "./editor.js";
 
 const MOST_SUGGESTIONS = 30;
 const CHANGES = {
-  added: ["+", say("added", "新增")],
-  modified: ["•", say("edited", "已修改")],
-  renamed: ["→", say("renamed", "已重命名")],
-  deleted: ["−", say("deleted", "已删除")],
+  added: ["+", say("added")],
+  modified: ["•", say("edited", { context: "a file of a draft" })],
+  renamed: ["→", say("renamed")],
+  deleted: ["−", say("deleted", { context: "a file of a draft" })],
 };
 
 const revert = reporting(async (path) => {
@@ -20,8 +20,8 @@ const revert = reporting(async (path) => {
 
 function tab({ path, change }) {
   const [sign, word] = CHANGES[change] ?? [];
-  const bringBack = { [say("Bring it back", "恢复此文件")]: () => (tell("deleted", null), revert(path)), [say("Close", "关闭")]: () => tell("deleted", null) };
-  const explain = () => tell("deleted", say(`The draft deletes ${path}.`, `草稿删除了 ${path}。`), { tone: "", actions: bringBack });
+  const bringBack = { [say("Bring it back")]: () => (tell("deleted", null), revert(path)), [say("Close")]: () => tell("deleted", null) };
+  const explain = () => tell("deleted", say("The draft deletes {path}.", { path }), { tone: "", actions: bringBack });
   const onclick = change === "deleted" ? explain : reporting(() => open(path));
   const attributes = { type: "button", class: change, title: word ? `${path} (${word})` : path, "aria-current": path === current && "true", onclick };
   return h("button", attributes, sign && h("span", { class: `change ${change}`, "aria-hidden": "true" }, sign), h("span", {}, path.split("/").at(-1)));

@@ -6,16 +6,16 @@ import { ask, part, reporting } from "./draft.js";
 import { current, open, pages } from "./editor.js";
 
 const ACTIONS = {
-  start: say("Started", "创建草稿"),
-  edit: say("Edited", "编辑"),
-  template: say("From a template", "从模板新建"),
-  upload: say("Uploaded", "上传"),
-  rename: say("Renamed to", "重命名为"),
-  delete: say("Deleted", "删除"),
-  revert: say("Reverted", "还原"),
-  restore: say("Restored an earlier version", "恢复到较早的版本"),
-  update: say("Updated to a newer base", "更新基准版本"),
-  suggestion: say("Accepted a suggestion in", "采纳建议"),
+  start: say("Started"),
+  edit: say("Edited"),
+  template: say("From a template"),
+  upload: say("Uploaded"),
+  rename: say("Renamed to"),
+  delete: say("Deleted"),
+  revert: say("Reverted"),
+  restore: say("Restored an earlier version"),
+  update: say("Updated to a newer base"),
+  suggestion: say("Accepted a suggestion in"),
 };
 const dialog = part("history-dialog");
 
@@ -27,9 +27,9 @@ const restore = reporting(async (number) => {
 
 function row({ number, action, path, saved_at }, index) {
   const when = new Date(saved_at).toLocaleString(document.documentElement.lang, { dateStyle: "short", timeStyle: "medium" });
-  const button = h("button", { type: "button", onclick: () => restore(number) }, say("Restore", "恢复"));
+  const button = h("button", { type: "button", onclick: () => restore(number) }, say("Restore"));
   const what = h("span", { class: "grow", title: path }, `${ACTIONS[action]} ${path.split("/").at(-1)}`);
-  return h("li", {}, h("time", { class: "muted" }, when), what, index ? button : h("span", { class: "muted" }, say("Current", "当前版本")));
+  return h("li", {}, h("time", { class: "muted" }, when), what, index ? button : h("span", { class: "muted" }, say("Current")));
 }
 
 part("history").addEventListener("click", reporting(async () => {

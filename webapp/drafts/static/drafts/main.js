@@ -15,7 +15,7 @@ function drawDraft() {
   if (document.activeElement !== part("title")) part("title").value = title;
   document.title = `${title} · Galley`;
   part("base").textContent = `${draft.pr ? `#${draft.pr}` : draft.branch} ${draft.base.slice(0, 7)}`;
-  part("share").textContent = draft.shared_url ? say("Shared", "已分享") : say("Share", "分享");
+  part("share").textContent = draft.shared_url ? say("Shared") : say("Share");
   for (const each of document.querySelectorAll("[data-while-shared]")) each.hidden = !draft.shared_url;
   part("while-private").hidden = Boolean(draft.shared_url);
   Object.assign(part("shared-link"), { href: draft.shared_url ?? "", textContent: draft.shared_url });

@@ -13,10 +13,10 @@ const SAVE_MS = 700;
 const LONGEST_UNSAVED_MS = 5000; // while typing never pauses
 const RETRY_MS = 2000;
 const STATUS = {
-  saved: say("Saved", "已保存"),
-  saving: say("Saving…", "保存中…"),
-  offline: say("Offline: kept in this browser", "离线：已暂存在浏览器中"),
-  unsaved: say("Not saved", "未保存"),
+  saved: say("Saved"),
+  saving: say("Saving…"),
+  offline: say("Offline: kept in this browser"),
+  unsaved: say("Not saved"),
 };
 
 const textOf = (page) => page.state.doc.toString();
@@ -146,7 +146,7 @@ export class Pages extends Map {
     if (failure) this.#saveIn(RETRY_MS);
     else if (stuck ? this.unsaved.some((page) => !isStuck(page)) : this.#pending) this.#saveIn(SAVE_MS);
     const offline = failure?.code === "offline" && this.#roomy;
-    tell("save", failure && !offline && `${failure.message} ${say("Your text is still in the editor.", "你的文本仍保留在编辑器中。")}`);
+    tell("save", failure && !offline && `${failure.message} ${say("Your text is still in the editor.")}`);
     this.#say(offline ? "offline" : stuck ? "unsaved" : this.#pending ? "saving" : "saved");
   }
 
@@ -272,6 +272,6 @@ export class Pages extends Map {
       await this.save();
       if (!this.#pending) return;
     }
-    throw new Error(say("This has to wait until your text is saved.", "请等文本保存成功后再进行此操作。"));
+    throw new Error(say("This has to wait until your text is saved."));
   }
 }

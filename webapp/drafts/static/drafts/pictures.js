@@ -8,7 +8,7 @@ import { isRst } from "./languages.js";
 async function upload(file, path, replace) {
   if (file.size > draft.picture_bytes) {
     const limit = `${draft.picture_bytes / 2 ** 20} MB`;
-    throw new Error(say(`${file.name} is over the limit of ${limit}.`, `${file.name} 超过了 ${limit} 的上限。`));
+    throw new Error(say("{name} is over the limit of {limit}.", { name: file.name, limit }));
   }
   await pages.requireSaved();
   const body = new FormData();
@@ -16,7 +16,7 @@ async function upload(file, path, replace) {
   const headers = { "X-CSRFToken": document.querySelector("[name=csrfmiddlewaretoken]").value };
   const address = `/api/v1/drafts/${draft.id}/pictures?${new URLSearchParams({ path, replace })}`;
   const response = await fetch(address, { method: "POST", headers, body }).catch(() => null);
-  const answer = (await response?.json().catch(() => null)) ?? { message: say("Galley cannot be reached.", "无法连接 Galley。") };
+  const answer = (await response?.json().catch(() => null)) ?? { message: say("Galley cannot be reached.") };
   if (!response?.ok) throw new Error(answer.message);
   return learn(answer).path;
 }

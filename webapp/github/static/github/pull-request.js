@@ -16,13 +16,13 @@ const choice = (name, value, checked, ...about) => h("label", {}, h("input", { t
 function openCommit() {
   const { fixes_to_commit: fixes, suggestions_to_commit: suggestions } = state;
   const choices = suggestions.map(({ id, author, path, line, text }) =>
-    choice("suggestion", id, false, h("span", { class: "grow", title: path }, h("b", {}, author), ` ${path.split("/").at(-1)}:${line}`), h("span", { class: "grow mono muted", title: text }, text.trim() || (text ? say("(blank)", "（空行）") : say("(remove these lines)", "（删除这些行）")))),
+    choice("suggestion", id, false, h("span", { class: "grow", title: path }, h("b", {}, author), ` ${path.split("/").at(-1)}:${line}`), h("span", { class: "grow mono muted", title: text }, text.trim() || (text ? say("(blank)") : say("(remove these lines)")))),
   );
   for (const { key, path, line, message } of state.findings_to_commit) {
     const where = h("span", { class: "grow", title: path }, h("b", {}, "Galley"), ` ${path.split("/").at(-1)}:${line}`);
     choices.push(choice("finding", key, false, where, h("span", { class: "muted github-finding" }, message)));
   }
-  if (fixes) choices.unshift(choice("fixes", "yes", true, h("span", {}, say(`Automatic fixes (${fixes})`, `自动修复（${fixes} 处）`))));
+  if (fixes) choices.unshift(choice("fixes", "yes", true, h("span", {}, say("Automatic fixes ({fixes})", { fixes }))));
   dialog.querySelector("[data-choices]")?.replaceChildren(...choices);
   dialog.showModal();
 }
@@ -31,26 +31,26 @@ const send = (fields) => ask("POST", "/github/commit", { message: fields.get("me
 let reopen = pushDialog(dialog, "#commit", send);
 
 function leftComment({ id, url, unauthorized }) {
-  const dismiss = h("button", { type: "button", class: "link" }, say("Leave it", "保留"));
+  const dismiss = h("button", { type: "button", class: "link" }, say("Leave it"));
   onClick(dismiss, () => ask("DELETE", `/github/left/${id}`));
-  const link = h("a", { href: url, target: "_blank", rel: "noopener" }, say("View it", "查看"));
-  return h("p", {}, say("A comment that you deleted is still on GitHub. ", "你删除的一条评论仍在 GitHub 上。"), link, unauthorized && [" · ", allowLink("")], " · ", dismiss);
+  const link = h("a", { href: url, target: "_blank", rel: "noopener" }, say("View it"));
+  return h("p", {}, say("A comment that you deleted is still on GitHub. "), link, unauthorized && [" · ", allowLink("")], " · ", dismiss);
 }
 
-const unsentState = (id) => h("p", {}, h("a", { href: `#thread-${id}` }, say("A thread that you resolved or reopened is unchanged on GitHub.", "你解决或重新打开的一个讨论在 GitHub 上没有变化。")));
+const unsentState = (id) => h("p", {}, h("a", { href: `#thread-${id}` }, say("A thread that you resolved or reopened is unchanged on GitHub.")));
 
 async function draw() {
   const request = (latest = ask("GET", `/github?revision=${place.revision}`).catch(() => state));
   const answer = await request;
   if (request !== latest || !answer) return;
   state = answer;
-  suggest.textContent = say(`Suggest the automatic fixes (${state.fixes_to_suggest})`, `将自动修复作为建议（${state.fixes_to_suggest} 处）`);
+  suggest.textContent = say("Suggest the automatic fixes ({count})", { count: state.fixes_to_suggest });
   suggest.hidden = !state.fixes_to_suggest;
   commit.hidden = !(state.fixes_to_commit || state.suggestions_to_commit.length || state.findings_to_commit.length);
   again.hidden = !(state.undelivered || state.states_not_sent.length);
-  onTheWay.textContent = state.on_the_way ? say(`On the way to GitHub: ${state.on_the_way}`, `正在发送到 GitHub：${state.on_the_way} 项`) : "";
+  onTheWay.textContent = state.on_the_way ? say("On the way to GitHub: {count}", { count: state.on_the_way }) : "";
   left.replaceChildren(...state.left_on_github.map(leftComment), ...state.states_not_sent.map(unsentState));
-  alert.textContent = state.undelivered ? `${say("Something was not delivered.", "有内容未能送达。")} ${state.undelivered}` : "";
+  alert.textContent = state.undelivered ? `${say("Something was not delivered.")} ${state.undelivered}` : "";
   section.hidden = suggest.hidden && commit.hidden && again.hidden && !(status.textContent || onTheWay.textContent || left.childElementCount);
   if (reopen && !commit.hidden) openCommit();
   reopen = false;
@@ -66,7 +66,7 @@ function onClick(button, action) {
 
 onClick(suggest, async () => {
   const { added } = await write("POST", "/github/suggest-fixes", {});
-  status.textContent = say(`Suggestions added to your review: ${added}.`, `已向你的评审添加 ${added} 条建议。`);
+  status.textContent = say("Suggestions added to your review: {added}.", { added });
 });
 onClick(again, () => write("POST", "/github/retry", {}));
 commit.addEventListener("click", openCommit);

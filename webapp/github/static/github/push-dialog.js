@@ -8,7 +8,7 @@ const LOOK_MS = 500;
 
 async function ended(push, status) {
   while (push.status === "sending") {
-    status.textContent = `${say("Sending to GitHub…", "正在发送到 GitHub…")} ${push.error?.message ?? ""}`;
+    status.textContent = `${say("Sending to GitHub…")} ${push.error?.message ?? ""}`;
     await new Promise((resolve) => setTimeout(resolve, LOOK_MS));
     push = await call("GET", `/github/pushes/${push.id}`).catch(() => push);
   }
@@ -26,8 +26,8 @@ export function pushDialog(dialog, fragment, send) {
     [button.disabled, alert.textContent] = [true, ""];
     try {
       const { pr, commit, url, preview_url } = await ended(await send(new FormData(form)), status);
-      const done = say(`Commit ${commit.slice(0, 7)} is on #${pr}.`, `提交 ${commit.slice(0, 7)} 已推送到 #${pr}。`);
-      const links = [h("a", { class: "button", href: url }, say("View on GitHub", "在 GitHub 上查看")), h("a", { class: "button primary", href: preview_url }, say("Open its preview", "打开预览"))];
+      const done = say("Commit {commit} is on #{pr}.", { commit: commit.slice(0, 7), pr });
+      const links = [h("a", { class: "button", href: url }, say("View on GitHub")), h("a", { class: "button primary", href: preview_url }, say("Open its preview"))];
       form.replaceChildren(form.querySelector("h2"), h("p", { role: "status" }, done), h("div", { class: "row" }, h("span", { class: "spacer" }), links));
       links[1].focus();
       dialog.addEventListener("close", () => location.reload());
@@ -36,7 +36,7 @@ export function pushDialog(dialog, fragment, send) {
       if (error.code === "github-authorization") alert.append(" ", allowLink(fragment));
       if (error.nextUrl) {
         [status.textContent, alert.textContent] = [error.message, ""];
-        button.replaceWith(h("a", { class: "button primary", href: error.nextUrl }, say("Continue on GitHub", "前往 GitHub 继续")));
+        button.replaceWith(h("a", { class: "button primary", href: error.nextUrl }, say("Continue on GitHub")));
       }
     }
   });

@@ -60,7 +60,7 @@ function cover(article, blocks) {
 function foldRun(articles, sides) {
   const count = sides[0].length;
   const covers = sides.map((blocks, side) => cover(articles[side], blocks));
-  const bars = covers.map((elements) => foldBar(elements, say(`Show ${count} unchanged blocks`, `展开 ${count} 处未改动的内容`)));
+  const bars = covers.map((elements) => foldBar(elements, say("Show {count} unchanged blocks", { count })));
 
   function open() {
     for (const element of covers.flat()) element.removeAttribute("data-folded");

@@ -11,7 +11,7 @@ export async function call(method, path, body) {
       body: body && JSON.stringify(body),
     });
   } catch {
-    const message = say("Galley cannot be reached. Your text is kept.", "无法连接 Galley，你的文本不会丢失。");
+    const message = say("Galley cannot be reached. Your text is kept.");
     throw Object.assign(new Error(message), { code: "offline" });
   }
   const answer = await response.json().catch(() => ({}));

@@ -16,7 +16,7 @@ function fixPreview(source, fix) {
 
 function explain(finding, source, onFix) {
   const edits = finding.fix ?? finding.suggestion;
-  const label = finding.fix ? say("Fix", "修复") : say("Accept suggestion", "采纳建议");
+  const label = finding.fix ? say("Fix") : say("Accept suggestion");
   const actions = h(
     "div",
     { class: "row" },
@@ -26,7 +26,7 @@ function explain(finding, source, onFix) {
   // Other parts of Galley may add buttons of their own.
   document.dispatchEvent(new CustomEvent("galley:finding-card", { detail: { finding, actions } }));
   const preview = edits?.length && source ? fixPreview(source, edits) : null;
-  const caution = say("Only a suggestion: the text may be meant as it is.", "仅为建议：原文可能是有意这样写的。");
+  const caution = say("Only a suggestion: the text may be meant as it is.");
   const note = finding.suggestion ? h("p", { class: "muted" }, caution) : null;
   return h("div", { class: finding.severity }, h("p", {}, finding.message), preview, note, actions);
 }

@@ -5,7 +5,7 @@ import { closeCard, closeCardSoon, openCard } from "./finding-card.js";
 import { Marks } from "./finding-marks.js";
 import { say } from "./say.js";
 
-const SEVERITIES = { error: say("Errors", "错误"), warning: say("Warnings", "警告"), hint: say("Hints", "提示") };
+const SEVERITIES = { error: say("Errors"), warning: say("Warnings"), hint: say("Hints") };
 
 export class Findings {
   #hiddenSeverities = new Set();
@@ -78,11 +78,11 @@ export class Findings {
     };
     const choice = h(
       "select",
-      { "aria-label": say("Filter by rule", "按规则筛选"), "data-control": "rule", onchange },
-      h("option", { value: "" }, say("All rules", "全部规则")),
+      { "aria-label": say("Filter by rule"), "data-control": "rule", onchange },
+      h("option", { value: "" }, say("All rules")),
       rules.map((rule) => h("option", { selected: rule === this.#rule }, rule)),
     );
-    return h("div", { class: "findings-head" }, h("h2", {}, say("Findings", "问题")), toggles, rules.length > 1 && choice);
+    return h("div", { class: "findings-head" }, h("h2", {}, say("Findings")), toggles, rules.length > 1 && choice);
   }
 
   #list(findings) {
@@ -102,14 +102,14 @@ export class Findings {
 
   #body() {
     const [fresh, older] = [true, false].map((wanted) => this.#passing.filter((each) => each.new === wanted));
-    const none = this.#page.hasBase ? say("Nothing new on this page.", "此页面没有新增问题。") : say("Nothing to report.", "没有发现问题。");
-    const filtered = this.#page.findings.some((each) => each.new) && say("The filters hide them all.", "问题都被筛选条件隐藏了。");
+    const none = this.#page.hasBase ? say("Nothing new on this page.") : say("Nothing to report.");
+    const filtered = this.#page.findings.some((each) => each.new) && say("The filters hide them all.");
     const onclick = (event) => {
       event.preventDefault();
       this.#showOlder = !this.#showOlder;
       this.#draw();
     };
-    const summary = h("summary", { onclick, "data-control": "older" }, say(`${older.length} from before this change`, `此前已有的问题（${older.length}）`));
+    const summary = h("summary", { onclick, "data-control": "older" }, say("{count} from before this change", { count: older.length }));
     const folded = older.length > 0 && h("details", { open: this.#showOlder }, summary, this.#showOlder && this.#list(older));
     return h("div", { class: "findings-body" }, fresh.length ? this.#list(fresh) : h("p", {}, filtered || none), folded);
   }

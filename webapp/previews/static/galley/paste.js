@@ -66,21 +66,21 @@ function showFormat(asked, answer) {
   const name = FORMAT_NAMES[answer.format];
   const byPath = Boolean(asked.path?.trim());
   const other = answer.format === "rst" ? "md" : "rst";
-  if (byPath) said.textContent = say(`Read as ${name}, going by the path.`, `根据路径，按 ${name} 解析。`);
-  else if (asked.format) said.textContent = say(`Read as ${name}.`, `按 ${name} 解析。`);
-  else said.textContent = say(`Detected as ${name}.`, `自动识别为 ${name}。`);
-  const textContent = say(`Read it as ${FORMAT_NAMES[other]}`, `改按 ${FORMAT_NAMES[other]} 解析`);
+  if (byPath) said.textContent = say("Read as {name}, going by the path.", { name });
+  else if (asked.format) said.textContent = say("Read as {name}.", { name });
+  else said.textContent = say("Detected as {name}.", { name });
+  const textContent = say("Read it as {name}", { name: FORMAT_NAMES[other] });
   Object.assign(button, { textContent, value: other, hidden: byPath || answer.format === "ipynb" });
   part("format").hidden = false;
 }
 
 function showVersions() {
   if (!versions.shared) return;
-  const shared = say("Shared text", "分享的文本");
-  const own = (index) => say("Your edits", "你的修改") + (versions.own.length > 1 ? ` ${index + 1}` : "");
+  const shared = say("Shared text");
+  const own = (index) => say("Your edits") + (versions.own.length > 1 ? ` ${index + 1}` : "");
   const choice = (name, version) =>
     h("button", { type: "button", "aria-pressed": String(version === versions.current), onclick: () => open(version) }, name);
-  const note = say("Your edits are kept in this tab, and do not change what the link shows.", "你的修改保存在此标签页中，不会改变分享链接的内容。");
+  const note = say("Your edits are kept in this tab, and do not change what the link shows.");
   const choices = [choice(shared, versions.shared), ...versions.own.map((each, index) => choice(own(index), each))];
   const hadFocus = part("versions").contains(document.activeElement);
   part("title").textContent = versions.current === versions.shared ? shared : own(versions.own.indexOf(versions.current));
@@ -149,7 +149,7 @@ editor.addEventListener("drop", async (event) => {
   try {
     replace(0, editor.value.length, new TextDecoder("utf-8", { fatal: true }).decode(await file.arrayBuffer()));
   } catch {
-    complain(new Error(say(`${file.name} is not UTF-8. Save it as UTF-8.`, `${file.name} 不是 UTF-8 编码，请以 UTF-8 保存。`)));
+    complain(new Error(say("{name} is not UTF-8. Save it as UTF-8.", { name: file.name })));
   }
 });
 part("format").lastElementChild.addEventListener("click", ({ currentTarget }) => {

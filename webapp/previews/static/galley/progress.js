@@ -13,7 +13,7 @@ export function follow(badge, onChange) {
       return onChange(settled(badge.dataset.status) && String(state.revision) !== badge.dataset.revision);
     }
     if (state?.status === "building" && !settled(badge.dataset.status)) {
-      badge.firstElementChild.textContent = `${say("Building", "构建中")} ${state.built}/${state.pages}`;
+      badge.firstElementChild.textContent = `${say("Building")} ${state.built}/${state.pages}`;
     }
     setTimeout(look, state && !settled(state.status) ? WHILE_BUILDING_MS : WHILE_READY_MS);
   }

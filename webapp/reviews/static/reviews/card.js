@@ -20,7 +20,7 @@ export function whereabouts({ path, line, end_line, docstring, side }) {
   const [file, first, last] = docstring ? [docstring.file, docstring.line, docstring.end_line] : [path, line, end_line];
   const lines = first === last ? first : `${first}–${last}`;
   const title = `${file}:${lines}${docstring ? ` (${docstring.origin})` : ""}`;
-  return { title, text: `${file.split("/").at(-1)}:${lines}${side === "base" ? say(" (before)", "（修改前）") : ""}` };
+  return { title, text: `${file.split("/").at(-1)}:${lines}${side === "base" ? say(" (before)") : ""}` };
 }
 
 function thenAndNow({ quote, original, source }) {
@@ -28,8 +28,8 @@ function thenAndNow({ quote, original, source }) {
   const [before, quoted, after] = original.span ? cutAt(original.source, original.span) : [original.source];
   const was = [before, quoted && h("b", {}, quoted), after];
   const head = original.revision.slice(0, 7);
-  const now = source === null ? h("p", { class: "caption" }, say("The page is gone.", "页面已不存在。")) : part(say("Now", "现为"), source);
-  return h("div", { class: "then-and-now" }, !quoted && quote && h("blockquote", {}, quote), part(say(`Was, in ${head}`, `原为（${head}）`), was), now);
+  const now = source === null ? h("p", { class: "caption" }, say("The page is gone.")) : part(say("Now"), source);
+  return h("div", { class: "then-and-now" }, !quoted && quote && h("blockquote", {}, quote), part(say("Was, in {head}", { head }), was), now);
 }
 
 export class Card {
@@ -54,8 +54,8 @@ export class Card {
     [this.#drawn, this.thread] = [drawn, thread];
     const focused = this.content.contains(document.activeElement);
     const comments = thread.comments.map((comment) => this.#comment(comment));
-    const resolve = thread.can_resolve && button(thread.resolved ? say("Reopen", "重新打开") : say("Resolve", "解决"), () => this.toggleResolved());
-    const reply = button(viewer.id ? say("Reply", "回复") : say("Sign in to reply", "登录后回复"), () => this.reply());
+    const resolve = thread.can_resolve && button(thread.resolved ? say("Reopen") : say("Resolve"), () => this.toggleResolved());
+    const reply = button(viewer.id ? say("Reply") : say("Sign in to reply"), () => this.reply());
     const actions = h("div", { class: "row thread-actions" }, reply, resolve);
     const about = thread.outdated ? thenAndNow(thread) : thread.quote && h("blockquote", { class: "quote" }, thread.quote);
     this.content.replaceChildren(this.#head(), h("div", { class: "thread-body" }, about, comments.map(({ element }) => element), actions));
@@ -77,27 +77,27 @@ export class Card {
   #head() {
     const { thread } = this;
     const { text, title } = whereabouts(thread);
-    const by = say(`Resolved by ${thread.resolved_by}`, `${thread.resolved_by} 已解决`);
+    const by = say("Resolved by {name}", { name: thread.resolved_by });
     return h(
       "div",
       { class: "row thread-head" },
-      h("a", { class: "mono muted grow", href: thread.url, title: `${title}\n${say("Permanent link", "永久链接")}` }, text),
-      thread.outdated && h("span", { class: "count warning" }, say("Outdated", "已过时")),
-      thread.resolved && h("span", { class: "status ready", title: by }, say("Resolved", "已解决")),
+      h("a", { class: "mono muted grow", href: thread.url, title: `${title}\n${say("Permanent link")}` }, text),
+      thread.outdated && h("span", { class: "count warning" }, say("Outdated")),
+      thread.resolved && h("span", { class: "status ready", title: by }, say("Resolved")),
     );
   }
 
   #comment(comment) {
-    const remove = () => confirm(say("Delete this comment?", "删除这条评论？")) && this.#try("DELETE", `/comments/${comment.id}`);
+    const remove = () => confirm(say("Delete this comment?")) && this.#try("DELETE", `/comments/${comment.id}`);
     const actions = h(
       "div",
       { class: "row comment-actions" },
-      comment.can_edit && button(say("Edit", "编辑"), () => this.#edit(comment).focus()),
-      comment.can_delete && button(say("Delete", "删除"), remove),
+      comment.can_edit && button(say("Edit"), () => this.#edit(comment).focus()),
+      comment.can_delete && button(say("Delete"), remove),
     );
     const written = new Date(comment.created_at);
     const time = h("time", { class: "muted", datetime: comment.created_at, title: written.toLocaleString() }, DATES.format(written));
-    const head = h("div", { class: "row comment-head" }, h("b", {}, comment.author), time, comment.edited_at && h("span", { class: "muted" }, say("edited", "已编辑")));
+    const head = h("div", { class: "row comment-head" }, h("b", {}, comment.author), time, comment.edited_at && h("span", { class: "muted" }, say("edited", { context: "a comment" })));
     const suggestion = comment.suggestion !== null && suggestionView(comment, this.thread);
     const element = h("div", { class: "comment", "data-comment": comment.id }, head, markdown(comment.html), suggestion, actions);
     return { comment, element, head, actions };
@@ -128,7 +128,7 @@ export class Card {
 
   #reply() {
     const onSend = (remark) => write("POST", `/threads/${this.thread.id}/comments`, remark);
-    return this.#open({ slot: `reply:${this.thread.id}`, label: say("Your reply", "回复内容"), action: say("Reply", "回复"), onSend });
+    return this.#open({ slot: `reply:${this.thread.id}`, label: say("Your reply"), action: say("Reply"), onSend });
   }
 
   reply() {
@@ -138,6 +138,6 @@ export class Card {
   #edit({ id, body, suggestion }) {
     const onSend = (remark) => write("PATCH", `/comments/${id}`, remark);
     const own = suggestion !== null && { lines: () => suggestion.replace(/\n$/, "") };
-    return this.#open({ slot: `edit:${id}`, start: { body, suggestion }, label: say("Your comment", "评论内容"), action: say("Save", "保存"), onSend, ...own });
+    return this.#open({ slot: `edit:${id}`, start: { body, suggestion }, label: say("Your comment"), action: say("Save"), onSend, ...own });
   }
 }

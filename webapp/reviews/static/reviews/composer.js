@@ -37,14 +37,14 @@ export class Composer {
     this.value = kept(slot) ?? { body: "", suggestion: null, nonce: nonce(), ...start };
     const oninput = () => this.#save();
     this.body = h("textarea", { "aria-label": label, placeholder: label, rows: 3, oninput }, this.value.body);
-    const replacement = say("Replace these source lines with", "将这些源文件行替换为");
+    const replacement = say("Replace these source lines with");
     this.suggestion = h("textarea", { class: "mono", rows: 3, spellcheck: "false", oninput });
     this.suggestion.value = this.value.suggestion ?? "";
     this.suggesting = h("label", { class: "muted", hidden: this.value.suggestion === null }, replacement, this.suggestion);
     const pressed = String(!this.suggesting.hidden);
-    this.toggle = h("button", { type: "button", class: "quiet", "aria-pressed": pressed, onclick: () => this.suggest() }, say("Suggest", "建议修改"));
+    this.toggle = h("button", { type: "button", class: "quiet", "aria-pressed": pressed, onclick: () => this.suggest() }, say("Suggest"));
     this.alert = h("p", { role: "alert" });
-    const cancel = h("button", { type: "button", class: "quiet", onclick: () => this.#close() }, say("Cancel", "取消"));
+    const cancel = h("button", { type: "button", class: "quiet", onclick: () => this.#close() }, say("Cancel"));
     const send = h("button", { class: "primary", title: "Ctrl+Enter" }, action);
     const buttons = h("div", { class: "row" }, lines && this.toggle, h("span", { class: "spacer" }), cancel, send);
     this.form = h("form", { class: "composer", onkeydown: (event) => this.#escape(event) }, this.body, this.suggesting, this.alert, buttons);

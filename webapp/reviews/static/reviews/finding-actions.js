@@ -64,8 +64,8 @@ if (dialog) {
 document.addEventListener("galley:finding-card", ({ detail: { finding, actions } }) => {
   explained = finding;
   if (!viewer.canReview) return;
-  if (shown.source) actions.append(button(say("Comment", "转为评论"), () => commentOn(finding), { class: null }));
-  actions.append(button(say("Dismiss", "忽略"), () => dismiss(finding), { class: null }));
+  if (shown.source) actions.append(button(say("Comment", { context: "on a finding" }), () => commentOn(finding), { class: null }));
+  actions.append(button(say("Dismiss"), () => dismiss(finding), { class: null }));
 });
 document.addEventListener("galley:sheet", ({ detail }) => {
   all = detail.findings;

@@ -17,11 +17,11 @@ export class NewThread {
       return write("POST", "/threads", { ...spot, line, end_line, prefix, ...remark });
     };
     const lines = spot.side === "head" && (async () => (await this.#locate()).source);
-    const label = say("Your comment, in Markdown", "评论内容，支持 Markdown");
-    this.composer = new Composer({ slot, start, label, action: say("Comment", "评论"), lines, onSend, onClose });
+    const label = say("Your comment, in Markdown");
+    this.composer = new Composer({ slot, start, label, action: say("Comment"), lines, onSend, onClose });
     const where = h("span", { class: "mono muted grow" }, spot.path.split("/").at(-1));
     const quote = spot.quote && h("blockquote", { class: "quote" }, spot.quote);
-    const attributes = { class: "thread unsent", tabindex: 0, "aria-label": say("New comment", "新评论") };
+    const attributes = { class: "thread unsent", tabindex: 0, "aria-label": say("New comment") };
     this.element = h("article", attributes, h("div", { class: "row thread-head" }, where), quote, this.composer.form);
     this.#locate().then((found) => (where.textContent = whereabouts({ ...spot, ...found }).text), () => {});
   }

@@ -9,9 +9,9 @@ import { inReadingOrder, shownPath, visit } from "./threads.js";
 import { forget, keep, kept, nonce } from "./unsent.js";
 
 const VERDICTS = {
-  approve: [say("Approved", "已批准"), "ready"],
-  request_changes: [say("Changes requested", "要求修改"), "failed"],
-  comment: [say("Commented", "已评论"), ""],
+  approve: [say("Approved"), "ready"],
+  request_changes: [say("Changes requested"), "failed"],
+  comment: [say("Commented"), ""],
 };
 const panel = document.querySelector("[data-review]");
 const finishing = document.querySelector("dialog[data-finish]");
@@ -33,8 +33,8 @@ function fill(name, items) {
 
 function threadItem(thread) {
   const [first] = thread.comments;
-  const gist = markdown(first.html).textContent.trim().slice(0, 200) || say("Suggested change", "修改建议");
-  const more = [thread.comments.length > 1 && `+${thread.comments.length - 1}`, thread.outdated && say("outdated", "已过时")];
+  const gist = markdown(first.html).textContent.trim().slice(0, 200) || say("Suggested change");
+  const more = [thread.comments.length > 1 && `+${thread.comments.length - 1}`, thread.outdated && say("outdated")];
   const where = [whereabouts(thread).text, ...more.filter(Boolean)].join(" · ");
   const lines = [h("span", { class: "grow" }, h("b", {}, first.author), " ", gist), h("span", { class: "grow muted" }, where)];
   return h("li", {}, button(lines, () => visit(thread.id), { class: "thread-link" }));
@@ -42,7 +42,7 @@ function threadItem(thread) {
 
 function reviewItem(each) {
   const [[name, tone], head] = [VERDICTS[each.verdict], each.revision.slice(0, 7)];
-  const commit = each.outdated ? say(`On ${head}, not the newest commit`, `针对 ${head}，不是最新提交`) : say(`On ${head}`, `针对 ${head}`);
+  const commit = each.outdated ? say("On {head}, not the newest commit", { head }) : say("On {head}", { head });
   const verdict = h("div", { class: "row" }, h("b", { class: "grow" }, each.author), h("span", { class: `status ${each.outdated ? "" : tone}` }, name));
   const item = h("li", {}, verdict, (each.outdated || each.revision !== place.revision) && h("p", { class: "muted" }, commit), markdown(each.html));
   // Other parts of Galley may add to it.
@@ -51,7 +51,7 @@ function reviewItem(each) {
 }
 
 function dismissalItem({ id, path, line, message, reason, author }) {
-  const restore = viewer.canReview && button(say("Restore", "恢复"), () => attempt("DELETE", `/dismissals/${id}`));
+  const restore = viewer.canReview && button(say("Restore"), () => attempt("DELETE", `/dismissals/${id}`));
   const where = h("span", { class: "mono muted grow", title: path }, `${path.split("/").at(-1)}:${line}`);
   return h("li", {}, h("div", { class: "row" }, where, restore), h("s", { class: "muted" }, message), h("p", {}, h("b", {}, author), " ", reason));
 }
@@ -65,8 +65,8 @@ export function showSinceLastReview() {
 
 function drawSince() {
   const count = review.since_last_review?.pages.length;
-  const changed = say(`${count} ${count === 1 ? "page" : "pages"} changed since your last review`, `上次评审后有 ${count} 个页面更新`);
-  const same = say("No page has changed since your last review.", "上次评审后页面没有变化。");
+  const changed = say("{count} page changed since your last review", { plural: "{count} pages changed since your last review", count });
+  const same = say("No page has changed since your last review.");
   part("since").hidden = count === undefined;
   part("since").replaceChildren(count ? button(changed, showSinceLastReview, { class: "link" }) : same);
 }
@@ -85,9 +85,9 @@ export function decoratePages() {
     const badge = (kind, text, title) => h("span", { class: `count review-badge ${kind}`, title, role: "img", "aria-label": title }, text);
     const threads = open.get(path)?.length;
     const badges = [
-      threads && badge("threads", threads, say(`Open threads: ${threads}`, `${threads} 个未解决的讨论`)),
-      changed.has(path) && !viewed.has(path) && badge("changed", "↻", say("Changed since your last review", "上次评审后有更新")),
-      viewed.has(path) && badge("viewed", "✓", say("Viewed", "已查看")),
+      threads && badge("threads", threads, say("Open threads: {threads}", { threads })),
+      changed.has(path) && !viewed.has(path) && badge("changed", "↻", say("Changed since your last review")),
+      viewed.has(path) && badge("viewed", "✓", say("Viewed")),
     ];
     for (const old of link.querySelectorAll(".review-badge")) old.remove();
     link.querySelector(".counts").append(...badges.filter(Boolean));
@@ -113,8 +113,7 @@ export function drawOverview() {
 export function finish() {
   if (!finishing) return;
   const [open, pages] = [review.threads.filter((each) => !each.resolved).length, pageLinks().length];
-  const english = `Pages viewed: ${review.viewed.length} of ${pages}. Open threads: ${open}.`;
-  finishing.querySelector("[data-tally]").textContent = say(english, `已查看 ${review.viewed.length}/${pages} 个页面，${open} 个讨论未解决。`);
+  finishing.querySelector("[data-tally]").textContent = say("Pages viewed: {viewed} of {pages}. Open threads: {open}.", { viewed: review.viewed.length, pages, open });
   finishing.showModal();
 }
 

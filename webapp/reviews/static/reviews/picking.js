@@ -129,9 +129,9 @@ export function offerButtons(onPick) {
   let hovered, settling;
   const keepSelection = (event) => event.preventDefault();
   const choice = (text, suggesting) => h("button", { type: "button", class: "quiet", onclick: () => onPick(selectedSpot(), suggesting) }, text);
-  const suggest = choice(say("Suggest", "建议修改"), true);
-  const bar = h("div", { class: "selection-bar", hidden: true, onmousedown: keepSelection }, choice(say("Comment", "评论"), false), suggest);
-  const label = say("Comment on this block", "评论此段");
+  const suggest = choice(say("Suggest"), true);
+  const bar = h("div", { class: "selection-bar", hidden: true, onmousedown: keepSelection }, choice(say("Comment"), false), suggest);
+  const label = say("Comment on this block");
   const plus = h("button", { type: "button", class: "primary block-button", hidden: true, "aria-label": label, title: label, onclick: () => onPick(blockSpot(hovered)) }, "+");
   document.body.append(bar, plus);
 

@@ -28,13 +28,13 @@ function sourceDiff(replaces, suggestion) {
 }
 
 function rendered(comment) {
-  const view = h("div", { class: "doc suggestion-page" }, h("p", { class: "muted" }, say("Rendering…", "正在渲染…")));
+  const view = h("div", { class: "doc suggestion-page" }, h("p", { class: "muted" }, say("Rendering…")));
   const key = `${comment.id} ${comment.suggestion}`;
   fillers.set(view, async () => {
     if (!renderings.has(key)) renderings.set(key, ask("GET", `/comments/${comment.id}/rendered`));
     try {
       view.innerHTML = (await renderings.get(key)).html; // it has passed the same allow-list as every page
-      if (!view.firstChild) view.append(h("p", { class: "muted" }, say("The page would look the same.", "页面的显示效果不变。")));
+      if (!view.firstChild) view.append(h("p", { class: "muted" }, say("The page would look the same.")));
       typeset(view);
     } catch (error) {
       renderings.delete(key);
@@ -47,7 +47,7 @@ function rendered(comment) {
 
 export function suggestionView(comment, thread) {
   const stale = comment.replaces !== thread.source;
-  const title = h("p", { class: "caption" }, stale ? say("Suggested for these lines as they were", "针对这些行原先内容的建议") : say("Suggested change", "修改建议"));
-  const asPage = h("p", { class: "caption" }, say("On the page", "页面效果"));
+  const title = h("p", { class: "caption" }, stale ? say("Suggested for these lines as they were") : say("Suggested change"));
+  const asPage = h("p", { class: "caption" }, say("On the page"));
   return h("div", { class: "suggestion" }, title, sourceDiff(comment.replaces, comment.suggestion), asPage, rendered(comment));
 }

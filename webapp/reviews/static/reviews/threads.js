@@ -12,7 +12,7 @@ import { kept, nonce, slotsStarting } from "./unsent.js";
 
 const margin = new Margin(document.querySelector("[data-margin]"));
 const narrow = matchMedia("(max-width: 800px)"); // the active card then covers the lower half of the screen
-const closeButton = button("✕", closeThread, { class: "quiet close-thread", "aria-label": say("Close", "关闭") });
+const closeButton = button("✕", closeThread, { class: "quiet close-thread", "aria-label": say("Close") });
 const cards = new Map(); // by thread id
 const unsent = new Map(); // by slot
 let marks = new Marks();

@@ -35,7 +35,7 @@ async function find() {
     const href = `${search.dataset.search}${docname.split("/").map(encodeURIComponent).join("/")}.html`;
     return h("a", { href }, title, h("small", {}, api.split(" ")[0] || docname));
   });
-  results.replaceChildren(...(links.length ? links : [h("p", { class: "muted" }, say("No page matches.", "没有匹配的页面。"))]));
+  results.replaceChildren(...(links.length ? links : [h("p", { class: "muted" }, say("No page matches."))]));
   results.hidden = !wanted;
 }
 
