@@ -11,6 +11,8 @@ from pydantic import TypeAdapter, ValidationError
 
 from builder.core.errors import OperatorError
 from builder.core.messages import Message
+from builder.core.plugins import load_plugins
+from builder.profiles.from_plugins import implied_plugins, plugin_profile
 
 BUILT_IN = Path(__file__).parent
 LANGUAGES = ("zh", "en")
@@ -44,6 +46,7 @@ class Profile:
     live_site: str = ""  # a regular expression for the published site's URLs: groups `language`, `page`
     live_url: str = ""  # the published site, up to the language
     repository_files: str = ""  # a regular expression for URLs of this repository's files: group `path`
+    plugins: tuple[str, ...] = ()  # with those of the profiles that it extends
     api: Api = Api()
     sphinx: dict[str, Any] = field(default_factory=dict)
     lint: dict[str, Any] = field(default_factory=dict)
@@ -61,13 +64,26 @@ def _merged(base: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:
     return merged
 
 
+def _extended(base: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:
+    """Plug-ins add up, where any other list replaces the inherited one."""
+    merged = _merged(base, over)
+    if isinstance(base.get("plugins"), list) and isinstance(over["plugins"], list):
+        merged["plugins"] = base["plugins"] + [
+            each for each in over["plugins"] if each not in base["plugins"]
+        ]
+    return merged
+
+
 def _read(name: str) -> dict[str, Any]:
     path = Path(name) if name.endswith(".toml") else BUILT_IN / f"{name}.toml"
+    path = path if path.exists() else plugin_profile(name) or path
     table = tomllib.loads(path.read_text("utf-8-sig"))
     inherited: dict[str, Any] = {}
     for parent in table.pop("extends", []):
-        inherited = _merged(inherited, _read(parent))
-    return _merged(inherited, table)
+        inherited = _extended(inherited, _read(parent))
+    if "plugins" not in table:
+        table["plugins"] = implied_plugins(table)
+    return _extended(inherited, table)
 
 
 @cache
@@ -86,4 +102,5 @@ def load_profile(name: str) -> Profile:
                 error=error,
             ),
         ) from error
+    load_plugins(profile.plugins)  # so that a missing one is said once, not for each page
     return profile

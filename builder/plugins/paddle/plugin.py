@@ -1,0 +1,35 @@
+"""What the `paddle` plug-in provides."""
+
+import re
+from collections.abc import Collection
+from pathlib import Path
+
+from builder.core.plugins import Plugin
+from builder.profiles.from_plugins import Recogniser
+
+_PAGE = re.compile(r"\.(?:rst|md|ipynb)\Z")
+_CHINESE_PAGE = re.compile(r"(?<!zh)(?<!readme)_cn\.\w+\Z", re.IGNORECASE)
+# Paddle's own share is two in five, since its mapping pages have no suffix.
+_LEAST_SHARE = 0.1
+
+
+def _has_cn_pages(paths: Collection[str]) -> bool:
+    """A README_cn.md, or a few translated pages among many, does not make a project Paddle's."""
+    pages = [path for path in paths if _PAGE.search(path)]
+    chinese = [path for path in pages if _CHINESE_PAGE.search(path)]
+    return bool(chinese) and len(chinese) >= _LEAST_SHARE * len(pages)
+
+
+PLUGIN = Plugin(
+    Path(__file__).parent,
+    parts=[Recogniser("paddle", _has_cn_pages)],
+    requires=("docstrings",),
+    implied_by=(
+        "api.package",
+        "lint.api_style",
+        "lint.api_label_prefix",
+        "lint.overview",
+        "lint.mapping_pages",
+        "lint.live_markdown",
+    ),
+)
