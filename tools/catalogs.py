@@ -10,8 +10,9 @@ from pathlib import Path
 
 import click
 from babel.messages import Catalog, Message
-from babel.messages.pofile import read_po, write_po
+from babel.messages.pofile import write_po
 
+from builder.core.catalogs import read_catalog
 from tools.extraction import Wording, wordings_in
 
 PACKAGES = [Path(__file__).parents[1] / name for name in ("builder", "webapp")]
@@ -28,10 +29,6 @@ def wordings_by_folder(packages: Sequence[Path]) -> dict[Path, dict[Wording, lis
             for wording in wordings_in(file):
                 found[folder][wording].append(file.relative_to(package.parent).as_posix())
     return found
-
-
-def read_catalog(file: Path) -> Catalog:
-    return read_po(file.read_text("utf-8-sig").split("\n"), locale=file.stem, abort_invalid=True)
 
 
 def wording_of(entry: Message) -> Wording:

@@ -31,15 +31,22 @@ def language_tag(language: str) -> str:
 @cache
 def language_name(language: str) -> str:
     """What its own speakers call it."""
-    from babel import Locale  # slow to import, and the settings import this module
+    from babel import Locale, UnknownLocaleError  # slow to import, and the settings import this module
 
-    return Locale.parse(language).display_name or language
+    try:
+        return Locale.parse(language).display_name or language
+    except (UnknownLocaleError, ValueError):
+        return language
 
 
 def script_wording(language: str) -> dict[str, Any]:
     """What `say.js` translates with. A context stands before its wording, as in gettext's own files."""
     known = translations(language)
+    # A catalog may come without the comments that tell where each wording is used.
+    needed = {key for each in interface_languages()[1:] for key in translations(each).in_scripts}
     return {
-        "texts": {"\x04".join(filter(None, key)): known.texts[key] for key in sorted(known.in_scripts)},
+        "texts": {
+            "\x04".join(filter(None, key)): known.texts[key] for key in sorted(needed & known.texts.keys())
+        },
         "pluralForms": "".join(str(known.plural_form(count)) for count in range(_COUNTS_WITH_OWN_FORM)),
     }

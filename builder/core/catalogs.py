@@ -5,6 +5,10 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from babel.messages import Catalog
 
 ENGLISH = "en"  # the language of the source, which needs no catalog
 
@@ -46,12 +50,21 @@ def closest_language(wanted: str, offered: Collection[str]) -> str:
     return known.get(wanted) or known.get(wanted.partition("_")[0], ENGLISH)
 
 
+def read_catalog(file: Path) -> "Catalog":
+    from babel.messages.pofile import PoFileError, read_po  # slow to import, and English needs none of it
+
+    try:
+        # Editors on Windows may save a byte order mark, which Babel does not expect.
+        return read_po(file.read_text("utf-8-sig").split("\n"), locale=file.stem, abort_invalid=True)
+    except (PoFileError, ValueError) as error:
+        raise ValueError(
+            f"{file} is not a gettext catalog in UTF-8, named for its language: {error}"
+        ) from None
+
+
 @cache
 def _read(file: Path) -> Translations:
-    from babel.messages.pofile import read_po  # slow to import, and English needs none of it
-
-    # Editors on Windows may save a byte order mark, which Babel does not expect.
-    catalog = read_po(file.read_text("utf-8-sig").split("\n"), abort_invalid=True)
+    catalog = read_catalog(file)
     texts, in_scripts = {}, set()
     for entry in catalog:
         key = entry.context or "", entry.id if isinstance(entry.id, str) else entry.id[0]

@@ -59,7 +59,8 @@ class Message:
         return hash(self.en)
 
     def __repr__(self) -> str:
-        return f"Message({self.en!r})"
+        texts = ", ".join(f"{language}={text!r}" for language, text in self.stored().items())
+        return f"Message({texts})"
 
     @classmethod
     def __get_pydantic_core_schema__(cls, *_: object) -> CoreSchema:
