@@ -11,7 +11,7 @@ async function showWhenBuilt(path) {
   const address = document.querySelector("[data-progress]").dataset.progress;
   const state = await fetch(address).then((response) => response.json()).catch(() => null);
   if (!["ready", "failed"].includes(state?.status)) return setTimeout(showWhenBuilt, LOOK_MS, path);
-  const url = new URL(location);
+  const url = new URL(location.href);
   url.hash = "";
   url.searchParams.delete("revision");
   url.searchParams.set("path", path);

@@ -5,7 +5,10 @@ const LOOK_BACK = 200;
 const described = (table) => Object.entries(table).map(([label, detail]) => ({ label, detail }));
 const followedBy = (words, ending) => words.map((label) => ({ label, apply: label + ending }));
 
-/** What stands before the cursor, with the word being typed as its group; and what is offered there. */
+/**
+ * What stands before the cursor, with the word being typed as its group; and what is offered there.
+ * @type {[RegExp, (names: any, word: string) => {label: string}[]][]}
+ */
 const PLACES = [
   [/[:{]ref[:}]`(?:[^`<]*<)?([\w.-]*)$/, (names) => described(names.labels)],
   [/(?:COPY-FROM: *|\.\. +py:\w+:: +|[:{](?:func|class|meth|obj)[:}]`~?)([\w.]*)$/, (names) => described(names.apis)],
@@ -17,6 +20,7 @@ const PLACES = [
 
 /** `names` gives a promise of the index's names. */
 export function completion(names) {
+  /** @param {any} context */
   async function source({ state, pos, view }) {
     if (view?.composing) return null;
     const before = state.sliceDoc(Math.max(state.doc.lineAt(pos).from, pos - LOOK_BACK), pos);

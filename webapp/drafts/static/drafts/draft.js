@@ -40,7 +40,7 @@ export const isPassing = (error) => error.code === "offline" || error.status >= 
 const notices = new Map();
 
 /** One notice for each `topic`; a null message takes it away. `actions` are buttons, as names and functions. */
-export function tell(topic, message, { tone = "bad", actions } = {}) {
+export function tell(topic, message, { tone = "bad", actions = null } = {}) {
   if (!message) return notices.get(topic)?.remove();
   const button = ([name, onclick]) => h("button", { type: "button", onclick }, name);
   const buttons = Object.entries(actions ?? { [say("Close")]: () => tell(topic, null) }).map(button);

@@ -45,6 +45,7 @@ const command = (name) =>
     () => ({ command: name, line: view.state.doc.lineAt(view.state.selection.main.head).number }),
   );
 
+/** @type {Record<string, [key: string | null, run: () => unknown]>} */
 const TOOLS = {
   "fit-underline": ["Mod-Alt-u", command("fit-underline")],
   "realign-table": ["Mod-Alt-a", command("realign-table")],
@@ -53,7 +54,9 @@ const TOOLS = {
   "next-place": ["F2", () => (selectNextPlace(view), view.focus())],
 };
 for (const [name, [, run]] of Object.entries(TOOLS)) part(name).addEventListener("click", run);
-const keys = [...Object.values(TOOLS), ["Mod-s", () => pages.save()]].filter(([key]) => key).map(([key, run]) => ({ key, run: () => (run(), true) }));
+/** @type {(typeof TOOLS)[string]} */
+const SAVE = ["Mod-s", () => pages.save()];
+const keys = [...Object.values(TOOLS), SAVE].filter(([key]) => key).map(([key, run]) => ({ key, run: () => (run(), true) }));
 
 function updated(path, update) {
   if (path !== current) return; // the view is hidden, and still holds the last page shown

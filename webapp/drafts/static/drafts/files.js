@@ -29,7 +29,7 @@ function tab({ path, change }) {
 
 let drawn;
 function draw() {
-  const listed = new Map([...pages.keys(), current].filter(Boolean).map((path) => [path, { path }]));
+  const listed = new Map([...pages.keys(), current].filter(Boolean).map((path) => [path, { path, change: null }]));
   for (const { path, change } of draft.files) listed.set(path, { path, change });
   const files = [...listed.values()].sort((a, b) => (a.path < b.path ? -1 : 1));
   part("revert").disabled = !listed.get(current)?.change;

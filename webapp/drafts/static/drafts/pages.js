@@ -132,7 +132,7 @@ export class Pages extends Map {
   }
 
   async #saveAll() {
-    let failure = null;
+    let failure = /** @type {any} */ (null);
     const note = (error) => (failure = error);
     this.#recover();
     for (const page of this.unsaved.filter((each) => !each.conflicted)) await this.#savePage(page).catch(note);

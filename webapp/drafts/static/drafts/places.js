@@ -39,7 +39,7 @@ export const places = [
       const { head, empty } = view.state.selection.main;
       const line = view.state.doc.lineAt(head);
       const around = ({ index, 0: text }) => index <= head - line.from && head - line.from <= index + text.length;
-      const place = empty && target.closest(".unfilled") && [...line.text.matchAll(PLACE)].find(around);
+      const place = empty && /** @type {Element} */ (target).closest(".unfilled") && [...line.text.matchAll(PLACE)].find(around);
       if (place) select(view, place, line.from);
     },
   }),

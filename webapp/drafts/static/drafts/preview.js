@@ -13,7 +13,8 @@ const LONG_PAGE = 100_000; // characters of HTML, from which drawing takes long 
 class Pane extends Drawing {
   constructor(section) {
     super(section.querySelector(".doc"));
-    Object.assign(this, { section, scroller: section.querySelector(".pane-body") });
+    this.section = section;
+    this.scroller = section.querySelector(".pane-body");
   }
 
   show(language, html, notice) {
@@ -34,7 +35,8 @@ export class Preview {
 
   constructor(view) {
     this.view = view;
-    [this.own, this.other] = [new Pane(part("own")), new Pane(part("other"))];
+    this.own = new Pane(part("own"));
+    this.other = new Pane(part("other"));
     this.sync = new Sync(view, this.own.scroller, this.other.scroller);
     this.findings = new Findings(part("findings"), {
       onFix: (finding) => applyFix(view, finding),

@@ -23,7 +23,10 @@ const edge = (scroller, end, line) => ({
 });
 const share = (value, start, end) => (end > start ? Math.min(Math.max((value - start) / (end - start), 0), 1) : 0);
 
-/** The last item whose key is at most `value`, the one after it, and how far between them `value` lies. */
+/**
+ * The last item whose key is at most `value`, the one after it, and how far between them `value` lies.
+ * @returns {[any, any, number]}
+ */
 function between(items, key, value) {
   let [low, high] = [0, items.length - 1];
   while (low < high) {
@@ -45,7 +48,9 @@ export class Sync {
 
   /** `own` and `other` are the scrolling parts of the two panes. */
   constructor(view, own, other) {
-    Object.assign(this, { view, own, other });
+    this.view = view;
+    this.own = own;
+    this.other = other;
     for (const scroller of [view.scrollDOM, own, other]) {
       // Only the pane that the reader is using leads, or two panes would chase each other.
       for (const type of ["pointerdown", "pointermove", "wheel", "keydown"]) {

@@ -229,7 +229,7 @@ function loneSpans(items, layer) {
       span = null;
       continue;
     }
-    if (!span) spans.push((span = { top: start + shift - origin }));
+    if (!span) spans.push((span = { top: start + shift - origin, bottom: 0 }));
     span.bottom = end + shift - origin;
   }
   return spans;

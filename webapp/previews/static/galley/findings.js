@@ -18,8 +18,10 @@ export class Findings {
   #last; // the finding that was chosen last, which may have been dismissed or fixed since
 
   /** `onFix` and `onSelect` take a finding; with no `onFix`, fixes are only shown. */
-  constructor(panel, { onFix, onSelect } = {}) {
-    Object.assign(this, { panel, onFix, onSelect });
+  constructor(panel, { onFix = null, onSelect = null } = {}) {
+    this.panel = panel;
+    this.onFix = onFix;
+    this.onSelect = onSelect;
     for (const [type, ending] of [["mouseover", "mouseout"], ["focusin", "focusout"]]) {
       document.addEventListener(type, ({ target, buttons }) => {
         const found = !buttons && this.#marks?.at(target);
@@ -49,7 +51,7 @@ export class Findings {
   #draw() {
     closeCard();
     const { source, article, sourceView } = this.#page;
-    const focused = this.panel.contains(document.activeElement) && document.activeElement.dataset.control;
+    const focused = this.panel.contains(document.activeElement) && document.activeElement.getAttribute("data-control");
     this.#marks?.clear();
     this.#marks = new Marks(this.#shown, source, article, sourceView);
     this.#current = null;

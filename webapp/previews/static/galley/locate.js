@@ -11,7 +11,7 @@ function textNodes(root) {
   const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
   const nodes = [];
   while (walker.nextNode()) if (!walker.currentNode.parentElement.closest(SKIPPED)) nodes.push(walker.currentNode);
-  return nodes;
+  return /** @type {Text[]} */ (nodes);
 }
 
 function sharedLength(one, other, fromEnd) {

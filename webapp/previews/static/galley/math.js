@@ -6,7 +6,7 @@ export async function typeset(root) {
   if (!window.galleyTypeset) {
     loading ??= new Promise((resolve) => {
       const script = document.createElement("script");
-      script.src = new URL("../vendor/math.min.js", import.meta.url);
+      script.src = new URL("../vendor/math.min.js", import.meta.url).href;
       script.onload = script.onerror = resolve;
       document.head.append(script);
     });

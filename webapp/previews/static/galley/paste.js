@@ -48,7 +48,8 @@ const findings = new Findings(part("findings"), {
     if (editor.value === source.text) replace(from, to, text);
   },
   onSelect(finding) {
-    editor.setSelectionRange(...source.range(finding));
+    const [start, end] = source.range(finding);
+    editor.setSelectionRange(start, end);
     editor.focus();
     editor.scrollTop = ((finding.line - 3) / source.lines.length) * editor.scrollHeight;
   },
@@ -153,7 +154,7 @@ editor.addEventListener("drop", async (event) => {
   }
 });
 part("format").lastElementChild.addEventListener("click", ({ currentTarget }) => {
-  format.value = currentTarget.value;
+  format.value = /** @type {HTMLButtonElement} */ (currentTarget).value;
   edited();
   render();
 });

@@ -15,6 +15,7 @@ export class Source {
     return this.starts[line - 1] + [...this.lines[line - 1].slice(0, 2 * column)].slice(0, column - 1).join("").length;
   }
 
+  /** @returns {[number, number]} */
   range(span) {
     return [this.offset(span.line, span.column), this.offset(span.end_line, span.end_column)];
   }

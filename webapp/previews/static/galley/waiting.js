@@ -6,7 +6,7 @@ function loadAgain() {
   location.replace(wanted);
 }
 const seconds = document.querySelector("[data-reload-after]")?.dataset.reloadAfter;
-if (seconds) setTimeout(loadAgain, seconds * 1000);
+if (seconds) setTimeout(loadAgain, Number(seconds) * 1000);
 
 // The server never sees the fragment, but a browser carries a form's own through the redirect.
 document.addEventListener("submit", ({ target }) => (target.action = target.action.split("#")[0] + location.hash));

@@ -72,7 +72,7 @@ function mount() {
 /** Shows the sheet for the present address with some of its parameters changed. */
 export async function go(parameters, remember = true) {
   clearTimeout(nextLook); // or it would undo the move that the reader has just asked for
-  const url = new URL(location);
+  const url = new URL(location.href);
   for (const [name, value] of Object.entries(parameters)) {
     value ? url.searchParams.set(name, value) : url.searchParams.delete(name);
   }
@@ -117,7 +117,7 @@ function keepPlace({ target }) {
   const leaving = target.closest("form[data-keeps-place], a[data-keeps-place]");
   if (!leaving) return;
   const attribute = leaving.matches("form") ? "action" : "href";
-  const [url, here] = [new URL(leaving[attribute]), new URL(location)];
+  const [url, here] = [new URL(leaving[attribute]), new URL(location.href)];
   for (const name of ["path", "view"]) if (here.searchParams.has(name)) url.searchParams.set(name, here.searchParams.get(name));
   // A link that differs from this address in nothing but a fragment would not load anything.
   if (attribute === "action") url.hash = here.hash;
@@ -152,7 +152,7 @@ onKeys({
 
 /** Draws the list of pages and the notices again, leaving the reader where they are on the page. */
 async function refreshFrame(badge) {
-  const fresh = new DOMParser().parseFromString(await (await fetch(location)).text(), "text/html");
+  const fresh = new DOMParser().parseFromString(await (await fetch(location.href)).text(), "text/html");
   const freshBadge = fresh.querySelector("[data-progress]");
   if (freshBadge?.dataset.revision !== badge.dataset.revision) return location.reload();
   for (const part of ["[data-progress]", ".notices", "[data-pages]", "[data-page-count]", "[data-extras]", ".downloads"]) {

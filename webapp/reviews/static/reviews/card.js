@@ -51,7 +51,8 @@ export class Card {
   update(thread) {
     const [first, drawn] = [!this.#drawn, JSON.stringify(thread)];
     if (drawn === this.#drawn) return;
-    [this.#drawn, this.thread] = [drawn, thread];
+    this.#drawn = drawn;
+    this.thread = thread;
     const focused = this.content.contains(document.activeElement);
     const comments = thread.comments.map((comment) => this.#comment(comment));
     const resolve = thread.can_resolve && button(thread.resolved ? say("Reopen") : say("Resolve"), () => this.toggleResolved());

@@ -33,7 +33,9 @@ export class Composer {
    * `lines()` gives the source that a suggestion starts from; without it, none can be made.
    */
   constructor({ slot, start = {}, label, action, lines, onSend, onClose }) {
-    Object.assign(this, { slot, lines, onClose });
+    this.slot = slot;
+    this.lines = lines;
+    this.onClose = onClose;
     this.value = kept(slot) ?? { body: "", suggestion: null, nonce: nonce(), ...start };
     const oninput = () => this.#save();
     this.body = h("textarea", { "aria-label": label, placeholder: label, rows: 3, oninput }, this.value.body);

@@ -28,7 +28,8 @@ const mark = () => h("mark", { class: "thread-mark" });
 
 class PaneMarks {
   constructor(pane) {
-    Object.assign(this, pane.dataset);
+    this.side = pane.dataset.side;
+    this.path = pane.dataset.path;
     this.root = pane.querySelector(".doc, [data-source]");
     this.page = this.root && this.side !== "source" && new RenderedPage(this.root, null);
   }

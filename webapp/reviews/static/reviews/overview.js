@@ -79,7 +79,7 @@ export function decoratePages() {
     const { path } = link.dataset;
     for (const count of link.querySelectorAll(".count:not(.review-badge)")) {
       count.dataset.all ??= count.textContent;
-      count.textContent = count.dataset.all - (dismissed.get(`${path} ${count.classList[1]}`)?.length ?? 0);
+      count.textContent = String(Number(count.dataset.all) - (dismissed.get(`${path} ${count.classList[1]}`)?.length ?? 0));
       count.hidden = count.textContent === "0";
     }
     const badge = (kind, text, title) => h("span", { class: `count review-badge ${kind}`, title, role: "img", "aria-label": title }, text);

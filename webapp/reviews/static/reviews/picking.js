@@ -56,7 +56,7 @@ function selectedSpot() {
   const nodes = [];
   const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
   while (walker.nextNode()) {
-    const node = walker.currentNode;
+    const node = /** @type {Text} */ (walker.currentNode);
     if (!range.intersectsNode(node) || !node.parentElement.closest("[data-line]")) continue;
     const [from, to] = [node === range.startContainer ? range.startOffset : 0, node === range.endContainer ? range.endOffset : node.length];
     if (node.data.slice(from, to).trim()) nodes.push({ node, from, to, block: node.parentElement.closest("[data-line]") });

@@ -5,7 +5,7 @@ import { say } from "../galley/say.js";
 
 const MOST_RESULTS = 20;
 const search = document.querySelector("[data-search]");
-const [input, results] = search.children;
+const [input, results] = search.querySelectorAll(":scope > *");
 const sidebar = document.querySelector("nav.sidebar");
 const plain = (text) => text.normalize("NFKC").toLowerCase();
 let pages;
