@@ -9,11 +9,11 @@ from builder.core.findings import Edit
 from builder.core.messages import Message
 from builder.core.text import Format
 from builder.lint.fixes import replaced
-from builder.lint.rules.markup_unfilled import conflicts_in
-from builder.lint.rules.markup_widths import laid_out
 from builder.markup.document import Kind
+from builder.markup.grid_layout import laid_out
 from builder.markup.parse import parse
 from builder.markup.rst_tables import GRID_BORDER, width
+from builder.markup.unfinished import conflicts_in
 
 _ADORNMENT = re.compile(r"([!-/:-@\[-`{-~])\1*+")
 _SIMPLE_BORDER = re.compile(r"=++(?>(?: ++=++)+)")

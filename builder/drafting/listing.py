@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 from builder.core.text import Format, format_of
 from builder.drafting.line_endings import editor_text
-from builder.lint.rulebook import rulebook
-from builder.lint.rules.change import overview_of
-from builder.lint.rules.markup_unfilled import unfilled
+from builder.markup.unfinished import unfilled
+from builder.plugins.paddle.rules.overview import overview_of
+from builder.plugins.paddle.settings import house_style
 from builder.site.site import Site
 
 _ROW = re.compile(r'( ++)"( ?):ref:`([\w.\\]++) ?<[^<>`]++>` *+", *+"[^"]*+" *+')
@@ -47,7 +47,7 @@ def _table_for(site: Site, name: str, rows: list[_Row]) -> list[_Row]:
 
 def overview_entry(site: Site, path: str, name: str, label: str) -> dict[str, str]:
     """The Overview's new text by its path; nothing if there is none, or it has the entry."""
-    file_name = rulebook(site.profile).settings.overview
+    file_name = house_style(site.profile).overview
     overview = overview_of(site, path, file_name) if file_name else None
     if not overview or format_of(overview) is not Format.RST:
         return {}

@@ -13,7 +13,7 @@ from builder.core.messages import Message
 from builder.drafting.checks import is_picture
 from builder.drafting.line_endings import editor_text, saved_like
 from builder.drafting.patch import ChangedFile
-from builder.lint.rules.markup_unfilled import conflicts_in
+from builder.markup.unfinished import conflicts_in
 from builder.sources.git import GitError
 from builder.sources.git_environment import isolated_environment
 

@@ -12,12 +12,12 @@ from builder.core.messages import Message
 from builder.core.text import Format, Source, format_of
 from builder.drafting.checks import checked_draft_path
 from builder.drafting.listing import overview_entry, toctree_entry
-from builder.lint.rulebook import rulebook
-from builder.lint.rules.markup_unfilled import unfilled
+from builder.markup.unfinished import unfilled
 from builder.pipeline.pasting import described_api, guess_format
 from builder.plugins.docstrings.english import signature
 from builder.plugins.docstrings.source import is_dotted_name
 from builder.plugins.paddle.api_template import api_label, api_page, heading
+from builder.plugins.paddle.settings import house_style
 from builder.profiles import LANGUAGES
 from builder.site.site import Site
 
@@ -98,7 +98,7 @@ def _api(site: Site, template: Template) -> Started:
 
 def _mapping_folder(site: Site, name: str) -> str:
     """Where the pages of the most closely related APIs are."""
-    pattern = rulebook(site.profile).settings.mapping_pages
+    pattern = house_style(site.profile).mapping_pages
     if pattern is None:
         raise InputError("no-mapping", Message("This project has no mapping pages."))
     pages = [posixpath.split(path) for path in site.scans if pattern.search(path)]

@@ -7,7 +7,7 @@ from builder.lint.cap import capped, is_capped
 from builder.lint.engine import fix_page, lint_page
 from builder.lint.fixes import apply_fixes
 from builder.lint.novelty import mark_new
-from builder.lint.reference import TOPICS, Example, RuleDoc, examples, rule_reference
+from builder.lint.reference import Example, RuleDoc, examples, rule_reference
 from builder.lint.rulebook import rulebook
 from builder.lint.sphinx_warnings import SPHINX
 from builder.lint.whole_change import lint_change
@@ -16,7 +16,6 @@ from builder.site.site import Site
 from builder.sources.snapshot import Snapshot
 
 __all__ = [
-    "TOPICS",
     "Example",
     "RuleDoc",
     "apply_fixes",
@@ -36,7 +35,7 @@ def warm_up(profile: Profile) -> None:
     """Do now, by linting the rules' examples, what a forked child would otherwise do for each page."""
     site = Site(Snapshot(), profile)
     for name in rulebook(profile).rules:
-        for example in examples().get(name, ())[:1]:
+        for example in examples(profile).get(name, ())[:1]:
             page = PageInput(Source(example.path, example.bad), "zh", site.layout.folder("zh"))
             lint_page(page, profile, site.ask)
 

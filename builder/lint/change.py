@@ -1,5 +1,6 @@
 """What a rule about a whole change is given, and what it gives back."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -13,6 +14,14 @@ from builder.sources.changes import Change, ChangeKind
 
 if TYPE_CHECKING:
     from builder.site.site import Site
+
+_FIRST_LINE = re.compile(r"\S.*")
+
+
+def first_line(source: Source) -> Span:
+    """Where a problem with the page as a whole is shown."""
+    line = _FIRST_LINE.search(source.text)
+    return Span(*line.span()) if line else Span(0, 0)
 
 
 @dataclass(frozen=True)

@@ -68,12 +68,12 @@ def lint_page(
 ) -> list[Finding]:
     """Only findings of the rule `sphinx` depend on `warnings`."""
     book = rulebook(profile)
-    parsed = Page(page, profile, book.settings, ask)
-    scopes, doubts = parsed.scopes, Doubts(parsed)
+    parsed = Page(page, profile, book.settings, ask, book.names)
+    doubts = Doubts(parsed)
     every = [
         (rule, problem)
         for rule in book.rules.values()
-        if rule.scope in scopes
+        if rule.scope and parsed.is_in(rule.scope)
         for problem in _problems(rule, parsed, doubts)
     ]
     found = _uncovered(every)

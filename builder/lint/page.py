@@ -1,21 +1,23 @@
 """What a rule is given: a parsed page, and a way to ask about its site."""
 
-import posixpath
 import re
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
 from functools import cached_property
+from typing import Any, TypeVar
 
 from builder.core.pages import PageInput
 from builder.core.text import Format
 from builder.lint.includes import included_documents
 from builder.lint.lookups import LabelFault, dead_targets, label_faults
 from builder.lint.settings import Scope, Settings
+from builder.markup.api_page import ApiPage, read_api_page
 from builder.markup.document import Document, Kind, Link, Span
 from builder.markup.parse import parse
 from builder.markup.positions import positions_in
 from builder.markup.scan import normalise_label
-from builder.plugins.docstrings.api_page import ApiPage, read_api_page
-from builder.plugins.paddle.mapping_page import MappingPage, read_mapping_page
 from builder.profiles import Profile
+from builder.site.expanders import macro_pattern
 from builder.site.questions import Ask
 
 HAN = "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0002ffff"
@@ -25,16 +27,31 @@ _NEARBY = 200
 _SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|//")
 
 
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class PageKind:
+    """A plug-in's part: a scope of its own, which its rules and a profile's terms can be limited to."""
+
+    name: str
+    holds: Callable[["Page"], bool]
+
+
 class Page:
-    def __init__(self, given: PageInput, profile: Profile, settings: Settings, ask: Ask) -> None:
+    def __init__(
+        self, given: PageInput, profile: Profile, settings: Settings, ask: Ask, rule_names: Collection[str]
+    ) -> None:
         self.input = given
         self.profile = profile
         self.settings = settings
         self.ask = ask
+        self.rule_names = rule_names  # of every rule that a comment may silence
         self.path = given.source.path
         self.positions = positions_in(given.source)
         self.text = self.positions.text  # for a notebook, its Markdown cells
-        self.document = parse(self.text, given.source.format is Format.RST)
+        self.document = parse(self.text, given.source.format is Format.RST, macro_pattern(profile))
+        self._derived: dict[Callable[[Page], Any], Any] = {}
 
     @property
     def prose(self) -> str:
@@ -49,27 +66,10 @@ class Page:
         start, end = max(span.start - _NEARBY, 0), span.end + _NEARBY
         return self.input.language == "zh" and bool(has_han(self.text, start, end))
 
-    @property
-    def stem(self) -> str:
-        """The file's name without its suffixes. `Pad__upper` shares a folder with `pad` on any disk."""
-        name = posixpath.splitext(posixpath.basename(self.path))[0]
-        name = name.removesuffix(self.profile.languages[self.input.language].suffix)
-        return name.removesuffix("__upper").removesuffix("__lower")
-
     @cached_property
     def api(self) -> ApiPage | None:
         """For any RST page that describes a Python object, whatever its language or profile."""
         return read_api_page(self.document)
-
-    @cached_property
-    def mapping(self) -> MappingPage | None:
-        pattern = self.settings.mapping_pages
-        if not pattern or self.input.source.format is not Format.MARKDOWN:
-            return None
-        if self.input.placed and not (pattern.search(self.path) and "." in self.stem):
-            return None
-        page = read_mapping_page(self.document, self.profile.api.package)
-        return page if self.input.placed or (page.category and page.theirs) else None
 
     @cached_property
     def included(self) -> list[Document]:
@@ -131,18 +131,14 @@ class Page:
             Scope.RST: not markdown,
             Scope.MARKDOWN: markdown,
             Scope.CHINESE: chinese,
-            Scope.API: self.settings.api_style and self.input.language == "zh" and self._is_own_api(),
-            Scope.MAPPING: self.mapping is not None,
-            Scope.LIVE_MARKDOWN: self.input.source.format is Format.MARKDOWN
-            and self.settings.live_markdown == "recommonmark",
         }
         return {scope for scope, held in holds.items() if held}
 
-    def _is_own_api(self) -> bool:
-        if not self.api:
-            return False
-        api = self.profile.api
-        if self.input.placed and self.input.docname.startswith(f"{api.folder}/"):
-            return True
-        described = self.api.signature.name.startswith(f"{api.package}.") and bool(has_han(self.text))
-        return described and (not self.input.placed or f"/{api.folder}" in self.path)
+    def is_in(self, scope: Scope | PageKind) -> bool:
+        return self.derived(scope.holds) if isinstance(scope, PageKind) else scope in self.scopes
+
+    def derived(self, compute: Callable[["Page"], T]) -> T:
+        """`compute(page)`, worked out once for all the rules that need it."""
+        if compute not in self._derived:
+            self._derived[compute] = compute(self)
+        return self._derived[compute]

@@ -7,19 +7,9 @@ from pathlib import Path
 
 from builder.core.findings import Severity
 from builder.core.messages import Message
+from builder.core.plugins import load_plugins
 from builder.lint.rulebook import rulebook
-from builder.profiles import Profile, load_profile
-
-TOPICS = {
-    "markup": Message("Markup"),
-    "references": Message("References"),
-    "prose": Message("Chinese prose"),
-    "terms": Message("Terms"),
-    "api": Message("API pages"),
-    "drift": Message("Chinese against English"),
-    "mapping": Message("Mapping pages"),
-    "change": Message("A whole change"),
-}
+from builder.profiles import Profile
 
 
 @dataclass(frozen=True)
@@ -41,25 +31,33 @@ class Example:
 class RuleDoc:
     name: str
     severity: Severity
-    topic: str  # a key of TOPICS
+    topic: str  # the name of its rule set
+    topic_title: Message
     explanation: Message
     examples: tuple[Example, ...]
 
 
 @cache
-def examples() -> dict[str, tuple[Example, ...]]:
-    """By rule. Each file in examples/ holds `[[rule-name]]` tables with the fields of `Example`."""
+def _examples_in(folder: Path) -> dict[str, tuple[Example, ...]]:
     return {
         name: tuple(Example(**table) for table in tables)
-        for file in sorted((Path(__file__).parent / "examples").glob("*.toml"))
-        for name, tables in tomllib.loads(file.read_text("utf-8")).items()
+        for file in sorted((folder / "examples").glob("*.toml"))
+        for name, tables in tomllib.loads(file.read_text("utf-8-sig")).items()
     }
 
 
-def rule_reference(profile: Profile | None = None) -> list[RuleDoc]:
-    """The rules that a profile turns on, by topic. By default, Paddle's, which has them all."""
-    rules = rulebook(profile or load_profile("paddle")).rules.values()
+def examples(profile: Profile) -> dict[str, tuple[Example, ...]]:
+    """By rule. Each file in `examples/` holds `[[rule-name]]` tables with the fields of `Example`."""
+    folders = [Path(__file__).parent, *(plugin.folder for plugin in load_plugins(profile.plugins))]
+    return {name: found for folder in folders for name, found in _examples_in(folder).items()}
+
+
+def rule_reference(profile: Profile) -> list[RuleDoc]:
+    """The rules that a profile turns on, by topic."""
+    book, known = rulebook(profile), examples(profile)
     return [
-        RuleDoc(each.name, each.severity, each.topic, each.explanation, examples().get(each.name, ()))
-        for each in sorted(rules, key=lambda each: (list(TOPICS).index(each.topic), each.name))
+        RuleDoc(name, rule.severity, topic, title, rule.explanation, known.get(name, ()))
+        for topic, title in book.topics.items()
+        for name, rule in sorted(book.rules.items())
+        if rule.topic == topic
     ]

@@ -11,7 +11,7 @@ from click import style
 from builder.core.findings import Edit, Finding, Severity
 from builder.core.messages import Message
 from builder.lint.fixes import replaced
-from builder.lint.reference import TOPICS, Example, RuleDoc
+from builder.lint.reference import Example, RuleDoc
 from builder.lint.rule import Replacement
 from builder.markup.document import Span
 from builder.markup.rst_tables import width
@@ -155,20 +155,20 @@ def manual(rules: Sequence[RuleDoc]) -> str:
     lines = [
         "# Lint rules",
         "",
-        "Made from the rules and their examples by `galley lint --explain all > docs/rules.md`.",
-        "Severities are those of the `paddle` profile. [Lint](lint.md) says how to change or silence a rule.",
+        "Made from the rules and their examples by `galley lint --explain all`.",
+        "Which are on depends on the profile. [Lint](lint.md) says how to change or silence a rule.",
         "",
         "| Topic | Rules |",
         "|---|---|",
     ]
-    topics = [(topic, list(group)) for topic, group in groupby(rules, lambda rule: rule.topic)]
+    topics = [(topic, list(group)) for topic, group in groupby(rules, lambda rule: rule.topic_title)]
     lines += [
-        f"| {TOPICS[topic].en} | {', '.join(f'[{each.name}](#{each.name})' for each in group)} |"
+        f"| {topic.en} | {', '.join(f'[{each.name}](#{each.name})' for each in group)} |"
         for topic, group in topics
     ]
     lines.append("")
     for topic, group in topics:
-        lines += [f"## {TOPICS[topic].en}", ""]
+        lines += [f"## {topic.en}", ""]
         for rule in group:
             said = rule.explanation
             lines += [

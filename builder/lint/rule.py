@@ -3,23 +3,19 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from functools import partial
+from typing import Any
 
 from builder.core.findings import Severity
 from builder.core.messages import Message, per_language
+from builder.lint.change import ChangeProblem, WholeChange
+from builder.lint.page import Page, PageKind
 from builder.lint.settings import Scope
 from builder.markup.document import Span
-
-if TYPE_CHECKING:
-    from builder.lint.change import ChangeProblem, WholeChange
-    from builder.lint.page import Page
+from builder.markup.replacements import Replacement
+from builder.profiles import Profile
 
 _LONGEST_QUOTE = 80
-
-
-class Replacement(NamedTuple):
-    span: Span
-    text: str
 
 
 def insert(offset: int, text: str) -> Replacement:
@@ -56,59 +52,56 @@ def _first_sentence(text: str) -> str:
 class Rule:
     name: str
     severity: Severity
-    topic: str
     explanation: Message
     check: Callable[[Any], Iterable[Any]]
-    scope: Scope | None  # None for a rule about a whole change
+    scope: Scope | PageKind | None  # None for a rule about a whole change
     explains: re.Pattern[str] | None = None
     covers: tuple[str, ...] = ()
+    covered_by: tuple[str, ...] = ()
+    topic: str = ""  # the name of its rule set, which the rulebook fills in
 
     @property
     def summary(self) -> Message:
         return per_language(lambda language: _first_sentence(self.explanation.say(language)))
 
 
-REGISTERED: dict[str, Rule] = {}
+@dataclass(frozen=True)
+class RuleSet:
+    """Rules that a profile turns on together. The core's are in `rules`, and a plug-in's among its parts."""
+
+    name: str
+    title: Message
+    rules: Sequence[Rule]
+    applies: Callable[[Profile], bool] = lambda profile: True  # false where they could never report anything
 
 
-def _register(
-    check: Callable[[Any], Iterable[Any]], severity: Severity, scope: Scope | None, **more: Any
-) -> None:
-    name = check.__name__.replace("_", "-")
+def _from_function(
+    check: Callable[[Any], Iterable[Any]], severity: Severity, scope: Scope | PageKind | None, **more: Any
+) -> Rule:
     manual = " ".join((check.__doc__ or "").split())
-    explanation = Message(manual)
-    topic = check.__module__.rpartition(".")[2].partition("_")[0]
-    if name in REGISTERED:
-        raise ValueError(f"two rules are named {name}")
-    REGISTERED[name] = Rule(name, severity, topic, explanation, check, scope, **more)
-
-
-PageCheck = Callable[["Page"], Iterator[Problem]]
-ChangeCheck = Callable[["WholeChange"], Iterator["ChangeProblem"]]
+    return Rule(check.__name__.replace("_", "-"), severity, Message(manual), check, scope, **more)
 
 
 def rule(
-    severity: Severity, on: Scope = Scope.ANY, explains: str = "", covers: tuple[str, ...] = ()
-) -> Callable[[PageCheck], PageCheck]:
-    """Register a rule about one page. Its topic is the first word of its module's name.
+    severity: Severity,
+    on: Scope | PageKind = Scope.ANY,
+    explains: str = "",
+    covers: tuple[str, ...] = (),
+    covered_by: tuple[str, ...] = (),
+) -> Callable[[Callable[[Page], Iterator[Problem]]], Rule]:
+    """Make a rule about one page. It runs once a rule set lists it.
 
     `explains` matches the Sphinx warnings that say the same, which are then left out. If it has a group
     `name`, that must be the text of the problem's span; if not, the warning must be about the same block.
-    `covers` names rules that stay quiet within this rule's problems: topics or rules.
+    `covers` names the rules or rule sets that stay quiet within this rule's problems. `covered_by` is the
+    reverse, for a plug-in's rule that must stay quiet within the problems of a rule that does not know it.
     """
-
-    def register(check: PageCheck) -> PageCheck:
-        _register(check, severity, on, explains=re.compile(explains) if explains else None, covers=covers)
-        return check
-
-    return register
+    pattern = re.compile(explains) if explains else None
+    return partial(
+        _from_function, severity=severity, scope=on, explains=pattern, covers=covers, covered_by=covered_by
+    )
 
 
-def change_rule(severity: Severity) -> Callable[[ChangeCheck], ChangeCheck]:
-    """Register a rule about a whole change. It runs unconfined, so it must parse no page."""
-
-    def register(check: ChangeCheck) -> ChangeCheck:
-        _register(check, severity, None)
-        return check
-
-    return register
+def change_rule(severity: Severity) -> Callable[[Callable[[WholeChange], Iterator[ChangeProblem]]], Rule]:
+    """Make a rule about a whole change. It runs unconfined, so it must parse no page."""
+    return partial(_from_function, severity=severity, scope=None)

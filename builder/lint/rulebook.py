@@ -1,63 +1,69 @@
 """The rules that a profile turns on, with its severities and terms."""
 
-import pkgutil
-import re
-from collections.abc import Iterator
+from collections import Counter
 from dataclasses import dataclass, replace
-from functools import partial
-from importlib import import_module
 
 from builder.core.findings import Severity
 from builder.core.messages import Message
-from builder.lint import rules
-from builder.lint.page import Page
-from builder.lint.rule import REGISTERED, Problem, Rule
-from builder.lint.settings import Scope, Settings, Term, bad_lint_settings, read_settings
-from builder.markup.document import Span
+from builder.core.plugins import built_in_plugins, parts
+from builder.lint.page import PageKind
+from builder.lint.rule import Rule, RuleSet
+from builder.lint.rules import RULE_SETS
+from builder.lint.settings import Scope, Settings, bad_lint_settings, read_settings, refuse_unknown
+from builder.lint.terms import term_rule
 from builder.profiles import Profile
-
-# Loaded with this module, so that the questions which rules ask are known wherever they are answered.
-for _module in pkgutil.iter_modules(rules.__path__):
-    import_module(f"{rules.__name__}.{_module.name}")
-
-_BESIDE_A_WORD = re.compile(r"\A[a-z] |\0 [A-Za-z]\Z")
 
 
 @dataclass(frozen=True)
 class Rulebook:
     settings: Settings
     rules: dict[str, Rule]  # those that are on
-    names: frozenset[str]  # of all, on or off
+    topics: dict[str, Message]  # the titles of their rule sets
+    names: frozenset[str]  # of all that the profile or a comment may name, on or off
 
 
-def _is_in_latin_phrase(term: Term, use: re.Match[str]) -> bool:
-    """In Chinese text, such a phrase may be a proper name, as Environment Variable is."""
-    around = use.string[max(use.start() - 2, 0) : use.start()], use.string[use.end() : use.end() + 2]
-    is_for_chinese = term.scope not in (Scope.ANY, Scope.RST, Scope.MARKDOWN)
-    return is_for_chinese and use[0].isascii() and bool(_BESIDE_A_WORD.search("\0".join(around)))
+def _terms(profile: Profile, settings: Settings) -> RuleSet:
+    kinds = parts(profile.plugins + built_in_plugins(), PageKind)
+    scopes: dict[str, Scope | PageKind] = {each.name: each for each in kinds}
+    scopes |= {each.value: each for each in Scope}
+    for key, term in settings.terms.items():
+        refuse_unknown(profile, f"terms.{key}.scope: ", [term.scope], scopes)
+    rules = [term_rule(key, term, scopes[term.scope]) for key, term in settings.terms.items()]
+    return RuleSet("terms", Message("Terms"), rules)
 
 
-def _uses_of(term: Term, page: Page) -> Iterator[Problem]:
-    uses = list(term.pattern.finditer(page.prose))
-    if not uses or (term.unless_page and term.unless_page.search(f"{page.path}\n{page.text}")):
-        return
-    excused: dict[Span, bool] = {}
-    for use in uses:
-        line = page.document.whole_line(use.start())
-        if line not in excused:
-            excused[line] = bool(term.unless_line and term.unless_line.search(page.text, *line))
-        if use[0] and not excused[line]:
-            fits = not term.replace_if or term.replace_if.match(page.prose, use.start())
-            fix = use.expand(term.replacement) if fits and term.replacement is not None else None
-            yield Problem(Span(*use.span()), fix=fix, certain=not _is_in_latin_phrase(term, use))
+def _with_covers(rules: dict[str, Rule]) -> dict[str, Rule]:
+    for covered in list(rules.values()):
+        for name in rules.keys() & covered.covered_by:
+            rules[name] = replace(rules[name], covers=(*rules[name].covers, covered.name))
+    return rules
 
 
-def _term_rule(key: str, term: Term) -> Rule:
-    explanation = Message.from_stored({"en": term.en, "zh": term.zh or term.en})
-    covers = ("cjk-latin-spacing",) if term.replacement == "" else ()
-    return Rule(
-        f"term-{key}", term.severity, "terms", explanation, partial(_uses_of, term), term.scope, None, covers
-    )
+def _rulebook(profile: Profile) -> Rulebook:
+    settings = read_settings(profile)
+    core = [*RULE_SETS, _terms(profile, settings)]
+    offered = [*core, *parts(profile.plugins, RuleSet)]
+    # A profile or a page may go on naming a rule of a built-in plug-in that is off.
+    known = [*core, *parts(profile.plugins + built_in_plugins(), RuleSet)]
+    names = Counter(rule.name for each in known for rule in each.rules)
+    if repeated := [name for name, count in names.items() if count > 1]:
+        raise bad_lint_settings(profile, Message("Two rules are named {name}.", name=repeated[0]))
+    refuse_unknown(profile, "rules.", settings.rules, names)
+    refuse_unknown(profile, "rule_sets: ", settings.rule_sets or (), [each.name for each in offered])
+    chosen = [
+        each
+        for each in offered
+        if (settings.rule_sets is None or each.name in settings.rule_sets) and each.applies(profile)
+    ]
+    rules = {
+        rule.name: replace(rule, severity=Severity(severity), topic=each.name)
+        for each in chosen
+        for rule in each.rules
+        if (severity := settings.rules.get(rule.name, rule.severity)) != "off"
+    }
+    used = {rule.topic for rule in rules.values()}
+    topics = {each.name: each.title for each in chosen if each.name in used}
+    return Rulebook(settings, _with_covers(rules), topics, frozenset(names))
 
 
 _RULEBOOKS: dict[str, Rulebook] = {}
@@ -65,15 +71,5 @@ _RULEBOOKS: dict[str, Rulebook] = {}
 
 def rulebook(profile: Profile) -> Rulebook:
     if profile.digest not in _RULEBOOKS:
-        settings = read_settings(profile)
-        terms = (_term_rule(key, term) for key, term in settings.terms.items())
-        every = REGISTERED | {each.name: each for each in terms}
-        if unknown := sorted(settings.rules.keys() - every.keys()):
-            raise bad_lint_settings(profile, f"rules.{unknown[0]}: no such rule")
-        chosen = {
-            name: replace(each, severity=Severity(severity))
-            for name, each in every.items()
-            if (severity := settings.rules.get(name, each.severity)) != "off"
-        }
-        _RULEBOOKS[profile.digest] = Rulebook(settings, chosen, frozenset(every))
+        _RULEBOOKS[profile.digest] = _rulebook(profile)
     return _RULEBOOKS[profile.digest]

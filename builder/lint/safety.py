@@ -222,7 +222,7 @@ class _Judge:
 
     def page_survives(self, fix: Fix) -> bool:
         self.allowance -= len(self.text)
-        after = parse(replaced(self.text, fix), self.document.is_rst)
+        after = parse(replaced(self.text, fix), self.document.is_rst, self.document.macros)
         if not (_hazards(after) <= self.hazards and self.kept <= _kept_in(after)):
             return False
         # Where broken markup is parted from its paragraph or joined to another, it may break differently.

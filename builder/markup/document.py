@@ -1,5 +1,6 @@
 """A parsed page. Every position is an offset into `Document.text`."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -11,6 +12,8 @@ from typing import NamedTuple
 # What stands in `Document.prose` for each character that is not prose.
 OUTSIDE = "\x00"  # block markup, indentation, code blocks, comments
 OPAQUE = "\x01"  # inline code, a formula, a URL, a role: it reads as one word
+MACRO = "macro"  # the name of a block that is one of `Document.macros`
+NO_MACROS = re.compile("(?!)")
 MARK = "\x02"  # markup that the reader never sees, such as the stars of bold text
 
 
@@ -179,6 +182,9 @@ def _masked(run: Run) -> str:
 class Document:
     text: str
     is_rst: bool
+    macros: re.Pattern[str] = (
+        NO_MACROS  # how the lines start that a plug-in replaces before Sphinx reads them
+    )
     blocks: list[Block] = field(default_factory=list)  # all of them, each before its children
     runs: list[Run] = field(default_factory=list)
     flaws: list[Flaw] = field(default_factory=list)  # of blocks and of inline markup

@@ -4,7 +4,19 @@ import re
 
 from builder.markup import rst_names as names
 from builder.markup import rst_tables as tables
-from builder.markup.document import Block, Document, Flaw, Formula, Kind, Line, Link, Run, Span, own_text
+from builder.markup.document import (
+    MACRO,
+    Block,
+    Document,
+    Flaw,
+    Formula,
+    Kind,
+    Line,
+    Link,
+    Run,
+    Span,
+    own_text,
+)
 from builder.markup.rst_inline import scan_rst
 from builder.markup.rst_lines import Lines, blank_after, indented_end, margin_of, split_lines, trimmed
 from builder.markup.scan import normalise_label
@@ -20,7 +32,6 @@ _FOOTNOTE = re.compile(r"\.\.[ \t]+\[[^\]\s]+\](?:[ \t]+|$)")
 _SUBSTITUTION = re.compile(r"\.\.[ \t]+\|([^|]+)\|")
 _LINE_BLOCK = re.compile(r"\|(?:[ \t]+|$)")
 _DOCTEST = re.compile(r">>>(?: |$)")
-COPY_FROM = re.compile(r"COPY-FROM[ \t]*+[:：]", re.IGNORECASE)
 _OPTION = re.compile(r"(?:--?|/)[A-Za-z][\w-]*+(?:[ =][\w<>-]++)?(?>(?:, -\S++(?: [\w<>-]++)?)*)  +")
 # Deeper blocks are left unread, so that the work stays linear.
 _DEEPEST = 24
@@ -35,9 +46,9 @@ def _counts_on(one: re.Match[str], other: re.Match[str]) -> bool:
 
 
 class _Parser:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, macros: re.Pattern[str]) -> None:
         self.text = text
-        self.document = Document(text, is_rst=True)
+        self.document = Document(text, is_rst=True, macros=macros)
         self.styles: list[str] = []
         self.level = 0
         self.depth = 0
@@ -80,7 +91,7 @@ class _Parser:
         """A blank line must follow a block, unless another of its kind does."""
         if end < len(lines) and (line := lines[end]).start != line.end:
             is_sibling = sibling and line.column == block.lines[0].column and self.match(sibling, line)
-            if not is_sibling and not self.match(COPY_FROM, line):
+            if not is_sibling and not self.match(self.document.macros, line):
                 self.flaw("unindent", line, block)
         return end
 
@@ -102,8 +113,8 @@ class _Parser:
             field = self.document.add(Kind.FIELD, lines[index:end], parent, marker[0].strip(": \t"))
             self.body(self.hanging(field, marker.end()), field)
             return self.finish(field, lines, end, marker.re)
-        if self.match(COPY_FROM, line):  # it is expanded with a blank line on each side
-            self.document.add(Kind.OTHER, [line], parent, "copy-from")
+        if self.match(self.document.macros, line):  # it is expanded with a blank line on each side
+            self.document.add(Kind.OTHER, [line], parent, MACRO)
             return index + 1
         if self.match(_DOCTEST, line):
             end = blank_after(lines, index)
@@ -193,7 +204,7 @@ class _Parser:
         return (
             index < len(lines)
             and (line := lines[index]).start != line.end
-            and not self.match(COPY_FROM, line)
+            and not self.match(self.document.macros, line)
         )
 
     def text_block(self, lines: Lines, index: int, parent: Block | None) -> int:
@@ -374,7 +385,7 @@ class _Parser:
         return len(lines)
 
 
-def parse_rst(text: str) -> Document:
-    parser = _Parser(text)
+def parse_rst(text: str, macros: re.Pattern[str]) -> Document:
+    parser = _Parser(text, macros)
     parser.body(split_lines(text), None, 0)
     return parser.document

@@ -1,1 +1,54 @@
-"""The rules, by topic. Every module here is loaded; its examples are in ../examples."""
+"""The core's rule sets. Each module lists its rules at its end, and their examples are in ../examples."""
+
+from builder.core.messages import Message
+from builder.lint.rule import RuleSet
+from builder.lint.rules import (
+    change,
+    drift_change,
+    drift_content,
+    markup_blocks,
+    markup_directives,
+    markup_foreign,
+    markup_inline,
+    markup_limits,
+    markup_math,
+    markup_sphinx,
+    markup_unfilled,
+    markup_widths,
+    prose,
+    references,
+    references_files,
+)
+from builder.profiles import Profile
+
+
+def has_translations(profile: Profile) -> bool:
+    return len(profile.languages) != 1
+
+
+RULE_SETS = (
+    RuleSet(
+        "markup",
+        Message("Markup"),
+        [
+            *markup_blocks.RULES,
+            *markup_directives.RULES,
+            *markup_foreign.RULES,
+            *markup_inline.RULES,
+            *markup_limits.RULES,
+            *markup_math.RULES,
+            *markup_sphinx.RULES,
+            *markup_unfilled.RULES,
+            *markup_widths.RULES,
+        ],
+    ),
+    RuleSet("references", Message("References"), [*references.RULES, *references_files.RULES]),
+    RuleSet("change", Message("A whole change"), change.RULES),
+    RuleSet(
+        "drift",
+        Message("Chinese against English"),
+        [*drift_change.RULES, *drift_content.RULES],
+        has_translations,
+    ),
+    RuleSet("prose", Message("Chinese prose"), prose.RULES),
+)

@@ -9,69 +9,19 @@ from unicodedata import normalize
 
 from builder.core.findings import Severity
 from builder.core.messages import Message
-from builder.core.text import Source
-from builder.lint.change import ChangeProblem, WholeChange
+from builder.lint.change import ChangeProblem, WholeChange, first_line
 from builder.lint.lookups import may_be_label, missing_file
 from builder.lint.rule import change_rule, shown
 from builder.markup.document import Span
 from builder.markup.scan import normalise_label
 from builder.profiles import LANGUAGES
 from builder.site.index import generated_label
-from builder.sources.changes import ChangeKind
 
 if TYPE_CHECKING:
     from builder.site.site import Site
 
-_FIRST_LINE = re.compile(r"\S.*")
 _REFERENCE = re.compile(r"[:{]ref[:}]`(?>(?:[^`<]{0,500}+<)?)([^`<>]{1,500}+)")
-_DOTTED_NAME = re.compile(r"\b\w++(?>(?:\.\w++)+)", re.ASCII)
 _NOT_A_PAGE = re.compile(r"(?:^|/)(?:README|CHANGELOG|CONTRIBUTING|LICENSE)[^/]*$|(?:^|/)\.", re.IGNORECASE)
-
-
-def _opening(source: Source) -> Span:
-    line = _FIRST_LINE.search(source.text)
-    return Span(*line.span()) if line else Span(0, 0)
-
-
-def overview_of(site: "Site", path: str, name: str) -> str | None:
-    """The nearest Overview page at or above a page, below the API folder."""
-    layout = site.layout
-    language = layout.language(path)
-    folder = posixpath.dirname(layout.docname(path, language) or "")
-    start = folder
-    while folder:
-        if overview := layout.path(f"{folder}/{name}{site.profile.languages[language].suffix}", language):
-            # The package's own Overview lists its top-level names alone.
-            return overview if folder == start or folder.count("/") > 1 else None
-        folder = posixpath.dirname(folder)
-    return None
-
-
-@change_rule(Severity.WARNING)
-def missing_overview_entry(change: WholeChange) -> Iterator[ChangeProblem]:
-    """A new API needs an entry in the Overview page of its module."""
-    site = change.site
-    overviews: dict[str, tuple[Source, set[str]]] = {}
-    for each in change.changes if change.settings.overview else ():
-        scan = site.scans.get(each.path) if each.kind is ChangeKind.ADDED else None
-        if not scan or not scan.objects or not site.layout.is_api_page(each.path):
-            continue
-        if not (path := overview_of(site, each.path, change.settings.overview)):
-            continue
-        if path not in overviews:
-            source = change.source(path)
-            names = _DOTTED_NAME.findall(source.text.replace("\\_", "_"))
-            overviews[path] = source, {*site.scans[path].references, *names}
-        source, listed = overviews[path]
-        name = scan.objects[0].name
-        if name not in listed and listed.isdisjoint(label.name for label in scan.labels):
-            said = Message(
-                "The new API {name} has no entry in {path}. Its page is {other_path}.",
-                name=shown(name),
-                path=path,
-                other_path=each.path,
-            )
-            yield ChangeProblem(source, _opening(source), said)
 
 
 @change_rule(Severity.WARNING)
@@ -87,7 +37,7 @@ def page_outside_root(change: WholeChange) -> Iterator[ChangeProblem]:
             source = change.source(path)
             folder = site.layout.folder(site.layout.language(path)) or f"{root}/"
             said = Message("This page is outside {folder}, so it will not be published.", folder=folder)
-            yield ChangeProblem(source, _opening(source), said)
+            yield ChangeProblem(source, first_line(source), said)
 
 
 def _listed(site: "Site", pages: list[str]) -> tuple[set[str], list[str]]:
@@ -129,7 +79,7 @@ def page_in_no_toctree(change: WholeChange) -> Iterator[ChangeProblem]:
             source = change.source(path)
             if ":orphan:" not in source.text and "orphan: true" not in source.text:
                 said = Message("No toctree lists this page, so the navigation will not show it.")
-                yield ChangeProblem(source, _opening(source), said)
+                yield ChangeProblem(source, first_line(source), said)
 
 
 def _lost_labels(change: WholeChange, language: str) -> set[str]:
@@ -160,7 +110,7 @@ def _broken_in(change: WholeChange, language: str, path: str, labels: set[str]) 
             start = source.text.find(link)
             said = Message("This change removes “{link}”, which this page links to.", link=shown(link))
             yield ChangeProblem(
-                source, Span(start, start + len(link)) if start >= 0 else _opening(source), said
+                source, Span(start, start + len(link)) if start >= 0 else first_line(source), said
             )
 
 
@@ -179,3 +129,6 @@ def broken_by_change(change: WholeChange) -> Iterator[ChangeProblem]:
         for path in sorted(site.index(language).pages_referring_to(labels, gone)) if labels or gone else ():
             if path not in changed and site.layout.language(path) == language:
                 yield from _broken_in(change, language, path, labels)
+
+
+RULES = [page_outside_root, page_in_no_toctree, broken_by_change]

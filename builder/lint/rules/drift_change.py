@@ -67,3 +67,6 @@ def drift_twin_left_behind(change: WholeChange) -> Iterator[ChangeProblem]:
                 "This page loses its other language: {base_path} is moved or deleted.", base_path=base_path
             )
             yield ChangeProblem(source, _first_edit("", source.text) or Span(0, 0), message)
+
+
+RULES = [drift_one_language, drift_twin_left_behind]

@@ -10,7 +10,7 @@ from builder.lint.rule import Problem, rule, shown
 from builder.lint.rules.drift_facts import Passage, code_of, is_code
 from builder.lint.rules.drift_pair import Described, Pair, listed, pair_of
 from builder.markup.document import Document, Formula, Kind, Span
-from builder.plugins.paddle.copy_from import copy_from_lines
+from builder.site.expanders import macro_examples
 
 _SECTIONS = {"returns": Message("what is returned"), "shape": Message("the shapes")}
 _NOTHING = re.compile(r"\W*+(?:(?:none|no\b|nothing|无|空).{0,40})?\W*+", re.IGNORECASE | re.DOTALL)
@@ -26,9 +26,7 @@ def _page_start(page: Page) -> Span:
 
 @rule(Severity.HINT)
 def drift_unchecked(page: Page) -> Iterator[Problem]:
-    """The page was not checked against the English, because there is none to read. For a new API, name the
-    pull request that holds its code.
-    """
+    """The page was not checked against the English, because there is none to read. The finding says why."""
     if reason := pair_of(page).unchecked:
         message = Message(
             "Not checked against the English: signature, parameters, formulas and examples. {reason}",
@@ -127,7 +125,7 @@ def drift_example(page: Page) -> Iterator[Problem]:
     call, so comments may be translated.
     """
     pair = pair_of(page)
-    if pair.guide and not copy_from_lines(page.text):
+    if pair.guide and not macro_examples(page.profile, page.text):
         ours, theirs = _code_blocks(page.document), _code_blocks(pair.guide)
         if len(ours) != len(theirs):
             message = _counted(pair, Message("The number of code blocks differs"), len(ours), len(theirs))
@@ -190,3 +188,6 @@ def drift_section(page: Page) -> Iterator[Problem]:
     for signature in pair.chinese_only:
         name = shown(signature.name)
         yield Problem(signature.name_span, pair.says(Message("The English has no {name}.", name=name)))
+
+
+RULES = [drift_unchecked, drift_formula, drift_example, drift_section]

@@ -1,28 +1,30 @@
-"""A Chinese page beside its English side: a committed twin, or else the docstrings of its API."""
+"""A Chinese page beside its English side: a committed twin, or else what a plug-in generates."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import TYPE_CHECKING
-from weakref import WeakKeyDictionary
 
 from builder.core.errors import InputError
 from builder.core.messages import Message, clauses, comma_list, per_language
+from builder.core.plugins import parts
 from builder.core.text import Format, Source
-from builder.lint.page import Page, has_han
+from builder.lint.page import Page
 from builder.lint.rule import shown
-from builder.lint.rules.drift_facts import Facts, docstring_facts, page_facts
+from builder.lint.rules.drift_facts import Facts, page_facts
+from builder.markup.api_page import ApiPage, read_api_page
 from builder.markup.document import Document, Span
 from builder.markup.parse import parse
 from builder.markup.positions import positions_in
-from builder.plugins.docstrings.api_page import ApiPage, read_api_page
-from builder.plugins.docstrings.lookups import MOST_MEMBERS_ASKED, english_api
-from builder.plugins.docstrings.signature import Signature
+from builder.markup.signature import Signature
+from builder.profiles import Profile
+from builder.site.expanders import macro_pattern
 from builder.site.questions import question
 
 if TYPE_CHECKING:
     from builder.site.site import Site
 
+MOST_MEMBERS = 500  # compared on one page
 _MOST_NAMED = 12
 
 
@@ -103,6 +105,13 @@ class Pair:
         return self.says(said) if sides else None
 
 
+@dataclass(frozen=True)
+class GeneratedSide:
+    """A plug-in's part: pairs an API page with text that no file holds, or gives None for another's page."""
+
+    pair: Callable[[Page, ApiPage], Pair | None]
+
+
 Side = dict[str, tuple[Signature, Facts]]  # by member, with the page's own object under ""
 
 
@@ -110,12 +119,12 @@ def _short(signature: Signature) -> str:
     return signature.name.rpartition(".")[2]
 
 
-def _side(document: Document, api: ApiPage) -> Side:
-    main, *members = islice(page_facts(document, api), MOST_MEMBERS_ASKED)
+def side_of(document: Document, api: ApiPage, profile: Profile) -> Side:
+    main, *members = islice(page_facts(document, api, profile), MOST_MEMBERS)
     return {"": main} | {_short(signature): (signature, facts) for signature, facts in members}
 
 
-def _paired(api: ApiPage, chinese: Side, english: dict[str, Facts], origin: str, more: Iterable[str]) -> Pair:
+def paired(api: ApiPage, chinese: Side, english: dict[str, Facts], origin: str, more: Iterable[str]) -> Pair:
     pair = Pair(origin, english_only=tuple(more))
     for name, (signature, facts) in chinese.items():
         if name in english:
@@ -127,8 +136,8 @@ def _paired(api: ApiPage, chinese: Side, english: dict[str, Facts], origin: str,
 
 
 def _with_twin(page: Page, api: ApiPage, twin: Document, twin_api: ApiPage, origin: str) -> Pair:
-    chinese = _side(page.document, api)
-    english = {name: facts for name, (_, facts) in _side(twin, twin_api).items()}
+    chinese = side_of(page.document, api, page.profile)
+    english = {name: facts for name, (_, facts) in side_of(twin, twin_api, page.profile).items()}
     own, twins_own = _short(api.signature), _short(twin_api.signature)
     # Pages that describe several objects need not start with the same one.
     if own != twins_own and (own in english or twins_own in chinese):
@@ -136,25 +145,7 @@ def _with_twin(page: Page, api: ApiPage, twin: Document, twin_api: ApiPage, orig
         if own in english:
             english[""] = english.pop(own)
     more = (name for name, facts in english.items() if name not in chinese and facts.parameters is not None)
-    return _paired(api, chinese, english, origin, more)
-
-
-def _with_docstrings(page: Page, api: ApiPage) -> Pair:
-    chinese = _side(page.document, api)
-    answer = page.ask(english_api, api.signature.name, list(chinese)[1:])
-    if answer.main is None:
-        return Pair(unchecked=answer.reason)
-    english = {name: docstring_facts(text) for name, text in ({"": answer.main} | answer.members).items()}
-    return _paired(api, chinese, english, answer.origin, answer.other_methods)
-
-
-def _is_api_page(page: Page, api: ApiPage) -> bool:
-    settings = page.profile.api
-    if not settings.package:
-        return False
-    if page.input.placed:
-        return page.input.docname.startswith(f"{settings.folder}/".lstrip("/"))
-    return api.signature.name.startswith(f"{settings.package}.") and bool(has_han(page.text))
+    return paired(api, chinese, english, origin, more)
 
 
 def _pair(page: Page) -> Pair:
@@ -165,18 +156,14 @@ def _pair(page: Page) -> Pair:
         return Pair(unchecked=twin.reason)
     api, guide = page.api, Pair()
     if source := twin.source:
-        document = parse(positions_in(source).text, source.format is Format.RST)
+        document = parse(positions_in(source).text, source.format is Format.RST, macro_pattern(page.profile))
         if api and (twin_api := read_api_page(document)):
             return _with_twin(page, api, document, twin_api, source.path)
         guide = Pair(source.path, guide=document)
-    return _with_docstrings(page, api) if api and _is_api_page(page, api) else guide
-
-
-_PAIRS: WeakKeyDictionary[Page, Pair] = WeakKeyDictionary()
+    generated = (each.pair(page, api) for each in parts(page.profile.plugins, GeneratedSide) if api)
+    return next(filter(None, generated), guide)
 
 
 def pair_of(page: Page) -> Pair:
     """Worked out once for all the rules. It is empty for a page with nothing to be compared with."""
-    if page not in _PAIRS:
-        _PAIRS[page] = _pair(page)
-    return _PAIRS[page]
+    return page.derived(_pair)

@@ -9,10 +9,10 @@ from builder.core.messages import Message
 from builder.lint.page import Page, has_han
 from builder.lint.rule import Problem, Replacement, insert, rule
 from builder.lint.settings import Scope
+from builder.markup.api_page import read_entry
 from builder.markup.document import OPAQUE, Block, Document, Kind, Line, Span
 from builder.markup.rst_blocks import ADORNMENT, BULLET, DIRECTIVE, ENUMERATOR
 from builder.markup.rst_tables import GRID_BORDER
-from builder.plugins.docstrings.api_page import read_entry
 
 _TRAILING_SPACE = re.compile(r"(?<![ \t])[ \t]++$", re.MULTILINE)
 _TABS = re.compile(r"\t[ \t]*")
@@ -268,3 +268,16 @@ def dangling_hyphen(page: Page) -> Iterator[Problem]:
     """A line break after a hyphen is shown as a space in the middle of the word."""
     for hyphen in _DANGLING_HYPHEN.finditer(page.prose):
         yield Problem(Span(hyphen.start(), hyphen.start() + 1))
+
+
+RULES = [
+    missing_blank_line,
+    bad_indentation,
+    accidental_definition,
+    unclosed_fence,
+    trailing_whitespace,
+    tab_character,
+    no_break_space,
+    missing_final_newline,
+    dangling_hyphen,
+]

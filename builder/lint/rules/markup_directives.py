@@ -142,3 +142,6 @@ def directive_without_gap(page: Page) -> Iterator[Problem]:
             reach=Span(directive.start, span.end),
             certain=page.text[span.start] not in ":：",  # or it may be a mistyped option
         )
+
+
+RULES = [mistyped_directive, empty_directive, directive_without_gap]

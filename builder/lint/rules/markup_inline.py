@@ -305,3 +305,15 @@ def unknown_target(page: Page) -> Iterator[Problem]:
                 "“{written}” refers to a name that this page does not define.", written=shown(written)
             )
             yield Problem(Span(inline.start, inline.end), said)
+
+
+RULES = [
+    glued_markup,
+    padded_markup,
+    unclosed_markup,
+    mistyped_role,
+    needless_role_text,
+    nested_markup,
+    malformed_link,
+    unknown_target,
+]

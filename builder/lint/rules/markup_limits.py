@@ -63,3 +63,6 @@ def ignored_front_matter(page: Page) -> Iterator[Problem]:
                 listed=listed,
             )
             yield Problem(Span(*key.span(1)), said)
+
+
+RULES = [deep_nesting, ignored_front_matter]

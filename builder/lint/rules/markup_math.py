@@ -53,3 +53,6 @@ def accidental_formula(page: Page) -> Iterator[Problem]:
             if inline.role == PRICES and run.block.kind is not Kind.HTML:
                 fix = [insert(inline.start, "\\"), insert(inline.inner.end, "\\")]
                 yield Problem(Span(inline.start, inline.end), fix=fix, certain=False)
+
+
+RULES = [broken_formula, accidental_formula]

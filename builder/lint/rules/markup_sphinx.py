@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from builder.core.findings import Severity
 from builder.core.messages import Message
 from builder.lint.page import Page
-from builder.lint.rule import REGISTERED, Problem, rule, shown
+from builder.lint.rule import Problem, rule, shown
 from builder.lint.silencing import requests_in
 
 
@@ -21,5 +21,8 @@ def unknown_silenced_rule(page: Page) -> Iterator[Problem]:
     for request in requests_in(page.document):
         for span in request.names:
             name = page.document.read(span)
-            if name not in REGISTERED and name.removeprefix("term-") not in page.settings.terms:
+            if name not in page.rule_names:
                 yield Problem(span, Message("There is no rule “{name}”.", name=shown(name)))
+
+
+RULES = [sphinx, unknown_silenced_rule]

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from builder.core.findings import Severity
 from builder.core.messages import Message
 from builder.lint.page import Page
-from builder.lint.rule import Problem, Replacement, rule
+from builder.lint.rule import Problem, rule
 from builder.lint.settings import Scope
-from builder.markup.document import Block, Document, Kind, Span
+from builder.markup.document import Block, Kind, Span
+from builder.markup.grid_layout import laid_out
 from builder.markup.realign import lengthened, spare_columns
-from builder.markup.rst_tables import GRID_BORDER, width
+from builder.markup.rst_tables import width
 
 
 @rule(Severity.WARNING, on=Scope.RST, explains="Title (?:under|over)line too short|Possible title underline")
@@ -53,29 +54,6 @@ def malformed_title(page: Page) -> Iterator[Problem]:
         yield Problem(span, said, reach=Span(block.start, span.end))
 
 
-def laid_out(document: Document, table: Block) -> list[Replacement] | None:
-    """Pads the cells of a grid table by display width. Only for one where no cell spans others."""
-    rows = [document.read(line) for line in table.lines]
-    widths = [len(part) for part in rows[0].split("+")[1:-1]]
-    cells = [row.split("+" if GRID_BORDER.fullmatch(row) else "|") for row in rows]
-    if any(len(parts) != len(widths) + 2 or parts[0] or parts[-1] for parts in cells):
-        return None
-    for row, parts in zip(rows, cells, strict=True):
-        for index, part in enumerate(parts[1:-1] if row[0] == "|" else ()):
-            if (needed := width(part.rstrip())) > widths[index]:
-                widths[index] = needed + 1
-    edits = []
-    for line, row, parts in zip(table.lines, rows, cells, strict=True):
-        position = line.start + 1
-        for part, columns in zip(parts[1:-1], widths, strict=True):
-            kept, filler = (part.rstrip(), " ") if row[0] == "|" else ("", row[1])
-            padding = filler * (columns - width(kept))
-            if kept + padding != part:
-                edits.append(Replacement(Span(position + len(kept), position + len(part)), padding))
-            position += len(part) + 1
-    return edits
-
-
 @rule(
     Severity.ERROR,
     on=Scope.RST,
@@ -116,3 +94,6 @@ def extra_table_cell(page: Page) -> Iterator[Problem]:
         for row in table.rows[1:]:
             if extra := [cell for cell in row[len(table.rows[0]) :] if cell.start != cell.end]:
                 yield Problem(Span(extra[0].start, extra[-1].end))
+
+
+RULES = [short_underline, malformed_title, malformed_table, extra_table_cell]

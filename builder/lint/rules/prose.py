@@ -214,3 +214,15 @@ def chinese_punctuation_in_english(page: Page) -> Iterator[Problem]:
                 is_named = all(_TALKS_OF_MARKS.match(page.prose, at) for at in (mark.start() - 1, mark.end()))
                 if (mark[0] != "）" or not paired) and not is_named:
                     yield Problem(Span(*mark.span()))
+
+
+RULES = [
+    cjk_latin_spacing,
+    stray_space,
+    mixed_punctuation,
+    doubled_punctuation,
+    enumeration_comma,
+    lookalike_character,
+    chinese_line_break,
+    chinese_punctuation_in_english,
+]

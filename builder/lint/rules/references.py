@@ -36,9 +36,7 @@ def _possible_labels(page: Page) -> set[str]:
     explains=r"undefined label: '(?P<name>[^']+)'|A title or caption not found: '(?P<name2>[^']+)'",
 )
 def unknown_label(page: Page) -> Iterator[Problem]:
-    """No page defines this label, so the reference is shown as plain text. English pages may also use
-    the labels generated for the API, such as api_paddle_add.
-    """
+    """No page defines this label, so the reference is shown as plain text."""
     own = {label.target for label in page.document.labels}
     wanted = [(normalise_label(link.target), link) for link in page.document.links if link.kind == "ref"]
     possible = _possible_labels(page) if wanted else set()
@@ -156,3 +154,14 @@ def missing_picture(page: Page) -> Iterator[Problem]:
     """This picture is not in the repository."""
     for link, target, near in _dead(page, "picture"):
         yield Problem(link.span, _perhaps(Message("There is no picture “{target}”.", target=target), near))
+
+
+RULES = [
+    unknown_label,
+    duplicate_label,
+    dead_link,
+    excluded_page,
+    empty_link,
+    dead_site_link,
+    missing_picture,
+]

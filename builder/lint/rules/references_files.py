@@ -134,3 +134,6 @@ def unread_suffix(change: WholeChange) -> Iterator[ChangeProblem]:
             "Sphinx does not read a file with this suffix, so it is no page. Rename it to {name}.", name=name
         )
         yield ChangeProblem(source, _first_edited_line(source, before), said)
+
+
+RULES = [same_address, unusable_file, unread_suffix]

@@ -4,14 +4,13 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from builder.core.messages import Message
+from builder.lint.rules.drift_pair import MOST_MEMBERS
 from builder.plugins.docstrings.source import Api, within_limit
 from builder.plugins.docstrings.summary import Parameter
 from builder.site.questions import question
 
 if TYPE_CHECKING:
     from builder.site.site import Site
-
-MOST_MEMBERS_ASKED = 500
 
 
 @dataclass(frozen=True)
@@ -42,7 +41,7 @@ def english_api(site: "Site", name: str, members: list[str]) -> EnglishApi:
         return EnglishApi(None, site.api.why_absent(name))
     if api.kind != "class":
         return EnglishApi(_text(api), origin=api.origin)
-    found = within_limit(site.api.find(f"{api.name}.{member}") for member in members[:MOST_MEMBERS_ASKED])
+    found = within_limit(site.api.find(f"{api.name}.{member}") for member in members[:MOST_MEMBERS])
     return EnglishApi(
         _text(api),
         origin=api.origin,

@@ -2,6 +2,19 @@
 
 from pathlib import Path
 
+from builder.core.messages import Message
 from builder.core.plugins import Plugin
+from builder.lint.rule import RuleSet
+from builder.lint.rules import has_translations
+from builder.lint.rules.drift_pair import GeneratedSide
+from builder.plugins.docstrings import rules
+from builder.plugins.docstrings.pairing import pair_with_docstrings
 
-PLUGIN = Plugin(Path(__file__).parent, implied_by=("api.package",))
+PLUGIN = Plugin(
+    Path(__file__).parent,
+    parts=[
+        RuleSet("api-drift", Message("An API in two languages"), rules.RULES, has_translations),
+        GeneratedSide(pair_with_docstrings),
+    ],
+    implied_by=("api.package",),
+)

@@ -6,15 +6,16 @@ import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from builder.lint.rulebook import rulebook
-from builder.lint.rules.drift_facts import Facts, docstring_facts
-from builder.lint.rules.markup_unfilled import unfilled
+from builder.lint.rules.drift_facts import Facts
 from builder.markup.rst_tables import width
+from builder.markup.unfinished import unfilled
 from builder.plugins.docstrings.docstring import block_end, dedented, examples
 from builder.plugins.docstrings.english import signature
+from builder.plugins.docstrings.facts import docstring_facts
 from builder.plugins.docstrings.lookups import ApiText
 from builder.plugins.docstrings.source import Api, conventions_of
 from builder.plugins.docstrings.summary import Parameter
+from builder.plugins.paddle.settings import house_style
 from builder.site.site import Site
 
 _NAME_GUIDE = "api_guide_Name"
@@ -114,7 +115,7 @@ class _Writer:
 
 
 def api_label(site: Site, name: str) -> str:
-    return rulebook(site.profile).settings.api_label_prefix + name.replace(".", "_")
+    return house_style(site.profile).api_label_prefix + name.replace(".", "_")
 
 
 def api_page(site: Site, name: str, label: str, api: Api | None, is_class: bool) -> str:

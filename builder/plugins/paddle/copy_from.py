@@ -8,6 +8,7 @@ from builder.core.messages import Message, comma_list
 from builder.core.text import Expansion
 from builder.plugins.docstrings.docstring import Example, examples
 from builder.plugins.docstrings.source import conventions_of
+from builder.site.expanders import Expander
 from builder.site.questions import Ask, question
 
 if TYPE_CHECKING:
@@ -133,3 +134,11 @@ def expand_copy_from(text: str, ask: Ask) -> tuple[Expansion, list[CopyFromProbl
         lines += made
         origins += [number] * len(made)
     return Expansion("\n".join(lines), tuple(origins)) if count else Expansion(text), problems
+
+
+COPY_FROM = Expander(
+    "COPY-FROM",
+    opening=r"(?i:COPY-FROM)[ \t]*+[:：]",
+    expand=lambda text, ask: expand_copy_from(text, ask)[0],
+    count_examples=lambda text: len(copy_from_lines(text)),
+)

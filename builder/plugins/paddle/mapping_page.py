@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from builder.markup.document import Block, Document, Kind, Span, own_text
-from builder.plugins.docstrings.signature import Signature, read_signature
+from builder.markup.signature import Signature, read_signature
 
 _TITLE = re.compile(r"\\?[\[【] *+([^\]】\\]*+)\\?[\]】](?!\() *+(.*)")
 _LINKED = re.compile(r"\[ *+([^\]]++)\] ?\((.*)\)")

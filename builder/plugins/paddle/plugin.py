@@ -5,6 +5,11 @@ from collections.abc import Collection
 from pathlib import Path
 
 from builder.core.plugins import Plugin
+from builder.lint.settings import LintKeys
+from builder.plugins.paddle.copy_from import COPY_FROM
+from builder.plugins.paddle.page_kinds import API_PAGES, LIVE_MARKDOWN, MAPPING_PAGES
+from builder.plugins.paddle.rules import RULE_SETS
+from builder.plugins.paddle.settings import HouseStyle
 from builder.profiles.from_plugins import Recogniser
 
 _PAGE = re.compile(r"\.(?:rst|md|ipynb)\Z")
@@ -22,7 +27,15 @@ def _has_cn_pages(paths: Collection[str]) -> bool:
 
 PLUGIN = Plugin(
     Path(__file__).parent,
-    parts=[Recogniser("paddle", _has_cn_pages)],
+    parts=[
+        Recogniser("paddle", _has_cn_pages),
+        LintKeys(HouseStyle),
+        *RULE_SETS,
+        API_PAGES,
+        MAPPING_PAGES,
+        LIVE_MARKDOWN,
+        COPY_FROM,
+    ],
     requires=("docstrings",),
     implied_by=(
         "api.package",

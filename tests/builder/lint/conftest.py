@@ -13,7 +13,7 @@ PAGE = "docs/guides/page_cn.rst"
 
 def make_site(files, profile="paddle", api=NO_API_SOURCE):
     snapshot = Snapshot().overlaid({path: text.encode() for path, text in files.items()})
-    return Site(snapshot, load_profile(profile), api)
+    return Site(snapshot, load_profile(profile) if isinstance(profile, str) else profile, api)
 
 
 @pytest.fixture(scope="session")

@@ -11,9 +11,12 @@ from builder.lint.page import has_han
 from builder.lint.reference import examples
 from builder.pipeline.checking import page_at
 from builder.plugins.docstrings import NO_API_SOURCE, open_api_source
+from builder.profiles import load_profile
 from builder.sources.changes import Change, ChangeKind
 
-RULES = rule_reference()
+PROFILE = load_profile("paddle")
+RULES = rule_reference(PROFILE)
+LIVE_SITE = r"https://docs\.example\.org/(?P<language>zh|en)/(?P<page>[^?#]*)"
 EXAMPLES = [
     pytest.param(rule, example, id=f"{rule.name}-{number}")
     for rule in RULES
@@ -27,7 +30,9 @@ def run(site_of, checker, tmp_path):
         for path, code in example.api.items():
             (tmp_path / "api" / path).parent.mkdir(parents=True, exist_ok=True)
             (tmp_path / "api" / path).write_text(code)
-        api = open_api_source(str(tmp_path / "api"), "paddle", tmp_path) if example.api else NO_API_SOURCE
+        package = "tessera" if "tessera" in example.path else "paddle"
+        profile = replace(PROFILE, api=replace(PROFILE.api, package=package), live_site=LIVE_SITE)
+        api = open_api_source(str(tmp_path / "api"), package, tmp_path) if example.api else NO_API_SOURCE
         path = (mended and example.fixed_path) or example.path
         before = example.base_files
         files = before | example.files | {path: text} | (example.fixed_files if mended else {})
@@ -35,7 +40,7 @@ def run(site_of, checker, tmp_path):
         arrived = {files[each] for each in files.keys() - before.keys()}
         moved = [each for each in before if before[each] in arrived]
         files = {each: files[each] for each in files if each not in moved}
-        site = site_of(files, api=api)
+        site = site_of(files, profile, api)
         if rule.name == "sphinx":
             found = checker.check(site, path).findings
         else:
@@ -48,7 +53,7 @@ def run(site_of, checker, tmp_path):
             ]
             changes += [Change(each, ChangeKind.DELETED, each) for each in moved]
             found = lint_page(page_at(site, path), site.profile, site.ask)
-            found += lint_change(site, site_of(before, api=api), changes)
+            found += lint_change(site, site_of(before, profile, api), changes)
         return [finding for finding in found if finding.rule == rule.name]
 
     return findings
@@ -72,14 +77,16 @@ def test_a_rules_fixes_make_the_fixed_example_exactly_where_it_says_they_do(run,
     assert apply_fixes(source, accepted) == (example.fixed if example.suggested else example.bad)
 
 
-@pytest.mark.parametrize(("rule", "example"), [each for each in EXAMPLES if each.values[0].topic == "markup"])
+@pytest.mark.parametrize(
+    ("rule", "example"), [each for each in EXAMPLES if each.values[0].topic in ("markup", "live-markdown")]
+)
 def test_a_mistake_in_markup_gives_one_finding_even_with_sphinxs_warnings(check, rule, example):
     assert [each.rule for each in check(example.bad, example.path).findings] == [rule.name]
     assert check(example.fixed, example.path).warnings == ()
 
 
 def test_every_rule_has_an_example_and_every_example_a_rule():
-    assert {rule.name for rule in RULES} == examples().keys()
+    assert {rule.name for rule in RULES} == examples(PROFILE).keys()
 
 
 def test_the_rule_reference_is_current():

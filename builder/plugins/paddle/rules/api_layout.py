@@ -7,9 +7,13 @@ from builder.core.findings import Severity
 from builder.core.messages import Message
 from builder.lint.page import Page
 from builder.lint.rule import Problem, Replacement, rule, shown
-from builder.lint.settings import Scope
+from builder.markup.api_page import SECTION_TITLES, ApiPage, Section
 from builder.markup.document import Kind, Span
-from builder.plugins.docstrings.api_page import SECTION_TITLES, ApiPage, Section
+from builder.plugins.paddle.page_kinds import (
+    API_PAGES,
+    stem_of,
+)
+from builder.plugins.paddle.settings import house_style
 
 _BANNED = ("return-type", "raises")
 _UNDERLINE = 12
@@ -31,15 +35,15 @@ def name_from_path(page: Page) -> str | None:
     if not page.input.placed or not page.input.docname.startswith(folder):
         return None
     *packages, _ = page.input.docname.removeprefix(folder).split("/")
-    return ".".join([*packages, page.stem])
+    return ".".join([*packages, stem_of(page)])
 
 
-@rule(Severity.WARNING, on=Scope.API)
+@rule(Severity.WARNING, on=API_PAGES)
 def api_label(page: Page) -> Iterator[Problem]:
     """An API page opens with its label: cn_api_ and the API's full name, with underscores for its dots."""
     api = api_of(page)
     names = filter(None, (name_from_path(page), api.signature.name))
-    right = [page.settings.api_label_prefix + name.replace(".", "_") for name in names]
+    right = [house_style(page.profile).api_label_prefix + name.replace(".", "_") for name in names]
     right += [f"{name}__upper" for name in right if "__upper" in page.path]
     labels = [label for label in page.document.labels if label.span.start < api.directive.start]
     if not labels:
@@ -56,7 +60,7 @@ def api_label(page: Page) -> Iterator[Problem]:
         )
 
 
-@rule(Severity.WARNING, on=Scope.API)
+@rule(Severity.WARNING, on=API_PAGES)
 def api_title(page: Page) -> Iterator[Problem]:
     """An API page's title is the API's own name, without its module."""
     api = api_of(page)
@@ -69,13 +73,13 @@ def api_title(page: Page) -> Iterator[Problem]:
         )
         return
     title = page.document.read(api.title.argument).replace("\\", "")
-    if title != name and not (page.input.placed and title == page.stem):
-        certain = title == api.signature.name or (page.input.placed and name == page.stem)
+    if title != name and not (page.input.placed and title == stem_of(page)):
+        certain = title == api.signature.name or (page.input.placed and name == stem_of(page))
         escaped = name.removesuffix("_") + "\\_" * name.endswith("_")
         yield Problem(api.title.argument, said, escaped if certain else None)
 
 
-@rule(Severity.WARNING, on=Scope.API, explains="duplicate object description")
+@rule(Severity.WARNING, on=API_PAGES, explains="duplicate object description")
 def api_signature(page: Page) -> Iterator[Problem]:
     """The signature gives the API's full name, which matches the file's path, and its parameters
     as in Python.
@@ -125,7 +129,7 @@ def _as_title(page: Page, section: Section, title: str) -> list[Replacement] | N
 
 @rule(
     Severity.WARNING,
-    on=Scope.API,
+    on=API_PAGES,
     explains="Title overline|Missing matching underline",
     covers=("prose", "malformed-title"),
 )
@@ -165,7 +169,7 @@ def _is_caption(api: ApiPage, section: Section, number: str) -> bool:
     return first is not section and first is not None and (bool(number) or first.block.kind is Kind.TITLE)
 
 
-@rule(Severity.WARNING, on=Scope.API, covers=("prose", "terms"))
+@rule(Severity.WARNING, on=API_PAGES, covers=("prose", "terms"))
 def banned_section(page: Page) -> Iterator[Problem]:
     """An API page has no 返回类型 or 抛出异常 section. The type opens the 返回 section, and exceptions
     are not listed.
@@ -182,7 +186,7 @@ def banned_section(page: Page) -> Iterator[Problem]:
                 )
 
 
-@rule(Severity.WARNING, on=Scope.API)
+@rule(Severity.WARNING, on=API_PAGES)
 def section_order(page: Page) -> Iterator[Problem]:
     """The sections come in the order 参数, 返回, 代码示例, and 形状 comes after 参数."""
     main = api_of(page).main
@@ -201,7 +205,7 @@ def section_order(page: Page) -> Iterator[Problem]:
             )
 
 
-@rule(Severity.HINT, on=Scope.API)
+@rule(Severity.HINT, on=API_PAGES)
 def missing_section(page: Page) -> Iterator[Problem]:
     """A function's page says what it returns, and every API page has an example. The short page of an
     in-place variant needs neither.
@@ -219,7 +223,7 @@ def missing_section(page: Page) -> Iterator[Problem]:
             )
 
 
-@rule(Severity.WARNING, on=Scope.API, covers=("mixed-punctuation",))
+@rule(Severity.WARNING, on=API_PAGES, covers=("mixed-punctuation",))
 def note_directive(page: Page) -> Iterator[Problem]:
     """Write a note or warning as a directive, so that it is drawn in a box."""
     text = page.text
@@ -252,9 +256,22 @@ def note_directive(page: Page) -> Iterator[Problem]:
             yield Problem(Span(line.start, line.start + len(note[0].rstrip())), said, fix, certain=opens)
 
 
-@rule(Severity.WARNING, on=Scope.API)
+@rule(Severity.WARNING, on=API_PAGES)
 def stray_field(page: Page) -> Iterator[Problem]:
     """Fields such as :api_attr: and :alias: belong to an older layout and are shown as a raw table."""
     for block in page.document.of_kind(Kind.FIELD):
         if block.name in ("api_attr", "alias", "alias_main", "old_api", "update_api"):
             yield Problem(block.head)
+
+
+RULES = [
+    api_label,
+    api_title,
+    api_signature,
+    section_heading,
+    banned_section,
+    section_order,
+    missing_section,
+    note_directive,
+    stray_field,
+]

@@ -7,17 +7,21 @@ from builder.core.findings import Severity
 from builder.core.messages import Message
 from builder.lint.page import Page
 from builder.lint.rule import Problem, rule, shown
-from builder.lint.rules.api_layout import api_of
 from builder.lint.settings import Scope
-from builder.markup.document import Kind, Span
+from builder.markup.document import MACRO, Kind, Span
 from builder.markup.rst_names import CODE_DIRECTIVES
 from builder.plugins.paddle.copy_from import expand_copy_from
+from builder.plugins.paddle.page_kinds import (
+    API_PAGES,
+    stem_of,
+)
+from builder.plugins.paddle.rules.api_layout import api_of
 
 _COPIED = re.compile(r"COPY-FROM: *+([\w.]++)", re.IGNORECASE)
 _MISSPELT = re.compile(r"(?:COPY[_ ]?FROM|COPY[-_ ]FORM)(?= ?[:：] ?\w+\.)", re.IGNORECASE)
 
 
-@rule(Severity.WARNING, on=Scope.API)
+@rule(Severity.WARNING, on=API_PAGES)
 def inline_example(page: Page) -> Iterator[Problem]:
     """Take the example from the English docstring with COPY-FROM, so that the two cannot drift apart."""
     api = api_of(page)
@@ -38,8 +42,6 @@ def inline_example(page: Page) -> Iterator[Problem]:
 @rule(Severity.ERROR, on=Scope.RST)
 def copy_from_unresolved(page: Page) -> Iterator[Problem]:
     """This COPY-FROM finds no example, so the page shows none. With no API source, it is not checked."""
-    if not page.profile.api.package:
-        return
     for each in expand_copy_from(page.text, page.ask)[1]:
         start = page.document.line_starts[each.line - 1] - 1
         span = Span(start + each.column, start + each.end_column)
@@ -52,13 +54,13 @@ def copy_from_unresolved(page: Page) -> Iterator[Problem]:
         yield Problem(Span(*keyword.span()), Message("The keyword is COPY-FROM."), "COPY-FROM")
 
 
-@rule(Severity.WARNING, on=Scope.API)
+@rule(Severity.WARNING, on=API_PAGES)
 def copy_from_other_api(page: Page) -> Iterator[Problem]:
     """This COPY-FROM takes the example of another API than the one the page describes."""
     api = api_of(page)
-    lines = {block.start for block in page.document.of_kind(Kind.OTHER) if block.name == "copy-from"}
+    lines = {block.start for block in page.document.of_kind(Kind.OTHER) if block.name == MACRO}
     for part in api.parts:
-        names = {page.stem, api.signature.name, *([part.signature.name] if part.signature else [])}
+        names = {stem_of(page), api.signature.name, *([part.signature.name] if part.signature else [])}
         own = {name.rpartition(".")[2].rstrip("_") for name in names}
         for copied in _COPIED.finditer(page.text, *part.span):
             if copied.start() in lines and own.isdisjoint(each.rstrip("_") for each in copied[1].split(".")):
@@ -69,3 +71,6 @@ def copy_from_other_api(page: Page) -> Iterator[Problem]:
                     name=name,
                 )
                 yield Problem(Span(*copied.span(1)), said)
+
+
+RULES = [inline_example, copy_from_other_api]

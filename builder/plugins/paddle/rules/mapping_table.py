@@ -7,12 +7,14 @@ from builder.core.findings import Severity
 from builder.core.messages import Message
 from builder.lint.page import Page
 from builder.lint.rule import Problem, Replacement, rule, shown
-from builder.lint.rules.api_parameters import full_stop
-from builder.lint.rules.mapping_headings import mapping_of
-from builder.lint.settings import Scope
 from builder.markup.document import Span
-from builder.plugins.docstrings.signature import Parameter
+from builder.markup.signature import Parameter
 from builder.plugins.paddle.mapping_page import Cell, MappingPage, Row, Side
+from builder.plugins.paddle.page_kinds import (
+    MAPPING_PAGES,
+)
+from builder.plugins.paddle.rules.api_parameters import full_stop
+from builder.plugins.paddle.rules.mapping_headings import mapping_of
 
 _HEADER = (("PyTorch",), ("PaddlePaddle", "Paddle"), ("备注",))
 _CENTRE = re.compile(r"<center> *+((?:(?!</?center>).)*?) *</center>")
@@ -22,7 +24,7 @@ _HOW_TO_SET = re.compile("Paddle|保持默认|设置|转写")
 _DIFFERS = re.compile("不一致|不同|转写|相反|Paddle")
 
 
-@rule(Severity.WARNING, on=Scope.MAPPING)
+@rule(Severity.WARNING, on=MAPPING_PAGES)
 def mapping_empty_cell(page: Page) -> Iterator[Problem]:
     """No cell is left empty. A parameter that one side lacks is a “-”, and every row has a remark."""
     mapping = mapping_of(page)
@@ -84,7 +86,7 @@ def _against(
         )
 
 
-@rule(Severity.WARNING, on=Scope.MAPPING)
+@rule(Severity.WARNING, on=MAPPING_PAGES)
 def mapping_rows(page: Page) -> Iterator[Problem]:
     """The table lists the parameters of both signatures. It leaves out Paddle's “name”, and the first
     parameter of a function that a method maps to.
@@ -127,7 +129,7 @@ def _lacking(row: Row) -> Message | None:
     return None
 
 
-@rule(Severity.WARNING, on=Scope.MAPPING)
+@rule(Severity.WARNING, on=MAPPING_PAGES)
 def mapping_remark(page: Page) -> Iterator[Problem]:
     """A row's remark names the difference in the guide's words."""
     for row in mapping_of(page).rows:
@@ -135,7 +137,7 @@ def mapping_remark(page: Page) -> Iterator[Problem]:
             yield Problem(row.remark.span, said)
 
 
-@rule(Severity.WARNING, on=Scope.MAPPING, covers=("mixed-punctuation",))
+@rule(Severity.WARNING, on=MAPPING_PAGES, covers=("mixed-punctuation",))
 def mapping_full_stop(page: Page) -> Iterator[Problem]:
     """Every remark ends with a full stop, 。."""
     for row in mapping_of(page).rows:
@@ -143,7 +145,7 @@ def mapping_full_stop(page: Page) -> Iterator[Problem]:
             yield full_stop(page, row.remark.span.end)
 
 
-@rule(Severity.WARNING, on=Scope.MAPPING, covers=("terms",))
+@rule(Severity.WARNING, on=MAPPING_PAGES, covers=("terms",))
 def mapping_table_format(page: Page) -> Iterator[Problem]:
     """The table's header is PyTorch, PaddlePaddle and 备注, and its cells are not wrapped in <center>."""
     mapping = mapping_of(page)
@@ -169,3 +171,6 @@ def mapping_table_format(page: Page) -> Iterator[Problem]:
                 [Replacement(span, "") for span in tags],
                 reach=tags[0],
             )
+
+
+RULES = [mapping_empty_cell, mapping_rows, mapping_remark, mapping_full_stop, mapping_table_format]

@@ -7,11 +7,13 @@ from builder.core.findings import Severity
 from builder.core.messages import Message
 from builder.lint.page import Page, has_han
 from builder.lint.rule import Problem, Replacement, insert, rule, shown
-from builder.lint.rules.api_layout import api_of
-from builder.lint.settings import Scope
+from builder.markup.api_page import Entry, Part, read_entry
 from builder.markup.document import Kind, Span
-from builder.plugins.docstrings.api_page import Entry, Part, read_entry
-from builder.plugins.docstrings.signature import Parameter
+from builder.markup.signature import Parameter
+from builder.plugins.paddle.page_kinds import (
+    API_PAGES,
+)
+from builder.plugins.paddle.rules.api_layout import api_of
 
 _OPTIONAL = re.compile(r" ?[,，] ?(?:[Oo]ptional|可选的|可选项|可选参数)(?!\[)")
 _CONSTANT = r"None|True|False|[-+]?\d++(?:\.\d*+)?(?>(?:[eE][-+]?\d++)?)"
@@ -70,7 +72,7 @@ def _format_fault(page: Page, entry: Entry) -> Problem | None:
     return None
 
 
-@rule(Severity.WARNING, on=Scope.API, covers=("mixed-punctuation",))
+@rule(Severity.WARNING, on=API_PAGES, covers=("mixed-punctuation",))
 def parameter_format(page: Page) -> Iterator[Problem]:
     """Each parameter is a list item of the form “- **name** (type) - description”."""
     for entry, _ in _entries(page):
@@ -141,7 +143,7 @@ def _against_signature(page: Page, part: Part, is_main: bool) -> Iterator[Proble
                 break
 
 
-@rule(Severity.WARNING, on=Scope.API)
+@rule(Severity.WARNING, on=API_PAGES, covered_by=("drift-parameter",))
 def parameter_mismatch(page: Page) -> Iterator[Problem]:
     """The parameter list has the same names as the signature, in the same order."""
     api = api_of(page)
@@ -149,7 +151,7 @@ def parameter_mismatch(page: Page) -> Iterator[Problem]:
         yield from _against_signature(page, part, part is api.main)
 
 
-@rule(Severity.WARNING, on=Scope.API, covers=("mixed-punctuation",))
+@rule(Severity.WARNING, on=API_PAGES, covers=("mixed-punctuation",))
 def parameter_optional(page: Page) -> Iterator[Problem]:
     """A parameter that has a default is marked 可选 after its type, and no other is."""
     for entry, parameter in _entries(page):
@@ -181,7 +183,7 @@ def _same_value(one: str, other: str) -> bool:
 _is_constant = re.compile(_CONSTANT).fullmatch
 
 
-@rule(Severity.WARNING, on=Scope.API)
+@rule(Severity.WARNING, on=API_PAGES)
 def parameter_default(page: Page) -> Iterator[Problem]:
     """A parameter's description gives the same default as the signature. Saying nothing of it is a hint."""
     for entry, parameter in _entries(page):
@@ -208,7 +210,7 @@ def parameter_default(page: Page) -> Iterator[Problem]:
             yield Problem(entry.name_span, said, severity=Severity.HINT)
 
 
-@rule(Severity.WARNING, on=Scope.API, covers=("mixed-punctuation",))
+@rule(Severity.WARNING, on=API_PAGES, covers=("mixed-punctuation",))
 def parameter_full_stop(page: Page) -> Iterator[Problem]:
     """A parameter's description ends with a full stop, 。."""
     for entry, _ in _entries(page):
@@ -229,3 +231,6 @@ def full_stop(page: Page, end: int) -> Problem:
     is_closed = not is_dot and (mark in "?!.;:？！；：…" or page.text[end - 2] in "。？！")
     goes_on = page.document.is_rst and bool(_NEXT_LINE_IS_TEXT.match(page.text, end))
     return Problem(last, fix="。" if is_dot else [insert(end, "。")], certain=not (is_closed or goes_on))
+
+
+RULES = [parameter_format, parameter_mismatch, parameter_optional, parameter_default, parameter_full_stop]

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from builder.markup.document import Block, Document, Formula, Kind, Span, own_text
 from builder.markup.rst_names import OBJECT_DIRECTIVES
-from builder.plugins.docstrings.signature import Signature, read_signature
+from builder.markup.signature import Signature, read_signature
 
 # What each section is called in the house style, then its other spellings.
 SECTION_TITLES = {

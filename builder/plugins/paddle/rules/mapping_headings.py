@@ -8,9 +8,13 @@ from builder.core.findings import Severity
 from builder.core.messages import Message, comma_list
 from builder.lint.page import Page
 from builder.lint.rule import Problem, rule, shown
-from builder.lint.settings import Scope
 from builder.markup.document import Span
 from builder.plugins.paddle.mapping_page import MappingPage, Row, Side
+from builder.plugins.paddle.page_kinds import (
+    MAPPING_PAGES,
+    as_mapping_page,
+    stem_of,
+)
 
 # In the guide's order: where two apply, the later one is the page's.
 CATEGORIES = (
@@ -45,15 +49,16 @@ _PAGE_NAME = re.compile(r"/generated/([\w.]+)\.html|/api/((?:\w+/)+\w+?)(?:_cn|_
 
 
 def mapping_of(page: Page) -> MappingPage:
-    assert page.mapping
-    return page.mapping
+    mapping = page.derived(as_mapping_page)
+    assert mapping
+    return mapping
 
 
 def rank_of(mapping: MappingPage) -> int | None:
     return _SQUEEZED.get(mapping.category.text.replace(" ", "")) if mapping.category else None
 
 
-@rule(Severity.WARNING, on=Scope.MAPPING, covers=("prose", "terms"))
+@rule(Severity.WARNING, on=MAPPING_PAGES, covers=("prose", "terms"), covered_by=("unfilled-place",))
 def mapping_title(page: Page) -> Iterator[Problem]:
     """A mapping page's title is one of the guide's categories in brackets, then the API that the file
     is named for.
@@ -81,11 +86,11 @@ def mapping_title(page: Page) -> Iterator[Problem]:
             said,
             None if meant is None else CATEGORIES[meant],
         )
-    if page.input.placed and mapping.name.text != page.stem:
+    if page.input.placed and mapping.name.text != stem_of(page):
         said = Message(
             "The title names {text}, but the file is for {stem}.",
             text=shown(mapping.name.text),
-            stem=page.stem,
+            stem=stem_of(page),
         )
         yield Problem(mapping.name.span, said)
 
@@ -114,7 +119,7 @@ def _rank_by_signatures(mapping: MappingPage) -> int | None:
     return None if theirs or set(mapping.ours.signatures[0].names) - {"name", "self"} else NO_PARAMETERS
 
 
-@rule(Severity.WARNING, on=Scope.MAPPING)
+@rule(Severity.WARNING, on=MAPPING_PAGES)
 def mapping_category(page: Page) -> Iterator[Problem]:
     """The category follows from the table. Where several apply, it is the last in the guide's list."""
     mapping = mapping_of(page)
@@ -132,7 +137,7 @@ def mapping_category(page: Page) -> Iterator[Problem]:
     yield Problem(mapping.category.span, said)
 
 
-@rule(Severity.WARNING, on=Scope.MAPPING)
+@rule(Severity.WARNING, on=MAPPING_PAGES)
 def mapping_summary(page: Page) -> Iterator[Problem]:
     """The one-sentence summary agrees with the category and the table, and ends in punctuation."""
     mapping = mapping_of(page)
@@ -187,20 +192,20 @@ def _heading_faults(page: Page, side: Side, expected: str | None) -> Iterator[Pr
             )
 
 
-@rule(Severity.WARNING, on=Scope.MAPPING)
+@rule(Severity.WARNING, on=MAPPING_PAGES, covered_by=("unfilled-place",))
 def mapping_heading(page: Page) -> Iterator[Problem]:
     """The first heading and signature name the API that the file is named for, and the second pair
     agree too.
     """
     mapping = mapping_of(page)
     if mapping.theirs:
-        expected = page.stem if page.input.placed else mapping.name.text if mapping.name else None
+        expected = stem_of(page) if page.input.placed else mapping.name.text if mapping.name else None
         yield from _heading_faults(page, mapping.theirs, expected)
     if mapping.ours:
         yield from _heading_faults(page, mapping.ours, None)
 
 
-@rule(Severity.WARNING, on=Scope.MAPPING, covers=("empty-link",))
+@rule(Severity.WARNING, on=MAPPING_PAGES, covers=("empty-link",))
 def mapping_link(page: Page) -> Iterator[Problem]:
     """Each API's heading links to that API's own page."""
     mapping = mapping_of(page)
@@ -225,7 +230,7 @@ def mapping_link(page: Page) -> Iterator[Problem]:
             yield Problem(side.url, said)
 
 
-@rule(Severity.WARNING, on=Scope.MAPPING)
+@rule(Severity.WARNING, on=MAPPING_PAGES)
 def mapping_sections(page: Page) -> Iterator[Problem]:
     """A page has 参数映射 unless it is 无参数, 组合替代实现 or 仅 API 调用方式不一致, and 转写示例 where
     something must be rewritten.
@@ -255,3 +260,6 @@ def mapping_sections(page: Page) -> Iterator[Problem]:
             span,
             Message("This needs rewriting, but the page has no 转写示例."),
         )
+
+
+RULES = [mapping_title, mapping_category, mapping_summary, mapping_heading, mapping_link, mapping_sections]

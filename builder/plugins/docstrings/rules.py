@@ -17,7 +17,7 @@ from builder.lint.rule import Problem, rule, shown
 from builder.lint.rules.drift_facts import Facts
 from builder.lint.rules.drift_pair import Described, Pair, listed, pair_of
 from builder.markup.document import Span
-from builder.plugins.docstrings.signature import Parameter
+from builder.markup.signature import Parameter
 
 _LONGEST_DEFAULT = 200
 _MOST_PARAMETERS = 200
@@ -195,7 +195,7 @@ def _one_sided_descriptions(pair: Pair, each: Described) -> Iterator[Problem]:
         yield Problem(span, pair.says(message))
 
 
-@rule(Severity.WARNING, covers=("parameter-mismatch",))
+@rule(Severity.WARNING, covered_by=("unfilled-place",))
 def drift_parameter(page: Page) -> Iterator[Problem]:
     """Describe the same parameters in both languages. Where it is the English text that is wrong or
     incomplete, this is only a hint.
@@ -248,3 +248,6 @@ def drift_dtypes(page: Page) -> Iterator[Problem]:
             if message := pair.differs(said, here, there):
                 start, end = min(ours.values()).start, max(ours.values()).end
                 yield Problem(Span(description.start + start, description.start + end), message)
+
+
+RULES = [drift_signature, drift_default, drift_parameter, drift_dtypes]
