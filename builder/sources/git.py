@@ -195,7 +195,7 @@ class Repository:
                 (links if mode == _SYMLINK_MODE else files)[path] = identity
         targets = self.read_blobs(list(links.values()), _LONGEST_LINK)
         named = ((target or b"").decode(errors="replace") for target in targets)
-        return with_symlinks(files, zip(links, named, strict=True), self.read_blobs)
+        return replace(with_symlinks(files, zip(links, named, strict=True), self.read_blobs), commit=commit)
 
     def snapshot_near(self, commit: str, known_commit: str, known: Snapshot) -> Snapshot:
         """`snapshot`, at a cost that follows the difference from one that is already known."""
@@ -209,7 +209,7 @@ class Repository:
                 files[path] = identity
             else:
                 files.pop(path, None)
-        return replace(known, files=files)
+        return replace(known, files=files, commit=commit)
 
     def working_snapshot(self) -> Snapshot:
         """The files of a checkout as they are now, with untracked ones that git does not ignore."""

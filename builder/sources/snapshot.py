@@ -32,6 +32,7 @@ class Snapshot:
     has_links: bool = False
     # For each of `files` that is a symlink or lies in a symlinked folder, the path that git keeps it at.
     real_paths: Mapping[str, str] = field(default_factory=dict)
+    commit: str = ""  # if these are exactly a commit's files
 
     def real_path(self, path: str) -> str:
         """Where an edit to a file has to be made."""
