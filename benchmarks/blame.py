@@ -16,9 +16,9 @@ from builder import lint
 from builder.core.findings import Finding
 from builder.core.pages import PageInput
 from builder.engines.builtin.protocol import Outcome, Work
-from builder.engines.builtin.renderer import Renderer
-from builder.pipeline.affected import changed_pages
+from builder.pipeline.changed_pages import changed_pages
 from builder.pipeline.checking import Checker
+from builder.pipeline.pipeline import linting_renderer
 from builder.site.site import Site
 from builder.sources.changes import Change
 from builder.sources.mirror import Mirror
@@ -108,7 +108,7 @@ class _RulesAlone:
     def forget(self) -> None:
         self._recent.clear()
 
-    def run(self, site: Site, work: Work, page: PageInput) -> Outcome:
+    def run(self, site: Site, work: Work, page: PageInput, warnings: object = ()) -> Outcome:
         if (key := (id(site), page)) not in self._recent:
             self._recent[key] = Outcome(findings=tuple(lint.lint_page(page, site.profile, site.ask)))
         return self._recent[key]
@@ -147,7 +147,7 @@ def main(
         # In order, because each site is derived from the last one by reading the pages that differ.
         ordered = sorted(numbers or (int(ref.split("/")[2]) for ref in refs))
         first = open_site(repo, api_source, profile=profile)
-        renderer = stack.enter_context(Renderer(first.profile)) if sphinx else None
+        renderer = stack.enter_context(linting_renderer(first.profile)) if sphinx else None
         checker = Checker(stack.enter_context(renderer.batch("blame")) if renderer else rules)  # type: ignore[arg-type]
         site = None
         for number in ordered:

@@ -9,7 +9,7 @@ import click
 
 from benchmarks.sites import pass_site
 from builder.core.findings import Finding
-from builder.engines.builtin.renderer import Renderer
+from builder.pipeline.pipeline import Pipeline
 from builder.plugins.docstrings.drift import PageDrift, site_drift
 from builder.plugins.docstrings.english import english_page
 from builder.site.site import Site
@@ -33,9 +33,9 @@ def _write_case(site: Site, row: PageDrift, finding: Finding, folder: Path) -> N
 @click.option("--seed", default=0, show_default=True)
 @click.option("--out", type=click.Path(path_type=Path), help="Write both pages of each sampled finding here.")
 def main(site: Site, sample: int, seed: int, out: Path | None) -> None:
-    with Renderer(site.profile) as renderer:
+    with Pipeline(site.profile) as pipeline:
         started = time.perf_counter()
-        rows = site_drift(site, renderer)
+        rows = site_drift(site, pipeline)
         seconds = time.perf_counter() - started
         found = [(row, finding) for row in rows for finding in row.findings]
         for number, (row, finding) in enumerate(

@@ -12,10 +12,9 @@ import lxml.html
 
 from benchmarks.plain_sphinx import LANGUAGE, sphinx_build, write_project
 from benchmarks.sites import open_site, repo_options
-from builder.engines.builtin.protocol import Work
-from builder.engines.builtin.renderer import Renderer, page_of
 from builder.markup.placeholders import OPAQUE_TAGS, PLACEHOLDER_CLASS, UNKNOWN_ROLE_CLASS
-from builder.pipeline.checking import Checker, in_batches
+from builder.pipeline.checking import Checker
+from builder.pipeline.pipeline import Pipeline
 
 TARGET = 0.995
 _BODY = re.compile(
@@ -51,14 +50,14 @@ def _first_difference(expected: list[str], found: list[str]) -> str:
 @click.option("--keep", type=click.Path(path_type=Path), help="Keep Sphinx's build here, and reuse it.")
 def main(repo: Path, api_source: str, keep: Path | None) -> None:
     site = open_site(repo, api_source)
-    with tempfile.TemporaryDirectory() as scratch, Renderer(site.profile) as renderer:
+    with tempfile.TemporaryDirectory() as scratch, Pipeline(site.profile) as pipeline:
         folder = keep or Path(scratch)
         if not (folder / "html").exists():
             seconds = sphinx_build(write_project(site, folder / "source"), folder / "html")
             click.echo(f"sphinx-build took {seconds:.0f} s")
 
         def difference(checker: Checker, docname: str) -> str | None:
-            outcome = checker.renderer.run(site, Work.RENDER, page_of(site, LANGUAGE, docname))
+            outcome = checker.render(site, checker.page_of(site, LANGUAGE, docname))
             if outcome.failure:
                 return outcome.failure.message.en
             body = _BODY.search((folder / "html" / f"{docname}.html").read_text("utf-8"))
@@ -69,7 +68,7 @@ def main(repo: Path, api_source: str, keep: Path | None) -> None:
         index = site.index(LANGUAGE)
         docnames = sorted(name for name, path in index.documents.items() if not index.excludes(path))
         equal = 0
-        differences = in_batches(renderer, "fidelity", difference, docnames, threads=2)
+        differences = pipeline.map("fidelity", difference, docnames, threads=2)
         for docname, found in zip(docnames, differences, strict=True):
             equal += found is None
             if found:

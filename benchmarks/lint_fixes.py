@@ -13,9 +13,9 @@ from benchmarks.sites import open_site
 from builder.core.pages import PageInput
 from builder.core.text import Source
 from builder.engines.builtin.protocol import Outcome, Work
-from builder.engines.builtin.renderer import Renderer
 from builder.markup.placeholders import PLACEHOLDER_CLASS
-from builder.pipeline.checking import Checker, in_batches, page_at
+from builder.pipeline.checking import Checker, page_at
+from builder.pipeline.pipeline import Pipeline
 from builder.site.site import Site
 
 # A placeholder shows a broken block's source, and goes when the block is mended.
@@ -75,9 +75,9 @@ def judge(checker: Checker, site: Site, page: PageInput, fixed_site: Site, text:
 def main(repo: Path, api_source: str, threads: int) -> None:
     site = open_site(repo, api_source)
     pages = [page_at(site, path) for path in site.scans]
-    with Renderer(site.profile) as renderer:
-        outcomes = in_batches(
-            renderer, "fix", lambda each, page: each.check_page(site, page, Work.FIX), pages, threads
+    with Pipeline(site.profile) as pipeline:
+        outcomes = pipeline.map(
+            "fix", lambda each, page: each.check_page(site, page, Work.FIX), pages, threads
         )
         texts = {
             page: outcome.fixed or page.source.raw for page, outcome in zip(pages, outcomes, strict=True)
@@ -86,8 +86,7 @@ def main(repo: Path, api_source: str, threads: int) -> None:
         fixed_site = site.overlaid(changed)
         # A page that was left alone can still be harmed through its links to one that was not.
         verdicts = list(
-            in_batches(
-                renderer,
+            pipeline.map(
                 "fix",
                 lambda each, page: judge(each, site, page, fixed_site, texts[page]),
                 pages,

@@ -11,8 +11,8 @@ import click
 
 from benchmarks.sites import open_site
 from builder.core.findings import Severity
-from builder.engines.builtin.renderer import Renderer
 from builder.pipeline.checking import Checker
+from builder.pipeline.pipeline import linting_renderer
 from builder.sources.git import Repository
 
 LEAST_RECALL = 0.45
@@ -35,7 +35,7 @@ def main(repo: Path, cases: Path, api_source: str, by_rule: bool) -> None:
     site, repository = open_site(repo, api_source), Repository(repo)
     lines: Counter[tuple[str, bool]] = Counter()
     flagged: Counter[tuple[str, bool]] = Counter()
-    with Renderer(site.profile) as renderer, renderer.batch("recall") as batch:
+    with linting_renderer(site.profile) as renderer, renderer.batch("recall") as batch:
         for commit, group in groupby(pages, lambda case: case["commit"]):
             site = site.derived(repository.snapshot(commit))
             for case in group:

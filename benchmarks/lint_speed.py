@@ -17,8 +17,8 @@ from benchmarks.plain_sphinx import sphinx_build, write_project
 from benchmarks.sites import open_site
 from builder import lint
 from builder.engines.builtin.protocol import Work
-from builder.engines.builtin.renderer import Renderer
 from builder.pipeline.checking import page_at
+from builder.pipeline.pipeline import linting_renderer
 
 _API_PAGES = 200
 
@@ -47,7 +47,7 @@ def main(repo: Path, api_source: str, whole: bool, sample: int, seed: int) -> No
         _milliseconds(partial(lint.lint_page, page, site.profile, site.ask), time.process_time)
         for page in pages
     )
-    with Renderer(site.profile) as renderer:
+    with linting_renderer(site.profile) as renderer:
         renderer.start()
         times = [
             [

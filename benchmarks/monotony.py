@@ -12,10 +12,10 @@ from builder.core.errors import InputError
 from builder.core.pages import PageInput
 from builder.core.text import Source
 from builder.engines.builtin.protocol import Work
-from builder.engines.builtin.renderer import Renderer
 from builder.engines.links import Addresses, place
 from builder.engines.sanitise import sanitise_page
 from builder.markup.scan import scan_page
+from builder.pipeline.pipeline import linting_renderer
 from builder.profiles import load_profile
 from builder.site.site import Site
 from builder.sources.snapshot import Snapshot
@@ -94,7 +94,7 @@ class Part:
 @click.command(help=__doc__)
 def main() -> None:
     report, site = Report(), Site(Snapshot(), load_profile("paddle"))
-    with Renderer(site.profile) as renderer:
+    with linting_renderer(site.profile) as renderer:
 
         def lint(source: Source) -> None:
             if failure := renderer.run(site, Work.LINT, PageInput(source, "zh", "docs/")).failure:

@@ -8,9 +8,9 @@ import click
 from benchmarks.sites import pass_site
 from builder.core.findings import Finding, Severity
 from builder.drafting.templates import Kind, Template, start_page
-from builder.engines.builtin.renderer import Renderer
 from builder.lint import lint_change
 from builder.pipeline.checking import Checker
+from builder.pipeline.pipeline import linting_renderer
 from builder.site.site import Site
 from builder.sources.changes import Change, ChangeKind
 
@@ -54,7 +54,7 @@ def template_findings(checker: Checker, base: Site, name: str) -> list[Finding]:
 def main(site: Site, sample: int, seed: int) -> None:
     pages: Counter[str] = Counter()
     with (
-        Renderer(site.profile) as renderer,
+        linting_renderer(site.profile) as renderer,
         renderer.batch("templates") as batch,
     ):
         apis = documented_apis(site)

@@ -71,3 +71,4 @@ class SphinxWarning:
     severity: Severity
     category: str  # such as "ref.ref", "docutils" or "myst.header"; may be empty
     text: str  # in English
+    path: str = ""  # of the included file or Python module that holds the line; "" for the page's own

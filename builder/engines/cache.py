@@ -17,6 +17,7 @@ from builder.core.limits import MEGABYTE
 from builder.engines.builtin.protocol import Outcome
 
 _LIBRARIES = ("Sphinx", "docutils", "myst-parser", "markdown-it-py", "Pygments", "sphinx-design", "nh3")
+_NEVER_RENDER = {"lint", "rules", "pipeline", "drafting", "compare"}  # folders, at any depth
 
 
 class Store(Protocol):
@@ -45,29 +46,47 @@ def digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:32]
 
 
-@cache
-def renderer_version() -> str:
-    """Changes with any code or translation that can change an outcome."""
-    files = sorted(Path(builder.__file__).parent.rglob("*.py")) + catalog_files()
+def _code_digest(files: list[Path]) -> str:
     return digest(b"".join(map(Path.read_bytes, files)) + " ".join(map(version, _LIBRARIES)).encode())
+
+
+@cache
+def _versions() -> tuple[str, str]:
+    root = Path(builder.__file__).parent
+    files = sorted(root.rglob("*.py"))
+    rendering = [file for file in files if _NEVER_RENDER.isdisjoint(file.relative_to(root).parts)]
+    engine = _code_digest(rendering)
+    rest = b"".join(file.read_bytes() for file in sorted({*files} - {*rendering}) + catalog_files())
+    return engine, digest(engine.encode() + rest)
+
+
+def engine_version() -> str:
+    """Changes with any code that can change a page's HTML, and not with a rule or a translation."""
+    return _versions()[0]
+
+
+def builder_version() -> str:
+    """Changes with any of the builder's code or translations."""
+    return _versions()[1]
 
 
 @dataclass(frozen=True)
 class Entry:
     answers: dict[str, str]  # each question as it was asked, to its answer's digest
     outcome: Outcome
+    made_by: str  # the version that worded its findings and its failure
 
 
 _ENTRY = TypeAdapter(Entry)
 
 
-def recall(store: Store, key: str, answer: Callable[[bytes], bytes]) -> Outcome | None:
+def recall(store: Store, key: str, answer: Callable[[bytes], bytes]) -> Entry | None:
     try:
         entry = _ENTRY.validate_json(store.get(key) or b"")
-    except ValidationError:
-        return None  # absent or damaged, and made again either way
-    holds = all(digest(answer(asked.encode())) == then for asked, then in entry.answers.items())
-    return entry.outcome if holds else None
+        holds = all(digest(answer(asked.encode())) == then for asked, then in entry.answers.items())
+    except (ValidationError, KeyError):  # absent, damaged, or with a question of a rule that has changed
+        return None
+    return entry if holds else None
 
 
 def remember(store: Store, key: str, entry: Entry) -> None:

@@ -1,37 +1,24 @@
 """Render and lint pages of a site, and tell which findings a change introduced."""
 
-from collections.abc import Callable, Generator, Iterable
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
-from queue import SimpleQueue
-from typing import TypeVar
 
 from builder import lint
-from builder.core.errors import Failure, InputError, OperatorError
+from builder.core.errors import Failure, InputError
 from builder.core.findings import Finding, Severity
-from builder.core.messages import Message
 from builder.core.pages import PageInput
+from builder.core.text import Source
+from builder.engines.builtin.engine import BuiltinEngine
 from builder.engines.builtin.protocol import Outcome, Work
-from builder.engines.builtin.renderer import PASSING_FAILURES, Batch, Renderer
+from builder.engines.builtin.renderer import Batch, Renderer, page_of, run_or_raise
+from builder.engines.seam import PASSING_FAILURES, Engine, Inventory, Rendered, Session, Warm
 from builder.site.site import Site
-from builder.sources.changes import Change
+from builder.sources.changes import Change, ChangeKind
+from builder.sources.snapshot import blob_id
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
-_CHILD_DIED = "child-died"
-
-
-class RendererFailed(OperatorError):
-    def __init__(self, path: str) -> None:
-        super().__init__(
-            "renderer-failed",
-            Message(
-                "Galley's page builder stopped unexpectedly while it was building {path}. That is "
-                "Galley's failure, not a finding about the page. Try again.",
-                path=path,
-            ),
-        )
+_MOST_FIX_PASSES = 50
 
 
 def page_at(site: Site, path: str) -> PageInput:
@@ -45,17 +32,90 @@ def failure_finding(path: str, failure: Failure) -> Finding:
     return Finding(path, 1, 1, 1, 1, failure.code, Severity.ERROR, failure.message)
 
 
+def mark_new(
+    findings: Sequence[Finding], after: Source, old: Sequence[Finding], before: Source
+) -> list[Finding]:
+    """With `new` false on those that `old` has too. In other files than the page, their wording decides."""
+    marked = lint.mark_new(
+        [each for each in findings if each.path == after.path],
+        after.text,
+        [each for each in old if each.path == before.path],
+        before.text,
+    )
+    elsewhere = Counter((each.path, each.message.en) for each in old if each.path != before.path)
+    for each in findings:
+        if each.path != after.path:
+            elsewhere[each.path, each.message.en] -= 1
+            marked.append(replace(each, new=elsewhere[each.path, each.message.en] < 0))
+    return marked
+
+
+def _holding(site: Site, page: PageInput) -> Site:
+    """The site with this text as the page's. A generated page has neither a file nor a text."""
+    data, stored = page.source.raw.encode(), site.snapshot.files.get(page.source.path)
+    is_there = stored == blob_id(data) if stored else not data
+    return site if is_there else site.overlaid({page.source.path: data})
+
+
 @dataclass(frozen=True)
 class Checker:
-    """For more than a few pages, use `in_batches`: it is twice as fast."""
+    """Every step on a page, with either engine. A `Pipeline` hands these out."""
 
-    renderer: Renderer | Batch
+    runner: Renderer | Batch  # lints, and renders too if there is no `engine`
+    engine: Engine | None = None
+
+    def warm(self, site: Site) -> Warm:
+        if self.engine is None:
+            return BuiltinEngine(self.runner)
+        if site.base is None:
+            raise ValueError(
+                "this engine runs a repository's code, so it needs a site that is `based_on` one"
+            )
+        return self.engine.open(site.base)
+
+    def session(self, site: Site) -> AbstractContextManager[Session]:
+        return self.warm(site).fork(site)
+
+    def inventory(self, site: Site, language: str) -> Inventory:
+        with self.session(site) as session:
+            return session.inventory(language)
+
+    def affected_pages(self, site: Site, base: Site, changes: Sequence[Change]) -> list[Change]:
+        """Those that read differently though the change does not edit them."""
+        with self.session(site) as session:
+            return [Change(path, ChangeKind.AFFECTED, path) for path in session.affected(base, changes)]
+
+    def page_of(self, site: Site, language: str, docname: str) -> PageInput:
+        """A document of one language's site, committed or generated. Raises InputError if there is none."""
+        found = self.engine and self.inventory(site, language).documents.get(docname)
+        if found and found.path not in site.snapshot.files:
+            return PageInput(Source(found.path, ""), language, site.layout.folder(language))
+        return page_of(site, language, docname)
+
+    def page_at(self, site: Site, path: str) -> PageInput:
+        """Like the function of this name, but it also knows the pages that the engine generates."""
+        if self.engine and path not in site.snapshot.files:
+            language = site.layout.language(path)
+            if any(each.path == path for each in self.inventory(site, language).documents.values()):
+                return PageInput(Source(path, ""), language, site.layout.folder(language))
+        return page_at(site, path)
+
+    def render(self, site: Site, page: PageInput) -> Rendered:
+        with self.session(_holding(site, page) if self.engine else site) as session:
+            return session.render(page)
 
     def _run(self, site: Site, work: Work, page: PageInput) -> Outcome:
-        outcome = self.renderer.run(site, work, page)
-        if outcome.failure and outcome.failure.code == _CHILD_DIED:
-            raise RendererFailed(page.source.path)
-        return outcome
+        if self.engine is None:  # one child does both, which spares a round trip
+            return run_or_raise(self.runner, site, work, page)
+        rendered = self.render(site, page) if work in (Work.RENDER, Work.CHECK) else Rendered()
+        outcome = Outcome(rendered.html, rendered.title, rendered.warnings, rendered.failure)
+        if outcome.failure or not work.lints:
+            return outcome
+        page = replace(page, vocabulary=self.inventory(site, page.language).vocabulary)
+        linted = run_or_raise(
+            self.runner, site, Work.FIX if work is Work.FIX else Work.LINT, page, outcome.warnings
+        )
+        return replace(outcome, findings=linted.findings, fixed=linted.fixed, failure=linted.failure)
 
     def check_page(self, site: Site, page: PageInput, work: Work = Work.CHECK) -> Outcome:
         """The page's failure is among the findings too. Galley's own is raised as `RendererFailed`."""
@@ -63,7 +123,7 @@ class Checker:
 
     def check(self, site: Site, path: str, work: Work = Work.CHECK) -> Outcome:
         try:
-            page = page_at(site, path)
+            page = self.page_at(site, path)
         except InputError as error:
             return _with_failure_as_finding(path, Outcome(failure=error.failure))
         return self.check_page(site, page, work)
@@ -77,21 +137,52 @@ class Checker:
             new = not self._fails_alike(base, change.base_path, outcome.failure)
             return replace(outcome, findings=tuple(replace(each, new=new) for each in outcome.findings))
         try:
-            before = page_at(base, change.base_path)
+            before = self.page_at(base, change.base_path)
         except InputError:
             return outcome
-        after = page_at(site, change.path)
-        work = Work.CHECK if any(map(lint.needs_sphinx, outcome.findings)) else Work.LINT
+        after = self.page_at(site, change.path)
+        work = Work.CHECK if self.engine or any(map(lint.needs_sphinx, outcome.findings)) else Work.LINT
         found, old = outcome.findings, self._findings_before(base, work, before)
         if lint.is_capped(found) or lint.is_capped(old):  # the new finding may be the last of thousands
             whole = self._run(site, work, replace(after, uncapped=True))
             whole_old = self._findings_before(base, work, replace(before, uncapped=True))
             if not whole.failure and len(whole_old) >= len(old):
-                marked = lint.mark_new(whole.findings, after.source.text, whole_old, before.source.text)
+                marked = mark_new(whole.findings, after.source, whole_old, before.source)
                 return replace(outcome, findings=tuple(lint.capped(marked)))
-        return replace(
-            outcome, findings=tuple(lint.mark_new(found, after.source.text, old, before.source.text))
-        )
+        return replace(outcome, findings=tuple(mark_new(found, after.source, old, before.source)))
+
+    def lint_page(self, site: Site, page: PageInput) -> tuple[Finding, ...]:
+        """Without a render, and so without Sphinx's warnings. Raises InputError if the page fails."""
+        return _succeeded(self._run(site, Work.LINT, page)).findings
+
+    def lint_change(self, site: Site, base: Site, changes: Sequence[Change]) -> list[Finding]:
+        """The findings about a change as a whole."""
+        return lint.lint_change(site, base, changes)
+
+    def fix_all(self, site: Site, page: PageInput) -> str:
+        """The page's raw text with every certain fix applied. Raises InputError if the page fails."""
+        return _succeeded(self._run(site, Work.FIX, page)).fixed or ""
+
+    def fix_new(self, site: Site, page: PageInput, findings: Sequence[Finding]) -> str:
+        """The page's raw text with the certain fixes of those of its findings that are new.
+
+        Fixes that touch each other go in one at a time, so the page is linted again after each pass.
+        """
+        original = page.source
+        old = [each for each in findings if not each.new]
+        to_fix = [each for each in findings if each.new and each.fix]
+        rules = {each.rule for each in to_fix}
+        for _ in range(_MOST_FIX_PASSES):
+            if (fixed := lint.apply_fixes(page.source, to_fix)) == page.source.raw:
+                break
+            page = replace(page, source=Source(original.path, fixed))
+            left = self._run(site, Work.LINT, page).findings
+            if lint.is_capped(left):  # older findings may have come into view, which `old` lacks
+                break
+            to_fix = [
+                each for each in mark_new(left, page.source, old, original) if each.new and each.rule in rules
+            ]
+        return page.source.raw
 
     def _findings_before(self, base: Site, work: Work, page: PageInput) -> tuple[Finding, ...]:
         """A change that mends a page which Sphinx could not build has not brought in its other faults."""
@@ -106,32 +197,13 @@ class Checker:
         return before is not None and before.code == failure.code
 
 
+def _succeeded(outcome: Outcome) -> Outcome:
+    if outcome.failure:
+        raise InputError(outcome.failure.code, outcome.failure.message)
+    return outcome
+
+
 def _with_failure_as_finding(path: str, outcome: Outcome) -> Outcome:
     if outcome.failure is None:
         return outcome
     return replace(outcome, findings=(failure_finding(path, outcome.failure), *outcome.findings))
-
-
-def in_batches(
-    renderer: Renderer,
-    owner: str,
-    work: Callable[[Checker, Item], Result],
-    items: Iterable[Item],
-    threads: int,
-) -> Generator[Result, None, None]:
-    """`work` on each item, in order, with one batch for each thread. Closing it drops the items not begun."""
-    with ExitStack() as batches:
-        idle: SimpleQueue[Checker] = SimpleQueue()
-        for _ in range(threads):
-            idle.put(Checker(batches.enter_context(renderer.batch(owner))))
-
-        def work_on(item: Item) -> Result:
-            checker = idle.get()
-            try:
-                return work(checker, item)
-            finally:
-                idle.put(checker)
-
-        pool = ThreadPoolExecutor(threads)
-        batches.callback(pool.shutdown, cancel_futures=True)
-        yield from pool.map(work_on, items)

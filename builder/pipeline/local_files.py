@@ -8,18 +8,19 @@ from pathlib import Path
 from typing import TypeVar
 from urllib.parse import unquote
 
+from builder.core.cores import CORES
 from builder.core.errors import InputError
 from builder.core.findings import Finding
 from builder.core.messages import Message, per_language
 from builder.core.pages import PageInput
 from builder.core.text import Format, Source, format_of, intended_format
 from builder.engines.builtin.protocol import Work
-from builder.engines.builtin.renderer import Renderer
 from builder.lint.page import has_han
 from builder.lint.whole_change import lint_change
 from builder.markup.scan import scan_page
-from builder.pipeline.affected import changed_pages
-from builder.pipeline.checking import Checker, failure_finding, in_batches, page_at
+from builder.pipeline.changed_pages import changed_pages
+from builder.pipeline.checking import Checker, failure_finding, page_at
+from builder.pipeline.pipeline import Pipeline
 from builder.site.site import Site
 from builder.sources.changes import Change, ChangeKind
 from builder.sources.git import Checkout, GitError, Repository
@@ -195,13 +196,13 @@ class Run:
         return replace(page, language=language, placed=False, has_repository=self.has_repository)
 
     def _each(
-        self, renderer: Renderer, work: Callable[[Checker, Target], Result], targets: Sequence[Target]
+        self, pipeline: Pipeline, work: Callable[[Checker, Target], Result], targets: Sequence[Target]
     ) -> Iterator[Result]:
         self.site.index("zh")  # once, before the threads race to scan
-        return in_batches(renderer, _OWNER, work, targets, max(min(os.cpu_count() or 1, len(targets), 8), 1))
+        return pipeline.map(_OWNER, work, targets, max(min(CORES, len(targets), 8), 1))
 
     def findings(
-        self, renderer: Renderer, targets: Sequence[Target], base: Site | None
+        self, pipeline: Pipeline, targets: Sequence[Target], base: Site | None
     ) -> Iterator[list[Finding]]:
         """Those of each target in turn."""
 
@@ -217,9 +218,9 @@ class Run:
                 found = (failure_finding(target.path, error.failure),)
             return [_renamed(finding, target) for finding in found]
 
-        return self._each(renderer, check, targets)
+        return self._each(pipeline, check, targets)
 
-    def fixed_texts(self, renderer: Renderer, targets: Sequence[Target]) -> Iterator[str | None]:
+    def fixed_texts(self, pipeline: Pipeline, targets: Sequence[Target]) -> Iterator[str | None]:
         """For each target in turn, its raw text with every fix applied; None if that changes nothing."""
         # Symlinks give one file several names, and it is fixed under one of them.
         chosen = {target.file or target.path: target for target in reversed(targets)}
@@ -236,7 +237,7 @@ class Run:
             fixed = checker.check_page(self.site, page, Work.FIX).fixed
             return None if fixed == page.source.raw else fixed
 
-        return self._each(renderer, fix, targets)
+        return self._each(pipeline, fix, targets)
 
 
 def _renamed(finding: Finding, target: Target) -> Finding:

@@ -3,11 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from builder import lint
 from builder.core.findings import Finding, Severity
 from builder.core.messages import Message
-from builder.engines.builtin.renderer import Renderer
-from builder.pipeline.affected import affected_pages
 from builder.pipeline.checking import Checker
 from builder.site.site import Site
 from builder.sources.changes import Change
@@ -56,19 +53,18 @@ def newly_broken(
 
 
 def lint_beyond_edits(
-    renderer: Renderer,
+    checker: Checker,
     site: Site,
     base: Site,
     changes: Sequence[Change],
     affected: Sequence[Change] | None = None,
 ) -> list[Finding]:
     """The findings about the change as a whole, and the new ones of the pages that it affects."""
-    about_the_change = lint.lint_change(site, base, changes)
-    with renderer.batch("side effects") as batch:
-        pages = affected_pages(batch, site, base, changes) if affected is None else affected
-        broken = [
-            finding
-            for page in pages[:MOST_CHECKED]
-            for finding in newly_broken(Checker(batch), site, base, page, about_the_change)
-        ]
+    about_the_change = checker.lint_change(site, base, changes)
+    pages = checker.affected_pages(site, base, changes) if affected is None else affected
+    broken = [
+        finding
+        for page in pages[:MOST_CHECKED]
+        for finding in newly_broken(checker, site, base, page, about_the_change)
+    ]
     return about_the_change + broken + unchecked(pages)

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterable, Mapping
+from copy import copy
 from functools import cached_property
 from typing import Concatenate
 
@@ -29,6 +30,8 @@ class Site:
         store: ScanStore | None = None,
     ) -> None:
         self.snapshot = snapshot
+        # The commit that this is a change of, whose code an engine may run. Never a pull request's head.
+        self.base: Snapshot | None = None
         self.profile = profile
         self.api = api
         self.limits = limits
@@ -82,7 +85,16 @@ class Site:
         return self.snapshot.source(path, self.limits.page_bytes)
 
     def overlaid(self, files: Mapping[str, bytes | None]) -> "Site":
-        return self.derived(self.snapshot.overlaid(files))
+        site = self.derived(self.snapshot.overlaid(files))
+        site.base = self.base
+        return site
+
+    def based_on(self, base: Snapshot) -> "Site":
+        """The same site as a change of `base`. The two share their indexes."""
+        _ = self.scans
+        site = copy(self)
+        site.base = base
+        return site
 
     def ask(self, question: Callable[Concatenate["Site", P], R], /, *args: P.args, **kwargs: P.kwargs) -> R:
         """`Ask`, for code that runs beside the site and not in a confined child."""

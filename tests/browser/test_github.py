@@ -163,7 +163,7 @@ def test_no_secret_is_in_the_log_the_data_a_command_line_or_the_renderer(github,
     for process in psutil.Process(connected.process.pid).children(recursive=True):
         facts = process.as_dict(["cmdline", "environ"]) if process.is_running() else {}
         seen.append(str(facts.get("cmdline")))
-        if "builder.engines.builtin.parent" in seen[-1]:
+        if "builder.pipeline.linting_parent" in seen[-1]:
             seen.append(str(facts["environ"]))
             renderers += 1
     secrets = [

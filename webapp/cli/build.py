@@ -10,8 +10,8 @@ import platformdirs
 
 from builder.core.errors import GalleyError
 from builder.core.findings import Finding
-from builder.engines.builtin.renderer import Renderer
-from builder.pipeline.affected import affected_pages, changed_pages, refuse_too_many
+from builder.pipeline.changed_pages import changed_pages, refuse_too_many
+from builder.pipeline.pipeline import Pipeline
 from builder.pipeline.side_effects import lint_beyond_edits
 from builder.plugins.docstrings import NO_API_SOURCE, ApiSource
 from builder.profiles import Profile, load_profile
@@ -73,12 +73,12 @@ def command(repo: str, pr: str, out: Path, profile_name: str, api_source: str | 
         api = _api_source(api_source, settings.PADDLE_API_SOURCE, profile)
         site = Site(mirror.snapshot(span.head), profile, api, settings.LIMITS)
         base = site.derived(mirror.snapshot(span.base))
-        with Renderer(profile, settings.LIMITS) as renderer, renderer.batch("build") as batch:
-            affected = affected_pages(batch, site, base, changes)
+        with Pipeline(profile, settings.LIMITS) as pipeline, pipeline.batch("build") as checker:
+            affected = checker.affected_pages(site, base, changes)
             pages = changed_pages(site, base, changes) + affected
-            broken = _elsewhere(lint_beyond_edits(renderer, site, base, changes, affected), changes)
+            broken = _elsewhere(lint_beyond_edits(checker, site, base, changes, affected), changes)
             try:
-                written = StaticSite(site, pages, number, span.head, out).write(batch)
+                written = StaticSite(site, pages, number, span.head, out).write(checker)
             except OSError as error:
                 raise click.ClickException(f"Cannot write to {out}: {error}") from error
         mirror.close()

@@ -14,10 +14,10 @@ from builder.core.catalogs import interface_languages
 from builder.core.errors import GalleyError, InputError
 from builder.core.findings import Finding, Severity
 from builder.core.messages import Message
-from builder.engines.builtin.renderer import Renderer
 from builder.lint import report, rule_reference
 from builder.lint.rulebook import rulebook
 from builder.pipeline.local_files import Run, Target, find_repository, folder_snapshot
+from builder.pipeline.pipeline import Pipeline
 from builder.pipeline.saving import ChangedMeanwhileError, replace_content
 from builder.pipeline.side_effects import lint_beyond_edits
 from builder.plugins.docstrings import ApiSource
@@ -100,9 +100,9 @@ def _with_bar(items: Iterator[Item], count: int, said: Message, language: str) -
     return track(items, said.say(language), count, console=console, transient=True, disable=hidden)
 
 
-def _fixed_files(plan: Plan, renderer: Renderer, language: str) -> list[tuple[Target, Path, bytes]]:
+def _fixed_files(plan: Plan, pipeline: Pipeline, language: str) -> list[tuple[Target, Path, bytes]]:
     """Those that have something to fix, with their new content."""
-    texts = plan.run.fixed_texts(renderer, plan.targets)
+    texts = plan.run.fixed_texts(pipeline, plan.targets)
     fixed = _with_bar(texts, len(plan.targets), Message("Fixing"), language)
     return [
         (target, target.file, text.encode())
@@ -111,11 +111,11 @@ def _fixed_files(plan: Plan, renderer: Renderer, language: str) -> list[tuple[Ta
     ]
 
 
-def _fix(plan: Plan, renderer: Renderer, language: str) -> bool:
+def _fix(plan: Plan, pipeline: Pipeline, language: str) -> bool:
     """False if a file could not be written. None is until all are fixed, since the site is read from them."""
     written: set[bytes] = set()
     count, failed = 0, False
-    for target, file, data in _fixed_files(plan, renderer, language):
+    for target, file, data in _fixed_files(plan, pipeline, language):
         name = report.printable(target.name)
         try:
             replace_content(file, plan.run.site.snapshot.files[target.path], data)
@@ -234,15 +234,16 @@ def command(
                 rev = repository.commit(rev or "HEAD") if rev or not folder else None
             request = Request(repository, folder, rev, base, paths, profile, open_api(api_source, profile))
             plan = request.plan()
-            renderer = stack.enter_context(Renderer(profile))
-            all_written = not fix or _fix(plan, renderer, language)
+            pipeline = stack.enter_context(Pipeline(profile))
+            all_written = not fix or _fix(plan, pipeline, language)
             if fix:
                 plan = request.plan()
-            by_page = plan.run.findings(renderer, plan.targets, plan.base)
+            by_page = plan.run.findings(pipeline, plan.targets, plan.base)
             pages = _with_bar(by_page, len(plan.targets), Message("Linting"), language)
             findings = [finding for page in pages for finding in page]
             if plan.base:
-                findings += lint_beyond_edits(renderer, plan.run.site, plan.base, plan.changes)
+                with pipeline.batch("side effects") as checker:
+                    findings += lint_beyond_edits(checker, plan.run.site, plan.base, plan.changes)
             findings = [each for each in findings if each.new or not new_only]
             findings.sort(key=lambda each: (each.path, each.line, each.column))
             _print(findings, plan, output, language)

@@ -7,12 +7,10 @@ from dataclasses import dataclass, replace
 
 from django.conf import settings
 
-from builder import lint
 from builder.core.findings import Finding
 from builder.core.text import format_of
 from builder.drafting.patch import ChangedFile, make_patch
 from builder.engines.cache import digest
-from builder.pipeline.checking import in_batches
 from builder.sources.changes import Change
 from webapp.drafts.models import Draft, File, content
 from webapp.drafts.origins import origin_of
@@ -76,17 +74,17 @@ def check_draft(request: Check) -> Summary:
     before, whole = loaded.site(origin.site), origin.followed_by(request.changes)
     own = {each.path for each in request.changes} & site.snapshot.files.keys()
     pages = [each for each in whole if each.path in own and format_of(each.path)]
-    outcomes = in_batches(
-        loaded.renderer,
+    outcomes = loaded.pipeline.map(
         digest(repr(request.site).encode()),
         lambda checker, change: checker.check_change(site, before, change),
         pages,
         min(settings.CORES, len(pages)) or 1,
     )
     findings = [finding for outcome in outcomes for finding in outcome.findings]
-    of_change = lint.lint_change(site, base, request.changes)
+    checker = loaded.pipeline.checker
+    of_change = checker.lint_change(site, base, request.changes)
     if origin.changes:
-        of_change += [each for each in lint.lint_change(site, before, whole) if each.path in own]
+        of_change += [each for each in checker.lint_change(site, before, whole) if each.path in own]
     findings += dict.fromkeys(of_change)
     findings.sort(key=lambda each: (each.path, each.line, each.column))
     return Summary(make_patch(with_contents(request.files), binary=False).decode(errors="replace"), findings)

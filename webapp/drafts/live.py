@@ -7,19 +7,15 @@ from functools import lru_cache
 
 from django.conf import settings
 
-from builder import lint
 from builder.core.errors import InputError
 from builder.core.findings import Finding
 from builder.core.pages import PageInput
 from builder.core.text import Source
-from builder.engines.builtin.protocol import Outcome, Work
 from builder.engines.cache import digest
-from builder.markup.rst_names import DIRECTIVES, ROLES
-from builder.pipeline.checking import Checker, page_at
+from builder.pipeline.checking import mark_new, page_at
 from builder.pipeline.pasting import checked_text, pasted_page
 from builder.plugins.paddle.api_template import api_label
 from builder.profiles import other_language
-from builder.site.navigation import plain_title
 from builder.site.site import Site
 from webapp.drafts.editing import page_path
 from webapp.drafts.models import Draft
@@ -33,7 +29,6 @@ from webapp.previews.pastes import Rendering, render_beside_counterpart
 from webapp.previews.site_ref import SiteRef
 
 _SITES_KEPT = 8
-_MOST_FIX_PASSES = 10
 _LONG_PAGE = 100_000  # characters of HTML, from which sending and matching it take long enough to be felt
 _HEADING = re.compile(r"<(?:h[1-6]|dt)\b[^>]*+>(.*?)</(?:h[1-6]|dt)>", re.DOTALL)
 _TAG = re.compile(r"<[^<>]*+>")
@@ -69,14 +64,14 @@ def _placed(request: Typed) -> tuple[Site, PageInput]:
 
 
 @lru_cache(4 * _SITES_KEPT)
-def _at_base(ref: SiteRef, path: str) -> tuple[Sequence[Finding], str]:
+def _at_base(ref: SiteRef, path: str) -> tuple[Sequence[Finding], Source]:
     loaded = load_project(ref.project_id)
     site = loaded.site(ref)
     try:
         page = page_at(site, path)
     except InputError:
-        return (), ""
-    return loaded.renderer.run(site, Work.CHECK, page).findings, page.source.text
+        return (), Source(path, "")
+    return loaded.pipeline.checker.check_page(site, page).findings, page.source
 
 
 def _marked(request: Typed, page: PageInput, findings: Sequence[Finding]) -> list[Finding]:
@@ -85,7 +80,7 @@ def _marked(request: Typed, page: PageInput, findings: Sequence[Finding]) -> lis
         return []
     origin = origin_of(request.site)
     path = origin.path_of(request.base_path)
-    return lint.mark_new(findings, page.source.text, *_at_base(origin.site, path)) if path else list(findings)
+    return mark_new(findings, page.source, *_at_base(origin.site, path)) if path else list(findings)
 
 
 def _counterpart_tag(request: Typed, own: Pane) -> str:
@@ -95,15 +90,15 @@ def _counterpart_tag(request: Typed, own: Pane) -> str:
 
 
 def _rendering(request: Typed, site: Site, page: PageInput) -> tuple[Rendering, str | None]:
-    renderer = load_project(request.site.project_id).renderer
+    pipeline = load_project(request.site.project_id).pipeline
     if request.counterpart_tag:
-        outcome = Checker(renderer).check_page(site, page)
+        outcome = pipeline.checker.check_page(site, page)
         own = pane_of(site, page, outcome, request.site_path)
         if _counterpart_tag(request, own) == request.counterpart_tag:
             other = other_language(page.language)
             alone = Rendering(own, Pane(other, other), list(outcome.findings), page.source.format)
             return alone, request.counterpart_tag
-    both = render_beside_counterpart(renderer, site, page, request.site_path)
+    both = render_beside_counterpart(pipeline, site, page, request.site_path)
     is_long = both.own.html and len(both.other.html) > _LONG_PAGE
     return both, _counterpart_tag(request, both.own) if is_long else None
 
@@ -119,23 +114,10 @@ def render_typed(request: Typed) -> tuple[Rendering, str | None]:
 @job("drafts.fix_typed", INTERACTIVE)
 def fix_typed(request: Typed) -> str:
     site, page = _placed(request)
-    renderer = load_project(request.site.project_id).renderer
-
-    def run(work: Work) -> Outcome:
-        outcome = renderer.run(site, work, page)
-        if failure := outcome.failure:
-            raise InputError(failure.code, failure.message)
-        return outcome
-
+    checker = load_project(request.site.project_id).pipeline.checker
     if request.older_too:
-        return run(Work.FIX).fixed or ""
-    for _ in range(_MOST_FIX_PASSES):  # a fix that meets another waits for the next pass
-        new = [each for each in _marked(request, page, run(Work.LINT).findings) if each.new]
-        fixed = lint.apply_fixes(page.source, new)
-        if fixed == page.source.raw:
-            break
-        page = replace(page, source=Source(page.source.path, fixed))
-    return page.source.raw
+        return checker.fix_all(site, page)
+    return checker.fix_new(site, page, _marked(request, page, checker.lint_page(site, page)))
 
 
 @dataclass(frozen=True)
@@ -150,12 +132,11 @@ class Names:
 @job("drafts.list_names", INTERACTIVE)
 def list_names(request: Typed) -> Names:
     site = _site(request.site)
-    index = site.index(site.layout.language(request.path))
+    checker = load_project(request.site.project_id).pipeline.checker
+    inventory = checker.inventory(site, site.layout.language(request.path))
     # Sphinx keeps labels in lower case, and authors write an API's as the API is spelt.
-    spelt = {label.lower(): label for label in (api_label(site, name) for name in index.objects)}
-    labels = {
-        spelt.get(name, name): plain_title(each[-1].title or "", each[-1].path)
-        for name, each in index.labels.items()
-    }
-    apis = {name: each.kind for name, each in index.objects.items() if "." in name}
-    return Names(labels, apis, sorted(DIRECTIVES), sorted(ROLES), sorted(site.scans))
+    spelt = {label.lower(): label for label in (api_label(site, name) for name in inventory.objects)}
+    labels = {spelt.get(name, name): each.title for name, each in inventory.labels.items()}
+    apis = {name: kind for name, kind in inventory.objects.items() if "." in name}
+    markup = inventory.vocabulary
+    return Names(labels, apis, list(markup.directives), list(markup.roles), sorted(site.scans))

@@ -18,7 +18,7 @@ from django.utils import timezone
 from pydantic import TypeAdapter
 
 from builder.core.errors import Failure, GalleyError, InputError, OperatorError
-from builder.engines.cache import digest, renderer_version
+from builder.engines.cache import builder_version, digest
 from webapp.failures import INTERNAL_FAILURE, StillWorking, storage_failure
 from webapp.jobs.clients import current_client, working_for
 from webapp.jobs.demotion import COSTLY_CPU_SECONDS, demote_waiting_jobs, is_demoted
@@ -65,7 +65,7 @@ class JobKind(Generic[Request, Result]):
     def _row(self, request: Request, queue: str | None, retry: bool) -> tuple[Job, bool]:
         """The job, and whether it has only now been queued."""
         text, client = self.requests.dump_json(request).decode(), current_client()
-        key = digest(f"{self.name} {renderer_version()} {text}".encode())
+        key = digest(f"{self.name} {builder_version()} {text}".encode())
         lane = f"{client} {self.name} {getattr(request, 'lane', '')}"
         lane += LONG_TEXT if len(text) > _LONG_REQUEST else ""
 

@@ -11,17 +11,14 @@ from django.db import transaction
 from django.db.models import Max, QuerySet
 from django.utils import timezone
 
-from builder import lint
 from builder.core.errors import Failure, OperatorError
 from builder.core.findings import Finding
 from builder.core.messages import Message
-from builder.core.pages import PageInput
-from builder.engines.builtin.protocol import Outcome, Work
-from builder.engines.builtin.renderer import PASSING_FAILURES, Batch, Renderer
 from builder.engines.cache import digest
+from builder.engines.seam import PASSING_FAILURES
 from builder.markup.scan import PICTURE_SUFFIXES
-from builder.pipeline.affected import affected_pages, changed_pages, refuse_too_many
-from builder.pipeline.checking import Checker, in_batches
+from builder.pipeline.changed_pages import changed_pages, refuse_too_many
+from builder.pipeline.checking import Checker
 from builder.pipeline.side_effects import MOST_CHECKED, newly_broken, unchecked
 from builder.site.navigation import plain_title
 from builder.site.pairing import counterpart, has_text, place_of
@@ -113,7 +110,9 @@ def plan(revision: Revision) -> Plan:
     refuse_too_heavy(loaded.mirror, Span(revision.head, revision.base, ""), len(changes), settings.LIMITS)
     sides = _Sides.of(revision)
     changes = changes or sides.changes(revision)
-    revision.build = digest(f"{revision.base} {sides.site.api.identity} {loaded.renderer.version}".encode())
+    revision.build = digest(
+        f"{revision.base} {sides.site.api.identity} {loaded.pipeline.version(sides.site)}".encode()
+    )
     pages = [
         sides.page(change, (position - _FIRST_BATCH) // _LATER_BATCHES + 1)
         for position, change in enumerate(changed_pages(sides.site, sides.base, changes))
@@ -254,9 +253,7 @@ def build_batch(step: Step) -> None:
 
     threads = min(settings.CORES, _FIRST_BATCH) if step.batch == 0 else 1
     wanted = Page.objects.filter(revision__in=_building(step))
-    with closing(
-        in_batches(sides.loaded.renderer, revision.site_ref.owner, check, pages, threads)
-    ) as results:
+    with closing(sides.loaded.pipeline.map(revision.site_ref.owner, check, pages, threads)) as results:
         for page, fields in zip(pages, results, strict=True):
             if not wanted.filter(pk=page.pk).update(built=True, **fields):
                 return  # a newer push, or another step's failure, has ended the build
@@ -277,17 +274,10 @@ class _BuildEnded(Exception):
     pass
 
 
-class _BatchOfStep(Batch):
+def _stop_if_ended(step: Step) -> None:
     """Finding the affected pages may take hundreds of renders, which stop with the build."""
-
-    def __init__(self, renderer: Renderer, owner: str, step: Step) -> None:
-        super().__init__(renderer, owner)
-        self._step = step
-
-    def run(self, site: Site, work: Work, page: PageInput) -> Outcome:
-        if not _building(self._step).exists():
-            raise _BuildEnded
-        return super().run(site, work, page)
+    if not _building(step).exists():
+        raise _BuildEnded
 
 
 @job("previews.survey", INTERACTIVE, on_failure=_step_failed)
@@ -297,15 +287,15 @@ def survey(step: Step) -> None:
         return
     sides = _Sides.of(revision)
     changes = sides.changes(revision)
-    with closing(_BatchOfStep(sides.loaded.renderer, revision.site_ref.owner, step)) as batch:
+    with sides.loaded.pipeline.batch(revision.site_ref.owner, lambda: _stop_if_ended(step)) as checker:
         try:
-            reached = _tried_twice(lambda: affected_pages(batch, sides.site, sides.base, changes))
+            reached = _tried_twice(lambda: checker.affected_pages(sides.site, sides.base, changes))
         except _BuildEnded:
             return
     affected = [sides.page(change) for change in reached]
     for page in affected[MOST_CHECKED:]:
         page.built, page.counterpart_address = True, sides.readable_counterpart(page.path)
-    about_the_change = lint.lint_change(sides.site, sides.base, changes) + unchecked(reached)
+    about_the_change = checker.lint_change(sides.site, sides.base, changes) + unchecked(reached)
     findings = FINDINGS.dump_python(about_the_change, mode="json")
     pages = set(revision.pages.values_list("path", flat=True))
     others = [

@@ -11,8 +11,7 @@ from builder.compare.renames import other_name
 from builder.core.errors import InputError
 from builder.core.findings import Finding
 from builder.core.messages import Message
-from builder.engines.builtin.renderer import Renderer, page_of
-from builder.pipeline.checking import Checker, page_at
+from builder.pipeline.checking import Checker
 from builder.plugins.docstrings.english import english_page
 from builder.profiles import other_language
 from builder.site.pairing import counterpart, place_of
@@ -62,13 +61,15 @@ class Comparison:
     source_differs: bool = False  # from the earlier version's
 
 
-def counterpart_pane(renderer: Renderer, site: Site, path: str, site_path: str) -> Pane:
+def counterpart_pane(checker: Checker, site: Site, path: str, site_path: str) -> Pane:
     place = place_of(site, path)
     language = other_language(place.language)
     other = counterpart(site, place)
     if other is None:
         return Pane(language, language, notice=_NO_TWIN[language])
-    pane = rendered_pane(renderer, site, language, lambda: page_of(site, language, other.docname), site_path)
+    pane = rendered_pane(
+        checker, site, language, lambda: checker.page_of(site, language, other.docname), site_path
+    )
     generated = site.index(language).generated.get(other.docname)
     return (
         replace(pane, origin=english_page(site, generated.api_name).origin)
@@ -77,21 +78,23 @@ def counterpart_pane(renderer: Renderer, site: Site, path: str, site_path: str) 
     )
 
 
-def _earlier_pane(renderer: Renderer, earlier: Site, site: Site, request: Compare, language: str) -> Pane:
+def _earlier_pane(checker: Checker, earlier: Site, site: Site, request: Compare, language: str) -> Pane:
     paths = (request.change.path, request.change.base_path)
     path = next((each for each in paths if each in earlier.snapshot.files), None)
     if path is None and request.against:
         path = other_name(request.change.path, site, earlier)
     if path is None:
         return Pane("before", language, notice=_NEW)
-    pane = rendered_pane(renderer, earlier, language, lambda: page_at(earlier, path), request.site_path)
+    pane = rendered_pane(
+        checker, earlier, language, lambda: checker.page_at(earlier, path), request.site_path
+    )
     return replace(pane, side="before")
 
 
 @job("previews.compare", INTERACTIVE)
 def compare(request: Compare) -> Comparison:
     loaded, change, view = load_project(request.site.project_id), request.change, request.view
-    site = loaded.site(request.site)
+    checker, site = loaded.pipeline.checker, loaded.site(request.site)
     base = loaded.site(request.base) if request.base else site
     earlier = loaded.site(request.against) if request.against else base
     # An earlier revision may have a page that neither this one nor the base has.
@@ -99,6 +102,7 @@ def compare(request: Compare) -> Comparison:
     deleted = change.kind is ChangeKind.DELETED or withdrawn
     if (
         not deleted
+        and change.kind is not ChangeKind.AFFECTED  # which may be a page that the engine generates
         and change.path not in site.snapshot.files
         and change.path not in site.snapshot.broken_links
     ):
@@ -106,18 +110,18 @@ def compare(request: Compare) -> Comparison:
     place = place_of(earlier if withdrawn else base if deleted else site, change.path)
     with ThreadPoolExecutor(1) as pool:
         if deleted or view in (View.VERSIONS, View.CHANGES):
-            second = pool.submit(_earlier_pane, loaded.renderer, earlier, site, request, place.language)
+            second = pool.submit(_earlier_pane, checker, earlier, site, request, place.language)
         elif view is View.LANGUAGES:
-            second = pool.submit(counterpart_pane, loaded.renderer, site, change.path, request.site_path)
+            second = pool.submit(counterpart_pane, checker, site, change.path, request.site_path)
         else:
             second = pool.submit(Pane, "source", place.language, change.path)
         if deleted:
             panes = [second.result(), Pane("after", place.language, notice=_DELETED)]
             return Comparison(panes, "", place.address, None, [])
-        with loaded.renderer.batch(request.site.owner) as batch:
-            outcome = Checker(batch).check_change(site, base, change)
+        with loaded.pipeline.batch(request.site.owner) as batch:
+            outcome = batch.check_change(site, base, change)
     try:
-        page = page_at(site, change.path)
+        page = checker.page_at(site, change.path)
         own, source = pane_of(site, page, outcome, request.site_path), page.source.text
     except InputError as error:
         own, source = Pane(place.language, place.language, change.path, notice=error.failure.message), None

@@ -85,7 +85,7 @@ def site_at_hand(loaded: LoadedProject, ref: SiteRef) -> Site:
 def warm_the_default_project(queue: str, **_: Any) -> None:
     project = find_project(DEFAULT_PROJECT)
     loaded = load_project(project.pk)
-    loaded.renderer.start(spares=_SPARE_CHILDREN if queue == INTERACTIVE else 0)
+    loaded.pipeline.start(spares=_SPARE_CHILDREN if queue == INTERACTIVE else 0)
     if queue == INTERACTIVE:
         site = site_at_hand(loaded, project.site_ref)
         for language in LANGUAGES:

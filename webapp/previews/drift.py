@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from pydantic import TypeAdapter, ValidationError
 
-from builder.engines.cache import digest, renderer_version
+from builder.engines.cache import builder_version, digest
 from builder.plugins.docstrings.drift import PageDrift, site_drift
 from webapp.jobs.models import BULK
 from webapp.jobs.queue import job, report_progress
@@ -17,7 +17,7 @@ _PAGES_PER_REPORT = 50
 
 
 def _key(ref: SiteRef) -> str:
-    return digest(f"drift {ref} {renderer_version()}".encode())
+    return digest(f"drift {ref} {builder_version()}".encode())
 
 
 def _report(done: int, total: int) -> None:
@@ -28,7 +28,7 @@ def _report(done: int, total: int) -> None:
 @job("previews.find_drift", BULK)
 def find_drift(ref: SiteRef) -> list[PageDrift]:
     loaded = load_project(ref.project_id)
-    rows = site_drift(loaded.site(ref), loaded.renderer, _report)
+    rows = site_drift(loaded.site(ref), loaded.pipeline, _report)
     OUTCOMES.put(_key(ref), _ROWS.dump_json(rows))
     return rows
 

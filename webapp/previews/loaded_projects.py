@@ -1,4 +1,4 @@
-"""What a worker keeps warm for each project: its git mirror, renderer, API source and recent sites."""
+"""What a worker keeps warm for each project: its git mirror, pipeline, API source and recent sites."""
 
 import threading
 import time
@@ -9,7 +9,7 @@ from functools import cache
 from django.conf import settings
 from django.utils import timezone
 
-from builder.engines.builtin.renderer import Renderer
+from builder.pipeline.pipeline import Pipeline
 from builder.plugins.docstrings import ApiSource
 from builder.plugins.docstrings.code_pr import open_code_pr
 from builder.profiles import load_profile
@@ -31,15 +31,15 @@ _SECONDS_BETWEEN_REPORTS = 0.5
 
 
 @cache
-def _renderer(profile: str) -> Renderer:
-    return Renderer(load_profile(profile), settings.LIMITS, OUTCOMES)
+def _pipeline(profile: str) -> Pipeline:
+    return Pipeline(load_profile(profile), settings.LIMITS, OUTCOMES)
 
 
 class LoadedProject:
     def __init__(self, project: Project) -> None:
         profile = example.locate(project.profile)
         self.profile = load_profile(profile)
-        self.renderer = _renderer(profile)
+        self.pipeline = _pipeline(profile)
         docs = docs_remote(project)
         self.mirror = Mirror(docs.url, settings.CACHE_DIR, settings.FETCH_SECONDS, docs.token)
         self.mirror.recover = lambda commit: self.require(commit, self._pull_request_of(commit))

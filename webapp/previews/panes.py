@@ -7,9 +7,9 @@ from builder.compare.alignment import align
 from builder.core.errors import InputError
 from builder.core.messages import Message
 from builder.core.pages import PageInput
-from builder.engines.builtin.protocol import Outcome, Work
-from builder.engines.builtin.renderer import Batch, Renderer
 from builder.engines.links import place
+from builder.engines.seam import Rendered
+from builder.pipeline.checking import Checker
 from builder.site.site import Site
 from webapp.previews.files import addresses
 
@@ -25,20 +25,20 @@ class Pane:
     primary: bool = False  # whether the findings are about this one
 
 
-def pane_of(site: Site, page: PageInput, outcome: Outcome, site_path: str) -> Pane:
-    html = place(outcome.html, site, page, addresses(site, site_path)) if outcome.html else ""
-    notice = outcome.failure.message if outcome.failure and not html else None
+def pane_of(site: Site, page: PageInput, rendered: Rendered, site_path: str) -> Pane:
+    html = place(rendered.html, site, page, addresses(site, site_path)) if rendered.html else ""
+    notice = rendered.failure.message if rendered.failure and not html else None
     return Pane(page.language, page.language, page.source.path, html, notice)
 
 
 def rendered_pane(
-    renderer: Renderer | Batch, site: Site, language: str, find: Callable[[], PageInput], site_path: str
+    checker: Checker, site: Site, language: str, find: Callable[[], PageInput], site_path: str
 ) -> Pane:
     try:
         page = find()
     except InputError as error:
         return Pane(language, language, notice=error.failure.message)
-    return pane_of(site, page, renderer.run(site, Work.RENDER, page), site_path)
+    return pane_of(site, page, checker.render(site, page), site_path)
 
 
 def side_by_side(one: Pane, other: Pane) -> list[Pane]:

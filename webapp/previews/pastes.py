@@ -6,15 +6,14 @@ from dataclasses import dataclass, replace
 
 from django.conf import settings
 
-from builder.core.errors import InputError, OperatorError
+from builder.core.errors import OperatorError
 from builder.core.findings import Finding
 from builder.core.messages import Message
 from builder.core.pages import PageInput
 from builder.core.text import Format
-from builder.engines.builtin.protocol import Work
-from builder.engines.builtin.renderer import Renderer, english_page_of
-from builder.pipeline.checking import Checker
+from builder.engines.builtin.renderer import english_page_of
 from builder.pipeline.pasting import checked_page_path, checked_text, described_api, pasted_page
+from builder.pipeline.pipeline import Pipeline
 from builder.site.site import Site
 from webapp.jobs.models import INTERACTIVE
 from webapp.jobs.queue import job
@@ -53,32 +52,32 @@ class Rendering:
     format_guessed: bool = False  # from the text, since neither a path nor a format was given
 
 
-def _placed(request: Pasted) -> tuple[Renderer, Site, PageInput]:
+def _placed(request: Pasted) -> tuple[Pipeline, Site, PageInput]:
     loaded = load_project(request.site.project_id)
     try:
         site = site_at_hand(loaded, request.site)
     except OperatorError:  # a paste needs no repository
         site = loaded.site(replace(request.site, commit=""))
-    return loaded.renderer, *pasted_page(site, request.text, request.path, request.format)
+    return loaded.pipeline, *pasted_page(site, request.text, request.path, request.format)
 
 
-def _other_language(renderer: Renderer, site: Site, page: PageInput, site_path: str) -> Pane:
+def _other_language(pipeline: Pipeline, site: Site, page: PageInput, site_path: str) -> Pane:
     pane = Pane("en", "en", notice=_NO_API)
     if page.placed and site.layout.is_page(page.source.path):
-        pane = counterpart_pane(renderer, site, page.source.path, site_path)
+        pane = counterpart_pane(pipeline.checker, site, page.source.path, site_path)
     if pane.html or page.language == "en" or not (name := described_api(page.source)):
         return pane
     path = f"{site.layout.folder('en')}paste_en.rst"
     from_a_release = not page.placed  # only drafts have code PRs, and their pages are placed
-    with renderer.trusted() if from_a_release else nullcontext(renderer) as english:
+    with pipeline.trusted() if from_a_release else nullcontext(pipeline.checker) as english:
         pane = rendered_pane(english, site, "en", lambda: english_page_of(site, name, path), site_path)
     return replace(pane, path=name, origin=site.api.origin if pane.html else "")
 
 
-def render_beside_counterpart(renderer: Renderer, site: Site, page: PageInput, site_path: str) -> Rendering:
+def render_beside_counterpart(pipeline: Pipeline, site: Site, page: PageInput, site_path: str) -> Rendering:
     with ThreadPoolExecutor(1) as pool:
-        second = pool.submit(_other_language, renderer, site, page, site_path)
-        outcome = Checker(renderer).check_page(site, page)
+        second = pool.submit(_other_language, pipeline, site, page, site_path)
+        outcome = pipeline.checker.check_page(site, page)
         own = replace(pane_of(site, page, outcome, site_path), primary=True)
     panes = side_by_side(own, second.result())
     own, other = panes if panes[0].primary else panes[::-1]
@@ -93,11 +92,8 @@ def render_paste(request: Pasted) -> Rendering:
 
 @job("previews.fix_paste", INTERACTIVE)
 def fix_paste(request: Pasted) -> str:
-    renderer, site, page = _placed(request)
-    outcome = renderer.run(site, Work.FIX, page)
-    if failure := outcome.failure:
-        raise InputError(failure.code, failure.message)
-    return outcome.fixed or ""
+    pipeline, site, page = _placed(request)
+    return pipeline.checker.fix_all(site, page)
 
 
 def render(project: Project, request: Pasted) -> Rendering:

@@ -8,7 +8,6 @@ from builder.compare.diff import diff
 from builder.core.errors import InputError
 from builder.core.pages import PageInput
 from builder.core.text import Source
-from builder.engines.builtin.protocol import Work
 from builder.pipeline.checking import page_at
 from webapp.jobs.models import INTERACTIVE
 from webapp.jobs.queue import job
@@ -60,7 +59,7 @@ def render_suggestion(request: Suggested) -> str:
         before = page_at(site, document.path)
     after = replace(before, source=Source(document.path, "\n".join(lines) + "\n"))
     old, new = (
-        pane_of(site, page, loaded.renderer.run(site, Work.RENDER, page), request.site_path)
+        pane_of(site, page, loaded.pipeline.checker.render(site, page), request.site_path)
         for page in (before, after)
     )
     if new.notice:

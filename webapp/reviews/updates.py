@@ -4,11 +4,8 @@ from dataclasses import dataclass
 
 from builder.compare.renames import other_name
 from builder.core.errors import GalleyError, InputError
-from builder.engines.builtin.protocol import Work
-from builder.engines.builtin.renderer import Batch
 from builder.engines.links import Addresses, place
-from builder.pipeline.affected import affected_pages
-from builder.pipeline.checking import page_at
+from builder.pipeline.checking import Checker
 from builder.site.site import Site
 from builder.sources.changes import ChangeKind, overlay_changes
 from webapp.jobs.models import INTERACTIVE
@@ -27,23 +24,23 @@ class Between:
     builds: str
 
 
-def _as_shown(batch: Batch, site: Site, path: str) -> str:
+def _as_shown(checker: Checker, site: Site, path: str) -> str:
     """With each picture and download named by its content."""
     try:
-        page = page_at(site, path)
+        page = checker.page_at(site, path)
     except InputError as error:
         return error.failure.code
-    html = batch.run(site, Work.RENDER, page).html
+    html = checker.render(site, page).html
     return html and place(html, site, page, Addresses(str, lambda file: f"/{site.snapshot.files[file]}"))
 
 
-def _changed_from_outside(batch: Batch, was: Site, now: Site, paths: list[str]) -> set[str]:
+def _changed_from_outside(checker: Checker, was: Site, now: Site, paths: list[str]) -> set[str]:
     """Of pages whose own text is the same: by a picture, an included file or a linked page's title."""
     if len(paths) <= _MOST_RENDERED:
-        return {path for path in paths if _as_shown(batch, was, path) != _as_shown(batch, now, path)}
+        return {path for path in paths if _as_shown(checker, was, path) != _as_shown(checker, now, path)}
     before, after = was.snapshot.files, now.snapshot.files
     differing = {path: after.get(path) for path, _blob in before.items() ^ after.items()}
-    return {each.path for each in affected_pages(batch, now, was, overlay_changes(before, differing, {}))}
+    return {each.path for each in checker.affected_pages(now, was, overlay_changes(before, differing, {}))}
 
 
 def _possibly_changed(earlier: Revision, later: Revision, now: Site) -> list[str]:
@@ -75,8 +72,8 @@ def find_updated_pages(request: Between) -> list[str]:
     if earlier.code_commit != later.code_commit:
         return paths
     unedited = [path for path in paths if before.get(path) == after.get(path)]
-    with loaded.renderer.batch(later.site_ref.owner) as batch:
-        same = set(unedited) - _changed_from_outside(batch, was, now, unedited)
+    with loaded.pipeline.batch(later.site_ref.owner) as checker:
+        same = set(unedited) - _changed_from_outside(checker, was, now, unedited)
     return [path for path in paths if path not in same]
 
 

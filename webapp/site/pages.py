@@ -4,9 +4,8 @@ from dataclasses import dataclass
 
 from builder.core.errors import InputError
 from builder.core.messages import Message
-from builder.engines.builtin.protocol import Work
-from builder.engines.builtin.renderer import Batch, page_of
 from builder.engines.links import Addresses, place
+from builder.pipeline.checking import Checker
 from builder.site.navigation import Entry
 from builder.site.pairing import Place, counterpart
 from builder.site.site import Site
@@ -25,15 +24,15 @@ class SitePage:
     breadcrumbs: list[Entry]
 
 
-def site_page(batch: Batch, site: Site, where: Place, addresses: Addresses) -> SitePage:
+def site_page(checker: Checker, site: Site, where: Place, addresses: Addresses) -> SitePage:
     index, navigation = site.index(where.language), site.navigation(where.language)
     generated = index.generated.get(where.docname)
     path = generated.chinese_path if generated else index.documents.get(where.docname, "")
     title, html, notice = navigation.titles.get(where.docname, ""), "", None
     try:
-        page = page_of(site, where.language, where.docname)
+        page = checker.page_of(site, where.language, where.docname)
         # The same work as the build's, so that a changed page comes from the cache.
-        outcome = batch.run(site, Work.RENDER if generated else Work.CHECK, page)
+        outcome = checker.render(site, page) if generated else checker.check_page(site, page)
         title, html = outcome.title or title, place(outcome.html, site, page, addresses)
         notice = outcome.failure.message if outcome.failure and not html else None
     except InputError as error:

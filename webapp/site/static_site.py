@@ -13,9 +13,9 @@ from django.utils import translation
 
 from builder.core.errors import InputError
 from builder.core.messages import Message
-from builder.engines.builtin.renderer import Batch
 from builder.engines.links import Addresses
 from builder.markup.scan import PICTURE_SUFFIXES
+from builder.pipeline.checking import Checker
 from builder.site.pairing import counterpart, has_text, place_of
 from builder.site.site import Site
 from builder.sources.changes import Change, ChangeKind
@@ -77,11 +77,13 @@ class StaticSite:
         with translation.override("zh-hans" if language == "zh" else "en"):
             self._write(name, render_to_string(template, shared | context).encode())
 
-    def write(self, batch: Batch) -> list[SitePage]:
+    def write(self, checker: Checker) -> list[SitePage]:
         pages = []
         for address, place in self._places.items():
             name = _PAGES + address
-            pages.append(page := site_page(batch, self.site, place, self._addresses("../" * name.count("/"))))
+            pages.append(
+                page := site_page(checker, self.site, place, self._addresses("../" * name.count("/")))
+            )
             paired = page.other_address in self._places
             self._frame("site/static_page.html", name, place.language, page=page, paired=paired)
         self._frame("site/static_page.html", "index.html", "en")

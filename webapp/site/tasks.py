@@ -26,8 +26,8 @@ def show_page(request: Visit) -> SitePage:
     site = loaded.site(request.site)
     docname = site.layout.stored_docname(request.name, request.language)
     where = Place(request.language, docname or site.navigation(request.language).landing)
-    with loaded.renderer.batch(request.site.owner) as batch:
-        return site_page(batch, site, where, addresses(site, request.site_path))
+    with loaded.pipeline.batch(request.site.owner) as checker:
+        return site_page(checker, site, where, addresses(site, request.site_path))
 
 
 @job("site.find_file", INTERACTIVE)

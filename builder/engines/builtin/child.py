@@ -2,7 +2,7 @@
 
 import os
 import socket
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from importlib import resources
@@ -10,18 +10,20 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from builder import lint
 from builder.core.errors import Failure, GalleyError
+from builder.core.findings import Finding, SphinxWarning
 from builder.core.messages import Message
 from builder.core.pages import PageInput
 from builder.core.text import Expansion, Format, Source
 from builder.engines.builtin.job_files import JobFiles
-from builder.engines.builtin.protocol import JOB, OUTCOME, Frame, Job, Outcome, Setup, Work, receive, send
+from builder.engines.builtin.protocol import JOB, OUTCOME, Job, Outcome, Setup, Work
 from builder.engines.builtin.sphinx_app import PageBuild, WarmSphinx
 from builder.engines.sanitise import sanitise_page
 from builder.markup.notebook import as_markdown
 from builder.plugins.paddle.copy_from import expand_copy_from
+from builder.profiles import Profile
 from builder.sandbox.confinement import confine
+from builder.sandbox.frames import Frame, receive, send
 from builder.site.questions import QUESTIONS, Ask
 from builder.site.site import Site
 from builder.sources.snapshot import Snapshot
@@ -46,10 +48,20 @@ def _failure(error: Exception, folder: Path) -> Failure:
     return Failure("page-crashed", Message("The page could not be built. {detail}", detail=detail))
 
 
+@dataclass(frozen=True)
+class Linter:
+    """Handed in from above, since rules parse a stranger's text too and a second child would cost time."""
+
+    warm_up: Callable[[Profile], None]
+    lint_page: Callable[[PageInput, Profile, Ask, Sequence[SphinxWarning]], list[Finding]]
+    fix_page: Callable[[PageInput, Profile, Ask], str]
+
+
 @dataclass
 class PageBuilder:
     setup: Setup
     sphinx: WarmSphinx
+    linter: Linter | None
     confined: bool = False  # not yet while the parent warms up, on its own text
 
     def _build(self, job: Job, folder: Path, ask: Ask) -> Outcome:
@@ -64,14 +76,15 @@ class PageBuilder:
         return Outcome(sanitise_page(html), build.title, tuple(dict.fromkeys(build.warnings)))
 
     def do(self, job: Job, folder: Path, ask: Ask) -> Outcome:
-        outcome = Outcome()
+        outcome = Outcome(warnings=job.warnings)
         try:
-            if job.work is Work.FIX:
-                return Outcome(fixed=lint.fix_page(job.page, self.setup.profile, ask))
-            if job.work is not Work.LINT:
+            if job.work not in (Work.LINT, Work.FIX):
                 outcome = self._build(job, folder, ask)
-            if job.work in (Work.CHECK, Work.LINT):
-                findings = lint.lint_page(job.page, self.setup.profile, ask, outcome.warnings)
+            if job.work.lints:
+                assert self.linter, "this parent was started without a linter"
+                if job.work is Work.FIX:
+                    return Outcome(fixed=self.linter.fix_page(job.page, self.setup.profile, ask))
+                findings = self.linter.lint_page(job.page, self.setup.profile, ask, outcome.warnings)
                 outcome = replace(outcome, findings=tuple(findings))
         except Exception as error:
             error.__traceback__ = None  # lets go of what filled the memory
@@ -81,7 +94,8 @@ class PageBuilder:
     def rehearse(self, folder: Path, language: str, name: str) -> None:
         """Build one of Galley's own pages, to load and touch what a real one will need."""
         source = Source(name, (resources.files("builder.engines.builtin") / name).read_text("utf-8"))
-        job = JOB.validate_json(JOB.dump_json(Job(Work.CHECK, PageInput(source, language, ""))))
+        work = Work.CHECK if self.linter else Work.RENDER
+        job = JOB.validate_json(JOB.dump_json(Job(work, PageInput(source, language, ""))))
         OUTCOME.dump_json(self.do(job, folder, Site(Snapshot(), self.setup.profile).ask))
 
     def serve(self, connection: socket.socket, folder: Path) -> None:

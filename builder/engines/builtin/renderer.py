@@ -5,33 +5,48 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from importlib import import_module
 from typing import Self
 
-from builder.core.errors import InputError
+from builder.core.errors import InputError, OperatorError
+from builder.core.findings import SphinxWarning
 from builder.core.limits import Limits
 from builder.core.messages import Message
 from builder.core.pages import PageInput
 from builder.core.text import Source
 from builder.engines import cache
-from builder.engines.builtin.fork_server import Child, ForkServer, renderer_failed
+from builder.engines.builtin.outcomes import outcome_of
 from builder.engines.builtin.outlines import outliner
-from builder.engines.builtin.protocol import JOB, Job, Outcome, Outline, Setup, Work
+from builder.engines.builtin.protocol import JOB, SETUP, Job, Outcome, Outline, Setup, Work
+from builder.engines.seam import PASSING_FAILURES
 from builder.plugins.docstrings.english import english_page
 from builder.profiles import LANGUAGES, Profile
+from builder.sandbox.fork_server import Child, ForkServer, renderer_failed
 from builder.site.questions import QUESTIONS
 from builder.site.site import Site
 
 # Importing a module registers the questions that children may ask of it.
-for _module in ("plugins.paddle.copy_from", "site.lookups", "lint", "engines.builtin.job_files"):
+for _module in ("plugins.paddle.copy_from", "site.lookups", "engines.builtin.job_files"):
     import_module(f"builder.{_module}")
 
-# The machine's fault as much as the page's, so never cached.
-PASSING_FAILURES = ("too-slow", "child-died", "out-of-memory")
 _RETRY_PAUSES = (0.05, 0.25, 1)  # seconds, so that whatever kills children has time to pass
 _PLAIN_PAGE = PageInput(Source("plain.rst", "Plain\n=====\n"), LANGUAGES[0], "")
+Warnings = tuple[SphinxWarning, ...]
 logger = logging.getLogger(__name__)
+
+
+class RendererFailed(OperatorError):
+    def __init__(self, path: str) -> None:
+        super().__init__(
+            "renderer-failed",
+            Message(
+                "Galley's page builder stopped unexpectedly while it was building {path}. That is "
+                "Galley's failure, not a finding about the page. Try again.",
+                path=path,
+            ),
+        )
 
 
 def _reply(site: Site, request: bytes) -> bytes:
@@ -66,13 +81,20 @@ class Renderer:
     """Safe to share between threads."""
 
     def __init__(
-        self, profile: Profile, limits: Limits | None = None, store: cache.Store | None = None
+        self,
+        profile: Profile,
+        limits: Limits | None = None,
+        store: cache.Store | None = None,
+        program: str = "builder.engines.builtin.parent",
     ) -> None:
-        self.parent = ForkServer(Setup(profile, limits or Limits()))
+        """`program` is the parent's module. This one only renders; the pipeline has one that lints too."""
+        limits = limits or Limits()
+        self.parent = ForkServer(program, SETUP.dump_json(Setup(profile, limits)), limits)
         self.store = store or cache.MemoryStore()
         self._resident = Batch(self, "operator")
         self._resident_free = threading.Lock()
-        self.version = f"{cache.renderer_version()} {profile.digest}"
+        self.engine_version = f"{cache.engine_version()} {profile.digest}"
+        self.version = f"{cache.builder_version()} {profile.digest}"
 
     def __enter__(self) -> Self:
         return self
@@ -101,15 +123,15 @@ class Renderer:
         finally:
             self._resident_free.release()
 
-    def run(self, site: Site, work: Work, page: PageInput) -> Outcome:
+    def run(self, site: Site, work: Work, page: PageInput, warnings: Warnings = ()) -> Outcome:
         """In a child of its own. A page that fails gives an outcome with a `failure`."""
         with self.batch("") as batch:
-            return batch.run(site, work, page)
+            return batch.run(site, work, page, warnings)
 
     @contextmanager
-    def batch(self, owner: str) -> Iterator["Batch"]:
+    def batch(self, owner: str, before_page: Callable[[], None] = lambda: None) -> Iterator["Batch"]:
         """For many pages of one owner, such as one pull request, from one thread."""
-        batch = Batch(self, owner)
+        batch = Batch(self, owner, before_page)
         try:
             yield batch
         finally:
@@ -129,15 +151,19 @@ class Batch:
     for everyone; the rest are cached for the batch's owner alone.
     """
 
-    def __init__(self, renderer: Renderer, owner: str) -> None:
+    def __init__(
+        self, renderer: Renderer, owner: str, before_page: Callable[[], None] = lambda: None
+    ) -> None:
+        self._before_page = before_page
         self._renderer = renderer
         self._owner = owner
         self._child: Child | None = None
 
-    def run(self, site: Site, work: Work, page: PageInput) -> Outcome:
-        job = JOB.dump_json(Job(work, page))
+    def run(self, site: Site, work: Work, page: PageInput, warnings: Warnings = ()) -> Outcome:
+        self._before_page()
+        job = JOB.dump_json(Job(work, page, warnings))
         store = self._renderer.store
-        shared_key = cache.digest(self._renderer.version.encode() + job)
+        shared_key = cache.digest(self._renderer.engine_version.encode() + job)
         own_key = cache.digest(f"{shared_key} {self._owner}".encode())
         answers: dict[str, str] = {}
 
@@ -151,15 +177,20 @@ class Batch:
             return reply
 
         for key in (shared_key, own_key) if self._owner else (shared_key,):
-            if outcome := cache.recall(store, key, answer):
-                return outcome
+            if not (entry := cache.recall(store, key, answer)):
+                continue
+            if entry.made_by == self._renderer.version or not (work.lints or entry.outcome.failure):
+                return entry.outcome
+            if work is Work.CHECK and not entry.outcome.failure:  # only the rules have changed
+                linted = self.run(site, Work.LINT, page, entry.outcome.warnings)
+                return replace(entry.outcome, findings=linted.findings, failure=linted.failure)
         answers.clear()
         if self._child and not self._child.alive:
             self.close()
         key = own_key if self._child else shared_key
         outcome = self._build(site, job, answer)
         if not outcome.failure or outcome.failure.code not in PASSING_FAILURES:
-            cache.remember(store, key, cache.Entry(answers, outcome))
+            cache.remember(store, key, cache.Entry(answers, outcome, self._renderer.version))
         return outcome
 
     def _build(self, site: Site, job: bytes, answer: Callable[[bytes], bytes]) -> Outcome:
@@ -183,7 +214,7 @@ class Batch:
     def _attempt(self, job: bytes, answer: Callable[[bytes], bytes]) -> Outcome:
         self._child = self._child or self._renderer.parent.child()
         try:
-            outcome = self._child.run(job, answer)
+            outcome = outcome_of(self._child, job, answer)
         except BaseException:
             self.close()
             raise
@@ -196,3 +227,13 @@ class Batch:
             self._child.close()
             self._child = None
             self._renderer.parent.replenish()
+
+
+def run_or_raise(
+    runner: Renderer | Batch, site: Site, work: Work, page: PageInput, warnings: Warnings = ()
+) -> Outcome:
+    """A child that dies is Galley's failure, which must not be shown or stored as the page's."""
+    outcome = runner.run(site, work, page, warnings)
+    if _failed_with(outcome, "child-died"):
+        raise RendererFailed(page.source.path)
+    return outcome

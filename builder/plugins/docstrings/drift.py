@@ -8,10 +8,10 @@ from builder.core.errors import InputError
 from builder.core.findings import Finding
 from builder.core.messages import Message, per_language
 from builder.core.pages import PageInput
-from builder.engines.builtin.protocol import Work
-from builder.engines.builtin.renderer import Batch, Renderer
 from builder.lint.page import has_han
 from builder.lint.rules.drift_pair import origin_note
+from builder.pipeline.checking import Checker
+from builder.pipeline.pipeline import Pipeline
 from builder.profiles import LANGUAGES
 from builder.site.site import Site
 
@@ -44,17 +44,17 @@ def _without(finding: Finding, note: Message) -> Finding:
     return replace(finding, message=per_language(lambda each: said.say(each).removesuffix(note.say(each))))
 
 
-def _compared(site: Site, batch: Batch, path: str, address: str, english: str, api_name: str) -> PageDrift:
+def _compared(
+    site: Site, checker: Checker, path: str, address: str, english: str, api_name: str
+) -> PageDrift:
     def row(status: Status, findings: tuple[Finding, ...] = (), reason: Message | None = None) -> PageDrift:
         return PageDrift(path, status, address, english, api_name, findings, reason)
 
     try:
-        outcome = batch.run(site, Work.LINT, PageInput(site.source(path), "zh", site.layout.folder("zh")))
+        found = checker.lint_page(site, PageInput(site.source(path), "zh", site.layout.folder("zh")))
     except InputError as error:
         return row(Status.NOT_CHECKED, reason=error.failure.message)
-    if outcome.failure:
-        return row(Status.NOT_CHECKED, reason=outcome.failure.message)
-    findings = tuple(each for each in outcome.findings if each.rule.startswith(_RULE_PREFIX))
+    findings = tuple(each for each in found if each.rule.startswith(_RULE_PREFIX))
     if unchecked := next((each for each in findings if each.rule == _UNCHECKED), None):
         return row(Status.NOT_CHECKED, reason=unchecked.message)
     if not findings:
@@ -74,7 +74,7 @@ def _alone(site: Site, path: str, address: str) -> PageDrift:
 
 
 def site_drift(
-    site: Site, renderer: Renderer, progress: Callable[[int, int], None] = lambda done, total: None
+    site: Site, pipeline: Pipeline, progress: Callable[[int, int], None] = lambda done, total: None
 ) -> list[PageDrift]:
     """One row for each pair and each page that has no other language, by path.
 
@@ -87,16 +87,16 @@ def site_drift(
     pages = {path for language in LANGUAGES for path in site.index(language).documents.values()}
     paths = sorted(path for path in pages if layout.language(path) == "zh" or not layout.twin(path))
     rows = []
-    with renderer.batch("site drift") as batch:
+    with pipeline.batch("site drift") as checker:
         for done, path in enumerate(paths):
             progress(done, len(paths))
             address = layout.address(path) or ""
             if twin := layout.twin(path):
-                rows.append(_compared(site, batch, path, address, layout.address(twin) or "", ""))
+                rows.append(_compared(site, checker, path, address, layout.address(twin) or "", ""))
             elif path in generated:
                 docname, name = generated[path]
                 if site.api.unavailable or site.api.find_for_page(name):
-                    rows.append(_compared(site, batch, path, address, f"en/{docname}.html", name))
+                    rows.append(_compared(site, checker, path, address, f"en/{docname}.html", name))
                 else:
                     reason = site.api.why_absent(name)
                     rows.append(PageDrift(path, Status.NO_ENGLISH, address, api_name=name, reason=reason))

@@ -1,8 +1,8 @@
 import pytest
 
 from builder.engines.builtin.protocol import Work
-from builder.engines.builtin.renderer import Renderer
 from builder.pipeline.checking import page_at
+from builder.pipeline.pipeline import linting_renderer
 from builder.profiles import load_profile
 from builder.site.site import Site
 from builder.sources.snapshot import Snapshot
@@ -12,7 +12,7 @@ from builder.sources.snapshot import Snapshot
 def html_of():
     """Renders the text of a page with real Sphinx."""
     profile = load_profile("paddle")
-    with Renderer(profile) as renderer, renderer.batch("tests") as batch:
+    with linting_renderer(profile) as renderer, renderer.batch("tests") as batch:
 
         def html_of(text, name="page_cn.rst"):
             path = f"docs/{name}"

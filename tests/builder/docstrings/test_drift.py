@@ -2,8 +2,8 @@ import pytest
 
 from builder.core.findings import Severity
 from builder.core.pages import PageInput
-from builder.engines.builtin.renderer import Renderer
 from builder.lint import lint_change, lint_page
+from builder.pipeline.pipeline import Pipeline
 from builder.plugins.docstrings import NO_API_SOURCE
 from builder.plugins.docstrings.drift import Status, site_drift
 from builder.profiles import load_profile
@@ -289,8 +289,8 @@ def test_a_site_is_listed_by_pair_with_its_missing_translations(api):
         "docs/e.md": "# Kilns\n",
     }
     site = site_of(files, api)
-    with Renderer(site.profile) as renderer:
-        rows = {row.path: row for row in site_drift(site, renderer)}
+    with Pipeline(site.profile) as pipeline:
+        rows = {row.path: row for row in site_drift(site, pipeline)}
     assert {path: row.status for path, row in rows.items()} == {
         PATH: Status.DRIFTED,
         "docs/api/paddle/bend_cn.rst": Status.NO_ENGLISH,

@@ -3,8 +3,8 @@ import pytest
 from benchmarks.templates import template_findings
 from builder.core.errors import InputError
 from builder.drafting.templates import Kind, Template, place_for_paste, start_page
-from builder.engines.builtin.renderer import Renderer
 from builder.pipeline.checking import Checker
+from builder.pipeline.pipeline import linting_renderer
 from builder.plugins.docstrings import open_api_source
 from builder.profiles import load_profile
 from tests.support.sites import site_with
@@ -67,7 +67,7 @@ class Twice:
 
 @pytest.fixture(scope="module")
 def checker():
-    with Renderer(load_profile("paddle")) as renderer, renderer.batch("templates") as batch:
+    with linting_renderer(load_profile("paddle")) as renderer, renderer.batch("templates") as batch:
         yield Checker(batch)
 
 

@@ -1,15 +1,15 @@
 import pytest
 
 from builder.engines.builtin.protocol import Work
-from builder.engines.builtin.renderer import Renderer
 from builder.pipeline.checking import Checker
+from builder.pipeline.pipeline import linting_renderer
 from builder.profiles import load_profile
 from tests.support.sites import site_with
 
 
 @pytest.fixture(scope="package")
 def renderer():
-    with Renderer(load_profile("paddle")) as running:
+    with linting_renderer(load_profile("paddle")) as running:
         yield running
 
 

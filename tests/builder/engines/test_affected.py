@@ -1,7 +1,7 @@
 import pytest
 
 from builder.lint import lint_change
-from builder.pipeline.affected import affected_pages
+from builder.pipeline.checking import Checker
 from builder.sources.changes import Change, ChangeKind
 from tests.support.sites import encoded, site_with
 
@@ -66,7 +66,7 @@ def test_the_pages_that_a_change_reaches_are_affected_and_no_others(renderer, pa
     site = base.overlaid(encoded({file: FILES.get(path, "").replace(old, new)}))
     change = Change(file, ChangeKind.MODIFIED, file) if old else Change(file, ChangeKind.ADDED, None)
     with renderer.batch("affected") as batch:
-        affected = affected_pages(batch, site, base, [change])
+        affected = Checker(batch).affected_pages(site, base, [change])
     assert {each.path.removeprefix("docs/").partition("_cn")[0] for each in affected} == expected
 
 

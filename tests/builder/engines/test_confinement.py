@@ -10,7 +10,7 @@ from builder.core.limits import MEGABYTE, Limits
 from builder.core.pages import PageInput
 from builder.core.text import Source
 from builder.engines.builtin.protocol import Work
-from builder.engines.builtin.renderer import Renderer
+from builder.pipeline.pipeline import linting_renderer
 from builder.profiles import load_profile
 from builder.sandbox.confinement import missing_confinement
 from tests.support.server import eventually
@@ -27,7 +27,7 @@ def probing():
     profile = replace(paddle, sphinx=paddle.sphinx | {"extensions": extensions})
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("GALLEY_SECRET_KEY", "kept from pages")
-        with Renderer(profile, Limits(page_seconds=4, page_memory_bytes=200 * MEGABYTE)) as renderer:
+        with linting_renderer(profile, Limits(page_seconds=4, page_memory_bytes=200 * MEGABYTE)) as renderer:
             yield renderer
 
 

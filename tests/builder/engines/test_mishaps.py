@@ -11,10 +11,9 @@ import pytest
 from builder.core.errors import OperatorError
 from builder.core.pages import PageInput
 from builder.core.text import Source
-from builder.engines.builtin import fork_server
 from builder.engines.builtin import renderer as rendering
 from builder.engines.builtin.protocol import Work
-from builder.sandbox import confinement
+from builder.sandbox import confinement, fork_server
 from tests.support.sites import site_with
 
 
@@ -65,7 +64,7 @@ def test_when_every_child_dies_the_failure_is_the_servers(renderer, befall):
 
 def test_a_child_that_is_kept_from_running_is_not_too_slow(renderer, befall, monkeypatch):
     def starve(child):
-        child._page_seconds = 0.5
+        child.page_seconds = 0.5
         os.kill(child._process_id, signal.SIGSTOP)
         threading.Timer(0.6, os.kill, [child._process_id, signal.SIGCONT]).start()
 

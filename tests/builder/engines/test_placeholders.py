@@ -4,8 +4,8 @@ import pytest
 
 from builder.compare.diff import diff
 from builder.engines.builtin.protocol import Work
-from builder.engines.builtin.renderer import Renderer
 from builder.pipeline.checking import Checker
+from builder.pipeline.pipeline import linting_renderer
 from builder.sources.git import Repository
 from tests.support.sites import parsed, site_with
 
@@ -117,7 +117,7 @@ def test_diagrams_and_autodoc_leave_placeholders_where_the_profile_has_their_ext
     )
     blocks = [".. graphviz::\n   :caption: 图\n\n   digraph { a }", ".. autofunction:: absent.run"]
     site = site_with({RST: "\n\n".join(blocks), MARKDOWN: "- [x] 好\n- [ ] 未\n"}, str(profile))
-    with Renderer(site.profile) as renderer:
+    with linting_renderer(site.profile) as renderer:
         page, tasks = (Checker(renderer).check(site, path, Work.RENDER).html for path in (RST, MARKDOWN))
     assert placeholders(page) == [("1", blocks[0]), ("6", blocks[1])]
     assert parsed(tasks).text_content().split() == ["☑", "好", "☐", "未"]

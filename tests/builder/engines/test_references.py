@@ -7,9 +7,9 @@ from dataclasses import replace
 import lxml.html
 import pytest
 
-from builder.engines.builtin.renderer import Renderer
 from builder.engines.builtin.sphinx_app import sphinx_settings
 from builder.pipeline.checking import Checker
+from builder.pipeline.pipeline import linting_renderer
 from builder.profiles import load_profile
 from builder.site.site import Site
 from builder.sources.snapshot import Snapshot
@@ -338,7 +338,7 @@ def profile():
 def check(profile):
     files = {f"docs/en/{path}": text for path, text in (PAGES | {"faulty.rst": FAULTY}).items()}
     site = Site(Snapshot().overlaid(encoded(files)), profile)
-    with Renderer(profile) as renderer, renderer.batch("references") as batch:
+    with linting_renderer(profile) as renderer, renderer.batch("references") as batch:
         yield lambda path: Checker(batch).check(site, f"docs/en/{path}")
 
 

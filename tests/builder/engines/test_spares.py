@@ -12,8 +12,8 @@ from tests.support.sites import site_with
 ABANDONING = """
 import os, pathlib, tempfile
 from builder.profiles import load_profile
-from builder.engines.builtin.renderer import Renderer
-renderer = Renderer(load_profile("paddle"))
+from builder.pipeline.pipeline import linting_renderer
+renderer = linting_renderer(load_profile("paddle"))
 child = renderer.parent.child()
 print(len(list(pathlib.Path(tempfile.gettempdir()).glob("galley-job-*"))), flush=True)
 os._exit(0)

@@ -1,8 +1,8 @@
 import pytest
 
-from builder.engines.builtin.renderer import Renderer
 from builder.lint import fix_page, lint_page
 from builder.pipeline.checking import Checker, page_at
+from builder.pipeline.pipeline import linting_renderer
 from builder.plugins.docstrings import NO_API_SOURCE
 from builder.profiles import load_profile
 from builder.site.site import Site
@@ -43,7 +43,7 @@ def fix():
 
 @pytest.fixture(scope="session")
 def checker():
-    with Renderer(load_profile("paddle")) as renderer, renderer.batch("lint tests") as batch:
+    with linting_renderer(load_profile("paddle")) as renderer, renderer.batch("lint tests") as batch:
         yield Checker(batch)
 
 

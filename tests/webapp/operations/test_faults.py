@@ -113,7 +113,7 @@ class Instance:
         held = set()
 
         def hold():
-            for process in self.processes("builder.engines.builtin.parent"):
+            for process in self.processes("builder.pipeline.linting_parent"):
                 with suppress(psutil.NoSuchProcess):
                     process.suspend()
                     held.add(process)
@@ -182,7 +182,7 @@ def test_the_workers_are_killed_in_mid_build(instance):
 def test_the_render_parents_are_killed_in_mid_build(instance):
     for pages in (1, PAGES):  # a waiting child has taken the page; a parent has been asked for a child
         with instance.in_mid_build(pages):
-            instance.kill("builder.engines.builtin.parent")
+            instance.kill("builder.pipeline.linting_parent")
 
 
 def test_the_cache_is_deleted_in_mid_build(instance):

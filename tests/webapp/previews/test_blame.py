@@ -116,10 +116,10 @@ def test_the_commands_report_it_too(tmp_path):
 def test_a_dead_child_is_retried_and_then_is_galleys_failure(world, client, monkeypatch, side):
     run, deaths = Batch.run, []
 
-    def dying(batch, site, work, page):
+    def dying(batch, site, work, page, warnings):
         if deaths and side in page.source.text:
             return Outcome(failure=Failure(deaths.pop(), Message("It died.")))
-        return run(batch, site, work, page)
+        return run(batch, site, work, page, warnings)
 
     monkeypatch.setattr(Batch, "run", dying)
     deaths.append("child-died")

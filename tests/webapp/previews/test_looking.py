@@ -4,9 +4,11 @@ import shutil
 from dataclasses import replace
 
 from builder.engines.builtin.renderer import Batch
+from builder.pipeline.checking import Checker
+from builder.pipeline.pipeline import Pipeline
 from builder.sources.pull_requests import Target
 from tests.support.repos import SMALL_PACKAGE, SMALL_SITE, Repo
-from webapp.previews import building, submitting
+from webapp.previews import submitting
 from webapp.previews.descriptions import Description
 from webapp.previews.models import Project
 
@@ -44,17 +46,17 @@ def test_what_github_said_stands_while_it_and_the_code_repository_are_away(world
 
 def test_a_superseded_push_stops_between_pages_and_is_finished_when_opened(world, client, monkeypatch):
     number = world.docs.pull({f"docs/p{each}.rst": "页\n==\n\n:ref:`gone`\n" for each in range(3)})
-    old_head, in_batches = world.docs.head(number), building.in_batches
+    old_head, in_batches = world.docs.head(number), Pipeline.map
 
     def pushed_to_after_a_page(*arguments):
-        monkeypatch.setattr(building, "in_batches", in_batches)
+        monkeypatch.setattr(Pipeline, "map", in_batches)
         results = in_batches(*arguments)
         yield next(results)
         world.docs.push(number, {"docs/other.rst": "另\n==\n"}, parents=["develop"])
         submitting.submit(world.project, number)
         yield from results
 
-    monkeypatch.setattr(building, "in_batches", pushed_to_after_a_page)
+    monkeypatch.setattr(Pipeline, "map", pushed_to_after_a_page)
     preview = world.look(number)
     old = preview.revisions.get(head=old_head)
     assert (old.failure.code, old.pages.filter(built=True).count()) == ("superseded", 1)
@@ -69,16 +71,16 @@ def test_a_superseded_push_stops_between_pages_and_is_finished_when_opened(world
 def test_the_search_for_affected_pages_stops_with_a_superseded_push(world, monkeypatch):
     shapes, rendered = "docs/guides/shapes_cn.rst", []
     number = world.docs.pull({shapes: SMALL_SITE[shapes].replace("形状规则", "形状约定")})
-    affected_pages, run = building.affected_pages, Batch.run
+    affected_pages, run = Checker.affected_pages, Batch._build
 
     def pushed_to_first(*arguments):
-        monkeypatch.setattr(building, "affected_pages", affected_pages)
+        monkeypatch.setattr(Checker, "affected_pages", affected_pages)
         world.docs.push(number, {"docs/other.rst": "另\n==\n"}, parents=["develop"])
         submitting.submit(world.project, number)
-        monkeypatch.setattr(Batch, "run", lambda *arguments: rendered.append(arguments) or run(*arguments))
+        monkeypatch.setattr(Batch, "_build", lambda *arguments: rendered.append(arguments) or run(*arguments))
         return affected_pages(*arguments)
 
-    monkeypatch.setattr(building, "affected_pages", pushed_to_first)
+    monkeypatch.setattr(Checker, "affected_pages", pushed_to_first)
     assert world.look(number).revisions.first().failure.code == "superseded"
     assert not rendered
 

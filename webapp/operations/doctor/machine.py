@@ -13,8 +13,7 @@ from builder.core.messages import Message, verbatim
 from builder.core.pages import PageInput
 from builder.core.proxies import proxy_variables
 from builder.core.text import Source
-from builder.engines.builtin.protocol import Work
-from builder.engines.builtin.renderer import Renderer
+from builder.pipeline.pipeline import Pipeline
 from builder.plugins.docstrings import NO_API_SOURCE
 from builder.profiles import LANGUAGES, load_profile
 from builder.sandbox.confinement import missing_confinement
@@ -54,8 +53,8 @@ def confinement(seconds: float) -> Iterator[Result]:
         return
     profile = load_profile("sphinx")
     page = PageInput(Source("doctor.rst", "Doctor\n======\n"), LANGUAGES[0], "")
-    with Renderer(profile, settings.LIMITS) as renderer:
-        failure = renderer.run(Site(Snapshot(), profile, NO_API_SOURCE), Work.RENDER, page).failure
+    with Pipeline(profile, settings.LIMITS) as pipeline:
+        failure = pipeline.checker.render(Site(Snapshot(), profile, NO_API_SOURCE), page).failure
     if failure:
         yield Result(Status.FAILED, failure.message)
     else:

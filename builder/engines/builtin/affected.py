@@ -1,16 +1,13 @@
-"""The pages of a change: those it edits, and those whose output it changes from outside."""
+"""The pages whose output a change alters without editing them."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from builder.core.errors import InputError
-from builder.core.limits import Limits
-from builder.core.messages import Message
 from builder.engines.builtin.protocol import Outcome, Outline, Work
-from builder.engines.builtin.renderer import Batch, page_of
+from builder.engines.builtin.renderer import Batch, Renderer, page_of, run_or_raise
 from builder.markup.mentions import ANY_NUMBER, fragment_key, full_name_key, name_key, word_keys
 from builder.markup.scan import PageScan
-from builder.pipeline.checking import Checker
 from builder.profiles import LANGUAGES
 from builder.site.dependants import (
     TocChange,
@@ -23,40 +20,13 @@ from builder.site.dependants import (
 )
 from builder.site.lookups import find_label, pages_that_count
 from builder.site.site import Site
-from builder.sources.changes import Change, ChangeKind
+from builder.sources.changes import Change
 from builder.sources.linked_changes import with_linked_files
 
 # Pages that are rendered twice to see whether they differ. If there are more, all are listed on suspicion.
 _MOST_LIKELY_CONFIRMED = 40
 _MOST_POSSIBLE_CONFIRMED = 400
 _NO_OUTLINE = Outline(None, None, 0, (), (), [], {})
-
-
-def refuse_too_many(changes: Sequence[Change], limits: Limits) -> None:
-    if len(changes) > (limit := limits.files_per_change):
-        raise InputError(
-            "too-many-files",
-            Message(
-                "The change has {count} files; the limit is {limit}.",
-                count=f"{len(changes):,}",
-                limit=f"{limit:,}",
-            ),
-        )
-
-
-def changed_pages(site: Site, base: Site, changes: Iterable[Change]) -> list[Change]:
-    """A page moved into the source root counts as added, and one moved out of it as deleted."""
-    pages = []
-    direct = list(changes)
-    reached = with_linked_files(direct, site.snapshot, base.snapshot)
-    refuse_too_many(reached[len(direct) :], site.limits)  # a few symlinks can stand for any number of pages
-    for change in reached:
-        was_page = change.base_path is not None and base.layout.is_page(change.base_path)
-        if change.kind is not ChangeKind.DELETED and site.layout.is_page(change.path):
-            pages.append(change if was_page else Change(change.path, ChangeKind.ADDED, None))
-        elif was_page and change.base_path:
-            pages.append(Change(change.base_path, ChangeKind.DELETED, change.base_path))
-    return pages
 
 
 def _object_keys(name: str) -> set[str]:
@@ -72,7 +42,7 @@ def _top_headings(scan: PageScan) -> list[str]:
 class _Comparison:
     """One language's site before and after a change. Scans name suspects, and Sphinx decides."""
 
-    batch: Batch
+    runner: Renderer | Batch
     site: Site
     base: Site
     language: str
@@ -93,7 +63,7 @@ class _Comparison:
             except InputError:
                 yield Outcome()
             else:
-                yield Checker(self.batch).check_page(each, page, work)
+                yield run_or_raise(self.runner, each, work, page)
 
     def _differs(self, path: str) -> bool:
         after, before = self._outcomes(path, Work.RENDER)
@@ -187,7 +157,7 @@ class _Comparison:
             yield from (path for path in sorted(suspects) if len(suspects) > most or self._differs(path))
 
 
-def affected_pages(batch: Batch, site: Site, base: Site, changes: Sequence[Change]) -> list[Change]:
+def affected_paths(runner: Renderer | Batch, site: Site, base: Site, changes: Sequence[Change]) -> list[str]:
     """Those that show a changed file come first, then those that refer to something that changed."""
     changes = with_linked_files(changes, site.snapshot, base.snapshot)
     touched = {path for change in changes for path in (change.path, change.base_path) if path}
@@ -200,5 +170,5 @@ def affected_pages(batch: Batch, site: Site, base: Site, changes: Sequence[Chang
     for language in LANGUAGES:
         pages = {path for path in edited if any(each.layout.docname(path, language) for each in (site, base))}
         if pages:
-            referring += _Comparison(batch, site, base, language, pages, touched | showing).affected()
-    return [Change(path, ChangeKind.AFFECTED, path) for path in (*sorted(showing), *sorted(referring))]
+            referring += _Comparison(runner, site, base, language, pages, touched | showing).affected()
+    return [*sorted(showing), *sorted(referring)]

@@ -1,9 +1,6 @@
 """The worker's hold on the warm parent and on the children it forks."""
 
-import errno
-import logging
 import os
-import re
 import secrets
 import select
 import shutil
@@ -19,27 +16,18 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from builder.core.errors import Failure, OperatorError
+from builder.core.cores import CORES
+from builder.core.errors import OperatorError
+from builder.core.limits import Limits
 from builder.core.messages import Message
-from builder.engines.builtin.protocol import (
-    FOLDER_NAME_BYTES,
-    OUTCOME,
-    SETUP,
-    Frame,
-    Outcome,
-    Setup,
-    receive,
-    send,
-)
 from builder.sandbox.confinement import REUSE_SECONDS
+from builder.sandbox.forking import FOLDER_NAME_BYTES
+from builder.sandbox.frames import Frame, receive, send
 from builder.sandbox.priority import Priority
 
-logger = logging.getLogger(__name__)
-_CORES = max(os.cpu_count() or 1, 2)
 _START_SECONDS, _EXIT_SECONDS = 120, 5
 _RETRIES, _RETRY_PAUSE = 10, 0.2
 _WAITING_FACTOR = 3  # with the pages that its answers take, a page has this many times its limit
-_FULL_DISK = re.compile(rf"[^:]{{0,60}}OSError: \[Errno ({errno.ENOSPC}|{errno.EDQUOT})\]")
 
 
 def renderer_failed() -> OperatorError:
@@ -55,7 +43,7 @@ def renderer_failed() -> OperatorError:
 class Child:
     def __init__(self, parent: "ForkServer") -> None:
         self._at_work = parent.at_work
-        self._page_seconds = parent.setup.limits.page_seconds
+        self.page_seconds = parent.limits.page_seconds
         self._seconds_used = 0.0
         self._folder = Path(tempfile.mkdtemp(prefix=parent.folder_prefix)).resolve()
         self._process_id: int | None = None
@@ -75,7 +63,7 @@ class Child:
         """An idle child sends nothing, so anything to read is the end of its connection."""
         waiting = select.poll()
         waiting.register(self._connection, select.POLLIN)
-        return not waiting.poll(0) and self._folder.is_dir()
+        return not waiting.poll(0) and self.has_folder
 
     def rehearse(self) -> None:
         send(self._connection, Frame.REHEARSE, b"")
@@ -85,39 +73,15 @@ class Child:
         """Its limit of CPU time would no longer leave a page all of its share, or its priority is low."""
         return self._seconds_used > REUSE_SECONDS or self._priority.lowered
 
-    def run(self, job: bytes, answer: Callable[[bytes], bytes]) -> Outcome:
+    @property
+    def has_folder(self) -> bool:
+        return self._folder.is_dir()
+
+    def run(self, job: bytes, answer: Callable[[bytes], bytes]) -> bytes:
+        """The child's reply. Raises TimeoutError at the limit, and ConnectionError if the child dies."""
         self._at_work.add(self)
         try:
-            outcome = self._converse(job, answer)
-            if outcome.failure and (full := _FULL_DISK.match(outcome.failure.message.en)):
-                raise OSError(int(full[1]), os.strerror(int(full[1])))
-            if outcome.failure and not self._folder.is_dir():
-                raise ConnectionAbortedError("the job's folder was removed")
-            return outcome
-        except TimeoutError:
-            return Outcome(
-                failure=Failure(
-                    "too-slow",
-                    Message(
-                        "The page was stopped at the limit of {page_seconds} s.",
-                        page_seconds=f"{self._page_seconds:g}",
-                    ),
-                )
-            )
-        except ConnectionError:
-            return Outcome(
-                failure=Failure(
-                    "child-died",
-                    Message(
-                        "Sphinx died on this page at each try, though it builds others. Is it "
-                        "nested very deeply?"
-                    ),
-                )
-            )
-        except (ValueError, RecursionError):  # a question or outcome that JSON cannot carry
-            logger.exception("A page's messages could not be read")
-            message = Message("The page could not be built; the log has the cause.")
-            return Outcome(failure=Failure("page-crashed", message))
+            return self._converse(job, answer)
         finally:
             self._at_work.discard(self)
 
@@ -128,12 +92,12 @@ class Child:
             return None
         return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
-    def _converse(self, job: bytes, answer: Callable[[bytes], bytes]) -> Outcome:
+    def _converse(self, job: bytes, answer: Callable[[bytes], bytes]) -> bytes:
         """The limit counts the child's own work: a page is not slow because the machine is busy."""
-        deadline = self._seconds_used + self._page_seconds
+        deadline = self._seconds_used + self.page_seconds
         cpu_at_start = self._cpu_seconds()
-        at_the_latest = time.monotonic() + _WAITING_FACTOR * self._page_seconds
-        self._connection.settimeout(self._page_seconds)
+        at_the_latest = time.monotonic() + _WAITING_FACTOR * self.page_seconds
+        self._connection.settimeout(self.page_seconds)
         replies = select.poll()
         replies.register(self._connection, select.POLLIN)
         self._priority.start_page()
@@ -141,16 +105,16 @@ class Child:
         while (started := time.monotonic()) < at_the_latest:
             if self._seconds_used >= deadline:
                 cpu = self._cpu_seconds()
-                if cpu is None or cpu_at_start is None or cpu - cpu_at_start >= self._page_seconds:
+                if cpu is None or cpu_at_start is None or cpu - cpu_at_start >= self.page_seconds:
                     break
-                deadline = self._seconds_used + self._page_seconds - (cpu - cpu_at_start)
+                deadline = self._seconds_used + self.page_seconds - (cpu - cpu_at_start)
             left = min(deadline - self._seconds_used, at_the_latest - started)
             self._priority.watch(self._connection, left)
             ready = replies.poll(1000 * max(started + left - time.monotonic(), 0))
             frame = receive(self._connection) if ready else None
             self._seconds_used += time.monotonic() - started
             if frame and frame[0] != Frame.QUESTION:
-                return OUTCOME.validate_json(frame[1])
+                return frame[1]
             if frame:
                 send(self._connection, Frame.ANSWER, answer(frame[1]))
         raise TimeoutError
@@ -164,10 +128,12 @@ class Child:
 
 
 class ForkServer:
-    """Started on first use, and again whenever it is found dead."""
+    """Started on first use, and again whenever it is found dead. `program` is a module to `run_parent`."""
 
-    def __init__(self, setup: Setup) -> None:
-        self.setup = setup
+    def __init__(self, program: str, setup: bytes, limits: Limits) -> None:
+        self._program = program
+        self._setup = setup
+        self.limits = limits
         self._running: tuple[subprocess.Popen[bytes], socket.socket] | None = None
         self._lock = threading.RLock()
         self.at_work: set[Child] = set()
@@ -188,7 +154,7 @@ class ForkServer:
         control, theirs = socket.socketpair()
         with theirs:
             process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "builder.engines.builtin.parent", self.folder_prefix],
+                [sys.executable, "-P", "-m", self._program, self.folder_prefix],
                 stdin=theirs.fileno(),
                 stdout=subprocess.DEVNULL,
                 env={
@@ -203,7 +169,7 @@ class ForkServer:
         self._running = (process, control)
         control.settimeout(_START_SECONDS)
         try:
-            send(control, Frame.JOB, SETUP.dump_json(self.setup))
+            send(control, Frame.JOB, self._setup)
             receive(control)
         except OSError as error:
             with suppress(subprocess.TimeoutExpired):
@@ -229,7 +195,7 @@ class ForkServer:
 
     def _wants_a_spare(self) -> bool:
         """Rehearsing is extra work, which pays only while a core is free."""
-        return len(self._spares) < self.spares_wanted and len(self.at_work) < _CORES
+        return len(self._spares) < self.spares_wanted and len(self.at_work) < max(CORES, 2)
 
     def _add_spares(self) -> None:
         # The next page meets the same trouble, and reports it.
