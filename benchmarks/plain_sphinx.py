@@ -42,7 +42,7 @@ def write_project(site: Site, folder: Path) -> Path:
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         (folder / path).write_bytes(data)
     sources = folder / site.layout.folder(LANGUAGE)
-    english = f"**{site.profile.languages['en'].suffix}.*"
+    english = f"**{site.layout.suffix('en')}.*"
     write_conf(site, sources, exclude_patterns=[*site.profile.sphinx.get("exclude_patterns", ()), english])
     return sources
 

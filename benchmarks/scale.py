@@ -15,7 +15,6 @@ from builder.core.pages import PageInput
 from builder.core.text import Source
 from builder.engines.builtin.protocol import Work
 from builder.engines.builtin.renderer import Renderer
-from builder.profiles import LANGUAGES
 from builder.site.site import Site
 from tests.support.repos import Repo
 
@@ -40,7 +39,7 @@ def enlarge(repo: Repo, site: Site) -> None:
 
 def index_seconds(repo: Repo) -> float:
     site = open_site(repo.path, "none")
-    return timed(lambda: [site.index(language) for language in LANGUAGES])
+    return timed(lambda: [site.index(language) for language in site.layout.codes])
 
 
 def small_pr_seconds(repo: Repo, site: Site, folder: Path, api_source: str) -> float:

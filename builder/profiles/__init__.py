@@ -1,20 +1,25 @@
 """A profile says how a repository's documentation is laid out, rendered and linted."""
 
+import re
 import tomllib
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from hashlib import sha256
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import ConfigDict, Field, TypeAdapter, ValidationError, with_config
 
 from builder.core.errors import OperatorError
 from builder.core.messages import Message
 from builder.core.plugins import load_plugins
+from builder.languages import Language, language_named
 from builder.profiles.from_plugins import implied_plugins, plugin_profile
+from builder.profiles.unknown_keys import faults
 
 BUILT_IN = Path(__file__).parent
+_USUAL_ROOTS = ("docs/source", "docs", "doc/source", "doc", "source", "")
+_FIT_FOR_AN_ADDRESS = re.compile("[A-Za-z][A-Za-z0-9_-]{0,19}")
 LANGUAGES = ("zh", "en")
 
 
@@ -22,14 +27,21 @@ def other_language(language: str) -> str:
     return "en" if language == "zh" else "zh"
 
 
+_NO_OTHER_KEYS = with_config(ConfigDict(extra="forbid"))
+
+
+@_NO_OTHER_KEYS
 @dataclass(frozen=True)
-class Language:
-    home: str  # the root document
-    locale: str  # Sphinx's `language`
-    suffix: str = ""  # ends the file names of this language alone
-    folder: str = ""  # under the source root
+class LanguageSettings:
+    """What is left out is found in each commit."""
+
+    folder: str | None = None  # under the source root
+    suffix: str | None = None  # ends the file names of this language alone
+    home: str = ""  # the root document
+    locale: str = ""  # Sphinx's `language`
 
 
+@_NO_OTHER_KEYS
 @dataclass(frozen=True)
 class Api:
     package: str = ""  # the importable name whose docstrings are the English API pages
@@ -38,11 +50,15 @@ class Api:
     code_pr_key: str = ""  # names the code PR in a pull request's description
 
 
+@_NO_OTHER_KEYS
 @dataclass(frozen=True)
 class Profile:
     name: str
-    roots: tuple[str, ...]  # the first that a commit has is its source root
-    languages: dict[str, Language]
+    # The first that a commit has is its source root. The last, empty one stands for the whole repository.
+    roots: Annotated[tuple[str, ...], Field(min_length=1)] = _USUAL_ROOTS
+    languages: dict[str, LanguageSettings] = field(default_factory=dict)  # by code
+    detect_languages: bool = False  # beside those that are named; with none named, they always are
+    source_language: str = ""  # what the others are translated from
     live_site: str = ""  # a regular expression for the published site's URLs: groups `language`, `page`
     live_url: str = ""  # the published site, up to the language
     repository_files: str = ""  # a regular expression for URLs of this repository's files: group `path`
@@ -54,6 +70,14 @@ class Profile:
     @cached_property
     def digest(self) -> str:
         return sha256(repr(self).encode()).hexdigest()[:16]
+
+    def language(self, code: str) -> Language:
+        """Of any code that a site with this profile can have."""
+        if code not in self.languages:
+            return Language.of(code)
+        return Language(
+            code, self.languages[code].locale or (language_named(code) or Language.of(code)).locale
+        )
 
 
 def _merged(base: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:
@@ -74,33 +98,58 @@ def _extended(base: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:
     return merged
 
 
-def _read(name: str) -> dict[str, Any]:
-    path = Path(name) if name.endswith(".toml") else BUILT_IN / f"{name}.toml"
-    path = path if path.exists() else plugin_profile(name) or path
+def _unusable(name: str, cause: object) -> OperatorError:
+    said = Message("The profile {name} cannot be used: {cause}", name=name, cause=cause)
+    return OperatorError("bad-profile", said)
+
+
+def _file_of(name: str, beside: Path) -> Path:
+    if name.endswith(".toml"):
+        return beside / name
+    path = BUILT_IN / f"{name}.toml"
+    if found := path if path.exists() else plugin_profile(name):
+        return found
+    raise _unusable(
+        name, Message("no profile has this name. Give sphinx, a plug-in's profile or a .toml file.")
+    )
+
+
+def _read(path: Path, extending: tuple[Path, ...] = ()) -> dict[str, Any]:
+    if path.resolve() in extending:
+        raise _unusable(str(path), Message("it extends itself."))
     table = tomllib.loads(path.read_text("utf-8-sig"))
+    parents = table.pop("extends", [])
     inherited: dict[str, Any] = {}
-    for parent in table.pop("extends", []):
-        inherited = _extended(inherited, _read(parent))
+    for parent in parents if isinstance(parents, list) else [parents]:
+        file = _file_of(str(parent), path.parent)
+        inherited = _extended(inherited, _read(file, (*extending, path.resolve())))
     if "plugins" not in table:
         table["plugins"] = implied_plugins(table)
     return _extended(inherited, table)
 
 
+def _language_fault(profile: Profile) -> Message | None:
+    for code, settings in profile.languages.items():
+        if not _FIT_FOR_AN_ADDRESS.fullmatch(code) or not (settings.locale or language_named(code)):
+            return Message("languages.{code} is not a language's code, such as en, ja or pt_BR.", code=code)
+    source = profile.source_language
+    is_open = profile.detect_languages or not profile.languages
+    if source and source not in profile.languages and not (is_open and language_named(source)):
+        return Message("source_language is {code}, which is not one of its languages.", code=source)
+    return None
+
+
 @cache
 def load_profile(name: str) -> Profile:
-    """`name` is `paddle`, `sphinx` or the path of a TOML file."""
+    """`name` is `sphinx`, a plug-in's profile or the path of a TOML file."""
     try:
-        profile = TypeAdapter(Profile).validate_python(_read(name))
-        if set(profile.languages) != set(LANGUAGES):
-            raise ValueError("it must define the languages zh and en")
-    except (OSError, ValueError, ValidationError, RecursionError) as error:
-        raise OperatorError(
-            "bad-profile",
-            Message(
-                "The profile {name} cannot be used (give paddle, sphinx or a .toml file): {error}",
-                name=name,
-                error=error,
-            ),
-        ) from error
+        file = _file_of(name, Path())
+        profile = TypeAdapter(Profile).validate_python({"name": file.stem} | _read(file))
+    except ValidationError as error:
+        raise _unusable(name, faults(error, Profile, also=["extends"])) from error
+    except (OSError, ValueError) as error:
+        raise _unusable(name, error) from error
+    if fault := _language_fault(profile):
+        raise _unusable(name, fault)
     load_plugins(profile.plugins)  # so that a missing one is said once, not for each page
     return profile

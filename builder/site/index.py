@@ -81,7 +81,7 @@ class SiteIndex:
     ) -> None:
         self.layout = layout
         self.language = language
-        self.scans = scans  # by path, of the pages of both languages
+        self.scans = scans  # by path, of the pages of every language
         self.documents: dict[str, str] = dict(similar.documents) if similar else {}  # docname to path
         self.generated: dict[str, GeneratedPage] = dict(similar.generated) if similar else {}  # by docname
         # Every definition of each label, in Sphinx's reading order: the last one counts.
@@ -114,19 +114,18 @@ class SiteIndex:
             yield docname
         # A Chinese page, or a twin of it with no suffix, decides whether an English one is generated.
         if self.language == "en" and (chinese := self.layout.docname(path, "zh")) is not None:
-            languages = self.layout.profile.languages
-            yield chinese.removesuffix(languages["zh"].suffix) + languages["en"].suffix
+            yield chinese.removesuffix(self.layout.suffix("zh")) + self.layout.suffix("en")
 
     def _generated_page(self, docname: str) -> GeneratedPage | None:
         profile = self.layout.profile
         if self.language != "en" or not profile.api.package:
             return None
-        stem = docname.removesuffix(profile.languages["en"].suffix)
-        chinese = self.layout.path(stem + profile.languages["zh"].suffix, "zh")
-        if not chinese or not self.layout.is_api_page(chinese) or self.layout.twin(chinese):
+        stem = docname.removesuffix(self.layout.suffix("en"))
+        chinese = self.layout.path(stem + self.layout.suffix("zh"), "zh")
+        if not chinese or not self.layout.is_api_page(chinese) or self.layout.twin(chinese, "en"):
             return None
         objects = [each for each in self.scans[chinese].objects if each.kind != "module"]
-        if not objects or self.layout.twin_docname(chinese) != docname:
+        if not objects or self.layout.twin_docname(chinese, "en") != docname:
             return None
         return GeneratedPage(f"{self.layout.folder('en')}{docname}{Format.RST}", objects[0].name, chinese)
 

@@ -1,54 +1,89 @@
 """Which files of a commit are pages, in which language, and at which address."""
 
 import posixpath
-from collections.abc import Collection
 from functools import cached_property
 from unicodedata import normalize
 
 from builder.core.text import FORMATS, format_of
-from builder.profiles import LANGUAGES, Profile, other_language
+from builder.languages import Language, guess_language
+from builder.profiles import Profile
+from builder.site.detection import Edition, arrangement_of, as_prefix
+from builder.sources.snapshot import Snapshot
 
 _SUFFIXES = sorted(FORMATS)
 
 
-def _as_prefix(*parts: str) -> str:
-    return "".join(f"{part}/" for part in parts if part)
-
-
 class Layout:
-    """Paths are relative to the repository; docnames, as in Sphinx, to a language's folder."""
+    """Paths are relative to the repository; docnames, as in Sphinx, to a language's folder.
 
-    def __init__(self, profile: Profile, paths: Collection[str]) -> None:
+    A language is given by its code. One that this commit lacks has no pages, since a pull request may add it.
+    """
+
+    def __init__(self, profile: Profile, snapshot: Snapshot) -> None:
         self.profile = profile
-        self._paths = paths
-        self.root = next((root for root in profile.roots if self._has_pages(root)), profile.roots[0])
-        self._folders = {
-            name: _as_prefix(self.root, language.folder) for name, language in profile.languages.items()
-        }
+        self._paths = snapshot.files
+        self.arrangement = arrangement_of(snapshot, profile)
+        self.root = self.arrangement.root
+        self._editions = {each.language.code: each for each in self.arrangement.editions}
+        self.codes = tuple(self._editions)
+        # The source language comes first, and so does its pane.
+        self.languages = tuple(each.language for each in self._editions.values())
+        self.source, self.translations = self.languages[0], self.languages[1:]
+        self._foreign = {code: self._foreign_to(each) for code, each in self._editions.items()}
 
-    def _has_pages(self, root: str) -> bool:
-        prefixes = tuple(_as_prefix(root, language.folder) for language in self.profile.languages.values())
-        return any(path.startswith(prefixes) and format_of(path) for path in self._paths)
+    def _foreign_to(self, own: Edition) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        """The folders and suffixes that mark other languages' pages within a language's folder."""
+        others = [each for each in self._editions.values() if each is not own]
+        inside = (each for each in others if each.folder.startswith(own.folder) and each.folder != own.folder)
+        return tuple(each.folder for each in inside), tuple(each.suffix for each in others if each.suffix)
+
+    def _edition(self, language: str) -> Edition:
+        return self._editions.get(language) or Edition(Language.of(language), as_prefix(self.root, language))
+
+    def named(self, language: str) -> Language:
+        return self._edition(language).language
 
     def folder(self, language: str) -> str:
         """Sphinx's source folder for a language, ending in a slash unless it is empty."""
-        return self._folders[language]
+        return self._edition(language).folder
+
+    def suffix(self, language: str) -> str:
+        return self._edition(language).suffix
+
+    def home(self, language: str) -> str:
+        return self._edition(language).home
+
+    @cached_property
+    def has_pages(self) -> bool:
+        return any(map(self.is_page, self._paths))
+
+    def other(self, language: str) -> str | None:
+        """The language that is shown beside this one unless the reader picks another."""
+        return next((code for code in self.codes if code != language), None)
+
+    def pair(self, one: str, other: str) -> tuple[str, str]:
+        """Two languages in the order of their panes."""
+        first = next((code for code in self.codes if code in (one, other)), one)
+        return (one, other) if first == one else (other, one)
 
     def docname(self, path: str, language: str) -> str | None:
-        """None unless `path` is a page of that language's site. A page with no suffix is in both."""
-        folder = self._folders[language]
-        if not path.startswith(folder) or not format_of(path):
+        """None unless `path` is a page of that language's site.
+
+        Where languages share a folder, a page with no suffix is in the sites of them all.
+        """
+        edition = self._editions.get(language)
+        if not edition or not path.startswith(edition.folder) or not format_of(path):
             return None
-        docname = path[len(folder) :].rpartition(".")[0]
-        foreign = self.profile.languages[other_language(language)].suffix
-        return None if foreign and docname.endswith(foreign) else docname
+        docname = path[len(edition.folder) :].rpartition(".")[0]
+        folders, suffixes = self._foreign[language]
+        return None if docname.endswith(suffixes) or path.startswith(folders) else docname
 
     def is_page(self, path: str) -> bool:
-        return any(self.docname(path, language) is not None for language in LANGUAGES)
+        return any(self.docname(path, language) is not None for language in self.codes)
 
     def paths(self, docname: str, language: str) -> list[str]:
         """The files with this docname. Sphinx reads only the first, by name."""
-        named = (self._folders[language] + docname + suffix for suffix in _SUFFIXES)
+        named = (self.folder(language) + docname + suffix for suffix in _SUFFIXES)
         return [path for path in named if path in self._paths and self.docname(path, language) is not None]
 
     def path(self, docname: str, language: str) -> str | None:
@@ -66,39 +101,56 @@ class Layout:
         return self._by_composed_name.get(normalize("NFC", path), path)
 
     def stored_docname(self, docname: str, language: str) -> str:
-        folder = self._folders[language]
+        folder = self.folder(language)
         named = (self.stored_path(folder + docname + suffix) for suffix in _SUFFIXES)
         found = (self.docname(path, language) for path in named if path in self._paths)
         return docname if docname.isascii() else next(filter(None, found), docname)
 
     def language(self, path: str) -> str:
-        """The language a page is written in. One with no suffix is English only beside a Chinese twin."""
-        chinese, english = self.docname(path, "zh"), self.docname(path, "en")
-        if english is None:
-            return "zh"
-        if chinese is None:
-            return "en"
-        suffix = self.profile.languages["zh"].suffix
-        return "en" if suffix and self.path(chinese + suffix, "zh") else "zh"
+        """The language a page is written in. One with no suffix is the first's that has no suffixed twin."""
+        docnames = {code: name for code in self.codes if (name := self.docname(path, code)) is not None}
+        if len(docnames) < 2:
+            return next(iter(docnames), self.source.code)
+        *others, last = sorted(docnames, key=lambda code: bool(self.suffix(code)))
+        for code in others:
+            if not self.suffix(code) or not self.path(docnames[code] + self.suffix(code), code):
+                return code
+        return last
 
-    def twin_docname(self, path: str) -> str | None:
-        """The docname that the other language's version of a page would normally have."""
-        language = self.language(path)
-        docname = self.docname(path, language)
-        if docname is None:
-            return None
-        stem = docname.removesuffix(self.profile.languages[language].suffix)
-        return stem + self.profile.languages[other_language(language)].suffix
+    def language_of_paste(self, text: str) -> str:
+        """For a text with no path. Where languages differ by suffix, it is a page with none."""
+        if not self.has_pages and not self.profile.languages:
+            return (guess_language(text) or self.source).code
+        plain = [each for each in self.languages if not self.suffix(each.code)]
+        return ((plain and guess_language(text, self.languages)) or self.source).code
 
-    def twin(self, path: str) -> str | None:
-        """The committed file that holds a page in the other language."""
-        docname = self.twin_docname(path)
-        if docname is None:
+    def twin_docname(self, path: str, language: str | None = None) -> str | None:
+        """The docname that a page would normally have in another language."""
+        own = self.language(path)
+        docname, language = self.docname(path, own), language or self.other(own)
+        if docname is None or language is None:
             return None
-        other = other_language(self.language(path))
-        bare = docname.removesuffix(self.profile.languages[other].suffix)
-        twin = self.path(docname, other) or self.path(bare, other)
-        return twin if twin != path else None
+        if docname == self.home(own) and not self.suffix(own) + self.suffix(language):
+            return self.home(language)
+        return docname.removesuffix(self.suffix(own)) + self.suffix(language)
+
+    def path_in(self, path: str, language: str) -> str | None:
+        """Where a page's version in another language would be written."""
+        docname = self.twin_docname(path, language)
+        return None if docname is None else self.folder(language) + docname + posixpath.splitext(path)[1]
+
+    def twin_languages(self, language: str) -> tuple[str, ...]:
+        """A translation is compared with its source, and the source with each translation."""
+        return self.codes[1:] if language == self.source.code else self.codes[:1]
+
+    def twin(self, path: str, language: str | None = None) -> str | None:
+        """The committed file that holds a page in another language: by default, the first that has one."""
+        for other in [language] if language else self.twin_languages(self.language(path)):
+            if (docname := self.twin_docname(path, other)) is not None:
+                twin = self.path(docname, other) or self.path(docname.removesuffix(self.suffix(other)), other)
+                if twin and twin != path and self.language(twin) == other:
+                    return twin
+        return None
 
     def address(self, path: str) -> str | None:
         """A page's place under `/documentation/docs/`, such as `zh/api/paddle/abs_cn.html`."""
@@ -113,5 +165,5 @@ class Layout:
 
     def resolve(self, path: str, target: str) -> str:
         """The file that a page means by `target`; as in Sphinx, `/` starts at the source folder."""
-        start = self._folders[self.language(path)] if target.startswith("/") else posixpath.dirname(path)
+        start = self.folder(self.language(path)) if target.startswith("/") else posixpath.dirname(path)
         return posixpath.normpath(posixpath.join(start, target.lstrip("/")))

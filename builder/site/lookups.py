@@ -30,6 +30,11 @@ def find_label(site: "Site", language: str, name: str) -> Label | None:
 
 
 @question
+def home_of(site: "Site", language: str) -> str:
+    return site.layout.home(language)
+
+
+@question
 def find_document(site: "Site", language: str, docname: str) -> str | None:
     """The path of a document, committed or generated."""
     index = site.index(language)

@@ -74,8 +74,8 @@ class Navigation:
 
     def __init__(self, index: SiteIndex) -> None:
         self._index = index
-        self._language = index.layout.profile.languages[index.language]
-        self.home = self._language.home
+        self._suffix = index.layout.suffix(index.language)
+        self.home = index.layout.home(index.language)
         self.titles = {name: page.api_name.rpartition(".")[2] for name, page in index.generated.items()}
         for docname, path in index.documents.items():
             title = plain_title(index.scans[path].title or "", path)
@@ -97,7 +97,7 @@ class Navigation:
         return first[0].docname if first else self.home
 
     def _is_folder_page(self, docname: str) -> bool:
-        return posixpath.basename(docname).removesuffix(self._language.suffix) in _FOLDER_PAGES
+        return posixpath.basename(docname).removesuffix(self._suffix) in _FOLDER_PAGES
 
     def _folder_pages_first(self, docname: str) -> tuple[bool, int, str]:
         leads = self._is_folder_page(docname)
@@ -141,7 +141,7 @@ class Navigation:
         if not folder or folder.count("/") > _DEEPEST:
             return self.home
         for name in _FOLDER_PAGES:
-            for docname in (f"{folder}/{name}{self._language.suffix}", f"{folder}/{name}"):
+            for docname in (f"{folder}/{name}{self._suffix}", f"{folder}/{name}"):
                 if docname in self._parents:
                     return docname
         if (node := f"{folder}/") not in self._parents:

@@ -1,8 +1,7 @@
-"""A page's counterpart in the other language."""
+"""A page's counterpart in another language."""
 
 from dataclasses import dataclass
 
-from builder.profiles import other_language
 from builder.site.site import Site
 
 
@@ -21,18 +20,27 @@ def place_of(site: Site, path: str) -> Place:
     return Place(language, site.layout.docname(path, language) or "")
 
 
-def counterpart(site: Site, place: Place) -> Place | None:
-    """The committed twin or, for an API page, the generated one, whether or not it has any text."""
-    index, other = site.index(place.language), other_language(place.language)
+def counterpart(site: Site, place: Place, language: str | None = None) -> Place | None:
+    """The committed twin or, for an API page, the generated one, whether or not it has any text.
+
+    With no `language`, a translation's is the source's page, and the source's is its first translation.
+    """
+    index = site.index(place.language)
     if generated := index.generated.get(place.docname):
-        return place_of(site, generated.chinese_path)
+        described = place_of(site, generated.chinese_path)
+        return described if language in (None, described.language) else counterpart(site, described, language)
     path = index.documents.get(place.docname)
     if path is None:
         return None
-    if twin := site.layout.twin(path):
+    if language is None and (twin := site.layout.twin(path)):
         return place_of(site, twin)
-    docname = site.layout.twin_docname(path)
-    return Place(other, docname) if docname and docname in site.index(other).generated else None
+    for other in [language] if language else site.layout.twin_languages(place.language):
+        if twin := site.layout.twin(path, other):
+            return place_of(site, twin)
+        docname = site.layout.twin_docname(path, other)
+        if docname and docname in site.index(other).generated:
+            return Place(other, docname)
+    return None
 
 
 def has_text(site: Site, place: Place) -> bool:

@@ -10,7 +10,7 @@ from builder.core.limits import Limits
 from builder.core.text import Source, format_of
 from builder.markup.scan import PageScan
 from builder.plugins.docstrings import NO_API_SOURCE, ApiSource
-from builder.profiles import LANGUAGES, Profile
+from builder.profiles import Profile
 from builder.site.inclusions import Inclusions
 from builder.site.index import SiteIndex
 from builder.site.layout import Layout
@@ -35,7 +35,7 @@ class Site:
         self.profile = profile
         self.api = api
         self.limits = limits
-        self.layout = Layout(profile, snapshot.files)
+        self.layout = Layout(profile, snapshot)
         self._store = store or ScanStore(limits.page_bytes)
         self._indexes: dict[str, SiteIndex] = {}
         self._navigations: dict[str, Navigation] = {}
@@ -43,7 +43,7 @@ class Site:
 
     @cached_property
     def scans(self) -> dict[str, PageScan]:
-        """By path, for every page of either language."""
+        """By path, for every page of every language."""
         return self._store.scans(self.snapshot, self._pages_among(self.snapshot.files))
 
     @cached_property
@@ -51,7 +51,7 @@ class Site:
         return Inclusions(self.snapshot, self.layout, self.scans, self._store)
 
     def _pages_among(self, paths: Iterable[str]) -> list[str]:
-        folders = tuple(self.layout.folder(language) for language in LANGUAGES)
+        folders = tuple(self.layout.folder(language) for language in self.layout.codes)
         return [path for path in paths if path.startswith(folders) and format_of(path)]
 
     def index(self, language: str) -> SiteIndex:
@@ -68,7 +68,7 @@ class Site:
     def derived(self, snapshot: Snapshot, api: ApiSource | None = None) -> "Site":
         """The site of another snapshot, indexed by redoing only the pages in which it differs."""
         site = Site(snapshot, self.profile, api or self.api, self.limits, self._store)
-        if site.layout.root != self.layout.root:
+        if site.layout.arrangement != self.layout.arrangement:
             return site
         differences = self.snapshot.files.items() ^ snapshot.files.items()
         changed = site._pages_among({path for path, _blob in differences})
@@ -76,7 +76,7 @@ class Site:
         for path in changed:
             site.scans.pop(path, None)
         site.scans |= self._store.scans(snapshot, [path for path in changed if path in snapshot.files])
-        for language in LANGUAGES:
+        for language in self.layout.codes:
             similar = self.index(language)
             site._indexes[language] = SiteIndex(site.layout, language, site.scans, changed, similar)
         return site

@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from gettext import NullTranslations
 from pathlib import Path
 from typing import Any
 from unicodedata import normalize
@@ -45,8 +46,10 @@ from builder.engines.builtin.translator import PageTranslator
 from builder.engines.builtin.undrawn import leave_placeholders
 from builder.markup.markdown_blocks import DEEPEST_MARKDOWN
 from builder.profiles import Profile
-from builder.site.lookups import list_documents, names_other_project
+from builder.site.layout import Layout
+from builder.site.lookups import home_of, list_documents, names_other_project
 from builder.site.questions import Ask
+from builder.sources.snapshot import Snapshot
 
 _PICTURE_SUFFIXES = ("svg", "png", "gif", "jpg", "jpeg")
 _MOST_WARNINGS = 1000
@@ -55,8 +58,8 @@ _MOST_WARNINGS = 1000
 def sphinx_settings(profile: Profile, language: str) -> dict[str, Any]:
     """What a `conf.py` would hold for one language's site."""
     return {
-        "root_doc": profile.languages[language].home,
-        "language": profile.languages[language].locale,
+        "root_doc": Layout(profile, Snapshot()).home(language),
+        "language": profile.language(language).locale,
         "source_suffix": {".rst": "restructuredtext", ".md": "markdown", ".ipynb": "markdown"},
         "html_theme": "basic",
         "html_sidebars": {"**": []},
@@ -118,13 +121,15 @@ class _ReferencesResolver(ReferencesResolver):
 class WarmSphinx:
     def __init__(self, profile: Profile, folder: Path) -> None:
         self.profile = profile
+        # With no commit at hand, these are the languages that the profile names.
+        layout = Layout(profile, Snapshot())
         self.app = Sphinx(
             folder,
             None,
             folder / "out",
             folder / "doctrees",
             "html",
-            sphinx_settings(profile, "zh"),
+            sphinx_settings(profile, layout.source.code),
             status=None,
             warning=io.StringIO(),
         )
@@ -140,14 +145,19 @@ class WarmSphinx:
         transforms[transforms.index(ReferencesResolver)] = _ReferencesResolver
         self._tables = SavedTables(self.app.env)
         self._roles = dict(roles._roles)  # type: ignore[attr-defined]
-        self._catalogs = {}
-        for name, language in profile.languages.items():
+        self._catalogs: dict[str, NullTranslations] = {}
+        for language in layout.languages:
+            self._catalog(language.locale)
+
+    def _catalog(self, locale: str) -> NullTranslations:
+        if locale not in self._catalogs:
             sphinx.locale.translators.pop(("general", "sphinx"), None)
-            self._catalogs[name], _ = sphinx.locale.init([sphinx.package_dir / "locale"], language.locale)
+            self._catalogs[locale], _ = sphinx.locale.init([sphinx.package_dir / "locale"], locale)
+        return self._catalogs[locale]
 
     def speak(self, language: str) -> None:
-        locale = self.profile.languages[language].locale
-        sphinx.locale.translators["general", "sphinx"] = self._catalogs[language]
+        locale = self.profile.language(language).locale
+        sphinx.locale.translators["general", "sphinx"] = self._catalog(locale)
         self.app.config.language = self.app.env.settings["language_code"] = locale
         self.app.builder.docsettings.language_code = locale  # type: ignore[attr-defined]
         self.app.config.numfig_format = self.profile.sphinx.get("numfig_format", {})
@@ -329,7 +339,7 @@ class PageBuild:
             self._env,
             lambda docname: own if docname == self.page.docname else self._references.outline(docname),
         )
-        numbering.assign(language, self.sphinx.profile.languages[language].home, self.ask)
+        numbering.assign(language, self.ask(home_of, language), self.ask)
 
     def write(self) -> str:
         builder: Any = self._app.builder

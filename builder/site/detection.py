@@ -1,0 +1,279 @@
+"""Works out a commit's source root, languages and home pages, as far as its profile leaves them open."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from builder.core.text import FORMATS, Source, format_of
+from builder.languages import ENGLISH, Language, guess_language, language_named
+from builder.profiles import LanguageSettings, Profile
+from builder.site.conf_py import string_settings
+from builder.sources.snapshot import Snapshot
+
+_CONF = "conf.py"
+_HOMES = ("index", "contents")
+_INNER_FOLDERS = ("source", "src", "docs", "doc")  # as in `docs/en/source`
+# Any other code may as well be a topic: `it`, `id`, `os`, `es`, `pt`, `ml`.
+_UNMISTAKABLE = ("en", "zh", "ja", "ko", "fr", "ru")
+_NOT_THE_DOCS = re.compile(
+    r"(?:^|/)(?:[._][^/]*|tests?|testing|examples?|templates?|node_modules|third_party|vendor)/"
+)
+_ABOUT_THE_REPOSITORY = re.compile(
+    "readme|change|history|news|contribut|licen[cs]e|copying|notice|code.of.conduct|security|authors", re.I
+)
+_PAGES_SAMPLED = 5
+_LARGEST_READ = 1_000_000
+_READS_KEPT = 200
+_texts: dict[str, str] = {}  # by blob id, since most commits have the same `conf.py` and home page
+
+
+@dataclass(frozen=True)
+class Edition:
+    """Where one language's pages are."""
+
+    language: Language
+    folder: str  # Sphinx's source folder, in the repository; it ends in a slash unless it is empty
+    suffix: str = ""  # ends the file names of this language alone
+    home: str = "index"  # the root document
+
+
+@dataclass(frozen=True)
+class Arrangement:
+    root: str
+    editions: tuple[Edition, ...]  # the source language's first
+
+
+def as_prefix(*parts: str) -> str:
+    return "".join(f"{part.strip('/')}/" for part in parts if part.strip("/") not in ("", "."))
+
+
+class _Tree:
+    """A snapshot's pages and `conf.py` files. Folders end in a slash, or are empty."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        self._pages: dict[str, dict[str, str]] = {}
+
+    @cached_property
+    def _paths(self) -> list[str]:
+        endings = (*FORMATS, _CONF)
+        return sorted(path for path in self._snapshot.files if path.endswith(endings))
+
+    def has_pages(self, folders: tuple[str, ...]) -> bool:
+        return any(path.startswith(folders) and format_of(path) for path in self._snapshot.files)
+
+    def pages(self, folder: str) -> dict[str, str]:
+        """Paths by docname."""
+        if folder not in self._pages:
+            inside = (path for path in self._paths if path.startswith(folder) and format_of(path))
+            self._pages[folder] = {path[len(folder) :].rpartition(".")[0]: path for path in inside}
+        return self._pages[folder]
+
+    def subfolders(self, folder: str) -> list[str]:
+        return sorted({name.partition("/")[0] for name in self.pages(folder) if "/" in name})
+
+    def configured_folders(self) -> list[str]:
+        """Those with a `conf.py`, the shallowest first."""
+        files = (path for path in self._paths if posixpath.basename(path) == _CONF)
+        folders = (path.removesuffix(_CONF) for path in files if not _NOT_THE_DOCS.search(path))
+        return sorted(folders, key=lambda folder: folder.count("/"))
+
+    def _read(self, paths: Sequence[str]) -> list[str]:
+        blobs = [self._snapshot.files[path] for path in paths]
+        texts = {blob: text for blob in blobs if (text := _texts.get(blob)) is not None}
+        if missing := [blob for blob in blobs if blob not in texts]:
+            for blob, data in zip(missing, self._snapshot.read_blobs(missing, _LARGEST_READ), strict=True):
+                texts[blob] = Source("", (data or b"").decode(errors="replace")).text
+            if len(_texts) > _READS_KEPT:
+                _texts.clear()
+            _texts.update(texts)
+        return [texts[blob] for blob in blobs]
+
+    def has_conf(self, folder: str) -> bool:
+        return folder + _CONF in self._snapshot.files
+
+    def conf(self, folder: str) -> dict[str, str]:
+        return string_settings(self._read([folder + _CONF])[0]) if self.has_conf(folder) else {}
+
+    def home(self, folder: str, root: str | None = None) -> str | None:
+        """Languages may share the `conf.py` of their `root`."""
+        conf = self.conf(folder if root is None or self.has_conf(folder) else root)
+        names = conf.get("root_doc"), conf.get("master_doc"), *_HOMES
+        return next((name for name in names if name in self.pages(folder)), None)
+
+    def language_of_text(self, folder: str, without: tuple[str, ...] = ()) -> Language | None:
+        """By the pages nearest the top. `without` are folders to pass over."""
+        pages = {name: path for name, path in self.pages(folder).items() if not path.startswith(without)}
+        first = sorted(pages, key=lambda name: (name not in _HOMES, name.count("/"), name))[:_PAGES_SAMPLED]
+        return guess_language("\n".join(text[:4000] for text in self._read([pages[name] for name in first])))
+
+    def language(self, folder: str, without: tuple[str, ...] = ()) -> Language:
+        declared = language_named(self.conf(folder).get("language", ""))
+        if declared and declared != ENGLISH:
+            return declared
+        written = self.language_of_text(folder, without) or ENGLISH
+        # sphinx-quickstart writes `en`, and many projects in other scripts never change it.
+        return ENGLISH if declared and written.script == ENGLISH.script else written
+
+
+def _source_folder(tree: _Tree, folder: str) -> str:
+    inner = (f"{folder}{name}/" for name in _INNER_FOLDERS)
+    return next((each for each in (folder, *inner) if tree.home(each)), folder)
+
+
+def _is_unmistakable(name: str, language: Language) -> bool:
+    return (language.base in _UNMISTAKABLE and name not in ("tw", "kr")) or bool(re.search("[-_]", name))
+
+
+def _language_folders(tree: _Tree, root: str) -> list[Edition]:
+    """A name that could be a topic's needs more evidence than one that only a language has."""
+    candidates = [
+        (_is_unmistakable(name, language), Edition(language, _source_folder(tree, f"{root}{name}/")))
+        for name in tree.subfolders(root)
+        if (language := language_named(name))
+    ]
+    is_site = bool(candidates and tree.home(root))
+    sure = [edition for unmistakable, edition in candidates if unmistakable]
+    originals = {name for folder in (root, *(each.folder for each in sure)) for name in tree.pages(folder)}
+
+    def is_language(edition: Edition) -> bool:
+        language, pages = edition.language, tree.pages(edition.folder)
+        if edition in sure:
+            return not is_site or len(sure) > 1 or not tree.pages(root).keys().isdisjoint(pages)
+        declared = language_named(tree.conf(edition.folder).get("language", ""))
+        written = declared or tree.language_of_text(edition.folder)
+        shared = pages.keys() & originals
+        if written and (written.base == language.base or written.script == language.script != "Latn"):
+            return bool(shared) or not is_site
+        mirrors = 2 * len(shared) >= len(pages)
+        if is_site:  # any topic's folder has an index
+            return mirrors and bool(shared - set(_HOMES)) and written != ENGLISH
+        return bool(sure) and mirrors and (written != ENGLISH or bool(shared - set(_HOMES)))
+
+    editions: dict[str, Edition] = {}
+    for _, edition in sorted(candidates, key=lambda each: -len(tree.pages(each[1].folder))):
+        if is_language(edition):
+            editions.setdefault(edition.language.code, edition)
+    return [replace(each, home=tree.home(each.folder, root) or "index") for each in editions.values()]
+
+
+def _language_suffixes(tree: _Tree, root: str) -> list[Edition]:
+    """By the home pages: `index_ja.rst` or `index.ja.md`, beside `index.rst` or `index_en.rst`."""
+    found: dict[str, list[tuple[bool, Edition]]] = defaultdict(list)
+    for name in tree.pages(root):
+        for home in _HOMES:
+            ending = name.removeprefix(home)
+            if ending != name and ending[:1] in ("_", ".", "-") and (language := language_named(ending[1:])):
+                found[home].append(
+                    (_is_unmistakable(ending[1:], language), Edition(language, root, ending, name))
+                )
+    for home, candidates in found.items():
+        if any(unmistakable for unmistakable, _ in candidates):
+            editions = {edition.language.code: edition for _, edition in candidates}
+            if home in tree.pages(root):
+                suffixes = tuple(each.suffix for each in editions.values())
+                others = tuple(path for name, path in tree.pages(root).items() if name.endswith(suffixes))
+                plain = Edition(tree.language(root, others), root, "", home)
+                editions = {plain.language.code: plain} | editions
+            return list(editions.values())
+    return []
+
+
+def _editions_at(tree: _Tree, root: str) -> list[Edition]:
+    """Empty unless the folder has a home page or holds languages."""
+    editions = _language_folders(tree, root)
+    if not editions and (suffixed := _language_suffixes(tree, root)):
+        return suffixed
+    translated = (name for each in editions for name in tree.pages(each.folder))
+    has_originals = any(
+        name in tree.pages(root) and not _ABOUT_THE_REPOSITORY.match(name) for name in translated
+    )
+    if not (home := tree.home(root) or ("index" if has_originals else None)):
+        return editions
+    folders = tuple(each.folder for each in editions)
+    own = Edition(tree.language(root, folders), root, "", home)
+    only_leads_to_them = any(each.language.code == own.language.code for each in editions)
+    if only_leads_to_them:
+        return editions
+    return [own, *editions]
+
+
+def _roots(tree: _Tree, profile: Profile) -> Iterator[str]:
+    """The profile's, and then wherever else a `conf.py` is."""
+    yield from map(as_prefix, profile.roots)
+    for folder in tree.configured_folders() if "" in profile.roots else ():
+        parts = folder.split("/")
+        # `manual/en/conf.py` and `manual/en/source/conf.py` are of one language under `manual`.
+        yield from (
+            as_prefix(*parts[:at]) for at, name in list(enumerate(parts))[-3:] if language_named(name)
+        )
+        yield folder
+
+
+def _found(tree: _Tree, profile: Profile) -> tuple[str, list[Edition]]:
+    for root in _roots(tree, profile):
+        if editions := _editions_at(tree, root):
+            return root, editions
+    for root in map(as_prefix, profile.roots):  # pages with no home page
+        names = map(posixpath.basename, tree.pages(root))
+        is_for_docs = root or tree.has_conf(root) or len(profile.roots) == 1
+        if is_for_docs and not all(map(_ABOUT_THE_REPOSITORY.match, names)):
+            return root, [Edition(tree.language(root), root)]
+    usual = min(filter(None, profile.roots), key=lambda root: root.count("/"), default="")
+    return as_prefix(usual), []
+
+
+def _named(code: str, profile: Profile, root: str, found: Edition | None, tree: _Tree) -> Edition:
+    given: LanguageSettings = profile.languages[code]
+    folder = found.folder if found and given.folder is None else as_prefix(root, given.folder or "")
+    suffix = found.suffix if found and given.suffix is None and found.folder == folder else given.suffix or ""
+    home = given.home or (f"index{suffix}" if suffix else tree.home(folder, root) or "index")
+    return Edition(profile.language(code), folder, suffix, home)
+
+
+def _with_named(tree: _Tree, profile: Profile) -> tuple[str, list[Edition]]:
+    """What the profile names, with whatever it leaves to be found."""
+    placed = [each for each in profile.languages.values() if each.folder is not None or each.suffix]
+    roots = [as_prefix(root) for root in profile.roots]
+    holding = (
+        root for root in roots if tree.has_pages(tuple(as_prefix(root, each.folder or "") for each in placed))
+    )
+    is_open = profile.detect_languages or len(placed) < len(profile.languages) or not placed
+    if placed and (root := next(holding, None if is_open else roots[0])) is not None:
+        found = _editions_at(tree, root) if is_open else []
+    else:
+        root, found = _found(tree, profile)
+    by_locale = {each.language.locale: each for each in found}
+    named = [
+        _named(code, profile, root, by_locale.pop((language_named(code) or ENGLISH).locale, None), tree)
+        for code in profile.languages
+    ]
+    taken = {(each.folder, each.suffix) for each in named}
+    others = [each for each in by_locale.values() if (each.folder, each.suffix) not in taken]
+    return root, named + (others if profile.detect_languages or not named else [])
+
+
+def arrangement_of(snapshot: Snapshot, profile: Profile) -> Arrangement:
+    """A commit with no pages gets one language, in the usual place."""
+    tree = _Tree(snapshot)
+    root, editions = _with_named(tree, profile)
+    editions = editions or [Edition(ENGLISH, root)]
+    chosen = profile.source_language
+    if not chosen and profile.languages and not profile.detect_languages:
+        chosen = next(iter(profile.languages))
+    wanted = language_named(chosen)
+
+    def precedence(each: Edition) -> tuple[bool, bool, bool]:
+        is_chosen = each.language.code == chosen or each.language == wanted
+        return not is_chosen, (each.folder, each.suffix) != (root, ""), each.language.base != ENGLISH.base
+
+    source = min(editions, key=precedence)  # or else the one with the most pages
+    order = {code: place for place, code in enumerate(profile.languages)}
+    translations = sorted(
+        (each for each in editions if each is not source),
+        key=lambda each: (order.get(each.language.code, len(order)), each.language.code),
+    )
+    return Arrangement(root.rstrip("/"), (source, *translations))
