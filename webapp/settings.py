@@ -159,6 +159,7 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "webapp.middleware.ExplainErrors",
     "webapp.accounts.middleware.Gate",
+    "webapp.previews.guard.PrivateProjects",
 ]
 ROOT_URLCONF = "webapp.urls"
 TEMPLATES = [

@@ -22,11 +22,19 @@ TokenSource = Callable[[], str | None]
 _FOR_REACHING = re.compile(
     r"(credential|http)\..+|url\..+\.insteadof|core\.(askpass|gitproxy|sshcommand)|ssh\.variant|safe\.directory"
 )
+# Those that only lead to a server. A rewrite to ssh, or to an address with a user, brings credentials.
+_WITHOUT_IDENTITY = re.compile(
+    r"http\.([^@]+\.)?(proxy\w*|sslcainfo|sslcapath|sslverify|sslbackend|version)"
+    r"|url\.(https?://|file://|/)[^@]*\.insteadof|safe\.directory"
+)
+_ASKS_WHO_IT_IS = re.compile("could not read Username|repository '.*' not found|returned error: 40[14]")
 _READ_AGAIN_SECONDS = 30
 _STALL_LIMITS = (("http.lowSpeedLimit", "1"), ("http.lowSpeedTime", "30"))
 _TOKEN_VARIABLE = "GALLEY_GIT_TOKEN"
 # printf is built into the shell, so the token is no process's argument.
 _TOKEN_HELPER = f"!printf 'username=x-access-token\\npassword=%s\\n' \"${_TOKEN_VARIABLE}\" #"
+# curl reads .netrc from the home folder.
+_NO_CREDENTIALS = {"HOME": os.devnull, "NETRC": os.devnull, "GIT_ASKPASS": "", "SSH_ASKPASS": ""}
 _NOWHERE = Path("/")  # for commands that need no repository
 
 
@@ -59,6 +67,14 @@ def _recent_settings(url: str, _environment: frozenset[Setting], _period: int) -
         return []
 
 
+def _without_identity(settings: Sequence[Setting]) -> list[Setting]:
+    """Paths are spelt out, since git then runs with no home folder."""
+    kept = [(name, value) for name, value in settings if _WITHOUT_IDENTITY.fullmatch(name)]
+    return [
+        (name, str(Path(value).expanduser()) if value.startswith("~/") else value) for name, value in kept
+    ]
+
+
 @contextmanager
 def _file_trusting(folders: Sequence[str]) -> Iterator[str]:
     """The git that serves a local repository takes `safe.directory` only from a file."""
@@ -73,8 +89,9 @@ def _file_trusting(folders: Sequence[str]) -> Iterator[str]:
 @dataclass(frozen=True)
 class Remote:
     url: str
-    # Asked before each connection, so that it can give a token that expires.
+    # Asked before each connection over a network, since a token expires. Only HTTP uses the answer.
     token: TokenSource | None = field(default=None, compare=False, repr=False)
+    anonymous: bool = False  # whether to leave out the user's credentials
 
     def __bool__(self) -> bool:
         return bool(self.url)
@@ -94,11 +111,13 @@ class Remote:
         """A git command that connects to this remote. `options` are those of `run_git`."""
         period = int(time.monotonic() // _READ_AGAIN_SECONDS)
         users = _recent_settings(self.location, frozenset(os.environ.items()), period)
-        environment = with_settings(
-            repository.environment() | proxy_variables(), [*users, *_STALL_LIMITS, *settings]
-        )
+        environment = repository.environment() | proxy_variables()
+        if self.anonymous:
+            users = _without_identity(users)
+            environment |= _NO_CREDENTIALS
+        environment = with_settings(environment, [*users, *_STALL_LIMITS, *settings])
         server = re.match(r"https?://[^/]+", without_credentials(self.url))
-        if (token := self.token() if self.token and server else None) and server:
+        if (token := self.token() if self.token and not is_local(self.url) else None) and server:
             # The empty value drops the user's own helpers, which would store the token.
             helpers = [("credential.helper", ""), (f"credential.{server[0]}.helper", _TOKEN_HELPER)]
             environment = with_settings(environment, helpers) | {_TOKEN_VARIABLE: token}
@@ -132,6 +151,15 @@ class Remote:
         listed = self._list("--symref", "HEAD", seconds=seconds)
         named = re.search(r"^ref: refs/heads/(\S+)\tHEAD$", listed, re.MULTILINE)
         return named[1] if named else None
+
+    def is_open_to_anyone(self, seconds: float) -> bool | None:
+        """Whether it can be read over HTTP with no credentials at all. None if the server does not say."""
+        stranger = Remote(self.url, anonymous=True)
+        try:
+            stranger.run(BareRepository(_NOWHERE), "ls-remote", "--heads", "--", self.url, seconds=seconds)
+        except GitError as error:
+            return False if _ASKS_WHO_IT_IS.search(error.detail) else None
+        return True
 
     def check(self, seconds: float) -> None:
         """Raises unless this is a repository with a branch, and Galley can read it."""

@@ -34,7 +34,7 @@ def refuse_forgery(request: HttpRequest, reason: str = "") -> HttpResponse:
     )
 
 
-def _ask_to_sign_in(request: HttpRequest) -> HttpResponse:
+def ask_to_sign_in(request: HttpRequest) -> HttpResponse:
     """Only a page that a browser is about to show can be replaced by the sign-in page."""
     navigating = request.headers.get("Sec-Fetch-Mode", "navigate") == "navigate"
     if request.path.startswith(("/api/", "/_files/")) or hasattr(request, "main_origin") or not navigating:
@@ -67,7 +67,7 @@ class Gate:
         if scheme.lower() == "bearer":
             return self._by_token(request, secret.strip())
         if settings.PRIVATE and not visitor(request):
-            return _ask_to_sign_in(request)
+            return ask_to_sign_in(request)
         if route.startswith("api/") and request.method not in ("GET", "HEAD") and visitor(request):
             # The API's views are exempt from Django's own check, for the sake of callers without a cookie.
             return CsrfViewMiddleware(self._get_response).process_view(request, self._get_response, (), {})
@@ -83,4 +83,4 @@ class Gate:
         return None
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        return _ask_to_sign_in(request) if isinstance(error, SignInNeeded) else None
+        return ask_to_sign_in(request) if isinstance(error, SignInNeeded) else None

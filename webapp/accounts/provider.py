@@ -4,6 +4,8 @@ from allauth.socialaccount.providers.github.provider import GitHubProvider
 from allauth.socialaccount.providers.github.views import GitHubOAuth2Adapter
 from django.conf import settings
 
+from webapp.previews.github_addresses import default_api
+
 
 class OAuth2Adapter(GitHubOAuth2Adapter):
     @property
@@ -16,9 +18,7 @@ class OAuth2Adapter(GitHubOAuth2Adapter):
 
     @property
     def profile_url(self) -> str:
-        enterprise = settings.GITHUB_URL != "https://github.com"
-        usual = f"{settings.GITHUB_URL}/api/v3" if enterprise else "https://api.github.com"
-        return f"{settings.GITHUB_API or usual}/user"
+        return f"{default_api()}/user"
 
 
 class Provider(GitHubProvider):

@@ -1,5 +1,7 @@
 """`galley project`"""
 
+from importlib import import_module
+
 import click
 
 from builder.profiles import load_profile
@@ -22,8 +24,11 @@ def command(
 ) -> None:
     """Add a project, or replace its settings. A running server sees it at once."""
     start_django(migrate=True)
+    import_module("webapp.github.tasks")  # which gives git its token
+    from webapp.previews.github_addresses import github_name
     from webapp.previews.models import Project
-    from webapp.previews.projects import add_project, check_slug, github_name
+    from webapp.previews.privacy import note_privacy
+    from webapp.previews.projects import add_project, check_slug
     from webapp.previews.remotes import check_sources
 
     profile = located(profile) if profile.endswith(".toml") else profile
@@ -31,8 +36,11 @@ def command(
     with plain_errors():
         check_slug(slug)
         load_profile(profile)
+        sources = {"repo": repo, "api_source": api_source, "code_repo": code_repo}
+        tried = Project(slug=slug, profile=profile, github_repo=github_name(repo), **sources)
         if check:
-            sources = {"repo": repo, "api_source": api_source, "code_repo": code_repo}
-            check_sources(Project(slug=slug, profile=profile, github_repo=github_name(repo), **sources))
-        add_project(slug, name or slug, repo, profile, api_source, code_repo)
-    click.echo(f"The project {slug} is at /?project={slug}")
+            check_sources(tried)
+        project = add_project(slug, name or slug, repo, profile, api_source, code_repo)
+        if tried.privacy_checked_at:
+            note_privacy(project, tried.private)
+    click.echo(f"The {'private ' * project.private}project {slug} is at /?project={slug}")

@@ -12,6 +12,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from webapp.accounts.access import signed_in, visitor
 from webapp.accounts.models import User
 from webapp.drafts.models import Draft
+from webapp.previews.readers import hidden_from
 
 # Not the session, which a script that only has an id would then have to prove it holds.
 _COOKIE = "galley_drafts"
@@ -62,7 +63,7 @@ def drafts_of(request: HttpRequest) -> QuerySet[Draft]:
     own = Q(owner=None, pk__in=_remembered(request))
     if user := visitor(request):
         own |= Q(owner=user)
-    return Draft.objects.filter(own).select_related("project")
+    return Draft.objects.filter(own).exclude(project__in=hidden_from(user)).select_related("project")
 
 
 @receiver(user_logged_in)

@@ -78,8 +78,8 @@ def _preview(preview_id: int) -> Preview:
     return preview
 
 
-def _writer(user: User) -> Identity:
-    if (identity := identity_of(user)) and has_token(identity):
+def _writer(user: User, project: Project) -> Identity:
+    if (identity := identity_of(user)) and has_token(identity, project):
         return identity
     raise not_authorized()
 
@@ -213,7 +213,7 @@ def commit(request: HttpRequest, preview_id: int, body: CommitRequest) -> Status
     """Commit fixes and suggestions to the caller's own pull request."""
     user, preview = signed_in(request), _preview(preview_id)
     revision, facts = find_revision(preview, body.revision), Facts.known(preview.project, preview.pr)
-    check_may_push(facts, _writer(user).github_id)
+    check_may_push(facts, _writer(user, preview.project).github_id)
     if revision.head != facts.head:
         raise branch_moved(from_draft=False)
     chosen = [pair for pair in edits.open_suggestions(revision) if pair[0].pk in body.suggestions]
@@ -237,7 +237,7 @@ def push_draft(request: HttpRequest, draft_id: str, body: DraftPushRequest) -> S
     """Open a pull request or, for a draft on the caller's open pull request, add a commit to it."""
     user, draft = signed_in(request), own_draft(request, draft_id)
     _check_connected(draft.project)
-    _writer(user)
+    _writer(user, draft.project)
     limit(request, "comment")
     check_version(draft, body.version)
     title, facts = _title(body.title), Facts.known(draft.project, draft.pr)

@@ -152,6 +152,17 @@ def _fork(client: Client, push: Push) -> str:
     upstream = push.project.github_repo
     if upstream.partition("/")[0].lower() == push.user.github.login.lower():
         return upstream
+    if push.project.private and not (found := client.get(f"/repos/{upstream}")).get("allow_forking", True):
+        if field(found, "permissions", "push"):
+            return upstream
+        raise InputError(
+            "forking-off",
+            Message(
+                "{upstream} cannot be forked, and you may not push to it. Ask its owner for write access, "
+                "or download the patch. Your draft is kept.",
+                upstream=upstream,
+            ),
+        )
     try:
         return client.write("POST", f"/repos/{upstream}/forks", {})["full_name"]
     except Restricted:

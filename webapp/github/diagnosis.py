@@ -89,7 +89,7 @@ def problems() -> Iterator[Failure]:
         yield _problem(
             "W007",
             Message(
-                "No project is fetched from github.com, so nothing is sent. For a mirror, set "
+                "No project is fetched from GALLEY_GITHUB_URL, so nothing is sent. For a mirror, set "
                 "GALLEY_GITHUB_API."
             ),
         )

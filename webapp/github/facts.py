@@ -35,6 +35,7 @@ class Facts:
     base_commit: str = ""
     closed: bool = False
     merged: bool = False
+    private: bool = False  # of the repository
     updated_at: str = ""  # in UTC, so that the texts sort as the times do
 
     @classmethod
@@ -52,6 +53,7 @@ class Facts:
             base_commit=text(pull, "base", "sha"),
             closed=text(pull, "state") == "closed",
             merged=bool(text(pull, "merged_at")),
+            private=field(pull, "base", "repo", "private") is True,
             updated_at=text(pull, "updated_at"),
         )
 

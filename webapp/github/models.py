@@ -73,6 +73,21 @@ class Identity(Row):
         return self.login
 
 
+class Reader(models.Model):
+    """What GitHub last said of one account's access to a private repository."""
+
+    github_id = models.BigIntegerField()
+    repository = models.CharField(max_length=200)
+    asked_at = models.DateTimeField(null=True, blank=True)
+    confirmed_at = models.DateTimeField(null=True, blank=True)  # None unless its last answer was yes
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["github_id", "repository"], name="one_reader")]
+
+    def __str__(self) -> str:
+        return f"{self.github_id} {self.repository}"
+
+
 class Delivery(models.Model):
     """What matters of one webhook delivery."""
 
@@ -251,7 +266,7 @@ class CommentCopy(Row):
 class Push(Row):
     """One commit, made as `user`: to their pull request, or to a new branch and a new pull request."""
 
-    project = models.ForeignKey(Project, models.CASCADE, related_name="+")
+    project = models.ForeignKey(Project, models.CASCADE, related_name="pushes")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
     draft = models.ForeignKey(Draft, models.SET_NULL, null=True, blank=True, related_name="+")
     draft_files = models.JSONField(default=dict, blank=True)  # as they were when it was asked for

@@ -21,7 +21,7 @@ from webapp.github.sealing import seal, unseal
 from webapp.previews.descriptions import api_address
 from webapp.previews.models import Project
 
-WRITE_SCOPE = "public_repo"
+PUBLIC_SCOPE, PRIVATE_SCOPE = "public_repo", "repo"
 APP_USER_PREFIX = "ghu_"  # such a token has the App's permissions, and no scopes
 NOT_AUTHORIZED = "github-authorization"
 WRONG_CLIENT = "incorrect_client_credentials"
@@ -51,8 +51,14 @@ def _secrets(identity: Identity) -> dict[str, Any]:
     return {} if replaced else secrets
 
 
-def has_token(identity: Identity | None) -> bool:
-    return bool(identity and _secrets(identity))
+def has_token(identity: Identity | None, project: Project | None = None) -> bool:
+    """With `project`, one whose scope reaches it."""
+    if not (identity and (secrets := _secrets(identity))):
+        return False
+    reaches_private = secrets["token"].startswith(APP_USER_PREFIX) or PRIVATE_SCOPE in secrets.get(
+        "scopes", ()
+    )
+    return reaches_private or not (project and project.private)
 
 
 def can_commit_to(project: Project, repository: str) -> bool:
@@ -78,6 +84,7 @@ def keep_token(identity: Identity, granted: dict[str, Any]) -> None:
     """`granted` is GitHub's answer to a code or a refresh token."""
     expires = granted.get("expires_in") and pacing.now() + float(granted["expires_in"])
     secrets = {"token": granted["access_token"], "refresh": granted.get("refresh_token"), "expires": expires}
+    secrets["scopes"] = granted.get("scope", "").split(",")
     identity.change(sealed_token=seal(secrets | {"client": credentials().client_id}))
 
 
@@ -119,7 +126,7 @@ def on_behalf(
     """Runs `work(client, user)` with their token or, where GitHub does not take it, `work(bot, None)`."""
     identity = identity_of(user)
     obstacle: Exception = not_authorized()
-    if identity and (token := _token(identity)):
+    if identity and has_token(identity, project) and (token := _token(identity)):
         try:
             return work(Client(api_address(project), f"user {identity.github_id}", token), user)
         except Restricted as restricted:

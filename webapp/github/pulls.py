@@ -21,6 +21,7 @@ from webapp.github.outbox import FOR_A_PULL_REQUEST, IN_THE_BACKGROUND, outbox_t
 from webapp.github.reports import needs_another_look
 from webapp.previews import descriptions, example
 from webapp.previews.models import Preview, Project
+from webapp.previews.privacy import note_privacy
 from webapp.previews.signals import preview_changed
 from webapp.previews.submitting import submit
 from webapp.reviews.signals import dismissals_changed
@@ -38,6 +39,8 @@ def code_pr_key(project: Project) -> str:
 @transaction.atomic
 def note_facts(project: Project, number: int, facts: Facts, build: bool = False) -> Pull | None:
     """Builds if the head, the target branch or the code PR is new; with `build`, in any case."""
+    if facts.private and not project.private:
+        note_privacy(project, True)
     if facts.closed and not project.previews.filter(pr=number).exists():
         return None
     preview, _ = Preview.objects.select_for_update().get_or_create(project=project, pr=number)
@@ -123,6 +126,9 @@ def describe(project: Project, number: int) -> descriptions.Description | None:
     try:
         pacing.spend_for_visitors("described", _DESCRIBED_AN_HOUR)
         path = f"/repos/{project.github_repo}/pulls/{number}"
-        return Facts.of(bot(project, descriptions.SECONDS).get(path)).description
+        facts = Facts.of(bot(project, descriptions.SECONDS).get(path))
     except GalleyError:
         return None
+    if facts.private and not project.private:
+        note_privacy(project, True)
+    return facts.description

@@ -98,7 +98,7 @@ def link(path: str) -> str:
 
 def site_link(preview: Preview) -> str:
     """By host name where there is a preview domain. Such a host has no session, so not if private."""
-    if settings.PREVIEW_DOMAIN == "localhost" or settings.PRIVATE:
+    if settings.PREVIEW_DOMAIN == "localhost" or settings.PRIVATE or preview.project.private:
         return link(preview.site_path)
     address, slug = urlsplit(link("")), preview.project.slug
     label = preview.site_name if slug == DEFAULT_PROJECT else f"{slug}-{preview.site_name}"

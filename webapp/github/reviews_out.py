@@ -106,7 +106,7 @@ def queue_review(review: Review, origin: str, **_: Any) -> None:
     if origin != GALLEY or preview.pr is None or not is_connected(preview.project):
         return
     pull, is_verdict = Pull.objects.get_or_create(preview=preview)[0], review.verdict in VERDICTS
-    own_name_only = is_verdict and has_token(identity_of(review.user))
+    own_name_only = is_verdict and has_token(identity_of(review.user), preview.project)
     sent = ReviewCopy.objects.create(review=review, own_name_only=own_name_only)
     copied = CommentCopy.objects.filter(thread__pull=pull, comment__isnull=False).values("comment")
     for comment in review.comments.exclude(pk__in=copied):

@@ -12,6 +12,7 @@ from django.utils import timezone
 
 from webapp.accounts.models import Role, User
 from webapp.github.bot import bot
+from webapp.github.client import SECONDS
 from webapp.github.credentials import connected_projects
 from webapp.github.errors import Refused
 from webapp.github.facts import field
@@ -27,16 +28,17 @@ def _followed() -> list[Project]:
     return [each for each in connected_projects() if Options.of(each).reviewers_follow_access]
 
 
-def _may_write(project: Project, identity: Identity) -> bool:
+def permission_of(project: Project, identity: Identity, seconds: float = SECONDS) -> str:
+    """`admin`, `write`, `read` or `none`."""
     path = f"/repos/{project.github_repo}/collaborators/{quote(identity.login, safe='')}/permission"
     try:
-        answer = bot(project).get(path)
+        answer = bot(project, seconds).get(path)
     except Refused as refusal:
         if refusal.is_missing:
-            return False
+            return "none"
         raise
     # Someone else may have taken the name since.
-    return answer["permission"] in ("admin", "write") and field(answer, "user", "id") == identity.github_id
+    return answer["permission"] if field(answer, "user", "id") == identity.github_id else "none"
 
 
 @outbox_task(IN_THE_BACKGROUND)
@@ -44,7 +46,7 @@ def read_access(_: Project, identity_id: int) -> None:
     if (identity := Identity.objects.filter(pk=identity_id).first()) is None or not (projects := _followed()):
         return
     may_write, user = (
-        any(_may_write(each, identity) for each in projects),
+        any(permission_of(each, identity) in ("admin", "write") for each in projects),
         User.objects.filter(pk=identity.user_id),
     )
     with transaction.atomic():

@@ -28,6 +28,7 @@ from webapp.github.threads_in import read_threads
 from webapp.jobs.models import INTERACTIVE
 from webapp.jobs.queue import job
 from webapp.previews.models import Project
+from webapp.previews.privacy import note_privacy
 from webapp.previews.projects import DEFAULT_PROJECT
 
 _LARGEST = 25 * MEGABYTE  # GitHub sends nothing larger
@@ -43,6 +44,7 @@ class Event:
     number: int | None
     commit: str  # of a check
     facts: Facts
+    private: bool = False  # of the repository
 
     @classmethod
     def of(cls, name: str, payload: dict[str, Any]) -> "Event":
@@ -53,6 +55,7 @@ class Event:
             number if type(number) is int and 0 < number < 2**31 else None,
             text(payload, name, "head_sha"),
             Facts.of(payload.get("pull_request")),
+            field(payload, "repository", "private") is True,
         )
 
 
@@ -136,5 +139,7 @@ def act_on_delivery(key: str) -> None:
         Options.objects.filter(project__in=connected_projects()).update(polled_at=None)
     named = {"github_repo__iexact": event.repository} if event.repository else {"slug": DEFAULT_PROJECT}
     for project in Project.objects.filter(**named):
+        if event.private and not project.private:
+            note_privacy(project, True)
         _act(project, delivery.event, event)
     Delivery.objects.filter(received_at__lt=timezone.now() - _KEPT).delete()

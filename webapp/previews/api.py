@@ -15,7 +15,7 @@ from webapp.accounts.limits import limit
 from webapp.previews import pastes
 from webapp.previews.building import revive
 from webapp.previews.models import Paste, Preview, Project, Revision
-from webapp.previews.projects import DEFAULT_PROJECT, find_project
+from webapp.previews.readers import chosen_project
 from webapp.previews.submitting import submit, submit_again
 
 router = Router(tags=["previews"])
@@ -35,8 +35,8 @@ class RenderRequest(Schema):
     format: Literal["rst", "md", "ipynb"] | None = None
     project: str | None = None
 
-    def checked(self) -> tuple[Project, pastes.Pasted]:
-        project = find_project(self.project or DEFAULT_PROJECT)
+    def checked(self, request: HttpRequest) -> tuple[Project, pastes.Pasted]:
+        project = chosen_project(request, self.project)
         kind = _FORMATS.get(self.format or "")
         return project, pastes.Pasted.checked(project, self.source, self.path or "", kind)
 
@@ -88,7 +88,7 @@ def preview_json(request: HttpRequest, preview: Preview) -> dict[str, Any]:
 @router.post("/previews", response={HTTPStatus.ACCEPTED.value: dict[str, Any]})
 def submit_preview(request: HttpRequest, body: PreviewRequest) -> Status[dict[str, Any]]:
     """Build the pull request's newest head. With `commit` or `code_pr`, the answer has an id of its own."""
-    preview = submit(find_project(body.project or DEFAULT_PROJECT), body.pr, body.commit or "", body.code_pr)
+    preview = submit(chosen_project(request, body.project), body.pr, body.commit or "", body.code_pr)
     return Status(HTTPStatus.ACCEPTED.value, preview_json(request, preview))
 
 
@@ -123,20 +123,22 @@ def rendering_json(rendering: pastes.Rendering) -> dict[str, Any]:
 @router.post("/render")
 def render(request: HttpRequest, body: RenderRequest) -> dict[str, Any]:
     """Render and lint one page's text."""
-    return rendering_json(pastes.render(*body.checked()))
+    return rendering_json(pastes.render(*body.checked(request)))
 
 
 @router.post("/fix")
 def fix(request: HttpRequest, body: RenderRequest) -> dict[str, str]:
     """The text with every automatic fix made."""
-    return {"source": pastes.fix_paste.call(body.checked()[1], seconds=settings.LIMITS.page_seconds + 30)}
+    return {
+        "source": pastes.fix_paste.call(body.checked(request)[1], seconds=settings.LIMITS.page_seconds + 30)
+    }
 
 
 @router.post("/pastes", response={HTTPStatus.CREATED.value: dict[str, str]})
 def share_paste(request: HttpRequest, body: RenderRequest) -> Status[dict[str, str]]:
     """Keep a text under a link that cannot be guessed."""
     limit(request, "build")
-    project, pasted = body.checked()
+    project, pasted = body.checked(request)
     paste = Paste.objects.create(
         project=project, source=pasted.text, path=pasted.path, format=body.format or ""
     )

@@ -11,8 +11,8 @@ from django.utils import timezone
 
 from builder.sources.pull_requests import Target
 from webapp import outbound
+from webapp.previews.github_addresses import default_api, github_of
 from webapp.previews.models import Project
-from webapp.previews.projects import github_name
 
 logger = logging.getLogger(__name__)
 SECONDS = 3
@@ -56,16 +56,9 @@ class Quota:
         return max(told, self.reset + 1 if self.remaining == 0 else 0)
 
 
-def default_api() -> str:
-    enterprise = settings.GITHUB_URL != "https://github.com"
-    return settings.GITHUB_API or (
-        f"{settings.GITHUB_URL}/api/v3" if enterprise else "https://api.github.com"
-    )
-
-
 def api_address(project: Project) -> str:
     """Empty for a repository that is fetched from elsewhere, unless the operator has named an API."""
-    on_github = github_name(project.repo) and settings.GITHUB_URL == "https://github.com"
+    on_github = github_of(project.repo) == settings.GITHUB_URL
     return settings.GITHUB_API or (default_api() if on_github else "")
 
 

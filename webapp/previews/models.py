@@ -1,6 +1,7 @@
 import secrets
 from dataclasses import replace
 
+from django.conf import settings
 from django.db import models, transaction
 from django.urls import reverse
 from django.utils import timezone
@@ -11,6 +12,7 @@ from builder.core.findings import Finding
 from builder.sources.changes import Change, ChangeKind
 from builder.sources.snapshot import blob_id
 from webapp.jobs.models import failure_from_json
+from webapp.previews.github_addresses import github_of
 from webapp.previews.site_ref import SiteRef
 from webapp.quotas import ledger
 from webapp.wording import say
@@ -49,6 +51,8 @@ class Project(models.Model):
     github_repo = models.CharField(max_length=200, blank=True)  # owner/name
 
     # What workers found.
+    private = models.BooleanField(default=False)  # GitHub keeps its repository from strangers
+    privacy_checked_at = models.DateTimeField(null=True, blank=True)
     branch = models.TextField(blank=True)
     head = models.CharField(max_length=64, blank=True)
     fetched_at = models.DateTimeField(null=True, blank=True)
@@ -61,6 +65,10 @@ class Project(models.Model):
 
     def __str__(self) -> str:
         return self.slug
+
+    @property
+    def github_url(self) -> str:
+        return f"{github_of(self.repo) or settings.GITHUB_URL}/{self.github_repo}"
 
     @property
     def site_ref(self) -> SiteRef:
@@ -313,6 +321,19 @@ class Paste(models.Model):
 
     def get_absolute_url(self) -> str:
         return main_path("previews:paste", self.project.slug, self.pk)
+
+
+class FileHolder(models.Model):
+    """A project that was found to have a picture or a download."""
+
+    blob = models.CharField(max_length=64)
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["blob", "project"], name="one_file_holder")]
+
+    def __str__(self) -> str:
+        return self.blob
 
 
 class BlobQuerySet(models.QuerySet["Blob"]):

@@ -7,22 +7,16 @@ from django.conf import settings
 from builder.core.errors import InputError
 from builder.core.messages import Message
 from webapp.previews import example
+from webapp.previews.github_addresses import github_name
 from webapp.previews.models import Project
 
 DEFAULT_PROJECT = "paddle"
 _RESERVED = {"accounts", "admin", "api", "healthz", "metrics", "rules", "static", "webhooks"}
-_ON_GITHUB = re.compile(
-    r"(?:https://(?:[^/@]+@)?|ssh://git@|git@)github\.com[:/]([\w.-]+/[\w.-]+?)(?:\.git)?/?"
-)
-
-
-def github_name(repo: str) -> str:
-    match = _ON_GITHUB.fullmatch(repo)
-    return match[1] if match else ""
 
 
 def _save(slug: str, **fields: str) -> Project:
-    Project.objects.filter(slug=slug).exclude(repo=fields["repo"]).update(head="", branch="", fetched_at=None)
+    moved = Project.objects.filter(slug=slug).exclude(repo=fields["repo"])
+    moved.update(head="", branch="", fetched_at=None, privacy_checked_at=None)
     return Project.objects.update_or_create(slug=slug, defaults=fields)[0]
 
 
@@ -68,6 +62,9 @@ def install_built_in_projects() -> None:
         api_source=example.PACKAGE,
         code_repo=example.CODE,
     )
+    for project in Project.objects.filter(github_repo=""):  # GALLEY_GITHUB_URL may have been set since
+        if name := github_name(project.repo):
+            Project.objects.filter(pk=project.pk).update(github_repo=name)
 
 
 def find_project(slug: str) -> Project:

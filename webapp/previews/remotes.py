@@ -4,26 +4,33 @@ from collections.abc import Callable
 
 from django.conf import settings
 
+from builder.core.errors import OperatorError
+from builder.core.messages import Message, sentences
 from builder.plugins.docstrings import open_api_source
 from builder.profiles import load_profile
 from builder.sources.remote import Remote
 from webapp.previews import example
 from webapp.previews.models import Project
+from webapp.previews.privacy import is_private
 
 _SECONDS_FOR_A_CHECK = 30
+PRIVATE_REMEDY = Message(
+    "It is private, or does not exist. Install the GitHub App on it, or let the token read it, and give "
+    "its HTTPS address."
+)
 
 
 def _no_token(project: Project, url: str) -> str | None:
     return None
 
 
-# An app that holds credentials replaces this. It is asked before each connection over HTTP, with the
-# address of the project's docs or code repository. With None, git uses the machine's own credentials.
+# An app that holds credentials replaces this. It is asked before each connection, with the address of
+# a private project's docs or code repository. With None, git uses the machine's own credentials.
 token_provider: Callable[[Project, str], str | None] = _no_token
 
 
 def _remote(project: Project, url: str) -> Remote:
-    return Remote(example.locate(url), lambda: token_provider(project, url))
+    return Remote(example.locate(url), lambda: token_provider(project, url) if is_private(project) else None)
 
 
 def docs_remote(project: Project) -> Remote:
@@ -37,7 +44,12 @@ def code_remote(project: Project) -> Remote:
 
 def check_sources(project: Project) -> None:
     """Raises unless its repositories and its API source can be read."""
-    docs_remote(project).check(_SECONDS_FOR_A_CHECK)
+    try:
+        docs_remote(project).check(_SECONDS_FOR_A_CHECK)
+    except OperatorError as error:
+        if not project.private:
+            raise
+        raise OperatorError(error.failure.code, sentences(error.failure.message, PRIVATE_REMEDY)) from None
     if code := code_remote(project):
         code.check(_SECONDS_FOR_A_CHECK)
     open_api_source(project.api_source, load_profile(project.profile).api.package, settings.CACHE_DIR)

@@ -12,6 +12,7 @@ from builder.core.errors import InputError
 from builder.core.messages import Message
 from webapp.accounts.models import User
 from webapp.previews.models import Preview, Revision
+from webapp.previews.readers import hidden_from
 from webapp.reviews import signals
 from webapp.reviews.models import GALLEY, Activity, Comment, Review, Verdict, Viewed
 from webapp.reviews.prose import as_html, checked_body
@@ -130,7 +131,8 @@ def waiting_for(user: User) -> list[Waiting]:
     reviews = Review.objects.filter(preview=OuterRef("pk"))
     answers = Comment.objects.filter(thread=OuterRef("thread"), pk__gt=OuterRef("pk"))
     my_last_words = comments.filter(~Exists(answers.filter(user=user)), thread__resolved=False)
-    previews = Preview.objects.filter(pr__isnull=False, closed=False, current__isnull=False).annotate(
+    in_sight = Preview.objects.exclude(project__in=hidden_from(user))
+    previews = in_sight.filter(pr__isnull=False, closed=False, current__isnull=False).annotate(
         replied=Exists(my_last_words.filter(Exists(answers))),
         took_part=Exists(comments) | Exists(reviews.filter(user=user)),
         reviewed_now=Exists(reviews.filter(user=user, revision=OuterRef("current"))),

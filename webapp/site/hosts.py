@@ -7,6 +7,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.http.request import split_domain_port
 
 from webapp.middleware import View
+from webapp.previews.models import Project
 from webapp.previews.projects import DEFAULT_PROJECT
 
 _LABEL = re.compile(r"(?:([a-z0-9-]+)-)?(preview-pr-[0-9]+(?:-[0-9a-f]+)?(?:-code-[0-9]+)?)")
@@ -30,7 +31,8 @@ def preview_hosts(get_response: View) -> View:
     def middleware(request: HttpRequest) -> HttpResponse:
         if not (site := site_of_host(request)):
             return get_response(request)
-        if settings.PRIVATE:  # only the main host knows who is signed in
+        # Only the main host knows who is signed in.
+        if settings.PRIVATE or Project.objects.filter(slug=site[0], private=True).exists():
             prefix = "" if request.path.startswith("/_files/") else "/{}/{}".format(*site)
             return HttpResponseRedirect(main_origin(request) + prefix + request.get_full_path())
         request.urlconf = "webapp.site.host_urls"

@@ -52,7 +52,7 @@ class Call:
 
     def pushable(self):
         self.needs("contents")
-        if not self.world.may_push(self.actor.login, self.full_name):
+        if self.actor.kind != "installation" and not self.world.may_push(self.actor.login, self.full_name):
             raise Refused(404, "Not Found")
         return self.repo
 

@@ -11,11 +11,12 @@ from pathlib import Path
 OPERATIONS = {
     "apps": "create-from-manifest create-installation-access-token get-repo-installation",
     "checks": "create list-for-ref update",
-    "git": "create-blob create-commit create-ref create-tree get-ref update-ref",
+    "git": "create-blob create-commit create-ref create-tree delete-ref get-commit get-ref update-ref",
     "issues": "create-comment list-comments update-comment",
     "pulls": "create create-reply-for-review-comment create-review delete-review-comment get list "
-    "list-review-comments list-reviews update-review update-review-comment",
-    "repos": "compare-commits create-commit-status create-fork get get-collaborator-permission-level",
+    "list-review-comments list-reviews update update-review update-review-comment",
+    "repos": "compare-commits create-commit-status create-fork get get-collaborator-permission-level "
+    "list-commit-statuses-for-ref",
     "users": "get-authenticated",
 }
 PROSE = {"description", "summary", "title", "example", "examples", "externalDocs", "headers", "tags"}

@@ -53,6 +53,19 @@ def git_update_ref(call):
     return 200, _ref_json(repo, ref)
 
 
+def git_delete_ref(call):
+    repo, ref = call.pushable(), f"refs/{call['ref']}"
+    if not repo.git("for-each-ref", ref):
+        raise Refused(422, "Reference does not exist")
+    repo.git("update-ref", "-d", ref)
+    return 204, None
+
+
+def git_get_commit(call):
+    commit = call["commit_sha"]
+    return 200, {"sha": commit, "tree": {"sha": call.repo.git("rev-parse", f"{commit}^{{tree}}")}}
+
+
 def _blob(repo, data):
     return repo.git("hash-object", "-w", "--stdin", stdin=data)
 

@@ -61,7 +61,7 @@ def repos_get(call):
 
 
 def repos_get_collaborator_permission_level(call):
-    level = call.world.access.get(call["username"], "read")
+    level = call.world.access.get(call["username"], "none" if call.world.private else "read")
     return 200, {"permission": level, "role_name": level, "user": user(call["username"])}
 
 
@@ -69,6 +69,8 @@ def repos_create_fork(call):
     if call.actor.kind in ("installation", "app-user"):
         raise Refused(403, "Resource not accessible by integration")
     call.needs("contents")
+    if not call.world.allows_forking:
+        raise Refused(403, "The repository exists, but forking is disabled.")
     return 202, call.world.repository_json(call.world.fork(call.actor.login))
 
 
@@ -79,6 +81,16 @@ def repos_create_commit_status(call):
         raise invalid("description is too long (maximum is 140 characters)")
     call.world.statuses.append(call.body | {"sha": call["sha"]})
     return 201, call.body
+
+
+def repos_list_commit_statuses_for_ref(call):
+    return 200, [each for each in reversed(call.world.statuses) if each["sha"] == call["ref"]]
+
+
+def pulls_update(call):
+    call.needs("pull_requests")
+    call.world.edit_pull(call.number, **call.body)
+    return 200, call.world.pull_json(call.number)
 
 
 def pulls_get(call):

@@ -194,7 +194,7 @@ class GitHub(World):
         return status, answer, headers
 
     def _check_answer(self, operation, status, answer):
-        if found := complaints(operation.answer_schema(status), answer):
+        if (schema := operation.answer_schema(status)) and (found := complaints(schema, answer)):
             self.problems.append(f"answer of {operation.name}: {found}")
 
     def answer(self, method, target, headers, data):
@@ -217,7 +217,7 @@ class GitHub(World):
         if name != "users/get-authenticated" and not headers.get("X-GitHub-Api-Version"):
             self.problems.append(f"{name} has no API version")
         actor = self._actor(headers.get("Authorization", ""))
-        if actor is None and name not in _OPEN_TO_ANYONE:
+        if actor is None and (name not in _OPEN_TO_ANYONE or (self.private_mode and method == "GET")):
             raise Refused(401, "Requires authentication")
         is_write = method != "GET" if operation else body["query"].lstrip().startswith("mutation")
         self.requests.append(Request(name, actor.login if actor else "", self.clock(), is_write, body))

@@ -58,6 +58,8 @@ class World:
         }
         self.installed = True
         self.private = self.restricts_oauth_apps = False
+        self.private_mode = False  # of Enterprise: even public repositories need an account
+        self.allows_forking = True
         self.fetches = []  # for each request of git's, its caller's login or ""
         self.fork_seconds = 0
         self.tokens, self.pulls = {}, {}
@@ -82,6 +84,8 @@ class World:
         self.tokens = {token: actor for token, actor in self.tokens.items() if actor.login != login}
 
     def may_read(self, actor, full_name):
+        if actor is None and self.private_mode:
+            return False
         if full_name not in self.repos or not self.private:
             return full_name in self.repos
         if actor is None or actor.kind in ("app", "installation"):
@@ -103,6 +107,7 @@ class World:
         owner, name = full_name.split("/")
         facts = {"name": name, "full_name": full_name, "owner": user(owner), "fork": full_name != FULL_NAME}
         identity = REPOSITORY_ID if full_name == FULL_NAME else zlib.crc32(full_name.encode())
+        facts["allow_forking"] = self.allows_forking
         return facts | {"id": identity, "default_branch": self.repo.branch, "private": self.private}
 
     def pull_json(self, number):

@@ -29,3 +29,4 @@ class Route:
     headers: Any = None
     status: int | None = None  # what the allowed get, if it is not below 400
     open_when_private: bool = False
+    of_no_project: bool = False  # anything else is refused to those who may not read a private project

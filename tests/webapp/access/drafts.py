@@ -30,7 +30,7 @@ ROUTES = [
     Route("GET", "/paddle/drafts/{w.draft.pk}/", AUTHOR),
     Route("GET", "/paddle/drafts/{w.draft.pk}/finish/", AUTHOR),
     Route("POST", "/api/v1/drafts", ANYONE, json={}),
-    Route("GET", "/api/v1/drafts", ANYONE),
+    Route("GET", "/api/v1/drafts", ANYONE, of_no_project=True),
     *(
         Route("GET", DRAFT + part, AUTHOR)
         for part in ("", "/history", "/base", "/summary", "/patch", "/archive")

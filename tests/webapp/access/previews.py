@@ -21,10 +21,11 @@ def prepare(world):
 
 
 ROUTES = [
-    Route("GET", "/", ANYONE),
+    Route("GET", "/", ANYONE, of_no_project=True),
+    Route("GET", "/?project=paddle", ANYONE),
     Route("POST", "/open", ANYONE, form={"pr": "1"}),
-    Route("GET", "/rules/", ANYONE),
-    Route("GET", "/rules/api-label/", ANYONE),
+    Route("GET", "/rules/", ANYONE, of_no_project=True),
+    Route("GET", "/rules/api-label/", ANYONE, of_no_project=True),
     Route("GET", "/_files/{w.picture}/dot.png", ANYONE),
     Route("GET", "/paddle/paste/{w.paste.pk}/", ANYONE),
     Route("GET", "/paddle/pull/1/", ANYONE),
@@ -39,9 +40,9 @@ ROUTES = [
     Route("GET", "/paddle/shared/{w.shared_preview.token}/state", ANYONE),
     Route("GET", "/paddle/drift/", ANYONE),
     Route("GET", "/paddle/pair/?path=docs/guides/shapes_cn.rst", ANYONE),
-    Route("GET", "/api/v1/", ANYONE, status=404),
-    Route("GET", "/api/v1/docs", ANYONE),
-    Route("GET", "/api/v1/openapi.json", ANYONE),
+    Route("GET", "/api/v1/", ANYONE, status=404, of_no_project=True),
+    Route("GET", "/api/v1/docs", ANYONE, of_no_project=True),
+    Route("GET", "/api/v1/openapi.json", ANYONE, of_no_project=True),
     Route("POST", "/api/v1/previews", ANYONE, json={"pr": 1}),
     Route("GET", "/api/v1/previews/{w.preview.pk}", ANYONE),
     Route("POST", "/api/v1/render", ANYONE, json=TEXT),

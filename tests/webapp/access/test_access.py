@@ -9,6 +9,8 @@ from django.urls import URLResolver, get_resolver, resolve
 
 from tests.webapp import access
 from webapp.accounts.tokens import issue_token
+from webapp.drafts.models import Draft
+from webapp.previews.models import Preview, Project
 
 TABLES = [
     import_module(f"{access.__name__}.{module.name}")
@@ -78,6 +80,35 @@ def test_every_route_lets_in_those_whom_the_table_names_and_nobody_else(world, p
             if found != ("allowed" if actor in allowed else "refused"):
                 wrong.append(f"{route.method} {route.path} as {actor}: {found}")
     assert not wrong, "\n".join(wrong)
+
+
+def test_no_route_shows_a_private_project_to_those_who_may_not_read_it(world):
+    """Not even to the author of a draft or a comment in it."""
+    secret = "Unannounced"
+    Project.objects.filter(pk=world.project.pk).update(private=True, name=secret)
+    for titled in (Preview.with_choices, Draft.objects):
+        titled.update(title=secret)
+    readers, wrong = access.REVIEWERS, []
+    for route in ROUTES:
+        is_general = route.of_no_project or route.open_when_private or route.path.startswith("/accounts/")
+        allowed = route.allowed if is_general else route.allowed & readers
+        allowed = allowed if urlconf_of(route, world) == MAIN else access.NOBODY
+        for actor in ("anonymous", "author", "reviewer"):
+            response = answer_to(
+                route, world, actor, by_token=actor == "author" and route.path.startswith("/api/")
+            )
+            found = (
+                "leak"
+                if actor not in readers and secret.encode() in response.content
+                else outcome(route, response)
+            )
+            if found != ("allowed" if actor in allowed else "refused"):
+                wrong.append(f"{route.method} {route.path} as {actor}: {found}")
+    assert not wrong, "\n".join(wrong)
+    for path in (f"/example/drafts/{world.draft.pk}/", f"/api/v1/previews/00{world.preview.pk}/threads"):
+        assert answer_to(access.Route("GET", path, readers), world, "author", False).status_code == 404
+    for path in ("/api/v1/previews/" + "9" * 30, "/api/v1/github/pushes/" + "9" * 30, "/api/v1/drafts/%00"):
+        assert answer_to(access.Route("GET", path, readers), world, "author", False).status_code == 404
 
 
 def patterns(resolver, prefix=""):

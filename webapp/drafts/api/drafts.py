@@ -22,7 +22,7 @@ from webapp.drafts.access import drafts_of, own_draft, readable_draft, remember
 from webapp.drafts.api.shapes import draft_json
 from webapp.drafts.models import Draft
 from webapp.previews.api import findings_json
-from webapp.previews.projects import DEFAULT_PROJECT, find_project
+from webapp.previews.readers import chosen_project
 from webapp.previews.views.workspace import known_preview
 
 router = Router()
@@ -92,7 +92,7 @@ def current_draft(request: HttpRequest, draft_id: str, version: int) -> Draft:
 def start_draft(request: HttpRequest, response: HttpResponse, body: DraftRequest) -> Status[dict[str, Any]]:
     """Without an account, the draft's id is the key to it."""
     limit(request, "build")
-    project = find_project(body.project or DEFAULT_PROJECT)
+    project = chosen_project(request, body.project)
     if body.copy_of:
         shared = known_preview(project.slug, token=body.copy_of, draft__shared=True)
         draft = starting.copy_of(shared.draft, visitor(request))

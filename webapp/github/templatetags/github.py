@@ -31,10 +31,13 @@ def is_pull_request_on_github(preview: Preview) -> bool:
 
 
 @register.simple_tag(takes_context=True)
-def github_account(context: template.Context) -> Account:
+def github_account(context: template.Context, project: Project | None = None) -> Account:
     identity = identity_of(visitor(context["request"]))
     return Account(
-        identity, has_token(identity), credentials().can_authorize_people, may_speak_through_bot(identity)
+        identity,
+        has_token(identity, project),
+        credentials().can_authorize_people,
+        may_speak_through_bot(identity),
     )
 
 

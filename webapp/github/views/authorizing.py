@@ -12,15 +12,17 @@ from django.views.decorators.http import require_GET, require_POST
 from builder.core.errors import InputError
 from builder.core.messages import Message
 from webapp.accounts.access import signed_in
+from webapp.accounts.models import User
 from webapp.github import people
 from webapp.github.client import Client
-from webapp.github.credentials import credentials
+from webapp.github.credentials import connected_projects, credentials
 from webapp.github.delivery_states import send_what_awaited_authorization
 from webapp.github.models import Identity
 from webapp.github.roles import check_access
 from webapp.github.views.round_trip import arrive, depart
 from webapp.previews.api import absolute
-from webapp.previews.descriptions import default_api
+from webapp.previews.github_addresses import default_api
+from webapp.previews.readers import may_read
 
 WRITE = "write"
 
@@ -39,9 +41,15 @@ def wrong_callback(request: HttpRequest) -> InputError:
     )
 
 
+def _scope_for(user: User) -> str:
+    """One token serves every project, so it has to reach each that they can see."""
+    sees_private = any(each.private and may_read(user, each) for each in connected_projects())
+    return people.PRIVATE_SCOPE if sees_private else people.PUBLIC_SCOPE
+
+
 @require_GET
 def authorize(request: HttpRequest) -> HttpResponse:
-    signed_in(request)
+    user = signed_in(request)
     if not (own := credentials()).can_authorize_people:
         raise Http404
     back_to = request.GET.get("next", "")
@@ -49,7 +57,7 @@ def authorize(request: HttpRequest) -> HttpResponse:
     query = {
         "client_id": own.client_id,
         "redirect_uri": callback(request),
-        "scope": people.WRITE_SCOPE,
+        "scope": _scope_for(user),
         "state": depart(request, WRITE, back_to if is_ours else "/"),
     }
     return redirect(f"{settings.GITHUB_URL}/login/oauth/authorize?{urlencode(query)}")
@@ -62,7 +70,7 @@ def authorized(request: HttpRequest) -> HttpResponse:
         return redirect(back_to)
     granted = people.exchange(code=code, redirect_uri=callback(request)) or {}
     token, scopes = granted.get("access_token", ""), set(granted.get("scope", "").split(","))
-    if not (token.startswith(people.APP_USER_PREFIX) or scopes & {people.WRITE_SCOPE, "repo"}):
+    if not (token.startswith(people.APP_USER_PREFIX) or scopes & {people.PUBLIC_SCOPE, people.PRIVATE_SCOPE}):
         raise InputError("not-granted", Message("GitHub did not grant write access. Try again."))
     account = Client(default_api(), f"authorizing {user.pk}", token).get("/user")
     identity = people.note_identity(user, account["id"], account["login"])

@@ -35,7 +35,7 @@ from webapp.github.sealing import seal
 from webapp.github.views.authorizing import callback
 from webapp.github.views.round_trip import arrive, depart
 from webapp.previews.api import absolute
-from webapp.previews.descriptions import default_api
+from webapp.previews.github_addresses import default_api
 from webapp.previews.models import Project
 from webapp.previews.projects import find_project
 from webapp.wording import say
@@ -46,6 +46,7 @@ _EVENTS = (
     "pull_request_review_comment",
     "pull_request_review_thread",
     "check_run",
+    "repository",
 )
 _ERRANDS_SHOWN = 30
 

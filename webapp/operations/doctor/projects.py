@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from importlib import import_module
 
 from django.conf import settings
 
@@ -16,7 +17,7 @@ from webapp.operations.doctor.services import is_migrated
 from webapp.previews import example
 from webapp.previews.models import Project
 from webapp.previews.projects import DEFAULT_PROJECT
-from webapp.previews.remotes import code_remote, docs_remote
+from webapp.previews.remotes import PRIVATE_REMEDY, code_remote, docs_remote
 
 _AT_ONCE = 8
 _STOPS_GITHUB = ("W001", "W002", "W006")  # with any other problem, something is still sent
@@ -44,6 +45,11 @@ def _about(project: Project, status: Status, found: Message, remedy: Message | N
     return Result(status, Message("{slug}: {found}", slug=project.slug, found=found), remedy)
 
 
+def _is_known_private(project: Project) -> bool:
+    """Reaching its repository may only just have shown that."""
+    return Project.objects.get(pk=project.pk).private if project.pk else project.private
+
+
 def _examine(project: Project, seconds: float) -> Iterator[Result]:
     for remote, status, remedy in (
         (docs_remote(project), Status.FAILED, None),
@@ -54,7 +60,10 @@ def _examine(project: Project, seconds: float) -> Iterator[Result]:
                 remote.check(seconds)
                 yield _about(project, Status.OK, Message("{remote} can be read.", remote=remote))
         except GalleyError as error:
-            yield _about(project, status, error.failure.message, remedy)
+            closed = PRIVATE_REMEDY if _is_known_private(project) else None
+            yield _about(project, status, error.failure.message, remedy or closed)
+    if _is_known_private(project):
+        yield _about(project, Status.OK, Message("It is private, so only its readers see its previews."))
     try:
         api = open_api_source(
             project.api_source, load_profile(project.profile).api.package, settings.CACHE_DIR
@@ -71,6 +80,8 @@ def _examine(project: Project, seconds: float) -> Iterator[Result]:
 
 
 def remotes(seconds: float) -> Iterator[Result]:
+    if is_migrated():
+        import_module("webapp.github.tasks")  # which gives git its token
     with ThreadPoolExecutor(_AT_ONCE) as pool:
         for results in pool.map(lambda project: list(_examine(project, seconds * 0.8)), _projects()):
             yield from results

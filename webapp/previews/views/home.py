@@ -7,21 +7,23 @@ from django.views.decorators.http import require_safe
 
 from builder.core.errors import InputError
 from builder.sources.pull_requests import parse_number
+from webapp.accounts.access import visitor
 from webapp.previews.models import Paste, Preview, Project
 from webapp.previews.projects import DEFAULT_PROJECT, find_project
+from webapp.previews.readers import chosen_project, hidden_from, may_read
 from webapp.previews.submitting import submit
 
 _RECENT = 12
 
 
 def _home(request: HttpRequest, project: Project, status: int = 200, **extra: object) -> HttpResponse:
-    recent = Preview.objects.filter(pr__isnull=False, current__isnull=False).select_related(
-        "project", "current"
-    )
+    hidden = hidden_from(visitor(request))
+    built = Preview.objects.filter(pr__isnull=False, current__isnull=False).exclude(project__in=hidden)
+    recent = built.select_related("project", "current")
     latest = recent.order_by("-asked_at").values_list("pk", flat=True)[:_RECENT]
     context = {
         "project": project,
-        "projects": Project.objects.all(),
+        "projects": Project.objects.exclude(pk__in=hidden),
         "recent": recent.filter(pk__in=list(latest))
         .annotate(page_count=Count("current__pages"))
         .order_by("-asked_at"),
@@ -31,13 +33,18 @@ def _home(request: HttpRequest, project: Project, status: int = 200, **extra: ob
 
 @require_safe
 def home(request: HttpRequest) -> HttpResponse:
-    return _home(request, find_project(request.GET.get("project") or DEFAULT_PROJECT))
+    if slug := request.GET.get("project"):
+        return _home(request, chosen_project(request, slug))
+    project = find_project(DEFAULT_PROJECT)
+    if not may_read(user := visitor(request), project):
+        project = Project.objects.exclude(pk__in=hidden_from(user))[0]  # the example, at the least
+    return _home(request, project)
 
 
 def open_pull_request(request: HttpRequest) -> HttpResponse:
     if request.method != "POST":
         return redirect("previews:home")
-    project, typed = find_project(request.POST.get("project") or DEFAULT_PROJECT), request.POST.get("pr", "")
+    project, typed = chosen_project(request, request.POST.get("project")), request.POST.get("pr", "")
     try:
         return redirect(submit(project, parse_number(typed, project.github_repo)))
     except InputError as error:

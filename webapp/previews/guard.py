@@ -1,0 +1,63 @@
+"""Keeps every address that leads to a private project from those who may not see it."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+
+from webapp.accounts.access import SignInNeeded
+from webapp.accounts.middleware import ask_to_sign_in
+from webapp.failures import Refusal, explain
+from webapp.middleware import View
+from webapp.previews.models import Project
+from webapp.previews.readers import require_reader, require_reader_still
+from webapp.site.hosts import site_of_host
+
+# From the name of a part of an address to its project. Any other part is looked up within one of these.
+_PATHS_TO_A_PROJECT = {
+    "project": "slug",
+    "preview_id": "previews__pk",
+    "key": "previews__token",
+    "draft_id": "drafts__pk",
+    "push_id": "pushes__pk",
+}
+_ID, _NAME = re.compile("[0-9]{1,18}"), re.compile(r"[\w-]+", re.ASCII)
+
+
+def _named_projects(parts: dict[str, Any]) -> Iterator[Project]:
+    for name, value in parts.items():
+        if name == "key" and _ID.fullmatch(value):  # a pull request's preview goes by its id
+            name = "preview_id"
+        if name in _PATHS_TO_A_PROJECT and _NAME.fullmatch(str(value)):
+            yield from Project.objects.filter(**{_PATHS_TO_A_PROJECT[name]: value})
+
+
+def _refuse(request: HttpRequest, refusal: Refusal) -> HttpResponse:
+    return ask_to_sign_in(request) if isinstance(refusal, SignInNeeded) else explain(request, refusal)
+
+
+class PrivateProjects:
+    """It stands after the `Gate`, which finds out whose API token a request carries."""
+
+    def __init__(self, get_response: View) -> None:
+        self._get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponse:
+        response = self._get_response(request)
+        try:
+            require_reader_still(request)
+        except Refusal as refusal:
+            return _refuse(request, refusal)
+        return response
+
+    def process_view(
+        self, request: HttpRequest, _view: Any, _arguments: Any, parts: dict[str, Any]
+    ) -> HttpResponse | None:
+        site = site_of_host(request)
+        try:
+            for project in _named_projects({"project": site[0]} if site else parts):
+                require_reader(request, project)
+        except Refusal as refusal:
+            return _refuse(request, refusal)
+        return None

@@ -1,0 +1,87 @@
+"""Finding out whether a project is private: whether its GitHub keeps the repository from strangers.
+
+git is asked, not the API, so that it costs no quota and needs no other way through the network than a fetch.
+"""
+
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
+
+from django.db.models import Q, QuerySet
+from django.dispatch import receiver
+from django.utils import timezone
+
+from builder.sources.remote import Remote
+from webapp.jobs.models import BULK
+from webapp.jobs.queue import job
+from webapp.jobs.signals import worker_ticked
+from webapp.previews.github_addresses import github_name, github_of
+from webapp.previews.models import Project
+
+CHECKED_EVERY = timedelta(minutes=5)
+_SECONDS = 20
+
+
+def is_undetermined(project: Project) -> bool:
+    return project.privacy_checked_at is None and bool(github_of(project.repo))
+
+
+def note_privacy(project: Project, private: bool) -> None:
+    """Whatever was learnt since `project` was read can be overruled only by `private`."""
+    row = Project.objects.filter(pk=project.pk, repo=project.repo)
+    unchanged = row.filter(privacy_checked_at=project.privacy_checked_at)
+    project.private, project.privacy_checked_at = private, timezone.now()
+    if project.pk:
+        (row if private else unchanged).update(private=private, privacy_checked_at=project.privacy_checked_at)
+
+
+def _is_open(project: Project) -> bool | None:
+    return Remote(f"{github_of(project.repo)}/{github_name(project.repo)}.git").is_open_to_anyone(_SECONDS)
+
+
+def _determine(project: Project) -> None:
+    """Raises if the repository cannot be reached. One that only credentials reach counts as private."""
+    if (is_open := _is_open(project)) is None:
+        Remote(project.repo).check(_SECONDS)
+        is_open = _is_open(project)  # the network may have been away only for a moment
+    note_privacy(project, not is_open)
+
+
+def is_private(project: Project) -> bool:
+    """Asked before each connection, so nothing is fetched from GitHub while this is unknown."""
+    current = Project.objects.get(pk=project.pk) if project.pk else project
+    if is_undetermined(current):
+        _determine(current)
+    return current.private
+
+
+@dataclass(frozen=True)
+class Recheck:
+    project_id: int
+    period: int
+
+    @classmethod
+    def of(cls, project: Project) -> "Recheck":
+        return cls(project.pk, int(timezone.now().timestamp() // CHECKED_EVERY.total_seconds()))
+
+
+@job("previews.check_privacy", BULK)
+def check_privacy(request: Recheck) -> None:
+    """With no clear answer, what was known stands."""
+    project = Project.objects.get(pk=request.project_id)
+    if is_undetermined(project):
+        _determine(project)
+    elif github_of(project.repo) and (is_open := _is_open(project)) is not None:
+        note_privacy(project, not is_open)
+
+
+def due_for_a_check() -> QuerySet[Project]:
+    stale = Q(privacy_checked_at=None) | Q(privacy_checked_at__lt=timezone.now() - CHECKED_EVERY)
+    return Project.objects.filter(stale).exclude(github_repo="")
+
+
+@receiver(worker_ticked)
+def check_what_is_due(**_: Any) -> None:
+    for project in due_for_a_check().exclude(head="", private=False):
+        if github_of(project.repo):
+            check_privacy.enqueue(Recheck.of(project), retry=False)

@@ -1,0 +1,66 @@
+"""Who may see a private project."""
+
+from collections.abc import Callable
+from http import HTTPStatus
+
+from django.conf import settings
+from django.http import HttpRequest
+
+from builder.core.messages import Message
+from webapp.accounts.access import SignInNeeded, visitor
+from webapp.accounts.models import User
+from webapp.failures import Refusal
+from webapp.previews.models import Project
+from webapp.previews.privacy import is_undetermined
+from webapp.previews.projects import DEFAULT_PROJECT, find_project
+
+
+def _nobody(user: User, project: Project) -> bool:
+    return False
+
+
+# For an account that is no admin, on a public instance. The app that knows people on GitHub replaces this.
+is_entitled: Callable[[User, Project], bool] = _nobody
+
+
+def may_read(user: User | None, project: Project) -> bool:
+    if not project.private:
+        return True
+    return user is not None and (user.is_admin or settings.PRIVATE or is_entitled(user, project))
+
+
+def hidden_from(user: User | None) -> list[int]:
+    """The ids of the projects that no list may show them."""
+    return [each.pk for each in Project.objects.filter(private=True) if not may_read(user, each)]
+
+
+def refusal_for(request: HttpRequest) -> Refusal:
+    if visitor(request) is None:
+        return SignInNeeded()
+    return Refusal(
+        HTTPStatus.NOT_FOUND,
+        "not-found",
+        Message(
+            "There is nothing here that your account may see. For a private repository, sign in "
+            "with a GitHub account that can read it, or ask an admin."
+        ),
+    )
+
+
+def require_reader(request: HttpRequest, project: Project) -> Project:
+    if project.private and not may_read(visitor(request), project):
+        raise refusal_for(request)
+    if is_undetermined(project):
+        vars(request).setdefault("undetermined_projects", set()).add(project.pk)
+    return project
+
+
+def require_reader_still(request: HttpRequest) -> None:
+    """The first fetch may have found a project to be private while this request waited for it."""
+    for project in Project.objects.filter(pk__in=vars(request).pop("undetermined_projects", ())):
+        require_reader(request, project)
+
+
+def chosen_project(request: HttpRequest, slug: str | None) -> Project:
+    """One that a body or a query names. `PrivateProjects` guards those that an address names."""
+    return require_reader(request, find_project(slug or DEFAULT_PROJECT))
