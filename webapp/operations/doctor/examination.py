@@ -18,6 +18,8 @@ from builder.sources.remote import without_credentials
 _SECRET_NAME = re.compile("SECRET|TOKEN|PASSWORD|_KEY$")
 _URL_PASSWORD = re.compile(r"(?:://[^/:@\s]{0,200}:|password=)([^@&\s]{1,500})")
 _SHORTEST_SECRET = 5  # hiding a shorter one would garble the report, and hint at it
+_LATER = Message("Check the network and GALLEY_GITHUB_URL, or try again later.")
+_REMEDIES = {"github-unavailable": _LATER, "github-rate-limit": _LATER}  # whichever step met them
 
 
 class Status(StrEnum):
@@ -62,15 +64,25 @@ def without_secrets(text: str) -> str:
     return without_credentials(text)
 
 
+def failure_of(error: Exception) -> Result:
+    if isinstance(error, GalleyError):
+        return failed(error.failure.message, _REMEDIES.get(error.failure.code))
+    return failed(verbatim(f"{type(error).__name__}: {error}"))
+
+
+def attempt(step: Callable[[], Result]) -> Result:
+    try:
+        return step()
+    except Exception as error:
+        return failure_of(error)
+
+
 def _collect(check: Check, seconds: float, results: list[Result]) -> None:
     try:
         for result in check.run(seconds):
             results.append(result)
-    except GalleyError as error:
-        results.append(Result(Status.FAILED, error.failure.message))
     except Exception as error:
-        cause = f"{type(error).__name__}: {error}"
-        results.append(failed(verbatim(cause)))
+        results.append(failure_of(error))
     finally:
         connections.close_all()
 

@@ -1,0 +1,1 @@
+"""The whole round trip with GitHub, on a spare repository."""
