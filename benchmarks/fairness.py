@@ -16,7 +16,7 @@ from benchmarks.service import Report, edited, percentile, timed, typical_api_pa
 from builder.site.site import Site
 from tests.support.accounts import bearer
 from tests.support.repos import Repo
-from tests.support.server import Server
+from tests.support.server import Server, eventually
 
 TRIES = 20
 TARGETS = {"Two-page PR": 3, "Small paste": 3, "Comment": 3, "Nine-page PR": 4}  # times the idle p95
@@ -37,7 +37,7 @@ def slow_pastes(site: Site) -> list[str]:
     """Slow in the child, slow in the worker, and slow enough to meet the time limit."""
     examples = "\n\n".join(f"COPY-FROM: {page.api_name}" for page in site.index("en").generated.values())
     tensor = ".. py:class:: paddle.Tensor\n\n" + "这一段与英文页面对齐。\n\n" * 300
-    return [_table(3000), tensor, examples, _table(40_000)]
+    return [_table(3000), tensor, examples, _table(300), _table(40_000)]
 
 
 @dataclass
@@ -105,7 +105,7 @@ def flood(server: Server, texts: list[str], large_pr: Callable[[], int]) -> Iter
     running = [pool.submit(keep_building, submit(large_pr()))]
     running += [pool.submit(paste, texts[n % len(texts)]) for n in range(GREEDY_CONNECTIONS)]
     try:
-        time.sleep(5)
+        eventually(answers.total, seconds=_LONGEST_FLOOD_SECONDS)  # by now every stage of a paste is busy
         yield answers
         assert not any(each.done() for each in running), "the load ended early"
     finally:

@@ -13,13 +13,15 @@ from typing import Any
 
 import psutil
 
-from builder.core.limits import MEGABYTE
+from builder.core.limits import MEGABYTE, Limits
 from builder.site.site import Site
 from tests.support.repos import Repo
 from tests.support.server import Server
 
 # A benchmark is one client that asks as much as a whole community.
 NO_RATE_LIMITS = {f"GALLEY_{kind}_PER_MINUTE": "0" for kind in ("BUILDS", "RENDERS", "COMMENTS")}
+# The tests' server differs in these.
+_DEFAULTS = {"GALLEY_WEB_PROCESSES": "2", "GALLEY_BACKGROUND_NICENESS": str(Limits.background_niceness)}
 
 
 def scratch_mirror(repo: Path, path: Path, first_number: int = 900_000) -> Repo:
@@ -28,7 +30,7 @@ def scratch_mirror(repo: Path, path: Path, first_number: int = 900_000) -> Repo:
 
 
 def start_galley(folder: Path, repo: Repo, api_source: str, **env: str) -> Server:
-    return Server(folder, repo.path, api_source, NO_RATE_LIMITS | {"GALLEY_WEB_PROCESSES": "2"} | env)
+    return Server(folder, repo.path, api_source, NO_RATE_LIMITS | _DEFAULTS | env)
 
 
 def processes(server: Server) -> list[psutil.Process]:

@@ -16,6 +16,7 @@ os.environ.update(
     GALLEY_REPO=f"{_data}/no-docs.git",
     GALLEY_CODE_REPO=f"{_data}/no-code.git",
     GALLEY_API_SOURCE="none",
+    GALLEY_BACKGROUND_NICENESS="0",
 )
 
 from webapp.settings import *  # noqa: E402, F403

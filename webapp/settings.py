@@ -47,6 +47,7 @@ LIMITS = Limits(
     change_bytes=int(env.float("GALLEY_PR_MB", Limits.change_bytes / MEGABYTE) * MEGABYTE),
     page_seconds=env.float("GALLEY_PAGE_SECONDS", Limits.page_seconds),
     page_memory_bytes=env.int("GALLEY_PAGE_MEMORY_MB", Limits.page_memory_bytes // MEGABYTE) * MEGABYTE,
+    background_niceness=env.int("GALLEY_BACKGROUND_NICENESS", Limits.background_niceness),
 )
 ALLOW_UNCONFINED = env.bool("GALLEY_ALLOW_UNCONFINED", False)
 
@@ -224,6 +225,7 @@ CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_DB_REUSE_MAX = 1000  # or Celery would connect anew for every job
+CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, object]
 CELERY_TASK_PUBLISH_RETRY = False  # workers find the job without its message
 if REDIS_URL := env.str("REDIS_URL", ""):
     _redis = urlsplit(REDIS_URL)

@@ -13,3 +13,4 @@ class Limits:
     change_bytes: int = 100 * MEGABYTE
     page_seconds: float = 60
     page_memory_bytes: int = 1024 * MEGABYTE
+    background_niceness: int = 10  # of bulk work, and of a page that computes for long

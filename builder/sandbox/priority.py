@@ -7,7 +7,6 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-BACKGROUND_NICENESS = 10
 _QUICK_CPU_SECONDS = 0.25  # several times what a typical page takes
 _LOOK_EVERY_MILLISECONDS = 100
 
@@ -15,11 +14,12 @@ _LOOK_EVERY_MILLISECONDS = 100
 class Priority:
     """Of one child. It can only fall, so a child whose priority is `lowered` serves no further page."""
 
-    def __init__(self, process_id: int) -> None:
+    def __init__(self, process_id: int, niceness: int) -> None:
         self._process_id = process_id
+        self._niceness = niceness
         self._cpu_at_start: float | None = None
         self._started = time.monotonic()
-        self._in_background = os.nice(0) >= BACKGROUND_NICENESS
+        self._in_background = os.nice(0) >= niceness
         self.lowered = False
 
     def _cpu_seconds(self) -> float:
@@ -34,7 +34,7 @@ class Priority:
         if self._cpu_at_start is None:  # read only now, so that a quick page costs nothing
             self._cpu_at_start = used
         elif used - self._cpu_at_start > _QUICK_CPU_SECONDS:
-            os.setpriority(os.PRIO_PROCESS, self._process_id, BACKGROUND_NICENESS)
+            os.setpriority(os.PRIO_PROCESS, self._process_id, self._niceness)
             self.lowered = True
 
     def watch(self, connection: socket.socket, seconds: float) -> None:

@@ -36,6 +36,7 @@ class Server:
             "GALLEY_CODE_REPO": str(self.folder / "no-code.git"),
             "GALLEY_API_SOURCE": str(api_source),
             "GALLEY_WEB_PROCESSES": "1",
+            "GALLEY_BACKGROUND_NICENESS": "0",  # or bulk work would starve on a busy machine
             **(env or {}),
         }
         self.port = 0

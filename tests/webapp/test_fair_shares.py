@@ -155,13 +155,15 @@ def test_a_client_whose_requests_are_stuck_gets_no_more_of_the_web_servers_threa
 
 
 def test_a_page_that_computes_for_long_gives_way(monkeypatch):
-    monkeypatch.setattr(priority, "BACKGROUND_NICENESS", 19)
     monkeypatch.setattr(priority.os, "nice", lambda _: 0)  # the whole test run may be at the lowest priority
     lowered, set_priority = [], os.setpriority
     monkeypatch.setattr(priority.os, "setpriority", lambda *to: (set_priority(*to), lowered.append(to[1])))
     profile = load_profile("paddle")
     table = ".. list-table::\n\n" + "".join(f"   * - {n}\n     - *row*\n" for n in range(20_000))
-    with Renderer(profile, Limits(page_seconds=600)) as renderer, ThreadPoolExecutor(1) as pool:
+    with (
+        Renderer(profile, Limits(page_seconds=600, background_niceness=19)) as renderer,
+        ThreadPoolExecutor(1) as pool,
+    ):
         page = PageInput(Source("table.rst", table), "zh", "")
         pool.submit(renderer.run, Site(Snapshot(), profile), Work.CHECK, page)
         child = psutil.Process(eventually(lambda: lowered)[0])

@@ -7,7 +7,6 @@ import warnings
 import click
 from celery.exceptions import SecurityWarning
 
-from builder.sandbox.priority import BACKGROUND_NICENESS
 from webapp.cli.memory import tune_memory
 from webapp.cli.options import data_dir_option, require_confinement, start_django
 
@@ -24,7 +23,7 @@ def work(queue: str, beat: bool) -> None:
     sys.setswitchinterval(_SWITCH_SECONDS)
     tune_memory()
     if queue == "bulk":
-        os.nice(BACKGROUND_NICENESS)  # so that typing stays quick while a large pull request builds
+        os.nice(settings.LIMITS.background_niceness)  # so that typing stays quick during a large build
         # Its jobs are long, so it leaves the messages to other workers.
         app.conf.update(CELERY_WORKER_PREFETCH_MULTIPLIER=1)
     # Celery warns root about pickle, which Galley never accepts.

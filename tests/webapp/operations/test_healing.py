@@ -14,6 +14,7 @@ from tests.support.repos import PIXEL, SMALL_PACKAGE, SMALL_SITE, Repo
 from tests.support.wheels import only_index, write_wheel
 from webapp.jobs.models import Job
 from webapp.operations.expiry import Round, expire
+from webapp.previews import loaded_projects
 from webapp.previews.models import Project
 from webapp.storage import COMMITS
 
