@@ -1,0 +1,65 @@
+"""Snapshots written out as folders, for programs that read real files."""
+
+import os
+import shutil
+from collections.abc import Collection, Mapping
+from pathlib import Path
+
+from builder.core.limits import MEGABYTE
+from builder.sources.git import Repository
+from builder.sources.snapshot import Snapshot
+
+_LARGEST_FILE = 512 * MEGABYTE
+
+
+def differing(one: Mapping[str, str], other: Mapping[str, str]) -> set[str]:
+    """The paths at which two snapshots' `files` differ."""
+    return {path for path, _blob in one.items() ^ other.items()}
+
+
+def is_plain_path(path: str) -> bool:
+    """git stores names such as `..` and `.git` if it is made to, and a paste's path is whatever was typed."""
+    return "\0" not in path and all(part.lower() not in ("", ".", "..", ".git") for part in path.split("/"))
+
+
+def write_files(snapshot: Snapshot, paths: Collection[str], folder: Path, limit: int = _LARGEST_FILE) -> None:
+    """`folder` must hold no symbolic link. A file over the limit is written empty."""
+    plain = list(filter(is_plain_path, paths))
+    for path, content in zip(
+        plain, snapshot.read_blobs([snapshot.files[p] for p in plain], limit), strict=True
+    ):
+        file = folder / path
+        try:
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_bytes(content or b"")
+        except (FileExistsError, NotADirectoryError, IsADirectoryError):
+            continue  # an overlay has put a file where the base has a folder, or the other way round
+        if content and content.startswith(b"#!"):  # snapshots keep no modes
+            file.chmod(0o755)
+
+
+def objects_folder(repository: Repository) -> Path:
+    return Path(os.path.realpath(repository.path / repository.text("rev-parse", "--git-path", "objects")))
+
+
+def add_history(checkout: Path, repository: Repository, commit: str) -> None:
+    """Make it a git checkout with the repository's tags, since conf.py often asks git for a version."""
+    objects, own = objects_folder(repository), Repository(checkout)
+    commit = repository.commit(commit)
+    own.run("init", "--quiet", "--template=", f"--object-format={'sha256' if len(commit) == 64 else 'sha1'}")
+    git = checkout / ".git"
+    (git / "objects/info/alternates").write_text(f"{objects}\n")
+    (git / "packed-refs").write_bytes(
+        repository.run("for-each-ref", "--format=%(objectname) %(refname)", "refs/tags")
+    )
+    (git / "HEAD").write_text(f"{commit}\n")
+    if (shallow := objects.parent / "shallow").exists():
+        shutil.copy(shallow, git)
+    own.run("read-tree", "HEAD")
+
+
+def check_out(snapshot: Snapshot, folder: Path, repository: Repository | None = None) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    write_files(snapshot, snapshot.files, folder)
+    if repository and snapshot.commit:
+        add_history(folder, repository, snapshot.commit)

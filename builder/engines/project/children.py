@@ -1,0 +1,114 @@
+"""The worker's hold on a child: a confined fork of a parent, with one change's files in its job folder."""
+
+import os
+import socket
+import tempfile
+import time
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+
+from builder.core.errors import Failure
+from builder.core.limits import Limits
+from builder.core.messages import Message
+from builder.engines.project.checkouts import write_files
+from builder.engines.project.parents import ParentProcess
+from builder.engines.project.protocol import AgentError, ChildMessage
+from builder.sandbox.watch import ChildWatch, remove_folder
+from builder.sources.snapshot import Snapshot
+from galley_agent import wire
+
+_PAGE_LIMITS_PER_REQUEST = 10  # a request that reads many pages has the time limit anew for each, up to this
+_GRACE_SECONDS = 5  # for the watch to strike first, since it knows why
+
+
+class ChildFailed(Exception):
+    def __init__(self, failure: Failure, is_dead: bool = False, page: str | None = None) -> None:
+        super().__init__(failure.message.en)
+        self.failure, self.is_dead = failure, is_dead
+        self.page = page  # the docname that it was reading
+
+
+def _out_of_memory() -> Failure:
+    return Failure("out-of-memory", Message("The page needs too much memory."))
+
+
+def failure_of(error: AgentError) -> Failure:
+    if error.kind == "MemoryError":
+        return _out_of_memory()
+    if error.kind == "RecursionError":
+        return Failure("too-deep", Message("The page is nested too deeply."))
+    return Failure("page-crashed", Message("The page could not be built. {detail}", detail=error))
+
+
+def _failure_at(limit: str | None, limits: Limits) -> Failure:
+    if limit == "time":
+        seconds = f"{limits.page_seconds:g}"
+        return Failure(
+            "too-slow", Message("The page was stopped at the limit of {seconds} s.", seconds=seconds)
+        )
+    if limit == "memory":
+        return _out_of_memory()
+    if limit == "processes":
+        return Failure("page-crashed", Message("The page was stopped because it started too many programs."))
+    if limit == "disk":
+        return Failure("page-crashed", Message("The page was stopped because it wrote too much to disk."))
+    return Failure("child-died", Message("Sphinx stopped unexpectedly on this page."))
+
+
+class ChildProcess:
+    def __init__(self, parent: ParentProcess, snapshot: Snapshot, paths: Collection[str]) -> None:
+        """`paths` are the files of the snapshot that it is to see over the parent's."""
+        self.parent = parent
+        job = Path(tempfile.mkdtemp(dir=parent.jobs))
+        self._connection, theirs = socket.socketpair()
+        try:
+            with theirs:
+                _write_upper(snapshot, paths, job / "upper", parent.limits)
+                self._watch = ChildWatch(parent.tree, parent.fork(job, theirs), job, parent.limits)
+        except BaseException:
+            self._connection.close()
+            remove_folder(job)
+            raise
+
+    def ask(self, action: str, result_type: Any, **arguments: Any) -> Any:
+        limits, page = self.parent.limits, None
+        last_moment = time.monotonic() + _PAGE_LIMITS_PER_REQUEST * limits.page_seconds
+        try:
+            self._allow(limits.page_seconds)
+            wire.send(self._connection, {"do": action, **arguments})
+            while True:
+                message = ChildMessage[result_type].model_validate_json(wire.receive(self._connection))
+                if message.reading is None:
+                    break
+                page = message.reading
+                self._allow(min(limits.page_seconds, last_moment - time.monotonic()))
+        except (OSError, ValueError) as error:
+            self.close()
+            limit = "time" if isinstance(error, TimeoutError) else self._watch.exceeded
+            raise ChildFailed(_failure_at(limit, limits), is_dead=True, page=page) from error
+        self._watch.allow(None)
+        if message.error:
+            raise ChildFailed(failure_of(message.error))
+        if message.result is None:
+            raise ChildFailed(_failure_at(None, limits))
+        return message.result
+
+    def _allow(self, seconds: float) -> None:
+        if seconds <= 0:
+            raise TimeoutError
+        self._watch.allow(seconds)
+        self._connection.settimeout(seconds + _GRACE_SECONDS)
+
+    def close(self) -> None:
+        self._connection.close()
+        self._watch.close()
+
+
+def _write_upper(snapshot: Snapshot, paths: Collection[str], upper: Path, limits: Limits) -> None:
+    upper.mkdir()
+    write_files(snapshot, paths, upper / "checkout", limits.change_bytes)
+    # Python takes cached bytecode to be current if the source has the same size and second.
+    later = time.time() + 2
+    for file in upper.rglob("*.py"):
+        os.utime(file, (later, later))

@@ -1,0 +1,139 @@
+"""A site with one change, as the rest of Galley sees it."""
+
+import threading
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from builder.core.errors import InputError
+from builder.core.findings import Severity, SphinxWarning
+from builder.core.limits import Limits
+from builder.core.pages import PageInput
+from builder.engines.project.bodies import author_lines, reads_alike, workspace_body
+from builder.engines.project.children import ChildFailed
+from builder.engines.project.forks import Fork
+from builder.engines.project.inventories import inventory_of
+from builder.engines.project.protocol import PlacedWarning
+from builder.engines.seam import PASSING_FAILURES, Inventory, Rendered
+from builder.site.site import Site
+from builder.sources.changes import Change
+
+_PAGES_KEPT = 200
+_NOT_IN_A_TOCTREE = "isn't included in any toctree"
+
+
+class ProjectSession:
+    def __init__(
+        self,
+        forks: Mapping[str, Fork],
+        left_out: Sequence[str],
+        limits: Limits,
+        session_of: Callable[[Site], "ProjectSession"],
+    ) -> None:
+        """`forks` has one for each language, the default first."""
+        self.forks, self.left_out = forks, left_out
+        self._limits, self._session_of = limits, session_of
+        self._rendered: dict[tuple[Fork, str], Rendered] = {}
+        self._inventories: dict[Fork, Inventory] = {}
+        self._docnames: dict[Fork, dict[str, str]] = {}
+        self._lock = threading.Lock()
+
+    def _fork(self, language: str) -> Fork:
+        return self.forks.get(language) or next(iter(self.forks.values()))
+
+    def _docname(self, fork: Fork, path: str) -> str | None:
+        if fork not in self._docnames:
+            self._docnames[fork] = {page.path: docname for docname, page in fork.documents.items()}
+        return self._docnames[fork].get(path)
+
+    def _find(self, page: PageInput) -> tuple[Fork, str] | None:
+        own = self._fork(page.language)
+        for fork in dict.fromkeys([own, *self.forks.values()]):
+            if docname := self._docname(fork, page.source.path):
+                return fork, docname
+        # A translation by catalog has the source language's docname.
+        is_translated = page.source.path.endswith(".po") and page.docname in own.documents
+        return (own, page.docname) if is_translated else None
+
+    def render(self, page: PageInput) -> Rendered:
+        """A file that conf.py excludes, such as a fragment for other pages to include, has an empty body."""
+        try:
+            found = self._find(page)
+        except ChildFailed as error:
+            return Rendered(failure=error.failure)
+        rendered = self.render_document(*found) if found else Rendered()
+        if page.placed:
+            return rendered
+        return replace(
+            rendered, warnings=tuple(w for w in rendered.warnings if _NOT_IN_A_TOCTREE not in w.text)
+        )
+
+    def render_document(self, fork: Fork, docname: str) -> Rendered:
+        if (rendered := self._rendered.get((fork, docname))) is None:
+            try:
+                rendered = self._render(fork, docname)
+            except (ChildFailed, InputError) as error:
+                rendered = Rendered(failure=error.failure)
+            if not rendered.failure or rendered.failure.code not in PASSING_FAILURES:
+                with self._lock:
+                    if len(self._rendered) >= _PAGES_KEPT:
+                        del self._rendered[next(iter(self._rendered))]
+                    self._rendered[fork, docname] = rendered
+        return rendered
+
+    def _render(self, fork: Fork, docname: str) -> Rendered:
+        path, snapshot = fork.documents[docname].path, fork.snapshot
+        body = fork.body(docname)
+        is_notebook = path.endswith(".ipynb") and path in snapshot.files
+        author_line = author_lines(snapshot.source(path, self._limits.change_bytes) if is_notebook else None)
+
+        def placed(warning: PlacedWarning) -> SphinxWarning:
+            is_own = warning.path == path
+            line = (author_line(warning.line) if is_own else max(warning.line, 0)) or 1
+            if not is_own and warning.path not in snapshot.files:
+                is_own, line = True, 1
+            severity = Severity.ERROR if warning.is_error else Severity.WARNING
+            return SphinxWarning(
+                line, severity, warning.category, warning.text, "" if is_own else warning.path
+            )
+
+        html = workspace_body(body, docname, path, snapshot, fork.file, author_line)
+        return Rendered(html, body.title, tuple(dict.fromkeys(map(placed, body.warnings))))
+
+    def inventory(self, language: str) -> Inventory:
+        fork = self._fork(language)
+        if fork not in self._inventories:
+            self._inventories[fork] = inventory_of(fork)
+        return self._inventories[fork]
+
+    def affected_documents(
+        self, base: "ProjectSession", edited: Collection[str]
+    ) -> Iterator[tuple[str, str]]:
+        """The language and docname of each page that reads differently, though its path is not `edited`."""
+        for language, fork in self.forks.items():
+            before = base.forks[language]
+            with suppress(ChildFailed):  # the edited pages report it
+                for docname in fork.pages_that_may_differ_from(before):
+                    if docname not in fork.documents or fork.documents[docname].path in edited:
+                        continue
+                    if docname not in before.documents or _differ(
+                        base.render_document(before, docname), self.render_document(fork, docname)
+                    ):
+                        yield language, docname
+
+    def affected(self, base: Site, changes: Sequence[Change]) -> list[str]:
+        found = self.affected_documents(self._session_of(base), {change.path for change in changes})
+        return sorted({self.forks[language].documents[docname].path for language, docname in found})
+
+    def themed_file(self, language: str, name: str) -> bytes | None:
+        """Raises InputError if the page cannot be built."""
+        try:
+            return self._fork(language).file(name)
+        except ChildFailed as error:
+            raise InputError(error.failure.code, error.failure.message) from error
+
+
+def _differ(before: Rendered, after: Rendered) -> bool:
+    """A reference that breaks may look the same and only warn."""
+    has_new_warning = not {each.text for each in after.warnings} <= {each.text for each in before.warnings}
+    return has_new_warning or before.failure != after.failure or not reads_alike(before.html, after.html)

@@ -1,0 +1,193 @@
+"""A child: lay one change over the parent's site, read what it touches, and answer requests."""
+
+from __future__ import annotations
+
+import base64
+import gc
+import gettext
+import json
+import os
+import socket
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+import sphinx.locale
+from sphinx.util.i18n import CatalogRepository
+
+from galley_agent import source_map, wire
+from galley_agent.docstrings import update_docstrings
+from galley_agent.exports import Baseline, exports_of, pages_showing
+from galley_agent.inventory import objects_of
+from galley_agent.loaded_site import LoadedSite, describe_error
+from galley_agent.packages import modules_in
+from galley_agent.writing import Writer
+
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000  # doctrees are many small objects that all stay alive
+
+
+def _content(path: str) -> bytes:
+    with open(path, "rb") as file:
+        return file.read()
+
+
+class ChildServer:
+    """Made in the parent, and used only in its forks."""
+
+    def __init__(self, site: LoadedSite, writer: Writer, baseline: Baseline) -> None:
+        self._site, self._writer, self._baseline = site, writer, baseline
+        self._modules = modules_in(site.checkout)
+        self._pages_read: set[str] = set()
+        self._touched: set[str] = set()
+        self._errors: dict[str, dict[str, str]] = {}
+        self._job = ""
+
+    def serve(self, connection: socket.socket, job: str) -> None:
+        self._job = job
+        sys.dont_write_bytecode = True
+        gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+        self._site.on_page = lambda docname: wire.send(connection, {"reading": docname})
+        handlers: dict[str, Callable[..., Any]] = {
+            "load": self._load,
+            "exports": self._exports,
+            "dependants": self._dependants,
+            "body": self._writer.body,
+            "file": self._file,
+            "objects": lambda: objects_of(self._site),
+        }
+        while True:
+            request = json.loads(wire.receive(connection))
+            try:
+                reply = {"result": handlers[request.pop("do")](**request)}
+            except (Exception, SystemExit) as error:
+                reply = {"error": describe_error(error, self._site.checkout)}
+            wire.send(connection, reply)
+
+    def _absolute(self, paths: list[str]) -> set[str]:
+        return {os.path.join(self._site.checkout, path) for path in paths}
+
+    def _compile_catalogs(self, changed: set[str]) -> None:
+        site, config = self._site, self._site.app.config
+        catalogs = CatalogRepository(site.env.srcdir, config.locale_dirs, config.language, "utf-8").catalogs
+        site.builder.compile_catalogs(
+            {each for each in catalogs if os.path.abspath(each.po_path) in changed}, ""
+        )
+        for path in changed:
+            if path.endswith(".po") and not os.path.exists(path):
+                with suppress(FileNotFoundError):
+                    os.remove(path.removesuffix(".po") + ".mo")
+        gettext._translations.clear()  # type: ignore[attr-defined]
+        for key in [key for key in sphinx.locale.translators if key[1] != "sphinx" and key[0] == "general"]:
+            if any(path.endswith(f"{os.sep}{key[1]}.po") for path in changed):
+                del sphinx.locale.translators[key]
+
+    def _generate_autosummary_pages(self, changed: set[str]) -> None:
+        """The extension does this once, as Sphinx starts."""
+        app = self._site.app
+        wanted = app.config.autosummary_generate
+        names = [
+            os.path.relpath(path, app.srcdir)
+            for path in sorted(changed)
+            if path.startswith(f"{app.srcdir}{os.sep}") and path.endswith(tuple(app.config.source_suffix))
+            if os.path.isfile(path) and b"autosummary" in _content(path)
+        ]
+        if wanted is not True:
+            names = [name for name in names if {name, os.path.splitext(name)[0]} & set(wanted or ())]
+        if names:
+            app.config.autosummary_generate = names
+            sys.modules["sphinx.ext.autosummary"].process_generate_options(app)
+            app.config.autosummary_generate = wanted
+
+    def _read_or_blank(self, read: Callable[..., None], blanked: list[str]) -> Callable[..., None]:
+        """A page on which Sphinx stops is read as an empty one, so that the others can still be shown."""
+        site = self._site
+
+        def read_page(docname: str, **options: Any) -> None:
+            if docname not in blanked:
+                try:
+                    return read(docname, **options)
+                except (Exception, SystemExit) as error:
+                    self._errors[docname] = describe_error(error, site.checkout)
+                site.app.events.emit("env-purge-doc", site.env, docname)
+                site.env.clear_doc(docname)
+                site.env.ref_context.clear()
+                site.env.temp_data.clear()
+            with open(site.source_of(docname), "w") as file:
+                is_notebook = site.source_of(docname).endswith(".ipynb")
+                file.write(
+                    '{"cells":[],"metadata":{},"nbformat":4,"nbformat_minor":4}' if is_notebook else ""
+                )
+            return read(docname, **options)
+
+        return read_page
+
+    def _load(
+        self,
+        changed: list[str],
+        added: list[str],
+        removed: list[str],
+        text_only: list[str],
+        blanked: list[str],
+    ) -> dict[str, Any]:
+        """`changed` has every path that differs from the parent's, among them the added and the removed."""
+        site, env = self._site, self._site.env
+        paths, unimported = self._absolute(changed), self._absolute(text_only)
+        edited = paths - unimported - self._absolute(removed)
+        old_sources = {name: _content(file) for name, file in self._modules.items() if file in edited}
+        site.overlay.begin(os.path.join(self._job, "upper"), self._absolute(removed), unimported)
+        if not changed:
+            return {}
+        source_map.forget_files()
+        for name, old_source in old_sources.items():
+            update_docstrings(name, self._modules[name], old_source, _content(self._modules[name]))
+        if any(path.endswith(".po") for path in paths):
+            self._compile_catalogs(paths)
+        if "sphinx.ext.autosummary" in site.app.extensions:
+            self._generate_autosummary_pages(paths)
+        generated = set(site.overlay.written)
+        come_or_gone = self._absolute(added + removed) | generated
+        if not come_or_gone:
+            env.find_files = lambda *_: None  # a walk through every folder, which would find the same
+        known = set(env.all_docs)
+
+        def outdated(_config_changed: bool) -> tuple[set[str], set[str], set[str]]:
+            stale = site.pages_using(paths | generated, come_or_gone)
+            return env.found_docs - known, stale, known - env.found_docs
+
+        site.builder.read_doc = self._read_or_blank(site.builder.read_doc, blanked)
+        self._pages_read = set(site.read(outdated))
+        site.check_consistency()
+        self._writer.note_new_toctrees()
+        gone = known - set(env.all_docs)
+        self._touched = self._pages_read | gone | self._baseline.renumbered(site)
+        return {
+            "documents": site.documents(self._pages_read),
+            "removed": sorted(gone),
+            "errors": self._errors,
+        }
+
+    def _exports(self) -> dict[str, list[str]]:
+        """Those that may differ from the parent's."""
+        return {name: sorted(entries) for name, entries in exports_of(self._site, self._touched).items()}
+
+    def _dependants(
+        self, changed: list[str], come_or_gone: list[str], base_exports: dict[str, list[str]]
+    ) -> list[str]:
+        """The pages that may differ from the base's. The arguments tell how that base differs."""
+        site, baseline = self._site, self._baseline.exports
+        pages = self._touched | base_exports.keys()
+        before = {page: set(base_exports.get(page, baseline.get(page, ()))) for page in pages}
+        catalogs = [path.removesuffix(".po") + ".mo" for path in changed if path.endswith(".po")]
+        paths = self._absolute(changed + catalogs)
+        readers = site.pages_using(paths, self._absolute(come_or_gone + catalogs))
+        if not base_exports:  # then whatever was read again was read because of this change
+            readers |= self._pages_read
+        return sorted(
+            (readers | pages_showing(site, before, exports_of(site, pages))) & site.env.all_docs.keys()
+        )
+
+    def _file(self, name: str) -> list[str]:
+        """Its content in Base64, or nothing if there is no such file."""
+        content = self._writer.file(name, self._touched)
+        return [] if content is None else [base64.b64encode(content).decode()]

@@ -1,0 +1,84 @@
+"""What a page shows on other pages, and which pages may show it."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from galley_agent.loaded_site import LoadedSite, words_of
+
+# By docname, entries that each hold the last word of a name and a digest of what the name stands for.
+Exports = dict[str, set[str]]
+_TABLE_OF_CONTENTS = "<toc>"
+
+
+def _entry(word: str, *facts: object) -> str:
+    return f"{word} {hashlib.sha256(repr(facts).encode(errors='replace')).hexdigest()[:16]}"
+
+
+def _definitions(env: Any) -> Iterator[tuple[str, str, tuple[Any, ...]]]:
+    for domain in env.domains.values():
+        for name, shown, kind, docname, anchor, _priority in domain.get_objects():
+            yield docname, name, (domain.name, kind, str(shown), anchor)
+    for name, (docname, anchor, _line) in env.domaindata["citation"].get("citations", {}).items():
+        yield docname, name, (anchor,)
+    for name, (docname, number) in env.domaindata["math"].get("objects", {}).items():
+        yield docname, name, (number,)
+
+
+def _numbers_of(env: Any, docname: str) -> str:
+    sections, figures = env.toc_secnumbers.get(docname), env.toc_fignumbers.get(docname)
+    return repr((sections or None, figures or None)) if sections or figures else ""
+
+
+def exports_of(site: LoadedSite, docnames: Collection[str]) -> Exports:
+    env = site.env
+    exports: Exports = {docname: set() for docname in docnames}
+    numbers = {docname: _entry("", _numbers_of(env, docname)) for docname in docnames}
+    for docname, name, facts in _definitions(env):
+        if docname in exports:
+            exports[docname].add(_entry(words_of(name)[-1], name, facts, numbers[docname]))
+    for docname in exports.keys() & env.all_docs.keys():
+        slugs = {slug: to[1:] for slug, to in env.metadata.get(docname, {}).get("myst_slugs", {}).items()}
+        exports[docname].add(_entry(words_of(docname)[-1], slugs, env.titles[docname].astext()))
+        exports[docname].add(_entry(_TABLE_OF_CONTENTS, env.tocs[docname].pformat(), numbers[docname]))
+    return exports
+
+
+@dataclass(frozen=True)
+class Baseline:
+    """The parent's site, for children to compare theirs with."""
+
+    exports: Exports
+    numbers: dict[str, str]
+
+    @classmethod
+    def of(cls, site: LoadedSite) -> Baseline:
+        docnames = site.env.all_docs
+        return cls(exports_of(site, docnames), {each: _numbers_of(site.env, each) for each in docnames})
+
+    def renumbered(self, site: LoadedSite) -> set[str]:
+        return {docname for docname, old in self.numbers.items() if _numbers_of(site.env, docname) != old}
+
+
+def pages_showing(site: LoadedSite, before: Exports, after: Exports) -> set[str]:
+    """Every page whose body may differ because of what other pages export. Some of them will not."""
+    words: set[str] = set()
+    listed = []
+    for docname in before:
+        differing = {entry.rpartition(" ")[0] for entry in before[docname] ^ after[docname]}
+        words |= differing
+        if _TABLE_OF_CONTENTS in differing:
+            listed.append(docname)
+    pages = set(listed)
+    for docname in listed:  # it grows, up to the root of the toctrees
+        parents = site.env.files_to_rebuild.get(docname, set()) - pages
+        pages |= parents
+        listed += parents
+    return pages | {
+        docname
+        for docname, notes in site.notes.items()
+        if notes.collects or not notes.referred_words.isdisjoint(words)
+    }

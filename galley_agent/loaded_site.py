@@ -1,0 +1,212 @@
+"""The project's Sphinx application, and what is noted of each page as Sphinx reads it."""
+
+from __future__ import annotations
+
+import os
+import pickle
+import re
+import sys
+import time
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
+from typing import Any
+
+from docutils import nodes
+from sphinx import addnodes
+from sphinx.application import ENV_PICKLE_FILENAME, Sphinx
+from sphinx.errors import ExtensionError
+from sphinx.util.nodes import clean_astext
+
+from galley_agent.overlay import Overlay
+from galley_agent.source_lines import correct_rst_lines
+from galley_agent.source_map import DocstringLines, DocstringTracer
+from galley_agent.warning_log import Logged, WarningLog
+
+_WORD = re.compile(r"\w+")
+_LONGEST_ERROR = 500
+_FIRST, _LAST = 0, 1000  # priorities of event handlers
+
+
+def words_of(name: object) -> list[str]:
+    return _WORD.findall(str(name).lower()) or [str(name)]
+
+
+def describe_error(error: BaseException, checkout: str) -> dict[str, str]:
+    cause = getattr(error, "orig_exc", None) or error.__cause__ or error
+    cause.__traceback__ = None  # lets go of what filled the memory
+    text = str(cause).strip() if cause is error or not isinstance(error, ExtensionError) else str(error)
+    return {"kind": type(cause).__name__, "text": text.replace(checkout + os.sep, "")[-_LONGEST_ERROR:]}
+
+
+@dataclass
+class PageNotes:
+    opened: set[str] = field(default_factory=set)
+    probed: set[str] = field(default_factory=set)
+    # The words in its references' targets. Each domain has its own way to match, and all need a word.
+    referred_words: set[str] = field(default_factory=set)
+    # It holds a placeholder that an extension fills from other pages, such as a `todolist`.
+    collects: bool = False
+    code_languages: set[str] = field(default_factory=set)
+    docstrings: DocstringLines = field(default_factory=dict)
+    warnings: list[Logged] = field(default_factory=list)
+    seconds: float = 0
+
+
+class LoadedSite:
+    """`folder` holds `checkout/`, and `build/` for what Sphinx saves and writes."""
+
+    def __init__(
+        self, folder: str, conf: str, source: str, overrides: dict[str, Any], overlay: Overlay
+    ) -> None:
+        self.checkout = os.path.join(folder, "checkout")
+        self.overlay = overlay
+        build = os.path.join(folder, "build")
+        self._notes_file = os.path.join(build, "doctrees", "galley.pickle")
+        with overlay.watching() as self.setup_uses:
+            self.app: Any = Sphinx(
+                os.path.normpath(os.path.join(self.checkout, source)),
+                os.path.dirname(os.path.join(self.checkout, conf)),
+                os.path.join(build, "html"),
+                os.path.join(build, "doctrees"),
+                "html",
+                overrides,
+                status=sys.stdout,
+                warning=sys.stderr,
+                freshenv=not os.path.exists(self._notes_file),
+            )
+        self.env, self.builder = self.app.env, self.app.builder
+        self.log = WarningLog()
+        self.notes: dict[str, PageNotes] = {}
+        self.modules_used: list[str] = []  # by reading, so that a later parent can load them beforehand
+        if self.env.all_docs:
+            with open(self._notes_file, "rb") as file:
+                self.notes, self.modules_used = pickle.load(file)
+        self.site_warnings: list[Logged] = []
+        self.on_page: Callable[[str], None] = lambda docname: None
+        self._pages_read: list[str] = []
+        self._tracer = DocstringTracer(self.checkout)
+        if "autodoc-process-docstring" in self.app.events.events:
+            self.app.connect("autodoc-process-docstring", self._tracer.before, _FIRST)
+            self.app.connect("autodoc-process-docstring", self._tracer.after, _LAST)
+        self._read_doc, self.builder.read_doc = self.builder.read_doc, self._read_page
+        self._store_doctree, self.builder.write_doctree = self.builder.write_doctree, self._note_doctree
+
+    def source_of(self, docname: str) -> str:
+        return str(self.env.doc2path(docname))
+
+    def documents(self, docnames: Collection[str]) -> dict[str, tuple[str, str]]:
+        """The path of each in the repository, where a generated page is not committed, and its title."""
+        return {
+            name: (os.path.relpath(self.source_of(name), self.checkout), self.title(name))
+            for name in docnames
+        }
+
+    def title(self, docname: str) -> str:
+        has_one = self.env.tocs[docname].next_node(nodes.reference) is not None
+        return clean_astext(self.env.titles[docname]) if has_one else ""
+
+    def in_repository(self, path: str) -> str | None:
+        return path[len(self.checkout) + 1 :] if path.startswith(self.checkout + os.sep) else None
+
+    def _read_page(self, docname: str, **options: Any) -> None:
+        self.on_page(docname)
+        self._pages_read.append(docname)
+        notes = self.notes[docname] = PageNotes()
+        self._tracer.start_page()
+        started = time.process_time()
+        with self.overlay.watching() as uses, self.log.collecting() as notes.warnings:
+            self._read_doc(docname, **options)
+        notes.seconds = time.process_time() - started
+        declared = (os.path.join(self.env.srcdir, each) for each in self.env.dependencies.get(docname, ()))
+        opened = {*uses.opened, *self._tracer.files, *map(os.path.abspath, declared), self.source_of(docname)}
+        notes.opened = {sys.intern(each) for each in opened if self.in_repository(each)}
+        notes.probed = {
+            sys.intern(each) for each in uses.probed - opened if not each.endswith((".py", ".pyc"))
+        }
+        notes.docstrings = self._tracer.found
+
+    def _note_doctree(self, docname: str, doctree: nodes.document, **options: Any) -> None:
+        notes = self.notes.setdefault(docname, PageNotes())
+        drawn = self.app.registry.translation_handlers.get("html", {})
+        for node in doctree.findall(nodes.Element):
+            if isinstance(node, addnodes.pending_xref):
+                notes.referred_words.update(map(sys.intern, words_of(node.get("reftarget", ""))))
+            elif isinstance(node, nodes.literal_block):
+                notes.code_languages.add(str(node.get("language", "default")))
+            elif not type(node).__module__.startswith(
+                ("docutils.", "sphinx.addnodes", "sphinx.ext.viewcode")
+            ):
+                notes.collects |= type(node).__name__ not in drawn and not _is_a_standard_kind(node)
+        source = self.source_of(docname)
+        if source.endswith((".rst", ".txt")) and os.path.isfile(source):
+            with open(source, encoding="utf-8-sig", errors="replace") as file:
+                correct_rst_lines(doctree, file.read())
+        self._store_doctree(docname, doctree, **options)
+
+    def pages_using(self, changed: Collection[str], come_or_gone: Collection[str]) -> set[str]:
+        """`come_or_gone` are those of the `changed` files that only one side has."""
+        probes = set(come_or_gone)
+        for path in come_or_gone:
+            while self.in_repository(path := os.path.dirname(path)):
+                probes.add(path + os.sep)
+        return {
+            docname
+            for docname, notes in self.notes.items()
+            if not notes.opened.isdisjoint(changed) or not notes.probed.isdisjoint(probes)
+        }
+
+    def read(self, outdated: Callable[[bool], tuple[set[str], set[str], set[str]]]) -> list[str]:
+        """Sphinx's reading phase, with `outdated` for `get_outdated_files`. Returns the pages it read."""
+
+        def outdated_with_toctrees(config_changed: bool) -> tuple[set[str], set[str], set[str]]:
+            added, changed, removed = outdated(config_changed)
+            for docname in removed:  # as in a clean build, the toctree that names it is at fault
+                changed |= self.env.files_to_rebuild.get(docname, set())
+                self.notes.pop(docname, None)
+            return added, (changed & self.env.found_docs) - added, removed
+
+        self._pages_read = []
+        self.env.get_outdated_files = outdated_with_toctrees
+        try:
+            updated = self.builder.read()
+        finally:
+            del self.env.get_outdated_files
+        for docname in self._pages_read:
+            getattr(self.env, "_pickled_doctree_cache", {}).pop(docname, None)
+        vars(self.env).pop("master_doctree", None)
+        with self.log.collecting() as self.site_warnings:
+            list(self.env.check_dependents(self.app, set(updated)))
+        return self._pages_read
+
+    def rehearse(self, docnames: set[str]) -> None:
+        """Read pages again to warm the parsers. Their doctrees stay, as other processes may be using them."""
+        store, self._store_doctree = self._store_doctree, lambda *_, **__: None
+        if docnames:
+            self.read(lambda _config_changed: (set(), docnames, set()))
+        self._store_doctree = store
+
+    def check_consistency(self) -> None:
+        with self.log.collecting() as warnings:
+            self.env.check_consistency()
+        self.site_warnings += warnings
+
+    def drop_doctrees(self) -> None:
+        """Sphinx keeps them in memory for a writing phase, which the parent never has."""
+        for name in ("_write_doc_doctree_cache", "_pickled_doctree_cache"):
+            getattr(self.env, name, {}).clear()
+        vars(self.env).pop("master_doctree", None)
+
+    def save(self) -> None:
+        environment_file = os.path.join(self.app.doctreedir, ENV_PICKLE_FILENAME)
+        for path, state in (
+            (environment_file, self.env),
+            (self._notes_file, (self.notes, self.modules_used)),
+        ):
+            with open(f"{path}.new", "wb") as file:
+                pickle.dump(state, file, pickle.HIGHEST_PROTOCOL)
+            os.replace(f"{path}.new", path)
+
+
+def _is_a_standard_kind(node: nodes.Element) -> bool:
+    """A translator draws an unknown node as its base class, if that is one it knows."""
+    return isinstance(node, (nodes.container, nodes.inline, nodes.reference, nodes.image, nodes.Admonition))

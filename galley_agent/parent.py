@@ -1,0 +1,166 @@
+"""The parent: run conf.py, read what the saved state lacks, then fork a child for each request."""
+
+from __future__ import annotations
+
+import gc
+import importlib
+import os
+import socket
+import sys
+import traceback
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+import sphinx
+from sphinx.util.console import nocolor
+from sphinx.util.docutils import docutils_namespace, patch_docutils
+
+from galley_agent import wire
+from galley_agent.child import ChildServer
+from galley_agent.confine import fork_confined
+from galley_agent.exports import Baseline
+from galley_agent.inventory import vocabulary_of
+from galley_agent.loaded_site import LoadedSite, describe_error
+from galley_agent.overlay import Overlay
+from galley_agent.packages import modules_in
+from galley_agent.writing import Writer
+
+_OLDEST_SPHINX = 7
+_FOLDER_SETTINGS = ("templates_path", "html_theme_path", "html_static_path", "html_extra_path")
+_LONGEST_REHEARSAL = 0.3  # seconds
+
+
+def _configuration_files(site: LoadedSite) -> set[str]:
+    """conf.py and the local extensions. A change to one of them may change any page."""
+    modules = modules_in(site.checkout)
+    confdir = str(site.app.confdir)
+    packages = tuple(f"{name}." for name in site.app.extensions)
+    return {os.path.join(confdir, "conf.py")} | {
+        file
+        for name, file in modules.items()
+        if f"{name}.".startswith(packages) or (confdir != site.checkout and file.startswith(confdir + os.sep))
+    }
+
+
+def _read(site: LoadedSite, setup: dict[str, Any]) -> list[str]:
+    changed = {os.path.join(site.checkout, path) for path in setup["changed"]}
+    come_or_gone = {os.path.join(site.checkout, path) for path in setup["come_or_gone"]}
+    is_reconfigured = not changed.isdisjoint(_configuration_files(site))
+    by_modification_time = site.env.get_outdated_files
+
+    def outdated(config_changed: bool) -> tuple[set[str], set[str], set[str]]:
+        if setup["is_complete"] and site.env.all_docs:
+            return set(), set(), set()
+        added, stale, removed = by_modification_time(config_changed or is_reconfigured)
+        return set(added), stale | site.pages_using(changed, come_or_gone), removed
+
+    site.builder.compile_update_catalogs()
+    return site.read(outdated)
+
+
+def _warm_up(site: LoadedSite, pages_read: list[str]) -> None:
+    """Whatever is not loaded and compiled here is loaded and compiled again by every child."""
+    for name in site.modules_used:
+        with suppress(Exception, SystemExit):
+            importlib.import_module(name)
+    kinds_read = {os.path.splitext(site.source_of(docname))[1] for docname in pages_read}
+    quick = sorted((notes.seconds, name) for name, notes in site.notes.items() if not notes.warnings)
+    richest = {
+        os.path.splitext(site.source_of(n))[1]: n for seconds, n in quick if seconds < _LONGEST_REHEARSAL
+    }
+    site.rehearse({name for kind, name in richest.items() if kind not in kinds_read})
+    languages = {each for notes in site.notes.values() for each in notes.code_languages}
+    for language in {*languages, site.app.config.highlight_language}:
+        site.builder.highlighter.highlight_block("x", language, force=True)
+    for template in ("page.html", "layout.html"):
+        with suppress(Exception):  # it is reported when a page needs it
+            site.builder.templates.environment.get_template(template)
+
+
+def _report(site: LoadedSite) -> dict[str, Any]:
+    def relative(paths: Any) -> list[str]:
+        return sorted(filter(None, map(site.in_repository, paths)))
+
+    documents = site.documents(site.env.all_docs)
+    sources = {os.path.join(site.checkout, path) for path, _title in documents.values()}
+    modules = set(modules_in(site.checkout).values())
+    folders = [each for name in _FOLDER_SETTINGS for each in site.app.config[name]]
+    return {
+        "sphinx": sphinx.__version__,
+        "documents": documents,
+        "root_document": site.app.config.root_doc,
+        "language": site.app.config.language,
+        "vocabulary": vocabulary_of(site),
+        "modules": relative(modules),
+        "setup_files": relative((site.setup_uses.opened - sources - modules) | _configuration_files(site)),
+        "theme_folders": relative(os.path.abspath(os.path.join(site.app.confdir, each)) for each in folders),
+    }
+
+
+def _load(control: socket.socket, setup: dict[str, Any], overlay: Overlay) -> ChildServer:
+    def step(name: str, page: str = "") -> None:
+        wire.send(control, {"step": name, "page": page})
+
+    step("configure")
+    if sphinx.version_info[0] < _OLDEST_SPHINX:
+        raise RuntimeError(f"Galley needs Sphinx {_OLDEST_SPHINX} or later, and this is {sphinx.__version__}")
+    site = LoadedSite(setup["folder"], setup["conf"], setup["source"], setup["overrides"], overlay)
+    step("read")
+    site.on_page = partial(step, "read")
+    before, known = set(sys.modules), set(site.env.all_docs)
+    pages_read = _read(site, setup)
+    site.on_page = lambda docname: None
+    site.modules_used = list(
+        dict.fromkeys([*site.modules_used, *(n for n in sys.modules if n not in before)])
+    )
+    site.drop_doctrees()
+    step("save")
+    has_changed = bool(pages_read) or known != set(site.env.all_docs)
+    if has_changed:
+        site.save()
+    _warm_up(site, pages_read)
+    site.check_consistency()
+    writer = Writer(site)
+    if has_changed:
+        writer.write_search_index(set(pages_read))
+    site.drop_doctrees()
+    child = ChildServer(site, writer, Baseline.of(site))
+    wire.send(control, {"ready": _report(site)})
+    return child
+
+
+def _reap() -> None:
+    with suppress(ChildProcessError):
+        while os.waitpid(-1, os.WNOHANG)[0]:
+            pass
+
+
+def _serve(control: socket.socket, folder: str, child: ChildServer) -> None:
+    """A request names a job folder and nothing in it, since later children inherit this process's memory."""
+    gc.collect()
+    gc.freeze()  # or a child's first collection would copy every page of memory
+    sys.stdout.flush()
+    while True:
+        name, descriptors, _, _ = socket.recv_fds(control, wire.FOLDER_NAME_BYTES, 1, socket.MSG_WAITALL)
+        if not descriptors:
+            return
+        _reap()
+        job = os.path.normpath(os.fsdecode(name))
+        with socket.socket(fileno=descriptors[0]) as connection:
+            process_id = fork_confined(job, [folder], descriptors, partial(child.serve, connection, job))
+        wire.send(control, {"process_id": process_id})
+
+
+def run(control: socket.socket, setup: dict[str, Any], overlay: Overlay) -> None:
+    nocolor()
+    confdir = os.path.dirname(os.path.join(setup["folder"], "checkout", setup["conf"]))
+    with patch_docutils(confdir), docutils_namespace():
+        try:
+            child = _load(control, setup, overlay)
+        except (Exception, SystemExit) as error:
+            traceback.print_exc()
+            sys.stdout.flush()
+            wire.send(control, {"error": describe_error(error, os.path.join(setup["folder"], "checkout"))})
+            return
+        _serve(control, setup["folder"], child)

@@ -1,0 +1,229 @@
+"""Write single pages and files of the site, when they are asked for."""
+
+from __future__ import annotations
+
+import os
+import re
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from html import escape
+from typing import Any
+
+import sphinx
+from docutils import nodes
+from sphinx import addnodes
+
+from galley_agent.loaded_site import LoadedSite
+from galley_agent.source_map import locate
+from galley_agent.warning_log import Logged
+
+BLOCKS = (
+    nodes.Admonition,
+    nodes.caption,
+    nodes.doctest_block,
+    nodes.figure,
+    nodes.image,
+    nodes.line,
+    nodes.list_item,
+    nodes.literal_block,
+    nodes.math_block,
+    nodes.paragraph,
+    nodes.row,
+    nodes.rubric,
+    nodes.table,
+    nodes.term,
+    nodes.title,
+    addnodes.desc_signature,
+)
+OPENING_TAG = re.compile(r"\s*<[a-zA-Z][a-zA-Z0-9]*(?=[\s/>])")
+
+
+class Writer:
+    def __init__(self, site: LoadedSite) -> None:
+        self._site, self._env, self._builder = site, site.env, site.builder
+        self._done: set[str] = set()
+        self._extra_pages: dict[str, Callable[[], None]] = {}
+        self._write_page = self._builder.handle_page
+        if "write-started" in site.app.events.events:
+            site.app.events.emit("write-started", self._builder)
+        # Loading the search index takes longer than writing a page, so it waits until it is asked for.
+        with self._replaced("load_indexer", lambda docnames: None):
+            self._builder.prepare_writing(set(self._env.all_docs))
+        self._indexer, self._builder.indexer = self._builder.indexer, None
+        self.note_new_toctrees()
+
+    def note_new_toctrees(self) -> None:
+        self._env.toctree_includes = dict(sorted(self._env.toctree_includes.items()))
+        self._builder.relations = self._env.collect_relations()
+
+    @contextmanager
+    def _replaced(self, method: str, replacement: Callable[..., Any]) -> Iterator[None]:
+        original = getattr(self._builder, method)
+        setattr(self._builder, method, replacement)
+        try:
+            yield
+        finally:
+            setattr(self._builder, method, original)
+
+    def _write(self, docname: str) -> None:
+        options = {"tags": self._builder.tags} if sphinx.version_info >= (9,) else {}
+        doctree = self._env.get_and_resolve_doctree(docname, self._builder, **options)
+        self._builder.write_doc_serialized(docname, doctree)
+        self._builder.write_doc(docname, doctree)
+
+    def _origin(self, docname: str, node: nodes.Element) -> dict[str, object]:
+        if not node.line:
+            return {}
+        own = self._site.source_of(docname)
+        file, line = locate(f"{node.source or own}:{node.line}", self._site.notes[docname].docstrings) or (
+            "",
+            0,
+        )
+        if file == own:
+            return {"data-line": line}
+        path = self._site.in_repository(file)
+        return {"data-source-path": path, "data-source-line": line} if path else {}
+
+    def _with_source_lines(self, docname: str, translator: Any) -> Any:
+        """The class is the theme's or an extension's, so the instance is what can be changed."""
+        starttag, visit_raw = translator.starttag, translator.visit_raw
+
+        def marked_starttag(node: Any, *arguments: Any, **attributes: Any) -> str:
+            origin = self._origin(docname, node) if isinstance(node, BLOCKS) else {}
+            return starttag(node, *arguments, **{**attributes, **origin})
+
+        def marked_raw(node: nodes.raw) -> None:
+            if not isinstance(node.parent, nodes.TextElement) and (tag := OPENING_TAG.match(node.astext())):
+                origin = "".join(f' {k}="{escape(str(v))}"' for k, v in self._origin(docname, node).items())
+                node[:] = [nodes.Text(tag[0] + origin + node.astext()[tag.end() :])]
+            visit_raw(node)
+
+        translator.starttag, translator.visit_raw = marked_starttag, marked_raw
+        return translator
+
+    def _placed(self, docname: str, warning: Logged) -> dict[str, Any]:
+        site = self._site
+        own = site.source_of(docname)
+        file, line = locate(warning.place, site.notes[docname].docstrings) or (own, 0)
+        path = site.in_repository(file)
+        return {
+            "path": path or site.in_repository(own) or "",
+            "line": line if path else 0,
+            "is_error": warning.is_error,
+            "category": warning.category,
+            "text": warning.text.replace(site.checkout + os.sep, ""),
+        }
+
+    def body(self, docname: str) -> dict[str, Any]:
+        """A page without its theme, which often takes longer than the page."""
+        site, context = self._site, {}
+        create = self._builder.create_translator
+        unthemed = self._replaced("handle_page", lambda _name, values, **_: context.update(values))
+        marked = self._replaced(
+            "create_translator", lambda *each: self._with_source_lines(docname, create(*each))
+        )
+        self._builder.images = {}
+        with site.log.collecting() as written, unthemed, marked:
+            self._write(docname)
+        own = site.source_of(docname)
+        about_it = [each for each in site.site_warnings if each.place.partition(":")[0] == own]
+        warnings = dict.fromkeys([*site.notes[docname].warnings, *about_it, *written])
+        copied = {f"_images/{name}": source for source, name in self._builder.images.items()}
+        copied |= {
+            f"_downloads/{to}": src for src, (pages, to) in self._env.dlfiles.items() if docname in pages
+        }
+        sources = {name: site.in_repository(self._in_source_folder(each)) for name, each in copied.items()}
+        return {
+            "html": context["body"],
+            "title": site.title(docname),
+            "warnings": [self._placed(docname, each) for each in warnings],
+            "copied_files": {name: path for name, path in sources.items() if path},
+        }
+
+    def _in_source_folder(self, name: Any) -> str:
+        return os.path.normpath(os.path.join(self._env.srcdir, name))
+
+    def write_search_index(self, stale: set[str]) -> None:
+        """Feed these pages into the saved index."""
+        if self._indexer is None:
+            return
+        config = self._builder.config
+        language = config.html_search_language or config.language
+        options = (language, config.html_search_options, config.html_search_scorer)
+        self._builder.indexer = type(self._indexer)(self._env, *options)
+        self._builder.load_indexer(stale)
+        for docname in sorted(stale & self._env.all_docs.keys()):
+            title = self._env.longtitles[docname].astext()
+            self._builder.index_page(docname, self._env.get_doctree(docname), title)
+            self._site.drop_doctrees()
+        self._builder.dump_search_index()
+        self._builder.indexer = None
+
+    @cached_property
+    def _copied_sources(self) -> dict[str, str]:
+        pictures = {f"_images/{name}": source for source, (_pages, name) in self._env.images.items()}
+        return pictures | {
+            f"_downloads/{name}": source for source, (_pages, name) in self._env.dlfiles.items()
+        }
+
+    def _once(self, step: str) -> bool:
+        is_first = step not in self._done
+        self._done.add(step)
+        return is_first
+
+    def _write_static_files(self) -> None:
+        if not self._once("static files"):
+            return
+        self._builder.indexer = self._indexer  # it has the stemmer and the stop words for the search page
+        self._builder.copy_static_files()
+        self._builder.indexer = None
+        self._builder.copy_extra_files()
+        # Themes and extensions add their files at this event. One that needs every page must not stop them.
+        for listener in sorted(self._site.app.events.listeners["build-finished"], key=lambda x: x.priority):
+            try:
+                listener.handler(self._site.app, None)
+            except Exception:
+                traceback.print_exc()
+
+    def _write_extra_page(self, pagename: str) -> None:
+        """Indexes, the search page, and extensions' pages such as viewcode's. The slowest come last."""
+
+        def keep(name: str, *arguments: Any, **options: Any) -> None:
+            self._extra_pages[name] = lambda: self._write_page(name, *arguments, **options)
+
+        if self._once("domain indices"):
+            self._builder.domain_indices = [
+                (name, index, *index(self._env.domains[name.partition("-")[0]]).generate())
+                for name, index, _content, _collapse in self._builder.domain_indices
+            ]
+        for step in ("gen_additional_pages", "gen_indices", "gen_pages_from_extensions"):
+            if pagename not in self._extra_pages and self._once(step):
+                with self._replaced("handle_page", keep):
+                    getattr(self._builder, step)()
+        if pagename in self._extra_pages:
+            self._extra_pages[pagename]()
+
+    def file(self, name: str, stale: set[str]) -> bytes | None:
+        """A file of the built site, by its path there. `stale` are the pages that this child has read."""
+        path = os.path.join(self._builder.outdir, name)
+        pagename = name.removesuffix(self._builder.out_suffix)
+        if name in self._copied_sources:
+            path = self._in_source_folder(self._copied_sources[name])
+        elif pagename != name and pagename in self._env.all_docs:
+            if self._once(name):
+                self._write(pagename)
+        elif name == "searchindex.js":
+            if stale and self._once(name):
+                self.write_search_index(stale)
+        elif name == "objects.inv":
+            self._builder.dump_inventory()
+        elif not name.startswith("_images/") or not os.path.isfile(path):
+            self._write_static_files()
+            if pagename != name and not os.path.isfile(path):
+                self._write_extra_page(pagename)
+        if not os.path.isfile(path):
+            return None
+        with open(path, "rb") as file:
+            return file.read()
