@@ -10,6 +10,7 @@ COPY requirements.txt /src/
 RUN pip install --no-cache-dir --requirement /src/requirements.txt
 COPY pyproject.toml README.md LICENSE /src/
 COPY builder /src/builder
+COPY galley_agent /src/galley_agent
 COPY webapp /src/webapp
 RUN pip install --no-cache-dir '/src[s3]' && rm -rf /src
 

@@ -1,0 +1,100 @@
+"""Finding a repository's conf.py, without running it."""
+
+import posixpath
+import re
+from contextlib import suppress
+from pathlib import PurePosixPath
+
+import yaml
+from babel.localedata import exists as is_locale
+
+from builder.core.errors import InputError, OperatorError
+from builder.core.limits import MEGABYTE
+from builder.core.messages import Message
+from builder.engines.project.requirements import READ_THE_DOCS_FILES
+from builder.sources.snapshot import Snapshot
+
+_DOCS_FOLDERS = {"doc", "docs", "documentation", "source", "sphinx", "manual"}
+# Where a conf.py is a test's, an example's or another project's.
+_OTHERS_FOLDERS = re.compile(
+    r"tests?|testing|roots|fixtures|examples?|samples?|templates?|vendor(ed)?|third.?party|extern(al)?"
+    r"|node_modules|site-packages|_?build|\..+|.*\{\{.*"
+)
+_SPHINX_SETTING = re.compile(rb"^(extensions|project|master_doc|root_doc|html_theme)\b", re.MULTILINE)
+_MOST_NAMED = 10
+
+
+def _named_by_read_the_docs(snapshot: Snapshot) -> str | None:
+    for name in READ_THE_DOCS_FILES:
+        with suppress(InputError, yaml.YAMLError, KeyError, TypeError):
+            config = yaml.load(snapshot.read(name, MEGABYTE), yaml.BaseLoader)
+            if (path := posixpath.normpath(config["sphinx"]["configuration"])) in snapshot.files:
+                return path
+    return None
+
+
+def _is_sphinx(snapshot: Snapshot, path: str) -> bool:
+    """Packages have modules called conf too."""
+    folder = posixpath.dirname(path)
+    if any(posixpath.join(folder, f"index.{suffix}") in snapshot.files for suffix in ("rst", "md")):
+        return True
+    with suppress(InputError):
+        return bool(_SPHINX_SETTING.search(snapshot.read(path, MEGABYTE)))
+    return False
+
+
+def _rank(path: str) -> tuple[bool, bool, int]:
+    folders = [each.lower() for each in PurePosixPath(path).parts[:-1]]
+    in_docs = not folders or bool(_DOCS_FOLDERS.intersection(folders))
+    return any(map(_OTHERS_FOLDERS.fullmatch, folders)), not in_docs, len(folders)
+
+
+def _is_language(folder: str) -> bool:
+    return bool(re.fullmatch(r"[A-Za-z]{2}([_-][A-Za-z]{2,4}){0,2}", folder)) and is_locale(
+        folder[:2].lower()
+    )
+
+
+def _with_translations(conf: str, candidates: list[str]) -> list[str]:
+    """Those whose paths differ from it only in a language's folder, as docs/en and docs/zh_CN do."""
+
+    def pattern(path: str) -> list[str]:
+        return ["" if _is_language(part) else part for part in path.split("/")]
+
+    return [conf, *(each for each in candidates if each != conf and pattern(each) == pattern(conf))]
+
+
+def _given(snapshot: Snapshot, given: str) -> str:
+    for path in map(posixpath.normpath, (given, posixpath.join(given, "conf.py"))):
+        if path in snapshot.files and posixpath.basename(path) == "conf.py":
+            return path
+    raise OperatorError(
+        "no-conf",
+        Message(
+            "The repository has no conf.py at {path}. Give --conf its path from the repository's root.",
+            path=given,
+        ),
+    )
+
+
+def find_conf_files(snapshot: Snapshot, given: str | None = None) -> list[str]:
+    """One, or one for each language folder with the main one first. `given` is a file or its folder."""
+    found = [path for path in snapshot.files if path == "conf.py" or path.endswith("/conf.py")]
+    found.sort(key=lambda path: (_rank(path), "en" not in re.split(r"[/_-]", path), path))
+    if named := (_given(snapshot, given) if given else _named_by_read_the_docs(snapshot)):
+        return _with_translations(named, found)
+    found = [path for path in found if _is_sphinx(snapshot, path)]
+    if not found:
+        raise OperatorError(
+            "no-conf", Message("No conf.py of Sphinx's was found in the repository. Name it with --conf.")
+        )
+    chosen = _with_translations(found[0], found)
+    if rivals := [path for path in found if path not in chosen and _rank(path) == _rank(found[0])]:
+        raise OperatorError(
+            "several-confs",
+            Message(
+                "The repository has several Sphinx projects: {paths}. Choose one with --conf.",
+                paths=", ".join([found[0], *rivals][:_MOST_NAMED]),
+            ),
+        )
+    return chosen

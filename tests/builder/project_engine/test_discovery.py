@@ -1,0 +1,127 @@
+"""Finding conf.py and the requirements in a repository's files."""
+
+import pytest
+
+from builder.core.errors import OperatorError
+from builder.engines.project.conf_files import find_conf_files
+from builder.engines.project.requirements import read_requirements
+from builder.sources.snapshot import Snapshot
+
+CONF = "project = 'Pond'"
+PROJECT = '[project]\nname = "pond"\ndependencies = ["frog"]\n'
+GROUP = '[dependency-groups]\ndocs = ["furo"]\n'
+ITSELF = ["--requirements pyproject.toml", ". (optional)"]
+
+
+def snapshot_of(files):
+    return Snapshot().overlaid({path: text.encode() for path, text in files.items()})
+
+
+@pytest.mark.parametrize(
+    ("paths", "given", "expected"),
+    [
+        ("docs/conf.py tests/roots/a/conf.py examples/docs/conf.py", None, "docs/conf.py"),
+        ("doc/source/conf.py pond/conf.py", None, "doc/source/conf.py"),
+        (
+            "docs/de/conf.py docs/en/conf.py docs/zh_CN/conf.py",
+            None,
+            "docs/en/conf.py docs/de/conf.py docs/zh_CN/conf.py",
+        ),
+        ("docs/conf.py guide/conf.py", "./guide/", "guide/conf.py"),
+        ("conf.py docs/conf.py", "docs/conf.py", "docs/conf.py"),
+    ],
+)
+def test_finding_conf(paths, given, expected):
+    files = dict.fromkeys(paths.split(), CONF) | {"docs/a/conf.py": "DEBUG = True"}
+    assert find_conf_files(snapshot_of(files), given) == expected.split()
+
+
+def test_read_the_docs_settles_which_conf():
+    files = {"docs/api/conf.py": CONF, "docs/user/conf.py": CONF}
+    with pytest.raises(OperatorError, match=r"docs/api/conf\.py, docs/user/conf\.py.*--conf"):
+        find_conf_files(snapshot_of(files))
+    files[".readthedocs.yml"] = "\ufeffsphinx:\r\n  configuration: ./docs/user/conf.py\r\n"
+    assert find_conf_files(snapshot_of(files)) == ["docs/user/conf.py"]
+
+
+@pytest.mark.parametrize("given", [None, "../conf.py", "/etc"])
+def test_no_conf(given):
+    with pytest.raises(OperatorError, match="--conf"):
+        find_conf_files(snapshot_of({"pond/conf.py": "DEBUG = True"}), given)
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        ({}, []),
+        (
+            {
+                ".readthedocs.yaml": "python:\n install:\n - requirements: r.txt\n"
+                " - {method: pip, path: ., extra_requirements: [a, b]}",
+                "docs/requirements.txt": "",
+            },
+            ["--requirements r.txt", ".[a,b]"],
+        ),
+        (
+            {
+                ".readthedocs.yaml": "build:\n jobs:\n  install:\n  - pip install -U pip\n"
+                "  - pip install -e '.[x]' --group=docs",
+                "pyproject.toml": PROJECT + GROUP,
+            },
+            [".[x]", "--group docs"],
+        ),
+        (
+            {
+                ".readthedocs.yaml": "build:\n commands:\n - uv run --group site sphinx-build docs out",
+                "pyproject.toml": PROJECT + GROUP + 'site = ["x"]',
+            },
+            ["--group site", *ITSELF],
+        ),
+        (
+            {
+                ".readthedocs.yaml": "python:\n install:\n - {method: uv, command: sync, groups: [docs]}",
+                "pyproject.toml": GROUP,
+            },
+            ["--group docs"],
+        ),
+        (
+            {"docs/requirements.txt": "", "pyproject.toml": PROJECT},
+            ["--requirements docs/requirements.txt", *ITSELF],
+        ),
+        ({"requirements/doc.txt": "", "requirements.txt": ""}, ["--requirements requirements/doc.txt"]),
+        ({"requirements.txt": "Sphinx"}, ["--requirements requirements.txt"]),
+        (
+            {"pyproject.toml": PROJECT + "[project.optional-dependencies]\ndoc = []"},
+            ["--requirements pyproject.toml --extra doc", ". (optional)"],
+        ),
+        ({"setup.py": "setup(extras_require={'docs': ['furo']})"}, [".[docs]"]),
+        ({"setup.py": "", "setup.cfg": "[options.extras_require]\ndocs = furo"}, [".[docs]"]),
+        (
+            {"pyproject.toml": '[tool.poetry.group.docs.dependencies]\na = "^7.1"\nb = "^0.3.1"\nc = "*"'},
+            ["-- a>=7.1,<8 b>=0.3.1,<0.4 c"],
+        ),
+    ],
+)
+def test_what_is_installed(files, expected):
+    steps = read_requirements(snapshot_of(files), "docs/conf.py").steps
+    assert [" ".join(each.arguments) + " (optional)" * each.optional for each in steps] == [
+        *expected,
+        "sphinx",
+    ]
+
+
+def test_every_file_that_the_requirements_lead_to_counts():
+    files = {
+        "docs/requirements.txt": "\ufeff-r more.txt\r\n-e ..[x]\r\n",
+        "docs/more.txt": "-c ../pins.txt\n-r requirements.txt",
+        "pins.txt": "",
+        "setup.py": "setup(install_requires=open('reqs/base.txt').readlines())",
+        "reqs/base.txt": "",
+    }
+    assert read_requirements(snapshot_of(files | {"other.txt": ""}), "docs/conf.py").files == files.keys()
+
+
+@pytest.mark.parametrize("path", [".readthedocs.yaml", "pyproject.toml"])
+def test_a_file_that_cannot_be_parsed_is_named(path):
+    with pytest.raises(OperatorError, match=f"{path} cannot be read"):
+        read_requirements(snapshot_of({path: "a: [b"}), "docs/conf.py")
