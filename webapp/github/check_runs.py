@@ -6,6 +6,7 @@ from typing import Any
 from builder.core.findings import Finding, Severity
 from builder.core.messages import Message
 from builder.engines.cache import digest
+from webapp.github.audience import Audience
 from webapp.github.bot import bot
 from webapp.github.credentials import credentials
 from webapp.github.errors import Refused
@@ -48,19 +49,20 @@ _CANCELLED = _Outcome("cancelled", SUPERSEDED.message)
 def _outcome(project: Project, report: Report) -> _Outcome:
     if report.status == Status.BUILDING:
         return _BUILDING
+    audience = Audience.of(project)
     if failure := report.failure:
-        detail = fenced(shortened(f"{failure.message.say('zh')}\n{failure.message.en}", 4000) + "\n")
+        detail = fenced(audience.lines(failure.message, 2000) + "\n")
         conclusion = "neutral" if failure.code in GALLEYS_OWN_FAILURES else "failure"
         return _Outcome(conclusion, Message("The preview could not be built"), detail)
     with_errors = "failure" if Options.of(project).errors_fail_check else "neutral"
     gravest = sorted(report.findings, key=lambda each: list(Severity).index(each.severity))[:MOST_ANNOTATIONS]
     rest = len(report.findings) - len(gravest)
-    detail = f"另有 {rest} 个问题见工作台 · {rest} more are in the workspace" if rest else ""
+    detail = audience.say(Message("{count} more are in the workspace", count=rest)) if rest else ""
     conclusion = with_errors if report.counts[Severity.ERROR] else "success"
     return _Outcome(conclusion, report.tally, detail, tuple(gravest))
 
 
-def _annotation(finding: Finding) -> dict[str, Any]:
+def _annotation(audience: Audience, finding: Finding) -> dict[str, Any]:
     line = max(finding.line, 1)
     annotation = {
         "path": finding.path,
@@ -68,7 +70,7 @@ def _annotation(finding: Finding) -> dict[str, Any]:
         "end_line": max(finding.end_line, line),
         "annotation_level": _LEVELS[finding.severity],
         "title": finding.rule,
-        "message": f"{shortened(finding.message.say('zh'), 2000)}\n{shortened(finding.message.en, 2000)}",
+        "message": audience.lines(finding.message, 2000),
     }
     if finding.end_line == line and finding.end_column > finding.column:  # GitHub's end is inclusive
         annotation |= {"start_column": finding.column, "end_column": finding.end_column - 1}
@@ -83,7 +85,7 @@ def _send_status(project: Project, check: Check, outcome: _Outcome) -> None:
     status = {
         "state": _STATUSES[outcome.conclusion],
         "context": _name(project),
-        "description": shortened(f"{outcome.title.say('zh')} · {outcome.title.en}", 140),
+        "description": shortened(Audience.of(project).say(outcome.title), 140),
         "target_url": link(check.pull.preview.get_absolute_url()),
     }
     bot(project).write("POST", f"/repos/{project.github_repo}/statuses/{check.head}", status)
@@ -91,10 +93,11 @@ def _send_status(project: Project, check: Check, outcome: _Outcome) -> None:
 
 def _send_run(project: Project, check: Check, outcome: _Outcome) -> None:
     client, repo, preview = bot(project), f"/repos/{project.github_repo}", check.pull.preview
-    workspace = link(preview.get_absolute_url())
-    links = f"[{preview.site_name}]({site_link(preview)}) · [评审工作台 Review workspace]({workspace})"
+    audience, workspace = Audience.of(project), link(preview.get_absolute_url())
+    review = audience.say(Message("Review workspace"), " ")
+    links = f"[{preview.site_name}]({site_link(preview)}) · [{review}]({workspace})"
     output = {
-        "title": f"{outcome.title.say('zh')} · {outcome.title.en}",
+        "title": audience.say(outcome.title),
         "summary": f"{links}\n\n{outcome.detail}",
     }
     query = {"check_name": _name(project), "filter": "all", "per_page": 100}
@@ -104,7 +107,8 @@ def _send_run(project: Project, check: Check, outcome: _Outcome) -> None:
         return
     # GitHub appends annotations, so only those that it lacks are sent.
     unsent = [
-        _annotation(each) for each in outcome.findings[run["output"]["annotations_count"] if run else 0 :]
+        _annotation(audience, each)
+        for each in outcome.findings[run["output"]["annotations_count"] if run else 0 :]
     ]
     while True:
         batch, unsent = unsent[:_ANNOTATIONS_PER_REQUEST], unsent[_ANNOTATIONS_PER_REQUEST:]

@@ -3,8 +3,10 @@
 from typing import Any
 from urllib.parse import quote
 
+from builder.core.messages import Message
 from builder.engines.cache import digest
 from builder.sources.changes import ChangeKind
+from webapp.github.audience import Audience
 from webapp.github.bot import bot
 from webapp.github.client import Client
 from webapp.github.credentials import credentials
@@ -16,16 +18,16 @@ from webapp.github.outbox import FOR_A_PULL_REQUEST, outbox_task
 from webapp.github.reports import Report, link, report_on, site_link
 from webapp.previews.models import Page, Project, Status
 
-_STATES: dict[str, str] = {
-    Status.BUILDING: "⏳ 构建中 · Building",
-    Status.READY: "✅ 已就绪 · Ready",
-    Status.FAILED: "❌ 构建失败 · Failed",
+_STATES: dict[str, tuple[str, Message]] = {
+    Status.BUILDING: ("⏳", Message("Building")),
+    Status.READY: ("✅", Message("Ready")),
+    Status.FAILED: ("❌", Message("Failed", context="a build")),
 }
-_CHANGES: dict[str, str] = {
-    ChangeKind.ADDED: "新增 added",
-    ChangeKind.MODIFIED: "修改 modified",
-    ChangeKind.RENAMED: "改名 renamed",
-    ChangeKind.DELETED: "删除 deleted",
+_CHANGES: dict[str, Message] = {
+    ChangeKind.ADDED: Message("added"),
+    ChangeKind.MODIFIED: Message("modified"),
+    ChangeKind.RENAMED: Message("renamed", context="a page"),
+    ChangeKind.DELETED: Message("deleted"),
 }
 _SHOWN_UNFOLDED = 10
 _ROOM_FOR_THE_REST = 1000
@@ -35,28 +37,30 @@ def _marker(project: Project) -> str:
     return f"<!-- galley:preview {project.slug} -->"
 
 
-def _page_line(page: Page, site: str) -> str:
+def _page_line(audience: Audience, page: Page, site: str) -> str:
+    change = audience.say(_CHANGES[page.kind], " ")
     name = code(shortened(page.path, 300))
     title = f" {plain(shortened(page.title, 60))}" if page.title else ""
     if page.kind == ChangeKind.DELETED:
-        return f"- {_CHANGES[page.kind]} {name}"
+        return f"- {change} {name}"
     language = "English" if page.counterpart_address.startswith("en/") else "中文"
     other = f" · [{language}]({site}{quote(page.counterpart_address)})" if page.counterpart_address else ""
-    return f"- {_CHANGES[page.kind]} [{name}]({site}{quote(page.address)}){title}{other}"
+    return f"- {change} [{name}]({site}{quote(page.address)}){title}{other}"
 
 
-def _page_list(pages: list[Page], site: str, workspace: str, room: int) -> str:
+def _page_list(audience: Audience, pages: list[Page], site: str, workspace: str, room: int) -> str:
     if not pages:
-        return "没有改动的页面 · No page changed"
+        return audience.say(Message("No page changed"))
     lines: list[str] = []
     for page in pages:
-        line = _page_line(page, site)
+        line = _page_line(audience, page, site)
         if (room := room - len(line) - 1) < 0:
-            rest = len(pages) - len(lines)
-            lines.append(f"- [另有 {rest} 个页面 · and {rest} more]({workspace})")
+            rest = audience.say(Message("and {count} more", context="pages", count=len(pages) - len(lines)))
+            lines.append(f"- [{rest}]({workspace})")
             break
         lines.append(line)
-    listed, heading = "\n".join(lines), f"改动的页面 · Changed pages ({len(pages)})"
+    title = audience.say(Message("Changed pages", context="on GitHub"))
+    listed, heading = "\n".join(lines), f"{title} ({len(pages)})"
     if len(pages) <= _SHOWN_UNFOLDED:
         return f"**{heading}**\n\n{listed}"
     return f"<details><summary>{heading}</summary>\n\n{listed}\n\n</details>"
@@ -65,21 +69,21 @@ def _page_list(pages: list[Page], site: str, workspace: str, room: int) -> str:
 def comment_body(pull: Pull, report: Report) -> str:
     preview = pull.preview
     site, workspace = site_link(preview), link(preview.get_absolute_url())
+    audience, (sign, state) = Audience.of(preview.project), _STATES[report.status]
+    commit, review = (audience.say(each, " ") for each in (Message("commit"), Message("Review workspace")))
     parts = [
         _marker(preview.project),
-        "### 文档预览 · Documentation preview",
-        f"**{_STATES[report.status]}** · 提交 commit {code(pull.head[:7])}",
-        f"[{preview.site_name}]({site}) · [评审工作台 Review workspace]({workspace})",
+        "### " + audience.say(Message("Documentation preview")),
+        f"**{sign} {audience.say(state)}** · {commit} {code(pull.head[:7])}",
+        f"[{preview.site_name}]({site}) · [{review}]({workspace})",
     ]
     if failure := report.failure:
-        parts.append(
-            fenced(f"{shortened(failure.message.say('zh'), 2000)}\n{shortened(failure.message.en, 2000)}\n")
-        )
+        parts.append(fenced(audience.lines(failure.message, 2000) + "\n"))
     if report.revision:
-        parts.append(f"{report.tally.say('zh')} · {report.tally.en}")
+        parts.append(audience.say(report.tally))
         pages = list(report.revision.pages.exclude(kind=ChangeKind.AFFECTED).defer("stored_findings"))
         room = LONGEST_COMMENT - _ROOM_FOR_THE_REST - sum(map(len, parts))
-        parts.append(_page_list(pages, site, workspace, room))
+        parts.append(_page_list(audience, pages, site, workspace, room))
     return "\n\n".join(parts)
 
 

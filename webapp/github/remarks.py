@@ -8,7 +8,9 @@ import uuid
 
 from django.utils.crypto import salted_hmac
 
+from builder.core.messages import Message
 from builder.engines.cache import digest
+from webapp.github.audience import Audience
 from webapp.github.markdown import LONGEST_COMMENT, code, fenced, plain, quoted, shortened, without_mentions
 from webapp.github.models import CommentCopy, ReviewCopy
 from webapp.github.reports import link
@@ -69,8 +71,9 @@ def remote_digest(body: str | None) -> str:
     return digest(with_plain_endings(body).encode(errors="replace"))
 
 
-def signature(written: Written) -> str:
-    return f"**{plain(written.author)}** · 经由 via Galley"
+def signature(audience: Audience, written: Written) -> str:
+    via = audience.say(Message("via", context="before Galley's name"), " ")
+    return f"**{plain(written.author)}** · {via} Galley"
 
 
 def _words(comment: Comment, as_author: bool) -> str:
@@ -88,14 +91,16 @@ def _as_diff(comment: Comment) -> str:
     return fenced("".join(marked), "diff")
 
 
-def too_long(address: str) -> str:
-    return f"[内容过长，请在 Galley 中查看 · Too long for GitHub; read it in Galley]({link(address)})"
+def too_long(audience: Audience, address: str) -> str:
+    text = audience.say(Message("Too long for GitHub; read it in Galley"))
+    return f"[{text}]({link(address)})"
 
 
 def line_comment(copy: CommentCopy, comment: Comment, as_author: bool, applicable: bool) -> str:
     """`applicable` says that the lines it stands on are those that its suggestion was written for."""
     thread = comment.thread
-    parts = [] if as_author else [signature(comment)]
+    audience = Audience.of(thread.preview.project)
+    parts = [] if as_author else [signature(audience, comment)]
     if (
         copy.opens_thread
         and comment.suggestion is None
@@ -112,7 +117,7 @@ def line_comment(copy: CommentCopy, comment: Comment, as_author: bool, applicabl
         lines = "".join(f"{line}\n" for line in lines_of(comment.suggestion))
         content.insert(0, fenced(lines, "suggestion") if applicable else _as_diff(comment))
     if sum(map(len, content)) > ROOM:
-        content = [too_long(thread.get_absolute_url())]
+        content = [too_long(audience, thread.get_absolute_url())]
     return "\n\n".join(filter(None, [*parts, marker(copy), *content]))
 
 
@@ -124,9 +129,9 @@ def summary_entry(comment: Comment, place: Placement | None, as_author: bool, ro
     if place and (docstring := place.docstring):
         path, lines = docstring["file"], sorted({docstring["line"], docstring["end_line"]})
     where = code(f"{shortened(path, 300)}:{'-'.join(map(str, lines))}")
-    heading = f"[{where}]({link(thread.get_absolute_url())})" + (
-        " 修改前 before" * (thread.side == Side.BASE)
-    )
+    heading = f"[{where}]({link(thread.get_absolute_url())})"
+    if thread.side == Side.BASE:
+        heading += " " + Audience.of(thread.preview.project).say(Message("before", context="a change"), " ")
     excerpt = fenced(_lines(shortened(thread.quote or thread.excerpt, _LONGEST_QUOTE)))
     words = _words(comment, as_author)
     parts = [heading, excerpt if comment.suggestion is None else _as_diff(comment), words and quoted(words)]

@@ -6,8 +6,10 @@ from functools import cache, partial
 
 from django.db.models import QuerySet
 
+from builder.core.messages import Message
 from webapp.accounts.models import User
 from webapp.github import remarks
+from webapp.github.audience import Audience
 from webapp.github.client import Client
 from webapp.github.discussion import (
     Json,
@@ -26,12 +28,12 @@ from webapp.reviews.models import Comment, Placement, Review, Side, Verdict
 from webapp.reviews.placing import placements
 
 Caveat, Place = ReviewCopy.Caveat, CommentCopy.Place
-_CONTINUED = "**（续）· Continued**"
-VERDICTS: dict[str, str] = {
-    Verdict.APPROVE: "批准 · Approved",
-    Verdict.REQUEST_CHANGES: "要求修改 · Changes requested",
+_CONTINUED = Message("Continued")
+VERDICTS: dict[str, Message] = {
+    Verdict.APPROVE: Message("Approved", context="a verdict"),
+    Verdict.REQUEST_CHANGES: Message("Changes requested"),
 }
-_OUTSIDE = "**不在 diff 内的评论 · Comments outside the diff**"
+_OUTSIDE = Message("Comments outside the diff")
 _LONGEST_SUMMARY = LONGEST_COMMENT - 5000
 
 
@@ -92,23 +94,27 @@ def summary_text(review: Review, as_author: bool, is_followed: bool, room: int) 
     words = review.body if as_author else without_mentions(review.body)
     if is_followed and any(sign in words for sign in ("```", "~~~", "<")):
         words = quoted(words)
-    return words if len(words) <= room else remarks.too_long(review.preview.get_absolute_url())
+    if len(words) <= room:
+        return words
+    return remarks.too_long(Audience.of(review.preview.project), review.preview.get_absolute_url())
 
 
-def _opening(sent: ReviewCopy, as_author: bool, is_followed: bool) -> list[str]:
+def _opening(audience: Audience, sent: ReviewCopy, as_author: bool, is_followed: bool) -> list[str]:
     review = sent.review
-    heading = [] if as_author else [remarks.signature(review)]
+    heading = [] if as_author else [remarks.signature(audience, review)]
     if sent.url:
-        return [" · ".join([*heading, _CONTINUED])]
+        return [" · ".join([*heading, f"**{audience.say(_CONTINUED)}**"])]
     if sent.caveat and review.verdict in VERDICTS:
-        heading.append(f"**{VERDICTS[review.verdict]}** ({code(review.revision.head[:7])})")
+        heading.append(f"**{audience.say(VERDICTS[review.verdict])}** ({code(review.revision.head[:7])})")
     summary = remarks.section(sent, summary_text(review, as_author, is_followed, _LONGEST_SUMMARY))
     return [remarks.marker(sent), " · ".join(heading), summary]
 
 
 def _body(sent: ReviewCopy, outside: list[_Item], as_author: bool) -> tuple[str, list[_Item]]:
     """With those of the comments outside the diff that fit in it. The rest go with the next part."""
-    parts, held = [*_opening(sent, as_author, bool(outside)), _OUTSIDE if outside else ""], []
+    audience = Audience.of(sent.review.preview.project)
+    heading = f"**{audience.say(_OUTSIDE)}**" if outside else ""
+    parts, held = [*_opening(audience, sent, as_author, bool(outside)), heading], []
     room = LONGEST_COMMENT - 1000 - sum(map(len, parts))
     for position, item in enumerate(outside):
         share = room // min(len(outside) - position, 4) - 200  # one long comment leaves room for the next
@@ -118,7 +124,8 @@ def _body(sent: ReviewCopy, outside: list[_Item], as_author: bool) -> tuple[str,
         parts.append(entry)
         held.append(item)
     address = link(sent.review.preview.get_absolute_url())
-    parts.append(f"<sub>[在 Galley 中查看 · View in Galley]({address})</sub>")
+    view = audience.say(Message("View in Galley"))
+    parts.append(f"<sub>[{view}]({address})</sub>")
     return "\n\n".join(filter(None, parts)), held
 
 

@@ -8,9 +8,11 @@ from typing import Any
 
 from django.dispatch import receiver
 
+from builder.core.messages import Message
 from webapp.accounts.models import User
 from webapp.failures import Refusal
 from webapp.github import remarks
+from webapp.github.audience import Audience
 from webapp.github.client import Client
 from webapp.github.credentials import is_connected
 from webapp.github.discussion import (
@@ -34,7 +36,7 @@ from webapp.reviews.models import GALLEY, Comment, Thread
 from webapp.reviews.placing import placements
 
 Place = CommentCopy.Place
-_DELETED = "*已删除 · Deleted*"
+_DELETED = Message("Deleted", context="a comment")
 
 
 def _lines_there(thread: Thread, sent: ReviewCopy | None) -> str | None:
@@ -71,7 +73,8 @@ def _send_reply(copy: CommentCopy, comment: Comment, client: Client, speaker: Us
         note_posted(copy, client.write("POST", path, {"body": _body(copy, comment)}))
         return
     entry = remarks.section(copy, _summary_entry(comment, bool(speaker), remarks.ROOM))
-    body = "\n\n".join([remarks.marker(copy), *([] if speaker else [remarks.signature(comment)]), entry])
+    signed = [] if speaker else [remarks.signature(Audience.of(comment.thread.preview.project), comment)]
+    body = "\n\n".join([remarks.marker(copy), *signed, entry])
     posted = posted or client.write("POST", f"{pull_path(pull)}/reviews", {"event": "COMMENT", "body": body})
     copy.change(place=Place.SUMMARY, url=posted["html_url"])
 
@@ -94,7 +97,8 @@ def _change_on_line(copy: CommentCopy, client: Client, _: User | None) -> None:
 def _change_in_summary(copy: CommentCopy, client: Client, speaker: User | None) -> None:
     pull = copy.thread.pull
     if (comment := copy.comment) is None:
-        if rewrite_section(client, pull, copy, lambda room: _DELETED):
+        deleted = f"*{Audience.of(pull.preview.project).say(_DELETED)}*"
+        if rewrite_section(client, pull, copy, lambda room: deleted):
             copy.change(place=Place.REMOVED)
     elif rewrite_section(client, pull, copy, partial(_summary_entry, comment, speaker is not None)):
         copy.change(local_digest=remarks.local_digest(comment))

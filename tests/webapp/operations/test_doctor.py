@@ -59,7 +59,7 @@ def test_a_check_that_hangs_or_crashes_fails_alone():
     [(_, overdue)] = examine([hung], 0.01)
     over.set()
     assert (overdue.status, overdue.found.en) == (Status.FAILED, "No answer within 0.01 s.")
-    results = examine([crashed, Check(said, lambda _: [ok("", "")], said)], 100)
+    results = examine([crashed, Check(said, lambda _: [ok(said)], said)], 100)
     assert [result.status for _, result in results] == [Status.FAILED, Status.OK]
 
 
