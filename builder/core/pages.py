@@ -17,7 +17,7 @@ class Vocabulary:
 @dataclass(frozen=True)
 class PageInput:
     source: Source
-    language: str  # of the site it is placed in: "zh" or "en"
+    language: str  # the code of the site it is placed in
     folder: str  # that site's source folder, such as "docs/"
     placed: bool = True  # False for a paste with no path: its file name is made up and means nothing
     has_repository: bool = True  # False before the first fetch, when no reference can be checked

@@ -71,7 +71,7 @@ def overview_entry(site: Site, path: str, name: str, label: str) -> dict[str, st
 
 def _nearest_index(site: Site, path: str) -> str | None:
     language = site.layout.language(path)
-    home, folder = site.profile.languages[language].home, site.layout.docname(path, language) or ""
+    home, folder = site.layout.home(language), site.layout.docname(path, language) or ""
     while folder:
         folder = posixpath.dirname(folder)
         index = site.layout.path(posixpath.join(folder, home), language)

@@ -18,7 +18,6 @@ from builder.plugins.docstrings.english import signature
 from builder.plugins.docstrings.source import is_dotted_name
 from builder.plugins.paddle.api_template import api_label, api_page, heading
 from builder.plugins.paddle.settings import house_style
-from builder.profiles import LANGUAGES
 from builder.site.site import Site
 
 _TORCH_PAGE = "https://pytorch.org/docs/stable/generated/{}.html"
@@ -49,7 +48,7 @@ class Started:
 
 
 def source_folders(site: Site) -> list[str]:
-    return sorted({site.layout.folder(language) for language in LANGUAGES})
+    return sorted({site.layout.folder(language) for language in site.layout.codes})
 
 
 def _dotted(typed: str, example: str) -> str:
@@ -81,7 +80,7 @@ def _existing(path: str) -> Started:
 
 def _api(site: Site, template: Template) -> Started:
     name, index = _own_api(site, template.name), site.index("zh")
-    stem, suffix = f"{site.profile.api.folder}/{name.replace('.', '/')}", site.profile.languages["zh"].suffix
+    stem, suffix = f"{site.profile.api.folder}/{name.replace('.', '/')}", site.layout.suffix("zh")
     described = index.objects.get(name)
     for docname in (stem + suffix, *([described.docname] if described else [])):
         if docname in index.documents:
@@ -178,7 +177,7 @@ def place_for_paste(site: Site, text: str, kind: Format | None) -> str:
     name = described_api(Source(f"paste{kind}", text)) or ""
     if package and name.startswith(f"{package}.") and name.isascii() and is_dotted_name(name):
         return _api(site, Template(Kind.FUNCTION, name)).path
-    folder, suffix = site.layout.folder("zh"), site.profile.languages["zh"].suffix
+    folder, suffix = site.layout.folder(site.layout.source.code), site.layout.suffix(site.layout.source.code)
     names = (f"{folder}untitled{number or ''}{suffix}{kind}" for number in count())
     return next(path for path in names if path not in site.snapshot.files)
 

@@ -34,9 +34,10 @@ __all__ = [
 def warm_up(profile: Profile) -> None:
     """Do now, by linting the rules' examples, what a forked child would otherwise do for each page."""
     site = Site(Snapshot(), profile)
+    source = site.layout.source.code
     for name in rulebook(profile).rules:
         for example in examples(profile).get(name, ())[:1]:
-            page = PageInput(Source(example.path, example.bad), "zh", site.layout.folder("zh"))
+            page = PageInput(Source(example.path, example.bad), source, site.layout.folder(source))
             lint_page(page, profile, site.ask)
 
 

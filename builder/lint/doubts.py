@@ -12,7 +12,6 @@ from builder.core.findings import Severity
 from builder.lint.cover import Cover
 from builder.lint.page import HAN, Page, has_han
 from builder.lint.rule import Problem, Rule
-from builder.lint.settings import Scope
 from builder.markup.document import Kind, Markup, Run, Span
 
 # What a place is, from the surest: not prose at all, very likely a name, or perhaps meant as it is.
@@ -46,7 +45,6 @@ _KANA_OR_HANGUL = re.compile("[\u3041-\u3096\u30a1-\u30fa\uac00-\ud7a3]")
 _FUNCTION_WORDS = "[Tt]he|[Tt]his|an|is|are|of|to|and|or|in|on|at|for|with|as|by|from|that|it|be|you"
 _ENGLISH_WORD = re.compile(rf"(?<![^\s\x00-\x02])(?:{_FUNCTION_WORDS}) ")
 _HAN_RUN = re.compile(f"[{HAN}]+")
-_LATIN_RUN = re.compile("[A-Za-z]+")
 _HAN_TO_AN_ENGLISH_WORD = 4
 _TYPE_FIELDS = ("type", "rtype", "vartype", "meta")
 
@@ -79,11 +77,6 @@ class Doubts:
     def __init__(self, page: Page) -> None:
         self.page = page
         self._places: dict[Run, tuple[Cover, bool]] = {}
-
-    @cached_property
-    def _is_declared_english(self) -> bool:
-        prose = self.page.prose
-        return self.page.input.language == "en" and _length(_LATIN_RUN, prose) > _length(_HAN_RUN, prose)
 
     @cached_property
     def _is_mostly_english(self) -> bool:
@@ -142,7 +135,7 @@ class Doubts:
         if place[0] not in self._places:
             self._places[place[0]] = self._survey(place[0])
         cover, foreign = self._places[place[0]]
-        if rule.scope is Scope.CHINESE and (foreign or self._is_declared_english):
+        if foreign and rule.languages == ("zh",):
             return None
         spans = [each.span for each in problem.replacements] or [problem.span]
 

@@ -74,6 +74,7 @@ def lint_page(
         (rule, problem)
         for rule in book.rules.values()
         if rule.scope and parsed.is_in(rule.scope)
+        if not rule.languages or not parsed.languages.isdisjoint(rule.languages)
         for problem in _problems(rule, parsed, doubts)
     ]
     found = _uncovered(every)

@@ -115,7 +115,7 @@ def _missing_on_live_site(site: "Site", url: str) -> str | None:
         return None  # generated for every API, even one with no Chinese page
     if docname in _BUILT_IN_PAGES or _has_page(site, language, docname):
         return None
-    if _has_page(site, language, f"{docname}/{site.profile.languages[language].home}"):
+    if _has_page(site, language, f"{docname}/{site.layout.home(language)}"):
         return None
     return site.layout.folder(language) + docname
 

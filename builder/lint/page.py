@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from builder.core.pages import PageInput
 from builder.core.text import Format
+from builder.languages import other_east_asian_language
 from builder.lint.includes import included_documents
 from builder.lint.lookups import LabelFault, dead_targets, label_faults
 from builder.lint.settings import Scope, Settings
@@ -22,12 +23,18 @@ from builder.site.questions import Ask
 
 HAN = "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0002ffff"
 has_han = re.compile(f"[{HAN}]").search
+_HAN_RUN = re.compile(f"[{HAN}]+")
+_LATIN_RUN = re.compile("[A-Za-z]+")
 _FOOTNOTE_LABEL = re.compile(r"\[[^\]\s]++\]")
 _NEARBY = 200
 _SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|//")
 
 
 T = TypeVar("T")
+
+
+def _count(letters: re.Pattern[str], text: str) -> int:
+    return sum(map(len, letters.findall(text)))
 
 
 @dataclass(frozen=True)
@@ -57,6 +64,24 @@ class Page:
     def prose(self) -> str:
         return self.document.prose
 
+    @cached_property
+    def languages(self) -> frozenset[str]:
+        """Those whose prose rules apply: the page's own, unless its text shows that it is in another."""
+        own = self.profile.language(self.input.language).base
+        if own not in ("zh", "en") or self.text.isascii():
+            return frozenset({own} - {"zh"})
+        if own == "zh":
+            other = other_east_asian_language(self.prose)
+            return frozenset([other] if other else [own] if has_han(self.text) else [])
+        # Where a profile names Chinese, an English page may be a copy that is yet to be translated.
+        may_be_copy = "zh" in (self.profile.language(code).base for code in self.profile.languages)
+        is_copy = (
+            may_be_copy
+            and has_han(self.text)
+            and _count(_HAN_RUN, self.prose) >= _count(_LATIN_RUN, self.prose)
+        )
+        return frozenset([own, "zh"] if is_copy and not other_east_asian_language(self.prose) else [own])
+
     def is_chinese(self, span: Span) -> bool:
         """Whether there is Chinese in a span or near it.
 
@@ -64,7 +89,8 @@ class Page:
         text that Sphinx accepts, it is more often meant as it is, and a rule only suggests.
         """
         start, end = max(span.start - _NEARBY, 0), span.end + _NEARBY
-        return self.input.language == "zh" and bool(has_han(self.text, start, end))
+        is_own = self.profile.language(self.input.language).base == "zh"
+        return is_own and bool(has_han(self.text, start, end))
 
     @cached_property
     def api(self) -> ApiPage | None:
@@ -125,14 +151,7 @@ class Page:
 
     @cached_property
     def scopes(self) -> set[Scope]:
-        markdown, chinese = not self.document.is_rst, bool(has_han(self.text))
-        holds = {
-            Scope.ANY: True,
-            Scope.RST: not markdown,
-            Scope.MARKDOWN: markdown,
-            Scope.CHINESE: chinese,
-        }
-        return {scope for scope, held in holds.items() if held}
+        return {Scope.ANY, Scope.RST if self.document.is_rst else Scope.MARKDOWN}
 
     def is_in(self, scope: Scope | PageKind) -> bool:
         return self.derived(scope.holds) if isinstance(scope, PageKind) else scope in self.scopes

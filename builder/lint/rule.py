@@ -58,6 +58,7 @@ class Rule:
     explains: re.Pattern[str] | None = None
     covers: tuple[str, ...] = ()
     covered_by: tuple[str, ...] = ()
+    languages: tuple[str, ...] = ()  # by default, all
     topic: str = ""  # the name of its rule set, which the rulebook fills in
 
     @property
@@ -88,6 +89,7 @@ def rule(
     explains: str = "",
     covers: tuple[str, ...] = (),
     covered_by: tuple[str, ...] = (),
+    languages: tuple[str, ...] = (),
 ) -> Callable[[Callable[[Page], Iterator[Problem]]], Rule]:
     """Make a rule about one page. It runs once a rule set lists it.
 
@@ -95,10 +97,17 @@ def rule(
     `name`, that must be the text of the problem's span; if not, the warning must be about the same block.
     `covers` names the rules or rule sets that stay quiet within this rule's problems. `covered_by` is the
     reverse, for a plug-in's rule that must stay quiet within the problems of a rule that does not know it.
+    `languages` are the codes, without script or territory, of those whose prose the rule is for.
     """
     pattern = re.compile(explains) if explains else None
     return partial(
-        _from_function, severity=severity, scope=on, explains=pattern, covers=covers, covered_by=covered_by
+        _from_function,
+        severity=severity,
+        scope=on,
+        explains=pattern,
+        covers=covers,
+        covered_by=covered_by,
+        languages=languages,
     )
 
 

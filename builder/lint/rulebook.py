@@ -10,7 +10,7 @@ from builder.lint.page import PageKind
 from builder.lint.rule import Rule, RuleSet
 from builder.lint.rules import RULE_SETS
 from builder.lint.settings import Scope, Settings, bad_lint_settings, read_settings, refuse_unknown
-from builder.lint.terms import term_rule
+from builder.lint.terms import FOR_CHINESE, term_rule
 from builder.profiles import Profile
 
 
@@ -25,7 +25,7 @@ class Rulebook:
 def _terms(profile: Profile, settings: Settings) -> RuleSet:
     kinds = parts(profile.plugins + built_in_plugins(), PageKind)
     scopes: dict[str, Scope | PageKind] = {each.name: each for each in kinds}
-    scopes |= {each.value: each for each in Scope}
+    scopes |= {each.value: each for each in Scope} | dict.fromkeys(FOR_CHINESE, Scope.ANY)
     for key, term in settings.terms.items():
         refuse_unknown(profile, f"terms.{key}.scope: ", [term.scope], scopes)
     rules = [term_rule(key, term, scopes[term.scope]) for key, term in settings.terms.items()]

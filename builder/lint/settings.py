@@ -24,7 +24,6 @@ class Scope(StrEnum):
     ANY = auto()
     RST = auto()
     MARKDOWN = auto()  # and a notebook's text
-    CHINESE = auto()  # any page with Chinese in it
 
 
 @dataclass(frozen=True)
@@ -37,7 +36,8 @@ class Term:
     replacement: str | None = None  # only where it is always right
     replace_if: re.Pattern[str] | None = None  # or only where this matches at the same place
     severity: Severity = Severity.WARNING
-    scope: str = Scope.CHINESE  # or the name of a plug-in's `PageKind`
+    scope: str = ""  # a `Scope`, `chinese`, or the name of a plug-in's `PageKind`
+    languages: tuple[str, ...] = ()  # codes. With neither these nor a scope, it is for Chinese
     unless_line: re.Pattern[str] | None = None  # the term is right on a line that has this
     unless_page: re.Pattern[str] | None = None  # or on a page whose path or text has this
 

@@ -15,7 +15,6 @@ from builder.core.messages import Message, per_language
 from builder.core.pages import PageInput
 from builder.core.text import Format, Source, format_of, intended_format
 from builder.engines.builtin.protocol import Work
-from builder.lint.page import has_han
 from builder.lint.whole_change import lint_change
 from builder.markup.scan import scan_page
 from builder.pipeline.changed_pages import changed_pages
@@ -30,6 +29,7 @@ from builder.sources.symlinks import link_on_disk
 Result = TypeVar("Result")
 # Under the source root, where a file from outside the repository is laid.
 _OUTSIDE = "_outside"
+_SAMPLE_BYTES = 100_000
 _OWNER = "galley lint"
 
 
@@ -77,6 +77,15 @@ def folder_snapshot(folder: Path) -> Snapshot:
     return with_symlinks(files, links.items(), read_blobs)
 
 
+def named_pages(arguments: Sequence[str], keep: Callable[[Path], bool]) -> Iterator[Source]:
+    """The start of each page on disk that the arguments name, for telling whose they are."""
+    for named in filter(keep, map(Path, arguments)):
+        for file in files_under(named) if named.is_dir() else [named]:
+            if format_of(file.name) and file.is_file():
+                with file.open("rb") as opened:
+                    yield Source(file.name, opened.read(_SAMPLE_BYTES).decode(errors="replace"))
+
+
 def _no_such_path(path: str) -> InputError:
     return InputError("no-such-file", Message("There is no file or folder {path}.", path=path))
 
@@ -95,7 +104,7 @@ class Run:
         self.site = site
         self.folder = folder
         self.on_disk = on_disk
-        self.has_repository = any(map(site.layout.is_page, site.snapshot.files))
+        self.has_repository = site.layout.has_pages
 
     def _inside(self, written: str) -> str | None:
         """The path in the site of an argument, relative to the current directory or else the repository."""
@@ -125,7 +134,7 @@ class Run:
 
     def _lay_over(self, files: list[Path]) -> Iterator[Target]:
         """Each comes with the files that it links to, so that only a dead link is reported as one."""
-        root = self.site.layout.folder("zh") + _OUTSIDE
+        root = self.site.layout.folder(self.site.layout.source.code) + _OUTSIDE
         overlay: dict[str, bytes | None] = {}
         for file in files:
             path = root + file.resolve().as_posix()
@@ -192,13 +201,13 @@ class Run:
         page = page_at(self.site, target.path)
         if target.name == target.path and self.site.layout.is_page(target.path):
             return page
-        language = "zh" if has_han(page.source.text) else "en"
+        language = self.site.layout.language_of_stray(page.source)
         return replace(page, language=language, placed=False, has_repository=self.has_repository)
 
     def _each(
         self, pipeline: Pipeline, work: Callable[[Checker, Target], Result], targets: Sequence[Target]
     ) -> Iterator[Result]:
-        self.site.index("zh")  # once, before the threads race to scan
+        self.site.index(self.site.layout.source.code)  # once, before the threads race to scan
         return pipeline.map(_OWNER, work, targets, max(min(CORES, len(targets), 8), 1))
 
     def findings(

@@ -109,9 +109,10 @@ def pasted_page(site: Site, text: str, path: str, kind: Format | None) -> tuple[
     """With a path, the text takes that file's place in the tree. With none, it stands at the root."""
     has_repository = bool(site.snapshot.files)
     if not path:
-        folder = site.layout.folder("zh")
+        language = site.layout.language_of_paste(text)
+        folder = site.layout.folder(language)
         source = Source(f"{folder}paste{kind or guess_format(text)}", text)
-        return site, PageInput(source, "zh", folder, placed=False, has_repository=has_repository)
+        return site, PageInput(source, language, folder, placed=False, has_repository=has_repository)
     path = site.layout.stored_path(path)
     site = site.overlaid({path: text.encode()})
     language = site.layout.language(path)

@@ -1,11 +1,12 @@
 """What plug-ins add to the choice of a profile: profiles of their own, and a way to recognise their trees."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from builder.core.plugins import built_in_plugins, load_plugin, usable_plugins
+from builder.core.text import Source
 
 
 @dataclass(frozen=True)
@@ -14,12 +15,21 @@ class Recogniser:
 
     profile: str
     matches: Callable[[Collection[str]], bool]  # given the paths of the tree's files
+    matches_page: Callable[[Source], bool] = lambda page: False  # for a file that comes with no tree
+
+
+def recognisers() -> list[Recogniser]:
+    return [part for each in usable_plugins() for part in each.parts if isinstance(part, Recogniser)]
 
 
 def recognised_profile(paths: Collection[str]) -> str | None:
     """The name of the profile of the first plug-in that knows these files for its own."""
-    recognisers = (part for each in usable_plugins() for part in each.parts if isinstance(part, Recogniser))
-    return next((each.profile for each in recognisers if each.matches(paths)), None)
+    return next((each.profile for each in recognisers() if each.matches(paths)), None)
+
+
+def profile_of_page(pages: Iterable[Source]) -> str | None:
+    """The same for the first of these pages that any plug-in knows."""
+    return next((each.profile for page in pages for each in recognisers() if each.matches_page(page)), None)
 
 
 def plugin_profile(name: str) -> Path | None:

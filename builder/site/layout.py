@@ -1,16 +1,18 @@
 """Which files of a commit are pages, in which language, and at which address."""
 
 import posixpath
+import re
 from functools import cached_property
 from unicodedata import normalize
 
-from builder.core.text import FORMATS, format_of
-from builder.languages import Language, guess_language
+from builder.core.text import FORMATS, Source, format_of
+from builder.languages import ENGLISH, Language, guess_language
 from builder.profiles import Profile
 from builder.site.detection import Edition, arrangement_of, as_prefix
 from builder.sources.snapshot import Snapshot
 
 _SUFFIXES = sorted(FORMATS)
+_LATIN = re.compile("[\0-\x7f]+")
 
 
 class Layout:
@@ -123,6 +125,20 @@ class Layout:
             return (guess_language(text) or self.source).code
         plain = [each for each in self.languages if not self.suffix(each.code)]
         return ((plain and guess_language(text, self.languages)) or self.source).code
+
+    def language_of_stray(self, source: Source) -> str:
+        """For a file that is none of the site's pages, such as a README. It may be in any language."""
+        stem = posixpath.splitext(source.path)[0]
+        if marked := [code for code in self.codes if self.suffix(code) and stem.endswith(self.suffix(code))]:
+            return marked[0]
+        # A profile's own languages are expected, so a little of their script outweighs a page of code.
+        letters = _LATIN.sub("", source.text) if self.profile.languages else ""
+        guesses = (
+            guess_language(letters, self.languages),
+            guess_language(source.text, self.languages),
+            guess_language(source.text),
+        )
+        return next(filter(None, guesses), ENGLISH).code
 
     def twin_docname(self, path: str, language: str | None = None) -> str | None:
         """The docname that a page would normally have in another language."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import TypeVar
 
@@ -16,12 +17,14 @@ from builder.core.findings import Finding, Severity
 from builder.core.messages import Message
 from builder.lint import report, rule_reference
 from builder.lint.rulebook import rulebook
-from builder.pipeline.local_files import Run, Target, find_repository, folder_snapshot
+from builder.pipeline.local_files import Run, Target, find_repository, folder_snapshot, named_pages
 from builder.pipeline.pipeline import Pipeline
+from builder.pipeline.recognition import profile_for
 from builder.pipeline.saving import ChangedMeanwhileError, replace_content
 from builder.pipeline.side_effects import lint_beyond_edits
 from builder.plugins.docstrings import ApiSource
 from builder.profiles import Profile, load_profile
+from builder.profiles.from_plugins import recognisers
 from builder.site.site import Site
 from builder.sources.changes import Change
 from builder.sources.git import Repository
@@ -54,17 +57,11 @@ class Request:
     profile: Profile
     api: ApiSource
 
-    def _snapshot(self) -> Snapshot:
-        if not self.repository:
-            return folder_snapshot(self.folder) if self.folder else Snapshot()
-        return self.repository.snapshot(self.rev) if self.rev else self.repository.working_snapshot()
-
-    def plan(self) -> Plan:
-        """From the files as they are now."""
-        run = Run(Site(self._snapshot(), self.profile, self.api), self.folder, on_disk=not self.rev)
+    def plan(self, snapshot: Snapshot) -> Plan:
+        run = Run(Site(snapshot, self.profile, self.api), self.folder, on_disk=not self.rev)
         if not (self.base and self.repository):
             if not self.paths and not run.has_repository:
-                folder = run.site.layout.folder("zh")
+                folder = run.site.layout.folder(run.site.layout.source.code)
                 raise InputError(
                     "no-pages",
                     Message(
@@ -84,6 +81,21 @@ class Request:
         base = run.site.derived(self.repository.snapshot(fork))
         changes = run.changes_in(self.paths, base, self.repository.changes(fork, self.rev))
         return Plan(run, run.changed(base, changes), base, changes)
+
+
+def _snapshot(repository: Repository | None, folder: Path | None, rev: str | None) -> Snapshot:
+    """The files as they are now."""
+    if not repository:
+        return folder_snapshot(folder) if folder else Snapshot()
+    return repository.snapshot(rev) if rev else repository.working_snapshot()
+
+
+def _recognised(snapshot: Snapshot, folder: Path | None, paths: Sequence[str]) -> str:
+    def is_inside(file: Path) -> bool:
+        return folder is not None and file.resolve().is_relative_to(folder)
+
+    outside = named_pages(paths, lambda file: not is_inside(file))
+    return profile_for(snapshot, named_pages(paths, is_inside), outside)
 
 
 def _locate(repo: Path | None, paths: Sequence[str]) -> tuple[Repository | None, Path | None]:
@@ -159,11 +171,12 @@ def _print(findings: list[Finding], plan: Plan, output: str, language: str) -> N
         click.echo("\n".join(report.for_terminal(findings, text_of, len(plan.targets), language)))
 
 
-def _explanation(name: str, profile: Profile, language: str) -> str:
-    rules = rule_reference(profile)
+def _explanation(name: str, profile: Profile, is_chosen: bool, language: str) -> str:
+    """Unless the user chose the profile, a rule that is asked for by name may be any plug-in's."""
     if name == "all":
-        return report.manual(rules)
-    for rule in rules:
+        return report.manual(rule_reference(profile))
+    others = () if is_chosen else (load_profile(each.profile) for each in recognisers())
+    for rule in chain.from_iterable(map(rule_reference, chain([profile], others))):
         if rule.name == name:
             return report.explained(rule, language)
     raise InputError(
@@ -193,7 +206,10 @@ def _check_options(
 @click.option("--rev", metavar="REV", help="Lint this commit, not the working files.")
 @click.option("--base", metavar="REV", help="Lint the change from the merge base with REV.")
 @click.option(
-    "--profile", "profile_name", default="paddle", metavar="NAME", help="paddle, sphinx or a .toml file."
+    "--profile",
+    "profile_name",
+    metavar="NAME",
+    help="A profile's name or .toml file. By default, it is recognised.",
 )
 @click.option(
     "--api-source", default="none", metavar="SPEC", help="A pip requirement, a wheel, a folder or none."
@@ -210,7 +226,7 @@ def command(
     repo: Path | None,
     rev: str | None,
     base: str | None,
-    profile_name: str,
+    profile_name: str | None,
     api_source: str,
     output: str,
     fix: bool,
@@ -222,22 +238,23 @@ def command(
     """Lint pages. Exits with 0 if there are only hints or nothing, 1 on findings, and 2 on misuse."""
     try:
         with ExitStack() as stack:
-            profile = load_profile(profile_name)
-            rulebook(profile)  # so that a bad setting is said once, not for each page
-            if explain:
-                click.echo(_explanation(explain, profile, language))
-                return
             repository, folder = _locate(repo, paths)
             _check_options(repository, folder, rev, base, fix)
             if repository:
                 stack.callback(repository.close)
                 rev = repository.commit(rev or "HEAD") if rev or not folder else None
+            snapshot = _snapshot(repository, folder, rev)
+            profile = load_profile(profile_name or _recognised(snapshot, folder, paths))
+            rulebook(profile)  # so that a bad setting is said once, not for each page
+            if explain:
+                click.echo(_explanation(explain, profile, bool(profile_name), language))
+                return
             request = Request(repository, folder, rev, base, paths, profile, open_api(api_source, profile))
-            plan = request.plan()
+            plan = request.plan(snapshot)
             pipeline = stack.enter_context(Pipeline(profile))
             all_written = not fix or _fix(plan, pipeline, language)
             if fix:
-                plan = request.plan()
+                plan = request.plan(_snapshot(repository, folder, rev))
             by_page = plan.run.findings(pipeline, plan.targets, plan.base)
             pages = _with_bar(by_page, len(plan.targets), Message("Linting"), language)
             findings = [finding for page in pages for finding in page]

@@ -8,7 +8,6 @@ from builder.engines.builtin.protocol import Outcome, Outline, Work
 from builder.engines.builtin.renderer import Batch, Renderer, page_of, run_or_raise
 from builder.markup.mentions import ANY_NUMBER, fragment_key, full_name_key, name_key, word_keys
 from builder.markup.scan import PageScan
-from builder.profiles import LANGUAGES
 from builder.site.dependants import (
     TocChange,
     pages_asking,
@@ -162,12 +161,12 @@ def affected_paths(runner: Renderer | Batch, site: Site, base: Site, changes: Se
     changes = with_linked_files(changes, site.snapshot, base.snapshot)
     touched = {path for change in changes for path in (change.path, change.base_path) if path}
     edited = touched | pages_including(site, touched) | pages_including(base, touched)
-    showing = {path for language in LANGUAGES for path in pages_showing(site, language, touched)}
+    showing = {path for language in site.layout.codes for path in pages_showing(site, language, touched)}
     showing = {
         path for path in (showing | edited) - touched if path in site.scans and site.layout.is_page(path)
     }
     referring: list[str] = []
-    for language in LANGUAGES:
+    for language in site.layout.codes:
         pages = {path for path in edited if any(each.layout.docname(path, language) for each in (site, base))}
         if pages:
             referring += _Comparison(runner, site, base, language, pages, touched | showing).affected()

@@ -105,7 +105,7 @@ class PageBuilder:
         for number in count():
             kind, body = receive(connection)
             if kind == Frame.REHEARSE:
-                self.rehearse(folder / str(number), "zh", "rehearsal.rst")
+                self.rehearse(folder / str(number), self.sphinx.usual_language, "rehearsal.rst")
                 continue
             job = JOB.validate_json(body)
             outcome = self.do(job, folder / str(number), _asking(connection))

@@ -10,10 +10,11 @@ from builder.core.catalogs import load_catalogs
 from builder.engines.builtin.child import Linter, PageBuilder
 from builder.engines.builtin.protocol import SETUP
 from builder.engines.builtin.sphinx_app import WarmSphinx
-from builder.profiles import LANGUAGES
 from builder.sandbox.confinement import missing_confinement
 from builder.sandbox.forking import Serve, run_parent
+from builder.site.layout import Layout
 from builder.site.questions import QUESTIONS
+from builder.sources.snapshot import Snapshot
 
 # A lexer compiles its patterns on first use, which takes longer than a whole page.
 _COMMON_LEXERS = (
@@ -35,7 +36,7 @@ def _warm_up(page_builder: PageBuilder, folder: Path) -> None:
     """Do once what would otherwise be loaded or compiled anew in every child."""
     load_catalogs()
     profile = page_builder.setup.profile
-    for language in LANGUAGES:
+    for language in Layout(profile, Snapshot()).codes:
         for name in ("warm_up.rst", "warm_up.md"):
             page_builder.rehearse(folder, language, name)
     for lexer in _COMMON_LEXERS:

@@ -21,8 +21,9 @@ from builder.engines.builtin.outcomes import outcome_of
 from builder.engines.builtin.outlines import outliner
 from builder.engines.builtin.protocol import JOB, SETUP, Job, Outcome, Outline, Setup, Work
 from builder.engines.seam import PASSING_FAILURES
+from builder.languages import ENGLISH
 from builder.plugins.docstrings.english import english_page
-from builder.profiles import LANGUAGES, Profile
+from builder.profiles import Profile
 from builder.sandbox.fork_server import Child, ForkServer, renderer_failed
 from builder.site.questions import QUESTIONS
 from builder.site.site import Site
@@ -32,7 +33,7 @@ for _module in ("plugins.paddle.copy_from", "site.lookups", "engines.builtin.job
     import_module(f"builder.{_module}")
 
 _RETRY_PAUSES = (0.05, 0.25, 1)  # seconds, so that whatever kills children has time to pass
-_PLAIN_PAGE = PageInput(Source("plain.rst", "Plain\n=====\n"), LANGUAGES[0], "")
+_PLAIN_PAGE = PageInput(Source("plain.rst", "Plain\n=====\n"), ENGLISH.code, "")
 Warnings = tuple[SphinxWarning, ...]
 logger = logging.getLogger(__name__)
 

@@ -123,13 +123,14 @@ class WarmSphinx:
         self.profile = profile
         # With no commit at hand, these are the languages that the profile names.
         layout = Layout(profile, Snapshot())
+        self.usual_language = layout.source.code
         self.app = Sphinx(
             folder,
             None,
             folder / "out",
             folder / "doctrees",
             "html",
-            sphinx_settings(profile, layout.source.code),
+            sphinx_settings(profile, self.usual_language),
             status=None,
             warning=io.StringIO(),
         )

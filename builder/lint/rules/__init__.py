@@ -23,7 +23,7 @@ from builder.profiles import Profile
 
 
 def has_translations(profile: Profile) -> bool:
-    return len(profile.languages) != 1
+    return profile.detect_languages or len(profile.languages) != 1
 
 
 RULE_SETS = (

@@ -14,7 +14,6 @@ from builder.lint.lookups import may_be_label, missing_file
 from builder.lint.rule import change_rule, shown
 from builder.markup.document import Span
 from builder.markup.scan import normalise_label
-from builder.profiles import LANGUAGES
 from builder.site.index import generated_label
 
 if TYPE_CHECKING:
@@ -29,7 +28,7 @@ def page_outside_root(change: WholeChange) -> Iterator[ChangeProblem]:
     """A page outside the source root is never published."""
     site = change.site
     root = site.layout.root
-    suffixes = tuple(each.suffix for each in site.profile.languages.values() if each.suffix)
+    suffixes = tuple(filter(None, map(site.layout.suffix, site.layout.codes)))
     roots = tuple(f"{each.partition('/')[0]}/" for each in site.profile.roots if each)
     for path in change.new_pages():
         looks_like_page = path.startswith(roots) or posixpath.splitext(path)[0].endswith(suffixes)
@@ -63,7 +62,7 @@ def _listed(site: "Site", pages: list[str]) -> tuple[set[str], list[str]]:
 def page_in_no_toctree(change: WholeChange) -> Iterator[ChangeProblem]:
     """A new page that no toctree lists is missing from the site's navigation."""
     site, unlisted = change.site, change.settings.unlisted_pages
-    homes = {each.home for each in site.profile.languages.values()}
+    homes = set(map(site.layout.home, site.layout.codes))
     pages = [
         path
         for path in change.new_pages()
@@ -124,7 +123,7 @@ def broken_by_change(change: WholeChange) -> Iterator[ChangeProblem]:
         for each in change.changes
         if each.base_path and each.base_path not in site.snapshot.files
     }
-    for language in LANGUAGES:
+    for language in site.layout.codes:
         labels = _lost_labels(change, language)
         for path in sorted(site.index(language).pages_referring_to(labels, gone)) if labels or gone else ():
             if path not in changed and site.layout.language(path) == language:

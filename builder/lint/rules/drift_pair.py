@@ -43,8 +43,9 @@ class Twin:
 
 @question
 def english_twin(site: "Site", path: str) -> Twin:
-    twin = site.layout.twin(path)
-    if twin is None or site.layout.language(path) != "zh":
+    english = next((each.code for each in site.layout.languages if each.base == "en"), None)
+    twin = site.layout.twin(path, english) if english else None
+    if twin is None or site.layout.language(path) == english:
         return Twin()
     try:
         return Twin(site.source(twin))
@@ -149,7 +150,7 @@ def _with_twin(page: Page, api: ApiPage, twin: Document, twin_api: ApiPage, orig
 
 
 def _pair(page: Page) -> Pair:
-    if page.input.language != "zh":
+    if page.profile.language(page.input.language).base != "zh":
         return Pair()
     twin = page.ask(english_twin, page.path) if page.input.placed else Twin()
     if twin.reason:

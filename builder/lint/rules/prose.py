@@ -8,7 +8,6 @@ from builder.core.findings import Severity
 from builder.core.messages import Message
 from builder.lint.page import HAN, Page, has_han
 from builder.lint.rule import Problem, Replacement, insert, rule
-from builder.lint.settings import Scope
 from builder.markup.document import MARK, OPAQUE, Kind, Span
 
 _WORD = "-A-Za-z0-9_./+"
@@ -35,6 +34,8 @@ _DTYPE_LIST = re.compile(
 _COMMA_AFTER_DTYPE = re.compile(r"""[8624lL][`'"]{0,2} ?[,，]""")  # much quicker to rule out
 _COMMA = re.compile(" ?[,，] ?")
 _LOOKALIKE = re.compile("[\u2f00-\u2fd5０-９Ａ-Ｚａ-ｚ]+|[\u200b\ufeff]+")
+# In these languages such characters are ordinary.
+_WITH_WIDE_LETTERS, _WITH_HIDDEN_SPACES = {"ja", "ko"}, {"th", "km", "lo", "my"}
 _SOFT_BREAK = re.compile(rf"\n(?<=[{HAN}]\n)\x00*+[{HAN}]")
 _CHINESE_STOP = re.compile(rf"[{_STOPS}（）]")
 _KANA = re.compile("[\u3041-\u30fa]")
@@ -54,7 +55,7 @@ _SMILEY = re.compile(r"[:;]-?(?:\)|\((?!\w))")
 _TALKS_OF_MARKS = re.compile(r"""[“”‘’"'()]""")  # on both sides of one
 
 
-@rule(Severity.WARNING, on=Scope.CHINESE)
+@rule(Severity.WARNING, languages=("zh",))
 def cjk_latin_spacing(page: Page) -> Iterator[Problem]:
     """Put a space between Chinese and Latin letters or digits."""
     prose = page.prose
@@ -69,7 +70,7 @@ def cjk_latin_spacing(page: Page) -> Iterator[Problem]:
         )
 
 
-@rule(Severity.WARNING, on=Scope.CHINESE)
+@rule(Severity.WARNING, languages=("zh",))
 def stray_space(page: Page) -> Iterator[Problem]:
     """Chinese takes no space between its characters or beside its punctuation. Beside a Latin word,
     or where the space may set a term apart, this is only a hint.
@@ -136,7 +137,7 @@ def _is_surely_punctuation(page: Page, stop: re.Match[str]) -> bool:
     return mark != "." or not following.isalnum()
 
 
-@rule(Severity.WARNING, on=Scope.CHINESE)
+@rule(Severity.WARNING, languages=("zh",))
 def mixed_punctuation(page: Page) -> Iterator[Problem]:
     """Chinese text takes full-width punctuation, and a pair of brackets is of one width."""
     prose = page.prose
@@ -157,7 +158,7 @@ def mixed_punctuation(page: Page) -> Iterator[Problem]:
     yield from _mismatched_brackets(page)
 
 
-@rule(Severity.WARNING, on=Scope.CHINESE)
+@rule(Severity.WARNING, languages=("zh",))
 def doubled_punctuation(page: Page) -> Iterator[Problem]:
     """Two punctuation marks stand together where one is meant."""
     for marks in _DOUBLED.finditer(page.prose):
@@ -165,7 +166,7 @@ def doubled_punctuation(page: Page) -> Iterator[Problem]:
             yield Problem(Span(*marks.span()), fix=marks[0][0] if len(set(marks[0])) == 1 else None)
 
 
-@rule(Severity.WARNING, on=Scope.CHINESE, covers=("stray-space", "mixed-punctuation"))
+@rule(Severity.WARNING, languages=("zh",), covers=("stray-space", "mixed-punctuation"))
 def enumeration_comma(page: Page) -> Iterator[Problem]:
     """Separate the items of a Chinese enumeration with 、 rather than a comma."""
     prose, text = page.prose, page.text
@@ -188,12 +189,14 @@ def lookalike_character(page: Page) -> Iterator[Problem]:
     for found in _LOOKALIKE.finditer(prose):
         start, end = found.span()
         plain = normalize("NFKC", found[0]).strip("\u200b\ufeff")
+        if page.languages & (_WITH_WIDE_LETTERS if plain else _WITH_HIDDEN_SPACES) and not has_han(plain):
+            continue
         # Outside Chinese words, one may be shown on purpose, or let a long name wrap.
         in_words = [has_han(prose[start - 1 : start]), has_han(prose[end : end + 1])]
         yield Problem(Span(start, end), fix=plain, certain=any(in_words) if plain else all(in_words))
 
 
-@rule(Severity.HINT, on=Scope.CHINESE)
+@rule(Severity.HINT, languages=("zh",))
 def chinese_line_break(page: Page) -> Iterator[Problem]:
     """A line break between two Chinese characters may show as a gap on the live site. Break after
     punctuation, or not at all.
@@ -202,10 +205,10 @@ def chinese_line_break(page: Page) -> Iterator[Problem]:
         yield Problem(Span(found.start() - 1, found.start()))
 
 
-@rule(Severity.WARNING)
+@rule(Severity.WARNING, languages=("en",))
 def chinese_punctuation_in_english(page: Page) -> Iterator[Problem]:
     """English text takes ASCII punctuation."""
-    for run in page.document.runs if page.input.language == "en" else ():
+    for run in page.document.runs:
         if run.text.isascii() or has_han(run.text) or _KANA.search(run.text):
             continue
         paired = "（" in run.text  # a pair is one mistake

@@ -11,7 +11,8 @@ from builder.plugins.paddle.settings import house_style
 def stem_of(page: Page) -> str:
     """The file's name without its suffixes. `Pad__upper` shares a folder with `pad` on any disk."""
     name = posixpath.splitext(posixpath.basename(page.path))[0]
-    name = name.removesuffix(page.profile.languages[page.input.language].suffix)
+    language = page.profile.languages.get(page.input.language)
+    name = name.removesuffix((language and language.suffix) or "")
     return name.removesuffix("__upper").removesuffix("__lower")
 
 

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 from builder.core.plugins import Plugin
+from builder.core.text import Source
 from builder.lint.settings import LintKeys
 from builder.plugins.paddle.copy_from import COPY_FROM
 from builder.plugins.paddle.page_kinds import API_PAGES, LIVE_MARKDOWN, MAPPING_PAGES
@@ -14,6 +15,11 @@ from builder.profiles.from_plugins import Recogniser
 
 _PAGE = re.compile(r"\.(?:rst|md|ipynb)\Z")
 _CHINESE_PAGE = re.compile(r"(?<!zh)(?<!readme)_cn\.\w+\Z", re.IGNORECASE)
+_OWN_MARKUP = re.compile(
+    r"^[ \t]*+(?:COPY-FROM:|\.\. ++(?:_cn_api_|(?:py:|auto)\w{1,12}:: *+paddle\.)|#{3} ++\[paddle\.)"
+    r"|^## ++\[[^\]\n]{1,60}\] *+torch\w{0,12}\.",  # a mapping page's title
+    re.MULTILINE,
+)
 # Paddle's own share is two in five, since its mapping pages have no suffix.
 _LEAST_SHARE = 0.1
 
@@ -25,10 +31,14 @@ def _has_cn_pages(paths: Collection[str]) -> bool:
     return bool(chinese) and len(chinese) >= _LEAST_SHARE * len(pages)
 
 
+def _is_own_page(page: Source) -> bool:
+    return bool(_CHINESE_PAGE.search(page.path) or _OWN_MARKUP.search(page.text))
+
+
 PLUGIN = Plugin(
     Path(__file__).parent,
     parts=[
-        Recogniser("paddle", _has_cn_pages),
+        Recogniser("paddle", _has_cn_pages, _is_own_page),
         LintKeys(HouseStyle),
         *RULE_SETS,
         API_PAGES,

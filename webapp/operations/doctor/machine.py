@@ -13,9 +13,10 @@ from builder.core.messages import Message, verbatim
 from builder.core.pages import PageInput
 from builder.core.proxies import proxy_variables
 from builder.core.text import Source
+from builder.languages import ENGLISH
 from builder.pipeline.pipeline import Pipeline
 from builder.plugins.docstrings import NO_API_SOURCE
-from builder.profiles import LANGUAGES, load_profile
+from builder.profiles import load_profile
 from builder.sandbox.confinement import missing_confinement
 from builder.site.site import Site
 from builder.sources.git import GitError, Repository
@@ -52,7 +53,7 @@ def confinement(seconds: float) -> Iterator[Result]:
         yield Result(Status.WARNING if settings.ALLOW_UNCONFINED else Status.FAILED, found)
         return
     profile = load_profile("sphinx")
-    page = PageInput(Source("doctor.rst", "Doctor\n======\n"), LANGUAGES[0], "")
+    page = PageInput(Source("doctor.rst", "Doctor\n======\n"), ENGLISH.code, "")
     with Pipeline(profile, settings.LIMITS) as pipeline:
         failure = pipeline.checker.render(Site(Snapshot(), profile, NO_API_SOURCE), page).failure
     if failure:

@@ -23,7 +23,7 @@ def overview_of(site: Site, path: str, name: str) -> str | None:
     folder = posixpath.dirname(layout.docname(path, language) or "")
     start = folder
     while folder:
-        if overview := layout.path(f"{folder}/{name}{site.profile.languages[language].suffix}", language):
+        if overview := layout.path(f"{folder}/{name}{layout.suffix(language)}", language):
             # The package's own Overview lists its top-level names alone.
             return overview if folder == start or folder.count("/") > 1 else None
         folder = posixpath.dirname(folder)

@@ -1,0 +1,35 @@
+"""Which profile a tree or a lone file gets when the user names none."""
+
+import pytest
+
+from builder.core.text import Source
+from builder.pipeline.recognition import profile_for
+from builder.sources.snapshot import Snapshot
+
+API_PAGE = Source("abs.rst", "abs\n---\n\n.. py:function:: paddle.abs(x)\n")
+
+
+def tree(*paths):
+    return Snapshot().overlaid(dict.fromkeys(paths, b""))
+
+
+def test_a_tree_decides_for_its_own_pages():
+    assert profile_for(tree("docs/index_cn.rst", "docs/a.md")) == "paddle"
+    assert profile_for(tree("docs/index.rst", "README_cn.md"), [API_PAGE]) == "sphinx"
+    assert profile_for(tree("docs/index.rst"), outside=[API_PAGE]) == "paddle"
+    assert profile_for(tree("abs.rst"), [API_PAGE]) == "paddle"
+
+
+@pytest.mark.parametrize(
+    ("page", "profile"),
+    [
+        (Source("x_cn.rst", ""), "paddle"),
+        (Source("a.rst", "\ufeff.. _cn_api_paddle_abs:\r\n"), "paddle"),
+        (Source("a.rst", "示例\n\nCOPY-FROM: paddle.abs\n"), "paddle"),
+        (Source("torch.abs.md", "## [ 仅参数名不一致 ]torch.abs\n"), "paddle"),
+        (Source("README_cn.md", "# 说明\n"), "sphinx"),
+        (Source("guide.md", "# 指南\n\n请您先安装 PaddlePaddle。\n"), "sphinx"),
+    ],
+)
+def test_a_lone_page_is_paddles_only_by_a_sign(page, profile):
+    assert profile_for(Snapshot(), outside=[page]) == profile
