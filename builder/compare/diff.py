@@ -41,11 +41,13 @@ _READ = 400  # characters of a block by which its new version is recognised
 _ALIKE = 0.45  # the share of them that must agree
 _RUN_BONUS = 0.2  # less will do in the same place
 # Attributes that shift when something else on the page changes. Links are compared apart.
-_INCIDENTAL = re.compile(r' (?:id|data-line|href|rel)="[^"]*"| class="(?:row|field)-(?:odd|even)"')
+_INCIDENTAL = re.compile(
+    r' (?:id|data-line|data-source-\w+|href|rel)="[^"]*"| class="(?:row|field)-(?:odd|even)"'
+)
 _SOFT_BREAK = '<span class="soft-break">\n</span>'
 _FRAMES = frozenset({"ul", "ol", "blockquote", "dd", "table", "thead", "details", "center"})
 _TAG = re.compile(r"<[^<>]*>")
-_LINE_OR_ID = re.compile(r' (?:id|data-line)="[^"]*"')
+_LINE_OR_ID = re.compile(r' (?:id|data-line|data-source-\w+)="[^"]*"')
 
 
 @dataclass(frozen=True)

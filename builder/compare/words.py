@@ -240,7 +240,7 @@ def copy_of_old(element: Element) -> Element:
     copy = deepcopy(element)
     copy.tail = None
     for each in copy.iter():
-        for name in ("data-line", "data-pair", "id", "name"):
+        for name in ("data-line", "data-source-path", "data-source-line", "data-pair", "id", "name"):
             each.attrib.pop(name, "")
     return copy
 

@@ -12,7 +12,7 @@ from lxml.html import HtmlElement
 
 from builder.core.pages import PageInput
 from builder.core.text import can_name_a_file, format_of
-from builder.engines.sanitise import sanitise
+from builder.engines.sanitise import SOURCE_MAP, sanitise
 from builder.site.lookups import find_document
 from builder.site.site import Site
 from builder.sources.stored_files import flaw_of
@@ -90,7 +90,7 @@ class _Placer:
 
 
 def _stand_in(image: HtmlElement, kind: str, name: str, url: str = "") -> None:
-    kept = {key: value for key, value in image.items() if key in ("id", "data-line")}
+    kept = {key: value for key, value in image.items() if key == "id" or key in SOURCE_MAP}
     inside_link = next(image.iterancestors("a"), None) is not None
     image.tag = "a" if url and not inside_link else "span"
     image.attrib.clear()

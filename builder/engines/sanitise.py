@@ -20,10 +20,10 @@ _TAGS = """
     em figcaption figure font h1 h2 h3 h4 h5 h6 hr i img ins kbd li mark nav ol p pre q rp rt ruby s samp
     section small span strike strong sub summary sup table tbody td tfoot th thead tr tt u ul var wbr
 """
-_SOURCE_MAP = ("data-line", "data-source-path", "data-source-line")
+SOURCE_MAP = ("data-line", "data-source-path", "data-source-line")
 _CELL = {"colspan", "rowspan", "valign", "width", "scope"}
 _ATTRIBUTES = {
-    "*": {"id", "class", "title", "lang", "dir", "align", "style", *_SOURCE_MAP},
+    "*": {"id", "class", "title", "lang", "dir", "align", "style", *SOURCE_MAP},
     "a": {"href", "name"},
     "img": {"src", "alt", "width", "height", "loading"},
     "ol": {"start", "type"},

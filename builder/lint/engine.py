@@ -12,12 +12,13 @@ from builder.lint.cap import MOST_FINDINGS, with_more
 from builder.lint.cover import Cover
 from builder.lint.doubts import Doubts
 from builder.lint.fixes import apply_fixes
+from builder.lint.other_files import findings_in_other_files
 from builder.lint.page import Page
 from builder.lint.rule import Problem, Rule
 from builder.lint.rulebook import rulebook
 from builder.lint.safety import safe_fixes
 from builder.lint.silencing import EVERY_RULE, silenced
-from builder.lint.sphinx_warnings import SPHINX, unexplained
+from builder.lint.sphinx_warnings import SPHINX, unexplained, without_wrong_guesses
 from builder.profiles import Profile
 from builder.site.questions import Ask
 
@@ -66,7 +67,9 @@ def _uncovered(found: Found) -> Found:
 def lint_page(
     page: PageInput, profile: Profile, ask: Ask, warnings: Sequence[SphinxWarning] = ()
 ) -> list[Finding]:
-    """Only findings of the rule `sphinx` depend on `warnings`."""
+    """Unless the page has a `vocabulary`, only findings of the rule `sphinx` depend on `warnings`."""
+    elsewhere = [each for each in warnings if each.path not in ("", page.source.path)]
+    warnings = [each for each in warnings if each.path in ("", page.source.path)]
     book = rulebook(profile)
     parsed = Page(page, profile, book.settings, ask, book.names)
     doubts = Doubts(parsed)
@@ -77,6 +80,8 @@ def lint_page(
         if not rule.languages or not parsed.languages.isdisjoint(rule.languages)
         for problem in _problems(rule, parsed, doubts)
     ]
+    if page.vocabulary:
+        every = without_wrong_guesses(parsed, warnings, every)
     found = _uncovered(every)
     if warnings and SPHINX in book.rules:
         rule = book.rules[SPHINX]
@@ -91,7 +96,7 @@ def lint_page(
     if not page.uncapped:
         found = _within_cap(found, Counter(rule.name for rule, _ in every))
     fixes = safe_fixes(parsed, [problem.replacements for _, problem in found])
-    return [
+    findings = [
         Finding(
             parsed.path,
             *parsed.positions.locate(problem.span),
@@ -103,6 +108,10 @@ def lint_page(
         )
         for (rule, problem), fix in zip(found, fixes, strict=True)
     ]
+    if elsewhere and SPHINX in book.rules:
+        others = findings_in_other_files(parsed, book.rules[SPHINX], elsewhere)
+        findings += islice(others, None if page.uncapped else MOST_FINDINGS)
+    return findings
 
 
 def _severity(rule: Rule, problem: Problem) -> Severity:

@@ -105,6 +105,8 @@ class Page:
     def defined_references(self) -> set[str]:
         """The substitutions and footnotes that RST may refer to here, as in `|name|` and `[1]_`."""
         defined = {"|release|", "|version|", "|today|"}
+        if vocabulary := self.input.vocabulary:
+            defined |= {f"|{normalise_label(name)}|" for name in vocabulary.substitutions}
         for document in (self.document, *self.included):
             for block in document.of_kind(Kind.OTHER):
                 if block.name == "substitution" and block.argument:

@@ -59,6 +59,7 @@ class Rule:
     covers: tuple[str, ...] = ()
     covered_by: tuple[str, ...] = ()
     languages: tuple[str, ...] = ()  # by default, all
+    guesses: bool = False
     topic: str = ""  # the name of its rule set, which the rulebook fills in
 
     @property
@@ -90,6 +91,7 @@ def rule(
     covers: tuple[str, ...] = (),
     covered_by: tuple[str, ...] = (),
     languages: tuple[str, ...] = (),
+    guesses: bool = False,
 ) -> Callable[[Callable[[Page], Iterator[Problem]]], Rule]:
     """Make a rule about one page. It runs once a rule set lists it.
 
@@ -98,6 +100,8 @@ def rule(
     `covers` names the rules or rule sets that stay quiet within this rule's problems. `covered_by` is the
     reverse, for a plug-in's rule that must stay quiet within the problems of a rule that does not know it.
     `languages` are the codes, without script or territory, of those whose prose the rule is for.
+    `guesses` marks a rule that calls a name unknown or taken, going by the scans. Where the project's own
+    Sphinx built the page, it reports only what a warning confirms.
     """
     pattern = re.compile(explains) if explains else None
     return partial(
@@ -108,9 +112,15 @@ def rule(
         covers=covers,
         covered_by=covered_by,
         languages=languages,
+        guesses=guesses,
     )
 
 
-def change_rule(severity: Severity) -> Callable[[Callable[[WholeChange], Iterator[ChangeProblem]]], Rule]:
-    """Make a rule about a whole change. It runs unconfined, so it must parse no page."""
-    return partial(_from_function, severity=severity, scope=None)
+def change_rule(
+    severity: Severity, guesses: bool = False
+) -> Callable[[Callable[[WholeChange], Iterator[ChangeProblem]]], Rule]:
+    """Make a rule about a whole change. It runs unconfined, so it must parse no page.
+
+    One that `guesses` is left out where the project's own Sphinx builds the pages, and warns of the same.
+    """
+    return partial(_from_function, severity=severity, scope=None, guesses=guesses)

@@ -148,7 +148,7 @@ _REWORDINGS = [
 ]
 
 
-def _reworded(text: str) -> tuple[Message, list[str]]:
+def reworded(text: str) -> tuple[Message, list[str]]:
     """The message, and the words of the page that it may be about."""
     text = _CATEGORY.sub("", text.strip())
     for pattern, message in _REWORDINGS:
@@ -212,6 +212,37 @@ def _is_for_the_browser(target: str, anchors: set[str]) -> bool:
     return unquote(target) in anchors or ".html" in target or "://" in target
 
 
+def severity_of(warning: SphinxWarning) -> Severity:
+    return Severity.HINT if _HIGHLIGHTING.search(warning.text) else warning.severity
+
+
+def _near(page: Page, warning: SphinxWarning, block: Span) -> Span:
+    """docutils often counts one line too many or too few."""
+    above, below = (page.positions.file_line(warning.line + step) for step in (-1, 1))
+    return Span(min(above.start, block.start), max(below.end, block.end))
+
+
+def without_wrong_guesses(
+    page: Page, warnings: Sequence[SphinxWarning], found: Sequence[tuple[Rule, Problem]]
+) -> list[tuple[Rule, Problem]]:
+    """An extension can define any name, so a rule that guesses needs a warning that says the same."""
+    blocks = _Blocks(page)
+    confirming = {
+        rule.name: [
+            (said, _near(page, warning, blocks.around(page.positions.file_line(warning.line))))
+            for warning in warnings
+            if rule.explains and (said := rule.explains.search(warning.text))
+        ]
+        for rule in {rule.name: rule for rule, _ in found if rule.guesses}.values()
+    }
+    return [
+        (rule, problem)
+        for rule, problem in found
+        if not rule.guesses
+        or any(_is_about(page, said, problem, near) for said, near in confirming[rule.name])
+    ]
+
+
 def unexplained(
     page: Page, warnings: Sequence[SphinxWarning], found: Sequence[tuple[Rule, Problem]]
 ) -> Iterator[Problem]:
@@ -225,21 +256,17 @@ def unexplained(
     for warning in dict.fromkeys(warnings):
         line = page.positions.file_line(warning.line)
         block = blocks.around(line)
-        # docutils often counts one line too many or too few.
-        near = Span(
-            page.positions.file_line(warning.line - 1).start, page.positions.file_line(warning.line + 1).end
-        )
-        near = Span(min(near.start, block.start), max(near.end, block.end))
+        near = _near(page, warning, block)
         if not any(
             _is_about(page, said, problem, near)
             for pattern, problems in explainers.items()
             if (said := pattern.search(warning.text))
             for problem in problems
         ):
-            message, words = _reworded(warning.text)
+            message, words = reworded(warning.text)
             if not page.document.read(line).strip() and warning.line > 1:
                 line = page.positions.file_line(warning.line - 1)
-            severity = Severity.HINT if _HIGHLIGHTING.search(warning.text) else warning.severity
+            severity = severity_of(warning)
             if (link := _UNRESOLVED.search(warning.text)) and _is_for_the_browser(link[1], anchors):
                 message, severity = _LEFT_TO_BROWSER, Severity.HINT
             yield Problem(_span(page, line, block, words, taken), message, severity=severity)

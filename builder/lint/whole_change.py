@@ -26,8 +26,11 @@ def _silenced(text: str) -> set[str]:
     return {name for names in _SILENCE.findall(text) for name in _NAME.findall(names) or [EVERY_RULE]}
 
 
-def lint_change(site: "Site", base: "Site", changes: Sequence[Change]) -> list[Finding]:
-    """A finding may be on a page that the change did not touch, such as an Overview page."""
+def lint_change(site: "Site", base: "Site", changes: Sequence[Change], guess: bool = True) -> list[Finding]:
+    """A finding may be on a page that the change did not touch, such as an Overview page.
+
+    Without `guess`, the rules that guess are left out.
+    """
     changes = with_linked_files(changes, site.snapshot, base.snapshot)
     book = rulebook(site.profile)
     change = WholeChange(site, base, changes, book.settings)
@@ -35,7 +38,7 @@ def lint_change(site: "Site", base: "Site", changes: Sequence[Change]) -> list[F
     findings = []
     for rule in book.rules.values():
         counts = Counter[str]()
-        for problem in rule.check(change) if rule.scope is None else ():
+        for problem in rule.check(change) if rule.scope is None and (guess or not rule.guesses) else ():
             source = problem.source
             if source.path not in pages:
                 pages[source.path] = Positions(source), _silenced(source.text)

@@ -157,7 +157,7 @@ class Checker:
 
     def lint_change(self, site: Site, base: Site, changes: Sequence[Change]) -> list[Finding]:
         """The findings about a change as a whole."""
-        return lint.lint_change(site, base, changes)
+        return lint.lint_change(site, base, changes, guess=self.engine is None)
 
     def fix_all(self, site: Site, page: PageInput) -> str:
         """The page's raw text with every certain fix applied. Raises InputError if the page fails."""

@@ -356,5 +356,6 @@ class PageBuild:
         builder.fignumbers = self._env.toc_fignumbers.get(docname, {})
         translator = builder.create_translator(doctree, builder)
         translator.expansion, translator.docname = self.expansion, docname
+        translator.path_in_repository = self.files.path_in_repository
         doctree.walkabout(translator)
         return "".join(translator.fragment)

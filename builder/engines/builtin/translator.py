@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections.abc import Callable
 from typing import Any
 from urllib.parse import quote
 
@@ -35,14 +36,24 @@ _OPENING_TAG = re.compile(r"\s*<[a-zA-Z][a-zA-Z0-9]*(?=[\s/>])")
 class PageTranslator(HTML5Translator):
     expansion: Expansion
     docname: str
+    path_in_repository: Callable[[str], str | None]
 
     def _author_line(self, node: nodes.Element) -> int | None:
         own = node.line and node.source in (None, self.document["source"])
         return self.expansion.author_line(node.line or 0) if own else None
 
+    def _included_place(self, node: nodes.Element) -> dict[str, object]:
+        if not (node.line and node.source and (path := self.path_in_repository(node.source))):
+            return {}
+        is_underlined = isinstance(node.parent, nodes.section) and self.document["source"].endswith(".rst")
+        line = node.line - (isinstance(node, nodes.title) and is_underlined)  # docutils names the underline
+        return {"data-source-path": path, "data-source-line": line}
+
     def starttag(self, node: nodes.Element, tagname: str, *args: Any, **attributes: Any) -> str:
         if isinstance(node, _BLOCKS) and (line := self._author_line(node)):
             attributes["data-line"] = line
+        elif isinstance(node, _BLOCKS) and node.source != self.document["source"]:
+            attributes |= self._included_place(node)
         return super().starttag(node, tagname, *args, **attributes)
 
     def visit_raw(self, node: nodes.raw) -> None:

@@ -58,7 +58,7 @@ def _listed(site: "Site", pages: list[str]) -> tuple[set[str], list[str]]:
     return names, patterns
 
 
-@change_rule(Severity.WARNING)
+@change_rule(Severity.WARNING, guesses=True)
 def page_in_no_toctree(change: WholeChange) -> Iterator[ChangeProblem]:
     """A new page that no toctree lists is missing from the site's navigation."""
     site, unlisted = change.site, change.settings.unlisted_pages
@@ -113,7 +113,7 @@ def _broken_in(change: WholeChange, language: str, path: str, labels: set[str]) 
             )
 
 
-@change_rule(Severity.ERROR)
+@change_rule(Severity.ERROR, guesses=True)
 def broken_by_change(change: WholeChange) -> Iterator[ChangeProblem]:
     """The change removes or renames a label, page or picture that an unchanged page still refers to."""
     site = change.site

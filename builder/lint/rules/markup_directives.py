@@ -82,8 +82,9 @@ def mistyped_directive(page: Page) -> Iterator[Problem]:
                 line,
                 Message("This is not a label: write “.. _name:”."),
             )
+    known = DIRECTIVES.union(page.input.vocabulary.directives) if page.input.vocabulary else DIRECTIVES
     for block in document.of_kind(Kind.DIRECTIVE):
-        if block.name not in DIRECTIVES and len(block.name) > 3:
+        if block.name not in known and len(block.name) > 3:
             near = process.extractOne(block.name, _NAMES, scorer=OSA.distance, score_cutoff=1)
             if near and block.argument:
                 start = block.start + text[block.start : block.argument.start].lower().find(block.name)

@@ -282,6 +282,7 @@ def malformed_link(page: Page) -> Iterator[Problem]:
     Severity.ERROR,
     on=Scope.RST,
     explains=r'Unknown target name: "(?P<name>[^"]+)"|Undefined substitution referenced: "(?P<name2>[^"]+)"',
+    guesses=True,
 )
 def unknown_target(page: Page) -> Iterator[Problem]:
     """A word that ends in an underscore is a link, and text between bars is a substitution. This page

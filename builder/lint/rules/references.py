@@ -34,6 +34,7 @@ def _possible_labels(page: Page) -> set[str]:
 @rule(
     Severity.ERROR,
     explains=r"undefined label: '(?P<name>[^']+)'|A title or caption not found: '(?P<name2>[^']+)'",
+    guesses=True,
 )
 def unknown_label(page: Page) -> Iterator[Problem]:
     """No page defines this label, so the reference is shown as plain text."""
@@ -62,6 +63,7 @@ def unknown_label(page: Page) -> Iterator[Problem]:
 @rule(
     Severity.WARNING,
     explains=r'duplicate label (?P<name>[^,]+),|Duplicate explicit target name: "(?P<name2>[^"]+)"',
+    guesses=True,
 )
 def duplicate_label(page: Page) -> Iterator[Problem]:
     """This label is defined twice, so references to it may lead to the wrong page."""
@@ -104,6 +106,7 @@ def _dead(page: Page, *kinds: str) -> Iterator[tuple[Link, str, tuple[str, ...]]
     explains=r"(?:(?:unknown|nonexisting|Unknown source) document|cross-reference target not found)"
     r":? '(?P<name>[^'#]+)|download file not readable: (?P<name2>\S+)"
     r"|[Ii]nclude file .*?(?P<name3>[^/']+)' not found",
+    guesses=True,
 )
 def dead_link(page: Page) -> Iterator[Problem]:
     """This relative link leads to no page or file in the repository."""
@@ -149,7 +152,7 @@ def dead_site_link(page: Page) -> Iterator[Problem]:
         )
 
 
-@rule(Severity.ERROR, explains=r"image file not readable: (?P<name>.+)")
+@rule(Severity.ERROR, explains=r"image file not readable: (?P<name>.+)", guesses=True)
 def missing_picture(page: Page) -> Iterator[Problem]:
     """This picture is not in the repository."""
     for link, target, near in _dead(page, "picture"):
