@@ -122,14 +122,14 @@ class ProjectEngine:
     """Safe to share between threads. Processes that are given the same `folder` share its builds.
 
     `sites` has one for each language, the default first. `repository` holds the commits of the
-    snapshots, so that conf.py can run git.
+    snapshots, so that conf.py can run git. `environment_for` is told whether a base is `approved`.
     """
 
     def __init__(
         self,
         folder: Path,
         sites: Mapping[str, SiteConf],
-        environment_for: Callable[[Snapshot], Environment],
+        environment_for: Callable[[Snapshot, bool], Environment],
         *,
         limits: Limits = Limits(),  # noqa: B008 (frozen)
         repository: Repository | None = None,
@@ -192,7 +192,7 @@ class ProjectEngine:
         environment_for = cache(self._environment_for)
         for language, bases in self.bases.items():
             try:
-                environment = environment_for(base)
+                environment = environment_for(base, approved)
                 builds[language] = bases.build_for(base, environment, exactly, approved)
                 if stale := environment.failure:
                     failure = OperatorError(stale.code, stale.message)

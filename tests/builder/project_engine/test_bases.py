@@ -1,0 +1,138 @@
+"""Parents as the branch moves, fails, is left behind, and as workers come and go."""
+
+import os
+import signal
+from textwrap import dedent
+
+import pytest
+
+from builder.core.limits import Limits
+from builder.engines.project.checkouts import differing
+from builder.engines.project.pool import Pool
+from builder.engines.project.site_conf import BuildFailed, SiteConf
+from builder.sources.git import Repository
+from tests.support.project_engine import edited, project_engine, render, text_of, with_files
+from tests.support.repos import Repo
+
+pytestmark = pytest.mark.slow
+
+FILES = {
+    "docs/conf.py": 'extensions = ["sphinx.ext.ifconfig"]\nrst_epilog = ".. |mood| replace:: calm"\n',
+    "docs/index.rst": "Home\n====\n\n.. toctree::\n\n   one\n   two\n",
+    "docs/one.rst": "One\n===\n\nThe first page is |mood|.\n",
+    "docs/two.rst": "Two\n===\n\nAfter :doc:`one`.\n",
+}
+FIRST = with_files(FILES)
+SECOND = edited(FIRST, "docs/one.rst", "One\n===", "Uno\n===")
+
+
+def shown(warm, head, path, language="en"):
+    return text_of(render(warm.session(head), path, language).html)
+
+
+def pages_read(steps):
+    pages = [each.page for each in steps if each.page]
+    steps.clear()
+    return pages
+
+
+def test_the_life_of_a_branch(tmp_path):
+    steps = []
+    with project_engine(tmp_path, on_progress=steps.append) as engine:
+        engine.follow(FIRST)
+        assert [each.step for each in steps if not each.page] == ["checkout", "configure", "read", "save"]
+        assert pages_read(steps) == ["index", "one", "two"]
+
+        moved = engine.follow(SECOND)
+        assert pages_read(steps) == ["one"]
+        assert len(engine.pool.parents) == 1
+        assert shown(moved, SECOND, "docs/two.rst") == "Two After Uno."
+
+        broken = edited(
+            edited(SECOND, "docs/conf.py", "ifconfig", "nothing"), "docs/two.rst", "After", "Behind"
+        )
+        stale = engine.follow(broken)
+        assert stale.failure.step == "configure" and "Traceback" in stale.failure.log
+        assert "docs/conf.py" in str(stale.failure) and "sphinx.ext.nothing" in str(stale.failure)
+        assert shown(stale, broken, "docs/two.rst") == "Two Behind Uno."
+
+    with project_engine(tmp_path, on_progress=steps.append) as restarted:
+        assert shown(restarted.open(SECOND), SECOND, "docs/two.rst") == "Two After Uno."
+        assert pages_read(steps) == []
+
+        [parent] = restarted.pool.parents
+        os.kill(parent.tree.pid, signal.SIGKILL)
+        parent.tree.process.wait()
+        assert shown(restarted.open(SECOND), SECOND, "docs/index.rst") == "Home Uno Two"
+
+
+def test_a_change_shows_nothing_of_what_its_branch_gained_since(tmp_path):
+    with project_engine(tmp_path, pool=Pool(most_parents=1)) as engine:
+        tip = engine.follow(SECOND)
+        old = engine.open(FIRST)
+        assert old.builds["en"].folder == tip.builds["en"].folder
+
+        def affected(head):
+            edits = differing(FIRST.files, head.files)
+            return [name for _, name in old.session(head).affected_documents(old.session(FIRST), edits)]
+
+        prose = edited(FIRST, "docs/two.rst", "After", "Behind")
+        assert shown(old, prose, "docs/two.rst") == "Two Behind One."
+        assert affected(prose) == []
+        assert affected(SECOND) == ["index", "two"]  # though these are the very files that the parent has
+
+        other_branch = edited(FIRST, "docs/conf.py", "calm", "wild")
+        assert "wild" in shown(engine.open(other_branch), other_branch, "docs/one.rst")
+        assert [each.build.folder for each in engine.pool.parents] == [
+            engine.open(other_branch).builds["en"].folder
+        ]
+        assert "calm" in shown(tip, other_branch, "docs/one.rst")
+        assert tip.session(other_branch).left_out == ["docs/conf.py"]
+
+
+def test_approved_code_serves_no_other_base(tmp_path):
+    with project_engine(tmp_path) as engine:
+        approved = engine.open(SECOND, approved=True)
+        assert engine.open(FIRST).builds["en"].folder != approved.builds["en"].folder
+
+
+def test_a_page_at_its_limit_fails_alone(tmp_path):
+    endless = "One\n===\n\n.. ifconfig:: __import__('time').sleep(600)\n\n   Never.\n"
+    with project_engine(tmp_path, limits=Limits(page_seconds=3)) as engine:
+        session = engine.open(FIRST).session(with_files({"docs/one.rst": endless}, FIRST))
+        assert render(session, "docs/one.rst").failure.code == "too-slow"
+        assert "After" in render(session, "docs/two.rst").html
+
+
+def test_a_first_build_that_fails_names_the_step(tmp_path):
+    with project_engine(tmp_path) as engine, pytest.raises(BuildFailed) as raised:
+        engine.open(with_files({"docs/index.rst": None}, FIRST))
+    assert raised.value.step == "read" and "master document" in raised.value.log
+    assert engine.pool.parents == []
+
+
+def test_languages_by_folder_and_by_catalog_and_a_conf_that_runs_git(tmp_path):
+    catalog = 'msgid ""\nmsgstr "Content-Type: text/plain; charset=UTF-8\\n"\n\nmsgid "Two"\nmsgstr "Deux"\n'
+    files = {
+        "docs/locales/fr/LC_MESSAGES/two.po": catalog,
+        "ja/conf.py": """\
+            import subprocess
+            language = "ja"
+            release = subprocess.check_output(["git", "describe", "--tags", "--dirty"], text=True)
+            """,
+        "ja/index.rst": "家\n==\n\n版 |release|\n",
+    }
+    repo = Repo(tmp_path / "repository", {path: dedent(text) for path, text in (FILES | files).items()})
+    repo.git("tag", "v7", "develop")
+    repository = Repository(repo.path)
+    base = repository.snapshot("develop")
+    sites = {"fr": SiteConf("docs/conf.py", overrides={"language": "fr"}), "ja": SiteConf("ja/conf.py")}
+    with project_engine(tmp_path / "builds", sites=sites, repository=repository) as engine:
+        warm = engine.open(base)
+        assert shown(warm, base, "ja/index.rst", "ja") == "家 版 v7"
+        assert shown(warm, base, "docs/two.rst", "fr").startswith("Deux")
+        head = edited(base, "docs/locales/fr/LC_MESSAGES/two.po", "Deux", "Seconde")
+        assert shown(warm, head, "docs/two.rst", "fr").startswith("Seconde")
+        reached = warm.session(head).affected_documents(warm.session(base), ())
+        assert list(reached) == [("fr", "index"), ("fr", "two")]
+    repository.close()
