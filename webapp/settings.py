@@ -1,6 +1,5 @@
 """Every setting comes from the environment; docs/settings.md describes them."""
 
-import os
 import secrets
 from pathlib import Path
 from urllib.parse import parse_qsl, urlencode, urlsplit
@@ -9,6 +8,7 @@ import environ
 import platformdirs
 
 from builder.core.catalogs import interface_languages
+from builder.core.cores import CORES
 from builder.core.limits import MEGABYTE, Limits
 from builder.core.locking import locked
 from webapp.wording import language_tag
@@ -212,7 +212,6 @@ if "sqlite" in _database.get("ENGINE", "sqlite"):
 DATABASES = {"default": _database | {"CONN_MAX_AGE": 60, "CONN_HEALTH_CHECKS": True}}
 
 # Workers are threads: pages are built in children, and the threads share one index.
-CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 WORKER_THREADS = {
     "interactive": env.int("GALLEY_INTERACTIVE_THREADS", 8),
     "bulk": env.int("GALLEY_BULK_THREADS", 2 * (min(CORES, 8) + 1)),  # one build may take half
