@@ -25,6 +25,11 @@ HAN = "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0002ffff"
 has_han = re.compile(f"[{HAN}]").search
 _HAN_RUN = re.compile(f"[{HAN}]+")
 _LATIN_RUN = re.compile("[A-Za-z]+")
+_EAST_ASIAN = {
+    "zh": has_han,
+    "ja": re.compile(f"[{HAN}\u3041-\u30ff]").search,
+    "ko": re.compile("[\uac00-\ud7a3]").search,
+}
 _FOOTNOTE_LABEL = re.compile(r"\[[^\]\s]++\]")
 _NEARBY = 200
 _SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|//")
@@ -82,15 +87,15 @@ class Page:
         )
         return frozenset([own, "zh"] if is_copy and not other_east_asian_language(self.prose) else [own])
 
-    def is_chinese(self, span: Span) -> bool:
-        """Whether there is Chinese in a span or near it.
+    def is_east_asian(self, span: Span) -> bool:
+        """Whether a Chinese, Japanese or Korean page has its own script in a span or near it.
 
-        Markup fails silently beside Chinese all the time, so there it is taken for a mistake. In English
-        text that Sphinx accepts, it is more often meant as it is, and a rule only suggests.
+        These put no space beside markup, which then fails silently all the time, so there it is taken for a
+        mistake. In other text that Sphinx accepts, it is more often meant as it is, and a rule only suggests.
         """
         start, end = max(span.start - _NEARBY, 0), span.end + _NEARBY
-        is_own = self.profile.language(self.input.language).base == "zh"
-        return is_own and bool(has_han(self.text, start, end))
+        find_script = _EAST_ASIAN.get(self.profile.language(self.input.language).base)
+        return bool(find_script and find_script(self.text, start, end))
 
     @cached_property
     def api(self) -> ApiPage | None:

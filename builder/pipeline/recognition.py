@@ -1,14 +1,25 @@
-"""Chooses a profile where the user names none."""
+"""Chooses a profile where the user names none, and checks one that they do name."""
 
 from collections.abc import Iterable
 
 from builder.core.text import Source
-from builder.profiles import load_profile
+from builder.profiles import Profile, load_profile
+from builder.engines.builtin.setting_names import check_setting_names
+from builder.lint.rulebook import rulebook
 from builder.profiles.from_plugins import profile_of_page, recognised_profile
 from builder.site.layout import Layout
 from builder.sources.snapshot import Snapshot
 
 GENERAL_PROFILE = "sphinx"
+
+
+def checked_profile(name: str) -> Profile:
+    """With every table checked, so that a mistake is said at once and not for each page."""
+    profile = load_profile(name)
+    rulebook(profile)
+    if name.endswith(".toml") and profile.sphinx != load_profile(GENERAL_PROFILE).sphinx:
+        check_setting_names(profile)
+    return profile
 
 
 def profile_for(snapshot: Snapshot, pages: Iterable[Source] = (), outside: Iterable[Source] = ()) -> str:

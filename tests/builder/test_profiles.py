@@ -1,6 +1,7 @@
 import pytest
 
 from builder.core.errors import OperatorError
+from builder.pipeline.recognition import checked_profile
 from builder.profiles import load_profile
 from tests.support.sites import site_with
 
@@ -69,3 +70,11 @@ def test_a_mistake_is_named(written, text, said):
     with pytest.raises(OperatorError) as raised:
         load_profile(written(text))
     assert said in str(raised.value)
+
+
+@pytest.mark.slow
+def test_a_sphinx_setting_must_be_one_of_sphinxs_or_of_an_extension(written):
+    start = 'extends = ["sphinx"]\n[sphinx]\n'
+    assert checked_profile(written(f'{start}default_role = "code"\ntodo_include_todos = true')).sphinx
+    with pytest.raises(OperatorError, match=r"The nearest is sphinx\.myst_heading_anchors"):
+        checked_profile(written(f"{start}myst_heading_anchor = 2", "wrong.toml"))

@@ -19,7 +19,7 @@ from builder.lint import report, rule_reference
 from builder.lint.rulebook import rulebook
 from builder.pipeline.local_files import Run, Target, find_repository, folder_snapshot, named_pages
 from builder.pipeline.pipeline import Pipeline
-from builder.pipeline.recognition import profile_for
+from builder.pipeline.recognition import checked_profile, profile_for
 from builder.pipeline.saving import ChangedMeanwhileError, replace_content
 from builder.pipeline.side_effects import lint_beyond_edits
 from builder.plugins.docstrings import ApiSource
@@ -244,8 +244,7 @@ def command(
                 stack.callback(repository.close)
                 rev = repository.commit(rev or "HEAD") if rev or not folder else None
             snapshot = _snapshot(repository, folder, rev)
-            profile = load_profile(profile_name or _recognised(snapshot, folder, paths))
-            rulebook(profile)  # so that a bad setting is said once, not for each page
+            profile = checked_profile(profile_name or _recognised(snapshot, folder, paths))
             if explain:
                 click.echo(_explanation(explain, profile, bool(profile_name), language))
                 return

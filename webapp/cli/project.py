@@ -1,17 +1,23 @@
 """`galley project`"""
 
+import sys
 from importlib import import_module
 
 import click
 
-from builder.profiles import load_profile
+from builder.pipeline.recognition import GENERAL_PROFILE, checked_profile
 from webapp.cli.options import data_dir_option, located, plain_errors, start_django
+
+
+def _show_progress(line: str) -> None:
+    if sys.stderr.isatty():
+        click.echo(f"{line}\r", err=True, nl=False)
 
 
 @click.command("project")
 @click.argument("slug")
 @click.option("--repo", required=True, metavar="URL_OR_PATH")
-@click.option("--profile", default="sphinx", show_default=True, help="paddle, sphinx or a .toml file.")
+@click.option("--profile", default="", help="A profile's name or .toml file. By default, the repository is looked into.")
 @click.option("--name", default="", help="As shown; by default, the slug.")
 @click.option("--api-source", default="none", metavar="SPEC", help="Where English API pages come from.")
 @click.option("--code-repo", default="", metavar="URL_OR_PATH", help="Where the API's pull requests are.")
@@ -25,6 +31,7 @@ def command(
     """Add a project, or replace its settings. A running server sees it at once."""
     start_django(migrate=True)
     import_module("webapp.github.tasks")  # which gives git its token
+    from webapp.previews.discovery import discover
     from webapp.previews.github_addresses import github_name
     from webapp.previews.models import Project
     from webapp.previews.privacy import note_privacy
@@ -35,11 +42,18 @@ def command(
     repo, api_source, code_repo = located(repo), located(api_source), located(code_repo)
     with plain_errors():
         check_slug(slug)
-        load_profile(profile)
+        is_open, profile = not profile, profile or GENERAL_PROFILE
+        checked_profile(profile)
         sources = {"repo": repo, "api_source": api_source, "code_repo": code_repo}
         tried = Project(slug=slug, profile=profile, github_repo=github_name(repo), **sources)
         if check:
             check_sources(tried)
+        if check and is_open:
+            profile, found = discover(tried, _show_progress)
+            click.echo(f"{found.describe().en} The profile is {profile}.")
+            if profile != GENERAL_PROFILE:  # it may have a use for the API source
+                tried.profile = profile
+                check_sources(tried)
         project = add_project(slug, name or slug, repo, profile, api_source, code_repo)
         if tried.privacy_checked_at:
             note_privacy(project, tried.private)

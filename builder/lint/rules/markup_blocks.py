@@ -113,7 +113,7 @@ def missing_blank_line(page: Page) -> Iterator[Problem]:
             fix = blank_line_before(document, line.start) if mends and _is_plain(paragraph) else None
             reach = Span(line.start, paragraph.end)
             parts_sentences = text[paragraph.start : line.start].rstrip().endswith(_SENTENCE_ENDS)
-            certain = parts_sentences and page.is_chinese(reach)
+            certain = parts_sentences and page.is_east_asian(reach)
             yield Problem(Span(line.start, line.end), said, fix, reach=reach, certain=certain)
             break
 
@@ -192,7 +192,7 @@ def accidental_definition(page: Page) -> Iterator[Problem]:
             continue
         if not body or body[0].kind is not Kind.PARAGRAPH or term.end - term.start <= 30:
             continue
-        if page.is_chinese(term.head) or page.text[body[0].start].islower():  # the sentence goes on
+        if page.is_east_asian(term.head) or page.text[body[0].start].islower():  # the sentence goes on
             indent = " " * term.lines[0].column
             fix = [
                 Replacement(Span(document.line_start(line.start), line.start), indent)
@@ -200,7 +200,7 @@ def accidental_definition(page: Page) -> Iterator[Problem]:
             ]
             # Outside a list of parameters, a definition may be just what is meant.
             entry = read_entry(page.text, item)
-            certain = bool(entry and entry.type_span) and page.is_chinese(term.head)
+            certain = bool(entry and entry.type_span) and page.is_east_asian(term.head)
             yield Problem(body[0].head, fix=fix if len(body) == 1 else None, certain=certain)
 
 
@@ -252,7 +252,7 @@ def no_break_space(page: Page) -> Iterator[Problem]:
             # It is also the usual way to keep a line from starting a list, and two dots would hide theirs.
             line = page.document.whole_line(marker.start(1))
             hides = marker[0].endswith("..\xa0") and "::" not in page.document.read(line)
-            yield Problem(Span(*marker.span(1)), fix=" ", certain=page.is_chinese(line) and not hides)
+            yield Problem(Span(*marker.span(1)), fix=" ", certain=page.is_east_asian(line) and not hides)
 
 
 @rule(Severity.HINT)

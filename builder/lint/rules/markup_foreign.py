@@ -53,7 +53,7 @@ def markdown_in_rst(page: Page) -> Iterator[Problem]:
             if link[1]:
                 said = Message("This is a Markdown picture. In RST, use “.. image::”.")
             span = Span(*link.span())
-            yield Problem(span, said, _as_rst_link(page, link), certain=page.is_chinese(span))
+            yield Problem(span, said, _as_rst_link(page, link), certain=page.is_east_asian(span))
     for math in _DOLLAR_MATH.finditer(text) if "$" in prose else ():
         if prose[math.start()] == "$" and not has_han(math[0]):
             yield Problem(
@@ -119,7 +119,7 @@ def undrawn_block(page: Page) -> Iterator[Problem]:
                     opens or not text[hashes.end()].islower()
                 ):  # else a sentence wraps before a word like ##ing
                     yield Problem(
-                        span, said, [insert(hashes.end(), " ")], certain=opens and page.is_chinese(span)
+                        span, said, [insert(hashes.end(), " ")], certain=opens and page.is_east_asian(span)
                     )
             elif _PIPE_RULE.fullmatch(text, line.start, line.end):
                 said = Message("This rule does not match a header row above it, so no table is drawn.")

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
+from functools import partial
 from builder.core.findings import Severity
 from builder.core.messages import Message
 from builder.lint.page import Page, has_han
@@ -68,7 +69,7 @@ def _mendable(page: Page, kind: str) -> Iterator[tuple[Run, Flaw, Inline, bool]]
 def _is_mistake(page: Page, inline: Inline) -> bool:
     """Whether failed markup cannot be text that only looks like it, such as a power or an apostrophe."""
     span = Span(inline.start, inline.end)
-    if page.is_chinese(span):
+    if page.is_east_asian(span):
         lookalike = _LOOKALIKES.get(inline.kind)
         return not (lookalike and lookalike.match(page.text, inline.inner.start, inline.end + 1))
     # In English, only where docutils complains: of markup that opens and does not close.
@@ -79,19 +80,21 @@ def _is_mistake(page: Page, inline: Inline) -> bool:
     return page.document.is_rst and bool(opens) and inline.kind not in (Markup.STRONG, Markup.DEFAULT_ROLE)
 
 
-def _gap(inline: Inline, inside: str, outside: str) -> str:
+def _gap(page: Page, inline: Inline, inside: str, outside: str) -> str:
     """A space where Chinese typography wants one, else the escaped space that shows nothing."""
+    if not page.languages.isdisjoint(("ja", "ko")):
+        return "\\ "
     if inline.words and has_han(inside):
         return "\\ " if has_han(outside) or outside in "（）" else " "
     return " " if has_han(outside) or outside in "(（" else "\\ "
 
 
-def _rst_gaps(run: Run, inline: Inline) -> list[Replacement]:
+def _rst_gaps(page: Page, run: Run, inline: Inline) -> list[Replacement]:
     before = run.read(Span(max(inline.start - 1, run.start), inline.start))
     after = run.read(Span(inline.end, inline.end + 1))
     words = run.read(inline.words or inline.inner)
-    gaps = [] if may_precede(before) else [insert(inline.start, _gap(inline, words[:1], before))]
-    return gaps if may_follow(after) else [*gaps, insert(inline.end, _gap(inline, words[-1:], after))]
+    gaps = [] if may_precede(before) else [insert(inline.start, _gap(page, inline, words[:1], before))]
+    return gaps if may_follow(after) else [*gaps, insert(inline.end, _gap(page, inline, words[-1:], after))]
 
 
 def _markdown_gaps(run: Run, inline: Inline) -> list[Replacement]:
@@ -137,7 +140,7 @@ def glued_markup(page: Page) -> Iterator[Problem]:
     for run, flaw, inline, clear in _mendable(page, "glued"):
         if any(each.kind == "unclosed" and run.read(each.span).endswith("`") for each in run.flaws[:50]):
             continue  # that is the mistake, and this its echo
-        gaps = _rst_gaps if page.document.is_rst else _markdown_gaps
+        gaps = partial(_rst_gaps, page) if page.document.is_rst else _markdown_gaps
         # Between operands, stars are as likely a power and backticks an apostrophe.
         among_words = inline.kind in (Markup.STRONG, Markup.EMPHASIS, Markup.DEFAULT_ROLE) and _OPERAND(
             page.text[inline.start - 1 : inline.start]
@@ -166,7 +169,7 @@ def _stray_backticks(page: Page, run: Run) -> Iterator[Problem]:
         if inline.kind is not Markup.CODE or not inner.strip("`") or "`" not in (inner[0], inner[-1]):
             continue
         fenced = inner[0] == inner[-1] and "`" not in inner[1:-1]
-        if page.is_chinese(span) and (fenced or inner.count("`") % 2):
+        if page.is_east_asian(span) and (fenced or inner.count("`") % 2):
             yield Problem(span, _UNEVEN)
         elif inner.count("`") % 2:
             yield Problem(span, _UNEVEN, severity=Severity.HINT)
@@ -202,7 +205,7 @@ def mistyped_role(page: Page) -> Iterator[Problem]:
         ]
         # Most roles are named by common words, which a colon may simply follow.
         is_role = inline.role in ("math", "ref") or run.read(flaw.span).startswith(f":{inline.role}:")
-        yield Problem(flaw.span, fix=fix if clear else None, certain=is_role and page.is_chinese(flaw.span))
+        yield Problem(flaw.span, fix=fix if clear else None, certain=is_role and page.is_east_asian(flaw.span))
     for found in _ROLE_WITHOUT_BACKTICKS.finditer(page.prose):
         yield Problem(
             Span(*found.span()),
@@ -254,7 +257,7 @@ def malformed_link(page: Page) -> Iterator[Problem]:
         if names[normalise_label(run.read(inline.inner))]:
             continue  # all of it is a name, such as vector<int>
         said = Message("This link needs a space before “<”.")
-        fix = [insert(inline.words.end, " "), *_rst_gaps(run, inline)]
+        fix = [insert(inline.words.end, " "), *_rst_gaps(page, run, inline)]
         has_address = inline.target is not None and bool(set(run.read(inline.target)) & set("./#"))
         yield Problem(flaw.span, said, fix if clear else None, certain=has_address)
     for run in page.document.runs if "://" in page.text else ():
@@ -275,7 +278,7 @@ def malformed_link(page: Page) -> Iterator[Problem]:
                 sound = title.endswith(" ") and not names[normalise_label(title)]
                 said = Message("This link lacks its closing underscore.")
                 closed = [insert(inline.end, "_")] if sound and clear else None
-                yield Problem(span, said, closed, certain=page.is_chinese(span))
+                yield Problem(span, said, closed, certain=page.is_east_asian(span))
 
 
 @rule(

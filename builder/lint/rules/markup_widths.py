@@ -31,7 +31,7 @@ def short_underline(page: Page) -> Iterator[Problem]:
             said,
             lengthened(page.document, title, 0) if mends else None,
             reach=Span(title.start, title.end),
-            certain=bool(title.name) or page.is_chinese(span),  # with no name, Sphinx takes it for text
+            certain=bool(title.name) or page.is_east_asian(span),  # with no name, Sphinx takes it for text
         )
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from builder.lint import lint_page
+from builder.lint import fix_page, lint_page
 from builder.pipeline.checking import page_at
 from builder.pipeline.pasting import pasted_page
 from tests.support.sites import site_with
@@ -31,6 +31,12 @@ def test_chinese_rules_fire_on_chinese_pages_alone(folder, text):
 def test_nor_on_a_paste_in_a_chinese_project(text):
     assert rules(*pasted_page(site_with(), text, "", None)) == set()
     assert "cjk-latin-spacing" in rules(*pasted_page(site_with(), CHINESE, "", None))
+
+
+def test_markup_glued_to_japanese_is_mended_with_no_visible_space():
+    site = site_with({"docs/ja/index.rst": "見出し\n======\n\n設定``path``を**必ず**書きます。\n"}, "sphinx", {})
+    fixed = fix_page(page_at(site, "docs/ja/index.rst"), site.profile, site.ask)
+    assert fixed.endswith("設定\\ ``path``\\ を\\ **必ず**\\ 書きます。\n")
 
 
 def test_a_term_names_its_languages(tmp_path):
