@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 
 from builder.core.text import Source
-from builder.profiles import Profile, load_profile
 from builder.engines.builtin.setting_names import check_setting_names
 from builder.lint.rulebook import rulebook
+from builder.profiles import Profile, load_profile
 from builder.profiles.from_plugins import profile_of_page, recognised_profile
 from builder.site.layout import Layout
 from builder.sources.snapshot import Snapshot

@@ -168,6 +168,11 @@ class Layout:
                     return twin
         return None
 
+    def twins(self, path: str) -> list[str]:
+        """A translation's source page, or all the translations of a source page."""
+        found = (self.twin(path, other) for other in self.twin_languages(self.language(path)))
+        return list(filter(None, found))
+
     def address(self, path: str) -> str | None:
         """A page's place under `/documentation/docs/`, such as `zh/api/paddle/abs_cn.html`."""
         language = self.language(path)

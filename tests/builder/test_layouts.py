@@ -112,6 +112,7 @@ def test_a_translations_counterpart_is_the_source_page():
     assert counterpart(site, Place("en", "a")) == Place("ko", "a")
     assert counterpart(site, Place("ja", "index"), "ko") == Place("ko", "index")
     assert counterpart(site, Place("en", "a"), "ja") is None
+    assert site.layout.twins("docs/en/index.rst") == ["docs/ja/index.rst", "docs/ko/index.rst"]
     assert site.layout.pair("ko", "en") == ("en", "ko")
     assert counterpart(site_of(indexes("docs")), Place("en", "index")) is None
     assert site_with().layout.pair("en", "zh") == ("zh", "en")

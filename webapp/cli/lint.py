@@ -16,7 +16,6 @@ from builder.core.errors import GalleyError, InputError
 from builder.core.findings import Finding, Severity
 from builder.core.messages import Message
 from builder.lint import report, rule_reference
-from builder.lint.rulebook import rulebook
 from builder.pipeline.local_files import Run, Target, find_repository, folder_snapshot, named_pages
 from builder.pipeline.pipeline import Pipeline
 from builder.pipeline.recognition import checked_profile, profile_for

@@ -17,7 +17,9 @@ def _show_progress(line: str) -> None:
 @click.command("project")
 @click.argument("slug")
 @click.option("--repo", required=True, metavar="URL_OR_PATH")
-@click.option("--profile", default="", help="A profile's name or .toml file. By default, the repository is looked into.")
+@click.option(
+    "--profile", default="", help="A profile's name or .toml file. By default, the repository is looked into."
+)
 @click.option("--name", default="", help="As shown; by default, the slug.")
 @click.option("--api-source", default="none", metavar="SPEC", help="Where English API pages come from.")
 @click.option("--code-repo", default="", metavar="URL_OR_PATH", help="Where the API's pull requests are.")

@@ -17,7 +17,9 @@ _READ_BY_GALLEY = ("intersphinx_mapping",)  # with or without its extension
 
 
 def _unusable(profile: Profile, cause: object) -> OperatorError:
-    said = Message("The Sphinx settings of the profile {name} cannot be used: {cause}", name=profile.name, cause=cause)
+    said = Message(
+        "The Sphinx settings of the profile {name} cannot be used: {cause}", name=profile.name, cause=cause
+    )
     return OperatorError("bad-profile", said)
 
 
@@ -27,7 +29,9 @@ def check_setting_names(profile: Profile) -> None:
     with tempfile.TemporaryDirectory(prefix="galley-settings-") as name, docutils_namespace():
         folder = Path(name)
         try:
-            app = Sphinx(folder, None, folder / "out", folder / "doctrees", "dummy", extensions, None, io.StringIO())
+            app = Sphinx(
+                folder, None, folder / "out", folder / "doctrees", "dummy", extensions, None, io.StringIO()
+            )
         except SphinxError as error:
             raise _unusable(profile, error) from error
     known = {"extensions", *_READ_BY_GALLEY, *(setting.name for setting in app.config)}

@@ -37,8 +37,9 @@ def drift_one_language(change: WholeChange) -> Iterator[ChangeProblem]:
     """
     touched = _touched(change)
     for each in change.changes:
-        twin = change.site.layout.twin(each.path) if each.kind is ChangeKind.MODIFIED else None
-        if twin is None or twin in touched:
+        twins = change.site.layout.twins(each.path) if each.kind is ChangeKind.MODIFIED else []
+        twin = next((twin for twin in twins if twin not in touched), None)
+        if twin is None:
             continue
         try:
             source = change.site.source(each.path)
@@ -60,8 +61,9 @@ def drift_twin_left_behind(change: WholeChange) -> Iterator[ChangeProblem]:
         if each.kind not in (ChangeKind.DELETED, ChangeKind.RENAMED):
             continue
         base_path = each.base_path or each.path
-        twin = change.base.layout.twin(base_path)
-        if twin and twin in site.snapshot.files and not site.layout.twin(twin):
+        for twin in change.base.layout.twins(base_path):
+            if twin not in site.snapshot.files or site.layout.twin(twin):
+                continue
             source = change.source(twin)
             message = Message(
                 "This page loses its other language: {base_path} is moved or deleted.", base_path=base_path

@@ -3,8 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-
 from functools import partial
+
 from builder.core.findings import Severity
 from builder.core.messages import Message
 from builder.lint.page import Page, has_han
@@ -205,7 +205,9 @@ def mistyped_role(page: Page) -> Iterator[Problem]:
         ]
         # Most roles are named by common words, which a colon may simply follow.
         is_role = inline.role in ("math", "ref") or run.read(flaw.span).startswith(f":{inline.role}:")
-        yield Problem(flaw.span, fix=fix if clear else None, certain=is_role and page.is_east_asian(flaw.span))
+        yield Problem(
+            flaw.span, fix=fix if clear else None, certain=is_role and page.is_east_asian(flaw.span)
+        )
     for found in _ROLE_WITHOUT_BACKTICKS.finditer(page.prose):
         yield Problem(
             Span(*found.span()),

@@ -34,7 +34,9 @@ def test_nor_on_a_paste_in_a_chinese_project(text):
 
 
 def test_markup_glued_to_japanese_is_mended_with_no_visible_space():
-    site = site_with({"docs/ja/index.rst": "見出し\n======\n\n設定``path``を**必ず**書きます。\n"}, "sphinx", {})
+    site = site_with(
+        {"docs/ja/index.rst": "見出し\n======\n\n設定``path``を**必ず**書きます。\n"}, "sphinx", {}
+    )
     fixed = fix_page(page_at(site, "docs/ja/index.rst"), site.profile, site.ask)
     assert fixed.endswith("設定\\ ``path``\\ を\\ **必ず**\\ 書きます。\n")
 
