@@ -3,6 +3,7 @@
 import ast
 import warnings
 from collections.abc import Iterator
+from functools import lru_cache
 
 _LONGEST = 200_000
 
@@ -25,6 +26,7 @@ def _strings(statements: list[ast.stmt]) -> Iterator[tuple[str, str]]:
                 yield from ((each.id, text) for each in targets if isinstance(each, ast.Name))
 
 
+@lru_cache(maxsize=32)
 def string_settings(text: str) -> dict[str, str]:
     """Those at the top level. A file that is not Python has none."""
     try:

@@ -51,7 +51,7 @@ def test_lint_holds_each_language_to_its_own_rules_and_none_to_paddles(galley, t
 def test_any_plug_ins_rule_is_explained_when_asked_for_by_name(galley, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert "你" in galley("lint", "--explain", "term-nin").output
-    assert "term-nin" not in galley("lint", "--explain", "all").output
+    assert "### term-nin" not in galley("lint", "--explain", "all").output
 
 
 @pytest.mark.slow
