@@ -4,11 +4,12 @@ import sys
 import pytest
 from pydantic import TypeAdapter, ValidationError
 
+import builder
 from builder.core import catalogs
 from builder.core.errors import Failure
 from builder.core.findings import Severity
 from builder.core.messages import Message, comma_list, or_list, sentences
-from builder.engines.cache import renderer_version
+from builder.engines import cache
 
 FAILURE = TypeAdapter(Failure)
 
@@ -24,7 +25,6 @@ def plugin_catalog(tmp_path, monkeypatch):
     monkeypatch.setattr(catalogs, "_folders", list(catalogs._folders))
     yield register
     catalogs.translations.cache_clear()
-    renderer_version.cache_clear()
 
 
 def test_values_are_said_in_the_readers_language_and_never_filled_again():
@@ -57,7 +57,6 @@ def test_a_stored_message_keeps_its_texts_and_falls_back_to_english():
 
 
 def test_a_plug_in_adds_translations_but_changes_none_of_the_cores(plugin_catalog):
-    before = renderer_version()
     entries = [
         'msgid "Too hot."\nmsgstr "太热。"',
         'msgid "Close"\nmsgstr "近"',
@@ -67,8 +66,15 @@ def test_a_plug_in_adds_translations_but_changes_none_of_the_cores(plugin_catalo
     plugin_catalog("\n\n".join(entries).replace("\n", "\r\n").encode("utf-8-sig"))
     said = [Message(each).say("zh") for each in ("Too hot.", "Close", "Too cold.", "Too wet.")]
     assert said == ["太热。", "关闭", "Too cold.", "Too wet."]
-    renderer_version.cache_clear()
-    assert renderer_version() != before
+
+
+def test_a_changed_translation_outdates_cached_findings(plugin_catalog, tmp_path, monkeypatch):
+    monkeypatch.setattr(builder, "__file__", str(tmp_path / "__init__.py"))
+    monkeypatch.setattr(cache, "_versions", cache._versions.__wrapped__)
+    plugin_catalog(b"")
+    before = cache.builder_version()
+    plugin_catalog(b'msgid "Too hot."\nmsgstr "Hot."')
+    assert cache.builder_version() != before
 
 
 @pytest.mark.parametrize("data", ['msgid "Close"\nmsgstr "关闭"'.encode("gbk"), b'msgid "Close"\nwhat'])

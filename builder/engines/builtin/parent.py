@@ -34,7 +34,6 @@ _COMMON_LEXERS = (
 
 def _warm_up(page_builder: PageBuilder, folder: Path) -> None:
     """Do once what would otherwise be loaded or compiled anew in every child."""
-    load_catalogs()
     profile = page_builder.setup.profile
     for language in Layout(profile, Snapshot()).codes:
         for name in ("warm_up.rst", "warm_up.md"):
@@ -47,6 +46,7 @@ def _warm_up(page_builder: PageBuilder, folder: Path) -> None:
     for question in QUESTIONS.values():
         _ = question.arguments, question.answers
     missing_confinement()
+    load_catalogs()  # last, when the plug-ins have registered theirs
 
 
 def main(linter: Linter | None = None) -> None:
