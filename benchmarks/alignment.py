@@ -88,6 +88,7 @@ def listing(chinese_html: str, english_html: str, length: int) -> Iterator[str]:
 @click.option("--length", default=40, show_default=True, help="Characters shown of a Chinese block.")
 def main(repo: Path, api_source: str, seed: int, api_count: int, guide_count: int, length: int) -> None:
     site, draw = open_site(repo, api_source), random.Random(seed)
+    languages = site.profile.languages["zh"], site.profile.languages["en"]
     with Renderer(site.profile) as renderer, renderer.batch("benchmark") as batch:
         for kind, pairs, count in zip(
             ("API", "guide"), page_pairs(site), (api_count, guide_count), strict=True
@@ -96,7 +97,7 @@ def main(repo: Path, api_source: str, seed: int, api_count: int, guide_count: in
             lines, seconds = [], []
             for docname, chinese, english in islice(rendered(site, batch, pairs), count):
                 started = time.process_time()
-                aligned = align(chinese, english)
+                aligned = align(chinese, english, languages)
                 seconds.append(time.process_time() - started)
                 lines += [f"# {docname}", *listing(*aligned, length)]
             marks = Counter(line[0] for line in lines)

@@ -1,4 +1,4 @@
-"""Match the blocks of a Chinese page with those of its English twin."""
+"""Match the blocks of a page with those of its counterpart in another language."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -6,9 +6,12 @@ from collections.abc import Iterable, Iterator
 from lxml import etree
 
 from builder.compare.blocks import Element, TooComplexError, blocks_of, mark_partners, parse, serialise
+from builder.compare.clues import ClueFinder
 from builder.compare.likeness import Likeness
 from builder.compare.outline import Kind, Part, has_signature, outline
 from builder.compare.sequences import NEVER, Pair, best_matches, gaps, longest_chain, reach_for
+from builder.compare.vocabulary import vocabulary_of
+from builder.profiles import Language
 
 _HOLE = "member-here"
 _RUN_BONUS = 0.35  # translations keep their order, so a match makes the next one likelier
@@ -17,28 +20,31 @@ _TRANSLATED_SHARE = 0.5  # of the shorter page that matches, when one translates
 _SMALL_PAGE = 2500  # pairs of blocks; a larger one is first cut at its landmarks
 
 
-def align(chinese_html: str, english_html: str, *, reorder_members: bool = False) -> tuple[str, str]:
+def align(
+    left_html: str, right_html: str, languages: tuple[Language, Language], *, reorder_members: bool = False
+) -> tuple[str, str]:
     """Both pages, with `data-pair="n"` on matched blocks and `data-alone` on the others.
 
     A pair that cannot sit level, because the pages put it in different orders, has `data-moved` too.
-    `reorder_members` first puts an English class's methods in the Chinese page's order: for a page made
+    `reorder_members` first puts the right page's methods in the left page's order: for a page made
     from docstrings, whose order nobody chose.
     Pages too complex to compare come back as they are.
     """
     try:
-        roots = parse(chinese_html), parse(english_html)
-        chinese, english = blocks_of(roots[0]), blocks_of(roots[1])
+        roots = parse(left_html), parse(right_html)
+        left_blocks, right_blocks = blocks_of(roots[0]), blocks_of(roots[1])
     except TooComplexError:
-        return chinese_html, english_html
-    chinese_parts, english_parts = outline(chinese), outline(english)
+        return left_html, right_html
+    roles = vocabulary_of(languages[0].locale).sections | vocabulary_of(languages[1].locale).sections
+    left_parts, right_parts = outline(left_blocks, roles), outline(right_blocks, roles)
     if reorder_members:
-        _reorder_members(roots[1], english_parts, chinese_parts)
-        english = [part.element for part in english_parts]
-    pairs = _match(chinese_parts, english_parts)
-    mark_partners(chinese, english, pairs)
+        _reorder_members(roots[1], right_parts, left_parts)
+        right_blocks = [part.element for part in right_parts]
+    pairs = _match(left_parts, right_parts, ClueFinder(languages))
+    mark_partners(left_blocks, right_blocks, pairs)
     for left, right in set(pairs).difference(longest_chain(pairs)):
-        chinese[left].set("data-moved", "")
-        english[right].set("data-moved", "")
+        left_blocks[left].set("data-moved", "")
+        right_blocks[right].set("data-moved", "")
     return serialise(roots[0]), serialise(roots[1])
 
 
@@ -60,14 +66,14 @@ def _reorder_members(root: Element, parts: list[Part], model: list[Part]) -> Non
     parts.sort(key=lambda part: places[part.element])
 
 
-def _match(chinese: list[Part], english: list[Part]) -> list[Pair]:
+def _match(left_parts: list[Part], right_parts: list[Part], finder: ClueFinder) -> list[Pair]:
     """Methods that only one page has are set aside unread: on a large class, that is most of the work."""
-    left, right = list(range(len(chinese))), list(range(len(english)))
-    if has_signature(chinese) and has_signature(english):
-        shared = {part.member for part in chinese} & {part.member for part in english}
-        left = [at for at in left if chinese[at].member in shared]
-        right = [at for at in right if english[at].member in shared]
-    pairs = _Matcher([chinese[at] for at in left], [english[at] for at in right]).match()
+    left, right = list(range(len(left_parts))), list(range(len(right_parts)))
+    if has_signature(left_parts) and has_signature(right_parts):
+        shared = {part.member for part in left_parts} & {part.member for part in right_parts}
+        left = [at for at in left if left_parts[at].member in shared]
+        right = [at for at in right if right_parts[at].member in shared]
+    pairs = _Matcher([left_parts[at] for at in left], [right_parts[at] for at in right], finder).match()
     return [(left[one], right[other]) for one, other in pairs]
 
 
@@ -85,18 +91,18 @@ def _first_by_name(parts: list[Part], places: Iterable[int]) -> dict[str, int]:
 
 
 class _Matcher:
-    def __init__(self, chinese: list[Part], english: list[Part]) -> None:
-        self._chinese, self._english = chinese, english
-        self._score = Likeness(chinese, english)
-        self._reach = reach_for(len(chinese) + len(english))
+    def __init__(self, left_parts: list[Part], right_parts: list[Part], finder: ClueFinder) -> None:
+        self._left_parts, self._right_parts = left_parts, right_parts
+        self._score = Likeness(left_parts, right_parts, finder)
+        self._reach = reach_for(len(left_parts) + len(right_parts))
         self._partners: dict[int, int] = {}
         self._taken: set[int] = set()
 
     def match(self) -> list[Pair]:
-        everything = range(len(self._chinese)), range(len(self._english))
-        if has_signature(self._chinese) and has_signature(self._english):
-            theirs = _sections(self._english)
-            for key, section in _sections(self._chinese).items():
+        everything = range(len(self._left_parts)), range(len(self._right_parts))
+        if has_signature(self._left_parts) and has_signature(self._right_parts):
+            theirs = _sections(self._right_parts)
+            for key, section in _sections(self._left_parts).items():
                 self._match_section(section, theirs.get(key, []))
             for gap in gaps(longest_chain(self._partners.items()), *everything):
                 self._match_across_sections(*gap)
@@ -127,8 +133,8 @@ class _Matcher:
 
     def _match_section(self, left: list[int], right: list[int]) -> None:
         """Parameters by name, in any order; then what follows each, and the rest, in order."""
-        theirs = _first_by_name(self._english, right)
-        ours = _first_by_name(self._chinese, left)
+        theirs = _first_by_name(self._right_parts, right)
+        ours = _first_by_name(self._left_parts, left)
         named = {place: theirs[name] for name, place in ours.items() if name in theirs}
         self._accept(named.items())
         their_runs = dict(_runs_after(right, set(named.values())))
@@ -141,14 +147,14 @@ class _Matcher:
             )
 
     def _in_section(self, left: int, right: int) -> float:
-        part = self._chinese[left]
+        part = self._left_parts[left]
         return self._score(left, right) + (0.9 if part.role and not part.name else 0.2)
 
     def _match_across_sections(self, left: range, right: range) -> None:
         """What one page files under another heading than the other does."""
 
         def score(one: int, other: int) -> float:
-            ours, theirs = self._chinese[one], self._english[other]
+            ours, theirs = self._left_parts[one], self._right_parts[other]
             return self._score(one, other) - _SURE / 2 if ours.member == theirs.member else NEVER
 
         self._accept(best_matches(*self._free(left, right), score, self._reach, 0))
@@ -156,7 +162,7 @@ class _Matcher:
     def _drop_stray_box_titles(self) -> None:
         """One "Note" is like another, so titles match only where what they introduce does."""
         for left, right in list(self._partners.items()):
-            if self._chinese[left].kind is Kind.BOX_TITLE and self._partners.get(left + 1) != right + 1:
+            if self._left_parts[left].kind is Kind.BOX_TITLE and self._partners.get(left + 1) != right + 1:
                 del self._partners[left]
 
 

@@ -1,6 +1,7 @@
 """What each block of a page is and where it belongs, in terms that both languages share."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
 
@@ -19,20 +20,7 @@ class Kind(Enum):
     RULE = auto()
 
 
-PARAMETERS, EXAMPLES = "parameters", "examples"
-_LABELS = {
-    PARAMETERS: "参数|参数说明|输入参数|parameters|parameter|args|arguments|params",
-    "keywords": "关键字参数|keyword arguments|keyword args|other parameters",
-    "returns": "返回|返回值|返回结果|returns|return|yields",
-    "return type": "返回类型|返回值类型|return type",
-    "shape": "形状|shape|shapes",
-    "raises": "抛出异常|异常|raises|raise",
-    "attributes": "属性|attributes|variables|properties",
-    "methods": "方法|methods",
-    EXAMPLES: "代码示例|示例代码|示例|使用示例|examples|example|code example|code examples",
-}
-_ROLES = {label: role for role, labels in _LABELS.items() for label in labels.split("|")}
-_LABEL = re.compile(r"([^\d:：]{2,20})\d{0,2} ?(?:$|[:：] ?(.?))")
+_LABEL = re.compile(r"([^\d:：]{2,40})\d{0,2} ?(?:$|[:：] ?(.?))")
 _MEMBER = re.compile(r"(?:property |class )?(?:[A-Za-z_]\w{0,60}\.){0,8}([A-Za-z_]\w{0,80}) ?([(（]|$)", re.A)
 _NAMED_ITEM = re.compile(r"[*\\]{0,4}([A-Za-z_]\w{0,80}) ?(?:[(（:：–—,，-]|$)", re.A)
 _READ = 1500  # characters of a block: its opening tells enough
@@ -54,11 +42,12 @@ class Part:
     name: str = ""  # of the parameter or member that it introduces
 
 
-def outline(blocks: list[Element]) -> list[Part]:
+def outline(blocks: list[Element], roles: Mapping[str, str]) -> list[Part]:
+    """`roles` gives the role of an API page's section by its heading in lower case."""
     parts = [_part(block) for block in blocks]
     if has_signature(parts):
-        _place_in_members(parts)
-    _place_in_roles(parts)
+        _place_in_members(parts, roles)
+    _place_in_roles(parts, roles)
     if has_signature(parts):
         _find_leads(parts)
     return parts
@@ -117,31 +106,31 @@ def _is_within(part: Part, scope: Element | None) -> bool:
     return any(ancestor is scope for ancestor in part.element.iterancestors())
 
 
-def _member_name(part: Part) -> str:
-    """A Chinese page gives a method a heading, where an English one gives it a signature."""
+def _member_name(part: Part, roles: Mapping[str, str]) -> str:
+    """A written page may give a method a heading, where a generated one gives it a signature."""
     if part.kind is Kind.SIGNATURE:
         spans = (span for span in part.element.iter("span") if "descname" in classes(span))
         return next((text_of(span).strip() for span in spans), "")
-    if part.level > 1 and part.text.lower() not in _ROLES.keys() - {"shape", "parameters"}:
+    if part.level > 1 and part.text.lower() not in roles.keys() - {"shape", "parameters"}:
         match = _MEMBER.match(part.text)
         if match and (match[2] or not match[1][0].isupper()):
             return match[1]
     return ""
 
 
-def _place_in_members(parts: list[Part]) -> None:
+def _place_in_members(parts: list[Part], roles: Mapping[str, str]) -> None:
     subject = next(part for part in parts if part.kind is Kind.SIGNATURE)
     open_members: list[Part] = []
     for part in parts:
         while open_members and not _is_within(part, _scope(open_members[-1])):
             open_members.pop()
-        if part is not subject and (name := _member_name(part)):
+        if part is not subject and (name := _member_name(part, roles)):
             part.name = name
             open_members.append(part)
         part.member = open_members[-1].name if open_members else ""
 
 
-def _place_in_roles(parts: list[Part]) -> None:
+def _place_in_roles(parts: list[Part], roles: Mapping[str, str]) -> None:
     labels: list[Part] = []
     for part in parts:
         while labels and (labels[-1].member != part.member or not _is_within(part, _scope(labels[-1]))):
@@ -150,16 +139,16 @@ def _place_in_roles(parts: list[Part]) -> None:
             continue
         may_label = part.kind in (Kind.HEADING, Kind.PROSE) and not part.list_depth
         match = _LABEL.match(part.text) if may_label else None
-        if match and (role := _ROLES.get(match[1].strip().lower())):
+        if match and (role := roles.get(match[1].strip().lower())):
             part.role = role
-            # "返回：Tensor" is a label and its content in one.
+            # "Returns: Tensor" is a label and its content in one.
             if not match[2] or part.kind is Kind.HEADING:
                 part.kind, part.label = Kind.HEADING, role
                 labels.append(part)
         elif labels:
             part.role = labels[-1].role
             match = _NAMED_ITEM.match(part.text)
-            if match and part.role in (PARAMETERS, "keywords") and part.kind in (Kind.PROSE, Kind.HEADING):
+            if match and part.role in ("parameters", "keywords") and part.kind in (Kind.PROSE, Kind.HEADING):
                 part.kind, part.name = Kind.PROSE, match[1]
 
 

@@ -3,7 +3,7 @@ import re
 import lxml.html
 import pytest
 
-from builder.compare.alignment import align
+from tests.support.alignment import align_as_paddle as align
 
 
 class Aligned:

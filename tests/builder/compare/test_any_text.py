@@ -7,12 +7,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from builder.compare.alignment import align
 from builder.compare.anchoring import Anchor, Placement, carry
 from builder.compare.blocks import parse, text_of
 from builder.compare.diff import diff
 from builder.core.text import Source
 from builder.engines.sanitise import sanitise
+from tests.support.alignment import align_as_paddle as align
 
 SIGNS = [
     "\n",
