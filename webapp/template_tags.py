@@ -14,6 +14,8 @@ from django.utils.safestring import SafeString, mark_safe
 from builder.core.catalogs import ENGLISH, interface_languages, translate
 from builder.core.messages import Message, fill
 from webapp import wording
+from webapp.previews.models import Project
+from webapp.previews.projects import DEFAULT_PROJECT
 
 register = template.Library()
 
@@ -46,6 +48,12 @@ def other_languages() -> list[tuple[str, str]]:
 @register.filter
 def said(message: Message | Mapping[str, str]) -> str:
     return (message if isinstance(message, Message) else Message.from_stored(message)).say(wording.language())
+
+
+@register.filter
+def project_query(project: Project | None) -> str:
+    """For the pages that all projects share, such as the home page and the rules."""
+    return f"?project={project.slug}" if project and project.slug != DEFAULT_PROJECT else ""
 
 
 @register.filter

@@ -1,8 +1,10 @@
 // The live preview: after each pause in typing, the page, its other language and its findings.
+import { h } from "../galley/dom.js";
 import { Findings } from "../galley/findings.js";
+import { chosenPair, counterpartHeading, languageOf, markLanguage } from "../galley/languages.js";
 import { Source } from "../galley/source.js";
 import { applyFix, rangeOf, underline } from "./diagnostics.js";
-import { ask, isPassing, part, tell } from "./draft.js";
+import { ask, draft, isPassing, part, tell } from "./draft.js";
 import { Drawing } from "./morph.js";
 import { Sync } from "./sync.js";
 
@@ -17,9 +19,15 @@ class Pane extends Drawing {
     this.scroller = section.querySelector(".pane-body");
   }
 
-  show(language, html, notice) {
-    if (this.language !== language) this.article.lang = (this.language = language) === "zh" ? "zh-Hans" : "en";
-    this.section.querySelector("[data-language]").textContent = language === "zh" ? "中文" : "English";
+  label(language, heading) {
+    markLanguage(this.article, language);
+    const holder = this.section.querySelector("[data-language]");
+    const [old] = holder.children;
+    // An equal menu stays, since the reader may have it open.
+    if (!heading || !old?.isEqualNode(heading) || old.value !== heading.value) holder.replaceChildren(heading ?? "");
+  }
+
+  show(html, notice) {
     Object.assign(this.section.querySelector(".pane-notice"), { hidden: !notice, textContent: notice ?? "" });
     this.article.classList.toggle("long", html?.length > LONG_PAGE);
     this.draw(html ?? "");
@@ -38,6 +46,7 @@ export class Preview {
     this.own = new Pane(part("own"));
     this.other = new Pane(part("other"));
     this.sync = new Sync(view, this.own.scroller, this.other.scroller);
+    part("other").addEventListener("change", () => this.render());
     this.findings = new Findings(part("findings"), {
       onFix: (finding) => applyFix(view, finding),
       onSelect(finding) {
@@ -50,7 +59,7 @@ export class Preview {
   /** Shows another file, or none. */
   open(path) {
     this.#path = path;
-    for (const pane of [this.own, this.other]) pane.show(pane.language ?? (pane === this.own ? "zh" : "en"));
+    for (const pane of [this.own, this.other]) pane.show();
     this.#counterpartTag = null;
     this.sync.redrawn();
     part("findings").replaceChildren();
@@ -74,7 +83,7 @@ export class Preview {
     const source = doc.toString();
     this.#busy = true;
     try {
-      const answer = await ask("POST", "/render", { path, source, counterpart_tag: tag });
+      const answer = await ask("POST", "/render", { path, source, counterpart_tag: tag, pair: chosenPair(draft.project) });
       tell("render", null);
       if (path === this.#path && tag === this.#counterpartTag) this.#show(doc, source, answer);
     } catch (error) {
@@ -86,16 +95,21 @@ export class Preview {
     if (this.#again) this.render();
   }
 
-  #show(doc, text, { html, english_html, counterpart, counterpart_tag, language, error, findings }) {
+  #show(doc, text, answer) {
+    const { html, counterpart, counterpart_tag, error, findings } = answer;
     const { view } = this;
     if (view.composing) return this.soon();
     const isCurrent = view.state.doc.eq(doc); // if not, a newer answer is coming
     if (!isCurrent && html.length > LONG_PAGE && this.own.article.hasChildNodes()) return;
     const otherStays = counterpart_tag !== null && counterpart_tag === this.#counterpartTag;
     this.#counterpartTag = counterpart_tag;
-    this.own.show(language, html, error);
-    if (!otherStays) {
-      this.other.show(language === "zh" ? "en" : "zh", language === "zh" ? english_html : counterpart.html, counterpart.notice);
+    const language = languageOf(answer, answer.language);
+    for (const each of document.querySelectorAll("[data-needs-other]")) each.hidden = !counterpart;
+    this.own.label(language, counterpart && h("span", { lang: language.tag }, language.name));
+    this.own.show(html, error);
+    if (counterpart && !otherStays) {
+      this.other.label(languageOf(answer, counterpart.language), counterpartHeading(answer, draft.project));
+      this.other.show(counterpart.html, counterpart.notice);
       part("origin").textContent = counterpart.origin;
     }
     this.sync.redrawn(otherStays);

@@ -20,7 +20,7 @@ function explain(finding, source, onFix) {
   const actions = h(
     "div",
     { class: "row" },
-    h("a", { class: "mono muted grow", href: `/rules/${finding.rule}/`, target: "_blank" }, finding.rule),
+    h("a", { class: "mono muted grow", href: `/rules/${finding.rule}/${document.body.dataset.projectQuery}`, target: "_blank" }, finding.rule),
     edits && onFix && h("button", { type: "button", class: finding.fix ? "primary" : "", onclick: () => onFix(finding) }, label),
   );
   // Other parts of Galley may add buttons of their own.

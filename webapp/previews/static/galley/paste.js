@@ -3,6 +3,7 @@ import { level } from "../compare/align.js";
 import { call } from "./api.js";
 import { h } from "./dom.js";
 import { Findings } from "./findings.js";
+import { chosenPair, counterpartHeading, markLanguage } from "./languages.js";
 import { typeset } from "./math.js";
 import { Versions } from "./paste-versions.js";
 import { say } from "./say.js";
@@ -55,11 +56,23 @@ const findings = new Findings(part("findings"), {
   },
 });
 
-function fill(language, html, notice) {
-  const pane = box.querySelector(`[data-side=${language}]`);
-  pane.querySelector(".doc").innerHTML = html ?? "";
-  Object.assign(pane.querySelector(".pane-notice"), { hidden: !notice, textContent: notice ?? "" });
-  return pane.querySelector(".doc");
+function paneOf(language, heading, { html, notice, origin }) {
+  const article = markLanguage(h("article", { class: "doc" }), language);
+  article.innerHTML = html ?? "";
+  const head = h("header", { class: "pane-head" }, heading, h("span", { class: "muted" }, origin ?? ""));
+  const parts = notice ? [h("p", { class: "pane-notice" }, notice), article] : [article];
+  return h("section", { class: "pane", "data-side": language.code }, head, ...parts);
+}
+
+/** In the order of the project's languages. */
+function panesOf(project, answer) {
+  const { counterpart } = answer;
+  return answer.languages.flatMap((language) => {
+    if (language.code === counterpart?.language) return paneOf(language, counterpartHeading(answer, project), counterpart);
+    if (language.code !== answer.language) return [];
+    const name = counterpart ? h("b", { lang: language.tag }, language.name) : h("b", {}, say("Preview"));
+    return paneOf(language, name, { html: answer.html, notice: answer.error });
+  });
 }
 
 function showFormat(asked, answer) {
@@ -101,17 +114,17 @@ function open(version) {
 function show(asked, answer) {
   stopLevelling?.();
   showFormat(asked, answer);
-  const { counterpart, language } = answer;
-  const article = fill(language, answer.html, answer.error);
-  const otherHtml = language === "zh" ? answer.english_html : counterpart.html;
-  const other = fill(language === "zh" ? "en" : "zh", otherHtml, counterpart.notice);
-  part("origin").textContent = counterpart.origin;
+  const wasPicking = document.activeElement.matches("[data-pair-of]");
+  part("panes").replaceChildren(...panesOf(asked.project, answer));
+  if (wasPicking) part("pair-of")?.focus();
+  const articles = [...part("panes").querySelectorAll(".pane > .doc")];
+  const article = articles.find((each) => each.parentElement.dataset.side === answer.language);
   part("panes").hidden = part("findings").hidden = false;
   part("fix-all").disabled = !answer.findings.some((each) => each.fix);
   source = new Source(asked.source);
   findings.show({ findings: answer.findings, source, article });
   typeset(part("panes"));
-  stopLevelling = answer.html && otherHtml ? level(...(language === "zh" ? [article, other] : [other, article])) : null;
+  stopLevelling = answer.html && answer.counterpart?.html ? level(...articles) : null;
 }
 
 // One request at a time, so that a slow answer can never overwrite a newer one.
@@ -127,7 +140,7 @@ async function render() {
     return complain(null);
   }
   busy = true;
-  await call("POST", "/render", asked).then((answer) => (complain(null), show(asked, answer)), complain);
+  await call("POST", "/render", { ...asked, pair: chosenPair(asked.project) }).then((answer) => (complain(null), show(asked, answer)), complain);
   busy = false;
   if (again) render();
 }
@@ -158,6 +171,7 @@ part("format").lastElementChild.addEventListener("click", ({ currentTarget }) =>
   edited();
   render();
 });
+part("panes").addEventListener("change", render);
 part("fix-all").addEventListener("click", () => {
   const asked = request();
   const apply = (answer) => editor.value === asked.source && replace(0, asked.source.length, answer.source);

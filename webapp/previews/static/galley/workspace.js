@@ -3,6 +3,7 @@ import { level } from "../compare/align.js";
 import { fold, showFirstChange, stepChange } from "../compare/diff.js";
 import { onKeys } from "./dom.js";
 import { Findings } from "./findings.js";
+import "./languages.js";
 import { RenderedPage } from "./locate.js";
 import { typeset } from "./math.js";
 import { follow } from "./progress.js";
