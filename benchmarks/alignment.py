@@ -88,7 +88,8 @@ def listing(chinese_html: str, english_html: str, length: int) -> Iterator[str]:
 @click.option("--length", default=40, show_default=True, help="Characters shown of a Chinese block.")
 def main(repo: Path, api_source: str, seed: int, api_count: int, guide_count: int, length: int) -> None:
     site, draw = open_site(repo, api_source), random.Random(seed)
-    languages = site.profile.languages["zh"], site.profile.languages["en"]
+    languages = site.layout.named("zh"), site.layout.named("en")
+    suffixes = [site.layout.suffix(each.code) for each in languages]
     with Renderer(site.profile) as renderer, renderer.batch("benchmark") as batch:
         for kind, pairs, count in zip(
             ("API", "guide"), page_pairs(site), (api_count, guide_count), strict=True
@@ -97,7 +98,7 @@ def main(repo: Path, api_source: str, seed: int, api_count: int, guide_count: in
             lines, seconds = [], []
             for docname, chinese, english in islice(rendered(site, batch, pairs), count):
                 started = time.process_time()
-                aligned = align(chinese, english, languages)
+                aligned = align(chinese, english, languages, suffixes=suffixes)
                 seconds.append(time.process_time() - started)
                 lines += [f"# {docname}", *listing(*aligned, length)]
             marks = Counter(line[0] for line in lines)

@@ -1,7 +1,7 @@
 """Match the blocks of a page with those of its counterpart in another language."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from lxml import etree
 
@@ -11,7 +11,7 @@ from builder.compare.likeness import Likeness
 from builder.compare.outline import Kind, Part, has_signature, outline
 from builder.compare.sequences import NEVER, Pair, best_matches, gaps, longest_chain, reach_for
 from builder.compare.vocabulary import vocabulary_of
-from builder.profiles import Language
+from builder.languages import Language
 
 _HOLE = "member-here"
 _RUN_BONUS = 0.35  # translations keep their order, so a match makes the next one likelier
@@ -21,11 +21,17 @@ _SMALL_PAGE = 2500  # pairs of blocks; a larger one is first cut at its landmark
 
 
 def align(
-    left_html: str, right_html: str, languages: tuple[Language, Language], *, reorder_members: bool = False
+    left_html: str,
+    right_html: str,
+    languages: tuple[Language, Language],
+    *,
+    suffixes: Sequence[str] = (),
+    reorder_members: bool = False,
 ) -> tuple[str, str]:
     """Both pages, with `data-pair="n"` on matched blocks and `data-alone` on the others.
 
     A pair that cannot sit level, because the pages put it in different orders, has `data-moved` too.
+    `suffixes` end the file names of each language, so that links to a page's two versions count as alike.
     `reorder_members` first puts the right page's methods in the left page's order: for a page made
     from docstrings, whose order nobody chose.
     Pages too complex to compare come back as they are.
@@ -35,12 +41,12 @@ def align(
         left_blocks, right_blocks = blocks_of(roots[0]), blocks_of(roots[1])
     except TooComplexError:
         return left_html, right_html
-    roles = vocabulary_of(languages[0].locale).sections | vocabulary_of(languages[1].locale).sections
+    roles = vocabulary_of(languages[0]).sections | vocabulary_of(languages[1]).sections
     left_parts, right_parts = outline(left_blocks, roles), outline(right_blocks, roles)
     if reorder_members:
         _reorder_members(roots[1], right_parts, left_parts)
         right_blocks = [part.element for part in right_parts]
-    pairs = _match(left_parts, right_parts, ClueFinder(languages))
+    pairs = _match(left_parts, right_parts, ClueFinder(languages, suffixes))
     mark_partners(left_blocks, right_blocks, pairs)
     for left, right in set(pairs).difference(longest_chain(pairs)):
         left_blocks[left].set("data-moved", "")

@@ -3,13 +3,13 @@
 import posixpath
 import re
 import unicodedata
-from collections.abc import Iterator, Set
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
 
 from builder.compare.blocks import pictures_in, text_of
 from builder.compare.outline import Part
 from builder.compare.vocabulary import stem, vocabulary_of
-from builder.profiles import Language
+from builder.languages import Language
 
 _ASCII_WORD = re.compile(r"[a-z]+(?![a-z0-9_])|[a-z0-9_]+(?:\.[0-9]+)*")
 _HAN_PAIR = re.compile("(?=([\u3400-\u9fff]{2}))")
@@ -27,9 +27,9 @@ class Clues:
 class ClueFinder:
     """For one pair of languages. `side` is 0 for the first and 1 for the second."""
 
-    def __init__(self, languages: tuple[Language, Language]) -> None:
-        self._sides = [vocabulary_of(language.locale) for language in languages]
-        self._suffixes = [language.suffix for language in languages]
+    def __init__(self, languages: tuple[Language, Language], suffixes: Sequence[str]) -> None:
+        self._sides = [vocabulary_of(language) for language in languages]
+        self._suffixes = suffixes
         self._same_script = self._sides[0].script == self._sides[1].script
         self._translates = all(side.has_meanings for side in self._sides)
         glossaries = self._sides if self._translates else []

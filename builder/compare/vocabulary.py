@@ -8,10 +8,9 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 
-from babel.core import get_global, parse_locale
+from builder.languages import ENGLISH, Language
 
 _STEM = 5
-_PIVOT = "en"  # every glossary translates into it
 _SECTIONS = {
     "parameters": ("Parameters", "Parameter", "Args", "Arguments", "Params"),
     "keywords": ("Keyword Arguments", "Keyword Args", "Other Parameters"),
@@ -44,23 +43,17 @@ class Vocabulary:
         return (self.terms[word] for word in (self.term_pattern.findall(text) if self.term_pattern else ()))
 
 
-def _script(language: str) -> str:
-    script = parse_locale(get_global("likely_subtags").get(language, "und_Latn"))[2] or "Latn"
-    return "Hani" if script in _WRITTEN_WITH_HAN else script
-
-
 def _as_sphinx_translates(locale: str) -> dict[str, list[str]]:
     catalog = gettext.translation("sphinx", str(files("sphinx") / "locale"), [locale], fallback=True)
     return {role: [catalog.gettext(name) for name in names] for role, names in _SECTIONS.items()}
 
 
 @cache
-def vocabulary_of(locale: str) -> Vocabulary:
-    """`locale` is Sphinx's name for a language, such as `pt_BR`."""
-    language = re.split("[_@-]", locale)[0].lower()
-    file = files(__package__) / "glossaries" / f"{language}.toml"
+def vocabulary_of(language: Language) -> Vocabulary:
+    file = files(__package__) / "glossaries" / f"{language.base}.toml"
     glossary = tomllib.loads(file.read_text(encoding="utf-8")) if file.is_file() else {}
-    own_sections = {} if language == _PIVOT else glossary.get("sections") or _as_sphinx_translates(locale)
+    is_english = language.base == ENGLISH.base  # which every glossary translates into
+    own_sections = {} if is_english else glossary.get("sections") or _as_sphinx_translates(language.locale)
     sections = {
         name.lower(): role
         for table in (own_sections, _SECTIONS)
@@ -76,6 +69,5 @@ def vocabulary_of(locale: str) -> Vocabulary:
     terms = {word: synonyms[first] for word, first in first_stems.items()}
     longest_first = sorted(map(re.escape, terms), key=len, reverse=True)
     pattern = re.compile("|".join(longest_first)) if terms else None
-    return Vocabulary(
-        _script(language), sections, terms, synonyms, pattern, bool(terms) or language == _PIVOT
-    )
+    script = "Hani" if language.script in _WRITTEN_WITH_HAN else language.script
+    return Vocabulary(script, sections, terms, synonyms, pattern, bool(terms) or is_english)

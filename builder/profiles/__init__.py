@@ -20,13 +20,6 @@ from builder.profiles.unknown_keys import faults
 BUILT_IN = Path(__file__).parent
 _USUAL_ROOTS = ("docs/source", "docs", "doc/source", "doc", "source", "")
 _FIT_FOR_AN_ADDRESS = re.compile("[A-Za-z][A-Za-z0-9_-]{0,19}")
-LANGUAGES = ("zh", "en")
-
-
-def other_language(language: str) -> str:
-    return "en" if language == "zh" else "zh"
-
-
 _NO_OTHER_KEYS = with_config(ConfigDict(extra="forbid"))
 
 
@@ -70,6 +63,11 @@ class Profile:
     @cached_property
     def digest(self) -> str:
         return sha256(repr(self).encode()).hexdigest()[:16]
+
+    @property
+    def finds_languages(self) -> bool:
+        """Whether it takes a commit to tell which languages there are."""
+        return self.detect_languages or not self.languages
 
     def language(self, code: str) -> Language:
         """Of any code that a site with this profile can have."""
@@ -133,8 +131,11 @@ def _language_fault(profile: Profile) -> Message | None:
         if not _FIT_FOR_AN_ADDRESS.fullmatch(code) or not (settings.locale or language_named(code)):
             return Message("languages.{code} is not a language's code, such as en, ja or pt_BR.", code=code)
     source = profile.source_language
-    is_open = profile.detect_languages or not profile.languages
-    if source and source not in profile.languages and not (is_open and language_named(source)):
+    if (
+        source
+        and source not in profile.languages
+        and not (profile.finds_languages and language_named(source))
+    ):
         return Message("source_language is {code}, which is not one of its languages.", code=source)
     return None
 

@@ -1,12 +1,8 @@
-"""Alignment for a pair of languages that a test names by their locales."""
+"""Alignment as Paddle's pages get it."""
 
 from builder.compare.alignment import align
-from builder.profiles import Language
-
-
-def language(locale, suffix=""):
-    return Language(home="index", locale=locale, suffix=suffix)
+from builder.languages import ENGLISH, Language
 
 
 def align_as_paddle(chinese, english, **options):
-    return align(chinese, english, (language("zh_CN", "_cn"), language("en", "_en")), **options)
+    return align(chinese, english, (Language.of("zh"), ENGLISH), suffixes=("_cn", "_en"), **options)

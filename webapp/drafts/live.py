@@ -15,7 +15,6 @@ from builder.engines.cache import digest
 from builder.pipeline.checking import mark_new, page_at
 from builder.pipeline.pasting import checked_text, pasted_page
 from builder.plugins.paddle.api_template import api_label
-from builder.profiles import other_language
 from builder.site.site import Site
 from webapp.drafts.editing import page_path
 from webapp.drafts.models import Draft
@@ -24,8 +23,8 @@ from webapp.jobs.models import INTERACTIVE
 from webapp.jobs.queue import job
 from webapp.previews.loaded_projects import load_project
 from webapp.previews.models import main_path
-from webapp.previews.panes import Pane, pane_of
-from webapp.previews.pastes import Rendering, render_beside_counterpart
+from webapp.previews.panes import Pane
+from webapp.previews.pastes import Rendering, beside, render_alone, render_beside_counterpart
 from webapp.previews.site_ref import SiteRef
 
 _SITES_KEPT = 8
@@ -43,6 +42,7 @@ class Typed:
     text: str
     counterpart_tag: str = ""  # of the other language as the editor has it
     older_too: bool = False  # whether fixing takes in the findings that are not new
+    pair: tuple[str, ...] = ()  # the languages that the writer has picked
 
     @classmethod
     def checked(cls, draft: Draft, typed_path: str, text: str) -> "Typed":
@@ -86,20 +86,17 @@ def _marked(request: Typed, page: PageInput, findings: Sequence[Finding]) -> lis
 def _counterpart_tag(request: Typed, own: Pane) -> str:
     """Typing changes the other language only by the page's signatures and the order of its methods."""
     headings = [_TAG.sub("", each) for each in _HEADING.findall(own.html)]
-    return digest(repr((request.site, request.path, headings)).encode())
+    return digest(repr((request.site, request.path, request.pair, headings)).encode())
 
 
 def _rendering(request: Typed, site: Site, page: PageInput) -> tuple[Rendering, str | None]:
     pipeline = load_project(request.site.project_id).pipeline
-    if request.counterpart_tag:
-        outcome = pipeline.checker.check_page(site, page)
-        own = pane_of(site, page, outcome, request.site_path)
-        if _counterpart_tag(request, own) == request.counterpart_tag:
-            other = other_language(page.language)
-            alone = Rendering(own, Pane(other, other), list(outcome.findings), page.source.format)
-            return alone, request.counterpart_tag
-    both = render_beside_counterpart(pipeline, site, page, request.site_path)
-    is_long = both.own.html and len(both.other.html) > _LONG_PAGE
+    if request.counterpart_tag and (shown := beside(site, page, request.pair)):
+        alone = render_alone(pipeline, site, page, request.site_path)
+        if _counterpart_tag(request, alone.own) == request.counterpart_tag:
+            return replace(alone, other=Pane(shown.code, shown)), request.counterpart_tag
+    both = render_beside_counterpart(pipeline, site, page, request.site_path, request.pair)
+    is_long = both.own.html and both.other and len(both.other.html) > _LONG_PAGE
     return both, _counterpart_tag(request, both.own) if is_long else None
 
 

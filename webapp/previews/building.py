@@ -6,6 +6,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from typing import TypeVar
 
+from builder.pipeline.notices import change_notices
 from django.conf import settings
 from django.db import transaction
 from django.db.models import Max, QuerySet
@@ -29,7 +30,7 @@ from webapp.jobs.models import BULK, INTERACTIVE, failure_to_json
 from webapp.jobs.queue import job
 from webapp.previews.files import file_url
 from webapp.previews.loaded_projects import LoadedProject, load_project
-from webapp.previews.models import FINDINGS, Page, Preview, Revision, Status, unguessable
+from webapp.previews.models import FINDINGS, NOTICES, Page, Preview, Revision, Status, unguessable
 from webapp.previews.signals import preview_changed
 
 Result = TypeVar("Result")
@@ -301,11 +302,13 @@ def survey(step: Step) -> None:
     others = [
         _other_file(sides, each) for each in [c for c in changes if c.path not in pages][:_MOST_OTHER_FILES]
     ]
+    notices = change_notices(sides.site, sides.base, changes, [*pages, *(each.path for each in reached)])
+    said = NOTICES.dump_python(notices, mode="json")
     with transaction.atomic():
         if (
             _building(step)
             .filter(surveyed=False)
-            .update(surveyed=True, stored_findings=findings, other_files=others)
+            .update(surveyed=True, stored_findings=findings, stored_notices=said, other_files=others)
         ):
             _add_affected(revision, affected)
     _end_if_complete(step)

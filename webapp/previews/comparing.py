@@ -1,6 +1,7 @@
-"""What the workspace shows of one page: beside its other language, its source, or its earlier self."""
+"""What the workspace shows of one page: beside another language, its source, or its earlier self."""
 
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
@@ -10,23 +11,19 @@ from builder.compare.diff import diff
 from builder.compare.renames import other_name
 from builder.core.errors import InputError
 from builder.core.findings import Finding
-from builder.core.messages import Message
+from builder.core.messages import Message, per_language
+from builder.languages import Language
 from builder.pipeline.checking import Checker
 from builder.plugins.docstrings.english import english_page
-from builder.profiles import other_language
-from builder.site.pairing import counterpart, place_of
+from builder.site.pairing import Place, counterpart, place_of
 from builder.site.site import Site
 from builder.sources.changes import Change, ChangeKind
 from webapp.jobs.models import INTERACTIVE
 from webapp.jobs.queue import job
 from webapp.previews.loaded_projects import load_project
-from webapp.previews.panes import Pane, pane_of, rendered_pane, side_by_side
+from webapp.previews.panes import Pane, aligned, pane_of, rendered_pane
 from webapp.previews.site_ref import SiteRef
 
-_NO_TWIN = {
-    "en": Message("This page has no English version."),
-    "zh": Message("This page has no Chinese version."),
-}
 _MOST_LINE_PAIRS = 10**9  # the comparison takes a bit of memory for each
 _NEW = Message("This page is new.")
 _DELETED = Message("This page is deleted.")
@@ -47,6 +44,7 @@ class Compare:
     view: View
     site_path: str
     against: SiteRef | None = None  # the earlier version to show, if not the base
+    pair: tuple[str, ...] = ()  # the languages that the reader has picked
 
 
 @dataclass(frozen=True)
@@ -56,17 +54,31 @@ class Comparison:
     address: str
     source: str | None  # None if it is deleted or is not text
     findings: list[Finding]
+    language: Language  # the page's
+    pair: tuple[Language, ...]  # it and its counterpart's, if any, in the order of their panes
+    languages: tuple[Language, ...]  # the site's
     changes: int | None = None
     edited_lines: tuple[int, ...] = ()
     source_differs: bool = False  # from the earlier version's
 
 
-def counterpart_pane(checker: Checker, site: Site, path: str, site_path: str) -> Pane:
-    place = place_of(site, path)
-    language = other_language(place.language)
-    other = counterpart(site, place)
+def counterpart_language(site: Site, place: Place, pair: Sequence[str]) -> Language | None:
+    """The language to show beside a page, from the reader's `pair` if it has one. None if there is no other."""
+    layout = site.layout
+    if not layout.translations:
+        return None
+    chosen = next((code for code in layout.codes if code in pair and code != place.language), None)
+    if not chosen and len(layout.codes) > 2 and (usual := counterpart(site, place)):
+        chosen = usual.language
+    return layout.named(chosen or layout.other(place.language) or "")
+
+
+def counterpart_pane(checker: Checker, site: Site, path: str, shown: Language, site_path: str) -> Pane:
+    language = shown.code
+    other = counterpart(site, place_of(site, path), language)
     if other is None:
-        return Pane(language, language, notice=_NO_TWIN[language])
+        notice = Message("This page has no {language} version.", language=per_language(shown.name_in))
+        return Pane(language, shown, notice=notice)
     pane = rendered_pane(
         checker, site, language, lambda: checker.page_of(site, language, other.docname), site_path
     )
@@ -78,7 +90,7 @@ def counterpart_pane(checker: Checker, site: Site, path: str, site_path: str) ->
     )
 
 
-def _earlier_pane(checker: Checker, earlier: Site, site: Site, request: Compare, language: str) -> Pane:
+def _earlier_pane(checker: Checker, earlier: Site, site: Site, request: Compare, language: Language) -> Pane:
     paths = (request.change.path, request.change.base_path)
     path = next((each for each in paths if each in earlier.snapshot.files), None)
     if path is None and request.against:
@@ -86,7 +98,7 @@ def _earlier_pane(checker: Checker, earlier: Site, site: Site, request: Compare,
     if path is None:
         return Pane("before", language, notice=_NEW)
     pane = rendered_pane(
-        checker, earlier, language, lambda: checker.page_at(earlier, path), request.site_path
+        checker, earlier, language.code, lambda: checker.page_at(earlier, path), request.site_path
     )
     return replace(pane, side="before")
 
@@ -108,31 +120,39 @@ def compare(request: Compare) -> Comparison:
     ):
         raise InputError("not-found", Message("There is no page {path}.", path=change.path))
     place = place_of(earlier if withdrawn else base if deleted else site, change.path)
+    language, beside = site.layout.named(place.language), counterpart_language(site, place, request.pair)
+    pair = (
+        tuple(map(site.layout.named, site.layout.pair(language.code, beside.code))) if beside else (language,)
+    )
+    languages = language, pair, site.layout.languages
     with ThreadPoolExecutor(1) as pool:
+        second: Future[Pane] | None = None
         if deleted or view in (View.VERSIONS, View.CHANGES):
-            second = pool.submit(_earlier_pane, checker, earlier, site, request, place.language)
-        elif view is View.LANGUAGES:
-            second = pool.submit(counterpart_pane, checker, site, change.path, request.site_path)
-        else:
-            second = pool.submit(Pane, "source", place.language, change.path)
-        if deleted:
-            panes = [second.result(), Pane("after", place.language, notice=_DELETED)]
-            return Comparison(panes, "", place.address, None, [])
+            second = pool.submit(_earlier_pane, checker, earlier, site, request, language)
+        elif view is View.SOURCE:
+            second = pool.submit(Pane, "source", language, change.path)
+        elif beside:
+            second = pool.submit(counterpart_pane, checker, site, change.path, beside, request.site_path)
+        if deleted and second:
+            panes = [second.result(), Pane("after", language, notice=_DELETED)]
+            return Comparison(panes, "", place.address, None, [], *languages)
         with loaded.pipeline.batch(request.site.owner) as batch:
             outcome = batch.check_change(site, base, change)
     try:
         page = checker.page_at(site, change.path)
         own, source = pane_of(site, page, outcome, request.site_path), page.source.text
     except InputError as error:
-        own, source = Pane(place.language, place.language, change.path, notice=error.failure.message), None
-    panes, changes = _arranged(view, replace(own, primary=True), second.result())
+        own, source = Pane(language.code, language, change.path, notice=error.failure.message), None
+    panes, changes = _arranged(site, view, replace(own, primary=True), second.result() if second else None)
     edited = _edited_lines(base, change, source or "")
     files = earlier.snapshot.files
     differs = site.snapshot.files.get(change.path) != files.get(
         change.path, files.get(change.base_path or "")
     )
     findings = list(outcome.findings)
-    return Comparison(panes, outcome.title, place.address, source, findings, changes, edited, differs)
+    return Comparison(
+        panes, outcome.title, place.address, source, findings, *languages, changes, edited, differs
+    )
 
 
 def _edited_lines(base: Site, change: Change, text: str) -> tuple[int, ...]:
@@ -147,9 +167,12 @@ def _edited_lines(base: Site, change: Change, text: str) -> tuple[int, ...]:
     return tuple(index + 1 for index in added if lines[index].strip())
 
 
-def _arranged(view: View, own: Pane, other: Pane) -> tuple[list[Pane], int | None]:
+def _arranged(site: Site, view: View, own: Pane, other: Pane | None) -> tuple[list[Pane], int | None]:
+    if other is None:
+        return [own], None
     if view is View.LANGUAGES:
-        return side_by_side(own, other), None
+        panes = {pane.side: pane for pane in aligned(site, own, other)}
+        return [panes[code] for code in site.layout.pair(own.side, other.side)], None
     if view is View.SOURCE:
         return [other, own], None
     if not own.html:

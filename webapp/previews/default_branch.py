@@ -9,7 +9,6 @@ from django.dispatch import Signal, receiver
 from django.utils import timezone
 
 from builder.core.errors import Failure
-from builder.profiles import LANGUAGES
 from builder.site.site import Site
 from webapp.failures import StillWorking
 from webapp.jobs.models import BULK, INTERACTIVE
@@ -50,17 +49,18 @@ def refresh(request: Refresh) -> None:
     loaded = load_project(request.project_id)
     loaded.clone()
     loaded.mirror.fetch_branches()
-    loaded.note_default_branch()
+    loaded.note_layout(loaded.note_default_branch())
 
 
 def refresh_if_stale(project: Project) -> None:
-    if project.fetched_at is None or timezone.now() - project.fetched_at > _FRESH_FOR:
+    is_fresh = project.fetched_at and timezone.now() - project.fetched_at <= _FRESH_FOR
+    if not (is_fresh and project.knows_languages):
         refresh.enqueue(Refresh.of(project), retry=False)
 
 
 def fetched(project: Project) -> Project:
     """For a page that needs the default branch. Raises StillWorking during the first fetch."""
-    if project.head:
+    if project.head and project.knows_languages:
         refresh_if_stale(project)
         return project
     try:
@@ -88,5 +88,5 @@ def warm_the_default_project(queue: str, **_: Any) -> None:
     loaded.pipeline.start(spares=_SPARE_CHILDREN if queue == INTERACTIVE else 0)
     if queue == INTERACTIVE:
         site = site_at_hand(loaded, project.site_ref)
-        for language in LANGUAGES:
+        for language in site.layout.codes:
             site.index(language)

@@ -15,13 +15,14 @@ from builder.plugins.docstrings.code_pr import open_code_pr
 from builder.profiles import load_profile
 from builder.site.scan_store import ScanStore
 from builder.site.site import Site
+from builder.site.summary import summarise
 from builder.sources.git import GitError
 from builder.sources.mirror import Mirror, is_local
 from builder.sources.snapshot import Snapshot
 from webapp.previews import example
 from webapp.previews.api_keeper import ApiKeeper
 from webapp.previews.api_keeper import api_source_changed as api_source_changed
-from webapp.previews.models import Blob, Project, Revision
+from webapp.previews.models import LAYOUT, Blob, Project, Revision
 from webapp.previews.remotes import code_remote, docs_remote
 from webapp.previews.site_ref import SiteRef
 from webapp.storage import COMMITS, OUTCOMES
@@ -88,7 +89,14 @@ class LoadedProject:
         if head != self._kept_head:  # drafts start from it, and a branch too can be force-pushed
             self.mirror.keep(head)
             self._kept_head = head
+            if self.profile.finds_languages:
+                self.note_layout(head)
         return head
+
+    def note_layout(self, head: str) -> None:
+        """For the pages that show a project's languages and have no site at hand."""
+        summary = summarise(Site(self.mirror.snapshot(head), self.profile))
+        self._row.update(stored_layout=LAYOUT.dump_python(summary, mode="json"))
 
     def site(self, ref: SiteRef) -> Site:
         self._api_keeper.catch_up(ref.api_identity)

@@ -9,6 +9,7 @@ from builder.core.messages import Message
 from builder.core.pages import PageInput
 from builder.engines.links import place
 from builder.engines.seam import Rendered
+from builder.languages import Language
 from builder.pipeline.checking import Checker
 from builder.site.site import Site
 from webapp.previews.files import addresses
@@ -16,19 +17,19 @@ from webapp.previews.files import addresses
 
 @dataclass(frozen=True)
 class Pane:
-    side: str  # "zh", "en", "before", "after", "changes" or "source"
-    language: str
+    side: str  # its language's code, or "before", "after", "changes" or "source"
+    language: Language
     path: str = ""
     html: str = ""
     notice: Message | None = None  # why there is no page
-    origin: str = ""  # for generated English: the release or commit
+    origin: str = ""  # for a generated page: the release or commit
     primary: bool = False  # whether the findings are about this one
 
 
 def pane_of(site: Site, page: PageInput, rendered: Rendered, site_path: str) -> Pane:
     html = place(rendered.html, site, page, addresses(site, site_path)) if rendered.html else ""
     notice = rendered.failure.message if rendered.failure and not html else None
-    return Pane(page.language, page.language, page.source.path, html, notice)
+    return Pane(page.language, site.layout.named(page.language), page.source.path, html, notice)
 
 
 def rendered_pane(
@@ -37,14 +38,23 @@ def rendered_pane(
     try:
         page = find()
     except InputError as error:
-        return Pane(language, language, notice=error.failure.message)
+        return Pane(language, site.layout.named(language), notice=error.failure.message)
     return pane_of(site, page, checker.render(site, page), site_path)
 
 
-def side_by_side(one: Pane, other: Pane) -> list[Pane]:
-    """Chinese on the left, with matching blocks marked."""
-    chinese, english = (one, other) if one.language == "zh" else (other, one)
-    if not (chinese.html and english.html):
-        return [chinese, english]
-    left, right = align(chinese.html, english.html, reorder_members=bool(english.origin))
-    return [replace(chinese, html=left), replace(english, html=right)]
+def aligned(site: Site, own: Pane, other: Pane) -> tuple[Pane, Pane]:
+    """Both, with matching blocks marked. They are matched alike whichever of the two is being read."""
+    if not (own.html and other.html):
+        return own, other
+    codes = own.language.code, other.language.code
+    # A generated page is the one whose members can be put in the other's order.
+    if own.origin or (not other.origin and site.layout.pair(*codes) != codes):
+        return _matched(site, other, own)[::-1]
+    return _matched(site, own, other)
+
+
+def _matched(site: Site, left: Pane, right: Pane) -> tuple[Pane, Pane]:
+    languages = left.language, right.language
+    suffixes = [site.layout.suffix(each.code) for each in languages]
+    pages = align(left.html, right.html, languages, suffixes=suffixes, reorder_members=bool(right.origin))
+    return replace(left, html=pages[0]), replace(right, html=pages[1])

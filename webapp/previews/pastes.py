@@ -1,5 +1,6 @@
 """Render, lint and fix pasted text."""
 
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
@@ -12,21 +13,24 @@ from builder.core.messages import Message
 from builder.core.pages import PageInput
 from builder.core.text import Format
 from builder.engines.builtin.renderer import english_page_of
+from builder.languages import ENGLISH, Language
 from builder.pipeline.pasting import checked_page_path, checked_text, described_api, pasted_page
 from builder.pipeline.pipeline import Pipeline
+from builder.site.pairing import Place
 from builder.site.site import Site
 from webapp.jobs.models import INTERACTIVE
 from webapp.jobs.queue import job
-from webapp.previews.comparing import counterpart_pane
+from webapp.previews.comparing import counterpart_language, counterpart_pane
 from webapp.previews.default_branch import refresh_if_stale, site_at_hand
 from webapp.previews.loaded_projects import load_project
 from webapp.previews.models import Project
-from webapp.previews.panes import Pane, pane_of, rendered_pane, side_by_side
+from webapp.previews.panes import Pane, aligned, pane_of, rendered_pane
 from webapp.previews.site_ref import SiteRef
 
 _NO_API = Message(
     "The English page appears here when the text describes an API, or has the path of a translated page."
 )
+_NO_PATH = Message("The page in this language appears here when you give the path of a translated page.")
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,7 @@ class Pasted:
     text: str
     path: str
     format: Format | None
+    pair: tuple[str, ...] = ()  # the languages that the reader has picked
 
     @classmethod
     def checked(cls, project: Project, text: str, path: str, kind: Format | None) -> "Pasted":
@@ -46,7 +51,8 @@ class Pasted:
 @dataclass(frozen=True)
 class Rendering:
     own: Pane
-    other: Pane
+    other: Pane | None  # None in a project of one language
+    languages: tuple[Language, ...]  # the site's, in the order of their panes
     findings: list[Finding]
     format: Format
     format_guessed: bool = False  # from the text, since neither a path nor a format was given
@@ -61,32 +67,46 @@ def _placed(request: Pasted) -> tuple[Pipeline, Site, PageInput]:
     return loaded.pipeline, *pasted_page(site, request.text, request.path, request.format)
 
 
-def _other_language(pipeline: Pipeline, site: Site, page: PageInput, site_path: str) -> Pane:
-    pane = Pane("en", "en", notice=_NO_API)
+def beside(site: Site, page: PageInput, pair: Sequence[str]) -> Language | None:
+    return counterpart_language(site, Place(page.language, page.docname), pair)
+
+
+def _other_language(pipeline: Pipeline, site: Site, page: PageInput, shown: Language, site_path: str) -> Pane:
+    has_docstrings = bool(site.profile.api.package) and shown.code == ENGLISH.code
+    pane = Pane(shown.code, shown, notice=_NO_API if has_docstrings else _NO_PATH)
     if page.placed and site.layout.is_page(page.source.path):
-        pane = counterpart_pane(pipeline.checker, site, page.source.path, site_path)
-    if pane.html or page.language == "en" or not (name := described_api(page.source)):
+        pane = counterpart_pane(pipeline.checker, site, page.source.path, shown, site_path)
+    if pane.html or not has_docstrings or not (name := described_api(page.source)):
         return pane
-    path = f"{site.layout.folder('en')}paste_en.rst"
+    path = f"{site.layout.folder(shown.code)}paste{site.layout.suffix(shown.code)}.rst"
     from_a_release = not page.placed  # only drafts have code PRs, and their pages are placed
-    with pipeline.trusted() if from_a_release else nullcontext(pipeline.checker) as english:
-        pane = rendered_pane(english, site, "en", lambda: english_page_of(site, name, path), site_path)
+    with pipeline.trusted() if from_a_release else nullcontext(pipeline.checker) as checker:
+        pane = rendered_pane(checker, site, shown.code, lambda: english_page_of(site, name, path), site_path)
     return replace(pane, path=name, origin=site.api.origin if pane.html else "")
 
 
-def render_beside_counterpart(pipeline: Pipeline, site: Site, page: PageInput, site_path: str) -> Rendering:
+def render_alone(pipeline: Pipeline, site: Site, page: PageInput, site_path: str) -> Rendering:
+    outcome = pipeline.checker.check_page(site, page)
+    own = replace(pane_of(site, page, outcome, site_path), primary=True)
+    languages = site.layout.languages if site.layout.translations else (own.language,)
+    return Rendering(own, None, languages, list(outcome.findings), page.source.format)
+
+
+def render_beside_counterpart(
+    pipeline: Pipeline, site: Site, page: PageInput, site_path: str, pair: Sequence[str]
+) -> Rendering:
+    if (shown := beside(site, page, pair)) is None:
+        return render_alone(pipeline, site, page, site_path)
     with ThreadPoolExecutor(1) as pool:
-        second = pool.submit(_other_language, pipeline, site, page, site_path)
-        outcome = pipeline.checker.check_page(site, page)
-        own = replace(pane_of(site, page, outcome, site_path), primary=True)
-    panes = side_by_side(own, second.result())
-    own, other = panes if panes[0].primary else panes[::-1]
-    return Rendering(own, other, list(outcome.findings), page.source.format)
+        second = pool.submit(_other_language, pipeline, site, page, shown, site_path)
+        alone = render_alone(pipeline, site, page, site_path)
+    own, other = aligned(site, alone.own, second.result())
+    return replace(alone, own=own, other=other)
 
 
 @job("previews.render_paste", INTERACTIVE)
 def render_paste(request: Pasted) -> Rendering:
-    rendering = render_beside_counterpart(*_placed(request), request.site_path)
+    rendering = render_beside_counterpart(*_placed(request), request.site_path, request.pair)
     return replace(rendering, format_guessed=not (request.path or request.format))
 
 

@@ -2,26 +2,41 @@
 
 from dataclasses import dataclass
 
+from builder.core.catalogs import closest_language, interface_languages
 from builder.core.errors import InputError
 from builder.core.messages import Message
 from builder.engines.links import Addresses, place
+from builder.languages import Language
 from builder.pipeline.checking import Checker
 from builder.site.navigation import Entry
 from builder.site.pairing import Place, counterpart
 from builder.site.site import Site
+from webapp.wording import language_tag
 
 
 @dataclass(frozen=True)
 class SitePage:
     place: Place
+    language: Language
     title: str
     html: str
     notice: Message | None  # why there is no body
-    path: str  # of its file, or for generated English, of the Chinese page; "" if there is no such page
-    other_address: str  # the counterpart, or else the other language's home
+    path: str  # of its file, or of the page that it is generated for; "" if there is no such page
+    other_languages: list[tuple[Language, str]]  # with the address of the counterpart, or else of the home
     home: str
     sidebar: list[Entry]
     breadcrumbs: list[Entry]
+
+
+def _address_in(site: Site, where: Place, language: Language) -> str:
+    other = counterpart(site, where, language.code)
+    return other.address if other else f"{language.code}/"
+
+
+def frame_language(language: Language, otherwise: str) -> str:
+    """The interface's language around a page, as Django names it: the page's own if there is a catalog for it."""
+    spoken = closest_language(language.tag, interface_languages())
+    return language_tag(spoken if spoken.partition("_")[0] == language.base else otherwise)
 
 
 def site_page(checker: Checker, site: Site, where: Place, addresses: Addresses) -> SitePage:
@@ -37,7 +52,20 @@ def site_page(checker: Checker, site: Site, where: Place, addresses: Addresses) 
         notice = outcome.failure.message if outcome.failure and not html else None
     except InputError as error:
         notice = error.failure.message
-    other = counterpart(site, where)
-    other_address = other.address if other else "en/" if where.language == "zh" else "zh/"
+    others = [
+        (each, _address_in(site, where, each))
+        for each in site.layout.languages
+        if each.code != where.language
+    ]
     around = navigation.sidebar(where.docname), navigation.breadcrumbs(where.docname)
-    return SitePage(where, title, html, notice, path, other_address, navigation.landing, *around)
+    return SitePage(
+        where,
+        site.layout.named(where.language),
+        title,
+        html,
+        notice,
+        path,
+        others,
+        navigation.landing,
+        *around,
+    )

@@ -3,24 +3,29 @@
 import base64
 import posixpath
 import shutil
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote, unquote
 
+from builder.core.notices import Notice
+from django.conf import settings
 from django.contrib.staticfiles import finders
 from django.template.loader import render_to_string
 from django.utils import translation
 
+from builder.core.catalogs import closest_language, interface_languages
 from builder.core.errors import InputError
 from builder.core.messages import Message
 from builder.engines.links import Addresses
+from builder.languages import ENGLISH, Language
 from builder.markup.scan import PICTURE_SUFFIXES
 from builder.pipeline.checking import Checker
 from builder.site.pairing import counterpart, has_text, place_of
 from builder.site.site import Site
 from builder.sources.changes import Change, ChangeKind
 from webapp.middleware import content_policy
-from webapp.site.pages import SitePage, site_page
+from webapp.site.pages import SitePage, frame_language, site_page
 
 _PAGES = "documentation/docs/"
 _ASSETS = ("galley/base.css", "galley/doc.css", "galley/code.css", "site/site.css", "vendor/math.min.js")
@@ -33,6 +38,7 @@ class StaticSite:
     pr: int
     head: str
     out: Path
+    notices: Sequence[Notice] = ()
 
     def __post_init__(self) -> None:
         kept = [each for each in self.changes if each.kind is not ChangeKind.DELETED]
@@ -66,7 +72,7 @@ class StaticSite:
 
         return Addresses(page, file)
 
-    def _frame(self, template: str, name: str, language: str, **context: object) -> None:
+    def _frame(self, name: str, language: Language, **context: object) -> None:
         shared = {
             "root": "../" * name.count("/"),
             "pr": self.pr,
@@ -74,8 +80,14 @@ class StaticSite:
             "changes": [(each, self._changed.get(each.path)) for each in self.changes],
             "policy": content_policy().replace("'self'", "'self' file:").partition("; frame-ancestors")[0],
         }
-        with translation.override("zh-hans" if language == "zh" else "en"):
-            self._write(name, render_to_string(template, shared | context).encode())
+        with translation.override(frame_language(language, settings.LANGUAGE_CODE)):
+            self._write(name, render_to_string("site/static_page.html", shared | context).encode())
+
+    def _heading(self) -> str:
+        """In each of the site's languages that the interface speaks."""
+        tags = (each.tag for each in (ENGLISH, *self.site.layout.languages))
+        spoken = (closest_language(tag, interface_languages()) for tag in tags)
+        return " · ".join(dict.fromkeys(map(Message("Changed pages").say, spoken)))
 
     def write(self, checker: Checker) -> list[SitePage]:
         pages = []
@@ -84,9 +96,9 @@ class StaticSite:
             pages.append(
                 page := site_page(checker, self.site, place, self._addresses("../" * name.count("/")))
             )
-            paired = page.other_address in self._places
-            self._frame("site/static_page.html", name, place.language, page=page, paired=paired)
-        self._frame("site/static_page.html", "index.html", "en")
+            written = [(language, other) for language, other in page.other_languages if other in self._places]
+            self._frame(name, page.language, page=page, other_languages=written)
+        self._frame("index.html", ENGLISH, heading=self._heading(), notices=self.notices)
         for asset in _ASSETS:
             (self.out / "static" / asset).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(str(finders.find(asset)), self.out / "static" / asset)

@@ -36,6 +36,11 @@ def find_file(request: Visit) -> str | None:
     return file_url(site, site.layout.stored_path(site.layout.folder(request.language) + request.name))
 
 
+@job("site.list_languages", INTERACTIVE)
+def list_languages(ref: SiteRef) -> tuple[str, ...]:
+    return load_project(ref.project_id).site(ref).layout.codes
+
+
 @job("site.list_pages", INTERACTIVE)
 def list_pages(request: Visit) -> list[tuple[str, str, str]]:
     return load_project(request.site.project_id).site(request.site).navigation(request.language).search_list()

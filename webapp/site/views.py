@@ -11,8 +11,8 @@ from django.utils import translation
 from django.views.decorators.http import require_safe
 
 from builder.core.text import can_name_a_file, format_of
-from builder.profiles import LANGUAGES
 from builder.sources.changes import ChangeKind
+from webapp import wording
 from webapp.previews.choices import CHOICE, chosen_site
 from webapp.previews.default_branch import fetched
 from webapp.previews.models import Preview, Project, Revision
@@ -21,10 +21,12 @@ from webapp.previews.site_ref import SiteRef
 from webapp.previews.submitting import finds_a_push, preview_for_visitor
 from webapp.previews.views.workspace import known_preview, progress_of
 from webapp.site.hosts import site_of_host
+from webapp.site.pages import frame_language
 from webapp.site.sidebar import sidebar_html
-from webapp.site.tasks import Visit, find_file, list_pages, show_page
+from webapp.site.tasks import Visit, find_file, list_languages, list_pages, show_page
 
 _PREVIEW_NAME = re.compile(rf"preview-(?:pr-([1-9][0-9]{{0,8}})|shared-([0-9a-f]+))(?:-({CHOICE}))?")
+_LANGUAGE_CODE = re.compile(r"[\w-]{2,20}", re.ASCII)
 _SEARCH_LIST = "search-list.json"
 _LONGEST_ADDRESS = 1000
 
@@ -69,7 +71,17 @@ def _landing(shown: Shown) -> str:
     """The first changed page, since that is what a visitor came to see."""
     pages = shown.revision.pages.exclude(kind=ChangeKind.DELETED) if shown.revision else None
     first = pages and (pages.filter(kind=ChangeKind.ADDED).first() or pages.first())
-    return first.address if first else "zh/"
+    return first.address if first else f"{shown.project.languages[0].code}/"
+
+
+def _has_language(shown: Shown, code: str) -> bool:
+    """A change may add a language, and an old one may still have a language that has since gone."""
+    if any(each.code == code for each in shown.project.languages):
+        return True
+    if not (shown.revision and _LANGUAGE_CODE.fullmatch(code)):
+        return False
+    changed = shown.revision.pages.filter(address__startswith=f"{code}/")
+    return changed.exists() or code in list_languages.call(shown.ref)
 
 
 def _waiting(request: HttpRequest, shown: Shown, preview: Preview) -> HttpResponse:
@@ -95,7 +107,7 @@ def _document(request: HttpRequest, shown: Shown, visit: Visit) -> HttpResponse:
     status = HTTPStatus.OK if page.path else HTTPStatus.GONE if deleted else HTTPStatus.NOT_FOUND
     context = {"page": page, "site_path": visit.site_path, "changed": changed, "own": own, "deleted": deleted}
     context["sidebar"] = sidebar_html(page.sidebar, f"{visit.site_path}{page.place.language}/")
-    with translation.override("zh-hans" if visit.language == "zh" else "en"):
+    with translation.override(frame_language(page.language, wording.language())):
         return render(request, "site/page.html", shown.context() | context, status=status)
 
 
@@ -106,7 +118,7 @@ def _serve(request: HttpRequest, project: str, name: str, site_path: str, addres
     if not address:
         return HttpResponseRedirect(site_path + quote(_landing(shown)))
     language, _, rest = address.partition("/")
-    if language not in LANGUAGES or not can_name_a_file(rest) or len(rest) > _LONGEST_ADDRESS:
+    if not _has_language(shown, language) or not can_name_a_file(rest) or len(rest) > _LONGEST_ADDRESS:
         raise Http404
     stem, suffix = posixpath.splitext(rest)
     if rest == _SEARCH_LIST:

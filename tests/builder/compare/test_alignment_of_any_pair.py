@@ -4,7 +4,7 @@ import lxml.html
 import pytest
 
 from builder.compare.alignment import align
-from tests.support.alignment import language
+from builder.languages import language_named
 
 PARAGRAPHS = {
     "en": [
@@ -54,7 +54,7 @@ PARAGRAPHS = {
 
 def matches(locales, *pages):
     """The ids of the blocks that are matched."""
-    aligned = align(*pages, tuple(map(language, locales)))
+    aligned = align(*pages, tuple(map(language_named, locales)))
     left, right = (
         {each.get("data-pair"): each.get("id") for each in root.iterfind(".//*[@data-pair]")}
         for root in (lxml.html.fragment_fromstring(page, "div") for page in aligned)

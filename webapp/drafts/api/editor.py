@@ -16,7 +16,7 @@ from webapp.accounts.limits import limit
 from webapp.drafts import live
 from webapp.drafts.access import own_draft
 from webapp.drafts.updating import Sides, merge_tabs
-from webapp.previews.api import rendering_json
+from webapp.previews.api import Pair, rendering_json
 
 router = Router()
 
@@ -31,6 +31,7 @@ class Text(Schema):
 
 class Render(Text):
     counterpart_tag: Annotated[str, Field(pattern="^[0-9a-f]{0,64}$")] | None = None
+    pair: Pair = ()
 
 
 class Fix(Text):
@@ -55,7 +56,7 @@ def _seconds() -> float:
 @router.post("/drafts/{draft_id}/render")
 def render_in_draft(request: HttpRequest, draft_id: str, body: Render) -> dict[str, Any]:
     """As `/render`, among the draft's other files. What the draft or its PR brought in is `new`."""
-    typed = replace(body.typed(request, draft_id), counterpart_tag=body.counterpart_tag or "")
+    typed = replace(body.typed(request, draft_id), counterpart_tag=body.counterpart_tag or "", pair=body.pair)
     rendering, tag = live.render_typed.call(typed, _seconds())
     return rendering_json(rendering) | {"counterpart_tag": tag}
 

@@ -17,7 +17,7 @@ from webapp.previews.comparing import Compare, View
 from webapp.previews.default_branch import fetched
 from webapp.previews.drift import drift_of
 from webapp.previews.projects import find_project
-from webapp.previews.views.sheet import chosen_view, sheet_context
+from webapp.previews.views.sheet import chosen_pair, chosen_view, sheet_context
 
 _ROWS_PER_PAGE = 200
 _STATUS_NAMES = {
@@ -63,9 +63,8 @@ def drift_page(request: HttpRequest, project: str) -> HttpResponse:
 def pair(request: HttpRequest, project: str) -> HttpResponse:
     found, path = fetched(find_project(project)), checked_page_path(request.GET.get("path", ""))
     view = View.SOURCE if chosen_view(request) is View.SOURCE else View.LANGUAGES
-    sheet = sheet_context(
-        Compare(found.site_ref, None, Change(path, ChangeKind.ADDED, None), view, found.site_path)
-    )
+    change, chosen = Change(path, ChangeKind.ADDED, None), chosen_pair(request, found)
+    sheet = sheet_context(found, Compare(found.site_ref, None, change, view, found.site_path, pair=chosen))
     template = (
         "previews/sheet.html" if request.headers.get("Galley-Part") == "sheet" else "previews/pair.html"
     )

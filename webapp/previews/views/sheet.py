@@ -1,5 +1,6 @@
 """The part of a page that shows one document: its views, panes and findings."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 from urllib.parse import quote
@@ -8,22 +9,31 @@ from django.http import HttpRequest
 
 from builder.core.errors import GalleyError
 from builder.core.findings import Finding
+from builder.languages import Language
 from builder.pipeline.side_effects import without_repeats
 from webapp.failures import StillWorking
 from webapp.previews.api import findings_json
 from webapp.previews.comparing import Compare, View, compare
+from webapp.previews.models import Project
 from webapp.wording import say
 
 _WAIT_SECONDS = 8
+_PAIR = re.compile(r"[\w-]{1,20}\.[\w-]{1,20}", re.ASCII)
 
 
 def chosen_view(request: HttpRequest, usual: View = View.LANGUAGES) -> View:
     return next((view for view in View if view == request.GET.get("view")), usual)
 
 
-def _tabs(request: Compare) -> list[tuple[str, str]]:
+def chosen_pair(request: HttpRequest, project: Project) -> tuple[str, ...]:
+    """Two language codes joined by a dot, from the address or else from the cookie that languages.js sets."""
+    typed = request.GET.get("pair") or request.COOKIES.get(f"galley_pair_{project.slug}", "")
+    return tuple(typed.split(".")) if _PAIR.fullmatch(typed) else ()
+
+
+def _tabs(request: Compare, pair: Sequence[Language]) -> list[tuple[str, str]]:
     names = {
-        View.LANGUAGES: "中文 | English",
+        View.LANGUAGES: " | ".join(each.name for each in pair) if len(pair) > 1 else say("Page"),
         View.VERSIONS: say("Before | After"),
         View.CHANGES: say("Changes", context="a view of a page"),
         View.SOURCE: say("Source"),
@@ -33,13 +43,15 @@ def _tabs(request: Compare) -> list[tuple[str, str]]:
     ]
 
 
-def sheet_context(request: Compare, more_findings: Sequence[Finding] = ()) -> dict[str, Any]:
+def sheet_context(
+    project: Project, request: Compare, more_findings: Sequence[Finding] = ()
+) -> dict[str, Any]:
     path = request.change.path
     sheet: dict[str, Any] = {
         "path": path,
         "change": request.change,
         "view": request.view,
-        "tabs": _tabs(request),
+        "tabs": _tabs(request, project.languages[:2]),
     }
     try:
         comparison = compare.call(request, seconds=_WAIT_SECONDS)
@@ -60,6 +72,7 @@ def sheet_context(request: Compare, more_findings: Sequence[Finding] = ()) -> di
         "hasBase": request.base is not None,
     }
     return sheet | {
+        "tabs": _tabs(request, comparison.pair),
         "comparison": comparison,
         "data": data,
         "url": request.site_path + quote(comparison.address),

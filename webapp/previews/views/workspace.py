@@ -32,7 +32,7 @@ from webapp.previews.fixes import Fixes, fixes_patch
 from webapp.previews.models import Page, Preview, Revision, Status
 from webapp.previews.projects import find_project
 from webapp.previews.submitting import find_pull_request, finds_a_push, preview_for_visitor, submit
-from webapp.previews.views.sheet import chosen_view, sheet_context
+from webapp.previews.views.sheet import chosen_pair, chosen_view, sheet_context
 from webapp.wording import say
 
 _NOTHING_TO_FIX = {
@@ -109,8 +109,9 @@ def _sheet(
         view,
         _site_path(preview, revision),
         against.site_ref if against else None,
+        chosen_pair(request, preview.project),
     )
-    return sheet_context(compare, findings) | {"page": page, "against": against}
+    return sheet_context(preview.project, compare, findings) | {"page": page, "against": against}
 
 
 def show_workspace(request: HttpRequest, preview: Preview) -> HttpResponse:
