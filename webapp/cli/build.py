@@ -7,6 +7,7 @@ from pathlib import Path
 
 import click
 import platformdirs
+from builder.pipeline.notices import change_notices
 
 from builder.core.errors import GalleyError
 from builder.core.findings import Finding
@@ -40,6 +41,10 @@ def _elsewhere(findings: Sequence[Finding], changes: Sequence[Change]) -> list[F
     return sorted(
         (each for each in findings if each.path not in edited), key=lambda each: (each.path, each.line)
     )
+
+
+def _printable(line: str) -> str:
+    return "".join(letter if letter.isprintable() else " " for letter in line)
 
 
 @click.command("build")
@@ -77,15 +82,18 @@ def command(repo: str, pr: str, out: Path, profile_name: str, api_source: str | 
             affected = checker.affected_pages(site, base, changes)
             pages = changed_pages(site, base, changes) + affected
             broken = _elsewhere(lint_beyond_edits(checker, site, base, changes, affected), changes)
+            notices = change_notices(site, base, changes, [each.path for each in pages])
             try:
-                written = StaticSite(site, pages, number, span.head, out).write(checker)
+                written = StaticSite(site, pages, number, span.head, out, notices).write(checker)
             except OSError as error:
                 raise click.ClickException(f"Cannot write to {out}: {error}") from error
         mirror.close()
+    for notice in notices:
+        click.echo(_printable(notice.message.en), err=True)
     for page in written:
         if page.notice:
             click.echo(f"{page.place.address}: {page.notice.en}", err=True)
     for each in broken:
         line = f"{each.path}:{each.line}:{each.column}: {each.severity}: {each.message.en} [{each.rule}]"
-        click.echo("".join(letter if letter.isprintable() else " " for letter in line), err=True)
+        click.echo(_printable(line), err=True)
     click.echo(f"Wrote {len(written)} pages; open {out / 'index.html'}")

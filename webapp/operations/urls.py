@@ -8,6 +8,7 @@ urlpatterns = [
     path("admin/", views.overview, name="overview"),
     path("admin/previews/<int:preview_id>/retry", views.retry, name="retry"),
     path("admin/previews/clear", views.clear, name="clear"),
+    path("admin/projects/add", views.add, name="add"),
     path("admin/projects/<int:project_id>/fetch", views.fetch, name="fetch"),
     path("metrics", views.metrics, name="metrics"),
 ]

@@ -1,9 +1,11 @@
 from contextlib import suppress
+from http import HTTPStatus
 
 from django.conf import settings
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.utils.crypto import constant_time_compare
 from django.views.decorators.http import require_POST, require_safe
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
@@ -12,6 +14,7 @@ from builder.core.errors import GalleyError
 from webapp.accounts.access import with_role
 from webapp.accounts.models import Role
 from webapp.jobs.models import Job, Worker
+from webapp.operations.adding import add_from_repository
 from webapp.operations.metrics import Metrics
 from webapp.previews.default_branch import Refresh, refresh
 from webapp.previews.models import Preview, Project
@@ -22,9 +25,7 @@ _LISTED = 50
 _SECONDS_FOR_A_FETCH = 15
 
 
-@require_safe
-def overview(request: HttpRequest) -> HttpResponse:
-    with_role(request, Role.ADMIN)
+def _overview(request: HttpRequest, status: int = HTTPStatus.OK, **extra: object) -> HttpResponse:
     unfinished = Job.objects.filter(state__in=(Job.State.QUEUED, Job.State.RUNNING))
     failed = Preview.objects.failed().filter(pr__isnull=False).select_related("project", "current")
     fetches = unfinished.filter(kind=refresh.name).values_list("request", flat=True)
@@ -41,7 +42,24 @@ def overview(request: HttpRequest) -> HttpResponse:
         .order_by("queue", "kind"),
         "failed": failed.order_by("-asked_at")[:_LISTED],
     }
-    return render(request, "operations/overview.html", context)
+    return render(request, "operations/overview.html", context | extra, status=status)
+
+
+@require_safe
+def overview(request: HttpRequest) -> HttpResponse:
+    with_role(request, Role.ADMIN)
+    return _overview(request)
+
+
+@require_POST
+def add(request: HttpRequest) -> HttpResponse:
+    with_role(request, Role.ADMIN)
+    typed = {name: request.POST.get(name, "") for name in ("repo", "slug")}
+    try:
+        project = add_from_repository(typed["repo"], typed["slug"], _SECONDS_FOR_A_FETCH)
+    except GalleyError as error:
+        return _overview(request, HTTPStatus.BAD_REQUEST, typed=typed, refusal=error.failure)
+    return redirect(f"{reverse('operations:overview')}#project-{project.slug}")
 
 
 @require_POST

@@ -1,15 +1,17 @@
+from dataclasses import replace
 from http import HTTPStatus
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 from urllib.parse import quote
 
 from django.conf import settings
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 from ninja import Router, Schema, Status
-from pydantic import StrictInt
+from pydantic import Field, StrictInt
 
 from builder.core.findings import Finding
 from builder.core.text import Format
+from builder.languages import ENGLISH, Language
 from webapp import wording
 from webapp.accounts.limits import limit
 from webapp.previews import pastes
@@ -20,6 +22,8 @@ from webapp.previews.submitting import submit, submit_again
 
 router = Router(tags=["previews"])
 _FORMATS = {"rst": Format.RST, "md": Format.MARKDOWN, "ipynb": Format.NOTEBOOK}
+# The languages that a reader has picked, by code. Those that the project lacks are passed over.
+Pair = Annotated[tuple[Annotated[str, Field(pattern="^[A-Za-z0-9_-]{0,20}$")], ...], Field(max_length=2)]
 
 
 class PreviewRequest(Schema):
@@ -34,11 +38,14 @@ class RenderRequest(Schema):
     path: str | None = None
     format: Literal["rst", "md", "ipynb"] | None = None
     project: str | None = None
+    pair: Pair = ()
 
     def checked(self, request: HttpRequest) -> tuple[Project, pastes.Pasted]:
         project = chosen_project(request, self.project)
         kind = _FORMATS.get(self.format or "")
-        return project, pastes.Pasted.checked(project, self.source, self.path or "", kind)
+        return project, replace(
+            pastes.Pasted.checked(project, self.source, self.path or "", kind), pair=self.pair
+        )
 
 
 def absolute(request: HttpRequest, path: str) -> str:
@@ -80,6 +87,9 @@ def preview_json(request: HttpRequest, preview: Preview) -> dict[str, Any]:
         "url": absolute(request, preview.get_absolute_url()),
         "site_url": site_url,
         "error": failure and {"code": failure.code, "message": failure.message.say(wording.language())},
+        "notices": [each.as_json(wording.language()) for each in revision.notices]
+        if complete and revision
+        else [],
         "pages": _pages_json(revision, site_url) if revision else [],
         "findings": findings_json(revision.all_findings()) if revision and complete else [],
     }
@@ -102,21 +112,34 @@ def get_preview(request: HttpRequest, preview_id: int) -> dict[str, Any]:
     return preview_json(request, preview)
 
 
+def _language_json(language: Language) -> dict[str, str]:
+    return {
+        "code": language.code,
+        "name": language.name,
+        "tag": language.tag,
+        "direction": language.direction,
+    }
+
+
 def rendering_json(rendering: pastes.Rendering) -> dict[str, Any]:
     own, other, language = rendering.own, rendering.other, wording.language()
+    english = next((each.html for each in (own, other) if each and each.language.base == ENGLISH.base), "")
+    counterpart = other and {
+        "language": other.language.code,
+        "html": other.html or None,
+        "notice": other.notice and other.notice.say(language),
+        "origin": other.origin,
+    }
     return {
         "html": own.html,
-        "english_html": (own if own.language == "en" else other).html or None,
+        "english_html": english or None,
         "findings": findings_json(rendering.findings),
         "format": rendering.format.removeprefix("."),
         "format_guessed": rendering.format_guessed,
-        "language": own.language,
+        "language": own.language.code,
+        "languages": [_language_json(each) for each in rendering.languages],
         "error": own.notice and own.notice.say(language),
-        "counterpart": {
-            "html": other.html if other.language == "zh" else None,
-            "notice": other.notice and other.notice.say(language),
-            "origin": other.origin,
-        },
+        "counterpart": counterpart,
     }
 
 

@@ -63,7 +63,7 @@ class Comparison:
 
 
 def counterpart_language(site: Site, place: Place, pair: Sequence[str]) -> Language | None:
-    """The language to show beside a page, from the reader's `pair` if it has one. None if there is no other."""
+    """The language to show beside a page, from the reader's `pair` if it can be. None if there is none."""
     layout = site.layout
     if not layout.translations:
         return None

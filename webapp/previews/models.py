@@ -1,23 +1,32 @@
 import secrets
 from dataclasses import replace
+from functools import cache, cached_property
 
+from builder.core.notices import Notice
 from django.conf import settings
 from django.db import models, transaction
 from django.urls import reverse
 from django.utils import timezone
 from pydantic import TypeAdapter
 
-from builder.core.errors import Failure
+from builder.core.errors import Failure, OperatorError
 from builder.core.findings import Finding
+from builder.languages import Language
+from builder.profiles import Profile, load_profile
+from builder.site.site import Site
+from builder.site.summary import LayoutSummary, summarise
 from builder.sources.changes import Change, ChangeKind
-from builder.sources.snapshot import blob_id
+from builder.sources.snapshot import Snapshot, blob_id
 from webapp.jobs.models import failure_from_json
+from webapp.previews import example
 from webapp.previews.github_addresses import github_of
 from webapp.previews.site_ref import SiteRef
 from webapp.quotas import ledger
 from webapp.wording import say
 
 FINDINGS = TypeAdapter(list[Finding])
+NOTICES = TypeAdapter(list[Notice])
+LAYOUT = TypeAdapter(LayoutSummary)
 
 
 def main_path(name: str, *args: object) -> str:
@@ -32,6 +41,16 @@ def choice_name(commit: str, code_pr: int | None) -> str:
 
 def unguessable() -> str:
     return secrets.token_hex(10)
+
+
+@cache
+def _layout_before_a_fetch(profile: str) -> LayoutSummary | None:
+    """None unless the profile names all its languages. If it is broken, the first build says so."""
+    try:
+        loaded = load_profile(example.locate(profile))
+    except OperatorError:
+        return None
+    return None if loaded.finds_languages else summarise(Site(Snapshot(), loaded))
 
 
 class Status(models.TextChoices):
@@ -59,12 +78,44 @@ class Project(models.Model):
     fetch_progress = models.CharField(max_length=200, blank=True)
     api_identity = models.CharField(max_length=200, blank=True)
     api_notice = models.JSONField(null=True, blank=True)  # a Message, while there is no API source
+    stored_layout = models.JSONField(null=True, blank=True)  # a LayoutSummary of the default branch
 
     class Meta:
         ordering = ["pk"]
 
     def __str__(self) -> str:
         return self.slug
+
+    @cached_property
+    def _usual_layout(self) -> LayoutSummary:
+        return _layout_before_a_fetch(self.profile) or summarise(Site(Snapshot(), Profile(self.profile)))
+
+    @property
+    def layout(self) -> LayoutSummary:
+        return LAYOUT.validate_python(self.stored_layout) if self.stored_layout else self._usual_layout
+
+    @property
+    def knows_languages(self) -> bool:
+        return bool(self.stored_layout or _layout_before_a_fetch(self.profile))
+
+    @property
+    def languages(self) -> tuple[Language, ...]:
+        """Those of the default branch, the source language first."""
+        return self.layout.languages
+
+    @property
+    def has_translations(self) -> bool:
+        return len(self.languages) > 1
+
+    def language(self, code: str) -> Language:
+        """A pull request may have one that the default branch lacks."""
+        return next((each for each in self.languages if each.code == code), None) or Language.of(code)
+
+    @property
+    def example_path(self) -> str:
+        """For placeholders."""
+        source = self.layout.editions[0]
+        return f"{source.folder}guides/start{source.suffix}.rst"
 
     @property
     def github_url(self) -> str:
@@ -224,6 +275,7 @@ class Revision(models.Model):
     expired = models.BooleanField(default=False)  # its findings were dropped, and come back on demand
     surveyed = models.BooleanField(default=False)  # whether the change as a whole has been looked at
     stored_findings = models.JSONField(default=list, blank=True)  # about the change as a whole
+    stored_notices = models.JSONField(default=list, blank=True)
     other_files = models.JSONField(default=list, blank=True)  # changed files that are not pages
 
     objects = models.Manager["Revision"]()
@@ -274,6 +326,10 @@ class Revision(models.Model):
     @property
     def change_findings(self) -> list[Finding]:
         return FINDINGS.validate_python(self.stored_findings)
+
+    @property
+    def notices(self) -> list[Notice]:
+        return NOTICES.validate_python(self.stored_notices)
 
     def all_findings(self) -> list[Finding]:
         of_pages = [each for found in self.pages.values_list("stored_findings", flat=True) for each in found]

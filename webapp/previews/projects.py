@@ -17,6 +17,8 @@ _RESERVED = {"accounts", "admin", "api", "healthz", "metrics", "rules", "static"
 def _save(slug: str, **fields: str) -> Project:
     moved = Project.objects.filter(slug=slug).exclude(repo=fields["repo"])
     moved.update(head="", branch="", fetched_at=None, privacy_checked_at=None)
+    changed = Project.objects.filter(slug=slug).exclude(repo=fields["repo"], profile=fields["profile"])
+    changed.update(stored_layout=None)
     return Project.objects.update_or_create(slug=slug, defaults=fields)[0]
 
 

@@ -34,7 +34,7 @@ def _address_in(site: Site, where: Place, language: Language) -> str:
 
 
 def frame_language(language: Language, otherwise: str) -> str:
-    """The interface's language around a page, as Django names it: the page's own if there is a catalog for it."""
+    """The interface's language around a page, as Django names it: the page's, if it has a catalog."""
     spoken = closest_language(language.tag, interface_languages())
     return language_tag(spoken if spoken.partition("_")[0] == language.base else otherwise)
 

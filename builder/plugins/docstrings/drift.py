@@ -1,6 +1,6 @@
 """Drift and missing translations across a whole site."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
@@ -8,11 +8,11 @@ from builder.core.errors import InputError
 from builder.core.findings import Finding
 from builder.core.messages import Message, per_language
 from builder.core.pages import PageInput
-from builder.lint.page import has_han
+from builder.languages import ENGLISH, guess_language
 from builder.lint.rules.drift_pair import origin_note
 from builder.pipeline.checking import Checker
 from builder.pipeline.pipeline import Pipeline
-from builder.profiles import LANGUAGES
+from builder.site.pairing import Place
 from builder.site.site import Site
 
 _RULE_PREFIX = "drift-"
@@ -22,15 +22,15 @@ _UNCHECKED = "drift-unchecked"
 class Status(StrEnum):
     IN_STEP = "in-step"
     DRIFTED = "drifted"
-    NO_ENGLISH = "no-english"
-    NO_CHINESE = "no-chinese"
+    MISSING = "missing"
     NOT_CHECKED = "not-checked"
 
 
 @dataclass(frozen=True)
 class PageDrift:
-    path: str  # the Chinese page of a pair, or a page that stands alone
+    path: str  # the page of a pair that its findings are on, or a page that stands alone
     status: Status
+    language: str  # the one that it is compared with, or that lacks it
     address: str  # under `/documentation/docs/`
     counterpart_address: str | None = None
     api_name: str = ""  # where the English is generated from a docstring
@@ -44,62 +44,80 @@ def _without(finding: Finding, note: Message) -> Finding:
     return replace(finding, message=per_language(lambda each: said.say(each).removesuffix(note.say(each))))
 
 
-def _compared(
-    site: Site, checker: Checker, path: str, address: str, english: str, api_name: str
-) -> PageDrift:
-    def row(status: Status, findings: tuple[Finding, ...] = (), reason: Message | None = None) -> PageDrift:
-        return PageDrift(path, status, address, english, api_name, findings, reason)
-
+def _compared(site: Site, checker: Checker, row: PageDrift) -> PageDrift:
+    """`row` is a pair that is in step unless the rules find otherwise."""
+    language = site.layout.language(row.path)
     try:
-        found = checker.lint_page(site, PageInput(site.source(path), "zh", site.layout.folder("zh")))
+        found = checker.lint_page(
+            site, PageInput(site.source(row.path), language, site.layout.folder(language))
+        )
     except InputError as error:
-        return row(Status.NOT_CHECKED, reason=error.failure.message)
-    findings = tuple(each for each in found if each.rule.startswith(_RULE_PREFIX))
+        return replace(row, status=Status.NOT_CHECKED, reason=error.failure.message)
+    findings = [each for each in found if each.rule.startswith(_RULE_PREFIX)]
     if unchecked := next((each for each in findings if each.rule == _UNCHECKED), None):
-        return row(Status.NOT_CHECKED, reason=unchecked.message)
+        return replace(row, status=Status.NOT_CHECKED, reason=unchecked.message)
     if not findings:
-        return row(Status.IN_STEP)
-    note = origin_note(site.layout.twin(path) or site.api.origin)
-    return replace(row(Status.DRIFTED, tuple(_without(each, note) for each in findings)), origin=note)
+        return row
+    note = origin_note(site.layout.twin(row.path, row.language) or site.api.origin)
+    return replace(
+        row, status=Status.DRIFTED, findings=tuple(_without(each, note) for each in findings), origin=note
+    )
 
 
-def _alone(site: Site, path: str, address: str) -> PageDrift:
-    """A page whose path names no language belongs to both sites, so its text decides."""
-    languages = [each for each in LANGUAGES if site.layout.docname(path, each) is not None]
+def _alone(site: Site, row: PageDrift) -> PageDrift:
+    """A page whose path names no language is in the sites of both, so its text decides which lacks it."""
+    layout, own = site.layout, site.layout.language(row.path)
+    if layout.docname(row.path, row.language) is None:
+        return row
     try:
-        is_chinese = languages == ["zh"] or (len(languages) > 1 and has_han(site.source(path).text))
+        text = site.source(row.path).text
     except InputError as error:
-        return PageDrift(path, Status.NOT_CHECKED, address, reason=error.failure.message)
-    return PageDrift(path, Status.NO_ENGLISH if is_chinese else Status.NO_CHINESE, address)
+        return replace(row, status=Status.NOT_CHECKED, reason=error.failure.message)
+    written = guess_language(text, [layout.named(own), layout.named(row.language)]) or ENGLISH
+    return replace(row, language=own) if written.code == row.language else row
+
+
+def _holds_findings(site: Site, own: str, other: str) -> bool:
+    """A page is checked against its English twin or, if neither is English, against the source."""
+    is_english = [site.layout.named(code).base == ENGLISH.base for code in (own, other)]
+    return is_english[1] if is_english[0] != is_english[1] else other == site.layout.source.code
+
+
+def _rows(
+    site: Site, checker: Checker, path: str, generated: dict[str, tuple[Place, str]]
+) -> Iterator[PageDrift]:
+    layout, own = site.layout, site.layout.language(path)
+    for other in layout.twin_languages(own):
+        row = PageDrift(path, Status.IN_STEP, other, layout.address(path) or "")
+        place, name = generated.get(path, (None, ""))
+        if twin := layout.twin(path, other):
+            if _holds_findings(site, own, other):
+                yield _compared(site, checker, replace(row, counterpart_address=layout.address(twin)))
+        elif place is None or place.language != other:
+            yield _alone(site, replace(row, status=Status.MISSING))
+        elif site.api.unavailable or site.api.find_for_page(name):
+            yield _compared(site, checker, replace(row, counterpart_address=place.address, api_name=name))
+        else:
+            yield replace(row, status=Status.MISSING, api_name=name, reason=site.api.why_absent(name))
 
 
 def site_drift(
     site: Site, pipeline: Pipeline, progress: Callable[[int, int], None] = lambda done, total: None
 ) -> list[PageDrift]:
-    """One row for each pair and each page that has no other language, by path.
+    """By path, a row for each translation beside its source, and for each language that lacks a page.
 
     Pairs are linted in a confined child and cached as usual, so a second run pays only for what changed.
     """
-    layout = site.layout
+    indexes = {code: site.index(code) for code in site.layout.codes}
     generated = {
-        page.chinese_path: (docname, page.api_name) for docname, page in site.index("en").generated.items()
+        page.chinese_path: (Place(code, docname), page.api_name)
+        for code, index in indexes.items()
+        for docname, page in index.generated.items()
     }
-    pages = {path for language in LANGUAGES for path in site.index(language).documents.values()}
-    paths = sorted(path for path in pages if layout.language(path) == "zh" or not layout.twin(path))
-    rows = []
+    paths = sorted({path for index in indexes.values() for path in index.documents.values()})
+    rows: list[PageDrift] = []
     with pipeline.batch("site drift") as checker:
         for done, path in enumerate(paths):
             progress(done, len(paths))
-            address = layout.address(path) or ""
-            if twin := layout.twin(path):
-                rows.append(_compared(site, checker, path, address, layout.address(twin) or "", ""))
-            elif path in generated:
-                docname, name = generated[path]
-                if site.api.unavailable or site.api.find_for_page(name):
-                    rows.append(_compared(site, checker, path, address, f"en/{docname}.html", name))
-                else:
-                    reason = site.api.why_absent(name)
-                    rows.append(PageDrift(path, Status.NO_ENGLISH, address, api_name=name, reason=reason))
-            else:
-                rows.append(_alone(site, path, address))
+            rows += _rows(site, checker, path, generated)
     return rows

@@ -1,41 +1,60 @@
-"""The default branch's two languages against each other."""
+"""The default branch's languages against each other."""
 
 import unicodedata
-from collections import Counter
+from collections import Counter, defaultdict
 
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.cache import patch_vary_headers
+from django.utils.text import slugify
 from django.views.decorators.http import require_safe
 
-from builder.core.messages import Message
+from builder.core.errors import InputError
+from builder.core.messages import Message, per_language
+from builder.languages import ENGLISH, Language
 from builder.pipeline.pasting import checked_page_path
 from builder.plugins.docstrings.drift import PageDrift, Status
 from builder.sources.changes import Change, ChangeKind
 from webapp.previews.comparing import Compare, View
 from webapp.previews.default_branch import fetched
 from webapp.previews.drift import drift_of
+from webapp.previews.models import Project
 from webapp.previews.projects import find_project
 from webapp.previews.views.sheet import chosen_pair, chosen_view, sheet_context
 
 _ROWS_PER_PAGE = 200
-_STATUS_NAMES = {
-    Status.DRIFTED: Message("The languages differ"),
-    Status.NO_ENGLISH: Message("No English page"),
-    Status.NO_CHINESE: Message("No Chinese page"),
-    Status.NOT_CHECKED: Message("Not checked"),
-    Status.IN_STEP: Message("In step"),
-}
 
 
-def _matching(rows: list[PageDrift], status: str, rule: str, words: str) -> list[PageDrift]:
+def _state(project: Project, row: PageDrift) -> str:
+    return _lacking(project.language(row.language)) if row.status is Status.MISSING else row.status
+
+
+def _lacking(language: Language) -> str:
+    """As the address has it, such as `no-japanese`."""
+    return slugify(f"no {language.name_in(ENGLISH.code)}")
+
+
+def _states(project: Project, rows: list[PageDrift]) -> dict[str, Message]:
+    codes = dict.fromkeys([*(each.code for each in project.languages), *(row.language for row in rows)])
+    missing = {
+        _lacking(language): Message("No {language} page", language=per_language(language.name_in))
+        for language in map(project.language, reversed(codes))
+    }
+    return {
+        Status.DRIFTED: Message("The languages differ"),
+        **missing,
+        Status.NOT_CHECKED: Message("Not checked"),
+        Status.IN_STEP: Message("In step"),
+    }
+
+
+def _matching(rows: list[PageDrift], rule: str, words: str) -> list[PageDrift]:
     wanted = unicodedata.normalize("NFKC", words).lower().split()
     return [
         row
         for row in rows
-        if row.status == status
-        and (not rule or any(finding.rule == rule for finding in row.findings))
+        if (not rule or any(finding.rule == rule for finding in row.findings))
         and all(word in f"{row.path} {row.api_name}".lower() for word in wanted)
     ]
 
@@ -43,16 +62,22 @@ def _matching(rows: list[PageDrift], status: str, rule: str, words: str) -> list
 @require_safe
 def drift_page(request: HttpRequest, project: str) -> HttpResponse:
     found = fetched(find_project(project))
+    if not found.has_translations:
+        raise InputError(
+            "not-found", Message("This project has one language, so there is nothing to compare.")
+        )
     rows = drift_of(found.site_ref)
-    status = request.GET.get("status") or Status.DRIFTED
+    states, by_state = _states(found, rows), defaultdict(list)
+    for row in rows:
+        by_state[_state(found, row)].append(row)
+    status = request.GET.get("status") or next((each for each in states if by_state[each]), Status.DRIFTED)
     rule = request.GET.get("rule", "") if status == Status.DRIFTED else ""
-    counts = Counter(row.status for row in rows)
-    shown = Paginator(_matching(rows, status, rule, request.GET.get("q", "")), _ROWS_PER_PAGE)
+    shown = Paginator(_matching(by_state[status], rule, request.GET.get("q", "")), _ROWS_PER_PAGE)
     context = {
         "project": found,
         "status": status,
         "rule": rule,
-        "statuses": [(each, name, counts[each]) for each, name in _STATUS_NAMES.items()],
+        "statuses": [(each, name, len(by_state[each])) for each, name in states.items()],
         "rules": sorted(Counter(name for row in rows for name in {f.rule for f in row.findings}).items()),
         "rows": shown.get_page(request.GET.get("page")),
     }

@@ -8,6 +8,7 @@ from django.views.decorators.http import require_safe
 from builder.core.errors import InputError
 from builder.sources.pull_requests import parse_number
 from webapp.accounts.access import visitor
+from webapp.previews.default_branch import refresh_if_stale
 from webapp.previews.models import Paste, Preview, Project
 from webapp.previews.projects import DEFAULT_PROJECT, find_project
 from webapp.previews.readers import chosen_project, hidden_from, may_read
@@ -19,6 +20,10 @@ _RECENT = 12
 def _home(request: HttpRequest, project: Project, status: int = 200, **extra: object) -> HttpResponse:
     hidden = hidden_from(visitor(request))
     built = Preview.objects.filter(pr__isnull=False, current__isnull=False).exclude(project__in=hidden)
+    if project.slug != DEFAULT_PROJECT:  # the front page lists every project's
+        built = built.filter(project=project)
+    if not project.knows_languages:
+        refresh_if_stale(project)
     recent = built.select_related("project", "current")
     latest = recent.order_by("-asked_at").values_list("pk", flat=True)[:_RECENT]
     context = {

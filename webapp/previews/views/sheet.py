@@ -18,7 +18,7 @@ from webapp.previews.models import Project
 from webapp.wording import say
 
 _WAIT_SECONDS = 8
-_PAIR = re.compile(r"[\w-]{1,20}\.[\w-]{1,20}", re.ASCII)
+_PAIR = re.compile(r"[\w-]{1,20}(?:\.[\w-]{1,20})?", re.ASCII)
 
 
 def chosen_view(request: HttpRequest, usual: View = View.LANGUAGES) -> View:
@@ -26,7 +26,7 @@ def chosen_view(request: HttpRequest, usual: View = View.LANGUAGES) -> View:
 
 
 def chosen_pair(request: HttpRequest, project: Project) -> tuple[str, ...]:
-    """Two language codes joined by a dot, from the address or else from the cookie that languages.js sets."""
+    """Language codes joined by a dot, from the address or else from the cookie that languages.js sets."""
     typed = request.GET.get("pair") or request.COOKIES.get(f"galley_pair_{project.slug}", "")
     return tuple(typed.split(".")) if _PAIR.fullmatch(typed) else ()
 
