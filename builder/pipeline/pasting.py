@@ -91,7 +91,7 @@ def checked_path(typed: str) -> str:
     if f"{path}/".startswith(("/", "../")) or not can_name_a_file(path) or len(path) > _LONGEST_PATH:
         raise InputError(
             "bad-path",
-            Message("The path must stay inside the repository, such as docs/guides/start.md."),
+            Message("The path must stay inside the repository, such as docs/guides/start_cn.md."),
         )
     return path
 
@@ -109,10 +109,9 @@ def pasted_page(site: Site, text: str, path: str, kind: Format | None) -> tuple[
     """With a path, the text takes that file's place in the tree. With none, it stands at the root."""
     has_repository = bool(site.snapshot.files)
     if not path:
-        language = site.layout.language_of_paste(text)
-        folder = site.layout.folder(language)
+        folder = site.layout.folder("zh")
         source = Source(f"{folder}paste{kind or guess_format(text)}", text)
-        return site, PageInput(source, language, folder, placed=False, has_repository=has_repository)
+        return site, PageInput(source, "zh", folder, placed=False, has_repository=has_repository)
     path = site.layout.stored_path(path)
     site = site.overlaid({path: text.encode()})
     language = site.layout.language(path)

@@ -2,11 +2,8 @@
 
 from dataclasses import dataclass
 
-from builder.core.errors import OperatorError
 from builder.core.messages import Message
-from builder.profiles import load_profile
 from webapp.github.markdown import shortened
-from webapp.previews import example
 from webapp.previews.models import Project
 
 
@@ -16,10 +13,7 @@ class Audience:
 
     @classmethod
     def of(cls, project: Project) -> "Audience":
-        try:
-            return cls(tuple(load_profile(example.locate(project.profile)).languages))
-        except OperatorError:  # a broken profile must still be reported
-            return cls(())
+        return cls(tuple(each.tag for each in project.languages))
 
     def _texts(self, message: Message) -> list[str]:
         """A language that has no catalog gives the English, which is said once."""

@@ -5,6 +5,7 @@ from urllib.parse import quote
 
 from builder.core.messages import Message
 from builder.engines.cache import digest
+from builder.languages import Language
 from builder.sources.changes import ChangeKind
 from webapp.github.audience import Audience
 from webapp.github.bot import bot
@@ -12,7 +13,7 @@ from webapp.github.client import Client
 from webapp.github.credentials import credentials
 from webapp.github.errors import Refused
 from webapp.github.facts import field
-from webapp.github.markdown import LONGEST_COMMENT, code, fenced, plain, shortened
+from webapp.github.markdown import LONGEST_COMMENT, code, fenced, plain, quoted, shortened
 from webapp.github.models import Pull
 from webapp.github.outbox import FOR_A_PULL_REQUEST, outbox_task
 from webapp.github.reports import Report, link, report_on, site_link
@@ -43,8 +44,9 @@ def _page_line(audience: Audience, page: Page, site: str) -> str:
     title = f" {plain(shortened(page.title, 60))}" if page.title else ""
     if page.kind == ChangeKind.DELETED:
         return f"- {change} {name}"
-    language = "English" if page.counterpart_address.startswith("en/") else "中文"
-    other = f" · [{language}]({site}{quote(page.counterpart_address)})" if page.counterpart_address else ""
+    other = ""
+    if address := page.counterpart_address:
+        other = f" · [{plain(Language.of(address.partition('/')[0]).name)}]({site}{quote(address)})"
     return f"- {change} [{name}]({site}{quote(page.address)}){title}{other}"
 
 
@@ -81,6 +83,9 @@ def comment_body(pull: Pull, report: Report) -> str:
         parts.append(fenced(audience.lines(failure.message, 2000) + "\n"))
     if report.revision:
         parts.append(audience.say(report.tally))
+        for notice in report.revision.notices:  # they hold the names of strangers' files
+            lines = audience.lines(notice.message, 1000).split("\n")
+            parts.append(quoted("\n\n".join(map(plain, lines))))
         pages = list(report.revision.pages.exclude(kind=ChangeKind.AFFECTED).defer("stored_findings"))
         room = LONGEST_COMMENT - _ROOM_FOR_THE_REST - sum(map(len, parts))
         parts.append(_page_list(audience, pages, site, workspace, room))

@@ -7,5 +7,5 @@ class OperationsConfig(AppConfig):
     name = "webapp.operations"
 
     def ready(self) -> None:
-        for name in ("commits", "reports"):  # for their receivers
+        for name in ("adding", "commits", "reports"):  # for their jobs and receivers
             import_module(f"webapp.operations.{name}")

@@ -3,7 +3,6 @@ from typing import Any
 from django.dispatch import receiver
 
 from webapp.jobs.signals import worker_ticked
-from webapp.operations import adding as adding  # for workers to know its job
 from webapp.operations.expiry import Round, expire
 
 

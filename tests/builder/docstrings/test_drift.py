@@ -291,14 +291,16 @@ def test_a_site_is_listed_by_pair_with_its_missing_translations(api):
     site = site_of(files, api)
     with Pipeline(site.profile) as pipeline:
         rows = {row.path: row for row in site_drift(site, pipeline)}
-    assert {path: row.status for path, row in rows.items()} == {
+    assert {
+        path: row.language if row.status is Status.MISSING else row.status for path, row in rows.items()
+    } == {
         PATH: Status.DRIFTED,
-        "docs/api/paddle/bend_cn.rst": Status.NO_ENGLISH,
+        "docs/api/paddle/bend_cn.rst": "en",
         "docs/a_cn.rst": Status.IN_STEP,
         "docs/b_cn.rst": Status.NOT_CHECKED,
-        "docs/c_en.rst": Status.NO_CHINESE,
-        "docs/d.md": Status.NO_ENGLISH,
-        "docs/e.md": Status.NO_CHINESE,
+        "docs/c_en.rst": "zh",
+        "docs/d.md": "en",
+        "docs/e.md": "zh",
     }
     assert [each.rule for each in rows[PATH].findings] == ["drift-default"]
     assert "The English is from" in rows[PATH].origin.en and "from" not in rows[PATH].findings[0].message.en

@@ -156,7 +156,7 @@ def create_app(request: HttpRequest) -> HttpResponse:
     if not re.fullmatch(r"[A-Za-z0-9_-]{0,39}", organization):
         raise InputError(
             "bad-organization",
-            Message("Give the organization as it stands in its address, such as PaddlePaddle."),
+            Message("Give the organization as it stands in its address, after github.com/."),
         )
     owner, manifest = f"/organizations/{organization}" if organization else "", _manifest(request)
     context = {

@@ -1,0 +1,100 @@
+"""Why some of a change's documentation files give no page."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+
+from builder.core.messages import Message, comma_list, or_list
+from builder.core.notices import Notice
+from builder.core.text import FORMATS, format_of, intended_format
+from builder.site.dependants import pages_including, pages_showing
+from builder.site.site import Site
+from builder.sources.changes import Change
+
+_CATALOGS = (".po", ".pot", ".mo")
+_OTHER_MARKUP = (".txt", ".adoc", ".asciidoc", ".mdx", ".myst", ".org", ".qmd", ".rmd", ".inc")
+_NOT_PROSE = re.compile(r"requirements|constraints|cmakelists|robots|spelling|wordlist|redirects", re.I)
+_FILES_NAMED = 3
+_LONGEST_NAME = 200
+# Beside pages that did change, a README or a stylesheet needs no explanation.
+_ONLY_WITHOUT_PAGES = ("outside-source-root", "unused-file")
+
+
+def _is_other_markup(path: str) -> bool:
+    return bool(intended_format(path)) or (
+        path.lower().endswith(_OTHER_MARKUP) and not _NOT_PROSE.search(path)
+    )
+
+
+def _folders(site: Site) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(map(site.layout.folder, site.layout.codes)))
+
+
+def _reason(site: Site, path: str) -> str | None:
+    """None for a file that is no part of the documentation, such as the project's code."""
+    root = f"{site.layout.root}/".lstrip("/")
+    inside = path.startswith(_folders(site))
+    if path.endswith(_CATALOGS):
+        return "catalog" if path.startswith(root) or ("LC_MESSAGES/" in path and "doc" in path) else None
+    if posixpath.basename(path) == "conf.py" and (inside or path.startswith(root)):
+        return "configuration"
+    if not site.layout.has_pages:
+        return "no-documentation" if format_of(path) or _is_other_markup(path) else None
+    if inside:
+        return "unread-suffix" if _is_other_markup(path) else "unused-file" if root else None
+    if format_of(path) and root and path.startswith(root):
+        return "outside-languages"
+    return "outside-source-root" if format_of(path) or _is_other_markup(path) else None
+
+
+def _is_used(site: Site, path: str) -> bool:
+    return bool(pages_including(site, {path})) or any(
+        pages_showing(site, language, {path}) for language in site.layout.codes
+    )
+
+
+def _named(paths: list[str]) -> Message:
+    names = comma_list(path[:_LONGEST_NAME] for path in paths[:_FILES_NAMED])
+    if (more := len(paths) - _FILES_NAMED) > 0:
+        return Message("{names} and {count} more", names=names, count=more)
+    return names
+
+
+def _message(site: Site, reason: str, files: Message) -> Message:
+    folders = comma_list(folder or "/" for folder in _folders(site))
+    match reason:
+        case "catalog":
+            return Message("No page comes from {files}: translation catalogs are not read.", files=files)
+        case "configuration":
+            return Message("The change to {files} does not show here: conf.py is not run.", files=files)
+        case "no-documentation":
+            return Message(
+                "No page comes from {files}: no Sphinx documentation was found in this repository. "
+                "A profile can name its folder.",
+                files=files,
+            )
+        case "unread-suffix":
+            return Message(
+                "No page comes from {files}: only files that end in {suffixes} are read as pages.",
+                files=files,
+                suffixes=or_list(FORMATS),
+            )
+        case "unused-file":
+            return Message("No page includes or shows {files}.", files=files)
+    return Message(
+        "No page comes from {files}: pages are read only from {folders}.", files=files, folders=folders
+    )
+
+
+def change_notices(site: Site, base: Site, changes: Sequence[Change], pages: Sequence[str]) -> list[Notice]:
+    """`pages` are the paths of the pages that the change edits or affects."""
+    listed = set(pages)
+    by_reason = defaultdict(list)
+    for path in (change.path for change in changes if change.path not in listed):
+        reason = _reason(site, path)
+        if not reason or (listed and reason in _ONLY_WITHOUT_PAGES):
+            continue
+        if not (listed and (_is_used(site, path) or _is_used(base, path))):
+            by_reason[reason].append(path)
+    return [Notice(reason, _message(site, reason, _named(paths))) for reason, paths in by_reason.items()]
