@@ -53,7 +53,7 @@ class Child:
             with theirs:
                 parent.fork(self._folder, theirs)
             self._process_id = int(receive(self._connection)[1])
-            self._priority = Priority(self._process_id, parent.setup.limits.background_niceness)
+            self._priority = Priority(self._process_id, parent.limits.background_niceness)
         except BaseException:
             self.close()
             raise
