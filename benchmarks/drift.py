@@ -9,15 +9,15 @@ import click
 
 from benchmarks.sites import pass_site
 from builder.core.findings import Finding
+from builder.pipeline.drift import PageDrift, site_drift
 from builder.pipeline.pipeline import Pipeline
-from builder.plugins.docstrings.drift import PageDrift, site_drift
-from builder.plugins.docstrings.english import english_page
+from builder.site.pairing import generated_text
 from builder.site.site import Site
 
 
 def _english(site: Site, row: PageDrift) -> str:
     twin = site.layout.twin(row.path)
-    return site.source(twin).text if twin else english_page(site, row.api_name).rst or ""
+    return site.source(twin).text if twin else generated_text(site, row.api_name).rst or ""
 
 
 def _write_case(site: Site, row: PageDrift, finding: Finding, folder: Path) -> None:

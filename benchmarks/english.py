@@ -7,8 +7,9 @@ import click
 
 from benchmarks.sites import pass_site
 from builder.core.text import Format
-from builder.plugins.docstrings.english import english_page
+from builder.plugins.docstrings.source import docstrings_in
 from builder.plugins.paddle.copy_from import copy_from_lines, expand_copy_from
+from builder.site.pairing import generated_text
 from builder.site.site import Site
 
 
@@ -25,12 +26,12 @@ def main(site: Site, misses: bool) -> None:
     texts = {path: site.source(path).text for path in chinese if path.endswith(Format.RST)}
 
     started = time.process_time()
-    pages = [english_page(site, name) for name in names]
+    pages = [generated_text(site, name) for name in names]
     drawn = time.process_time()
     problems = [(path, each) for path, text in texts.items() for each in expand_copy_from(text, site.ask)[1]]
     expanded = time.process_time()
 
-    documented = sum(bool(api and api.doc) for api in map(site.api.find_for_page, names))
+    documented = sum(bool(api and api.doc) for api in map(docstrings_in(site.api).find_for_page, names))
     lines = sum(len(copy_from_lines(text)) for text in texts.values())
     if misses:
         for page in pages:

@@ -9,8 +9,8 @@ import click
 import platformdirs
 
 from builder.core.errors import GalleyError
-from builder.plugins.docstrings import NO_API_SOURCE, open_api_source, prepare_api_source
 from builder.profiles import load_profile
+from builder.site.api_source import NO_API_SOURCE, open_api_source, prepare_api_source
 from builder.site.site import Site
 from builder.sources.git import Repository
 
@@ -23,8 +23,8 @@ def open_site(
     try:
         loaded, repository = load_profile(profile), Repository(repo)
         cache = cache or platformdirs.user_cache_path("galley")
-        prepare_api_source(api_source, loaded.api.package, cache)
-        api = open_api_source(api_source, loaded.api.package, cache) or NO_API_SOURCE
+        prepare_api_source(api_source, loaded, cache)
+        api = open_api_source(api_source, loaded, cache) or NO_API_SOURCE
         return Site(repository.snapshot(repository.commit(rev)), loaded, api)
     except GalleyError as error:
         raise click.ClickException(str(error)) from error

@@ -7,10 +7,11 @@ import click
 
 from benchmarks.sites import pass_site
 from builder.core.findings import Finding, Severity
-from builder.drafting.templates import Kind, Template, start_page
+from builder.drafting.templates import Template, start_page
 from builder.lint import lint_change
 from builder.pipeline.checking import Checker
 from builder.pipeline.pipeline import linting_renderer
+from builder.plugins.docstrings.source import docstrings_in
 from builder.site.site import Site
 from builder.sources.changes import Change, ChangeKind
 
@@ -18,7 +19,7 @@ from builder.sources.changes import Change, ChangeKind
 def documented_apis(site: Site) -> dict[str, str]:
     """The path of each page whose API the source has, by the API's name."""
     pages = site.index("en").generated.values()
-    return {page.api_name: page.chinese_path for page in pages if site.api.find(page.api_name)}
+    return {page.api_name: page.chinese_path for page in pages if docstrings_in(site.api).find(page.api_name)}
 
 
 def without_page(site: Site, path: str) -> Site:
@@ -35,7 +36,7 @@ def without_page(site: Site, path: str) -> Site:
 
 def template_findings(checker: Checker, base: Site, name: str) -> list[Finding]:
     """What the template brings in: on its page, on the Overview and about the whole change."""
-    texts = start_page(base, Template(Kind.FUNCTION, name)).texts
+    texts = start_page(base, Template("function", name)).texts
     site = base.overlaid({path: text.encode() for path, text in texts.items()})
     changes = [
         Change(path, ChangeKind.MODIFIED, path)

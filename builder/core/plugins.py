@@ -24,7 +24,7 @@ Part = TypeVar("Part")
 
 @dataclass(frozen=True, eq=False)
 class Plugin:
-    """`folder` may hold `profiles/NAME.toml`, `locale/LANGUAGE.po`, and `pages.css` for rendered pages."""
+    """`folder` may hold `profiles/*.toml`, `examples/*.toml` for its rules, `locale/*.po` and `pages.css`."""
 
     folder: Path
     parts: Sequence[object] = ()
@@ -79,13 +79,37 @@ def load_plugin(name: str) -> Plugin:
     return plugin
 
 
-@cache
-def load_plugins(names: tuple[str, ...]) -> tuple[Plugin, ...]:
-    """With those that they require, each once."""
+def _with_required(names: tuple[str, ...]) -> list[str]:
     wanted = list(dict.fromkeys(names))
     for name in wanted:
         wanted += [each for each in load_plugin(name).requires if each not in wanted]
-    return tuple(map(load_plugin, wanted))
+    return wanted
+
+
+@cache
+def load_plugins(names: tuple[str, ...]) -> tuple[Plugin, ...]:
+    """With those that they require, each once."""
+    return tuple(map(load_plugin, _with_required(names)))
+
+
+def outside_files(names: tuple[str, ...]) -> list[Path]:
+    """The code and catalogs of those that are not built in: each one's whole package, or its one module."""
+    files: list[Path] = []
+    for name in _with_required(names):
+        if name not in built_in_plugins():
+            top = import_module(_outside_plugins()[name].module.partition(".")[0])
+            found = [
+                file for folder in getattr(top, "__path__", ()) for file in Path(folder).rglob("*.p[yo]")
+            ]
+            files += sorted(found) or [Path(str(top.__file__))]
+    return files
+
+
+@cache
+def page_styles(names: tuple[str, ...]) -> str:
+    """The CSS that these plug-ins add to rendered pages."""
+    sheets = (plugin.folder / "pages.css" for plugin in load_plugins(names))
+    return "".join(sheet.read_text("utf-8-sig") for sheet in sheets if sheet.exists())
 
 
 def usable_plugins() -> Iterable[Plugin]:

@@ -1,42 +1,33 @@
 """New pages from templates. Each place left to the author is marked, and lint reports it."""
 
-import posixpath
-import unicodedata
-from collections import Counter
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
-from enum import StrEnum
 from itertools import count
 
 from builder.core.errors import InputError
-from builder.core.messages import Message
+from builder.core.messages import Message, comma_list
+from builder.core.plugins import parts
 from builder.core.text import Format, Source, format_of
 from builder.drafting.checks import checked_draft_path
-from builder.drafting.listing import overview_entry, toctree_entry
+from builder.drafting.listing import toctree_entry
+from builder.markup.guessing import described_api, guess_format
+from builder.markup.rst_tables import width
 from builder.markup.unfinished import unfilled
-from builder.pipeline.pasting import described_api, guess_format
-from builder.plugins.docstrings.english import signature
-from builder.plugins.docstrings.source import is_dotted_name
-from builder.plugins.paddle.api_template import api_label, api_page, heading
-from builder.plugins.paddle.settings import house_style
+from builder.profiles import Profile
+from builder.site.expanders import macro_keywords
 from builder.site.site import Site
 
-_TORCH_PAGE = "https://pytorch.org/docs/stable/generated/{}.html"
-_UPPER = "__upper"  # keeps `Pad` apart from `pad` on a disk that ignores case
-
-
-class Kind(StrEnum):
-    FUNCTION = "function"
-    CLASS = "class"
-    MAPPING = "mapping"
-    GUIDE = "guide"
+_SHORTEST_UNDERLINE = 12
 
 
 @dataclass(frozen=True)
 class Template:
-    kind: Kind
-    name: str  # an API's; for a mapping page the other framework's API; for a guide its path
-    counterpart: str = ""  # for a mapping page, the project's own API
-    title: str = ""  # for a guide
+    """What an author typed into the form of a `PageTemplate`. Each field's meaning is that template's."""
+
+    kind: str
+    name: str
+    counterpart: str = ""
+    title: str = ""
 
 
 @dataclass(frozen=True)
@@ -47,105 +38,42 @@ class Started:
     title: str = ""
 
 
+@dataclass(frozen=True)
+class Field:
+    name: str  # of a field of `Template`
+    label: Message
+    example: str = ""  # of a name or a path; a field with none takes free text
+    required: bool = True
+
+
+@dataclass(frozen=True)
+class PageTemplate:
+    """A plug-in's part: a kind of page that an author can start."""
+
+    kind: str
+    title: Message
+    fields: Callable[[Profile], Sequence[Field]]  # none for a profile that it is not offered to
+    start: Callable[[Site, Template], Started]
+
+
+@dataclass(frozen=True)
+class ApiNaming:
+    """A plug-in's part: where the page of an API belongs, and how authors spell its label."""
+
+    path: Callable[[Site, str], str | None]  # None for an API that is not the project's
+    label: Callable[[Site, str], str]
+
+
+def heading(title: str, mark: str) -> str:
+    return f"{title}\n{mark * max(width(title), _SHORTEST_UNDERLINE)}"
+
+
 def source_folders(site: Site) -> list[str]:
     return sorted({site.layout.folder(language) for language in site.layout.codes})
 
 
-def _dotted(typed: str, example: str) -> str:
-    name = unicodedata.normalize("NFKC", typed[:400]).replace("。", ".").strip("\ufeff\u200b` \t\r\n")
-    name = name.removesuffix("()")
-    if "." not in name or not name.isascii() or not is_dotted_name(name):
-        raise InputError(
-            "bad-name",
-            Message(
-                "“{name}” is not an API's full name, such as {example}.", name=name[:80], example=example
-            ),
-        )
-    return name
-
-
-def _own_api(site: Site, typed: str) -> str:
-    package = site.profile.api.package
-    if not package:
-        raise InputError("no-api", Message("This project has no API pages."))
-    name = _dotted(typed, f"{package}.add")
-    if not name.startswith(f"{package}."):
-        raise InputError("bad-name", Message("The name starts with “{package}.”.", package=package))
-    return name
-
-
-def _existing(path: str) -> Started:
+def existing_page(path: str) -> Started:
     return Started(path, notice=Message("This page exists already, so here it is."))
-
-
-def _api(site: Site, template: Template) -> Started:
-    name, index = _own_api(site, template.name), site.index("zh")
-    stem, suffix = f"{site.profile.api.folder}/{name.replace('.', '/')}", site.layout.suffix("zh")
-    described = index.objects.get(name)
-    for docname in (stem + suffix, *([described.docname] if described else [])):
-        if docname in index.documents:
-            return _existing(index.documents[docname])
-    label = api_label(site, name)
-    if label.lower() in index.labels and name != name.lower():
-        stem, label = stem + _UPPER, label + _UPPER
-    path = f"{site.layout.folder('zh')}{stem}{suffix}{Format.RST}"
-    api = site.api.find_for_page(name)
-    text = api_page(site, name, label, api, api.kind == "class" if api else template.kind is Kind.CLASS)
-    notice = None if api else site.api.why_absent(name)
-    return Started(path, {path: text} | overview_entry(site, path, name, label), notice, name)
-
-
-def _mapping_folder(site: Site, name: str) -> str:
-    """Where the pages of the most closely related APIs are."""
-    pattern = house_style(site.profile).mapping_pages
-    if pattern is None:
-        raise InputError("no-mapping", Message("This project has no mapping pages."))
-    pages = [posixpath.split(path) for path in site.scans if pattern.search(path)]
-    module = name
-    while module := module.rpartition(".")[0]:
-        related = [folder for folder, file in pages if file.rsplit(".", 2)[0] == module]
-        if related:
-            return Counter(related).most_common(1)[0][0]
-    if pages:
-        return Counter(folder for folder, _ in pages).most_common(1)[0][0]
-    return f"{site.layout.folder('zh')}guides/api_difference"
-
-
-def _mapping(site: Site, template: Template) -> Started:
-    theirs = _dotted(template.name, "torch.add")
-    ours = _own_api(site, template.counterpart or f"{site.profile.api.package}.{theirs.partition('.')[2]}")
-    if known := next((path for path in site.scans if path.endswith(f"/{theirs}{Format.MARKDOWN}")), None):
-        return _existing(known)
-    api, page = site.api.find_for_page(ours), site.index("zh").objects.get(ours)
-    names = [each.name.strip("*/") for each in (api and api.parameters) or ()]
-    rows = [
-        f"| {unfilled('对应的参数')} | {name} | {unfilled('含义与差异')}。 |"
-        for name in (names if api else [unfilled("参数")])
-        if name not in ("", "name")
-    ]
-    live, no_link = site.profile.live_url, unfilled("链接")
-    link = f"{live}zh/develop/{page.docname}.html" if live and page else no_link
-    their_link = _TORCH_PAGE.format(theirs) if theirs.startswith("torch.") else no_link
-    unknown = f"({unfilled('参数列表')})"
-    blocks = [
-        f"## [ {unfilled('分类') if rows else '无参数'} ]{theirs}",
-        f"### [{theirs}]({their_link})",
-        f"```python\n{theirs}{unknown}\n```",
-        f"### [{ours}]({link})",
-        f"```python\n{ours}{signature(api.parameters) if api else unknown}\n```",
-        f"{unfilled('用一句话总结两者的差异')}。",
-    ]
-    if rows:
-        blocks += [
-            "### 参数映射",
-            "\n".join(["| PyTorch | PaddlePaddle | 备注 |", "| --- | --- | --- |", *rows]),
-        ]
-        rewritten = unfilled("等价的调用；无需转写时删去本节")
-        example = f"# PyTorch 写法\n{unfilled('调用')}\n\n# Paddle 写法\n{rewritten}"
-        blocks += ["### 转写示例", f"```python\n{example}\n```"]
-    path = f"{_mapping_folder(site, theirs)}/{theirs}{Format.MARKDOWN}"
-    notice = None if api else site.api.why_absent(ours)
-    return Started(path, {path: "\n\n".join(blocks) + "\n"}, notice, theirs)
 
 
 def _guide(site: Site, template: Template) -> Started:
@@ -153,7 +81,7 @@ def _guide(site: Site, template: Template) -> Started:
     if format_of(path) not in (Format.RST, Format.MARKDOWN):
         raise InputError("bad-path", Message("A guide's path ends in .md or .rst."))
     if path in site.snapshot.files:
-        return _existing(path)
+        return existing_page(path)
     language, title = site.layout.language(path), " ".join(template.title[:200].split())
 
     def place(message: Message) -> str:
@@ -173,15 +101,38 @@ def _guide(site: Site, template: Template) -> Started:
 
 def place_for_paste(site: Site, text: str, kind: Format | None) -> str:
     """The page of the API that the text describes, or else a free name at the root."""
-    kind, package = kind or guess_format(text), site.profile.api.package
-    name = described_api(Source(f"paste{kind}", text)) or ""
-    if package and name.startswith(f"{package}.") and name.isascii() and is_dotted_name(name):
-        return _api(site, Template(Kind.FUNCTION, name)).path
+    kind = kind or guess_format(text, macro_keywords(site.profile))
+    name = described_api(Source(f"paste{kind}", text))
+    for naming in parts(site.profile.plugins, ApiNaming):
+        if name and (path := naming.path(site, name)):
+            return path
     folder, suffix = site.layout.folder(site.layout.source.code), site.layout.suffix(site.layout.source.code)
     names = (f"{folder}untitled{number or ''}{suffix}{kind}" for number in count())
     return next(path for path in names if path not in site.snapshot.files)
 
 
+def spelt_labels(site: Site, api_names: Collection[str]) -> dict[str, str]:
+    """By lower-case label, which is how Sphinx keeps them, the spelling that authors give an API's."""
+    labels = (each.label(site, name) for each in parts(site.profile.plugins, ApiNaming) for name in api_names)
+    return {label.lower(): label for label in labels}
+
+
+def _guide_fields(profile: Profile) -> list[Field]:
+    suffix = next((each.suffix for each in profile.languages.values() if each.suffix), "")
+    return [
+        Field("name", Message("Path of the new page"), f"docs/guides/my_guide{suffix}.md"),
+        Field("title", Message("Title"), required=False),
+    ]
+
+
+def templates_of(profile: Profile) -> list[PageTemplate]:
+    guide = PageTemplate("guide", Message("Guide"), _guide_fields, _guide)
+    return [each for each in (*parts(profile.plugins, PageTemplate), guide) if each.fields(profile)]
+
+
 def start_page(site: Site, template: Template) -> Started:
-    """For an API that the source has, its own kind counts and not the template's."""
-    return {Kind.MAPPING: _mapping, Kind.GUIDE: _guide}.get(template.kind, _api)(site, template)
+    offered = {each.kind: each for each in templates_of(site.profile)}
+    if template.kind not in offered:
+        said = Message("This project has no such template. It has {kinds}.", kinds=comma_list(offered))
+        raise InputError("no-such-template", said)
+    return offered[template.kind].start(site, template)

@@ -12,9 +12,10 @@ from typing import Protocol
 from pydantic import TypeAdapter, ValidationError
 
 import builder
-from builder.core.catalogs import catalog_files
 from builder.core.limits import MEGABYTE
+from builder.core.plugins import outside_files
 from builder.engines.builtin.protocol import Outcome
+from builder.profiles import Profile
 
 _LIBRARIES = ("Sphinx", "docutils", "myst-parser", "markdown-it-py", "Pygments", "sphinx-design", "nh3")
 _NEVER_RENDER = {"lint", "rules", "pipeline", "drafting", "compare"}  # folders, at any depth
@@ -56,13 +57,21 @@ def _versions() -> tuple[str, str]:
     files = sorted(root.rglob("*.py"))
     rendering = [file for file in files if _NEVER_RENDER.isdisjoint(file.relative_to(root).parts)]
     engine = _code_digest(rendering)
-    rest = b"".join(file.read_bytes() for file in sorted({*files} - {*rendering}) + catalog_files())
+    rest = b"".join(
+        file.read_bytes() for file in sorted({*files} - {*rendering}) + sorted(root.rglob("*.po"))
+    )
     return engine, digest(engine.encode() + rest)
 
 
 def engine_version() -> str:
     """Changes with any code that can change a page's HTML, and not with a rule or a translation."""
     return _versions()[0]
+
+
+def outside_version(profile: Profile) -> str:
+    """Changes with the code of the profile's plug-ins that are not part of Galley. Empty if there is none."""
+    files = outside_files(profile.plugins)
+    return digest(b"".join(map(Path.read_bytes, files))) if files else ""
 
 
 def builder_version() -> str:

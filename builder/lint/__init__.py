@@ -7,6 +7,7 @@ from builder.lint.cap import capped, is_capped
 from builder.lint.engine import fix_page, lint_page
 from builder.lint.fixes import apply_fixes
 from builder.lint.novelty import mark_new
+from builder.lint.questions import QUESTIONS
 from builder.lint.reference import Example, RuleDoc, examples, rule_reference
 from builder.lint.rulebook import rulebook
 from builder.lint.sphinx_warnings import SPHINX
@@ -16,6 +17,7 @@ from builder.site.site import Site
 from builder.sources.snapshot import Snapshot
 
 __all__ = [
+    "QUESTIONS",
     "Example",
     "RuleDoc",
     "apply_fixes",

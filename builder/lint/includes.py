@@ -10,7 +10,7 @@ from builder.core.text import with_plain_lines
 from builder.markup.document import Document, Kind
 from builder.markup.parse import parse
 from builder.profiles import Profile
-from builder.site.questions import Ask, question
+from builder.site.questions import Ask
 
 if TYPE_CHECKING:
     from builder.site.site import Site
@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 _MOST_FILES = 50
 
 
-@question
 def included_text(site: "Site", path: str, target: str) -> str:
     """Empty if it cannot be read. As in Sphinx, even a nested include is found from the page at `path`."""
     if target.startswith("<") and target.endswith(">"):  # docutils' own, such as <isonum.txt>

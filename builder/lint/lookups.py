@@ -13,8 +13,8 @@ from rapidfuzz import fuzz, process
 
 from builder.core.text import Format, format_of
 from builder.markup.mentions import label_keys, word_keys
+from builder.site.generated import page_generator
 from builder.site.lookups import find_definers, find_objects, names_other_project
-from builder.site.questions import question
 from builder.sources.snapshot import Snapshot
 
 if TYPE_CHECKING:
@@ -57,7 +57,6 @@ def may_be_label(site: "Site", language: str, name: str) -> bool:
     return bool(find_definers(site, language, label_keys(name)))
 
 
-@question
 def label_faults(site: "Site", language: str, names: list[str]) -> dict[str, LabelFault]:
     labels = site.index(language).labels
     faults: dict[str, LabelFault] = {}
@@ -73,7 +72,6 @@ def label_faults(site: "Site", language: str, names: list[str]) -> dict[str, Lab
     return faults
 
 
-@question
 def labels_defined_elsewhere(site: "Site", language: str, path: str, names: list[str]) -> dict[str, str]:
     """For each label that another page defines too, that page."""
     labels = site.index(language).labels
@@ -111,8 +109,10 @@ def _missing_on_live_site(site: "Site", url: str) -> str | None:
     if not live or _VERSIONED.match(live["page"]):
         return None
     language, docname = live["language"], unquote(live["page"]).removesuffix(".html").strip("/")
-    if language == "en" and site.profile.api.package and docname.startswith(f"{site.profile.api.folder}/"):
-        return None  # generated for every API, even one with no Chinese page
+    if (generator := page_generator(site.profile, language)) and generator.may_be_published(
+        site.profile, docname
+    ):
+        return None
     if docname in _BUILT_IN_PAGES or _has_page(site, language, docname):
         return None
     if _has_page(site, language, f"{docname}/{site.layout.home(language)}"):
@@ -175,7 +175,6 @@ def missing_file(site: "Site", language: str, path: str, kind: str, target: str)
     return None if is_folder and kind == "link" else wanted
 
 
-@question
 def dead_targets(site: "Site", language: str, path: str, links: list[tuple[str, str]]) -> dict[int, str]:
     """For each (kind, target) that leads nowhere, by its index, a file with the same name or ""."""
     dead: dict[int, str] = {}
@@ -185,7 +184,6 @@ def dead_targets(site: "Site", language: str, path: str, links: list[tuple[str, 
     return dead
 
 
-@question
 def is_linked_from_markdown(site: "Site", language: str, path: str) -> bool:
     """Such a link may name one of the page's headings."""
     pages = site.index(language).pages_referring_to(set(), {path})

@@ -18,7 +18,6 @@ from builder.lint.rule import Replacement
 from builder.markup.document import Kind, Markup, Run
 from builder.markup.mentions import name_key
 from builder.markup.scan import normalise_label
-from builder.site.questions import question
 
 if TYPE_CHECKING:
     from builder.site.site import Site
@@ -39,7 +38,6 @@ _DECORATION = re.compile(r"</?[a-z][^<>]*+>|(?<=\])\([^()]*+\)|[*`\\]")
 _NOT_IN_SLUG = re.compile(r"[^\w\- ]")
 
 
-@question
 def titles_named_elsewhere(site: "Site", language: str, docname: str, titles: list[str]) -> list[str]:
     """Those that a page refers to by the label that `autosectionlabel` makes of a title."""
     index = site.index(language)
@@ -47,7 +45,6 @@ def titles_named_elsewhere(site: "Site", language: str, docname: str, titles: li
     return [title for title in titles if index.pages_asking(keys[title], False)]
 
 
-@question
 def is_linked_from_outside(site: "Site", path: str) -> bool:
     """Whether Markdown that is no page, such as a README, links into the file at `path`."""
     if path not in site.snapshot.files:

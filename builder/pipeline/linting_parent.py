@@ -5,4 +5,4 @@ from builder.engines.builtin.child import Linter
 from builder.engines.builtin.parent import main
 
 if __name__ == "__main__":
-    main(Linter(lint.warm_up, lint.lint_page, lint.fix_page))
+    main(Linter(lint.warm_up, lint.lint_page, lint.fix_page, lint.QUESTIONS))

@@ -6,6 +6,7 @@ from contextlib import ExitStack, contextmanager
 from queue import SimpleQueue
 from typing import Self, TypeVar
 
+from builder import lint
 from builder.core.limits import Limits
 from builder.engines.builtin.renderer import Renderer
 from builder.engines.cache import Store
@@ -20,7 +21,7 @@ Result = TypeVar("Result")
 
 def linting_renderer(profile: Profile, limits: Limits | None = None, store: Store | None = None) -> Renderer:
     """The built-in engine's processes, with the linter loaded into them."""
-    return Renderer(profile, limits, store, program="builder.pipeline.linting_parent")
+    return Renderer(profile, limits, store, "builder.pipeline.linting_parent", lint.QUESTIONS)
 
 
 class Pipeline:

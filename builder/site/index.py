@@ -4,7 +4,6 @@ import posixpath
 from bisect import bisect
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from operator import attrgetter
 from typing import NamedTuple, TypeVar
@@ -12,10 +11,11 @@ from urllib.parse import unquote
 
 from sphinx.util.matching import patmatch
 
-from builder.core.text import Format, format_of
+from builder.core.text import format_of
 from builder.markup.mentions import SECTION_MARK, name_key
 from builder.markup.scan import PageScan
 from builder.profiles import Profile
+from builder.site.generated import GeneratedPage, page_generator
 from builder.site.layout import Layout
 
 
@@ -39,19 +39,6 @@ _MOST_DEFINITIONS = 200
 _FAR_FROM_ORIGIN = 500  # changed pages
 _DEEPEST_FOLDER = 100
 _ANY_PAGE = "/"
-
-
-@dataclass(frozen=True)
-class GeneratedPage:
-    """An English API page: no file, but the docstring of what a Chinese page describes."""
-
-    path: str  # where its file would be
-    api_name: str
-    chinese_path: str
-
-
-def generated_label(api_name: str) -> str:
-    return "api_" + api_name.replace(".", "_").lower()
 
 
 @lru_cache(maxsize=4096)
@@ -81,6 +68,7 @@ class SiteIndex:
     ) -> None:
         self.layout = layout
         self.language = language
+        self._generator = page_generator(layout.profile, language)
         self.scans = scans  # by path, of the pages of every language
         self.documents: dict[str, str] = dict(similar.documents) if similar else {}  # docname to path
         self.generated: dict[str, GeneratedPage] = dict(similar.generated) if similar else {}  # by docname
@@ -112,27 +100,13 @@ class SiteIndex:
     def _docnames_touched_by(self, path: str) -> Iterator[str]:
         if (docname := self.layout.docname(path, self.language)) is not None:
             yield docname
-        # A Chinese page, or a twin of it with no suffix, decides whether an English one is generated.
-        if self.language == "en" and (chinese := self.layout.docname(path, "zh")) is not None:
-            yield chinese.removesuffix(self.layout.suffix("zh")) + self.layout.suffix("en")
-
-    def _generated_page(self, docname: str) -> GeneratedPage | None:
-        profile = self.layout.profile
-        if self.language != "en" or not profile.api.package:
-            return None
-        stem = docname.removesuffix(self.layout.suffix("en"))
-        chinese = self.layout.path(stem + self.layout.suffix("zh"), "zh")
-        if not chinese or not self.layout.is_api_page(chinese) or self.layout.twin(chinese, "en"):
-            return None
-        objects = [each for each in self.scans[chinese].objects if each.kind != "module"]
-        if not objects or self.layout.twin_docname(chinese, "en") != docname:
-            return None
-        return GeneratedPage(f"{self.layout.folder('en')}{docname}{Format.RST}", objects[0].name, chinese)
+        if self._generator and (generated := self._generator.docname_decided_by(self.layout, path)):
+            yield generated
 
     def _offers(self, docname: str) -> tuple[list[Label], list[ApiObject]]:
         if page := self.generated.get(docname):
             title = page.api_name.rpartition(".")[2].replace("_", r"\_")
-            labels = [Label(generated_label(page.api_name), page.path, docname, 1, title)]
+            labels = [Label(page.label, page.path, docname, 1, title)]
             scan = self.scans[page.chinese_path]
         elif (path := self.documents.get(docname)) and not self.excludes(path):
             scan = self.scans[path]
@@ -144,7 +118,7 @@ class SiteIndex:
     def _learn(self, docname: str) -> None:
         if path := self.layout.path(docname, self.language):
             self.documents[docname] = path
-        elif page := self._generated_page(docname):
+        elif self._generator and (page := self._generator.page(self.layout, self.scans, docname)):
             self.generated[docname] = page
         labels, objects = self._offers(docname)
         _add(self.labels, ((label.name, label) for label in labels))

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 from builder.profiles import Profile
 from builder.site.dependants import scans_of
 from builder.site.index import ApiObject, Label
-from builder.site.questions import question
 
 if TYPE_CHECKING:
     from builder.site.site import Site
@@ -19,7 +18,6 @@ def names_other_project(profile: Profile, target: str) -> bool:
     return bool(colon) and project in profile.sphinx.get("intersphinx_mapping", ())
 
 
-@question
 def find_label(site: "Site", language: str, name: str) -> Label | None:
     """Where a normalised label leads. Its line is left out, so that edits above it spoil no cache."""
     definitions = site.index(language).labels.get(name)
@@ -29,12 +27,10 @@ def find_label(site: "Site", language: str, name: str) -> Label | None:
     return (titled or definitions)[-1]._replace(line=0)
 
 
-@question
 def home_of(site: "Site", language: str) -> str:
     return site.layout.home(language)
 
 
-@question
 def find_document(site: "Site", language: str, docname: str) -> str | None:
     """The path of a document, committed or generated."""
     index = site.index(language)
@@ -43,7 +39,6 @@ def find_document(site: "Site", language: str, docname: str) -> str | None:
     return generated.path if generated else index.documents.get(docname)
 
 
-@question
 def is_built(site: "Site", language: str, docname: str, asker: str) -> bool:
     """Excluded pages exist only for one another. `asker` is the path of the page that asks."""
     path = find_document(site, language, docname)
@@ -52,19 +47,16 @@ def is_built(site: "Site", language: str, docname: str, asker: str) -> bool:
     )
 
 
-@question
 def list_documents(site: "Site", language: str, asker: str) -> list[str]:
     return sorted(each for each in site.index(language).documents if is_built(site, language, each, asker))
 
 
-@question
 def find_definers(site: "Site", language: str, keys: list[str]) -> dict[str, list[str]]:
     """By key, the pages that may define it, apart from the labels and objects that the index is sure of."""
     index, parts = site.index(language), site.inclusions.definers
     return {key: pages[-_MOST_DEFINERS:] for key in keys if (pages := index.definers(key, parts))}
 
 
-@question
 def pages_that_count(site: "Site", language: str) -> tuple[list[str], list[str]]:
     """Those that may hold a numbered toctree, and those that may hold any toctree or a numbered block."""
     numbered, countable = [], []
@@ -76,17 +68,14 @@ def pages_that_count(site: "Site", language: str) -> tuple[list[str], list[str]]
     return numbered, countable
 
 
-@question
 def find_objects(site: "Site", language: str, last_name: str) -> list[ApiObject]:
     """The Python objects whose dotted name has `last_name` as its last part."""
     return site.index(language).objects_by_last_name.get(last_name, [])
 
 
-@question
 def file_exists(site: "Site", path: str) -> bool:
     return path in site.snapshot.files
 
 
-@question
 def file_version(site: "Site", path: str) -> str | None:
     return site.snapshot.files.get(path)

@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+from builder.core.messages import Message
+from builder.site.api_source import NO_API_SOURCE
+from builder.site.generated import GeneratedText, page_generator
 from builder.site.site import Site
 
 
@@ -46,4 +49,14 @@ def counterpart(site: Site, place: Place, language: str | None = None) -> Place 
 def has_text(site: Site, place: Place) -> bool:
     """False for a generated page whose API the source lacks."""
     generated = site.index(place.language).generated.get(place.docname)
-    return not generated or site.api.find_for_page(generated.api_name) is not None
+    return not generated or why_not_generated(site, generated.api_name) is None
+
+
+def why_not_generated(site: Site, api_name: str) -> Message | None:
+    generator = page_generator(site.profile)
+    return generator.why_absent(site.api, api_name) if generator else NO_API_SOURCE.unavailable
+
+
+def generated_text(site: Site, api_name: str) -> GeneratedText:
+    generator = page_generator(site.profile)
+    return generator.text(site.api, api_name) if generator else GeneratedText(None, NO_API_SOURCE.unavailable)

@@ -6,20 +6,22 @@ A result is cached with its questions, and holds for as long as their answers do
 """
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from types import GenericAlias
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Protocol, TypeVar
 
 from pydantic import TypeAdapter
+
+from builder.core.plugins import parts
+from builder.profiles import Profile
 
 if TYPE_CHECKING:
     from builder.site.site import Site
 
 P = ParamSpec("P")
 R = TypeVar("R")
-F = TypeVar("F", bound=Callable[..., Any])
 
 
 class Ask(Protocol):
@@ -33,6 +35,10 @@ class Ask(Protocol):
 @dataclass
 class Question:
     function: Callable[..., Any]
+
+    @property
+    def name(self) -> str:
+        return f"{self.function.__module__}.{self.function.__qualname__}"
 
     @cached_property
     def arguments(self) -> TypeAdapter[Any]:
@@ -48,11 +54,22 @@ class Question:
         return self.answers.dump_json(self.function(site, *self.arguments.validate_json(arguments)))
 
 
-QUESTIONS: dict[str, Question] = {}
+@cache
+def as_question(function: Callable[..., Any]) -> Question:
+    return Question(function)
 
 
-def question(function: F) -> F:
-    """Let pages ask `function(site, ...)`. Its name must be unique, and only `site` may be quoted."""
-    if QUESTIONS.setdefault(function.__name__, Question(function)).function is not function:
-        raise ValueError(f"two questions are named {function.__name__}")
-    return function
+@dataclass(frozen=True)
+class Questions:
+    """A plug-in's part: the functions that its rules and macros may ask.
+
+    Each takes the `Site` first. Its other parameters and its result have annotations that are not quoted.
+    """
+
+    functions: Sequence[Callable[..., Any]]
+
+
+def question_table(profile: Profile, functions: Sequence[Callable[..., Any]]) -> dict[str, Question]:
+    """All that a child may ask, by name: these, and those of the profile's plug-ins."""
+    added = [function for each in parts(profile.plugins, Questions) for function in each.functions]
+    return {question.name: question for question in map(as_question, [*functions, *added])}

@@ -9,8 +9,8 @@ from typing import Concatenate
 from builder.core.limits import Limits
 from builder.core.text import Source, format_of
 from builder.markup.scan import PageScan
-from builder.plugins.docstrings import NO_API_SOURCE, ApiSource
 from builder.profiles import Profile
+from builder.site.api_source import NO_API_SOURCE, ApiSource
 from builder.site.inclusions import Inclusions
 from builder.site.index import SiteIndex
 from builder.site.layout import Layout

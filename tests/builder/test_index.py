@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from builder.core.text import Format, Source
+from builder.markup.guessing import guess_format
 from builder.markup.scan import scan_page
-from builder.pipeline.pasting import guess_format
 from builder.site.pairing import counterpart, place_of
 from builder.site.site import Site
 from tests.support.repos import SMALL_SITE

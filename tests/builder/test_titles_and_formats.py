@@ -1,6 +1,6 @@
 import pytest
 
-from builder.pipeline.pasting import guess_format
+from builder.markup.guessing import guess_format
 from tests.support.sites import site_with
 
 

@@ -7,15 +7,15 @@ from pathlib import Path
 
 import click
 import platformdirs
-from builder.pipeline.notices import change_notices
 
 from builder.core.errors import GalleyError
 from builder.core.findings import Finding
 from builder.pipeline.changed_pages import changed_pages, refuse_too_many
+from builder.pipeline.notices import change_notices
 from builder.pipeline.pipeline import Pipeline
 from builder.pipeline.side_effects import lint_beyond_edits
-from builder.plugins.docstrings import NO_API_SOURCE, ApiSource
 from builder.profiles import Profile, load_profile
+from builder.site.api_source import NO_API_SOURCE, ApiSource
 from builder.site.site import Site
 from builder.sources.changes import Change
 from builder.sources.mirror import Mirror, is_local

@@ -21,9 +21,9 @@ from builder.pipeline.pipeline import Pipeline
 from builder.pipeline.recognition import checked_profile, profile_for
 from builder.pipeline.saving import ChangedMeanwhileError, replace_content
 from builder.pipeline.side_effects import lint_beyond_edits
-from builder.plugins.docstrings import ApiSource
 from builder.profiles import Profile, load_profile
 from builder.profiles.from_plugins import recognisers
+from builder.site.api_source import ApiSource
 from builder.site.site import Site
 from builder.sources.changes import Change
 from builder.sources.git import Repository

@@ -11,10 +11,10 @@ from builder.core.errors import InputError
 from builder.core.findings import Finding
 from builder.core.pages import PageInput
 from builder.core.text import Source
+from builder.drafting.templates import spelt_labels
 from builder.engines.cache import digest
 from builder.pipeline.checking import mark_new, page_at
 from builder.pipeline.pasting import checked_text, pasted_page
-from builder.plugins.paddle.api_template import api_label
 from builder.site.site import Site
 from webapp.drafts.editing import page_path
 from webapp.drafts.models import Draft
@@ -131,8 +131,7 @@ def list_names(request: Typed) -> Names:
     site = _site(request.site)
     checker = load_project(request.site.project_id).pipeline.checker
     inventory = checker.inventory(site, site.layout.language(request.path))
-    # Sphinx keeps labels in lower case, and authors write an API's as the API is spelt.
-    spelt = {label.lower(): label for label in (api_label(site, name) for name in inventory.objects)}
+    spelt = spelt_labels(site, inventory.objects)
     labels = {spelt.get(name, name): each.title for name, each in inventory.labels.items()}
     apis = {name: kind for name, kind in inventory.objects.items() if "." in name}
     markup = inventory.vocabulary

@@ -11,7 +11,8 @@ from django.dispatch import Signal
 
 from builder.core.errors import GalleyError
 from builder.core.messages import Message
-from builder.plugins.docstrings import ApiSource, open_api_source, prepare_api_source, unavailable
+from builder.profiles import Profile
+from builder.site.api_source import ApiSource, open_api_source, prepare_api_source
 from webapp.previews import example
 from webapp.previews.models import Project
 
@@ -26,10 +27,10 @@ _DOWNLOADING = Message("The package that holds the English text is still being d
 
 
 class ApiKeeper:
-    def __init__(self, project: Project, package: str) -> None:
+    def __init__(self, project: Project, profile: Profile) -> None:
         self._project_id = project.pk
         self._row = Project.objects.filter(pk=project.pk)
-        self._spec, self._package = example.locate(project.api_source), package
+        self._spec, self._profile = example.locate(project.api_source), profile
         self._first_try_ended = threading.Event()
         self._wait_until = time.monotonic() + _SECONDS_TO_WAIT
         self._went_without = False
@@ -37,12 +38,12 @@ class ApiKeeper:
 
     def _open(self) -> ApiSource | Message:
         try:
-            return open_api_source(self._spec, self._package, settings.CACHE_DIR) or _DOWNLOADING
+            return open_api_source(self._spec, self._profile, settings.CACHE_DIR) or _DOWNLOADING
         except GalleyError as error:
             return error.failure.message
 
     def _adopt(self, found: ApiSource | Message) -> None:
-        self._source = unavailable(found) if isinstance(found, Message) else found
+        self._source = ApiSource(found) if isinstance(found, Message) else found
         self._row.update(api_notice=found.stored() if isinstance(found, Message) else None)
         # One machine that still lacks it is no reason to rebuild what the others have built.
         if isinstance(found, Message):
@@ -67,7 +68,7 @@ class ApiKeeper:
         if isinstance(found := self._open(), ApiSource):
             self._source = found
         else:
-            self._went_without = not self._source.packages
+            self._went_without = not self._source.origin
 
     def keep_up_to_date(self) -> None:
         """Never returns."""
@@ -84,13 +85,13 @@ class ApiKeeper:
 
     def update(self) -> bool:
         """Whether it worked. If not, the release that is already here stays in use."""
-        prepare = partial(prepare_api_source, self._spec, self._package, settings.CACHE_DIR)
+        prepare = partial(prepare_api_source, self._spec, self._profile, settings.CACHE_DIR)
         try:
             prepare(summarise=False, fresh_seconds=0)
             self._adopt(self._open())
         except GalleyError as error:
             logger.warning("%s", error)
-            if not self._source.packages:
+            if not self._source.origin:
                 self._adopt(error.failure.message)
             return False
         finally:

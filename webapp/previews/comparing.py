@@ -14,8 +14,7 @@ from builder.core.findings import Finding
 from builder.core.messages import Message, per_language
 from builder.languages import Language
 from builder.pipeline.checking import Checker
-from builder.plugins.docstrings.english import english_page
-from builder.site.pairing import Place, counterpart, place_of
+from builder.site.pairing import Place, counterpart, generated_text, place_of
 from builder.site.site import Site
 from builder.sources.changes import Change, ChangeKind
 from webapp.jobs.models import INTERACTIVE
@@ -84,7 +83,7 @@ def counterpart_pane(checker: Checker, site: Site, path: str, shown: Language, s
     )
     generated = site.index(language).generated.get(other.docname)
     return (
-        replace(pane, origin=english_page(site, generated.api_name).origin)
+        replace(pane, origin=generated_text(site, generated.api_name).origin)
         if generated and pane.html
         else pane
     )

@@ -10,9 +10,8 @@ from django.conf import settings
 from django.utils import timezone
 
 from builder.pipeline.pipeline import Pipeline
-from builder.plugins.docstrings import ApiSource
-from builder.plugins.docstrings.code_pr import open_code_pr
 from builder.profiles import load_profile
+from builder.site.api_source import ApiSource, open_code_pr
 from builder.site.scan_store import ScanStore
 from builder.site.site import Site
 from builder.site.summary import summarise
@@ -52,7 +51,7 @@ class LoadedProject:
         self._scans = ScanStore(settings.LIMITS.page_bytes)
         self._sites: OrderedDict[SiteRef, Site] = OrderedDict()
         self._opening = threading.Lock()
-        self._api_keeper = ApiKeeper(project, self.profile.api.package)
+        self._api_keeper = ApiKeeper(project, self.profile)
         threading.Thread(target=self._prepare_api, daemon=True).start()
 
     def _prepare_api(self) -> None:

@@ -14,7 +14,8 @@ from builder.core.pages import PageInput
 from builder.core.text import Format
 from builder.engines.builtin.renderer import english_page_of
 from builder.languages import ENGLISH, Language
-from builder.pipeline.pasting import checked_page_path, checked_text, described_api, pasted_page
+from builder.markup.guessing import described_api
+from builder.pipeline.pasting import checked_page_path, checked_text, pasted_page
 from builder.pipeline.pipeline import Pipeline
 from builder.site.pairing import Place
 from builder.site.site import Site

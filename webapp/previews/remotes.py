@@ -6,8 +6,8 @@ from django.conf import settings
 
 from builder.core.errors import OperatorError
 from builder.core.messages import Message, sentences
-from builder.plugins.docstrings import open_api_source
 from builder.profiles import load_profile
+from builder.site.api_source import open_api_source
 from builder.sources.remote import Remote
 from webapp.previews import example
 from webapp.previews.models import Project
@@ -52,4 +52,4 @@ def check_sources(project: Project) -> None:
         raise OperatorError(error.failure.code, sentences(error.failure.message, PRIVATE_REMEDY)) from None
     if code := code_remote(project):
         code.check(_SECONDS_FOR_A_CHECK)
-    open_api_source(project.api_source, load_profile(project.profile).api.package, settings.CACHE_DIR)
+    open_api_source(project.api_source, load_profile(project.profile), settings.CACHE_DIR)

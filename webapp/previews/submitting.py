@@ -17,7 +17,7 @@ from django.utils import timezone
 
 from builder.core.errors import Failure, GalleyError, InputError, OperatorError
 from builder.core.messages import Message
-from builder.plugins.docstrings.code_pr import fetch_code_pr, named_code_pr
+from builder.site.api_source import fetch_code_pr, named_code_pr
 from builder.sources.mirror import is_local
 from builder.sources.pull_requests import Span, Target, commit_messages, find_span, parse_number
 from webapp.jobs.models import BULK, INTERACTIVE, failure_to_json

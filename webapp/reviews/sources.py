@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from builder.core.errors import InputError
 from builder.core.messages import Message
-from builder.plugins.docstrings.english import english_page
+from builder.site.pairing import generated_text
 from builder.site.site import Site
 from webapp.jobs.models import INTERACTIVE
 from webapp.jobs.queue import JobKind, job
@@ -59,7 +59,7 @@ def open_document(site: Site, path: str) -> Document:
     """Raises InputError if there is no such text."""
     if path not in site.snapshot.files:
         for generated in site.index("en").generated.values():
-            if generated.path == path and (english := english_page(site, generated.api_name)).rst:
+            if generated.path == path and (english := generated_text(site, generated.api_name)).rst:
                 place = (english.file, english.lines, english.origin)
                 return Document(path, generated.chinese_path, english.rst, *place)
     # PostgreSQL stores no NUL.

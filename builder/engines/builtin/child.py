@@ -20,20 +20,20 @@ from builder.engines.builtin.protocol import JOB, OUTCOME, Job, Outcome, Setup, 
 from builder.engines.builtin.sphinx_app import PageBuild, WarmSphinx
 from builder.engines.sanitise import sanitise_page
 from builder.markup.notebook import as_markdown
-from builder.plugins.paddle.copy_from import expand_copy_from
 from builder.profiles import Profile
 from builder.sandbox.confinement import confine
 from builder.sandbox.frames import Frame, receive, send
-from builder.site.questions import QUESTIONS, Ask
+from builder.site.expanders import expand_macros
+from builder.site.questions import Ask, as_question
 from builder.site.site import Site
 from builder.sources.snapshot import Snapshot
 
 
-def expand(source: Source, ask: Ask) -> Expansion:
+def expand(source: Source, profile: Profile, ask: Ask) -> Expansion:
     """The text that Sphinx reads for a source."""
     if source.format is Format.NOTEBOOK:
         return as_markdown(source)
-    return expand_copy_from(source.text, ask)[0] if source.format is Format.RST else Expansion(source.text)
+    return expand_macros(profile, source.text, ask) if source.format is Format.RST else Expansion(source.text)
 
 
 def _failure(error: Exception, folder: Path) -> Failure:
@@ -55,6 +55,7 @@ class Linter:
     warm_up: Callable[[Profile], None]
     lint_page: Callable[[PageInput, Profile, Ask, Sequence[SphinxWarning]], list[Finding]]
     fix_page: Callable[[PageInput, Profile, Ask], str]
+    questions: Sequence[Callable[..., Any]]
 
 
 @dataclass
@@ -67,7 +68,7 @@ class PageBuilder:
     def _build(self, job: Job, folder: Path, ask: Ask) -> Outcome:
         self.sphinx.forget_pages()
         files = JobFiles(folder, ask)
-        build = PageBuild(self.sphinx, job.page, expand(job.page.source, ask), files, ask)
+        build = PageBuild(self.sphinx, job.page, expand(job.page.source, self.setup.profile, ask), files, ask)
         with files if self.confined else nullcontext():
             build.read()
             if job.work is Work.OUTLINE:
@@ -116,8 +117,8 @@ def _asking(connection: socket.socket) -> Ask:
     known: dict[bytes, Any] = {}
 
     def ask(function: Callable[..., Any], /, *arguments: Any, **_: Any) -> Any:
-        question = QUESTIONS[function.__name__]
-        request = f"{function.__name__}\n".encode() + question.arguments.dump_json(arguments)
+        question = as_question(function)
+        request = f"{question.name}\n".encode() + question.arguments.dump_json(arguments)
         if request not in known:
             send(connection, Frame.QUESTION, request)
             known[request] = question.answers.validate_json(receive(connection)[1])

@@ -17,7 +17,7 @@ from docutils.parsers.rst.directives.misc import Include
 
 from builder.core.errors import InputError
 from builder.site.lookups import file_exists
-from builder.site.questions import Ask, question
+from builder.site.questions import Ask
 
 if TYPE_CHECKING:
     from builder.site.site import Site
@@ -25,7 +25,6 @@ if TYPE_CHECKING:
 _STANDARD_INCLUDES = Path(Include.standard_include_path).resolve()  # such as <isonum.txt>
 
 
-@question
 def file_content(site: "Site", path: str) -> tuple[str | None, str]:
     """A file in base64, or None and the reason."""
     try:

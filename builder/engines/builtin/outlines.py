@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 from builder.core.errors import InputError
 from builder.core.text import Source
 from builder.engines.builtin.protocol import Outline
-from builder.site.questions import question
 
 if TYPE_CHECKING:
     from builder.site.site import Site
@@ -16,12 +15,10 @@ if TYPE_CHECKING:
 outliner: ContextVar[Callable[["Site", str, str], Outline | None]] = ContextVar("outliner")
 
 
-@question
 def document_outline(site: "Site", language: str, docname: str) -> Outline | None:
     return outliner.get()(site, language, site.layout.stored_docname(docname, language))
 
 
-@question
 def document_source(site: "Site", language: str, docname: str) -> Source | None:
     try:
         return site.source(site.index(language).documents[docname])

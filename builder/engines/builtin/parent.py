@@ -7,13 +7,15 @@ from pathlib import Path
 from sphinx.highlighting import PygmentsBridge
 
 from builder.core.catalogs import load_catalogs
+from builder.core.plugins import load_plugins
 from builder.engines.builtin.child import Linter, PageBuilder
 from builder.engines.builtin.protocol import SETUP
+from builder.engines.builtin.questions import RENDERING_QUESTIONS
 from builder.engines.builtin.sphinx_app import WarmSphinx
 from builder.sandbox.confinement import missing_confinement
 from builder.sandbox.forking import Serve, run_parent
 from builder.site.layout import Layout
-from builder.site.questions import QUESTIONS
+from builder.site.questions import question_table
 from builder.sources.snapshot import Snapshot
 
 # A lexer compiles its patterns on first use, which takes longer than a whole page.
@@ -35,6 +37,8 @@ _COMMON_LEXERS = (
 def _warm_up(page_builder: PageBuilder, folder: Path) -> None:
     """Do once what would otherwise be loaded or compiled anew in every child."""
     profile = page_builder.setup.profile
+    load_plugins(profile.plugins)  # a confined child could not import them
+    load_catalogs()
     for language in Layout(profile, Snapshot()).codes:
         for name in ("warm_up.rst", "warm_up.md"):
             page_builder.rehearse(folder, language, name)
@@ -43,7 +47,8 @@ def _warm_up(page_builder: PageBuilder, folder: Path) -> None:
     import_module("urllib.request")  # docutils imports it, with ssl, when a page names a URL
     if page_builder.linter:
         page_builder.linter.warm_up(profile)
-    for question in QUESTIONS.values():
+    linters = page_builder.linter.questions if page_builder.linter else ()
+    for question in question_table(profile, [*RENDERING_QUESTIONS, *linters]).values():
         _ = question.arguments, question.answers
     missing_confinement()
     load_catalogs()  # last, when the plug-ins have registered theirs

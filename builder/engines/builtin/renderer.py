@@ -3,12 +3,11 @@
 import logging
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
-from importlib import import_module
-from typing import Self
+from typing import Any, Self
 
 from builder.core.errors import InputError, OperatorError
 from builder.core.findings import SphinxWarning
@@ -20,17 +19,14 @@ from builder.engines import cache
 from builder.engines.builtin.outcomes import outcome_of
 from builder.engines.builtin.outlines import outliner
 from builder.engines.builtin.protocol import JOB, SETUP, Job, Outcome, Outline, Setup, Work
+from builder.engines.builtin.questions import RENDERING_QUESTIONS
 from builder.engines.seam import PASSING_FAILURES
 from builder.languages import ENGLISH
-from builder.plugins.docstrings.english import english_page
 from builder.profiles import Profile
 from builder.sandbox.fork_server import Child, ForkServer, renderer_failed
-from builder.site.questions import QUESTIONS
+from builder.site.pairing import generated_text
+from builder.site.questions import question_table
 from builder.site.site import Site
-
-# Importing a module registers the questions that children may ask of it.
-for _module in ("plugins.paddle.copy_from", "site.lookups", "engines.builtin.job_files"):
-    import_module(f"builder.{_module}")
 
 _RETRY_PAUSES = (0.05, 0.25, 1)  # seconds, so that whatever kills children has time to pass
 _PLAIN_PAGE = PageInput(Source("plain.rst", "Plain\n=====\n"), ENGLISH.code, "")
@@ -50,11 +46,6 @@ class RendererFailed(OperatorError):
         )
 
 
-def _reply(site: Site, request: bytes) -> bytes:
-    name, _, arguments = request.decode().partition("\n")
-    return QUESTIONS[name].answer(site, arguments)
-
-
 def _failed_with(outcome: Outcome, code: str) -> bool:
     return outcome.failure is not None and outcome.failure.code == code
 
@@ -71,7 +62,7 @@ def page_of(site: Site, language: str, docname: str) -> PageInput:
 
 
 def english_page_of(site: Site, api_name: str, path: str) -> PageInput:
-    english = english_page(site, api_name)
+    english = generated_text(site, api_name)
     if english.rst is None:
         assert english.reason
         raise InputError("no-english", english.reason)
@@ -87,15 +78,21 @@ class Renderer:
         limits: Limits | None = None,
         store: cache.Store | None = None,
         program: str = "builder.engines.builtin.parent",
+        questions: Sequence[Callable[..., Any]] = (),
     ) -> None:
-        """`program` is the parent's module. This one only renders; the pipeline has one that lints too."""
+        """`program` is the parent's module. This one only renders; the pipeline has one that lints too.
+
+        `questions` are those that its children may ask besides a render's.
+        """
         limits = limits or Limits()
         self.parent = ForkServer(program, SETUP.dump_json(Setup(profile, limits)), limits)
+        self._questions = question_table(profile, [*RENDERING_QUESTIONS, *questions])
         self.store = store or cache.MemoryStore()
         self._resident = Batch(self, "operator")
         self._resident_free = threading.Lock()
-        self.engine_version = f"{cache.engine_version()} {profile.digest}"
-        self.version = f"{cache.builder_version()} {profile.digest}"
+        outside = cache.outside_version(profile)
+        self.engine_version = f"{cache.engine_version()} {profile.digest}{outside}"
+        self.version = f"{cache.builder_version()} {profile.digest}{outside}"
 
     def __enter__(self) -> Self:
         return self
@@ -138,6 +135,10 @@ class Renderer:
         finally:
             batch.close()
 
+    def reply(self, site: Site, request: bytes) -> bytes:
+        name, _, arguments = request.decode().partition("\n")
+        return self._questions[name].answer(site, arguments)
+
     def outline(self, site: Site, language: str, docname: str) -> Outline | None:
         try:
             return self.run(site, Work.OUTLINE, page_of(site, language, docname)).outline
@@ -171,7 +172,7 @@ class Batch:
         def answer(request: bytes) -> bytes:
             token = outliner.set(self._renderer.outline)
             try:
-                reply = _reply(site, request)
+                reply = self._renderer.reply(site, request)
             finally:
                 outliner.reset(token)
             answers[request.decode()] = cache.digest(reply)
@@ -208,7 +209,7 @@ class Batch:
             outcome = self._attempt(job, answer)
         if _failed_with(outcome, "child-died"):
             plain = JOB.dump_json(Job(Work.RENDER, _PLAIN_PAGE))
-            if self._attempt(plain, partial(_reply, site)).failure:
+            if self._attempt(plain, partial(self._renderer.reply, site)).failure:
                 raise renderer_failed()
         return outcome
 

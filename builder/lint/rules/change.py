@@ -14,7 +14,7 @@ from builder.lint.lookups import may_be_label, missing_file
 from builder.lint.rule import change_rule, shown
 from builder.markup.document import Span
 from builder.markup.scan import normalise_label
-from builder.site.index import generated_label
+from builder.site.generated import page_generator
 
 if TYPE_CHECKING:
     from builder.site.site import Site
@@ -82,13 +82,14 @@ def page_in_no_toctree(change: WholeChange) -> Iterator[ChangeProblem]:
 
 
 def _lost_labels(change: WholeChange, language: str) -> set[str]:
-    """Only the changed pages can have lost any, and the English pages generated from them or their twins."""
+    """Only the changed pages can have lost any, and the pages generated from them or their twins."""
     site, base = change.site, change.base
     paths = {path for each in change.changes for path in (each.path, each.base_path) if path}
     paths |= {twin for path in paths if (twin := site.layout.twin(path))}
     scans = [base.scans[path] for path in paths if path in base.scans]
     offered = {label.name for scan in scans for label in scan.labels}
-    offered |= {generated_label(each.name) for scan in scans for each in scan.objects}
+    if generator := page_generator(site.profile, language):
+        offered |= {generator.label(each.name) for scan in scans for each in scan.objects}
     if not offered:
         return set()
     labels = site.index(language).labels

@@ -19,7 +19,6 @@ from builder.markup.positions import positions_in
 from builder.markup.signature import Signature
 from builder.profiles import Profile
 from builder.site.expanders import macro_pattern
-from builder.site.questions import question
 
 if TYPE_CHECKING:
     from builder.site.site import Site
@@ -41,7 +40,6 @@ class Twin:
     reason: Message | None = None  # why a twin that exists cannot be read
 
 
-@question
 def english_twin(site: "Site", path: str) -> Twin:
     english = next((each.code for each in site.layout.languages if each.base == "en"), None)
     twin = site.layout.twin(path, english) if english else None

@@ -16,7 +16,6 @@ from builder.lint.page import Page
 from builder.lint.rule import Problem, change_rule, rule, shown
 from builder.markup.document import Span
 from builder.markup.scan import PICTURE_SUFFIXES
-from builder.site.questions import question
 from builder.sources.changes import ChangeKind
 from builder.sources.stored_files import Flaw, flaw_of
 
@@ -40,7 +39,6 @@ def _first_line(text: str) -> Span:
     return Span(*line.span()) if line else Span(0, 0)
 
 
-@question
 def files_sharing_address(site: "Site", language: str, path: str) -> list[str]:
     """If there are several, the files with this page's docname. The first is the one that is shown."""
     docname = site.layout.docname(path, language)
@@ -82,7 +80,6 @@ def _files_meant(site: "Site", path: str, target: str) -> Iterator[str]:
         yield site.layout.resolve(path, unquote(re.split("[?#]", target)[0]))
 
 
-@question
 def unusable_files(site: "Site", path: str, targets: list[tuple[str, str]]) -> dict[int, Message]:
     """By index, why each of these pictures and downloads, given as kind and target, cannot be served."""
     limit, reasons = site.limits.picture_bytes, {}

@@ -11,9 +11,10 @@ from typing import TypeVar
 from builder.core.errors import InputError, OperatorError
 from builder.core.locking import locked
 from builder.core.messages import Message
+from builder.plugins.docstrings.conventions import Conventions
 from builder.plugins.docstrings.files import PackageFiles, digest, is_module
 from builder.plugins.docstrings.resolver import Package
-from builder.plugins.docstrings.source import ApiSource
+from builder.plugins.docstrings.source import PackageSource
 from builder.plugins.docstrings.store import MODULE_BYTES, SummaryStore
 from builder.profiles import Api, Profile
 from builder.sources.git import BareRepository, GitError, Repository
@@ -25,20 +26,7 @@ Result = TypeVar("Result")
 MOST_MODULES = 20_000
 _FETCH_SECONDS = 300
 _FILE_MODES = ("100644", "100755")  # not symbolic links or submodules
-_NUMBER = re.compile(r"(?:[#＃]|https?://[^\s?#]{1,300}/pull/)?(\d{1,9})(?:[/?#]\S*+|[.,;。，；])?")
 _COMMIT = re.compile("[0-9a-f]{40}")
-
-
-def named_code_pr(body: str, key: str) -> int | None:
-    """The number on the last line of a pull request's description that reads `KEY=number`."""
-    if not key:
-        return None
-    for line in reversed(body.removeprefix("\ufeff").splitlines()):
-        name, equals, value = line.partition("=")
-        if equals and name.strip() == key:
-            number = _NUMBER.fullmatch(next(iter(value.split(maxsplit=1)), ""))
-            return (int(number[1]) or None) if number else None
-    return None
 
 
 def _unreachable(remote: Remote, error: GitError) -> OperatorError:
@@ -153,7 +141,7 @@ def _objects(repository: Repository) -> set[str]:
     )
 
 
-def _missing(repository: Repository, modules: dict[str, str], fallback: ApiSource) -> set[str]:
+def _missing(repository: Repository, modules: dict[str, str], fallback: PackageSource) -> set[str]:
     """The blobs that neither this machine nor the fallback has."""
     present = _objects(repository)
     return {
@@ -161,20 +149,20 @@ def _missing(repository: Repository, modules: dict[str, str], fallback: ApiSourc
     }
 
 
-def _fetch_modules(clone: _Clone, commit: str, api: Api, fallback: ApiSource) -> dict[str, str]:
+def _fetch_modules(clone: _Clone, commit: str, api: Api, fallback: PackageSource) -> dict[str, str]:
     modules = _modules(clone, commit, api)
     if wanted := _missing(clone, modules, fallback):
         clone.fetch("--stdin", "origin", stdin="".join(f"{blob}\n" for blob in wanted).encode())
     return modules
 
 
-def _holder(fallback: ApiSource, path: str, blob: str) -> PackageFiles | None:
+def _holder(fallback: PackageSource, path: str, blob: str) -> PackageFiles | None:
     every = (package.files for package in fallback.packages)
     return next((files for files in every if path in files.paths and files.blob(path) == blob), None)
 
 
 def fetch_code_pr(
-    remote: Remote | str, number: int, profile: Profile, cache_dir: Path, fallback: ApiSource
+    remote: Remote | str, number: int, profile: Profile, cache_dir: Path, fallback: PackageSource
 ) -> str:
     """Fetch the pull request as it is now, and give its head commit."""
     clone = _Clone(remote, cache_dir)
@@ -209,15 +197,21 @@ def _gone(number: int, commit: str) -> InputError:
 
 
 def open_code_pr(
-    remote: Remote | str, number: int, commit: str, profile: Profile, cache_dir: Path, fallback: ApiSource
-) -> ApiSource:
+    remote: Remote | str,
+    number: int,
+    commit: str,
+    profile: Profile,
+    cache_dir: Path,
+    fallback: PackageSource,
+    conventions: Conventions,
+) -> PackageSource:
     """The package at a commit that `fetch_code_pr` gave. A name that it lacks comes from `fallback`."""
     if not _COMMIT.fullmatch(commit):
         raise _gone(number, commit)
-    return _open(remote, number, commit, profile.api, cache_dir, fallback)
+    return _open(remote, number, commit, profile.api, cache_dir, fallback, conventions)
 
 
-def _already_fetched(clone: _Clone, commit: str, api: Api, fallback: ApiSource) -> dict[str, str]:
+def _already_fetched(clone: _Clone, commit: str, api: Api, fallback: PackageSource) -> dict[str, str]:
     """Takes no lock, so that one slow fetch holds up no other preview."""
     with suppress(GitError):
         if clone.path.exists() and commit in _objects(clone):
@@ -228,8 +222,14 @@ def _already_fetched(clone: _Clone, commit: str, api: Api, fallback: ApiSource) 
 
 @lru_cache(maxsize=8)
 def _open(
-    remote: Remote | str, number: int, commit: str, api: Api, cache_dir: Path, fallback: ApiSource
-) -> ApiSource:
+    remote: Remote | str,
+    number: int,
+    commit: str,
+    api: Api,
+    cache_dir: Path,
+    fallback: PackageSource,
+    conventions: Conventions,
+) -> PackageSource:
     clone = _Clone(remote, cache_dir)
 
     def fetch() -> dict[str, str]:
@@ -251,4 +251,6 @@ def _open(
         origin, digest([origin, commit, api]), modules.keys(), read, False, _folder(api), modules
     )
     # With no release to fall back on, a name that the checkout lacks may yet exist: it is not checked.
-    return ApiSource([Package(files, SummaryStore(cache_dir)), *fallback.packages], fallback.unavailable)
+    return PackageSource(
+        [Package(files, SummaryStore(cache_dir)), *fallback.packages], conventions, fallback.unavailable
+    )

@@ -6,6 +6,9 @@ from builder.plugins.docstrings.resolver import Found, Search, Target
 
 
 class Conventions:
+    """A plug-in's part, for the package that it names."""
+
+    package = ""
     # Whether a doctest that is not in a `code-block` can be copied as an example.
     bare_examples = True
 
@@ -27,3 +30,6 @@ class Conventions:
         """The lines of the warning that opens the docstring of something `@deprecated`."""
         advice = arguments.get("0") or arguments.get("reason") or arguments.get("details") or ""
         return [f"Deprecated. {advice}".strip()]
+
+
+PLAIN = Conventions()

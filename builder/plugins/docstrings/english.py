@@ -1,34 +1,22 @@
 """The English page of an API, written from its docstring as autodoc would."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
 from docutils.utils import column_width
 
-from builder.core.messages import Message
 from builder.plugins.docstrings.docstring import Line
 from builder.plugins.docstrings.napoleon import Napoleon
-from builder.plugins.docstrings.source import Api, ApiSource
+from builder.plugins.docstrings.source import Api, PackageSource
 from builder.plugins.docstrings.summary import Parameter
-from builder.site.index import generated_label
-from builder.site.questions import question
-
-if TYPE_CHECKING:
-    from builder.site.site import Site
+from builder.site.generated import GeneratedText
 
 _INDENT = "   "
 _MEMBER_DIRECTIVES = {"class": "class", "property": "property"}
 
 
-@dataclass(frozen=True)
-class EnglishPage:
-    rst: str | None
-    reason: Message | None = None  # why there is no page
-    origin: str = ""  # the release or commit it came from
-    file: str = ""
-    lines: tuple[int, ...] = ()  # for each line of `rst`, its line in `file`
+def generated_label(api_name: str) -> str:
+    return "api_" + api_name.replace(".", "_").lower()
 
 
 def signature(parameters: Sequence[Parameter] | None) -> str:
@@ -51,16 +39,11 @@ def _description(api: Api, directive: str, name: str, napoleon: Napoleon) -> lis
     return [*(Line(api.line, text) for text in [*head, ""]), *_indented(body), end]
 
 
-@question
-def english_page(site: "Site", name: str) -> EnglishPage:
-    return _english_page(site.api, name)
-
-
 @lru_cache(maxsize=32)  # the largest class takes a second to write out
-def _english_page(source: ApiSource, name: str) -> EnglishPage:
+def english_page(source: PackageSource, name: str) -> GeneratedText:
     api = source.find_for_page(name)
     if api is None:
-        return EnglishPage(None, source.why_absent(name), source.origin)
+        return GeneratedText(None, source.why_absent(name), source.origin)
     title = name.rpartition(".")[2].replace("_", r"\_")
     opening = [f".. _{generated_label(name)}:", "", title, "-" * max(column_width(title), 4), ""]
     lines = [Line(api.line, text) for text in opening]
@@ -73,4 +56,4 @@ def _english_page(source: ApiSource, name: str) -> EnglishPage:
             described = [Line(api.line, line.text) for line in described]
         lines += _indented(described)
     rst = "".join(f"{line.text}\n" for line in lines)
-    return EnglishPage(rst, None, api.origin, api.file, tuple(line.number for line in lines))
+    return GeneratedText(rst, None, api.origin, api.file, tuple(line.number for line in lines))

@@ -1,16 +1,12 @@
 """What the drift rules ask of the API source. Line numbers are left out, so that they spoil no cache."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 from builder.core.messages import Message
 from builder.lint.rules.drift_pair import MOST_MEMBERS
-from builder.plugins.docstrings.source import Api, within_limit
+from builder.plugins.docstrings.source import Api, docstrings_in, within_limit
 from builder.plugins.docstrings.summary import Parameter
-from builder.site.questions import question
-
-if TYPE_CHECKING:
-    from builder.site.site import Site
+from builder.site.site import Site
 
 
 @dataclass(frozen=True)
@@ -34,17 +30,17 @@ def _text(api: Api) -> ApiText:
     return ApiText(api.kind, api.parameters, "\n".join(line.text for line in api.doc), api.receiver)
 
 
-@question
-def english_api(site: "Site", name: str, members: list[str]) -> EnglishApi:
-    api = site.api.find_for_page(name)
+def english_api(site: Site, name: str, members: list[str]) -> EnglishApi:
+    source = docstrings_in(site.api)
+    api = source.find_for_page(name)
     if api is None:
-        return EnglishApi(None, site.api.why_absent(name))
+        return EnglishApi(None, source.why_absent(name))
     if api.kind != "class":
         return EnglishApi(_text(api), origin=api.origin)
-    found = within_limit(site.api.find(f"{api.name}.{member}") for member in members[:MOST_MEMBERS])
+    found = within_limit(source.find(f"{api.name}.{member}") for member in members[:MOST_MEMBERS])
     return EnglishApi(
         _text(api),
         origin=api.origin,
         members={each.name.rpartition(".")[2]: _text(each) for each in found},
-        other_methods=tuple(each for each in site.api.own_methods(api.name) if each not in members),
+        other_methods=tuple(each for each in source.own_methods(api.name) if each not in members),
     )

@@ -6,15 +6,13 @@ from functools import lru_cache
 from itertools import chain, islice
 
 from builder.core.messages import Message, joined, sentences
-from builder.plugins.docstrings.conventions import Conventions
+from builder.plugins.docstrings.conventions import PLAIN, Conventions
 from builder.plugins.docstrings.docstring import Line, clean_lines
 from builder.plugins.docstrings.files import digest
 from builder.plugins.docstrings.resolver import Found, Package, Search, Target
 from builder.plugins.docstrings.summary import Definition, Parameter
-from builder.plugins.paddle.conventions import PaddleConventions
+from builder.site.api_source import ApiSource
 
-_CONVENTIONS: dict[str, Conventions] = {"paddle": PaddleConventions()}
-_PLAIN = Conventions()
 _LONGEST_NAME = 300
 _MOST_MEMBERS = 1000
 # Of all the members of a class, since aliases can repeat one docstring. `paddle.Tensor` has half a million.
@@ -35,10 +33,6 @@ class Api:
     receiver: str  # the name of the parameter left out as `self`, or ""
 
 
-def conventions_of(name: str) -> Conventions:
-    return _CONVENTIONS.get(name.partition(".")[0], _PLAIN)
-
-
 def is_dotted_name(name: str) -> bool:
     return len(name) <= _LONGEST_NAME and all(part.isidentifier() for part in name.split("."))
 
@@ -50,10 +44,6 @@ def within_limit(members: Iterable[Api | None]) -> Iterator[Api]:
         if characters > _MOST_CHARACTERS:
             return
         yield api
-
-
-def _is_shown(name: str, member: str) -> bool:
-    return not member.startswith("_") and not conventions_of(name).hides_member(name, member)
 
 
 def _definitions(targets: Iterable[Target]) -> Iterator[Found]:
@@ -81,7 +71,7 @@ def _parameters(found: Found | None) -> tuple[str, tuple[Parameter, ...] | None]
     return receiver, parameters[1:] if parameters[:1] == (Parameter("/"),) else parameters
 
 
-def _api(search: Search, name: str, readings: Iterator[Found]) -> Api | None:
+def _api(search: Search, name: str, readings: Iterator[Found], conventions: Conventions) -> Api | None:
     found = next(readings, None)
     if found is None:
         return None
@@ -96,7 +86,7 @@ def _api(search: Search, name: str, readings: Iterator[Found]) -> Api | None:
     documented = next((each for each in chain([found], others) if each.definition.doc), found)
     doc = clean_lines(documented.definition.doc)
     if doc and (arguments := found.definition.deprecation) is not None:
-        notice = conventions_of(name).deprecation(found, arguments)
+        notice = conventions.deprecation(found, arguments)
         warning = ["Warning:", *(f"    {' '.join(text.split())}" for text in notice), ""]
         doc = (*(Line(doc[0].number, text) for text in warning), *doc)
     files = search.package.files
@@ -113,12 +103,15 @@ def _api(search: Search, name: str, readings: Iterator[Found]) -> Api | None:
     )
 
 
-class ApiSource:
+class PackageSource(ApiSource):
     """Threads may share it. A name comes from the first package to have it."""
 
-    def __init__(self, packages: Sequence[Package], unavailable: Message | None = None) -> None:
+    def __init__(
+        self, packages: Sequence[Package], conventions: Conventions, unavailable: Message | None = None
+    ) -> None:
+        super().__init__(unavailable)
+        self.conventions = conventions
         self.packages = tuple(packages)
-        self.unavailable = unavailable  # why a name that is not found may exist all the same
         self.origin = packages[0].files.origin if packages else ""
         self.identity = digest([unavailable, *(package.files.identity for package in packages)])
         # One page asks about its API several times: for its example, its drift and its English.
@@ -127,8 +120,8 @@ class ApiSource:
     def _search_afresh(self, name: str) -> tuple[Api | None, Package | None, dict[str, str]]:
         best: tuple[Api | None, Package | None, dict[str, str]] = (None, None, {})
         for package in self.packages if is_dotted_name(name) else ():
-            search = Search(package, conventions_of(name).patched)
-            api = _api(search, name, _definitions(search.resolve(name)))
+            search = Search(package, self.conventions.patched)
+            api = _api(search, name, _definitions(search.resolve(name)), self.conventions)
             if api and api.doc:
                 return api, package, {}
             if best[0] is None:
@@ -140,7 +133,7 @@ class ApiSource:
 
     def find_for_page(self, name: str) -> Api | None:
         """More forgiving than `find`: a page may give an API a name that cannot be imported."""
-        names = [name, *conventions_of(name).other_names(name)]
+        names = [name, *self.conventions.other_names(name)]
         return next((api for each in names if (api := self.find(each))), None)
 
     def why_absent(self, name: str) -> Message:
@@ -162,8 +155,11 @@ class ApiSource:
         api, package, _faults = self._search(name)
         if not api or not package or api.kind != "class":
             return None
-        search = Search(package, conventions_of(name).patched)
+        search = Search(package, self.conventions.patched)
         return search, next(_definitions(search.resolve(name)))
+
+    def _is_shown(self, name: str, member: str) -> bool:
+        return not member.startswith("_") and not self.conventions.hides_member(name, member)
 
     def own_methods(self, name: str) -> list[str]:
         """The public methods that a class itself documents and its page shows."""
@@ -175,7 +171,7 @@ class ApiSource:
             if isinstance(last, Definition)
             and last.doc
             and last.kind not in ("property", "class")
-            and _is_shown(name, method)
+            and self._is_shown(name, method)
         ]
 
     def members(self, name: str) -> list[Api]:
@@ -183,21 +179,25 @@ class ApiSource:
         if not (located := self._class(name)):
             return []
         search, found = located
-        conventions = conventions_of(name)
+        conventions = self.conventions
         classes = search.ancestry(found) if conventions.shows_inherited(name) else [found]
         names = dict.fromkeys(member for each in classes for member in each.definition.names)
-        shown = (each for each in names if _is_shown(name, each))
+        shown = (each for each in names if self._is_shown(name, each))
 
         def member(short_name: str) -> Api | None:
             own = Search(search.package, conventions.patched)  # each has its own allowance of steps
-            return _api(own, f"{name}.{short_name}", _definitions(own.attribute(found, short_name)))
+            return _api(
+                own, f"{name}.{short_name}", _definitions(own.attribute(found, short_name)), conventions
+            )
 
         return [api for api in within_limit(map(member, islice(shown, _MOST_MEMBERS))) if api.doc]
 
 
-def unavailable(reason: Message) -> ApiSource:
-    """A source that answers every question with `reason`, such as "still downloading"."""
-    return ApiSource((), reason)
+@lru_cache(maxsize=8)
+def _empty(source: ApiSource) -> PackageSource:
+    return PackageSource((), PLAIN, source.unavailable)
 
 
-NO_API_SOURCE = unavailable(Message("No API source is loaded."))
+def docstrings_in(source: ApiSource) -> PackageSource:
+    """A site's source, as one that can be searched even if it holds nothing."""
+    return source if isinstance(source, PackageSource) else _empty(source)

@@ -9,11 +9,13 @@ from packaging.requirements import InvalidRequirement, Requirement
 
 from builder.core.locking import locked
 from builder.core.messages import Message, verbatim
+from builder.plugins.docstrings.conventions import PLAIN, Conventions
 from builder.plugins.docstrings.files import PackageFiles, folder_files, unusable, wheel_files
 from builder.plugins.docstrings.kept_wheels import KeptWheel
 from builder.plugins.docstrings.resolver import Package
-from builder.plugins.docstrings.source import NO_API_SOURCE, ApiSource
+from builder.plugins.docstrings.source import PackageSource, docstrings_in
 from builder.plugins.docstrings.store import SummaryStore
+from builder.site.api_source import NO_API_SOURCE, ApiSource
 
 _A_DAY = 24 * 3600
 _MODULES_A_BATCH = 100
@@ -33,21 +35,25 @@ def _requirement(spec: str) -> Requirement | None:
 
 
 @lru_cache(maxsize=4)
-def _open_wheel(path: Path, _stamp: tuple[int, ...], package: str, cache_dir: Path) -> ApiSource:
-    return _source(wheel_files(path, package), cache_dir)
+def _open_wheel(
+    path: Path, _stamp: tuple[int, ...], package: str, cache_dir: Path, conventions: Conventions
+) -> ApiSource:
+    return _source(wheel_files(path, package), cache_dir, conventions)
 
 
 @lru_cache(maxsize=4)
-def _open_kept(files: PackageFiles, cache_dir: Path) -> ApiSource:
-    return _source(files, cache_dir)
+def _open_kept(files: PackageFiles, cache_dir: Path, conventions: Conventions) -> ApiSource:
+    return _source(files, cache_dir, conventions)
 
 
-def _source(files: PackageFiles, cache_dir: Path) -> ApiSource:
-    return ApiSource([Package(files, SummaryStore(cache_dir))])
+def _source(files: PackageFiles, cache_dir: Path, conventions: Conventions) -> ApiSource:
+    return PackageSource([Package(files, SummaryStore(cache_dir))], conventions)
 
 
-def open_api_source(spec: str, package: str, cache_dir: Path) -> ApiSource | None:
-    """Quick, with no network. None for a requirement that `prepare_api_source` has yet to download.
+def open_package(
+    spec: str, package: str, cache_dir: Path, conventions: Conventions = PLAIN
+) -> ApiSource | None:
+    """Quick, with no network. None for a requirement that `prepare_package` has yet to download.
 
     A folder is taken as it is now: open it again to see edits.
     """
@@ -56,7 +62,7 @@ def open_api_source(spec: str, package: str, cache_dir: Path) -> ApiSource | Non
         return NO_API_SOURCE
     if requirement := _requirement(spec):
         files = KeptWheel(requirement, package, cache_dir).open()
-        return _open_kept(files, cache_dir) if files else None
+        return _open_kept(files, cache_dir, conventions) if files else None
     path = Path(os.path.expanduser(spec)).resolve()  # noqa: PTH111 (never raises)
     try:
         status = path.stat()
@@ -69,8 +75,10 @@ def open_api_source(spec: str, package: str, cache_dir: Path) -> ApiSource | Non
             ),
         ) from error
     if path.is_dir():
-        return _source(folder_files(path, package), cache_dir)
-    return _open_wheel(path, (status.st_size, status.st_mtime_ns, status.st_ino), package, cache_dir)
+        return _source(folder_files(path, package), cache_dir, conventions)
+    return _open_wheel(
+        path, (status.st_size, status.st_mtime_ns, status.st_ino), package, cache_dir, conventions
+    )
 
 
 def _summarise_all(files: PackageFiles, store: SummaryStore) -> None:
@@ -80,19 +88,26 @@ def _summarise_all(files: PackageFiles, store: SummaryStore) -> None:
         store.precompute({files.blob(path): code for path in batch if (code := files.read(path)) is not None})
 
 
-def prepare_api_source(
-    spec: str, package: str, cache_dir: Path, summarise: bool = True, fresh_seconds: float = _A_DAY
+def prepare_package(
+    spec: str,
+    package: str,
+    cache_dir: Path,
+    summarise: bool = True,
+    fresh_seconds: float = _A_DAY,
+    conventions: Conventions = PLAIN,
 ) -> None:
     """Download a requirement, or its newer release if none was looked for in the last `fresh_seconds`.
 
     Summarising all its modules ahead only pays in a server.
     """
     try:
-        wanted = open_api_source(spec, package, cache_dir) is not NO_API_SOURCE
+        wanted = open_package(spec, package, cache_dir, conventions) is not NO_API_SOURCE
         if wanted and (requirement := _requirement(spec.strip())):
             KeptWheel(requirement, package, cache_dir).update(fresh_seconds)
         for each in (
-            (open_api_source(spec, package, cache_dir) or NO_API_SOURCE).packages if summarise else ()
+            docstrings_in(open_package(spec, package, cache_dir, conventions) or NO_API_SOURCE).packages
+            if summarise
+            else ()
         ):
             with locked(cache_dir / "summaries.lock"):
                 _summarise_all(each.files, SummaryStore(cache_dir))

@@ -6,14 +6,14 @@ import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from builder.drafting.templates import heading
 from builder.lint.rules.drift_facts import Facts
-from builder.markup.rst_tables import width
 from builder.markup.unfinished import unfilled
 from builder.plugins.docstrings.docstring import block_end, dedented, examples
 from builder.plugins.docstrings.english import signature
 from builder.plugins.docstrings.facts import docstring_facts
 from builder.plugins.docstrings.lookups import ApiText
-from builder.plugins.docstrings.source import Api, conventions_of
+from builder.plugins.docstrings.source import Api, PackageSource, docstrings_in
 from builder.plugins.docstrings.summary import Parameter
 from builder.plugins.paddle.settings import house_style
 from builder.site.site import Site
@@ -23,11 +23,6 @@ _TYPE = re.compile(r"[^(:（]{1,200}+[(（](.{1,300}?)[)）] ?(?::|：|-|$)")
 _OPTIONAL = re.compile(r"[,，|]? ?\b(?:optional|required)\b(?!\[)", re.IGNORECASE)
 _PLAIN_TYPE = re.compile(r"[\w.|,\[\]() ]++", re.ASCII)
 _DISPLAYED_FORMULA = re.compile(r" *+\.\. ++math ?::(.*)")
-_SECTION_RULE = ":" * 12
-
-
-def heading(title: str, mark: str) -> str:
-    return f"{title}\n{mark * max(width(title), len(_SECTION_RULE))}"
 
 
 def _escaped(name: str) -> str:
@@ -62,8 +57,8 @@ def _formulas(api: Api) -> Iterator[str]:
                 yield f".. math::{gap}{textwrap.indent(tex, '    ')}"
 
 
-def _copy_lines(api: Api) -> list[str]:
-    found = list(examples(api.doc, bare=conventions_of(api.name).bare_examples))
+def _copy_lines(api: Api, source: PackageSource) -> list[str]:
+    found = list(examples(api.doc, bare=source.conventions.bare_examples))
     chosen = {number: each for number, each in enumerate(found, 1) if each.under_heading}
     if len(chosen) == 1:
         return [f"COPY-FROM: {api.name}"]
@@ -101,11 +96,14 @@ class _Writer:
             yield section("形状", unfilled("输入和输出的形状"))
         if api.kind != "class" and (not is_member or "returns" in facts.sections):
             yield section("返回", unfilled("返回值的类型和含义"))
-        if (copied := _copy_lines(api)) or not is_member:
+        if (copied := _copy_lines(api, docstrings_in(self.site.api))) or not is_member:
             yield section("代码示例", "\n\n".join(copied) or unfilled("代码示例"))
 
     def methods(self, api: Api) -> Iterator[str]:
-        found = (self.site.api.find(f"{api.name}.{name}") for name in self.site.api.own_methods(api.name))
+        found = (
+            docstrings_in(self.site.api).find(f"{api.name}.{name}")
+            for name in docstrings_in(self.site.api).own_methods(api.name)
+        )
         for place, method in enumerate(filter(None, found)):
             if not place:
                 yield heading("方法", ":")

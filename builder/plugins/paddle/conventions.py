@@ -101,6 +101,7 @@ def _tensor(search: Search) -> Iterator[Found]:
 
 
 class PaddleConventions(Conventions):
+    package = "paddle"
     bare_examples = False
 
     def patched(self, search: Search, owner: str, name: str) -> Iterator[Target]:

@@ -2,17 +2,14 @@
 
 import re
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from builder.core.messages import Message, comma_list
 from builder.core.text import Expansion
 from builder.plugins.docstrings.docstring import Example, examples
-from builder.plugins.docstrings.source import conventions_of
+from builder.plugins.docstrings.source import docstrings_in
 from builder.site.expanders import Expander
-from builder.site.questions import Ask, question
-
-if TYPE_CHECKING:
-    from builder.site.site import Site
+from builder.site.questions import Ask
+from builder.site.site import Site
 
 MOST_LINES = 1000  # in one page
 _LONGEST_TARGET = 400
@@ -69,12 +66,12 @@ def _no_example(name: str, label: str, found: list[Example]) -> Message:
     )
 
 
-@question
-def copied_example(site: "Site", name: str, label: str) -> CopiedExample:
-    api = site.api.find(name)
+def copied_example(site: Site, name: str, label: str) -> CopiedExample:
+    source = docstrings_in(site.api)
+    api = source.find(name)
     if api is None:
-        return CopiedExample(reason=site.api.why_absent(name), checked=not site.api.unavailable)
-    found = list(examples(api.doc, bare=conventions_of(name).bare_examples))
+        return CopiedExample(reason=source.why_absent(name), checked=not source.unavailable)
+    found = list(examples(api.doc, bare=source.conventions.bare_examples))
     example = _chosen(found, label)
     return CopiedExample(example.code) if example else CopiedExample(reason=_no_example(name, label, found))
 

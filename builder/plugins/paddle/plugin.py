@@ -7,11 +7,14 @@ from pathlib import Path
 from builder.core.plugins import Plugin
 from builder.core.text import Source
 from builder.lint.settings import LintKeys
-from builder.plugins.paddle.copy_from import COPY_FROM
+from builder.plugins.paddle.conventions import PaddleConventions
+from builder.plugins.paddle.copy_from import COPY_FROM, copied_example
 from builder.plugins.paddle.page_kinds import API_PAGES, LIVE_MARKDOWN, MAPPING_PAGES
 from builder.plugins.paddle.rules import RULE_SETS
 from builder.plugins.paddle.settings import HouseStyle
+from builder.plugins.paddle.templates import API_NAMING, TEMPLATES
 from builder.profiles.from_plugins import Recogniser
+from builder.site.questions import Questions
 
 _PAGE = re.compile(r"\.(?:rst|md|ipynb)\Z")
 _CHINESE_PAGE = re.compile(r"(?<!zh)(?<!readme)_cn\.\w+\Z", re.IGNORECASE)
@@ -45,6 +48,10 @@ PLUGIN = Plugin(
         MAPPING_PAGES,
         LIVE_MARKDOWN,
         COPY_FROM,
+        Questions([copied_example]),
+        PaddleConventions(),
+        *TEMPLATES,
+        API_NAMING,
     ],
     requires=("docstrings",),
     implied_by=(

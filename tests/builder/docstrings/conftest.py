@@ -1,10 +1,11 @@
 import subprocess
+from dataclasses import replace
 from textwrap import dedent
 
 import pytest
 
-from builder.plugins.docstrings import open_api_source
 from builder.profiles import load_profile
+from builder.site.api_source import open_api_source
 from builder.site.site import Site
 from builder.sources.snapshot import Snapshot
 from tests.support.wheels import write_wheel
@@ -29,7 +30,9 @@ def source_of(tmp_path_factory):
 
     def build(files):
         folder = write_files(tmp_path_factory.mktemp("code"), files)
-        return open_api_source(str(folder), next(iter(files)).split("/")[0], tmp_path_factory.mktemp("cache"))
+        profile = load_profile("paddle")
+        profile = replace(profile, api=replace(profile.api, package=next(iter(files)).split("/")[0]))
+        return open_api_source(str(folder), profile, tmp_path_factory.mktemp("cache"))
 
     return build
 
@@ -51,7 +54,7 @@ def paddle_cache(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def paddle(paddle_wheel, paddle_cache):
-    return open_api_source(str(paddle_wheel), "paddle", paddle_cache)
+    return open_api_source(str(paddle_wheel), load_profile("paddle"), paddle_cache)
 
 
 class CodeRepository:

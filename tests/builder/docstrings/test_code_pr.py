@@ -5,10 +5,9 @@ from dataclasses import replace
 import pytest
 
 from builder.core.errors import InputError, OperatorError
-from builder.plugins.docstrings import NO_API_SOURCE
-from builder.plugins.docstrings.code_pr import fetch_code_pr, named_code_pr, open_code_pr
-from builder.plugins.docstrings.english import english_page
 from builder.profiles import Api, load_profile
+from builder.site.api_source import NO_API_SOURCE, fetch_code_pr, named_code_pr, open_code_pr
+from builder.site.pairing import generated_text
 
 PADDLE = load_profile("paddle")
 KILN = replace(PADDLE, api=Api("kiln", "api", "python", "KILN_PR"))
@@ -118,8 +117,8 @@ def test_a_new_paddle_api_is_read_from_a_checkout(code_repository, paddle, paddl
 
     site = site_with(read(code_repository, tmp_path / "cache", paddle, PADDLE))
 
-    page = english_page(site, "paddle.twirl")
+    page = generated_text(site, "paddle.twirl")
     assert "Twirl a tensor." in page.rst and page.origin.startswith("paddle PR #7")
     for generated in ("paddle.version.cuda", "paddle.CPUPlace", "paddle.Tensor", "paddle.Tensor.clone"):
-        assert english_page(site, generated).origin == "paddlepaddle 3.0.0"
+        assert generated_text(site, generated).origin == "paddlepaddle 3.0.0"
     assert fetched(tmp_path / "cache", "blob") == 2

@@ -3,10 +3,10 @@ import pytest
 from builder.core.findings import Severity
 from builder.core.pages import PageInput
 from builder.lint import lint_change, lint_page
+from builder.pipeline.drift import Status, site_drift
 from builder.pipeline.pipeline import Pipeline
-from builder.plugins.docstrings import NO_API_SOURCE
-from builder.plugins.docstrings.drift import Status, site_drift
 from builder.profiles import load_profile
+from builder.site.api_source import NO_API_SOURCE
 from builder.site.site import Site
 from builder.sources.changes import Change, ChangeKind
 from builder.sources.git import Repository

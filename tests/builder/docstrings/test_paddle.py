@@ -1,8 +1,9 @@
 import pytest
 
-from builder.plugins.docstrings import open_api_source
-from builder.plugins.docstrings.english import english_page
 from builder.plugins.paddle.copy_from import copied_example
+from builder.profiles import load_profile
+from builder.site.api_source import open_api_source
+from builder.site.pairing import generated_text
 
 
 @pytest.mark.parametrize(
@@ -20,7 +21,7 @@ from builder.plugins.paddle.copy_from import copied_example
     ],
 )
 def test_each_way_that_paddle_defines_an_api_gives_a_page(paddle, site_with, name, expected):
-    page = english_page(site_with(paddle), name)
+    page = generated_text(site_with(paddle), name)
     assert expected in page.rst
     assert page.origin == "paddlepaddle 3.0.0"
 
@@ -41,7 +42,7 @@ def test_an_optimizer_shows_inherited_members_and_a_layer_does_not(paddle):
 
 
 def test_one_name_reads_a_few_modules(paddle_wheel, tmp_path):
-    assert open_api_source(str(paddle_wheel), "paddle", tmp_path).find("paddle.nn.Linear")
+    assert open_api_source(str(paddle_wheel), load_profile("paddle"), tmp_path).find("paddle.nn.Linear")
     assert len(list(tmp_path.rglob("*.json"))) <= 6
 
 
@@ -69,5 +70,5 @@ def test_a_newer_release_documents_native_functions_in_a_file_of_calls(source_of
         }
     )
     site = site_with(source)
-    assert "paddle.spin(x, *, out=None)" in english_page(site, "paddle.spin").rst
+    assert "paddle.spin(x, *, out=None)" in generated_text(site, "paddle.spin").rst
     assert copied_example(site, "paddle.Tensor.twirl", "").code == ">>> paddle.twirl(x)"

@@ -4,11 +4,11 @@ from docutils.core import publish_doctree
 from hypothesis import given
 from hypothesis import strategies as st
 
-from builder.plugins.docstrings import NO_API_SOURCE
 from builder.plugins.docstrings.docstring import Line
-from builder.plugins.docstrings.english import english_page
 from builder.plugins.docstrings.napoleon import Napoleon
 from builder.plugins.paddle.copy_from import MOST_LINES, expand_copy_from
+from builder.site.api_source import NO_API_SOURCE
+from builder.site.pairing import generated_text
 
 CODE = '''\
 def fire_(pot, heat=900):
@@ -71,7 +71,7 @@ def site(source_of, site_with):
 
 
 def test_an_english_page_has_a_label_a_title_and_napoleons_fields(site):
-    rst = english_page(site, "kiln.fire_").rst
+    rst = generated_text(site, "kiln.fire_").rst
     assert rst.startswith(
         ".. _api_kiln_fire_:\n\nfire\\_\n------\n\n.. py:function:: kiln.fire_(pot, heat=900)\n"
     )
@@ -82,7 +82,7 @@ def test_an_english_page_has_a_label_a_title_and_napoleons_fields(site):
 
 @pytest.mark.parametrize("words", ["Fire a pot", "once it is dry", "In degrees", "The same pot", "done"])
 def test_each_line_of_an_english_page_knows_its_line_of_code(site, words):
-    page = english_page(site, "kiln.fire_")
+    page = generated_text(site, "kiln.fire_")
     [number] = [
         number for number, text in zip(page.lines, page.rst.splitlines(), strict=True) if words in text
     ]
@@ -91,7 +91,7 @@ def test_each_line_of_an_english_page_knows_its_line_of_code(site, words):
 
 
 def test_numpy_style_and_deprecation_are_shown(site):
-    rst = english_page(site, "kiln.bake").rst
+    rst = generated_text(site, "kiln.bake").rst
     assert ".. warning:: Deprecated. Use fire_." in rst
     assert "**pot** (*Pot*) -- What to bake." in rst
 
@@ -100,7 +100,7 @@ def test_numpy_style_and_deprecation_are_shown(site):
     ("name", "cause"), [("kiln.glaze", "is not in kiln"), ("a b\n", "not the dotted name")]
 )
 def test_a_page_with_no_english_says_why(site, name, cause):
-    page = english_page(site, name)
+    page = generated_text(site, name)
     assert page.rst is None and cause in page.reason.en
 
 

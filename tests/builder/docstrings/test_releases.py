@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from builder.plugins.docstrings import open_api_source, prepare_api_source
+from builder.plugins.docstrings.specs import open_package, prepare_package
 from tests.support.wheels import only_index, write_wheel
 
 FILES = {"kiln/__init__.py": 'def fire(pot):\n    """Fire."""\n'}
@@ -19,12 +19,12 @@ def index(monkeypatch, tmp_path):
 
 def test_the_newest_release_is_followed_whichever_python_it_is_for(index, tmp_path):
     def origin(spec, **options):
-        prepare_api_source(spec, "kiln", tmp_path, summarise=False, **options)
-        return open_api_source(spec, "kiln", tmp_path).origin
+        prepare_package(spec, "kiln", tmp_path, summarise=False, **options)
+        return open_package(spec, "kiln", tmp_path).origin
 
     write_wheel(index, "kiln", "1.0", FILES, "cp38-cp38-manylinux1_s390x")
     assert origin("kiln==1.0") == "kiln 1.0"
-    assert open_api_source("kiln", "kiln", tmp_path).origin == "kiln 1.0"  # it stands in until a download
+    assert open_package("kiln", "kiln", tmp_path).origin == "kiln 1.0"  # it stands in until a download
     write_wheel(index, "kiln", "1.9", FILES)
     write_wheel(index, "kiln", "1.10", FILES, "cp399-cp399-win_arm64")
     write_wheel(index, "kiln", "2.0rc1", FILES)

@@ -2,11 +2,11 @@ import pytest
 
 from benchmarks.templates import template_findings
 from builder.core.errors import InputError
-from builder.drafting.templates import Kind, Template, place_for_paste, start_page
+from builder.drafting.templates import Template, place_for_paste, start_page
 from builder.pipeline.checking import Checker
 from builder.pipeline.pipeline import linting_renderer
-from builder.plugins.docstrings import open_api_source
 from builder.profiles import load_profile
+from builder.site.api_source import open_api_source
 from tests.support.sites import site_with
 
 OVERVIEW = "docs/api/paddle/Overview_cn.rst"
@@ -79,12 +79,12 @@ def site(tmp_path_factory):
     (folder / "paddle" / "math.py").write_text(MATH)
     plain = site_with({OVERVIEW: TABLES, "docs/guides/api_difference/ops/torch.abs.md": "# abs\n"})
     return plain.derived(
-        plain.snapshot, open_api_source(str(folder), "paddle", tmp_path_factory.mktemp("cache"))
+        plain.snapshot, open_api_source(str(folder), load_profile("paddle"), tmp_path_factory.mktemp("cache"))
     )
 
 
 def test_a_functions_page_has_all_that_its_source_tells_and_its_overview_entry(site):
-    started = start_page(site, Template(Kind.FUNCTION, " ｐａｄｄｌｅ。fold_() "))
+    started = start_page(site, Template("function", " ｐａｄｄｌｅ。fold_() "))
     assert started.path == "docs/api/paddle/fold__cn.rst"
     for written in (
         ".. _cn_api_paddle_fold_:\n\nfold\\_\n---",
@@ -101,7 +101,7 @@ def test_a_functions_page_has_all_that_its_source_tells_and_its_overview_entry(s
 
 
 def test_a_class_gets_its_methods_and_a_name_apart_from_the_function_spelt_alike(site):
-    started = start_page(site, Template(Kind.FUNCTION, "paddle.Twice"))
+    started = start_page(site, Template("function", "paddle.Twice"))
     assert started.path == "docs/api/paddle/Twice__upper_cn.rst"
     for written in (".. py:class:: paddle.Twice(scale=None)", "\n形状\n", "\nstep(count)\n'''", "**返回**"):
         assert written in started.texts[started.path]
@@ -115,12 +115,12 @@ def test_an_api_template_draws_no_finding_but_its_unfilled_places(site, checker,
 @pytest.mark.parametrize(
     ("template", "paths"),
     [
-        (Template(Kind.MAPPING, "torch.twice"), ["docs/guides/api_difference/ops/torch.twice.md"]),
+        (Template("mapping", "torch.twice"), ["docs/guides/api_difference/ops/torch.twice.md"]),
         (
-            Template(Kind.GUIDE, "docs/guides/新的_cn.rst", title="新的指南"),
+            Template("guide", "docs/guides/新的_cn.rst", title="新的指南"),
             ["docs/guides/新的_cn.rst", "docs/guides/index_cn.rst"],
         ),
-        (Template(Kind.GUIDE, "docs/guides/new_en.md"), ["docs/guides/new_en.md", "docs/index_en.rst"]),
+        (Template("guide", "docs/guides/new_en.md"), ["docs/guides/new_en.md", "docs/index_en.rst"]),
     ],
 )
 def test_mapping_pages_and_guides_are_placed_listed_and_otherwise_clean(site, checker, template, paths):
@@ -132,20 +132,20 @@ def test_mapping_pages_and_guides_are_placed_listed_and_otherwise_clean(site, ch
 
 
 def test_an_api_that_is_not_released_gets_a_skeleton_and_the_reason(site):
-    started = start_page(site, Template(Kind.CLASS, "paddle.nn.Later"))
+    started = start_page(site, Template("class", "paddle.nn.Later"))
     assert ".. py:class:: paddle.nn.Later(【待填写：参数列表】)" in started.texts[started.path]
     assert "paddle.nn.Later is not in" in started.notice.en
 
 
 def test_a_page_that_exists_is_opened_and_not_overwritten(site):
-    started = start_page(site, Template(Kind.FUNCTION, "paddle.twice"))
+    started = start_page(site, Template("function", "paddle.twice"))
     assert (started.path, started.texts) == ("docs/api/paddle/twice_cn.rst", {})
 
 
 @pytest.mark.parametrize("name", ["", "twice", "torch.add", "paddle../x", "paddle.加"])
 def test_what_is_no_name_of_the_package_is_refused(site, name):
     with pytest.raises(InputError, match="paddle"):
-        start_page(site, Template(Kind.FUNCTION, name))
+        start_page(site, Template("function", name))
 
 
 def test_a_paste_goes_to_the_page_of_the_api_that_it_describes(site):
@@ -156,7 +156,7 @@ def test_a_paste_goes_to_the_page_of_the_api_that_it_describes(site):
 
 
 def test_a_mapping_page_filled_in_as_offered_is_right(site, checker):
-    started = start_page(site, Template(Kind.MAPPING, "torch.later"))
+    started = start_page(site, Template("mapping", "torch.later"))
     text = started.texts[started.path]
     blank = checker.check(site.overlaid({started.path: text.encode()}), started.path)
     assert {each.rule for each in blank.findings} == {"unfilled-place"}, blank.findings

@@ -8,8 +8,8 @@ import pytest
 
 from builder.core.text import Source
 from builder.lint import apply_fixes, lint_change
-from builder.plugins.docstrings import open_api_source
 from builder.profiles import load_profile
+from builder.site.api_source import open_api_source
 from builder.site.site import Site
 from builder.sources.git import Repository
 
@@ -108,6 +108,8 @@ def test_an_unknown_copy_from_is_an_error_with_an_api_source_and_not_checked_wit
     (tmp_path / "paddle").mkdir()
     (tmp_path / "paddle" / "__init__.py").write_text("def add(x): ...\n")
     [unchecked] = check(*fault("08")).findings
-    [missing] = check(*fault("08"), api=open_api_source(str(tmp_path), "paddle", tmp_path / "cache")).findings
+    [missing] = check(
+        *fault("08"), api=open_api_source(str(tmp_path), load_profile("paddle"), tmp_path / "cache")
+    ).findings
     assert (unchecked.line, unchecked.severity, missing.line, missing.severity) == (4, "hint", 4, "error")
     assert "not checked" in unchecked.message.en

@@ -10,8 +10,9 @@ from builder.lint import apply_fixes, lint_change, lint_page, report, rule_refer
 from builder.lint.page import has_han
 from builder.lint.reference import examples
 from builder.pipeline.checking import page_at
-from builder.plugins.docstrings import NO_API_SOURCE, open_api_source
+from builder.plugins.docstrings.specs import open_package
 from builder.profiles import load_profile
+from builder.site.api_source import NO_API_SOURCE
 from builder.sources.changes import Change, ChangeKind
 
 PROFILE = load_profile("paddle")
@@ -32,7 +33,7 @@ def run(site_of, checker, tmp_path):
             (tmp_path / "api" / path).write_text(code)
         package = "tessera" if "tessera" in example.path else "paddle"
         profile = replace(PROFILE, api=replace(PROFILE.api, package=package), live_site=LIVE_SITE)
-        api = open_api_source(str(tmp_path / "api"), package, tmp_path) if example.api else NO_API_SOURCE
+        api = open_package(str(tmp_path / "api"), package, tmp_path) if example.api else NO_API_SOURCE
         path = (mended and example.fixed_path) or example.path
         before = example.base_files
         files = before | example.files | {path: text} | (example.fixed_files if mended else {})

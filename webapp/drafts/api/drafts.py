@@ -12,7 +12,7 @@ from pydantic import AfterValidator, Field, StrictInt
 
 from builder.core.errors import GalleyError
 from builder.core.text import FORMATS
-from builder.drafting.templates import Kind, Template
+from builder.drafting.templates import Template
 from builder.pipeline.pasting import checked_text
 from webapp import wording
 from webapp.accounts.access import visitor
@@ -34,7 +34,7 @@ Line = Annotated[
 class PageRequest(Schema):
     """A template with its `name`, or pasted `source`, or only the `path` of a page to open."""
 
-    template: Kind | None = None
+    template: Line | None = None
     name: Line = ""
     counterpart: Line = ""
     title: Line = ""

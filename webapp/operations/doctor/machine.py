@@ -15,9 +15,9 @@ from builder.core.proxies import proxy_variables
 from builder.core.text import Source
 from builder.languages import ENGLISH
 from builder.pipeline.pipeline import Pipeline
-from builder.plugins.docstrings import NO_API_SOURCE
 from builder.profiles import load_profile
 from builder.sandbox.confinement import missing_confinement
+from builder.site.api_source import NO_API_SOURCE
 from builder.site.site import Site
 from builder.sources.git import GitError, Repository
 from builder.sources.git_environment import OLDEST_GIT

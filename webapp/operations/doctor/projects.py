@@ -8,8 +8,8 @@ from django.conf import settings
 
 from builder.core.errors import GalleyError
 from builder.core.messages import Message
-from builder.plugins.docstrings import open_api_source
 from builder.profiles import load_profile
+from builder.site.api_source import open_api_source
 from webapp.github import diagnosis
 from webapp.github.credentials import Credentials, credentials, from_environment, is_on_github
 from webapp.operations.doctor.examination import Result, Status, ok
@@ -65,9 +65,7 @@ def _examine(project: Project, seconds: float) -> Iterator[Result]:
     if _is_known_private(project):
         yield _about(project, Status.OK, Message("It is private, so only its readers see its previews."))
     try:
-        api = open_api_source(
-            project.api_source, load_profile(project.profile).api.package, settings.CACHE_DIR
-        )
+        api = open_api_source(project.api_source, load_profile(project.profile), settings.CACHE_DIR)
     except GalleyError as error:
         yield _about(project, Status.FAILED, error.failure.message, _SETTINGS_REMEDY)
         return

@@ -13,8 +13,8 @@ from django.views.decorators.http import require_safe
 from builder.core.errors import InputError
 from builder.core.messages import Message, per_language
 from builder.languages import ENGLISH, Language
+from builder.pipeline.drift import PageDrift, Status
 from builder.pipeline.pasting import checked_page_path
-from builder.plugins.docstrings.drift import PageDrift, Status
 from builder.sources.changes import Change, ChangeKind
 from webapp.previews.comparing import Compare, View
 from webapp.previews.default_branch import fetched

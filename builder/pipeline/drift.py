@@ -95,10 +95,10 @@ def _rows(
                 yield _compared(site, checker, replace(row, counterpart_address=layout.address(twin)))
         elif place is None or place.language != other:
             yield _alone(site, replace(row, status=Status.MISSING))
-        elif site.api.unavailable or site.api.find_for_page(name):
+        elif site.api.unavailable or not (reason := why_not_generated(site, name)):
             yield _compared(site, checker, replace(row, counterpart_address=place.address, api_name=name))
         else:
-            yield replace(row, status=Status.MISSING, api_name=name, reason=site.api.why_absent(name))
+            yield replace(row, status=Status.MISSING, api_name=name, reason=reason)
 
 
 def site_drift(

@@ -1,0 +1,32 @@
+"""What a page may ask while Sphinx builds it."""
+
+from builder.engines.builtin.job_files import file_content
+from builder.engines.builtin.outlines import document_outline, document_source
+from builder.site.lookups import (
+    file_exists,
+    file_version,
+    find_definers,
+    find_document,
+    find_label,
+    find_objects,
+    home_of,
+    is_built,
+    list_documents,
+    pages_that_count,
+)
+
+RENDERING_QUESTIONS = (
+    file_content,
+    document_outline,
+    document_source,
+    find_label,
+    home_of,
+    find_document,
+    is_built,
+    list_documents,
+    find_definers,
+    pages_that_count,
+    find_objects,
+    file_exists,
+    file_version,
+)

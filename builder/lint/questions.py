@@ -1,0 +1,20 @@
+"""What the core's rules may ask, beyond what a render may."""
+
+from builder.lint.includes import included_text
+from builder.lint.lookups import dead_targets, is_linked_from_markdown, label_faults, labels_defined_elsewhere
+from builder.lint.named_text import is_linked_from_outside, titles_named_elsewhere
+from builder.lint.rules.drift_pair import english_twin
+from builder.lint.rules.references_files import files_sharing_address, unusable_files
+
+QUESTIONS = (
+    included_text,
+    label_faults,
+    labels_defined_elsewhere,
+    dead_targets,
+    is_linked_from_markdown,
+    titles_named_elsewhere,
+    is_linked_from_outside,
+    english_twin,
+    files_sharing_address,
+    unusable_files,
+)

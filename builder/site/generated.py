@@ -1,0 +1,63 @@
+"""Pages that no file holds: a plug-in writes one for an API that a page of another language describes."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from builder.core.messages import Message
+from builder.core.plugins import parts
+from builder.markup.scan import PageScan
+from builder.profiles import Profile
+from builder.site.api_source import ApiSource
+from builder.site.layout import Layout
+
+
+@dataclass(frozen=True)
+class GeneratedPage:
+    path: str  # where its file would be
+    api_name: str
+    chinese_path: str  # of the committed page that describes the same API
+    label: str  # the one that it defines
+
+
+@dataclass(frozen=True)
+class GeneratedText:
+    rst: str | None
+    reason: Message | None = None  # why there is no text
+    origin: str = ""  # the release or commit it came from
+    file: str = ""
+    lines: tuple[int, ...] = ()  # for each line of `rst`, its line in `file`
+
+
+class PageGenerator(ABC):
+    """A plug-in's part. Which pages exist depends on the snapshot alone, and their text on the API source."""
+
+    language: str  # of the pages that it writes
+
+    @abstractmethod
+    def docname_decided_by(self, layout: Layout, path: str) -> str | None:
+        """The page that may come or go when this file changes."""
+
+    @abstractmethod
+    def page(self, layout: Layout, scans: Mapping[str, PageScan], docname: str) -> GeneratedPage | None:
+        """For a docname that no file has."""
+
+    @abstractmethod
+    def label(self, api_name: str) -> str: ...
+
+    @abstractmethod
+    def may_be_published(self, profile: Profile, docname: str) -> bool:
+        """Whether the live site may have such a page, though no committed page calls for it."""
+
+    @abstractmethod
+    def why_absent(self, source: ApiSource, api_name: str) -> Message | None:
+        """None if there is text. Much quicker than writing it."""
+
+    @abstractmethod
+    def text(self, source: ApiSource, api_name: str) -> GeneratedText: ...
+
+
+def page_generator(profile: Profile, language: str | None = None) -> PageGenerator | None:
+    """The first that writes this language, or any."""
+    generators = parts(profile.plugins, PageGenerator)  # type: ignore[type-abstract]
+    return next((each for each in generators if language in (None, each.language)), None)
