@@ -36,6 +36,8 @@ def _dotted(typed: str, example: str) -> str:
 
 def _own_api(site: Site, typed: str) -> str:
     package = site.profile.api.package
+    if "zh" not in site.layout.codes:
+        raise InputError("no-api", Message("This template writes Chinese, which this project does not have."))
     name = _dotted(typed, f"{package}.add")
     if not name.startswith(f"{package}."):
         raise InputError("bad-name", Message("The name starts with “{package}.”.", package=package))
@@ -113,7 +115,8 @@ def _mapping(site: Site, template: Template) -> Started:
 
 
 def _has_chinese_api(profile: Profile) -> bool:
-    return bool(profile.api.package) and "zh" in profile.languages
+    may_be_chinese = "zh" in profile.languages or profile.detect_languages or not profile.languages
+    return bool(profile.api.package) and may_be_chinese
 
 
 def _api_fields(profile: Profile) -> list[Field]:
@@ -136,13 +139,8 @@ def _mapping_fields(profile: Profile) -> list[Field]:
 
 def _api_path(site: Site, name: str) -> str | None:
     package = site.profile.api.package
-    is_own = (
-        _has_chinese_api(site.profile)
-        and name.startswith(f"{package}.")
-        and name.isascii()
-        and is_dotted_name(name)
-    )
-    return _api(site, Template("function", name)).path if is_own else None
+    is_own = name.startswith(f"{package}.") and name.isascii() and is_dotted_name(name)
+    return _api(site, Template("function", name)).path if is_own and "zh" in site.layout.codes else None
 
 
 TEMPLATES = (
