@@ -12,7 +12,7 @@ from builder.languages import ENGLISH, guess_language
 from builder.lint.rules.drift_pair import origin_note
 from builder.pipeline.checking import Checker
 from builder.pipeline.pipeline import Pipeline
-from builder.site.pairing import Place
+from builder.site.pairing import Place, why_not_generated
 from builder.site.site import Site
 
 _RULE_PREFIX = "drift-"
