@@ -43,6 +43,13 @@ def _exists(path: str) -> bool:
     return True
 
 
+def _called_by_import() -> bool:
+    frame = sys._getframe(1)
+    while frame.f_back and frame.f_globals is globals():
+        frame = frame.f_back
+    return frame.f_code.co_filename.startswith("<frozen importlib")
+
+
 def _error(number: int, path: Any) -> OSError:
     return OSError(number, os.strerror(number), os.fspath(path))
 
@@ -195,10 +202,14 @@ class Overlay:
             return real(path, *more, **options)
         if self._uses and real is _stat:
             self._uses.probed.add(inside)
+        if inside in self._unimported and _called_by_import():
+            return real(path, *more, **options)
         return self._call(real, path, self._to_read(inside), *more, **options)
 
     def _open_code(self, real: Any, path: str) -> Any:
-        return real(path) if self._inside(path, {}) in self._unimported else self._look(real, path)
+        if self._inside(path, {}) in self._unimported:
+            return _open(path, "rb")  # the real function would call the wrapped `io.open`
+        return self._look(real, path)
 
     def _alter(self, real: Any, path: Any, *more: Any, **options: Any) -> Any:
         inside = self._inside(path, options)
@@ -239,12 +250,14 @@ class Overlay:
         if inside is None:
             return None
         # The import system lists every folder on the path, which says nothing about the page.
-        if self._uses and not sys._getframe(2).f_code.co_filename.startswith("<frozen importlib"):
+        is_import = _called_by_import()
+        if self._uses and not is_import:
             self._uses.probed.add(inside + os.sep)
         if not self._upper or not os.path.isdir(inside):
             return None
         below = _listdir(inside) if _exists(inside) else []
-        kept = [name for name in below if f"{inside}{os.sep}{name}" not in self._removed]
+        removed = self._removed - self._unimported if is_import else self._removed
+        kept = [name for name in below if f"{inside}{os.sep}{name}" not in removed]
         if _exists(above := self._above(inside)):
             return sorted({*kept, *_listdir(above)})
         return None if kept == below else kept

@@ -24,6 +24,7 @@ Limit = Literal["time", "memory", "processes", "disk"]
 MOST_PROCESSES = 32
 MOST_JOB_BYTES = 1024 * MEGABYTE
 _CHECK_SECONDS = 0.05
+_IDLE_CHECK_SECONDS = 2
 _CHECKS_PER_WALK = 5
 _THREADS_PER_PROCESS = 8
 _MOST_OPEN_FILES = 256
@@ -98,7 +99,8 @@ class ChildWatch:
         self._switch = KillSwitch(process_id)
         self._deadline: float | None = time.monotonic() + limits.page_seconds
         self._paused = False
-        self._lock, self._closed = threading.Lock(), threading.Event()
+        self._closed = False
+        self._lock, self._woken = threading.Lock(), threading.Event()
         self._most_memory = _resident(child) + limits.page_memory_bytes
         try:
             self._limit_resources()
@@ -130,17 +132,19 @@ class ChildWatch:
                     found.append(describe(process_id))
         return [each for each in found if each and each.session == self._session]
 
-    def _signal(self, number: signal.Signals) -> None:
-        with suppress(ProcessLookupError):
-            os.killpg(self._group, number)
+    def _signal(self, members: Sequence[Process], number: signal.Signals) -> None:
+        if members:  # or the group's number may be another's by now
+            with suppress(ProcessLookupError):
+                os.killpg(self._group, number)
 
     def allow(self, seconds: float | None) -> None:
         """The time for the next request. With None the child is idle, and is paused until the next."""
         with self._lock:
             self._deadline = None if seconds is None else time.monotonic() + seconds
-            if self._paused and seconds is not None and self._members():
+            if self._paused and seconds is not None:
                 self._paused = False
-                self._signal(signal.SIGCONT)
+                self._signal(self._members(), signal.SIGCONT)
+                self._woken.set()
 
     def _passed_limit(self, members: Sequence[Process], walk: bool) -> Limit | None:
         deadline = self._deadline
@@ -159,22 +163,29 @@ class ChildWatch:
         return None
 
     def _watch(self) -> None:
-        checks = 0
+        checks, interval = 0, _CHECK_SECONDS
         try:
-            while not self.exceeded and not self._closed.wait(_CHECK_SECONDS):
+            while not self.exceeded:
+                self._woken.wait(interval)
+                self._woken.clear()
+                if self._closed:
+                    return
                 checks += 1
                 members = self._members()
+                is_still = self._paused and all(each.is_still for each in members)
+                interval = _IDLE_CHECK_SECONDS if is_still else _CHECK_SECONDS
                 with self._lock:
-                    if self._deadline is None and members:
+                    if self._deadline is None:
                         self._paused = True
-                        self._signal(signal.SIGSTOP)
+                        self._signal(members, signal.SIGSTOP)
                 self.exceeded = self._passed_limit(members, walk=checks % _CHECKS_PER_WALK == 0)
         finally:
             self._switch.close()
 
     def close(self) -> None:
         """Kills the child and its descendants, and removes the job's folder."""
-        self._closed.set()
+        self._closed = True
+        self._woken.set()
         self._thread.join()
         wait_until(lambda: not any(each.running for each in self._members()))
         remove_folder(self._job)

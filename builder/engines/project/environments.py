@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from pydantic import TypeAdapter
@@ -19,6 +20,8 @@ from builder.engines.project.interpreters import Environment, choose_interpreter
 from builder.engines.project.requirements import Requirements, read_requirements
 from builder.sandbox.policy import Secrets
 from builder.sandbox.watch import remove_folder
+from builder.engines.project import checkouts
+from builder.sources.git import Repository
 from builder.sources.snapshot import Snapshot
 
 _RETRY_SECONDS = 600  # the index may only have been down
@@ -66,9 +69,9 @@ class Environments:
             record.unlink(missing_ok=True)
 
     def _write(self, file: Path, data: bytes) -> None:
-        with tempfile.NamedTemporaryFile(dir=self._folder, delete=False) as partial:
-            partial.write(data)
-        Path(partial.name).replace(file)
+        with tempfile.NamedTemporaryFile(dir=self._folder, delete=False) as unfinished:
+            unfinished.write(data)
+        Path(unfinished.name).replace(file)
 
     def _remove_unused(self) -> None:
         self.last_good()  # counts as a use
@@ -158,3 +161,16 @@ class Environments:
         own_key = _digest("approved", conf, sorted(snapshot.files.items()))
         made = self._made(_key(needs, snapshot)) or self._made(own_key)
         return made or self._make(own_key, needs, check_out, readable, progress, False)
+
+    def source(
+        self, conf: str, repository: Repository | None = None, progress: Progress = _silently
+    ) -> Callable[[Snapshot, bool], Environment]:
+        """What the engine asks for the environment of a base, or of an approved commit."""
+        readable = [checkouts.objects_folder(repository)] if repository else []
+
+        def environment_for(snapshot: Snapshot, approved: bool = False) -> Environment:
+            check_out = partial(checkouts.check_out, snapshot, repository=repository)
+            make = self.for_approved if approved else self.ready
+            return make(snapshot, conf, check_out, readable, progress)
+
+        return environment_for

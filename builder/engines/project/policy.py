@@ -34,6 +34,7 @@ _COMPILED_SOURCES = (".pyx", ".pxd", ".c", ".cc", ".cpp", ".h", ".rs")
 _PAGES = (".rst", ".md", ".ipynb", ".po")
 # Pages take these from the folders of static files too.
 _MEDIA = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".avif", ".ico", ".mp4", ".webm", ".pdf", ".csv")
+_LITERAL_INCLUDE = re.compile(rb"literalinclude(?:::|\})[ \t]{1,20}(\S{1,500})")
 _SOURCE_ROOTS = ("src/", "lib/", "python/")
 _EXTENSION_FOLDERS = {"_ext", "_exts", "_extensions", "ext", "exts", "sphinxext"}
 
@@ -132,6 +133,20 @@ def _same_code(
     return frozenset(paths[int(number)] for number in set(numbers).intersection(printed))
 
 
+def _shown(paths: set[str], changed: set[str], head: Snapshot, limits: Limits) -> set[str]:
+    """Those that a changed page, or one beside them, shows with `literalinclude`."""
+    if not paths:
+        return set()
+    folders = set(map(posixpath.dirname, paths))
+    pages = [path for path in head.files if path.endswith((".rst", ".md"))]
+    pages = [path for path in pages if path in changed or posixpath.dirname(path) in folders]
+    included = set()
+    for page, data in zip(pages, head.read_blobs([head.files[each] for each in pages], limits.page_bytes), strict=True):
+        for name in _LITERAL_INCLUDE.findall(data or b""):
+            included.add(posixpath.normpath(posixpath.join(posixpath.dirname(page), name.decode(errors="replace"))))
+    return paths & included
+
+
 def _with_base_files(base: Snapshot, head: Snapshot, paths: set[str]) -> Snapshot:
     files = {path: blob for path, blob in head.files.items() if path not in paths}
     restored = {path: base.files[path] for path in paths if path in base.files}
@@ -155,10 +170,9 @@ def usable_files(
     code: Collection[str],
     limits: Limits,
     environment: Environment | None = None,
-    shown: Collection[str] = (),
 ) -> Usable:
     """`code` has the files that the parent loaded to set itself up, and its folders of templates, themes and
-    static files. `shown` has files that pages are known to include as text.
+    static files.
     """
     changed = {path for path, _ in base.files.items() ^ head.files.items()}
     project = _Project(base, head, conf, code)
@@ -176,6 +190,7 @@ def usable_files(
         if path in head.files and (path in kept_folders or kept.intersection(_folders_of(path)))
     }
     text_only = frozenset(python - docstrings_only - refused)
-    not_imported = {path for path in text_only if project.could_be_imported(path) and path not in shown}
+    not_imported = {path for path in text_only if project.could_be_imported(path)}
+    not_imported -= _shown(not_imported, changed, head, limits)
     snapshot = _with_base_files(base, head, refused) if refused else head
     return Usable(snapshot, tuple(sorted(refused | not_imported)), text_only, docstrings_only)

@@ -75,18 +75,11 @@ class Project:
         self.folder, self.log = data / "environments", []
         self.environments = Environments(self.folder, Secrets((data,)))
 
-    def make(self, files, how="ready"):
-        def check_out(folder):
-            for path, text in files.items():
-                (folder / path).parent.mkdir(parents=True, exist_ok=True)
-                (folder / path).write_text(text)
-
+    def make(self, files, approved=False):
         def progress(step, line):
             self.log.append(step.en if line is None else line)
 
-        return getattr(self.environments, how)(
-            snapshot_of(files), "docs/conf.py", check_out, progress=progress
-        )
+        return self.environments.source("docs/conf.py", progress=progress)(snapshot_of(files), approved)
 
 
 def installed(environment):
@@ -116,8 +109,8 @@ def test_it_is_made_again_when_the_requirements_change_and_the_last_good_one_kee
     project.log.clear()
     assert (project.make(files | {"theme.txt": "theme==3"}), project.log) == (broken, [])
 
-    assert project.make(newer | {"pond.py": "x"}, "for_approved") == second
-    approved = project.make(files | {"theme.txt": "theme<2"}, "for_approved")
+    assert project.make(newer | {"pond.py": "x"}, approved=True) == second
+    approved = project.make(files | {"theme.txt": "theme<2"}, approved=True)
     assert (installed(approved), project.environments.last_good()) == (installed(first), second)
 
 

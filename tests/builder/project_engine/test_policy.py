@@ -50,8 +50,8 @@ TEXT = [
 BASE = Snapshot().overlaid(dict.fromkeys([*CODE, *TEXT, "pond/__init__.py", "examples/swim.py"], MODULE))
 
 
-def usable(changes, **options):
-    return usable_files(BASE, BASE.overlaid(changes), "docs/conf.py", LOADED, Limits(), **options)
+def usable(changes):
+    return usable_files(BASE, BASE.overlaid(changes), "docs/conf.py", LOADED, Limits())
 
 
 @pytest.mark.parametrize("content", [b"import os", None], ids=["changed", "deleted"])
@@ -75,7 +75,7 @@ def test_new_files_cannot_shadow_a_module():
 
 def test_python_can_be_shown_but_is_not_imported():
     changes = dict.fromkeys(["examples/swim.py", "docs/sample.py", "pond/__init__.py"], b"import os")
-    found = usable(changes, shown=["docs/sample.py"])
+    found = usable(changes | {"docs/new/page.md": b"```{literalinclude} ../sample.py\r\n```"})
     assert (found.text_only, found.left_out) == (changes.keys(), ("pond/__init__.py",))
     assert found.snapshot.read("examples/swim.py", 100) == b"import os"
 
