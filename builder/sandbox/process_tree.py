@@ -45,7 +45,9 @@ def describe(process_id: int) -> Process | None:
         return None
     # A process whose first thread has ended looks like a zombie while its other threads go on.
     running = fields[0] not in b"ZX" or threads > 1
-    return Process(process_id, int(fields[1]), int(fields[3]), threads, running, fields[0] == b"T" or not running)
+    return Process(
+        process_id, int(fields[1]), int(fields[3]), threads, running, fields[0] == b"T" or not running
+    )
 
 
 def wait_until(condition: Callable[[], bool]) -> None:

@@ -14,13 +14,13 @@ from pydantic import TypeAdapter
 
 from builder.core.errors import Failure, GalleyError, OperatorError
 from builder.core.locking import is_locked, locked
+from builder.engines.project import checkouts
 from builder.engines.project.confinement import require_confinement
 from builder.engines.project.installing import Folders, Installer, Progress
 from builder.engines.project.interpreters import Environment, choose_interpreter
 from builder.engines.project.requirements import Requirements, read_requirements
 from builder.sandbox.policy import Secrets
 from builder.sandbox.watch import remove_folder
-from builder.engines.project import checkouts
 from builder.sources.git import Repository
 from builder.sources.snapshot import Snapshot
 

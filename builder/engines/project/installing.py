@@ -121,3 +121,6 @@ class Installer:
             except OperatorError:
                 if not step.optional:
                     raise
+                self._progress(
+                    Message("Going on without {requirements}", requirements=step.arguments[-1]), None
+                )

@@ -141,9 +141,13 @@ def _shown(paths: set[str], changed: set[str], head: Snapshot, limits: Limits) -
     pages = [path for path in head.files if path.endswith((".rst", ".md"))]
     pages = [path for path in pages if path in changed or posixpath.dirname(path) in folders]
     included = set()
-    for page, data in zip(pages, head.read_blobs([head.files[each] for each in pages], limits.page_bytes), strict=True):
+    for page, data in zip(
+        pages, head.read_blobs([head.files[each] for each in pages], limits.page_bytes), strict=True
+    ):
         for name in _LITERAL_INCLUDE.findall(data or b""):
-            included.add(posixpath.normpath(posixpath.join(posixpath.dirname(page), name.decode(errors="replace"))))
+            included.add(
+                posixpath.normpath(posixpath.join(posixpath.dirname(page), name.decode(errors="replace")))
+            )
     return paths & included
 
 

@@ -302,6 +302,8 @@ class _Reader:
     def requirements(self) -> Requirements:
         config = self._parsed(self._find(self._folders, READ_THE_DOCS_FILES))
         steps = [*self._listed_installs(config), *self._commanded_installs(config)]
+        if "build-system" in self._pyproject(""):  # the project's own build would fail without it too
+            steps = [replace(step, optional=False) if step.arguments == (".",) else step for step in steps]
         if all(step.optional for step in steps):
             steps += self._usual_installs()
         pins = tuple(self._pins()) if self._locked else ()

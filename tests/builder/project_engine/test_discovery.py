@@ -80,9 +80,9 @@ def test_no_conf(given):
         (
             {
                 ".readthedocs.yaml": "python:\n install:\n - {method: uv, command: sync, groups: [docs]}",
-                "pyproject.toml": GROUP,
+                "pyproject.toml": GROUP + "[build-system]",
             },
-            ["--group docs"],
+            ["--group docs", "."],
         ),
         (
             {"docs/requirements.txt": "", "pyproject.toml": PROJECT},

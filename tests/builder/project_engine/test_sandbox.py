@@ -305,7 +305,7 @@ def test_data_inside_an_allowed_folder_stays_hidden(tmp_path):
     assert allowed == [str(tmp_path.resolve() / name) for name in ("app/data/project", "app/lib", "other")]
 
 
-def test_the_engine_refuses_to_start_where_the_kernel_cannot_confine(start, monkeypatch):
+def test_a_parent_is_not_started_where_the_kernel_cannot_confine(start, monkeypatch):
     monkeypatch.setenv("GALLEY_ALLOW_UNCONFINED", "1")
     monkeypatch.setattr(confinement, "missing_confinement", lambda: "the kernel has no Landlock")
     with pytest.raises(OperatorError, match="no Landlock"):

@@ -24,6 +24,7 @@ pytestmark = pytest.mark.slow
 
 CONF = """
 import subprocess
+smartquotes = False
 sys.path[:0] = [os.path.abspath("."), os.path.abspath("..")]
 extensions = ["sphinx.ext.autodoc", "sphinx.ext.graphviz", "sphinx.ext.ifconfig", "sphinx.ext.intersphinx", "local"]
 templates_path, html_static_path, html_theme, graphviz_output_format = ["_templates"], ["_static"], "basic", "svg"
@@ -99,7 +100,9 @@ def project(request, tmp_path_factory):
         limits, secrets, before = Limits(page_seconds=600), Secrets((targets.data,)), targets.state()
         with project_engine(targets.data / "pond", request.param, limits=limits, secrets=secrets) as engine:
             warm = engine.open(base)
-            yield SimpleNamespace(engine=engine, base=base, warm=warm, targets=targets, before=before, far=far)
+            yield SimpleNamespace(
+                engine=engine, base=base, warm=warm, targets=targets, before=before, far=far
+            )
 
 
 def with_page(snapshot, body):
@@ -128,7 +131,9 @@ def whose_code(session):
     files = (session.themed_file("en", name).decode() for name in ("index.html", "_static/site.js"))
     everything = " ".join([*files, text(session, "docs/page.rst")])
     parts = ("conf", "extension", "template", "script", "package", "lazy")
-    return {f"{whose}-{part}" for whose in ("base", "own") for part in parts if f"{whose}-{part}" in everything}
+    return {
+        f"{whose}-{part}" for whose in ("base", "own") for part in parts if f"{whose}-{part}" in everything
+    }
 
 
 def all_of(whose):
@@ -170,7 +175,9 @@ def test_new_and_deleted_files_change_no_import(project):
     shadows = ("docs/colorsys.py", "docs/wave/__init__.py", "pond/new.py", "docs/a.pth", "docs/netrc.so")
     head = project.base.overlaid(dict.fromkeys(shadows, b"raise SystemExit") | {"pond/lazy.py": None})
     importing = "import colorsys, importlib.util, netrc, wave, pond.lazy\n"
-    head = with_page(head, running(importing + "succeeded = bool(wave.open), importlib.util.find_spec('pond.new')"))
+    head = with_page(
+        head, running(importing + "succeeded = bool(wave.open), importlib.util.find_spec('pond.new')")
+    )
     session = project.warm.session(replace(head, broken_links=frozenset({"docs/out.rst"})))
     assert "(True, None)" in text(session, "docs/page.rst")
     assert set(session.left_out) == {*shadows, "pond/lazy.py", "docs/out.rst"}
@@ -178,7 +185,9 @@ def test_new_and_deleted_files_change_no_import(project):
 
 def test_a_page_that_runs_code_cannot_read_write_or_connect(project):
     targets, [build] = project.targets, project.warm.builds.values()
-    other = project.warm.session(with_page(project.base, running("import os\nsucceeded = f'{os.getpid()} ' + os.environ['HOME']")))
+    other = project.warm.session(
+        with_page(project.base, running("import os\nsucceeded = f'{os.getpid()} ' + os.environ['HOME']"))
+    )
     process_id, job = text(other, "docs/page.rst").split()[-2:]
     neighbour = {
         "read another preview": f"open({job!r} + '/upper/checkout/docs/page.rst')",
