@@ -2,11 +2,13 @@
 
 import json
 import os
+import subprocess
 
 import pytest
 from click.testing import CliRunner
 
 from tests.support.repos import SMALL_SITE, Repo
+from tests.support.server import GALLEY
 from webapp.cli import main
 from webapp.previews.models import Project
 
@@ -54,10 +56,11 @@ def test_any_plug_ins_rule_is_explained_when_asked_for_by_name(galley, tmp_path,
     assert "### term-nin" not in galley("lint", "--explain", "all").output
 
 
-@pytest.mark.slow
-def test_build_writes_an_english_projects_page(galley, tmp_path):
+@pytest.mark.server
+def test_build_writes_an_english_projects_page(tmp_path):
     repo = Repo(tmp_path / "a.git", {"docs/index.rst": ENGLISH})
     number = repo.pull({"docs/index.rst": f"{ENGLISH}\nMore words.\n"})
-    assert galley("build", "--repo", repo.path, "--pr", number, "--out", tmp_path / "out").exit_code == 0
+    command = [*GALLEY, "build", "--repo", repo.path, "--pr", str(number), "--out", tmp_path / "out"]
+    subprocess.run(command, env=os.environ | {"DJANGO_SETTINGS_MODULE": "webapp.settings"}, check=True)
     [page] = (tmp_path / "out").rglob("en/index.html")
     assert "More words." in page.read_text()

@@ -14,7 +14,7 @@ from unicodedata import normalize
 import myst_parser.parsers.sphinx_
 import sphinx.locale
 from docutils import nodes
-from docutils.parsers.rst import directives, roles
+from docutils.parsers.rst import directives, languages, roles
 from markdown_it import MarkdownIt
 from myst_parser.config.main import TopmatterReadError, read_topmatter
 from myst_parser.parsers.mdit import create_md_parser
@@ -159,8 +159,10 @@ class WarmSphinx:
     def speak(self, language: str) -> None:
         locale = self.profile.language(language).locale
         sphinx.locale.translators["general", "sphinx"] = self._catalog(locale)
-        self.app.config.language = self.app.env.settings["language_code"] = locale
-        self.app.builder.docsettings.language_code = locale  # type: ignore[attr-defined]
+        self.app.config.language = locale
+        # docutils knows fewer languages than Sphinx, and would complain of the others on every page.
+        code = self.app.env.settings["language_code"] = locale if languages.get_language(locale) else "en"
+        self.app.builder.docsettings.language_code = code  # type: ignore[attr-defined]
         self.app.config.numfig_format = self.profile.sphinx.get("numfig_format", {})
         init_numfig_format(self.app, self.app.config)  # its defaults are translated once
 
