@@ -38,12 +38,14 @@ class Edition:
     folder: str  # Sphinx's source folder, in the repository; it ends in a slash unless it is empty
     suffix: str = ""  # ends the file names of this language alone
     home: str = "index"  # the root document
+    prefix: str = ""  # starts this language's docnames, where its folder is inside a site of several
 
 
 @dataclass(frozen=True)
 class Arrangement:
     root: str
     editions: tuple[Edition, ...]  # the source language's first
+    is_one_site: bool = False  # Sphinx builds all the languages together, so any page may refer to any
 
 
 def as_prefix(*parts: str) -> str:
@@ -91,6 +93,11 @@ class _Tree:
                 _texts.clear()
             _texts.update(texts)
         return [texts[blob] for blob in blobs]
+
+    def names(self, page: str, docname: str) -> bool:
+        """Whether a page has a docname as a toctree's entry or a link's target. A URL does not count."""
+        named = rf"(?:^[ \t]*+|[<(`])\.?/?{re.escape(docname)}(?:\.rst|\.md)?(?:[>)`]|[ \t]*+$)"
+        return bool(re.search(named, self._read([page])[0], re.MULTILINE))
 
     def has_conf(self, folder: str) -> bool:
         return folder + _CONF in self._snapshot.files
@@ -256,6 +263,21 @@ def _with_named(tree: _Tree, profile: Profile) -> tuple[str, list[Edition]]:
     return root, named + (others if profile.detect_languages or not named else [])
 
 
+def _as_one_site(tree: _Tree, root: str, editions: Sequence[Edition]) -> tuple[Edition, ...] | None:
+    """If the root's home page leads to another language's, which has no `conf.py` of its own."""
+    if not (home := tree.home(root)) or any(
+        each.folder != root and tree.has_conf(each.folder) for each in editions
+    ):
+        return None
+    joined = tuple(
+        replace(each, folder=root, prefix=prefix, home=prefix + each.home)
+        for each in editions
+        for prefix in [each.folder.removeprefix(root)]
+    )
+    is_led_to = (tree.names(tree.pages(root)[home], each.home) for each in joined if each.home != home)
+    return joined if any(is_led_to) else None
+
+
 def arrangement_of(snapshot: Snapshot, profile: Profile) -> Arrangement:
     """A commit with no pages gets one language, in the usual place."""
     tree = _Tree(snapshot)
@@ -276,4 +298,6 @@ def arrangement_of(snapshot: Snapshot, profile: Profile) -> Arrangement:
         (each for each in editions if each is not source),
         key=lambda each: (order.get(each.language.code, len(order)), each.language.code),
     )
-    return Arrangement(root.rstrip("/"), (source, *translations))
+    ordered = (source, *translations)
+    joined = _as_one_site(tree, root, ordered) if translations and not profile.languages else None
+    return Arrangement(root.rstrip("/"), joined or ordered, bool(joined))

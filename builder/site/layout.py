@@ -25,7 +25,7 @@ class Layout:
         self.profile = profile
         self._paths = snapshot.files
         self.arrangement = arrangement_of(snapshot, profile)
-        self.root = self.arrangement.root
+        self.root, self.is_one_site = self.arrangement.root, self.arrangement.is_one_site
         self._editions = {each.language.code: each for each in self.arrangement.editions}
         self.codes = tuple(self._editions)
         # The source language comes first, and so does its pane.
@@ -35,7 +35,7 @@ class Layout:
 
     def _foreign_to(self, own: Edition) -> tuple[tuple[str, ...], tuple[str, ...]]:
         """The folders and suffixes that mark other languages' pages within a language's folder."""
-        others = [each for each in self._editions.values() if each is not own]
+        others = [each for each in self._editions.values() if each is not own and not self.is_one_site]
         inside = (each for each in others if each.folder.startswith(own.folder) and each.folder != own.folder)
         return tuple(each.folder for each in inside), tuple(each.suffix for each in others if each.suffix)
 
@@ -113,6 +113,15 @@ class Layout:
         docnames = {code: name for code in self.codes if (name := self.docname(path, code)) is not None}
         if len(docnames) < 2:
             return next(iter(docnames), self.source.code)
+        if self.is_one_site:
+            marked = (
+                code
+                for code, each in self._editions.items()
+                if each.prefix + each.suffix
+                and docnames[code].startswith(each.prefix)
+                and docnames[code].endswith(each.suffix)
+            )
+            return next(marked, self.source.code)
         *others, last = sorted(docnames, key=lambda code: bool(self.suffix(code)))
         for code in others:
             if not self.suffix(code) or not self.path(docnames[code] + self.suffix(code), code):
@@ -148,7 +157,10 @@ class Layout:
             return None
         if docname == self.home(own) and not self.suffix(own) + self.suffix(language):
             return self.home(language)
-        return docname.removesuffix(self.suffix(own)) + self.suffix(language)
+        ours, theirs = self._edition(own), self._edition(language)
+        if not docname.startswith(ours.prefix):
+            return None  # it stands above the languages' folders
+        return theirs.prefix + docname.removeprefix(ours.prefix).removesuffix(ours.suffix) + theirs.suffix
 
     def path_in(self, path: str, language: str) -> str | None:
         """Where a page's version in another language would be written."""

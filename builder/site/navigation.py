@@ -78,6 +78,8 @@ class Navigation:
         self.home = index.layout.home(index.language)
         self.titles = {name: page.api_name.rpartition(".")[2] for name, page in index.generated.items()}
         for docname, path in index.documents.items():
+            if index.layout.is_one_site and index.layout.language(path) != index.language:
+                continue
             title = plain_title(index.scans[path].title or "", path)
             self.titles[docname] = title or posixpath.basename(docname)
         self._patterns = count()

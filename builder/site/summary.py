@@ -32,7 +32,7 @@ class LayoutSummary:
             language=per_language(language.name_in),
             code=language.code,
             pages=Message("{count} page", plural="{count} pages", count=count),
-            folder=edition.folder or "./",
+            folder=edition.folder + edition.prefix or "./",
             home=Message("home page {path}", path=home) if home else Message("no home page"),
         )
 

@@ -105,6 +105,19 @@ def test_translations_inside_the_source_are_not_its_pages():
     assert site.layout.path_in("docs/a.rst", "ja") == "docs/ja/a.rst"
 
 
+@pytest.mark.parametrize(("english", "japanese"), [("{}", "ja/{}"), ("en/{}", "ja/{}"), ("{}", "{}_ja")])
+def test_languages_that_the_home_page_lists_are_one_sphinx_site(english, japanese):
+    files = {f"docs/{english.format(name)}.rst": "en" for name in ("index", "a")}
+    files |= {f"docs/{japanese.format(name)}.rst": "ja" for name in ("index", "a")}
+    home = f"{TEXTS['en']}\n.. toctree::\n\n   日本語 <{japanese.format('index')}>\n"
+    site = site_of(files | {"docs/index.rst": home})
+    ours, theirs = english.format("a"), japanese.format("a")
+    assert counterpart(site, Place("ja", theirs)) == Place("en", ours)
+    assert counterpart(site, Place("en", ours)) == Place("ja", theirs)
+    assert ours in site.index("ja").documents and theirs in site.index("en").documents
+    assert site.navigation("ja").titles.keys() == {japanese.format("index"), theirs}
+
+
 def test_a_translations_counterpart_is_the_source_page():
     site = site_of(indexes(en="en", ja="ja", ko="ko") | {"docs/en/a.rst": "en", "docs/ko/a.md": "ko"})
     assert counterpart(site, Place("ko", "index")) == Place("en", "index")

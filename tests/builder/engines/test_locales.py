@@ -18,4 +18,4 @@ def test_each_page_gets_its_own_sphinx_locale():
         for folder, note in NOTES.items():
             outcome = checker.check_page(site, page_at(site, f"docs/{folder}/index.rst"))
             assert outcome.findings == ()
-            assert parsed(outcome.html).find_class("admonition-title")[0].text == note
+            assert parsed(outcome.html).find_class("admonition-title")[0].text.strip() == note
