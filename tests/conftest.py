@@ -5,6 +5,9 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from tests.support.profiles import HAS_PADDLE
+
+collect_ignore = [] if HAS_PADDLE else ["plugins/paddle"]
 pytest_plugins = ["tests.support.fixtures"]
 
 SLOWEST_FIRST = ("corpus", "tests/webapp/operations", "tests/browser", "tests/webapp")
@@ -50,6 +53,12 @@ def markers_of(item):
     return by_fixture | ({"server"} if starts_processes else set())
 
 
+def needs_paddle(item):
+    """The shared server, the corpus and the commands' tests work on the built-in `paddle` project."""
+    marks = {mark.name for mark in item.iter_markers()}
+    return "no_paddle" not in marks and not marks.isdisjoint({"paddle", "server", "browser", "corpus"})
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_collection_modifyitems(items):
     """In a parallel run, tests that share slow fixtures stay in one process, and the slow groups go first."""
@@ -57,6 +66,8 @@ def pytest_collection_modifyitems(items):
         item.add_marker(pytest.mark.xdist_group(group_of(item)))
         for marker in markers_of(item):
             item.add_marker(marker)
+    if not HAS_PADDLE:
+        items[:] = [item for item in items if not needs_paddle(item)]
     yield
     if "PYTEST_XDIST_WORKER" in os.environ:
         items.sort(key=lambda item: [not group_of(item).startswith(start) for start in SLOWEST_FIRST])

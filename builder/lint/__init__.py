@@ -1,5 +1,8 @@
 """Lint: a page or a change in, findings with exact spans and safe fixes out."""
 
+from contextlib import suppress
+
+from builder.core.errors import GalleyError
 from builder.core.findings import Finding
 from builder.core.pages import PageInput
 from builder.core.text import Source
@@ -40,7 +43,8 @@ def warm_up(profile: Profile) -> None:
     for name in rulebook(profile).rules:
         for example in examples(profile).get(name, ())[:1]:
             page = PageInput(Source(example.path, example.bad), source, site.layout.folder(source))
-            lint_page(page, profile, site.ask)
+            with suppress(GalleyError):  # a plug-in's rule may ask for a file that this empty site lacks
+                lint_page(page, profile, site.ask)
 
 
 def needs_sphinx(finding: Finding) -> bool:

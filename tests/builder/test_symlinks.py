@@ -15,6 +15,7 @@ from builder.site.site import Site
 from builder.sources.changes import Change, ChangeKind
 from builder.sources.git import Repository
 from builder.sources.snapshot import Snapshot, with_symlinks
+from tests.support.profiles import SITE_PROFILE
 from tests.support.repos import PIXEL, Link, Repo
 
 FILES = {
@@ -44,7 +45,7 @@ def snapshot(request, tmp_path):
 
 
 def test_links_through_symlinks_are_not_dead(snapshot):
-    site = Site(snapshot, load_profile("paddle"))
+    site = Site(snapshot, load_profile(SITE_PROFILE))
     assert lint_page(page_at(site, "docs/index_cn.md"), site.profile, site.ask) == []
     assert site.index("zh").documents.keys() == {"index_cn", "b_cn", "shared/a_cn"}
     assert site.overlaid({"common/b.md": b"# New\n"}).source("docs/b_cn.md").text == "# New\n"
@@ -54,7 +55,7 @@ def test_a_symlinked_page_is_fixed_in_the_file_that_it_leads_to(tmp_path):
     (tmp_path / "docs").mkdir()
     (tmp_path / "real.md").write_text("# 标题\n")
     (tmp_path / "docs" / "a_cn.md").symlink_to(tmp_path / "real.md")
-    run = Run(Site(folder_snapshot(tmp_path), load_profile("paddle")), tmp_path, on_disk=True)
+    run = Run(Site(folder_snapshot(tmp_path), load_profile(SITE_PROFILE)), tmp_path, on_disk=True)
     assert [(each.name, each.file) for each in run.pages([])] == [("docs/a_cn.md", tmp_path / "real.md")]
 
 
@@ -82,7 +83,7 @@ def test_folders_that_double_their_paths_at_every_level_are_followed_only_so_far
 
 def test_a_symlink_cannot_bring_in_more_pages_than_a_change_may_have():
     pages = {f"notes/{number}_cn.md": b"" for number in range(4)}
-    base = Site(Snapshot().overlaid(pages), load_profile("paddle"), limits=Limits(files_per_change=3))
+    base = Site(Snapshot().overlaid(pages), load_profile(SITE_PROFILE), limits=Limits(files_per_change=3))
     head = with_symlinks(dict(base.snapshot.files), [("docs/notes", "../notes")], base.snapshot.read_blobs)
     with pytest.raises(InputError, match="4 files"):
         changed_pages(base.derived(head), base, [Change("docs/notes", ChangeKind.ADDED, None)])
@@ -94,6 +95,6 @@ def test_a_path_typed_through_a_symlinked_folder_is_linted_as_that_page(tmp_path
     (tmp_path / "notes" / "a_cn.md").write_text("# 标题\n")
     (tmp_path / "docs" / "notes").symlink_to("../notes")
     monkeypatch.chdir(tmp_path / "docs")
-    run = Run(Site(folder_snapshot(tmp_path), load_profile("paddle")), tmp_path, on_disk=True)
+    run = Run(Site(folder_snapshot(tmp_path), load_profile(SITE_PROFILE)), tmp_path, on_disk=True)
     for typed in ("notes", "notes/a_cn.md"):
         assert [each.path for each in run.pages([typed])] == ["docs/notes/a_cn.md"]

@@ -5,12 +5,13 @@ from types import SimpleNamespace
 import pytest
 from django.test import Client
 
+from tests.support.projects import install_built_in_projects
 from tests.support.repos import Repo
 from webapp.accounts.models import User
 from webapp.accounts.tokens import issue_token
 from webapp.jobs.queue import JobKind, execute
 from webapp.previews.loaded_projects import LoadedProject
-from webapp.previews.projects import find_project, install_built_in_projects
+from webapp.previews.projects import find_project
 from webapp.previews.submitting import submit
 
 PAGE = "docs/guides/options_cn.rst"

@@ -5,6 +5,7 @@ import lxml.html
 from builder.profiles import load_profile
 from builder.site.site import Site
 from builder.sources.snapshot import Snapshot
+from tests.support.profiles import SITE_PROFILE
 from tests.support.repos import SMALL_SITE
 
 
@@ -12,7 +13,7 @@ def encoded(files):
     return {path: text.encode() if isinstance(text, str) else text for path, text in files.items()}
 
 
-def site_with(files=None, profile="paddle", base=SMALL_SITE):
+def site_with(files=None, profile=SITE_PROFILE, base=SMALL_SITE):
     return Site(Snapshot().overlaid(encoded(base | (files or {}))), load_profile(profile))
 
 

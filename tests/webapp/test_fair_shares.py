@@ -19,6 +19,7 @@ from builder.profiles import load_profile
 from builder.sandbox import priority
 from builder.site.site import Site
 from builder.sources.snapshot import Snapshot
+from tests.support.profiles import SITE_PROFILE
 from tests.support.server import eventually
 from webapp.failures import StillWorking
 from webapp.jobs import sweep, waiting
@@ -158,7 +159,7 @@ def test_a_page_that_computes_for_long_gives_way(monkeypatch):
     monkeypatch.setattr(priority.os, "nice", lambda _: 0)  # the whole test run may be at the lowest priority
     lowered, set_priority = [], os.setpriority
     monkeypatch.setattr(priority.os, "setpriority", lambda *to: (set_priority(*to), lowered.append(to[1])))
-    profile = load_profile("paddle")
+    profile = load_profile(SITE_PROFILE)
     table = ".. list-table::\n\n" + "".join(f"   * - {n}\n     - *row*\n" for n in range(20_000))
     with (
         Renderer(profile, Limits(page_seconds=600, background_niceness=19)) as renderer,

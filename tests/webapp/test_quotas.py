@@ -8,10 +8,10 @@ from django.utils import timezone
 
 from builder.core.errors import InputError
 from builder.core.limits import MEGABYTE
+from tests.support.projects import install_built_in_projects
 from webapp.accounts.models import User
 from webapp.jobs.clients import working_for
 from webapp.previews.models import Blob, Paste
-from webapp.previews.projects import install_built_in_projects
 from webapp.quotas.ledger import stored_bytes
 from webapp.quotas.models import Charge
 

@@ -4,12 +4,13 @@ from builder.engines.builtin.protocol import Work
 from builder.pipeline.checking import Checker
 from builder.pipeline.pipeline import linting_renderer
 from builder.profiles import load_profile
+from tests.support.profiles import SITE_PROFILE
 from tests.support.sites import site_with
 
 
 @pytest.fixture(scope="package")
 def renderer():
-    with linting_renderer(load_profile("paddle")) as running:
+    with linting_renderer(load_profile(SITE_PROFILE)) as running:
         yield running
 
 

@@ -13,6 +13,7 @@ from builder.engines.builtin.protocol import Work
 from builder.pipeline.pipeline import linting_renderer
 from builder.profiles import load_profile
 from builder.sandbox.confinement import missing_confinement
+from tests.support.profiles import SITE_PROFILE
 from tests.support.server import eventually
 from tests.support.sites import parsed, site_with
 
@@ -22,7 +23,7 @@ CHECKOUT = Path(__file__).parents[3]
 
 @pytest.fixture(scope="module")
 def probing():
-    paddle = load_profile("paddle")
+    paddle = load_profile(SITE_PROFILE)
     extensions = [*paddle.sphinx["extensions"], "tests.builder.engines.probe_extension"]
     profile = replace(paddle, sphinx=paddle.sphinx | {"extensions": extensions})
     with pytest.MonkeyPatch.context() as patch:

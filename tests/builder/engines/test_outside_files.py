@@ -9,6 +9,7 @@ from builder.pipeline.checking import Checker
 from builder.profiles import load_profile
 from builder.site.site import Site
 from builder.sources.git import Repository
+from tests.support.profiles import SITE_PROFILE
 from tests.support.repos import SMALL_SITE, Link, Repo
 
 UP = "../" * 12
@@ -81,7 +82,10 @@ def test_symlinks_are_followed_inside_the_snapshot_only(renderer, tmp_path):
         "docs/page.rst": ".. include:: out.rst\n",
     }
     repo = Repo(tmp_path / "repo.git", SMALL_SITE | links)
-    site, checker = Site(Repository(repo.path).snapshot("develop"), load_profile("paddle")), Checker(renderer)
+    site, checker = (
+        Site(Repository(repo.path).snapshot("develop"), load_profile(SITE_PROFILE)),
+        Checker(renderer),
+    )
     assert "形状是一个列表" in checker.check(site, "docs/in.rst").html
     assert checker.check(site, "docs/out.rst").failure.code == "bad-symlink"
     assert checker.check(site, "docs/loop.rst").failure.code == "bad-symlink"

@@ -7,6 +7,7 @@ from builder.engines.builtin.protocol import Work
 from builder.pipeline.checking import Checker
 from builder.pipeline.pipeline import linting_renderer
 from builder.sources.git import Repository
+from tests.support.profiles import SITE_PROFILE
 from tests.support.sites import parsed, site_with
 
 RST, MARKDOWN = "docs/guides/page_cn.rst", "docs/guides/page_cn.md"
@@ -113,7 +114,8 @@ def test_diagrams_and_autodoc_leave_placeholders_where_the_profile_has_their_ext
     extensions = ["myst_parser", "sphinx.ext.graphviz", "sphinx.ext.autodoc"]
     profile = tmp_path / "profile.toml"
     profile.write_text(
-        f'extends = ["paddle"]\n[sphinx]\nextensions = {extensions}\nmyst_enable_extensions = ["tasklist"]\n'
+        f'extends = ["{SITE_PROFILE}"]\n[sphinx]\nextensions = {extensions}\n'
+        'myst_enable_extensions = ["tasklist"]\n'
     )
     blocks = [".. graphviz::\n   :caption: 图\n\n   digraph { a }", ".. autofunction:: absent.run"]
     site = site_with({RST: "\n\n".join(blocks), MARKDOWN: "- [x] 好\n- [ ] 未\n"}, str(profile))

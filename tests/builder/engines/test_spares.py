@@ -13,7 +13,7 @@ ABANDONING = """
 import os, pathlib, tempfile
 from builder.profiles import load_profile
 from builder.pipeline.pipeline import linting_renderer
-renderer = linting_renderer(load_profile("paddle"))
+renderer = linting_renderer(load_profile("sphinx"))
 child = renderer.parent.child()
 print(len(list(pathlib.Path(tempfile.gettempdir()).glob("galley-job-*"))), flush=True)
 os._exit(0)

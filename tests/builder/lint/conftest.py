@@ -7,11 +7,12 @@ from builder.profiles import load_profile
 from builder.site.api_source import NO_API_SOURCE
 from builder.site.site import Site
 from builder.sources.snapshot import Snapshot
+from tests.support.profiles import SITE_PROFILE
 
 PAGE = "docs/guides/page_cn.rst"
 
 
-def make_site(files, profile="paddle", api=NO_API_SOURCE):
+def make_site(files, profile=SITE_PROFILE, api=NO_API_SOURCE):
     snapshot = Snapshot().overlaid({path: text.encode() for path, text in files.items()})
     return Site(snapshot, load_profile(profile) if isinstance(profile, str) else profile, api)
 
@@ -43,7 +44,7 @@ def fix():
 
 @pytest.fixture(scope="session")
 def checker():
-    with linting_renderer(load_profile("paddle")) as renderer, renderer.batch("lint tests") as batch:
+    with linting_renderer(load_profile(SITE_PROFILE)) as renderer, renderer.batch("lint tests") as batch:
         yield Checker(batch)
 
 

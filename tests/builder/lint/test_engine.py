@@ -9,6 +9,7 @@ from builder.core.findings import Severity, SphinxWarning
 from builder.lint import lint_page, mark_new, needs_sphinx
 from builder.lint.engine import MOST_FINDINGS
 from builder.pipeline.checking import page_at
+from tests.support.profiles import SITE_PROFILE
 
 MARKDOWN = "docs/guides/page_cn.md"
 NOTEBOOK = "docs/guides/page_cn.ipynb"
@@ -202,7 +203,7 @@ def test_silencing_a_rule_silences_the_sphinx_warning_that_it_explains(check):
 
 
 def profile(tmp_path, settings):
-    (tmp_path / "own.toml").write_text(f'extends = ["paddle"]\n{settings}')
+    (tmp_path / "own.toml").write_text(f'extends = ["{SITE_PROFILE}"]\n{settings}')
     return str(tmp_path / "own.toml")
 
 

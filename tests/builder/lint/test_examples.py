@@ -14,8 +14,9 @@ from builder.plugins.docstrings.specs import open_package
 from builder.profiles import load_profile
 from builder.site.api_source import NO_API_SOURCE
 from builder.sources.changes import Change, ChangeKind
+from tests.support.profiles import SITE_PROFILE
 
-PROFILE = load_profile("paddle")
+PROFILE = load_profile(SITE_PROFILE)
 RULES = rule_reference(PROFILE)
 LIVE_SITE = r"https://docs\.example\.org/(?P<language>zh|en)/(?P<page>[^?#]*)"
 EXAMPLES = [

@@ -14,6 +14,7 @@ from builder.engines.builtin.protocol import Work
 from builder.engines.builtin.sphinx_app import sphinx_settings
 from builder.pipeline.checking import Checker
 from builder.profiles import load_profile
+from tests.support.profiles import SITE_PROFILE
 from tests.support.sites import links, parsed, site_with
 from webapp.cli import main
 
@@ -145,7 +146,7 @@ def _(case):
 
 @row(71)
 def _(case):
-    settings = sphinx_settings(load_profile("paddle"), "zh")
+    settings = sphinx_settings(load_profile(SITE_PROFILE), "zh")
     conf = "".join(f"{name} = {value!r}\n" for name, value in settings.items())
     case.write(case.fixed() | {"docs/conf.py": conf.encode()})
     command = [sys.executable, "-m", "sphinx", "-qW", "-b", "dummy", "docs", "out"]

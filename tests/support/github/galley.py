@@ -13,6 +13,7 @@ from django.utils import timezone
 from tests.support.github import GitHub
 from tests.support.github.server import signed
 from tests.support.github.world import APP_ID
+from tests.support.projects import install_built_in_projects
 from tests.support.repos import Repo
 from webapp.accounts.people import ensure_user
 from webapp.github import bot, outbox, pacing
@@ -21,7 +22,7 @@ from webapp.github.tasks import polling
 from webapp.jobs import queue, waiting
 from webapp.jobs.models import Job
 from webapp.previews.loaded_projects import LoadedProject
-from webapp.previews.projects import find_project, install_built_in_projects
+from webapp.previews.projects import find_project
 
 ADDRESS = "http://galley.test"
 PAGE = "docs/guides/new_cn.rst"

@@ -11,6 +11,7 @@ from builder.site.site import Site
 from builder.sources.changes import Change, ChangeKind
 from builder.sources.git import Repository
 from builder.sources.snapshot import Snapshot
+from tests.support.profiles import SITE_PROFILE
 
 CODE = '''
 def fold(x, stride=2, eps=1.0 / 8.0, shape=(1, 2), mode=DEFAULT):
@@ -113,7 +114,7 @@ COPY-FROM: paddle.Folder
 """
 
 
-def site_of(files, api=NO_API_SOURCE, profile="paddle"):
+def site_of(files, api=NO_API_SOURCE, profile=SITE_PROFILE):
     encoded = {path: text.encode() if isinstance(text, str) else text for path, text in files.items()}
     return Site(Snapshot().overlaid(encoded), load_profile(profile), api)
 
@@ -309,7 +310,7 @@ def test_a_site_is_listed_by_pair_with_its_missing_translations(api):
 
 def test_the_swapped_arguments_of_addmm_are_found(corpus, paddle):
     repository = Repository(corpus)
-    site = Site(repository.snapshot(repository.commit("develop")), load_profile("paddle"), paddle)
+    site = Site(repository.snapshot(repository.commit("develop")), load_profile(SITE_PROFILE), paddle)
     messages = [each.message.en for each in drift(site, "docs/api/paddle/addmm_cn.rst")]
     repository.close()
     assert any("alpha, beta in another order" in message for message in messages)

@@ -8,6 +8,8 @@ from builder.profiles import load_profile
 from builder.site.api_source import open_api_source
 from builder.site.site import Site
 from builder.sources.snapshot import Snapshot
+from tests.support.kiln import CODE
+from tests.support.profiles import SITE_PROFILE
 from tests.support.wheels import write_wheel
 
 
@@ -30,7 +32,7 @@ def source_of(tmp_path_factory):
 
     def build(files):
         folder = write_files(tmp_path_factory.mktemp("code"), files)
-        profile = load_profile("paddle")
+        profile = load_profile(SITE_PROFILE)
         profile = replace(profile, api=replace(profile.api, package=next(iter(files)).split("/")[0]))
         return open_api_source(str(folder), profile, tmp_path_factory.mktemp("cache"))
 
@@ -39,7 +41,7 @@ def source_of(tmp_path_factory):
 
 @pytest.fixture
 def site_with():
-    return lambda api: Site(Snapshot(), load_profile("paddle"), api)
+    return lambda api: Site(Snapshot(), load_profile(SITE_PROFILE), api)
 
 
 @pytest.fixture
@@ -54,7 +56,7 @@ def paddle_cache(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def paddle(paddle_wheel, paddle_cache):
-    return open_api_source(str(paddle_wheel), load_profile("paddle"), paddle_cache)
+    return open_api_source(str(paddle_wheel), load_profile(SITE_PROFILE), paddle_cache)
 
 
 class CodeRepository:
@@ -84,3 +86,8 @@ class CodeRepository:
 @pytest.fixture
 def code_repository(tmp_path):
     return CodeRepository(tmp_path / "remote")
+
+
+@pytest.fixture
+def kiln_site(source_of, site_with):
+    return site_with(source_of({"kiln/__init__.py": CODE}))
