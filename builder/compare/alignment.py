@@ -9,8 +9,8 @@ from builder.compare.blocks import Element, TooComplexError, blocks_of, mark_par
 from builder.compare.clues import ClueFinder
 from builder.compare.likeness import Likeness
 from builder.compare.outline import Kind, Part, has_signature, outline
-from builder.compare.sequences import NEVER, Pair, best_matches, gaps, longest_chain, reach_for
 from builder.compare.vocabulary import vocabulary_of
+from builder.core.sequences import NEVER, Pair, best_matches, gaps, longest_chain, reach_for
 from builder.languages import Language
 
 _HOLE = "member-here"

@@ -23,7 +23,6 @@ from builder.compare.blocks import (
 )
 from builder.compare.merging import insert_removed_blocks
 from builder.compare.numbering import has_numbers, note_labelled_by, text_without_numbers
-from builder.compare.sequences import NEVER, Pair, best_matches, gaps, reach_for, surely_equal
 from builder.compare.words import (
     PLACEHOLDER,
     Removal,
@@ -34,6 +33,7 @@ from builder.compare.words import (
     mark_words,
     restore,
 )
+from builder.core.sequences import NEVER, Pair, best_matches, gaps, reach_for, surely_equal
 
 _WORD_BUDGET = 600_000  # characters of changed blocks compared by word; later ones are replaced whole
 _ELEMENT_COST = 10  # an element takes as long as so many characters

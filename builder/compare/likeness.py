@@ -8,7 +8,7 @@ from rapidfuzz.distance import Indel
 
 from builder.compare.clues import ClueFinder
 from builder.compare.outline import Kind, Part
-from builder.compare.sequences import NEVER, Pair
+from builder.core.sequences import NEVER, Pair
 
 # How many letters of an alphabet say as much as one character: of Han, of kana and of Hangul.
 _DENSE_SCRIPTS = (

@@ -6,7 +6,7 @@ from collections import Counter
 
 from rapidfuzz.distance import Indel
 
-from builder.compare.sequences import Pair, best_matches, gaps, reach_for, surely_equal
+from builder.core.sequences import Pair, best_matches, gaps, reach_for, surely_equal
 
 _READ = 300  # characters of a line by which its edited version is recognised
 _ALIKE = 0.5  # the share of them that must agree

@@ -3,8 +3,8 @@
 from collections import deque
 
 from builder.compare.blocks import Element
-from builder.compare.sequences import Pair
 from builder.compare.words import bare_copy, copy_of_old
+from builder.core.sequences import Pair
 
 # Elements that only certain parents may hold, and those parents with what they hold, innermost first.
 _DEPENDENT = frozenset({"li", "dt", "dd", "tr", "thead", "tbody", "tfoot", "caption"})

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from builder.compare.blocks import BLOCK_TAGS, Element, is_formula, picture_address, text_of
 from builder.compare.numbering import text_without_numbers
-from builder.compare.sequences import Pair, common_items, gaps, surely_equal
+from builder.core.sequences import Pair, common_items, gaps, surely_equal
 from builder.markup.placeholders import PLACEHOLDER_CLASS
 
 PLACEHOLDER = "removed-here"  # where the merged page shows removed words; never served

@@ -85,3 +85,12 @@ class Expansion:
         if not self.origins:
             return line
         return self.origins[min(max(line, 1), len(self.origins)) - 1]
+
+
+_LONGEST_QUOTE = 80
+
+
+def shown(text: str) -> str:
+    """An author's text, short enough for a message."""
+    text = " ".join(text[: 4 * _LONGEST_QUOTE].split())
+    return text if len(text) <= _LONGEST_QUOTE else text[: _LONGEST_QUOTE - 1] + "…"

@@ -10,8 +10,8 @@ from builder.core.limits import Limits
 from builder.core.messages import Message, or_list
 from builder.core.text import format_of
 from builder.markup.scan import PICTURE_SUFFIXES
-from builder.pipeline.pasting import checked_path
 from builder.sources.snapshot import too_large
+from builder.sources.typed_input import checked_path
 
 _LONGEST_NAME_BYTES = 255
 # Hidden files configure tools, and git refuses the names by which some systems reach `.git`.

@@ -8,10 +8,10 @@ from builder.core.errors import InputError
 from builder.core.findings import Edit
 from builder.core.messages import Message
 from builder.core.text import Format
-from builder.lint.fixes import replaced
 from builder.markup.document import Kind
 from builder.markup.grid_layout import laid_out
 from builder.markup.parse import parse
+from builder.markup.replacements import replaced
 from builder.markup.rst_tables import GRID_BORDER, width
 from builder.markup.unfinished import conflicts_in
 

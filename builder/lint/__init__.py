@@ -8,13 +8,13 @@ from builder.core.pages import PageInput
 from builder.core.text import Source
 from builder.lint.cap import capped, is_capped
 from builder.lint.engine import fix_page, lint_page
-from builder.lint.fixes import apply_fixes
 from builder.lint.novelty import mark_new
 from builder.lint.questions import QUESTIONS
 from builder.lint.reference import Example, RuleDoc, examples, rule_reference
 from builder.lint.rulebook import rulebook
 from builder.lint.sphinx_warnings import SPHINX
 from builder.lint.whole_change import lint_change
+from builder.markup.replacements import apply_fixes
 from builder.profiles import Profile
 from builder.site.site import Site
 from builder.sources.snapshot import Snapshot

@@ -11,7 +11,6 @@ from builder.core.text import Source
 from builder.lint.cap import MOST_FINDINGS, with_more
 from builder.lint.cover import Cover
 from builder.lint.doubts import Doubts
-from builder.lint.fixes import apply_fixes
 from builder.lint.other_files import findings_in_other_files
 from builder.lint.page import Page
 from builder.lint.rule import Problem, Rule
@@ -19,6 +18,7 @@ from builder.lint.rulebook import rulebook
 from builder.lint.safety import safe_fixes
 from builder.lint.silencing import EVERY_RULE, silenced
 from builder.lint.sphinx_warnings import SPHINX, unexplained, without_wrong_guesses
+from builder.markup.replacements import apply_fixes
 from builder.profiles import Profile
 from builder.site.questions import Ask
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from rapidfuzz.distance import LCSseq
 
-from builder.compare.sequences import NEVER, best_matches
+from builder.core.sequences import NEVER, best_matches
 
 _READ = 500  # characters of a line by which its edited version is recognised
 _ALIKE = 0.5  # the share of them that must agree

@@ -11,12 +11,11 @@ from docutils.nodes import make_id
 
 from builder.core.text import Format
 from builder.lint.cover import Cover
-from builder.lint.fixes import replaced
 from builder.lint.lookups import is_linked_from_markdown
 from builder.lint.page import Page
-from builder.lint.rule import Replacement
 from builder.markup.document import Kind, Markup, Run
 from builder.markup.mentions import name_key
+from builder.markup.replacements import Replacement, replaced
 from builder.markup.scan import normalise_label
 
 if TYPE_CHECKING:

@@ -5,8 +5,8 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from builder.compare.sequences import reach_for
 from builder.core.findings import Finding
+from builder.core.sequences import reach_for
 from builder.lint.line_changes import Hunk, edited_lines, hunks_between
 
 # How much of its line, on each side, tells one finding from a like one beside it.

@@ -10,10 +10,9 @@ from click import style
 
 from builder.core.findings import Edit, Finding, Severity
 from builder.core.messages import Message
-from builder.lint.fixes import replaced
 from builder.lint.reference import Example, RuleDoc
-from builder.lint.rule import Replacement
 from builder.markup.document import Span
+from builder.markup.replacements import Replacement, replaced
 from builder.markup.rst_tables import width
 
 _COLOURS = {Severity.ERROR: "red", Severity.WARNING: "yellow", Severity.HINT: "blue"}

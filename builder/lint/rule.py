@@ -15,18 +15,6 @@ from builder.markup.document import Span
 from builder.markup.replacements import Replacement
 from builder.profiles import Profile
 
-_LONGEST_QUOTE = 80
-
-
-def insert(offset: int, text: str) -> Replacement:
-    return Replacement(Span(offset, offset), text)
-
-
-def shown(text: str) -> str:
-    """An author's text, short enough for a message."""
-    text = " ".join(text[: 4 * _LONGEST_QUOTE].split())
-    return text if len(text) <= _LONGEST_QUOTE else text[: _LONGEST_QUOTE - 1] + "…"
-
 
 @dataclass(frozen=True, slots=True)
 class Problem:

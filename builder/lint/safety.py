@@ -7,14 +7,13 @@ from dataclasses import replace
 from functools import cached_property
 
 from builder.core.findings import Edit
-from builder.lint.fixes import compatible, replaced
 from builder.lint.named_text import NamedText
 from builder.lint.page import Page
-from builder.lint.rule import Replacement
 from builder.markup.document import Block, Document, Inline, Kind, Markup, Run
 from builder.markup.markdown_inline import PRICES, scan_markdown
 from builder.markup.parse import parse
 from builder.markup.realign import aligned_table, growth, lengthened, realigned, spare_columns
+from builder.markup.replacements import Replacement, compatible, replaced
 from builder.markup.rst_inline import scan_rst
 from builder.markup.rst_names import QUIET_ROLES
 from builder.markup.rst_strict import Reading, strict_reading

@@ -7,8 +7,9 @@ from urllib.parse import unquote
 
 from builder.core.findings import Severity, SphinxWarning
 from builder.core.messages import Message
+from builder.core.text import shown
 from builder.lint.page import Page
-from builder.lint.rule import Problem, Rule, shown
+from builder.lint.rule import Problem, Rule
 from builder.markup.document import Kind, Span
 from builder.markup.scan import normalise_label
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from builder.lint.rule import Replacement, insert
 from builder.markup.document import Block, Document, Kind, Line, Span
+from builder.markup.replacements import Replacement, insert
 from builder.markup.rst_tables import offsets_by_column, simple_columns, width
 
 

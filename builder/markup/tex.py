@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from builder.core.messages import Message
-from builder.lint.rule import shown
+from builder.core.text import shown
 from builder.markup.document import Span
 
 _NAMES = tomllib.loads((Path(__file__).parent / "tex_names.toml").read_text("utf-8"))

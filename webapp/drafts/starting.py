@@ -6,8 +6,8 @@ from django.conf import settings
 
 from builder.core.text import Format
 from builder.drafting.templates import Started, Template, place_for_paste, start_page
-from builder.pipeline.pasting import checked_text
 from builder.sources.pull_requests import parse_number
+from builder.sources.typed_input import checked_text
 from webapp.accounts.models import User
 from webapp.drafts.bases import FETCH_WAIT_SECONDS, FindBase, find_base
 from webapp.drafts.editing import page_path, save_texts

@@ -15,10 +15,11 @@ from builder.core.text import Format
 from builder.engines.builtin.renderer import english_page_of
 from builder.languages import ENGLISH, Language
 from builder.markup.guessing import described_api
-from builder.pipeline.pasting import checked_page_path, checked_text, pasted_page
+from builder.pipeline.pasting import pasted_page
 from builder.pipeline.pipeline import Pipeline
 from builder.site.pairing import Place
 from builder.site.site import Site
+from builder.sources.typed_input import checked_page_path, checked_text
 from webapp.jobs.models import INTERACTIVE
 from webapp.jobs.queue import job
 from webapp.previews.comparing import counterpart_language, counterpart_pane

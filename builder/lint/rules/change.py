@@ -9,9 +9,10 @@ from unicodedata import normalize
 
 from builder.core.findings import Severity
 from builder.core.messages import Message
+from builder.core.text import shown
 from builder.lint.change import ChangeProblem, WholeChange, first_line
 from builder.lint.lookups import may_be_label, missing_file
-from builder.lint.rule import change_rule, shown
+from builder.lint.rule import change_rule
 from builder.markup.document import Span
 from builder.markup.scan import normalise_label
 from builder.site.generated import page_generator

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 
 from builder.core.findings import Severity
 from builder.core.messages import Message
+from builder.core.text import shown
 from builder.lint.page import Page, has_han
-from builder.lint.rule import Problem, rule, shown
+from builder.lint.rule import Problem, rule
 from builder.lint.rules.drift_facts import Passage, code_of, is_code
 from builder.lint.rules.drift_pair import Described, Pair, listed, pair_of
 from builder.markup.document import Document, Formula, Kind, Span

@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING
 from builder.core.errors import InputError
 from builder.core.messages import Message, clauses, comma_list, per_language
 from builder.core.plugins import parts
-from builder.core.text import Format, Source
+from builder.core.text import Format, Source, shown
 from builder.lint.page import Page
-from builder.lint.rule import shown
 from builder.lint.rules.drift_facts import Facts, page_facts
 from builder.markup.api_page import ApiPage, read_api_page
 from builder.markup.document import Document, Span

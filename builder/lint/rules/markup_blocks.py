@@ -7,10 +7,11 @@ from itertools import pairwise
 from builder.core.findings import Severity
 from builder.core.messages import Message
 from builder.lint.page import Page, has_han
-from builder.lint.rule import Problem, Replacement, insert, rule
+from builder.lint.rule import Problem, rule
 from builder.lint.settings import Scope
 from builder.markup.api_page import read_entry
 from builder.markup.document import OPAQUE, Block, Document, Kind, Line, Span
+from builder.markup.replacements import Replacement, insert
 from builder.markup.rst_blocks import ADORNMENT, BULLET, DIRECTIVE, ENUMERATOR
 from builder.markup.rst_tables import GRID_BORDER
 

@@ -9,9 +9,10 @@ from rapidfuzz.distance import OSA
 from builder.core.findings import Severity
 from builder.core.messages import Message
 from builder.lint.page import Page
-from builder.lint.rule import Problem, Replacement, insert, rule
+from builder.lint.rule import Problem, rule
 from builder.lint.settings import Scope
 from builder.markup.document import Block, Document, Kind, Span
+from builder.markup.replacements import Replacement, insert
 from builder.markup.rst_names import ADMONITIONS, CODE_DIRECTIVES, DIRECTIVES
 
 _NAMES = sorted(DIRECTIVES, key=lambda name: (-len(name), name))

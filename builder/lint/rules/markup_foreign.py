@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from builder.core.findings import Severity
 from builder.core.messages import Message
 from builder.lint.page import Page, has_han
-from builder.lint.rule import Problem, Replacement, insert, rule
+from builder.lint.rule import Problem, rule
 from builder.lint.settings import Scope
 from builder.markup.document import Kind, Markup, Run, Span
+from builder.markup.replacements import Replacement, insert
 from builder.markup.rst_blocks import DIRECTIVE
 from builder.markup.rst_inline import may_follow, may_precede
 from builder.markup.rst_names import DIRECTIVES, ROLES

@@ -7,11 +7,13 @@ from functools import partial
 
 from builder.core.findings import Severity
 from builder.core.messages import Message
+from builder.core.text import shown
 from builder.lint.page import Page, has_han
-from builder.lint.rule import Problem, Replacement, insert, rule, shown
+from builder.lint.rule import Problem, rule
 from builder.lint.settings import Scope
 from builder.markup.document import Document, Flaw, Inline, Kind, Markup, Run, Span
 from builder.markup.markdown_inline import flanks, is_punctuation
+from builder.markup.replacements import Replacement, insert
 from builder.markup.rst_inline import URL, may_follow, may_precede
 from builder.markup.rst_names import PYTHON_ROLES, ROLES
 from builder.markup.scan import normalise_label

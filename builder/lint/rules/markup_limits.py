@@ -7,8 +7,9 @@ from myst_parser.config.main import TopmatterReadError, read_topmatter
 
 from builder.core.findings import Severity
 from builder.core.messages import Message
+from builder.core.text import shown
 from builder.lint.page import Page
-from builder.lint.rule import Problem, rule, shown
+from builder.lint.rule import Problem, rule
 from builder.lint.settings import Scope
 from builder.markup.document import Span
 

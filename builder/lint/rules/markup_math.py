@@ -5,10 +5,11 @@ from collections.abc import Iterator
 
 from builder.core.findings import Severity
 from builder.lint.page import Page
-from builder.lint.rule import Problem, insert, rule
+from builder.lint.rule import Problem, rule
 from builder.lint.settings import Scope
 from builder.markup.document import Document, Kind, Span
 from builder.markup.markdown_inline import PRICES
+from builder.markup.replacements import insert
 from builder.markup.tex import tex_fault
 
 _DEFINITION = re.compile(

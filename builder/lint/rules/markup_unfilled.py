@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from builder.core.findings import Severity
 from builder.core.messages import Message
+from builder.core.text import shown
 from builder.lint.page import Page
-from builder.lint.rule import Problem, rule, shown
+from builder.lint.rule import Problem, rule
 from builder.markup.document import Span
 from builder.markup.unfinished import UNFILLED, conflicts_in
 

@@ -7,8 +7,9 @@ from unicodedata import normalize
 from builder.core.findings import Severity
 from builder.core.messages import Message
 from builder.lint.page import HAN, Page, has_han
-from builder.lint.rule import Problem, Replacement, insert, rule
+from builder.lint.rule import Problem, rule
 from builder.markup.document import MARK, OPAQUE, Kind, Span
+from builder.markup.replacements import Replacement, insert
 
 _WORD = "-A-Za-z0-9_./+"
 _TIGHT_WORD = re.compile(

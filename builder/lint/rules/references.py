@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 from builder.core.findings import Severity
 from builder.core.messages import Message, or_list
+from builder.core.text import shown
 from builder.lint.lookups import labels_defined_elsewhere
 from builder.lint.page import Page
-from builder.lint.rule import Problem, rule, shown
+from builder.lint.rule import Problem, rule
 from builder.lint.settings import Scope
 from builder.markup.document import Link, Markup, Span
 from builder.markup.mentions import find_mentions, name_key

@@ -10,10 +10,10 @@ from builder.core.errors import InputError
 from builder.core.findings import Severity
 from builder.core.limits import MEGABYTE
 from builder.core.messages import Message, joined
-from builder.core.text import Source, format_of, intended_format
+from builder.core.text import Source, format_of, intended_format, shown
 from builder.lint.change import ChangeProblem, WholeChange
 from builder.lint.page import Page
-from builder.lint.rule import Problem, change_rule, rule, shown
+from builder.lint.rule import Problem, change_rule, rule
 from builder.markup.document import Span
 from builder.markup.scan import PICTURE_SUFFIXES
 from builder.sources.changes import ChangeKind

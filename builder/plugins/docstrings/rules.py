@@ -12,8 +12,9 @@ from typing import Any
 
 from builder.core.findings import Severity
 from builder.core.messages import Message, joined
+from builder.core.text import shown
 from builder.lint.page import Page
-from builder.lint.rule import Problem, rule, shown
+from builder.lint.rule import Problem, rule
 from builder.lint.rules.drift_facts import Facts
 from builder.lint.rules.drift_pair import Described, Pair, listed, pair_of
 from builder.markup.document import Span

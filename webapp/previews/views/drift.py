@@ -14,8 +14,8 @@ from builder.core.errors import InputError
 from builder.core.messages import Message, per_language
 from builder.languages import ENGLISH, Language
 from builder.pipeline.drift import PageDrift, Status
-from builder.pipeline.pasting import checked_page_path
 from builder.sources.changes import Change, ChangeKind
+from builder.sources.typed_input import checked_page_path
 from webapp.previews.comparing import Compare, View
 from webapp.previews.default_branch import fetched
 from webapp.previews.drift import drift_of

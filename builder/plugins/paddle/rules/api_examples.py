@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 from builder.core.findings import Severity
 from builder.core.messages import Message
+from builder.core.text import shown
 from builder.lint.page import Page
-from builder.lint.rule import Problem, rule, shown
+from builder.lint.rule import Problem, rule
 from builder.lint.settings import Scope
 from builder.markup.document import MACRO, Kind, Span
 from builder.markup.rst_names import CODE_DIRECTIVES

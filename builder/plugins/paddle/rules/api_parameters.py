@@ -5,10 +5,12 @@ from collections.abc import Iterator
 
 from builder.core.findings import Severity
 from builder.core.messages import Message
+from builder.core.text import shown
 from builder.lint.page import Page, has_han
-from builder.lint.rule import Problem, Replacement, insert, rule, shown
+from builder.lint.rule import Problem, rule
 from builder.markup.api_page import Entry, Part, read_entry
 from builder.markup.document import Kind, Span
+from builder.markup.replacements import Replacement, insert
 from builder.markup.signature import Parameter
 from builder.plugins.paddle.page_kinds import (
     API_PAGES,

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 
 from builder.core.findings import Severity
 from builder.lint.page import Page
-from builder.lint.rule import Problem, insert, rule
+from builder.lint.rule import Problem, rule
 from builder.markup.document import Kind, Markup, Span
 from builder.markup.markdown_inline import flanks, is_punctuation
+from builder.markup.replacements import insert
 from builder.plugins.paddle.page_kinds import (
     LIVE_MARKDOWN,
 )

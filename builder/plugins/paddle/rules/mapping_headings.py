@@ -6,8 +6,9 @@ from urllib.parse import unquote
 
 from builder.core.findings import Severity
 from builder.core.messages import Message, comma_list
+from builder.core.text import shown
 from builder.lint.page import Page
-from builder.lint.rule import Problem, rule, shown
+from builder.lint.rule import Problem, rule
 from builder.markup.document import Span
 from builder.plugins.paddle.mapping_page import MappingPage, Row, Side
 from builder.plugins.paddle.page_kinds import (

@@ -5,9 +5,11 @@ from collections.abc import Iterator
 
 from builder.core.findings import Severity
 from builder.core.messages import Message
+from builder.core.text import shown
 from builder.lint.page import Page
-from builder.lint.rule import Problem, Replacement, rule, shown
+from builder.lint.rule import Problem, rule
 from builder.markup.document import Span
+from builder.markup.replacements import Replacement
 from builder.markup.signature import Parameter
 from builder.plugins.paddle.mapping_page import Cell, MappingPage, Row, Side
 from builder.plugins.paddle.page_kinds import (

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 
 from builder.core.findings import Severity
 from builder.core.messages import Message
-from builder.core.text import Source
+from builder.core.text import Source, shown
 from builder.lint.change import ChangeProblem, WholeChange, first_line
-from builder.lint.rule import change_rule, shown
+from builder.lint.rule import change_rule
 from builder.plugins.paddle.settings import house_style
 from builder.site.site import Site
 from builder.sources.changes import ChangeKind
