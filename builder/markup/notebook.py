@@ -80,10 +80,10 @@ def _not_a_notebook(source: Source, cause: Exception) -> InputError:
     return InputError(
         "bad-notebook",
         Message(
-            "{path} is not a valid notebook: {cause}: {other_cause}",
+            "{path} is not a valid notebook: {kind}: {cause}",
             path=source.path,
-            cause=type(cause).__name__,
-            other_cause=cause,
+            kind=type(cause).__name__,
+            cause=cause,
         ),
     )
 

@@ -180,7 +180,7 @@ def _explanation(name: str, profile: Profile, is_chosen: bool, language: str) ->
             return report.explained(rule, language)
     raise InputError(
         "no-such-rule",
-        Message("The profile {name} has no rule {other_name}.", name=profile.name, other_name=name),
+        Message("The profile {profile} has no rule {name}.", profile=profile.name, name=name),
     )
 
 

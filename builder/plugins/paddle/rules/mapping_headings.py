@@ -174,9 +174,9 @@ def _heading_faults(page: Page, side: Side, expected: str | None) -> Iterator[Pr
     for signature in side.signatures:
         if signature.name != side.name and signature.name != expected:
             said = Message(
-                "This signature names {name}, but its heading {other_name}.",
+                "This signature names {name}, but its heading {heading}.",
                 name=shown(signature.name),
-                other_name=shown(side.name),
+                heading=shown(side.name),
             )
             yield Problem(signature.name_span, said)
         elif expected and signature.name == side.name and side.name != expected:
