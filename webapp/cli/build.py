@@ -13,8 +13,9 @@ from builder.core.findings import Finding
 from builder.pipeline.changed_pages import changed_pages, refuse_too_many
 from builder.pipeline.notices import change_notices
 from builder.pipeline.pipeline import Pipeline
+from builder.pipeline.recognition import checked_profile, profile_for
 from builder.pipeline.side_effects import lint_beyond_edits
-from builder.profiles import Profile, load_profile
+from builder.profiles import Profile
 from builder.site.api_source import NO_API_SOURCE, ApiSource
 from builder.site.site import Site
 from builder.sources.changes import Change
@@ -51,9 +52,9 @@ def _printable(line: str) -> str:
 @click.option("--repo", required=True, metavar="URL_OR_PATH")
 @click.option("--pr", required=True, metavar="N")
 @click.option("--out", required=True, type=click.Path(file_okay=False, path_type=Path), metavar="DIR")
-@click.option("--profile", "profile_name", default="paddle", show_default=True, metavar="NAME")
+@click.option("--profile", "profile_name", metavar="NAME", help="By default, it is recognised.")
 @click.option("--api-source", metavar="SPEC", help="A pip requirement, a wheel, a folder or none.")
-def command(repo: str, pr: str, out: Path, profile_name: str, api_source: str | None) -> None:
+def command(repo: str, pr: str, out: Path, profile_name: str | None, api_source: str | None) -> None:
     """Write a pull request's changed pages as a static site."""
     with plain_errors(), tempfile.TemporaryDirectory(prefix="galley-build-") as scratch:
         os.environ["GALLEY_DATA_DIR"] = scratch  # only the templates are needed, and no data is kept
@@ -65,7 +66,8 @@ def command(repo: str, pr: str, out: Path, profile_name: str, api_source: str | 
         from webapp.previews.projects import github_name
         from webapp.site.static_site import StaticSite
 
-        number, profile = parse_number(pr, github_name(repo)), load_profile(profile_name)
+        number = parse_number(pr, github_name(repo))
+        named = checked_profile(profile_name) if profile_name else None
         cache = platformdirs.user_cache_path("galley")
         mirror = Mirror(repo, Path(scratch) if is_local(repo) else cache, settings.FETCH_SECONDS)
         mirror.ensure(lambda line: click.echo(f"{line}\r", err=True, nl=False))
@@ -75,8 +77,10 @@ def command(repo: str, pr: str, out: Path, profile_name: str, api_source: str | 
         changes = mirror.changes(span.base, span.head)
         refuse_too_many(changes, settings.LIMITS)
         refuse_too_heavy(mirror, span, len(changes), settings.LIMITS)
+        snapshot = mirror.snapshot(span.head)
+        profile = named or checked_profile(profile_for(snapshot))
         api = _api_source(api_source, settings.PADDLE_API_SOURCE, profile)
-        site = Site(mirror.snapshot(span.head), profile, api, settings.LIMITS)
+        site = Site(snapshot, profile, api, settings.LIMITS)
         base = site.derived(mirror.snapshot(span.base))
         with Pipeline(profile, settings.LIMITS) as pipeline, pipeline.batch("build") as checker:
             affected = checker.affected_pages(site, base, changes)
