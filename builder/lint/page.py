@@ -73,19 +73,18 @@ class Page:
     def languages(self) -> frozenset[str]:
         """Those whose prose rules apply: the page's own, unless its text shows that it is in another."""
         own = self.profile.language(self.input.language).base
-        if own not in ("zh", "en") or self.text.isascii():
-            return frozenset({own} - {"zh"})
-        if own == "zh":
-            other = other_east_asian_language(self.prose)
-            return frozenset([other] if other else [own] if has_han(self.text) else [])
-        # Where a profile names Chinese, an English page may be a copy that is yet to be translated.
-        may_be_copy = "zh" in (self.profile.language(code).base for code in self.profile.languages)
-        is_copy = (
-            may_be_copy
-            and has_han(self.text)
-            and _count(_HAN_RUN, self.prose) >= _count(_LATIN_RUN, self.prose)
-        )
-        return frozenset([own, "zh"] if is_copy and not other_east_asian_language(self.prose) else [own])
+        if own != "zh":
+            return frozenset([own, "zh"] if own == "en" and self._is_untranslated_copy() else [own])
+        if other := other_east_asian_language(self.prose):
+            return frozenset([other])
+        return frozenset([own] if has_han(self.text) else [])
+
+    def _is_untranslated_copy(self) -> bool:
+        """Where a profile names Chinese, an English page may start as a copy of the Chinese one."""
+        named = (self.profile.language(code).base for code in self.profile.languages)
+        if "zh" not in named or not has_han(self.text) or other_east_asian_language(self.prose):
+            return False
+        return _count(_HAN_RUN, self.prose) >= _count(_LATIN_RUN, self.prose)
 
     def is_east_asian(self, span: Span) -> bool:
         """Whether a Chinese, Japanese or Korean page has its own script in a span or near it.

@@ -20,9 +20,6 @@ from builder.profiles.unknown_keys import faults
 BUILT_IN = Path(__file__).parent
 _USUAL_ROOTS = ("docs/source", "docs", "doc/source", "doc", "source", "")
 _FIT_FOR_AN_ADDRESS = re.compile("[A-Za-z][A-Za-z0-9_-]{0,19}")
-LANGUAGES = ("zh", "en")
-
-
 _NO_OTHER_KEYS = with_config(ConfigDict(extra="forbid"))
 
 

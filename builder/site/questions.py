@@ -25,7 +25,7 @@ R = TypeVar("R")
 
 
 class Ask(Protocol):
-    """`ask(find_label, "zh", name)`. Arguments are positional."""
+    """`ask(find_label, language, name)`. Arguments are positional."""
 
     def __call__(
         self, question: "Callable[Concatenate[Site, P], R]", /, *args: P.args, **kwargs: P.kwargs
