@@ -15,13 +15,12 @@ from builder.core.errors import GalleyError, InputError
 from builder.core.text import can_name_a_file
 from builder.engines.links import Addresses
 from builder.site.site import Site
-from webapp.accounts.access import visitor
 from webapp.jobs.models import INTERACTIVE
 from webapp.jobs.queue import job
 from webapp.previews.file_holders import is_in_sight
 from webapp.previews.loaded_projects import load_project
 from webapp.previews.models import Blob, Project, Revision
-from webapp.previews.readers import hidden_from
+from webapp.previews.readers import hidden_in
 from webapp.storage import FILES
 
 _A_YEAR = 365 * 24 * 3600
@@ -83,7 +82,7 @@ def _content(blob: str) -> bytes | None:
 
 
 def serve_file(request: HttpRequest, blob: str, name: str) -> HttpResponse:
-    in_sight = can_name_a_file(name) and is_in_sight(blob, hidden_from(visitor(request)))
+    in_sight = can_name_a_file(name) and is_in_sight(blob, hidden_in(request))
     if not in_sight or (data := _content(blob)) is None:
         raise Http404
     kind = "image/webp" if name.endswith(".webp") else mimetypes.guess_type(name)[0] or ""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
@@ -55,8 +56,9 @@ class PrivateProjects:
         self, request: HttpRequest, _view: Any, _arguments: Any, parts: dict[str, Any]
     ) -> HttpResponse | None:
         site = site_of_host(request)
+        named = ({"project": site[0]} if site else parts, {"project": request.GET.get("project", "")})
         try:
-            for project in _named_projects({"project": site[0]} if site else parts):
+            for project in chain.from_iterable(map(_named_projects, named)):
                 require_reader(request, project)
         except Refusal as refusal:
             return _refuse(request, refusal)

@@ -22,6 +22,7 @@ from webapp.previews import example
 from webapp.previews.api_keeper import ApiKeeper
 from webapp.previews.api_keeper import api_source_changed as api_source_changed
 from webapp.previews.models import LAYOUT, Blob, Project, Revision
+from webapp.previews.privacy import is_undetermined
 from webapp.previews.remotes import code_remote, docs_remote
 from webapp.previews.site_ref import SiteRef
 from webapp.storage import COMMITS, OUTCOMES
@@ -46,6 +47,7 @@ class LoadedProject:
         self.code_repo = code_remote(project)
         self._pull_requests: dict[str, int] = {}  # of the commits that were opened here
         self._kept_head = ""
+        self._may_be_anothers = is_undetermined(project)
         self._row = Project.objects.filter(pk=project.pk)
         self._project_id = project.pk
         self._scans = ScanStore(settings.LIMITS.page_bytes)
@@ -64,7 +66,10 @@ class LoadedProject:
     @property
     def at_hand(self) -> bool:
         """Whether the repository can be read without a long download."""
-        return self.mirror.exists or is_local(self.mirror.remote)
+        if self._may_be_anothers:  # a private project of the same repository may have made the mirror
+            project = self._row.get()
+            self._may_be_anothers = not project.head and is_undetermined(project)
+        return (self.mirror.exists and not self._may_be_anothers) or is_local(self.mirror.remote)
 
     def clone(self) -> None:
         if self.mirror.exists:

@@ -10,6 +10,7 @@ from builder.core.messages import Message
 from webapp.accounts.access import SignInNeeded, visitor
 from webapp.accounts.models import User
 from webapp.failures import Refusal
+from webapp.previews.default_project import default_project
 from webapp.previews.models import Project
 from webapp.previews.privacy import is_undetermined
 from webapp.previews.projects import DEFAULT_PROJECT, find_project
@@ -32,6 +33,11 @@ def may_read(user: User | None, project: Project) -> bool:
 def hidden_from(user: User | None) -> list[int]:
     """The ids of the projects that no list may show them."""
     return [each.pk for each in Project.objects.filter(private=True) if not may_read(user, each)]
+
+
+def hidden_in(request: HttpRequest) -> list[int]:
+    """With no private project it reads no session, so the answer does not vary by cookie."""
+    return hidden_from(visitor(request)) if Project.objects.filter(private=True).exists() else []
 
 
 def refusal_for(request: HttpRequest) -> Refusal:
@@ -62,5 +68,15 @@ def require_reader_still(request: HttpRequest) -> None:
 
 
 def chosen_project(request: HttpRequest, slug: str | None) -> Project:
-    """One that a body or a query names. `PrivateProjects` guards those that an address names."""
+    """One that a body names. `PrivateProjects` guards those that an address or its query names."""
     return require_reader(request, find_project(slug or DEFAULT_PROJECT))
+
+
+def project_in_view(request: HttpRequest) -> Project | None:
+    """The one in the query, or else the default, or else the first that this visitor can see."""
+    if slug := request.GET.get("project"):
+        return chosen_project(request, slug)
+    project = default_project()
+    if project and project.private and not may_read(visitor(request), project):
+        return Project.objects.exclude(pk__in=hidden_in(request)).first()
+    return project

@@ -25,6 +25,7 @@ ROUTES = [
     Route("GET", "/?project=paddle", ANYONE),
     Route("POST", "/open", ANYONE, form={"pr": "1"}),
     Route("GET", "/rules/", ANYONE, of_no_project=True),
+    Route("GET", "/rules/?project=paddle", ANYONE),
     Route("GET", "/rules/api-label/", ANYONE, of_no_project=True),
     Route("GET", "/_files/{w.picture}/dot.png", ANYONE),
     Route("GET", "/paddle/paste/{w.paste.pk}/", ANYONE),

@@ -153,6 +153,15 @@ def test_the_request_that_causes_the_first_fetch_is_refused_too(enterprise, gith
     assert answer.status_code == 302 and answer["Location"].startswith("/accounts/login/")
 
 
+def test_a_second_project_of_a_private_repository_does_not_show_the_firsts_mirror(private, github):
+    private.built_pull()
+    add_project("again", "Again", github.clone_url, "paddle", "none", "")
+    paste = {"source": ".. include:: shapes_cn.rst\n", "path": PAGE}
+    assert "形状是一个列表" in private.person("lin", "reviewer").call("POST", "/render", **paste)["html"]
+    answer = Client().post("/api/v1/render", paste | {"project": "again"}, "application/json")
+    assert "形状是一个列表" not in answer.json().get("html", "")
+
+
 def test_the_machines_own_credentials_do_not_make_a_repository_public(private, github, monkeypatch, tmp_path):
     private.disconnect()
     github.access["operator"] = "read"

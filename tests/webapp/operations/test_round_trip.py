@@ -94,6 +94,13 @@ def test_it_tidies_up_after_a_write_whose_answer_was_lost(github, operation, ste
     assert is_tidy(github) and "try again later" in done.output
 
 
+def test_it_tidies_up_when_git_cannot_fetch(github, monkeypatch):
+    monkeypatch.setattr("tests.support.github.server.serve_git", lambda *_: (502, {}, {}))
+    done, verdicts = run()
+    assert verdicts["preview"] == "FAILED" and "could not be fetched" in done.output, done.output
+    assert "review" not in verdicts and is_tidy(github)
+
+
 def test_it_tidies_up_when_interrupted(github, monkeypatch):
     def interrupt(trip):
         raise KeyboardInterrupt

@@ -11,14 +11,12 @@ from django.views.decorators.http import require_safe
 from builder.lint import RuleDoc, rule_reference
 from builder.profiles import load_profile
 from webapp.previews import example
-from webapp.previews.default_project import default_project
 from webapp.previews.models import Project
-from webapp.previews.projects import find_project
+from webapp.previews.readers import project_in_view
 
 
 def _rules(request: HttpRequest) -> tuple[Project | None, list[RuleDoc]]:
-    slug = request.GET.get("project")
-    project = find_project(slug) if slug else default_project()
+    project = project_in_view(request)
     return project, rule_reference(load_profile(example.locate(project.profile) if project else "sphinx"))
 
 

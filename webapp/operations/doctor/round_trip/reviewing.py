@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from importlib import import_module
 
-from builder.core.errors import GalleyError, OperatorError
+from builder.core.errors import GalleyError
 from builder.core.messages import Message
 from webapp.accounts.models import Role
 from webapp.accounts.people import ensure_user
@@ -78,8 +78,8 @@ class _Rehearsal:
             if not (failure := Preview.objects.get().failure):
                 break
             submit(self.project, self.number)
-        else:
-            raise OperatorError(failure.code, failure.message.en, failure.message.zh)
+        if failure:
+            return failed(failure.message)
         if not self.revision.pages.filter(path=PAGE, built=True).exists():
             return failed(Message("{page} was not built.", page=PAGE))
         self.project.refresh_from_db()
