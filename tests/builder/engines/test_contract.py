@@ -9,6 +9,7 @@ from builder.core.pages import PageInput
 from builder.core.text import Source
 from builder.pipeline.pipeline import Pipeline
 from builder.sources.changes import Change, ChangeKind
+from tests.support.project_engine import project_engine
 from tests.support.sites import encoded, links, parsed, site_with
 
 GUIDE, TOOLS, PART = "docs/guide.rst", "docs/tools.rst", "docs/part.inc"
@@ -26,7 +27,11 @@ def builtin(folder, stack):
     return None
 
 
-@pytest.fixture(scope="module", params=[builtin])
+def project(folder, stack):
+    return stack.enter_context(project_engine(folder))
+
+
+@pytest.fixture(scope="module", params=[builtin, pytest.param(project, marks=pytest.mark.slow)])
 def engine(request, tmp_path_factory):
     with ExitStack() as stack:
         yield request.param(tmp_path_factory.mktemp("engine"), stack)
