@@ -3,17 +3,14 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from builder.core.errors import InputError
 from builder.core.messages import Message
 from builder.core.text import Source, format_of
 from builder.lint.settings import Settings
 from builder.markup.document import Span
+from builder.site.site import Site
 from builder.sources.changes import Change, ChangeKind
-
-if TYPE_CHECKING:
-    from builder.site.site import Site
 
 _FIRST_LINE = re.compile(r"\S.*")
 
@@ -33,8 +30,8 @@ class ChangeProblem:
 
 @dataclass(frozen=True)
 class WholeChange:
-    site: "Site"
-    base: "Site"
+    site: Site
+    base: Site
     changes: Sequence[Change]  # of every file, not only pages
     settings: Settings
 

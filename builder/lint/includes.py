@@ -1,7 +1,6 @@
 """The text that a page takes in from elsewhere, where its substitutions and macros may be defined."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from docutils.parsers.rst.directives.misc import Include
 
@@ -11,14 +10,12 @@ from builder.markup.document import Document, Kind
 from builder.markup.parse import parse
 from builder.profiles import Profile
 from builder.site.questions import Ask
-
-if TYPE_CHECKING:
-    from builder.site.site import Site
+from builder.site.site import Site
 
 _MOST_FILES = 50
 
 
-def included_text(site: "Site", path: str, target: str) -> str:
+def included_text(site: Site, path: str, target: str) -> str:
     """Empty if it cannot be read. As in Sphinx, even a nested include is found from the page at `path`."""
     if target.startswith("<") and target.endswith(">"):  # docutils' own, such as <isonum.txt>
         standard = {file.name: file for file in Path(Include.standard_include_path).glob("*.txt")}

@@ -5,7 +5,6 @@ import re
 from bisect import bisect_left
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 from urllib.parse import unquote
 from weakref import WeakKeyDictionary
 
@@ -15,10 +14,8 @@ from builder.core.text import Format, format_of
 from builder.markup.mentions import label_keys, word_keys
 from builder.site.generated import page_generator
 from builder.site.lookups import find_definers, find_objects, names_other_project
+from builder.site.site import Site
 from builder.sources.snapshot import Snapshot
-
-if TYPE_CHECKING:
-    from builder.site.site import Site
 
 _BUILT_IN_LABELS = {"genindex", "modindex", "py-modindex", "search"}
 _BUILT_IN_PAGES = {"", "index", "genindex", "search"}
@@ -43,7 +40,7 @@ def _likest(name: str, choices: Collection[str], least: int) -> list[str]:
     return [choice for choice, _, _ in sorted(scored, key=lambda each: (-each[1], each[0]))]
 
 
-def _near_labels(site: "Site", language: str, name: str) -> tuple[str, ...]:
+def _near_labels(site: Site, language: str, name: str) -> tuple[str, ...]:
     labels = site.index(language).labels
     ending = "_" + name.rpartition("_")[2]
     # A page that moved keeps the end of its label.
@@ -52,12 +49,12 @@ def _near_labels(site: "Site", language: str, name: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(best))[:3]
 
 
-def may_be_label(site: "Site", language: str, name: str) -> bool:
+def may_be_label(site: Site, language: str, name: str) -> bool:
     """Whether a page may define it in a way that only Sphinx can judge. Its warning then decides."""
     return bool(find_definers(site, language, label_keys(name)))
 
 
-def label_faults(site: "Site", language: str, names: list[str]) -> dict[str, LabelFault]:
+def label_faults(site: Site, language: str, names: list[str]) -> dict[str, LabelFault]:
     labels = site.index(language).labels
     faults: dict[str, LabelFault] = {}
     for name in names:
@@ -72,14 +69,14 @@ def label_faults(site: "Site", language: str, names: list[str]) -> dict[str, Lab
     return faults
 
 
-def labels_defined_elsewhere(site: "Site", language: str, path: str, names: list[str]) -> dict[str, str]:
+def labels_defined_elsewhere(site: Site, language: str, path: str, names: list[str]) -> dict[str, str]:
     """For each label that another page defines too, that page."""
     labels = site.index(language).labels
     others = (label for name in names for label in labels.get(name, ()) if label.path != path)
     return {label.name: label.path for label in others if site.layout.language(label.path) == language}
 
 
-def _has_page(site: "Site", language: str, docname: str) -> bool:
+def _has_page(site: Site, language: str, docname: str) -> bool:
     index = site.index(language)
     docname = site.layout.stored_docname(docname, language)
     if path := index.documents.get(docname):
@@ -87,7 +84,7 @@ def _has_page(site: "Site", language: str, docname: str) -> bool:
     return docname in index.generated
 
 
-def _near_file(site: "Site", wanted: str) -> str:
+def _near_file(site: Site, wanted: str) -> str:
     if wanted in site.snapshot.files:
         return wanted  # a page that the site excludes
     stem = "/" + posixpath.splitext(posixpath.basename(wanted))[0] + "."
@@ -104,7 +101,7 @@ def _any_path_starts(snapshot: Snapshot, prefix: str) -> bool:
     return index < len(paths) and paths[index].startswith(prefix)
 
 
-def _missing_on_live_site(site: "Site", url: str) -> str | None:
+def _missing_on_live_site(site: Site, url: str) -> str | None:
     live = re.match(site.profile.live_site, url)
     if not live or _VERSIONED.match(live["page"]):
         return None
@@ -120,7 +117,7 @@ def _missing_on_live_site(site: "Site", url: str) -> str | None:
     return site.layout.folder(language) + docname
 
 
-def _may_be_named(site: "Site", language: str, target: str) -> bool:
+def _may_be_named(site: Site, language: str, target: str) -> bool:
     """In MyST, a link may name a label or an object."""
     name = " ".join(target.lower().split())
     if name in _BUILT_IN_LABELS or name in site.index(language).labels or may_be_label(site, language, name):
@@ -133,7 +130,7 @@ def _may_be_named(site: "Site", language: str, target: str) -> bool:
     )
 
 
-def _excluded_page(site: "Site", language: str, path: str, wanted: str) -> str | None:
+def _excluded_page(site: Site, language: str, path: str, wanted: str) -> str | None:
     """The page that a link means, if the built site has the link but not that page."""
     stem = wanted.rpartition(".")[0] if format_of(wanted) else wanted.removesuffix(".html")
     page = site.index(language).documents.get(stem.removeprefix(site.layout.folder(language)))
@@ -141,7 +138,7 @@ def _excluded_page(site: "Site", language: str, path: str, wanted: str) -> str |
     return page if lacking and not site.index(language).excludes(path) else None
 
 
-def missing_file(site: "Site", language: str, path: str, kind: str, target: str) -> str | None:
+def missing_file(site: Site, language: str, path: str, kind: str, target: str) -> str | None:
     """The file that a link in the page at `path` asks for, if there is none."""
     if kind == "live":
         return _missing_on_live_site(site, target)
@@ -175,7 +172,7 @@ def missing_file(site: "Site", language: str, path: str, kind: str, target: str)
     return None if is_folder and kind == "link" else wanted
 
 
-def dead_targets(site: "Site", language: str, path: str, links: list[tuple[str, str]]) -> dict[int, str]:
+def dead_targets(site: Site, language: str, path: str, links: list[tuple[str, str]]) -> dict[int, str]:
     """For each (kind, target) that leads nowhere, by its index, a file with the same name or ""."""
     dead: dict[int, str] = {}
     for index, (kind, target) in enumerate(links):
@@ -184,7 +181,7 @@ def dead_targets(site: "Site", language: str, path: str, links: list[tuple[str, 
     return dead
 
 
-def is_linked_from_markdown(site: "Site", language: str, path: str) -> bool:
+def is_linked_from_markdown(site: Site, language: str, path: str) -> bool:
     """Such a link may name one of the page's headings."""
     pages = site.index(language).pages_referring_to(set(), {path})
     return any(not page.endswith(Format.RST) for page in pages)

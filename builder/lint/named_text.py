@@ -4,7 +4,6 @@ import posixpath
 import re
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
 from urllib.parse import quote, unquote
 
 from docutils.nodes import make_id
@@ -17,9 +16,7 @@ from builder.markup.document import Kind, Markup, Run
 from builder.markup.mentions import name_key
 from builder.markup.replacements import Replacement, replaced
 from builder.markup.scan import normalise_label
-
-if TYPE_CHECKING:
-    from builder.site.site import Site
+from builder.site.site import Site
 
 # Sought in the raw text, since a link may stand in a directive that lint does not read.
 _NAMINGS = [
@@ -37,14 +34,14 @@ _DECORATION = re.compile(r"</?[a-z][^<>]*+>|(?<=\])\([^()]*+\)|[*`\\]")
 _NOT_IN_SLUG = re.compile(r"[^\w\- ]")
 
 
-def titles_named_elsewhere(site: "Site", language: str, docname: str, titles: list[str]) -> list[str]:
+def titles_named_elsewhere(site: Site, language: str, docname: str, titles: list[str]) -> list[str]:
     """Those that a page refers to by the label that `autosectionlabel` makes of a title."""
     index = site.index(language)
     keys = {title: {name_key(title), name_key(f"{docname}:{title}")} for title in titles}
     return [title for title in titles if index.pages_asking(keys[title], False)]
 
 
-def is_linked_from_outside(site: "Site", path: str) -> bool:
+def is_linked_from_outside(site: Site, path: str) -> bool:
     """Whether Markdown that is no page, such as a README, links into the file at `path`."""
     if path not in site.snapshot.files:
         return False

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from builder.core.findings import Finding
 from builder.lint.change import WholeChange
@@ -11,11 +10,9 @@ from builder.lint.engine import MOST_FINDINGS
 from builder.lint.rulebook import rulebook
 from builder.lint.silencing import EVERY_RULE
 from builder.markup.positions import Positions
+from builder.site.site import Site
 from builder.sources.changes import Change
 from builder.sources.linked_changes import with_linked_files
-
-if TYPE_CHECKING:
-    from builder.site.site import Site
 
 # No page is parsed here, so a comment is known by how its line starts.
 _SILENCE = re.compile(r"^(?:\.\.|<!--|%) *+galley-disable-file\b(.*)", re.MULTILINE)
@@ -26,7 +23,7 @@ def _silenced(text: str) -> set[str]:
     return {name for names in _SILENCE.findall(text) for name in _NAME.findall(names) or [EVERY_RULE]}
 
 
-def lint_change(site: "Site", base: "Site", changes: Sequence[Change], guess: bool = True) -> list[Finding]:
+def lint_change(site: Site, base: Site, changes: Sequence[Change], guess: bool = True) -> list[Finding]:
     """A finding may be on a page that the change did not touch, such as an Overview page.
 
     Without `guess`, the rules that guess are left out.

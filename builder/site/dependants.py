@@ -4,48 +4,46 @@ import posixpath
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 from heapq import heappop, heappush
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from builder.markup.scan import PageScan, Toctree
 from builder.site.index import without_suffix
-
-if TYPE_CHECKING:
-    from builder.site.site import Site
+from builder.site.site import Site
 
 _MOST_PATTERNS = 50  # of one page. Any more are taken to match every page
 _LONGEST_PATTERN = 200
 _ByName = dict[str, set[Toctree]]
 
 
-def scans_of(site: "Site", path: str) -> list[PageScan]:
+def scans_of(site: Site, path: str) -> list[PageScan]:
     """A page's own, and those of the files that it includes."""
     return [site.scans[path], *site.inclusions.parts.get(path, {}).values()] if path in site.scans else []
 
 
-def _parts(site: "Site") -> Iterator[tuple[str, str, PageScan]]:
+def _parts(site: Site) -> Iterator[tuple[str, str, PageScan]]:
     for page, parts in site.inclusions.parts.items():
         for part, scan in parts.items():
             yield page, part, scan
 
 
-def _parts_leading_to(site: "Site", files: set[str], shown_only: bool) -> Iterator[str]:
+def _parts_leading_to(site: Site, files: set[str], shown_only: bool) -> Iterator[str]:
     for page, part, scan in _parts(site):
         for link in scan.embeds if shown_only else scan.links:
             if not files.isdisjoint(site.inclusions.meanings(page, part, unquote(link))):
                 yield page
 
 
-def pages_including(site: "Site", files: set[str]) -> set[str]:
+def pages_including(site: Site, files: set[str]) -> set[str]:
     return {page for page, part, _scan in _parts(site) if part in files}
 
 
-def pages_showing(site: "Site", language: str, files: set[str]) -> set[str]:
+def pages_showing(site: Site, language: str, files: set[str]) -> set[str]:
     names = files | {posixpath.splitext(file)[0] + ".*" for file in files}
     return {*site.index(language).pages_embedding(names), *_parts_leading_to(site, names, shown_only=True)}
 
 
-def pages_linking(site: "Site", language: str, labels: set[str], files: set[str]) -> set[str]:
+def pages_linking(site: Site, language: str, labels: set[str], files: set[str]) -> set[str]:
     stems = files | {posixpath.splitext(file)[0] for file in files}
     return {
         *site.index(language).pages_referring_to(labels, files),
@@ -53,7 +51,7 @@ def pages_linking(site: "Site", language: str, labels: set[str], files: set[str]
     }
 
 
-def pages_asking(site: "Site", language: str, keys: set[str]) -> set[str]:
+def pages_asking(site: Site, language: str, keys: set[str]) -> set[str]:
     bare = bool(site.profile.sphinx.get("default_role"))
     through_parts = (
         page
@@ -73,7 +71,7 @@ class TocChange(NamedTuple):
 class _Listings:
     """The toctrees of one language's site, without their entries, by the pages that they list."""
 
-    def __init__(self, site: "Site", language: str) -> None:
+    def __init__(self, site: Site, language: str) -> None:
         self._site, self._index = site, site.index(language)
         pages = {page for page, _part, scan in _parts(site) if scan.toctrees}
         self._through_parts = {site.layout.docname(page, language) for page in pages}
@@ -106,7 +104,7 @@ class _Listings:
             yield from ((parent, each) for each in names.get(docname, set()).union(*matching))
 
 
-def pages_listing(site: "Site", language: str, changes: Iterable[TocChange]) -> set[str]:
+def pages_listing(site: Site, language: str, changes: Iterable[TocChange]) -> set[str]:
     """Those with a toctree that reaches as deep as one of these changes."""
     documents, pages, seen = site.index(language).documents, set(), set()
     listings, waiting = _Listings(site, language), sorted(changes)

@@ -1,13 +1,9 @@
 """The questions that cross-references ask of the index."""
 
-from typing import TYPE_CHECKING
-
 from builder.profiles import Profile
 from builder.site.dependants import scans_of
 from builder.site.index import ApiObject, Label
-
-if TYPE_CHECKING:
-    from builder.site.site import Site
+from builder.site.site import Site
 
 _MOST_DEFINERS = 1000
 
@@ -18,7 +14,7 @@ def names_other_project(profile: Profile, target: str) -> bool:
     return bool(colon) and project in profile.sphinx.get("intersphinx_mapping", ())
 
 
-def find_label(site: "Site", language: str, name: str) -> Label | None:
+def find_label(site: Site, language: str, name: str) -> Label | None:
     """Where a normalised label leads. Its line is left out, so that edits above it spoil no cache."""
     definitions = site.index(language).labels.get(name)
     if not definitions:
@@ -27,11 +23,11 @@ def find_label(site: "Site", language: str, name: str) -> Label | None:
     return (titled or definitions)[-1]._replace(line=0)
 
 
-def home_of(site: "Site", language: str) -> str:
+def home_of(site: Site, language: str) -> str:
     return site.layout.home(language)
 
 
-def find_document(site: "Site", language: str, docname: str) -> str | None:
+def find_document(site: Site, language: str, docname: str) -> str | None:
     """The path of a document, committed or generated."""
     index = site.index(language)
     docname = site.layout.stored_docname(docname, language)
@@ -39,7 +35,7 @@ def find_document(site: "Site", language: str, docname: str) -> str | None:
     return generated.path if generated else index.documents.get(docname)
 
 
-def is_built(site: "Site", language: str, docname: str, asker: str) -> bool:
+def is_built(site: Site, language: str, docname: str, asker: str) -> bool:
     """Excluded pages exist only for one another. `asker` is the path of the page that asks."""
     path = find_document(site, language, docname)
     return path is not None and (
@@ -47,17 +43,17 @@ def is_built(site: "Site", language: str, docname: str, asker: str) -> bool:
     )
 
 
-def list_documents(site: "Site", language: str, asker: str) -> list[str]:
+def list_documents(site: Site, language: str, asker: str) -> list[str]:
     return sorted(each for each in site.index(language).documents if is_built(site, language, each, asker))
 
 
-def find_definers(site: "Site", language: str, keys: list[str]) -> dict[str, list[str]]:
+def find_definers(site: Site, language: str, keys: list[str]) -> dict[str, list[str]]:
     """By key, the pages that may define it, apart from the labels and objects that the index is sure of."""
     index, parts = site.index(language), site.inclusions.definers
     return {key: pages[-_MOST_DEFINERS:] for key in keys if (pages := index.definers(key, parts))}
 
 
-def pages_that_count(site: "Site", language: str) -> tuple[list[str], list[str]]:
+def pages_that_count(site: Site, language: str) -> tuple[list[str], list[str]]:
     """Those that may hold a numbered toctree, and those that may hold any toctree or a numbered block."""
     numbered, countable = [], []
     for docname, path in sorted(site.index(language).documents.items()):
@@ -68,14 +64,14 @@ def pages_that_count(site: "Site", language: str) -> tuple[list[str], list[str]]
     return numbered, countable
 
 
-def find_objects(site: "Site", language: str, last_name: str) -> list[ApiObject]:
+def find_objects(site: Site, language: str, last_name: str) -> list[ApiObject]:
     """The Python objects whose dotted name has `last_name` as its last part."""
     return site.index(language).objects_by_last_name.get(last_name, [])
 
 
-def file_exists(site: "Site", path: str) -> bool:
+def file_exists(site: Site, path: str) -> bool:
     return path in site.snapshot.files
 
 
-def file_version(site: "Site", path: str) -> str | None:
+def file_version(site: Site, path: str) -> str | None:
     return site.snapshot.files.get(path)

@@ -10,25 +10,20 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from types import GenericAlias
-from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Protocol, TypeVar
+from typing import Any, Concatenate, Protocol
 
 from pydantic import TypeAdapter
 
 from builder.core.plugins import parts
 from builder.profiles import Profile
-
-if TYPE_CHECKING:
-    from builder.site.site import Site
-
-P = ParamSpec("P")
-R = TypeVar("R")
+from builder.site.site import P, R, Site
 
 
 class Ask(Protocol):
     """`ask(find_label, language, name)`. Arguments are positional."""
 
     def __call__(
-        self, question: "Callable[Concatenate[Site, P], R]", /, *args: P.args, **kwargs: P.kwargs
+        self, question: Callable[Concatenate[Site, P], R], /, *args: P.args, **kwargs: P.kwargs
     ) -> R: ...
 
 
@@ -50,7 +45,7 @@ class Question:
     def answers(self) -> TypeAdapter[Any]:
         return TypeAdapter(inspect.signature(self.function).return_annotation)
 
-    def answer(self, site: "Site", arguments: str) -> bytes:
+    def answer(self, site: Site, arguments: str) -> bytes:
         return self.answers.dump_json(self.function(site, *self.arguments.validate_json(arguments)))
 
 

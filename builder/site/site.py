@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Iterable, Mapping
 from copy import copy
 from functools import cached_property
-from typing import Concatenate
+from typing import Concatenate, ParamSpec, TypeVar
 
 from builder.core.limits import Limits
 from builder.core.text import Source, format_of
@@ -15,9 +15,11 @@ from builder.site.inclusions import Inclusions
 from builder.site.index import SiteIndex
 from builder.site.layout import Layout
 from builder.site.navigation import Navigation
-from builder.site.questions import P, R
 from builder.site.scan_store import ScanStore
 from builder.sources.snapshot import Snapshot
+
+P = ParamSpec("P")
+R = TypeVar("R")
 
 
 class Site:

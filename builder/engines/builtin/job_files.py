@@ -10,7 +10,7 @@ import os
 import sys
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.error import URLError
 
 from docutils.parsers.rst.directives.misc import Include
@@ -18,14 +18,12 @@ from docutils.parsers.rst.directives.misc import Include
 from builder.core.errors import InputError
 from builder.site.lookups import file_exists
 from builder.site.questions import Ask
-
-if TYPE_CHECKING:
-    from builder.site.site import Site
+from builder.site.site import Site
 
 _STANDARD_INCLUDES = Path(Include.standard_include_path).resolve()  # such as <isonum.txt>
 
 
-def file_content(site: "Site", path: str) -> tuple[str | None, str]:
+def file_content(site: Site, path: str) -> tuple[str | None, str]:
     """A file in base64, or None and the reason."""
     try:
         return base64.b64encode(site.snapshot.read(path, site.limits.page_bytes)).decode(), ""

@@ -4,7 +4,6 @@ import posixpath
 import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
-from typing import TYPE_CHECKING
 from unicodedata import normalize
 
 from builder.core.findings import Severity
@@ -16,9 +15,7 @@ from builder.lint.rule import change_rule
 from builder.markup.document import Span
 from builder.markup.scan import normalise_label
 from builder.site.generated import page_generator
-
-if TYPE_CHECKING:
-    from builder.site.site import Site
+from builder.site.site import Site
 
 _REFERENCE = re.compile(r"[:{]ref[:}]`(?>(?:[^`<]{0,500}+<)?)([^`<>]{1,500}+)")
 _NOT_A_PAGE = re.compile(r"(?:^|/)(?:README|CHANGELOG|CONTRIBUTING|LICENSE)[^/]*$|(?:^|/)\.", re.IGNORECASE)
@@ -40,7 +37,7 @@ def page_outside_root(change: WholeChange) -> Iterator[ChangeProblem]:
             yield ChangeProblem(source, first_line(source), said)
 
 
-def _listed(site: "Site", pages: list[str]) -> tuple[set[str], list[str]]:
+def _listed(site: Site, pages: list[str]) -> tuple[set[str], list[str]]:
     """The files like these, without suffix, that toctrees name; and the patterns of those that glob."""
     names: set[str] = set()
     patterns: list[str] = []

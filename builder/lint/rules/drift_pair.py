@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import TYPE_CHECKING
 
 from builder.core.errors import InputError
 from builder.core.messages import Message, clauses, comma_list, per_language
@@ -18,9 +17,7 @@ from builder.markup.positions import positions_in
 from builder.markup.signature import Signature
 from builder.profiles import Profile
 from builder.site.expanders import macro_pattern
-
-if TYPE_CHECKING:
-    from builder.site.site import Site
+from builder.site.site import Site
 
 MOST_MEMBERS = 500  # compared on one page
 _MOST_NAMED = 12
@@ -39,7 +36,7 @@ class Twin:
     reason: Message | None = None  # why a twin that exists cannot be read
 
 
-def english_twin(site: "Site", path: str) -> Twin:
+def english_twin(site: Site, path: str) -> Twin:
     english = next((each.code for each in site.layout.languages if each.base == "en"), None)
     twin = site.layout.twin(path, english) if english else None
     if twin is None or site.layout.language(path) == english:

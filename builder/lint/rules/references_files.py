@@ -3,7 +3,6 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
 from builder.core.errors import InputError
@@ -16,11 +15,9 @@ from builder.lint.page import Page
 from builder.lint.rule import Problem, change_rule, rule
 from builder.markup.document import Span
 from builder.markup.scan import PICTURE_SUFFIXES
+from builder.site.site import Site
 from builder.sources.changes import ChangeKind
 from builder.sources.stored_files import Flaw, flaw_of
-
-if TYPE_CHECKING:
-    from builder.site.site import Site
 
 _FILLED_LINE = re.compile(r"\S.*")
 _FLAWS = {
@@ -39,7 +36,7 @@ def _first_line(text: str) -> Span:
     return Span(*line.span()) if line else Span(0, 0)
 
 
-def files_sharing_address(site: "Site", language: str, path: str) -> list[str]:
+def files_sharing_address(site: Site, language: str, path: str) -> list[str]:
     """If there are several, the files with this page's docname. The first is the one that is shown."""
     docname = site.layout.docname(path, language)
     paths = [] if docname is None else site.layout.paths(docname, language)
@@ -68,7 +65,7 @@ def same_address(page: Page) -> Iterator[Problem]:
     yield Problem(_first_line(page.text), said)
 
 
-def _files_meant(site: "Site", path: str, target: str) -> Iterator[str]:
+def _files_meant(site: Site, path: str, target: str) -> Iterator[str]:
     """RST takes a name as it is written, and Markdown as a URL."""
     pattern = site.profile.repository_files
     if own := pattern and re.match(pattern, target):
@@ -80,7 +77,7 @@ def _files_meant(site: "Site", path: str, target: str) -> Iterator[str]:
         yield site.layout.resolve(path, unquote(re.split("[?#]", target)[0]))
 
 
-def unusable_files(site: "Site", path: str, targets: list[tuple[str, str]]) -> dict[int, Message]:
+def unusable_files(site: Site, path: str, targets: list[tuple[str, str]]) -> dict[int, Message]:
     """By index, why each of these pictures and downloads, given as kind and target, cannot be served."""
     limit, reasons = site.limits.picture_bytes, {}
     for index, (kind, target) in enumerate(targets):
