@@ -12,7 +12,9 @@ from django.utils.html import conditional_escape, json_script
 from django.utils.safestring import SafeString, mark_safe
 
 from builder.core.catalogs import ENGLISH, interface_languages, translate
+from builder.core.errors import OperatorError
 from builder.core.messages import Message, fill
+from builder.core.plugins import page_styles
 from webapp import wording
 from webapp.previews.models import Project
 from webapp.previews.projects import DEFAULT_PROJECT
@@ -48,6 +50,15 @@ def other_languages() -> list[tuple[str, str]]:
 @register.filter
 def said(message: Message | Mapping[str, str]) -> str:
     return (message if isinstance(message, Message) else Message.from_stored(message)).say(wording.language())
+
+
+@register.filter
+def plugin_styles(project: Project | None) -> SafeString:
+    """The CSS that a project's plug-ins add to rendered pages. It is too short to be worth a request."""
+    try:
+        return mark_safe(page_styles(project.load_profile().plugins) if project else "")
+    except OperatorError:  # the build says what is wrong with the profile
+        return mark_safe("")
 
 
 @register.filter

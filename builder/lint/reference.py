@@ -1,15 +1,17 @@
 """The rule reference, made from the rules' manuals and their examples."""
 
 import tomllib
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 
 from builder.core.findings import Severity
 from builder.core.messages import Message
 from builder.core.plugins import load_plugins
+from builder.languages import Language
 from builder.lint.rulebook import rulebook
-from builder.profiles import Profile
+from builder.profiles import LanguageSettings, Profile
 
 
 @dataclass(frozen=True)
@@ -52,12 +54,17 @@ def examples(profile: Profile) -> dict[str, tuple[Example, ...]]:
     return {name: found for folder in folders for name, found in _examples_in(folder).items()}
 
 
-def rule_reference(profile: Profile) -> list[RuleDoc]:
-    """The rules that a profile turns on, by topic."""
+def rule_reference(profile: Profile, languages: Sequence[Language] = ()) -> list[RuleDoc]:
+    """The rules that a profile turns on, by topic. With a project's `languages`, only those for them."""
+    if languages:
+        named = {each.code: LanguageSettings(locale=each.locale) for each in languages}
+        profile = replace(profile, languages=named, detect_languages=False)
+    bases = {each.base for each in languages}
     book, known = rulebook(profile), examples(profile)
     return [
         RuleDoc(name, rule.severity, topic, title, rule.explanation, known.get(name, ()))
         for topic, title in book.topics.items()
         for name, rule in sorted(book.rules.items())
         if rule.topic == topic
+        if not (bases and rule.languages and bases.isdisjoint(rule.languages))
     ]

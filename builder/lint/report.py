@@ -154,7 +154,7 @@ def manual(rules: Sequence[RuleDoc]) -> str:
     lines = [
         "# Lint rules",
         "",
-        "Made from the rules and their examples by `galley lint --explain all`.",
+        "Made from the rules and their examples by `galley lint --profile NAME --explain all`.",
         "Which are on depends on the profile. [Lint](lint.md) says how to change or silence a rule.",
         "",
         "| Topic | Rules |",

@@ -7,6 +7,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from builder.drafting.diff_view import read_diff
+from builder.site.expanders import macro_keywords
 from builder.sources.pull_requests import parse_number
 from webapp.drafts import finishing
 from webapp.drafts.access import drafts_of, find_draft, may_edit, own_draft
@@ -37,7 +38,8 @@ def editor(request: HttpRequest, project: str, draft_id: str) -> HttpResponse:
     if draft.shared and draft.preview and not may_edit(request, draft):
         return redirect(draft.preview)
     draft = own_draft(request, draft_id)
-    data = draft_json(request, draft) | {"picture_bytes": settings.LIMITS.picture_bytes}
+    macros = macro_keywords(draft.project.load_profile())
+    data = draft_json(request, draft) | {"picture_bytes": settings.LIMITS.picture_bytes, "macros": macros}
     return render(request, "drafts/editor.html", {"project": draft.project, "draft": draft, "data": data})
 
 

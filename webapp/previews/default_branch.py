@@ -16,7 +16,7 @@ from webapp.jobs.queue import job
 from webapp.jobs.signals import worker_starting
 from webapp.previews.loaded_projects import LoadedProject, load_project
 from webapp.previews.models import Project
-from webapp.previews.projects import DEFAULT_PROJECT, find_project
+from webapp.previews.projects import default_project
 from webapp.previews.site_ref import SiteRef
 
 fetch_failed = Signal()  # with `project_id` and `failure`
@@ -83,7 +83,8 @@ def site_at_hand(loaded: LoadedProject, ref: SiteRef) -> Site:
 
 @receiver(worker_starting)
 def warm_the_default_project(queue: str, **_: Any) -> None:
-    project = find_project(DEFAULT_PROJECT)
+    if not (project := default_project()):
+        return
     loaded = load_project(project.pk)
     loaded.pipeline.start(spares=_SPARE_CHILDREN if queue == INTERACTIVE else 0)
     if queue == INTERACTIVE:

@@ -2,7 +2,6 @@ import secrets
 from dataclasses import replace
 from functools import cache, cached_property
 
-from builder.core.notices import Notice
 from django.conf import settings
 from django.db import models, transaction
 from django.urls import reverse
@@ -11,6 +10,7 @@ from pydantic import TypeAdapter
 
 from builder.core.errors import Failure, OperatorError
 from builder.core.findings import Finding
+from builder.core.notices import Notice
 from builder.languages import Language
 from builder.profiles import Profile, load_profile
 from builder.site.site import Site
@@ -93,6 +93,9 @@ class Project(models.Model):
     @property
     def layout(self) -> LayoutSummary:
         return LAYOUT.validate_python(self.stored_layout) if self.stored_layout else self._usual_layout
+
+    def load_profile(self) -> Profile:
+        return load_profile(example.locate(self.profile))
 
     @property
     def knows_languages(self) -> bool:

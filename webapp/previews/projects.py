@@ -6,6 +6,7 @@ from django.conf import settings
 
 from builder.core.errors import InputError
 from builder.core.messages import Message
+from builder.core.plugins import built_in_plugins
 from webapp.previews import example
 from webapp.previews.github_addresses import github_name
 from webapp.previews.models import Project
@@ -46,7 +47,12 @@ def add_project(slug: str, name: str, repo: str, profile: str, api_source: str, 
     return _save(slug, github_repo=github_name(repo), **fields)
 
 
-def install_built_in_projects() -> None:
+def has_built_in_projects() -> bool:
+    """The default project and the example both take their profiles from the plug-in of this name."""
+    return DEFAULT_PROJECT in built_in_plugins()
+
+
+def _save_built_in_projects() -> None:
     _save(
         DEFAULT_PROJECT,
         name="PaddlePaddle/docs",
@@ -64,6 +70,11 @@ def install_built_in_projects() -> None:
         api_source=example.PACKAGE,
         code_repo=example.CODE,
     )
+
+
+def install_built_in_projects() -> None:
+    if has_built_in_projects():
+        _save_built_in_projects()
     for project in Project.objects.filter(github_repo=""):  # GALLEY_GITHUB_URL may have been set since
         if name := github_name(project.repo):
             Project.objects.filter(pk=project.pk).update(github_repo=name)
@@ -75,3 +86,10 @@ def find_project(slug: str) -> Project:
         shown = ascii(slug[:50])
         raise InputError("unknown-project", Message("There is no project {name}.", name=shown))
     return project
+
+
+def default_project() -> Project | None:
+    """For a request that names none. Without the built-in projects, it is the first that was added."""
+    if has_built_in_projects():
+        return Project.objects.filter(slug=DEFAULT_PROJECT).first()
+    return Project.objects.exclude(profile__in=(DEFAULT_PROJECT, example.PROFILE)).order_by("pk").first()

@@ -6,14 +6,14 @@ from http import HTTPStatus
 from django.conf import settings
 from django.http import HttpRequest
 
+from builder.core.errors import InputError
 from builder.core.messages import Message
 from webapp.accounts.access import SignInNeeded, visitor
 from webapp.accounts.models import User
 from webapp.failures import Refusal
-from webapp.previews.default_project import default_project
 from webapp.previews.models import Project
 from webapp.previews.privacy import is_undetermined
-from webapp.previews.projects import DEFAULT_PROJECT, find_project
+from webapp.previews.projects import default_project, find_project
 
 
 def _nobody(user: User, project: Project) -> bool:
@@ -69,7 +69,10 @@ def require_reader_still(request: HttpRequest) -> None:
 
 def chosen_project(request: HttpRequest, slug: str | None) -> Project:
     """One that a body names. `PrivateProjects` guards those that an address or its query names."""
-    return require_reader(request, find_project(slug or DEFAULT_PROJECT))
+    project = find_project(slug) if slug else default_project()
+    if project is None:
+        raise InputError("unknown-project", Message("No project has been added yet."))
+    return require_reader(request, project)
 
 
 def project_in_view(request: HttpRequest) -> Project | None:

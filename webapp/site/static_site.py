@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote, unquote
 
-from builder.core.notices import Notice
 from django.conf import settings
 from django.contrib.staticfiles import finders
 from django.template.loader import render_to_string
@@ -17,6 +16,8 @@ from django.utils import translation
 from builder.core.catalogs import closest_language, interface_languages
 from builder.core.errors import InputError
 from builder.core.messages import Message
+from builder.core.notices import Notice
+from builder.core.plugins import page_styles
 from builder.engines.links import Addresses
 from builder.languages import ENGLISH, Language
 from builder.markup.scan import PICTURE_SUFFIXES
@@ -76,6 +77,7 @@ class StaticSite:
         shared = {
             "root": "../" * name.count("/"),
             "pr": self.pr,
+            "plugin_styles": page_styles(self.site.profile.plugins),
             "head": self.head,
             "changes": [(each, self._changed.get(each.path)) for each in self.changes],
             "policy": content_policy().replace("'self'", "'self' file:").partition("; frame-ancestors")[0],

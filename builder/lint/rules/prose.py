@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from unicodedata import normalize
 
 from builder.core.findings import Severity
@@ -28,10 +29,6 @@ _BRACKETS = re.compile(r"[()（）\[\]{}\x00]")
 _ROUND_BRACKETS = re.compile("[()（）]")
 _DOUBLED = re.compile(r"[，。；、][，。；、,]++")
 _DTYPE = r"(?:(?:b?float|u?int|complex|fp|bf)\d{1,3}|bool)\b"
-_DTYPE_ITEM = rf"""[`'"]{{0,2}}(?:paddle\.|np\.)?{_DTYPE}[`'"]{{0,2}}"""
-_DTYPE_LIST = re.compile(
-    rf"(?<![\w.`'\"]){_DTYPE_ITEM}(?>(?: ?[,，、] ?{_DTYPE_ITEM})+)", re.ASCII | re.IGNORECASE
-)
 _COMMA_AFTER_DTYPE = re.compile(r"""[8624lL][`'"]{0,2} ?[,，]""")  # much quicker to rule out
 _COMMA = re.compile(" ?[,，] ?")
 _LOOKALIKE = re.compile("[\u2f00-\u2fd5０-９Ａ-Ｚａ-ｚ]+|[\u200b\ufeff]+")
@@ -167,11 +164,19 @@ def doubled_punctuation(page: Page) -> Iterator[Problem]:
             yield Problem(Span(*marks.span()), fix=marks[0][0] if len(set(marks[0])) == 1 else None)
 
 
+@cache
+def _dtype_lists(package: str) -> re.Pattern[str]:
+    item = rf"""[`'"]{{0,2}}(?:(?:{re.escape(package or "np")}|np)\.)?{_DTYPE}[`'"]{{0,2}}"""
+    return re.compile(rf"(?<![\w.`'\"]){item}(?>(?: ?[,，、] ?{item})+)", re.ASCII | re.IGNORECASE)
+
+
 @rule(Severity.WARNING, languages=("zh",), covers=("stray-space", "mixed-punctuation"))
 def enumeration_comma(page: Page) -> Iterator[Problem]:
     """Separate the items of a Chinese enumeration with 、 rather than a comma."""
     prose, text = page.prose, page.text
-    for items in _DTYPE_LIST.finditer(text) if _COMMA_AFTER_DTYPE.search(text) else ():
+    for items in (
+        _dtype_lists(page.profile.api.package).finditer(text) if _COMMA_AFTER_DTYPE.search(text) else ()
+    ):
         commas = [Span(*comma.span()) for comma in _COMMA.finditer(text, *items.span())]
         commas = [comma for comma in commas if prose[comma.start] == text[comma.start]]
         place = page.document.run_at(items.start()) if commas else None

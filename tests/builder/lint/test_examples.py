@@ -93,4 +93,4 @@ def test_every_rule_has_an_example_and_every_example_a_rule():
 
 def test_the_rule_reference_is_current():
     written = (Path(__file__).parents[3] / "docs" / "rules.md").read_text("utf-8")
-    assert written == report.manual(RULES) + "\n", "run: galley lint --explain all > docs/rules.md"
+    assert written == report.manual(RULES) + "\n", "run: galley lint --profile paddle --explain all"

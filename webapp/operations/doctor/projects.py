@@ -16,7 +16,7 @@ from webapp.operations.doctor.examination import Result, Status, ok
 from webapp.operations.doctor.services import is_migrated
 from webapp.previews import example
 from webapp.previews.models import Project
-from webapp.previews.projects import DEFAULT_PROJECT
+from webapp.previews.projects import DEFAULT_PROJECT, has_built_in_projects
 from webapp.previews.remotes import PRIVATE_REMEDY, code_remote, docs_remote
 
 _AT_ONCE = 8
@@ -32,7 +32,7 @@ _SETTINGS_REMEDY = Message(
 def _projects() -> list[Project]:
     """Before the first start, the one that the settings describe."""
     stored = list(Project.objects.exclude(repo=example.DOCS)) if is_migrated() else []
-    if any(project.slug == DEFAULT_PROJECT for project in stored):
+    if not has_built_in_projects() or any(project.slug == DEFAULT_PROJECT for project in stored):
         return stored
     sources = {"repo": settings.PADDLE_REPO, "code_repo": settings.PADDLE_CODE_REPO}
     first = Project(

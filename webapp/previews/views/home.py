@@ -10,8 +10,8 @@ from builder.sources.pull_requests import parse_number
 from webapp.accounts.access import visitor
 from webapp.previews.default_branch import refresh_if_stale
 from webapp.previews.models import Paste, Preview, Project
-from webapp.previews.projects import DEFAULT_PROJECT, find_project
-from webapp.previews.readers import chosen_project, hidden_from, may_read
+from webapp.previews.projects import DEFAULT_PROJECT, has_built_in_projects
+from webapp.previews.readers import chosen_project, hidden_from, project_in_view
 from webapp.previews.submitting import submit
 
 _RECENT = 12
@@ -28,6 +28,7 @@ def _home(request: HttpRequest, project: Project, status: int = 200, **extra: ob
     latest = recent.order_by("-asked_at").values_list("pk", flat=True)[:_RECENT]
     context = {
         "project": project,
+        "has_example": has_built_in_projects(),
         "projects": Project.objects.exclude(pk__in=hidden),
         "recent": recent.filter(pk__in=list(latest))
         .annotate(page_count=Count("current__pages"))
@@ -38,12 +39,8 @@ def _home(request: HttpRequest, project: Project, status: int = 200, **extra: ob
 
 @require_safe
 def home(request: HttpRequest) -> HttpResponse:
-    if slug := request.GET.get("project"):
-        return _home(request, chosen_project(request, slug))
-    project = find_project(DEFAULT_PROJECT)
-    if not may_read(user := visitor(request), project):
-        project = Project.objects.exclude(pk__in=hidden_from(user))[0]  # the example, at the least
-    return _home(request, project)
+    project = project_in_view(request)
+    return _home(request, project) if project else render(request, "previews/no_projects.html")
 
 
 def open_pull_request(request: HttpRequest) -> HttpResponse:

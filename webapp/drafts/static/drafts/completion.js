@@ -1,5 +1,6 @@
 // Complete labels, directives, roles and API names from the site's index.
 import { autocompletion } from "../vendor/codemirror.min.js";
+import { MACRO } from "./macros.js";
 
 const LOOK_BACK = 200;
 const described = (table) => Object.entries(table).map(([label, detail]) => ({ label, detail }));
@@ -11,7 +12,8 @@ const followedBy = (words, ending) => words.map((label) => ({ label, apply: labe
  */
 const PLACES = [
   [/[:{]ref[:}]`(?:[^`<]*<)?([\w.-]*)$/, (names) => described(names.labels)],
-  [/(?:COPY-FROM: *|\.\. +py:\w+:: +|[:{](?:func|class|meth|obj)[:}]`~?)([\w.]*)$/, (names) => described(names.apis)],
+  [new RegExp(`${MACRO}: *([\\w.]*)$`), (names) => described(names.apis)],
+  [/(?:\.\. +py:\w+:: +|[:{](?:func|class|meth|obj)[:}]`~?)([\w.]*)$/, (names) => described(names.apis)],
   [/^\s*\.\. +([\w:-]*)$/, (names) => followedBy(names.directives, ":: ")],
   [/^\s*```\{([\w:-]*)$/, (names) => followedBy(names.directives, "}")],
   [/\S\s+:([a-z]+)$/, (names) => followedBy(names.roles, ":`")],

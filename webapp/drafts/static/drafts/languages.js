@@ -9,8 +9,10 @@ import {
   syntaxHighlighting,
   tags,
 } from "../vendor/codemirror.min.js";
+import { MACRO } from "./macros.js";
 
 const ADORNMENT = /^([!-/:-@[-`{-~])\1{2,}\s*$/;
+const MACRO_OPENING = new RegExp(`^${MACRO}:?`);
 const VERBATIM = new Set(["code", "code-block", "sourcecode", "math", "raw", "parsed-literal"]);
 const INLINE = [
   [/^\\./, "escape"],
@@ -39,7 +41,7 @@ function lineOpening(stream, state) {
     state.block = { indent, style: "comment" };
     return stream.skipToEnd(), "comment";
   }
-  if (stream.match(/^COPY-FROM:?/)) return "keyword";
+  if (stream.match(MACRO_OPENING)) return "keyword";
   if (stream.match(/^:[\w -]{1,40}:(?= |$)/)) return "labelName";
   if (stream.match(/^(?:[-*+]|\d+\.|#\.) |^\+[-=+]+\+$|^=+(?: +=+)+$/)) return "processingInstruction";
   if (stream.string.trimEnd().endsWith("::")) state.block = { indent, style: "monospace" };
