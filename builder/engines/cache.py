@@ -1,20 +1,14 @@
-"""Outcomes kept with the answers they drew on, and reused while those answers hold."""
+"""Where results are kept, and the versions of the code that their keys include."""
 
 import hashlib
-from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import Protocol
 
-from pydantic import TypeAdapter, ValidationError
-
 import builder
 from builder.core.limits import MEGABYTE
 from builder.core.plugins import outside_files
-from builder.engines.builtin.protocol import Outcome
 from builder.profiles import Profile
 
 _LIBRARIES = ("Sphinx", "docutils", "myst-parser", "markdown-it-py", "Pygments", "sphinx-design", "nh3")
@@ -77,27 +71,3 @@ def outside_version(profile: Profile) -> str:
 def builder_version() -> str:
     """Changes with any of the builder's code or translations."""
     return _versions()[1]
-
-
-@dataclass(frozen=True)
-class Entry:
-    answers: dict[str, str]  # each question as it was asked, to its answer's digest
-    outcome: Outcome
-    made_by: str  # the version that worded its findings and its failure
-
-
-_ENTRY = TypeAdapter(Entry)
-
-
-def recall(store: Store, key: str, answer: Callable[[bytes], bytes]) -> Entry | None:
-    try:
-        entry = _ENTRY.validate_json(store.get(key) or b"")
-        holds = all(digest(answer(asked.encode())) == then for asked, then in entry.answers.items())
-    except (ValidationError, KeyError):  # absent, damaged, or with a question of a rule that has changed
-        return None
-    return entry if holds else None
-
-
-def remember(store: Store, key: str, entry: Entry) -> None:
-    with suppress(OSError):  # on a full disk the page is still built, only not kept
-        store.put(key, _ENTRY.dump_json(entry))

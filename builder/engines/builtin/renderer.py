@@ -16,6 +16,7 @@ from builder.core.messages import Message
 from builder.core.pages import PageInput
 from builder.core.text import Source
 from builder.engines import cache
+from builder.engines.builtin import results
 from builder.engines.builtin.outcomes import outcome_of
 from builder.engines.builtin.outlines import outliner
 from builder.engines.builtin.protocol import JOB, SETUP, Job, Outcome, Outline, Setup, Work
@@ -179,7 +180,7 @@ class Batch:
             return reply
 
         for key in (shared_key, own_key) if self._owner else (shared_key,):
-            if not (entry := cache.recall(store, key, answer)):
+            if not (entry := results.recall(store, key, answer)):
                 continue
             if entry.made_by == self._renderer.version or not (work.lints or entry.outcome.failure):
                 return entry.outcome
@@ -192,7 +193,7 @@ class Batch:
         key = own_key if self._child else shared_key
         outcome = self._build(site, job, answer)
         if not outcome.failure or outcome.failure.code not in PASSING_FAILURES:
-            cache.remember(store, key, cache.Entry(answers, outcome, self._renderer.version))
+            results.remember(store, key, results.Entry(answers, outcome, self._renderer.version))
         return outcome
 
     def _build(self, site: Site, job: bytes, answer: Callable[[bytes], bytes]) -> Outcome:
