@@ -254,10 +254,14 @@ def _with_named(tree: _Tree, profile: Profile) -> tuple[str, list[Edition]]:
     else:
         root, found = _found(tree, profile)
     by_locale = {each.language.locale: each for each in found}
-    named = [
-        _named(code, profile, root, by_locale.pop((language_named(code) or ENGLISH).locale, None), tree)
-        for code in profile.languages
-    ]
+    # One of several that this commit lacks would have a folder. A lone one names the root's language.
+    is_lone = len(profile.languages) == 1 and all(each.folder == root for each in found)
+    named = []
+    for code, given in profile.languages.items():
+        edition = by_locale.pop((language_named(code) or profile.language(code)).locale, None)
+        if not edition and profile.detect_languages and not is_lone and not given.suffix:
+            edition = Edition(profile.language(code), as_prefix(root, code))
+        named.append(_named(code, profile, root, edition, tree))
     taken = {(each.folder, each.suffix) for each in named}
     others = [each for each in by_locale.values() if (each.folder, each.suffix) not in taken]
     return root, named + (others if profile.detect_languages or not named else [])

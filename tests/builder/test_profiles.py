@@ -40,6 +40,11 @@ def test_a_profile_may_have_one_language(written):
     assert folders(declared, {"docs/index.rst": ""}) == [("pt_BR", "pt_BR", "docs/")]
 
 
+def test_a_named_language_that_a_commit_lacks_takes_no_others_pages(written):
+    profile = written('extends = ["sphinx"]\nroots = ["manual"]\n[languages.zh]\nhome = "start"')
+    assert folders(profile)[:2] == [("en", "en", "manual/en/"), ("zh", "zh_CN", "manual/zh/")]
+
+
 def test_a_profile_may_choose_the_source(written):
     profile = written('extends = ["sphinx"]\nroots = ["manual"]\nsource_language = "ja"')
     assert [code for code, *_ in folders(profile)] == ["ja", "en"]

@@ -6,6 +6,7 @@ from builder.core.text import Source
 from builder.pipeline.recognition import profile_for
 from builder.sources.snapshot import Snapshot
 
+pytestmark = pytest.mark.paddle
 API_PAGE = Source("abs.rst", "abs\n---\n\n.. py:function:: paddle.abs(x)\n")
 
 

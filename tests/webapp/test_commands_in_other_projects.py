@@ -32,7 +32,7 @@ def galley(monkeypatch, db):
         ({"docs/index.rst": ENGLISH}, "English (en): 1 page in docs/, home page docs/index.rst", "sphinx"),
         ({"en/index.rst": ENGLISH, "ja/index.rst": JAPANESE}, "Translated: Japanese (ja)", "sphinx"),
         ({"README.md": ENGLISH}, "Found no pages", "sphinx"),
-        (SMALL_SITE, "Source: Chinese (zh)", "paddle"),
+        pytest.param(SMALL_SITE, "Source: Chinese (zh)", "paddle", marks=pytest.mark.paddle),
     ],
 )
 def test_project_says_what_it_found(galley, tmp_path, files, said, profile):
@@ -50,6 +50,7 @@ def test_lint_holds_each_language_to_its_own_rules_and_none_to_paddles(galley, t
     assert found == [("docs/zh_cn/index.rst", "cjk-latin-spacing")]
 
 
+@pytest.mark.paddle
 def test_any_plug_ins_rule_is_explained_when_asked_for_by_name(galley, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert "你" in galley("lint", "--explain", "term-nin").output
