@@ -10,6 +10,7 @@ from builder.core.errors import OperatorError
 from builder.sources.snapshot import blob_id
 from tests.support.github.galley import ADDRESS, CLEAN, PAGE, run_jobs
 from tests.support.github.world import BOT, FULL_NAME
+from tests.support.profiles import SITE_PROFILE
 from tests.support.repos import PIXEL, Repo
 from webapp.accounts.models import User
 from webapp.cli import project
@@ -155,7 +156,7 @@ def test_the_request_that_causes_the_first_fetch_is_refused_too(enterprise, gith
 
 def test_a_second_project_of_a_private_repository_does_not_show_the_firsts_mirror(private, github):
     private.built_pull()
-    add_project("again", "Again", github.clone_url, "paddle", "none", "")
+    add_project("again", "Again", github.clone_url, SITE_PROFILE, "none", "")
     paste = {"source": ".. include:: shapes_cn.rst\n", "path": PAGE}
     assert "形状是一个列表" in private.person("lin", "reviewer").call("POST", "/render", **paste)["html"]
     answer = Client().post("/api/v1/render", paste | {"project": "again"}, "application/json")
@@ -221,7 +222,7 @@ def test_a_picture_is_served_to_whoever_can_see_a_project_that_has_it(private, g
     pictures = (PICTURE, f"/_files/{blob_id(drafted)}/a.png")
     assert [status(each, path) for each in (reviewer, visitor) for path in pictures] == [200, 200, 404, 404]
 
-    add_project("open", "Open", str(Repo(tmp_path / "open.git").path), "paddle", "none", "")
+    add_project("open", "Open", str(Repo(tmp_path / "open.git").path), SITE_PROFILE, "none", "")
     own = visitor.call("POST", "/drafts", project="open")
     path, data = f"docs/{blob_id(drafted)}.png", PIXEL + b"own"
     visitor.client.post(f"/api/v1/drafts/{own['id']}/pictures?path={path}", {"file": BytesIO(data)})
