@@ -4,7 +4,7 @@ from allauth.socialaccount.providers.github.provider import GitHubProvider
 from allauth.socialaccount.providers.github.views import GitHubOAuth2Adapter
 from django.conf import settings
 
-from webapp.previews.github_addresses import default_api
+from webapp.github_server import default_api
 
 
 class OAuth2Adapter(GitHubOAuth2Adapter):

@@ -11,7 +11,8 @@ from django.utils import timezone
 
 from builder.sources.pull_requests import Target
 from webapp import outbound
-from webapp.previews.github_addresses import default_api, github_of
+from webapp.github_server import default_api
+from webapp.previews.github_addresses import github_of
 from webapp.previews.models import Project
 
 logger = logging.getLogger(__name__)

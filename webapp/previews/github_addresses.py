@@ -5,7 +5,8 @@ from urllib.parse import urlsplit
 
 from django.conf import settings
 
-GITHUB_COM = "https://github.com"
+from webapp.github_server import GITHUB_COM
+
 _ADDRESS = re.compile(
     r"(?:(?P<scheme>https?|ssh|git)://)?(?:[^/?#\\]{1,500}@)?(?P<host>[^/:@]+|\[[0-9a-f:]+\])"
     r"(?(scheme)(?::(?P<port>[0-9]+))?/|:/?)(?P<name>[\w.-]+/[\w.-]+?)(?:\.git)?/?",
@@ -42,10 +43,3 @@ def takes_a_token(repo: str) -> bool:
     """Whether it is on the configured GitHub, and is reached the way that GitHub's address says."""
     scheme = urlsplit(settings.GITHUB_URL).scheme
     return github_of(repo) == settings.GITHUB_URL and repo.startswith(f"{scheme}://")
-
-
-def default_api() -> str:
-    address = urlsplit(settings.GITHUB_URL)
-    has_api_host = settings.GITHUB_URL == GITHUB_COM or address.netloc.endswith(".ghe.com")
-    usual = f"https://api.{address.netloc}" if has_api_host else f"{settings.GITHUB_URL}/api/v3"
-    return settings.GITHUB_API or usual

@@ -11,9 +11,9 @@ from webapp.accounts.access import SignInNeeded
 from webapp.accounts.middleware import ask_to_sign_in
 from webapp.failures import Refusal, explain
 from webapp.middleware import View
+from webapp.previews.host_names import site_of_host
 from webapp.previews.models import Project
 from webapp.previews.readers import require_reader, require_reader_still
-from webapp.site.hosts import site_of_host
 
 # From the name of a part of an address to its project. Any other part is looked up within one of these.
 _PATHS_TO_A_PROJECT = {

@@ -1,23 +1,11 @@
-"""Preview hosts: `preview-pr-N.<domain>` for paddle, and `<project>-preview-pr-N.<domain>` for the rest."""
-
-import re
+"""Serve a preview host, which carries no session."""
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
-from django.http.request import split_domain_port
 
 from webapp.middleware import View
+from webapp.previews.host_names import site_of_host
 from webapp.previews.models import Project
-from webapp.previews.projects import DEFAULT_PROJECT
-
-_LABEL = re.compile(r"(?:([a-z0-9-]+)-)?(preview-pr-[0-9]+(?:-[0-9a-f]+)?(?:-code-[0-9]+)?)")
-
-
-def site_of_host(request: HttpRequest) -> tuple[str, str] | None:
-    """The project and the site's name."""
-    label, _, domain = split_domain_port(request.get_host())[0].partition(".")
-    match = _LABEL.fullmatch(label) if domain == settings.PREVIEW_DOMAIN else None
-    return (match[1] or DEFAULT_PROJECT, match[2]) if match else None
 
 
 def main_origin(request: HttpRequest) -> str:

@@ -15,12 +15,12 @@ from builder.sources.changes import ChangeKind
 from webapp import wording
 from webapp.previews.choices import CHOICE, chosen_site
 from webapp.previews.default_branch import fetched
+from webapp.previews.host_names import site_of_host
 from webapp.previews.models import Preview, Project, Revision
 from webapp.previews.projects import find_project
 from webapp.previews.site_ref import SiteRef
 from webapp.previews.submitting import finds_a_push, preview_for_visitor
 from webapp.previews.views.workspace import known_preview, progress_of
-from webapp.site.hosts import site_of_host
 from webapp.site.pages import frame_language
 from webapp.site.sidebar import sidebar_html
 from webapp.site.tasks import Visit, find_file, list_languages, list_pages, show_page

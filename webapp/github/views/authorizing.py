@@ -20,8 +20,8 @@ from webapp.github.delivery_states import send_what_awaited_authorization
 from webapp.github.models import Identity
 from webapp.github.roles import check_access
 from webapp.github.views.round_trip import arrive, depart
+from webapp.github_server import default_api
 from webapp.previews.api import absolute
-from webapp.previews.github_addresses import default_api
 from webapp.previews.readers import may_read
 
 WRITE = "write"

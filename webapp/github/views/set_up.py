@@ -34,8 +34,8 @@ from webapp.github.pushing import send_push
 from webapp.github.sealing import seal
 from webapp.github.views.authorizing import callback
 from webapp.github.views.round_trip import arrive, depart
+from webapp.github_server import default_api
 from webapp.previews.api import absolute
-from webapp.previews.github_addresses import default_api
 from webapp.previews.models import Project
 from webapp.previews.projects import find_project
 from webapp.wording import say
