@@ -14,7 +14,7 @@ from benchmarks.sites import open_site, repo_options
 from builder.core.pages import PageInput
 from builder.core.text import Source
 from builder.engines.builtin.protocol import Work
-from builder.engines.builtin.renderer import Renderer
+from builder.pipeline.pipeline import linting_renderer
 from builder.site.site import Site
 from tests.support.repos import Repo
 
@@ -66,7 +66,7 @@ def _alternately(small: Callable[[], float], large: Callable[[], float]) -> tupl
 
 def measure_page(site: Site, report: Report) -> None:
     text = "\n\n".join(site.source(path).text for path in service.typical_api_pages(site)[:30])
-    with Renderer(site.profile) as renderer:
+    with linting_renderer(site.profile) as renderer:
 
         def seconds(source: str) -> float:
             page = PageInput(Source("docs/long_cn.rst", edited(source)), "zh", "docs/")

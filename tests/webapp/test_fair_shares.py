@@ -14,7 +14,7 @@ from builder.core.limits import Limits
 from builder.core.pages import PageInput
 from builder.core.text import Source
 from builder.engines.builtin.protocol import Work
-from builder.engines.builtin.renderer import Renderer
+from builder.pipeline.pipeline import linting_renderer
 from builder.profiles import load_profile
 from builder.sandbox import priority
 from builder.site.site import Site
@@ -162,7 +162,7 @@ def test_a_page_that_computes_for_long_gives_way(monkeypatch):
     profile = load_profile(SITE_PROFILE)
     table = ".. list-table::\n\n" + "".join(f"   * - {n}\n     - *row*\n" for n in range(20_000))
     with (
-        Renderer(profile, Limits(page_seconds=600, background_niceness=19)) as renderer,
+        linting_renderer(profile, Limits(page_seconds=600, background_niceness=19)) as renderer,
         ThreadPoolExecutor(1) as pool,
     ):
         page = PageInput(Source("table.rst", table), "zh", "")
