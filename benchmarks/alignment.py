@@ -15,7 +15,8 @@ from builder.compare.alignment import align
 from builder.compare.blocks import Element, parse, text_of
 from builder.core.errors import InputError
 from builder.engines.builtin.protocol import Work
-from builder.engines.builtin.renderer import Batch, Renderer, page_of
+from builder.engines.builtin.renderer import Batch, Renderer
+from builder.site.pages import page_of
 from builder.site.site import Site
 
 

@@ -14,8 +14,9 @@ from builder.core.pages import PageInput
 from builder.core.text import Source
 from builder.engines.builtin.protocol import Outcome, Work
 from builder.markup.placeholders import PLACEHOLDER_CLASS
-from builder.pipeline.checking import Checker, page_at
+from builder.pipeline.checking import Checker
 from builder.pipeline.pipeline import Pipeline
+from builder.site.pages import page_at
 from builder.site.site import Site
 
 # A placeholder shows a broken block's source, and goes when the block is mended.

@@ -17,8 +17,8 @@ from benchmarks.plain_sphinx import sphinx_build, write_project
 from benchmarks.sites import open_site
 from builder import lint
 from builder.engines.builtin.protocol import Work
-from builder.pipeline.checking import page_at
 from builder.pipeline.pipeline import linting_renderer
+from builder.site.pages import page_at
 
 _API_PAGES = 200
 

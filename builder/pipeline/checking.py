@@ -12,20 +12,14 @@ from builder.core.pages import PageInput
 from builder.core.text import Source
 from builder.engines.builtin.engine import BuiltinEngine
 from builder.engines.builtin.protocol import Outcome, Work
-from builder.engines.builtin.renderer import Batch, Renderer, page_of, run_or_raise
+from builder.engines.builtin.renderer import Batch, Renderer, run_or_raise
 from builder.engines.seam import PASSING_FAILURES, Engine, Inventory, Rendered, Session, Warm
+from builder.site.pages import page_at, page_of
 from builder.site.site import Site
 from builder.sources.changes import Change, ChangeKind
 from builder.sources.snapshot import blob_id
 
 _MOST_FIX_PASSES = 50
-
-
-def page_at(site: Site, path: str) -> PageInput:
-    """A file of the snapshot, placed in the site of the language it is written in."""
-    language = site.layout.language(path)
-    folder = site.layout.folder(language) if site.layout.is_page(path) else ""
-    return PageInput(site.source(path), language, folder)
 
 
 def failure_finding(path: str, failure: Failure) -> Finding:

@@ -9,10 +9,10 @@ from builder.drafting.templates import Template, start_page, templates_of
 from builder.languages import Language
 from builder.lint import lint_page, report, rule_reference
 from builder.markup.guessing import guess_format
-from builder.pipeline.checking import page_at
 from builder.profiles import load_profile
 from builder.site.api_source import has_code_prs
 from builder.site.expanders import expand_macros, macro_keywords
+from builder.site.pages import page_at
 from tests.support.sites import site_with
 from webapp.previews.models import Project
 

@@ -13,8 +13,9 @@ from builder.core.pages import PageInput
 from builder.core.text import Source
 from builder.drafting.templates import spelt_labels
 from builder.engines.cache import digest
-from builder.pipeline.checking import mark_new, page_at
+from builder.pipeline.checking import mark_new
 from builder.pipeline.pasting import pasted_page
+from builder.site.pages import page_at
 from builder.site.site import Site
 from builder.sources.typed_input import checked_text
 from webapp.drafts.editing import page_path

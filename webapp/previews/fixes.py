@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from builder.core.errors import InputError
 from builder.drafting.patch import ChangedFile, make_patch
-from builder.pipeline.checking import Checker, page_at
+from builder.pipeline.checking import Checker
+from builder.site.pages import page_at
 from builder.sources.changes import ChangeKind
 from webapp.jobs.models import BULK
 from webapp.jobs.queue import job

@@ -12,11 +12,11 @@ from builder.core.findings import Finding
 from builder.core.messages import Message
 from builder.core.pages import PageInput
 from builder.core.text import Format
-from builder.engines.builtin.renderer import english_page_of
 from builder.languages import ENGLISH, Language
 from builder.markup.guessing import described_api
 from builder.pipeline.pasting import pasted_page
 from builder.pipeline.pipeline import Pipeline
+from builder.site.pages import generated_page_of
 from builder.site.pairing import Place
 from builder.site.site import Site
 from builder.sources.typed_input import checked_page_path, checked_text
@@ -83,7 +83,9 @@ def _other_language(pipeline: Pipeline, site: Site, page: PageInput, shown: Lang
     path = f"{site.layout.folder(shown.code)}paste{site.layout.suffix(shown.code)}.rst"
     from_a_release = not page.placed  # only drafts have code PRs, and their pages are placed
     with pipeline.trusted() if from_a_release else nullcontext(pipeline.checker) as checker:
-        pane = rendered_pane(checker, site, shown.code, lambda: english_page_of(site, name, path), site_path)
+        pane = rendered_pane(
+            checker, site, shown.code, lambda: generated_page_of(site, name, path), site_path
+        )
     return replace(pane, path=name, origin=site.api.origin if pane.html else "")
 
 

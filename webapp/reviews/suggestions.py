@@ -8,7 +8,7 @@ from builder.compare.diff import diff
 from builder.core.errors import InputError
 from builder.core.pages import PageInput
 from builder.core.text import Source
-from builder.pipeline.checking import page_at
+from builder.site.pages import page_at
 from webapp.jobs.models import INTERACTIVE
 from webapp.jobs.queue import job
 from webapp.previews.loaded_projects import load_project

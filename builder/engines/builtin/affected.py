@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from builder.core.errors import InputError
 from builder.engines.builtin.protocol import Outcome, Outline, Work
-from builder.engines.builtin.renderer import Batch, Renderer, page_of, run_or_raise
+from builder.engines.builtin.renderer import Batch, Renderer, run_or_raise
 from builder.markup.mentions import ANY_NUMBER, fragment_key, full_name_key, name_key, word_keys
 from builder.markup.scan import PageScan
 from builder.site.dependants import (
@@ -18,6 +18,7 @@ from builder.site.dependants import (
     scans_of,
 )
 from builder.site.lookups import find_label, pages_that_count
+from builder.site.pages import page_of
 from builder.site.site import Site
 from builder.sources.changes import Change
 from builder.sources.linked_changes import with_linked_files

@@ -25,7 +25,7 @@ from builder.engines.seam import PASSING_FAILURES
 from builder.languages import ENGLISH
 from builder.profiles import Profile
 from builder.sandbox.fork_server import Child, ForkServer, renderer_failed
-from builder.site.pairing import generated_text
+from builder.site.pages import page_of
 from builder.site.questions import question_table
 from builder.site.site import Site
 
@@ -49,25 +49,6 @@ class RendererFailed(OperatorError):
 
 def _failed_with(outcome: Outcome, code: str) -> bool:
     return outcome.failure is not None and outcome.failure.code == code
-
-
-def page_of(site: Site, language: str, docname: str) -> PageInput:
-    """A document of one language's site, committed or generated. Raises InputError if it has no text."""
-    index, folder = site.index(language), site.layout.folder(language)
-    docname = site.layout.stored_docname(docname, language)
-    if generated := index.generated.get(docname):
-        return english_page_of(site, generated.api_name, generated.path)
-    if docname not in index.documents:
-        raise InputError("no-such-page", Message("There is no page {docname}.", docname=docname))
-    return PageInput(site.source(index.documents[docname]), language, folder)
-
-
-def english_page_of(site: Site, api_name: str, path: str) -> PageInput:
-    english = generated_text(site, api_name)
-    if english.rst is None:
-        assert english.reason
-        raise InputError("no-english", english.reason)
-    return PageInput(Source(path, english.rst), "en", site.layout.folder("en"))
 
 
 class Renderer:

@@ -1,9 +1,9 @@
 import pytest
 
 from builder.engines.builtin.protocol import Work
-from builder.pipeline.checking import page_at
 from builder.pipeline.pipeline import linting_renderer
 from builder.profiles import load_profile
+from builder.site.pages import page_at
 from builder.site.site import Site
 from builder.sources.snapshot import Snapshot
 from tests.support.profiles import SITE_PROFILE

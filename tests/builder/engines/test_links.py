@@ -3,7 +3,7 @@ from hypothesis import strategies as st
 
 from builder.engines.links import Addresses, place
 from builder.engines.sanitise import sanitise_page
-from builder.pipeline.checking import page_at
+from builder.site.pages import page_at
 from tests.support.sites import links, parsed, site_with
 
 LIVE = "https://www.paddlepaddle.org.cn/documentation/docs"

@@ -1,7 +1,7 @@
 import pytest
 
-from builder.pipeline.checking import page_at
 from builder.pipeline.pipeline import Pipeline
+from builder.site.pages import page_at
 from tests.support.sites import parsed, site_with
 
 PAGE = "Title\n=====\n\n.. note:: Text\n"

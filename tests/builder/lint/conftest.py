@@ -1,10 +1,11 @@
 import pytest
 
 from builder.lint import fix_page, lint_page
-from builder.pipeline.checking import Checker, page_at
+from builder.pipeline.checking import Checker
 from builder.pipeline.pipeline import linting_renderer
 from builder.profiles import load_profile
 from builder.site.api_source import NO_API_SOURCE
+from builder.site.pages import page_at
 from builder.site.site import Site
 from builder.sources.snapshot import Snapshot
 from tests.support.profiles import SITE_PROFILE

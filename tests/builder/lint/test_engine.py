@@ -8,7 +8,7 @@ from builder.core.errors import OperatorError
 from builder.core.findings import Severity, SphinxWarning
 from builder.lint import lint_page, mark_new, needs_sphinx
 from builder.lint.engine import MOST_FINDINGS
-from builder.pipeline.checking import page_at
+from builder.site.pages import page_at
 from tests.support.profiles import SITE_PROFILE
 
 MARKDOWN = "docs/guides/page_cn.md"

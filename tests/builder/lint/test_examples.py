@@ -9,10 +9,10 @@ from builder.core.text import Source
 from builder.lint import apply_fixes, lint_change, lint_page, report, rule_reference
 from builder.lint.page import has_han
 from builder.lint.reference import examples
-from builder.pipeline.checking import page_at
 from builder.plugins.docstrings.specs import open_package
 from builder.profiles import load_profile
 from builder.site.api_source import NO_API_SOURCE
+from builder.site.pages import page_at
 from builder.sources.changes import Change, ChangeKind
 from tests.support.profiles import SITE_PROFILE
 

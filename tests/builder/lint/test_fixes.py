@@ -7,7 +7,7 @@ from builder.core.text import Source
 from builder.engines.builtin.protocol import Work
 from builder.lint import apply_fixes
 from builder.markup.rst_tables import width
-from builder.pipeline.checking import page_at
+from builder.site.pages import page_at
 
 RST, MARKDOWN = "docs/guides/page_cn.rst", "docs/guides/page_cn.md"
 API = "docs/api/paddle/fold_cn.rst"

@@ -3,8 +3,8 @@
 import pytest
 
 from builder.lint import fix_page, lint_page
-from builder.pipeline.checking import page_at
 from builder.pipeline.pasting import pasted_page
+from builder.site.pages import page_at
 from tests.support.sites import site_with
 
 CHINESE = "标题\n====\n\n使用Sphinx构建,然后发布。\n"

@@ -7,7 +7,7 @@ from builder.compare.diff import diff
 from builder.core.limits import Limits
 from builder.engines.links import Addresses, place
 from builder.lint import lint_change, lint_page
-from builder.pipeline.checking import page_at
+from builder.site.pages import page_at
 from builder.site.site import Site
 from builder.sources.changes import Change, ChangeKind
 from tests.support.repos import PIXEL

@@ -7,7 +7,8 @@ import pytest
 from builder.core.findings import Severity, SphinxWarning
 from builder.core.pages import Vocabulary
 from builder.lint import lint_change, lint_page
-from builder.pipeline.checking import mark_new, page_at
+from builder.pipeline.checking import mark_new
+from builder.site.pages import page_at
 from builder.sources.changes import Change, ChangeKind
 from tests.support.sites import site_with
 
