@@ -15,7 +15,8 @@ from builder.core.catalogs import interface_languages
 from builder.core.errors import GalleyError, InputError
 from builder.core.findings import Finding, Severity
 from builder.core.messages import Message
-from builder.lint import report, rule_reference
+from builder.lint import rule_reference
+from builder.lint.report import as_json, explained, for_github, for_terminal, manual, printable
 from builder.pipeline.local_files import Run, Target, find_repository, folder_snapshot, named_pages
 from builder.pipeline.pipeline import Pipeline
 from builder.pipeline.recognition import checked_profile, profile_for
@@ -127,7 +128,7 @@ def _fix(plan: Plan, pipeline: Pipeline, language: str) -> bool:
     written: set[bytes] = set()
     count, failed = 0, False
     for target, file, data in _fixed_files(plan, pipeline, language):
-        name = report.printable(target.name)
+        name = printable(target.name)
         try:
             replace_content(file, plan.run.site.snapshot.files[target.path], data)
         except ChangedMeanwhileError:
@@ -163,21 +164,21 @@ def _print(findings: list[Finding], plan: Plan, output: str, language: str) -> N
             return ""
 
     if output == "json":
-        click.echo(report.as_json(findings, language))
+        click.echo(as_json(findings, language))
     elif output == "github":
-        click.echo("".join(f"{report.for_github(each, language)}\n" for each in findings), nl=False)
+        click.echo("".join(f"{for_github(each, language)}\n" for each in findings), nl=False)
     else:
-        click.echo("\n".join(report.for_terminal(findings, text_of, len(plan.targets), language)))
+        click.echo("\n".join(for_terminal(findings, text_of, len(plan.targets), language)))
 
 
 def _explanation(name: str, profile: Profile, is_chosen: bool, language: str) -> str:
     """Unless the user chose the profile, a rule that is asked for by name may be any plug-in's."""
     if name == "all":
-        return report.manual(rule_reference(profile))
+        return manual(rule_reference(profile))
     others = () if is_chosen else (load_profile(each.profile) for each in recognisers())
     for rule in chain.from_iterable(map(rule_reference, chain([profile], others))):
         if rule.name == name:
-            return report.explained(rule, language)
+            return explained(rule, language)
     raise InputError(
         "no-such-rule",
         Message("The profile {profile} has no rule {name}.", profile=profile.name, name=name),
@@ -263,7 +264,7 @@ def command(
             findings.sort(key=lambda each: (each.path, each.line, each.column))
             _print(findings, plan, output, language)
     except GalleyError as error:
-        raise Misuse(report.printable(error.failure.message.say(language))) from error
+        raise Misuse(printable(error.failure.message.say(language))) from error
     except BrokenPipeError:
         raise  # click ends quietly
     except OSError as error:

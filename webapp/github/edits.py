@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from builder import lint
 from builder.core.errors import InputError
 from builder.core.findings import Edit, Finding, Severity
 from builder.core.messages import Message
 from builder.core.text import Source
+from builder.markup.replacements import apply_fixes
 from builder.sources.changes import ChangeKind
 from webapp.accounts.models import User
 from webapp.drafts.bases import base_file
@@ -100,7 +100,7 @@ def edited_files(request: Edits) -> dict[str, File]:
         wanted = [each for each in request.replacements if each.path == path]
         taken = {line for each in wanted for line in range(each.line, each.end_line + 1)}
         fixes = [each for each in request.fixes if each.path == path and taken.isdisjoint(_span(each))]
-        edited = lint.apply_fixes(source, [*(_as_fix(each, source) for each in wanted), *fixes])
+        edited = apply_fixes(source, [*(_as_fix(each, source) for each in wanted), *fixes])
         if edited != source.raw:
             files[path] = replace(file, blob=keep(edited.encode()))
     return files
@@ -159,7 +159,7 @@ def suggest_fixes(revision: Revision, user: User, language: str) -> int:
         for first, last, group in _by_lines(findings):
             if made == MOST_SUGGESTED:
                 return made
-            fixed = lint.apply_fixes(Source(path, document.text), group).removesuffix("\n").split("\n")
+            fixed = apply_fixes(Source(path, document.text), group).removesuffix("\n").split("\n")
             last = min(last, len(document.lines))
             first, after = min(first, last), len(document.lines) - last
             suggestion = "".join(f"{line}\n" for line in fixed[first - 1 : len(fixed) - after])

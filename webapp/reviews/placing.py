@@ -7,7 +7,9 @@ from dataclasses import dataclass
 
 from django.db import transaction
 
-from builder.compare import anchoring
+from builder.compare.anchoring import Anchor as LineAnchor
+from builder.compare.anchoring import Placement as LinePlacement
+from builder.compare.anchoring import carry
 from builder.compare.renames import most_alike
 from builder.core.errors import InputError
 from builder.site.site import Site
@@ -113,13 +115,12 @@ class _Journey:
         document = self.document(anchors[0], text)
         if document is None:
             return [self._gone(anchor) for anchor in anchors]
-        places = [anchoring.Placement(each.line, each.end_line, outdated=False) for each in anchors]
+        places = [LinePlacement(each.line, each.end_line, outdated=False) for each in anchors]
         if document.text != text:
             spans = [
-                anchoring.Anchor(each.line, each.end_line, each.quote, each.prefix_on_its_line)
-                for each in anchors
+                LineAnchor(each.line, each.end_line, each.quote, each.prefix_on_its_line) for each in anchors
             ]
-            places = anchoring.carry(spans, text, document.text)
+            places = carry(spans, text, document.text)
         return [
             placement_in(document, anchor, self._end, place.line, place.end_line, place.outdated)
             for anchor, place in zip(anchors, places, strict=True)
