@@ -16,8 +16,8 @@ from builder import lint
 from builder.core.findings import Finding
 from builder.core.pages import PageInput
 from builder.engines.builtin.protocol import Outcome, Work
-from builder.pipeline.changed_pages import changed_pages
 from builder.pipeline.checking import Checker
+from builder.pipeline.edited_pages import changed_pages
 from builder.pipeline.pipeline import linting_renderer
 from builder.site.site import Site
 from builder.sources.changes import Change

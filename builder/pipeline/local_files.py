@@ -17,8 +17,8 @@ from builder.core.text import Format, Source, format_of, intended_format
 from builder.engines.builtin.protocol import Work
 from builder.lint.whole_change import lint_change
 from builder.markup.scan import scan_page
-from builder.pipeline.changed_pages import changed_pages
 from builder.pipeline.checking import Checker, failure_finding
+from builder.pipeline.edited_pages import changed_pages
 from builder.pipeline.pipeline import Pipeline
 from builder.site.pages import page_at
 from builder.site.site import Site

@@ -7,7 +7,7 @@ import pytest
 from builder.core.errors import InputError
 from builder.core.limits import Limits
 from builder.lint import lint_page
-from builder.pipeline.changed_pages import changed_pages
+from builder.pipeline.edited_pages import changed_pages
 from builder.pipeline.local_files import Run, folder_snapshot
 from builder.profiles import load_profile
 from builder.site.pages import page_at

@@ -10,7 +10,7 @@ import platformdirs
 
 from builder.core.errors import GalleyError
 from builder.core.findings import Finding
-from builder.pipeline.changed_pages import changed_pages, refuse_too_many
+from builder.pipeline.edited_pages import changed_pages, refuse_too_many
 from builder.pipeline.notices import change_notices
 from builder.pipeline.pipeline import Pipeline
 from builder.pipeline.recognition import checked_profile, profile_for

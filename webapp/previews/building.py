@@ -6,7 +6,6 @@ from contextlib import closing
 from dataclasses import dataclass
 from typing import TypeVar
 
-from builder.pipeline.notices import change_notices
 from django.conf import settings
 from django.db import transaction
 from django.db.models import Max, QuerySet
@@ -18,8 +17,9 @@ from builder.core.messages import Message
 from builder.engines.cache import digest
 from builder.engines.seam import PASSING_FAILURES
 from builder.markup.scan import PICTURE_SUFFIXES
-from builder.pipeline.changed_pages import changed_pages, refuse_too_many
 from builder.pipeline.checking import Checker
+from builder.pipeline.edited_pages import changed_pages, refuse_too_many
+from builder.pipeline.notices import change_notices
 from builder.pipeline.side_effects import MOST_CHECKED, newly_broken, unchecked
 from builder.site.navigation import plain_title
 from builder.site.pairing import counterpart, has_text, place_of

@@ -7,7 +7,7 @@ from enum import StrEnum
 
 from rapidfuzz.distance import Indel
 
-from builder.compare.diff import diff
+from builder.compare.page_diff import diff
 from builder.compare.renames import other_name
 from builder.core.errors import InputError
 from builder.core.findings import Finding

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from lxml import html
 
-from builder.compare.diff import diff
+from builder.compare.page_diff import diff
 from builder.core.errors import InputError
 from builder.core.pages import PageInput
 from builder.core.text import Source

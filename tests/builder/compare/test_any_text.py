@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from builder.compare.anchoring import Anchor, Placement, carry
 from builder.compare.blocks import parse, text_of
-from builder.compare.diff import diff
+from builder.compare.page_diff import diff
 from builder.core.text import Source
 from builder.engines.sanitise import sanitise
 from tests.support.alignment import align_as_paddle as align

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from builder.compare.diff import diff
+from builder.compare.page_diff import diff
 from builder.engines.sanitise import sanitise
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from builder.compare.diff import diff
+from builder.compare.page_diff import diff
 from tests.support.sites import parsed
 
 OLD, NEW = ["甲甲", "乙乙", "丙丙"], "新"

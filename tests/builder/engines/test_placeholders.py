@@ -2,7 +2,7 @@
 
 import pytest
 
-from builder.compare.diff import diff
+from builder.compare.page_diff import diff
 from builder.engines.builtin.protocol import Work
 from builder.pipeline.checking import Checker
 from builder.pipeline.pipeline import linting_renderer

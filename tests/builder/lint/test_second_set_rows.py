@@ -9,7 +9,7 @@ from pathlib import Path
 
 from click.testing import CliRunner
 
-from builder.compare.diff import diff
+from builder.compare.page_diff import diff
 from builder.engines.builtin.protocol import Work
 from builder.engines.builtin.sphinx_app import sphinx_settings
 from builder.pipeline.checking import Checker

@@ -3,7 +3,7 @@
 import pytest
 from click.testing import CliRunner
 
-from builder.compare.diff import diff
+from builder.compare.page_diff import diff
 from builder.core.limits import Limits
 from builder.engines.links import Addresses, place
 from builder.lint import lint_change, lint_page
