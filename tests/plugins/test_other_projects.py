@@ -7,13 +7,14 @@ from builder.core.plugins import page_styles
 from builder.core.text import Format
 from builder.drafting.templates import Template, start_page, templates_of
 from builder.languages import Language
-from builder.lint import lint_page, report, rule_reference
+from builder.lint import lint_page, rule_reference
 from builder.markup.guessing import guess_format
 from builder.profiles import load_profile
 from builder.site.api_source import has_code_prs
 from builder.site.expanders import expand_macros, macro_keywords
 from builder.site.pages import page_at
 from tests.support.sites import site_with
+from webapp.cli import lint_report
 from webapp.previews.models import Project
 
 PADDLES_WORDS = ("paddle", "copy-from", "code pr", "pytorch", "飞桨")
@@ -40,7 +41,7 @@ def findings(profile, text, path="docs/page.rst"):
 def test_a_plain_project_has_nothing_of_paddles():
     profile = load_profile("sphinx")
     rules = rule_reference(profile)
-    said = report.manual(rules) + repr([rule.examples for rule in rules])
+    said = lint_report.manual(rules) + repr([rule.examples for rule in rules])
     assert [word for word in PADDLES_WORDS if word in said.lower()] == []
     assert [each.kind for each in templates_of(profile)] == ["guide"]
     assert not (macro_keywords(profile) or has_code_prs(profile) or page_styles(profile.plugins))

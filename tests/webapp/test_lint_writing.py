@@ -10,9 +10,9 @@ from click.testing import CliRunner
 
 from builder.core.findings import Finding, Severity
 from builder.core.messages import verbatim
-from builder.lint import report
 from builder.pipeline.local_files import Run
 from webapp.cli import lint as command
+from webapp.cli import lint_report
 
 BEFORE, AFTER = "读取PNG图片。\n\n" * 300 + "完。\n", "读取 PNG 图片。\n\n" * 300 + "完。\n"
 
@@ -94,9 +94,9 @@ def test_a_disk_that_fills_leaves_each_page_whole_and_the_rest_are_fixed(docs, m
 def test_no_format_passes_a_pages_control_characters():
     steering = "\x1b]0;x\x07\x9b2J\u202e\x00"
     finding = Finding(f"a{steering}.md", 1, 1, 1, 9, "rule", Severity.ERROR, verbatim(steering))
-    as_json = report.as_json([finding], "en")
-    terminal = list(report.for_terminal([finding], lambda path: f"::error::{steering}", 1, "en"))
-    for text in (report.for_github(finding, "en"), as_json, "".join(terminal).replace("\x1b[", "")):
+    as_json = lint_report.as_json([finding], "en")
+    terminal = list(lint_report.for_terminal([finding], lambda path: f"::error::{steering}", 1, "en"))
+    for text in (lint_report.for_github(finding, "en"), as_json, "".join(terminal).replace("\x1b[", "")):
         assert set(text).isdisjoint("\x1b\x07\x9b\u202e\x00")
     assert json.loads(as_json)[0]["message"] == steering
     assert not any(line.lstrip().startswith("::") for line in terminal)

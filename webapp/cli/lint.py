@@ -16,7 +16,6 @@ from builder.core.errors import GalleyError, InputError
 from builder.core.findings import Finding, Severity
 from builder.core.messages import Message
 from builder.lint import rule_reference
-from builder.lint.report import as_json, explained, for_github, for_terminal, manual, printable
 from builder.pipeline.local_files import Run, Target, find_repository, folder_snapshot, named_pages
 from builder.pipeline.pipeline import Pipeline
 from builder.pipeline.recognition import checked_profile, profile_for
@@ -30,6 +29,7 @@ from builder.sources.changes import Change
 from builder.sources.git import Repository
 from builder.sources.snapshot import Snapshot
 from webapp.cli.api_source import open_api
+from webapp.cli.lint_report import as_json, explained, for_github, for_terminal, manual, printable
 
 Item = TypeVar("Item")
 _PAGES_WORTH_A_BAR = 20

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from builder.core.text import Source
-from builder.lint import apply_fixes, lint_change, lint_page, report, rule_reference
+from builder.lint import apply_fixes, lint_change, lint_page, rule_reference
 from builder.lint.page import has_han
 from builder.lint.reference import examples
 from builder.plugins.docstrings.specs import open_package
@@ -15,6 +15,7 @@ from builder.site.api_source import NO_API_SOURCE
 from builder.site.pages import page_at
 from builder.sources.changes import Change, ChangeKind
 from tests.support.profiles import SITE_PROFILE
+from webapp.cli import lint_report
 
 PROFILE = load_profile(SITE_PROFILE)
 RULES = rule_reference(PROFILE)
@@ -93,4 +94,4 @@ def test_every_rule_has_an_example_and_every_example_a_rule():
 
 def test_the_rule_reference_is_current():
     written = (Path(__file__).parents[3] / "docs" / "rules.md").read_text("utf-8")
-    assert written == report.manual(RULES) + "\n", "run: galley lint --profile paddle --explain all"
+    assert written == lint_report.manual(RULES) + "\n", "run: galley lint --profile paddle --explain all"
