@@ -42,7 +42,8 @@ class Started:
 class Field:
     name: str  # of a field of `Template`
     label: Message
-    example: str = ""  # of a name or a path; a field with none takes free text
+    # Of a name or a path, in which {folder} and {suffix} are the source language's. Free text has none.
+    example: str = ""
     required: bool = True
 
 
@@ -106,7 +107,8 @@ def place_for_paste(site: Site, text: str, kind: Format | None) -> str:
     for naming in parts(site.profile.plugins, ApiNaming):
         if name and (path := naming.path(site, name)):
             return path
-    folder, suffix = site.layout.folder(site.layout.source.code), site.layout.suffix(site.layout.source.code)
+    language = site.layout.language_of_paste(text)
+    folder, suffix = site.layout.folder(language), site.layout.suffix(language)
     names = (f"{folder}untitled{number or ''}{suffix}{kind}" for number in count())
     return next(path for path in names if path not in site.snapshot.files)
 
@@ -118,9 +120,8 @@ def spelt_labels(site: Site, api_names: Collection[str]) -> dict[str, str]:
 
 
 def _guide_fields(profile: Profile) -> list[Field]:
-    suffix = next((each.suffix for each in profile.languages.values() if each.suffix), "")
     return [
-        Field("name", Message("Path of the new page"), f"docs/guides/my_guide{suffix}.md"),
+        Field("name", Message("Path of the new page"), "{folder}guides/my_guide{suffix}.md"),
         Field("title", Message("Title"), required=False),
     ]
 

@@ -17,6 +17,7 @@ from builder.site.site import Site
 
 _RULE_PREFIX = "drift-"
 _UNCHECKED = "drift-unchecked"
+_NO_ENGLISH_SIDE = Message("Both languages have this page. Its content is compared only with English.")
 
 
 class Status(StrEnum):
@@ -46,6 +47,8 @@ def _without(finding: Finding, note: Message) -> Finding:
 
 def _compared(site: Site, checker: Checker, row: PageDrift) -> PageDrift:
     """`row` is a pair that is in step unless the rules find otherwise."""
+    if site.layout.named(row.language).base != ENGLISH.base:
+        return replace(row, status=Status.NOT_CHECKED, reason=_NO_ENGLISH_SIDE)
     language = site.layout.language(row.path)
     try:
         found = checker.lint_page(
@@ -78,7 +81,7 @@ def _alone(site: Site, row: PageDrift) -> PageDrift:
 
 
 def _holds_findings(site: Site, own: str, other: str) -> bool:
-    """A page is checked against its English twin or, if neither is English, against the source."""
+    """A pair is listed under its page that is not English or, if neither is, under the translation."""
     is_english = [site.layout.named(code).base == ENGLISH.base for code in (own, other)]
     return is_english[1] if is_english[0] != is_english[1] else other == site.layout.source.code
 

@@ -34,7 +34,7 @@ def checked_path(typed: str) -> str:
     if f"{path}/".startswith(("/", "../")) or not can_name_a_file(path) or len(path) > _LONGEST_PATH:
         raise InputError(
             "bad-path",
-            Message("The path must stay inside the repository, such as docs/guides/start_cn.md."),
+            Message("The path must stay inside the repository, such as docs/guides/start.md."),
         )
     return path
 

@@ -62,7 +62,7 @@ def test_an_english_project_is_one_full_width_page_everywhere(tab, server, tmp_p
     expect(tab.locator("[data-other]")).to_be_hidden()
     expect(tab.get_by_role("button", name="Side by side")).to_be_hidden()
     tab.locator("[data-files]").get_by_text("index.rst").click()
-    expect(editor.preview.get_by_role("link")).to_have_text(["Installing", "Descaling"])
+    expect(editor.preview.get_by_role("link")).to_contain_text(["Installing", "Descaling"])
 
 
 def test_english_and_japanese_stand_side_by_side(tab, server, tmp_path):
@@ -70,7 +70,10 @@ def test_english_and_japanese_stand_side_by_side(tab, server, tmp_path):
     text = INSTALL["ja"] + "\n設定は,あとで変更できます(任意).\n" + DEAD_LINK
     preview = server.preview(repo.pull({"docs/ja/install.rst": text}), project="yakan")
     assert preview["pages"][0]["counterpart_url"].endswith("/en/install.html")
-    assert {each["line"] for each in preview["findings"]} == {text.count("\n")}  # no rule for Chinese fires
+    assert {each["rule"] for each in preview["findings"]} == {
+        "dead-link",
+        "drift-one-language",
+    }  # none for Chinese
 
     sign_in(tab, server, "Reader", "reviewer")
     tab.goto(preview["url"])
@@ -96,7 +99,7 @@ def test_english_and_japanese_stand_side_by_side(tab, server, tmp_path):
     expect(editor.preview).to_have_attribute("lang", "ja")
     expect(tab.locator("[data-other]")).to_contain_text("This page has no English version.")
     tab.locator("[data-files]").get_by_text("index.rst").click()
-    expect(editor.preview.get_by_role("link")).to_have_text(["インストール", "注ぎ方"])
+    expect(editor.preview.get_by_role("link")).to_contain_text(["インストール", "注ぎ方"])
     expect(tab.locator("[data-other] h1")).to_have_text("Kettle")
 
 

@@ -65,3 +65,13 @@ def test_build_writes_an_english_projects_page(tmp_path):
     subprocess.run(command, env=os.environ | {"DJANGO_SETTINGS_MODULE": "webapp.settings"}, check=True)
     [page] = (tmp_path / "out").rglob("en/index.html")
     assert "More words." in page.read_text()
+    assert "<a " not in page.read_text().partition("Changed pages")[2].partition("</header>")[0]  # no switch
+
+
+@pytest.mark.slow
+def test_build_says_why_a_change_gives_no_page(galley, tmp_path):
+    repo = Repo(tmp_path / "a.git", {"docs/index.rst": ENGLISH})
+    number = repo.pull({"docs/start.adoc": "= Start\n"})
+    result = galley("build", "--repo", repo.path, "--pr", number, "--out", tmp_path / "out")
+    for said in (result.stderr, (tmp_path / "out/index.html").read_text()):
+        assert "No page comes from docs/start.adoc" in said

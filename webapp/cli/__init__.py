@@ -33,4 +33,4 @@ class _LazyGroup(click.Group):
 @click.group(cls=_LazyGroup)
 @click.version_option(package_name="galley")
 def main() -> None:
-    """Preview, compare and lint Sphinx documentation in Chinese and English."""
+    """Preview, compare and lint Sphinx documentation and its translations."""

@@ -1,4 +1,4 @@
-"""A Chinese page beside its English side: a committed twin, or else what a plug-in generates."""
+"""A page beside its English side: a committed twin, or else what a plug-in generates."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
@@ -84,18 +84,21 @@ class Pair:
     described: list[Described] = field(default_factory=list)
     chinese_only: list[Signature] = field(default_factory=list)  # methods
     english_only: tuple[str, ...] = ()
+    is_chinese: bool = True
 
     def says(self, message: Message) -> Message:
         note = origin_note(self.origin)
         return per_language(lambda language: message.say(language) + note.say(language))
 
     def differs(self, difference: Message, ours: Sequence[str], theirs: Sequence[str]) -> Message | None:
-        """Names what only the Chinese has and what only the English has, unless that is nothing."""
+        """Names what only this page has and what only the English has, unless that is nothing."""
         sides = []
         if theirs:
             sides.append(Message("only the English has {names}", names=listed(theirs)))
-        if ours:
+        if ours and self.is_chinese:
             sides.append(Message("only the Chinese has {names}", names=listed(ours)))
+        elif ours:
+            sides.append(Message("only this page has {names}", names=listed(ours)))
         said = Message("{difference}: {details}.", difference=difference, details=clauses(sides))
         return self.says(said) if sides else None
 
@@ -144,17 +147,20 @@ def _with_twin(page: Page, api: ApiPage, twin: Document, twin_api: ApiPage, orig
 
 
 def _pair(page: Page) -> Pair:
-    if page.profile.language(page.input.language).base != "zh":
+    language = page.profile.language(page.input.language).base
+    if language == "en":
         return Pair()
     twin = page.ask(english_twin, page.path) if page.input.placed else Twin()
     if twin.reason:
         return Pair(unchecked=twin.reason)
-    api, guide = page.api, Pair()
+    # The parts of an API page can be read only in Chinese and English. In any other language it is a guide.
+    is_chinese = language == "zh"
+    api, guide = page.api if is_chinese else None, Pair()
     if source := twin.source:
         document = parse(positions_in(source).text, source.format is Format.RST, macro_pattern(page.profile))
         if api and (twin_api := read_api_page(document)):
             return _with_twin(page, api, document, twin_api, source.path)
-        guide = Pair(source.path, guide=document)
+        guide = Pair(source.path, guide=document, is_chinese=is_chinese)
     generated = (each.pair(page, api) for each in parts(page.profile.plugins, GeneratedSide) if api)
     return next(filter(None, generated), guide)
 

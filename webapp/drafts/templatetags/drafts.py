@@ -1,11 +1,18 @@
 """For what drafts add to other apps' pages."""
 
+from collections import defaultdict
+from dataclasses import replace
 from urllib.parse import urlencode
 
 from django import template
 
+from builder.core.errors import OperatorError
+from builder.core.messages import fill
+from builder.drafting.templates import Field, templates_of
+from builder.profiles import Profile, load_profile
 from webapp.drafts.access import drafts_of
 from webapp.drafts.models import Draft
+from webapp.previews import example
 from webapp.previews.models import Preview, Project, main_path
 
 register = template.Library()
@@ -20,6 +27,22 @@ def edit_link(project: Project, preview: Preview | None, path: str) -> str:
     if preview and preview.typed_code_pr:
         start |= {"code_pr": preview.typed_code_pr}
     return f"{main_path('drafts:start', project.slug)}?{urlencode(start)}"
+
+
+@register.simple_tag
+def page_templates(project: Project) -> dict[str, object]:
+    """The kinds of page that can be started. Those that ask for the same fields share them."""
+    try:
+        profile = load_profile(example.locate(project.profile))
+    except OperatorError:  # starting a draft says what is wrong with it
+        profile = Profile(project.profile)
+    source, offered = project.layout.editions[0], templates_of(profile)
+    place = {"folder": source.folder, "suffix": source.suffix}
+    forms: dict[tuple[Field, ...], list[str]] = defaultdict(list)
+    for each in offered:
+        fields = (replace(field, example=fill(field.example, place)) for field in each.fields(profile))
+        forms[tuple(fields)].append(each.kind)
+    return {"choices": [(each.kind, each.title) for each in offered], "forms": list(forms.items())}
 
 
 @register.simple_tag(takes_context=True)
