@@ -8,7 +8,7 @@ from django.utils.deprecation import MiddlewareMixin
 
 from builder.core.errors import GalleyError
 from builder.core.messages import Message
-from builder.sources.snapshot import too_large
+from builder.sources import too_large
 from webapp.failures import explain
 
 View = Callable[[HttpRequest], HttpResponse]

@@ -13,7 +13,7 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import FileSystemStorage, default_storage
 
 from builder.core.checksums import if_intact, with_checksum
-from builder.sources.git import is_blob, object_hash
+from builder.sources import is_blob, object_hash
 
 
 class AtomicFileStorage(FileSystemStorage):

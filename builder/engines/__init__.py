@@ -1,1 +1,7 @@
 """What turns a page's source into HTML, warnings and an inventory."""
+
+from builder.engines.cache import builder_version, digest
+from builder.engines.links import Addresses, place
+from builder.engines.seam import PASSING_FAILURES, Rendered
+
+__all__ = ["PASSING_FAILURES", "Addresses", "Rendered", "builder_version", "digest", "place"]

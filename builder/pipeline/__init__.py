@@ -1,1 +1,46 @@
 """What the web application and the commands call: check a page, a paste, a change or a folder."""
+
+from builder.pipeline.checking import Checker, mark_new
+from builder.pipeline.drift import PageDrift, Status, site_drift
+from builder.pipeline.edited_pages import changed_pages, refuse_too_many
+from builder.pipeline.local_files import Run, Target, find_repository, folder_snapshot, named_pages
+from builder.pipeline.notices import change_notices
+from builder.pipeline.pasting import pasted_page
+from builder.pipeline.pipeline import Pipeline
+from builder.pipeline.recognition import GENERAL_PROFILE, checked_profile, profile_for
+from builder.pipeline.saving import ChangedMeanwhileError, replace_content
+from builder.pipeline.side_effects import (
+    MOST_CHECKED,
+    lint_beyond_edits,
+    newly_broken,
+    unchecked,
+    without_repeats,
+)
+
+__all__ = [
+    "GENERAL_PROFILE",
+    "MOST_CHECKED",
+    "ChangedMeanwhileError",
+    "Checker",
+    "PageDrift",
+    "Pipeline",
+    "Run",
+    "Status",
+    "Target",
+    "change_notices",
+    "changed_pages",
+    "checked_profile",
+    "find_repository",
+    "folder_snapshot",
+    "lint_beyond_edits",
+    "mark_new",
+    "named_pages",
+    "newly_broken",
+    "pasted_page",
+    "profile_for",
+    "refuse_too_many",
+    "replace_content",
+    "site_drift",
+    "unchecked",
+    "without_repeats",
+]

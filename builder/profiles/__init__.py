@@ -14,8 +14,10 @@ from builder.core.errors import OperatorError
 from builder.core.messages import Message
 from builder.core.plugins import load_plugins
 from builder.languages import Language, language_named
-from builder.profiles.from_plugins import implied_plugins, plugin_profile
+from builder.profiles.from_plugins import implied_plugins, plugin_profile, recognisers
 from builder.profiles.unknown_keys import faults
+
+__all__ = ["Profile", "load_profile", "recognisers"]
 
 BUILT_IN = Path(__file__).parent
 _USUAL_ROOTS = ("docs/source", "docs", "doc/source", "doc", "source", "")

@@ -1,1 +1,45 @@
 """Read-only views of files: a commit, a folder, or either with files laid over it."""
+
+from builder.sources.changes import Change, ChangeKind, overlay_changes
+from builder.sources.git import GitError, Repository, is_blob, object_hash
+from builder.sources.git_environment import OLDEST_GIT
+from builder.sources.mirror import Mirror, is_local
+from builder.sources.pull_requests import (
+    Span,
+    Target,
+    commit_messages,
+    find_span,
+    parse_number,
+    refuse_too_heavy,
+)
+from builder.sources.remote import Remote, settings_for_reaching, without_credentials
+from builder.sources.snapshot import Snapshot, blob_id, too_large
+from builder.sources.typed_input import checked_page_path, checked_path, checked_text
+
+__all__ = [
+    "OLDEST_GIT",
+    "Change",
+    "ChangeKind",
+    "GitError",
+    "Mirror",
+    "Remote",
+    "Repository",
+    "Snapshot",
+    "Span",
+    "Target",
+    "blob_id",
+    "checked_page_path",
+    "checked_path",
+    "checked_text",
+    "commit_messages",
+    "find_span",
+    "is_blob",
+    "is_local",
+    "object_hash",
+    "overlay_changes",
+    "parse_number",
+    "refuse_too_heavy",
+    "settings_for_reaching",
+    "too_large",
+    "without_credentials",
+]

@@ -8,7 +8,7 @@ from rich.markup import escape
 
 from builder.core.errors import OperatorError
 from builder.profiles import Profile
-from builder.site.api_source import NO_API_SOURCE, ApiSource, open_api_source, prepare_api_source
+from builder.site import NO_API_SOURCE, ApiSource, open_api_source, prepare_api_source
 
 
 def open_api(spec: str, profile: Profile) -> ApiSource:

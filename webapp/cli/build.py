@@ -10,17 +10,18 @@ import platformdirs
 
 from builder.core.errors import GalleyError
 from builder.core.findings import Finding
-from builder.pipeline.edited_pages import changed_pages, refuse_too_many
-from builder.pipeline.notices import change_notices
-from builder.pipeline.pipeline import Pipeline
-from builder.pipeline.recognition import checked_profile, profile_for
-from builder.pipeline.side_effects import lint_beyond_edits
+from builder.pipeline import (
+    Pipeline,
+    change_notices,
+    changed_pages,
+    checked_profile,
+    lint_beyond_edits,
+    profile_for,
+    refuse_too_many,
+)
 from builder.profiles import Profile
-from builder.site.api_source import NO_API_SOURCE, ApiSource
-from builder.site.site import Site
-from builder.sources.changes import Change
-from builder.sources.mirror import Mirror, is_local
-from builder.sources.pull_requests import find_span, parse_number, refuse_too_heavy
+from builder.site import NO_API_SOURCE, ApiSource, Site
+from builder.sources import Change, Mirror, find_span, is_local, parse_number, refuse_too_heavy
 from webapp.cli.api_source import open_api
 from webapp.cli.options import plain_errors, start_django
 

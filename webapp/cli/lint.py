@@ -16,18 +16,22 @@ from builder.core.errors import GalleyError, InputError
 from builder.core.findings import Finding, Severity
 from builder.core.messages import Message
 from builder.lint import rule_reference
-from builder.pipeline.local_files import Run, Target, find_repository, folder_snapshot, named_pages
-from builder.pipeline.pipeline import Pipeline
-from builder.pipeline.recognition import checked_profile, profile_for
-from builder.pipeline.saving import ChangedMeanwhileError, replace_content
-from builder.pipeline.side_effects import lint_beyond_edits
-from builder.profiles import Profile, load_profile
-from builder.profiles.from_plugins import recognisers
-from builder.site.api_source import ApiSource
-from builder.site.site import Site
-from builder.sources.changes import Change
-from builder.sources.git import Repository
-from builder.sources.snapshot import Snapshot
+from builder.pipeline import (
+    ChangedMeanwhileError,
+    Pipeline,
+    Run,
+    Target,
+    checked_profile,
+    find_repository,
+    folder_snapshot,
+    lint_beyond_edits,
+    named_pages,
+    profile_for,
+    replace_content,
+)
+from builder.profiles import Profile, load_profile, recognisers
+from builder.site import ApiSource, Site
+from builder.sources import Change, Repository, Snapshot
 from webapp.cli.api_source import open_api
 from webapp.cli.lint_report import as_json, explained, for_github, for_terminal, manual, printable
 

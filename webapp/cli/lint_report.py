@@ -10,10 +10,8 @@ from click import style
 
 from builder.core.findings import Edit, Finding, Severity
 from builder.core.messages import Message
-from builder.lint.reference import Example, RuleDoc
-from builder.markup.document import Span
-from builder.markup.replacements import Replacement, replaced
-from builder.markup.rst_tables import width
+from builder.lint import Example, RuleDoc
+from builder.markup import Replacement, Span, replaced, width
 
 _COLOURS = {Severity.ERROR: "red", Severity.WARNING: "yellow", Severity.HINT: "blue"}
 _GITHUB_LEVELS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.HINT: "notice"}

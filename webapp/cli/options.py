@@ -56,7 +56,7 @@ def _migrate() -> None:
 def require_confinement(consequence: str) -> None:
     from django.conf import settings
 
-    from builder.sandbox.confinement import missing_confinement
+    from builder.sandbox import missing_confinement
 
     if (reason := missing_confinement()) and not settings.ALLOW_UNCONFINED:
         raise click.ClickException(

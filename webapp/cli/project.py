@@ -5,7 +5,7 @@ from importlib import import_module
 
 import click
 
-from builder.pipeline.recognition import GENERAL_PROFILE, checked_profile
+from builder.pipeline import GENERAL_PROFILE, checked_profile
 from webapp.cli.options import data_dir_option, located, plain_errors, start_django
 
 

@@ -7,9 +7,8 @@ from django.conf import settings
 
 from builder.core.errors import GalleyError, InputError, OperatorError
 from builder.core.messages import Message
-from builder.drafting.checks import is_picture
-from builder.drafting.templates import source_folders
-from builder.site.api_source import fetch_code_pr
+from builder.drafting import is_picture, source_folders
+from builder.site import fetch_code_pr
 from webapp.drafts.models import Draft, File, keep
 from webapp.jobs.clients import GALLEY_ITSELF, working_for
 from webapp.jobs.models import INTERACTIVE

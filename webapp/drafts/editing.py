@@ -11,10 +11,8 @@ from django.db import transaction
 from builder.core.errors import InputError
 from builder.core.messages import Message
 from builder.core.text import Source
-from builder.drafting.checks import check_picture, checked_draft_path, is_picture
-from builder.drafting.line_endings import editor_text, saved_like
-from builder.sources.snapshot import blob_id
-from builder.sources.typed_input import checked_page_path, checked_text
+from builder.drafting import check_picture, checked_draft_path, editor_text, is_picture, saved_like
+from builder.sources import blob_id, checked_page_path, checked_text
 from webapp.drafts.bases import file_at
 from webapp.drafts.models import Action, Draft, File, content
 from webapp.drafts.versions import commit, stale

@@ -9,9 +9,9 @@ from django.conf import settings
 
 from builder.core.findings import Finding
 from builder.core.text import format_of
-from builder.drafting.patch import ChangedFile, make_patch
-from builder.engines.cache import digest
-from builder.sources.changes import Change
+from builder.drafting import ChangedFile, make_patch
+from builder.engines import digest
+from builder.sources import Change
 from webapp.drafts.models import Draft, File, content
 from webapp.drafts.origins import origin_of
 from webapp.jobs.models import INTERACTIVE

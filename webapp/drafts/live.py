@@ -11,13 +11,11 @@ from builder.core.errors import InputError
 from builder.core.findings import Finding
 from builder.core.pages import PageInput
 from builder.core.text import Source
-from builder.drafting.templates import spelt_labels
-from builder.engines.cache import digest
-from builder.pipeline.checking import mark_new
-from builder.pipeline.pasting import pasted_page
-from builder.site.pages import page_at
-from builder.site.site import Site
-from builder.sources.typed_input import checked_text
+from builder.drafting import spelt_labels
+from builder.engines import digest
+from builder.pipeline import mark_new, pasted_page
+from builder.site import Site, page_at
+from builder.sources import checked_text
 from webapp.drafts.editing import page_path
 from webapp.drafts.models import Draft
 from webapp.drafts.origins import origin_of

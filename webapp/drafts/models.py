@@ -5,9 +5,8 @@ from django.conf import settings
 from django.db import models, transaction
 from django.utils import timezone
 
-from builder.drafting.patch import PLAIN_MODE
-from builder.sources.changes import Change, overlay_changes
-from builder.sources.snapshot import blob_id
+from builder.drafting import PLAIN_MODE
+from builder.sources import Change, blob_id, overlay_changes
 from webapp.previews.models import Blob, Preview, Project, main_path
 from webapp.previews.site_ref import SiteRef
 from webapp.wording import say

@@ -5,8 +5,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from builder.core.errors import InputError
-from builder.sources.changes import Change, ChangeKind
-from builder.sources.pull_requests import find_span
+from builder.sources import Change, ChangeKind, find_span
 from webapp.previews.loaded_projects import load_project
 from webapp.previews.models import Revision
 from webapp.previews.site_ref import SiteRef

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from django.conf import settings
 
 from builder.core.text import Format
-from builder.drafting.templates import Started, Template, place_for_paste, start_page
-from builder.sources.pull_requests import parse_number
-from builder.sources.typed_input import checked_text
+from builder.drafting import Started, Template, place_for_paste, start_page
+from builder.sources import checked_text, parse_number
 from webapp.accounts.models import User
 from webapp.drafts.bases import FETCH_WAIT_SECONDS, FindBase, find_base
 from webapp.drafts.editing import page_path, save_texts

@@ -4,7 +4,7 @@ from http import HTTPStatus
 
 from django.shortcuts import get_object_or_404
 
-from builder.compare.anchoring import Anchor, carry
+from builder.compare import Anchor, carry
 from builder.core.messages import Message
 from builder.core.text import with_plain_lines
 from webapp.drafts import editing

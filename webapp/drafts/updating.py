@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
-from builder.drafting.merging import Conflict, merge_text, rebase
-from builder.sources.changes import ChangeKind
+from builder.drafting import Conflict, merge_text, rebase
+from builder.sources import ChangeKind
 from webapp.drafts.bases import FETCH_WAIT_SECONDS, Base, FindBase, base_file, find_base
 from webapp.drafts.finishing import with_contents
 from webapp.drafts.models import Action, Draft, File, content, keep, new_key

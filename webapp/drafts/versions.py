@@ -13,9 +13,8 @@ from rapidfuzz.distance import Postfix, Prefix
 from builder.core.errors import InputError
 from builder.core.limits import MEGABYTE
 from builder.core.messages import Message
-from builder.drafting.checks import is_picture
-from builder.drafting.merging import Conflict, has_markers
-from builder.sources.snapshot import blob_id
+from builder.drafting import Conflict, has_markers, is_picture
+from builder.sources import blob_id
 from webapp.drafts.bases import in_the_way
 from webapp.drafts.models import Action, Draft, File, Version, content, keep, to_stored
 from webapp.failures import Refusal

@@ -6,9 +6,9 @@ from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from builder.drafting.diff_view import read_diff
-from builder.site.expanders import macro_keywords
-from builder.sources.pull_requests import parse_number
+from builder.drafting import read_diff
+from builder.site import macro_keywords
+from builder.sources import parse_number
 from webapp.drafts import finishing
 from webapp.drafts.access import drafts_of, find_draft, may_edit, own_draft
 from webapp.drafts.api.shapes import draft_json

@@ -5,7 +5,7 @@ from typing import Any
 
 from builder.core.findings import Finding, Severity
 from builder.core.messages import Message
-from builder.engines.cache import digest
+from builder.engines import digest
 from webapp.github.audience import Audience
 from webapp.github.bot import bot
 from webapp.github.credentials import credentials

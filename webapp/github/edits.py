@@ -8,8 +8,8 @@ from builder.core.errors import InputError
 from builder.core.findings import Edit, Finding, Severity
 from builder.core.messages import Message
 from builder.core.text import Source
-from builder.markup.replacements import apply_fixes
-from builder.sources.changes import ChangeKind
+from builder.markup import apply_fixes
+from builder.sources import ChangeKind
 from webapp.accounts.models import User
 from webapp.drafts.bases import base_file
 from webapp.drafts.models import File, content, keep

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from builder.sources.pull_requests import Target
+from builder.sources import Target
 from webapp.github.models import Pull
 from webapp.previews.descriptions import Description
 from webapp.previews.models import Project

@@ -2,7 +2,7 @@
 
 import re
 
-from builder.sources.git import Repository
+from builder.sources import Repository
 
 _HUNK = re.compile(rb"^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
 # What GitHub shows, whatever this machine's git is configured to.

@@ -4,9 +4,9 @@ from typing import Any
 from urllib.parse import quote
 
 from builder.core.messages import Message
-from builder.engines.cache import digest
+from builder.engines import digest
 from builder.languages import Language
-from builder.sources.changes import ChangeKind
+from builder.sources import ChangeKind
 from webapp.github.audience import Audience
 from webapp.github.bot import bot
 from webapp.github.client import Client

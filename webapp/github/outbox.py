@@ -18,7 +18,7 @@ from django.dispatch import Signal
 from django.utils import timezone
 
 from builder.core.errors import GalleyError
-from builder.sources.git import GitError
+from builder.sources import GitError
 from webapp.failures import INTERNAL_FAILURE
 from webapp.github.bot import forget_tokens
 from webapp.github.errors import Postponed, RateLimited, Refused, Unavailable

@@ -11,7 +11,7 @@ from django.dispatch import receiver
 from django.utils import timezone
 
 from builder.core.errors import GalleyError
-from builder.site.api_source import fetch_code_pr
+from builder.site import fetch_code_pr
 from webapp.github import outbox, roles
 from webapp.github.bot import bot
 from webapp.github.check_runs import update_check

@@ -8,7 +8,7 @@ from django.dispatch import Signal, receiver
 
 from builder.core.errors import GalleyError
 from builder.profiles import load_profile
-from builder.site.api_source import named_code_pr
+from builder.site import named_code_pr
 from webapp.github import pacing
 from webapp.github.bot import bot
 from webapp.github.check_runs import update_check

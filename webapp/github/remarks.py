@@ -9,7 +9,7 @@ import uuid
 from django.utils.crypto import salted_hmac
 
 from builder.core.messages import Message
-from builder.engines.cache import digest
+from builder.engines import digest
 from webapp.github.audience import Audience
 from webapp.github.markdown import LONGEST_COMMENT, code, fenced, plain, quoted, shortened, without_mentions
 from webapp.github.models import CommentCopy, ReviewCopy

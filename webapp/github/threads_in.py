@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from builder.core.errors import InputError
 from builder.core.text import format_of
-from builder.sources.git import GitError
+from builder.sources import GitError
 from webapp.failures import Refusal
 from webapp.github.bot import bot
 from webapp.github.credentials import is_connected

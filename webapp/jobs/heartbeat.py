@@ -9,7 +9,7 @@ from django.conf import settings
 from django.db import close_old_connections
 from django.utils import timezone
 
-from builder.sandbox.confinement import missing_confinement
+from builder.sandbox import missing_confinement
 from webapp.jobs.models import BULK, Worker
 from webapp.jobs.queue import worker_name
 from webapp.jobs.signals import worker_ticked

@@ -18,7 +18,7 @@ from django.utils import timezone
 from pydantic import TypeAdapter
 
 from builder.core.errors import Failure, GalleyError, InputError, OperatorError
-from builder.engines.cache import builder_version, digest
+from builder.engines import builder_version, digest
 from webapp.failures import INTERNAL_FAILURE, StillWorking, storage_failure
 from webapp.jobs.clients import current_client, working_for
 from webapp.jobs.demotion import COSTLY_CPU_SECONDS, demote_waiting_jobs, is_demoted

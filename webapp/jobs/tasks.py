@@ -8,7 +8,7 @@ from celery.signals import worker_init, worker_ready
 from django.conf import settings
 from django.db import close_old_connections, connection
 
-from builder.sandbox.confinement import missing_confinement
+from builder.sandbox import missing_confinement
 from webapp.celery import app
 from webapp.jobs.heartbeat import Heartbeat
 from webapp.jobs.scheduler import Scheduler

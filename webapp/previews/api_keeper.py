@@ -12,7 +12,7 @@ from django.dispatch import Signal
 from builder.core.errors import GalleyError
 from builder.core.messages import Message
 from builder.profiles import Profile
-from builder.site.api_source import ApiSource, open_api_source, prepare_api_source
+from builder.site import ApiSource, open_api_source, prepare_api_source
 from webapp.previews import example
 from webapp.previews.models import Project
 

@@ -14,18 +14,19 @@ from django.utils import timezone
 from builder.core.errors import Failure, OperatorError
 from builder.core.findings import Finding
 from builder.core.messages import Message
-from builder.engines.cache import digest
-from builder.engines.seam import PASSING_FAILURES
-from builder.markup.scan import PICTURE_SUFFIXES
-from builder.pipeline.checking import Checker
-from builder.pipeline.edited_pages import changed_pages, refuse_too_many
-from builder.pipeline.notices import change_notices
-from builder.pipeline.side_effects import MOST_CHECKED, newly_broken, unchecked
-from builder.site.navigation import plain_title
-from builder.site.pairing import counterpart, has_text, place_of
-from builder.site.site import Site
-from builder.sources.changes import Change, ChangeKind, overlay_changes
-from builder.sources.pull_requests import Span, refuse_too_heavy
+from builder.engines import PASSING_FAILURES, digest
+from builder.markup import PICTURE_SUFFIXES
+from builder.pipeline import (
+    MOST_CHECKED,
+    Checker,
+    change_notices,
+    changed_pages,
+    newly_broken,
+    refuse_too_many,
+    unchecked,
+)
+from builder.site import Site, counterpart, has_text, place_of, plain_title
+from builder.sources import Change, ChangeKind, Span, overlay_changes, refuse_too_heavy
 from webapp.jobs.models import BULK, INTERACTIVE, failure_to_json
 from webapp.jobs.queue import job
 from webapp.previews.files import file_url

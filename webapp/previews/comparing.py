@@ -7,16 +7,14 @@ from enum import StrEnum
 
 from rapidfuzz.distance import Indel
 
-from builder.compare.page_diff import diff
-from builder.compare.renames import other_name
+from builder.compare import diff, other_name
 from builder.core.errors import InputError
 from builder.core.findings import Finding
 from builder.core.messages import Message, per_language
 from builder.languages import Language
-from builder.pipeline.checking import Checker
-from builder.site.pairing import Place, counterpart, generated_text, place_of
-from builder.site.site import Site
-from builder.sources.changes import Change, ChangeKind
+from builder.pipeline import Checker
+from builder.site import Place, Site, counterpart, generated_text, place_of
+from builder.sources import Change, ChangeKind
 from webapp.jobs.models import INTERACTIVE
 from webapp.jobs.queue import job
 from webapp.previews.loaded_projects import load_project

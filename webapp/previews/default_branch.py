@@ -9,7 +9,7 @@ from django.dispatch import Signal, receiver
 from django.utils import timezone
 
 from builder.core.errors import Failure
-from builder.site.site import Site
+from builder.site import Site
 from webapp.failures import StillWorking
 from webapp.jobs.models import BULK, INTERACTIVE
 from webapp.jobs.queue import job

@@ -9,7 +9,7 @@ import httpx
 from django.conf import settings
 from django.utils import timezone
 
-from builder.sources.pull_requests import Target
+from builder.sources import Target
 from webapp import outbound
 from webapp.github_server import default_api
 from webapp.previews.github_addresses import github_of

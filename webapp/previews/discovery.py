@@ -5,11 +5,10 @@ from contextlib import closing
 
 from django.conf import settings
 
-from builder.pipeline.recognition import profile_for
+from builder.pipeline import profile_for
 from builder.profiles import load_profile
-from builder.site.site import Site
-from builder.site.summary import LayoutSummary, summarise
-from builder.sources.mirror import Mirror
+from builder.site import LayoutSummary, Site, summarise
+from builder.sources import Mirror
 from webapp.previews.models import Project
 from webapp.previews.remotes import docs_remote
 

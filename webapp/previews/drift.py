@@ -4,8 +4,8 @@ from contextlib import suppress
 
 from pydantic import TypeAdapter, ValidationError
 
-from builder.engines.cache import builder_version, digest
-from builder.pipeline.drift import PageDrift, site_drift
+from builder.engines import builder_version, digest
+from builder.pipeline import PageDrift, site_drift
 from webapp.jobs.models import BULK
 from webapp.jobs.queue import job, report_progress
 from webapp.previews.loaded_projects import load_project

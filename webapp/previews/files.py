@@ -13,8 +13,8 @@ from django.utils.http import content_disposition_header
 
 from builder.core.errors import GalleyError, InputError
 from builder.core.text import can_name_a_file
-from builder.engines.links import Addresses
-from builder.site.site import Site
+from builder.engines import Addresses
+from builder.site import Site
 from webapp.jobs.models import INTERACTIVE
 from webapp.jobs.queue import job
 from webapp.previews.file_holders import is_in_sight

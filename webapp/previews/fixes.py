@@ -4,10 +4,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from builder.core.errors import InputError
-from builder.drafting.patch import ChangedFile, make_patch
-from builder.pipeline.checking import Checker
-from builder.site.pages import page_at
-from builder.sources.changes import ChangeKind
+from builder.drafting import ChangedFile, make_patch
+from builder.pipeline import Checker
+from builder.site import page_at
+from builder.sources import ChangeKind
 from webapp.jobs.models import BULK
 from webapp.jobs.queue import job
 from webapp.previews.loaded_projects import load_project

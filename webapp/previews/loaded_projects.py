@@ -9,15 +9,10 @@ from functools import cache
 from django.conf import settings
 from django.utils import timezone
 
-from builder.pipeline.pipeline import Pipeline
+from builder.pipeline import Pipeline
 from builder.profiles import load_profile
-from builder.site.api_source import ApiSource, open_code_pr
-from builder.site.scan_store import ScanStore
-from builder.site.site import Site
-from builder.site.summary import summarise
-from builder.sources.git import GitError
-from builder.sources.mirror import Mirror, is_local
-from builder.sources.snapshot import Snapshot
+from builder.site import ApiSource, ScanStore, Site, open_code_pr, summarise
+from builder.sources import GitError, Mirror, Snapshot, is_local
 from webapp.previews import example
 from webapp.previews.api_keeper import ApiKeeper
 from webapp.previews.api_keeper import api_source_changed as api_source_changed

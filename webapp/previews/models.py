@@ -13,10 +13,8 @@ from builder.core.findings import Finding
 from builder.core.notices import Notice
 from builder.languages import Language
 from builder.profiles import Profile, load_profile
-from builder.site.site import Site
-from builder.site.summary import LayoutSummary, summarise
-from builder.sources.changes import Change, ChangeKind
-from builder.sources.snapshot import Snapshot, blob_id
+from builder.site import LayoutSummary, Site, summarise
+from builder.sources import Change, ChangeKind, Snapshot, blob_id
 from webapp.jobs.models import failure_from_json
 from webapp.previews import example
 from webapp.previews.github_addresses import github_of

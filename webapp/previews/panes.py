@@ -3,15 +3,14 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from builder.compare.alignment import align
+from builder.compare import align
 from builder.core.errors import InputError
 from builder.core.messages import Message
 from builder.core.pages import PageInput
-from builder.engines.links import place
-from builder.engines.seam import Rendered
+from builder.engines import Rendered, place
 from builder.languages import Language
-from builder.pipeline.checking import Checker
-from builder.site.site import Site
+from builder.pipeline import Checker
+from builder.site import Site
 from webapp.previews.files import addresses
 
 

@@ -13,13 +13,10 @@ from builder.core.messages import Message
 from builder.core.pages import PageInput
 from builder.core.text import Format
 from builder.languages import ENGLISH, Language
-from builder.markup.guessing import described_api
-from builder.pipeline.pasting import pasted_page
-from builder.pipeline.pipeline import Pipeline
-from builder.site.pages import generated_page_of
-from builder.site.pairing import Place
-from builder.site.site import Site
-from builder.sources.typed_input import checked_page_path, checked_text
+from builder.markup import described_api
+from builder.pipeline import Pipeline, pasted_page
+from builder.site import Place, Site, generated_page_of
+from builder.sources import checked_page_path, checked_text
 from webapp.jobs.models import INTERACTIVE
 from webapp.jobs.queue import job
 from webapp.previews.comparing import counterpart_language, counterpart_pane

@@ -11,7 +11,7 @@ from django.db.models import Q, QuerySet
 from django.dispatch import receiver
 from django.utils import timezone
 
-from builder.sources.remote import Remote
+from builder.sources import Remote
 from webapp.jobs.models import BULK
 from webapp.jobs.queue import job
 from webapp.jobs.signals import worker_ticked

@@ -7,8 +7,8 @@ from django.conf import settings
 from builder.core.errors import OperatorError
 from builder.core.messages import Message, sentences
 from builder.profiles import load_profile
-from builder.site.api_source import open_api_source
-from builder.sources.remote import Remote
+from builder.site import open_api_source
+from builder.sources import Remote
 from webapp.previews import example
 from webapp.previews.models import Project
 from webapp.previews.privacy import is_private

@@ -17,9 +17,8 @@ from django.utils import timezone
 
 from builder.core.errors import Failure, GalleyError, InputError, OperatorError
 from builder.core.messages import Message
-from builder.site.api_source import fetch_code_pr, named_code_pr
-from builder.sources.mirror import is_local
-from builder.sources.pull_requests import Span, Target, commit_messages, find_span, parse_number
+from builder.site import fetch_code_pr, named_code_pr
+from builder.sources import Span, Target, commit_messages, find_span, is_local, parse_number
 from webapp.jobs.models import BULK, INTERACTIVE, failure_to_json
 from webapp.jobs.queue import job
 from webapp.previews import building, example

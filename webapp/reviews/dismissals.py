@@ -10,7 +10,7 @@ from rapidfuzz.distance import Postfix, Prefix
 from builder.core.errors import InputError
 from builder.core.findings import Finding
 from builder.core.messages import Message
-from builder.sources.changes import ChangeKind
+from builder.sources import ChangeKind
 from webapp.accounts.models import User
 from webapp.previews.models import FINDINGS, Revision
 from webapp.reviews.models import Activity, Dismissal, Side

@@ -8,7 +8,7 @@ from itertools import accumulate
 
 from rapidfuzz.fuzz import partial_ratio_alignment
 
-from builder.compare.quotes import HIDDEN, find_quote
+from builder.compare import HIDDEN, find_quote
 
 _END = 16  # characters at each end of a selection that are looked for, where markup hides the whole
 _ALIKE = 75  # percent

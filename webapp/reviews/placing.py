@@ -7,14 +7,12 @@ from dataclasses import dataclass
 
 from django.db import transaction
 
-from builder.compare.anchoring import Anchor as LineAnchor
-from builder.compare.anchoring import Placement as LinePlacement
-from builder.compare.anchoring import carry
-from builder.compare.renames import most_alike
+from builder.compare import Anchor as LineAnchor
+from builder.compare import Placement as LinePlacement
+from builder.compare import carry, most_alike
 from builder.core.errors import InputError
-from builder.site.site import Site
-from builder.sources.changes import ChangeKind
-from builder.sources.git import GitError
+from builder.site import Site
+from builder.sources import ChangeKind, GitError
 from webapp.jobs.models import INTERACTIVE
 from webapp.jobs.queue import job
 from webapp.previews.loaded_projects import LoadedProject, load_project

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from builder.compare.quotes import find_quote, follow_quote
+from builder.compare import find_quote, follow_quote
 from builder.core.findings import Finding
 from webapp.accounts.models import User
 from webapp.previews.models import Preview, Revision

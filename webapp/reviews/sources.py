@@ -6,8 +6,7 @@ from typing import Any, TypeVar
 
 from builder.core.errors import InputError
 from builder.core.messages import Message
-from builder.site.pairing import generated_text
-from builder.site.site import Site
+from builder.site import Site, generated_text
 from webapp.jobs.models import INTERACTIVE
 from webapp.jobs.queue import JobKind, job
 from webapp.previews.loaded_projects import load_project

@@ -4,11 +4,11 @@ from dataclasses import dataclass, replace
 
 from lxml import html
 
-from builder.compare.page_diff import diff
+from builder.compare import diff
 from builder.core.errors import InputError
 from builder.core.pages import PageInput
 from builder.core.text import Source
-from builder.site.pages import page_at
+from builder.site import page_at
 from webapp.jobs.models import INTERACTIVE
 from webapp.jobs.queue import job
 from webapp.previews.loaded_projects import load_project

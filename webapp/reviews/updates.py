@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from builder.compare.renames import other_name
+from builder.compare import other_name
 from builder.core.errors import GalleyError, InputError
-from builder.engines.links import Addresses, place
-from builder.pipeline.checking import Checker
-from builder.site.site import Site
-from builder.sources.changes import ChangeKind, overlay_changes
+from builder.engines import Addresses, place
+from builder.pipeline import Checker
+from builder.site import Site
+from builder.sources import ChangeKind, overlay_changes
 from webapp.jobs.models import INTERACTIVE
 from webapp.jobs.queue import job
 from webapp.previews.loaded_projects import load_project

@@ -5,12 +5,10 @@ from dataclasses import dataclass
 from builder.core.catalogs import closest_language, interface_languages
 from builder.core.errors import InputError
 from builder.core.messages import Message
-from builder.engines.links import Addresses, place
+from builder.engines import Addresses, place
 from builder.languages import Language
-from builder.pipeline.checking import Checker
-from builder.site.navigation import Entry
-from builder.site.pairing import Place, counterpart
-from builder.site.site import Site
+from builder.pipeline import Checker
+from builder.site import Entry, Place, Site, counterpart
 from webapp.wording import language_tag
 
 

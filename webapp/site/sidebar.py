@@ -3,7 +3,7 @@
 from html import escape
 from urllib.parse import quote
 
-from builder.site.navigation import Entry
+from builder.site import Entry
 
 
 def sidebar_html(entries: list[Entry], root: str) -> str:

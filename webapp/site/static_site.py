@@ -18,13 +18,12 @@ from builder.core.errors import InputError
 from builder.core.messages import Message
 from builder.core.notices import Notice
 from builder.core.plugins import page_styles
-from builder.engines.links import Addresses
+from builder.engines import Addresses
 from builder.languages import ENGLISH, Language
-from builder.markup.scan import PICTURE_SUFFIXES
-from builder.pipeline.checking import Checker
-from builder.site.pairing import counterpart, has_text, place_of
-from builder.site.site import Site
-from builder.sources.changes import Change, ChangeKind
+from builder.markup import PICTURE_SUFFIXES
+from builder.pipeline import Checker
+from builder.site import Site, counterpart, has_text, place_of
+from builder.sources import Change, ChangeKind
 from webapp.middleware import content_policy
 from webapp.site.pages import SitePage, frame_language, site_page
 

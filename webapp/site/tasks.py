@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from builder.site.pairing import Place
+from builder.site import Place
 from webapp.jobs.models import INTERACTIVE
 from webapp.jobs.queue import job
 from webapp.previews.files import addresses, file_url

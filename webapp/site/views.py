@@ -11,7 +11,7 @@ from django.utils import translation
 from django.views.decorators.http import require_safe
 
 from builder.core.text import can_name_a_file, format_of
-from builder.sources.changes import ChangeKind
+from builder.sources import ChangeKind
 from webapp import wording
 from webapp.previews.choices import CHOICE, chosen_site
 from webapp.previews.default_branch import fetched

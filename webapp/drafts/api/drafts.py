@@ -12,8 +12,8 @@ from pydantic import AfterValidator, Field, StrictInt
 
 from builder.core.errors import GalleyError
 from builder.core.text import FORMATS
-from builder.drafting.templates import Template
-from builder.sources.typed_input import checked_text
+from builder.drafting import Template
+from builder.sources import checked_text
 from webapp import wording
 from webapp.accounts.access import visitor
 from webapp.accounts.limits import limit

@@ -9,9 +9,8 @@ from ninja import Router, Schema
 from pydantic import Field, StrictInt
 
 from builder.core.text import Source
-from builder.drafting.commands import fit_underline, realign_table
-from builder.drafting.line_endings import editor_text
-from builder.sources.typed_input import checked_text
+from builder.drafting import editor_text, fit_underline, realign_table
+from builder.sources import checked_text
 from webapp.accounts.limits import limit
 from webapp.drafts import live
 from webapp.drafts.access import own_draft

@@ -10,8 +10,8 @@ from pydantic import StrictInt
 
 from builder.core.errors import InputError
 from builder.core.messages import Message
-from builder.drafting.checks import is_picture
-from builder.sources.snapshot import too_large
+from builder.drafting import is_picture
+from builder.sources import too_large
 from webapp.accounts.limits import limit
 from webapp.drafts import editing
 from webapp.drafts.access import own_draft

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.http import HttpRequest
 
-from builder.drafting.merging import EXPLANATIONS
+from builder.drafting import EXPLANATIONS
 from webapp import wording
 from webapp.drafts.models import Draft
 from webapp.previews.api import absolute

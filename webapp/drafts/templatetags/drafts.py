@@ -8,7 +8,7 @@ from django import template
 
 from builder.core.errors import OperatorError
 from builder.core.messages import fill
-from builder.drafting.templates import Field, templates_of
+from builder.drafting import Field, templates_of
 from builder.profiles import Profile, load_profile
 from webapp.drafts.access import drafts_of
 from webapp.drafts.models import Draft

@@ -1,7 +1,7 @@
 """Every check, in the order of the report."""
 
 from builder.core.messages import Message
-from builder.sources.git_environment import OLDEST_GIT
+from builder.sources import OLDEST_GIT
 from webapp.operations.doctor import machine, projects, services
 from webapp.operations.doctor.examination import Check
 

@@ -13,7 +13,7 @@ from django.db import connections
 
 from builder.core.errors import GalleyError
 from builder.core.messages import Message, verbatim
-from builder.sources.remote import without_credentials
+from builder.sources import without_credentials
 
 _SECRET_NAME = re.compile("SECRET|TOKEN|PASSWORD|_KEY$")
 _URL_PASSWORD = re.compile(r"(?:://[^/:@\s]{0,200}:|password=)([^@&\s]{1,500})")

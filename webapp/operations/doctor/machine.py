@@ -14,15 +14,11 @@ from builder.core.pages import PageInput
 from builder.core.proxies import proxy_variables
 from builder.core.text import Source
 from builder.languages import ENGLISH
-from builder.pipeline.pipeline import Pipeline
+from builder.pipeline import Pipeline
 from builder.profiles import load_profile
-from builder.sandbox.confinement import missing_confinement
-from builder.site.api_source import NO_API_SOURCE
-from builder.site.site import Site
-from builder.sources.git import GitError, Repository
-from builder.sources.git_environment import OLDEST_GIT
-from builder.sources.remote import settings_for_reaching
-from builder.sources.snapshot import Snapshot
+from builder.sandbox import missing_confinement
+from builder.site import NO_API_SOURCE, Site
+from builder.sources import OLDEST_GIT, GitError, Repository, Snapshot, settings_for_reaching
 from webapp.operations.doctor.examination import Result, Status, failed, ok, warning
 
 _PROXY_PORTS = {"http": 80, "https": 443, "socks5": 1080, "socks5h": 1080}

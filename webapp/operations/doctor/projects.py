@@ -9,7 +9,7 @@ from django.conf import settings
 from builder.core.errors import GalleyError
 from builder.core.messages import Message
 from builder.profiles import load_profile
-from builder.site.api_source import open_api_source
+from builder.site import open_api_source
 from webapp.github import diagnosis
 from webapp.github.credentials import Credentials, credentials, from_environment, is_on_github
 from webapp.operations.doctor.examination import Result, Status, ok

@@ -13,8 +13,8 @@ from typing import Any
 from django.conf import settings
 
 from builder.core.locking import locked
-from builder.engines.cache import digest
-from builder.sources.git import Repository
+from builder.engines import digest
+from builder.sources import Repository
 
 DOCS, CODE, PROFILE, PACKAGE = "example:docs", "example:code", "example:profile", "example:package"
 _CONTENT = Path(__file__).parent / "content"

@@ -13,9 +13,8 @@ from django.views.decorators.http import require_safe
 from builder.core.errors import InputError
 from builder.core.messages import Message, per_language
 from builder.languages import ENGLISH, Language
-from builder.pipeline.drift import PageDrift, Status
-from builder.sources.changes import Change, ChangeKind
-from builder.sources.typed_input import checked_page_path
+from builder.pipeline import PageDrift, Status
+from builder.sources import Change, ChangeKind, checked_page_path
 from webapp.previews.comparing import Compare, View
 from webapp.previews.default_branch import fetched
 from webapp.previews.drift import drift_of

@@ -6,7 +6,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_safe
 
 from builder.core.errors import InputError
-from builder.sources.pull_requests import parse_number
+from builder.sources import parse_number
 from webapp.accounts.access import visitor
 from webapp.previews.default_branch import refresh_if_stale
 from webapp.previews.models import Paste, Preview, Project

@@ -10,7 +10,7 @@ from django.http import HttpRequest
 from builder.core.errors import GalleyError
 from builder.core.findings import Finding
 from builder.languages import Language
-from builder.pipeline.side_effects import without_repeats
+from builder.pipeline import without_repeats
 from webapp.failures import StillWorking
 from webapp.previews.api import findings_json
 from webapp.previews.comparing import Compare, View, compare

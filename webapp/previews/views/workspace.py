@@ -21,8 +21,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from builder.core.findings import Finding
 from builder.core.messages import Message
-from builder.sources.changes import Change, ChangeKind
-from builder.sources.typed_input import checked_page_path
+from builder.sources import Change, ChangeKind, checked_page_path
 from webapp import wording
 from webapp.jobs.models import Worker
 from webapp.previews.building import count_findings, revive

@@ -9,8 +9,7 @@ from pydantic import StrictInt
 
 from builder.core.errors import InputError
 from builder.core.messages import Message
-from builder.sources.changes import ChangeKind
-from builder.sources.typed_input import checked_path
+from builder.sources import ChangeKind, checked_path
 from webapp.accounts.access import require_role, visitor
 from webapp.accounts.models import Role, User
 from webapp.previews.api import absolute

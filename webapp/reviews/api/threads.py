@@ -7,7 +7,7 @@ from ninja import Router, Schema, Status
 from pydantic import Field, StrictInt
 
 from builder.core.messages import Message
-from builder.sources.typed_input import checked_page_path
+from builder.sources import checked_page_path
 from webapp.accounts.access import forbidden, signed_in, visitor
 from webapp.previews.api import absolute
 from webapp.previews.models import Preview, Revision
