@@ -4,7 +4,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 # One more process than two cores, since many tests wait for a server.
 PARALLEL ?= --numprocesses=3 --dist=loadgroup --no-loadscope-reorder
 
-.PHONY: run test quick check benchmark bundles catalogs lock
+.PHONY: run test quick core check benchmark bundles catalogs lock
 
 run: .venv/installed
 	@exec $(BIN)/galley serve $(ARGS)
@@ -14,6 +14,10 @@ test: .venv/installed-dev
 
 quick: .venv/installed-dev
 	$(BIN)/pytest $(PARALLEL) -q -m "not (browser or corpus or server or slow)" $(ARGS)
+
+# The quick tests and a server, in a copy that lacks the paddle plug-in.
+core: .venv/installed-dev
+	tools/without_paddle.sh $(PARALLEL) $(ARGS)
 
 check: .venv/installed-dev frontend/node_modules/installed
 	$(BIN)/ruff check .
