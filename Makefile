@@ -15,9 +15,9 @@ test: .venv/installed-dev
 quick: .venv/installed-dev
 	$(BIN)/pytest $(PARALLEL) -q -m "not (browser or corpus or server or slow)" $(ARGS)
 
-# The quick tests and a server, in a copy that lacks the paddle plug-in.
+# The builder's quick tests and a server, in a copy that lacks the paddle plug-in.
 core: .venv/installed-dev
-	tools/without_paddle.sh $(PARALLEL) $(ARGS)
+	tools/without_paddle.sh $(PARALLEL) tests/builder tests/plugins tests/test_catalogs.py $(ARGS)
 
 check: .venv/installed-dev frontend/node_modules/installed
 	$(BIN)/ruff check .

@@ -25,7 +25,7 @@ _SOFT_BREAK = re.compile(f"(?<=[{_WIDE}])\n(?=[{_WIDE}])")
 
 @dataclass(frozen=True)
 class Addresses:
-    page: Callable[[str], str]  # from an address such as `zh/api/paddle/abs_cn.html`, already quoted
+    page: Callable[[str], str]  # from an address such as `en/guides/start.html`, already quoted
     file: Callable[[str], str | None]  # from a path in the snapshot; None if it cannot be served
     remote_pictures: bool = False
 

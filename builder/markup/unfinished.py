@@ -10,7 +10,7 @@ _MARKER = re.compile(r"^(<{7,}+|>{7,}+) \S.*", re.MULTILINE)
 
 def unfilled(what: str, language: str = "zh") -> str:
     """How a template marks a place."""
-    return f"【待填写：{what}】" if language == "zh" else f"【To fill in: {what}】"
+    return f"【待填写：{what}】" if language.startswith("zh") else f"【To fill in: {what}】"
 
 
 def conflicts_in(text: str) -> list[Span]:

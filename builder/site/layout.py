@@ -186,7 +186,7 @@ class Layout:
         return list(filter(None, found))
 
     def address(self, path: str) -> str | None:
-        """A page's place under `/documentation/docs/`, such as `zh/api/paddle/abs_cn.html`."""
+        """A page's place under `/documentation/docs/`, such as `en/guides/start.html`."""
         language = self.language(path)
         docname = self.docname(path, language)
         return None if docname is None else f"{language}/{docname}.html"

@@ -13,7 +13,9 @@ from builder.lint import lint_change
 from builder.lint.engine import MOST_FINDINGS
 from builder.lint.reference import examples
 from builder.markup.parse import parse
+from builder.profiles import load_profile
 from builder.sources.changes import Change, ChangeKind
+from tests.support.profiles import SITE_PROFILE
 
 RST, MARKDOWN, NOTEBOOK = (f"docs/guides/page_cn.{suffix}" for suffix in ("rst", "md", "ipynb"))
 API = "docs/api/paddle/fold_cn.rst"
@@ -38,7 +40,9 @@ def spoiled(example, place, text):
     return example.path, example.bad[:place] + text + example.bad[place:]
 
 
-EXAMPLES = st.sampled_from([example for listed in examples().values() for example in listed])
+EXAMPLES = st.sampled_from(
+    [example for listed in examples(load_profile(SITE_PROFILE)).values() for example in listed]
+)
 PAGES = st.one_of(
     st.tuples(st.sampled_from([RST, MARKDOWN, MAPPING]), TEXTS),
     TEXTS.map(in_a_notebook),
