@@ -31,7 +31,7 @@ def respond(request: HttpRequest, failure: Failure, status: int) -> HttpResponse
     if request.path.startswith("/api/"):
         message = failure.message.say(wording.language())
         return JsonResponse({"code": failure.code, "message": message}, status=status)
-    return render(request, "failure.html", {"failure": failure}, status=status)
+    return render(request, "failure.html", {"failure": failure, "status": status}, status=status)
 
 
 class StillWorking(OperatorError):

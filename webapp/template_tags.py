@@ -1,13 +1,16 @@
 """Tags that every template has."""
 
 import html
+import re
 from collections.abc import Mapping
 from functools import cache
+from http import HTTPStatus
 from pathlib import Path
 from typing import Any
 
 from django import template
 from django.apps import apps
+from django.http import HttpRequest
 from django.utils.html import conditional_escape, json_script
 from django.utils.safestring import SafeString, mark_safe
 
@@ -59,6 +62,15 @@ def plugin_styles(project: Project | None) -> SafeString:
         return mark_safe(page_styles(project.load_profile().plugins) if project else "")
     except OperatorError:  # the build says what is wrong with the profile
         return mark_safe("")
+
+
+@register.simple_tag
+def project_of_address(request: HttpRequest, status: int) -> Project | None:
+    """For an error page's links. After a fault of the server, the database is not asked."""
+    slug = request.path.split("/")[1]
+    if status >= HTTPStatus.INTERNAL_SERVER_ERROR or not re.fullmatch("[a-z0-9-]{1,30}", slug):
+        return None
+    return Project.objects.filter(slug=slug, private=False).first()
 
 
 @register.filter

@@ -10,6 +10,7 @@ from builder.site.api_source import (
     prepare_api_source,
 )
 from builder.site.expanders import macro_keywords
+from builder.site.generated import GeneratedPage
 from builder.site.navigation import Entry, plain_title
 from builder.site.pages import generated_page_of, page_at
 from builder.site.pairing import Place, counterpart, generated_text, has_text, place_of
@@ -21,6 +22,7 @@ __all__ = [
     "NO_API_SOURCE",
     "ApiSource",
     "Entry",
+    "GeneratedPage",
     "LayoutSummary",
     "Place",
     "ScanStore",

@@ -10,6 +10,7 @@ from click.testing import CliRunner
 from tests.support.repos import SMALL_SITE, Repo
 from tests.support.server import GALLEY
 from webapp.cli import main
+from webapp.previews import descriptions
 from webapp.previews.models import Project
 
 ENGLISH = "Start\n=====\n\nThis is the manual.\n"
@@ -22,6 +23,7 @@ def galley(monkeypatch, db):
     """A command in this process, whose Django has started already."""
     monkeypatch.setattr("webapp.cli.options._migrate", lambda: None)
     monkeypatch.setattr("django.setup", lambda: None)
+    monkeypatch.setattr(descriptions, "describer", descriptions.anonymously)  # as in a process of its own
     monkeypatch.setattr(os, "environ", os.environ.copy())
     return lambda *arguments: CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
 

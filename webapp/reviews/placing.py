@@ -18,7 +18,7 @@ from webapp.jobs.queue import job
 from webapp.previews.loaded_projects import LoadedProject, load_project
 from webapp.previews.models import Blob, Revision
 from webapp.reviews.models import Anchor, Placement, Side
-from webapp.reviews.sources import Document, open_document, run, site_of
+from webapp.reviews.sources import Document, generated_pages, open_document, run, site_of
 
 
 @dataclass(frozen=True)
@@ -100,7 +100,7 @@ class _Journey:
     def document(self, anchor: Anchor, text: str) -> Document | None:
         path = self._follow(anchor.page, text)
         if anchor.is_generated:
-            pages = self._site.index("en").generated.values()
+            pages = generated_pages(self._site)
             path = next((each.path for each in pages if each.chinese_path == path), anchor.path)
         try:
             return open_document(self._site, path) if path else None

@@ -1,12 +1,13 @@
 """The text that comments point into: a file of a revision, or the English made from a docstring."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeVar
 
 from builder.core.errors import InputError
 from builder.core.messages import Message
-from builder.site import Site, generated_text
+from builder.site import GeneratedPage, Site, generated_text
 from webapp.jobs.models import INTERACTIVE
 from webapp.jobs.queue import JobKind, job
 from webapp.previews.loaded_projects import load_project
@@ -54,10 +55,14 @@ class Document:
         return place | {"origin": self.docstring_origin}
 
 
+def generated_pages(site: Site) -> Iterator[GeneratedPage]:
+    return (page for language in site.layout.codes for page in site.index(language).generated.values())
+
+
 def open_document(site: Site, path: str) -> Document:
     """Raises InputError if there is no such text."""
     if path not in site.snapshot.files:
-        for generated in site.index("en").generated.values():
+        for generated in generated_pages(site):
             if generated.path == path and (english := generated_text(site, generated.api_name)).rst:
                 place = (english.file, english.lines, english.origin)
                 return Document(path, generated.chinese_path, english.rst, *place)

@@ -54,7 +54,8 @@ def render_suggestion(request: Suggested) -> str:
     lines = list(document.lines)
     lines[request.line - 1 : request.end_line] = lines_of(request.text)
     if document.docstring_file:
-        before = PageInput(Source(document.path, document.text), "en", site.layout.folder("en"))
+        language = site.layout.language(document.path)
+        before = PageInput(Source(document.path, document.text), language, site.layout.folder(language))
     else:
         before = page_at(site, document.path)
     after = replace(before, source=Source(document.path, "\n".join(lines) + "\n"))

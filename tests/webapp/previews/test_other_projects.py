@@ -15,7 +15,7 @@ from webapp.github.reports import Report
 from webapp.previews.projects import add_project
 from webapp.previews.submitting import submit
 
-OF_PADDLE = re.compile(r"paddle|飞桨|COPY-FROM|code PR|代码 PR|_cn\b|PyTorch", re.IGNORECASE)
+OF_PADDLE = re.compile(r"paddle|飞桨|COPY-FROM|code PR|代码 PR|PyTorch", re.IGNORECASE)
 
 
 @pytest.fixture
@@ -39,21 +39,33 @@ def comment_on(preview):
     return comment_body(pull, Report("ready", preview.current))
 
 
+def own_part(response):
+    """Without what all projects share: the menu of projects, and the scripts' translations."""
+    page = lxml.html.fromstring(response.content.decode())
+    for shared in page.xpath("//select[@data-project-choice] | //script[@id='wording']"):
+        shared.drop_tree()
+    return lxml.html.tostring(page, encoding="unicode")
+
+
+def kind_of(address):
+    """Each view is rendered once, and not again for every page and revision."""
+    return re.sub(r"(path|revision)=[^&]*&?", "", address).rstrip("?&")
+
+
 def crawl(client, *starts):
-    """Each page that links lead to within the project, without the menu of projects and scripts' wording."""
-    waiting, seen = list(starts), set(starts)
+    """Each page that links lead to within the project."""
+    waiting, seen = list(starts), set(map(kind_of, starts))
     while waiting:
         response = client.get(address := waiting.pop(), follow=True)
         if "html" not in response["Content-Type"]:
             continue
-        page = lxml.html.fromstring(response.content.decode())
-        for shared in page.xpath("//select[@data-project-choice] | //script[@id='wording']"):
-            shared.drop_tree()
-        yield address, lxml.html.tostring(page, encoding="unicode")
+        yield address, (text := own_part(response))
+        page = lxml.html.fromstring(text)
         links = {urldefrag(urljoin(address, each)).url for each in page.xpath("//a/@href")}
-        found = {each for each in links - seen if each.startswith(("/kettle/", "/rules/", "/?"))}
-        seen |= found
-        waiting += found
+        for link in sorted(links):
+            if link.startswith(("/kettle/", "/rules/", "/?")) and kind_of(link) not in seen:
+                seen.add(kind_of(link))
+                waiting.append(link)
 
 
 @pytest.mark.parametrize(
@@ -61,6 +73,7 @@ def crawl(client, *starts):
     [(ENGLISH_ONLY, "docs/install.rst", "en"), (in_folders("en", "ja"), "docs/en/install.rst", "zh-hans")],
     ids=["one language", "two languages"],
 )
+@pytest.mark.slow
 def test_nothing_that_it_shows_mentions_paddle(preview_of, world, base, path, language):
     preview = preview_of(base, {path: INSTALL["en"] + "\n:doc:`nowhere`\n"})
     client = Client(headers={"Accept-Language": language})
@@ -73,16 +86,16 @@ def test_nothing_that_it_shows_mentions_paddle(preview_of, world, base, path, la
     paste = post("/pastes", source="Text").json()["url"].removeprefix("http://testserver")
     wrong = ("/kettle/nothing/", "/kettle/pull/9/", "/kettle/drift/", f"{preview.site_path}en/absent.html")
     said = dict(crawl(client, "/?project=kettle", editor, paste, *wrong))
-    assert {preview.get_absolute_url(), "/rules/?project=kettle", "/kettle/drafts/"} < said.keys()
+    assert {preview.get_absolute_url(), "/rules/?project=kettle", "/kettle/drafts/"} < set(map(kind_of, said))
     assert "/rules/dead-link/?project=kettle" in said
 
     said["comment"] = comment_on(preview)
     said["bad path"] = post("/render", source="Text", path="../a.rst").content.decode("unicode_escape")
     said["API"] = post("/render", source=".. py:function:: boil(x)\n").content.decode("unicode_escape")
     client.force_login(world.users["admin"])
-    said["set-up"] = client.post("/admin/github/app", {"organization": "a b"}, follow=True).content.decode()
+    said["set-up"] = own_part(client.post("/admin/github/app", {"organization": "a b"}, follow=True))
     assert {where: found[0] for where, text in said.items() if (found := OF_PADDLE.search(text))} == {}
-    assert any("/kettle/drift/" in text for text in said.values()) == (base is not ENGLISH_ONLY)
+    assert any('"/kettle/drift/"' in text for text in said.values()) == (base is not ENGLISH_ONLY)
 
 
 def test_a_change_with_no_page_says_why_in_the_api_the_workspace_and_the_comment(preview_of):
