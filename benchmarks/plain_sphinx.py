@@ -32,7 +32,7 @@ def write_project(site: Site, folder: Path) -> Path:
     for path in site.snapshot.files:
         try:
             if path in pages:
-                data = expand(site.source(path), site.ask).text.encode()
+                data = expand(site.source(path), site.profile, site.ask).text.encode()
             elif format_of(path) and site.layout.is_page(path) and site.layout.language(path) == LANGUAGE:
                 continue  # shadowed by a file of the same name with another suffix
             else:

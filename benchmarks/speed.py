@@ -44,7 +44,9 @@ def measure_baselines(site: Site, page: str, folder: Path) -> Baselines:
         incremental.append(sphinx_build(sources, folder / "html"))
     write_conf(site, folder / "one", root_doc="index")
     for _ in range(RUNS + 2):
-        (folder / "one" / "index.rst").write_text(edited(expand(site.source(page), site.ask).text), "utf-8")
+        (folder / "one" / "index.rst").write_text(
+            edited(expand(site.source(page), site.profile, site.ask).text), "utf-8"
+        )
         shutil.rmtree(folder / "one-html", ignore_errors=True)
         paste.append(sphinx_build(folder / "one", folder / "one-html"))
     return Baselines(full, statistics.median(incremental), statistics.median(paste))

@@ -129,4 +129,4 @@ def _parts(names: tuple[str, ...], kind: type) -> tuple[object, ...]:
 
 def parts(names: tuple[str, ...], kind: type[Part]) -> tuple[Part, ...]:
     """The parts of one type that these plug-ins provide."""
-    return _parts(names, kind)  # type: ignore[return-value]
+    return _parts(names, kind)  # type: ignore[return-value,arg-type]

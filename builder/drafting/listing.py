@@ -46,7 +46,8 @@ class _Toctree:
 
 def _toctrees(lines: list[str], kind: Format | None) -> Iterator[_Toctree]:
     opening = _RST_TOCTREE if kind is Format.RST else _MYST_TOCTREE
-    start, fence, filled = None, "", []
+    start, fence = None, ""
+    filled: list[int] = []
     for place, line in enumerate([*lines, "."]):
         if start is not None and not (line.startswith(fence) if fence else line[:1].strip()):
             filled += [place] if line.strip() else []

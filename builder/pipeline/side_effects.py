@@ -67,4 +67,5 @@ def lint_beyond_edits(
         for page in pages[:MOST_CHECKED]
         for finding in newly_broken(checker, site, base, page, about_the_change)
     ]
-    return about_the_change + broken + unchecked(pages)
+    # A warning in a docstring or an included file comes from each page that shows it.
+    return about_the_change + list(dict.fromkeys(broken)) + unchecked(pages)
