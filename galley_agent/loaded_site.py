@@ -51,6 +51,10 @@ class PageNotes:
     warnings: list[Logged] = field(default_factory=list)
     seconds: float = 0
 
+    @property
+    def reads_python(self) -> bool:
+        return bool(self.docstrings) or any(path.endswith(".py") for path in self.opened)
+
 
 class LoadedSite:
     """`folder` holds `checkout/`, and `build/` for what Sphinx saves and writes."""

@@ -59,13 +59,20 @@ def _read(site: LoadedSite, setup: dict[str, Any]) -> list[str]:
     return site.read(outdated)
 
 
-def _warm_up(site: LoadedSite, pages_read: list[str]) -> None:
-    """Whatever is not loaded and compiled here is loaded and compiled again by every child."""
+def _import_modules_used(site: LoadedSite) -> None:
     for name in site.modules_used:
         with suppress(Exception, SystemExit):
             importlib.import_module(name)
+
+
+def _warm_up(site: LoadedSite, pages_read: list[str]) -> None:
+    """Whatever is not loaded and compiled here is loaded and compiled again by every child."""
     kinds_read = {os.path.splitext(site.source_of(docname))[1] for docname in pages_read}
-    quick = sorted((notes.seconds, name) for name, notes in site.notes.items() if not notes.warnings)
+    quick = sorted(
+        (notes.seconds, name)
+        for name, notes in site.notes.items()
+        if not (notes.warnings or notes.reads_python)
+    )
     richest = {
         os.path.splitext(site.source_of(n))[1]: n for seconds, n in quick if seconds < _LONGEST_REHEARSAL
     }
@@ -119,14 +126,18 @@ def _load(control: socket.socket, setup: dict[str, Any], overlay: Overlay) -> Ch
     has_changed = bool(pages_read) or known != set(site.env.all_docs)
     if has_changed:
         site.save()
-    _warm_up(site, pages_read)
+    _import_modules_used(site)
+    # autodoc alters the classes that it documents, so a page would come out differently a second time.
+    is_spent = not setup["is_complete"] and any(site.notes[each].reads_python for each in pages_read)
+    if not is_spent:
+        _warm_up(site, pages_read)
     site.check_consistency()
     writer = Writer(site)
     if has_changed:
         writer.write_search_index(set(pages_read))
     site.drop_doctrees()
     child = ChildServer(site, writer, Baseline.of(site))
-    wire.send(control, {"ready": _report(site)})
+    wire.send(control, {"ready": _report(site), "is_spent": is_spent})
     return child
 
 

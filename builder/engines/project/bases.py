@@ -47,6 +47,7 @@ class Bases:
         self.site_conf = launch.site_conf
         self._builds = Builds(folder / launch.site_conf.name)
         self._launch, self._pool, self._repository = launch, pool, repository
+        self._followed: Path | None = None
 
     def _nearest_first(self, base: Snapshot, is_approved: bool = False) -> list[Build]:
         builds = [
@@ -78,9 +79,11 @@ class Bases:
             with locked(self._builds.building_lock):
                 build, seed = search()  # another process may have made it meanwhile
                 build = build or self._make(base, environment, seed, is_approved)
-                if exactly and seed and seed.folder != build.folder:
-                    self._pool.let_go(seed.folder)  # the branch has moved on
                 self._builds.prune()
+        if exactly:
+            if self._followed and self._followed != build.folder:
+                self._pool.let_go(self._followed)  # the branch has moved on
+            self._followed = build.folder
         build.note_use()
         return build
 
@@ -97,6 +100,7 @@ class Bases:
             build.folder, partial(ParentProcess, self._launch, build, environment, changes)
         ) as parent:
             build.finish(Record(dict(base.files), environment, parent.report, agent_version(), is_approved))
+        self.warm_up(build)
         return build
 
     def _start(self, build: Build) -> ParentProcess:

@@ -63,7 +63,7 @@ class Fork:
                 return child
             except ChildFailed as error:
                 child.close()
-                if not parent.is_alive:
+                if not parent.can_fork:
                     raise ConnectionResetError("the parent has gone") from error
                 if error.page is None or error.page in self._fatal or len(self._fatal) == _MOST_FATAL_PAGES:
                     self._failure = error.failure

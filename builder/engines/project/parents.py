@@ -91,6 +91,7 @@ class ParentProcess:
                 self._control.settimeout(max(deadline - time.monotonic(), 0.001))
                 message = self._receive()
                 if message.ready:
+                    self.is_spent = message.is_spent
                     return message.ready
                 if message.error:
                     raise BuildFailed(launch.site_conf, progress, verbatim(str(message.error)))
@@ -104,8 +105,8 @@ class ParentProcess:
             raise BuildFailed(launch.site_conf, progress, cause) from error
 
     @property
-    def is_alive(self) -> bool:
-        return self.tree.process.poll() is None
+    def can_fork(self) -> bool:
+        return self.tree.process.poll() is None and not self.is_spent
 
     @property
     def memory_bytes(self) -> int:

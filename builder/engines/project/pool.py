@@ -52,7 +52,7 @@ class Pool:
         try:
             with starting:
                 parent = self._parents.get(folder)
-                if parent is None or not parent.is_alive:
+                if parent is None or not parent.can_fork:
                     if parent:
                         parent.close()
                     parent = start()

@@ -38,6 +38,7 @@ class ParentMessage(BaseModel):
     step: str = ""
     page: str = ""
     ready: BuildReport | None = None
+    is_spent: bool = False  # it has saved the build, and a new parent is to load it
     error: AgentError | None = None
     process_id: int = 0
 

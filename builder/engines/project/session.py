@@ -2,8 +2,10 @@
 
 import threading
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from builder.core.errors import InputError
 from builder.core.findings import Severity, SphinxWarning
@@ -106,6 +108,21 @@ class ProjectSession:
             self._inventories[fork] = inventory_of(fork)
         return self._inventories[fork]
 
+    def _differing(
+        self, fork: Fork, base: "ProjectSession", before: Fork, docnames: list[str]
+    ) -> Iterator[str]:
+        """The two sides have a child each, so they are written at the same time."""
+        yield from (each for each in docnames if each not in before.documents)
+        common = [each for each in docnames if each in before.documents]
+        threads = ThreadPoolExecutor(1)
+        try:
+            older = threads.map(partial(base.render_document, before), common)
+            for docname in common:
+                if _has_changed(self.render_document(fork, docname), next(older)):
+                    yield docname
+        finally:
+            threads.shutdown(cancel_futures=True)
+
     def affected_documents(
         self, base: "ProjectSession", edited: Collection[str]
     ) -> Iterator[tuple[str, str]]:
@@ -113,13 +130,10 @@ class ProjectSession:
         for language, fork in self.forks.items():
             before = base.forks[language]
             with suppress(ChildFailed):  # the edited pages report it
-                for docname in fork.pages_that_may_differ_from(before):
-                    if docname not in fork.documents or fork.documents[docname].path in edited:
-                        continue
-                    if docname not in before.documents or _differ(
-                        base.render_document(before, docname), self.render_document(fork, docname)
-                    ):
-                        yield language, docname
+                documents = fork.documents
+                possible = [each for each in fork.pages_that_may_differ_from(before) if each in documents]
+                unedited = [each for each in possible if documents[each].path not in edited]
+                yield from ((language, each) for each in self._differing(fork, base, before, unedited))
 
     def affected(self, base: Site, changes: Sequence[Change]) -> list[str]:
         found = self.affected_documents(self._session_of(base), {change.path for change in changes})
@@ -133,7 +147,7 @@ class ProjectSession:
             raise InputError(error.failure.code, error.failure.message) from error
 
 
-def _differ(before: Rendered, after: Rendered) -> bool:
+def _has_changed(after: Rendered, before: Rendered) -> bool:
     """A reference that breaks may look the same and only warn."""
     has_new_warning = not {each.text for each in after.warnings} <= {each.text for each in before.warnings}
     return has_new_warning or before.failure != after.failure or not reads_alike(before.html, after.html)

@@ -117,6 +117,8 @@ BASE = with_files(
 
             .. autoclass:: kettle.Kettle
                :members:
+               :inherited-members:
+               :member-order: bysource
             """,
         "docs/more/summary.rst": """\
             Summary
@@ -160,7 +162,17 @@ BASE = with_files(
                 def is_hot(self):
                     """Whether it would scald."""
             ''',
-        "src/kettle/parts.py": 'class Vessel:\n    def empty(self):\n        """Pour it away."""\n',
+        "src/kettle/parts.py": '''\
+            class Vessel:
+                def empty(self):
+                    """Pour it away."""
+
+                def __init__(self):
+                    #: What it is made of.
+                    self.metal = "tin"
+                    #: Once autodoc has seen this annotation, it lists the attribute first.
+                    self.weight: int = 1
+            ''',
         "src/kettle/cups.py": 'def fill():\n    """Fill a cup."""\n\n\ndef stir():\n    """Stir a cup."""\n',
     }
 )
