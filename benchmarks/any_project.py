@@ -236,8 +236,9 @@ def main(
             for commit in reversed(commits):
                 scores.append(score := replay.score(commit))
                 click.echo(
-                    f"{score.commit}  {score.edited_pages} edited, {score.compared} compared  {score.seconds:.2f} s "
-                    f"against {score.incremental.seconds:.2f} and {score.clean.seconds:.1f}"
+                    f"{score.commit}  {score.edited_pages} edited, {score.compared} compared  "
+                    f"{score.seconds:.2f} s against {score.incremental.seconds:.2f} "
+                    f"and {score.clean.seconds:.1f}"
                 )
                 for kind in ("unlike", "missed", "unreal_errors"):
                     if found := getattr(score, kind):

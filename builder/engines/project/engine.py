@@ -103,7 +103,7 @@ class ProjectWarm:
             return session
 
     def _new_session(self, head: Snapshot) -> ProjectSession:
-        engine, forks, left_out = self._engine, {}, set()
+        engine, forks, left_out = self._engine, {}, set[str]()
         for language, build in self.builds.items():
             bases = engine.bases[language]
             usable = usable_files(
@@ -114,6 +114,7 @@ class ProjectWarm:
         return ProjectSession(forks, sorted(left_out), engine.limits, self._session_of_base)
 
     def _session_of_base(self, base: Site) -> ProjectSession:
+        assert base.base, "only a site that is based on a commit can be rendered"
         is_own = _digest_of(base.base) == _digest_of(self.base)
         return (self if is_own else self._engine.open(base.base)).session(base.snapshot)
 
