@@ -27,9 +27,7 @@ from builder.engines.project.environments import Environments
 from builder.engines.project.interpreters import Environment, given_environment
 from builder.engines.project.policy import usable_files
 from builder.engines.project.site_conf import SiteConf
-from builder.pipeline.changed_pages import changed_pages
-from builder.pipeline.checking import Checker
-from builder.pipeline.pipeline import Pipeline
+from builder.pipeline import Checker, Pipeline, changed_pages
 from builder.profiles import load_profile
 from builder.sandbox.policy import Secrets
 from builder.site.site import Site
