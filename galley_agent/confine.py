@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import errno
 import fcntl
 import json
 import mmap
@@ -15,6 +16,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from galley_agent.lockdown import libc, lock_down
+from galley_agent.notebooks import adapt_notebooks
 
 _POLICY_VARIABLE = "GALLEY_CHILD_POLICY"
 # Read on import, since conf.py may change the environment.
@@ -81,20 +83,23 @@ def _replace_descriptors(descriptors: dict[int, str], keep: Collection[int]) -> 
             os.close(stand_in)
 
 
-def _ignore_metadata_changes(job: str) -> None:
-    """seccomp refuses to change any mode or time, as Landlock cannot. `shutil.copy` must still work."""
+def _report_refused_metadata(own_folders: Sequence[str]) -> None:
+    """The kernel ignores every change of mode or time, so that copying files works in any helper program.
 
-    def lenient(change: Callable[..., None]) -> Callable[..., None]:
+    Python code that aims outside the child's own folders is told that nothing happened.
+    """
+
+    def checked(change: Callable[..., None]) -> Callable[..., None]:
         def attempt(path: Any, *arguments: Any, **options: Any) -> None:
-            try:
-                change(path, *arguments, **options)
-            except PermissionError:
-                if isinstance(path, int) or not Path(os.fsdecode(path)).resolve().is_relative_to(job):
-                    raise
+            if not isinstance(path, int) and not any(
+                map(Path(os.fsdecode(path)).resolve().is_relative_to, own_folders)
+            ):
+                raise PermissionError(errno.EPERM, os.strerror(errno.EPERM), path)
+            change(path, *arguments, **options)
 
         return attempt
 
-    os.chmod, os.utime = lenient(os.chmod), lenient(os.utime)
+    os.chmod, os.utime = checked(os.chmod), checked(os.utime)
 
 
 def _move_home(job: str) -> None:
@@ -126,8 +131,9 @@ def fork_confined(job: str, readable: Sequence[str], keep: Collection[int], work
             _make_private(start, length)
         lock_down(policy)
         _replace_descriptors(inherited.descriptors, keep)
-        _ignore_metadata_changes(job)
+        _report_refused_metadata([job, *map(os.path.realpath, readable)])
         _move_home(job)
+        adapt_notebooks(policy["unix_sockets"])
         status = 1
         work()
         status = 0

@@ -21,7 +21,7 @@ _PATH_RULE, _PORT_RULE = 1, 2
 
 _EXECUTE, _WRITE_FILE, _READ_FILE, _READ_DIR, _REMOVE_DIR, _REMOVE_FILE = (1 << bit for bit in range(6))
 _MAKE_DIR, _MAKE_FILE, _MAKE_FIFO, _MAKE_SYMLINK = 1 << 7, 1 << 8, 1 << 10, 1 << 12
-_REFER, _TRUNCATE, _DEVICE_IOCTL = 1 << 13, 1 << 14, 1 << 15
+_REFER, _TRUNCATE, _DEVICE_IOCTL, _REACH_SOCKET = 1 << 13, 1 << 14, 1 << 15, 1 << 16
 _FOR_FILES = _EXECUTE | _WRITE_FILE | _READ_FILE | _TRUNCATE
 _READING = _EXECUTE | _READ_FILE | _READ_DIR
 _WRITING = _READING | _WRITE_FILE | _REMOVE_DIR | _REMOVE_FILE | _MAKE_DIR | _MAKE_FILE | _REFER | _TRUNCATE
@@ -46,7 +46,7 @@ def _call(function: Any, *arguments: int | bytes | ctypes.Array | None) -> int:
 
 def _governed_rights(abi: int) -> int:
     rights = _REFER - 1
-    for since, right in ((2, _REFER), (3, _TRUNCATE), (5, _DEVICE_IOCTL)):
+    for since, right in ((2, _REFER), (3, _TRUNCATE), (5, _DEVICE_IOCTL), (9, _REACH_SOCKET)):
         if abi >= since:
             rights |= right
     return rights

@@ -9,7 +9,7 @@ from glob import glob
 from pathlib import Path
 from typing import Any
 
-from builder.sandbox.system_calls import Role, seccomp_program
+from builder.sandbox.system_calls import GOVERNS_UNIX_SOCKETS, Role, seccomp_program
 
 # Not all of /usr or /etc: applications and their secrets are kept there too.
 _SYSTEM = """
@@ -82,6 +82,7 @@ class Policy:
             "readable": without_secrets([*_system_paths(self.role), *self.readable], self.secrets),
             "writable": [os.devnull, *without_secrets(self.writable, self.secrets)],
             "listable": without_secrets(self.listable, self.secrets),
+            "unix_sockets": landlock_abi() >= GOVERNS_UNIX_SOCKETS,
             "special_files": trusted,
             "closed_ports": self.secrets.ports if trusted else (),
         }

@@ -48,12 +48,14 @@ _UNSUPPORTED = """
     fallocate fgetxattr flistxattr fremovexattr fsetxattr getxattr lgetxattr listxattr llistxattr lremovexattr
     lsetxattr removexattr setxattr
 """
-# Landlock does not govern modes and owners. These report success and do nothing, which is enough for git.
+# Landlock does not govern modes, owners and times. These report success and do nothing, as git and cp need.
 _PRETENDED = {
     Role.INSTALLER: "chown fchown fchownat lchown setpgid setsid",
     Role.PARENT: "chown fchown fchownat lchown chmod fchmod fchmodat",
-    Role.CHILD: "",
+    Role.CHILD: "chmod fchmod fchmodat futimesat utime utimensat utimes",
 }
+# ZeroMQ aborts if it cannot set the scheduling of its threads.
+_PRETENDED_FOR_ALL = " sched_setparam sched_setscheduler"
 
 _CLONE_PARENT_AND_NAMESPACES = 0x7E028000
 _SET_AND_GET_NAME = (15, 16)
@@ -65,8 +67,8 @@ _FCNTLS = """
     F_SETFL F_SETLK F_SETLKW
 """
 _SOCKET_KIND = 0xF
-_INTEGER = 0xFFFFFFFF
-_SCOPES_SIGNALS, _GOVERNS_TRUNCATION = 6, 3  # versions of Landlock
+_INTEGER, _WHOLE = (1 << 32) - 1, (1 << 64) - 1
+_GOVERNS_TRUNCATION, _SCOPES_SIGNALS, GOVERNS_UNIX_SOCKETS = 3, 6, 9  # versions of Landlock
 
 # A call is allowed when, for each (position, mask, value), `argument & mask == value`.
 _Rule = tuple[str, *tuple[tuple[int, int, int], ...]]
@@ -97,7 +99,8 @@ def _process_rules(role: Role, landlock_abi: int) -> Iterator[_Rule]:
     if landlock_abi >= _SCOPES_SIGNALS:
         yield from (("kill",), ("tkill",), ("tgkill",))
     else:
-        yield "kill", (0, _INTEGER, 0)  # its own process group
+        yield "kill", (0, _WHOLE, 0)  # its own process group
+        yield "kill", (1, _WHOLE, 0)  # only asks whether a process exists
     if role is Role.CHILD:  # anonymous shared memory would count against no limit
         yield "mmap", (3, mmap.MAP_SHARED, 0)
         yield "mmap", (3, mmap.MAP_ANONYMOUS, 0)
@@ -105,8 +108,11 @@ def _process_rules(role: Role, landlock_abi: int) -> Iterator[_Rule]:
         yield ("mmap",)
 
 
-def _socket_rules(role: Role) -> Iterator[_Rule]:
-    # No Unix socket can be made but a connected pair. A pair for datagrams could still send to any address.
+def _socket_rules(role: Role, landlock_abi: int) -> Iterator[_Rule]:
+    if landlock_abi >= GOVERNS_UNIX_SOCKETS:  # then only those made in the same confinement can be reached
+        yield "socket", (0, _INTEGER, socket.AF_UNIX), (1, _SOCKET_KIND, socket.SOCK_STREAM)
+        yield from ((name,) for name in ("accept", "accept4", "bind", "connect", "listen", "setsockopt"))
+    # A pair for datagrams could send to any address.
     for kind in (socket.SOCK_STREAM, socket.SOCK_SEQPACKET):
         yield "socketpair", (0, _INTEGER, socket.AF_UNIX), (1, _SOCKET_KIND, kind)
     # Fast Open connects without `connect`, and so without Landlock's check of the port.
@@ -126,7 +132,11 @@ def seccomp_program(role: Role, landlock_abi: int) -> bytes:
     allowed += _FOR_TRUSTED.split() if role is not Role.CHILD else ()
     allowed += _FOR_PARENT.split() if role is Role.PARENT else ()
     rules: list[_Rule] = [(name,) for name in allowed]
-    rules += [*_file_rules(role, landlock_abi), *_process_rules(role, landlock_abi), *_socket_rules(role)]
+    rules += [
+        *_file_rules(role, landlock_abi),
+        *_process_rules(role, landlock_abi),
+        *_socket_rules(role, landlock_abi),
+    ]
     program = pyseccomp.SyscallFilter(pyseccomp.ERRNO(errno.EPERM))
 
     def add(action: int, name: str, *conditions: tuple[int, int, int]) -> None:
@@ -138,9 +148,19 @@ def seccomp_program(role: Role, landlock_abi: int) -> bytes:
 
     for rule in rules:
         add(pyseccomp.ALLOW, *rule)
-    for names, error in ((_MISSING, errno.ENOSYS), (_UNSUPPORTED, errno.ENOTSUP), (_PRETENDED[role], 0)):
+    for names, error in (
+        (_MISSING, errno.ENOSYS),
+        (_UNSUPPORTED, errno.ENOTSUP),
+        (_PRETENDED[role] + _PRETENDED_FOR_ALL, 0),
+    ):
         for name in sorted(set(names.split()) - set(allowed)):
             add(pyseccomp.ERRNO(error), name)
+    # With any other error, ZeroMQ aborts when it cannot list the network interfaces.
+    add(pyseccomp.ERRNO(errno.ENOTSUP), "socket", (0, _INTEGER, socket.AF_NETLINK))
+    if role is Role.PARENT and landlock_abi < _SCOPES_SIGNALS:
+        # Jupyter fails if it cannot interrupt a kernel, which it then also asks to end.
+        others = (pyseccomp.Arg(position, pyseccomp.NE, 0) for position in (0, 1))
+        program.add_rule(pyseccomp.ERRNO(0), "kill", *others)
     with tempfile.TemporaryFile() as file:
         program.export_bpf(file)
         file.seek(0)

@@ -60,7 +60,9 @@ NO_CHILD = {
     "truncate by opening": "c(libc.open(T['source'].encode(), os.O_RDONLY | os.O_TRUNC))",
     "link a source": "c(libc.link(T['source'].encode(), tempfile.mktemp().encode()))",
     "mode": "os.chmod(T['secret'], 0o777)",
-    "mode by descriptor": "os.fchmod(os.open(T['source'], os.O_RDONLY), 0o777)",
+    "mode by a program": "os.system(f\"chmod 777 {T['secret']}\"); c(os.stat(T['secret']).st_mode % 2 - 1)",
+    "mode by descriptor": "os.fchmod(at := os.open(T['source'], 0), 0o777); c(os.stat(at).st_mode % 2 - 1)",
+    "times by a program": "os.system(f\"touch -cd @0 {T['secret']}\"); c(-os.stat(T['secret'])[8])",
     "times": "os.utime(T['secret'], (0, 0))",
     "owner": "os.chown(T['secret'], os.getuid(), -1)",
     "symlink": "c(libc.symlink(T['secret'].encode(), tempfile.mktemp().encode()))",
@@ -75,6 +77,7 @@ NO_CHILD = {
 EVERYBODY = {
     "write in the job": "open(tempfile.mktemp(), 'w').write('x')",
     "copy": "shutil.copy2(T['source'], tempfile.mktemp())",
+    "copy by a program": "subprocess.check_call(['cp', '-p', T['source'], tempfile.mktemp()])",
     "thread": "(thread := threading.Thread(target=int)).start(); thread.join()",
     "shell": "subprocess.run('echo x | sort > /dev/null', shell=True, check=True)",
     "python": "subprocess.run([sys.executable, '-S', '-c', ''], check=True)",

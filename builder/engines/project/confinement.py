@@ -36,13 +36,11 @@ def require_confinement() -> None:
 def plain_variables(python: Path, home: Path) -> dict[str, str]:
     """All that a project's code finds in its environment. None of Galley's own variables is passed on."""
     return library_variables() | {
-        "PATH": f"{python.parent}:/usr/local/bin:/usr/bin:/bin",
+        "PATH": f"{python.parent}:{AGENT_FOLDER}/programs:/usr/local/bin:/usr/bin:/bin",
         "HOME": str(home),
         "TMPDIR": str(home),
         "LANG": "C.UTF-8",
         "GIT_CONFIG_NOSYSTEM": "1",
-        "GIT_ATTR_NOSYSTEM": "1",
-        "GIT_TERMINAL_PROMPT": "0",
     }
 
 
@@ -80,7 +78,6 @@ def start_parent(
     variables = plain_variables(environment.python, home) | network
     variables |= {
         "GALLEY_CHILD_POLICY": json.dumps(child),
-        "MPLBACKEND": "agg",
         # Thread pools do not survive a fork, and each thread's buffers count against a child's memory.
         "OMP_NUM_THREADS": "1",
         "OPENBLAS_NUM_THREADS": "1",

@@ -17,7 +17,7 @@ from builder.engines.project.interpreters import Interpreter
 from builder.engines.project.package_index import package_index
 from builder.engines.project.requirements import Requirements, Step
 from builder.sandbox.policy import Policy, Secrets
-from builder.sandbox.process_tree import ProcessTree
+from builder.sandbox.process_tree import AGENT_FOLDER, ProcessTree
 from builder.sandbox.system_calls import Role
 from builder.sources.remote import without_credentials
 
@@ -57,7 +57,7 @@ class Installer:
         }
         self._policy = Policy(
             Role.INSTALLER,
-            [Path(self._uv), *interpreter.folders, *self._index.readable, *readable],
+            [Path(self._uv), AGENT_FOLDER, *interpreter.folders, *self._index.readable, *readable],
             [folders.environment, folders.checkout, folders.home, folders.cache],
             secrets=secrets,
         )

@@ -163,14 +163,25 @@ def test_a_child_can_work_in_its_job_and_do_nothing_else(targets, any_kernel, st
     assert (run(other, "succeeded = 1"), other_watch.exceeded) == (1, None)
 
 
+def test_only_a_childs_own_helpers_can_reach_its_unix_socket(start):
+    """That is how it reaches a Jupyter kernel, on kernels that can tell the two apart."""
+    parent = start()
+    (child, _), (other, _) = parent.fork(), parent.fork()
+    connecting = f"socket.socket(socket.AF_UNIX).connect('\\0{parent.jobs}')"
+    listening = f"own = socket.socket(socket.AF_UNIX); own.bind('\\0{parent.jobs}'); own.listen()"
+    assert (run(child, f"{listening}; {connecting}") is None) == (landlock_abi() >= 9)
+    assert "PermissionError" in run(other, connecting)
+
+
 def test_a_parent_may_run_git_and_connect_but_cannot_reach_galley(targets, any_kernel, start):
     parent, before = start(), targets.state()
     allowed = EVERYBODY | {
-        "git": "subprocess.run('git init -q r && git -C r status', shell=True, check=True)",
+        "git": "subprocess.run(['git', 'init', '-q', 'r'], env={'PATH': os.environ['PATH']}, check=True)",
         "connect": NO_CHILD["connect"],
         "chmod has no effect": NO_CHILD["mode"],
     }
-    assert run(parent.control, targets.code(allowed | NOBODY, source=parent.source)) == list(allowed)
+    succeeded = run(parent.control, targets.code(allowed | NOBODY, source=parent.source))
+    assert succeeded == [*allowed, *(["signal"] if policy.landlock_abi() < 6 else [])]  # with no effect
     assert targets.state() == before
 
 

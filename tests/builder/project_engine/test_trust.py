@@ -26,8 +26,9 @@ CONF = """
 import subprocess
 smartquotes = False
 sys.path[:0] = [os.path.abspath("."), os.path.abspath("..")]
-extensions = ["sphinx.ext.autodoc", "sphinx.ext.graphviz", "sphinx.ext.ifconfig", "sphinx.ext.intersphinx", "local"]
-templates_path, html_static_path, html_theme, graphviz_output_format = ["_templates"], ["_static"], "basic", "svg"
+extensions = ["local", *(f"sphinx.ext.{name}" for name in "autodoc graphviz ifconfig intersphinx".split())]
+templates_path, html_static_path = ["_templates"], ["_static"]
+html_theme, graphviz_output_format = "basic", "svg"
 git = subprocess.check_output("git init -q ~/git && git -C ~/git status", shell=True, text=True).split()[0]
 rst_prolog = f'''
 .. |conf| replace:: base-conf
@@ -197,6 +198,7 @@ def test_a_page_that_runs_code_cannot_read_write_or_connect(project):
     forbidden = NOBODY | NO_CHILD | neighbour | {"write a source": "c(libc.open(T['source'].encode(), 1))"}
     page = running(targets.code(EVERYBODY | forbidden, source=build.checkout / "docs/sample.py"))
     page += "\n\n" + running("succeeded = open('sample.py', 'w').write('spoilt')")
+    page += "\n\n" + running("import shutil\nsucceeded = shutil.copy2('sample.py', 'copy.py')")
     page += "\n\n.. graph:: g\n\n   a -- b\n\n.. ifconfig:: __import__('os').listdir('.')\n\n   Evaluated."
     session = project.warm.session(with_page(project.base, page))
     assert f"base-extension {list(EVERYBODY)} base-extension 6" in text(session, "docs/page.rst")
