@@ -8,14 +8,21 @@ import posixpath
 import re
 import tempfile
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from builder.core.errors import GalleyError
 from builder.core.limits import Limits
 from builder.engines.project.confinement import require_confinement
 from builder.engines.project.interpreters import Environment, library_variables, own_interpreter
-from builder.engines.project.requirements import LOCK_FILES, PACKAGING_FILES, READ_THE_DOCS_FILES
+from builder.engines.project.requirements import (
+    LOCK_FILES,
+    PACKAGING_FILES,
+    READ_THE_DOCS_FILES,
+    read_requirements,
+)
 from builder.sandbox.policy import Policy
 from builder.sandbox.process_tree import AGENT_FOLDER, ProcessTree
 from builder.sandbox.system_calls import Role
@@ -77,7 +84,16 @@ class _Project:
         name = posixpath.basename(path)
         if name in _SETTINGS:  # not a tutorial's sample
             return name not in PACKAGING_FILES or posixpath.dirname(path) in self._around_conf
-        return name.endswith((".txt", ".in")) and ("requirements" in path or "constraints" in name)
+        # Some projects' pages end in .txt, and may well be about constraints.
+        return name.endswith((".txt", ".in")) and (
+            "requirements" in path or ("constraints" in name and path in self._requirements_files)
+        )
+
+    @cached_property
+    def _requirements_files(self) -> frozenset[str]:
+        with suppress(GalleyError):
+            return read_requirements(self._base, self._conf).files
+        return frozenset()
 
     def is_code(self, path: str) -> bool:
         name = path.lower()

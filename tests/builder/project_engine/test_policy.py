@@ -46,6 +46,7 @@ TEXT = [
     "docs/locale/ja/LC_MESSAGES/index.po",
     "docs/tutorial/pyproject.toml",
     "docs/requirements.rst",
+    "docs/models/constraints.txt",
 ]
 BASE = Snapshot().overlaid(dict.fromkeys([*CODE, *TEXT, "pond/__init__.py", "examples/swim.py"], MODULE))
 
