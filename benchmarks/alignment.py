@@ -23,7 +23,7 @@ from builder.site.site import Site
 def page_pairs(site: Site) -> tuple[list[tuple[str, str]], list[tuple[str, str]]]:
     """Chinese and English docnames: of API pages, and of pages committed in both languages."""
     layout, english = site.layout, site.index("en")
-    generated = [(page.chinese_path, docname) for docname, page in english.generated.items()]
+    generated = [(page.described_in, docname) for docname, page in english.generated.items()]
     committed = [
         (twin, docname)
         for docname, path in english.documents.items()

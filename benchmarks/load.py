@@ -89,7 +89,7 @@ class Crowd:
 
 
 def large_pr(repo: Repo, site: Site, pages: int) -> int:
-    paths = sorted(page.chinese_path for page in site.index("en").generated.values())[:pages]
+    paths = sorted(page.described_in for page in site.index("en").generated.values())[:pages]
     return repo.pull({path: edited(site.source(path).raw) for path in paths})
 
 

@@ -92,7 +92,7 @@ def edited(text: str) -> str:
 
 def typical_api_pages(site: Site) -> list[str]:
     """The middle half by size, the median first and the rest in order of their distance from it."""
-    paths = [page.chinese_path for page in site.index("en").generated.values()]
+    paths = [page.described_in for page in site.index("en").generated.values()]
     by_size = sorted(paths, key=lambda path: (len(site.source(path).raw), path))
     middle = len(by_size) // 2
     return [by_size[at] for at in sorted(range(len(by_size)), key=lambda at: abs(at - middle))[:middle]]

@@ -19,7 +19,7 @@ from builder.sources.changes import Change, ChangeKind
 def documented_apis(site: Site) -> dict[str, str]:
     """The path of each page whose API the source has, by the API's name."""
     pages = site.index("en").generated.values()
-    return {page.api_name: page.chinese_path for page in pages if docstrings_in(site.api).find(page.api_name)}
+    return {page.api_name: page.described_in for page in pages if docstrings_in(site.api).find(page.api_name)}
 
 
 def without_page(site: Site, path: str) -> Site:

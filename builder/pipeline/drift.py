@@ -113,7 +113,7 @@ def site_drift(
     """
     indexes = {code: site.index(code) for code in site.layout.codes}
     generated = {
-        page.chinese_path: (Place(code, docname), page.api_name)
+        page.described_in: (Place(code, docname), page.api_name)
         for code, index in indexes.items()
         for docname, page in index.generated.items()
     }

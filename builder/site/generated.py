@@ -16,7 +16,7 @@ from builder.site.layout import Layout
 class GeneratedPage:
     path: str  # where its file would be
     api_name: str
-    chinese_path: str  # of the committed page that describes the same API
+    described_in: str  # the path of the committed page that describes the same API
     label: str  # the one that it defines
 
 

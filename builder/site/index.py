@@ -107,7 +107,7 @@ class SiteIndex:
         if page := self.generated.get(docname):
             title = page.api_name.rpartition(".")[2].replace("_", r"\_")
             labels = [Label(page.label, page.path, docname, 1, title)]
-            scan = self.scans[page.chinese_path]
+            scan = self.scans[page.described_in]
         elif (path := self.documents.get(docname)) and not self.excludes(path):
             scan = self.scans[path]
             labels = [Label(name, path, docname, line, title) for name, line, title in scan.labels]

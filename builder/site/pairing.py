@@ -30,7 +30,7 @@ def counterpart(site: Site, place: Place, language: str | None = None) -> Place 
     """
     index = site.index(place.language)
     if generated := index.generated.get(place.docname):
-        described = place_of(site, generated.chinese_path)
+        described = place_of(site, generated.described_in)
         return described if language in (None, described.language) else counterpart(site, described, language)
     path = index.documents.get(place.docname)
     if path is None:

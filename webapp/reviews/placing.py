@@ -101,7 +101,7 @@ class _Journey:
         path = self._follow(anchor.page, text)
         if anchor.is_generated:
             pages = generated_pages(self._site)
-            path = next((each.path for each in pages if each.chinese_path == path), anchor.path)
+            path = next((each.path for each in pages if each.described_in == path), anchor.path)
         try:
             return open_document(self._site, path) if path else None
         except InputError:

@@ -65,7 +65,7 @@ def open_document(site: Site, path: str) -> Document:
         for generated in generated_pages(site):
             if generated.path == path and (english := generated_text(site, generated.api_name)).rst:
                 place = (english.file, english.lines, english.origin)
-                return Document(path, generated.chinese_path, english.rst, *place)
+                return Document(path, generated.described_in, english.rst, *place)
     # PostgreSQL stores no NUL.
     return Document(path, path, site.source(path).text.replace("\0", "\ufffd"))
 

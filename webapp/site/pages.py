@@ -40,7 +40,7 @@ def frame_language(language: Language, otherwise: str) -> str:
 def site_page(checker: Checker, site: Site, where: Place, addresses: Addresses) -> SitePage:
     index, navigation = site.index(where.language), site.navigation(where.language)
     generated = index.generated.get(where.docname)
-    path = generated.chinese_path if generated else index.documents.get(where.docname, "")
+    path = generated.described_in if generated else index.documents.get(where.docname, "")
     title, html, notice = navigation.titles.get(where.docname, ""), "", None
     try:
         page = checker.page_of(site, where.language, where.docname)

@@ -33,6 +33,7 @@ def code(world, tmp_path):
     return code
 
 
+@pytest.mark.paddle
 def test_a_draft_takes_its_template_and_english_from_a_code_pr_and_follows_a_push_there(
     world, code, ask, monkeypatch
 ):
@@ -57,6 +58,7 @@ def test_a_draft_takes_its_template_and_english_from_a_code_pr_and_follows_a_pus
     assert "Trebles" in english()
 
 
+@pytest.mark.paddle
 def test_a_draft_on_a_pull_request_keeps_its_code_pr_after_a_push_not_yet_previewed(world, code, ask):
     project = Project.objects.get(pk=world.project.pk)
     world.docs.push(1, {"docs/earlier.md": "早\n"}, message="Describe thrice\n\nPADDLEPADDLE_PR=1")
