@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 
 from builder.core.text import Source
-from builder.engines.builtin.setting_names import check_setting_names
 from builder.lint.rulebook import rulebook
 from builder.profiles import Profile, load_profile
 from builder.profiles.from_plugins import profile_of_page, recognised_profile
@@ -18,6 +17,9 @@ def checked_profile(name: str) -> Profile:
     profile = load_profile(name)
     rulebook(profile)
     if name.endswith(".toml") and profile.sphinx != load_profile(GENERAL_PROFILE).sphinx:
+        # Only here, since it loads Sphinx's application, which costs every process 10 MB.
+        from builder.engines.builtin.setting_names import check_setting_names
+
         check_setting_names(profile)
     return profile
 
