@@ -69,10 +69,10 @@ def fault(faults):
         ("07", 4, "empty-directive", "admonition note"),
         ("11", 4, "malformed-link", 'href="https://example.org/notes"'),
         ("13", 4, "mistyped-directive", "admonition warning"),
-        ("14", 4, "table-needs-blank-line", "<table"),
+        pytest.param("14", 4, "table-needs-blank-line", "<table", marks=pytest.mark.paddle),
         ("10", 4, "unknown-label", None),
-        ("15", 5, "indented-table", None),
-        ("16", 3, "math-becomes-emphasis", None),
+        pytest.param("15", 5, "indented-table", None, marks=pytest.mark.paddle),
+        pytest.param("16", 3, "math-becomes-emphasis", None, marks=pytest.mark.paddle),
         ("31", 3, "dead-link", None),
     ],
 )
@@ -104,6 +104,7 @@ def test_a_line_break_in_chinese_is_a_hint_and_one_in_english_is_nothing(fault, 
     assert [(each.line, each.severity) for each in check(*fault("04")).findings] == [(4, "hint")]
 
 
+@pytest.mark.paddle
 def test_an_unknown_copy_from_is_an_error_with_an_api_source_and_not_checked_without(fault, check, tmp_path):
     (tmp_path / "paddle").mkdir()
     (tmp_path / "paddle" / "__init__.py").write_text("def add(x): ...\n")

@@ -88,10 +88,12 @@ def test_a_mistake_in_markup_gives_one_finding_even_with_sphinxs_warnings(check,
     assert check(example.fixed, example.path).warnings == ()
 
 
+@pytest.mark.paddle
 def test_every_rule_has_an_example_and_every_example_a_rule():
     assert {rule.name for rule in RULES} == examples(PROFILE).keys()
 
 
+@pytest.mark.paddle
 def test_the_rule_reference_is_current():
     written = (Path(__file__).parents[3] / "docs" / "rules.md").read_text("utf-8")
     assert written == lint_report.manual(RULES) + "\n", "run: galley lint --profile paddle --explain all"

@@ -105,10 +105,16 @@ def test_sound_text_draws_nothing(lint, path, text):
         (RST, ":作者: 张三A\n\n标题\n===="),
         (RST, "术语 : 分类\n    说明。"),
         (RST, "返回：data：`x`。"),
-        (API, API_OPENING + "调用之前请\n注意：输入不能为空。"),
-        (API, API_OPENING + "读取 Environment Variable 的值。"),
-        (API, API_OPENING + "参数\n::::\n\n- **x** (int) -1 表示全部。"),
-        (MAPPING, "## [ 参数完全一致 ]torch.fold\n\n| PyTorch | Paddle | 备注 |\n|-|-|-|\n| x | | 输入。 |"),
+        pytest.param(API, API_OPENING + "调用之前请\n注意：输入不能为空。", marks=pytest.mark.paddle),
+        pytest.param(API, API_OPENING + "读取 Environment Variable 的值。", marks=pytest.mark.paddle),
+        pytest.param(
+            API, API_OPENING + "参数\n::::\n\n- **x** (int) -1 表示全部。", marks=pytest.mark.paddle
+        ),
+        pytest.param(
+            MAPPING,
+            "## [ 参数完全一致 ]torch.fold\n\n| PyTorch | Paddle | 备注 |\n|-|-|-|\n| x | | 输入。 |",
+            marks=pytest.mark.paddle,
+        ),
         (ENGLISH_RST, "It`s fine and that`s all."),
         (ENGLISH_RST, "Markdown has [links](https://example.org) like this."),
         (ENGLISH_RST, "A long\u200bname may wrap."),
@@ -234,6 +240,7 @@ def test_any_nesting_that_is_cut_is_reported(lint, path, text, lines):
     assert [each.line for each in lint(text, path) if each.rule == "deep-nesting"] == lines
 
 
+@pytest.mark.paddle
 def test_a_mapping_page_may_differ_only_in_how_the_api_is_called(lint, fix):
     text = "## [ 仅 API 调用方式不一致 ]torch.fold\n"
     assert lint(text, MAPPING) == []

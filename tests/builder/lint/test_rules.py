@@ -72,6 +72,7 @@ def serious(findings):
     return [each.rule for each in findings if each.severity != "hint"]
 
 
+@pytest.mark.paddle
 def test_pages_in_the_house_style_draw_no_error_or_warning(lint):
     assert serious(lint(API_PAGE.format("合并相邻的行。"), API)) == []
     assert lint(MAPPING_PAGE, MAPPING) == []
@@ -153,11 +154,13 @@ def test_a_label_with_no_title_needs_a_text(check):
     assert check("见 :ref:`此处 <spot>`。\n", files=files).findings == ()
 
 
+@pytest.mark.paddle
 def test_a_colon_in_place_of_a_parameters_dash_is_one_finding(lint):
     text = API_PAGE.format("").replace("(bool) - ", "(bool): ")
     assert serious(lint(text, API)) == ["parameter-format"]
 
 
+@pytest.mark.paddle
 def test_a_method_is_checked_against_its_own_signature(lint):
     [finding] = [
         each
@@ -207,7 +210,7 @@ def test_a_change_that_ends_a_generated_label_reports_the_pages_that_use_it(site
         ("README.md", "# 说明\n"),
         ("docs/c_cn.rst", ":orphan:\n\n丙\n==\n"),
         ("docs/c_cn.rst", ".. galley-disable-file page-in-no-toctree\n"),
-        (MAPPING, MAPPING_PAGE),
+        pytest.param(MAPPING, MAPPING_PAGE, marks=pytest.mark.paddle),
     ],
 )
 def test_some_new_files_need_no_toctree(site_of, path, text):

@@ -139,7 +139,7 @@ def api(source_of):
         PAGE,
         "\ufeff" + PAGE.replace("\n", "\r\n").replace("    ", "\t"),
         PAGE.partition("\n")[0] + "\n\n请参考 :ref:`cn_api_paddle_unfold`。\n",
-        CLASS_PAGE,
+        pytest.param(CLASS_PAGE, marks=pytest.mark.paddle),
         PAGE.replace("数据类型为 float32、float16", "默认为 float32"),
         PAGE.replace("float32、float16", "FP32 或 ``float16``"),
     ],
@@ -164,9 +164,27 @@ def test_pages_that_differ_only_in_style_do_not_drift(api, text):
         (PAGE, "paddle.ones", "paddle.zeros", "example", 23, "only the Chinese has zeros"),
         (PAGE, PAGE[PAGE.index(".. code-block") :], "", "example", 20, "0 here, 1 in English"),
         (PAGE, "返回\n::::\n\n每组一行。\n", "", "section", 1, "what is returned"),
-        (CLASS_PAGE, "count=1", "count=2", "default", 6, "count is 2 here"),
-        (CLASS_PAGE, "reset()\n'''''''\n", "", "section", 1, "Only the English describes reset"),
-        (CLASS_PAGE, "重置。", "halt()\n'''''''", "section", 16, "The English has no halt"),
+        pytest.param(
+            CLASS_PAGE, "count=1", "count=2", "default", 6, "count is 2 here", marks=pytest.mark.paddle
+        ),
+        pytest.param(
+            CLASS_PAGE,
+            "reset()\n'''''''\n",
+            "",
+            "section",
+            1,
+            "Only the English describes reset",
+            marks=pytest.mark.paddle,
+        ),
+        pytest.param(
+            CLASS_PAGE,
+            "重置。",
+            "halt()\n'''''''",
+            "section",
+            16,
+            "The English has no halt",
+            marks=pytest.mark.paddle,
+        ),
     ],
     ids=lambda value: str(value)[:12],
 )
@@ -176,6 +194,7 @@ def test_one_difference_gives_one_finding(api, page, old, new, rule, line, words
     assert words in finding.message.en and api.origin in finding.message.say("zh")
 
 
+@pytest.mark.paddle
 def test_a_misspelt_parameter_is_not_also_reported_against_the_pages_own_signature(api):
     page = PAGE.replace("**stride**", "**strde**")
     assert "parameter-mismatch" in [each.rule for each in findings_on(site_of({PATH: page}), PATH)]
@@ -188,6 +207,7 @@ def test_data_types_may_go_by_their_names_in_c(source_of):
     assert drift(site_of({PATH: page}, api), PATH) == []
 
 
+@pytest.mark.paddle
 def test_a_methods_sections_stay_its_own_when_they_are_underlined_like_the_classs(api):
     page = CLASS_PAGE.replace("**参数**", "参数\n::::").replace("方法\n", "参数\n::::\n\n无。\n\n方法\n")
     assert drift(site_of({PATH: page}, api), PATH) == []
@@ -214,8 +234,8 @@ def test_with_no_english_the_page_is_reported_once_as_not_checked(api):
 @pytest.mark.parametrize(
     ("profile", "chinese", "english"),
     [
-        ("paddle", "docs/api/demo/fold_rows_cn.rst", "docs/api/demo/fold_rows_en.rst"),
-        ("paddle", "docs/fold_rows.rst", "docs/fold_rows_en.rst"),
+        (SITE_PROFILE, "docs/api/demo/fold_rows_cn.rst", "docs/api/demo/fold_rows_en.rst"),
+        (SITE_PROFILE, "docs/fold_rows.rst", "docs/fold_rows_en.rst"),
         ("sphinx", "docs/zh/fold_rows.rst", "docs/en/fold_rows.rst"),
     ],
 )
