@@ -101,6 +101,7 @@ def test_dead_links_do_not_each_cost_a_pass_over_the_site(lint):
     assert added_by_links(files) < 1.2 * added_by_links({})
 
 
+@pytest.mark.paddle
 def test_a_change_is_linted_beside_an_overview_of_one_endless_word(site_of):
     """Rules about a change run with no limit of time, and a quadratic search of this would take hours."""
     base = {"docs/api/paddle/Overview_cn.rst": "a" * 2_000_000}
