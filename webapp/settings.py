@@ -49,6 +49,8 @@ LIMITS = Limits(
     page_memory_bytes=env.int("GALLEY_PAGE_MEMORY_MB", Limits.page_memory_bytes // MEGABYTE) * MEGABYTE,
     background_niceness=env.int("GALLEY_BACKGROUND_NICENESS", Limits.background_niceness),
 )
+WARM_PROJECTS = env.int("GALLEY_WARM_PROJECTS", 4)  # trusted ones' builds, in each worker
+WARM_PROJECTS_BYTES = env.int("GALLEY_WARM_PROJECTS_MB", 4096) * MEGABYTE
 ALLOW_UNCONFINED = env.bool("GALLEY_ALLOW_UNCONFINED", False)
 
 # GitHub
@@ -111,6 +113,9 @@ AUTH_PASSWORD_VALIDATORS = [
 LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "/"
 SESSION_COOKIE_NAME = "galley_session"  # other servers on localhost share its cookies
+if PUBLIC_URL.startswith("https:") and PREVIEW_DOMAIN != "localhost":
+    # A preview host runs a project's scripts, and no other host can set a cookie with such a name.
+    SESSION_COOKIE_NAME, CSRF_COOKIE_NAME = "__Host-galley_session", "__Host-csrftoken"
 SESSION_COOKIE_AGE = 30 * 24 * 3600
 CSRF_FAILURE_VIEW = "webapp.accounts.middleware.refuse_forgery"
 ACCOUNT_ADAPTER = "webapp.accounts.adapters.AccountAdapter"

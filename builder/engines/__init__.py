@@ -2,6 +2,6 @@
 
 from builder.engines.cache import builder_version, digest
 from builder.engines.links import Addresses, place
-from builder.engines.seam import PASSING_FAILURES, Rendered
+from builder.engines.seam import PASSING_FAILURES, Rendered, Warm
 
-__all__ = ["PASSING_FAILURES", "Addresses", "Rendered", "builder_version", "digest", "place"]
+__all__ = ["PASSING_FAILURES", "Addresses", "Rendered", "Warm", "builder_version", "digest", "place"]

@@ -1,10 +1,12 @@
 """What the web application and the commands call: check a page, a paste, a change or a folder."""
 
+from builder.engines.project.pool import Pool
+from builder.engines.project.site_conf import BuildFailed
 from builder.pipeline.checking import Checker, mark_new
 from builder.pipeline.drift import PageDrift, Status, site_drift
 from builder.pipeline.edited_pages import changed_pages, refuse_too_many
 from builder.pipeline.local_files import Run, Target, find_repository, folder_snapshot, named_pages
-from builder.pipeline.notices import change_notices
+from builder.pipeline.notices import CODE_NOT_RUN, change_notices
 from builder.pipeline.pasting import pasted_page
 from builder.pipeline.pipeline import Pipeline
 from builder.pipeline.recognition import GENERAL_PROFILE, checked_profile, profile_for
@@ -16,17 +18,24 @@ from builder.pipeline.side_effects import (
     unchecked,
     without_repeats,
 )
+from builder.pipeline.trusted import SetUpProgress, Trust, TrustedEngine
 
 __all__ = [
+    "CODE_NOT_RUN",
     "GENERAL_PROFILE",
     "MOST_CHECKED",
+    "BuildFailed",
     "ChangedMeanwhileError",
     "Checker",
     "PageDrift",
     "Pipeline",
+    "Pool",
     "Run",
+    "SetUpProgress",
     "Status",
     "Target",
+    "Trust",
+    "TrustedEngine",
     "change_notices",
     "changed_pages",
     "checked_profile",

@@ -74,6 +74,13 @@ class Checker:
         with self.session(site) as session:
             return session.inventory(language)
 
+    def left_out(self, site: Site) -> Sequence[str]:
+        """The changed files that the project's own engine did not use, since they are code."""
+        if self.engine is None:
+            return ()
+        with self.session(site) as session:
+            return session.left_out
+
     def affected_pages(self, site: Site, base: Site, changes: Sequence[Change]) -> list[Change]:
         """Those that read differently though the change does not edit them."""
         with self.session(site) as session:

@@ -12,10 +12,12 @@ from builder.site.dependants import pages_including, pages_showing
 from builder.site.site import Site
 from builder.sources.changes import Change
 
+CODE_NOT_RUN = "code-not-run"
 _CATALOGS = (".po", ".pot", ".mo")
 _OTHER_MARKUP = (".txt", ".adoc", ".asciidoc", ".mdx", ".myst", ".org", ".qmd", ".rmd", ".inc")
 _NOT_PROSE = re.compile(r"requirements|constraints|cmakelists|robots|spelling|wordlist|redirects", re.I)
 _FILES_NAMED = 3
+_CODE_FILES_NAMED = 50
 _LONGEST_NAME = 200
 # Beside pages that did change, a README or a stylesheet needs no explanation.
 _ONLY_WITHOUT_PAGES = ("outside-source-root", "unused-file")
@@ -54,9 +56,9 @@ def _is_used(site: Site, path: str) -> bool:
     )
 
 
-def _named(paths: list[str]) -> Message:
-    names = comma_list(path[:_LONGEST_NAME] for path in paths[:_FILES_NAMED])
-    if (more := len(paths) - _FILES_NAMED) > 0:
+def _named(paths: Sequence[str], most: int = _FILES_NAMED) -> Message:
+    names = comma_list(path[:_LONGEST_NAME] for path in paths[:most])
+    if (more := len(paths) - most) > 0:
         return Message("{names} and {count} more", names=names, count=more)
     return names
 
@@ -87,8 +89,20 @@ def _message(site: Site, reason: str, files: Message) -> Message:
     )
 
 
-def change_notices(site: Site, base: Site, changes: Sequence[Change], pages: Sequence[str]) -> list[Notice]:
-    """`pages` are the paths of the pages that the change edits or affects."""
+def _code_not_run(left_out: Sequence[str]) -> Notice:
+    message = Message(
+        "This change's code was not run. The preview is built with the base branch's version of {files}.",
+        files=_named(left_out, _CODE_FILES_NAMED),
+    )
+    return Notice(CODE_NOT_RUN, message)
+
+
+def change_notices(
+    site: Site, base: Site, changes: Sequence[Change], pages: Sequence[str], left_out: Sequence[str] = ()
+) -> list[Notice]:
+    """`pages` are the paths of the pages that the change edits or affects, and `left_out` the session's."""
+    if site.base is not None:  # its own conf.py decides which files matter, so nothing is guessed
+        return [_code_not_run(left_out)] if left_out else []
     listed = set(pages)
     by_reason = defaultdict(list)
     for path in (change.path for change in changes if change.path not in listed):

@@ -1,5 +1,6 @@
 """Running a stranger's text in a confined process."""
 
 from builder.sandbox.confinement import missing_confinement
+from builder.sandbox.policy import Secrets
 
-__all__ = ["missing_confinement"]
+__all__ = ["Secrets", "missing_confinement"]

@@ -7,6 +7,7 @@ import click
 
 from builder.pipeline import GENERAL_PROFILE, checked_profile
 from webapp.cli.options import data_dir_option, located, plain_errors, start_django
+from webapp.cli.trust_options import chosen_trust, trust_options
 
 
 def _show_progress(line: str) -> None:
@@ -26,11 +27,22 @@ def _show_progress(line: str) -> None:
 @click.option(
     "--check/--no-check", default=True, help="Whether to try the repositories and API source first."
 )
+@trust_options
 @data_dir_option
 def command(
-    slug: str, repo: str, profile: str, name: str, api_source: str, code_repo: str, check: bool
+    slug: str,
+    repo: str,
+    profile: str,
+    name: str,
+    api_source: str,
+    code_repo: str,
+    check: bool,
+    trust: bool,
+    python: str,
+    conf: str,
 ) -> None:
     """Add a project, or replace its settings. A running server sees it at once."""
+    trusted = chosen_trust(trust, python, conf)
     start_django(migrate=True)
     import_module("webapp.github.tasks")  # which gives git its token
     from webapp.previews.discovery import discover
@@ -39,6 +51,7 @@ def command(
     from webapp.previews.privacy import note_privacy
     from webapp.previews.projects import add_project, check_slug
     from webapp.previews.remotes import check_sources
+    from webapp.previews.trusting import set_trust, start_set_up
 
     profile = located(profile) if profile.endswith(".toml") else profile
     repo, api_source, code_repo = located(repo), located(api_source), located(code_repo)
@@ -48,10 +61,12 @@ def command(
         checked_profile(profile)
         sources = {"repo": repo, "api_source": api_source, "code_repo": code_repo}
         tried = Project(slug=slug, profile=profile, github_repo=github_name(repo), **sources)
+        if trusted:
+            trusted.check()
         if check:
             check_sources(tried)
-        if check and is_open:
-            profile, found = discover(tried, _show_progress)
+        if check and (is_open or trusted):
+            profile, found = discover(tried, _show_progress, trusted, "" if is_open else profile)
             click.echo(f"{found.describe().en} The profile is {profile}.")
             if profile != GENERAL_PROFILE:  # it may have a use for the API source
                 tried.profile = profile
@@ -59,4 +74,8 @@ def command(
         project = add_project(slug, name or slug, repo, profile, api_source, code_repo)
         if tried.privacy_checked_at:
             note_privacy(project, tried.private)
+        set_trust(project, trusted)
+        if trusted:
+            start_set_up(project)
+            click.echo("It is trusted. The server builds it now, and /admin/ shows the progress and the log.")
     click.echo(f"The {'private ' * project.private}project {slug} is at /?project={slug}")

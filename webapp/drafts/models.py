@@ -96,8 +96,13 @@ class Draft(State):
 
     @property
     def base_ref(self) -> SiteRef:
-        identity = self.project.api_identity
-        return SiteRef(self.project_id, self.base, self.pr, self.code_pr, self.code_commit, identity)
+        return replace(
+            self.project.site_ref,
+            commit=self.base,
+            pr=self.pr,
+            code_pr=self.code_pr,
+            code_commit=self.code_commit,
+        )
 
     def site_ref(self, without: str = "") -> SiteRef:
         files = tuple((path, file.blob) for path, file in self.files.items() if path != without)

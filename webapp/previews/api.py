@@ -13,12 +13,15 @@ from builder.core.findings import Finding
 from builder.core.text import Format
 from builder.languages import ENGLISH, Language
 from webapp import wording
+from webapp.accounts.access import with_role
 from webapp.accounts.limits import limit
-from webapp.previews import pastes
+from webapp.accounts.models import Role
+from webapp.previews import host_names, pastes
 from webapp.previews.building import revive
 from webapp.previews.models import Paste, Preview, Project, Revision
 from webapp.previews.readers import chosen_project
 from webapp.previews.submitting import submit, submit_again
+from webapp.previews.trusting import approve
 
 router = Router(tags=["previews"])
 _FORMATS = {"rst": Format.RST, "md": Format.MARKDOWN, "ipynb": Format.NOTEBOOK}
@@ -31,6 +34,10 @@ class PreviewRequest(Schema):
     commit: str | None = None
     code_pr: StrictInt | str | None = None
     project: str | None = None
+
+
+class CodeApproval(Schema):
+    head: str
 
 
 class RenderRequest(Schema):
@@ -49,7 +56,12 @@ class RenderRequest(Schema):
 
 
 def absolute(request: HttpRequest, path: str) -> str:
-    return settings.PUBLIC_URL + path if settings.PUBLIC_URL else request.build_absolute_uri(path)
+    is_relative = path.startswith("/")
+    return (
+        settings.PUBLIC_URL + path
+        if settings.PUBLIC_URL and is_relative
+        else request.build_absolute_uri(path)
+    )
 
 
 def findings_json(findings: list[Finding]) -> list[dict[str, Any]]:
@@ -72,7 +84,7 @@ def _pages_json(revision: Revision, site_url: str) -> list[dict[str, Any]]:
 
 def preview_json(request: HttpRequest, preview: Preview) -> dict[str, Any]:
     revision, failure = preview.current, preview.failure
-    site_url = absolute(request, preview.site_path)
+    site_url = absolute(request, host_names.site_url(request, preview.project, preview.site_path))
     # While a large change builds, clients ask often, and its findings are still incomplete.
     complete = revision and revision.status != "building"
     return {
@@ -86,6 +98,8 @@ def preview_json(request: HttpRequest, preview: Preview) -> dict[str, Any]:
         "code_pr": revision and revision.code_pr,
         "url": absolute(request, preview.get_absolute_url()),
         "site_url": site_url,
+        "plain_site_url": absolute(request, preview.site_path),
+        "code_approved_by": (revision and revision.approved_by) or None,
         "error": failure and {"code": failure.code, "message": failure.message.say(wording.language())},
         "notices": [each.as_json(wording.language()) for each in revision.notices]
         if complete and revision
@@ -110,6 +124,28 @@ def get_preview(request: HttpRequest, preview_id: int) -> dict[str, Any]:
         preview = submit_again(preview)
     revive(preview.current)
     return preview_json(request, preview)
+
+
+def _pull_request(preview_id: int) -> Preview:
+    return get_object_or_404(Preview.with_choices.filter(pr__isnull=False), pk=preview_id)
+
+
+@router.post("/previews/{int:preview_id}/code-approval", response={HTTPStatus.ACCEPTED.value: dict[str, Any]})
+def approve_code(request: HttpRequest, preview_id: int, body: CodeApproval) -> Status[dict[str, Any]]:
+    """Allow the code of the commit `head` to run, and build it again. For reviewers."""
+    reviewer = with_role(request, Role.REVIEWER)
+    preview = approve(_pull_request(preview_id), body.head, reviewer.username)
+    return Status(HTTPStatus.ACCEPTED.value, preview_json(request, preview))
+
+
+@router.delete(
+    "/previews/{int:preview_id}/code-approval/{head}", response={HTTPStatus.ACCEPTED.value: dict[str, Any]}
+)
+def withdraw_code_approval(request: HttpRequest, preview_id: int, head: str) -> Status[dict[str, Any]]:
+    """Build the commit with the base branch's code again. For reviewers."""
+    with_role(request, Role.REVIEWER)
+    preview = approve(_pull_request(preview_id), head, "")
+    return Status(HTTPStatus.ACCEPTED.value, preview_json(request, preview))
 
 
 def _language_json(language: Language) -> dict[str, str]:

@@ -303,7 +303,8 @@ def survey(step: Step) -> None:
     others = [
         _other_file(sides, each) for each in [c for c in changes if c.path not in pages][:_MOST_OTHER_FILES]
     ]
-    notices = change_notices(sides.site, sides.base, changes, [*pages, *(each.path for each in reached)])
+    listed = [*pages, *(each.path for each in reached)]
+    notices = change_notices(sides.site, sides.base, changes, listed, checker.left_out(sides.site))
     said = NOTICES.dump_python(notices, mode="json")
     with transaction.atomic():
         if (

@@ -5,7 +5,7 @@ from contextlib import closing
 
 from django.conf import settings
 
-from builder.pipeline import profile_for
+from builder.pipeline import Trust, profile_for
 from builder.profiles import load_profile
 from builder.site import LayoutSummary, Site, summarise
 from builder.sources import Mirror
@@ -13,7 +13,9 @@ from webapp.previews.models import Project
 from webapp.previews.remotes import docs_remote
 
 
-def discover(project: Project, progress: Callable[[str], None]) -> tuple[str, LayoutSummary]:
+def discover(
+    project: Project, progress: Callable[[str], None], trust: Trust | None = None, profile: str = ""
+) -> tuple[str, LayoutSummary]:
     """The profile that fits the default branch, and what it finds there. Workers reuse the mirror."""
     docs = docs_remote(project)
     with closing(Mirror(docs.url, settings.CACHE_DIR, settings.FETCH_SECONDS, docs.token)) as mirror:
@@ -21,5 +23,8 @@ def discover(project: Project, progress: Callable[[str], None]) -> tuple[str, La
             mirror.fetch_branches()
         mirror.ensure(progress)
         snapshot = mirror.snapshot(mirror.default_head()[1])
-        profile = profile_for(snapshot)
-        return profile, summarise(Site(snapshot, load_profile(profile)))
+        profile = profile or profile_for(snapshot)
+        loaded = load_profile(profile)
+        if trust:
+            trust.check(snapshot)
+        return profile, summarise(Site(snapshot, trust.fitted(loaded) if trust else loaded))

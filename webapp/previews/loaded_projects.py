@@ -4,9 +4,10 @@ import threading
 import time
 from collections import OrderedDict
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
 
 from django.conf import settings
+from django.dispatch import Signal
 from django.utils import timezone
 
 from builder.pipeline import Pipeline
@@ -18,9 +19,12 @@ from webapp.previews.api_keeper import ApiKeeper
 from webapp.previews.api_keeper import api_source_changed as api_source_changed
 from webapp.previews.models import LAYOUT, Blob, Project, Revision
 from webapp.previews.privacy import is_undetermined
+from webapp.previews.project_engines import HostedEngine
 from webapp.previews.remotes import code_remote, docs_remote
 from webapp.previews.site_ref import SiteRef
 from webapp.storage import COMMITS, OUTCOMES
+
+branch_moved = Signal()  # with `project_id` and `head`; sent for trusted projects, and maybe for no move
 
 _SITES_KEPT = 12
 _SECONDS_BETWEEN_REPORTS = 0.5
@@ -33,12 +37,18 @@ def _pipeline(profile: str) -> Pipeline:
 
 class LoadedProject:
     def __init__(self, project: Project) -> None:
-        profile = example.locate(project.profile)
-        self.profile = load_profile(profile)
-        self.pipeline = _pipeline(profile)
+        self.profile = project.load_profile()
         docs = docs_remote(project)
         self.mirror = Mirror(docs.url, settings.CACHE_DIR, settings.FETCH_SECONDS, docs.token)
         self.mirror.recover = lambda commit: self.require(commit, self._pull_request_of(commit))
+        self.engine = HostedEngine(project, self.profile, self.mirror) if project.trust else None
+        self.pipeline = (
+            Pipeline(self.profile, settings.LIMITS, OUTCOMES, self.engine)
+            if self.engine
+            else _pipeline(example.locate(project.profile))
+        )
+        self._branch_point = lru_cache(_SITES_KEPT)(self._find_branch_point)
+        self._approved = lru_cache(_SITES_KEPT)(self.engine.approve) if self.engine else None
         self.code_repo = code_remote(project)
         self._pull_requests: dict[str, int] = {}  # of the commits that were opened here
         self._kept_head = ""
@@ -90,6 +100,8 @@ class LoadedProject:
             self._kept_head = head
             if self.profile.finds_languages:
                 self.note_layout(head)
+        if self.engine:
+            branch_moved.send(None, project_id=self._project_id, head=head)
         return head
 
     def note_layout(self, head: str) -> None:
@@ -97,12 +109,43 @@ class LoadedProject:
         summary = summarise(Site(self.mirror.snapshot(head), self.profile))
         self._row.update(stored_layout=LAYOUT.dump_python(summary, mode="json"))
 
+    @property
+    def must_wait_for_set_up(self) -> bool:
+        """If so, `set_up_ended` will be sent. Raises OperatorError if the set-up has failed."""
+        return bool(
+            self.engine and not self.engine.is_ready_for(self._kept_head or self.note_default_branch())
+        )
+
+    def _find_branch_point(self, commit: str) -> str:
+        _, tip = self.mirror.default_head()
+        return self.mirror.merge_base(commit, tip) or tip
+
     def site(self, ref: SiteRef) -> Site:
+        """That of a trusted project knows the commit whose code runs for it."""
+        plain = replace(ref, engine_identity="", base="", approved=False)
+        if self._approved is None:
+            return self._site(plain)
+        if not ref.commit:  # a paste, before the first fetch
+            self.clone()
+            plain = replace(plain, commit=self.note_default_branch())
+        site = self._site(plain)
+        if ref.approved and not ref.files:
+            return site.based_on(self._approved(site.snapshot))
+        base = ref.base or self._branch_point(plain.commit)
+        return site.based_on(self._site(replace(plain, commit=base, files=())).snapshot)
+
+    def close(self) -> None:
+        """For when its settings have changed. Only a trusted project has processes of its own."""
+        if self.engine:
+            self.engine.close()
+            self.pipeline.close()
+
+    def _site(self, ref: SiteRef) -> Site:
         self._api_keeper.catch_up(ref.api_identity)
         if ref.files:
             contents = dict(Blob.objects.filter(pk__in=[blob for _, blob in ref.files if blob]).values_list())
             files = {path: bytes(contents[blob]) if blob else None for path, blob in ref.files}
-            return self.site(replace(ref, files=())).overlaid(files)
+            return self._site(replace(ref, files=())).overlaid(files)
         # Pull requests with one base share its site.
         pr, ref = ref.pr, replace(ref, api_identity=self.api.identity, pr=None)
         if not ref.commit:
@@ -162,10 +205,19 @@ _lock = threading.RLock()
 
 def load_project(project_id: int) -> LoadedProject:
     project = Project.objects.get(pk=project_id)
-    key = (project_id, project.repo, project.profile, project.api_source, project.code_repo)
+    key = (
+        project_id,
+        project.repo,
+        project.profile,
+        project.api_source,
+        project.code_repo,
+        project.engine_identity,
+    )
     for name in (project.repo, project.code_repo):
         example.locate(name)  # its repositories are in the cache too, and are made again if damaged
     with _lock:
         if key not in _loaded_projects:
+            for outdated in [each for each in _loaded_projects if each[0] == project_id and each[-1]]:
+                _loaded_projects.pop(outdated).close()
             _loaded_projects[key] = LoadedProject(project)
         return _loaded_projects[key]

@@ -10,8 +10,10 @@ from pydantic import TypeAdapter
 
 from builder.core.errors import Failure, OperatorError
 from builder.core.findings import Finding
+from builder.core.messages import Message
 from builder.core.notices import Notice
 from builder.languages import Language
+from builder.pipeline import CODE_NOT_RUN, Trust
 from builder.profiles import Profile, load_profile
 from builder.site import LayoutSummary, Site, summarise
 from builder.sources import Change, ChangeKind, Snapshot, blob_id
@@ -67,6 +69,11 @@ class Project(models.Model):
     code_repo = models.TextField(blank=True)
     github_repo = models.CharField(max_length=200, blank=True)  # owner/name
 
+    # Set while the operator trusts the code on its branches. Each new trust has a new identity.
+    engine_identity = models.CharField(max_length=20, blank=True)
+    python = models.TextField(blank=True)
+    conf = models.TextField(blank=True)
+
     # What workers found.
     private = models.BooleanField(default=False)  # GitHub keeps its repository from strangers
     privacy_checked_at = models.DateTimeField(null=True, blank=True)
@@ -92,8 +99,18 @@ class Project(models.Model):
     def layout(self) -> LayoutSummary:
         return LAYOUT.validate_python(self.stored_layout) if self.stored_layout else self._usual_layout
 
+    @property
+    def trust(self) -> Trust | None:
+        return Trust(self.python, self.conf) if self.engine_identity else None
+
     def load_profile(self) -> Profile:
-        return load_profile(example.locate(self.profile))
+        profile = load_profile(example.locate(self.profile))
+        return self.trust.fitted(profile) if self.trust else profile
+
+    @property
+    def first_build(self) -> "SetUp | None":
+        """Its set-up, while it is trusted and has never been built."""
+        return SetUp.objects.filter(project=self, built_head="").first() if self.trust else None
 
     @property
     def knows_languages(self) -> bool:
@@ -125,11 +142,37 @@ class Project(models.Model):
     @property
     def site_ref(self) -> SiteRef:
         """The default branch: empty until it has been fetched."""
-        return SiteRef(self.pk, self.head, api_identity=self.api_identity)
+        return SiteRef(
+            self.pk, self.head, api_identity=self.api_identity, engine_identity=self.engine_identity
+        )
 
     @property
     def site_path(self) -> str:
         return main_path("site:page", self.slug, "latest", "")
+
+
+class SetUp(models.Model):
+    """How the build of a trusted project's default branch stands."""
+
+    project = models.OneToOneField(Project, models.CASCADE, related_name="set_up")
+    identity = models.CharField(max_length=20)  # the project's `engine_identity`
+    head = models.CharField(max_length=64, blank=True)  # the commit that was last tried
+    built_head = models.CharField(max_length=64, blank=True)  # the last one that a build could serve
+    stored_step = models.JSONField(null=True, blank=True)  # a Message, while it is under way
+    stored_failure = models.JSONField(null=True, blank=True)
+    log = models.TextField(blank=True)  # for admins alone
+    changed_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return str(self.project)
+
+    @property
+    def step(self) -> Message | None:
+        return Message.from_stored(self.stored_step) if self.stored_step else None
+
+    @property
+    def failure(self) -> Failure | None:
+        return failure_from_json(self.stored_failure)
 
 
 class _Previews(models.Manager["Preview"]):
@@ -164,6 +207,7 @@ class Preview(models.Model):
     answered = models.PositiveIntegerField(default=0)
     asked_at = models.DateTimeField(default=timezone.now)
     stored_failure = models.JSONField(null=True, blank=True)
+    stored_publication = models.JSONField(null=True, blank=True)  # of a draft, should it wait for a set-up
     closed = models.BooleanField(default=False)  # as far as GitHub has said
 
     # Whether GitHub has ever given its title, author and branch, and the code PR that its description named.
@@ -268,6 +312,7 @@ class Revision(models.Model):
     code_commit = models.CharField(max_length=64, blank=True)
     code_notice = models.JSONField(null=True, blank=True)  # a Message, if the code PR could not be read
     chosen_code_pr = models.PositiveIntegerField(default=0)  # a visitor's, in place of the one that it names
+    approved_by = models.CharField(max_length=150, blank=True)  # the reviewer who allowed its code to run
     created_at = models.DateTimeField(default=timezone.now)
 
     build = models.CharField(max_length=64, blank=True)  # a digest of what its pages were built from
@@ -305,11 +350,13 @@ class Revision(models.Model):
         ref = replace(self.preview.project.site_ref, pr=pr, code_pr=code_pr, code_commit=self.code_commit)
         if self.overlay:
             return replace(ref, commit=self.base, files=tuple(sorted(self.overlay["files"].items())))
+        if ref.engine_identity:
+            return replace(ref, commit=self.head, base=self.base, approved=bool(self.approved_by))
         return replace(ref, commit=self.head)
 
     @property
     def base_ref(self) -> SiteRef:
-        return replace(self.site_ref, commit=self.base, files=())
+        return replace(self.site_ref, commit=self.base, files=(), approved=False)
 
     @property
     def site_path(self) -> str:
@@ -331,6 +378,10 @@ class Revision(models.Model):
     @property
     def notices(self) -> list[Notice]:
         return NOTICES.validate_python(self.stored_notices)
+
+    @property
+    def has_code_left_out(self) -> bool:
+        return any(each.code == CODE_NOT_RUN for each in self.notices)
 
     def all_findings(self) -> list[Finding]:
         of_pages = [each for found in self.pages.values_list("stored_findings", flat=True) for each in found]

@@ -9,7 +9,7 @@ from builder.core.messages import Message
 from builder.core.plugins import built_in_plugins
 from webapp.previews import example
 from webapp.previews.github_addresses import github_name
-from webapp.previews.models import Project
+from webapp.previews.models import Project, SetUp
 
 DEFAULT_PROJECT = "paddle"
 _RESERVED = {"accounts", "admin", "api", "healthz", "metrics", "rules", "static", "webhooks"}
@@ -17,7 +17,8 @@ _RESERVED = {"accounts", "admin", "api", "healthz", "metrics", "rules", "static"
 
 def _save(slug: str, **fields: str) -> Project:
     moved = Project.objects.filter(slug=slug).exclude(repo=fields["repo"])
-    moved.update(head="", branch="", fetched_at=None, privacy_checked_at=None)
+    SetUp.objects.filter(project__in=moved).delete()  # trust was given to the other repository
+    moved.update(head="", branch="", fetched_at=None, privacy_checked_at=None, engine_identity="")
     changed = Project.objects.filter(slug=slug).exclude(repo=fields["repo"], profile=fields["profile"])
     changed.update(stored_layout=None)
     return Project.objects.update_or_create(slug=slug, defaults=fields)[0]

@@ -12,6 +12,10 @@ class SiteRef:
     code_commit: str = ""
     api_identity: str = ""  # so that a job made before the API source arrived is not reused after
     files: tuple[tuple[str, str | None], ...] = ()  # laid over the commit: a path, and a Blob's id or None
+    # Only for a trusted project.
+    engine_identity: str = ""  # so that no job's result outlives the trust that it was made under
+    base: str = ""  # the branch's commit whose code runs; by default, where `commit` left the default branch
+    approved: bool = False  # a reviewer has allowed the code of `commit` itself to run
 
     @property
     def owner(self) -> str:

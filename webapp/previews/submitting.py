@@ -64,7 +64,7 @@ def submit(project: Project, pr: int | str, commit: str = "", code_pr: int | str
         preview.asked_at = timezone.now()
         preview.save()
         # The first fetch over a network may take minutes.
-        urgent = bool(project.head) or is_local(project.repo) or project.repo == example.DOCS
+        urgent = bool(project.head) or is_local(project.repo) or project.repo in example.PROJECTS
         resolve_pull_request.enqueue(
             ResolveRequest(preview.pk, preview.asked, urgent), INTERACTIVE if urgent else BULK
         )
@@ -197,7 +197,15 @@ def _resolve(request: ResolveRequest) -> None:
     code["chosen_code_pr"] = code["code_pr"] if code["code_pr"] not in (None, found.code_pr) else 0
     loaded.mirror.keep(found.span.head)
     own.project.refresh_from_db()
-    plan = building.plan(Revision(preview=own, head=found.span.head, base=found.span.base, **code))
+    if loaded.must_wait_for_set_up:
+        return  # it stays queued, and is submitted again when the set-up ends
+    planned = Revision(preview=own, head=found.span.head, base=found.span.base, **code)
+    if loaded.engine:
+        stored = Revision.objects.filter(
+            preview=own, head=planned.head, chosen_code_pr=planned.chosen_code_pr
+        )
+        planned.approved_by = stored.values_list("approved_by", flat=True).first() or ""
+    plan = building.plan(planned)
     with transaction.atomic():
         locked = Preview.objects.select_for_update().get(pk=own.pk)
         if not latest.exists():

@@ -1,5 +1,25 @@
 """Importing these defines the app's jobs in a worker."""
 
-from webapp.previews import building, comparing, default_branch, drift, fixes, pastes, sharing, submitting
+from webapp.previews import (
+    building,
+    comparing,
+    default_branch,
+    drift,
+    fixes,
+    pastes,
+    sharing,
+    submitting,
+    trusting,
+)
 
-__all__ = ["building", "comparing", "default_branch", "drift", "fixes", "pastes", "sharing", "submitting"]
+__all__ = [
+    "building",
+    "comparing",
+    "default_branch",
+    "drift",
+    "fixes",
+    "pastes",
+    "sharing",
+    "submitting",
+    "trusting",
+]

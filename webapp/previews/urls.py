@@ -24,6 +24,7 @@ urlpatterns = [
     path("<slug:project>/paste/<slug:paste_id>/", home.shared_paste, name="paste"),
     path("<slug:project>/pull/<int:pr>/", workspace.pull_request, name="workspace"),
     path("<slug:project>/pull/<int:pr>/submit", workspace.resubmit, name="resubmit"),
+    path("<slug:project>/pull/<int:pr>/code-approval", workspace.approve_code, name="code-approval"),
     path("<slug:project>/pull/<int:pr>/state", workspace.state, name="state"),
     path("<slug:project>/pull/<int:pr>/fixes.patch", workspace.fixes, name="fixes"),
     path("<slug:project>/pull/<int:pr>/<choice:choice>/", workspace.pull_request, name="choice"),

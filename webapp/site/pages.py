@@ -44,6 +44,7 @@ def site_page(checker: Checker, site: Site, where: Place, addresses: Addresses) 
     title, html, notice = navigation.titles.get(where.docname, ""), "", None
     try:
         page = checker.page_of(site, where.language, where.docname)
+        path = path or (page.source.path if checker.engine else "")  # which may have generated it
         # The same work as the build's, so that a changed page comes from the cache.
         outcome = checker.render(site, page) if generated else checker.check_page(site, page)
         title, html = outcome.title or title, place(outcome.html, site, page, addresses)

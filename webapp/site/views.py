@@ -10,9 +10,11 @@ from django.shortcuts import render
 from django.utils import translation
 from django.views.decorators.http import require_safe
 
+from builder.core.errors import InputError
 from builder.core.text import can_name_a_file, format_of
 from builder.sources import ChangeKind
 from webapp import wording
+from webapp.failures import StillWorking
 from webapp.previews.choices import CHOICE, chosen_site
 from webapp.previews.default_branch import fetched
 from webapp.previews.host_names import site_of_host
@@ -24,6 +26,7 @@ from webapp.previews.views.workspace import known_preview, progress_of
 from webapp.site.pages import frame_language
 from webapp.site.sidebar import sidebar_html
 from webapp.site.tasks import Visit, find_file, list_languages, list_pages, show_page
+from webapp.site.themed import ThemedFile, read_themed_file, themed_response
 
 _PREVIEW_NAME = re.compile(rf"preview-(?:pr-([1-9][0-9]{{0,8}})|shared-([0-9a-f]+))(?:-({CHOICE}))?")
 _LANGUAGE_CODE = re.compile(r"[\w-]{2,20}", re.ASCII)
@@ -111,15 +114,39 @@ def _document(request: HttpRequest, shown: Shown, visit: Visit) -> HttpResponse:
         return render(request, "site/page.html", shown.context() | context, status=status)
 
 
+def _themed(
+    request: HttpRequest, shown: Shown, site_path: str, language: str, name: str
+) -> HttpResponse | None:
+    """None if the theme has no such file, or cannot build the page. Galley's own frame then says why."""
+    name += "index.html" * name.endswith("/")
+    try:
+        encoded = read_themed_file.call(ThemedFile(shown.ref, language, name))
+    except InputError:
+        return None
+    if encoded is None:
+        return None
+    banner = shown.context() | {"site_path": site_path}
+    if shown.revision and name.endswith(".html"):
+        changed = list(shown.revision.pages.exclude(kind=ChangeKind.DELETED).defer("stored_findings"))
+        path = next((each.path for each in changed if each.address == f"{language}/{name}"), "")
+        banner |= {"changed": changed, "path": path}
+    return themed_response(request, name, encoded, banner)
+
+
 def _serve(request: HttpRequest, project: str, name: str, site_path: str, address: str) -> HttpResponse:
     shown = _shown(find_project(project), name)
     if shown.preview and shown.revision is None:
         return _waiting(request, shown, shown.preview)
+    if (set_up := shown.project.first_build) and set_up.step:
+        raise StillWorking(set_up.step.say(wording.language()))
     if not address:
         return HttpResponseRedirect(site_path + quote(_landing(shown)))
     language, _, rest = address.partition("/")
     if not _has_language(shown, language) or not can_name_a_file(rest) or len(rest) > _LONGEST_ADDRESS:
         raise Http404
+    may_be_themed = rest and shown.project.trust and site_of_host(request)
+    if may_be_themed and (themed := _themed(request, shown, site_path, language, rest)):
+        return themed
     stem, suffix = posixpath.splitext(rest)
     if rest == _SEARCH_LIST:
         return JsonResponse({"pages": list_pages.call(Visit(shown.ref, language))})

@@ -17,6 +17,8 @@ from builder.engines import digest
 from builder.sources import Repository
 
 DOCS, CODE, PROFILE, PACKAGE = "example:docs", "example:code", "example:profile", "example:package"
+THEMED = "example:themed"  # a second project, which is built with its own conf.py
+PROJECTS = (DOCS, THEMED)
 _CONTENT = Path(__file__).parent / "content"
 _FIRST_COMMIT_TIME = 1_750_000_000
 
@@ -69,6 +71,6 @@ def _repository(name: str) -> Path:
 
 def locate(name: str) -> str:
     """Where one of the example's names is on this machine. Any other name is returned as it is."""
-    if name in (DOCS, CODE):
+    if name in (DOCS, CODE, THEMED):
         return str(_repository(name.removeprefix("example:")))
     return str({PROFILE: _CONTENT / "profile.toml", PACKAGE: _CONTENT / "code" / "python"}.get(name, name))

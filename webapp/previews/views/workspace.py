@@ -23,14 +23,18 @@ from builder.core.findings import Finding
 from builder.core.messages import Message
 from builder.sources import Change, ChangeKind, checked_page_path
 from webapp import wording
+from webapp.accounts.access import visitor, with_role
+from webapp.accounts.models import Role
 from webapp.jobs.models import Worker
 from webapp.previews.building import count_findings, revive
 from webapp.previews.choices import parse_choice
 from webapp.previews.comparing import Compare, View
 from webapp.previews.fixes import Fixes, fixes_patch
+from webapp.previews.host_names import site_url
 from webapp.previews.models import Page, Preview, Revision, Status
 from webapp.previews.projects import find_project
 from webapp.previews.submitting import find_pull_request, finds_a_push, preview_for_visitor, submit
+from webapp.previews.trusting import approve
 from webapp.previews.views.sheet import chosen_pair, chosen_view, sheet_context
 from webapp.wording import say
 
@@ -110,7 +114,10 @@ def _sheet(
         against.site_ref if against else None,
         chosen_pair(request, preview.project),
     )
-    return sheet_context(preview.project, compare, findings) | {"page": page, "against": against}
+    sheet = sheet_context(preview.project, compare, findings) | {"page": page, "against": against}
+    if "url" in sheet:
+        sheet["url"] = site_url(request, preview.project, sheet["url"])
+    return sheet
 
 
 def show_workspace(request: HttpRequest, preview: Preview) -> HttpResponse:
@@ -126,7 +133,7 @@ def show_workspace(request: HttpRequest, preview: Preview) -> HttpResponse:
     context |= {
         "pages": pages,
         "revisions": preview.own.revisions.only("head", "created_at", "preview"),
-        "site_path": _site_path(preview, revision),
+        "site_path": site_url(request, preview.project, _site_path(preview, revision)),
         "sheet": _sheet(request, preview, revision, pages, findings),
     }
     if request.headers.get("Galley-Part") == "sheet":
@@ -136,6 +143,7 @@ def show_workspace(request: HttpRequest, preview: Preview) -> HttpResponse:
         context |= {
             "progress": progress_of(preview, named),
             "named": named,
+            "may_approve": preview.pr and (user := visitor(request)) and user.has_role(Role.REVIEWER),
             "loose_findings": loose_findings,
             "unconfined": unconfined,
         }
@@ -157,6 +165,15 @@ def resubmit(request: HttpRequest, project: str, pr: int, choice: str = "") -> H
     preview = submit(find_project(project), pr, commit, typed)
     if url_has_allowed_host_and_scheme(back := request.POST.get("next", ""), None) and back.startswith("/"):
         return HttpResponseRedirect(back)
+    place = urlencode({name: request.GET[name] for name in ("path", "view") if request.GET.get(name)})
+    return HttpResponseRedirect(preview.get_absolute_url() + (place and f"?{place}"))
+
+
+@require_POST
+def approve_code(request: HttpRequest, project: str, pr: int) -> HttpResponse:
+    reviewer = with_role(request, Role.REVIEWER)
+    name = "" if "withdraw" in request.POST else reviewer.username
+    preview = approve(_known_pull_request(project, pr, ""), request.POST.get("head", ""), name)
     place = urlencode({name: request.GET[name] for name in ("path", "view") if request.GET.get(name)})
     return HttpResponseRedirect(preview.get_absolute_url() + (place and f"?{place}"))
 

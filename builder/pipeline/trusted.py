@@ -1,0 +1,182 @@
+"""The engine of a trusted repository, which finds conf.py and an environment for each base by itself."""
+
+import posixpath
+import re
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from itertools import takewhile
+from pathlib import Path
+from typing import NamedTuple
+from weakref import WeakKeyDictionary, WeakSet
+
+from builder.core.errors import OperatorError
+from builder.core.limits import Limits
+from builder.core.messages import Message
+from builder.engines.project.conf_files import find_conf_files
+from builder.engines.project.confinement import require_confinement
+from builder.engines.project.engine import ProjectEngine, ProjectWarm
+from builder.engines.project.environments import Environments
+from builder.engines.project.interpreters import Environment, given_environment
+from builder.engines.project.pool import Pool
+from builder.engines.project.site_conf import BuildProgress, SiteConf
+from builder.languages import language_named
+from builder.profiles import Profile
+from builder.sandbox.policy import Secrets
+from builder.site.layout import Layout
+from builder.sources.git import Repository
+from builder.sources.snapshot import Snapshot
+
+_LANGUAGE_FOLDER = re.compile(r"[A-Za-z]{2}(?:[_-][A-Za-z]{2,4}){0,2}")
+_LOG_BYTES = 64_000
+
+
+@dataclass(frozen=True)
+class Trust:
+    """What an operator says on trusting a repository. What is left empty, Galley finds or makes."""
+
+    python: str = ""
+    conf: str = ""
+
+    def check(self, snapshot: Snapshot | None = None) -> None:
+        """Raises OperatorError for what can be seen to be wrong without running the repository's code."""
+        require_confinement()
+        if self.python:
+            given_environment(Path(self.python))
+        if snapshot:
+            find_conf_files(snapshot, self.conf)
+
+    def fitted(self, profile: Profile) -> Profile:
+        """The profile, looking for pages beside the conf.py that was named before it looks anywhere else."""
+        if not self.conf or "" not in profile.roots:
+            return profile
+        parts = posixpath.normpath(self.conf).removesuffix("conf.py").split("/")
+        root = takewhile(lambda part: not (_LANGUAGE_FOLDER.fullmatch(part) and language_named(part)), parts)
+        return replace(profile, roots=("/".join(root).strip("/"), *profile.roots))
+
+
+class SetUpProgress(NamedTuple):
+    step: Message
+    line: str | None = None  # one more of the installer's log
+    log: Path | None = None  # Sphinx's output so far
+
+    def sphinx_output(self) -> str:
+        """Its end. The project's code can write to the file, so it may be of any size."""
+        if self.log is None:
+            return ""
+        try:
+            with self.log.open("rb") as file:
+                file.seek(max(file.seek(0, 2) - _LOG_BYTES, 0))
+                return file.read(_LOG_BYTES).decode(errors="replace")
+        except OSError:  # a failed build's folder is removed
+            return ""
+
+
+def _step_of(progress: BuildProgress) -> Message:
+    if progress.step == "read" and progress.page:
+        return Message("Reading the page {page}", page=progress.page[:200])
+    return {
+        "checkout": Message("Checking out the branch"),
+        "configure": Message("Running conf.py"),
+        "read": Message("Reading the pages"),
+    }.get(progress.step, Message("Saving the build"))
+
+
+def site_confs(snapshot: Snapshot, profile: Profile, given_conf: str = "") -> dict[str, SiteConf]:
+    """How each language is built, the source language first. Those that share a folder share its build."""
+    confs, layout = find_conf_files(snapshot, given_conf), Layout(profile, snapshot)
+    sites: dict[str, SiteConf] = {}
+    folders: set[str] = set()
+    for language in layout.languages:
+        if (folder := layout.folder(language.code)) in folders:
+            continue
+        folders.add(folder)
+        above = [each for each in confs if folder.startswith(each.removesuffix("conf.py"))]
+        conf = max(above, key=len, default=confs[0])
+        is_beside = conf == f"{folder}conf.py"
+        is_shared = not is_beside and len(confs) == 1 and bool(layout.translations) and not layout.is_one_site
+        overrides = {"language": language.locale} if is_shared else {}
+        sites[language.code] = SiteConf(conf, None if is_beside else folder.rstrip("/"), overrides)
+    return sites
+
+
+class TrustedEngine:
+    """Safe to share between threads. It runs nothing until a base is opened or followed."""
+
+    def __init__(
+        self,
+        folder: Path,
+        profile: Profile,
+        trust: Trust,
+        repository: Repository,
+        *,
+        limits: Limits,
+        secrets: Secrets,
+        pool: Pool | None = None,
+        on_progress: Callable[[SetUpProgress], None] = lambda progress: None,
+    ) -> None:
+        self._profile, self._trust, self._repository = profile, trust, repository
+        self._on_progress = on_progress
+        self._environments = Environments(folder / "environments", secrets)
+        self._given_environment = cache(given_environment)
+        self._new_engine = partial(
+            ProjectEngine,
+            folder / "builds",
+            limits=limits,
+            repository=repository,
+            secrets=secrets,
+            pool=pool or Pool(),
+            on_progress=lambda progress: on_progress(SetUpProgress(_step_of(progress), log=progress.log)),
+        )
+        self._engines: dict[str, ProjectEngine] = {}  # one more whenever conf.py moves or a language comes
+        self._engine_of: WeakKeyDictionary[Snapshot, ProjectEngine] = WeakKeyDictionary()
+        self._followed: ProjectEngine | None = None
+        self._approved: WeakSet[Snapshot] = WeakSet()
+        self._lock = threading.Lock()
+
+    def _environment_source(self, conf: str) -> Callable[[Snapshot, bool], Environment]:
+        if self._trust.python:
+            return lambda _base, _approved: self._given_environment(Path(self._trust.python))
+        return self._environments.source(
+            conf, self._repository, lambda step, line: self._on_progress(SetUpProgress(step, line))
+        )
+
+    def _engine(self, base: Snapshot) -> ProjectEngine:
+        if base not in self._engine_of:
+            sites = site_confs(base, self._profile, self._trust.conf)
+            with self._lock:
+                if (key := repr(sites)) not in self._engines:
+                    conf = next(iter(sites.values())).conf
+                    self._engines[key] = self._new_engine(sites, self._environment_source(conf))
+                self._engine_of[base] = self._engines[key]
+        return self._engine_of[base]
+
+    def approve(self, head: Snapshot) -> Snapshot:
+        """A copy of a pull request's commit to base its site on, so that its own code runs."""
+        approved = replace(head)
+        self._approved.add(approved)
+        return approved
+
+    def open(self, base: Snapshot) -> ProjectWarm:
+        approved = base in self._approved
+        try:
+            engine = self._engine(base)
+        except OperatorError:  # this commit has no conf.py, so the last good state serves
+            if approved or not self._followed:
+                raise
+            engine = self._followed
+        return engine.open(base, approved=approved)
+
+    def follow(self, tip: Snapshot) -> ProjectWarm:
+        """Catch up with a branch. What failed before is tried again."""
+        self._environments.forget_failures()
+        self._given_environment.cache_clear()  # the operator may have installed what was missing
+        engine = self._engine(tip)
+        warm = engine.follow(tip)
+        self._followed = engine
+        return warm
+
+    def close(self) -> None:
+        for engine in list(self._engines.values()):
+            engine.close()

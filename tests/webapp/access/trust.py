@@ -1,0 +1,15 @@
+"""The world's project is not trusted, so those who may approve its code are told that there is none."""
+
+from tests.webapp.access import REVIEWERS, Route
+
+
+def head(world):
+    return {"head": world.docs.head(1)}
+
+
+APPROVAL = "/api/v1/previews/{w.preview.pk}/code-approval"
+ROUTES = [
+    Route("POST", "/paddle/pull/1/code-approval", REVIEWERS, form=head, status=409),
+    Route("POST", APPROVAL, REVIEWERS, json=head, status=409),
+    Route("DELETE", APPROVAL + "/{w.preview.newest_head}", REVIEWERS, status=409),
+]
