@@ -18,6 +18,7 @@ from builder.lint.rulebook import rulebook
 from builder.lint.safety import safe_fixes
 from builder.lint.silencing import EVERY_RULE, silenced
 from builder.lint.sphinx_warnings import SPHINX, unexplained, without_wrong_guesses
+from builder.lint.unchecked import heeded_warnings, with_unchecked_as_hints
 from builder.markup.replacements import apply_fixes
 from builder.profiles import Profile
 from builder.site.questions import Ask
@@ -73,6 +74,7 @@ def lint_page(
     book = rulebook(profile)
     parsed = Page(page, profile, book.settings, ask, book.names)
     doubts = Doubts(parsed)
+    warnings = heeded_warnings(parsed, warnings)
     every = [
         (rule, problem)
         for rule in book.rules.values()
@@ -93,6 +95,7 @@ def lint_page(
         if not cover.holds(rule.name, problem.span.start) and not cover.holds(EVERY_RULE, problem.span.start)
     ]
     found.sort(key=lambda pair: (pair[1].span, pair[0].name))
+    found = with_unchecked_as_hints(parsed, found)
     if not page.uncapped:
         found = _within_cap(found, Counter(rule.name for rule, _ in every))
     fixes = safe_fixes(parsed, [problem.replacements for _, problem in found])

@@ -9,12 +9,14 @@ from urllib.parse import unquote
 from weakref import WeakKeyDictionary
 
 from rapidfuzz import fuzz, process
+from sphinx.util import docname_join
 
 from builder.core.text import Format, format_of
 from builder.markup.mentions import label_keys, word_keys
 from builder.site.generated import page_generator
 from builder.site.lookups import find_definers, find_objects, names_other_project
 from builder.site.site import Site
+from builder.site.unrun_conf import unrun_conf
 from builder.sources.snapshot import Snapshot
 
 _BUILT_IN_LABELS = {"genindex", "modindex", "py-modindex", "search"}
@@ -73,7 +75,8 @@ def labels_defined_elsewhere(site: Site, language: str, path: str, names: list[s
     """For each label that another page defines too, that page."""
     labels = site.index(language).labels
     others = (label for name in names for label in labels.get(name, ()) if label.path != path)
-    return {label.name: label.path for label in others if site.layout.language(label.path) == language}
+    built = (label for label in others if not unrun_conf(site, language).leaves_out(label.path))
+    return {label.name: label.path for label in built if site.layout.language(label.path) == language}
 
 
 def _has_page(site: Site, language: str, docname: str) -> bool:
@@ -138,6 +141,14 @@ def _excluded_page(site: Site, language: str, path: str, wanted: str) -> str | N
     return page if lacking and not site.index(language).excludes(path) else None
 
 
+def _climbs_to_page(site: Site, language: str, path: str, target: str) -> bool:
+    """Sphinx stops at the source folder, however many `../` a docname has."""
+    own = None if site.profile.complete else site.layout.docname(path, language)
+    return (
+        target.startswith("../") and own is not None and _has_page(site, language, docname_join(own, target))
+    )
+
+
 def missing_file(site: Site, language: str, path: str, kind: str, target: str) -> str | None:
     """The file that a link in the page at `path` asks for, if there is none."""
     if kind == "live":
@@ -160,7 +171,9 @@ def missing_file(site: Site, language: str, path: str, kind: str, target: str) -
     made_by_sphinx = {*_BUILT_IN_LABELS, *site.profile.sphinx.get("html_additional_pages", ())}
     if docname in made_by_sphinx or _has_page(site, language, docname):
         return None
-    if kind == "doc" and names_other_project(site.profile, target):
+    if kind == "doc" and (
+        names_other_project(site.profile, target) or _climbs_to_page(site, language, path, target)
+    ):
         return None
     if (
         kind == "link"

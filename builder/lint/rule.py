@@ -14,6 +14,7 @@ from builder.lint.settings import Scope
 from builder.markup.document import Span
 from builder.markup.replacements import Replacement
 from builder.profiles import Profile
+from builder.site.extensions import NameKind
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +25,8 @@ class Problem:
     severity: Severity | None = None  # only to say less than the rule does, as in "not checked"
     reach: Span | None = None  # all that the mistake spoils, where that is more than the span
     certain: bool = True  # false where the author may have meant the text: the fix is then a suggestion
+    lacks: tuple[NameKind, str] | None = None  # a name that would mend it, if the project's `conf.py` had it
+    near: tuple[str, ...] = ()  # the names like that one, which the site does have
 
     @property
     def replacements(self) -> Sequence[Replacement]:

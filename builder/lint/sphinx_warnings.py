@@ -10,6 +10,7 @@ from builder.core.messages import Message
 from builder.core.text import shown
 from builder.lint.page import Page
 from builder.lint.rule import Problem, Rule
+from builder.lint.unchecked import lacked_name
 from builder.markup.document import Kind, Span
 from builder.markup.scan import normalise_label
 
@@ -270,4 +271,5 @@ def unexplained(
             severity = severity_of(warning)
             if (link := _UNRESOLVED.search(warning.text)) and _is_for_the_browser(link[1], anchors):
                 message, severity = _LEFT_TO_BROWSER, Severity.HINT
-            yield Problem(_span(page, line, block, words, taken), message, severity=severity)
+            lacks = None if message is _LEFT_TO_BROWSER else lacked_name(page, warning)
+            yield Problem(_span(page, line, block, words, taken), message, severity=severity, lacks=lacks)

@@ -78,13 +78,29 @@ def folder_snapshot(folder: Path) -> Snapshot:
     return with_symlinks(files, links.items(), read_blobs)
 
 
-def named_pages(arguments: Sequence[str], keep: Callable[[Path], bool]) -> Iterator[Source]:
-    """The start of each page on disk that the arguments name, for telling whose they are."""
+def named_pages(
+    arguments: Sequence[str], keep: Callable[[Path], bool], lone: bool = False
+) -> Iterator[Source]:
+    """The start of each page on disk that the arguments name, for telling whose they are.
+
+    With `lone`, only of those that are in no Sphinx project's folder.
+    """
     for named in filter(keep, map(Path, arguments)):
+        if lone and is_in_sphinx_folder(named):
+            continue
         for file in files_under(named) if named.is_dir() else [named]:
             if format_of(file.name) and file.is_file():
                 with file.open("rb") as opened:
                     yield Source(file.name, opened.read(_SAMPLE_BYTES).decode(errors="replace"))
+
+
+def is_in_sphinx_folder(path: Path) -> bool:
+    """Whether a `conf.py` is beside it or above it or, for a folder, anywhere in it."""
+    path = path.resolve()
+    inside = files_under(path) if path.is_dir() else ()
+    return any((each / "conf.py").is_file() for each in path.parents) or any(
+        each.name == "conf.py" for each in inside
+    )
 
 
 def _no_such_path(path: str) -> InputError:

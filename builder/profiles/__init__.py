@@ -58,6 +58,7 @@ class Profile:
     live_url: str = ""  # the published site, up to the language
     repository_files: str = ""  # a regular expression for URLs of this repository's files: group `path`
     plugins: tuple[str, ...] = ()  # with those of the profiles that it extends
+    complete: bool = False  # `sphinx` holds all that pages depend on, so no `conf.py` can define more
     api: Api = Api()
     sphinx: dict[str, Any] = field(default_factory=dict)
     lint: dict[str, Any] = field(default_factory=dict)

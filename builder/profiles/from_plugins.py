@@ -1,6 +1,6 @@
 """What plug-ins add to the choice of a profile: profiles of their own, and a way to recognise their trees."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -16,6 +16,8 @@ class Recogniser:
     profile: str
     matches: Callable[[Collection[str]], bool]  # given the paths of the tree's files
     matches_page: Callable[[Source], bool] = lambda page: False  # for a file that comes with no tree
+    # A weaker sign, which counts only for files that are in no project's documentation.
+    suits_page: Callable[[Source], bool] = lambda page: False
 
 
 def recognisers() -> list[Recogniser]:
@@ -30,6 +32,12 @@ def recognised_profile(paths: Collection[str]) -> str | None:
 def profile_of_page(pages: Iterable[Source]) -> str | None:
     """The same for the first of these pages that any plug-in knows."""
     return next((each.profile for page in pages for each in recognisers() if each.matches_page(page)), None)
+
+
+def profile_suiting(pages: Sequence[Source]) -> str | None:
+    """That of the first plug-in that at least half of these pages suit."""
+    suited = (each for each in recognisers() if 2 * sum(map(each.suits_page, pages)) >= len(pages) > 0)
+    return next((each.profile for each in suited), None)
 
 
 def plugin_profile(name: str) -> Path | None:

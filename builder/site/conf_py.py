@@ -3,9 +3,13 @@
 import ast
 import warnings
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from functools import lru_cache
 
 _LONGEST = 200_000
+_GROWING = ("append", "extend", "insert", "add", "update", "setdefault")
+# In a text's place, where it is worked out when the file runs.
+COMPUTED = "\0"
 
 
 def _strings(statements: list[ast.stmt]) -> Iterator[tuple[str, str]]:
@@ -26,11 +30,104 @@ def _strings(statements: list[ast.stmt]) -> Iterator[tuple[str, str]]:
                 yield from ((each.id, text) for each in targets if isinstance(each, ast.Name))
 
 
+def _parsed(text: str) -> ast.Module | None:
+    try:
+        with warnings.catch_warnings(action="ignore"):  # such as of `"\d"`
+            return ast.parse(text) if len(text) <= _LONGEST else None
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return None
+
+
 @lru_cache(maxsize=32)
 def string_settings(text: str) -> dict[str, str]:
     """Those at the top level. A file that is not Python has none."""
+    module = _parsed(text)
+    return dict(_strings(module.body)) if module else {}
+
+
+def _texts(value: ast.expr | None) -> list[str]:
+    """A string, a list's items or a table's keys. A true flag is one text, and a false one none."""
+    match value:
+        case ast.Constant(value=constant):
+            return [str(constant)] if constant else []
+        case ast.List(elts=items) | ast.Tuple(elts=items) | ast.Set(elts=items):
+            return [text for item in items for text in _texts(item)]
+        case ast.Dict(keys=keys):
+            return [text for key in keys for text in _texts(key)]
+        case ast.BinOp(left=one, op=ast.Add(), right=other) | ast.IfExp(body=one, orelse=other):
+            return _texts(one) + _texts(other)
+        case ast.JoinedStr(values=parts):
+            return ["".join(text for part in parts for text in _texts(part))]
+        case ast.Call(func=ast.Name(id="dedent") | ast.Attribute(attr="dedent"), args=[text]):
+            return _texts(text)
+    return [COMPUTED]
+
+
+@dataclass
+class Conf:
+    """What running a `conf.py` may do, whichever of its branches are taken."""
+
+    possible: dict[str, list[str]] = field(default_factory=dict)  # the `_texts` of each setting
+    certain: dict[str, list[str]] = field(default_factory=dict)  # those that no condition guards
+    calls: dict[str, list[str]] = field(default_factory=dict)  # by method, such as `add_role`, its names
+    strings: set[str] = field(default_factory=set)  # all, wherever they are
+    is_opaque: bool = False  # it takes settings from elsewhere, or cannot be parsed
+
+    def __getitem__(self, setting: str) -> list[str]:
+        return self.possible.get(setting, [])
+
+
+def _assignments(node: ast.AST) -> Iterator[tuple[str, list[str]]]:
+    match node:
+        case ast.Assign(targets=targets, value=value):
+            pass
+        case (
+            ast.AnnAssign(target=target, value=ast.expr() as value)
+            | ast.AugAssign(target=target, value=value)
+        ):
+            targets = [target]
+        case ast.Expr(ast.Call(func=ast.Attribute(value=target, attr=method), args=[*_, value])) if (
+            method in _GROWING
+        ):
+            targets = [target]
+        case ast.ImportFrom(names=names):
+            yield from ((each.asname or each.name, [COMPUTED]) for each in names)
+            return
+        case _:
+            return
+    for each in targets:
+        match each:
+            case ast.Name(id=name) | ast.Attribute(attr=name):  # the second as in `app.config.rst_epilog`
+                yield name, _texts(value)
+            case ast.Subscript(value=ast.Name(id=name), slice=key):
+                yield name, _texts(key)
+
+
+def _read(module: ast.Module) -> Conf:
+    conf = Conf()
+    for node in ast.walk(module):
+        for name, texts in _assignments(node):
+            conf.possible.setdefault(name, []).extend(texts)
+        match node:
+            case ast.Constant(value=str(text)):
+                conf.strings.add(text)
+            case ast.alias(name="*" | "setup") | ast.Call(func=ast.Name(id="exec" | "globals" | "locals")):
+                conf.is_opaque = True
+            case ast.Call(func=ast.Attribute(attr=method) | ast.Name(id=method), args=given, keywords=named):
+                names = [*given[:2], *(each.value for each in named)]
+                plain = [text for each in names if isinstance(each, ast.Constant) for text in _texts(each)]
+                first = _texts(names[0]) if names else []
+                conf.calls.setdefault(method, []).extend(first + plain)
+    for statement in module.body:
+        for name, texts in _assignments(statement):
+            earlier = [] if isinstance(statement, ast.Assign | ast.AnnAssign) else conf.certain.get(name, [])
+            conf.certain[name] = earlier + [each for each in texts if COMPUTED not in each]
+    return conf
+
+
+@lru_cache(maxsize=32)
+def read_conf(text: str) -> Conf:
     try:
-        with warnings.catch_warnings(action="ignore"):  # such as of `"\d"`
-            return dict(_strings(ast.parse(text).body)) if len(text) <= _LONGEST else {}
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return {}
+        return _read(module) if (module := _parsed(text)) else Conf(is_opaque=True)
+    except RecursionError:
+        return Conf(is_opaque=True)

@@ -48,11 +48,14 @@ def _matches(name: str, patterns: tuple[str, ...]) -> bool:
     return any(patmatch(name, each) for each in patterns) or (bool(folder) and _matches(folder, patterns))
 
 
-def is_excluded(profile: Profile, folder: str, path: str) -> bool:
-    """Such a page is previewed, but the built site lacks it, so no other page can refer to it."""
-    patterns = tuple(profile.sphinx.get("exclude_patterns", ()))
+def matches_patterns(patterns: tuple[str, ...], folder: str, path: str) -> bool:
     name = "/".join(path.removeprefix(folder).split("/")[:_DEEPEST_FOLDER])
     return bool(patterns) and path.startswith(folder) and _matches(name, patterns)
+
+
+def is_excluded(profile: Profile, folder: str, path: str) -> bool:
+    """Such a page is previewed, but the built site lacks it, so no other page can refer to it."""
+    return matches_patterns(tuple(profile.sphinx.get("exclude_patterns", ())), folder, path)
 
 
 class SiteIndex:

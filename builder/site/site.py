@@ -1,10 +1,10 @@
 """A snapshot read as a documentation site."""
 
 import threading
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from copy import copy
 from functools import cached_property
-from typing import Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
 from builder.core.limits import Limits
 from builder.core.text import Source, format_of
@@ -41,6 +41,7 @@ class Site:
         self._store = store or ScanStore(limits.page_bytes)
         self._indexes: dict[str, SiteIndex] = {}
         self._navigations: dict[str, Navigation] = {}
+        self._kept: dict[Hashable, Any] = {}
         self._indexing = threading.Lock()
 
     @cached_property
@@ -66,6 +67,12 @@ class Site:
         if language not in self._navigations:
             self._navigations[language] = Navigation(self.index(language))
         return self._navigations[language]
+
+    def kept(self, key: Hashable, compute: Callable[[], R]) -> R:
+        """Something about the whole site, worked out once for all its pages."""
+        if key not in self._kept:
+            self._kept[key] = compute()
+        return cast(R, self._kept[key])
 
     def derived(self, snapshot: Snapshot, api: ApiSource | None = None) -> "Site":
         """The site of another snapshot, indexed by redoing only the pages in which it differs."""

@@ -99,7 +99,8 @@ def _recognised(snapshot: Snapshot, folder: Path | None, paths: Sequence[str]) -
         return folder is not None and file.resolve().is_relative_to(folder)
 
     outside = named_pages(paths, lambda file: not is_inside(file))
-    return profile_for(snapshot, named_pages(paths, is_inside), outside)
+    lone = named_pages(paths, lambda file: not is_inside(file), lone=True)
+    return profile_for(snapshot, named_pages(paths, is_inside), outside, lone)
 
 
 def _locate(repo: Path | None, paths: Sequence[str]) -> tuple[Repository | None, Path | None]:

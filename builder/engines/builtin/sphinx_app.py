@@ -46,6 +46,7 @@ from builder.engines.builtin.translator import PageTranslator
 from builder.engines.builtin.undrawn import leave_placeholders
 from builder.markup.markdown_blocks import DEEPEST_MARKDOWN
 from builder.profiles import Profile
+from builder.site.extensions import IMPORTING
 from builder.site.layout import Layout
 from builder.site.lookups import home_of, list_documents, names_other_project
 from builder.site.questions import Ask
@@ -100,6 +101,19 @@ def _keep_messages_out_of_fields(_app: Sphinx, _domain: str, _kind: str, content
             fields[:] = [each for each in fields if not isinstance(each, nodes.system_message)]
 
 
+def _import_nothing(app: Sphinx) -> None:
+    """A module that a page names would come from Galley's environment, and not from the project's."""
+    tables: list[Any] = [directives._directives, roles._roles]  # type: ignore[attr-defined]
+    for table in tables:
+        for name, markup in list(table.items()):
+            classes = markup.__mro__ if isinstance(markup, type) else type(markup).__mro__
+            if any(each.__module__.startswith(IMPORTING) for each in classes):
+                del table[name]
+    if "sphinx.ext.viewcode" in app.extensions:
+        app.config.viewcode_follow_imported_members = False
+        app.connect("viewcode-find-source", lambda _app, _module: ("", {}))
+
+
 class _ReferencesResolver(ReferencesResolver):
     def warn_missing_reference(self, refdoc: str, typ: str, target: str, *more: Any) -> None:
         build: PageBuild = self.env.galley_build  # type: ignore[attr-defined]
@@ -137,6 +151,7 @@ class WarmSphinx:
         self.app.add_lexer("output", TextLexer)  # of notebook cells
         self.app.set_translator("html", PageTranslator, override=True)
         leave_placeholders(self.app)
+        _import_nothing(self.app)
         directives.register_directive("include", _Include)
         directives.register_directive("toctree", _TocTree)
         myst_parser.parsers.sphinx_.create_md_parser = _deep_markdown_parser  # type: ignore[assignment]

@@ -21,7 +21,6 @@ from builder.markup.placeholders import PLACEHOLDER_CLASS, UNKNOWN_ROLE_CLASS, s
 _REPLACED = "replaced_source"
 _WARNING, _ERROR = 2, 3  # docutils's levels
 _DIAGRAMS = ("graphviz", "inheritance_diagram")  # drawn by a program that a preview does not run
-_AUTODOC = "sphinx.ext.autodoc"  # gives nothing for a module that it cannot import
 
 # Neither parser has a hook for these.
 _run_rst_directive = Body.run_directive
@@ -51,7 +50,7 @@ def _note_if_undrawn(
         for earlier in complaints[:-1]:
             earlier[_REPLACED] = ""
         _note_replaced(complaints[-1], text, place)
-    elif directive is None or directive.__module__.startswith(_AUTODOC):
+    elif directive is None:
         message = nodes.system_message(level=_WARNING, type="WARNING")
         _note_replaced(message, text, place)
         return [message]

@@ -16,6 +16,7 @@ from builder.markup.document import Span
 from builder.markup.scan import normalise_label
 from builder.site.generated import page_generator
 from builder.site.site import Site
+from builder.site.unrun_conf import unrun_conf
 
 _REFERENCE = re.compile(r"[:{]ref[:}]`(?>(?:[^`<]{0,500}+<)?)([^`<>]{1,500}+)")
 _NOT_A_PAGE = re.compile(r"(?:^|/)(?:README|CHANGELOG|CONTRIBUTING|LICENSE)[^/]*$|(?:^|/)\.", re.IGNORECASE)
@@ -67,6 +68,7 @@ def page_in_no_toctree(change: WholeChange) -> Iterator[ChangeProblem]:
         if site.layout.is_page(path) and not site.layout.is_api_page(path) and not _NOT_A_PAGE.search(path)
         if site.layout.docname(path, site.layout.language(path)) not in homes
         if not site.index(site.layout.language(path)).excludes(path)
+        if not unrun_conf(site, site.layout.language(path)).leaves_out(path)
         if not (unlisted and unlisted.search(path))
     ]
     names, patterns = _listed(site, pages) if pages else (set(), [])
@@ -125,7 +127,10 @@ def broken_by_change(change: WholeChange) -> Iterator[ChangeProblem]:
     for language in site.layout.codes:
         labels = _lost_labels(change, language)
         for path in sorted(site.index(language).pages_referring_to(labels, gone)) if labels or gone else ():
-            if path not in changed and site.layout.language(path) == language:
+            is_built = site.layout.language(path) == language and not unrun_conf(site, language).leaves_out(
+                path
+            )
+            if path not in changed and is_built:
                 yield from _broken_in(change, language, path, labels)
 
 

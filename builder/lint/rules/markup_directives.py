@@ -14,6 +14,7 @@ from builder.lint.settings import Scope
 from builder.markup.document import Block, Document, Kind, Span
 from builder.markup.replacements import Replacement, insert
 from builder.markup.rst_names import ADMONITIONS, CODE_DIRECTIVES, DIRECTIVES
+from builder.site.extensions import NameKind
 
 _NAMES = sorted(DIRECTIVES, key=lambda name: (-len(name), name))
 _ATTEMPT = re.compile(
@@ -95,7 +96,9 @@ def mistyped_directive(page: Page) -> Iterator[Problem]:
                 right = near[0] if near[0] in _SELF_CONTAINED | {"code-block"} else ""
                 # Any other name may be that of an extension's directive.
                 certain = _SEPARATOR.sub("", block.name) == _SEPARATOR.sub("", right)
-                yield Problem(Span(start, start + len(block.name)), said, right or None, certain=certain)
+                span = Span(start, start + len(block.name))
+                lacks = None if certain else (NameKind.DIRECTIVE, block.name)
+                yield Problem(span, said, right or None, certain=certain, lacks=lacks, near=(near[0],))
 
 
 def _stray_body(document: Document, directive: Block, following: Block | None) -> Block | None:

@@ -17,6 +17,7 @@ from builder.markup.replacements import Replacement, insert
 from builder.markup.rst_inline import URL, may_follow, may_precede
 from builder.markup.rst_names import PYTHON_ROLES, ROLES
 from builder.markup.scan import normalise_label
+from builder.site.extensions import NameKind
 
 _UNCLOSED = r"start-string without end-string|Mismatch: both interpreted text role"
 _BARE_URL = re.compile(rf"(?<![<\s])\s*+({URL})\Z")
@@ -312,7 +313,8 @@ def unknown_target(page: Page) -> Iterator[Problem]:
             said = Message(
                 "“{written}” refers to a name that this page does not define.", written=shown(written)
             )
-            yield Problem(Span(inline.start, inline.end), said)
+            kind = NameKind.SUBSTITUTION if inline.role == "|" else NameKind.TARGET
+            yield Problem(Span(inline.start, inline.end), said, lacks=(kind, name))
 
 
 RULES = [

@@ -9,9 +9,11 @@ from builder.lint.lookups import labels_defined_elsewhere
 from builder.lint.page import Page
 from builder.lint.rule import Problem, rule
 from builder.lint.settings import Scope
+from builder.lint.unchecked import is_left_out
 from builder.markup.document import Link, Markup, Span
 from builder.markup.mentions import find_mentions, name_key
 from builder.markup.scan import normalise_label
+from builder.site.extensions import NameKind
 from builder.site.index import is_excluded
 
 _NOT_CHECKED = Message("References were not checked, because the repository has not been fetched yet.")
@@ -52,7 +54,8 @@ def unknown_label(page: Page) -> Iterator[Problem]:
         written = shown(link.target)
         if fault and not fault.defined and name not in own:
             said = Message("No page defines the label “{written}”.", written=written)
-            yield Problem(link.span, _perhaps(said, fault.near))
+            lacks = NameKind.LABEL, link.target
+            yield Problem(link.span, _perhaps(said, fault.near), lacks=lacks, near=fault.near)
         elif fault and fault.defined and not link.titled:
             said = Message(
                 "The label “{written}” stands before no title, so this reference needs a text of its own.",
@@ -96,6 +99,12 @@ def _is_excluded(page: Page, path: str) -> bool:
     return is_excluded(page.profile, page.input.folder, path)
 
 
+def _lacked(page: Page, link: Link) -> tuple[NameKind, str]:
+    if link.kind == "link":
+        return NameKind.PAGE if page.document.is_rst else NameKind.LINK, link.target.partition("#")[0]
+    return NameKind.PAGE if link.kind == "doc" else NameKind.FILE, link.target
+
+
 def _dead(page: Page, *kinds: str) -> Iterator[tuple[Link, str, tuple[str, ...]]]:
     for kind, link, near in page.dead_links:
         if kind in kinds:
@@ -120,13 +129,13 @@ def dead_link(page: Page) -> Iterator[Problem]:
                 nearest=near[0],
             )
             near = ()
-        yield Problem(link.span, _perhaps(said, near))
+        yield Problem(link.span, _perhaps(said, near), lacks=_lacked(page, link))
 
 
 @rule(Severity.HINT)
 def excluded_page(page: Page) -> Iterator[Problem]:
     """The site's exclude_patterns leave this page out. It is previewed here, but will not be published."""
-    if page.input.placed and _is_excluded(page, page.path):
+    if page.input.placed and (_is_excluded(page, page.path) or page.derived(is_left_out)):
         yield Problem(page.positions.file_line(1))
 
 
@@ -157,7 +166,8 @@ def dead_site_link(page: Page) -> Iterator[Problem]:
 def missing_picture(page: Page) -> Iterator[Problem]:
     """This picture is not in the repository."""
     for link, target, near in _dead(page, "picture"):
-        yield Problem(link.span, _perhaps(Message("There is no picture “{target}”.", target=target), near))
+        said = _perhaps(Message("There is no picture “{target}”.", target=target), near)
+        yield Problem(link.span, said, lacks=_lacked(page, link))
 
 
 RULES = [

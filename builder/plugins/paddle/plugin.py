@@ -6,6 +6,7 @@ from pathlib import Path
 
 from builder.core.plugins import Plugin
 from builder.core.text import Source
+from builder.languages import guess_language
 from builder.lint.settings import LintKeys
 from builder.plugins.paddle.conventions import PaddleConventions
 from builder.plugins.paddle.copy_from import COPY_FROM, copied_example
@@ -18,6 +19,7 @@ from builder.site.questions import Questions
 
 _PAGE = re.compile(r"\.(?:rst|md|ipynb)\Z")
 _CHINESE_PAGE = re.compile(r"(?<!zh)(?<!readme)_cn\.\w+\Z", re.IGNORECASE)
+_SUFFIXED_PAGE = re.compile(r"_(?:cn|en)\.\w+\Z")
 _OWN_MARKUP = re.compile(
     r"^[ \t]*+(?:COPY-FROM:|\.\. ++(?:_cn_api_|(?:py:|auto)\w{1,12}:: *+paddle\.)|#{3} ++\[paddle\.)"
     r"|^## ++\[[^\]\n]{1,60}\] *+torch\w{0,12}\.",  # a mapping page's title
@@ -38,10 +40,16 @@ def _is_own_page(page: Source) -> bool:
     return bool(_CHINESE_PAGE.search(page.path) or _OWN_MARKUP.search(page.text))
 
 
+def _is_chinese_or_twin(page: Source) -> bool:
+    """Paddle's authors lint lone files, and most of those show no other sign."""
+    language = guess_language(page.text)
+    return bool(_SUFFIXED_PAGE.search(page.path) or (language and language.base == "zh"))
+
+
 PLUGIN = Plugin(
     Path(__file__).parent,
     parts=[
-        Recogniser("paddle", _has_cn_pages, _is_own_page),
+        Recogniser("paddle", _has_cn_pages, _is_own_page, _is_chinese_or_twin),
         LintKeys(HouseStyle),
         *RULE_SETS,
         API_PAGES,

@@ -1,0 +1,177 @@
+"""What a project's `conf.py` may define is "not checked". What it cannot define is still a fault."""
+
+from dataclasses import replace
+
+import pytest
+
+from builder.core.findings import Severity
+from builder.pipeline.checking import Checker
+from builder.pipeline.pipeline import linting_renderer
+from builder.pipeline.unrun import unrun_notices
+from builder.profiles import load_profile
+
+RST, MARKDOWN = "docs/page.rst", "docs/page.md"
+PLAIN = "extensions = ['myst_parser', 'sphinx_copybutton', 'sphinx.ext.viewcode']\n"
+AUTODOC = "extensions = ['sphinx.ext.autodoc']\n"
+UNKNOWN = "extensions = ['kiln_ext']\n"
+INTERSPHINX = (
+    "extensions = ['sphinx.ext.intersphinx']\nintersphinx_mapping = {'py': ('https://a.example', None)}"
+)
+SUMMARY = {"docs/api.rst": "API\n===\n\n.. autosummary::\n   :toctree: made\n\n   kiln.fire\n"}
+
+
+@pytest.fixture(scope="module")
+def general():
+    with linting_renderer(load_profile("sphinx")) as renderer, renderer.batch("unrun") as batch:
+        yield Checker(batch)
+
+
+@pytest.fixture(scope="module")
+def project(site_of):
+    def site(conf, files, profile="sphinx"):
+        return site_of({"docs/conf.py": conf, "docs/index.rst": "Home\n====\n", **files}, profile)
+
+    return site
+
+
+@pytest.fixture(scope="module")
+def findings(general, project):
+    def found(conf, path, body, files=None):
+        text = ("Page\n====\n\n" if path.endswith(".rst") else "# Page\n\n") + body + "\n"
+        return general.check(project(conf, {path: text, **(files or {})}), path).findings
+
+    return found
+
+
+def severities(found):
+    return {each.severity for each in found}
+
+
+KINDS = {
+    "extension's directive": (UNKNOWN, RST, ".. glaze:: blue", {}),
+    "directive like a known one": (UNKNOWN, RST, ".. images:: a.png", {}),
+    "extension's role": (UNKNOWN, MARKDOWN, "See {glaze}`blue`.", {}),
+    "domain": ("def setup(app):\n    app.add_domain(Kiln)", RST, ".. kiln:cone:: 6\n\n:kiln:cone:`6`", {}),
+    "option": (UNKNOWN, RST, ".. py:function:: fire()\n   :async-with:", {}),
+    "option in MyST": (UNKNOWN, MARKDOWN, "```{note}\n:glazed:\n\nHot.\n```", {}),
+    "role of setup": ("def setup(app):\n    app.add_role('cone', cone)", RST, ":cone:`6`", {}),
+    "object type": ("def setup(app):\n    app.add_object_type('cone', 'c6')", RST, ":c6:`6`", {}),
+    "conditional extension": ("extensions = []\nif x:\n    extensions += ['a']", RST, ".. glaze::", {}),
+    "computed extensions": ("extensions = find()", RST, ".. glaze::", {}),
+    "settings from elsewhere": ("from shared import *", RST, "See glaze_.", {}),
+    "not Python": ("extensions = [", RST, ".. glaze::", {}),
+    "autodoc": (AUTODOC, RST, ".. autoclass:: kiln.Kiln", {}),
+    "label in a docstring": (AUTODOC, RST, ":ref:`firing`", {}),
+    "link to an object": (AUTODOC, MARKDOWN, "[Kiln](kiln.Kiln)", {}),
+    "any": (AUTODOC, RST, ":any:`kiln.Kiln`", {}),
+    "autosummary's page": (
+        "extensions = ['sphinx.ext.autosummary']", RST, ".. toctree::\n\n   made/kiln.fire", SUMMARY
+    ),
+    "generated folder": ("extensions = ['autoapi.extension']", MARKDOWN, "[API](autoapi/index.rst)", {}),
+    "intersphinx label": (INTERSPHINX, RST, ":ref:`tut-files`", {}),
+    "intersphinx page": (INTERSPHINX, RST, ":doc:`py:library/os`", {}),
+    "intersphinx term": (INTERSPHINX, RST, ":term:`iterable`", {}),
+    "intersphinx role": (INTERSPHINX, RST, ":external+py:ref:`tut`", {}),
+    "intersphinx role in MyST": (INTERSPHINX, MARKDOWN, "{external+py:doc}`OS <library/os>`", {}),
+    "inventory link": (INTERSPHINX, MARKDOWN, "<inv:py#os>", {}),
+    "extlinks": ("extlinks = {'issue': ('https://a.example/%s', '%s')}", RST, ":issue:`1`", {}),
+    "prolog": ("rst_prolog = f'.. |cone| replace:: {n}'", RST, "Fire to |cone|.", {}),
+    "epilog": ("rst_epilog = '.. _Kiln: https://a.example'", RST, "See kiln_.", {}),
+    "epilog from a file": ("rst_epilog = open('links.txt').read()", RST, "See kiln_.", {}),
+    "role of the prolog": ("rst_prolog = '.. role:: red'", RST, ":red:`hot`", {}),
+    "section label": ("extensions = ['sphinx.ext.autosectionlabel']", RST, ":ref:`Home`", {}),
+    "source suffix": ("source_suffix = ['.rst', '.txt']", RST, ":doc:`notes`", {"docs/notes.txt": "N\n="}),
+    "ignored file": ("", RST, ".. include:: ../made/a.inc", {".gitignore": "/made/\n"}),
+    "ignored table": ("", RST, ".. csv-table::\n   :file: a.csv", {"docs/.gitignore": "a.csv\n"}),
+    "submodule": ("", RST, ".. literalinclude:: ../lib/a.c", {".gitmodules": "\tpath = lib\n"}),
+    "written file": ("Path('plot.svg').write_text(svg)", RST, ".. image:: plot.svg", {}),
+    "MyST substitution": ("myst_enable_extensions = ['substitution']", MARKDOWN, "[a]({{b}}/c.html)", {}),
+    "MyST scheme": ("myst_url_schemes = {'wiki': 'https://a.example'}", MARKDOWN, "[Kiln](wiki:Kiln)", {}),
+    "numfig": ("numfig = True", RST, ".. _t:\n\n.. table:: T\n\n   = =\n   a b\n   = =\n\n:numref:`t`", {}),
+    "primary domain": ("primary_domain = 'c'", RST, ":member:`kiln.heat`", {}),
+    "target in a tab": (
+        "extensions = ['sphinx_inline_tabs']", RST, "See a_.\n\n.. tab:: A\n\n   .. _a: https://a.example", {}
+    ),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize(("conf", "path", "body", "files"), KINDS.values(), ids=KINDS)
+def test_what_conf_py_may_define_is_not_checked_and_otherwise_a_fault(findings, conf, path, body, files):
+    found = findings(conf, path, body, files)
+    assert severities(found) == {Severity.HINT}, [each.message.en for each in found]
+    assert all(each.message.en.startswith("Not checked") and not each.fix for each in found)
+    assert severities(findings(PLAIN, path, body)) - {Severity.HINT}
+
+
+@pytest.mark.parametrize(
+    ("conf", "path", "body"),
+    [
+        (UNKNOWN + "html_theme = 'furo'", MARKDOWN, "[Gone](gone.md)"),
+        (UNKNOWN, RST, ":doc:`gone`"),
+        (UNKNOWN, RST, ".. image:: gone.png"),
+        (UNKNOWN, RST, ".. code_block:: python\n\n   pass"),
+        (UNKNOWN, RST, "See kiln_."),
+        (UNKNOWN, RST, ".. note::\nHot."),
+        (AUTODOC, RST, ".. glaze:: blue"),
+        (AUTODOC, MARKDOWN, "[Script](fire.py)"),
+        (INTERSPHINX, RST, ":doc:`gone`"),
+        ("extlinks = {'issue': ('%s', '%s')}", RST, ":isue:`1`"),
+        ("rst_prolog = f'.. |cone| replace:: {n}'", RST, "Fire to |heat|."),
+        ("extensions = ['sphinx.ext.autosectionlabel']", RST, ":ref:`Away`"),
+    ],
+)
+def test_a_fault_that_conf_py_cannot_mend_stays_an_error(findings, conf, path, body):
+    assert Severity.ERROR in severities(findings(conf, path, body))
+
+
+def test_many_unchecked_names_make_one_hint_but_a_likely_slip_has_its_own(findings):
+    body = " ".join(f":ref:`name{number}`" for number in range(30)) + "\n\n:ref:`instalation`"
+    many, slip = findings(INTERSPHINX, RST, body, {"docs/a.rst": ".. _installation:\n\nA\n=\n"})
+    assert "“name0”" in many.message.en and "22 more" in many.message.en
+    assert slip.message.en.endswith("Did you mean installation?")
+
+
+def test_a_file_that_conf_py_leaves_out_is_not_held_to_the_site(findings):
+    conf = "templates_path = ['_templates']\nexclude_patterns = ['old']"
+    [hint] = findings(conf, "docs/_templates/class.rst", ".. currentmodule:: {{ a }}\n\n:ref:`gone`")
+    assert hint.rule == "excluded-page"
+    assert not findings(conf, RST, ".. _a:\n\nA\n-", {"docs/old/a.rst": ".. _a:\n\nA\n=\n"})
+
+
+def test_a_warning_that_conf_py_suppresses_is_not_reported(findings):
+    assert findings("", MARKDOWN, "### Deep")
+    assert not findings("suppress_warnings = ['myst.header']", MARKDOWN, "### Deep")
+
+
+def test_a_docname_stops_at_the_source_folder(findings):
+    assert not findings("", RST, ":doc:`../index`")
+
+
+def test_a_profile_of_ones_own_can_say_that_it_is_complete(lint, tmp_path):
+    (own := tmp_path / "own.toml").write_text('extends = ["sphinx"]\n')
+    profile = load_profile(str(own))
+    files = {"docs/conf.py": AUTODOC, "docs/index.rst": ""}
+    assert severities(lint(":ref:`a`\n", RST, files, profile=profile)) == {Severity.HINT}
+    assert severities(lint(":ref:`a`\n", RST, files, profile=replace(profile, complete=True))) == {
+        Severity.ERROR
+    }
+
+
+@pytest.mark.slow
+def test_autodoc_imports_nothing_from_galleys_environment(project, tmp_path):
+    extensions = [f"sphinx.ext.{name}" for name in ("autodoc", "autosummary", "viewcode")]
+    (own := tmp_path / "own.toml").write_text(
+        f'extends = ["sphinx"]\n[sphinx]\nextensions = {["myst_parser", *extensions]}\n'
+    )
+    site = project("", {RST: ".. autofunction:: json.dumps\n\n.. autosummary::\n\n   json.dumps\n"}, str(own))
+    with linting_renderer(site.profile) as renderer:
+        outcome = Checker(renderer).check(site, RST)
+    assert "Serialize" not in outcome.html
+    assert severities(outcome.findings) == {Severity.HINT}
+
+
+def test_a_preview_says_what_it_lacks(project):
+    [notice] = unrun_notices(project(AUTODOC + "rst_prolog = 'x'", {}), ["docs/index.rst"])
+    assert notice.code == "conf-not-run" and "sphinx.ext.autodoc, rst_prolog" in notice.message.en
+    assert not unrun_notices(project(PLAIN, {}), ["docs/index.rst"])
+    assert not unrun_notices(project(AUTODOC, {}), [])
