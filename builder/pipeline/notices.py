@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from builder.core.messages import Message, comma_list, or_list
 from builder.core.notices import Notice
 from builder.core.text import FORMATS, format_of, intended_format
+from builder.pipeline.unrun import unrun_notices
 from builder.site.dependants import pages_including, pages_showing
 from builder.site.site import Site
 from builder.sources.changes import Change
@@ -111,4 +112,5 @@ def change_notices(
             continue
         if not (listed and (_is_used(site, path) or _is_used(base, path))):
             by_reason[reason].append(path)
-    return [Notice(reason, _message(site, reason, _named(paths))) for reason, paths in by_reason.items()]
+    said = [Notice(reason, _message(site, reason, _named(paths))) for reason, paths in by_reason.items()]
+    return said + unrun_notices(site, pages)

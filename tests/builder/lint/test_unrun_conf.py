@@ -5,9 +5,9 @@ from dataclasses import replace
 import pytest
 
 from builder.core.findings import Severity
+from builder.pipeline import change_notices
 from builder.pipeline.checking import Checker
 from builder.pipeline.pipeline import linting_renderer
-from builder.pipeline.unrun import unrun_notices
 from builder.profiles import load_profile
 
 RST, MARKDOWN = "docs/page.rst", "docs/page.md"
@@ -171,7 +171,11 @@ def test_autodoc_imports_nothing_from_galleys_environment(project, tmp_path):
 
 
 def test_a_preview_says_what_it_lacks(project):
-    [notice] = unrun_notices(project(AUTODOC + "rst_prolog = 'x'", {}), ["docs/index.rst"])
+    def notices(conf, pages):
+        site = project(conf, {})
+        return change_notices(site, site, [], pages)
+
+    [notice] = notices(AUTODOC + "rst_prolog = 'x'", ["docs/index.rst"])
     assert notice.code == "conf-not-run" and "sphinx.ext.autodoc, rst_prolog" in notice.message.en
-    assert not unrun_notices(project(PLAIN, {}), ["docs/index.rst"])
-    assert not unrun_notices(project(AUTODOC, {}), [])
+    assert not notices(PLAIN, ["docs/index.rst"])
+    assert not notices(AUTODOC, [])
