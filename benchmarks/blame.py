@@ -22,7 +22,7 @@ from builder.pipeline.pipeline import linting_renderer
 from builder.site.site import Site
 from builder.sources.changes import Change
 from builder.sources.mirror import Mirror
-from builder.sources.pull_requests import Span, find_span
+from builder.sources.pull_requests import CommitRange, find_span
 
 _HEADER = re.compile(rb"@@ -(\d+)(?:,\d+)? \+(\d+)")
 _WHOLE_FILE = "--unified=10000000"
@@ -45,7 +45,7 @@ class GitsView:
     block_removing: dict[int, int] = field(default_factory=dict)
 
     @classmethod
-    def read(cls, repo: Path, span: Span, change: Change) -> "GitsView":
+    def read(cls, repo: Path, span: CommitRange, change: Change) -> "GitsView":
         files = (f"{span.base}:{change.base_path}", f"{span.head}:{change.path}")
         command = ["git", "-C", str(repo), "diff", "--no-color", "--no-ext-diff", "--diff-algorithm=myers"]
         diff = subprocess.run(
@@ -115,14 +115,14 @@ class _RulesAlone:
 
 
 def _verdicts(
-    mirror: Mirror, span: Span, checker: Checker, site: Site, base: Site, change: Change
+    mirror: Mirror, span: CommitRange, checker: Checker, site: Site, base: Site, change: Change
 ) -> Iterator[tuple[str, Finding]]:
     if marked := checker.check_change(site, base, change).findings:
         before = checker.check(base, change.base_path or "").findings
         yield from judge(GitsView.read(mirror.path, span, change), marked, before)
 
 
-def _edited(mirror: Mirror, span: Span, site: Site, base: Site) -> list[Change]:
+def _edited(mirror: Mirror, span: CommitRange, site: Site, base: Site) -> list[Change]:
     """On an added page every line is new, and so is every finding."""
     pages = changed_pages(site, base, mirror.changes(span.base, span.head))
     return [each for each in pages if each.base_path and each.path in site.snapshot.files]

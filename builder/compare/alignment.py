@@ -8,7 +8,7 @@ from lxml import etree
 from builder.compare.blocks import Element, TooComplexError, blocks_of, mark_partners, parse, serialise
 from builder.compare.clues import ClueFinder
 from builder.compare.likeness import Likeness
-from builder.compare.outline import Kind, Part, has_signature, outline
+from builder.compare.outline import Part, PartKind, has_signature, outline
 from builder.compare.vocabulary import vocabulary_of
 from builder.core.sequences import NEVER, Pair, best_matches, gaps, longest_chain, reach_for
 from builder.languages import Language
@@ -59,7 +59,7 @@ def _reorder_members(root: Element, parts: list[Part], model: list[Part]) -> Non
     ranks = {member: rank for rank, member in enumerate(dict.fromkeys(part.member for part in model))}
     by_class: dict[Element | None, dict[Element, int]] = defaultdict(dict)
     for part in parts:
-        if part.kind is Kind.SIGNATURE and part.name and (member := part.element.getparent()) is not None:
+        if part.kind is PartKind.SIGNATURE and part.name and (member := part.element.getparent()) is not None:
             by_class[member.getparent()].setdefault(member, ranks.get(part.name, len(ranks)))
     for members in by_class.values():
         holes = [root.makeelement(_HOLE) for _ in members]
@@ -168,7 +168,10 @@ class _Matcher:
     def _drop_stray_box_titles(self) -> None:
         """One "Note" is like another, so titles match only where what they introduce does."""
         for left, right in list(self._partners.items()):
-            if self._left_parts[left].kind is Kind.BOX_TITLE and self._partners.get(left + 1) != right + 1:
+            if (
+                self._left_parts[left].kind is PartKind.BOX_TITLE
+                and self._partners.get(left + 1) != right + 1
+            ):
                 del self._partners[left]
 
 

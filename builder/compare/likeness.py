@@ -7,7 +7,7 @@ from collections import Counter
 from rapidfuzz.distance import Indel
 
 from builder.compare.clues import ClueFinder
-from builder.compare.outline import Kind, Part
+from builder.compare.outline import Part, PartKind
 from builder.core.sequences import NEVER, Pair
 
 # How many letters of an alphabet say as much as one character: of Han, of kana and of Hangul.
@@ -20,20 +20,20 @@ _GLOSSARY_WEIGHT = 0.6  # a translated word is weaker evidence than a name that 
 _CODE_READ = 600
 
 # What a pair of kinds starts with, before its words count. Kinds not listed never match.
-_PRIORS = {(kind, kind): 0.0 for kind in Kind} | {
-    (Kind.HEADING, Kind.HEADING): 0.4,
-    (Kind.SIGNATURE, Kind.SIGNATURE): 2.0,
-    (Kind.BOX_TITLE, Kind.BOX_TITLE): 0.0,
-    (Kind.FORMULA, Kind.FORMULA): 0.5,
-    (Kind.PICTURE, Kind.PICTURE): 0.7,
-    (Kind.ROW, Kind.ROW): 0.3,
+_PRIORS = {(kind, kind): 0.0 for kind in PartKind} | {
+    (PartKind.HEADING, PartKind.HEADING): 0.4,
+    (PartKind.SIGNATURE, PartKind.SIGNATURE): 2.0,
+    (PartKind.BOX_TITLE, PartKind.BOX_TITLE): 0.0,
+    (PartKind.FORMULA, PartKind.FORMULA): 0.5,
+    (PartKind.PICTURE, PartKind.PICTURE): 0.7,
+    (PartKind.ROW, PartKind.ROW): 0.3,
 }
 for _one, _other, _prior in (
-    (Kind.HEADING, Kind.PROSE, -0.7),
-    (Kind.HEADING, Kind.SIGNATURE, -0.7),
-    (Kind.FORMULA, Kind.PROSE, -1.3),
-    (Kind.CODE, Kind.PROSE, -1.5),
-    (Kind.CODE, Kind.FORMULA, -1.0),
+    (PartKind.HEADING, PartKind.PROSE, -0.7),
+    (PartKind.HEADING, PartKind.SIGNATURE, -0.7),
+    (PartKind.FORMULA, PartKind.PROSE, -1.3),
+    (PartKind.CODE, PartKind.PROSE, -1.5),
+    (PartKind.CODE, PartKind.FORMULA, -1.0),
 ):
     _PRIORS[_one, _other] = _PRIORS[_other, _one] = _prior
 
@@ -99,7 +99,7 @@ class Likeness:
         if one.name and other.name and one.name != other.name:
             score -= 0.2 if one.name in other.name or other.name in one.name else 1.0
         score += 0.6 * (one.leads and other.leads)
-        if one.kind is other.kind and one.kind in (Kind.CODE, Kind.FORMULA):
+        if one.kind is other.kind and one.kind in (PartKind.CODE, PartKind.FORMULA):
             return score + 4 * (
                 Indel.normalized_similarity(one.text[:_CODE_READ], other.text[:_CODE_READ]) - 0.4
             )

@@ -8,7 +8,7 @@ from enum import Enum, auto
 from builder.compare.blocks import HEADINGS, Element, classes, is_formula, text_of
 
 
-class Kind(Enum):
+class PartKind(Enum):
     HEADING = auto()
     SIGNATURE = auto()
     PROSE = auto()
@@ -29,7 +29,7 @@ _READ = 1500  # characters of a block: its opening tells enough
 @dataclass(slots=True)
 class Part:
     element: Element
-    kind: Kind
+    kind: PartKind
     text: str
     level: int = 0  # of a heading; 0 for a rubric or a bold line
     list_depth: int = 0
@@ -54,28 +54,28 @@ def outline(blocks: list[Element], roles: Mapping[str, str]) -> list[Part]:
 
 
 def has_signature(parts: list[Part]) -> bool:
-    return any(part.kind is Kind.SIGNATURE for part in parts)
+    return any(part.kind is PartKind.SIGNATURE for part in parts)
 
 
-def _kind(block: Element, text: str) -> Kind:
+def _kind(block: Element, text: str) -> PartKind:
     names = classes(block)
     if "sig" in names:
-        return Kind.SIGNATURE
+        return PartKind.SIGNATURE
     if "admonition-title" in names:
-        return Kind.BOX_TITLE
+        return PartKind.BOX_TITLE
     if block.tag in HEADINGS or "rubric" in names:
-        return Kind.HEADING
-    if kind := {"pre": Kind.CODE, "tr": Kind.ROW, "hr": Kind.RULE}.get(block.tag):
+        return PartKind.HEADING
+    if kind := {"pre": PartKind.CODE, "tr": PartKind.ROW, "hr": PartKind.RULE}.get(block.tag):
         return kind
     if not text:
-        return Kind.PICTURE
+        return PartKind.PICTURE
     only = block[0] if len(block) == 1 and not (block.text or "").strip() else None
     if only is not None and (only.tail or "").strip(" \n:：.。"):
         only = None
     if "math" in names or (only is not None and is_formula(only)):
-        return Kind.FORMULA
+        return PartKind.FORMULA
     is_bold_line = only is not None and only.tag in ("strong", "b")
-    return Kind.HEADING if is_bold_line or (block.tag == "dt" and len(text) < 30) else Kind.PROSE
+    return PartKind.HEADING if is_bold_line or (block.tag == "dt" and len(text) < 30) else PartKind.PROSE
 
 
 def _part(block: Element) -> Part:
@@ -97,7 +97,7 @@ def _part(block: Element) -> Part:
 
 def _scope(part: Part) -> Element | None:
     """The element that holds everything under a heading, a signature or a field's name."""
-    if part.element.tag == "dt" and part.kind is not Kind.SIGNATURE:
+    if part.element.tag == "dt" and part.kind is not PartKind.SIGNATURE:
         return part.element.getnext()
     return part.element.getparent()
 
@@ -108,7 +108,7 @@ def _is_within(part: Part, scope: Element | None) -> bool:
 
 def _member_name(part: Part, roles: Mapping[str, str]) -> str:
     """A written page may give a method a heading, where a generated one gives it a signature."""
-    if part.kind is Kind.SIGNATURE:
+    if part.kind is PartKind.SIGNATURE:
         spans = (span for span in part.element.iter("span") if "descname" in classes(span))
         return next((text_of(span).strip() for span in spans), "")
     if part.level > 1 and part.text.lower() not in roles.keys() - {"shape", "parameters"}:
@@ -119,7 +119,7 @@ def _member_name(part: Part, roles: Mapping[str, str]) -> str:
 
 
 def _place_in_members(parts: list[Part], roles: Mapping[str, str]) -> None:
-    subject = next(part for part in parts if part.kind is Kind.SIGNATURE)
+    subject = next(part for part in parts if part.kind is PartKind.SIGNATURE)
     open_members: list[Part] = []
     for part in parts:
         while open_members and not _is_within(part, _scope(open_members[-1])):
@@ -137,26 +137,30 @@ def _place_in_roles(parts: list[Part], roles: Mapping[str, str]) -> None:
             labels.pop()
         if part.name:
             continue
-        may_label = part.kind in (Kind.HEADING, Kind.PROSE) and not part.list_depth
+        may_label = part.kind in (PartKind.HEADING, PartKind.PROSE) and not part.list_depth
         match = _LABEL.match(part.text) if may_label else None
         if match and (role := roles.get(match[1].strip().lower())):
             part.role = role
             # "Returns: Tensor" is a label and its content in one.
-            if not match[2] or part.kind is Kind.HEADING:
-                part.kind, part.label = Kind.HEADING, role
+            if not match[2] or part.kind is PartKind.HEADING:
+                part.kind, part.label = PartKind.HEADING, role
                 labels.append(part)
         elif labels:
             part.role = labels[-1].role
             match = _NAMED_ITEM.match(part.text)
-            if match and part.role in ("parameters", "keywords") and part.kind in (Kind.PROSE, Kind.HEADING):
-                part.kind, part.name = Kind.PROSE, match[1]
+            if (
+                match
+                and part.role in ("parameters", "keywords")
+                and part.kind in (PartKind.PROSE, PartKind.HEADING)
+            ):
+                part.kind, part.name = PartKind.PROSE, match[1]
 
 
 def _find_leads(parts: list[Part]) -> None:
     seen = set()
     for part in parts:
         # Sphinx gives the type of a long "Returns" a paragraph of its own, ending in a dash.
-        is_sentence = part.kind is Kind.PROSE and not part.text.endswith(("--", "–"))
+        is_sentence = part.kind is PartKind.PROSE and not part.text.endswith(("--", "–"))
         if is_sentence and not (part.boxed or part.name) and (part.member, part.role) not in seen:
             part.leads = True
             seen.add((part.member, part.role))

@@ -30,7 +30,7 @@ def stem(word: str) -> str:
 
 
 @dataclass(frozen=True)
-class Vocabulary:
+class LanguageVocabulary:
     script: str  # ISO 15924, such as "Latn"
     sections: dict[str, str]  # the role that a heading announces, by its text in lower case
     terms: dict[str, str]  # the English stem of each word in the glossary
@@ -49,7 +49,7 @@ def _as_sphinx_translates(locale: str) -> dict[str, list[str]]:
 
 
 @cache
-def vocabulary_of(language: Language) -> Vocabulary:
+def vocabulary_of(language: Language) -> LanguageVocabulary:
     file = files(__package__) / "glossaries" / f"{language.base}.toml"
     glossary = tomllib.loads(file.read_text(encoding="utf-8")) if file.is_file() else {}
     is_english = language.base == ENGLISH.base  # which every glossary translates into
@@ -70,4 +70,4 @@ def vocabulary_of(language: Language) -> Vocabulary:
     longest_first = sorted(map(re.escape, terms), key=len, reverse=True)
     pattern = re.compile("|".join(longest_first)) if terms else None
     script = "Hani" if language.script in _WRITTEN_WITH_HAN else language.script
-    return Vocabulary(script, sections, terms, synonyms, pattern, bool(terms) or is_english)
+    return LanguageVocabulary(script, sections, terms, synonyms, pattern, bool(terms) or is_english)

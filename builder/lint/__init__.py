@@ -10,7 +10,7 @@ from builder.lint.cap import capped, is_capped
 from builder.lint.engine import fix_page, lint_page
 from builder.lint.novelty import mark_new
 from builder.lint.questions import QUESTIONS
-from builder.lint.reference import Example, RuleDoc, examples, rule_reference
+from builder.lint.reference import RuleDoc, RuleExample, examples, rule_reference
 from builder.lint.rulebook import rulebook
 from builder.lint.sphinx_warnings import SPHINX
 from builder.lint.whole_change import lint_change
@@ -21,8 +21,8 @@ from builder.sources.snapshot import Snapshot
 
 __all__ = [
     "QUESTIONS",
-    "Example",
     "RuleDoc",
+    "RuleExample",
     "apply_fixes",
     "capped",
     "fix_page",

@@ -15,7 +15,7 @@ from builder.profiles import LanguageSettings, Profile
 
 
 @dataclass(frozen=True)
-class Example:
+class RuleExample:
     bad: str
     fixed: str
     path: str = "docs/guides/page_cn.rst"
@@ -36,19 +36,19 @@ class RuleDoc:
     topic: str  # the name of its rule set
     topic_title: Message
     explanation: Message
-    examples: tuple[Example, ...]
+    examples: tuple[RuleExample, ...]
 
 
 @cache
-def _examples_in(folder: Path) -> dict[str, tuple[Example, ...]]:
+def _examples_in(folder: Path) -> dict[str, tuple[RuleExample, ...]]:
     return {
-        name: tuple(Example(**table) for table in tables)
+        name: tuple(RuleExample(**table) for table in tables)
         for file in sorted((folder / "examples").glob("*.toml"))
         for name, tables in tomllib.loads(file.read_text("utf-8-sig")).items()
     }
 
 
-def examples(profile: Profile) -> dict[str, tuple[Example, ...]]:
+def examples(profile: Profile) -> dict[str, tuple[RuleExample, ...]]:
     """By rule. Each file in `examples/` holds `[[rule-name]]` tables with the fields of `Example`."""
     folders = [Path(__file__).parent, *(plugin.folder for plugin in load_plugins(profile.plugins))]
     return {name: found for folder in folders for name, found in _examples_in(folder).items()}

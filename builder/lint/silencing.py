@@ -16,7 +16,7 @@ _FILLED = re.compile(r"\S")
 EVERY_RULE = "*"
 
 
-class Request(NamedTuple):
+class SilencingComment(NamedTuple):
     extent: str
     names: list[Span]
     comment: Span
@@ -30,13 +30,13 @@ def _comments(document: Document) -> Iterator[Span]:
                 yield Span(inline.start, inline.end)
 
 
-def requests_in(document: Document) -> Iterator[Request]:
+def requests_in(document: Document) -> Iterator[SilencingComment]:
     if "galley-disable" not in document.text:
         return
     for comment in _comments(document):
         for request in _REQUEST.finditer(document.text, *comment):
             names = [Span(*name.span()) for name in _NAME.finditer(document.text, *request.span(2))]
-            yield Request(request[1], names, comment)
+            yield SilencingComment(request[1], names, comment)
 
 
 def silenced(document: Document) -> Cover:

@@ -41,7 +41,7 @@ _DASH = re.compile(r"[ \t]*+(?>(?:(?:[-–—－：]|:(?![a-z]+:`))[ \t]*+)*)")
 
 
 @dataclass(frozen=True)
-class Entry:
+class ParameterEntry:
     """`- **name** (type，可选) - description`."""
 
     names: tuple[str, ...]  # without stars; nearly always one
@@ -72,13 +72,13 @@ class Section:
 
 
 @dataclass
-class Part:
+class DescribedObject:
     """The page's own object, or one of its methods or attributes."""
 
     signature: Signature | None
     span: Span
     sections: list[Section] = field(default_factory=list)
-    entries: list[Entry] = field(default_factory=list)
+    entries: list[ParameterEntry] = field(default_factory=list)
     unread: list[Block] = field(default_factory=list)  # items of the parameter list that name nothing
     formulas: list[Formula] = field(default_factory=list)
 
@@ -95,11 +95,11 @@ class ApiPage:
     title: Block | None
     directive: Block
     signature: Signature
-    main: Part
-    members: tuple[Part, ...]
+    main: DescribedObject
+    members: tuple[DescribedObject, ...]
 
     @property
-    def parts(self) -> tuple[Part, ...]:
+    def parts(self) -> tuple[DescribedObject, ...]:
         return (self.main, *self.members)
 
     @property
@@ -116,7 +116,7 @@ def _closing_bracket(text: str, start: int, end: int) -> int | None:
     return None
 
 
-def read_entry(text: str, item: Block) -> Entry | None:
+def read_entry(text: str, item: Block) -> ParameterEntry | None:
     start, end = item.argument or item.head
     head = _ENTRY.match(text, start, end)
     if not head:
@@ -131,7 +131,7 @@ def read_entry(text: str, item: Block) -> Entry | None:
     names = (head["name"].replace("\\", ""), *re.findall(r"\w+", head["more"]))
     written = text[type_span.start : type_span.end] if type_span else ""
     head_span = Span(start, head.end("close") if head["close"] else head.end("more"))
-    return Entry(
+    return ParameterEntry(
         names, Span(*head.span("name")), head_span, type_span, written, Span(dash.end(), item.end), item
     )
 
@@ -153,21 +153,21 @@ def _is_outermost(block: Block) -> bool:
     )
 
 
-def _landmarks(document: Document, directive: Block) -> Iterator[Section | Part]:
+def _landmarks(document: Document, directive: Block) -> Iterator[Section | DescribedObject]:
     """Where each section and member starts. Their ends are set later."""
     text = document.text
     for block in document.blocks:
         if block.start <= directive.start:
             continue
         if block.kind is Kind.DIRECTIVE and block.name in OBJECT_DIRECTIVES:
-            yield Part(_signature_of(document, block), block.head)
+            yield DescribedObject(_signature_of(document, block), block.head)
         elif block.kind is Kind.TITLE and (words := block.argument):
             if heading := _HEADING.fullmatch(text, *words):
                 yield Section(
                     _SECTION_OF[heading["title"]], heading["title"], words, block, Span(block.end, 0)
                 )
             elif _MEMBER.fullmatch(text, *words):
-                yield Part(read_signature(document.read(words), words.start), block.head)
+                yield DescribedObject(read_signature(document.read(words), words.start), block.head)
             else:
                 name = "examples" if "示例" in document.read(words) else "other"
                 yield Section(name, document.read(words), words, block, Span(block.end, 0))
@@ -183,7 +183,7 @@ def _landmarks(document: Document, directive: Block) -> Iterator[Section | Part]
                     )
 
 
-def _fill(document: Document, part: Part, blocks: list[Block], starts: list[int]) -> None:
+def _fill(document: Document, part: DescribedObject, blocks: list[Block], starts: list[int]) -> None:
     for section in part.sections:
         section.blocks = blocks[
             bisect_left(starts, section.body.start) : bisect_left(starts, section.body.end)
@@ -205,7 +205,7 @@ def read_api_page(document: Document) -> ApiPage | None:
     if not document.is_rst or not directive or not (signature := _signature_of(document, directive)):
         return None
     end = len(document.text)
-    parts = [Part(signature, Span(0, end))]
+    parts = [DescribedObject(signature, Span(0, end))]
     section = None
     for landmark in _landmarks(document, directive):
         start = landmark.heading.start if isinstance(landmark, Section) else landmark.span.start
@@ -217,7 +217,7 @@ def read_api_page(document: Document) -> ApiPage | None:
             parts[-1].sections.append(landmark)
         else:
             parts[-1].span = Span(parts[-1].span.start, start)
-            parts.append(Part(landmark.signature, Span(start, end)))
+            parts.append(DescribedObject(landmark.signature, Span(start, end)))
     blocks = sorted(document.blocks, key=lambda block: block.start)
     starts = [block.start for block in blocks]
     formulas = sorted(document.formulas, key=lambda formula: formula.start)

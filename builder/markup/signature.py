@@ -13,7 +13,7 @@ _PARAMETER = re.compile(
 
 
 @dataclass(frozen=True)
-class Parameter:
+class WrittenParameter:
     name: str  # without stars
     stars: str  # "", "*" or "**"
     default: str | None  # as written
@@ -25,7 +25,7 @@ class Signature:
     name: str
     name_span: Span
     span: Span
-    parameters: tuple[Parameter, ...] | None  # None where there are no brackets
+    parameters: tuple[WrittenParameter, ...] | None  # None where there are no brackets
     unreadable: Span | None = None  # the first thing in it that is not Python
 
     @property
@@ -69,7 +69,7 @@ def read_signature(text: str, base: int) -> Signature | None:
         start = stop - len(text[start:stop].lstrip())
         if part := _PARAMETER.fullmatch(written):
             span = Span(base + start + part.start(3), base + start + part.end(3))
-            parameters.append(Parameter(part[3].replace("\\", ""), part[1] + part[2], part[5], span))
+            parameters.append(WrittenParameter(part[3].replace("\\", ""), part[1] + part[2], part[5], span))
         elif written not in ("", "*", "\\*", "/", "..."):
             fault = fault or Span(start, start + len(written))
     unreadable = fault and Span(base + fault.start, base + fault.end)

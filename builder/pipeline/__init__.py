@@ -3,7 +3,7 @@
 from builder.engines.project.pool import Pool
 from builder.engines.project.site_conf import BuildFailed
 from builder.pipeline.checking import Checker, mark_new
-from builder.pipeline.drift import PageDrift, Status, site_drift
+from builder.pipeline.drift import DriftStatus, PageDrift, site_drift
 from builder.pipeline.edited_pages import changed_pages, refuse_too_many
 from builder.pipeline.local_files import Run, Target, find_repository, folder_snapshot, named_pages
 from builder.pipeline.notices import CODE_NOT_RUN, change_notices
@@ -27,12 +27,12 @@ __all__ = [
     "BuildFailed",
     "ChangedMeanwhileError",
     "Checker",
+    "DriftStatus",
     "PageDrift",
     "Pipeline",
     "Pool",
     "Run",
     "SetUpProgress",
-    "Status",
     "Target",
     "Trust",
     "TrustedEngine",

@@ -20,7 +20,7 @@ _UNCHECKED = "drift-unchecked"
 _NO_ENGLISH_SIDE = Message("Both languages have this page. Its content is compared only with English.")
 
 
-class Status(StrEnum):
+class DriftStatus(StrEnum):
     IN_STEP = "in-step"
     DRIFTED = "drifted"
     MISSING = "missing"
@@ -30,7 +30,7 @@ class Status(StrEnum):
 @dataclass(frozen=True)
 class PageDrift:
     path: str  # the page of a pair that its findings are on, or a page that stands alone
-    status: Status
+    status: DriftStatus
     language: str  # the one that it is compared with, or that lacks it
     address: str  # under `/documentation/docs/`
     counterpart_address: str | None = None
@@ -48,22 +48,25 @@ def _without(finding: Finding, note: Message) -> Finding:
 def _compared(site: Site, checker: Checker, row: PageDrift) -> PageDrift:
     """`row` is a pair that is in step unless the rules find otherwise."""
     if site.layout.named(row.language).base != ENGLISH.base:
-        return replace(row, status=Status.NOT_CHECKED, reason=_NO_ENGLISH_SIDE)
+        return replace(row, status=DriftStatus.NOT_CHECKED, reason=_NO_ENGLISH_SIDE)
     language = site.layout.language(row.path)
     try:
         found = checker.lint_page(
             site, PageInput(site.source(row.path), language, site.layout.folder(language))
         )
     except InputError as error:
-        return replace(row, status=Status.NOT_CHECKED, reason=error.failure.message)
+        return replace(row, status=DriftStatus.NOT_CHECKED, reason=error.failure.message)
     findings = [each for each in found if each.rule.startswith(_RULE_PREFIX)]
     if unchecked := next((each for each in findings if each.rule == _UNCHECKED), None):
-        return replace(row, status=Status.NOT_CHECKED, reason=unchecked.message)
+        return replace(row, status=DriftStatus.NOT_CHECKED, reason=unchecked.message)
     if not findings:
         return row
     note = origin_note(site.layout.twin(row.path, row.language) or site.api.origin)
     return replace(
-        row, status=Status.DRIFTED, findings=tuple(_without(each, note) for each in findings), origin=note
+        row,
+        status=DriftStatus.DRIFTED,
+        findings=tuple(_without(each, note) for each in findings),
+        origin=note,
     )
 
 
@@ -75,7 +78,7 @@ def _alone(site: Site, row: PageDrift) -> PageDrift:
     try:
         text = site.source(row.path).text
     except InputError as error:
-        return replace(row, status=Status.NOT_CHECKED, reason=error.failure.message)
+        return replace(row, status=DriftStatus.NOT_CHECKED, reason=error.failure.message)
     written = guess_language(text, [layout.named(own), layout.named(row.language)]) or ENGLISH
     return replace(row, language=own) if written.code == row.language else row
 
@@ -91,17 +94,17 @@ def _rows(
 ) -> Iterator[PageDrift]:
     layout, own = site.layout, site.layout.language(path)
     for other in layout.twin_languages(own):
-        row = PageDrift(path, Status.IN_STEP, other, layout.address(path) or "")
+        row = PageDrift(path, DriftStatus.IN_STEP, other, layout.address(path) or "")
         place, name = generated.get(path, (None, ""))
         if twin := layout.twin(path, other):
             if _holds_findings(site, own, other):
                 yield _compared(site, checker, replace(row, counterpart_address=layout.address(twin)))
         elif place is None or place.language != other:
-            yield _alone(site, replace(row, status=Status.MISSING))
+            yield _alone(site, replace(row, status=DriftStatus.MISSING))
         elif site.api.unavailable or not (reason := why_not_generated(site, name)):
             yield _compared(site, checker, replace(row, counterpart_address=place.address, api_name=name))
         else:
-            yield replace(row, status=Status.MISSING, api_name=name, reason=reason)
+            yield replace(row, status=DriftStatus.MISSING, api_name=name, reason=reason)
 
 
 def site_drift(

@@ -9,7 +9,7 @@ from glob import glob
 from pathlib import Path
 from typing import Any
 
-from builder.sandbox.system_calls import GOVERNS_UNIX_SOCKETS, Role, seccomp_program
+from builder.sandbox.system_calls import GOVERNS_UNIX_SOCKETS, ProcessRole, seccomp_program
 
 # Not all of /usr or /etc: applications and their secrets are kept there too.
 _SYSTEM = """
@@ -44,8 +44,8 @@ def landlock_abi() -> int:
 
 
 @cache
-def _system_paths(role: Role) -> list[Path]:
-    patterns = _SYSTEM.split() + (_FOR_NETWORK.split() if role is not Role.CHILD else [])
+def _system_paths(role: ProcessRole) -> list[Path]:
+    patterns = _SYSTEM.split() + (_FOR_NETWORK.split() if role is not ProcessRole.CHILD else [])
     return [Path(found) for pattern in patterns for found in glob(pattern)]  # noqa: PTH207
 
 
@@ -68,14 +68,14 @@ def without_secrets(paths: Iterable[Path], secrets: Secrets) -> list[str]:
 
 @dataclass(frozen=True)
 class Policy:
-    role: Role
+    role: ProcessRole
     readable: Sequence[Path] = ()  # besides the system's programs and libraries
     writable: Sequence[Path] = ()
     listable: Sequence[Path] = ()  # only the names in them can be read
     secrets: Secrets = Secrets()
 
     def as_json(self) -> dict[str, Any]:
-        trusted = self.role is not Role.CHILD
+        trusted = self.role is not ProcessRole.CHILD
         return {
             "landlock_abi": landlock_abi(),
             "seccomp": seccomp_program(self.role, landlock_abi()).hex(),

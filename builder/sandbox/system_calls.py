@@ -13,7 +13,7 @@ from enum import Enum
 from functools import cache
 
 
-class Role(Enum):
+class ProcessRole(Enum):
     INSTALLER = "installer"  # runs the build code of the project and of its requirements
     PARENT = "parent"  # runs conf.py
     CHILD = "child"  # runs whatever a page says
@@ -50,9 +50,9 @@ _UNSUPPORTED = """
 """
 # Landlock does not govern modes, owners and times. These report success and do nothing, as git and cp need.
 _PRETENDED = {
-    Role.INSTALLER: "chown fchown fchownat lchown setpgid setsid",
-    Role.PARENT: "chown fchown fchownat lchown chmod fchmod fchmodat",
-    Role.CHILD: "chmod fchmod fchmodat futimesat utime utimensat utimes",
+    ProcessRole.INSTALLER: "chown fchown fchownat lchown setpgid setsid",
+    ProcessRole.PARENT: "chown fchown fchownat lchown chmod fchmod fchmodat",
+    ProcessRole.CHILD: "chmod fchmod fchmodat futimesat utime utimensat utimes",
 }
 # ZeroMQ aborts if it cannot set the scheduling of its threads.
 _PRETENDED_FOR_ALL = " sched_setparam sched_setscheduler"
@@ -74,7 +74,7 @@ _GOVERNS_TRUNCATION, _SCOPES_SIGNALS, GOVERNS_UNIX_SOCKETS = 3, 6, 9  # versions
 _Rule = tuple[str, *tuple[tuple[int, int, int], ...]]
 
 
-def _file_rules(role: Role, landlock_abi: int) -> Iterator[_Rule]:
+def _file_rules(role: ProcessRole, landlock_abi: int) -> Iterator[_Rule]:
     # Older kernels let a file that is only readable be opened for truncation.
     for name, flags in (("open", 1), ("openat", 2)):
         yield name, (flags, os.O_TRUNC, 0)
@@ -84,31 +84,31 @@ def _file_rules(role: Role, landlock_abi: int) -> Iterator[_Rule]:
         yield ("truncate",)
     yield from (("ioctl", (1, _INTEGER, getattr(termios, name))) for name in _IOCTLS.split())
     yield from (("fcntl", (1, _INTEGER, getattr(fcntl, name))) for name in _FCNTLS.split())
-    if role is Role.INSTALLER:  # it makes scripts executable
+    if role is ProcessRole.INSTALLER:  # it makes scripts executable
         for name, mode in (("chmod", 1), ("fchmod", 1), ("fchmodat", 2)):
             yield name, (mode, stat.S_ISUID | stat.S_ISGID, 0)
 
 
-def _process_rules(role: Role, landlock_abi: int) -> Iterator[_Rule]:
+def _process_rules(role: ProcessRole, landlock_abi: int) -> Iterator[_Rule]:
     yield "clone", (0, _CLONE_PARENT_AND_NAMESPACES, 0)
     for name in ("prlimit64", "sched_setaffinity"):
         yield name, (0, _INTEGER, 0)
     yield "setpriority", (0, _INTEGER, os.PRIO_PROCESS), (1, _INTEGER, 0)
-    for option in _SET_AND_GET_NAME + (_FOR_CONFINING if role is Role.PARENT else ()):
+    for option in _SET_AND_GET_NAME + (_FOR_CONFINING if role is ProcessRole.PARENT else ()):
         yield "prctl", (0, _INTEGER, option)
     if landlock_abi >= _SCOPES_SIGNALS:
         yield from (("kill",), ("tkill",), ("tgkill",))
     else:
         yield "kill", (0, _WHOLE, 0)  # its own process group
         yield "kill", (1, _WHOLE, 0)  # only asks whether a process exists
-    if role is Role.CHILD:  # anonymous shared memory would count against no limit
+    if role is ProcessRole.CHILD:  # anonymous shared memory would count against no limit
         yield "mmap", (3, mmap.MAP_SHARED, 0)
         yield "mmap", (3, mmap.MAP_ANONYMOUS, 0)
     else:
         yield ("mmap",)
 
 
-def _socket_rules(role: Role, landlock_abi: int) -> Iterator[_Rule]:
+def _socket_rules(role: ProcessRole, landlock_abi: int) -> Iterator[_Rule]:
     if landlock_abi >= GOVERNS_UNIX_SOCKETS:  # then only those made in the same confinement can be reached
         yield "socket", (0, _INTEGER, socket.AF_UNIX), (1, _SOCKET_KIND, socket.SOCK_STREAM)
         yield from ((name,) for name in ("accept", "accept4", "bind", "connect", "listen", "setsockopt"))
@@ -118,19 +118,19 @@ def _socket_rules(role: Role, landlock_abi: int) -> Iterator[_Rule]:
     # Fast Open connects without `connect`, and so without Landlock's check of the port.
     for name, flags in (("sendto", 3), ("sendmsg", 2), ("sendmmsg", 3)):
         yield name, (flags, socket.MSG_FASTOPEN, 0)
-    if role is not Role.CHILD:
+    if role is not ProcessRole.CHILD:
         for family in (socket.AF_INET, socket.AF_INET6):
             for protocol in (0, socket.IPPROTO_TCP, socket.IPPROTO_UDP):
                 yield "socket", (0, _INTEGER, family), (2, _INTEGER, protocol)
 
 
 @cache
-def seccomp_program(role: Role, landlock_abi: int) -> bytes:
+def seccomp_program(role: ProcessRole, landlock_abi: int) -> bytes:
     import pyseccomp
 
     allowed = _FOR_ALL.split()
-    allowed += _FOR_TRUSTED.split() if role is not Role.CHILD else ()
-    allowed += _FOR_PARENT.split() if role is Role.PARENT else ()
+    allowed += _FOR_TRUSTED.split() if role is not ProcessRole.CHILD else ()
+    allowed += _FOR_PARENT.split() if role is ProcessRole.PARENT else ()
     rules: list[_Rule] = [(name,) for name in allowed]
     rules += [
         *_file_rules(role, landlock_abi),
@@ -157,7 +157,7 @@ def seccomp_program(role: Role, landlock_abi: int) -> bytes:
             add(pyseccomp.ERRNO(error), name)
     # With any other error, ZeroMQ aborts when it cannot list the network interfaces.
     add(pyseccomp.ERRNO(errno.ENOTSUP), "socket", (0, _INTEGER, socket.AF_NETLINK))
-    if role is Role.PARENT and landlock_abi < _SCOPES_SIGNALS:
+    if role is ProcessRole.PARENT and landlock_abi < _SCOPES_SIGNALS:
         # Jupyter fails if it cannot interrupt a kernel, which it then also asks to end.
         others = (pyseccomp.Arg(position, pyseccomp.NE, 0) for position in (0, 1))
         program.add_rule(pyseccomp.ERRNO(0), "kill", *others)

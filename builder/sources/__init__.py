@@ -5,8 +5,8 @@ from builder.sources.git import GitError, Repository, is_blob, object_hash
 from builder.sources.git_environment import OLDEST_GIT
 from builder.sources.mirror import Mirror, is_local
 from builder.sources.pull_requests import (
-    Span,
-    Target,
+    CommitRange,
+    TargetBranch,
     commit_messages,
     find_span,
     parse_number,
@@ -20,13 +20,13 @@ __all__ = [
     "OLDEST_GIT",
     "Change",
     "ChangeKind",
+    "CommitRange",
     "GitError",
     "Mirror",
     "Remote",
     "Repository",
     "Snapshot",
-    "Span",
-    "Target",
+    "TargetBranch",
     "blob_id",
     "checked_page_path",
     "checked_path",

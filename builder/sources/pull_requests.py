@@ -46,7 +46,7 @@ def parse_number(typed: str | int, repository: str = "") -> int:
 
 
 @dataclass(frozen=True)
-class Target:
+class TargetBranch:
     """What GitHub says a pull request is aimed at."""
 
     branch: str
@@ -54,7 +54,7 @@ class Target:
 
 
 @dataclass(frozen=True)
-class Span:
+class CommitRange:
     head: str
     base: str
     branch: str
@@ -84,7 +84,7 @@ def _authorship(mirror: Mirror, base: str, head: str) -> dict[str, str]:
     return dict(line.split(" ", 1) for line in log.split("\n") if line)
 
 
-def _start_as_seen(mirror: Mirror, head: str, seen: Span) -> str | None:
+def _start_as_seen(mirror: Mirror, head: str, seen: CommitRange) -> str | None:
     """Where a pull request begins, given what it was before its last push."""
     if not (mirror.find_commit(seen.head) and mirror.find_commit(seen.base)):
         return None
@@ -97,7 +97,9 @@ def _start_as_seen(mirror: Mirror, head: str, seen: Span) -> str | None:
     return mirror.find_commit(f"{first}^") if (first := next(rebased, None)) else None
 
 
-def _before_fast_forward(mirror: Mirror, head: str, target: Target | None, seen: Span | None) -> str:
+def _before_fast_forward(
+    mirror: Mirror, head: str, target: TargetBranch | None, seen: CommitRange | None
+) -> str:
     """Where a branch stood before it moved to `head`. git keeps no record, so others must have seen it."""
     parent = mirror.find_commit(f"{head}^") or head
     if seen and seen.head == head and seen.base != parent and mirror.find_commit(seen.base):
@@ -108,7 +110,9 @@ def _before_fast_forward(mirror: Mirror, head: str, target: Target | None, seen:
     return (seen and _start_as_seen(mirror, head, seen)) or parent
 
 
-def _target_tip(mirror: Mirror, head: str, target: Target | None, seen: Span | None) -> tuple[str, str]:
+def _target_tip(
+    mirror: Mirror, head: str, target: TargetBranch | None, seen: CommitRange | None
+) -> tuple[str, str]:
     """The target branch, and a commit of it that does not yet hold `head`."""
     branches, holding = mirror.branches(), mirror.branches(f"--contains={head}")
     default = next(iter(branches), None)
@@ -130,8 +134,8 @@ def _target_tip(mirror: Mirror, head: str, target: Target | None, seen: Span | N
 
 
 def find_span(
-    mirror: Mirror, head: str, target: Target | None, commit: str = "", seen: Span | None = None
-) -> Span:
+    mirror: Mirror, head: str, target: TargetBranch | None, commit: str = "", seen: CommitRange | None = None
+) -> CommitRange:
     """With `commit`, the pull request as it stood at that earlier commit. `seen` is the last span found."""
     branch, tip = _target_tip(mirror, head, target, seen)
     chosen = mirror.commit(commit) if commit else head
@@ -143,10 +147,10 @@ def find_span(
             "commit-not-in-pr",
             Message("Commit {chosen} is not one of this pull request's commits.", chosen=chosen[:10]),
         )
-    return Span(chosen, base, branch)
+    return CommitRange(chosen, base, branch)
 
 
-def refuse_too_heavy(mirror: Mirror, span: Span, files: int, limits: Limits) -> None:
+def refuse_too_heavy(mirror: Mirror, span: CommitRange, files: int, limits: Limits) -> None:
     """By sizes alone. A file counts for no more than Galley would read of it, and a moved one for none."""
     largest = max(limits.picture_bytes, limits.page_bytes)
     if files * largest <= limits.change_bytes:
@@ -170,7 +174,7 @@ def refuse_too_heavy(mirror: Mirror, span: Span, files: int, limits: Limits) -> 
         )
 
 
-def commit_messages(mirror: Mirror, span: Span) -> tuple[str, str, str]:
+def commit_messages(mirror: Mirror, span: CommitRange) -> tuple[str, str, str]:
     """An author, a title and a description, for when GitHub does not give them."""
     log = mirror.text("log", "--reverse", "--no-merges", "--format=%an%n%B", f"{span.base}..{span.head}")
     author, title, body, *_ = [*log.split("\n", 2), "", ""]

@@ -10,26 +10,26 @@ _LONGEST_POINTER = 1024  # by Git LFS's specification
 _MOST_REMEMBERED = 50_000
 
 
-class Flaw(StrEnum):
+class FileProblem(StrEnum):
     TOO_LARGE = auto()
     IN_LFS = auto()
     EMPTY = auto()
 
 
 # By blob id and size limit, since reading every picture for each view of its page would be slow.
-_flaws: dict[tuple[str, int], Flaw | None] = {}
+_flaws: dict[tuple[str, int], FileProblem | None] = {}
 _remembering = Lock()
 
 
-def _flaw_in(data: bytes | None) -> Flaw | None:
+def _flaw_in(data: bytes | None) -> FileProblem | None:
     if data is None:
-        return Flaw.TOO_LARGE
+        return FileProblem.TOO_LARGE
     if len(data) < _LONGEST_POINTER and data.startswith(_LFS_POINTER):
-        return Flaw.IN_LFS
-    return None if data else Flaw.EMPTY
+        return FileProblem.IN_LFS
+    return None if data else FileProblem.EMPTY
 
 
-def flaw_of(snapshot: Snapshot, path: str, limit: int) -> Flaw | None:
+def flaw_of(snapshot: Snapshot, path: str, limit: int) -> FileProblem | None:
     """None too if there is no such file."""
     if (blob := snapshot.files.get(path)) is None:
         return None

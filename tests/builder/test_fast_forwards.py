@@ -3,7 +3,7 @@
 import pytest
 
 from builder.sources.mirror import Mirror
-from builder.sources.pull_requests import Target, find_span
+from builder.sources.pull_requests import TargetBranch, find_span
 from tests.support.repos import Repo
 
 
@@ -36,7 +36,7 @@ def test_a_pull_request_that_was_seen_whole_stays_whole(tmp_path, branch, last_p
     repo.git("update-ref", ref, repo.head(number))
     later = repo.commit(ref, {"docs/later.rst": "之后"})
     head = mirror.fetch_pull_request(number)
-    for target in (None, Target(branch, head), Target(branch, later)):
+    for target in (None, TargetBranch(branch, head), TargetBranch(branch, later)):
         span = find_span(mirror, head, target, seen=seen)
         paths = [change.path for change in mirror.changes(span.base, span.head)]
         assert (span.branch, paths) == (branch, ["docs/a.rst", "docs/b.rst"])

@@ -1,6 +1,6 @@
 import pytest
-from builder.pipeline.notices import change_notices
 
+from builder.pipeline.notices import change_notices
 from builder.sources.changes import Change, ChangeKind
 from tests.support.other_projects import ENGLISH_ONLY, in_folders
 from tests.support.sites import encoded, site_with

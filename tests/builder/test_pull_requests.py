@@ -5,7 +5,7 @@ import pytest
 from builder.core.errors import GalleyError
 from builder.sources.git import Repository
 from builder.sources.mirror import Mirror
-from builder.sources.pull_requests import Target, find_span, parse_number
+from builder.sources.pull_requests import TargetBranch, find_span, parse_number
 from tests.support.repos import Link, Repo
 
 
@@ -73,14 +73,14 @@ def test_a_pull_request_merged_by_a_merge_commit_still_shows_its_changes(repo, c
     repo.commit(f"refs/heads/{branch}", {"docs/before.rst": "之前"})
     repo.commit(f"refs/heads/{branch}", {"docs/a.rst": "甲"}, parents=[branch, repo.head(number)])
     repo.commit(f"refs/heads/{branch}", {"docs/after.rst": "之后"})
-    assert changed(number, Target(branch) if told else None) == (branch, ["docs/a.rst", "docs/b.rst"])
+    assert changed(number, TargetBranch(branch) if told else None) == (branch, ["docs/a.rst", "docs/b.rst"])
 
 
 def test_the_nearest_branch_is_the_target_unless_github_names_another(repo, changed):
     repo.commit("refs/heads/release/2.6", {"docs/old.rst": "旧"}, parents=["develop"])
     number = repo.pull({"docs/fix.rst": "修"}, onto="release/2.6")
     assert changed(number) == ("release/2.6", ["docs/fix.rst"])
-    assert changed(number, Target("develop")) == ("develop", ["docs/fix.rst", "docs/old.rst"])
+    assert changed(number, TargetBranch("develop")) == ("develop", ["docs/fix.rst", "docs/old.rst"])
 
 
 def test_a_pull_requests_own_branch_is_not_its_target(repo, changed):

@@ -8,11 +8,11 @@ from textwrap import dedent
 
 import lxml.html
 import pytest
-from builder.engines.project.interpreters import given_environment
 
 from builder.core.pages import PageInput
 from builder.core.text import Source
 from builder.engines.project.engine import ProjectEngine
+from builder.engines.project.interpreters import given_environment
 from builder.engines.project.site_conf import SiteConf
 from builder.sources.snapshot import Snapshot
 

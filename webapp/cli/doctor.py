@@ -10,21 +10,21 @@ from rich.cells import cell_len, set_cell_size
 from builder.core.catalogs import interface_languages
 from builder.core.messages import Message
 from webapp.cli.options import data_dir_option, start_django
-from webapp.operations.doctor.examination import Check, Result, Status, examine, without_secrets
-from webapp.operations.doctor.round_trip.steps import STEPS, Step
+from webapp.operations.doctor.examination import CheckStatus, DoctorCheck, Result, examine, without_secrets
+from webapp.operations.doctor.round_trip.steps import STEPS, RoundTripStep
 
 _MARKS = {
-    Status.OK: (Message("ok"), "green"),
-    Status.WARNING: (Message("warning"), "yellow"),
-    Status.FAILED: (Message("FAILED"), "red"),
+    CheckStatus.OK: (Message("ok"), "green"),
+    CheckStatus.WARNING: (Message("warning"), "yellow"),
+    CheckStatus.FAILED: (Message("FAILED"), "red"),
 }
 _MARK_WIDTH = 9
 
 
-def _print(check: Check | Step, result: Result, width: int, language: str) -> None:
+def _print(check: DoctorCheck | RoundTripStep, result: Result, width: int, language: str) -> None:
     mark, colour = _MARKS[result.status]
     lines = [" ".join(without_secrets(result.found.say(language)).split())]
-    if result.status is not Status.OK:
+    if result.status is not CheckStatus.OK:
         lines.append(f"-> {(result.remedy or check.remedy).say(language)}")
     heading = click.style(set_cell_size(mark.say(language), _MARK_WIDTH), fg=colour)
     heading += set_cell_size(check.name.say(language), width)
@@ -45,7 +45,7 @@ def _round_trip(name: str, seconds: float, language: str) -> bool:
     with closing(round_trip(name, seconds)) as outcomes:
         for key, result in outcomes:
             _print(STEPS[key], result, width, language)
-            sound &= result.status is not Status.FAILED
+            sound &= result.status is not CheckStatus.FAILED
     return sound
 
 
@@ -84,7 +84,7 @@ def command(language: str, timeout: float, spare: str | None) -> None:
     width, sound = max((cell_len(check.name.say(language)) for check in CHECKS), default=0) + 2, True
     for check, result in examine(CHECKS, timeout):
         _print(check, result, width, language)
-        sound &= result.status is not Status.FAILED
+        sound &= result.status is not CheckStatus.FAILED
     if spare:
         sound &= _round_trip(spare, timeout / 2, language)
     raise SystemExit(0 if sound else 1)

@@ -10,7 +10,7 @@ from click import style
 
 from builder.core.findings import Edit, Finding, Severity
 from builder.core.messages import Message
-from builder.lint import Example, RuleDoc
+from builder.lint import RuleDoc, RuleExample
 from builder.markup import Replacement, Span, replaced, width
 
 _COLOURS = {Severity.ERROR: "red", Severity.WARNING: "yellow", Severity.HINT: "blue"}
@@ -113,7 +113,7 @@ def _fenced(text: str, path: str) -> list[str]:
     return [fence + ("rst" if path.endswith(".rst") else "markdown"), text.rstrip("\n"), fence, ""]
 
 
-def _example(example: Example, language: str) -> list[str]:
+def _example(example: RuleExample, language: str) -> list[str]:
     bad = Message("Reported in `{path}`:", path=example.path)
     fixed = Message("Corrected:")
     if example.automatic:

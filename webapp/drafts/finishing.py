@@ -54,20 +54,20 @@ def archive(draft: Draft) -> bytes:
 
 
 @dataclass(frozen=True)
-class Check:
+class CheckRequest:
     site: SiteRef
     files: dict[str, File]
     changes: list[Change]
 
 
 @dataclass(frozen=True)
-class Summary:
+class DraftSummary:
     diff: str
     findings: list[Finding]
 
 
 @job("drafts.check_draft", INTERACTIVE)
-def check_draft(request: Check) -> Summary:
+def check_draft(request: CheckRequest) -> DraftSummary:
     loaded = load_project(request.site.project_id)
     site, base = loaded.site(request.site), loaded.site(replace(request.site, files=()))
     origin = origin_of(request.site)
@@ -87,8 +87,10 @@ def check_draft(request: Check) -> Summary:
         of_change += [each for each in checker.lint_change(site, before, whole) if each.path in own]
     findings += dict.fromkeys(of_change)
     findings.sort(key=lambda each: (each.path, each.line, each.column))
-    return Summary(make_patch(with_contents(request.files), binary=False).decode(errors="replace"), findings)
+    return DraftSummary(
+        make_patch(with_contents(request.files), binary=False).decode(errors="replace"), findings
+    )
 
 
-def summary(draft: Draft) -> Summary:
-    return check_draft.call(Check(draft.site_ref(), draft.files, draft.changes), seconds=_WAIT_SECONDS)
+def summary(draft: Draft) -> DraftSummary:
+    return check_draft.call(CheckRequest(draft.site_ref(), draft.files, draft.changes), seconds=_WAIT_SECONDS)

@@ -65,7 +65,7 @@ def _span(finding: Finding) -> range:
 
 
 @dataclass(frozen=True)
-class Replacement:
+class LineReplacement:
     path: str
     line: int
     end_line: int
@@ -75,11 +75,11 @@ class Replacement:
 @dataclass(frozen=True)
 class Edits:
     site: SiteRef
-    replacements: list[Replacement]
+    replacements: list[LineReplacement]
     fixes: list[Finding]
 
 
-def _as_fix(wanted: Replacement, source: Source) -> Finding:
+def _as_fix(wanted: LineReplacement, source: Source) -> Finding:
     """So that one function makes every edit, keeping the file's byte order mark and line endings."""
     lines = source.text.split("\n")
     edit = Edit(
@@ -106,13 +106,13 @@ def edited_files(request: Edits) -> dict[str, File]:
     return files
 
 
-def replacements(chosen: Sequence[tuple[Comment, Placement]]) -> list[Replacement]:
+def replacements(chosen: Sequence[tuple[Comment, Placement]]) -> list[LineReplacement]:
     """Neighbours are joined, since of two edits that touch only the first would be made."""
-    joined: list[Replacement] = []
+    joined: list[LineReplacement] = []
     for comment, at in sorted(chosen, key=lambda pair: (pair[1].path, pair[1].line)):
         last, text = joined[-1] if joined else None, comment.suggestion or ""
         if last is None or last.path != at.path or at.line > last.end_line + 1:
-            joined.append(Replacement(at.path, at.line, at.end_line, text))
+            joined.append(LineReplacement(at.path, at.line, at.end_line, text))
         elif at.line > last.end_line:
             both = "".join(f"{line}\n" for line in lines_of(last.text) + lines_of(text))
             joined[-1] = replace(last, end_line=at.end_line, text=both)

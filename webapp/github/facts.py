@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from builder.sources import Target
+from builder.sources import TargetBranch
 from webapp.github.models import Pull
 from webapp.previews.descriptions import Description
 from webapp.previews.models import Project
@@ -66,5 +66,5 @@ class Facts:
     def description(self) -> Description | None:
         if not (self.title and self.base_branch):
             return None
-        target = Target(self.base_branch, self.base_commit)
+        target = TargetBranch(self.base_branch, self.base_commit)
         return Description(self.title, self.author, self.body, target, self.closed)

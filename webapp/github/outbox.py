@@ -42,7 +42,7 @@ Work = Callable[[Project, int], None]
 
 
 @dataclass(frozen=True)
-class Kind:
+class OutboxTask:
     work: Work
     priority: int
 
@@ -74,12 +74,12 @@ class Kind:
                 wake()
 
 
-KINDS: dict[str, Kind] = {}
+KINDS: dict[str, OutboxTask] = {}
 
 
-def outbox_task(priority: int) -> Callable[[Work], Kind]:
-    def register(work: Work) -> Kind:
-        KINDS[work.__name__] = Kind(work, priority)
+def outbox_task(priority: int) -> Callable[[Work], OutboxTask]:
+    def register(work: Work) -> OutboxTask:
+        KINDS[work.__name__] = OutboxTask(work, priority)
         return KINDS[work.__name__]
 
     return register

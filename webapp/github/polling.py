@@ -89,17 +89,17 @@ def poll(project: Project, _: int) -> None:
     ).delete()
     roles.review_access(project)
     if known and project.code_repo:
-        follow_code_prs.enqueue(Round(project.pk, timezone.now().timestamp()))
+        follow_code_prs.enqueue(PollRequest(project.pk, timezone.now().timestamp()))
 
 
 @dataclass(frozen=True)
-class Round:
+class PollRequest:
     project_id: int
     at: float
 
 
 @job("github.follow_code_prs", BULK)
-def follow_code_prs(request: Round) -> None:
+def follow_code_prs(request: PollRequest) -> None:
     """A push to a code PR sends this repository no event."""
     project = Project.objects.get(pk=request.project_id)
     linked = project.previews.filter(closed=False, github__isnull=False, current__code_pr__isnull=False)

@@ -27,7 +27,7 @@ from webapp.previews.signals import preview_changed
 from webapp.reviews import threads
 from webapp.reviews.models import Activity, Side, Thread
 from webapp.reviews.placing import placements
-from webapp.reviews.sources import Document, open_document, site_of
+from webapp.reviews.sources import CommentedFile, open_document, site_of
 
 logger = logging.getLogger(__name__)
 GITHUB = "github"  # the origin of what is done here, so that it is not sent back
@@ -50,7 +50,7 @@ def _remark(remote: Json, thread: Thread, revision: Revision, time: str) -> thre
 
 def _where(
     pull: Pull, remote: Json, current: Revision
-) -> tuple[Revision, Document, threads.Target, bool] | None:
+) -> tuple[Revision, CommentedFile, threads.Target, bool] | None:
     """The text that it was written on; the last says whether that is the revision's own."""
     side = Side.BASE if remote.get("side") == "LEFT" else Side.HEAD
     whole_file = remote.get("subject_type") == "file"

@@ -15,7 +15,7 @@ from webapp.jobs.models import LONG_TEXT, Job
 from webapp.jobs.queue import execute
 
 
-class Waiting(NamedTuple):
+class QueuedJob(NamedTuple):
     pk: int
     client: str
     lane: str
@@ -30,30 +30,30 @@ class Scheduler:
         # One more than the cores keeps them busy while a job waits for git or the database.
         self._per_lane = max(min(settings.CORES + 1, threads // 2), 1)
         self._lock = threading.Lock()
-        self._running: set[Waiting] = set()
+        self._running: set[QueuedJob] = set()
         self._turn = 0
         self._last_turn: dict[str, int] = {}  # of each client and lane that has jobs waiting
 
-    def _startable(self, waiting: list[Waiting]) -> list[Waiting]:
+    def _startable(self, waiting: list[QueuedJob]) -> list[QueuedJob]:
         """In the order in which they are due."""
         of_client = Counter(each.client for each in self._running)
         of_lane = Counter(each.lane for each in self._running)
 
-        def has_room(job: Waiting) -> bool:
+        def has_room(job: QueuedJob) -> bool:
             per_lane = 1 if job.lane.endswith(LONG_TEXT) else self._per_lane
             return of_client[job.client] < self._per_client and of_lane[job.lane] < per_lane
 
-        def place(job: Waiting) -> tuple[int, ...]:
+        def place(job: QueuedJob) -> tuple[int, ...]:
             client = of_client[job.client], self._last_turn.get(job.client, 0)
             return *client, of_lane[job.lane], self._last_turn.get(job.lane, 0), job.pk
 
         return sorted(filter(has_room, set(waiting) - self._running), key=place)
 
-    def take(self) -> Waiting | None:
+    def take(self) -> QueuedJob | None:
         """Reserve the job that is due, until `release`."""
         with self._lock:
             rows = Job.objects.filter(state=Job.State.QUEUED, queue=self._queue)
-            waiting = list(map(Waiting._make, rows.values_list(*Waiting._fields)))
+            waiting = list(map(QueuedJob._make, rows.values_list(*QueuedJob._fields)))
             if not (startable := self._startable(waiting)):
                 return None
             job = startable[0]
@@ -66,7 +66,7 @@ class Scheduler:
                 self._start_thread()
             return job
 
-    def release(self, job: Waiting) -> None:
+    def release(self, job: QueuedJob) -> None:
         with self._lock:
             self._running.discard(job)
 

@@ -24,11 +24,11 @@ _CLOSED_FOR = timedelta(days=1)
 
 
 @dataclass(frozen=True)
-class Round:
+class ExpiryRequest:
     number: int
 
     @classmethod
-    def now(cls) -> "Round":
+    def now(cls) -> "ExpiryRequest":
         return cls(int(time.time() // timedelta(minutes=10).total_seconds()))
 
 
@@ -60,7 +60,7 @@ def _trim_cache() -> None:
 
 
 @job("operations.expire", BULK)
-def expire(this: Round) -> None:
+def expire(this: ExpiryRequest) -> None:
     _expire_builds()
     _trim_cache()
     shelve_what_is_missing(verify=this.number % _ROUNDS_A_DAY == 0)  # now that there is room

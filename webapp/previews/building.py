@@ -26,7 +26,7 @@ from builder.pipeline import (
     unchecked,
 )
 from builder.site import Site, counterpart, has_text, place_of, plain_title
-from builder.sources import Change, ChangeKind, Span, overlay_changes, refuse_too_heavy
+from builder.sources import Change, ChangeKind, CommitRange, overlay_changes, refuse_too_heavy
 from webapp.jobs.models import BULK, INTERACTIVE, failure_to_json
 from webapp.jobs.queue import job
 from webapp.previews.files import file_url
@@ -109,7 +109,9 @@ def plan(revision: Revision) -> Plan:
     # Counted before anything is indexed, so that the refusal is quick.
     changes = [] if revision.overlay else loaded.mirror.changes(revision.base, revision.head)
     refuse_too_many(changes, settings.LIMITS)
-    refuse_too_heavy(loaded.mirror, Span(revision.head, revision.base, ""), len(changes), settings.LIMITS)
+    refuse_too_heavy(
+        loaded.mirror, CommitRange(revision.head, revision.base, ""), len(changes), settings.LIMITS
+    )
     sides = _Sides.of(revision)
     changes = changes or sides.changes(revision)
     revision.build = digest(

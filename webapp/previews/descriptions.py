@@ -9,7 +9,7 @@ import httpx
 from django.conf import settings
 from django.utils import timezone
 
-from builder.sources import Target
+from builder.sources import TargetBranch
 from webapp import outbound
 from webapp.github_server import default_api
 from webapp.previews.github_addresses import github_of
@@ -27,7 +27,7 @@ class Description:
     title: str
     author: str
     body: str
-    target: Target
+    target: TargetBranch
     closed: bool
 
 
@@ -77,7 +77,7 @@ def anonymously(project: Project, number: int) -> Description | None:
             Quota.of(response.headers).blocked_until(now), least, _quiet_until.get(api, 0)
         )
         pull = response.raise_for_status().json()
-        target = Target(pull["base"]["ref"], pull["base"].get("sha", ""))
+        target = TargetBranch(pull["base"]["ref"], pull["base"].get("sha", ""))
         author = (pull.get("user") or {}).get("login", "")
         return Description(
             pull.get("title", ""), author, pull.get("body") or "", target, pull.get("state") == "closed"

@@ -18,7 +18,7 @@ from django.utils import timezone
 from builder.core.errors import Failure, GalleyError, InputError, OperatorError
 from builder.core.messages import Message
 from builder.site import fetch_code_pr, named_code_pr
-from builder.sources import Span, Target, commit_messages, find_span, is_local, parse_number
+from builder.sources import CommitRange, TargetBranch, commit_messages, find_span, is_local, parse_number
 from webapp.jobs.models import BULK, INTERACTIVE, failure_to_json
 from webapp.jobs.queue import job
 from webapp.previews import building, example
@@ -159,7 +159,7 @@ def resolve_pull_request(request: ResolveRequest) -> None:
 class _Found:
     """What a look learnt of a pull request."""
 
-    span: Span
+    span: CommitRange
     code_pr: int | None  # the one that it names
     facts: dict[str, Any]  # fields of its preview
 
@@ -169,8 +169,8 @@ def _find(loaded: LoadedProject, preview: Preview, number: int) -> _Found:
     own, head = preview.own, loaded.mirror.fetch_pull_request(number)
     loaded.note_default_branch()
     described, key = describe(preview.project, number), loaded.profile.api.code_pr_key
-    target = described.target if described else Target(own.branch) if own.described else None
-    seen = Span(own.current.head, own.current.base, own.branch) if own.current else None
+    target = described.target if described else TargetBranch(own.branch) if own.described else None
+    seen = CommitRange(own.current.head, own.current.base, own.branch) if own.current else None
     span = find_span(loaded.mirror, head, target, preview.asked_commit, seen)
     facts: dict[str, Any] = {"branch": span.branch, "newest_head": head}
     if described:

@@ -18,11 +18,11 @@ from webapp.jobs.queue import job
 from webapp.previews.loaded_projects import LoadedProject, load_project
 from webapp.previews.models import Blob, Revision
 from webapp.reviews.models import Anchor, Placement, Side
-from webapp.reviews.sources import Document, generated_pages, open_document, run, site_of
+from webapp.reviews.sources import CommentedFile, generated_pages, open_document, run, site_of
 
 
 @dataclass(frozen=True)
-class Place:
+class PlacementRequest:
     revision_id: int
     build: str
     anchor_ids: tuple[int, ...]
@@ -39,13 +39,18 @@ def placements(
 
     found = stored() if anchors else {}
     if missing := tuple(anchor.pk for anchor in anchors if anchor.pk not in found):
-        run(place, Place(revision.pk, revision.build, missing), in_worker)
+        run(place, PlacementRequest(revision.pk, revision.build, missing), in_worker)
         found = stored()
     return found
 
 
 def placement_in(
-    document: Document, anchor: Anchor, revision: Revision, line: int, end_line: int, outdated: bool = False
+    document: CommentedFile,
+    anchor: Anchor,
+    revision: Revision,
+    line: int,
+    end_line: int,
+    outdated: bool = False,
 ) -> Placement:
     return Placement(
         anchor_id=anchor.pk,
@@ -97,7 +102,7 @@ class _Journey:
             self._most_alike(path, text) if self._side == Side.HEAD else None
         )
 
-    def document(self, anchor: Anchor, text: str) -> Document | None:
+    def document(self, anchor: Anchor, text: str) -> CommentedFile | None:
         path = self._follow(anchor.page, text)
         if anchor.is_generated:
             pages = generated_pages(self._site)
@@ -125,14 +130,14 @@ class _Journey:
         ]
 
     def _gone(self, anchor: Anchor) -> Placement:
-        nothing = Document(anchor.path, anchor.page, "")
+        nothing = CommentedFile(anchor.path, anchor.page, "")
         placement = placement_in(nothing, anchor, self._end, anchor.line, anchor.end_line, outdated=True)
         placement.gone = True
         return placement
 
 
 @job("reviews.place", INTERACTIVE)
-def place(request: Place) -> None:
+def place(request: PlacementRequest) -> None:
     revisions = Revision.objects.select_related("preview__project")
     end = revisions.get(pk=request.revision_id)
     end.build = request.build  # what the caller will look for, even if a new build has begun

@@ -20,7 +20,7 @@ Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
-class Document:
+class CommentedFile:
     path: str
     page: str
     text: str
@@ -59,15 +59,15 @@ def generated_pages(site: Site) -> Iterator[GeneratedPage]:
     return (page for language in site.layout.codes for page in site.index(language).generated.values())
 
 
-def open_document(site: Site, path: str) -> Document:
+def open_document(site: Site, path: str) -> CommentedFile:
     """Raises InputError if there is no such text."""
     if path not in site.snapshot.files:
         for generated in generated_pages(site):
             if generated.path == path and (english := generated_text(site, generated.api_name)).rst:
                 place = (english.file, english.lines, english.origin)
-                return Document(path, generated.described_in, english.rst, *place)
+                return CommentedFile(path, generated.described_in, english.rst, *place)
     # PostgreSQL stores no NUL.
-    return Document(path, path, site.source(path).text.replace("\0", "\ufffd"))
+    return CommentedFile(path, path, site.source(path).text.replace("\0", "\ufffd"))
 
 
 def site_of(revision: Revision, side: str) -> SiteRef:
@@ -81,7 +81,7 @@ class Read:
 
 
 @job("reviews.read_document", INTERACTIVE)
-def read_document(request: Read) -> Document:
+def read_document(request: Read) -> CommentedFile:
     return open_document(load_project(request.site.project_id).site(request.site), request.path)
 
 
@@ -90,5 +90,7 @@ def run(kind: JobKind[Request, Result], request: Request, in_worker: bool) -> Re
     return kind.function(request) if in_worker else kind.call(request, seconds=60)
 
 
-def document_at(revision: Revision, path: str, side: str = Side.HEAD, in_worker: bool = False) -> Document:
+def document_at(
+    revision: Revision, path: str, side: str = Side.HEAD, in_worker: bool = False
+) -> CommentedFile:
     return run(read_document, Read(site_of(revision, side), path), in_worker)

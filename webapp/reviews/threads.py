@@ -23,7 +23,7 @@ from webapp.reviews import signals
 from webapp.reviews.models import GALLEY, Activity, Anchor, Comment, Placement, Side, Thread
 from webapp.reviews.placing import placement_in, placements
 from webapp.reviews.prose import as_html, checked_body, checked_suggestion, checked_text
-from webapp.reviews.sources import Document, document_at
+from webapp.reviews.sources import CommentedFile, document_at
 
 Author = User | str
 _PREFIX = 2000
@@ -59,7 +59,7 @@ def authorship(author: Author, origin: str) -> dict[str, Any]:
     return who | {"origin": origin}
 
 
-def fasten(anchor: Anchor, revision: Revision, document: Document, target: Target) -> Placement:
+def fasten(anchor: Anchor, revision: Revision, document: CommentedFile, target: Target) -> Placement:
     """Save a new thread or dismissal on its text, in the caller's transaction."""
     anchor.line, anchor.end_line = target.line, target.end_line or target.line
     document.check_lines(anchor.line, anchor.end_line)

@@ -16,7 +16,7 @@ from builder.core.messages import Message
 from builder.core.pages import PageInput
 from builder.core.text import Expansion, Format, Source
 from builder.engines.builtin.job_files import JobFiles
-from builder.engines.builtin.protocol import JOB, OUTCOME, Job, Outcome, Setup, Work
+from builder.engines.builtin.protocol import JOB, OUTCOME, Outcome, PageJob, Setup, Work
 from builder.engines.builtin.sphinx_app import PageBuild, WarmSphinx
 from builder.engines.sanitise import sanitise_page
 from builder.markup.notebook import as_markdown
@@ -65,7 +65,7 @@ class PageBuilder:
     linter: Linter | None
     confined: bool = False  # not yet while the parent warms up, on its own text
 
-    def _build(self, job: Job, folder: Path, ask: Ask) -> Outcome:
+    def _build(self, job: PageJob, folder: Path, ask: Ask) -> Outcome:
         self.sphinx.forget_pages()
         files = JobFiles(folder, ask)
         build = PageBuild(self.sphinx, job.page, expand(job.page.source, self.setup.profile, ask), files, ask)
@@ -76,7 +76,7 @@ class PageBuilder:
             html = build.write()
         return Outcome(sanitise_page(html), build.title, tuple(dict.fromkeys(build.warnings)))
 
-    def do(self, job: Job, folder: Path, ask: Ask) -> Outcome:
+    def do(self, job: PageJob, folder: Path, ask: Ask) -> Outcome:
         outcome = Outcome(warnings=job.warnings)
         try:
             if job.work not in (Work.LINT, Work.FIX):
@@ -96,7 +96,7 @@ class PageBuilder:
         """Build one of Galley's own pages, to load and touch what a real one will need."""
         source = Source(name, (resources.files("builder.engines.builtin") / name).read_text("utf-8"))
         work = Work.CHECK if self.linter else Work.RENDER
-        job = JOB.validate_json(JOB.dump_json(Job(work, PageInput(source, language, ""))))
+        job = JOB.validate_json(JOB.dump_json(PageJob(work, PageInput(source, language, ""))))
         OUTCOME.dump_json(self.do(job, folder, Site(Snapshot(), self.setup.profile).ask))
 
     def serve(self, connection: socket.socket, folder: Path) -> None:

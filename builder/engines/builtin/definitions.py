@@ -6,7 +6,7 @@ from typing import Any
 from sphinx.domains.python import ModuleEntry, ObjectEntry
 from sphinx.environment import BuildEnvironment
 
-from builder.engines.builtin.protocol import Definition
+from builder.engines.builtin.protocol import DomainEntry
 
 # Every entry of these starts with its docname. C and C++ keep trees of symbols instead.
 _TABLES = {
@@ -36,12 +36,12 @@ class SavedTables:
             table.update(entries)
 
 
-def definitions_in(env: BuildEnvironment, docname: str) -> Iterator[Definition]:
+def definitions_in(env: BuildEnvironment, docname: str) -> Iterator[DomainEntry]:
     for domain, names in _TABLES.items():
         for name in names:
             for key, entry in _table(env, domain, name).items():
                 if entry[0] == docname:
-                    yield Definition(domain, name, key, tuple(entry))
+                    yield DomainEntry(domain, name, key, tuple(entry))
 
 
 def symbols_in(env: BuildEnvironment, docname: str) -> Iterator[tuple[str, str]]:
@@ -51,7 +51,7 @@ def symbols_in(env: BuildEnvironment, docname: str) -> Iterator[tuple[str, str]]
                 yield name, anchor
 
 
-def define(env: BuildEnvironment, definitions: Iterable[Definition], winner: str | None) -> None:
+def define(env: BuildEnvironment, definitions: Iterable[DomainEntry], winner: str | None) -> None:
     """Of two pages that define a name, keep the one that a whole build keeps, or else `winner`."""
     for domain, name, key, values in definitions:
         table, entry = _table(env, domain, name), values

@@ -32,13 +32,13 @@ class Setup:
 
 
 @dataclass(frozen=True)
-class Job:
+class PageJob:
     work: Work
     page: PageInput
     warnings: tuple[SphinxWarning, ...] = ()  # for LINT, those of an earlier render
 
 
-class Definition(NamedTuple):
+class DomainEntry(NamedTuple):
     """An entry in a table of one of Sphinx's domains."""
 
     domain: str
@@ -54,7 +54,7 @@ class Outline:
     title: Any
     toc: Any
     toc_depth: int
-    definitions: tuple[Definition, ...]
+    definitions: tuple[DomainEntry, ...]
     symbols: tuple[tuple[str, str], ...]  # the names and anchors of C and C++
     skeleton: list[Any]  # what is numbered
     slugs: dict[str, tuple[str, str]]  # Markdown's heading anchors, to id and title
@@ -70,5 +70,5 @@ class Outcome(Rendered):
 
 
 SETUP = TypeAdapter(Setup)
-JOB = TypeAdapter(Job)
+JOB = TypeAdapter(PageJob)
 OUTCOME = TypeAdapter(Outcome)

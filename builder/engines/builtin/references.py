@@ -16,7 +16,7 @@ from builder.core.pages import PageInput
 from builder.engines.builtin.definitions import SYMBOL_DOMAINS, SavedTables, define
 from builder.engines.builtin.node_json import from_json
 from builder.engines.builtin.outlines import document_outline
-from builder.engines.builtin.protocol import Definition, Outline
+from builder.engines.builtin.protocol import DomainEntry, Outline
 from builder.markup.mentions import declared_keys, label_keys, name_key, word_keys
 from builder.profiles import Profile
 from builder.site.lookups import find_definers, find_label, find_objects, is_built
@@ -115,7 +115,7 @@ class References:
             if not explicit and self._std.labels[name][0] in self._learnt - {self._page.docname}:
                 del self._std.labels[name], self._std.anonlabels[name]
 
-    def _define(self, *definitions: Definition) -> None:
+    def _define(self, *definitions: DomainEntry) -> None:
         # A pasted copy of a page means its own labels.
         define(self._env, definitions, winner=None if self._page.placed else self._page.docname)
 
@@ -175,9 +175,9 @@ class References:
             if not (anchor and name.isascii()) or (titled and not plain_title):
                 self._learn(label.docname)
             if self._std.anonlabels.get(name, ("",))[0] != label.docname:
-                self._define(Definition("std", "anonlabels", name, (label.docname, anchor)))
+                self._define(DomainEntry("std", "anonlabels", name, (label.docname, anchor)))
                 if title is not None:
-                    self._define(Definition("std", "labels", name, (label.docname, anchor, title)))
+                    self._define(DomainEntry("std", "labels", name, (label.docname, anchor, title)))
         for docname in reversed(definers):
             if name in self._std.labels and self._std.labels[name][0] > docname:
                 break  # the last page to define it counts
@@ -199,7 +199,7 @@ class References:
         for name, kind, docname in self._ask(find_objects, self._page.language, last_name):
             if docname not in read_by_sphinx and kind != "module":
                 kind = "function" if kind == "decorator" else kind
-                self._define(Definition("py", "objects", name, (docname, name, kind, False)))
+                self._define(DomainEntry("py", "objects", name, (docname, name, kind, False)))
 
     def _supply_toctree(
         self, toctree: addnodes.toctree, depth: float, shown: addnodes.toctree, seen: set[str]

@@ -19,7 +19,7 @@ from builder.engines import cache
 from builder.engines.builtin import results
 from builder.engines.builtin.outcomes import outcome_of
 from builder.engines.builtin.outlines import outliner
-from builder.engines.builtin.protocol import JOB, SETUP, Job, Outcome, Outline, Setup, Work
+from builder.engines.builtin.protocol import JOB, SETUP, Outcome, Outline, PageJob, Setup, Work
 from builder.engines.builtin.questions import RENDERING_QUESTIONS
 from builder.engines.seam import PASSING_FAILURES
 from builder.languages import ENGLISH
@@ -145,7 +145,7 @@ class Batch:
 
     def run(self, site: Site, work: Work, page: PageInput, warnings: Warnings = ()) -> Outcome:
         self._before_page()
-        job = JOB.dump_json(Job(work, page, warnings))
+        job = JOB.dump_json(PageJob(work, page, warnings))
         store = self._renderer.store
         shared_key = cache.digest(self._renderer.engine_version.encode() + job)
         own_key = cache.digest(f"{shared_key} {self._owner}".encode())
@@ -174,7 +174,7 @@ class Batch:
         key = own_key if self._child else shared_key
         outcome = self._build(site, job, answer)
         if not outcome.failure or outcome.failure.code not in PASSING_FAILURES:
-            results.remember(store, key, results.Entry(answers, outcome, self._renderer.version))
+            results.remember(store, key, results.CacheEntry(answers, outcome, self._renderer.version))
         return outcome
 
     def _build(self, site: Site, job: bytes, answer: Callable[[bytes], bytes]) -> Outcome:
@@ -190,7 +190,7 @@ class Batch:
             time.sleep(pause)
             outcome = self._attempt(job, answer)
         if _failed_with(outcome, "child-died"):
-            plain = JOB.dump_json(Job(Work.RENDER, _PLAIN_PAGE))
+            plain = JOB.dump_json(PageJob(Work.RENDER, _PLAIN_PAGE))
             if self._attempt(plain, partial(self._renderer.reply, site)).failure:
                 raise renderer_failed()
         return outcome

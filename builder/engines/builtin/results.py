@@ -11,16 +11,16 @@ from builder.engines.cache import Store, digest
 
 
 @dataclass(frozen=True)
-class Entry:
+class CacheEntry:
     answers: dict[str, str]  # each question as it was asked, to its answer's digest
     outcome: Outcome
     made_by: str  # the version that worded its findings and its failure
 
 
-_ENTRY = TypeAdapter(Entry)
+_ENTRY = TypeAdapter(CacheEntry)
 
 
-def recall(store: Store, key: str, answer: Callable[[bytes], bytes]) -> Entry | None:
+def recall(store: Store, key: str, answer: Callable[[bytes], bytes]) -> CacheEntry | None:
     try:
         entry = _ENTRY.validate_json(store.get(key) or b"")
         holds = all(digest(answer(asked.encode())) == then for asked, then in entry.answers.items())
@@ -29,6 +29,6 @@ def recall(store: Store, key: str, answer: Callable[[bytes], bytes]) -> Entry | 
     return entry if holds else None
 
 
-def remember(store: Store, key: str, entry: Entry) -> None:
+def remember(store: Store, key: str, entry: CacheEntry) -> None:
     with suppress(OSError):  # on a full disk the page is still built, only not kept
         store.put(key, _ENTRY.dump_json(entry))

@@ -14,7 +14,7 @@ from builder.engines.project.interpreters import Environment, library_variables
 from builder.sandbox.confinement import missing_confinement
 from builder.sandbox.policy import Policy, Secrets
 from builder.sandbox.process_tree import AGENT_FOLDER, ProcessTree
-from builder.sandbox.system_calls import Role
+from builder.sandbox.system_calls import ProcessRole
 from builder.sources.remote import without_credentials
 
 _CERTIFICATES = ("SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "GIT_SSL_CAINFO")
@@ -73,7 +73,7 @@ def start_parent(
     # Children inherit the parent's memory, so it must never hold a proxy's password.
     network = {name: without_credentials(value) for name, value in network_variables().items()}
     shared = [*environment.readable, AGENT_FOLDER]
-    child = Policy(Role.CHILD, shared, listable=environment.listable, secrets=secrets).as_json()
+    child = Policy(ProcessRole.CHILD, shared, listable=environment.listable, secrets=secrets).as_json()
     child["parent_writable"] = [str(folder.resolve()), str(jobs.resolve())]
     variables = plain_variables(environment.python, home) | network
     variables |= {
@@ -83,6 +83,6 @@ def start_parent(
         "OPENBLAS_NUM_THREADS": "1",
     }
     all_readable = [*shared, *readable, *certificate_paths(network)]
-    policy = Policy(Role.PARENT, all_readable, [folder, jobs], environment.listable, secrets)
+    policy = Policy(ProcessRole.PARENT, all_readable, [folder, jobs], environment.listable, secrets)
     command = [str(environment.python), "-I", *arguments]
     return ProcessTree(command, policy, variables=variables, cwd=cwd, stdin=control, output=log)

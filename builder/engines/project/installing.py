@@ -15,10 +15,10 @@ from builder.core.messages import Message
 from builder.engines.project.confinement import plain_variables
 from builder.engines.project.interpreters import Interpreter
 from builder.engines.project.package_index import package_index
-from builder.engines.project.requirements import Requirements, Step
+from builder.engines.project.requirements import InstallStep, Requirements
 from builder.sandbox.policy import Policy, Secrets
 from builder.sandbox.process_tree import AGENT_FOLDER, ProcessTree
-from builder.sandbox.system_calls import Role
+from builder.sandbox.system_calls import ProcessRole
 from builder.sources.remote import without_credentials
 
 _STEP_SECONDS = 3600
@@ -56,7 +56,7 @@ class Installer:
             "NO_COLOR": "1",
         }
         self._policy = Policy(
-            Role.INSTALLER,
+            ProcessRole.INSTALLER,
             [Path(self._uv), AGENT_FOLDER, *interpreter.folders, *self._index.readable, *readable],
             [folders.environment, folders.checkout, folders.home, folders.cache],
             secrets=secrets,
@@ -93,7 +93,7 @@ class Installer:
                 ),
             )
 
-    def _install(self, step: Step, pins: Path | None) -> None:
+    def _install(self, step: InstallStep, pins: Path | None) -> None:
         shown = without_credentials(shlex.join(each for each in step.arguments if each != "--"))
         name = Message("Installing {requirements}", requirements=shown)
         # Not editable, since the checkout is thrown away. The agent imports the branch's own files first.

@@ -25,7 +25,7 @@ from builder.engines.project.requirements import (
 )
 from builder.sandbox.policy import Policy
 from builder.sandbox.process_tree import AGENT_FOLDER, ProcessTree
-from builder.sandbox.system_calls import Role
+from builder.sandbox.system_calls import ProcessRole
 from builder.sources.snapshot import Snapshot
 
 _PYTHON = (".py", ".pyi", ".pyw")
@@ -141,7 +141,7 @@ def _same_code(
                     sizes[number] += (folder / f"{number}.{suffix}").write_bytes(data)
         numbers = [str(number) for number in sorted(sizes, key=sizes.__getitem__)]
         command = [str(environment.python), "-I", "-S", str(AGENT_FOLDER / "same_code.py"), *numbers]
-        policy = Policy(Role.CHILD, [*environment.readable, AGENT_FOLDER, folder])
+        policy = Policy(ProcessRole.CHILD, [*environment.readable, AGENT_FOLDER, folder])
         tree = ProcessTree(command, policy, variables=library_variables(), cwd=folder, output=output)
         tree.finish(limits.page_seconds)
         output.seek(0)

@@ -41,7 +41,7 @@ _LOCAL_PACKAGE = re.compile(r"(?:(?:-e|--editable)[ \t=]*)?(?:file:)?(\.[^\s\[#]
 
 
 @dataclass(frozen=True)
-class Step:
+class InstallStep:
     """One `uv pip install`. A later step may replace what an earlier one installed, as with pip."""
 
     arguments: tuple[str, ...]
@@ -51,7 +51,7 @@ class Step:
 
 @dataclass(frozen=True)
 class Requirements:
-    steps: tuple[Step, ...]
+    steps: tuple[InstallStep, ...]
     pythons: tuple[SpecifierSet, ...]  # the most wanted first
     pins: tuple[str, ...]  # from a lock file
     files: frozenset[str]  # a change to one of these calls for a new environment
@@ -149,17 +149,17 @@ class _Reader:
                 elif package := _LOCAL_PACKAGE.match(line):
                     self._note_package(_join(cwd, package[1]))
 
-    def _requirements(self, path: str) -> Step:
+    def _requirements(self, path: str) -> InstallStep:
         """A file that names `..` is meant to be installed from its own folder."""
         packages = filter(None, map(_LOCAL_PACKAGE.match, self._lines(path)))
         folder = posixpath.dirname(path) if any(each[1].startswith("..") for each in packages) else ""
         self._files.discard(path)
         self._note_requirements(path, folder)
-        return Step(("--requirements", posixpath.relpath(f"/{path}", f"/{folder}")), folder)
+        return InstallStep(("--requirements", posixpath.relpath(f"/{path}", f"/{folder}")), folder)
 
-    def _install(self, folder: str, extras: Sequence[str] = ()) -> Step:
+    def _install(self, folder: str, extras: Sequence[str] = ()) -> InstallStep:
         self._note_package(folder)
-        return Step((_package(folder, extras),))
+        return InstallStep((_package(folder, extras),))
 
     def _is_package(self, folder: str) -> bool:
         project = self._pyproject(folder)
@@ -168,23 +168,23 @@ class _Reader:
         described = "project" in project or "build-system" in project
         return described or _join(folder, "setup.py") in self._snapshot.files
 
-    def _project_itself(self, folder: str, extras: Sequence[str] = ()) -> Iterator[Step]:
+    def _project_itself(self, folder: str, extras: Sequence[str] = ()) -> Iterator[InstallStep]:
         """Many projects that only look like packages cannot be built, yet their dependencies are needed."""
         if _at(self._pyproject(folder), "project", "dependencies") or extras:
             options = (word for extra in extras for word in ("--extra", extra))
             if _at(self._pyproject(folder), "project", "optional-dependencies") or not extras:
-                yield Step(("--requirements", "pyproject.toml", *options), folder)
+                yield InstallStep(("--requirements", "pyproject.toml", *options), folder)
             else:
                 yield self._install(folder, extras)
                 return
         if self._is_package(folder):
             yield replace(self._install(folder), optional=True)
 
-    def _group(self, folder: str, name: str) -> Step | None:
+    def _group(self, folder: str, name: str) -> InstallStep | None:
         project = self._pyproject(folder)
         tool = _at(project, "tool")
         if _at(project, "dependency-groups", name) is not None:
-            return Step(("--group", name), folder)
+            return InstallStep(("--group", name), folder)
         poetry = _at(tool, "poetry", "group", name, "dependencies") or {}
         requirements = [
             *(_poetry_requirement(*each) for each in poetry.items()),
@@ -192,7 +192,7 @@ class _Reader:
             *_listed(_at(tool, "hatch", "envs", name, "dependencies")),
             *_listed(_at(tool, "hatch", "envs", name, "extra-dependencies")),
         ]
-        return Step(("--", *requirements), folder) if requirements else None
+        return InstallStep(("--", *requirements), folder) if requirements else None
 
     def _extras(self, folder: str) -> list[str]:
         project = self._pyproject(folder)
@@ -210,7 +210,7 @@ class _Reader:
             )
         return names
 
-    def _synced(self, folder: str, groups: Sequence[str], extras: Sequence[str]) -> Iterator[Step]:
+    def _synced(self, folder: str, groups: Sequence[str], extras: Sequence[str]) -> Iterator[InstallStep]:
         """What `uv sync` or `poetry install` would install."""
         self._locked = True
         if list(groups) == ["all"]:
@@ -218,7 +218,7 @@ class _Reader:
         yield from filter(None, (self._group(folder, name) for name in groups))
         yield from self._project_itself(folder, self._extras(folder) if list(extras) == ["all"] else extras)
 
-    def _listed_installs(self, config: Any) -> Iterator[Step]:
+    def _listed_installs(self, config: Any) -> Iterator[InstallStep]:
         for entry in _listed(_at(config, "python", "install")):
             folder = _join("", str(_at(entry, "path") or ""))
             extras = _listed(_at(entry, "extra_requirements") or _at(entry, "extras"))
@@ -229,7 +229,7 @@ class _Reader:
             else:
                 yield self._install(folder, extras)
 
-    def _pip_install(self, words: Sequence[str]) -> Iterator[Step]:
+    def _pip_install(self, words: Sequence[str]) -> Iterator[InstallStep]:
         for option, word in pairwise(["", *words]):
             if option in ("-r", "--requirement", "--requirements"):
                 yield self._requirements(_join("", word))
@@ -239,9 +239,9 @@ class _Reader:
                 yield self._install(_join("", local[1]), local[2].split(",") if local[2] else ())
             elif re.match(r"[A-Za-z]", word) and word not in ("pip", "uv", "poetry", "pdm"):
                 # It may be the value of an option, or a tool that only the command after it needs.
-                yield Step(("--", word), optional=True)
+                yield InstallStep(("--", word), optional=True)
 
-    def _commanded_installs(self, config: Any) -> Iterator[Step]:
+    def _commanded_installs(self, config: Any) -> Iterator[InstallStep]:
         """The commands are not run, since they are written for Read the Docs' machines."""
         jobs = _at(config, "build", "jobs")
         stages = ("post_create_environment", "pre_install", "install", "post_install", "pre_build")
@@ -265,7 +265,7 @@ class _Reader:
         step = self._group(folder, group)
         return "sphinx" in str((step, _at(self._pyproject(folder), "dependency-groups", group))).lower()
 
-    def _usual_installs(self) -> list[Step]:
+    def _usual_installs(self) -> list[InstallStep]:
         docs_folders = [each for each in self._folders if len(each) > len(self._root)]
         named = [pattern.format(name) for name in _DOCS_NAMES for pattern in _FOR_THE_DOCS]
         if path := self._find(docs_folders, ["requirements.txt"]) or self._find(self._folders, named):
@@ -309,7 +309,7 @@ class _Reader:
         pins = tuple(self._pins()) if self._locked else ()
         pythons = tuple(self._pythons(config))
         # Last, so that it changes nothing where the project has chosen a version.
-        steps.append(Step(("sphinx",)))
+        steps.append(InstallStep(("sphinx",)))
         return Requirements(tuple(dict.fromkeys(steps)), pythons, pins, frozenset(self._files))
 
 

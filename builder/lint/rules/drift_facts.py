@@ -9,7 +9,7 @@ from typing import TypeVar
 from builder.markup.api_page import ApiPage
 from builder.markup.document import Block, Document, Formula, Kind, Span
 from builder.markup.parse import parse
-from builder.markup.signature import Parameter, Signature
+from builder.markup.signature import Signature, WrittenParameter
 from builder.profiles import Profile
 from builder.site.expanders import macro_examples
 
@@ -27,17 +27,17 @@ class Passage:
 
 
 @dataclass(frozen=True)
-class Description:
+class DocumentedParameter:
     text: str  # with the parameter's type
     start: int = 0  # of `text` in its page
     name_span: Span = NOWHERE
 
 
 @dataclass
-class Facts:
+class PageFacts:
     text: str
-    parameters: tuple[Parameter, ...] | None  # None where they are not known
-    described: dict[str, Description] = field(default_factory=dict)
+    parameters: tuple[WrittenParameter, ...] | None  # None where they are not known
+    described: dict[str, DocumentedParameter] = field(default_factory=dict)
     sections: dict[str, Passage] = field(default_factory=dict)  # the body of each, at its heading
     examples: list[Passage] = field(default_factory=list)
     given_formulas: Sequence[Formula] | None = None
@@ -45,7 +45,7 @@ class Facts:
     receiver: str = ""  # what a method calls its object
 
     @cached_property
-    def names(self) -> dict[str, Parameter]:
+    def names(self) -> dict[str, WrittenParameter]:
         return {each.name: each for each in self.parameters or ()}
 
     @cached_property
@@ -98,7 +98,7 @@ def _within(items: Iterable[T], start_of: Callable[[T], int]) -> Callable[[list[
     ]
 
 
-def _add_block(facts: Facts, document: Document, block: Block) -> None:
+def _add_block(facts: PageFacts, document: Document, block: Block) -> None:
     if block.kind is not Kind.FIELD:
         heading = facts.sections.get("examples")
         if _is_python(document, block) or (
@@ -106,13 +106,15 @@ def _add_block(facts: Facts, document: Document, block: Block) -> None:
         ):
             facts.examples.append(code_of(document, block))
     elif name := field_parameter(block.name):
-        facts.described[name] = Description(document.text[block.start : block.end], block.start, block.head)
+        facts.described[name] = DocumentedParameter(
+            document.text[block.start : block.end], block.start, block.head
+        )
     elif block.name in RETURN_FIELDS:
         body = document.text[block.start : block.end].split(":", 2)[-1]
         facts.sections["returns"] = Passage(body, block.head)
 
 
-def page_facts(document: Document, api: ApiPage, profile: Profile) -> Iterator[tuple[Signature, Facts]]:
+def page_facts(document: Document, api: ApiPage, profile: Profile) -> Iterator[tuple[Signature, PageFacts]]:
     """The page's own object, then its members."""
     blocks = _within((b for b in document.blocks if b.kind is Kind.FIELD or is_code(b)), lambda b: b.start)
     formulas = _within(document.formulas, lambda formula: formula.start)
@@ -124,13 +126,15 @@ def page_facts(document: Document, api: ApiPage, profile: Profile) -> Iterator[t
         if not (signature := part.signature):
             continue
         parameters = None if signature.unreadable else signature.parameters
-        facts = Facts("".join(map(document.read, spans)), parameters, given_formulas=formulas(spans))
+        facts = PageFacts("".join(map(document.read, spans)), parameters, given_formulas=formulas(spans))
         facts.copied_examples = macro_examples(profile, facts.text)
         for section in sections(spans):
             facts.sections.setdefault(section.name, Passage(document.read(section.body), section.heading))
         for entry in entries(spans):
             text = document.text[entry.head.end : entry.description.end]
-            facts.described |= dict.fromkeys(entry.names, Description(text, entry.head.end, entry.name_span))
+            facts.described |= dict.fromkeys(
+                entry.names, DocumentedParameter(text, entry.head.end, entry.name_span)
+            )
         for block in blocks(spans):
             _add_block(facts, document, block)
         yield signature, facts

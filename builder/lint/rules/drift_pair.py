@@ -9,7 +9,7 @@ from builder.core.messages import Message, clauses, comma_list, per_language
 from builder.core.plugins import parts
 from builder.core.text import Format, Source, shown
 from builder.lint.page import Page
-from builder.lint.rules.drift_facts import Facts, page_facts
+from builder.lint.rules.drift_facts import PageFacts, page_facts
 from builder.markup.api_page import ApiPage, read_api_page
 from builder.markup.document import Document, Span
 from builder.markup.parse import parse
@@ -52,8 +52,8 @@ class Described:
     """One function, class or method, as each language has it."""
 
     signature: Signature  # on the Chinese page
-    chinese: Facts
-    english: Facts
+    chinese: PageFacts
+    english: PageFacts
     is_member: bool = False
     is_class: bool = False
 
@@ -110,7 +110,7 @@ class GeneratedSide:
     pair: Callable[[Page, ApiPage], Pair | None]
 
 
-Side = dict[str, tuple[Signature, Facts]]  # by member, with the page's own object under ""
+Side = dict[str, tuple[Signature, PageFacts]]  # by member, with the page's own object under ""
 
 
 def _short(signature: Signature) -> str:
@@ -122,7 +122,9 @@ def side_of(document: Document, api: ApiPage, profile: Profile) -> Side:
     return {"": main} | {_short(signature): (signature, facts) for signature, facts in members}
 
 
-def paired(api: ApiPage, chinese: Side, english: dict[str, Facts], origin: str, more: Iterable[str]) -> Pair:
+def paired(
+    api: ApiPage, chinese: Side, english: dict[str, PageFacts], origin: str, more: Iterable[str]
+) -> Pair:
     pair = Pair(origin, english_only=tuple(more))
     for name, (signature, facts) in chinese.items():
         if name in english:

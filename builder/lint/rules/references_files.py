@@ -17,17 +17,17 @@ from builder.markup.document import Span
 from builder.markup.scan import PICTURE_SUFFIXES
 from builder.site.site import Site
 from builder.sources.changes import ChangeKind
-from builder.sources.stored_files import Flaw, flaw_of
+from builder.sources.stored_files import FileProblem, flaw_of
 
 _FILLED_LINE = re.compile(r"\S.*")
 _FLAWS = {
-    Flaw.TOO_LARGE: Message(
+    FileProblem.TOO_LARGE: Message(
         "“{name}” is over the limit of {limit} MB, so the preview leaves it out. Make it smaller."
     ),
-    Flaw.IN_LFS: Message(
+    FileProblem.IN_LFS: Message(
         "“{name}” is only a Git LFS pointer, so the preview cannot show it, nor can a build without LFS."
     ),
-    Flaw.EMPTY: Message("The picture “{name}” is an empty file."),
+    FileProblem.EMPTY: Message("The picture “{name}” is an empty file."),
 }
 
 
@@ -83,7 +83,7 @@ def unusable_files(site: Site, path: str, targets: list[tuple[str, str]]) -> dic
     for index, (kind, target) in enumerate(targets):
         file = next((each for each in _files_meant(site, path, target) if each in site.snapshot.files), "")
         flaw = None if format_of(file) else flaw_of(site.snapshot, file, limit)
-        if flaw and (kind == "picture" or flaw is not Flaw.EMPTY):
+        if flaw and (kind == "picture" or flaw is not FileProblem.EMPTY):
             facts = {"name": shown(posixpath.basename(file)), "limit": f"{limit / MEGABYTE:g}"}
             reasons[index] = _FLAWS[flaw].with_values(**facts)
     return reasons

@@ -14,7 +14,7 @@ _CODE_BLOCK = re.compile(r"\.\. ++code-block ?:: *+(?:python3?|pycon|py)$")
 _OPTION = re.compile(r":([\w-]++):(.*)")
 
 
-class Line(NamedTuple):
+class DocstringLine(NamedTuple):
     number: int  # in the Python file, as nearly as escapes in the string allow
     text: str
 
@@ -30,16 +30,16 @@ class Example:
     under_heading: bool  # comes after "Examples:"
 
 
-def dedented(lines: Sequence[Line]) -> list[Line]:
+def dedented(lines: Sequence[DocstringLine]) -> list[DocstringLine]:
     """Without their common margin, or blank lines at either end."""
     filled = [place for place, line in enumerate(lines) if line.text]
     if not filled:
         return []
     margin = min(lines[place].indent for place in filled)
-    return [Line(number, text[margin:]) for number, text in lines[filled[0] : filled[-1] + 1]]
+    return [DocstringLine(number, text[margin:]) for number, text in lines[filled[0] : filled[-1] + 1]]
 
 
-def clean_lines(doc: Docstring | None) -> tuple[Line, ...]:
+def clean_lines(doc: Docstring | None) -> tuple[DocstringLine, ...]:
     """As `inspect.cleandoc` gives it, less what is meant for doctest and type checkers."""
     if doc is None:
         return ()
@@ -55,15 +55,15 @@ def clean_lines(doc: Docstring | None) -> tuple[Line, ...]:
             if line.strip() in ("", "..."):
                 continue
         if line.strip() != ">>>":
-            lines.append(Line(number, line.rstrip()))
+            lines.append(DocstringLine(number, line.rstrip()))
     if not lines or not lines[0].text:
         return tuple(dedented(lines))
     first, *rest = lines
-    gap = [Line(first.number + 1, "")] if rest and not rest[0].text else []
-    return tuple(dedented([Line(first.number, first.text.lstrip()), *gap, *dedented(rest)]))
+    gap = [DocstringLine(first.number + 1, "")] if rest and not rest[0].text else []
+    return tuple(dedented([DocstringLine(first.number, first.text.lstrip()), *gap, *dedented(rest)]))
 
 
-def block_end(lines: Sequence[Line], head: int) -> int:
+def block_end(lines: Sequence[DocstringLine], head: int) -> int:
     """Where the lines indented under `lines[head]` end."""
     indent = lines[head].indent
     end = head + 1
@@ -72,11 +72,11 @@ def block_end(lines: Sequence[Line], head: int) -> int:
     return end
 
 
-def _code(lines: Sequence[Line]) -> str:
+def _code(lines: Sequence[DocstringLine]) -> str:
     return "\n".join(line.text for line in dedented(lines))
 
 
-def examples(lines: Sequence[Line], *, bare: bool) -> Iterator[Example]:
+def examples(lines: Sequence[DocstringLine], *, bare: bool) -> Iterator[Example]:
     """The Python code blocks and, with `bare`, the doctests that stand outside any."""
     under_heading = False
     place = 0
@@ -102,5 +102,5 @@ def examples(lines: Sequence[Line], *, bare: bool) -> Iterator[Example]:
         place = end
 
 
-def _continues(following: Sequence[Line]) -> bool:
+def _continues(following: Sequence[DocstringLine]) -> bool:
     return any(line.text.lstrip().startswith(">>> ") for line in following)

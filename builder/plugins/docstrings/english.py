@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from docutils.utils import column_width
 
-from builder.plugins.docstrings.docstring import Line
+from builder.plugins.docstrings.docstring import DocstringLine
 from builder.plugins.docstrings.napoleon import Napoleon
 from builder.plugins.docstrings.source import Api, PackageSource
 from builder.plugins.docstrings.summary import Parameter
@@ -26,17 +26,17 @@ def signature(parameters: Sequence[Parameter] | None) -> str:
     return f"({', '.join(written)})"
 
 
-def _indented(lines: Sequence[Line]) -> Iterator[Line]:
-    return (Line(number, _INDENT + text if text else "") for number, text in lines)
+def _indented(lines: Sequence[DocstringLine]) -> Iterator[DocstringLine]:
+    return (DocstringLine(number, _INDENT + text if text else "") for number, text in lines)
 
 
-def _description(api: Api, directive: str, name: str, napoleon: Napoleon) -> list[Line]:
+def _description(api: Api, directive: str, name: str, napoleon: Napoleon) -> list[DocstringLine]:
     head = [f".. py:{directive}:: {name}{'' if api.kind == 'property' else signature(api.parameters)}"]
     if directive == "method" and api.kind != "method":
         head.append(f"{_INDENT}:{api.kind}:")
     body = napoleon.as_rst(api.doc, api.kind)
-    end = Line(body[-1].number if body else api.line, "")
-    return [*(Line(api.line, text) for text in [*head, ""]), *_indented(body), end]
+    end = DocstringLine(body[-1].number if body else api.line, "")
+    return [*(DocstringLine(api.line, text) for text in [*head, ""]), *_indented(body), end]
 
 
 @lru_cache(maxsize=32)  # the largest class takes a second to write out
@@ -46,14 +46,14 @@ def english_page(source: PackageSource, name: str) -> GeneratedText:
         return GeneratedText(None, source.why_absent(name), source.origin)
     title = name.rpartition(".")[2].replace("_", r"\_")
     opening = [f".. _{generated_label(name)}:", "", title, "-" * max(column_width(title), 4), ""]
-    lines = [Line(api.line, text) for text in opening]
+    lines = [DocstringLine(api.line, text) for text in opening]
     napoleon = Napoleon()
     lines += _description(api, _MEMBER_DIRECTIVES.get(api.kind, "function"), name, napoleon)
     for member in source.members(api.name):
         directive = _MEMBER_DIRECTIVES.get(member.kind, "method")
         described = _description(member, directive, member.name.rpartition(".")[2], napoleon)
         if member.file != api.file:  # inherited: the nearest line in this file is the class's own
-            described = [Line(api.line, line.text) for line in described]
+            described = [DocstringLine(api.line, line.text) for line in described]
         lines += _indented(described)
     rst = "".join(f"{line.text}\n" for line in lines)
     return GeneratedText(rst, None, api.origin, api.file, tuple(line.number for line in lines))

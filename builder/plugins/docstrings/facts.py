@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 from builder.lint.rules.drift_facts import (
     NOWHERE,
     RETURN_FIELDS,
-    Description,
-    Facts,
+    DocumentedParameter,
+    PageFacts,
     Passage,
     field_parameter,
 )
-from builder.markup.signature import Parameter
+from builder.markup.signature import WrittenParameter
 from builder.plugins.docstrings import docstring
 from builder.plugins.docstrings.lookups import ApiText
 
@@ -30,7 +30,7 @@ _DOCSTRING_ENTRY = re.compile(
 _FIELD_LINE = re.compile(r":([^:`]{1,200}+):(?: |$)")
 
 
-def _heading(lines: Sequence[docstring.Line], place: int) -> tuple[str, str] | None:
+def _heading(lines: Sequence[docstring.DocstringLine], place: int) -> tuple[str, str] | None:
     """The section that a line opens, in Google's or NumPy's style, and any text after its colon."""
     title, colon, rest = lines[place].text.partition(":")
     is_underlined = place + 1 < len(lines) and lines[place + 1].text.startswith("---")
@@ -44,15 +44,19 @@ def _heading(lines: Sequence[docstring.Line], place: int) -> tuple[str, str] | N
     return name, rest.strip(" *")
 
 
-def _sections(lines: Sequence[docstring.Line]) -> Iterator[tuple[str, list[docstring.Line]]]:
+def _sections(
+    lines: Sequence[docstring.DocstringLine],
+) -> Iterator[tuple[str, list[docstring.DocstringLine]]]:
     headings = [(place, heading) for place in range(len(lines)) if (heading := _heading(lines, place))]
     ends = [place for place, _ in headings[1:]] + [len(lines)]
     for (place, (name, rest)), end in zip(headings, ends, strict=False):
-        opening = [docstring.Line(0, f"    {rest}")] if rest else []
+        opening = [docstring.DocstringLine(0, f"    {rest}")] if rest else []
         yield name, [*opening, *(line for line in lines[place + 1 : end] if line.text.strip("- "))]
 
 
-def _entries(body: Sequence[docstring.Line], known: dict[str, Parameter]) -> Iterator[tuple[str, str]]:
+def _entries(
+    body: Sequence[docstring.DocstringLine], known: dict[str, WrittenParameter]
+) -> Iterator[tuple[str, str]]:
     """Forgives uneven indentation, where the name is one of the signature's."""
     heads = []
     for place, line in enumerate(body):
@@ -69,26 +73,26 @@ def _entries(body: Sequence[docstring.Line], known: dict[str, Parameter]) -> Ite
         yield from ((name, text) for name in names)
 
 
-def docstring_facts(api: ApiText) -> Facts:
+def docstring_facts(api: ApiText) -> PageFacts:
     parameters = None
     if api.parameters is not None and api.kind != "property":
         parameters = tuple(
-            Parameter(name, each.name.removesuffix(name), each.default, NOWHERE)
+            WrittenParameter(name, each.name.removesuffix(name), each.default, NOWHERE)
             for each in api.parameters
             if (name := each.name.strip("*/"))
         )
-    facts = Facts(api.doc, parameters, receiver=api.receiver)
-    lines = [docstring.Line(0, text) for text in api.doc.split("\n")]
+    facts = PageFacts(api.doc, parameters, receiver=api.receiver)
+    lines = [docstring.DocstringLine(0, text) for text in api.doc.split("\n")]
     for name, body in _sections(lines):
         facts.sections.setdefault(name, Passage("\n".join(line.text for line in body)))
         if name in ("parameters", "keywords"):
             for parameter, text in _entries(body, facts.names):
-                facts.described.setdefault(parameter, Description(text))
+                facts.described.setdefault(parameter, DocumentedParameter(text))
     for place, line in enumerate(lines):
         if marker := _FIELD_LINE.match(line.text):
             text = "\n".join(each.text for each in lines[place : docstring.block_end(lines, place)])
             if described := field_parameter(marker[1]):
-                facts.described[described] = Description(text)
+                facts.described[described] = DocumentedParameter(text)
             elif marker[1] in RETURN_FIELDS:
                 facts.sections["returns"] = Passage(text[marker.end() :])
     facts.examples = [

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from builder.plugins.docstrings.docstring import Line
+from builder.plugins.docstrings.docstring import DocstringLine
 
 # napoleon's patterns take up to cubic time in a line. Past this much work on one page, docstrings are
 # shown as they are written. Paddle's costliest page, that of `Tensor`, takes about half of it.
@@ -23,7 +23,7 @@ def _letters(text: str) -> str:
     return "".join(_WORD.findall(text))
 
 
-def _traced(made: Sequence[str], doc: Sequence[Line]) -> list[Line]:
+def _traced(made: Sequence[str], doc: Sequence[DocstringLine]) -> list[DocstringLine]:
     """napoleon keeps the order of lines and their words, and changes the markup around them."""
     written = [(line.number, letters) for line in doc if (letters := _letters(line.text))]
     lines = []
@@ -34,7 +34,7 @@ def _traced(made: Sequence[str], doc: Sequence[Line]) -> list[Line]:
                 if letters.endswith(words):
                     place, number = ahead, candidate
                     break
-        lines.append(Line(number, text))
+        lines.append(DocstringLine(number, text))
     return lines
 
 
@@ -44,13 +44,13 @@ class Napoleon:
     def __init__(self) -> None:
         self._work = 0
 
-    def as_rst(self, doc: Sequence[Line], kind: str) -> list[Line]:
+    def as_rst(self, doc: Sequence[DocstringLine], kind: str) -> list[DocstringLine]:
         if not doc:
             return []
         work = self._work + sum(_work(line.text) for line in doc)
         if work > _MOST_WORK:
-            opening = [Line(doc[0].number, ".. code-block:: text"), Line(doc[0].number, "")]
-            return [*opening, *(Line(number, f"   {text}") for number, text in doc)]
+            opening = [DocstringLine(doc[0].number, ".. code-block:: text"), DocstringLine(doc[0].number, "")]
+            return [*opening, *(DocstringLine(number, f"   {text}") for number, text in doc)]
         self._work = work
         return _traced(_converted([line.text for line in doc], kind), doc)
 

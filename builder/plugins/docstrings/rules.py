@@ -15,10 +15,10 @@ from builder.core.messages import Message, joined
 from builder.core.text import shown
 from builder.lint.page import Page
 from builder.lint.rule import Problem, rule
-from builder.lint.rules.drift_facts import Facts
+from builder.lint.rules.drift_facts import PageFacts
 from builder.lint.rules.drift_pair import Described, Pair, listed, pair_of
 from builder.markup.document import Span
-from builder.markup.signature import Parameter
+from builder.markup.signature import WrittenParameter
 
 _LONGEST_DEFAULT = 200
 _MOST_PARAMETERS = 200
@@ -39,7 +39,7 @@ _DTYPE = "|".join(
 _DTYPES = re.compile(rf"(?<![a-z0-9_])({_DTYPE})(?:_t)?(?![a-z0-9_])", re.IGNORECASE)
 
 
-def _written(parameters: Iterable[Parameter]) -> str:
+def _written(parameters: Iterable[WrittenParameter]) -> str:
     whole = ", ".join(
         f"{each.stars}{each.name}" + ("" if each.default is None else f"={each.default}")
         for each in parameters
@@ -47,7 +47,7 @@ def _written(parameters: Iterable[Parameter]) -> str:
     return f"({whole[:600]})"
 
 
-def _comparable(each: Described) -> tuple[dict[str, Parameter], dict[str, Parameter]] | None:
+def _comparable(each: Described) -> tuple[dict[str, WrittenParameter], dict[str, WrittenParameter]] | None:
     """The named parameters of both signatures. None if either hides them, as `*args` can."""
     if each.chinese.parameters is None or each.english.parameters is None:
         return None
@@ -64,7 +64,7 @@ def _comparable(each: Described) -> tuple[dict[str, Parameter], dict[str, Parame
     return chinese, english
 
 
-def _is_open(facts: Facts) -> bool:
+def _is_open(facts: PageFacts) -> bool:
     return any(each.stars for each in facts.parameters or ())
 
 
@@ -160,7 +160,7 @@ def drift_default(page: Page) -> Iterator[Problem]:
                 yield Problem(ours.span, message)
 
 
-def _described_only_in(each: Described, one: Facts, other: Facts) -> list[str]:
+def _described_only_in(each: Described, one: PageFacts, other: PageFacts) -> list[str]:
     """Leaves out what `drift-signature` reports, and names in a list too irregular to be read as entries."""
     skipped = {"self", each.english.receiver, *chain(*_one_sided(each))}
     skipped |= {name for facts in (one, other) for name, parameter in facts.names.items() if parameter.stars}

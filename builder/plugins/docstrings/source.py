@@ -7,7 +7,7 @@ from itertools import chain, islice
 
 from builder.core.messages import Message, joined, sentences
 from builder.plugins.docstrings.conventions import PLAIN, Conventions
-from builder.plugins.docstrings.docstring import Line, clean_lines
+from builder.plugins.docstrings.docstring import DocstringLine, clean_lines
 from builder.plugins.docstrings.files import digest
 from builder.plugins.docstrings.resolver import Found, Package, Search, Target
 from builder.plugins.docstrings.summary import Definition, Parameter
@@ -26,7 +26,7 @@ class Api:
     name: str  # as it was asked for
     kind: str  # "function", "class", "method", "property", "staticmethod" or "classmethod"
     parameters: tuple[Parameter, ...] | None  # without `self`; None where they are not known
-    doc: tuple[Line, ...]
+    doc: tuple[DocstringLine, ...]
     origin: str
     file: str
     line: int
@@ -88,7 +88,7 @@ def _api(search: Search, name: str, readings: Iterator[Found], conventions: Conv
     if doc and (arguments := found.definition.deprecation) is not None:
         notice = conventions.deprecation(found, arguments)
         warning = ["Warning:", *(f"    {' '.join(text.split())}" for text in notice), ""]
-        doc = (*(Line(doc[0].number, text) for text in warning), *doc)
+        doc = (*(DocstringLine(doc[0].number, text) for text in warning), *doc)
     files = search.package.files
     receiver, parameters = _parameters(callable_)
     return Api(

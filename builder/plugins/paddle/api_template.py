@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from builder.drafting.templates import heading
-from builder.lint.rules.drift_facts import Facts
+from builder.lint.rules.drift_facts import PageFacts
 from builder.markup.unfinished import unfilled
 from builder.plugins.docstrings.docstring import block_end, dedented, examples
 from builder.plugins.docstrings.english import signature
@@ -30,7 +30,7 @@ def _escaped(name: str) -> str:
     return re.sub(r"\*|_(?!\w)", r"\\\g<0>", name)
 
 
-def _type_of(parameter: Parameter, facts: Facts) -> str:
+def _type_of(parameter: Parameter, facts: PageFacts) -> str:
     """As the docstring gives it, or else the default's."""
     described = facts.described.get(parameter.name.lstrip("*"))
     stated = _TYPE.match(" ".join(described.text.split())) if described else None
@@ -70,7 +70,7 @@ def _copy_lines(api: Api, source: PackageSource) -> list[str]:
 class _Writer:
     site: Site
 
-    def entry(self, parameter: Parameter, facts: Facts) -> str:
+    def entry(self, parameter: Parameter, facts: PageFacts) -> str:
         name, default = parameter.name.lstrip("*"), parameter.default
         aside = "" if name in facts.described else "，英文没有说明"
         kind, prose = _type_of(parameter, facts), unfilled(f"{name} 的含义{aside}") + "。"

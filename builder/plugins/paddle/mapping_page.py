@@ -16,7 +16,7 @@ _SECTIONS = {"table": re.compile("参数(?:映射|差异|对比|说明)"), "exam
 
 
 @dataclass
-class Side:
+class MappedApi:
     """One framework's heading, with the signature under it."""
 
     heading: Block
@@ -27,7 +27,7 @@ class Side:
 
 
 @dataclass(frozen=True)
-class Cell:
+class MappingCell:
     span: Span
     text: str  # without tags, backticks or escapes
 
@@ -41,35 +41,35 @@ class Cell:
 
 
 @dataclass(frozen=True)
-class Row:
-    theirs: Cell
-    ours: Cell
-    remark: Cell
+class MappingRow:
+    theirs: MappingCell
+    ours: MappingCell
+    remark: MappingCell
 
 
 @dataclass
 class MappingPage:
     title: Block | None = None
-    category: Cell | None = None
-    name: Cell | None = None  # in the title
-    theirs: Side | None = None
-    ours: Side | None = None
+    category: MappingCell | None = None
+    name: MappingCell | None = None  # in the title
+    theirs: MappedApi | None = None
+    ours: MappedApi | None = None
     summary: Block | None = None
     table: Block | None = None
-    rows: list[Row] = field(default_factory=list)
+    rows: list[MappingRow] = field(default_factory=list)
     sections: dict[str, Block] = field(default_factory=dict)  # "table" and "examples", by their headings
 
 
-def _cell(document: Document, span: Span) -> Cell:
-    return Cell(span, _DECORATION.sub("", document.read(span)).strip())
+def _cell(document: Document, span: Span) -> MappingCell:
+    return MappingCell(span, _DECORATION.sub("", document.read(span)).strip())
 
 
-def _side(document: Document, heading: Block, words: Span) -> Side | None:
+def _side(document: Document, heading: Block, words: Span) -> MappedApi | None:
     linked = _LINKED.match(document.text, *words)
     name = _DOTTED.match(document.text, *(linked.span(1) if linked else words))
     if not name or not (linked or name.end() == words.end):
         return None
-    return Side(
+    return MappedApi(
         heading, name[0].replace("\\", ""), Span(*name.span()), Span(*linked.span(2)) if linked else None
     )
 
@@ -115,5 +115,5 @@ def read_mapping_page(document: Document, package: str) -> MappingPage:
             page.table = block
             for row, line in zip(block.rows[1:], block.lines[2:], strict=True):
                 spans = [*row, *[Span(line.end, line.end)] * 3][:3]
-                page.rows.append(Row(*(_cell(document, span) for span in spans)))
+                page.rows.append(MappingRow(*(_cell(document, span) for span in spans)))
     return page

@@ -3,7 +3,7 @@ import pytest
 from builder.core.findings import Severity
 from builder.core.pages import PageInput
 from builder.lint import lint_change, lint_page
-from builder.pipeline.drift import Status, site_drift
+from builder.pipeline.drift import DriftStatus, site_drift
 from builder.pipeline.pipeline import Pipeline
 from builder.profiles import load_profile
 from builder.site.api_source import NO_API_SOURCE
@@ -313,12 +313,12 @@ def test_a_site_is_listed_by_pair_with_its_missing_translations(api):
     with Pipeline(site.profile) as pipeline:
         rows = {row.path: row for row in site_drift(site, pipeline)}
     assert {
-        path: row.language if row.status is Status.MISSING else row.status for path, row in rows.items()
+        path: row.language if row.status is DriftStatus.MISSING else row.status for path, row in rows.items()
     } == {
-        PATH: Status.DRIFTED,
+        PATH: DriftStatus.DRIFTED,
         "docs/api/paddle/bend_cn.rst": "en",
-        "docs/a_cn.rst": Status.IN_STEP,
-        "docs/b_cn.rst": Status.NOT_CHECKED,
+        "docs/a_cn.rst": DriftStatus.IN_STEP,
+        "docs/b_cn.rst": DriftStatus.NOT_CHECKED,
         "docs/c_en.rst": "zh",
         "docs/d.md": "en",
         "docs/e.md": "zh",

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from builder.plugins.docstrings.docstring import Line
+from builder.plugins.docstrings.docstring import DocstringLine
 from builder.plugins.docstrings.napoleon import Napoleon
 from builder.site.pairing import generated_text
 from tests.support.kiln import CODE
@@ -43,7 +43,7 @@ def test_a_page_with_no_english_says_why(kiln_site, name, cause):
 
 
 def test_a_docstring_too_costly_for_napoleon_is_shown_as_written():
-    made = Napoleon().as_rst([Line(1, "Args:"), Line(2, "    x" + "(" * 5000)], "function")
+    made = Napoleon().as_rst([DocstringLine(1, "Args:"), DocstringLine(2, "    x" + "(" * 5000)], "function")
     assert made[0].text == ".. code-block:: text"
 
 
@@ -53,7 +53,7 @@ def test_a_docstring_too_costly_for_napoleon_is_shown_as_written():
     )
 )
 def test_any_docstring_gives_lines_that_point_into_it(texts):
-    doc = [Line(number, text.expandtabs().rstrip()) for number, text in enumerate(texts, 7)]
+    doc = [DocstringLine(number, text.expandtabs().rstrip()) for number, text in enumerate(texts, 7)]
     assert {line.number for line in Napoleon().as_rst(doc, "class")} <= {line.number for line in doc}
 
 

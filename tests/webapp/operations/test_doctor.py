@@ -15,7 +15,7 @@ from tests.support.server import GALLEY, Server
 from tests.support.services import free_port
 from webapp.cli import main, web, worker
 from webapp.operations.doctor import machine, projects
-from webapp.operations.doctor.examination import Check, Status, examine, ok
+from webapp.operations.doctor.examination import CheckStatus, DoctorCheck, examine, ok
 from webapp.previews.models import Preview, Project
 
 
@@ -55,26 +55,26 @@ def test_each_failure_comes_with_a_remedy_and_no_secret(tmp_path):
 def test_a_check_that_hangs_or_crashes_fails_alone():
     over, said = threading.Event(), Message("")
     runs = (lambda _: [over.wait()], lambda _: [1 / 0])
-    hung, crashed = (Check(said, run, said) for run in runs)
+    hung, crashed = (DoctorCheck(said, run, said) for run in runs)
     [(_, overdue)] = examine([hung], 0.01)
     over.set()
-    assert (overdue.status, overdue.found.en) == (Status.FAILED, "No answer within 0.01 s.")
-    results = examine([crashed, Check(said, lambda _: [ok(said)], said)], 100)
-    assert [result.status for _, result in results] == [Status.FAILED, Status.OK]
+    assert (overdue.status, overdue.found.en) == (CheckStatus.FAILED, "No answer within 0.01 s.")
+    results = examine([crashed, DoctorCheck(said, lambda _: [ok(said)], said)], 100)
+    assert [result.status for _, result in results] == [CheckStatus.FAILED, CheckStatus.OK]
 
 
 def test_a_mute_remote_and_a_lacking_permission_are_named(galley, monkeypatch):
-    assert [each.status for each in projects.github(5)] == [Status.OK]
+    assert [each.status for each in projects.github(5)] == [CheckStatus.OK]
     galley.use_token()
     galley.github.access["robot"] = "read"
-    assert Status.FAILED in [each.status for each in projects.github(5)]
+    assert CheckStatus.FAILED in [each.status for each in projects.github(5)]
     monkeypatch.setenv("no_proxy", "*")
     with socket.create_server(("127.0.0.1", 0)) as mute:
         project = Project(
             slug="mute", profile="sphinx", repo=f"http://127.0.0.1:{mute.getsockname()[1]}/a.git"
         )
         [result] = projects._examine(project, 0.2)
-    assert result.status is Status.FAILED and "no answer within 0.2 s" in result.found.en
+    assert result.status is CheckStatus.FAILED and "no answer within 0.2 s" in result.found.en
 
 
 @pytest.fixture
@@ -96,7 +96,7 @@ def test_without_confinement_nothing_public_starts_unless_allowed(run, monkeypat
     for command in (["worker", "bulk"], ["web", "--bind", "127.0.0.1:0"]):
         result = run(*command)
         assert (result.exit_code, started) == (1, []) and "GALLEY_ALLOW_UNCONFINED" in result.output
-    assert [each.status for each in machine.confinement(1)] == [Status.FAILED]
+    assert [each.status for each in machine.confinement(1)] == [CheckStatus.FAILED]
     settings.ALLOW_UNCONFINED = True
     assert run("worker", "bulk").exit_code == 0 and started
 

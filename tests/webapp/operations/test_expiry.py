@@ -8,7 +8,7 @@ from django.core.files.storage import default_storage
 
 from tests.support.accounts import bearer
 from tests.support.server import eventually
-from webapp.operations.expiry import Round, expire
+from webapp.operations.expiry import ExpiryRequest, expire
 from webapp.storage import COMMITS, OUTCOMES
 
 CLOSE_AND_EXPIRE = """
@@ -38,7 +38,7 @@ def test_the_least_recently_used_entries_go_until_the_budget_is_met(db, settings
     for age, item in enumerate([*COMMITS.items(), *sorted(OUTCOMES.items(), key=lambda item: item.key)]):
         os.utime(default_storage.path(item.name), (age, age))
     OUTCOMES.get("a1")
-    expire.function(Round(0))
+    expire.function(ExpiryRequest(0))
     assert {item.key for item in [*OUTCOMES.items(), *COMMITS.items()]} == {"a1", "a3", "cc"}
 
 

@@ -13,7 +13,7 @@ from tests.support.github.galley import run_jobs
 from tests.support.repos import PIXEL, SMALL_PACKAGE, SMALL_SITE, Repo
 from tests.support.wheels import only_index, write_wheel
 from webapp.jobs.models import Job
-from webapp.operations.expiry import Round, expire
+from webapp.operations.expiry import ExpiryRequest, expire
 from webapp.previews import loaded_projects
 from webapp.previews.models import Project
 from webapp.storage import COMMITS
@@ -101,7 +101,7 @@ class Instance:
         Job.objects.all().delete()  # as after ten minutes
         self.assert_old_page_shows()
         self.open_pull_request()
-        expire.function(Round(0))
+        expire.function(ExpiryRequest(0))
         run_jobs()
         assert COMMITS.get(self.first["head"])
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from builder.engines.builtin.renderer import Batch
 from builder.pipeline.checking import Checker
 from builder.pipeline.pipeline import Pipeline
-from builder.sources.pull_requests import Target
+from builder.sources.pull_requests import TargetBranch
 from tests.support.repos import SMALL_PACKAGE, SMALL_SITE, Repo
 from webapp.previews import submitting
 from webapp.previews.descriptions import Description
@@ -29,7 +29,7 @@ def test_what_github_said_stands_while_it_and_the_code_repository_are_away(world
     Project.objects.filter(pk=world.project.pk).update(code_repo=str(code.path))
     world.docs.commit("refs/heads/release", {"docs/old.rst": "旧\n==\n"}, parents=["develop"])
     number = world.docs.pull({"docs/new.rst": "新\n==\n"}, onto="release")
-    answers = [Description("标题", "writer", "PADDLEPADDLE_PR=1", Target("develop"), closed=False)]
+    answers = [Description("标题", "writer", "PADDLEPADDLE_PR=1", TargetBranch("develop"), closed=False)]
     monkeypatch.setattr(submitting, "describe", lambda project, number: answers.pop() if answers else None)
 
     def known(preview):

@@ -24,18 +24,18 @@ router = Router()
 _FORM_BYTES = 10_000  # around the picture in a multipart body
 
 
-class Place(Schema):
+class FileReference(Schema):
     path: str
     version: StrictInt
 
 
-class Save(Place):
+class Save(FileReference):
     source: str
     replaces: str | None = None  # the file's `blob` as last read, or ""; it then decides, and not `version`
     typing: bool = False  # a run of such saves is one entry in the history
 
 
-class Rename(Place):
+class Rename(FileReference):
     new_path: str
 
 
@@ -83,14 +83,14 @@ def rename_file(request: HttpRequest, draft_id: str, body: Rename) -> dict[str, 
 
 
 @router.post("/drafts/{draft_id}/delete")
-def delete_file(request: HttpRequest, draft_id: str, body: Place) -> dict[str, Any]:
+def delete_file(request: HttpRequest, draft_id: str, body: FileReference) -> dict[str, Any]:
     draft = current_draft(request, draft_id, body.version)
     editing.delete(draft, body.path)
     return draft_json(request, draft)
 
 
 @router.post("/drafts/{draft_id}/revert")
-def revert_file(request: HttpRequest, draft_id: str, body: Place) -> dict[str, Any]:
+def revert_file(request: HttpRequest, draft_id: str, body: FileReference) -> dict[str, Any]:
     """Make the path as the base has it."""
     draft = current_draft(request, draft_id, body.version)
     editing.revert(draft, body.path)

@@ -3,17 +3,17 @@
 from builder.core.messages import Message
 from builder.sources import OLDEST_GIT
 from webapp.operations.doctor import machine, projects, services
-from webapp.operations.doctor.examination import Check
+from webapp.operations.doctor.examination import DoctorCheck
 
 _OLDEST_GIT = ".".join(map(str, OLDEST_GIT))
 
 CHECKS = (
-    Check(
+    DoctorCheck(
         Message("git"),
         machine.git,
         Message("Install git {oldest_git} or later, on the PATH.", oldest_git=_OLDEST_GIT),
     ),
-    Check(
+    DoctorCheck(
         Message("confinement"),
         machine.confinement,
         Message(
@@ -21,24 +21,24 @@ CHECKS = (
             "everyone who can submit a page, set GALLEY_ALLOW_UNCONFINED=true instead."
         ),
     ),
-    Check(
+    DoctorCheck(
         Message("proxies"),
         machine.proxies,
         Message(
             "Start the proxy, unset the variable, or give it as http://HOST:PORT or socks5h://HOST:PORT."
         ),
     ),
-    Check(
+    DoctorCheck(
         Message("broker"),
         services.broker,
         Message("Start Redis and check REDIS_URL. Without Redis, make the data folder writable."),
     ),
-    Check(
+    DoctorCheck(
         Message("database"),
         services.database,
         Message("Start the database and check DATABASE_URL. If it is damaged, use galley restore."),
     ),
-    Check(
+    DoctorCheck(
         Message("storage"),
         services.storage,
         Message(
@@ -46,19 +46,19 @@ CHECKS = (
             "or GALLEY_S3_BUCKET."
         ),
     ),
-    Check(
+    DoctorCheck(
         Message("workers"),
         services.workers,
         Message("Run galley serve, or galley worker for each queue."),
     ),
-    Check(
+    DoctorCheck(
         Message("remotes"),
         projects.remotes,
         Message(
             "Check the address (galley project or GALLEY_REPO), and that git ls-remote works as this user."
         ),
     ),
-    Check(
+    DoctorCheck(
         Message("GitHub"),
         projects.github,
         Message("The page /admin/github/ leads through the set-up."),

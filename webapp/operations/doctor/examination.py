@@ -22,7 +22,7 @@ _LATER = Message("Check the network and GALLEY_GITHUB_URL, or try again later.")
 _REMEDIES = {"github-unavailable": _LATER, "github-rate-limit": _LATER}  # whichever step met them
 
 
-class Status(StrEnum):
+class CheckStatus(StrEnum):
     OK = "ok"
     WARNING = "warning"  # Galley runs, but without something
     FAILED = "failed"
@@ -30,28 +30,28 @@ class Status(StrEnum):
 
 @dataclass(frozen=True)
 class Result:
-    status: Status
+    status: CheckStatus
     found: Message
     remedy: Message | None = None
 
 
 @dataclass(frozen=True)
-class Check:
+class DoctorCheck:
     name: Message
     run: Callable[[float], Iterable[Result]]  # given the seconds that it may wait for something outside
     remedy: Message  # for a failure that names none of its own
 
 
 def ok(message: Message) -> Result:
-    return Result(Status.OK, message)
+    return Result(CheckStatus.OK, message)
 
 
 def warning(message: Message, remedy: Message | None = None) -> Result:
-    return Result(Status.WARNING, message, remedy)
+    return Result(CheckStatus.WARNING, message, remedy)
 
 
 def failed(message: Message, remedy: Message | None = None) -> Result:
-    return Result(Status.FAILED, message, remedy)
+    return Result(CheckStatus.FAILED, message, remedy)
 
 
 def without_secrets(text: str) -> str:
@@ -77,7 +77,7 @@ def attempt(step: Callable[[], Result]) -> Result:
         return failure_of(error)
 
 
-def _collect(check: Check, seconds: float, results: list[Result]) -> None:
+def _collect(check: DoctorCheck, seconds: float, results: list[Result]) -> None:
     try:
         for result in check.run(seconds):
             results.append(result)
@@ -87,9 +87,9 @@ def _collect(check: Check, seconds: float, results: list[Result]) -> None:
         connections.close_all()
 
 
-def examine(checks: Sequence[Check], seconds: float) -> Iterator[tuple[Check, Result]]:
+def examine(checks: Sequence[DoctorCheck], seconds: float) -> Iterator[tuple[DoctorCheck, Result]]:
     """In the order of `checks`. Each one that is not done within `seconds` has failed."""
-    running: list[tuple[Check, threading.Thread, list[Result]]] = []
+    running: list[tuple[DoctorCheck, threading.Thread, list[Result]]] = []
     for check in checks:
         results: list[Result] = []
         # A check gives up a little earlier by itself, since it can then name what did not answer.

@@ -19,7 +19,7 @@ from builder.profiles import load_profile
 from builder.sandbox import missing_confinement
 from builder.site import NO_API_SOURCE, Site
 from builder.sources import OLDEST_GIT, GitError, Repository, Snapshot, settings_for_reaching
-from webapp.operations.doctor.examination import Result, Status, failed, ok, warning
+from webapp.operations.doctor.examination import CheckStatus, Result, failed, ok, warning
 
 _PROXY_PORTS = {"http": 80, "https": 443, "socks5": 1080, "socks5h": 1080}
 _CERTIFICATE_VARIABLES = ("SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE", "GIT_SSL_CAINFO")
@@ -46,14 +46,14 @@ def git(seconds: float) -> Iterator[Result]:
 def confinement(seconds: float) -> Iterator[Result]:
     if reason := missing_confinement():
         found = Message("Pages cannot be confined: {reason}.", reason=reason)
-        yield Result(Status.WARNING if settings.ALLOW_UNCONFINED else Status.FAILED, found)
+        yield Result(CheckStatus.WARNING if settings.ALLOW_UNCONFINED else CheckStatus.FAILED, found)
         return
     profile = load_profile("sphinx")
     page = PageInput(Source("doctor.rst", "Doctor\n======\n"), ENGLISH.code, "")
     with Pipeline(profile, settings.LIMITS) as pipeline:
         failure = pipeline.checker.render(Site(Snapshot(), profile, NO_API_SOURCE), page).failure
     if failure:
-        yield Result(Status.FAILED, failure.message)
+        yield Result(CheckStatus.FAILED, failure.message)
     else:
         yield ok(Message("A page was built under Landlock and seccomp."))
 

@@ -12,7 +12,7 @@ from builder.profiles import load_profile
 from builder.site import open_api_source
 from webapp.github import diagnosis
 from webapp.github.credentials import Credentials, credentials, from_environment, is_on_github
-from webapp.operations.doctor.examination import Result, Status, ok
+from webapp.operations.doctor.examination import CheckStatus, Result, ok
 from webapp.operations.doctor.services import is_migrated
 from webapp.previews import example
 from webapp.previews.models import Project
@@ -41,7 +41,7 @@ def _projects() -> list[Project]:
     return [first, *stored]
 
 
-def _about(project: Project, status: Status, found: Message, remedy: Message | None = None) -> Result:
+def _about(project: Project, status: CheckStatus, found: Message, remedy: Message | None = None) -> Result:
     return Result(status, Message("{slug}: {found}", slug=project.slug, found=found), remedy)
 
 
@@ -52,29 +52,29 @@ def _is_known_private(project: Project) -> bool:
 
 def _examine(project: Project, seconds: float) -> Iterator[Result]:
     for remote, status, remedy in (
-        (docs_remote(project), Status.FAILED, None),
-        (code_remote(project), Status.WARNING, _CODE_REMEDY),
+        (docs_remote(project), CheckStatus.FAILED, None),
+        (code_remote(project), CheckStatus.WARNING, _CODE_REMEDY),
     ):
         try:
             if remote:
                 remote.check(seconds)
-                yield _about(project, Status.OK, Message("{remote} can be read.", remote=remote))
+                yield _about(project, CheckStatus.OK, Message("{remote} can be read.", remote=remote))
         except GalleyError as error:
             closed = PRIVATE_REMEDY if _is_known_private(project) else None
             yield _about(project, status, error.failure.message, remedy or closed)
     if _is_known_private(project):
-        yield _about(project, Status.OK, Message("It is private, so only its readers see its previews."))
+        yield _about(project, CheckStatus.OK, Message("It is private, so only its readers see its previews."))
     try:
         api = open_api_source(project.api_source, load_profile(project.profile), settings.CACHE_DIR)
     except GalleyError as error:
-        yield _about(project, Status.FAILED, error.failure.message, _SETTINGS_REMEDY)
+        yield _about(project, CheckStatus.FAILED, error.failure.message, _SETTINGS_REMEDY)
         return
     if api is None and project.api_notice:
         remedy = Message("Check pip's index and the requirement.")
-        yield _about(project, Status.WARNING, Message.from_stored(project.api_notice), remedy)
+        yield _about(project, CheckStatus.WARNING, Message.from_stored(project.api_notice), remedy)
     elif api and api.origin:
         found = Message("English API pages come from {origin}.", origin=api.origin)
-        yield _about(project, Status.OK, found)
+        yield _about(project, CheckStatus.OK, found)
 
 
 def remotes(seconds: float) -> Iterator[Result]:
@@ -89,14 +89,16 @@ def github(seconds: float) -> Iterator[Result]:
     migrated = is_migrated()
     own = credentials() if migrated else Credentials(**from_environment())
     for problem in diagnosis.problems() if migrated else diagnosis.problems_of(own):
-        yield Result(Status.FAILED if problem.code in _STOPS_GITHUB else Status.WARNING, problem.message)
+        yield Result(
+            CheckStatus.FAILED if problem.code in _STOPS_GITHUB else CheckStatus.WARNING, problem.message
+        )
     if not own.can_write:
         yield ok(Message("Not connected, so nothing is sent there."))
     elif not migrated:
         found = Message("Its permissions are checked once Galley has started.")
-        yield Result(Status.WARNING, found)
+        yield Result(CheckStatus.WARNING, found)
     else:
         for project in filter(is_on_github, _projects()):
             trouble, name = diagnosis.ask_github(project), project.github_repo
             allowed = Message("Galley may write to {name}.", name=name)
-            yield _about(project, Status.FAILED if trouble else Status.OK, trouble or allowed)
+            yield _about(project, CheckStatus.FAILED if trouble else CheckStatus.OK, trouble or allowed)

@@ -13,7 +13,7 @@ from django.views.decorators.http import require_safe
 from builder.core.errors import InputError
 from builder.core.messages import Message, per_language
 from builder.languages import ENGLISH, Language
-from builder.pipeline import PageDrift, Status
+from builder.pipeline import DriftStatus, PageDrift
 from builder.sources import Change, ChangeKind, checked_page_path
 from webapp.previews.comparing import Compare, View
 from webapp.previews.default_branch import fetched
@@ -26,7 +26,7 @@ _ROWS_PER_PAGE = 200
 
 
 def _state(project: Project, row: PageDrift) -> str:
-    return _lacking(project.language(row.language)) if row.status is Status.MISSING else row.status
+    return _lacking(project.language(row.language)) if row.status is DriftStatus.MISSING else row.status
 
 
 def _lacking(language: Language) -> str:
@@ -41,10 +41,10 @@ def _states(project: Project, rows: list[PageDrift]) -> dict[str, Message]:
         for language in map(project.language, reversed(codes))
     }
     return {
-        Status.DRIFTED: Message("The languages differ"),
+        DriftStatus.DRIFTED: Message("The languages differ"),
         **missing,
-        Status.NOT_CHECKED: Message("Not checked"),
-        Status.IN_STEP: Message("In step"),
+        DriftStatus.NOT_CHECKED: Message("Not checked"),
+        DriftStatus.IN_STEP: Message("In step"),
     }
 
 
@@ -69,8 +69,10 @@ def drift_page(request: HttpRequest, project: str) -> HttpResponse:
     states, by_state = _states(found, rows), defaultdict(list)
     for row in rows:
         by_state[_state(found, row)].append(row)
-    status = request.GET.get("status") or next((each for each in states if by_state[each]), Status.DRIFTED)
-    rule = request.GET.get("rule", "") if status == Status.DRIFTED else ""
+    status = request.GET.get("status") or next(
+        (each for each in states if by_state[each]), DriftStatus.DRIFTED
+    )
+    rule = request.GET.get("rule", "") if status == DriftStatus.DRIFTED else ""
     shown = Paginator(_matching(by_state[status], rule, request.GET.get("q", "")), _ROWS_PER_PAGE)
     context = {
         "project": found,

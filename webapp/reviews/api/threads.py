@@ -60,7 +60,7 @@ class LocateRequest(Pointing):
     next_line: StrictInt | None = None
 
 
-class ResolveRequest(Schema):
+class ThreadResolution(Schema):
     resolved: bool
     revision: str | None = None
 
@@ -104,7 +104,7 @@ def start_thread(request: HttpRequest, key: str, body: ThreadRequest) -> Status[
 
 
 @router.patch("/{key}/threads/{int:thread_id}")
-def resolve_thread(request: HttpRequest, key: str, thread_id: int, body: ResolveRequest) -> Json:
+def resolve_thread(request: HttpRequest, key: str, thread_id: int, body: ThreadResolution) -> Json:
     """Resolve or reopen."""
     user, preview = writer(request), find_preview(key)
     thread, revision = _thread(preview, thread_id), find_revision(preview, body.revision)

@@ -8,10 +8,10 @@ from builder.core.messages import Message
 from builder.core.text import shown
 from builder.lint.page import Page, has_han
 from builder.lint.rule import Problem, rule
-from builder.markup.api_page import Entry, Part, read_entry
+from builder.markup.api_page import DescribedObject, ParameterEntry, read_entry
 from builder.markup.document import Kind, Span
 from builder.markup.replacements import Replacement, insert
-from builder.markup.signature import Parameter
+from builder.markup.signature import WrittenParameter
 from builder.plugins.paddle.page_kinds import (
     API_PAGES,
 )
@@ -27,14 +27,14 @@ _NEXT_LINE_IS_TEXT = re.compile(r"[ \t]*+\n[ \t]*+(?![-+*] )\S")
 _SENTENCE_ENDS = tuple("。！？：:；")
 
 
-def _entries(page: Page) -> Iterator[tuple[Entry, Parameter | None]]:
+def _entries(page: Page) -> Iterator[tuple[ParameterEntry, WrittenParameter | None]]:
     for part in api_of(page).parts:
         parameters = {each.name: each for each in (part.signature and part.signature.parameters) or ()}
         for entry in part.entries:
             yield entry, parameters.get(entry.name)
 
 
-def _format_fault(page: Page, entry: Entry) -> Problem | None:
+def _format_fault(page: Page, entry: ParameterEntry) -> Problem | None:
     text, head, kind = page.text, entry.head, entry.type_span
     written = page.document.read(head)
     bold = written.startswith("**") and written.endswith("**")
@@ -82,7 +82,7 @@ def parameter_format(page: Page) -> Iterator[Problem]:
             yield problem
 
 
-def _documented(page: Page, part: Part) -> set[str]:
+def _documented(page: Page, part: DescribedObject) -> set[str]:
     """Names that the section mentions as a list item or in bold, at whatever depth."""
     sections = [each for each in part.sections if each.name in ("parameters", "keywords")]
     items = (block for each in sections for block in each.blocks if block.kind is Kind.ITEM)
@@ -93,7 +93,7 @@ def _documented(page: Page, part: Part) -> set[str]:
 _BOLD_NAME = re.compile(r"\*\*(\w+)\*\*", re.ASCII)
 
 
-def _against_signature(page: Page, part: Part, is_main: bool) -> Iterator[Problem]:
+def _against_signature(page: Page, part: DescribedObject, is_main: bool) -> Iterator[Problem]:
     signature = part.signature
     if not signature or signature.unreadable or (signature.parameters is None and not is_main):
         return

@@ -10,7 +10,7 @@ from builder.core.text import shown
 from builder.lint.page import Page
 from builder.lint.rule import Problem, rule
 from builder.markup.document import Span
-from builder.plugins.paddle.mapping_page import MappingPage, Row, Side
+from builder.plugins.paddle.mapping_page import MappedApi, MappingPage, MappingRow
 from builder.plugins.paddle.page_kinds import (
     MAPPING_PAGES,
     as_mapping_page,
@@ -96,7 +96,7 @@ def mapping_title(page: Page) -> Iterator[Problem]:
         yield Problem(mapping.name.span, said)
 
 
-def rank_shown_by(rows: list[Row]) -> int:
+def rank_shown_by(rows: list[MappingRow]) -> int:
     """The least category that a table's rows allow."""
     rank = IDENTICAL
     for row in rows:
@@ -163,7 +163,7 @@ def mapping_summary(page: Page) -> Iterator[Problem]:
         )
 
 
-def _heading_faults(page: Page, side: Side, expected: str | None) -> Iterator[Problem]:
+def _heading_faults(page: Page, side: MappedApi, expected: str | None) -> Iterator[Problem]:
     if expected and side.name != expected:
         said = Message(
             "This heading names {name}, but the page is for {expected}.",

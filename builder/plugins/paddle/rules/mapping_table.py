@@ -10,8 +10,8 @@ from builder.lint.page import Page
 from builder.lint.rule import Problem, rule
 from builder.markup.document import Span
 from builder.markup.replacements import Replacement
-from builder.markup.signature import Parameter
-from builder.plugins.paddle.mapping_page import Cell, MappingPage, Row, Side
+from builder.markup.signature import WrittenParameter
+from builder.plugins.paddle.mapping_page import MappedApi, MappingCell, MappingPage, MappingRow
 from builder.plugins.paddle.page_kinds import (
     MAPPING_PAGES,
 )
@@ -43,7 +43,7 @@ def mapping_empty_cell(page: Page) -> Iterator[Problem]:
             yield Problem(Span(line.start, line.end), fix=fix, certain=bool(_ABSENT.search(row.remark.text)))
 
 
-def _parameters(side: Side | None) -> dict[str, Parameter] | None:
+def _parameters(side: MappedApi | None) -> dict[str, WrittenParameter] | None:
     if not side or not side.signatures or any(each.unreadable for each in side.signatures):
         return None
     return {each.name: each for signature in side.signatures for each in signature.parameters or ()}
@@ -59,7 +59,7 @@ def _receiver(mapping: MappingPage) -> str | None:
 
 
 def _against(
-    parameters: dict[str, Parameter], cells: list[Cell], exempt: set[str | None], whose: str
+    parameters: dict[str, WrittenParameter], cells: list[MappingCell], exempt: set[str | None], whose: str
 ) -> Iterator[Problem]:
     listed = {name for cell in cells for name in cell.names}
     absent = [
@@ -110,7 +110,7 @@ def mapping_rows(page: Page) -> Iterator[Problem]:
             )
 
 
-def _lacking(row: Row) -> Message | None:
+def _lacking(row: MappingRow) -> Message | None:
     """What the guide has such a row say, if it does not."""
     remark, theirs, ours = row.remark.text, row.theirs.names, row.ours.names
     if theirs and row.ours.is_dash and not (_ABSENT.search(remark) and _WHAT_TO_DO.search(remark)):

@@ -20,7 +20,7 @@ from webapp.github.reviews_out import send_review
 from webapp.github.threads_out import send_thread
 from webapp.jobs.models import Job
 from webapp.jobs.queue import execute
-from webapp.operations.doctor.examination import Result, Status, attempt, failed, failure_of, ok
+from webapp.operations.doctor.examination import CheckStatus, Result, attempt, failed, failure_of, ok
 from webapp.operations.doctor.round_trip.spare import Outcome
 from webapp.operations.doctor.round_trip.steps import LINE, PAGE
 from webapp.previews.models import Preview, Revision
@@ -43,7 +43,7 @@ def _run_jobs() -> None:
 
 def _read_back(found: object, success: Message) -> Result:
     if found:
-        return Result(Status.OK, success)
+        return Result(CheckStatus.OK, success)
     return failed(Message("It was sent, but GitHub does not show it."))
 
 
@@ -145,5 +145,5 @@ def preview_and_review(repo: str, number: int) -> Iterator[Outcome]:
         ("resolve", rehearsal.resolve, False),
     ):
         yield key, (result := rehearsal.first_failures.get(key) or attempt(step))
-        if is_needed and result.status is Status.FAILED:
+        if is_needed and result.status is CheckStatus.FAILED:
             return

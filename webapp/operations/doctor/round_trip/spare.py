@@ -22,7 +22,7 @@ from webapp.github.credentials import credentials, is_on_github, own_address
 from webapp.github.errors import Refused
 from webapp.github.models import Delivery
 from webapp.github.webhooks import Event
-from webapp.operations.doctor.examination import Result, Status, attempt, failed, ok, warning
+from webapp.operations.doctor.examination import CheckStatus, Result, attempt, failed, ok, warning
 from webapp.operations.doctor.round_trip.steps import PAGE, TEXT
 from webapp.operations.doctor.services import is_migrated
 from webapp.previews.github_addresses import github_name
@@ -184,7 +184,7 @@ def round_trip(name: str, webhook_seconds: float) -> Generator[Outcome, None, No
     try:
         for key, step in steps.items():
             yield key, (result := attempt(step))
-            if result.status is Status.FAILED:
+            if result.status is CheckStatus.FAILED:
                 break
         else:
             yield from trip.rehearse()

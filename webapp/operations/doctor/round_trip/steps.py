@@ -10,7 +10,7 @@ LINE = 6
 
 
 @dataclass(frozen=True)
-class Step:
+class RoundTripStep:
     name: Message
     remedy: Message
 
@@ -22,38 +22,38 @@ _CONTENTS = Message(
 _PULL_REQUESTS = Message("Grant Pull requests: write on this repository.")
 
 STEPS = {
-    "repository": Step(
+    "repository": RoundTripStep(
         Message("repository"),
         Message(
             "Name a spare repository that has a commit, and install the App there or let the token reach it.",
         ),
     ),
-    "branch": Step(Message("branch"), _CONTENTS),
-    "pull": Step(Message("pull request"), _PULL_REQUESTS),
-    "build": Step(
+    "branch": RoundTripStep(Message("branch"), _CONTENTS),
+    "pull": RoundTripStep(Message("pull request"), _PULL_REQUESTS),
+    "build": RoundTripStep(
         Message("preview"),
         Message(
             "Check that git reaches GitHub over HTTPS from here, and the checks above.",
         ),
     ),
-    "link": Step(Message("link comment"), _PULL_REQUESTS),
-    "check": Step(
+    "link": RoundTripStep(Message("link comment"), _PULL_REQUESTS),
+    "check": RoundTripStep(
         Message("check"),
         Message(
             "Grant the App Checks: write, or the token Commit statuses: write.",
         ),
     ),
-    "review": Step(Message("review"), _PULL_REQUESTS),
-    "reply": Step(Message("reply"), _PULL_REQUESTS),
-    "resolve": Step(Message("resolving"), _CONTENTS),
-    "webhook": Step(
+    "review": RoundTripStep(Message("review"), _PULL_REQUESTS),
+    "reply": RoundTripStep(Message("reply"), _PULL_REQUESTS),
+    "resolve": RoundTripStep(Message("resolving"), _CONTENTS),
+    "webhook": RoundTripStep(
         Message("webhook"),
         Message(
             "Start the server, and look at the webhook's Recent Deliveries on GitHub. With a "
             "token, add the webhook to this repository too. Without webhooks, Galley polls.",
         ),
     ),
-    "tidy": Step(
+    "tidy": RoundTripStep(
         Message("tidying up"),
         Message("Close the pull request and delete its branch on GitHub."),
     ),
