@@ -15,7 +15,7 @@ from pathlib import Path
 
 import click
 
-from builder.compare.anchoring import Anchor, carry
+from builder.compare.anchoring import LineAnchor, carry
 from builder.core.text import Format, format_of
 from builder.sources.git import Repository
 
@@ -63,12 +63,12 @@ def untouched_lines(repository: Repository, first: Version, last: Version) -> di
     return {int(old): int(new) for commit, old, new in _BLAME.findall(blame) if commit == first.commit}
 
 
-def replay(history: list[Version], quotes: dict[int, str]) -> dict[int, Anchor]:
+def replay(history: list[Version], quotes: dict[int, str]) -> dict[int, LineAnchor]:
     """By their first line, the comments that are not outdated at the end."""
-    anchors = [Anchor(line, line, quote) for line, quote in quotes.items()]
+    anchors = [LineAnchor(line, line, quote) for line, quote in quotes.items()]
     placements = carry(anchors, history[0].text, history[-1].text)
     return {
-        anchor.line: Anchor(placement.line, placement.end_line, anchor.quote)
+        anchor.line: LineAnchor(placement.line, placement.end_line, anchor.quote)
         for anchor, placement in zip(anchors, placements, strict=True)
         if not placement.outdated
     }

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import click
 
 from benchmarks.service import Report
-from builder.compare.anchoring import Anchor, carry
+from builder.compare.anchoring import LineAnchor, carry
 from builder.core.errors import InputError
 from builder.core.pages import PageInput
 from builder.core.text import Source
@@ -105,7 +105,7 @@ def main() -> None:
             place(sanitise_page(source.text), site, PageInput(source, "zh", "docs/"), Addresses(str, str))
 
         def anchor(source: Source) -> None:
-            carry([Anchor(2, 2, source.text[:9])], f"a\n{source.text}\nb", f"c\nd{source.text}e\nf")
+            carry([LineAnchor(2, 2, source.text[:9])], f"a\n{source.text}\nb", f"c\nd{source.text}e\nf")
 
         renderer.start()
         for part in (

@@ -1,15 +1,15 @@
 """Two languages side by side, two versions of a page, and comments carried between versions."""
 
 from builder.compare.alignment import align
-from builder.compare.anchoring import Anchor, Placement, carry
+from builder.compare.anchoring import LineAnchor, LinePlacement, carry
 from builder.compare.page_diff import diff
 from builder.compare.quotes import HIDDEN, find_quote, follow_quote
 from builder.compare.renames import most_alike, other_name
 
 __all__ = [
     "HIDDEN",
-    "Anchor",
-    "Placement",
+    "LineAnchor",
+    "LinePlacement",
     "align",
     "carry",
     "diff",

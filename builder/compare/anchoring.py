@@ -35,7 +35,7 @@ _Lines = tuple[int, int]  # the first and the last
 
 
 @dataclass(frozen=True)
-class Anchor:
+class LineAnchor:
     line: int  # from 1
     end_line: int
     quote: str = ""  # selected in the source or on the rendered page; empty for the whole lines
@@ -43,13 +43,13 @@ class Anchor:
 
 
 @dataclass(frozen=True)
-class Placement:
+class LinePlacement:
     line: int
     end_line: int
     outdated: bool  # then the lines are what stands there now
 
 
-def carry(anchors: Iterable[Anchor], old_text: str, new_text: str) -> list[Placement]:
+def carry(anchors: Iterable[LineAnchor], old_text: str, new_text: str) -> list[LinePlacement]:
     """Where each anchor into `old_text` belongs in `new_text`."""
     old, new = _lines(old_text), _lines(new_text)
     if max(len(old), len(new)) > MOST_LINES:
@@ -58,18 +58,18 @@ def carry(anchors: Iterable[Anchor], old_text: str, new_text: str) -> list[Place
     return [carrier.place(anchor) for anchor in anchors]
 
 
-def _around_the_change(anchors: Iterable[Anchor], old: list[str], new: list[str]) -> list[Placement]:
+def _around_the_change(anchors: Iterable[LineAnchor], old: list[str], new: list[str]) -> list[LinePlacement]:
     """Only what lies above the first changed line, or below the last, stays."""
     head = Prefix.similarity(old, new)
     tail = Postfix.similarity(old[head:], new[head:])
 
-    def place(first: int, last: int) -> Placement:
+    def place(first: int, last: int) -> LinePlacement:
         if first >= 1 and last <= head:
-            return Placement(first, last, outdated=False)
+            return LinePlacement(first, last, outdated=False)
         if first > len(old) - tail and last <= len(old):
-            return Placement(first + len(new) - len(old), last + len(new) - len(old), outdated=False)
+            return LinePlacement(first + len(new) - len(old), last + len(new) - len(old), outdated=False)
         line = min(head + 1, len(new))
-        return Placement(line, line, outdated=True)
+        return LinePlacement(line, line, outdated=True)
 
     return [place(anchor.line, max(anchor.line, anchor.end_line)) for anchor in anchors]
 
@@ -159,7 +159,7 @@ class _Carrier:
     def _moves(self) -> Moves:
         return Moves(self._old, self._new, self._diff.successors)
 
-    def place(self, anchor: Anchor) -> Placement:
+    def place(self, anchor: LineAnchor) -> LinePlacement:
         placement = self._by_lines(anchor)
         first, last = anchor.line - 1, max(anchor.line, anchor.end_line) - 1
         if not placement.outdated or {first, last} <= self._diff.successors.keys():
@@ -177,10 +177,10 @@ class _Carrier:
         )
         return replace(inner, line=inner.line + now.start, end_line=inner.end_line + now.start)
 
-    def _by_lines(self, anchor: Anchor) -> Placement:
+    def _by_lines(self, anchor: LineAnchor) -> LinePlacement:
         if not 1 <= anchor.line <= len(self._old):
             line = min(max(anchor.line, 1), len(self._new))
-            return Placement(line, line, outdated=True)
+            return LinePlacement(line, line, outdated=True)
         first, last = anchor.line - 1, min(max(anchor.line, anchor.end_line), len(self._old)) - 1
         lines = self._unchanged(first, last)
         if quoted := self._selected(anchor, first, last) or self._locate(anchor.quote, first, last):
@@ -190,7 +190,7 @@ class _Carrier:
         elif not lines and (whole := self._flat(_unspaced)[0].of(first, last)):
             lines = self._rewrapped(_unspaced, self._flat(_unspaced)[0].starts[first], whole, alike=1)
         start, end = lines or self._standing_there(first, last)
-        return Placement(start + 1, end + 1, outdated=not lines)
+        return LinePlacement(start + 1, end + 1, outdated=not lines)
 
     def _unchanged(self, first: int, last: int) -> _Lines | None:
         old, new = self._flat(_unspaced)
@@ -214,7 +214,7 @@ class _Carrier:
         start, end = successor + first - above, successor + last - above
         return (start, end) if end < len(self._new) and not new.of(start, end) else None
 
-    def _selected(self, anchor: Anchor, first: int, last: int) -> tuple[_Reading, int, str] | None:
+    def _selected(self, anchor: LineAnchor, first: int, last: int) -> tuple[_Reading, int, str] | None:
         """The occurrence of the quote that follows its prefix."""
         lines = "\n".join(self._old[first : last + 1])
         if not (anchor.prefix and (span := find_quote(lines, anchor.quote, anchor.prefix))):

@@ -5,7 +5,7 @@ from builder.engines.project.site_conf import BuildFailed
 from builder.pipeline.checking import Checker, mark_new
 from builder.pipeline.drift import DriftStatus, PageDrift, site_drift
 from builder.pipeline.edited_pages import changed_pages, refuse_too_many
-from builder.pipeline.local_files import Run, Target, find_repository, folder_snapshot, named_pages
+from builder.pipeline.local_files import LocalFiles, LocalPage, find_repository, folder_snapshot, named_pages
 from builder.pipeline.notices import CODE_NOT_RUN, change_notices
 from builder.pipeline.pasting import pasted_page
 from builder.pipeline.pipeline import Pipeline
@@ -28,12 +28,12 @@ __all__ = [
     "ChangedMeanwhileError",
     "Checker",
     "DriftStatus",
+    "LocalFiles",
+    "LocalPage",
     "PageDrift",
     "Pipeline",
     "Pool",
-    "Run",
     "SetUpProgress",
-    "Target",
     "Trust",
     "TrustedEngine",
     "change_notices",

@@ -35,7 +35,7 @@ _OWNER = "galley lint"
 
 
 @dataclass(frozen=True)
-class Target:
+class LocalPage:
     name: str  # as findings give it
     path: str  # in the site
     file: Path | None  # on disk, unless it is read from a commit
@@ -114,7 +114,7 @@ def _not_a_page(path: str) -> InputError:
     )
 
 
-class Run:
+class LocalFiles:
     """`folder` is the checkout that `site` was read from or, for a commit, that paths are relative to."""
 
     def __init__(self, site: Site, folder: Path | None, on_disk: bool) -> None:
@@ -145,18 +145,18 @@ class Run:
             return [path]
         return [each for each in files if path == "." or each.startswith(f"{path}/")]
 
-    def _target(self, path: str, change: Change | None = None) -> Target:
+    def _target(self, path: str, change: Change | None = None) -> LocalPage:
         file = self.folder / self.site.snapshot.real_path(path) if self.folder and self.on_disk else None
-        return Target(path, path, file, change)
+        return LocalPage(path, path, file, change)
 
-    def _lay_over(self, files: list[Path]) -> Iterator[Target]:
+    def _lay_over(self, files: list[Path]) -> Iterator[LocalPage]:
         """Each comes with the files that it links to, so that only a dead link is reported as one."""
         root = self.site.layout.folder(self.site.layout.source.code) + _OUTSIDE
         overlay: dict[str, bytes | None] = {}
         for file in files:
             path = root + file.resolve().as_posix()
             overlay[path] = data = file.read_bytes()
-            yield Target(str(file), path, file)
+            yield LocalPage(str(file), path, file)
             links = scan_page(Source(path, data.decode(errors="replace"))).links
             for link in links if len(data) <= self.site.limits.page_bytes else ():
                 stem = os.path.normpath(file.resolve().parent / unquote(link).removesuffix(".html"))
@@ -169,7 +169,7 @@ class Run:
         kind = intended_format(path)
         return kind is not None and self.site.layout.is_page(posixpath.splitext(path)[0] + kind)
 
-    def pages(self, arguments: Sequence[str]) -> list[Target]:
+    def pages(self, arguments: Sequence[str]) -> list[LocalPage]:
         """A folder stands for the site's pages in it or, if it holds none, for files like pages."""
         paths: list[str] = []
         outside: list[Path] = []
@@ -210,11 +210,11 @@ class Run:
             if not chosen or each.path in chosen or each.path.startswith(folders)
         ]
 
-    def changed(self, base: Site, changes: Sequence[Change]) -> list[Target]:
+    def changed(self, base: Site, changes: Sequence[Change]) -> list[LocalPage]:
         pages = changed_pages(self.site, base, changes)
         return [self._target(each.path, each) for each in pages if each.kind is not ChangeKind.DELETED]
 
-    def _page(self, target: Target) -> PageInput:
+    def _page(self, target: LocalPage) -> PageInput:
         page = page_at(self.site, target.path)
         if target.name == target.path and self.site.layout.is_page(target.path):
             return page
@@ -222,17 +222,17 @@ class Run:
         return replace(page, language=language, placed=False, has_repository=self.has_repository)
 
     def _each(
-        self, pipeline: Pipeline, work: Callable[[Checker, Target], Result], targets: Sequence[Target]
+        self, pipeline: Pipeline, work: Callable[[Checker, LocalPage], Result], targets: Sequence[LocalPage]
     ) -> Iterator[Result]:
         self.site.index(self.site.layout.source.code)  # once, before the threads race to scan
         return pipeline.map(_OWNER, work, targets, max(min(CORES, len(targets), 8), 1))
 
     def findings(
-        self, pipeline: Pipeline, targets: Sequence[Target], base: Site | None
+        self, pipeline: Pipeline, targets: Sequence[LocalPage], base: Site | None
     ) -> Iterator[list[Finding]]:
         """Those of each target in turn."""
 
-        def check(checker: Checker, target: Target) -> list[Finding]:
+        def check(checker: Checker, target: LocalPage) -> list[Finding]:
             if intended_format(target.path):  # it is no page, which is all there is to say
                 return lint_change(self.site, self.site, [Change(target.path, ChangeKind.ADDED, None)])
             try:
@@ -246,12 +246,12 @@ class Run:
 
         return self._each(pipeline, check, targets)
 
-    def fixed_texts(self, pipeline: Pipeline, targets: Sequence[Target]) -> Iterator[str | None]:
+    def fixed_texts(self, pipeline: Pipeline, targets: Sequence[LocalPage]) -> Iterator[str | None]:
         """For each target in turn, its raw text with every fix applied; None if that changes nothing."""
         # Symlinks give one file several names, and it is fixed under one of them.
         chosen = {target.file or target.path: target for target in reversed(targets)}
 
-        def fix(checker: Checker, target: Target) -> str | None:
+        def fix(checker: Checker, target: LocalPage) -> str | None:
             if chosen[target.file or target.path] is not target or intended_format(target.path):
                 return None
             try:
@@ -266,7 +266,7 @@ class Run:
         return self._each(pipeline, fix, targets)
 
 
-def _renamed(finding: Finding, target: Target) -> Finding:
+def _renamed(finding: Finding, target: LocalPage) -> Finding:
     if target.name == target.path:
         return finding
     said = finding.message

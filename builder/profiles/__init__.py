@@ -38,7 +38,7 @@ class LanguageSettings:
 
 @_NO_OTHER_KEYS
 @dataclass(frozen=True)
-class Api:
+class ApiSettings:
     package: str = ""  # the importable name whose docstrings are the English API pages
     folder: str = ""  # where API pages live, under a language's source folder
     code_folder: str = ""  # the folder that holds the package in its own repository
@@ -59,7 +59,7 @@ class Profile:
     repository_files: str = ""  # a regular expression for URLs of this repository's files: group `path`
     plugins: tuple[str, ...] = ()  # with those of the profiles that it extends
     complete: bool = False  # `sphinx` holds all that pages depend on, so no `conf.py` can define more
-    api: Api = Api()
+    api: ApiSettings = ApiSettings()
     sphinx: dict[str, Any] = field(default_factory=dict)
     lint: dict[str, Any] = field(default_factory=dict)
 

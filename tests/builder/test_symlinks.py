@@ -8,7 +8,7 @@ from builder.core.errors import InputError
 from builder.core.limits import Limits
 from builder.lint import lint_page
 from builder.pipeline.edited_pages import changed_pages
-from builder.pipeline.local_files import Run, folder_snapshot
+from builder.pipeline.local_files import LocalFiles, folder_snapshot
 from builder.profiles import load_profile
 from builder.site.pages import page_at
 from builder.site.site import Site
@@ -55,7 +55,7 @@ def test_a_symlinked_page_is_fixed_in_the_file_that_it_leads_to(tmp_path):
     (tmp_path / "docs").mkdir()
     (tmp_path / "real.md").write_text("# 标题\n")
     (tmp_path / "docs" / "a_cn.md").symlink_to(tmp_path / "real.md")
-    run = Run(Site(folder_snapshot(tmp_path), load_profile(SITE_PROFILE)), tmp_path, on_disk=True)
+    run = LocalFiles(Site(folder_snapshot(tmp_path), load_profile(SITE_PROFILE)), tmp_path, on_disk=True)
     assert [(each.name, each.file) for each in run.pages([])] == [("docs/a_cn.md", tmp_path / "real.md")]
 
 
@@ -95,6 +95,6 @@ def test_a_path_typed_through_a_symlinked_folder_is_linted_as_that_page(tmp_path
     (tmp_path / "notes" / "a_cn.md").write_text("# 标题\n")
     (tmp_path / "docs" / "notes").symlink_to("../notes")
     monkeypatch.chdir(tmp_path / "docs")
-    run = Run(Site(folder_snapshot(tmp_path), load_profile(SITE_PROFILE)), tmp_path, on_disk=True)
+    run = LocalFiles(Site(folder_snapshot(tmp_path), load_profile(SITE_PROFILE)), tmp_path, on_disk=True)
     for typed in ("notes", "notes/a_cn.md"):
         assert [each.path for each in run.pages([typed])] == ["docs/notes/a_cn.md"]

@@ -10,7 +10,7 @@ from click.testing import CliRunner
 
 from builder.core.findings import Finding, Severity
 from builder.core.messages import verbatim
-from builder.pipeline.local_files import Run
+from builder.pipeline.local_files import LocalFiles
 from webapp.cli import lint as command
 from webapp.cli import lint_report
 
@@ -30,14 +30,14 @@ def fix(*paths):
 
 def after_fixing(monkeypatch, action):
     """Runs `action` between the reading of the pages and their writing."""
-    real = Run.fixed_texts
+    real = LocalFiles.fixed_texts
 
     def fixed_texts(*arguments):
         texts = list(real(*arguments))
         action()
         return iter(texts)
 
-    monkeypatch.setattr(Run, "fixed_texts", fixed_texts)
+    monkeypatch.setattr(LocalFiles, "fixed_texts", fixed_texts)
 
 
 @contextmanager

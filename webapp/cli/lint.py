@@ -18,9 +18,9 @@ from builder.core.messages import Message
 from builder.lint import rule_reference
 from builder.pipeline import (
     ChangedMeanwhileError,
+    LocalFiles,
+    LocalPage,
     Pipeline,
-    Run,
-    Target,
     checked_profile,
     find_repository,
     folder_snapshot,
@@ -44,15 +44,15 @@ class Misuse(click.ClickException):
 
 
 @dataclass(frozen=True)
-class Plan:
-    run: Run
-    targets: list[Target]
+class LintPlan:
+    run: LocalFiles
+    targets: list[LocalPage]
     base: Site | None = None
     changes: Sequence[Change] = ()
 
 
 @dataclass(frozen=True)
-class Request:
+class LintOptions:
     repository: Repository | None
     folder: Path | None  # the checkout, or a plain folder given as --repo
     rev: str | None
@@ -61,8 +61,8 @@ class Request:
     profile: Profile
     api: ApiSource
 
-    def plan(self, snapshot: Snapshot) -> Plan:
-        run = Run(Site(snapshot, self.profile, self.api), self.folder, on_disk=not self.rev)
+    def plan(self, snapshot: Snapshot) -> LintPlan:
+        run = LocalFiles(Site(snapshot, self.profile, self.api), self.folder, on_disk=not self.rev)
         if not (self.base and self.repository):
             if not self.paths and not run.has_repository:
                 folder = run.site.layout.folder(run.site.layout.source.code)
@@ -73,7 +73,7 @@ class Request:
                         folder=folder,
                     ),
                 )
-            return Plan(run, run.pages(self.paths))
+            return LintPlan(run, run.pages(self.paths))
         fork = self.repository.merge_base(
             self.repository.commit(self.base), self.repository.commit(self.rev or "HEAD")
         )
@@ -84,7 +84,7 @@ class Request:
             )
         base = run.site.derived(self.repository.snapshot(fork))
         changes = run.changes_in(self.paths, base, self.repository.changes(fork, self.rev))
-        return Plan(run, run.changed(base, changes), base, changes)
+        return LintPlan(run, run.changed(base, changes), base, changes)
 
 
 def _snapshot(repository: Repository | None, folder: Path | None, rev: str | None) -> Snapshot:
@@ -117,7 +117,7 @@ def _with_bar(items: Iterator[Item], count: int, said: Message, language: str) -
     return track(items, said.say(language), count, console=console, transient=True, disable=hidden)
 
 
-def _fixed_files(plan: Plan, pipeline: Pipeline, language: str) -> list[tuple[Target, Path, bytes]]:
+def _fixed_files(plan: LintPlan, pipeline: Pipeline, language: str) -> list[tuple[LocalPage, Path, bytes]]:
     """Those that have something to fix, with their new content."""
     texts = plan.run.fixed_texts(pipeline, plan.targets)
     fixed = _with_bar(texts, len(plan.targets), Message("Fixing"), language)
@@ -128,7 +128,7 @@ def _fixed_files(plan: Plan, pipeline: Pipeline, language: str) -> list[tuple[Ta
     ]
 
 
-def _fix(plan: Plan, pipeline: Pipeline, language: str) -> bool:
+def _fix(plan: LintPlan, pipeline: Pipeline, language: str) -> bool:
     """False if a file could not be written. None is until all are fixed, since the site is read from them."""
     written: set[bytes] = set()
     count, failed = 0, False
@@ -159,7 +159,7 @@ def _fix(plan: Plan, pipeline: Pipeline, language: str) -> bool:
     return not failed
 
 
-def _print(findings: list[Finding], plan: Plan, output: str, language: str) -> None:
+def _print(findings: list[Finding], plan: LintPlan, output: str, language: str) -> None:
     paths = {target.name: target.path for target in plan.targets}
 
     def text_of(name: str) -> str:
@@ -253,7 +253,9 @@ def command(
             if explain:
                 click.echo(_explanation(explain, profile, bool(profile_name), language))
                 return
-            request = Request(repository, folder, rev, base, paths, profile, open_api(api_source, profile))
+            request = LintOptions(
+                repository, folder, rev, base, paths, profile, open_api(api_source, profile)
+            )
             plan = request.plan(snapshot)
             pipeline = stack.enter_context(Pipeline(profile))
             all_written = not fix or _fix(plan, pipeline, language)

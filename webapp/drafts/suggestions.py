@@ -4,7 +4,7 @@ from http import HTTPStatus
 
 from django.shortcuts import get_object_or_404
 
-from builder.compare import Anchor, carry
+from builder.compare import LineAnchor, carry
 from builder.core.messages import Message
 from builder.core.text import with_plain_lines
 from webapp.drafts import editing
@@ -46,7 +46,7 @@ def accept(draft: Draft, comment_id: int) -> str:
     # The draft may have been edited since it was last published.
     text = editing.text_of(path, file_at(draft, path))
     [now] = carry(
-        [Anchor(place.line, place.end_line)], document_at(revision, path).text, with_plain_lines(text)
+        [LineAnchor(place.line, place.end_line)], document_at(revision, path).text, with_plain_lines(text)
     )
     lines, span = text.split("\n"), slice(now.line - 1, now.end_line)
     if now.outdated or with_plain_lines("\n".join(lines[span])) != comment.replaces:

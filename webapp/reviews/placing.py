@@ -7,9 +7,7 @@ from dataclasses import dataclass
 
 from django.db import transaction
 
-from builder.compare import Anchor as LineAnchor
-from builder.compare import Placement as LinePlacement
-from builder.compare import carry, most_alike
+from builder.compare import LineAnchor, LinePlacement, carry, most_alike
 from builder.core.errors import InputError
 from builder.site import Site
 from builder.sources import ChangeKind, GitError

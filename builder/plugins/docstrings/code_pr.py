@@ -16,7 +16,7 @@ from builder.plugins.docstrings.files import PackageFiles, digest, is_module
 from builder.plugins.docstrings.resolver import Package
 from builder.plugins.docstrings.source import PackageSource
 from builder.plugins.docstrings.store import MODULE_BYTES, SummaryStore
-from builder.profiles import Api, Profile
+from builder.profiles import ApiSettings, Profile
 from builder.sources.git import BareRepository, GitError, Repository
 from builder.sources.remote import Remote
 from builder.sources.repair import clear_locks, may_be_damage
@@ -105,11 +105,11 @@ def _fetch_head(clone: _Clone, number: int) -> str:
     return clone.text("rev-parse", "--verify", f"{ref}^{{commit}}")
 
 
-def _folder(api: Api) -> str:
+def _folder(api: ApiSettings) -> str:
     return f"{api.code_folder.strip('/')}/".lstrip("/")
 
 
-def _modules(repository: Repository, commit: str, api: Api) -> dict[str, str]:
+def _modules(repository: Repository, commit: str, api: ApiSettings) -> dict[str, str]:
     """The blob id of each of the package's modules, by path from the folder that holds the package."""
     folder, package = _folder(api), api.package
     modules = {}
@@ -149,7 +149,7 @@ def _missing(repository: Repository, modules: dict[str, str], fallback: PackageS
     }
 
 
-def _fetch_modules(clone: _Clone, commit: str, api: Api, fallback: PackageSource) -> dict[str, str]:
+def _fetch_modules(clone: _Clone, commit: str, api: ApiSettings, fallback: PackageSource) -> dict[str, str]:
     modules = _modules(clone, commit, api)
     if wanted := _missing(clone, modules, fallback):
         clone.fetch("--stdin", "origin", stdin="".join(f"{blob}\n" for blob in wanted).encode())
@@ -211,7 +211,7 @@ def open_code_pr(
     return _open(remote, number, commit, profile.api, cache_dir, fallback, conventions)
 
 
-def _already_fetched(clone: _Clone, commit: str, api: Api, fallback: PackageSource) -> dict[str, str]:
+def _already_fetched(clone: _Clone, commit: str, api: ApiSettings, fallback: PackageSource) -> dict[str, str]:
     """Takes no lock, so that one slow fetch holds up no other preview."""
     with suppress(GitError):
         if clone.path.exists() and commit in _objects(clone):
@@ -225,7 +225,7 @@ def _open(
     remote: Remote | str,
     number: int,
     commit: str,
-    api: Api,
+    api: ApiSettings,
     cache_dir: Path,
     fallback: PackageSource,
     conventions: Conventions,

@@ -2,22 +2,22 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from builder.compare.anchoring import MOST_LINES, Anchor, Placement, carry
+from builder.compare.anchoring import MOST_LINES, LineAnchor, LinePlacement, carry
 
 DROPPED = "超出边界的元素不参与计算。"
 OPTIONS = f"用法\n====\n\n- **low** - {DROPPED}\n- **high** - {DROPPED}\n"
 
 
 def place(old, new, line, quote="", end_line=None):
-    return carry([Anchor(line, end_line or line, quote)], old, new)[0]
+    return carry([LineAnchor(line, end_line or line, quote)], old, new)[0]
 
 
 def on(line, end_line=None):
-    return Placement(line, end_line or line, outdated=False)
+    return LinePlacement(line, end_line or line, outdated=False)
 
 
 def outdated_at(line, end_line=None):
-    return Placement(line, end_line or line, outdated=True)
+    return LinePlacement(line, end_line or line, outdated=True)
 
 
 def test_a_comment_follows_its_line_down_the_page():
@@ -52,7 +52,7 @@ def test_a_comment_does_not_slip_to_the_same_line_under_another_parameter():
 def test_identical_lines_are_told_apart_by_their_edited_neighbours():
     old = "open(path)\nReturns nothing.\nclose(handle)\nReturns nothing.\nThe end\n"
     new = "open(path, mode)\nReturns a handle.\nclose(handle, force)\nReturns nothing.\nThe end.\n"
-    assert carry([Anchor(2, 2), Anchor(4, 4)], old, new) == [outdated_at(2), on(4)]
+    assert carry([LineAnchor(2, 2), LineAnchor(4, 4)], old, new) == [outdated_at(2), on(4)]
 
 
 def test_a_comment_on_a_deleted_line_shows_what_came_next():
@@ -95,7 +95,7 @@ def test_a_quote_further_down_its_paragraph_than_the_anchor_is_still_watched():
 
 def test_comments_move_with_parameters_that_swap_places():
     first, second = "- **alpha** (float) - A factor.\n", "- **beta** (float) - A factor.\n"
-    assert carry([Anchor(1, 1), Anchor(2, 2)], first + second, second + first) == [on(2), on(1)]
+    assert carry([LineAnchor(1, 1), LineAnchor(2, 2)], first + second, second + first) == [on(2), on(1)]
 
 
 def test_line_endings_a_byte_order_mark_and_indentation_outdate_nothing():
@@ -117,7 +117,7 @@ def test_past_the_limit_of_lines_only_comments_around_the_change_stay():
     middle = "x\n" * MOST_LINES
     old, new = f"top\nold\n{middle}old\nend\n", f"top\nnew\nmore\n{middle}new\nend\n"
     end = MOST_LINES + 4
-    anchors = [Anchor(line, line) for line in (1, 50, end, end + 1)]
+    anchors = [LineAnchor(line, line) for line in (1, 50, end, end + 1)]
     assert carry(anchors, old, new) == [on(1), outdated_at(2), on(end + 1), outdated_at(2)]
 
 
@@ -139,7 +139,7 @@ LINES = st.lists(
 @given(LINES, LINES, st.sampled_from(["", "值", "a"]), st.integers(0, 2))
 def test_placements_lie_in_the_file_and_an_untouched_file_moves_nothing(old, new, quote, span):
     old_text, new_text = ("\n".join(lines) + "\n" for lines in (old, new))
-    anchors = [Anchor(line, line + span, quote) for line in range(1, len(old) + 1 - span)]
+    anchors = [LineAnchor(line, line + span, quote) for line in range(1, len(old) + 1 - span)]
     assert carry(anchors, old_text, old_text) == [on(anchor.line, anchor.end_line) for anchor in anchors]
     for placement in carry(anchors, old_text, new_text):
         assert 1 <= placement.line <= placement.end_line <= len(new)

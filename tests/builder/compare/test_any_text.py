@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from builder.compare.anchoring import Anchor, Placement, carry
+from builder.compare.anchoring import LineAnchor, LinePlacement, carry
 from builder.compare.blocks import parse, text_of
 from builder.compare.page_diff import diff
 from builder.core.text import Source
@@ -46,7 +46,7 @@ def test_an_anchor_in_any_text_lands_in_the_file_and_on_the_same_words(kept, bef
     old, new = before + kept, after + kept
     line, end_line = (data.draw(st.integers(-1, line_count(old) + 1)) for _ in range(2))
     quote = data.draw(st.text(max_size=3) | st.builds(old.__getitem__, st.slices(len(old))))
-    whole, quoted = carry([Anchor(line, end_line), Anchor(line, end_line, quote)], old, new)
+    whole, quoted = carry([LineAnchor(line, end_line), LineAnchor(line, end_line, quote)], old, new)
     for place in (whole, quoted):
         assert 1 <= place.line <= place.end_line <= line_count(new)
 
@@ -83,7 +83,7 @@ SHAPES = {
 @pytest.mark.parametrize("shape", SHAPES)
 def test_a_monotonous_page_is_carried_aligned_and_compared(shape):
     old, new = (f"{word}\n{SHAPES[shape]}\n{word}" for word in ("one", "other\nwords"))
-    assert carry([Anchor(2, 2, "absent")], old, new) == [Placement(3, 3, outdated=False)]
+    assert carry([LineAnchor(2, 2, "absent")], old, new) == [LinePlacement(3, 3, outdated=False)]
     pages = [f"<pre>{escape(text)}</pre>" for text in (old, new)]
     assert all("data-pair" in each for each in align(*pages))
     assert "other" in lxml.html.fromstring(diff(*pages).after).find(".//ins").text_content()

@@ -1,6 +1,6 @@
 import pytest
 
-from builder.compare.anchoring import Anchor, Placement, carry
+from builder.compare.anchoring import LineAnchor, LinePlacement, carry
 
 PAGE = (
     "# Start\n\nInstall it first.\n\n{}## Options\n\nThere are two of them.\n\n## End\n\nThat is all.\n\n{}"
@@ -9,7 +9,7 @@ PARAGRAPH = "The cache is kept on disk, and is shared\nby every worker of one ma
 
 
 def place(edited, line, quote="", paragraph=PARAGRAPH):
-    [placement] = carry([Anchor(line, line, quote)], PAGE.format(paragraph, ""), PAGE.format("", edited))
+    [placement] = carry([LineAnchor(line, line, quote)], PAGE.format(paragraph, ""), PAGE.format("", edited))
     return placement
 
 
@@ -21,19 +21,21 @@ def place(edited, line, quote="", paragraph=PARAGRAPH):
     ],
 )
 def test_a_comment_goes_with_a_paragraph_that_is_moved_and_edited(edited, line):
-    assert place(edited, 5, "is shared") == Placement(line, line, outdated=False)
+    assert place(edited, 5, "is shared") == LinePlacement(line, line, outdated=False)
     whole = place(edited, 5)
     assert (whole.line >= 13, whole.outdated) == (True, True)
 
 
 def test_a_comment_whose_words_were_edited_away_is_outdated_beside_the_moved_paragraph():
-    assert place(PARAGRAPH.replace("on disk", "in memory"), 5, "on disk") == Placement(13, 13, outdated=True)
+    assert place(PARAGRAPH.replace("on disk", "in memory"), 5, "on disk") == LinePlacement(
+        13, 13, outdated=True
+    )
 
 
 def test_a_comment_goes_with_one_item_of_a_list():
     item = "- 缓存保存在磁盘上，由同一台机器的所有进程共用。\n"
     moved = "- 另一项。\n" + item.replace("所有", "全部")
-    assert place(moved, 5, "保存在磁盘上", f"{item}\n") == Placement(14, 14, outdated=False)
+    assert place(moved, 5, "保存在磁盘上", f"{item}\n") == LinePlacement(14, 14, outdated=False)
 
 
 def test_a_comment_goes_neither_to_one_of_two_look_alikes_nor_to_another_parameter():

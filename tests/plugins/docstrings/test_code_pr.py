@@ -5,13 +5,13 @@ from dataclasses import replace
 import pytest
 
 from builder.core.errors import InputError, OperatorError
-from builder.profiles import Api, load_profile
+from builder.profiles import ApiSettings, load_profile
 from builder.site.api_source import NO_API_SOURCE, fetch_code_pr, named_code_pr, open_code_pr
 from builder.site.pairing import generated_text
 from tests.support.profiles import SITE_PROFILE
 
 PADDLE = load_profile(SITE_PROFILE)
-KILN = replace(PADDLE, api=Api("kiln", "api", "python", "KILN_PR"))
+KILN = replace(PADDLE, api=ApiSettings("kiln", "api", "python", "KILN_PR"))
 
 
 @pytest.mark.parametrize(

@@ -16,9 +16,10 @@ from webapp.accounts.models import User
 from webapp.cli import project
 from webapp.github import private_repositories
 from webapp.github.models import Options
+from webapp.github_server import default_api
 from webapp.previews import privacy, remotes
 from webapp.previews.descriptions import api_address
-from webapp.previews.github_addresses import default_api, github_name, takes_a_token
+from webapp.previews.github_addresses import github_name, takes_a_token
 from webapp.previews.models import Project
 from webapp.previews.projects import add_project, install_built_in_projects
 

@@ -9,8 +9,8 @@ import threading
 import pytest
 from click.testing import CliRunner
 
+from builder import sandbox
 from builder.core.messages import Message
-from builder.sandbox import confinement
 from tests.support.server import GALLEY, Server
 from tests.support.services import free_port
 from webapp.cli import main, web, worker
@@ -87,7 +87,7 @@ def run(monkeypatch, db):
 
 
 def test_without_confinement_nothing_public_starts_unless_allowed(run, monkeypatch, settings):
-    for module in (confinement, machine):
+    for module in (sandbox, machine):
         monkeypatch.setattr(module, "missing_confinement", lambda: "the kernel has no Landlock")
     started = []
     monkeypatch.setattr(worker, "work", lambda *arguments: started.append(arguments))

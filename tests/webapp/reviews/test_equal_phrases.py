@@ -1,6 +1,6 @@
 import pytest
 
-from builder.compare.anchoring import Anchor, Placement, carry
+from builder.compare.anchoring import LineAnchor, LinePlacement, carry
 
 TITLE = "选项\n====\n\n"
 
@@ -49,6 +49,6 @@ def test_a_push_keeps_each_thread_on_its_own_phrase_and_outdates_the_one_whose_p
 def test_the_second_phrase_is_followed_to_its_new_line():
     old = "Read the size of x, and write the size of y.\n"
     new = "Read the size of x,\nand write the size of y.\n"
-    assert carry([Anchor(1, 1, "the size", "Read the size of x, and write ")], old, new) == [
-        Placement(2, 2, False)
+    assert carry([LineAnchor(1, 1, "the size", "Read the size of x, and write ")], old, new) == [
+        LinePlacement(2, 2, False)
     ]
