@@ -23,6 +23,8 @@ from galley_agent.source_map import DocstringLines, DocstringTracer
 from galley_agent.warning_log import Logged, WarningLog
 
 _WORD = re.compile(r"\w+")
+_OTHER_DEFINITION = re.compile(r"(?:other instance in|also defined at) ([^,:\n]+)")
+C_DECLARATIONS = "<c>"  # stands for a word in a page with a C or C++ alias, which may show any of them
 _LONGEST_ERROR = 500
 _FIRST, _LAST = 0, 1000  # priorities of event handlers
 
@@ -92,6 +94,7 @@ class LoadedSite:
         if "autodoc-process-docstring" in self.app.events.events:
             self.app.connect("autodoc-process-docstring", self._tracer.before, _FIRST)
             self.app.connect("autodoc-process-docstring", self._tracer.after, _LAST)
+        self.app.connect("env-before-read-docs", self._forget_pages, _LAST)
         self._read_doc, self.builder.read_doc = self.builder.read_doc, self._read_page
         self._store_doctree, self.builder.write_doctree = self.builder.write_doctree, self._note_doctree
 
@@ -137,10 +140,10 @@ class LoadedSite:
                 notes.referred_words.update(map(sys.intern, words_of(node.get("reftarget", ""))))
             elif isinstance(node, nodes.literal_block):
                 notes.code_languages.add(str(node.get("language", "default")))
-            elif not type(node).__module__.startswith(
-                ("docutils.", "sphinx.addnodes", "sphinx.ext.viewcode")
-            ):
-                notes.collects |= type(node).__name__ not in drawn and not _is_a_standard_kind(node)
+            elif type(node).__name__ == "AliasNode":
+                notes.referred_words.add(C_DECLARATIONS)
+            elif type(node).__name__ not in drawn and _is_filled_from_other_pages(node):
+                notes.collects = True
         source = self.source_of(docname)
         if source.endswith((".rst", ".txt")) and os.path.isfile(source):
             with open(source, encoding="utf-8-sig", errors="replace") as file:
@@ -159,6 +162,25 @@ class LoadedSite:
             if not notes.opened.isdisjoint(changed) or not notes.probed.isdisjoint(probes)
         }
 
+    def _rivals_of(self, docnames: set[str]) -> set[str]:
+        """Pages that define one name are read together, so that the same one wins as in a clean build."""
+        pairs = [
+            {docname, self.env.path2doc(other) or other}
+            for docname, notes in self.notes.items()
+            for warning in notes.warnings
+            for other in _OTHER_DEFINITION.findall(warning.text)
+        ]
+        found = set(docnames)
+        while more := {each for pair in pairs if pair & found for each in pair} - found:
+            found |= more
+        return found - docnames
+
+    def _forget_pages(self, _app: Sphinx, _env: Any, docnames: list[str]) -> None:
+        """Sphinx forgets each page only as it comes to it, and takes a label that moved for a duplicate."""
+        for docname in self.env.all_docs.keys() & docnames:
+            self.app.events.emit("env-purge-doc", self.env, docname)
+            self.env.clear_doc(docname)
+
     def read(self, outdated: Callable[[bool], tuple[set[str], set[str], set[str]]]) -> list[str]:
         """Sphinx's reading phase, with `outdated` for `get_outdated_files`. Returns the pages it read."""
 
@@ -166,6 +188,8 @@ class LoadedSite:
             added, changed, removed = outdated(config_changed)
             for docname in removed:  # as in a clean build, the toctree that names it is at fault
                 changed |= self.env.files_to_rebuild.get(docname, set())
+            changed |= self._rivals_of(changed | removed)
+            for docname in removed:
                 self.notes.pop(docname, None)
             return added, (changed & self.env.found_docs) - added, removed
 
@@ -211,6 +235,11 @@ class LoadedSite:
             os.replace(f"{path}.new", path)
 
 
-def _is_a_standard_kind(node: nodes.Element) -> bool:
-    """A translator draws an unknown node as its base class, if that is one it knows."""
-    return isinstance(node, (nodes.container, nodes.inline, nodes.reference, nodes.image, nodes.Admonition))
+def _is_filled_from_other_pages(placeholder: nodes.Element) -> bool:
+    """Of a node that has no visitor. Any extension's may be, unless it is drawn as its base class."""
+    kind = type(placeholder)
+    if kind.__module__.startswith(("docutils.", "sphinx.")):
+        return kind.__name__ == "todolist"
+    return not issubclass(
+        kind, (nodes.container, nodes.inline, nodes.reference, nodes.image, nodes.Admonition)
+    )

@@ -92,6 +92,7 @@ def _report(site: LoadedSite) -> dict[str, Any]:
     documents = site.documents(site.env.all_docs)
     sources = {os.path.join(site.checkout, path) for path, _title in documents.values()}
     modules = set(modules_in(site.checkout).values())
+    included = {path for notes in site.notes.values() for path in notes.opened & site.setup_uses.opened}
     folders = [each for name in _FOLDER_SETTINGS for each in site.app.config[name]]
     return {
         "sphinx": sphinx.__version__,
@@ -101,6 +102,7 @@ def _report(site: LoadedSite) -> dict[str, Any]:
         "vocabulary": vocabulary_of(site),
         "modules": relative(modules),
         "setup_files": relative((site.setup_uses.opened - sources - modules) | _configuration_files(site)),
+        "included_files": relative(included - sources),
         "theme_folders": relative(os.path.abspath(os.path.join(site.app.confdir, each)) for each in folders),
     }
 

@@ -106,9 +106,13 @@ class ProjectWarm:
         engine, forks, left_out = self._engine, {}, set[str]()
         for language, build in self.builds.items():
             bases = engine.bases[language]
+            report, conf = build.record.report, bases.site_conf.conf
             usable = usable_files(
-                self.base, head, bases.site_conf.conf, code_of(build), engine.limits, build.record.environment
+                self.base, head, conf, code_of(build), engine.limits, build.record.environment
             )
+            # conf.py may copy a README into the site, say, and it does not run again.
+            unseen = report.setup_files - report.included_files - report.modules - {conf}
+            left_out.update(path for path in unseen if head.files.get(path) != self.base.files.get(path))
             forks[language] = bases.fork(build, usable.snapshot, usable.text_only)
             left_out.update(usable.left_out)
         return ProjectSession(forks, sorted(left_out), engine.limits, self._session_of_base)

@@ -31,6 +31,7 @@ class BuildReport:
     vocabulary: Vocabulary
     modules: frozenset[str]  # the Python files that it has imported
     setup_files: frozenset[str]  # conf.py, local extensions, and what they read as Sphinx starts
+    included_files: frozenset[str]  # those of the setup files that pages read too
     theme_folders: frozenset[str]
 
 

@@ -6,7 +6,6 @@ from textwrap import dedent
 
 import pytest
 
-from builder.core.limits import Limits
 from builder.engines.project.checkouts import differing
 from builder.engines.project.pool import Pool
 from builder.engines.project.site_conf import BuildFailed, SiteConf
@@ -96,11 +95,11 @@ def test_approved_code_serves_no_other_base(tmp_path):
         assert engine.open(FIRST).builds["en"].folder != approved.builds["en"].folder
 
 
-def test_a_page_at_its_limit_fails_alone(tmp_path):
-    endless = "One\n===\n\n.. ifconfig:: __import__('time').sleep(600)\n\n   Never.\n"
-    with project_engine(tmp_path, limits=Limits(page_seconds=3)) as engine:
-        session = engine.open(FIRST).session(with_files({"docs/one.rst": endless}, FIRST))
-        assert render(session, "docs/one.rst").failure.code == "too-slow"
+def test_a_page_that_ends_its_child_fails_alone(tmp_path):
+    fatal = "One\n===\n\n.. ifconfig:: __import__('os')._exit(1)\n\n   Never.\n"
+    with project_engine(tmp_path) as engine:
+        session = engine.open(FIRST).session(with_files({"docs/one.rst": fatal}, FIRST))
+        assert render(session, "docs/one.rst").failure.code == "child-died"
         assert "After" in render(session, "docs/two.rst").html
 
 

@@ -29,6 +29,7 @@ BASE = with_files(
             todo_include_todos = numfig = True
             rst_prolog = ".. |product| replace:: Kettle"
             exclude_patterns = ["parts"]
+            copyright = open("../README.md").read()
             """,
         "docs/_ext/local.py": """\
             import pathlib, subprocess
@@ -129,6 +130,9 @@ BASE = with_files(
 
                kettle.cups.fill
             """,
+        "docs/twin_a.rst": ":orphan:\n\n.. _twin:\n\nElder\n=====\n\nBorn first.\n",
+        "docs/twin_b.rst": ":orphan:\n\n.. _twin:\n\nYounger\n=======\n\nSee :ref:`twin`.\n",
+        "README.md": "Kettles",
         "docs/parts/caution.rst": "Never overfill.\n",
         "docs/prices/a.dat": "Ten coins",
         "docs/spout.svg": PICTURE % b"spout",
@@ -209,6 +213,7 @@ def lines_in(html):
 
 CHANGES = {
     "prose": ("docs/filling.rst", "Pour water", "Pour cold water", {}),
+    "duplicate label": ("docs/twin_a.rst", "Born first", "Born early", {}),
     "title": (
         "docs/filling.rst",
         "Filling\n=======",
@@ -313,6 +318,20 @@ def test_warnings_are_at_their_source_lines(warm):
     assert places("docs/filling.rst") == {("docs/parts/caution.rst", 3), ("", 6)}
     assert ["toctree" in each.text for each in render(session, "docs/alone.rst").warnings] == [True]
     assert not render(warm.session(BASE), "docs/more/api.rst").warnings
+
+
+def test_only_the_duplicates_of_a_clean_build_are_reported(warm):
+    head = edited(BASE, "docs/filling.rst", ".. _filling:", "")
+    head = edited(head, "docs/boiling.rst", "Boiling\n", ".. _filling:\n\nBoiling\n")
+    session = warm.session(edited(head, "docs/twin_a.rst", "Born first", "Born early"))
+    counts = [len(render(session, f"docs/{name}.rst").warnings) for name in ("boiling", "twin_a", "twin_b")]
+    assert counts == [0, 0, 1]
+    session = warm.session(edited(BASE, "docs/twin_b.rst", ".. _twin:", ""))
+    assert "See Elder" in text_of(render(session, "docs/twin_b.rst").html)
+
+
+def test_a_file_that_only_conf_py_reads_is_said_to_be_left_out(warm):
+    assert warm.session(edited(BASE, "README.md", "Kettles", "Pots")).left_out == ["README.md"]
 
 
 def test_pictures_are_the_changes_own(warm):
