@@ -12,6 +12,7 @@ from builder.core.messages import Message, comma_list
 from webapp.github.credentials import own_address
 from webapp.github.models import Pull
 from webapp.previews.building import SUPERSEDED, revive
+from webapp.previews.host_names import themed_url
 from webapp.previews.models import Preview, Revision, Status
 from webapp.previews.projects import DEFAULT_PROJECT
 from webapp.reviews.dismissals import without_dismissed
@@ -98,6 +99,8 @@ def link(path: str) -> str:
 
 def site_link(preview: Preview) -> str:
     """By host name where there is a preview domain. Such a host has no session, so not if private."""
+    if themed := themed_url(link(""), preview.project, preview.site_path):
+        return themed
     if settings.PREVIEW_DOMAIN == "localhost" or settings.PRIVATE or preview.project.private:
         return link(preview.site_path)
     address, slug = urlsplit(link("")), preview.project.slug

@@ -1,12 +1,15 @@
 """Add a project from nothing but its repository's address."""
 
 import re
+import time
 import unicodedata
 from contextlib import suppress
+from dataclasses import dataclass
 
 from builder.core.errors import GalleyError, InputError
 from builder.core.messages import Message
 from builder.core.text import can_name_a_file
+from builder.pipeline import Trust
 from webapp.jobs.models import INTERACTIVE
 from webapp.jobs.queue import job
 from webapp.previews.default_branch import Refresh, refresh
@@ -15,6 +18,7 @@ from webapp.previews.models import Project
 from webapp.previews.privacy import note_privacy
 from webapp.previews.projects import add_project, check_slug
 from webapp.previews.remotes import check_sources
+from webapp.previews.trusting import set_trust
 
 _PROFILE, _NO_API_SOURCE = "sphinx", "none"
 _LONGEST_ADDRESS = 1000
@@ -36,7 +40,34 @@ def try_repository(repo: str) -> bool | None:
     return tried.private if tried.privacy_checked_at else None
 
 
-def add_from_repository(typed_repo: str, typed_slug: str, seconds: float) -> Project:
+@dataclass(frozen=True)
+class TryTrust:
+    trust: Trust
+    occasion: int  # the answer changes as the operator mends the machine
+
+
+@job("operations.try_trust", INTERACTIVE)
+def try_trust(request: TryTrust) -> None:
+    request.trust.check()
+
+
+def checked_trust(typed_python: str, typed_conf: str) -> Trust:
+    """Raises unless a worker can confine the project's code, and run that Python."""
+    python, conf = (each.strip("\ufeff\u200b").strip() for each in (typed_python, typed_conf))
+    if any(len(each) > _LONGEST_ADDRESS or not can_name_a_file(each) for each in (python, conf) if each) or (
+        python and not python.startswith(("/", "~/"))
+    ):
+        raise InputError(
+            "bad-path",
+            Message("Give Python's full path on the server, and conf.py's path from the repository's root."),
+        )
+    try_trust.call(TryTrust(trust := Trust(python, conf), time.time_ns()), seconds=60)
+    return trust
+
+
+def add_from_repository(
+    typed_repo: str, typed_slug: str, seconds: float, trust: Trust | None = None
+) -> Project:
     """A fetch that takes longer than `seconds` goes on, and the admin page later says what it found."""
     repo = typed_repo.strip("\ufeff\u200b").strip()
     if not repo or len(repo) > _LONGEST_ADDRESS or not can_name_a_file(repo):
@@ -51,6 +82,7 @@ def add_from_repository(typed_repo: str, typed_slug: str, seconds: float) -> Pro
     project = add_project(slug, github_name(repo) or slug, repo, _PROFILE, _NO_API_SOURCE, "")
     if private is not None:
         note_privacy(project, private)
+    set_trust(project, trust)
     with suppress(GalleyError):  # the page says that it failed, or that it is still going on
         refresh.call(Refresh.now(project), seconds, retry=False)
     project.refresh_from_db()

@@ -10,5 +10,7 @@ urlpatterns = [
     path("admin/previews/clear", views.clear, name="clear"),
     path("admin/projects/add", views.add, name="add"),
     path("admin/projects/<int:project_id>/fetch", views.fetch, name="fetch"),
+    path("admin/projects/<int:project_id>/trust", views.trust, name="trust"),
+    path("admin/projects/<int:project_id>/rebuild", views.rebuild, name="rebuild"),
     path("metrics", views.metrics, name="metrics"),
 ]

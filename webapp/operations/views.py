@@ -7,18 +7,19 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.crypto import constant_time_compare
-from django.views.decorators.http import require_POST, require_safe
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from builder.core.errors import GalleyError
 from webapp.accounts.access import with_role
 from webapp.accounts.models import Role
 from webapp.jobs.models import Job, Worker
-from webapp.operations.adding import add_from_repository
+from webapp.operations.adding import add_from_repository, checked_trust
 from webapp.operations.metrics import Metrics
 from webapp.previews.default_branch import Refresh, refresh
-from webapp.previews.models import Preview, Project
+from webapp.previews.models import Preview, Project, SetUp
 from webapp.previews.submitting import clear_failed, submit
+from webapp.previews.trusting import follow_branch, set_trust, start_set_up
 from webapp.quotas.ledger import stored_bytes
 
 _LISTED = 50
@@ -30,7 +31,7 @@ def _overview(request: HttpRequest, status: int = HTTPStatus.OK, **extra: object
     failed = Preview.objects.failed().filter(pr__isnull=False).select_related("project", "current")
     fetches = unfinished.filter(kind=refresh.name).values_list("request", flat=True)
     context = {
-        "projects": Project.objects.select_related("report")
+        "projects": Project.objects.select_related("report", "set_up")
         .annotate(preview_count=Count("previews"))
         .order_by("pk"),
         "fetching": {refresh.requests.validate_json(each).project_id for each in fetches},
@@ -54,12 +55,56 @@ def overview(request: HttpRequest) -> HttpResponse:
 @require_POST
 def add(request: HttpRequest) -> HttpResponse:
     with_role(request, Role.ADMIN)
-    typed = {name: request.POST.get(name, "") for name in ("repo", "slug")}
+    typed = {name: request.POST.get(name, "") for name in ("repo", "slug", "trust", "python", "conf")}
     try:
-        project = add_from_repository(typed["repo"], typed["slug"], _SECONDS_FOR_A_FETCH)
+        chosen = checked_trust(typed["python"], typed["conf"]) if typed["trust"] else None
+        project = add_from_repository(typed["repo"], typed["slug"], _SECONDS_FOR_A_FETCH, chosen)
     except GalleyError as error:
         return _overview(request, HTTPStatus.BAD_REQUEST, typed=typed, refusal=error.failure)
+    if chosen:
+        return redirect("operations:trust", project.pk)
     return redirect(f"{reverse('operations:overview')}#project-{project.slug}")
+
+
+def _trust_page(
+    request: HttpRequest, project: Project, status: int = HTTPStatus.OK, **extra: object
+) -> HttpResponse:
+    unfinished = Job.objects.filter(state__in=(Job.State.QUEUED, Job.State.RUNNING))
+    is_asked = unfinished.filter(
+        kind__in=(refresh.name, follow_branch.name), request__startswith=f'{{"project_id":{project.pk},'
+    ).exists()
+    state = SetUp.objects.filter(project=project).first()
+    context = {
+        "shown": project,
+        "set_up": state,
+        "is_running": state and (is_asked or state.step) and status == HTTPStatus.OK,
+        "typed": project.trust,
+    }
+    return render(request, "operations/trust.html", context | extra, status=status)
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def trust(request: HttpRequest, project_id: int) -> HttpResponse:
+    """Whether a project is trusted, and how its own build stands."""
+    with_role(request, Role.ADMIN)
+    project = get_object_or_404(Project, pk=project_id)
+    if request.method != "POST":
+        return _trust_page(request, project)
+    typed = {name: request.POST.get(name, "") for name in ("python", "conf")}
+    try:
+        chosen = None if "withdraw" in request.POST else checked_trust(typed["python"], typed["conf"])
+    except GalleyError as error:
+        return _trust_page(request, project, HTTPStatus.BAD_REQUEST, typed=typed, refusal=error.failure)
+    set_trust(project, chosen)
+    start_set_up(project)
+    return redirect("operations:trust", project.pk)
+
+
+@require_POST
+def rebuild(request: HttpRequest, project_id: int) -> HttpResponse:
+    with_role(request, Role.ADMIN)
+    start_set_up(get_object_or_404(Project, pk=project_id))
+    return redirect("operations:trust", project_id)
 
 
 @require_POST

@@ -101,7 +101,7 @@ class Project(models.Model):
 
     @property
     def trust(self) -> Trust | None:
-        return Trust(self.python, self.conf) if self.engine_identity else None
+        return Trust(example.locate(self.python), self.conf) if self.engine_identity else None
 
     def load_profile(self) -> Profile:
         profile = load_profile(example.locate(self.profile))

@@ -41,8 +41,8 @@ def _pool() -> Pool:
     return Pool(settings.WARM_PROJECTS, settings.WARM_PROJECTS_BYTES)
 
 
-def galleys_secrets() -> Secrets:
-    paths, ports = [settings.DATA_DIR], []
+def galleys_secrets(*more_paths: Path) -> Secrets:
+    paths, ports = [settings.DATA_DIR, *more_paths], []
     if location := settings.STORAGES["default"]["OPTIONS"].get("location"):
         paths.append(Path(location))
     database = settings.DATABASES["default"]

@@ -3,6 +3,7 @@
 import re
 
 from django.conf import settings
+from django.db import transaction
 
 from builder.core.errors import InputError
 from builder.core.messages import Message
@@ -71,6 +72,19 @@ def _save_built_in_projects() -> None:
         api_source=example.PACKAGE,
         code_repo=example.CODE,
     )
+    # Only once, since an admin may withdraw the trust. Nothing is built until it is opened.
+    fields = {
+        "repo": example.THEMED,
+        "profile": "sphinx",
+        "python": example.PYTHON,
+        "engine_identity": "example",
+    }
+    with transaction.atomic():
+        themed, is_new = Project.objects.get_or_create(
+            slug="example-sphinx", defaults={"name": "Example with its own conf.py", **fields}
+        )
+        if is_new:
+            SetUp.objects.create(project=themed, identity=themed.engine_identity)
 
 
 def install_built_in_projects() -> None:
@@ -93,4 +107,9 @@ def default_project() -> Project | None:
     """For a request that names none. Without the built-in projects, it is the first that was added."""
     if has_built_in_projects():
         return Project.objects.filter(slug=DEFAULT_PROJECT).first()
-    return Project.objects.exclude(profile__in=(DEFAULT_PROJECT, example.PROFILE)).order_by("pk").first()
+    return (
+        Project.objects.exclude(repo=example.THEMED)
+        .exclude(profile__in=(DEFAULT_PROJECT, example.PROFILE))
+        .order_by("pk")
+        .first()
+    )

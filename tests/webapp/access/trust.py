@@ -1,6 +1,6 @@
 """The world's project is not trusted, so those who may approve its code are told that there is none."""
 
-from tests.webapp.access import REVIEWERS, Route
+from tests.webapp.access import ADMINS, REVIEWERS, Route
 
 
 def head(world):
@@ -9,6 +9,9 @@ def head(world):
 
 APPROVAL = "/api/v1/previews/{w.preview.pk}/code-approval"
 ROUTES = [
+    Route("GET", "/admin/projects/{w.project.pk}/trust", ADMINS),
+    Route("POST", "/admin/projects/{w.project.pk}/trust", ADMINS, form={"withdraw": ""}),
+    Route("POST", "/admin/projects/{w.project.pk}/rebuild", ADMINS),
     Route("POST", "/paddle/pull/1/code-approval", REVIEWERS, form=head, status=409),
     Route("POST", APPROVAL, REVIEWERS, json=head, status=409),
     Route("DELETE", APPROVAL + "/{w.preview.newest_head}", REVIEWERS, status=409),

@@ -1,10 +1,12 @@
 """A trusted project on a real server, from the command to the themed page."""
 
+import sys
 from urllib.parse import urljoin, urlsplit
 
 import lxml.html
 
 from tests.support.accounts import bearer
+from tests.support.repos import Repo
 from tests.support.server import eventually
 from tests.webapp.trusted.conftest import CONF, EDIT, NEW_CONF, SITE, add_trusted, visit
 
@@ -108,3 +110,19 @@ def test_a_failed_set_up_is_mended_on_the_branch_and_a_later_failure_leaves_it_s
     untrusted = page_url(server.preview(number, project=repo.slug))
     assert untrusted.startswith(server.url)
     assert "alabaster" not in visit(server, page_url(later)).text
+
+
+def test_the_example_shows_a_changed_docstring_with_no_approval(server):
+    preview = server.preview(1, project="example-sphinx")
+    assert preview["notices"] == []
+    assert [each for each in preview["findings"] if each["severity"] == "error"] == []
+    assert "cooled to 100 °C" in main_text(server, page_url(preview))
+    assert "Thick pots" in main_text(server, page_url(preview, "docs/reference.rst"))
+
+
+def test_galley_build_runs_the_bases_conf_with_trust(server, tmp_path):
+    repo = Repo(tmp_path / "kiln.git", SITE, "main")
+    command = ("build", "--repo", repo.path, "--pr", repo.pull(EDIT | NEW_CONF), "--api-source", "none")
+    server.galley(*command, "--out", tmp_path / "out", "--trust", "--python", sys.executable)
+    assert "motto of the base" in (tmp_path / "out/documentation/docs/en/firing.html").read_text()
+    assert "code was not run" in (tmp_path / "out/index.html").read_text()

@@ -24,6 +24,7 @@ _STOPS_GITHUB = ("W001", "W002", "W006")  # with any other problem, something is
 _CODE_REMEDY = Message(
     "Until GALLEY_CODE_REPO or --code-repo is corrected, English text comes from the release alone."
 )
+_SET_UP_REMEDY = Message("The admin page has the log, and can try again.")
 _SETTINGS_REMEDY = Message(
     "Correct its --profile or --api-source (GALLEY_API_SOURCE for the built-in project)."
 )
@@ -31,7 +32,7 @@ _SETTINGS_REMEDY = Message(
 
 def _projects() -> list[Project]:
     """Before the first start, the one that the settings describe."""
-    stored = list(Project.objects.exclude(repo=example.DOCS)) if is_migrated() else []
+    stored = list(Project.objects.exclude(repo__in=example.PROJECTS)) if is_migrated() else []
     if not has_built_in_projects() or any(project.slug == DEFAULT_PROJECT for project in stored):
         return stored
     sources = {"repo": settings.PADDLE_REPO, "code_repo": settings.PADDLE_CODE_REPO}
@@ -50,6 +51,32 @@ def _is_known_private(project: Project) -> bool:
     return Project.objects.get(pk=project.pk).private if project.pk else project.private
 
 
+def _examine_trust(project: Project) -> Iterator[Result]:
+    """None of its code is run."""
+    if not (trust := project.trust):
+        return
+    try:
+        trust.check()
+    except GalleyError as error:
+        remedy = Message("Mend that, or run galley project again without --trust.")
+        yield _about(project, CheckStatus.FAILED, error.failure.message, remedy)
+        return
+    state = project.set_up
+    if failure := state.failure:
+        yield _about(
+            project,
+            CheckStatus.WARNING if state.built_head else CheckStatus.FAILED,
+            failure.message,
+            _SET_UP_REMEDY,
+        )
+    elif state.built_head:
+        built = Message("Built with its own conf.py at {head}.", head=state.built_head[:7])
+        yield _about(project, CheckStatus.OK, built)
+    else:
+        remedy = Message("A running server builds it, and the admin page shows the progress.")
+        yield _about(project, CheckStatus.WARNING, Message("It is trusted, and not built yet."), remedy)
+
+
 def _examine(project: Project, seconds: float) -> Iterator[Result]:
     for remote, status, remedy in (
         (docs_remote(project), CheckStatus.FAILED, None),
@@ -64,6 +91,7 @@ def _examine(project: Project, seconds: float) -> Iterator[Result]:
             yield _about(project, status, error.failure.message, remedy or closed)
     if _is_known_private(project):
         yield _about(project, CheckStatus.OK, Message("It is private, so only its readers see its previews."))
+    yield from _examine_trust(project)
     try:
         api = open_api_source(project.api_source, load_profile(project.profile), settings.CACHE_DIR)
     except GalleyError as error:

@@ -4,6 +4,7 @@ Its git repositories are made from `content/` on each machine, with the same com
 """
 
 import shutil
+import sys
 import tomllib
 from collections.abc import Iterator
 from functools import cache
@@ -18,6 +19,7 @@ from builder.sources import Repository
 
 DOCS, CODE, PROFILE, PACKAGE = "example:docs", "example:code", "example:profile", "example:package"
 THEMED = "example:themed"  # a second project, which is built with its own conf.py
+PYTHON = "example:python"  # Galley's own, which has Sphinx
 PROJECTS = (DOCS, THEMED)
 _CONTENT = Path(__file__).parent / "content"
 _FIRST_COMMIT_TIME = 1_750_000_000
@@ -73,4 +75,6 @@ def locate(name: str) -> str:
     """Where one of the example's names is on this machine. Any other name is returned as it is."""
     if name in (DOCS, CODE, THEMED):
         return str(_repository(name.removeprefix("example:")))
+    if name == PYTHON:
+        return sys.executable
     return str({PROFILE: _CONTENT / "profile.toml", PACKAGE: _CONTENT / "code" / "python"}.get(name, name))

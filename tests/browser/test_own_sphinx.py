@@ -1,0 +1,61 @@
+"""A trusted project, from the admin page to an approved conf.py."""
+
+import sys
+
+from playwright.sync_api import expect
+
+from tests.support.accounts import sign_in
+from tests.support.accounts_browser import comment
+from tests.support.repos import Repo
+from tests.webapp.trusted.conftest import EDIT, NEW_CONF, SITE
+
+# What a theme's script might try. The page is opened by a signed-in admin.
+REACH_OUT = """async (main) => ({
+  cookies: document.cookie,
+  sent: await fetch(`${main}/api/v1/previews`, { method: "POST", mode: "no-cors" }).then(() => true, () => false),
+  installed: await navigator.serviceWorker.register("_static/doctools.js").then(() => true, () => false),
+})"""
+
+
+def test_an_admin_trusts_a_project_reviews_it_in_its_theme_and_allows_its_conf(server, open_tab, tmp_path):
+    repo, tab = Repo(tmp_path / "glaze.git", SITE, "main"), open_tab()
+    number = repo.pull(EDIT | NEW_CONF)
+    sign_in(tab, server, "ada", "admin")
+    tab.goto(f"{server.url}/admin/")
+    tab.get_by_label("Repository", exact=True).fill(str(repo.path))
+    tab.get_by_label("Trust it").check()
+    expect(tab.get_by_text("Trusting a repository runs the code")).to_be_visible()
+    tab.get_by_label("Python, optional").fill(sys.executable)
+    tab.get_by_role("button", name="Add the project").click()
+    expect(tab.locator("[data-set-up=ready]")).to_be_visible(timeout=120_000)
+    expect(tab.get_by_label("Log")).to_contain_text("Running Sphinx")
+    trust_page = tab.url
+
+    server.preview(number, project="glaze")
+    tab.goto(f"{server.url}/glaze/pull/{number}/")
+    expect(tab.locator("[data-notice=code-not-run]")).to_contain_text("docs/conf.py")
+    with tab.expect_popup() as opened:
+        tab.get_by_role("link", name="Open in the site").click()
+    themed = opened.value
+    expect(themed.get_by_role("main")).to_contain_text("the motto of the base")
+    expect(themed.get_by_role("complementary", name="Galley")).to_contain_text("Its code was not run")
+    assert themed.url.startswith(f"http://glaze-preview-pr-{number}.localhost:")
+    assert themed.evaluate(REACH_OUT, server.url) == {"cookies": "", "sent": False, "installed": False}
+    themed.locator("input[name=q]").fill("gently")
+    themed.keyboard.press("Enter")
+    themed.locator("#search-results").get_by_role("link", name="Firing").click()
+
+    comment(tab, "after", "gently", "How gently?")
+    expect(tab.get_by_text("How gently?", exact=True)).to_be_visible()
+    tab.get_by_role("button", name="Allow the code").click()
+    expect(tab.locator("[data-code-approved]")).to_contain_text("ada")
+    expect(tab.locator(".pane[data-side=after]")).to_contain_text("the motto of the change")
+    expect(tab.locator("[data-notice=code-not-run]")).to_have_count(0)
+    themed.reload()
+    expect(themed.get_by_role("main")).to_contain_text("the motto of the change")
+
+    tab.goto(trust_page)
+    tab.get_by_role("button", name="Withdraw trust").click()
+    expect(tab.get_by_role("button", name="Trust the repository")).to_be_visible()
+    themed.reload()
+    expect(themed.locator("#galley-banner")).to_have_count(0)
