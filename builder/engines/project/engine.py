@@ -184,6 +184,7 @@ class ProjectEngine:
     def follow(self, tip: Snapshot) -> ProjectWarm:
         """Catch up with a branch and have its parents running, so that changes to it are quickest."""
         warm = self._open(tip, exactly=True, approved=False)
+        self._failed.clear()  # there is now a build to stand in for those bases
         try:
             for language, build in warm.builds.items():
                 self.bases[language].warm_up(build)
