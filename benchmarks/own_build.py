@@ -28,7 +28,9 @@ class Content:
 
 
 def text_of(element: HtmlElement) -> str:
-    for unread in element.xpath(".//script | .//style | .//svg | .//a[contains(@class, 'headerlink')]"):
+    for unread in element.xpath(
+        ".//script | .//style | .//svg | .//object/* | .//a[contains(@class, 'headerlink')]"
+    ):
         unread.drop_tree()
     return "".join(element.text_content().split())
 

@@ -2,11 +2,32 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 
 from docutils import nodes
 from sphinx import addnodes
 
+# Both engines mark these with their source line, and raw HTML on its first tag.
+BLOCKS = (
+    nodes.Admonition,
+    nodes.caption,
+    nodes.doctest_block,
+    nodes.figure,
+    nodes.image,
+    nodes.line,
+    nodes.list_item,
+    nodes.literal_block,
+    nodes.math_block,
+    nodes.paragraph,
+    nodes.row,
+    nodes.rubric,
+    nodes.table,
+    nodes.term,
+    nodes.title,
+    addnodes.desc_signature,
+)
+OPENING_TAG = re.compile(r"\s*<[a-zA-Z][a-zA-Z0-9]*(?=[\s/>])")
 _LOOK_AHEAD = 200  # lines searched for a cell's opening text
 _OPENING = 24  # characters of it
 _FIELD_OPENING = 5  # letters; few, because the source has markup between them

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -13,38 +12,21 @@ from typing import Any
 
 import sphinx
 from docutils import nodes
-from sphinx import addnodes
 
 from galley_agent.loaded_site import LoadedSite
+from galley_agent.source_lines import BLOCKS, OPENING_TAG
 from galley_agent.source_map import locate
 from galley_agent.warning_log import Logged
 
-BLOCKS = (
-    nodes.Admonition,
-    nodes.caption,
-    nodes.doctest_block,
-    nodes.figure,
-    nodes.image,
-    nodes.line,
-    nodes.list_item,
-    nodes.literal_block,
-    nodes.math_block,
-    nodes.paragraph,
-    nodes.row,
-    nodes.rubric,
-    nodes.table,
-    nodes.term,
-    nodes.title,
-    addnodes.desc_signature,
-)
-OPENING_TAG = re.compile(r"\s*<[a-zA-Z][a-zA-Z0-9]*(?=[\s/>])")
+_STATE_OF_A_PAGE = ("current_docname", "imgpath", "dlpath", "secnumbers", "fignumbers")  # of the builder
 
 
 class Writer:
     def __init__(self, site: LoadedSite) -> None:
         self._site, self._env, self._builder = site, site.env, site.builder
         self._done: set[str] = set()
-        self._extra_pages: dict[str, Callable[[], None]] = {}
+        self._bodies: dict[str, dict[str, Any]] = {}
+        self._unthemed: dict[str, Callable[[], None]] = {}
         self._write_page = self._builder.handle_page
         if "write-started" in site.app.events.events:
             site.app.events.emit("write-started", self._builder)
@@ -117,15 +99,36 @@ class Writer:
         }
 
     def body(self, docname: str) -> dict[str, Any]:
-        """A page without its theme, which often takes longer than the page."""
+        """A page without its theme, which often takes longer than the page.
+
+        It is written only once, since extensions such as sphinxcontrib-bibtex repeat themselves otherwise.
+        """
+        if docname not in self._bodies:
+            self._bodies[docname] = self._write_body(docname)
+        return self._bodies[docname]
+
+    def _put_off_theming(self, name: str, *arguments: Any, **options: Any) -> None:
+        state = {each: getattr(self._builder, each, None) for each in _STATE_OF_A_PAGE}
+
+        def theme() -> None:
+            vars(self._builder).update(state)
+            self._write_page(name, *arguments, **options)
+
+        self._unthemed[name] = theme
+
+    def _write_body(self, docname: str) -> dict[str, Any]:
         site, context = self._site, {}
         create = self._builder.create_translator
-        unthemed = self._replaced("handle_page", lambda _name, values, **_: context.update(values))
+
+        def keep(name: str, values: dict[str, Any], **options: Any) -> None:
+            context.update(values)
+            self._put_off_theming(name, values, **options)
+
         marked = self._replaced(
             "create_translator", lambda *each: self._with_source_lines(docname, create(*each))
         )
         self._builder.images = {}
-        with site.log.collecting() as written, unthemed, marked:
+        with site.log.collecting() as written, self._replaced("handle_page", keep), marked:
             self._write(docname)
         own = site.source_of(docname)
         about_it = [each for each in site.site_warnings if each.place.partition(":")[0] == own]
@@ -189,21 +192,21 @@ class Writer:
 
     def _write_extra_page(self, pagename: str) -> None:
         """Indexes, the search page, and extensions' pages such as viewcode's. The slowest come last."""
-
-        def keep(name: str, *arguments: Any, **options: Any) -> None:
-            self._extra_pages[name] = lambda: self._write_page(name, *arguments, **options)
-
         if self._once("domain indices"):
             self._builder.domain_indices = [
                 (name, index, *index(self._env.domains[name.partition("-")[0]]).generate())
                 for name, index, _content, _collapse in self._builder.domain_indices
             ]
         for step in ("gen_additional_pages", "gen_indices", "gen_pages_from_extensions"):
-            if pagename not in self._extra_pages and self._once(step):
-                with self._replaced("handle_page", keep):
+            if pagename not in self._unthemed and self._once(step):
+                with self._replaced("handle_page", self._put_off_theming):
                     getattr(self._builder, step)()
-        if pagename in self._extra_pages:
-            self._extra_pages[pagename]()
+        self._apply_theme(pagename)
+
+    def _apply_theme(self, pagename: str) -> None:
+        if pagename in self._unthemed:
+            self._unthemed[pagename]()
+            del self._unthemed[pagename]
 
     def file(self, name: str, stale: set[str]) -> bytes | None:
         """A file of the built site, by its path there. `stale` are the pages that this child has read."""
@@ -212,8 +215,8 @@ class Writer:
         if name in self._copied_sources:
             path = self._in_source_folder(self._copied_sources[name])
         elif pagename != name and pagename in self._env.all_docs:
-            if self._once(name):
-                self._write(pagename)
+            self.body(pagename)
+            self._apply_theme(pagename)
         elif name == "searchindex.js":
             if stale and self._once(name):
                 self.write_search_index(stale)

@@ -50,7 +50,7 @@ def _versions() -> tuple[str, str]:
     root = Path(builder.__file__).parent
     files = sorted(root.rglob("*.py"))
     rendering = [file for file in files if _NEVER_RENDER.isdisjoint(file.relative_to(root).parts)]
-    engine = _code_digest(rendering)
+    engine = _code_digest([*rendering, root.parent / "galley_agent/source_lines.py"])
     rest = b"".join(
         file.read_bytes() for file in sorted({*files} - {*rendering}) + sorted(root.rglob("*.po"))
     )

@@ -41,7 +41,6 @@ from builder.engines.builtin.numbering import Numbering, shows_numbers, skeleton
 from builder.engines.builtin.outlines import document_source
 from builder.engines.builtin.protocol import Outline
 from builder.engines.builtin.references import References
-from builder.engines.builtin.source_lines import correct_rst_lines
 from builder.engines.builtin.translator import PageTranslator
 from builder.engines.builtin.undrawn import leave_placeholders
 from builder.markup.markdown_blocks import DEEPEST_MARKDOWN
@@ -51,6 +50,7 @@ from builder.site.layout import Layout
 from builder.site.lookups import home_of, list_documents, names_other_project
 from builder.site.questions import Ask
 from builder.sources.snapshot import Snapshot
+from galley_agent.source_lines import correct_rst_lines
 
 _PICTURE_SUFFIXES = ("svg", "png", "gif", "jpg", "jpeg")
 _MOST_WARNINGS = 1000

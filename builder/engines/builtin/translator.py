@@ -1,36 +1,15 @@
 """Sphinx's HTML, with the author's line on each block and files linked where they lie."""
 
 import posixpath
-import re
 from collections.abc import Callable
 from typing import Any
 from urllib.parse import quote
 
 from docutils import nodes
-from sphinx import addnodes
 from sphinx.writers.html5 import HTML5Translator
 
 from builder.core.text import Expansion
-
-_BLOCKS = (
-    nodes.Admonition,
-    nodes.caption,
-    nodes.doctest_block,
-    nodes.figure,
-    nodes.image,
-    nodes.line,
-    nodes.list_item,
-    nodes.literal_block,
-    nodes.math_block,
-    nodes.paragraph,
-    nodes.row,
-    nodes.rubric,
-    nodes.table,
-    nodes.term,
-    nodes.title,
-    addnodes.desc_signature,
-)
-_OPENING_TAG = re.compile(r"\s*<[a-zA-Z][a-zA-Z0-9]*(?=[\s/>])")
+from galley_agent.source_lines import BLOCKS, OPENING_TAG
 
 
 class PageTranslator(HTML5Translator):
@@ -50,15 +29,15 @@ class PageTranslator(HTML5Translator):
         return {"data-source-path": path, "data-source-line": line}
 
     def starttag(self, node: nodes.Element, tagname: str, *args: Any, **attributes: Any) -> str:
-        if isinstance(node, _BLOCKS) and (line := self._author_line(node)):
+        if isinstance(node, BLOCKS) and (line := self._author_line(node)):
             attributes["data-line"] = line
-        elif isinstance(node, _BLOCKS) and node.source != self.document["source"]:
+        elif isinstance(node, BLOCKS) and node.source != self.document["source"]:
             attributes |= self._included_place(node)
         return super().starttag(node, tagname, *args, **attributes)
 
     def visit_raw(self, node: nodes.raw) -> None:
         block = not isinstance(node.parent, nodes.TextElement)
-        if block and (line := self._author_line(node)) and (tag := _OPENING_TAG.match(node.astext())):
+        if block and (line := self._author_line(node)) and (tag := OPENING_TAG.match(node.astext())):
             node[:] = [nodes.Text(f'{tag[0]} data-line="{line}"{node.astext()[tag.end() :]}')]
         super().visit_raw(node)
 

@@ -21,7 +21,7 @@ from builder.markup.notebook import read_cells
 from builder.sources.snapshot import Snapshot
 
 _MOST_INLINED_BYTES = 8 * MEGABYTE
-_LINES_PER_CELL = 10_000  # MyST-NB gives the second line of a notebook's third cell as 30002
+_LINES_PER_CELL = 10_000  # MyST-NB gives the first line of a notebook's third cell as 30002
 _SOURCE_LINES = re.compile(r' data-(?:source-)?line="\d+"| data-source-path="[^"]*"')
 # Identifiers that extensions number through the whole site, or make at random.
 _IDENTIFIERS = re.compile(r' id="[^"]*"')
@@ -57,6 +57,7 @@ def _link_files(
     """A committed file is linked where it lies, as by the built-in engine. A generated picture is inlined."""
     room = _MOST_INLINED_BYTES
     for drawing in root.xpath(".//object[@data and starts-with(@type, 'image/')]"):
+        drawing.set("alt", drawing.text_content().strip())
         drawing.tag, drawing[:], drawing.text = "img", [], None
         drawing.set("src", drawing.attrib.pop("data"))
     for element in root.xpath(".//img[@src] | .//a[@href]"):
@@ -90,7 +91,7 @@ def author_lines(source: Source | None) -> Callable[[int], int | None]:
             return None
         cell = cells[number - 1]
         starts = [0, *(match.end() for match in re.finditer("\n", cell.text))]
-        return bisect_right(file_lines, cell.piece_start(starts[min(max(within, 1), len(starts)) - 1]))
+        return bisect_right(file_lines, cell.piece_start(starts[min(max(within - 1, 1), len(starts)) - 1]))
 
     return in_notebook
 

@@ -54,7 +54,15 @@ BASE = with_files(
                 def run(self):
                     raise ValueError("boiled dry")
 
+            RESOLVED = []
+
+            def count(app, doctree, docname):
+                RESOLVED.append(docname)
+                if docname == "twin_a":
+                    doctree += nodes.paragraph(text=f"Resolved {RESOLVED.count(docname)} times")
+
             def setup(app):
+                app.connect("doctree-resolved", count)
                 for directive in (Prices, Drawing, Crash):
                     app.add_directive(directive.__name__.lower(), directive)
                 app.add_object_type("setting", "setting")
@@ -405,6 +413,7 @@ def test_every_page_is_what_sphinx_build_makes(warm, version, tmp_path):
         page = lxml.html.fromstring(html)
         return page.text_content().split(), page.xpath("//a/@href | //img/@src")
 
+    assert "Resolved 1 times" in render(warm.session(head), "docs/twin_a.rst").html
     built = sorted((tmp_path / "out").rglob("*.html"))
     assert len(built) > 15
     for file in built:
