@@ -23,6 +23,7 @@ from webapp.failures import INTERNAL_FAILURE
 from webapp.github.bot import forget_tokens
 from webapp.github.errors import Postponed, RateLimited, Refused, Unavailable
 from webapp.github.models import Instance, OutboxEntry
+from webapp.jobs.clients import GALLEY_ITSELF, working_for
 from webapp.jobs.models import INTERACTIVE, Worker, failure_to_json
 from webapp.jobs.queue import job, worker_name
 from webapp.previews.models import Project
@@ -113,7 +114,8 @@ def _run(entry: OutboxEntry) -> None:
     row = OutboxEntry.objects.filter(pk=entry.pk)
     not_wanted_since = row.filter(wanted=entry.wanted)
     try:
-        KINDS[entry.kind].work(entry.project, entry.subject)
+        with working_for(lambda: GALLEY_ITSELF):  # not on the quota of whoever woke the outbox
+            KINDS[entry.kind].work(entry.project, entry.subject)
     except Exception as error:
         if not isinstance(error, GalleyError):
             logger.exception("The GitHub entry %s failed", entry)
