@@ -1,14 +1,17 @@
 """A pull request's review comments and threads as GitHub has them."""
 
 from collections.abc import Callable
+from itertools import product
 from typing import Any
 
 from django.db import transaction
 
 from webapp.github import remarks
+from webapp.github.bot import bot
 from webapp.github.client import Client
+from webapp.github.credentials import credentials
 from webapp.github.facts import field
-from webapp.github.markdown import LONGEST_COMMENT
+from webapp.github.markdown import LONGEST_COMMENT, plain
 from webapp.github.models import CommentCopy, Identity, Pull, ReviewCopy, ThreadCopy
 from webapp.github.remarks import marker_in, remote_digest
 from webapp.reviews.models import GALLEY, Activity, Comment
@@ -55,7 +58,7 @@ def _note_forgotten(copy: CommentCopy, comment: Comment, posted: Json) -> None:
     note_posted(copy, posted)
     copy.change(speaker=comment.user if as_author else None, local_digest=remarks.local_digest(comment))
     as_it_is = (remarks.line_comment(copy, comment, as_author, applicable) for applicable in (True, False))
-    if copy.remote_digest not in map(remote_digest, as_it_is):
+    if remarks.parse(posted["body"]) not in map(remarks.parse, as_it_is):
         copy.change(remote_digest="")  # so that its later edit is brought over
     Activity.note(copy.thread.pull_id)
 
@@ -71,6 +74,51 @@ def _recognise_forgotten(pull: Pull, marked: dict[str, Json]) -> None:
                 _note_forgotten(copy_of(comment, thread, is_new), comment, posted)
 
 
+def _reads_the_same(comment: Comment, posted: Json) -> bool:
+    thread, copy = comment.thread, CommentCopy()
+    if posted["path"] != thread.path or thread.end_line not in map(posted.get, ("line", "original_line")):
+        return False
+    forms = product((True, False), repeat=2)  # as its author or not, and with a suggestion block or a diff
+    return remarks.parse(posted["body"]) in (
+        remarks.parse(remarks.line_comment(copy, comment, *form)) for form in forms
+    )
+
+
+def _is_sent_for(comment: Comment, posted: Json) -> bool:
+    """By its author's account, or by Galley's with their name."""
+    account = field(posted, "user", "id") or 0
+    if Identity.objects.filter(user=comment.user_id, github_id=account).exists():
+        return True
+    if not posted["body"].startswith(f"**{plain(comment.author)}** "):
+        return False
+    if credentials().is_app:
+        return field(posted, "user", "type") == "Bot"
+    return account == bot(comment.thread.preview.project).get("/user")["id"]
+
+
+def _with_random_markers(pull: Pull, marked: dict[str, Json]) -> dict[str, Json]:
+    """Older versions chose markers at random, so after a restore only the text tells what they sent.
+
+    Gives those comments on GitHub by the markers that they would have today.
+    """
+    copies = list(CommentCopy.objects.filter(thread__pull=pull).values_list("marker", "remote_id", "comment"))
+    markers, ids = {marker.hex for marker, _, _ in copies}, {remote_id for _, remote_id, _ in copies}
+    unknown = {key: each for key, each in marked.items() if key not in markers and each["id"] not in ids}
+    if not unknown:
+        return {}
+    arrived = [comment for marker, remote_id, comment in copies if remote_id or marker.hex in marked]
+    written = Comment.objects.filter(thread__preview=pull.pk, origin=GALLEY).select_related("thread")
+    own = {remarks.marker_for(each).hex: each for each in written.order_by("pk") if each.pk not in arrived}
+    strays = sorted((unknown[key] for key in unknown.keys() - own.keys()), key=lambda each: each["id"])
+    found = {}
+    for key, comment in own.items():
+        alike = (each for each in strays if _reads_the_same(comment, each) and _is_sent_for(comment, each))
+        if key not in marked and (posted := next(alike, None)):
+            strays.remove(posted)
+            found[key] = posted
+    return found
+
+
 def read_comments(client: Client, pull: Pull) -> list[Json]:
     """Oldest first. Those that Galley sent without hearing back are recognised on the way."""
     comments = sorted(client.every(f"{pull_path(pull)}/comments"), key=lambda each: each["id"])
@@ -81,6 +129,7 @@ def read_comments(client: Client, pull: Pull) -> list[Json]:
     unheard = unheard.exclude(place=CommentCopy.Place.SUMMARY, opens_thread=False)
     # Anyone can copy a marker once it is posted, so the oldest comment that has it counts.
     marked = {marker: each for each in reversed(comments) if (marker := marker_in(each["body"]))}
+    marked |= _with_random_markers(pull, marked)
     for copy in unheard:
         if (posted := marked.get(copy.marker.hex)) and copy.comment and not copy.local_digest:
             _note_forgotten(copy, copy.comment, posted)

@@ -1,6 +1,7 @@
 """Galley tells what has reached GitHub and what has not, and sends nothing twice."""
 
 from datetime import datetime
+from uuid import uuid4
 
 import pytest
 from django.db import transaction
@@ -9,6 +10,8 @@ from tests.support.github.galley import CLEAN, PAGE, run_jobs
 from tests.support.github.world import BOT
 from tests.webapp.github.test_commits import ask_to_push, log, new_draft, outcome, save
 from webapp.drafts.models import Draft
+from webapp.github import remarks
+from webapp.github.threads_in import read_threads
 
 OUTSIDE = "docs/index_cn.rst"
 
@@ -211,3 +214,40 @@ def test_after_a_restore_what_was_sent_since_the_backup_is_on_each_side_once(
     here = [[each["body"] for each in thread["comments"]] for thread in lin.threads(number)]
     assert (here, last_words(github, number)) == ([["一", "二"], ["在总结里"]], ["一", "二"])
     assert ["在总结里" in each["body"] for each in github.reviews] == [True]
+
+
+@pytest.mark.parametrize(("sender", "polls_first"), [("lin", False), (BOT, True)])
+def test_after_a_restore_a_comment_with_an_older_versions_marker_is_known_by_its_text(
+    galley, github, monkeypatch, sender, polls_first
+):
+    number, lin = galley.built_pull(), galley.person("lin", "reviewer")
+    if sender != BOT:
+        lin.authorize()
+    lin.comment(number, 8, "一")
+    with transaction.atomic(), monkeypatch.context() as older:  # all that the backup lacks
+        older.setattr(remarks, "marker_for", lambda comment: uuid4())
+        lin.review(number)
+        galley.settle()
+        transaction.set_rollback(True)
+    lin.comment(number, 6, "一")
+    imitation = f"**lin** · via Galley\n\n<!-- galley:{uuid4().hex} -->\n\n一"
+    github.comment_on_line(number, "passer", imitation, PAGE, 6)
+    if polls_first:
+        galley.poll()
+    lin.review(number)
+    galley.poll()
+    here = [(each["line"], said["author"]) for each in lin.threads(number) for said in each["comments"]]
+    there = [(each["line"], each["user"]["login"]) for each in github.line_comments(number)]
+    assert sorted(here) == [(6, "lin"), (6, "passer"), (8, "lin")]
+    assert there == [(8, sender), (6, "passer"), (6, sender)]
+
+
+def test_what_the_outbox_stores_is_not_on_the_quota_of_whoever_woke_it(galley, github, lin):
+    number = galley.built_pull()
+    lin.comment(number, 8, "一")
+    lin.review(number)
+    galley.configure(CLIENT_QUOTA_BYTES=1)
+    github.comment_on_line(number, "mei", "二", PAGE, 6)
+    read_threads.want(galley.project, number)
+    run_jobs()
+    assert sorted(each["comments"][0]["body"] for each in lin.threads(number)) == ["一", "二"]
