@@ -67,7 +67,11 @@ def is_entitled(user: User, project: Project) -> bool:
     identity = identity_of(user)
     if user.can_review and not (identity and identity.promoted):
         return True
-    return identity is not None and _github_lets_read(identity, project)
+    repositories = [project]
+    if project.holds_other_private_work:
+        earlier = project.earlier_github_url
+        repositories.append(Project(repo=earlier, github_repo=github_name(earlier)))
+    return identity is not None and all(_github_lets_read(identity, each) for each in repositories)
 
 
 @job("github.check_mirrored_repository", BULK)

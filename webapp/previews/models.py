@@ -68,6 +68,8 @@ class Project(models.Model):
     api_source = models.TextField(default="none")
     code_repo = models.TextField(blank=True)
     github_repo = models.CharField(max_length=200, blank=True)  # owner/name
+    # The `github_url` that it had when its address was changed, if it had fetched a private repository.
+    earlier_github_url = models.TextField(blank=True)
 
     # Set while the operator trusts the code on its branches. Each new trust has a new identity.
     engine_identity = models.CharField(max_length=20, blank=True)
@@ -138,6 +140,11 @@ class Project(models.Model):
     @property
     def github_url(self) -> str:
         return f"{github_of(self.repo) or settings.GITHUB_URL}/{self.github_repo}"
+
+    @property
+    def holds_other_private_work(self) -> bool:
+        """Whether its older previews and drafts show a private repository that it no longer points at."""
+        return self.earlier_github_url.lower() not in ("", self.github_url.lower())
 
     @property
     def site_ref(self) -> SiteRef:

@@ -28,6 +28,7 @@ def is_undetermined(project: Project) -> bool:
 
 def note_privacy(project: Project, private: bool) -> None:
     """Whatever was learnt since `project` was read can be overruled only by `private`."""
+    private = private or project.holds_other_private_work
     row = Project.objects.filter(pk=project.pk, repo=project.repo)
     unchanged = row.filter(privacy_checked_at=project.privacy_checked_at)
     project.private, project.privacy_checked_at = private, timezone.now()

@@ -16,8 +16,18 @@ DEFAULT_PROJECT = "paddle"
 _RESERVED = {"accounts", "admin", "api", "healthz", "metrics", "rules", "static", "webhooks"}
 
 
+def _note_what_it_leaves(project: Project) -> None:
+    """A mistyped address counts as private too, but nothing was fetched from it."""
+    if not project.holds_other_private_work:
+        has_private_work = project.private and (project.head or project.earlier_github_url)
+        project.earlier_github_url = project.github_url if has_private_work else ""
+        project.save(update_fields=["earlier_github_url"])
+
+
 def _save(slug: str, **fields: str) -> Project:
     moved = Project.objects.filter(slug=slug).exclude(repo=fields["repo"])
+    for project in moved:
+        _note_what_it_leaves(project)
     SetUp.objects.filter(project__in=moved).delete()  # trust was given to the other repository
     moved.update(head="", branch="", fetched_at=None, privacy_checked_at=None, engine_identity="")
     changed = Project.objects.filter(slug=slug).exclude(repo=fields["repo"], profile=fields["profile"])

@@ -206,6 +206,39 @@ def test_a_change_of_visibility_is_followed(request, galley, github, mirrored):
     assert is_private() and galley.preview(number).current.head == github.pulls[number]["head"]
 
 
+def test_pointing_a_private_project_at_a_public_repository_opens_no_old_preview(private, github, monkeypatch):
+    workspace = f"/paddle/pull/{private.built_pull()}/"
+    reader, stranger = (private.person(name, None).sign_in() for name in ("mei", "passer"))
+    monkeypatch.setattr(privacy, "_is_open", lambda project: True)
+    monkeypatch.setattr(
+        private_repositories,
+        "permission_of",
+        lambda project, who, _: "read" if who.login == "mei" or project.github_repo != FULL_NAME else "none",
+    )
+
+    def point_at(repo):
+        private.configure(PADDLE_REPO=repo)
+        install_built_in_projects()
+        check_again(private)
+
+    for repo in (f"{github.url}/team/open.git", f"{github.url}/team/other.git"):
+        point_at(repo)
+    assert is_private() and [status(each, workspace) for each in (reader, stranger)] == [200, 404]
+    overview = private.person("root", "admin").client.get("/admin/").text
+    assert overview.count(">Private<") == 1 and f"previews of {github.url}/{FULL_NAME}." in overview
+
+    point_at(github.clone_url)  # which has been made public itself
+    assert not is_private()
+
+
+def test_a_mistyped_address_does_not_keep_a_project_private(enterprise, github):
+    enterprise.built_pull()
+    for repo, is_closed in ((f"{github.url}/team/mistyped.git", True), (github.clone_url, False)):
+        enterprise.configure(PADDLE_REPO=repo)
+        install_built_in_projects()
+        assert privacy.is_private(enterprise.project) == is_closed
+
+
 def test_a_webhook_closes_a_repository_at_once(enterprise, github):
     github.private = True
     payload = {"action": "privatized", "repository": github.repository_json(FULL_NAME)}
