@@ -33,7 +33,7 @@ _WEBHOOKS_TRUSTED_FOR = timedelta(days=1)
 _SECONDS_BETWEEN_BUILDS = 3  # after an outage, hundreds may have changed
 _DISCUSSIONS_PER_POLL = 8  # of pull requests with review comments, and as many without
 _REFUSALS_STAND_FOR = timedelta(hours=1)
-_ERRANDS_KEPT = timedelta(days=7)
+_ENTRIES_KEPT = timedelta(days=7)
 
 
 def poll_seconds() -> float:
@@ -85,7 +85,7 @@ def poll(project: Project, _: int) -> None:
         old = kind.entries().filter(project=project, due_at__lt=timezone.now() - _REFUSALS_STAND_FOR)
         outbox.try_again(old.filter(subject__in=now_open, state=OutboxEntry.State.FAILED))
     OutboxEntry.objects.filter(
-        state=OutboxEntry.State.DONE, due_at__lt=timezone.now() - _ERRANDS_KEPT
+        state=OutboxEntry.State.DONE, due_at__lt=timezone.now() - _ENTRIES_KEPT
     ).delete()
     roles.review_access(project)
     if known and project.code_repo:

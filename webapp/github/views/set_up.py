@@ -48,7 +48,7 @@ _EVENTS = (
     "check_run",
     "repository",
 )
-_ERRANDS_SHOWN = 30
+_ENTRIES_SHOWN = 30
 
 
 def _owner(project: Project) -> str:
@@ -109,7 +109,7 @@ def overview(request: HttpRequest) -> HttpResponse:
         "delivery": Delivery.objects.order_by("received_at").last(),
         "poll_seconds": round(polling.poll_seconds()),
         "waiting": unfinished.filter(state=OutboxEntry.State.WAITING).count(),
-        "troubled": unfinished.filter(stored_failure__isnull=False).order_by("-due_at")[:_ERRANDS_SHOWN],
+        "troubled": unfinished.filter(stored_failure__isnull=False).order_by("-due_at")[:_ENTRIES_SHOWN],
         "any_failed": given_up.exists(),
         "any_to_retry": given_up.exclude(kind=send_push.name).exists(),
     }

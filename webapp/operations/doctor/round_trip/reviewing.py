@@ -1,4 +1,4 @@
-"""Preview and review one pull request with the jobs and errands that a server runs, reading each back."""
+"""Preview and review one pull request with the jobs and outbox tasks that a server runs, reading each back."""
 
 from collections.abc import Iterator
 from importlib import import_module
@@ -35,7 +35,7 @@ _LOOKS = 3  # git may lag behind the API
 
 
 def _run_jobs() -> None:
-    """All but the outbox, whose errands are run one by one so that each gets a verdict."""
+    """All but the outbox, whose tasks are run one by one so that each gets a verdict."""
     waiting = Job.objects.filter(state=Job.State.QUEUED).exclude(kind=empty_outbox.name)
     while job := waiting.order_by("pk").first():
         execute(job.pk)
@@ -68,9 +68,9 @@ class _Rehearsal:
     def build(self) -> Result:
         """The comment and the check first go out while it builds, as they do for any pull request."""
         read_pull.work(self.project, self.number)
-        for key, errand in (("link", update_link), ("check", update_check)):
+        for key, task in (("link", update_link), ("check", update_check)):
             try:
-                errand.work(self.project, self.number)
+                task.work(self.project, self.number)
             except GalleyError as error:
                 self.first_failures[key] = failure_of(error)
         for _ in range(_LOOKS):
