@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from urllib.parse import unquote
 
 from builder.core.findings import Severity, SphinxWarning
-from builder.core.messages import Message
+from builder.core.messages import Message, sentences
 from builder.core.text import shown
 from builder.lint.page import Page
 from builder.lint.rule import Problem, Rule
-from builder.lint.unchecked import lacked_name
+from builder.lint.unchecked import depends_on_versions, lacked_name
 from builder.markup.document import Kind, Span
 from builder.markup.scan import normalise_label
 
@@ -271,5 +271,10 @@ def unexplained(
             severity = severity_of(warning)
             if (link := _UNRESOLVED.search(warning.text)) and _is_for_the_browser(link[1], anchors):
                 message, severity = _LEFT_TO_BROWSER, Severity.HINT
+            if depends_on_versions(page, warning):
+                said = Message(
+                    "Not checked: the project's versions of Sphinx and its extensions may accept this."
+                )
+                message, severity = sentences(said, message), Severity.HINT
             lacks = None if message is _LEFT_TO_BROWSER else lacked_name(page, warning)
             yield Problem(_span(page, line, block, words, taken), message, severity=severity, lacks=lacks)

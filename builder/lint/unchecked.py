@@ -11,9 +11,10 @@ from builder.core.messages import Message, comma_list, or_list
 from builder.core.text import shown
 from builder.lint.page import Page
 from builder.lint.rule import Problem, Rule
+from builder.markup.scan import normalise_label
 from builder.site.extensions import IMPORTING, NameKind
 from builder.site.site import Site
-from builder.site.unrun_conf import unrun_conf
+from builder.site.unrun_conf import may_be_name, unrun_conf
 
 Found = list[tuple[Rule, Problem]]
 
@@ -49,10 +50,11 @@ _LACKS = [
 ]
 _OF_ANOTHER_DOMAIN = re.compile("could not parse arglist")
 _ANCHOR = re.compile(r"local id not found in doc '[^']*': '([^']+)")
+_AMBIGUOUS = re.compile(r'as a unique reference: "(.+)"\.|refers to target "(.+)", which is a duplicate')
+_DEPRECATED = re.compile(r"\b(?:is|are) deprecated\b")
 _UNUSED_NOTE = re.compile(r"(?:Footnote|Citation) (\[.+?\]) is not referenced")
 # The source of a block that was left out may define or use these.
 _OF_THE_PAGE = (NameKind.SUBSTITUTION, NameKind.TARGET)
-_ADDRESSES = (NameKind.LINK, NameKind.PAGE, NameKind.FILE)
 
 
 def conf_may_define(site: Site, language: str, path: str, names: list[tuple[NameKind, str]]) -> list[int]:
@@ -101,8 +103,9 @@ def lacked_name(page: Page, warning: SphinxWarning) -> tuple[NameKind, str] | No
         return NameKind.SETTING, "primary_domain"
     if note := _UNUSED_NOTE.search(text):
         return NameKind.TARGET, note[1]
-    if _ANCHOR.search(text):
-        return NameKind.SETTING, "myst_heading_slug_func"
+    if anchor := _ANCHOR.search(text):
+        is_object = "." in anchor[1] or anchor[1].startswith("module-")
+        return (NameKind.LABEL, anchor[1]) if is_object else (NameKind.SETTING, "myst_heading_slug_func")
     for pattern, kind in _LACKS:
         if not (found := pattern.search(text)):
             continue
@@ -117,12 +120,33 @@ def lacked_name(page: Page, warning: SphinxWarning) -> tuple[NameKind, str] | No
     return None
 
 
+def depends_on_versions(page: Page, warning: SphinxWarning) -> bool:
+    """Whether Galley's Sphinx may give it where the project's, which is often older, does not."""
+    if not _is_conf_unrun(page):
+        return False
+    if ambiguous := _AMBIGUOUS.search(warning.text):
+        # Since docutils 0.22, a link that has a section's title as its text clashes with that section.
+        name = normalise_label(ambiguous[1] or ambiguous[2])
+        return f"`{name} <{name}_>`_" in page.derived(_normalised_text)
+    return bool(_DEPRECATED.search(warning.text))
+
+
+def _normalised_text(page: Page) -> str:
+    return normalise_label(page.text)
+
+
+def _may_be_defined_anywhere(kind: NameKind, name: str) -> bool:
+    if kind is NameKind.LINK:
+        return may_be_name(name)
+    return ":" in name if kind is NameKind.PAGE else kind not in (NameKind.FILE, NameKind.TARGET)
+
+
 def _definable(page: Page, names: list[tuple[NameKind, str]]) -> set[tuple[NameKind, str]]:
     given = page.input
     if given.has_repository or page.profile.complete:
         found = {names[index] for index in page.ask(conf_may_define, given.language, page.path, names)}
     else:  # a lone file, of whose project nothing is known
-        found = {each for each in names if each[0] not in (*_ADDRESSES, NameKind.TARGET)}
+        found = {each for each in names if _may_be_defined_anywhere(*each)}
     if any(kind is NameKind.DIRECTIVE for kind, _ in found):
         found |= {each for each in names if each[0] in _OF_THE_PAGE}
     return found

@@ -145,6 +145,12 @@ class UnrunConf:
             self._added_by(_ADDS_DIRECTIVE)
         )
 
+    @cached_property
+    def _myst_extensions(self) -> list[str]:
+        """Those that the built-in engine does not use."""
+        own = self._site.profile.sphinx.get("myst_enable_extensions", ())
+        return [each for each in self.conf["myst_enable_extensions"] if each not in own]
+
     def _has_label(self, name: str) -> bool:
         if self._has_unknown_code or self._other_projects or self._added_by(_ADDS_DIRECTIVE):
             return True
@@ -154,8 +160,12 @@ class UnrunConf:
             return True
         if not self._sections.isdisjoint((name_key(name), name_key(name.partition(":")[2]))):
             return True
-        keys = label_keys(name) + word_keys(name)[-1:]  # inside a directive that was left out
-        return self._has_own_directives and bool(find_definers(self._site, self._language, keys))
+        keys = label_keys(name) + word_keys(name)[-1:]
+        # It may be inside a directive that was left out, or be MyST's `{#name}`.
+        is_unread = self._has_own_directives or any(
+            each.startswith("attrs_") for each in self._myst_extensions
+        )
+        return is_unread and bool(find_definers(self._site, self._language, keys))
 
     def _is_ignored_by_git(self, file: str) -> bool:
         """By name or by folder. A pattern such as `*.png` more often hides a file that was never added."""
@@ -239,7 +249,7 @@ class UnrunConf:
 
     def _has_address(self, kind: NameKind, path: str, target: str) -> bool:
         project, colon, _ = target.partition(":")
-        is_template = "{{" in target and "substitution" in self.conf["myst_enable_extensions"]
+        is_template = "{{" in target and "substitution" in self._myst_extensions
         if is_template or (colon and project in self.conf["myst_url_schemes"]):
             return True
         may_be_elsewhere = colon or "intersphinx_disabled_reftypes" in self.conf.possible
@@ -248,10 +258,8 @@ class UnrunConf:
         file = self._site.layout.resolve(path, target)
         if kind is NameKind.FILE:
             return self._is_built(file)
-        may_be_name = kind is NameKind.LINK and not _FILE_NAME.fullmatch(target)
-        if may_be_name and not target.startswith((".", "/")) and self._has_label(target):
-            return "/" not in target or self._has_page(file)
-        return self._has_page(file)
+        is_named = kind is NameKind.LINK and may_be_name(target) and self._has_label(target)
+        return is_named or self._has_page(file)
 
     def may_define(self, kind: NameKind, name: str, path: str) -> bool:
         """`path` is that of the page with the name. An address is given as the page has it."""
@@ -298,7 +306,13 @@ class UnrunConf:
             self._has_unknown_code and not extensions
         )
         settings = list(filter(self._differs, _SHOWING_SETTINGS))
+        settings += ["myst_enable_extensions"] * bool(self._myst_extensions)
         return extensions + settings + ["setup()"] * bool(has_setup)
+
+
+def may_be_name(target: str) -> bool:
+    """Whether a Markdown link may lead to a label or an object, and not to a file."""
+    return "/" not in target and not _FILE_NAME.fullmatch(target)
 
 
 def _folders_above(path: str) -> Iterator[str]:

@@ -9,6 +9,7 @@ from builder.pipeline import change_notices
 from builder.pipeline.checking import Checker
 from builder.pipeline.pipeline import linting_renderer
 from builder.profiles import load_profile
+from builder.site.pages import page_at
 
 RST, MARKDOWN = "docs/page.rst", "docs/page.md"
 PLAIN = "extensions = ['myst_parser', 'sphinx_copybutton', 'sphinx.ext.viewcode']\n"
@@ -86,6 +87,8 @@ KINDS = {
     "submodule": ("", RST, ".. literalinclude:: ../lib/a.c", {".gitmodules": "\tpath = lib\n"}),
     "written file": ("Path('plot.svg').write_text(svg)", RST, ".. image:: plot.svg", {}),
     "MyST substitution": ("myst_enable_extensions = ['substitution']", MARKDOWN, "[a]({{b}}/c.html)", {}),
+    "MyST attribute": ("myst_enable_extensions = ['attrs_block']", MARKDOWN, "{#hot}\nHot.\n\n[a](#hot)", {}),
+    "object's anchor": (AUTODOC, MARKDOWN, "[Kiln](page.md#kiln.Kiln)", {}),
     "MyST scheme": ("myst_url_schemes = {'wiki': 'https://a.example'}", MARKDOWN, "[Kiln](wiki:Kiln)", {}),
     "numfig": ("numfig = True", RST, ".. _t:\n\n.. table:: T\n\n   = =\n   a b\n   = =\n\n:numref:`t`", {}),
     "primary domain": ("primary_domain = 'c'", RST, ":member:`kiln.heat`", {}),
@@ -141,6 +144,21 @@ def test_a_file_that_conf_py_leaves_out_is_not_held_to_the_site(findings):
 def test_a_warning_that_conf_py_suppresses_is_not_reported(findings):
     assert findings("", MARKDOWN, "### Deep")
     assert not findings("suppress_warnings = ['myst.header']", MARKDOWN, "### Deep")
+
+
+def test_what_an_older_docutils_accepts_is_not_checked(findings):
+    assert severities(findings("", RST, "See `Cones <Cones_>`_.\n\nCones\n-----")) == {Severity.HINT}
+    assert Severity.ERROR in severities(findings("", RST, "See Cones_.\n\nCones\n-----\n\nCones\n-----"))
+
+
+def test_strikethrough_is_no_fault(findings):
+    assert not findings("", MARKDOWN, "~~Cold~~ hot.")
+
+
+def test_a_lone_file_may_belong_to_any_project(general, project):
+    site = project("", {MARKDOWN: "# A\n\n{glaze}`a` [b](kiln.Kiln)\n\n```{kiln}\n```\n"})
+    page = replace(page_at(site, MARKDOWN), placed=False, has_repository=False)
+    assert [each.severity for each in general.check_page(site, page).findings] == [Severity.HINT] * 3
 
 
 def test_a_docname_stops_at_the_source_folder(findings):
