@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
-from builder.core.messages import Message, comma_list, or_list
+from builder.core.messages import Message, comma_list
 from builder.core.notices import Notice
 from builder.core.text import FORMATS, format_of, intended_format
 from builder.pipeline.unrun import unrun_notices
@@ -79,9 +79,9 @@ def _message(site: Site, reason: str, files: Message) -> Message:
             )
         case "unread-suffix":
             return Message(
-                "No page comes from {files}: only files that end in {suffixes} are read as pages.",
+                "No page comes from {files}: only these suffixes are read as pages: {suffixes}",
                 files=files,
-                suffixes=or_list(FORMATS),
+                suffixes=comma_list(FORMATS),
             )
         case "unused-file":
             return Message("No page includes or shows {files}.", files=files)

@@ -78,6 +78,7 @@ def test_english_and_japanese_stand_side_by_side(tab, server, tmp_path):
     sign_in(tab, server, "Reader", "reviewer")
     tab.goto(preview["url"])
     expect(tab.locator(".tabs a").first).to_have_text("English | 日本語")
+    expect(tab.locator(".page-list .page-language")).to_have_text(["ja"])
     english, japanese = (tab.locator(f".pane .doc[lang={tag}]") for tag in ("en", "ja"))
     pair = english.get_by_text("It needs Python").get_attribute("data-pair")
     expect(japanese.locator(f"[data-pair='{pair}']")).to_have_text("Python3.11が必要です。")

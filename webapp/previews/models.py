@@ -127,6 +127,11 @@ class Project(models.Model):
     def has_translations(self) -> bool:
         return len(self.languages) > 1
 
+    @cached_property
+    def has_language_folders(self) -> bool:
+        """A file's name then does not tell its language."""
+        return len({each.folder for each in self.layout.editions}) > 1
+
     def language(self, code: str) -> Language:
         """A pull request may have one that the default branch lacks."""
         return next((each for each in self.languages if each.code == code), None) or Language.of(code)
@@ -417,6 +422,10 @@ class Page(models.Model):
 
     def __str__(self) -> str:
         return self.path
+
+    @property
+    def language(self) -> str:
+        return self.address.partition("/")[0]
 
     @property
     def change(self) -> Change:

@@ -113,11 +113,14 @@ def _differing_code(pair: Pair, ours: Sequence[Passage], theirs: Sequence[Passag
 
 
 def _counted(pair: Pair, difference: Message, ours: int, theirs: int) -> Message:
-    return pair.says(
-        Message(
-            "{difference}: {ours} here, {theirs} in English.", difference=difference, ours=ours, theirs=theirs
+    counts = (
+        Message("{difference}: {ours} here, {theirs} in English.")
+        if pair.is_chinese
+        else Message(
+            "{difference}: {ours} here, {theirs} in English.", context="on a page that is not Chinese"
         )
     )
+    return pair.says(counts.with_values(difference=difference, ours=ours, theirs=theirs))
 
 
 @rule(Severity.HINT)

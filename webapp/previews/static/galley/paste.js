@@ -60,8 +60,8 @@ function paneOf(language, heading, { html, notice, origin }) {
   const article = markLanguage(h("article", { class: "doc" }), language);
   article.innerHTML = html ?? "";
   const head = h("header", { class: "pane-head" }, heading, h("span", { class: "muted" }, origin ?? ""));
-  const parts = notice ? [h("p", { class: "pane-notice" }, notice), article] : [article];
-  return h("section", { class: "pane", "data-side": language.code }, head, ...parts);
+  const parts = [heading && head, notice && h("p", { class: "pane-notice" }, notice), article];
+  return h("section", { class: "pane", "data-side": language.code }, ...parts.filter(Boolean));
 }
 
 /** In the order of the project's languages. */
@@ -70,7 +70,7 @@ function panesOf(project, answer) {
   return answer.languages.flatMap((language) => {
     if (language.code === counterpart?.language) return paneOf(language, counterpartHeading(answer, project), counterpart);
     if (language.code !== answer.language) return [];
-    const name = counterpart ? h("b", { lang: language.tag }, language.name) : h("b", {}, say("Preview"));
+    const name = counterpart && h("b", { lang: language.tag }, language.name);
     return paneOf(language, name, { html: answer.html, notice: answer.error });
   });
 }
