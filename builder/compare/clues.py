@@ -14,6 +14,7 @@ from builder.languages import Language
 _ASCII_WORD = re.compile(r"[a-z]+(?![a-z0-9_])|[a-z0-9_]+(?:\.[0-9]+)*")
 _HAN_PAIR = re.compile("(?=([\u3400-\u9fff]{2}))")
 _OTHER_WORD = re.compile(r"[^\W\x00-\x7f]+")
+_BEFORE_A_NUMBER = re.compile("(?<=[a-z])(?=[0-9])")
 _MARK = re.compile("[\u0300-\u036f]")
 _SHORTEST_COGNATE = 4  # letters: shorter words, such as "do" and "no", are alike by chance
 
@@ -37,6 +38,8 @@ class ClueFinder:
         self.translated: Set[str] = {meaning for side in glossaries for meaning in side.terms.values()}
 
     def _stems(self, text: str) -> set[str]:
+        if not self._translates:  # every name then counts, also where no space parts it from its version
+            text = _BEFORE_A_NUMBER.sub(" ", text)
         return {self._synonyms.get(each, each) for each in map(stem, _ASCII_WORD.findall(text))}
 
     def _addresses(self, part: Part) -> Iterator[str]:

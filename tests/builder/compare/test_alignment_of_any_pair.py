@@ -110,3 +110,10 @@ def test_an_api_pages_sections_are_known_by_the_names_that_sphinx_gives_them():
     found = matches(("ja", "en"), japanese, english)
     assert len(found) == 5
     assert all(left == right for left, right in found)
+
+
+def test_a_name_and_its_version_match_with_or_without_a_space_between():
+    english = page(["Run <code>pip install kettle</code> in a new folder.", "It needs Python 3.11."])
+    japanese = ["新しい場所で <code>pip install kettle</code> を実行します。", "Python3.11が必要です。"]
+    found = matches(("en", "ja"), english, page([*japanese, "設定は,あとで変更できます(任意).", "nowhere"]))
+    assert found == [("0", "0"), ("1", "1")]
