@@ -1,4 +1,4 @@
-"""Preview and review one pull request with the jobs and outbox tasks that a server runs, reading each back."""
+"""Preview and review one pull request with the server's jobs and outbox tasks, reading each back."""
 
 from collections.abc import Iterator
 from importlib import import_module
