@@ -80,7 +80,9 @@ class LoadedSite:
                 warning=sys.stderr,
                 freshenv=not os.path.exists(self._notes_file),
             )
-        self.env, self.builder = self.app.env, self.app.builder
+        # Their attributes differ between versions of Sphinx.
+        self.env: Any = self.app.env
+        self.builder: Any = self.app.builder
         self.log = WarningLog()
         self.notes: dict[str, PageNotes] = {}
         self.modules_used: list[str] = []  # by reading, so that a later parent can load them beforehand
@@ -95,8 +97,9 @@ class LoadedSite:
             self.app.connect("autodoc-process-docstring", self._tracer.before, _FIRST)
             self.app.connect("autodoc-process-docstring", self._tracer.after, _LAST)
         self.app.connect("env-before-read-docs", self._forget_pages, _LAST)
-        self._read_doc, self.builder.read_doc = self.builder.read_doc, self._read_page
-        self._store_doctree, self.builder.write_doctree = self.builder.write_doctree, self._note_doctree
+        self._read_doc: Callable[..., None] = self.builder.read_doc
+        self._store_doctree: Callable[..., None] = self.builder.write_doctree
+        vars(self.builder).update(read_doc=self._read_page, write_doctree=self._note_doctree)
 
     def source_of(self, docname: str) -> str:
         return str(self.env.doc2path(docname))

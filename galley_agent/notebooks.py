@@ -28,7 +28,7 @@ def _write_databases_to_the_job() -> None:
                 pass  # it can still be read
         return connect(database, *arguments, **options)
 
-    sqlite3.connect = sqlite3.dbapi2.connect = connect_to_copy  # type: ignore[assignment]
+    sqlite3.connect = sqlite3.dbapi2.connect = connect_to_copy
 
 
 def _replace_event_loop() -> None:
@@ -50,7 +50,8 @@ def _reach_kernels_by_unix_sockets() -> None:
         initialise(self, *arguments, **options | {"transport": "ipc", "ip": f"@{os.urandom(12).hex()}"})
 
     def in_the_same_group(*arguments: Any, **options: Any) -> Any:
-        return subprocess.Popen(*arguments, **options | {"start_new_session": False})
+        options["start_new_session"] = False
+        return subprocess.Popen(*arguments, **options)
 
     manager.__init__ = with_unix_sockets
     sys.modules["jupyter_client.launcher"].Popen = in_the_same_group  # type: ignore[attr-defined]

@@ -324,7 +324,7 @@ class Overlay:
         self._redirect_helpers()
 
 
-class _Unbound(partial):  # type: ignore[type-arg]
+class _Unbound(partial):
     """Like a built-in function, it does not become a method when a class holds it."""
 
     def __get__(self, instance: object, owner: object = None) -> _Unbound:

@@ -55,7 +55,7 @@ class Writer:
         self._builder.write_doc_serialized(docname, doctree)
         self._builder.write_doc(docname, doctree)
 
-    def _origin(self, docname: str, node: nodes.Element) -> dict[str, object]:
+    def _origin(self, docname: str, node: Any) -> dict[str, object]:
         if not node.line:
             return {}
         own = self._site.source_of(docname)

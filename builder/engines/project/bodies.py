@@ -106,7 +106,9 @@ def workspace_body(
 ) -> str:
     """`read` gives a file of the built site. Raises InputError for HTML that is too slow to clean."""
     parser = lxml.html.HTMLParser(huge_tree=True, encoding="utf-8")
-    root = lxml.html.document_fromstring(f"<body>{body.html}".encode(errors="replace"), parser=parser)[0]
+    root: HtmlElement = lxml.html.document_fromstring(
+        f"<body>{body.html}".encode(errors="replace"), parser=parser
+    )[0]
     for decoration in root.xpath(_DECORATIONS):
         decoration.drop_tree()
     _show_every_tab(root)
