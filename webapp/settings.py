@@ -2,6 +2,7 @@
 
 import secrets
 from pathlib import Path
+from typing import Any
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import environ
@@ -52,6 +53,7 @@ LIMITS = Limits(
 WARM_PROJECTS = env.int("GALLEY_WARM_PROJECTS", 4)  # trusted ones' builds, in each worker
 WARM_PROJECTS_BYTES = env.int("GALLEY_WARM_PROJECTS_MB", 4096) * MEGABYTE
 ALLOW_UNCONFINED = env.bool("GALLEY_ALLOW_UNCONFINED", False)
+WORKING_TREE: Any = None  # `galley preview` sets the WorkingTree that it serves
 
 # GitHub
 GITHUB_API = env.str("GALLEY_GITHUB_API", "").rstrip("/")
@@ -179,6 +181,7 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.template.context_processors.i18n",
                 "django.contrib.messages.context_processors.messages",
+                "webapp.previews.working_tree.template_context",
             ],
         },
     }

@@ -10,6 +10,7 @@ from typing import Any
 
 from django import template
 from django.apps import apps
+from django.conf import settings
 from django.http import HttpRequest
 from django.utils.html import conditional_escape, json_script
 from django.utils.safestring import SafeString, mark_safe
@@ -93,6 +94,8 @@ def _fillers(name: str) -> list[str]:
 @register.simple_tag(takes_context=True)
 def slot(context: template.Context, name: str) -> SafeString:
     """Each app's `<app>/slots/<name>.html`, so that a page need not know the apps that add to it."""
+    if settings.WORKING_TREE:  # one person, with no account, review or draft
+        return mark_safe("")
     assert context.template
     engine = context.template.engine
     return mark_safe("".join(engine.get_template(filler).render(context) for filler in _fillers(name)))

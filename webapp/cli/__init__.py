@@ -11,6 +11,7 @@ COMMANDS = (
     "doctor",
     "health",
     "lint",
+    "preview",
     "project",
     "restore",
     "serve",

@@ -2,7 +2,9 @@
 
 import gc
 import signal
+import socket
 import threading
+from collections.abc import Callable, Mapping
 from importlib import import_module
 
 import click
@@ -23,20 +25,18 @@ def _forget_earlier_workers() -> None:
         Worker.objects.on_this_host().delete()
 
 
-@click.command("serve")
-@bind_option
-@data_dir_option
-@setting_option("--repo", "GALLEY_REPO", "URL_OR_PATH", "The paddle project's repository.")
-@setting_option("--api-source", "GALLEY_API_SOURCE", "SPEC", "A pip requirement, a wheel, a folder or none.")
-def command(bind: tuple[str, int]) -> None:
-    """Migrate, then run the web server and workers until stopped."""
-    listener = prepare_to_listen(*bind)
+def run_services(
+    listener: socket.socket,
+    on_start: Callable[[], None],
+    more: Mapping[str, Callable[[], None]] | None = None,
+) -> None:
+    """The web server, the workers and `more`, each in a process of its own, until a signal stops them."""
     import_module("webapp.wsgi")
     _forget_earlier_workers()
     stopping = threading.Event()
     for number in STOP_SIGNALS:
         signal.signal(number, lambda *_: stopping.set())
-    announce(bind[0], listener)
+    on_start()
     gc.freeze()
 
     def worker(queue: str) -> None:
@@ -47,6 +47,7 @@ def command(bind: tuple[str, int]) -> None:
         Service("interactive worker", lambda: worker("interactive")),
         Service("web server", lambda: WebServer(listener.detach()).run()),
         Service("bulk worker", lambda: worker("bulk")),
+        *(Service(name, run) for name, run in (more or {}).items()),
     ]
     try:
         while not stopping.is_set():
@@ -56,3 +57,14 @@ def command(bind: tuple[str, int]) -> None:
     finally:
         stop(services)
         _forget_earlier_workers()
+
+
+@click.command("serve")
+@bind_option
+@data_dir_option
+@setting_option("--repo", "GALLEY_REPO", "URL_OR_PATH", "The paddle project's repository.")
+@setting_option("--api-source", "GALLEY_API_SOURCE", "SPEC", "A pip requirement, a wheel, a folder or none.")
+def command(bind: tuple[str, int]) -> None:
+    """Migrate, then run the web server and workers until stopped."""
+    listener = prepare_to_listen(*bind)
+    run_services(listener, lambda: announce(bind[0], listener))

@@ -24,9 +24,12 @@ def trust_options(command: Callable[..., Any]) -> Callable[..., Any]:
     return command
 
 
+def located_python(python: str) -> str:
+    """Not resolved: a virtual environment's Python is a symlink to one that lacks its packages."""
+    return str(Path(shutil.which(python) or python).expanduser().absolute())
+
+
 def chosen_trust(trust: bool, python: str, conf: str) -> Trust | None:
     if (python or conf) and not trust:
         raise click.UsageError("--python and --conf need --trust, since they run the repository's code.")
-    # Not resolved: a virtual environment's Python is a symlink to one that lacks its packages.
-    python = python and str(Path(shutil.which(python) or python).expanduser().absolute())
-    return Trust(python, conf) if trust else None
+    return Trust(python and located_python(python), conf) if trust else None

@@ -129,6 +129,8 @@ class LoadedProject:
             self.clone()
             plain = replace(plain, commit=self.note_default_branch())
         site = self._site(plain)
+        if settings.WORKING_TREE and not ref.files:  # the user's own code, which needs no approval
+            return site.based_on(site.snapshot)
         if ref.approved and not ref.files:
             return site.based_on(self._approved(site.snapshot))
         base = ref.base or self._branch_point(plain.commit)

@@ -10,6 +10,7 @@ __all__ = ["handler404", "handler500", "urlpatterns"]
 
 urlpatterns = [
     file_route,
+    re_path(r"^_state$", views.working_tree_state),
     re_path(r"^documentation/docs/(?P<address>.*)$", views.page_by_host),
     re_path(r"^(?:documentation/?|documentation/docs)?$", views.page_by_host),
 ]

@@ -5,8 +5,9 @@ from http import HTTPStatus
 from typing import Any
 from urllib.parse import quote
 
+from django.conf import settings
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect, JsonResponse
-from django.shortcuts import render
+from django.shortcuts import get_object_or_404, render
 from django.utils import translation
 from django.views.decorators.http import require_safe
 
@@ -160,6 +161,14 @@ def _serve(request: HttpRequest, project: str, name: str, site_path: str, addres
 @require_safe
 def page(request: HttpRequest, project: str, name: str, address: str = "") -> HttpResponse:
     return _serve(request, project, name, f"/{project}/{name}/documentation/docs/", address)
+
+
+@require_safe
+def working_tree_state(request: HttpRequest) -> HttpResponse:
+    """A themed page may ask only its own host whether there has been a save."""
+    if not settings.WORKING_TREE:
+        raise Http404
+    return JsonResponse(progress_of(get_object_or_404(Preview, pr=settings.WORKING_TREE.PULL_REQUEST)))
 
 
 @require_safe

@@ -1,5 +1,6 @@
 """The two ways in."""
 
+from django.conf import settings
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -39,6 +40,8 @@ def _home(request: HttpRequest, project: Project, status: int = 200, **extra: ob
 
 @require_safe
 def home(request: HttpRequest) -> HttpResponse:
+    if settings.WORKING_TREE:
+        return redirect(get_object_or_404(Preview, pr=settings.WORKING_TREE.PULL_REQUEST))
     project = project_in_view(request)
     return _home(request, project) if project else render(request, "previews/no_projects.html")
 

@@ -5,6 +5,7 @@ from http import HTTPStatus
 from typing import Any
 from urllib.parse import urlencode
 
+from django.conf import settings
 from django.db.models import Count, Q
 from django.http import (
     Http404,
@@ -36,6 +37,7 @@ from webapp.previews.projects import find_project
 from webapp.previews.submitting import find_pull_request, finds_a_push, preview_for_visitor, submit
 from webapp.previews.trusting import approve
 from webapp.previews.views.sheet import chosen_pair, chosen_view, sheet_context
+from webapp.previews.working_tree import build_failure, page_in_hand
 from webapp.wording import say
 
 _NOTHING_TO_FIX = {
@@ -60,9 +62,12 @@ def progress_of(preview: Preview, shown: Revision | None = None) -> dict[str, An
     pages = Page.objects.filter(revision=revision).aggregate(
         all=Count("pk"), built=Count("pk", Q(built=True))
     )
+    stage = f"{status} {preview.own.newest_head} {preview.current_id} {revision and revision.build}"
+    if settings.WORKING_TREE and (failure := build_failure(preview.project)):
+        stage += f" {failure.message.en}"
     return {
         "status": status,
-        "stage": f"{status} {preview.own.newest_head} {preview.current_id} {revision and revision.build}",
+        "stage": stage,
         "revision": preview.current_id,
         "fetching": preview.project.fetch_progress,
         "pages": pages["all"],
@@ -96,7 +101,7 @@ def _site_path(preview: Preview, revision: Revision) -> str:
 def _sheet(
     request: HttpRequest, preview: Preview, revision: Revision, pages: list[Page], findings: list[Finding]
 ) -> dict[str, Any]:
-    if typed := request.GET.get("path"):
+    if typed := request.GET.get("path") or (settings.WORKING_TREE and page_in_hand(preview.project, pages)):
         page = next((each for each in pages if each.path == typed), None)
     elif (page := _first_to_show(pages)) is None:
         return {}
@@ -136,6 +141,10 @@ def show_workspace(request: HttpRequest, preview: Preview) -> HttpResponse:
         "site_path": site_url(request, preview.project, _site_path(preview, revision)),
         "sheet": _sheet(request, preview, revision, pages, findings),
     }
+    template = "previews/workspace.html"
+    if settings.WORKING_TREE:
+        template = "previews/working_tree.html"
+        context |= {"build_failure": build_failure(preview.project), "revisions": ()}
     if request.headers.get("Galley-Part") == "sheet":
         response = render(request, "previews/sheet.html", context)
     else:
@@ -147,7 +156,7 @@ def show_workspace(request: HttpRequest, preview: Preview) -> HttpResponse:
             "loose_findings": loose_findings,
             "unconfined": unconfined,
         }
-        response = render(request, "previews/workspace.html", context)
+        response = render(request, template, context)
     patch_vary_headers(response, ["Galley-Part"])
     return response
 

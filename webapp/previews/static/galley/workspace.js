@@ -6,7 +6,7 @@ import { Findings } from "./findings.js";
 import "./languages.js";
 import { RenderedPage } from "./locate.js";
 import { typeset } from "./math.js";
-import { follow } from "./progress.js";
+import { follow, followsSaves } from "./progress.js";
 import { Source } from "./source.js";
 
 const sheet = document.querySelector("main[data-sheet]");
@@ -151,22 +151,34 @@ onKeys({
   "?": () => document.querySelector("dialog[data-keys]").showModal(),
 });
 
+/** Puts a working tree's newer sheet in place of this one, scrolled as far if it is of the same page. */
+function showSave(fresh, fetchedFor) {
+  const [{ path }, scrolled] = [shown, shown.panes?.scrollTop];
+  sheet.dataset.head = fresh.dataset.head;
+  if (sheet.ariaBusy || fetchedFor !== location.search) return go({}, false); // the reader has moved on
+  sheet.innerHTML = fresh.innerHTML;
+  mount();
+  if (scrolled && shown.path === path) shown.panes.scrollTop = scrolled;
+}
+
 /** Draws the list of pages and the notices again, leaving the reader where they are on the page. */
 async function refreshFrame(badge) {
+  const fetchedFor = location.search;
   const fresh = new DOMParser().parseFromString(await (await fetch(location.href)).text(), "text/html");
   const freshBadge = fresh.querySelector("[data-progress]");
-  if (freshBadge?.dataset.revision !== badge.dataset.revision) return location.reload();
+  if (!freshBadge || (!followsSaves && freshBadge.dataset.revision !== badge.dataset.revision)) return location.reload();
   for (const part of ["[data-progress]", ".notices", "[data-pages]", "[data-page-count]", "[data-extras]", ".downloads"]) {
     document.querySelector(part)?.replaceWith(fresh.querySelector(part));
   }
-  if (fresh.querySelector("script#sheet-data")?.textContent !== sheet.querySelector("script#sheet-data")?.textContent) go({}, false);
+  if (followsSaves) showSave(fresh.querySelector("main[data-sheet]"), fetchedFor);
+  else if (fresh.querySelector("script#sheet-data")?.textContent !== sheet.querySelector("script#sheet-data")?.textContent) go({}, false);
   document.dispatchEvent(new CustomEvent("galley:pages"));
   watch();
 }
 
 function watch() {
   const badge = document.querySelector("[data-progress]");
-  if (badge) follow(badge, (newer) => (newer ? (document.querySelector("[data-newer]").hidden = false) : refreshFrame(badge)));
+  if (badge) follow(badge, (newer) => (newer && !followsSaves ? (document.querySelector("[data-newer]").hidden = false) : refreshFrame(badge)));
 }
 
 // Every module of the page has run by then, so each hears of the first sheet too.
