@@ -46,7 +46,7 @@ RULE_SETS = (
     RuleSet("change", Message("A whole change"), change.RULES),
     RuleSet(
         "drift",
-        Message("Chinese against English"),
+        Message("Translations against English"),
         [*drift_change.RULES, *drift_content.RULES],
         has_translations,
     ),
