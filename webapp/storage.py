@@ -46,7 +46,7 @@ class Item:
         return self.name.rpartition("/")[2]
 
 
-class Shelf:
+class Store:
     """Bytes under a hexadecimal key, in one folder of the storage."""
 
     def __init__(self, folder: str) -> None:
@@ -90,7 +90,7 @@ class Shelf:
         default_storage.save(self._name(key), ContentFile(data))
 
 
-class ChecksumShelf(Shelf):
+class ChecksumStore(Store):
     """An entry that is damaged counts as absent."""
 
     def get(self, key: str) -> bytes | None:
@@ -100,7 +100,7 @@ class ChecksumShelf(Shelf):
         super().put(key, with_checksum(data))
 
 
-class BlobShelf(Shelf):
+class BlobStore(Store):
     """The key is git's id of the content, so an entry that does not match it counts as absent."""
 
     def get(self, key: str) -> bytes | None:
@@ -108,7 +108,7 @@ class BlobShelf(Shelf):
         return data if data is not None and is_blob(key, data) else None
 
 
-class PackShelf(Shelf):
+class PackStore(Store):
     """A git pack ends in the hash of the rest, so one that does not counts as absent."""
 
     def get(self, key: str) -> bytes | None:
@@ -116,6 +116,6 @@ class PackShelf(Shelf):
         return data if object_hash(key, data[:-size]) == data[-size:].hex() else None
 
 
-OUTCOMES = ChecksumShelf("outcomes")  # the render cache
-COMMITS = PackShelf("commits")  # the commits that comments and drafts refer to; these never expire
-FILES = BlobShelf("files")  # pictures and downloads that pages link to, by blob id
+OUTCOMES = ChecksumStore("outcomes")  # the render cache
+COMMITS = PackStore("commits")  # the commits that comments and drafts refer to; these never expire
+FILES = BlobStore("files")  # pictures and downloads that pages link to, by blob id

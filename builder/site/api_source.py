@@ -59,11 +59,6 @@ def _reader(profile: Profile) -> ApiReader | None:
     return next(iter(parts(profile.plugins, ApiReader)), None) if profile.api.package else None  # type: ignore[type-abstract]
 
 
-def has_code_prs(profile: Profile) -> bool:
-    """Whether a change can name a pull request of the package's own repository to read the API from."""
-    return _reader(profile) is not None
-
-
 def open_api_source(spec: str, profile: Profile, cache_dir: Path) -> ApiSource | None:
     """`spec` is what the operator names. Quick, with no network: None if it has yet to be prepared."""
     reader = _reader(profile)

@@ -162,11 +162,6 @@ class Layout:
             return None  # it stands above the languages' folders
         return theirs.prefix + docname.removeprefix(ours.prefix).removesuffix(ours.suffix) + theirs.suffix
 
-    def path_in(self, path: str, language: str) -> str | None:
-        """Where a page's version in another language would be written."""
-        docname = self.twin_docname(path, language)
-        return None if docname is None else self.folder(language) + docname + posixpath.splitext(path)[1]
-
     def twin_languages(self, language: str) -> tuple[str, ...]:
         """A translation is compared with its source, and the source with each translation."""
         return self.codes[1:] if language == self.source.code else self.codes[:1]

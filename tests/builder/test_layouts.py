@@ -102,7 +102,7 @@ def test_translations_inside_the_source_are_not_its_pages():
     site = site_of(indexes("docs", ja="ja") | {"docs/a.rst": "en"})
     assert sorted(site.index("en").documents) == ["a", "index"]
     assert site.layout.address("docs/ja/index.rst") == "ja/index.html"
-    assert site.layout.path_in("docs/a.rst", "ja") == "docs/ja/a.rst"
+    assert site.layout.twin_docname("docs/a.rst", "ja") == "a"
 
 
 @pytest.mark.parametrize(("english", "japanese"), [("{}", "ja/{}"), ("en/{}", "ja/{}"), ("{}", "{}_ja")])

@@ -10,7 +10,6 @@ from builder.languages import Language
 from builder.lint import lint_page, rule_reference
 from builder.markup.guessing import guess_format
 from builder.profiles import load_profile
-from builder.site.api_source import has_code_prs
 from builder.site.expanders import expand_macros, macro_keywords
 from builder.site.pages import page_at
 from tests.support.sites import site_with
@@ -44,7 +43,7 @@ def test_a_plain_project_has_nothing_of_paddles():
     said = lint_report.manual(rules) + repr([rule.examples for rule in rules])
     assert [word for word in PADDLES_WORDS if word in said.lower()] == []
     assert [each.kind for each in templates_of(profile)] == ["guide"]
-    assert not (macro_keywords(profile) or has_code_prs(profile) or page_styles(profile.plugins))
+    assert not (macro_keywords(profile) or profile.api.package or page_styles(profile.plugins))
     assert expand_macros(profile, "COPY-FROM: a.b\n", None).text == "COPY-FROM: a.b\n"
     with pytest.raises(InputError, match="It has guide"):
         start_page(site_with(profile="sphinx"), Template("mapping", "torch.abs"))

@@ -14,7 +14,7 @@ from webapp.accounts.models import User
 from webapp.drafts.models import Draft
 from webapp.previews.readers import hidden_from
 
-# Not the session, which a script that only has an id would then have to prove it holds.
+# A cookie of its own, since with a session a script that has only a draft's id would need a CSRF token.
 _COOKIE = "galley_drafts"
 _MOST_REMEMBERED = 50
 _A_YEAR = 365 * 24 * 3600
@@ -30,7 +30,7 @@ def find_draft(draft_id: str) -> Draft:
 
 
 def may_edit(request: HttpRequest, draft: Draft) -> bool:
-    """For someone who has shown the draft's id."""
+    """Whether the request may edit a draft whose id it has given."""
     return draft.owner_id is None or draft.owner_id == request.user.pk
 
 

@@ -26,8 +26,8 @@ class FindBase:
     project_id: int
     pr: int | None
     code_pr: int | None
-    occasion: str  # requests of one occasion share a fetch
-    code_commit: str = ""  # what stands if the code PR cannot be fetched now
+    occasion: str  # requests with the same value share one job, and so one fetch
+    code_commit: str = ""  # used if the code PR cannot be fetched now
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ from webapp.drafts.versions import commit, stale
 
 
 def checked_path(draft: Draft, typed: str) -> str:
-    """With its accents spelt as a file that exists has them, or else composed. The eye cannot tell."""
+    """A safe path, with its accents encoded as in an existing file's name, or else composed (NFC)."""
     path = checked_draft_path(typed, draft.folders)
     composed, decomposed = unicodedata.normalize("NFC", path), unicodedata.normalize("NFD", path)
     if composed == decomposed:
@@ -40,7 +40,7 @@ def existing_file(draft: Draft, path: str) -> File:
 
 
 def text_of(path: str, file: File) -> str:
-    """As an editor holds it."""
+    """A file's text as the editor shows it."""
     return editor_text(Source.decode(path, content(file.blob) or b"").raw)
 
 

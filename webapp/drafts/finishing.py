@@ -1,4 +1,4 @@
-"""What comes out of a draft: its changed files, its patch, and a last look at both."""
+"""What comes out of a draft: its patch, its ZIP, and a summary of its diff and findings."""
 
 import base64
 import io
@@ -27,11 +27,6 @@ def with_contents(files: dict[str, File]) -> list[ChangedFile]:
         ChangedFile(path, content(file.original), content(file.blob), file.mode, file.moved_from)
         for path, file in files.items()
     ]
-
-
-def changed_files(draft: Draft) -> list[ChangedFile]:
-    """Against `draft.base`. A rename is a deletion and an addition. It needs no worker."""
-    return with_contents(draft.files)
 
 
 @job("drafts.encoded_patch", INTERACTIVE)

@@ -40,7 +40,7 @@ class Typed:
     path: str
     base_path: str
     text: str
-    counterpart_tag: str = ""  # of the other language as the editor has it
+    counterpart_tag: str = ""  # identifies the counterpart page that the editor already has
     older_too: bool = False  # whether fixing takes in the findings that are not new
     pair: tuple[str, ...] = ()  # the languages that the writer has picked
 
@@ -55,7 +55,7 @@ class Typed:
 
 @lru_cache(_SITES_KEPT)
 def _site(ref: SiteRef) -> Site:
-    """Kept, or each pause in typing would read the draft's other files and pictures again."""
+    """Cached, or each pause in typing would read the draft's other files and pictures again."""
     return load_project(ref.project_id).site(ref)
 
 
@@ -84,7 +84,7 @@ def _marked(request: Typed, page: PageInput, findings: Sequence[Finding]) -> lis
 
 
 def _counterpart_tag(request: Typed, own: Pane) -> str:
-    """Typing changes the other language only by the page's signatures and the order of its methods."""
+    """A digest of all that the counterpart page depends on. Of the typed text, that is only its headings."""
     headings = [_TAG.sub("", each) for each in _HEADING.findall(own.html)]
     return digest(repr((request.site, request.path, request.pair, headings)).encode())
 
@@ -102,7 +102,10 @@ def _rendering(request: Typed, site: Site, page: PageInput) -> tuple[Rendering, 
 
 @job("drafts.render_typed", INTERACTIVE)
 def render_typed(request: Typed) -> tuple[Rendering, str | None]:
-    """With a tag if the other language is long. While the request's tag holds, that page is left out."""
+    """The rendering, and a tag if its counterpart is long.
+
+    If the request had that tag, the counterpart is omitted.
+    """
     site, page = _placed(request)
     rendering, tag = _rendering(request, site, page)
     return replace(rendering, findings=_marked(request, page, rendering.findings)), tag

@@ -19,12 +19,12 @@ class Origin:
     changes: dict[str, Change]  # from there to the draft's base, by path
 
     def path_of(self, base_path: str | None) -> str | None:
-        """Where a file of the draft's base stood here, or None if it is newer."""
+        """The path at the origin of a file in the draft's base, or None if it was added since."""
         change = self.changes.get(base_path or "")
         return change.base_path if change else base_path
 
     def followed_by(self, changes: Sequence[Change]) -> list[Change]:
-        """From here to the draft, given the draft's changes to its base."""
+        """The changes from the origin to the draft, given the draft's changes to its base."""
         superseded = {path for each in changes for path in (each.path, each.base_path)}
         joined = [each for each in self.changes.values() if each.path not in superseded]
         for change in changes:
@@ -52,7 +52,7 @@ def _of_pull_request(head: SiteRef, previewed_base: str | None) -> Origin:
 
 
 def origin_of(draft: SiteRef) -> Origin:
-    """Only a worker can tell."""
+    """The commit that a draft's findings are compared with. It reads git, so call it only in a worker."""
     head = replace(draft, files=())
     if head.pr is None:
         return Origin(head, {})

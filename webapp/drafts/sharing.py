@@ -14,7 +14,7 @@ from webapp.jobs.signals import worker_ticked
 from webapp.previews.models import Preview, unguessable
 from webapp.previews.sharing import new_shared_preview, publish
 
-# Each publication is a revision that reviewers see listed, so it waits for a rest in the writing.
+# Each publication is a revision that reviewers see listed, so it waits until the author pauses.
 _REST = timedelta(seconds=20)
 
 
@@ -40,7 +40,10 @@ def share(draft: Draft) -> Preview:
 
 
 def set_title(draft: Draft, title: str) -> None:
-    """It makes no new version, so nothing else would tell the preview."""
+    """Rename the draft and its shared preview.
+
+    A new title makes no version, so it is not published otherwise.
+    """
     draft.title = title
     with transaction.atomic():
         Draft.objects.filter(pk=draft.pk).update(title=title)

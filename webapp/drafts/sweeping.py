@@ -22,7 +22,7 @@ _AT_ONCE = 500
 
 
 def _mentioned() -> set[str | None]:
-    """A draft's newest version holds what the draft does."""
+    """The ids of the blobs that are in use. Drafts need no query: each equals its newest version."""
     blobs: set[str | None] = set()
     for version in Version.objects.only("stored_files").iterator():
         blobs.update(blob for file in version.files.values() for blob in (file.blob, file.original))

@@ -16,7 +16,7 @@ from webapp.jobs.queue import job
 from webapp.previews.loaded_projects import load_project
 from webapp.previews.site_ref import SiteRef
 
-_SECONDS_BETWEEN_LOOKS = 3
+_SECONDS_BETWEEN_FETCHES = 3
 
 
 @dataclass(frozen=True)
@@ -65,8 +65,8 @@ def has_moved(draft: Draft, newest: Base) -> bool:
 
 
 def newest_base(draft: Draft) -> Base:
-    """As of a moment ago, so that many open editors cause few fetches."""
-    return _newest(draft, f"{draft.base} {time.time() // _SECONDS_BETWEEN_LOOKS}")
+    """The newest commit of the draft's branch or pull request. Recent answers are shared, to save fetches."""
+    return _newest(draft, f"{draft.base} {time.time() // _SECONDS_BETWEEN_FETCHES}")
 
 
 def update(draft: Draft) -> None:

@@ -39,7 +39,7 @@ def check_version(draft: Draft, version: int) -> None:
 
 
 def _tidied(files: dict[str, File]) -> dict[str, File]:
-    """Without what equals the base, and without moves that are no longer one."""
+    """The files that differ from the base. `moved_from` is kept only where the old path is still deleted."""
     changed = {path: file for path, file in files.items() if file.blob != file.original}
     gone = {path for path, file in changed.items() if file.blob is None}
     return {
@@ -92,7 +92,7 @@ def _is_within(text: str, other: str) -> bool:
 
 
 def _row_to_continue(draft: Draft, files: dict[str, File], path: str) -> Version | None:
-    """The history's last entry, if it is recent typing that holds no text which its neighbours lack."""
+    """The history entry that this save can overwrite: recent typing whose text other versions have too."""
     last, previous, *_ = [*draft.versions.all()[:2], None, None]
     if not last or (last.action, last.path) != (Action.EDIT, path):
         return None
@@ -107,7 +107,10 @@ def _row_to_continue(draft: Draft, files: dict[str, File], path: str) -> Version
 def _conflicts_left(
     conflicts: Mapping[str, str], files: dict[str, File], path: str, action: Action
 ) -> dict[str, str]:
-    """Marked lines are a conflict for as long as their markers stand. Acting on a file settles any other."""
+    """The conflicts left after a change.
+
+    A conflict of lines lasts while its markers do. Any other kind ends when its file is acted on.
+    """
     marked = [each for each, kind in conflicts.items() if kind == Conflict.LINES]
     if action in (Action.UPDATE, Action.RESTORE):
         marked = list(files)  # these may bring older markers along
@@ -165,7 +168,7 @@ def clear_history(draft: Draft) -> None:
 
 
 def restore(draft: Draft, number: int) -> None:
-    """With the base it had then. What is replaced stays in the history."""
+    """Go back to an earlier version and the base that it had. What is replaced stays in the history."""
     earlier = draft.versions.filter(number=number).first()
     if earlier is None:
         raise InputError("not-found", Message("The history has no version {number}.", number=number))

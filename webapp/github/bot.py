@@ -1,4 +1,4 @@
-"""Galley's own voice on GitHub: the App's installation, or the plain token."""
+"""The client for Galley's own requests, with the App's installation token or the plain token."""
 
 from datetime import datetime
 from typing import Any

@@ -139,7 +139,7 @@ def _send(project: Project, check: Check, outcome: _Outcome) -> None:
     check.change(started=True, completed=bool(outcome.conclusion))
 
 
-@outbox_task(FOR_A_PULL_REQUEST)
+@outbox_task("update_check", FOR_A_PULL_REQUEST)
 def update_check(project: Project, number: int) -> None:
     if (pull := Pull.find(project, number)) is None:
         return

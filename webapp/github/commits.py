@@ -89,7 +89,10 @@ def _make_commit(client: Client, push: Push) -> None:
 
 
 def _closed_meanwhile(project: Project, number: int, facts: Facts) -> Refusal:
-    """Once Galley knows, the draft's next push opens a new pull request."""
+    """Record that the pull request has been closed, and give the refusal of this push.
+
+    The draft's next push opens a new pull request.
+    """
     if not project.previews.filter(pr=number).exists():
         submit(project, number)
     note_facts(project, number, facts)
@@ -127,7 +130,7 @@ def _add_to_pull_request(client: Client, push: Push) -> None:
 
 
 def _existing_fork(client: Client, push: Push) -> str:
-    """For where the organization does not let the OAuth App fork."""
+    """The fork that the person already has, for organizations that do not let the OAuth App make one."""
     upstream = push.project.github_repo
     try:
         found = client.get(f"/repos/{push.user.github.login}/{upstream.partition('/')[2]}")

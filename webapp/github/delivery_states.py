@@ -46,7 +46,7 @@ def _entries(preview: Preview) -> dict[tuple[str, int], OutboxEntry]:
 
 
 def _progress(entry: OutboxEntry | None) -> str:
-    """Of something that has not arrived."""
+    """The delivery state of something that has not reached GitHub yet."""
     if not (entry and entry.failure and entry.is_given_up):
         return "sending"
     return "unauthorized" if entry.failure.code == NOT_AUTHORIZED else "failed"

@@ -51,7 +51,7 @@ def note_posted(copy: CommentCopy, posted: Json) -> None:
 
 
 def _note_forgotten(copy: CommentCopy, comment: Comment, posted: Json) -> None:
-    """It was sent, but this database does not know: it has been restored from an earlier backup."""
+    """Record a comment that Galley sent but has no row for, as after restoring an earlier backup."""
     as_author = Identity.objects.filter(
         user=comment.user_id, github_id=field(posted, "user", "id") or 0
     ).exists()

@@ -1,4 +1,4 @@
-"""Why an entry did not end, by what should happen next. Any other GalleyError is final."""
+"""Failures of an outbox entry, grouped by how it is retried. Any other GalleyError is final."""
 
 from http import HTTPStatus
 

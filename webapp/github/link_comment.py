@@ -111,7 +111,7 @@ def _posted_before(client: Client, project: Project, number: int) -> int | None:
     return next((each["id"] for each in marked if is_own(each)), None)
 
 
-@outbox_task(FOR_A_PULL_REQUEST)
+@outbox_task("update_link", FOR_A_PULL_REQUEST)
 def update_link(project: Project, number: int) -> None:
     if (pull := Pull.find(project, number)) is None:
         return

@@ -23,7 +23,7 @@ class Row(models.Model):
 
 
 class Instance(models.Model):
-    """The one row of what belongs to no project."""
+    """A single row with the GitHub settings and state that belong to no project."""
 
     sealed_app = models.TextField(blank=True)  # the App made through the admin page
     sealed_oauth_app = models.TextField(blank=True)  # the OAuth App given there
@@ -101,7 +101,7 @@ class Delivery(models.Model):
 
 
 class OutboxEntry(models.Model):
-    """An entry of the outbox: something to read from GitHub, or to bring up to date there."""
+    """Something that is still to be read from GitHub, or brought up to date there."""
 
     class State(models.TextChoices):
         WAITING = "waiting"
@@ -116,7 +116,8 @@ class OutboxEntry(models.Model):
     subject = models.BigIntegerField()  # a pull request's number or a row's id, by kind
     priority = models.PositiveSmallIntegerField()
     state = models.CharField(max_length=10, choices=State, default=State.WAITING)
-    wanted = models.PositiveIntegerField(default=0)  # counts up, so that a wish made mid-run is not lost
+    # Counts up with each request for it. If it changes while the entry runs, the entry runs again.
+    wanted = models.PositiveIntegerField(default=0)
     due_at = models.DateTimeField()
     attempts = models.PositiveIntegerField(default=0)
     limits_tripped = models.PositiveSmallIntegerField(default=0)  # secondary rate limits, in a row
@@ -144,8 +145,9 @@ class Allowance(models.Model):
     account = models.CharField(max_length=50, primary_key=True)
     blocked_until = models.FloatField(default=0)
     scarce_until = models.FloatField(default=0)  # less than half of the hour's requests are left
-    strikes = models.PositiveSmallIntegerField(default=0)  # refusals since a write last passed
-    writes = models.JSONField(default=list)  # of the last hour
+    # Rate-limit refusals since the last successful write.
+    strikes = models.PositiveSmallIntegerField(default=0)
+    writes = models.JSONField(default=list)  # the times of the last hour's writes
 
     def __str__(self) -> str:
         return self.account
@@ -158,7 +160,8 @@ class Pull(Row):
     stored_facts = models.JSONField(default=dict)
     head = models.CharField(max_length=64, blank=True, db_index=True)
     built_from = models.TextField(blank=True)
-    asked = models.PositiveIntegerField(default=0)  # the submission that `built_from` led to
+    # The preview's `asked` count when it was submitted for `built_from`.
+    asked = models.PositiveIntegerField(default=0)
     tries = models.PositiveSmallIntegerField(default=0)  # submissions since, that did not get `head` built
     comment_id = models.BigIntegerField(null=True, blank=True)
     comment_digest = models.CharField(max_length=64, blank=True)
@@ -200,7 +203,7 @@ class ReviewCopy(Row):
         OVERTAKEN = "overtaken"  # by its author's later verdict
 
     review = models.OneToOneField(Review, models.CASCADE, related_name="+")
-    marker = models.UUIDField(default=uuid.uuid4)  # hidden in its text, by which it is known again
+    marker = models.UUIDField(default=uuid.uuid4)  # hidden in its text, so that Galley can find it on GitHub
     delivered = models.BooleanField(default=False)  # every part of it
     url = models.TextField(blank=True)  # of its first part, which has the summary and the verdict
     caveat = models.CharField(max_length=20, choices=Caveat, blank=True)
@@ -230,7 +233,10 @@ class ThreadCopy(Row):
 
 
 class CommentCopy(Row):
-    """It outlives its comment, so that a deletion can be sent, and is not undone by the next reading."""
+    """Links a comment to its copy on GitHub.
+
+    The row outlives the comment, so that a deletion can be sent and the copy is not imported again.
+    """
 
     class Place(models.TextChoices):
         UNSENT = "unsent"
@@ -252,7 +258,7 @@ class CommentCopy(Row):
     place = models.CharField(max_length=10, choices=Place, default=Place.UNSENT)
     remote_id = models.BigIntegerField(null=True, blank=True, db_index=True)
     url = models.TextField(blank=True)
-    # Of the text on each side when they last agreed.
+    # Digests of the text here and on GitHub when the two last agreed, to tell which side was edited.
     local_digest = models.CharField(max_length=64, blank=True)
     remote_digest = models.CharField(max_length=64, blank=True)
 

@@ -44,18 +44,18 @@ Work = Callable[[Project, int], None]
 
 @dataclass(frozen=True)
 class OutboxTask:
+    name: str  # stored in its entries as their `kind`, so it must not change
     work: Work
     priority: int
-
-    @property
-    def name(self) -> str:
-        return self.work.__name__
 
     def entries(self) -> QuerySet[OutboxEntry]:
         return OutboxEntry.objects.filter(kind=self.name)
 
     def want(self, project: Project, subject: int = 0, after: float = 0) -> None:
-        """Stored in the caller's transaction. Wanting it again before it has run changes nothing."""
+        """Queue this task, in the caller's transaction.
+
+        Queuing it again before it has run adds no second run.
+        """
         due_at = timezone.now() + timedelta(seconds=after)
         with transaction.atomic():
             entry, _ = OutboxEntry.objects.select_for_update().get_or_create(
@@ -78,10 +78,10 @@ class OutboxTask:
 KINDS: dict[str, OutboxTask] = {}
 
 
-def outbox_task(priority: int) -> Callable[[Work], OutboxTask]:
+def outbox_task(name: str, priority: int) -> Callable[[Work], OutboxTask]:
     def register(work: Work) -> OutboxTask:
-        KINDS[work.__name__] = OutboxTask(work, priority)
-        return KINDS[work.__name__]
+        KINDS[name] = OutboxTask(name, work, priority)
+        return KINDS[name]
 
     return register
 
@@ -145,7 +145,7 @@ def _unattended() -> QuerySet[Instance]:
 
 
 def _run_all_that_is_due() -> bool:
-    """False if another worker is at it."""
+    """Take the outbox's lock and run the due entries. False if another worker holds the lock."""
     Instance.objects.get_or_create(pk=1)
     with transaction.atomic():
         Instance.objects.select_for_update().get()
@@ -162,7 +162,7 @@ def _run_all_that_is_due() -> bool:
 
 @job("github.empty_outbox", INTERACTIVE)
 def empty_outbox(nonce: str) -> None:
-    # Asked again after each round, for what was wanted just as that round ended.
+    # Checked again after each round, since an entry may have been queued just as the lock was released.
     while due().exists() and _emptying.acquire(blocking=False):
         try:
             if not _run_all_that_is_due():

@@ -55,7 +55,7 @@ def wait_for_turn(account: str, is_write: bool, comments: int = 0) -> None:
 
 
 def spend_for_visitors(purpose: str, most_an_hour: int) -> None:
-    """Anyone can ask for any preview. Raises RateLimited where that would eat into the bot's own needs."""
+    """Count a request made for a visitor's preview. Raises RateLimited if visitors have used their share."""
     if (until := _allowance(BOT).scarce_until) > now():
         raise RateLimited(until)
     allowance = _allowance(f"visitors: {purpose}")

@@ -109,7 +109,7 @@ def exchange(**grant: str) -> dict[str, Any] | None:
 
 
 def _token(identity: Identity) -> str:
-    """Only in the outbox, since a refresh token works once."""
+    """The person's token, refreshed if need be. Call it only from the outbox: a refresh token works once."""
     secrets = _secrets(identity)
     if not secrets.get("expires") or secrets["expires"] - _RENEWED_SECONDS_EARLY > pacing.now():
         return secrets.get("token", "")

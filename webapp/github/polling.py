@@ -1,4 +1,4 @@
-"""Find what webhooks did not tell: all of it where they cannot arrive, and else what was lost."""
+"""Poll GitHub for changes, in place of webhooks or to make up for lost ones."""
 
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
@@ -57,7 +57,7 @@ def _connected_at(project: Project) -> datetime:
     return connected_at
 
 
-@outbox.outbox_task(outbox.IN_THE_BACKGROUND)
+@outbox.outbox_task("poll", outbox.IN_THE_BACKGROUND)
 def poll(project: Project, _: int) -> None:
     listed = bot(project).every(f"/repos/{project.github_repo}/pulls", state="open")
     now_open = {each["number"]: Facts.of(each) for each in listed}

@@ -18,7 +18,7 @@ from webapp.github.facts import Facts
 from webapp.github.link_comment import update_link
 from webapp.github.models import Pull
 from webapp.github.outbox import FOR_A_PULL_REQUEST, IN_THE_BACKGROUND, outbox_task
-from webapp.github.reports import needs_another_look
+from webapp.github.reports import needs_resubmitting
 from webapp.previews import descriptions, example
 from webapp.previews.models import Preview, Project
 from webapp.previews.privacy import note_privacy
@@ -27,7 +27,7 @@ from webapp.previews.submitting import submit
 from webapp.reviews.signals import dismissals_changed
 
 pull_changed = Signal()  # with `pull`, when GitHub's description of it is new
-_SECONDS_BEFORE_ANOTHER_LOOK = 5
+_SECONDS_BEFORE_RESUBMITTING = 5
 # For pull requests that only a visitor has asked for. Taking one up costs some five of the hour's 500 writes.
 TAKEN_UP_AN_HOUR, _DESCRIBED_AN_HOUR = 30, 300
 
@@ -57,7 +57,7 @@ def note_facts(project: Project, number: int, facts: Facts, build: bool = False)
         pull.change(built_from="")  # so that reopening builds
     elif build or built_from != pull.built_from:
         pull.change(built_from=built_from, asked=submit(project, number).asked, tries=0)
-    elif facts.head and needs_another_look(pull):
+    elif facts.head and needs_resubmitting(pull):
         pull.change(asked=submit(project, number).asked, tries=pull.tries + 1)
     if facts != known:
         pull_changed.send(None, pull=pull)
@@ -71,7 +71,7 @@ def report(pull: Pull) -> None:
         update_check.want(preview.project, preview.pr)
 
 
-@outbox_task(FOR_A_PULL_REQUEST)
+@outbox_task("read_pull", FOR_A_PULL_REQUEST)
 def read_pull(project: Project, number: int) -> None:
     client = bot(project)
     try:
@@ -85,9 +85,9 @@ def read_pull(project: Project, number: int) -> None:
             report(pull)
 
 
-@outbox_task(IN_THE_BACKGROUND)
+@outbox_task("take_up_pull", IN_THE_BACKGROUND)
 def take_up_pull(project: Project, number: int) -> None:
-    """One that has a preview because someone opened it, and that no poll or webhook has named."""
+    """Start following a pull request that a visitor previewed, and that no poll or webhook has reported."""
     if not Facts.known(project, number).head:
         pacing.spend_for_visitors("taken up", TAKEN_UP_AN_HOUR)
         read_pull.work(project, number)
@@ -104,8 +104,8 @@ def follow_the_build(preview_id: int, **_: Any) -> None:
     if pull is None or not pull.head:
         if preview.current_id:  # or else it may be any number that someone typed
             take_up_pull.want(project, preview.pr)
-    elif needs_another_look(pull):
-        read_pull.want(project, preview.pr, after=_SECONDS_BEFORE_ANOTHER_LOOK * 2**pull.tries)
+    elif needs_resubmitting(pull):
+        read_pull.want(project, preview.pr, after=_SECONDS_BEFORE_RESUBMITTING * 2**pull.tries)
     else:
         report(pull)
 

@@ -14,7 +14,7 @@ def _files(push: Push) -> dict[str, File]:
 
 
 def _since(push: Push, files: dict[str, File]) -> dict[str, File]:
-    """`files` lie over the push's parent. What is returned gives the same tree over its commit."""
+    """Rebase `files`, which are changes to the push's parent, onto the push's commit."""
     pushed = _files(push)
     undone = {
         path: File(file.original, file.blob, len(content(file.original) or b""), file.mode)
@@ -34,13 +34,13 @@ def store_files(push: Push, files: dict[str, File]) -> None:
 
 
 def _keep_contents(push: Push) -> None:
-    """Later saves may have let the draft's copies be swept while the push waited."""
+    """Store the pushed contents again: the draft may have dropped its copies while the push waited."""
     for file in push.files.exclude(data=None):
         keep(bytes(file.data or b""))
 
 
 def move_draft_onto(push: Push) -> None:
-    """It then holds only what was saved since the push was asked for."""
+    """Make the pushed commit the draft's base. The draft keeps only what was saved after the push began."""
     if (draft := Draft.objects.select_for_update().filter(pk=push.draft_id).first()) is None:
         return
     _keep_contents(push)

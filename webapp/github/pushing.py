@@ -26,7 +26,7 @@ def under_way() -> QuerySet[Push]:
     return Push.objects.filter(done=False, pk__in=waiting.values("subject"))
 
 
-@outbox_task(FOR_A_PERSON)
+@outbox_task("send_push", FOR_A_PERSON)
 def send_push(project: Project, push_id: int) -> None:
     """A draft's pushes go in order, each on top of the one before."""
     if (push := Push.objects.filter(pk=push_id, done=False).first()) is None:

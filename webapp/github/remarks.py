@@ -29,7 +29,7 @@ def marker(copy: CommentCopy | ReviewCopy) -> str:
 
 
 def marker_for(comment: Comment) -> uuid.UUID:
-    """Nobody can guess it, yet a database restored from before the comment was sent gives the same."""
+    """The hidden id in a comment's text. It cannot be guessed, and is the same after a backup is restored."""
     identity = f"{comment.pk} {comment.user_id} {comment.created_at.timestamp()}"
     return uuid.UUID(bytes=salted_hmac(__name__, identity, algorithm="sha256").digest()[:16])
 

@@ -51,16 +51,16 @@ def _revision(pull: Pull) -> Revision | None:
 
 
 def _failure(pull: Pull, revision: Revision | None) -> Failure | None:
-    """A failed look at a head that is built says nothing of that head."""
+    """Why the head has no preview. A passing failure to fetch is ignored if that head is already stored."""
     preview = pull.preview
-    looked = preview.failure if preview.stored_failure else None
-    if looked and not (revision and looked.code in _MAY_PASS):
-        return looked
+    unresolved = preview.failure if preview.stored_failure else None
+    if unresolved and not (revision and unresolved.code in _MAY_PASS):
+        return unresolved
     return revision.failure if revision else None
 
 
-def needs_another_look(pull: Pull) -> bool:
-    """git may lag behind the API, or ahead of what Galley has heard, or be out of reach for a moment."""
+def needs_resubmitting(pull: Pull) -> bool:
+    """Whether to submit it again: git and the API may disagree on the head, or a fetch may have failed."""
     preview = pull.preview
     if preview.closed or preview.answered < preview.asked or pull.tries >= MOST_TRIES:
         return False
@@ -80,8 +80,8 @@ def report_on(pull: Pull) -> Report:
     if preview.answered < pull.asked:
         return Report(Status.BUILDING)
     if failure := _failure(pull, revision):
-        return Report(Status.BUILDING) if needs_another_look(pull) else Report(Status.FAILED, None, failure)
-    if revision is None and preview.answered == preview.asked and not needs_another_look(pull):
+        return Report(Status.BUILDING) if needs_resubmitting(pull) else Report(Status.FAILED, None, failure)
+    if revision is None and preview.answered == preview.asked and not needs_resubmitting(pull):
         return Report(Status.FAILED, None, _NOT_FETCHED)
     if revision is None or revision.status == Status.BUILDING:
         return Report(Status.BUILDING)

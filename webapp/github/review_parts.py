@@ -130,7 +130,10 @@ def _body(sent: ReviewCopy, outside: list[_Item], as_author: bool) -> tuple[str,
 
 
 def _caveat(sent: ReviewCopy, pull: Pull, speaker: User | None, on_commit: bool) -> str:
-    """GitHub lets nobody judge their own pull request, and Galley's own account judges nothing."""
+    """Why a verdict goes as a comment.
+
+    GitHub refuses one on one's own pull request, and the bot gives none.
+    """
     review = sent.review
     if (identity := identity_of(speaker)) is None:
         return Caveat.BOT

@@ -30,7 +30,7 @@ Caveat, Place = ReviewCopy.Caveat, CommentCopy.Place
 
 
 def _note_what_has_arrived(client: Client, pull: Pull, sent: ReviewCopy) -> None:
-    """An answer may have been lost, or the database restored from before it came."""
+    """Record what GitHub already has of this review, in case an answer was lost or a backup restored."""
     reviews = read_reviews(client, pull)
     if not sent.url and (first := find_review(reviews, sent)):
         sent.change(url=first["html_url"])
@@ -70,7 +70,7 @@ def _send_summary(pull: Pull, sent: ReviewCopy, client: Client, speaker: User | 
     rewrite_section(client, pull, sent, partial(summary_text, sent.review, speaker is not None, is_followed))
 
 
-@outbox_task(FOR_A_PERSON)
+@outbox_task("send_review", FOR_A_PERSON)
 def send_review(project: Project, review_id: int) -> None:
     """One part at a time, so that other entries get their turn."""
     if (sent := ReviewCopy.objects.filter(review=review_id).select_related("review").first()) is None:

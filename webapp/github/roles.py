@@ -41,7 +41,7 @@ def permission_of(project: Project, identity: Identity, seconds: float = SECONDS
     return answer["permission"] if field(answer, "user", "id") == identity.github_id else "none"
 
 
-@outbox_task(IN_THE_BACKGROUND)
+@outbox_task("read_access", IN_THE_BACKGROUND)
 def read_access(_: Project, identity_id: int) -> None:
     if (identity := Identity.objects.filter(pk=identity_id).first()) is None or not (projects := _followed()):
         return

@@ -51,7 +51,7 @@ def _remark(remote: Json, thread: Thread, revision: Revision, time: str) -> thre
 def _where(
     pull: Pull, remote: Json, current: Revision
 ) -> tuple[Revision, CommentedFile, threads.Target, bool] | None:
-    """The text that it was written on; the last says whether that is the revision's own."""
+    """The revision, file and lines of a comment, and whether it was made on that revision's head."""
     side = Side.BASE if remote.get("side") == "LEFT" else Side.HEAD
     whole_file = remote.get("subject_type") == "file"
     for prefix in ("original_", ""):
@@ -143,7 +143,7 @@ def _follow_state(copy: ThreadCopy, state: Json) -> None:
         threads.set_resolved(copy.thread, copy.resolved, by, origin=GITHUB)
 
 
-@outbox_task(FOR_A_PULL_REQUEST)
+@outbox_task("read_threads", FOR_A_PULL_REQUEST)
 def read_threads(project: Project, number: int) -> None:
     pull = Pull.find(project, number)
     if pull is None or (current := pull.preview.current) is None:

@@ -105,7 +105,7 @@ def _change_in_summary(copy: CommentCopy, client: Client, speaker: User | None) 
 
 
 def _look_for_deleted(copy: CommentCopy, client: Client, _: User | None) -> None:
-    """It was deleted here while on its way, and may have arrived all the same."""
+    """Find on GitHub a comment that was deleted here while it was being sent."""
     read_comments(client, copy.thread.pull)
     copy.refresh_from_db()
     if copy.place == Place.UNSENT:
@@ -137,7 +137,7 @@ def is_edited(copy: CommentCopy, comment: Comment) -> bool:
     return copy.local_digest != remarks.local_digest(comment)
 
 
-@outbox_task(FOR_A_PERSON)
+@outbox_task("send_thread", FOR_A_PERSON)
 def send_thread(project: Project, thread_id: int) -> None:
     """Replies go first and in order. One that cannot be sent holds up only its author's later ones."""
     thread = ThreadCopy.objects.filter(pk=thread_id).exclude(review__delivered=False).first()

@@ -1,4 +1,4 @@
-"""Shelve the commits that comments and drafts refer to, where a force-push cannot take them away."""
+"""Copy the commits that comments and drafts refer to into storage, so that a force-push cannot lose them."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -24,7 +24,7 @@ class Commit:
 
 
 @job("operations.shelve_commit", BULK)
-def shelve_commit(commit: Commit) -> None:
+def archive_commit(commit: Commit) -> None:
     if COMMITS.get(commit.id) is None:
         loaded = load_project(commit.project_id)
         loaded.require(commit.id, commit.pr)
@@ -36,9 +36,9 @@ def _of_revision(revision: Revision) -> Commit:
     return Commit(ref.project_id, ref.commit, ref.pr)
 
 
-def _shelve(commit: Commit) -> None:
+def _queue_archiving(commit: Commit) -> None:
     if commit.id and commit.pr:  # the others are on a branch
-        shelve_commit.enqueue(commit, retry=False)
+        archive_commit.enqueue(commit, retry=False)
 
 
 @receiver(post_save, sender=Thread)
@@ -52,10 +52,10 @@ def keep_what_it_refers_to(instance: Thread | Review | Draft | Version, **_: Any
         draft = instance.draft if isinstance(instance, Version) else instance
         commit = Commit(draft.project_id, instance.base, draft.pr)
     if commit.pr and commit.id not in COMMITS:
-        _shelve(commit)
+        _queue_archiving(commit)
 
 
-def shelve_what_is_missing(verify: bool) -> None:
+def archive_missing_commits(verify: bool) -> None:
     """The disk may have been full, or the remote away, when it was first tried.
 
     With `verify`, every pack is read, and a damaged one is made again.
@@ -67,7 +67,7 @@ def shelve_what_is_missing(verify: bool) -> None:
         *Version.objects.order_by().values_list("draft__project", "base", "draft__pr").distinct(),
     }
     referred = {*map(_of_revision, revisions.defer("stored_findings")), *(Commit(*each) for each in bases)}
-    shelved = {key for key in COMMITS.keys() if not verify or COMMITS.get(key)}  # noqa: SIM118 (no dict)
+    archived = {key for key in COMMITS.keys() if not verify or COMMITS.get(key)}  # noqa: SIM118 (no dict)
     for commit in referred:
-        if commit.id not in shelved:
-            _shelve(commit)
+        if commit.id not in archived:
+            _queue_archiving(commit)

@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from webapp.jobs.models import BULK
 from webapp.jobs.queue import job
-from webapp.operations.commits import shelve_what_is_missing
+from webapp.operations.commits import archive_missing_commits
 from webapp.previews.building import expire_build
 from webapp.previews.models import Revision, Status
 from webapp.storage import FILES, OUTCOMES, Item
@@ -63,4 +63,4 @@ def _trim_cache() -> None:
 def expire(this: ExpiryRequest) -> None:
     _expire_builds()
     _trim_cache()
-    shelve_what_is_missing(verify=this.number % _ROUNDS_A_DAY == 0)  # now that there is room
+    archive_missing_commits(verify=this.number % _ROUNDS_A_DAY == 0)  # now that there is room

@@ -45,7 +45,8 @@ class ApiKeeper:
     def _adopt(self, found: ApiSource | Message) -> None:
         self._source = ApiSource(found) if isinstance(found, Message) else found
         self._row.update(api_notice=found.stored() if isinstance(found, Message) else None)
-        # One machine that still lacks it is no reason to rebuild what the others have built.
+        # A missing source keeps the stored identity: other machines may have it, and their builds are still
+        # good.
         if isinstance(found, Message):
             return
         api_source_opened.send(None, project_id=self._project_id, origin=found.origin)
@@ -59,7 +60,10 @@ class ApiKeeper:
         return self._source
 
     def catch_up(self, identity: str) -> None:
-        """`identity` names the source that the project is known to have, here or on another machine."""
+        """Open the API source named by `identity`.
+
+        Another process or machine may have downloaded it first.
+        """
         if identity == self._source.identity:
             return
         if identity and self._source.unavailable is _DOWNLOADING:
@@ -71,7 +75,7 @@ class ApiKeeper:
             self._went_without = not self._source.origin
 
     def keep_up_to_date(self) -> None:
-        """Never returns."""
+        """Download newer releases at intervals. It runs in a thread of its own, and never returns."""
         while True:
             pause = _SECONDS_BETWEEN_TRIES
             try:
@@ -84,7 +88,7 @@ class ApiKeeper:
             time.sleep(pause)
 
     def update(self) -> bool:
-        """Whether it worked. If not, the release that is already here stays in use."""
+        """Download the newest release, and say whether that worked. If not, the present one stays in use."""
         prepare = partial(prepare_api_source, self._spec, self._profile, settings.CACHE_DIR)
         try:
             prepare(summarise=False, fresh_seconds=0)

@@ -1,4 +1,4 @@
-"""The addresses of a pull request at a commit, or with a code PR, that a visitor chose."""
+"""A "choice" is a pull request previewed at a commit, or with a code PR, that a visitor named."""
 
 from webapp.previews.models import Preview, Project, Revision
 from webapp.previews.submitting import find_pull_request, preview_for_visitor

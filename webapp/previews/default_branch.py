@@ -29,7 +29,7 @@ _FRESH_FOR = timedelta(minutes=10)
 class Refresh:
     project_id: int
     repo: str
-    period: int  # one fetch in each is enough
+    period: int  # the number of the time interval, so that all requests within one share a job
 
     @classmethod
     def now(cls, project: Project) -> "Refresh":

@@ -87,7 +87,7 @@ def anonymously(project: Project, number: int) -> Description | None:
         return None
 
 
-# An app that holds credentials replaces this.
+# The `github` app replaces this with a version that uses its credentials.
 describer: Callable[[Project, int], Description | None] = anonymously
 
 

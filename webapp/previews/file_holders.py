@@ -1,4 +1,8 @@
-"""Which projects have a file. All share one shelf, so that decides who is served it once any is private."""
+"""Which projects contain a stored file.
+
+All projects share one file store. Once any is private, a file is served only to people who can see a project
+that contains it.
+"""
 
 import time
 from contextlib import suppress
@@ -17,7 +21,7 @@ from webapp.previews.models import FileHolder, Project, Revision
 class WantedFile:
     blob: str
     hidden_projects: list[int]
-    asked_at: int  # so that an earlier job's result never stands for this one
+    asked_at: int  # makes each request unique, so that an earlier job's result is not reused
 
 
 def _is_drafted(project: Project, blob: str) -> bool:

@@ -1,4 +1,4 @@
-"""Pictures and downloads: a worker shelves them by blob id, and the web server serves them inert."""
+"""Pictures and downloads: a worker stores them by blob id, and the web server serves them sandboxed."""
 
 import mimetypes
 import posixpath
@@ -47,11 +47,11 @@ def addresses(site: Site, site_path: str) -> Addresses:
 @dataclass(frozen=True)
 class LostFile:
     blob: str
-    asked_at: int  # so that an earlier job's result never stands for this one
+    asked_at: int  # makes each request unique, so that an earlier job's result is not reused
 
 
 def _find(blob: str) -> bytes | None:
-    """In a draft, in a pull request that changed it, or on a branch."""
+    """A blob's content, from a draft, a pull request that changed it, or a branch."""
     if drafted := Blob.objects.filter(pk=blob).first():
         return bytes(drafted.data)
     changing = Revision.objects.filter(other_files__icontains=blob).select_related("preview__project")
@@ -68,8 +68,8 @@ def _find(blob: str) -> bytes | None:
 
 
 @job("previews.shelve_again", INTERACTIVE)
-def shelve_again(lost: LostFile) -> None:
-    """Pages that were built earlier still link to a file that was damaged, or that no backup holds."""
+def store_again(lost: LostFile) -> None:
+    """Store again a file that built pages link to, after it was damaged or left out of a backup."""
     if FILES.get(lost.blob) is None and (data := _find(lost.blob)) is not None:
         FILES.put(lost.blob, data)
 
@@ -77,7 +77,7 @@ def shelve_again(lost: LostFile) -> None:
 def _content(blob: str) -> bytes | None:
     if (data := FILES.get(blob)) is not None:
         return data
-    shelve_again.call(LostFile(blob, time.time_ns()))
+    store_again.call(LostFile(blob, time.time_ns()))
     return FILES.get(blob)
 
 

@@ -15,7 +15,8 @@ from webapp.previews.host_names import site_of_host
 from webapp.previews.models import Project
 from webapp.previews.readers import require_reader, require_reader_still
 
-# From the name of a part of an address to its project. Any other part is looked up within one of these.
+# For each URL parameter, the lookup that finds its project. Views resolve other parameters within that
+# project.
 _PATHS_TO_A_PROJECT = {
     "project": "slug",
     "preview_id": "previews__pk",
@@ -39,7 +40,7 @@ def _refuse(request: HttpRequest, refusal: Refusal) -> HttpResponse:
 
 
 class PrivateProjects:
-    """It stands after the `Gate`, which finds out whose API token a request carries."""
+    """Middleware. It must come after `Gate`, which signs in the owner of a request's API token."""
 
     def __init__(self, get_response: View) -> None:
         self._get_response = get_response

@@ -27,7 +27,7 @@ def is_undetermined(project: Project) -> bool:
 
 
 def note_privacy(project: Project, private: bool) -> None:
-    """Whatever was learnt since `project` was read can be overruled only by `private`."""
+    """Store the answer. "Private" always wins, and "public" only if no other answer came in meanwhile."""
     private = private or project.holds_other_private_work
     row = Project.objects.filter(pk=project.pk, repo=project.repo)
     unchanged = row.filter(privacy_checked_at=project.privacy_checked_at)
@@ -68,7 +68,7 @@ class Recheck:
 
 @job("previews.check_privacy", BULK)
 def check_privacy(request: Recheck) -> None:
-    """With no clear answer, what was known stands."""
+    """Ask again whether the repository is private. With no clear answer, the stored one is kept."""
     project = Project.objects.get(pk=request.project_id)
     if is_undetermined(project):
         _determine(project)

@@ -20,7 +20,8 @@ def _nobody(user: User, project: Project) -> bool:
     return False
 
 
-# For an account that is no admin, on a public instance. The app that knows people on GitHub replaces this.
+# Decides for an account that is no admin, on a public instance. The `github` app replaces it with one that
+# asks GitHub.
 is_entitled: Callable[[User, Project], bool] = _nobody
 
 
@@ -68,7 +69,10 @@ def require_reader_still(request: HttpRequest) -> None:
 
 
 def chosen_project(request: HttpRequest, slug: str | None) -> Project:
-    """One that a body names. `PrivateProjects` guards those that an address or its query names."""
+    """The project that a request's body names, if its sender may see it.
+
+    `PrivateProjects` checks URLs only.
+    """
     project = find_project(slug) if slug else default_project()
     if project is None:
         raise InputError("unknown-project", Message("No project has been added yet."))

@@ -1,4 +1,4 @@
 from django.dispatch import Signal
 
-# Sent in a worker, with `preview_id`, when a look has ended and when a build has.
+# Sent in a worker, with `preview_id`, when a pull request has been resolved and when a build has ended.
 preview_changed = Signal()

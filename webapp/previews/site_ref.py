@@ -19,5 +19,8 @@ class SiteRef:
 
     @property
     def owner(self) -> str:
-        """Whose text it is, for pages that share a child."""
+        """Identifies the author's change.
+
+        Only pages with the same owner may be built in one child process.
+        """
         return f"{self.project_id} {self.pr or self.commit} {self.files}"

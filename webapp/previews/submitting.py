@@ -50,7 +50,10 @@ def _checked_commit(typed: str) -> str:
 
 
 def submit(project: Project, pr: int | str, commit: str = "", code_pr: int | str | None = None) -> Preview:
-    """Look for the newest head. With `commit` or `code_pr` it gives a choice, which nobody else is shown."""
+    """Queue a job that finds the pull request's newest head and builds it.
+
+    With `commit` or `code_pr` the result is a separate preview (a "choice"), and the main one is unchanged.
+    """
     number, commit = parse_number(pr, project.github_repo), _checked_commit(commit)
     code = None if code_pr in (None, 0, "0", "") else parse_number(code_pr or 0)
     with transaction.atomic():
@@ -78,7 +81,7 @@ def submit_again(preview: Preview) -> Preview:
 def find_pull_request(
     project: Project, number: int, commit: str = "", code_pr: int | None = None
 ) -> Preview | None:
-    """Its own preview or, with `commit` or `code_pr`, that choice."""
+    """The pull request's main preview or, with `commit` or `code_pr`, the separate one for those."""
     previews = Preview.with_choices.select_related("project", "current")
     return previews.filter(project=project, pr=number, asked_commit=commit, typed_code_pr=code_pr).first()
 
@@ -86,7 +89,7 @@ def find_pull_request(
 def preview_for_visitor(
     project: Project, number: int, commit: str = "", code_pr: int | None = None
 ) -> Preview:
-    """Opening a link is enough to build a preview, and to notice a push since the last look."""
+    """The preview behind a link. It is submitted if it is new, or was last submitted some minutes ago."""
     preview = find_pull_request(project, number, commit, code_pr)
     if preview is None:
         return submit(project, number, commit, code_pr)
@@ -108,7 +111,7 @@ def clear_failed(project: Project | None = None) -> int:
 
 
 def finds_a_push(preview: Preview) -> bool:
-    """Look once more before saying that a page or commit does not exist. It refreshes `preview`."""
+    """Check for a new push before answering 404, and say whether there was one. It refreshes `preview`."""
     if preview.pr is None or preview.asked_commit or preview.stored_failure:
         return False
     before, deadline = preview.current_id, time.monotonic() + _SECONDS_TO_RESOLVE
@@ -129,7 +132,10 @@ def resolving_failed(request: ResolveRequest, failure: Failure) -> None:
 
 
 def _code_pr_fields(loaded: LoadedProject, number: int | None, last: Revision | None) -> dict[str, Any]:
-    """If it has never been read, the English text comes from the release and the workspace says why."""
+    """Fetch the code PR, and give the `Revision` fields about it.
+
+    If that fails, the commit fetched last time is used, or else the release, with a notice that says why.
+    """
     fields = {"code_pr": number, "code_commit": "", "code_notice": None}
     if not number or not loaded.code_repo:
         return fields | {"code_pr": None}
@@ -157,7 +163,7 @@ def resolve_pull_request(request: ResolveRequest) -> None:
 
 @dataclass(frozen=True)
 class _Found:
-    """What a look learnt of a pull request."""
+    """What git and GitHub say of a pull request."""
 
     span: CommitRange
     code_pr: int | None  # the one that it names
@@ -165,7 +171,10 @@ class _Found:
 
 
 def _find(loaded: LoadedProject, preview: Preview, number: int) -> _Found:
-    """Where GitHub does not answer, what it last said stands. Only without that do the commits speak."""
+    """Fetch a pull request, and work out its base, title, author and code PR.
+
+    These come from GitHub's API, or else from its last stored answer, or else from the commit messages.
+    """
     own, head = preview.own, loaded.mirror.fetch_pull_request(number)
     loaded.note_default_branch()
     described, key = describe(preview.project, number), loaded.profile.api.code_pr_key
@@ -188,7 +197,7 @@ def _resolve(request: ResolveRequest) -> None:
     row = Preview.with_choices.filter(pk=request.preview_id)
     preview = row.filter(asked=request.number).select_related("project", "current").first()
     if preview is None or preview.pr is None:
-        return  # a later submission will look
+        return  # a later submission has its own job
     own, latest = preview.own, row.filter(answered__lt=request.number)
     loaded = load_project(preview.project_id)
     loaded.clone()
@@ -215,7 +224,7 @@ def _resolve(request: ResolveRequest) -> None:
         if preview is own and locked.current_id != revision.pk:
             building.stop_superseded(own, revision)
         elif preview is not own and locked.newest_head != found.facts["newest_head"]:
-            # The push that a visitor came upon is news for everyone.
+            # Resolving a visitor's choice has revealed a new head, so the main preview is updated too.
             Preview.objects.filter(pk=own.pk).update(**found.facts)
             submit_again(own)
     if preview is own:
@@ -224,7 +233,7 @@ def _resolve(request: ResolveRequest) -> None:
 
 @receiver(api_source_changed)
 def rebuild_with_the_new_api_source(project_id: int, **_: Any) -> None:
-    """The rest follow when they are next opened."""
+    """Rebuild the most recent previews. The rest are rebuilt when they are next opened."""
     built = Preview.objects.filter(project=project_id, pr__isnull=False, current__isnull=False)
     for preview in built.select_related("project").order_by("-asked_at")[:_REBUILT_FOR_A_NEW_API_SOURCE]:
         submit_again(preview)

@@ -139,13 +139,13 @@ def _installed_pythons() -> dict[Path, str]:
     return {path: version for path, version in found.items() if re.fullmatch(r"3\.[0-9]+\.[0-9]+", version)}
 
 
-def choose_interpreter(*wishes: SpecifierSet) -> Interpreter:
-    """One that meets the first wish that the machine can meet, or else Galley's own."""
+def choose_interpreter(*preferences: SpecifierSet) -> Interpreter:
+    """One that meets the first of `preferences` that any on this machine meets, or else Galley's own."""
     own, installed = own_interpreter(), cache(_installed_pythons)
-    for wish in wishes:
-        if ".".join(map(str, own.version)) in wish:
+    for versions in preferences:
+        if ".".join(map(str, own.version)) in versions:
             break
-        suitable = [path for path, version in installed().items() if version in wish]
+        suitable = [path for path, version in installed().items() if version in versions]
         for path in sorted(suitable, key=lambda path: [-int(n) for n in installed()[path].split(".")]):
             with suppress(OperatorError):  # too old, or broken
                 return describe_interpreter(path)

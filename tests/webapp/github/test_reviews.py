@@ -300,7 +300,7 @@ def test_a_comment_that_copies_the_source_of_a_review_is_not_taken_for_it(galley
     assert lin.states(number) == ["in-summary", "in-summary", "imported"]
 
 
-def test_a_review_arrives_though_its_commit_is_left_only_on_the_shelf(galley, github, lin):
+def test_a_review_arrives_though_its_commit_is_left_only_in_storage(galley, github, lin):
     number = galley.built_pull()
     lin.comment(number, 8, "别丢。")
     galley.settle()

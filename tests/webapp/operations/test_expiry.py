@@ -33,8 +33,8 @@ def expire_now(server):
 def test_the_least_recently_used_entries_go_until_the_budget_is_met(db, settings, tmp_path):
     settings.STORAGES = {"default": settings.STORAGES["default"] | {"OPTIONS": {"location": tmp_path}}}
     settings.DISK_BUDGET_BYTES = 250
-    for shelf, key in ((COMMITS, "cc"), (OUTCOMES, "a1"), (OUTCOMES, "a2"), (OUTCOMES, "a3")):
-        shelf.put(key, bytes(100))
+    for store, key in ((COMMITS, "cc"), (OUTCOMES, "a1"), (OUTCOMES, "a2"), (OUTCOMES, "a3")):
+        store.put(key, bytes(100))
     for age, item in enumerate([*COMMITS.items(), *sorted(OUTCOMES.items(), key=lambda item: item.key)]):
         os.utime(default_storage.path(item.name), (age, age))
     OUTCOMES.get("a1")
@@ -55,8 +55,8 @@ def test_a_closed_pull_requests_build_expires_and_comes_back_with_its_comments(s
     assert [(each["line"], each["outdated"]) for each in server.http.get(threads).json()] == [(1, False)]
 
 
-def test_the_base_that_a_draft_moves_to_is_shelved_and_shelved_again_if_that_failed(server, docs):
-    def shelved():
+def test_the_base_that_a_draft_moves_to_is_archived_and_archived_again_if_that_failed(server, docs):
+    def archived():
         return list((server.data_dir / "storage" / "commits").rglob(head))
 
     number = docs.pull({"docs/moved.rst": "一\n==\n"})
@@ -65,12 +65,12 @@ def test_the_base_that_a_draft_moves_to_is_shelved_and_shelved_again_if_that_fai
     head = docs.push(number, {"docs/moved.rst": "二\n==\n"})
     update = f"/api/v1/drafts/{draft['id']}/update"
     server.http.post(update, json={"version": draft["version"]}, headers=headers).raise_for_status()
-    [pack] = eventually(shelved, seconds=30)
+    [pack] = eventually(archived, seconds=30)
     pack.unlink()
     with closing(sqlite3.connect(server.data_dir / "galley.sqlite3", timeout=30, isolation_level=None)) as db:
         db.execute("DELETE FROM jobs_job WHERE kind = 'operations.shelve_commit'")  # as after ten minutes
     expire_now(server)
-    assert eventually(shelved, seconds=30)
+    assert eventually(archived, seconds=30)
 
 
 def test_an_admin_sees_a_failed_build_and_retries_it(server, docs):

@@ -10,7 +10,7 @@ from builder.core.messages import Message
 
 
 def depart(request: HttpRequest, purpose: str, back_to: str = "") -> str:
-    """The `state` to send along."""
+    """Start a visit to GitHub, and give the `state` parameter that the browser must bring back."""
     state = f"{purpose}.{secrets.token_urlsafe()}"
     request.session[f"github-{purpose}"] = [state, back_to]
     return state
@@ -21,7 +21,7 @@ def is_return_from(request: HttpRequest, purpose: str) -> bool:
 
 
 def arrive(request: HttpRequest, purpose: str) -> str:
-    """Where to go back to."""
+    """Check the `state` that the browser brought back, and give the address to return to."""
     state, back_to = request.session.pop(f"github-{purpose}", ["", ""])
     if not state or not constant_time_compare(state, request.GET.get("state", "")):
         raise InputError(

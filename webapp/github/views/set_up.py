@@ -236,7 +236,7 @@ def save_options(request: HttpRequest, project: str) -> HttpResponse:
 
 @require_POST
 def retry(request: HttpRequest) -> HttpResponse:
-    """Not commits: by now their authors may have pushed the same thing another way."""
+    """Retry what was given up, except commits: their authors may have pushed the same change another way."""
     with_role(request, Role.ADMIN)
     outbox.try_again(OutboxEntry.objects.filter(state=OutboxEntry.State.FAILED).exclude(kind=send_push.name))
     return redirect("github:overview")
