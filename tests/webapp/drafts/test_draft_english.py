@@ -37,7 +37,7 @@ def code(world, tmp_path):
 def test_a_draft_takes_its_template_and_english_from_a_code_pr_and_follows_a_push_there(
     world, code, ask, monkeypatch
 ):
-    monkeypatch.setattr(updating, "_SECONDS_BETWEEN_LOOKS", 1e-6)
+    monkeypatch.setattr(updating, "_SECONDS_BETWEEN_FETCHES", 1e-6)
     draft = "/" + ask("post", "", code_pr="#1", template="function", name="paddle.thrice")["id"]
     source = ask("get", f"{draft}/files", path=THRICE)["source"]
     assert "paddle.thrice(x, exact=True)" in source

@@ -31,7 +31,7 @@ from webapp.reviews.reviewing import submit_review
 from webapp.reviews.threads import Remark, Target, reply, set_resolved, start_thread
 
 _SUGGESTED, _REPLY = "这是一条修改建议。", "这是一条回复。"
-_LOOKS = 3  # git may lag behind the API
+_SUBMISSIONS = 3  # git may lag behind the API
 
 
 def _run_jobs() -> None:
@@ -73,7 +73,7 @@ class _Rehearsal:
                 task.work(self.project, self.number)
             except GalleyError as error:
                 self.first_failures[key] = failure_of(error)
-        for _ in range(_LOOKS):
+        for _ in range(_SUBMISSIONS):
             _run_jobs()
             if not (failure := Preview.objects.get().failure):
                 break
