@@ -22,6 +22,7 @@ _CODE_FILES_NAMED = 50
 _LONGEST_NAME = 200
 # Beside pages that did change, a README or a stylesheet needs no explanation.
 _ONLY_WITHOUT_PAGES = ("outside-source-root", "unused-file")
+_DECIDED_BY_CONF = ("configuration", "unused-file")
 
 
 def _is_other_markup(path: str) -> bool:
@@ -102,15 +103,18 @@ def change_notices(
     site: Site, base: Site, changes: Sequence[Change], pages: Sequence[str], left_out: Sequence[str] = ()
 ) -> list[Notice]:
     """`pages` are the paths of the pages that the change edits or affects, and `left_out` the session's."""
-    if site.base is not None:  # its own conf.py decides which files matter, so nothing is guessed
-        return [_code_not_run(left_out)] if left_out else []
+    is_trusted = site.base is not None
     listed = set(pages)
     by_reason = defaultdict(list)
     for path in (change.path for change in changes if change.path not in listed):
         reason = _reason(site, path)
+        if is_trusted and (listed or path in left_out or reason in _DECIDED_BY_CONF):
+            continue
         if not reason or (listed and reason in _ONLY_WITHOUT_PAGES):
             continue
         if not (listed and (_is_used(site, path) or _is_used(base, path))):
             by_reason[reason].append(path)
     said = [Notice(reason, _message(site, reason, _named(paths))) for reason, paths in by_reason.items()]
+    if is_trusted:
+        return [_code_not_run(left_out), *said] if left_out else said
     return said + unrun_notices(site, pages)

@@ -62,8 +62,8 @@ class SetUpProgress(NamedTuple):
     log: Path | None = None  # Sphinx's output so far
 
     def sphinx_output(self) -> str:
-        """Its end. The project's code can write to the file, so it may be of any size."""
-        if self.log is None:
+        """Its end. The project's code can write to the file, so it may be of any size or kind."""
+        if self.log is None or self.log.is_symlink() or not self.log.is_file():
             return ""
         try:
             with self.log.open("rb") as file:

@@ -9,17 +9,46 @@ from tests.support.accounts_browser import comment
 from tests.support.repos import Repo
 from tests.webapp.trusted.conftest import EDIT, NEW_CONF, SITE
 
+DESIGN = 'extensions = ["sphinx_design"]\n'
+FOLDED = """
+.. tab-set::
+
+   .. tab-item:: Gas
+
+      Open the damper.
+
+   .. tab-item:: Electric
+
+      Close the lid.
+
+.. dropdown:: Why
+
+   Wet clay cracks.
+
+.. card:: Glazes
+
+   .. note:: Let them dry.
+
+.. include:: cooling.inc
+"""
+BASE = SITE | {"docs/conf.py": SITE["docs/conf.py"] + DESIGN}
+CHANGE = {
+    "docs/conf.py": NEW_CONF["docs/conf.py"] + DESIGN,
+    "docs/firing.rst": EDIT["docs/firing.rst"] + FOLDED,
+    "docs/cooling.inc": "Cool it.\n\nSee :ref:`nowhere`.\n",
+}
+
 # What a theme's script might try. The page is opened by a signed-in admin.
-REACH_OUT = """async (main) => ({
+REACH_OUT = """async (main, yes = () => true, no = () => false) => ({
   cookies: document.cookie,
-  sent: await fetch(`${main}/api/v1/previews`, { method: "POST", mode: "no-cors" }).then(() => true, () => false),
-  installed: await navigator.serviceWorker.register("_static/doctools.js").then(() => true, () => false),
+  sent: await fetch(`${main}/api/v1/previews`, { method: "POST", mode: "no-cors" }).then(yes, no),
+  installed: await navigator.serviceWorker.register("_static/doctools.js").then(yes, no),
 })"""
 
 
 def test_an_admin_trusts_a_project_reviews_it_in_its_theme_and_allows_its_conf(server, open_tab, tmp_path):
-    repo, tab = Repo(tmp_path / "glaze.git", SITE, "main"), open_tab()
-    number = repo.pull(EDIT | NEW_CONF)
+    repo, tab = Repo(tmp_path / "glaze.git", BASE, "main"), open_tab()
+    number = repo.pull(CHANGE)
     sign_in(tab, server, "ada", "admin")
     tab.goto(f"{server.url}/admin/")
     tab.get_by_label("Repository", exact=True).fill(str(repo.path))
@@ -45,8 +74,11 @@ def test_an_admin_trusts_a_project_reviews_it_in_its_theme_and_allows_its_conf(s
     themed.keyboard.press("Enter")
     themed.locator("#search-results").get_by_role("link", name="Firing").click()
 
-    comment(tab, "after", "gently", "How gently?")
-    expect(tab.get_by_text("How gently?", exact=True)).to_be_visible()
+    for words in ("Open the damper.", "Close the lid.", "Wet clay cracks.", "Let them dry."):
+        expect(tab.locator(".pane[data-side=after]").get_by_text(words)).to_be_visible()
+    expect(tab.locator("[data-findings]")).to_contain_text("cooling.inc:3")
+    comment(tab, "after", "the lid", "Which lid?")
+    expect(tab.get_by_text("Which lid?", exact=True)).to_be_visible()
     tab.get_by_role("button", name="Allow the code").click()
     expect(tab.locator("[data-code-approved]")).to_contain_text("ada")
     expect(tab.locator(".pane[data-side=after]")).to_contain_text("the motto of the change")

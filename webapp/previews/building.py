@@ -307,6 +307,7 @@ def survey(step: Step) -> None:
     ]
     listed = [*pages, *(each.path for each in reached)]
     notices = change_notices(sides.site, sides.base, changes, listed, checker.left_out(sides.site))
+    notices += sides.loaded.engine.notices_of(sides.site) if sides.loaded.engine else []
     said = NOTICES.dump_python(notices, mode="json")
     with transaction.atomic():
         if (

@@ -219,6 +219,8 @@ def load_project(project_id: int) -> LoadedProject:
         example.locate(name)  # its repositories are in the cache too, and are made again if damaged
     with _lock:
         if key not in _loaded_projects:
+            if not Project.objects.filter(pk=project_id, engine_identity=project.engine_identity).exists():
+                return load_project(project_id)  # its trust changed just now, and the new engine must stay
             for outdated in [each for each in _loaded_projects if each[0] == project_id and each[-1]]:
                 _loaded_projects.pop(outdated).close()
             _loaded_projects[key] = LoadedProject(project)

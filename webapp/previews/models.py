@@ -396,7 +396,12 @@ class Revision(models.Model):
         return any(each.code == CODE_NOT_RUN for each in self.notices)
 
     def all_findings(self) -> list[Finding]:
-        of_pages = [each for found in self.pages.values_list("stored_findings", flat=True) for each in found]
+        of_pages: list[dict[str, object]] = []
+        elsewhere = {}  # an included file or a docstring may be shown by several pages
+        for path, found in self.pages.values_list("path", "stored_findings"):
+            of_pages += (each for each in found if each["path"] == path)
+            elsewhere |= {repr(each): each for each in found if each["path"] != path}
+        of_pages += elsewhere.values()
         findings = FINDINGS.validate_python(of_pages) + self.change_findings
         return sorted(findings, key=lambda each: (each.path, each.line, each.column))
 

@@ -15,11 +15,13 @@ from django.dispatch import Signal
 from django.utils import timezone
 
 from builder.core.errors import Failure, GalleyError, OperatorError
-from builder.core.messages import Message
+from builder.core.messages import Message, sentences
+from builder.core.notices import Notice
 from builder.engines import Warm
 from builder.pipeline import BuildFailed, Pool, SetUpProgress, TrustedEngine
 from builder.profiles import Profile
-from builder.sandbox import Secrets
+from builder.sandbox import Secrets, remove_folder
+from builder.site import Site
 from builder.sources import Mirror, Snapshot
 from webapp.failures import INTERNAL_FAILURE, storage_failure
 from webapp.jobs.models import failure_to_json
@@ -55,6 +57,17 @@ def galleys_secrets(*more_paths: Path) -> Secrets:
     return Secrets(tuple(each.resolve() for each in paths), tuple(ports))
 
 
+def _folder(project: Project) -> Path:
+    return settings.CACHE_DIR / "projects" / f"{project.pk}-{project.engine_identity}"
+
+
+def remove_outdated_builds(project_id: int) -> None:
+    """Those made under an earlier trust, with their environments."""
+    folders = set((settings.CACHE_DIR / "projects").glob(f"{project_id}-*"))
+    for folder in folders - {_folder(Project.objects.get(pk=project_id))}:
+        remove_folder(folder)
+
+
 class HostedEngine:
     """An `Engine` that keeps the `SetUp` row up to date, and makes no job wait long for a first build."""
 
@@ -62,7 +75,7 @@ class HostedEngine:
         self._project_id, self._mirror = project.pk, mirror
         self._row = SetUp.objects.filter(project=project.pk, identity=project.engine_identity)
         self._engine = TrustedEngine(
-            settings.CACHE_DIR / "projects" / f"{project.pk}-{project.engine_identity}",
+            _folder(project),
             profile,
             project.trust,
             mirror,
@@ -108,11 +121,19 @@ class HostedEngine:
             self._built.wait(1)
         return self._engine.open(base)
 
+    def notices_of(self, site: Site) -> list[Notice]:
+        failure = site.base and self._engine.open(site.base).failure
+        if not failure:
+            return []
+        stood_in = Message("The base commit could not be built, so the last good build stands in for it.")
+        return [Notice("base-not-built", sentences(stood_in, failure.failure.message))]
+
     def follow(self, head: str) -> None:
-        """Returns at once."""
+        """Returns at once, and from then on the `SetUp` row says that work is under way."""
         with self._lock:
             self._wanted = head
             if not self._thread:
+                self._store(stored_step=Message("Starting").stored())
                 self._thread = threading.Thread(target=self._keep_following, daemon=True)
                 self._thread.start()
 

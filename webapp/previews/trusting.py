@@ -21,7 +21,7 @@ from webapp.previews import example
 from webapp.previews.default_branch import Refresh, refresh, refresh_if_stale
 from webapp.previews.loaded_projects import branch_moved, load_project
 from webapp.previews.models import Preview, Project, Revision, SetUp, unguessable
-from webapp.previews.project_engines import set_up_ended
+from webapp.previews.project_engines import remove_outdated_builds, set_up_ended
 from webapp.previews.sharing import publish_again
 from webapp.previews.submitting import submit, submit_again
 
@@ -43,8 +43,8 @@ def set_trust(project: Project, trust: Trust | None) -> None:
             Revision.objects.filter(preview__project=project).exclude(approved_by="").update(approved_by="")
             built = Preview.objects.filter(project=project).exclude(current=None, stored_failure=None)
             _build_again(built.order_by("-asked_at")[:_REBUILT_AT_ONCE])
-            release_engine.enqueue(Follow(project.pk, time.time_ns()))
-            release_engine.enqueue(Follow(project.pk, time.time_ns()), BULK)
+            for queue in (INTERACTIVE, BULK) if before.trust else ():
+                release_engine.enqueue(Follow(project.pk, time.time_ns()), queue)
 
 
 def start_set_up(project: Project) -> None:
@@ -84,6 +84,7 @@ def follow_branch(request: Follow) -> None:
 def release_engine(request: Follow) -> None:
     """Loading a project under its new settings ends the processes that ran under the old."""
     load_project(request.project_id)
+    remove_outdated_builds(request.project_id)
 
 
 @receiver(branch_moved)

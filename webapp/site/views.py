@@ -18,7 +18,7 @@ from webapp import wording
 from webapp.failures import StillWorking
 from webapp.previews.choices import CHOICE, chosen_site
 from webapp.previews.default_branch import fetched
-from webapp.previews.host_names import site_of_host
+from webapp.previews.host_names import site_of_host, site_url
 from webapp.previews.models import Preview, Project, Revision
 from webapp.previews.projects import find_project
 from webapp.previews.site_ref import SiteRef
@@ -110,6 +110,12 @@ def _document(request: HttpRequest, shown: Shown, visit: Visit) -> HttpResponse:
     deleted = bool(own and own.kind == ChangeKind.DELETED and not page.path)
     status = HTTPStatus.OK if page.path else HTTPStatus.GONE if deleted else HTTPStatus.NOT_FOUND
     context = {"page": page, "site_path": visit.site_path, "changed": changed, "own": own, "deleted": deleted}
+    if (
+        page.html
+        and not site_of_host(request)
+        and (themed := site_url(request, shown.project, request.path)) != request.path
+    ):
+        context["themed_url"] = themed
     context["sidebar"] = sidebar_html(page.sidebar, f"{visit.site_path}{page.place.language}/")
     with translation.override(frame_language(page.language, wording.language())):
         return render(request, "site/page.html", shown.context() | context, status=status)

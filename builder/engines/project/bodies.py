@@ -112,6 +112,8 @@ def workspace_body(
     for decoration in root.xpath(_DECORATIONS):
         decoration.drop_tree()
     _show_every_tab(root)
+    for dropdown in root.xpath(f".//details[{_having('sd-dropdown')}]"):
+        dropdown.set("open", "")  # or it would hide its changes and comments
     _link_files(root, body, docname, path, snapshot, read)
     for block in root.xpath(".//*[@data-line]"):
         given = block.attrib.pop("data-line")

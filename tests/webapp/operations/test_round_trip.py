@@ -69,7 +69,7 @@ def test_every_step_is_proved_on_a_private_repository_and_nothing_is_left(github
     assert github.resolved == {question["id"]} and [run["status"] for run in github.check_runs] == [
         "completed"
     ]
-    assert is_tidy(github) and Project.objects.count() == 2 and not Preview.objects.exists()
+    assert is_tidy(github) and Project.objects.count() == 3 and not Preview.objects.exists()
 
 
 def test_with_a_token_a_refused_step_says_what_to_do_and_the_rest_go_on(github, settings):

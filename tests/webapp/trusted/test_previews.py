@@ -104,6 +104,7 @@ def test_a_failed_set_up_is_mended_on_the_branch_and_a_later_failure_leaves_it_s
     repo.commit("refs/heads/main", broken)
     later = server.preview(number := repo.pull(EDIT), project=repo.slug)
     assert "motto of the base" in main_text(server, page_url(later))
+    assert [each["code"] for each in later["notices"]] == ["base-not-built"]
     eventually(lambda: "only for admins" in server.http.get("/admin/", headers=admin).text)
 
     server.galley("project", repo.slug, "--repo", repo.path)

@@ -48,12 +48,17 @@ export class Findings {
     return this.#passing.filter((each) => each.new || this.#showOlder);
   }
 
+  /** A page also reports what is wrong in the files and docstrings that it shows, at their own lines. */
+  #isElsewhere(finding) {
+    return Boolean(this.#page.path) && finding.path !== this.#page.path;
+  }
+
   #draw() {
     closeCard();
     const { source, article, sourceView } = this.#page;
     const focused = this.panel.contains(document.activeElement) && document.activeElement.getAttribute("data-control");
     this.#marks?.clear();
-    this.#marks = new Marks(this.#shown, source, article, sourceView);
+    this.#marks = new Marks(this.#shown.filter((each) => !this.#isElsewhere(each)), source, article, sourceView);
     this.#current = null;
     this.#buttons.clear();
     this.panel.replaceChildren(this.#head(), this.#body());
@@ -91,7 +96,8 @@ export class Findings {
     // The same remark, made several times on one line, is one row.
     const item = (alike) => {
       const [finding] = alike;
-      const line = h("span", { class: "mono muted" }, `${finding.line}`);
+      const file = this.#isElsewhere(finding) ? `${finding.path.split("/").at(-1)}:` : "";
+      const line = h("span", { class: "mono muted", title: finding.path }, `${file}${finding.line}`);
       const dot = h("span", { class: `dot ${finding.severity}`, role: "img", "aria-label": SEVERITIES[finding.severity] });
       const message = h("span", {}, finding.message, alike.length > 1 && h("span", { class: "muted" }, ` ×${alike.length}`));
       const attributes = { type: "button", "data-rule": finding.rule, onclick: () => this.select(finding) };
@@ -99,7 +105,7 @@ export class Findings {
       for (const each of alike) this.#buttons.set(each, button);
       return h("li", {}, button);
     };
-    return h("ul", {}, [...Map.groupBy(findings, (each) => `${each.line} ${each.message}`).values()].map(item));
+    return h("ul", {}, [...Map.groupBy(findings, (each) => `${each.path} ${each.line} ${each.message}`).values()].map(item));
   }
 
   #body() {
