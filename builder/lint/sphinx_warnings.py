@@ -49,6 +49,10 @@ _REWORDINGS = [
             Message("The directive “{subject}” is written wrongly, so it is left out: {detail}"),
         ),
         (
+            r'The "([^"]+)" directive raised (.*)',
+            Message("The directive “{subject}” crashes as it is written, which stops Sphinx: {detail}"),
+        ),
+        (
             r'Unknown target name: "([^"]+)',
             Message("“{subject}_” reads as a link, but no target has that name."),
         ),

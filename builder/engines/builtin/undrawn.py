@@ -21,6 +21,8 @@ from builder.markup.placeholders import PLACEHOLDER_CLASS, UNKNOWN_ROLE_CLASS, s
 _REPLACED = "replaced_source"
 _WARNING, _ERROR = 2, 3  # docutils's levels
 _DIAGRAMS = ("graphviz", "inheritance_diagram")  # drawn by a program that a preview does not run
+# What a directive raises on unexpected input. Limits and the machine's faults still fail the page.
+_CRASHES = (ArithmeticError, AssertionError, AttributeError, LookupError, TypeError, ValueError)
 
 # Neither parser has a hook for these.
 _run_rst_directive = Body.run_directive
@@ -57,10 +59,18 @@ def _note_if_undrawn(
     return []
 
 
-def _rst_directive(state: Any, directive: type, match: re.Match[str], *more: Any) -> Any:
+def _crash_text(name: str, error: Exception) -> str:
+    return f'The "{name}" directive raised {type(error).__name__}: {error}'
+
+
+def _rst_directive(state: Any, directive: type, match: re.Match[str], name: str, *more: Any) -> Any:
     machine = state.state_machine
     start, place = machine.line_offset, machine.get_source_and_line(machine.abs_line_number())
-    result, blank_finish = _run_rst_directive(state, directive, match, *more)
+    try:
+        result, blank_finish = _run_rst_directive(state, directive, match, name, *more)
+    except _CRASHES as error:
+        message = state.reporter.error(_crash_text(name, error), source=place[0], line=place[1])
+        result, blank_finish = [message], True
     text = "\n".join(machine.input_lines.data[start : machine.line_offset + 1])
     return result + _note_if_undrawn(result, directive, text, place), blank_finish
 
@@ -81,7 +91,11 @@ def _rst_table(state: Any, block: Any, *more: Any, **named: Any) -> Any:
 
 def _myst_directive(renderer: Any, token: Any, name: str, *more: Any, **named: Any) -> None:
     parent, start = renderer.current_node, len(renderer.current_node)
-    _render_myst_directive(renderer, token, name, *more, **named)
+    try:
+        _render_myst_directive(renderer, token, name, *more, **named)
+    except _CRASHES as error:
+        renderer.current_node = parent
+        parent += renderer.reporter.error(_crash_text(name, error), line=token_line(token, 0))
     directive, _ = directives.directive(name, renderer.language_module_rst, renderer.document)
     text = f"{token.markup}{token.info}\n{token.content}".removesuffix("\n") + f"\n{token.markup}"
     place = renderer.document["source"], token_line(token, 0)

@@ -4,6 +4,7 @@ import pytest
 
 from builder.compare.page_diff import diff
 from builder.engines.builtin.protocol import Work
+from builder.lint.sphinx_warnings import reworded
 from builder.pipeline.checking import Checker
 from builder.pipeline.pipeline import linting_renderer
 from builder.sources.git import Repository
@@ -98,6 +99,30 @@ def test_a_nested_block_leaves_one_placeholder_and_the_rest_is_drawn(html_of, pa
 )
 def test_what_is_drawn_or_was_never_meant_to_show_leaves_none(html_of, path, block):
     assert placeholders(html_of(path, block)) == []
+
+
+@pytest.mark.parametrize(
+    ("path", "block", "line", "source"),
+    [
+        (RST, ".. hlist::\n   :columns: 0\n\n   - x", 6, None),
+        (
+            RST,
+            ".. note::\n\n   .. hlist::\n      :columns: 0\n\n      - x",
+            8,
+            ".. hlist::\n   :columns: 0\n\n   - x",
+        ),
+        (MARKDOWN, "```{hlist}\n:columns: 0\n\n- x\n```", 6, None),
+    ],
+)
+def test_a_directive_that_crashes_is_an_error_on_its_line_and_the_rest_is_drawn(
+    render, path, block, line, source
+):
+    outcome = render(f"{OPENINGS[path]}{block}\n\n下文。\n", path)
+    assert placeholders(outcome.html) == [(str(line), source or block)]
+    assert "下文。</p>" in outcome.html
+    [warning] = outcome.warnings
+    assert (warning.line, warning.severity) == (line, "error")
+    assert reworded(warning.text)[0].en.startswith("The directive “hlist” crashes")
 
 
 def test_an_unknown_markdown_role_keeps_its_text(html_of):
