@@ -13,6 +13,7 @@ from builder.core.pages import PageInput
 from builder.core.text import Source
 from builder.drafting import spelt_labels
 from builder.engines import digest
+from builder.lint import is_capped
 from builder.pipeline import mark_new, pasted_page
 from builder.site import Site, page_at
 from builder.sources import checked_text
@@ -28,6 +29,7 @@ from webapp.previews.pastes import Rendering, beside, render_alone, render_besid
 from webapp.previews.site_ref import SiteRef
 
 _SITES_KEPT = 8
+_MOST_FIX_ROUNDS = 5  # a fix can uncover a finding of another rule
 _LONG_PAGE = 100_000  # characters of HTML, from which sending and matching it take long enough to be felt
 _HEADING = re.compile(r"<(?:h[1-6]|dt)\b[^>]*+>(.*?)</(?:h[1-6]|dt)>", re.DOTALL)
 _TAG = re.compile(r"<[^<>]*+>")
@@ -117,7 +119,13 @@ def fix_typed(request: Typed) -> str:
     checker = load_project(request.site.project_id).pipeline.checker
     if request.older_too:
         return checker.fix_all(site, page)
-    return checker.fix_new(site, page, _marked(request, page, checker.lint_page(site, page)))
+    for _ in range(_MOST_FIX_ROUNDS):
+        findings = checker.lint_page(site, page)
+        fixed = checker.fix_new(site, page, _marked(request, page, findings))
+        if fixed == page.source.raw or is_capped(findings):  # older findings would come into view as new
+            return fixed
+        page = replace(page, source=Source(page.source.path, fixed))
+    return page.source.raw
 
 
 @dataclass(frozen=True)

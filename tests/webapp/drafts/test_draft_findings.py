@@ -48,3 +48,9 @@ def test_fix_all_on_a_branch_leaves_the_older_findings_too(world, ask):
     assert ask(draft, "fix", path=PAGE, source=OLD + ADDED)["source"] == OLD + ADDED.replace(
         "Layer", " Layer "
     )
+
+
+def test_fix_all_also_fixes_what_a_fix_uncovers(world, ask):
+    draft = starting.new_draft(world.project, None)
+    answer = ask(draft, "fix", path="docs/guides/new_cn.md", source="# 标题\n\n##小节Layer说明\n")
+    assert answer["source"] == "# 标题\n\n## 小节 Layer 说明\n"
