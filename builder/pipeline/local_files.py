@@ -108,6 +108,12 @@ def _no_such_path(path: str) -> InputError:
 
 
 def _not_a_page(path: str) -> InputError:
+    if kind := intended_format(path):
+        said = Message(
+            "Sphinx does not read a file with this suffix, so it is no page. Rename it to {name}.",
+            name=Path(path).stem + kind,
+        )
+        return InputError("not-a-page", said)
     return InputError(
         "not-a-page",
         Message("{path} is not a page: give .rst, .md or .ipynb files.", path=path),

@@ -4,9 +4,11 @@ import pytest
 from click.testing import CliRunner
 
 from builder.compare.page_diff import diff
+from builder.core.errors import InputError
 from builder.core.limits import Limits
 from builder.engines.links import Addresses, place
 from builder.lint import lint_change, lint_page
+from builder.pipeline.local_files import LocalFiles
 from builder.site.pages import page_at
 from builder.site.site import Site
 from builder.sources.changes import Change, ChangeKind
@@ -89,3 +91,9 @@ def test_the_command_reports_such_a_name_too(tmp_path, monkeypatch, arguments):
     result = CliRunner().invoke(main, ["lint", "--repo", ".", *arguments], catch_exceptions=False)
     assert (result.exit_code, result.output.count("Rename it to")) == (1, 1)
     assert (tmp_path / "docs/a_cn.MD").read_text() == files["docs/a_cn.MD"]
+
+
+def test_a_lone_file_with_such_a_name_is_told_its_right_one(tmp_path):
+    (tmp_path / "a.RST").write_text("x\n")
+    with pytest.raises(InputError, match=r"Rename it to a\.rst"):
+        LocalFiles(site_with(), None, on_disk=True).pages([str(tmp_path / "a.RST")])
