@@ -8,7 +8,7 @@ from functools import partial
 from builder.core.findings import Severity
 from builder.core.messages import Message
 from builder.core.text import shown
-from builder.lint.page import Page, has_han
+from builder.lint.page import HAN, Page, has_han
 from builder.lint.rule import Problem, rule
 from builder.lint.settings import Scope
 from builder.markup.document import Document, Flaw, Inline, Kind, Markup, Run, Span
@@ -31,6 +31,10 @@ _LOOKALIKES = {
     Markup.CODE: re.compile(r"[^'=]++''"),
 }
 _GLUED_REFERENCE = re.compile(r"\|(?=([^|\s][^|\n]{0,80}+\|))|\[(?=([^\[\]\s]{1,80}+\]_))")
+# An underscore that touches Chinese text, unless a file name or an identifier goes on after it.
+_GLUED_UNDERSCORE = re.compile(rf"_(?=[{HAN}（])(?!\w{{0,40}}+[./][A-Za-z0-9])")
+_IN_IDENTIFIER = re.compile(r"[A-Za-z0-9_./-]").match
+_LONGEST_LINK_NAME = 40
 _OPERAND = re.compile(r"[A-Za-z0-9]").match
 _STARRED_NAME = re.compile(r"(?:args|kwargs|configs|inputs|tensors)\b|[\],)]", re.ASCII)
 _UNEVEN = Message("The backticks on the two sides differ in number, or are too many.")
@@ -130,6 +134,20 @@ def _glued_references(page: Page) -> Iterator[Problem]:
                     yield Problem(span, fix=gaps, certain=not (_OPERAND(before) or _OPERAND(after)))
 
 
+def _glued_link_names(page: Page) -> Iterator[Problem]:
+    """`name_` before Chinese text, where the page gives that name an address."""
+    document, prose = page.document, page.prose
+    names = {block.name for block in document.of_kind(Kind.TARGET) if block.name}
+    names -= {label.target for label in document.labels}
+    lengths = sorted({len(name) for name in names if len(name) <= _LONGEST_LINK_NAME}, reverse=True)
+    for found in _GLUED_UNDERSCORE.finditer(prose) if lengths and document.is_rst else ():
+        end = found.start()
+        starts = (end - length for length in lengths if length <= end)
+        start = next((each for each in starts if prose[each:end].lower() in names), None)
+        if start is not None and not _IN_IDENTIFIER(prose[start - 1 : start]):
+            yield Problem(Span(start, found.end()))
+
+
 @rule(
     Severity.ERROR,
     explains=rf"{_UNCLOSED}|(?:Footnote|Citation) (?P<name>\[.+?\]) is not referenced",
@@ -151,6 +169,7 @@ def glued_markup(page: Page) -> Iterator[Problem]:
         certain = _is_mistake(page, inline) and not among_words
         yield Problem(flaw.span, fix=gaps(run, inline) if clear else None, certain=certain)
     yield from _glued_references(page)
+    yield from _glued_link_names(page)
 
 
 @rule(Severity.ERROR, explains=_UNCLOSED)

@@ -245,3 +245,19 @@ def test_a_mapping_page_may_differ_only_in_how_the_api_is_called(lint, fix):
     text = "## [ 仅 API 调用方式不一致 ]torch.fold\n"
     assert lint(text, MAPPING) == []
     assert fix(text.replace("仅 API", "api"), MAPPING) == text
+
+
+@pytest.mark.parametrize(
+    ("text", "glued"),
+    [
+        ("见Python_官网。", ["Python_"]),
+        ("见 python_（官网）和手册_的说明。", ["python_", "手册_"]),
+        ("见 Python_ 官网，以及 python_version。", []),
+        ("见 CPython_官网、``Python_官网`` 和 Python_教程.pdf。", []),
+        ("见 Go_官网和 setup_脚本。", []),
+    ],
+)
+def test_a_glued_link_name_is_reported_only_where_the_page_gives_it_an_address(lint, text, glued):
+    targets = ".. _Python: https://python.org\n.. _手册: https://example.org\n\n.. _setup:\n\n完。\n"
+    found = [each for each in lint(f"{text}\n\n{targets}") if each.rule == "glued-markup"]
+    assert [text[each.column - 1 : each.end_column - 1] for each in found] == glued
