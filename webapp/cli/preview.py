@@ -4,6 +4,7 @@ import fcntl
 import hashlib
 import os
 import socket
+import subprocess
 import sys
 from contextlib import closing
 from functools import partial
@@ -47,6 +48,15 @@ def chosen_python(given: str, *folders: Path) -> tuple[str, str]:
         if prefix and (python := Path(prefix, "bin/python").absolute()).exists():
             return str(python), reason
     return sys.executable, "Galley's own, since no environment is active and the checkout has no .venv"
+
+
+def require_sphinx(python: str, reason: str) -> None:
+    look = "import importlib.util, sys; sys.exit(not importlib.util.find_spec('sphinx'))"
+    if subprocess.run([python, "-I", "-c", look], cwd="/", check=False).returncode:
+        raise click.ClickException(
+            f"Sphinx is not installed for {python} ({reason}). Install the documentation's requirements "
+            "there, or name another Python with --python."
+        )
 
 
 def _conf_in(tree: WorkingTree, folder: Path, given: str) -> str:
@@ -110,6 +120,7 @@ def command(folder: str, base: str, python: str, conf: str, bind: tuple[str, int
         python, reason = chosen_python(python, named, tree.root)
         trust = Trust(python, _conf_in(tree, named, conf))
         trust.check()
+        require_sphinx(python, reason)
         name = hashlib.sha256(os.fsencode(tree.root / trust.conf)).hexdigest()[:16]
         data = Path(data_dir or platformdirs.user_cache_path("galley") / "previews" / name)
         lock = _claim_data_folder(data := data.expanduser().resolve(), tree.root)

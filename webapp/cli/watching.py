@@ -20,13 +20,13 @@ def _may_matter(_: watchfiles.Change, path: str) -> bool:
     return not in_git or rest.startswith(("HEAD", "refs/", "packed-refs"))
 
 
-def _outcome(project: Project) -> tuple[int | None, str] | None:
-    """The revision on show, and what there is to say of it. None while it is being built."""
+def _outcome(project: Project) -> str | None:
+    """None while it is being built."""
     preview = Preview.objects.select_related("current").get(project=project)
     if failure := build_failure(project):
-        return None, f"{failure.message.en}\n{mending_advice().en}"
+        return f"{failure.message.en}\n{mending_advice().en}"
     if preview.failure:
-        return preview.current_id, preview.failure.message.en
+        return preview.failure.message.en
     if preview.status != Status.READY or not preview.current:
         return None
     pages, new = preview.current.pages.count(), sum(each.new for each in preview.current.all_findings())
@@ -35,7 +35,7 @@ def _outcome(project: Project) -> tuple[int | None, str] | None:
         pages=Message("{count} changed page", plural="{count} changed pages", count=pages),
         findings=Message("{count} new finding", plural="{count} new findings", count=new),
     )
-    return preview.current_id, summary.en
+    return summary.en
 
 
 def watch(project: Project, tree: WorkingTree) -> None:
@@ -57,5 +57,5 @@ def watch(project: Project, tree: WorkingTree) -> None:
             click.echo(error.failure.message.en if isinstance(error, GalleyError) else error, err=True)
         if is_awaited and not is_setting_up(project) and (outcome := _outcome(project)):
             is_awaited = False
-            if outcome != told:
-                click.echo((told := outcome)[1])
+            if outcome != told:  # or a log that is kept in the checkout would set off build after build
+                click.echo(told := outcome)

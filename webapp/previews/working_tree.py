@@ -1,7 +1,7 @@
 """What `galley preview` serves: a checkout as the only project, with its saves as one pull request."""
 
 import posixpath
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 from django.conf import settings
@@ -77,13 +77,13 @@ def show_saves(project: Project, tree: WorkingTree, retry: bool) -> bool:
     return True
 
 
-def page_in_hand(project: Project, pages: Iterable[Page]) -> str:
-    """The path of the changed page that was saved last, or else of the front page. It may be empty."""
+def page_in_hand(project: Project, pages: Sequence[Page]) -> str:
+    """The path of the edited page that was saved last, else of an affected one, else of the front page."""
     assert settings.WORKING_TREE
     root, edition = settings.WORKING_TREE.root, project.layout.editions[0]
     edited = [each.path for each in pages if each.kind != ChangeKind.AFFECTED]
     front = [posixpath.join(edition.folder, f"index{edition.suffix}.{each}") for each in ("rst", "md")]
-    for paths in (edited, front):
+    for paths in (edited, [each.path for each in pages], front):
         saved_at = {}
         for path in paths:
             with suppress(OSError):
