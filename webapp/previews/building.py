@@ -58,7 +58,7 @@ class Step:
 
     @property
     def lane(self) -> int:
-        """Builds take turns at the workers."""
+        """The scheduler shares the workers between lanes, so each revision's build gets its turn."""
         return self.revision_id
 
 
@@ -81,7 +81,10 @@ class _Sides:
         return self.loaded.mirror.changes(revision.base, revision.head)
 
     def readable_counterpart(self, path: str) -> str:
-        """Asking the API source takes milliseconds, so a plan assumes an answer and each batch gets it."""
+        """The counterpart's address, if it has any text.
+
+        Asking the API source takes milliseconds a page, so planning skips this and each batch does it.
+        """
         other = counterpart(self.site, place_of(self.site, path))
         return other.address if other and has_text(self.site, other) else ""
 
@@ -125,7 +128,7 @@ def plan(revision: Revision) -> Plan:
 
 
 def _another_run(build: str) -> str:
-    """Its ending keeps these steps apart from those of an earlier build from the same things."""
+    """The same build digest with a new random ending, so that queued steps of an earlier run do not match."""
     return f"{build.partition('-')[0]}-{unguessable()}"
 
 
@@ -154,9 +157,12 @@ def adopt(plan: Plan) -> Revision:
 
 
 def _queue_steps(revision: Revision) -> None:
-    """In the transaction that makes it `building`, so that it cannot be left with nobody to build it."""
+    """Queue the build's jobs.
+
+    Call it in the transaction that sets the status to `building`, so that no build is left without jobs.
+    """
     batches = list(revision.pages.filter(built=False).order_by().values_list("batch", flat=True))
-    # Whichever page of a large change is opened is rendered on view, and nothing should be in its way.
+    # A large change goes to the bulk queue, which keeps the interactive one free for pages that are opened.
     queue = BULK if len(batches) > _MOST_INTERACTIVE_PAGES else INTERACTIVE
     for batch in sorted(set(batches)):
         build_batch.enqueue(Step(revision.pk, revision.build, batch), queue)
@@ -164,7 +170,7 @@ def _queue_steps(revision: Revision) -> None:
 
 
 def stop_superseded(preview: Preview, newest: Revision) -> None:
-    """Their steps find the revision ended, and stop at the next page. `revive` takes one up again."""
+    """Stop building older heads after a push. Their jobs stop at the next page, and `revive` resumes them."""
     asked_for = Preview.with_choices.filter(choice_of=preview, current__isnull=False).exclude(asked_commit="")
     older = Revision.objects.filter(preview=preview, status=Status.BUILDING).exclude(head=newest.head)
     older.exclude(pk__in=asked_for.values("current")).update(
@@ -192,7 +198,7 @@ def revive(revision: Revision | None) -> None:
             revision.pages.filter(kind=ChangeKind.AFFECTED).delete()
             if revision.expired:
                 revision.pages.exclude(kind=ChangeKind.DELETED).update(built=False)
-                # Or it would expire again at once, since reading alone does not count as asking.
+                # Expiry goes by `asked_at`, so without this the rebuilt revision would expire again at once.
                 Preview.objects.filter(pk=revision.preview_id).update(asked_at=timezone.now())
             revision.build = build
             _queue_steps(revision)
@@ -223,7 +229,7 @@ def count_findings(findings: Sequence[Finding]) -> Counter[str]:
 
 
 def _tried_twice(work: Callable[[], Result]) -> Result:
-    """If the renderer fails again, so does the build, as Galley's fault. The next look builds it afresh."""
+    """Retry once if the renderer dies. A second death fails the build, until it is submitted again."""
     try:
         return work()
     except OperatorError as error:
@@ -320,7 +326,7 @@ def survey(step: Step) -> None:
 
 
 def _add_affected(revision: Revision, pages: list[Page]) -> None:
-    """They are checked like the edited pages, in batches that follow those."""
+    """Store the affected pages, to be checked in batches after those of the edited pages."""
     if not pages:
         return
     first = (revision.pages.aggregate(last=Max("batch"))["last"] or 0) + 1

@@ -111,7 +111,10 @@ class LoadedProject:
 
     @property
     def must_wait_for_set_up(self) -> bool:
-        """If so, `set_up_ended` will be sent. Raises OperatorError if the set-up has failed."""
+        """Whether a trusted project's first build is under way. If so, `set_up_ended` will be sent.
+
+        Raises OperatorError if that build has failed.
+        """
         return bool(
             self.engine and not self.engine.is_ready_for(self._kept_head or self.note_default_branch())
         )
@@ -121,7 +124,10 @@ class LoadedProject:
         return self.mirror.merge_base(commit, tip) or tip
 
     def site(self, ref: SiteRef) -> Site:
-        """That of a trusted project knows the commit whose code runs for it."""
+        """Open the site that `ref` names.
+
+        For a trusted project, it also carries the commit whose code is run.
+        """
         plain = replace(ref, engine_identity="", base="", approved=False)
         if self._approved is None:
             return self._site(plain)
@@ -187,7 +193,10 @@ class LoadedProject:
         return self._pull_requests.get(commit) or built.values_list("preview__pr", flat=True).first()
 
     def require(self, commit: str, pr: int | None) -> None:
-        """Have a commit that another machine resolved, or that this one knew before it lost its cache."""
+        """Make sure that the mirror has a commit.
+
+        Another machine may have fetched it, or the cache been lost.
+        """
         self.clone()
         if not self.mirror.find_commit(commit) and (pack := COMMITS.get(commit)):
             self.mirror.unpack(commit, pack)

@@ -1,4 +1,4 @@
-"""The two ways in."""
+"""The home page, where a visitor names a pull request or pastes text."""
 
 from django.conf import settings
 from django.db.models import Count

@@ -222,7 +222,10 @@ def shared_state(request: HttpRequest, project: str, token: str) -> HttpResponse
 def _nothing_to_fix(
     request: HttpRequest, preview: Preview, revision: Revision, only_new: bool
 ) -> HttpResponse:
-    """Not a 200, so that no script hands it to `git apply`."""
+    """The answer when there is nothing to fix.
+
+    It is an error status, so that no script applies it as a patch.
+    """
     message = _NOTHING_TO_FIX[only_new]
     if "text/html" not in request.headers.get("Accept", ""):
         said = say("Nothing to fix.") + f" {message.say(wording.language())}\n"

@@ -10,7 +10,7 @@ export const followsSaves = Boolean(document.querySelector("[data-follows-saves]
 export function follow(badge, onChange) {
   const settled = (status) => status === "ready" || status === "failed";
   const whileReady = followsSaves ? WHILE_BUILDING_MS : WHILE_READY_MS;
-  async function look() {
+  async function poll() {
     const state = await fetch(badge.dataset.progress).then((response) => response.json()).catch(() => null);
     if (state?.stage && settled(state.status) && state.stage !== badge.dataset.stage) {
       return onChange(settled(badge.dataset.status) && String(state.revision) !== badge.dataset.revision);
@@ -18,7 +18,7 @@ export function follow(badge, onChange) {
     if (state?.status === "building" && (!settled(badge.dataset.status) || followsSaves)) {
       badge.firstElementChild.textContent = `${say("Building")} ${state.built}/${state.pages}`;
     }
-    setTimeout(look, state && !settled(state.status) ? WHILE_BUILDING_MS : whileReady);
+    setTimeout(poll, state && !settled(state.status) ? WHILE_BUILDING_MS : whileReady);
   }
-  setTimeout(look, settled(badge.dataset.status) ? whileReady : WHILE_BUILDING_MS);
+  setTimeout(poll, settled(badge.dataset.status) ? whileReady : WHILE_BUILDING_MS);
 }
