@@ -1,6 +1,6 @@
 - id: galley-lint
   name: galley lint
-  description: Lint Sphinx pages in Chinese and English.
+  description: Lint Sphinx pages.
   entry: galley lint
   language: python
   files: \.(rst|md|ipynb)$
