@@ -208,6 +208,13 @@ class Writer:
             self._unthemed[pagename]()
             del self._unthemed[pagename]
 
+    def _copy_source(self, name: str) -> None:
+        """Sphinx copies it as it writes the page, which another child may have done."""
+        for source in (name, name.removesuffix(self._builder.config.html_sourcelink_suffix)):
+            if (docname := self._env.path2doc(source)) in self._env.all_docs:
+                self.body(docname)
+                self._apply_theme(docname)
+
     def file(self, name: str, stale: set[str]) -> bytes | None:
         """A file of the built site, by its path there. `stale` are the pages that this child has read."""
         path = os.path.join(self._builder.outdir, name)
@@ -217,6 +224,8 @@ class Writer:
         elif pagename != name and pagename in self._env.all_docs:
             self.body(pagename)
             self._apply_theme(pagename)
+        elif name.startswith("_sources/"):
+            self._copy_source(name.removeprefix("_sources/"))
         elif name == "searchindex.js":
             if stale and self._once(name):
                 self.write_search_index(stale)

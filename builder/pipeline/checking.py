@@ -9,7 +9,7 @@ from builder import lint
 from builder.core.errors import Failure, InputError
 from builder.core.findings import Finding, Severity
 from builder.core.pages import PageInput
-from builder.core.text import Source
+from builder.core.text import Source, format_of
 from builder.engines.builtin.engine import BuiltinEngine
 from builder.engines.builtin.protocol import Outcome, Work
 from builder.engines.builtin.renderer import Batch, Renderer, run_or_raise
@@ -51,6 +51,15 @@ def _holding(site: Site, page: PageInput) -> Site:
     return site if is_there else site.overlaid({page.source.path: data})
 
 
+def _is_plain_page(site: Site, path: str) -> bool:
+    return path in site.snapshot.files and format_of(path) is not None
+
+
+def _engines_page(site: Site, path: str, language: str) -> PageInput:
+    source = site.source(path) if path in site.snapshot.files else Source(path, "")
+    return PageInput(source, language, site.layout.folder(language))
+
+
 @dataclass(frozen=True)
 class Checker:
     """Every step on a page, with either engine. A `Pipeline` hands these out."""
@@ -89,16 +98,21 @@ class Checker:
     def page_of(self, site: Site, language: str, docname: str) -> PageInput:
         """A document of one language's site, committed or generated. Raises InputError if there is none."""
         found = self.engine and self.inventory(site, language).documents.get(docname)
-        if found and found.path not in site.snapshot.files:
-            return PageInput(Source(found.path, ""), language, site.layout.folder(language))
+        if found and not _is_plain_page(site, found.path):
+            return _engines_page(site, found.path, language)
         return page_of(site, language, docname)
+
+    def is_engines_own(self, site: Site, path: str) -> bool:
+        """Whether only the project's Sphinx knows this page: it is generated, or has an unusual suffix."""
+        if self.engine is None or _is_plain_page(site, path):
+            return False
+        documents = self.inventory(site, site.layout.language(path)).documents
+        return any(each.path == path for each in documents.values())
 
     def page_at(self, site: Site, path: str) -> PageInput:
         """Like the function of this name, but it also knows the pages that the engine generates."""
-        if self.engine and path not in site.snapshot.files:
-            language = site.layout.language(path)
-            if any(each.path == path for each in self.inventory(site, language).documents.values()):
-                return PageInput(Source(path, ""), language, site.layout.folder(language))
+        if self.is_engines_own(site, path):
+            return _engines_page(site, path, site.layout.language(path))
         return page_at(site, path)
 
     def render(self, site: Site, page: PageInput) -> Rendered:

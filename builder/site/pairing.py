@@ -20,7 +20,10 @@ class Place:
 
 def place_of(site: Site, path: str) -> Place:
     language = site.layout.language(path)
-    return Place(language, site.layout.docname(path, language) or "")
+    docname, folder = site.layout.docname(path, language), site.layout.folder(language)
+    if docname is None and site.base is not None and path.startswith(folder):
+        docname = path.removeprefix(folder).rpartition(".")[0]  # a conf.py that is run may read any suffix
+    return Place(language, docname or "")
 
 
 def counterpart(site: Site, place: Place, language: str | None = None) -> Place | None:

@@ -90,6 +90,8 @@ def counterpart_pane(checker: Checker, site: Site, path: str, shown: Language, s
 def _earlier_pane(checker: Checker, earlier: Site, site: Site, request: Compare, language: Language) -> Pane:
     paths = (request.change.path, request.change.base_path)
     path = next((each for each in paths if each in earlier.snapshot.files), None)
+    if path is None and checker.is_engines_own(earlier, request.change.path):
+        path = request.change.path
     if path is None and request.against:
         path = other_name(request.change.path, site, earlier)
     if path is None:

@@ -105,7 +105,7 @@ def _regular_files(folder: Path) -> Iterator[tuple[str, IO[bytes], os.stat_resul
     """The project's code has run in the folder, so no link in it is followed."""
     for parent, folders, names, descriptor in os.fwalk(folder):
         folders[:] = [name for name in folders if name not in _NOT_COPIED]
-        for name in names:
+        for name in set(names).difference(_NOT_COPIED):  # a file called .git would lead git elsewhere
             try:
                 opened = os.open(name, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK, dir_fd=descriptor)
             except OSError:

@@ -18,6 +18,12 @@ from builder.sources.snapshot import Snapshot
 
 _MOST_FATAL_PAGES = 3  # each has used up a limit, so a change with more is given up
 _ATTEMPTS = 2
+_LONGEST_PATH = 4096
+
+
+def _is_inside(path: str) -> bool:
+    """A page that runs code can have its child name any path, which would be stored and linked to."""
+    return len(path) <= _LONGEST_PATH and is_plain_path(path)
 
 
 class Fork:
@@ -117,7 +123,8 @@ class Fork:
         with self._lock:
             if self._documents is None:
                 loaded = self._with_child(lambda _child: self._loaded) if self._changed else Loaded()
-                known = self.build.record.report.documents | loaded.documents
+                read = {name: page for name, page in loaded.documents.items() if _is_inside(page.path)}
+                known = self.build.record.report.documents | read
                 self._documents = {name: page for name, page in known.items() if name not in loaded.removed}
             return self._documents
 

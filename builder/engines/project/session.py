@@ -11,6 +11,7 @@ from builder.core.errors import InputError
 from builder.core.findings import Severity, SphinxWarning
 from builder.core.limits import Limits
 from builder.core.pages import PageInput
+from builder.core.text import format_of
 from builder.engines.project.bodies import author_lines, reads_alike, workspace_body
 from builder.engines.project.children import ChildFailed
 from builder.engines.project.forks import Fork
@@ -19,6 +20,7 @@ from builder.engines.project.protocol import PlacedWarning
 from builder.engines.seam import PASSING_FAILURES, Inventory, Rendered
 from builder.site.site import Site
 from builder.sources.changes import Change
+from builder.sources.linked_changes import with_linked_files
 
 _PAGES_KEPT = 200
 _NOT_IN_A_TOCTREE = "isn't included in any toctree"
@@ -136,7 +138,12 @@ class ProjectSession:
                 yield from ((language, each) for each in self._differing(fork, base, before, unedited))
 
     def affected(self, base: Site, changes: Sequence[Change]) -> list[str]:
-        found = self.affected_documents(self._session_of(base), {change.path for change in changes})
+        """Also the edited pages whose suffix, such as `.txt`, is a page's only by conf.py."""
+        head = next(iter(self.forks.values())).snapshot
+        edited = {
+            each.path for each in with_linked_files(changes, head, base.snapshot) if format_of(each.path)
+        }
+        found = self.affected_documents(self._session_of(base), edited)
         return sorted({self.forks[language].documents[docname].path for language, docname in found})
 
     def themed_file(self, language: str, name: str) -> bytes | None:

@@ -361,6 +361,7 @@ def test_the_themed_site_is_whole(warm):
     needed = [each.partition("?")[0] for each in page.xpath("//script/@src | //link/@href | //img/@src")]
     assert {"_static/alabaster.css", "search.html", "genindex.html"} <= set(needed)
     assert [name for name in needed if session.themed_file("en", name) is None] == []
+    assert session.themed_file("en", "_sources/index.rst.txt") == BASE.read("docs/index.rst", 10**6)
     index = session.themed_file("en", "searchindex.js").decode()
     assert "rainwat" in index and "scald" in index
     assert b"Fill a cup" in session.themed_file("en", "_modules/kettle/cups.html")

@@ -63,6 +63,13 @@ def test_code_is_left_out_and_text_is_used(content):
     assert found.snapshot.read("docs/conf.py", 100) == MODULE
 
 
+def test_a_requirements_file_is_left_out_whatever_its_name():
+    config = b"version: 2\npython:\n  install:\n    - requirements: docs/tools.txt\n"
+    base = Snapshot().overlaid({".readthedocs.yaml": config, "docs/tools.txt": b"sphinx"})
+    head = base.overlaid({"docs/tools.txt": b"other"})
+    assert usable_files(base, head, "docs/conf.py", LOADED, Limits()).left_out == ("docs/tools.txt",)
+
+
 def test_new_files_cannot_shadow_a_module():
     binary = [
         *("docs/a.pth", "docs/json.pyc", "pond/__init__.cpython-311-x86_64-linux-gnu.so", "docs/.git/config"),
