@@ -14,7 +14,7 @@ _LONGEST_WAIT_MS = 1000
 _TICK_MS = 300
 
 
-def _may_matter(_: watchfiles.Change, path: str) -> bool:
+def _may_matter(_change: watchfiles.Change, path: str) -> bool:
     """git says which files are ignored. Of its own, the refs matter, since they move the branch point."""
     _, in_git, rest = path.partition("/.git/")
     return not in_git or rest.startswith(("HEAD", "refs/", "packed-refs"))
