@@ -6,7 +6,7 @@ from builder.pipeline.checking import Checker, mark_new
 from builder.pipeline.drift import DriftStatus, PageDrift, site_drift
 from builder.pipeline.edited_pages import changed_pages, refuse_too_many
 from builder.pipeline.local_files import LocalFiles, LocalPage, find_repository, folder_snapshot, named_pages
-from builder.pipeline.notices import CODE_NOT_RUN, change_notices
+from builder.pipeline.notices import CODE_NOT_RUN, change_notices, new_languages
 from builder.pipeline.pasting import pasted_page
 from builder.pipeline.pipeline import Pipeline
 from builder.pipeline.recognition import GENERAL_PROFILE, checked_profile, profile_for
@@ -44,6 +44,7 @@ __all__ = [
     "lint_beyond_edits",
     "mark_new",
     "named_pages",
+    "new_languages",
     "newly_broken",
     "pasted_page",
     "profile_for",

@@ -10,6 +10,7 @@ from builder.core.notices import Notice
 from builder.core.text import FORMATS, format_of, intended_format
 from builder.pipeline.unrun import unrun_notices
 from builder.site.dependants import pages_including, pages_showing
+from builder.site.layout import Layout
 from builder.site.site import Site
 from builder.sources.changes import Change
 
@@ -99,6 +100,15 @@ def _code_not_run(left_out: Sequence[str]) -> Notice:
     return Notice(CODE_NOT_RUN, message)
 
 
+def new_languages(site: Site) -> list[str]:
+    """Those that a change adds to a trusted project as sites of their own, which its base does not build."""
+    if site.base is None or site.layout.is_one_site or not site.layout.translations:
+        return []
+    before = Layout(site.profile, site.base)
+    built = {before.folder(code) for code in before.codes}
+    return [code for code in site.layout.codes if site.layout.folder(code) not in built]
+
+
 def change_notices(
     site: Site, base: Site, changes: Sequence[Change], pages: Sequence[str], left_out: Sequence[str] = ()
 ) -> list[Notice]:
@@ -115,6 +125,12 @@ def change_notices(
         if not (listed and (_is_used(site, path) or _is_used(base, path))):
             by_reason[reason].append(path)
     said = [Notice(reason, _message(site, reason, _named(paths))) for reason, paths in by_reason.items()]
+    if added := new_languages(site):
+        message = Message(
+            "The pages in {folders} are empty here: a new language is built only with the change's own code.",
+            folders=comma_list(map(site.layout.folder, added)),
+        )
+        said.append(Notice("new-language", message))
     if is_trusted:
         return [_code_not_run(left_out), *said] if left_out else said
     return said + unrun_notices(site, pages)

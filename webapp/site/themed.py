@@ -10,6 +10,9 @@ from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 from django.utils.cache import get_conditional_response, set_response_etag
 
+from builder.core.limits import MEGABYTE
+from builder.pipeline import new_languages
+from builder.sources import too_large
 from webapp.jobs.models import INTERACTIVE
 from webapp.jobs.queue import job
 from webapp.previews.loaded_projects import load_project
@@ -20,6 +23,7 @@ _POLICY = (
     "default-src 'self' https: data: blob: 'unsafe-inline' 'unsafe-eval'; connect-src 'self' data: blob:; "
     "form-action 'self'; worker-src blob:; object-src 'self'; frame-ancestors 'self'"
 )
+_LARGEST_BYTES = 32 * MEGABYTE  # since it travels through the database
 _BODY_TAG = re.compile(rb"<body\b[^<>]*>", re.IGNORECASE)
 _TYPES = mimetypes.MimeTypes()  # Python's own table, which is the same on every machine
 
@@ -29,6 +33,7 @@ class ThemedFile:
     site: SiteRef
     language: str
     name: str
+    page: str = ""  # the one that shows it, for a picture
 
 
 @job("site.themed_file", INTERACTIVE)
@@ -36,8 +41,15 @@ def read_themed_file(request: ThemedFile) -> str | None:
     """In base64."""
     loaded = load_project(request.site.project_id)
     site = loaded.site(request.site)
+    if request.language in new_languages(site):
+        return None
     with loaded.pipeline.checker.session(site) as session:
         data = session.themed_file(request.language, request.name)
+        # A diagram is drawn as its page is written, which another process may have done.
+        if data is None and request.page and session.themed_file(request.language, request.page):
+            data = session.themed_file(request.language, request.name)
+    if data and len(data) > _LARGEST_BYTES:
+        raise too_large(request.name, _LARGEST_BYTES)
     return None if data is None else base64.b64encode(data).decode()
 
 
