@@ -397,7 +397,7 @@ class Revision(models.Model):
 
     def all_findings(self) -> list[Finding]:
         of_pages: list[dict[str, object]] = []
-        elsewhere = {}  # an included file or a docstring may be shown by several pages
+        elsewhere: dict[str, dict[str, object]] = {}  # several pages may show one included file
         for path, found in self.pages.values_list("path", "stored_findings"):
             of_pages += (each for each in found if each["path"] == path)
             elsewhere |= {repr(each): each for each in found if each["path"] != path}

@@ -7,9 +7,11 @@ from collections import deque
 from datetime import timedelta
 from functools import cache
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
 from django.conf import settings
+from django.core.files.storage import FileSystemStorage, storages
 from django.db import connection
 from django.dispatch import Signal
 from django.utils import timezone
@@ -45,9 +47,9 @@ def _pool() -> Pool:
 
 def galleys_secrets(*more_paths: Path) -> Secrets:
     paths, ports = [settings.DATA_DIR, *more_paths], []
-    if location := settings.STORAGES["default"]["OPTIONS"].get("location"):
-        paths.append(Path(location))
-    database = settings.DATABASES["default"]
+    if isinstance(storage := storages["default"], FileSystemStorage):
+        paths.append(Path(storage.location))
+    database: dict[str, Any] = settings.DATABASES["default"]
     if "sqlite" in database["ENGINE"]:
         paths.append(Path(database["NAME"]))
     else:
@@ -72,6 +74,7 @@ class HostedEngine:
     """An `Engine` that keeps the `SetUp` row up to date, and makes no job wait long for a first build."""
 
     def __init__(self, project: Project, profile: Profile, mirror: Mirror) -> None:
+        assert project.trust
         self._project_id, self._mirror = project.pk, mirror
         self._row = SetUp.objects.filter(project=project.pk, identity=project.engine_identity)
         self._engine = TrustedEngine(

@@ -74,5 +74,6 @@ def themed_response(request: HttpRequest, name: str, encoded: str, banner: dict[
         "Cache-Control": "no-cache",  # the same address shows the next push
     }
     is_text = kind.startswith("text/") or kind == "application/javascript"
-    response = set_response_etag(HttpResponse(data, kind + "; charset=utf-8" * is_text, headers=headers))
+    response = HttpResponse(data, kind + "; charset=utf-8" * is_text, headers=headers)
+    set_response_etag(response)
     return get_conditional_response(request, response.get("ETag"), response=response) or response

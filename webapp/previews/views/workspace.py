@@ -119,7 +119,10 @@ def _sheet(
         against.site_ref if against else None,
         chosen_pair(request, preview.project),
     )
-    sheet = sheet_context(preview.project, compare, findings) | {"page": page, "against": against}
+    sheet: dict[str, Any] = sheet_context(preview.project, compare, findings) | {
+        "page": page,
+        "against": against,
+    }
     if "url" in sheet:
         sheet["url"] = site_url(request, preview.project, sheet["url"])
     return sheet
