@@ -1,4 +1,4 @@
-from tests.webapp.access import ANYONE, Route
+from tests.webapp.access import ANYONE, NOBODY, Route
 
 HOST = {"host": "preview-pr-1.localhost"}
 
@@ -9,4 +9,5 @@ ROUTES = [
     Route("GET", "/", ANYONE, headers=HOST),
     Route("GET", "/documentation/docs/zh/guides/options_cn.html", ANYONE, headers=HOST),
     Route("GET", "/_files/{w.picture}/dot.png", ANYONE, headers=HOST),
+    Route("GET", "/_state", NOBODY, headers=HOST),  # only `galley preview` answers it
 ]
