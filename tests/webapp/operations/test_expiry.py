@@ -17,10 +17,10 @@ from datetime import timedelta
 from webapp.cli.options import start_django
 start_django()
 from django.utils import timezone
-from webapp.operations.expiry import Round, expire
+from webapp.operations.expiry import ExpiryRequest, expire
 from webapp.previews.models import Page, Preview
 Preview.objects.filter(pk=sys.argv[1]).update(closed=True, asked_at=timezone.now() - timedelta(days=2))
-expire.function(Round(0))
+expire.function(ExpiryRequest(0))
 print(list(Page.objects.filter(revision__preview=sys.argv[1]).values_list("stored_findings", flat=True)))
 """
 
