@@ -1,56 +1,24 @@
-import secrets
-from dataclasses import replace
-from functools import cache, cached_property
+"""A change on show, its revisions and their pages."""
 
-from django.conf import settings
-from django.db import models, transaction
-from django.urls import reverse
+from dataclasses import replace
+
+from django.db import models
 from django.utils import timezone
 from pydantic import TypeAdapter
 
-from builder.core.errors import Failure, OperatorError
+from builder.core.errors import Failure
 from builder.core.findings import Finding
-from builder.core.messages import Message
 from builder.core.notices import Notice
-from builder.languages import Language
-from builder.pipeline import CODE_NOT_RUN, Trust
-from builder.profiles import Profile, load_profile
-from builder.site import LayoutSummary, Site, summarise
-from builder.sources import Change, ChangeKind, Snapshot, blob_id
+from builder.pipeline import CODE_NOT_RUN
+from builder.sources import Change, ChangeKind
 from webapp.jobs.models import failure_from_json
-from webapp.previews import example
-from webapp.previews.github_addresses import github_of
+from webapp.previews.models.names import choice_name, main_path
+from webapp.previews.models.projects import Project
 from webapp.previews.site_ref import SiteRef
-from webapp.quotas import ledger
 from webapp.wording import say
 
 FINDINGS = TypeAdapter(list[Finding])
 NOTICES = TypeAdapter(list[Notice])
-LAYOUT = TypeAdapter(LayoutSummary)
-
-
-def main_path(name: str, *args: object) -> str:
-    """`reverse`, also while serving a preview host, which has routes of its own."""
-    return reverse(name, urlconf="webapp.urls", args=args)
-
-
-def choice_name(commit: str, code_pr: int | None) -> str:
-    """Such as `10c517c`, `code-41261` or `10c517c-code-41261`."""
-    return "-".join(filter(None, (commit, f"code-{code_pr}" if code_pr else "")))
-
-
-def unguessable() -> str:
-    return secrets.token_hex(10)
-
-
-@cache
-def _layout_before_a_fetch(profile: str) -> LayoutSummary | None:
-    """None unless the profile names all its languages. If it is broken, the first build says so."""
-    try:
-        loaded = load_profile(example.locate(profile))
-    except OperatorError:
-        return None
-    return None if loaded.finds_languages else summarise(Site(Snapshot(), loaded))
 
 
 class Status(models.TextChoices):
@@ -58,133 +26,6 @@ class Status(models.TextChoices):
     BUILDING = "building"
     READY = "ready"
     FAILED = "failed"
-
-
-class Project(models.Model):
-    slug = models.SlugField(unique=True)
-    name = models.CharField(max_length=200)
-    repo = models.TextField()
-    profile = models.TextField()
-    api_source = models.TextField(default="none")
-    code_repo = models.TextField(blank=True)
-    github_repo = models.CharField(max_length=200, blank=True)  # owner/name
-    # The `github_url` that it had when its address was changed, if it had fetched a private repository.
-    earlier_github_url = models.TextField(blank=True)
-
-    # Set while the operator trusts the code on its branches. Each new trust has a new identity.
-    engine_identity = models.CharField(max_length=20, blank=True)
-    python = models.TextField(blank=True)
-    conf = models.TextField(blank=True)
-
-    # What workers found.
-    private = models.BooleanField(default=False)  # GitHub keeps its repository from strangers
-    privacy_checked_at = models.DateTimeField(null=True, blank=True)
-    branch = models.TextField(blank=True)
-    head = models.CharField(max_length=64, blank=True)
-    fetched_at = models.DateTimeField(null=True, blank=True)
-    fetch_progress = models.CharField(max_length=200, blank=True)
-    api_identity = models.CharField(max_length=200, blank=True)
-    api_notice = models.JSONField(null=True, blank=True)  # a Message, while there is no API source
-    stored_layout = models.JSONField(null=True, blank=True)  # a LayoutSummary of the default branch
-
-    class Meta:
-        ordering = ["pk"]
-
-    def __str__(self) -> str:
-        return self.slug
-
-    @cached_property
-    def _usual_layout(self) -> LayoutSummary:
-        return _layout_before_a_fetch(self.profile) or summarise(Site(Snapshot(), Profile(self.profile)))
-
-    @property
-    def layout(self) -> LayoutSummary:
-        return LAYOUT.validate_python(self.stored_layout) if self.stored_layout else self._usual_layout
-
-    @property
-    def trust(self) -> Trust | None:
-        return Trust(example.locate(self.python), self.conf) if self.engine_identity else None
-
-    def load_profile(self) -> Profile:
-        profile = load_profile(example.locate(self.profile))
-        return self.trust.fitted(profile) if self.trust else profile
-
-    @property
-    def first_build(self) -> "SetUp | None":
-        """Its set-up, while it is trusted and has never been built."""
-        return SetUp.objects.filter(project=self, built_head="").first() if self.trust else None
-
-    @property
-    def knows_languages(self) -> bool:
-        return bool(self.stored_layout or _layout_before_a_fetch(self.profile))
-
-    @property
-    def languages(self) -> tuple[Language, ...]:
-        """Those of the default branch, the source language first."""
-        return self.layout.languages
-
-    @property
-    def has_translations(self) -> bool:
-        return len(self.languages) > 1
-
-    @cached_property
-    def has_language_folders(self) -> bool:
-        """A file's name then does not tell its language."""
-        return len({each.folder for each in self.layout.editions}) > 1
-
-    def language(self, code: str) -> Language:
-        """A pull request may have one that the default branch lacks."""
-        return next((each for each in self.languages if each.code == code), None) or Language.of(code)
-
-    @property
-    def example_path(self) -> str:
-        """For placeholders."""
-        source = self.layout.editions[0]
-        return f"{source.folder}guides/start{source.suffix}.rst"
-
-    @property
-    def github_url(self) -> str:
-        return f"{github_of(self.repo) or settings.GITHUB_URL}/{self.github_repo}"
-
-    @property
-    def holds_other_private_work(self) -> bool:
-        """Whether its older previews and drafts show a private repository that it no longer points at."""
-        return self.earlier_github_url.lower() not in ("", self.github_url.lower())
-
-    @property
-    def site_ref(self) -> SiteRef:
-        """The default branch: empty until it has been fetched."""
-        return SiteRef(
-            self.pk, self.head, api_identity=self.api_identity, engine_identity=self.engine_identity
-        )
-
-    @property
-    def site_path(self) -> str:
-        return main_path("site:page", self.slug, "latest", "")
-
-
-class SetUp(models.Model):
-    """How the build of a trusted project's default branch stands."""
-
-    project = models.OneToOneField(Project, models.CASCADE, related_name="set_up")
-    identity = models.CharField(max_length=20)  # the project's `engine_identity`
-    head = models.CharField(max_length=64, blank=True)  # the commit that was last tried
-    built_head = models.CharField(max_length=64, blank=True)  # the last one that a build could serve
-    stored_step = models.JSONField(null=True, blank=True)  # a Message, while it is under way
-    stored_failure = models.JSONField(null=True, blank=True)
-    log = models.TextField(blank=True)  # for admins alone
-    changed_at = models.DateTimeField(default=timezone.now)
-
-    def __str__(self) -> str:
-        return str(self.project)
-
-    @property
-    def step(self) -> Message | None:
-        return Message.from_stored(self.stored_step) if self.stored_step else None
-
-    @property
-    def failure(self) -> Failure | None:
-        return failure_from_json(self.stored_failure)
 
 
 class _Previews(models.Manager["Preview"]):
@@ -435,62 +276,3 @@ class Page(models.Model):
     @property
     def change(self) -> Change:
         return Change(self.path, ChangeKind(self.kind), self.base_path or None)
-
-
-class Paste(models.Model):
-    id = models.CharField(max_length=20, primary_key=True, default=unguessable)
-    project = models.ForeignKey(Project, models.CASCADE, related_name="pastes")
-    path = models.TextField(blank=True)
-    format = models.CharField(max_length=10, blank=True)
-    created_at = models.DateTimeField(default=timezone.now)
-    source = models.TextField(blank=True)
-
-    def __str__(self) -> str:
-        return self.id
-
-    def get_absolute_url(self) -> str:
-        return main_path("previews:paste", self.project.slug, self.pk)
-
-
-class FileHolder(models.Model):
-    """A project that was found to have a picture or a download."""
-
-    blob = models.CharField(max_length=64)
-    project = models.ForeignKey(Project, models.CASCADE, related_name="+")
-
-    class Meta:
-        constraints = [models.UniqueConstraint(fields=["blob", "project"], name="one_file_holder")]
-
-    def __str__(self) -> str:
-        return self.blob
-
-
-class BlobQuerySet(models.QuerySet["Blob"]):
-    def delete(self) -> tuple[int, dict[str, int]]:
-        # A signal for this would make Django read every file first.
-        with transaction.atomic():
-            ledger.release(Blob, self.values_list("pk", flat=True))
-            return super().delete()
-
-
-class Blob(models.Model):
-    """The content of a file that is in no repository, under git's id for it. It never expires."""
-
-    id = models.CharField(max_length=64, primary_key=True)
-    data = models.BinaryField()
-
-    objects = BlobQuerySet.as_manager()
-
-    def __str__(self) -> str:
-        return self.id
-
-    @staticmethod
-    def keep(data: bytes) -> str:
-        """Raises InputError if a quota has no room for it."""
-        identity = blob_id(data)
-        with transaction.atomic():
-            if not Blob.objects.filter(pk=identity).exists():
-                ledger.require_room(len(data))
-                Blob.objects.bulk_create([Blob(identity, data)], ignore_conflicts=True)
-                ledger.record(Blob, identity, len(data))
-        return identity
