@@ -37,7 +37,7 @@ def text_of(element: HtmlElement) -> str:
 
 def content_of(html: bytes, folder: Path) -> Content:
     """The main part of a themed page. `folder` is the checkout, which some extensions print."""
-    page = lxml.html.fromstring(html.decode(errors="replace").replace(str(folder), "").encode())
+    page: HtmlElement = lxml.html.fromstring(html.decode(errors="replace").replace(str(folder), "").encode())
     main = next(found[0] for found in map(page.xpath, _MAIN_PARTS) if found)
     for navigation in main.xpath(_NAVIGATION):
         navigation.drop_tree()
@@ -72,7 +72,7 @@ class OwnBuild:
         arguments, log = self._site_conf.as_json(), self._folder / "warnings.txt"
         conf_folder = (self._checkout / arguments["conf"]).parent
         options = [f"-D{name}={value}" for name, value in arguments["overrides"].items()]
-        command = [
+        command: list[str | Path] = [
             python,
             "-m",
             "sphinx",

@@ -276,9 +276,9 @@ def unexplained(
             if (link := _UNRESOLVED.search(warning.text)) and _is_for_the_browser(link[1], anchors):
                 message, severity = _LEFT_TO_BROWSER, Severity.HINT
             if depends_on_versions(page, warning):
-                said = Message(
+                caveat = Message(
                     "Not checked: the project's versions of Sphinx and its extensions may accept this."
                 )
-                message, severity = sentences(said, message), Severity.HINT
+                message, severity = sentences(caveat, message), Severity.HINT
             lacks = None if message is _LEFT_TO_BROWSER else lacked_name(page, warning)
             yield Problem(_span(page, line, block, words, taken), message, severity=severity, lacks=lacks)
