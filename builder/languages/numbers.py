@@ -1,0 +1,191 @@
+"""The numbers in a text, however its language writes them: 2-D, 二维, two, ２, 1 000 and 0,5."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import lru_cache
+from itertools import product
+
+from babel import UnknownLocaleError
+from babel.dates import get_month_names
+from babel.numbers import get_decimal_symbol
+from unicode_rbnf import FormatPurpose, RbnfEngine
+from unicode_rbnf.engine import RbnfError
+
+_HAN_DIGITS = {
+    character: value
+    for value, characters in enumerate(["零〇", "一", "二两兩俩", "三", "四", "五", "六", "七", "八", "九"])
+    for character in characters
+}
+_HAN_UNITS = {"十": 10, "百": 100, "千": 1000, "万": 10**4, "萬": 10**4, "亿": 10**8, "億": 10**8}
+_HAN_NUMERAL = re.compile(f"[{''.join([*_HAN_DIGITS, *_HAN_UNITS])}]{{1,20}}+")
+# Most numerals in Chinese text are parts of words, such as 一致 and 四舍五入. One that counts has a unit.
+_HAN_COUNTS = re.compile("[维維个個种種次倍位阶階层層项項条條列轴軸秒]|元[组組]|通道")
+_WIDE = {code: code - 0xFEE0 for code in (*range(0xFF10, 0xFF1A), *map(ord, "．－％"))} | {ord("−"): ord("-")}
+_DIGITS = re.compile(
+    r"(?:(?<![\w.])\.)?\d{1,30}+(?:[.,]\d{1,30}+|[ \xa0\u202f']\d{3}(?!\d)){0,30}(?:[eE][-+]?\d{1,3}+)?"
+)
+_GROUPED = re.compile(r"[1-9]\d{0,2}(?:([., \xa0\u202f'])\d{3})(?:\1\d{3})*(?:(?!\1)[.,](\d+))?")
+_LIST_SEPARATOR = re.compile(r"[, \xa0\u202f']")
+_IN_A_NAME = re.compile(r"(?:(?<!\d)x|[A-Za-wyz_])\Z")
+_SCALE = re.compile(r" ?(%|[千万萬亿億]|[百千][万萬]|[kKMB]\b|thousand|million|billion)")
+_SCALES = {"%": -2, "百万": 6, "百萬": 6, "千万": 7, "千萬": 7, "k": 3, "K": 3, "M": 6, "B": 9}
+_SCALES |= {"thousand": 3, "million": 6, "billion": 9, "千": 3, "万": 4, "萬": 4, "亿": 8, "億": 8}
+_WORD = re.compile(r"[^\W\d_]++(?:-[^\W\d_]++)?")
+_SPELT = (*range(101), 1000, 1_000_000)
+# Words that a translator may well put as a number.
+_IMPLYING = {
+    "en": {
+        "0": "no none empty nonzero zeros zeroes zeroed positive negative nonnegative scalar",
+        "0.5": "half halved",
+        "1": "a an once single ones unit last vector",
+        "2": "both twice double doubled pair pairs couple binary square squared matrix matrices half",
+        "3": "thrice triple triplet cube",
+    },
+    "zh": {"0": "空 正 负 負", "0.5": "半", "1": "单 單 首 每", "2": "双 雙 半 平方 对 對", "3": "立方"},
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Number:
+    start: int
+    end: int
+    values: frozenset[Decimal | str]  # every way to read it: "1,200" may be two numbers. A version is text
+    in_words: bool = False
+    certain: bool = True  # false for the 32 of float32 or the 一 of 一致, which a translation need not have
+
+
+def _value(digits: str) -> Decimal | str:
+    return Decimal(digits) if digits.count(".") < 2 else digits
+
+
+def _readings(written: str, decimal_comma: bool) -> set[Decimal | str]:
+    digits = "".join(str(unicodedata.decimal(each, each)) for each in written)
+    values = set(map(_value, _LIST_SEPARATOR.split(digits)))
+    if grouped := _GROUPED.fullmatch(digits):
+        whole = digits[: grouped.start(2) - 1] if grouped[2] else digits
+        if grouped[1] != "." or decimal_comma:
+            values.add(Decimal(f"{whole.replace(grouped[1], '')}.{grouped[2] or 0}"))
+    if decimal_comma and re.fullmatch(r"\d+,\d+", digits):
+        values.add(Decimal(digits.replace(",", ".")))
+    return values
+
+
+def _signs(before: str) -> tuple[int, ...]:
+    """A dash after an operand may subtract, or mark a range."""
+    if not before.rstrip(" ").endswith("-"):
+        return (1,)
+    is_sign = before.endswith("-") and not re.search(r"(?:[A-Za-z0-9_)\]}`]|\b[A-Za-z] |[\d)\]] )-\Z", before)
+    return (-1,) if is_sign else (1, -1)
+
+
+def _in_digits(text: str, decimal_comma: bool) -> Iterator[Number]:
+    for found in _DIGITS.finditer(text):
+        before = text[max(found.start() - 4, 0) : found.start()]
+        values, signs = _readings(found[0], decimal_comma), _signs(before)
+        amounts = [each for each in values if isinstance(each, Decimal)]
+        if scale := _SCALE.match(text, found.end()):
+            amounts += [each.scaleb(_SCALES[scale[1]]) for each in amounts]
+        # Only the first of "-1,2" has the sign.
+        signs = (1, -1) if len(values) > 1 and signs == (-1,) else signs
+        versions = (each for each in values if isinstance(each, str))
+        read = frozenset([*(sign * each for sign, each in product(signs, amounts)), *versions])
+        yield Number(
+            found.start() - (signs == (-1,)), found.end(), read, certain=not _IN_A_NAME.search(before)
+        )
+
+
+def _spelt(start: int, end: int, values: Iterable[int | Decimal], certain: bool) -> Number:
+    """The sign of a number in words is another word, which is not read."""
+    signed = frozenset(Decimal(sign * each) for sign, each in product((1, -1), values))
+    return Number(start, end, signed, in_words=True, certain=certain)
+
+
+def _han_values(numeral: str) -> list[int]:
+    if _HAN_UNITS.keys().isdisjoint(numeral):  # a year's digits, or "two or three"
+        digits = [_HAN_DIGITS[each] for each in numeral]
+        return [*digits, int("".join(map(str, digits)))]
+    total = group = digit = 0
+    for character in numeral:
+        if (unit := _HAN_UNITS.get(character)) is None:
+            digit = _HAN_DIGITS[character]
+        elif unit < 10**4:
+            group, digit = group + (digit or 1) * unit, 0
+        else:
+            total, group, digit = total + (group + digit or 1) * unit, 0, 0
+    return [total + group + digit]
+
+
+def _in_han(text: str) -> Iterator[Number]:
+    for found in _HAN_NUMERAL.finditer(text):
+        start, end = found.span()
+        if found[0] == "一":  # it is also the article
+            counts = text.startswith(("维", "維"), end) and not text.endswith(
+                tuple("这這某每后後任同那哪"), 0, start
+            )
+        else:
+            counts = bool(_HAN_COUNTS.match(text, end)) and not text[:start][-2:].strip()[-1:].isdigit()
+        values = [Decimal(each) for each in _han_values(found[0])]
+        if text.endswith("百分之", 0, start):
+            values += [each / 100 for each in values]
+        yield _spelt(start, end, values, counts)
+    for value, words in _IMPLYING["zh"].items():
+        for found in re.finditer(words.replace(" ", "|"), text):
+            yield _spelt(*found.span(), [Decimal(value)], certain=False)
+
+
+@lru_cache(maxsize=64)
+def _number_words(language: str) -> dict[str, tuple[Decimal, bool]]:
+    """Each with whether it is surely a number: "one" is often a pronoun, and "second" a time."""
+    words: dict[str, tuple[Decimal, bool]] = {}
+    for value, implying in _IMPLYING.get(language, {}).items():
+        words |= dict.fromkeys(implying.split(), (Decimal(value), False))
+    with suppress(ValueError, UnknownLocaleError):
+        for width in ("wide", "abbreviated"):
+            months = get_month_names(width, locale=language)
+            words |= {name.lower().rstrip("."): (Decimal(month), False) for month, name in months.items()}
+    if language not in RbnfEngine.get_supported_languages():
+        return words
+    engine = RbnfEngine.for_language(language)
+    for purpose, number in product((FormatPurpose.ORDINAL, FormatPurpose.CARDINAL), _SPELT):
+        with suppress(ValueError, RbnfError):  # not every language has rules for ordinals
+            for spelling in engine.format_number(number, purpose).text_by_ruleset.values():
+                # "One hundred" is known by its last word.
+                word = spelling.lower().rpartition(" ")[2] if number >= 100 else spelling.lower()
+                words[word] = Decimal(number), purpose is FormatPurpose.CARDINAL and 1 < number < 100
+    return words
+
+
+def _in_words(text: str, language: str) -> Iterator[Number]:
+    words = _number_words(language)
+    for found in _WORD.finditer(text):
+        start, whole = found.start(), found[0].lower()
+        for word in [whole] if whole in words else whole.split("-"):
+            if word in words:
+                value, certain = words[word]
+                yield _spelt(start, start + len(word), [value], certain or whole.startswith("one-dim"))
+            start += len(word) + 1
+
+
+@lru_cache(maxsize=64)
+def _has_decimal_comma(language: str) -> bool:
+    try:
+        return get_decimal_symbol(language) == ","
+    except (ValueError, UnknownLocaleError):
+        return False
+
+
+def numbers_in(text: str, language: str) -> list[Number]:
+    """In order. `language` is a code without script or territory, as `Language.base` gives it."""
+    text = text.translate(_WIDE)
+    words = _in_han(text) if language in ("zh", "ja") else _in_words(text, language)
+    return sorted([*_in_digits(text, _has_decimal_comma(language)), *words], key=lambda each: each.start)
+
+
+def unmatched(ours: Sequence[Number], theirs: Sequence[Number]) -> list[Number]:
+    """Those of `ours` that are certainly numbers, and that nothing in `theirs` can be read as."""
+    values = frozenset().union(*(each.values for each in theirs))
+    return [each for each in ours if each.certain and values.isdisjoint(each.values)]

@@ -1,0 +1,62 @@
+import pytest
+
+from builder.languages.numbers import numbers_in, unmatched
+
+
+def one_sided(english, translation, language):
+    ours, theirs = numbers_in(english, "en"), numbers_in(translation, language)
+    return (
+        [english[each.start : each.end] for each in unmatched(ours, theirs)],
+        [translation[each.start : each.end] for each in unmatched(theirs, ours)],
+    )
+
+
+@pytest.mark.parametrize(
+    ("english", "translation", "language"),
+    [
+        ("A 2-D tensor", "一个二维 Tensor", "zh"),
+        ("two tensors", "２ 个 Tensor", "zh"),
+        ("both inputs", "两个输入", "zh"),
+        ("Applies Conv3D", "三维卷积", "zh"),
+        ("twenty-four layers", "二十四层", "zh"),
+        ("Default is 1e-5.", "默认值为 0.00001。", "zh"),
+        ("Default is -1.", "默认值为－１。", "zh"),
+        ("in [0, N-1]", "在 [0, N - 1] 内", "zh"),
+        ("10 million rows, 50%", "1000 万行，百分之五十", "zh"),
+        ("It rounds, as float32", "四舍五入，十分一致", "zh"),
+        ("In March 2020", "2020 年 3 月", "zh"),
+        ("3 files", "三つのファイル", "ja"),
+        ("1,000.5 or 0.5", "1\u202f000,5 ou 0,5", "fr"),
+        ("10,000 items in 3 files", "10.000 Einträge in drei Dateien", "de"),
+        ("the 2nd of 21", "el segundo de veintiuno", "es"),
+        ("2 files", "две папки", "ru"),
+        ("25 files", "٢٥", "ar"),
+        ("[1,2,3] in 3.11.2", "[1, 2, 3] 3.11.2", "xx"),
+    ],
+)
+def test_a_number_is_the_same_however_it_is_written(english, translation, language):
+    assert one_sided(english, translation, language) == ([], [])
+
+
+@pytest.mark.parametrize(
+    ("english", "translation", "language", "expected"),
+    [
+        ("A 2-D tensor", "三维 Tensor", "zh", (["2"], ["三"])),
+        ("one-dimensional", "２ 维", "zh", (["one"], ["２"])),
+        ("two ways", "3 种方式", "zh", (["two"], ["3"])),
+        ("Default: -1", "默认值为 1", "zh", (["-1"], ["1"])),
+        ("a 3x3 kernel", "3x5 的卷积核", "zh", ([], ["5"])),
+        ("New in 3.11.2", "3.11.3 で追加", "ja", (["3.11.2"], ["3.11.3"])),
+        ("0.5 in three steps", "0,25 en quatre étapes", "fr", (["0.5", "three"], ["0,25", "quatre"])),
+    ],
+)
+def test_a_number_that_differs_is_found_on_both_sides(english, translation, language, expected):
+    assert one_sided(english, translation, language) == expected
+
+
+@pytest.mark.parametrize(
+    "text", ["1" * 5000, "1.2.3e5,.5 1e999", "1," * 3000, "九" * 500, "1'000,1e5", ".5.5"]
+)
+def test_odd_digits_are_read_without_an_error(text):
+    assert numbers_in(text, "zh")
+    assert unmatched(numbers_in(text, "de"), numbers_in(text, "de")) == []
