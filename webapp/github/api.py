@@ -22,6 +22,7 @@ from webapp.drafts.versions import check_version
 from webapp.failures import Refusal
 from webapp.github import edits, outbox
 from webapp.github.commits import OPEN_ON_GITHUB, branch_moved, check_may_push, form_on_github
+from webapp.github.conversation import conversation_json
 from webapp.github.credentials import is_connected
 from webapp.github.delivery_states import deletions_left, pull_request_delivery, unfinished_entries
 from webapp.github.discussion import Json
@@ -163,6 +164,12 @@ def pull_request_state(request: HttpRequest, preview_id: int, revision: str | No
         ],
         **pull_request_delivery(preview, user),
     }
+
+
+@router.get("/previews/{int:preview_id}/github/conversation")
+def conversation(request: HttpRequest, preview_id: int) -> list[Json]:
+    """As it was last read from GitHub, oldest first."""
+    return conversation_json(find_preview(str(preview_id)))
 
 
 @router.post("/previews/{int:preview_id}/github/suggest-fixes")

@@ -37,10 +37,15 @@ class Facts:
     merged: bool = False
     private: bool = False  # of the repository
     updated_at: str = ""  # in UTC, so that the texts sort as the times do
+    created_at: str = ""
+    draft: bool = False
+    requested_reviewers: str = ""  # their logins, with spaces between
 
     @classmethod
     def of(cls, pull: Any) -> "Facts":
         author_id = field(pull, "user", "id")
+        requested = field(pull, "requested_reviewers")
+        logins = [text(each, "login") for each in requested] if isinstance(requested, list) else []
         return cls(
             title=text(pull, "title"),
             body=text(pull, "body"),
@@ -55,6 +60,9 @@ class Facts:
             merged=bool(text(pull, "merged_at")),
             private=field(pull, "base", "repo", "private") is True,
             updated_at=text(pull, "updated_at"),
+            created_at=text(pull, "created_at"),
+            draft=field(pull, "draft") is True,
+            requested_reviewers=" ".join(logins),
         )
 
     @classmethod

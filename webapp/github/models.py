@@ -166,6 +166,8 @@ class Pull(Row):
     comment_id = models.BigIntegerField(null=True, blank=True)
     comment_digest = models.CharField(max_length=64, blank=True)
     threads_read_at = models.DateTimeField(null=True, blank=True)
+    conversation_read_at = models.DateTimeField(null=True, blank=True)
+    conversation_as_of = models.CharField(max_length=40, blank=True)  # the facts' `updated_at` at that time
 
     def __str__(self) -> str:
         return str(self.preview)
@@ -174,6 +176,42 @@ class Pull(Row):
     def find(cls, project: Project, number: int) -> "Pull | None":
         pulls = cls.objects.select_related("preview__project")
         return pulls.filter(preview__project=project, preview__pr=number).first()
+
+
+class Listing(models.Model):
+    """The open pull requests that the last poll found, including those that Galley leaves alone."""
+
+    project = models.OneToOneField(Project, models.CASCADE, primary_key=True, related_name="+")
+    repository = models.CharField(max_length=200)  # the project may be pointed at another
+    stored_pulls = models.JSONField()  # by number, the facts without the description
+
+    def __str__(self) -> str:
+        return self.repository
+
+
+class ConversationEntry(Row):
+    """A comment in GitHub's conversation tab, or the summary of a review that was written there."""
+
+    DISMISSED = "dismissed"
+
+    pull = models.ForeignKey(Pull, models.CASCADE, related_name="conversation")
+    key = models.CharField(max_length=40)  # "comment" or "review", and its id there
+    verdict = models.CharField(max_length=20, blank=True)  # of a review: a Verdict, or DISMISSED
+    commit = models.CharField(max_length=64, blank=True)  # of a review
+    author = models.CharField(max_length=100)
+    author_github_id = models.BigIntegerField(null=True, blank=True)
+    by_bot = models.BooleanField(default=False)
+    body = models.TextField(blank=True)
+    html = models.TextField(blank=True)
+    url = models.TextField(blank=True)
+    created_at = models.DateTimeField()
+
+    class Meta:
+        ordering = ["created_at", "pk"]
+        constraints = [models.UniqueConstraint(fields=["pull", "key"], name="one_conversation_entry")]
+
+    def __str__(self) -> str:
+        return self.key
 
 
 class Check(Row):

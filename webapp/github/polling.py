@@ -1,6 +1,6 @@
 """Poll GitHub for changes, in place of webhooks or to make up for lost ones."""
 
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -15,10 +15,11 @@ from builder.site import fetch_code_pr
 from webapp.github import outbox, roles
 from webapp.github.bot import bot
 from webapp.github.check_runs import update_check
+from webapp.github.conversation import read_conversation, read_the_longest_unread
 from webapp.github.credentials import connected_projects
 from webapp.github.facts import Facts
 from webapp.github.link_comment import update_link
-from webapp.github.models import Delivery, Options, OutboxEntry, Pull
+from webapp.github.models import Delivery, Listing, Options, OutboxEntry, Pull
 from webapp.github.pulls import read_pull
 from webapp.github.threads_in import read_threads
 from webapp.jobs.models import BULK
@@ -57,6 +58,12 @@ def _connected_at(project: Project) -> datetime:
     return connected_at
 
 
+def _keep_listing(project: Project, now_open: dict[int, Facts]) -> None:
+    pulls = {number: asdict(replace(facts, body="")) for number, facts in now_open.items()}
+    listing = {"repository": project.github_repo, "stored_pulls": pulls}
+    Listing.objects.update_or_create(project=project, defaults=listing)
+
+
 @outbox.outbox_task("poll", outbox.IN_THE_BACKGROUND)
 def poll(project: Project, _: int) -> None:
     listed = bot(project).every(f"/repos/{project.github_repo}/pulls", state="open")
@@ -73,6 +80,8 @@ def poll(project: Project, _: int) -> None:
     longest_unread = readable.order_by(F("threads_read_at").asc(nulls_first=True))
     groups = (longest_unread.filter(threads__isnull=quiet).distinct() for quiet in (False, True))
     with transaction.atomic():
+        _keep_listing(project, now_open)
+        read_the_longest_unread(project)
         for position, number in enumerate(changed):
             read_pull.want(project, number, after=position * _SECONDS_BETWEEN_BUILDS)
         refused = update_check.entries().filter(project=project, state__in=OutboxEntry.GIVEN_UP)
@@ -81,7 +90,7 @@ def poll(project: Project, _: int) -> None:
         # Editing a comment or resolving a thread does not show in the list.
         for pull in [each for group in groups for each in group[:_DISCUSSIONS_PER_POLL]]:
             read_threads.want(project, pull.preview.pr or 0)
-    for kind in (read_pull, read_threads, update_link, update_check):
+    for kind in (read_pull, read_threads, read_conversation, update_link, update_check):
         old = kind.entries().filter(project=project, due_at__lt=timezone.now() - _REFUSALS_STAND_FOR)
         outbox.try_again(old.filter(subject__in=now_open, state=OutboxEntry.State.FAILED))
     OutboxEntry.objects.filter(

@@ -20,6 +20,7 @@ from pydantic import TypeAdapter
 from builder.core.limits import MEGABYTE
 from builder.core.messages import Message
 from webapp.github.bot import forget_tokens
+from webapp.github.conversation import OWN_TEXT_STARTS, read_conversation
 from webapp.github.credentials import connected_projects, credentials, is_connected
 from webapp.github.facts import Facts, field, text
 from webapp.github.models import Delivery, Options, Pull
@@ -49,6 +50,9 @@ class Event:
     @classmethod
     def of(cls, name: str, payload: dict[str, Any]) -> "Event":
         number = field(payload, "pull_request", "number") or payload.get("number")
+        is_galleys = text(payload, "comment", "body").startswith(OWN_TEXT_STARTS)
+        if field(payload, "issue", "pull_request") and not is_galleys:
+            number = field(payload, "issue", "number")
         return cls(
             text(payload, "action"),
             text(payload, "repository", "full_name"),
@@ -126,6 +130,10 @@ def _act(project: Project, name: str, event: Event) -> None:
         read_pull.want(project, event.number)
     elif name in _REVIEW_EVENTS and event.number:
         read_threads.want(project, event.number)
+        if name == "pull_request_review":
+            read_conversation.want(project, event.number)
+    elif name == "issue_comment" and event.number:
+        read_conversation.want(project, event.number)
     elif name in ("check_run", "check_suite") and event.action == "rerequested":
         _run_again(project, event.commit)
 

@@ -17,7 +17,7 @@ OPERATIONS = {
     "list-review-comments list-reviews update update-review update-review-comment",
     "repos": "compare-commits create-commit-status create-fork get get-collaborator-permission-level "
     "list-commit-statuses-for-ref",
-    "users": "get-authenticated",
+    "users": "get-authenticated list-emails-for-authenticated-user",
 }
 PROSE = {"description", "summary", "title", "example", "examples", "externalDocs", "headers", "tags"}
 

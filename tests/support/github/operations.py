@@ -50,6 +50,14 @@ def users_get_authenticated(call):
     return 200, user(call.actor.login) | {"user_view_type": "private", "name": None, "email": None}
 
 
+def users_list_emails_for_authenticated_user(call):
+    if call.actor.kind != "oauth":
+        raise Refused(403, "Resource not accessible by integration")
+    if "user:email" not in call.actor.scopes:
+        raise Refused(404, "Not Found")
+    return 200, call.world.emails.get(call.actor.login, [])
+
+
 def repos_get(call):
     if call.actor is None:
         return 200, call.world.repository_json(call.full_name)
@@ -171,7 +179,7 @@ def pulls_create_review(call):
     places = [_checked_place(call, commit, each) for each in comments]
     states = {"APPROVE": "APPROVED", "REQUEST_CHANGES": "CHANGES_REQUESTED", "COMMENT": "COMMENTED"}
     review = {"id": next(world.ids), "pr": call.number, "user": user(call.actor.login), "commit_id": commit}
-    review |= {"body": call.text(), "state": states.get(event, "PENDING")}
+    review |= {"body": call.text(), "state": states.get(event, "PENDING"), "submitted_at": world.now()}
     world.reviews.append(review)
     for comment, place in zip(comments, places, strict=True):
         place["pull_request_review_id"] = review["id"]

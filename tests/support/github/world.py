@@ -50,6 +50,7 @@ class World:
         self.repo, self.clock = repo, clock
         self.repos = {FULL_NAME: repo}
         self.access = {}  # login: "admin", "write" or "read"
+        self.emails = {}  # login: a list of {"email", "primary", "verified"}
         self.permissions = {
             "checks": "write",
             "contents": "write",
@@ -113,7 +114,9 @@ class World:
     def pull_json(self, number):
         pull = self.pulls[number]
         head_repo = self.repository_json(pull["head_repo"])
-        return {name: pull[name] for name in ("title", "body", "state", "updated_at")} | {
+        return {name: pull[name] for name in ("title", "body", "state", "created_at", "updated_at")} | {
+            "draft": pull.get("draft", False),
+            "requested_reviewers": [user(login) for login in pull.get("requested", ())],
             "number": number,
             "merged_at": pull.get("merged_at"),
             "user": user(pull["author"]),
@@ -149,6 +152,7 @@ class World:
             "base": base,
             "base_sha": self.repo.git("rev-parse", base),
             "state": "open",
+            "created_at": self.now(),
         }
         self._take_head(number)
         self.touch(number, "pull_request", "opened")
@@ -230,9 +234,28 @@ class World:
 
     def say(self, number, login, body):
         comment = {"id": next(self.ids), "pr": number, "user": user(login), "body": body}
+        comment["created_at"] = self.now()
         comment["performed_via_github_app"] = {"id": APP_ID} if login == BOT else None
         self.issue_comments.append(comment)
         return comment
+
+    def converse(self, number, login, body):
+        """A comment in the conversation tab. Its event names an issue, and no pull request."""
+        comment = self.say(number, login, body)
+        self.pulls[number]["updated_at"] = self.now()
+        issue = {"number": number, "pull_request": {"html_url": self.pull_json(number)["html_url"]}}
+        payload = {"action": "created", "repository": self.repository_json(FULL_NAME)}
+        self.deliveries.append(
+            ("issue_comment", str(uuid.uuid4()), payload | {"issue": issue, "comment": comment})
+        )
+        return comment
+
+    def submit_review(self, number, login, state, body=""):
+        review = {"id": next(self.ids), "pr": number, "user": user(login), "state": state, "body": body}
+        review |= {"commit_id": self.pulls[number]["head"], "submitted_at": self.now()}
+        self.reviews.append(review)
+        self.touch(number, "pull_request_review", "submitted")
+        return review
 
     def comment_on_line(self, number, login, body, path, line, **more):
         place = self.place(self.pulls[number]["head"], path, line, **more)

@@ -45,6 +45,7 @@ ROUTES = [
     Route("POST", "/accounts/github/write/withdraw", SIGNED_IN, form={}),
     Route("GET", "/accounts/github/login/callback/?state=write.guessed", SIGNED_IN, status=400),
     Route("GET", PREVIEW, SIGNED_IN, status=409),
+    Route("GET", f"{PREVIEW}/conversation", ANYONE),
     Route("POST", f"{PREVIEW}/suggest-fixes", REVIEWERS, json={}, status=409),
     Route("POST", f"{PREVIEW}/retry", SIGNED_IN, json={}, status=409),
     Route("POST", f"{PREVIEW}/reviews/1/through-bot", REVIEWERS, json={}, status=409),

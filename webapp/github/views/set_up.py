@@ -45,6 +45,7 @@ _EVENTS = (
     "pull_request_review",
     "pull_request_review_comment",
     "pull_request_review_thread",
+    "issue_comment",
     "check_run",
     "repository",
 )
@@ -137,6 +138,7 @@ def _manifest(request: HttpRequest) -> dict[str, Any]:
         "default_permissions": {
             "metadata": "read",
             "pull_requests": "write",
+            "issues": "read",  # without it, GitHub sends no event for a comment in the conversation
             "checks": "write",
             "contents": contents,
         },

@@ -1,0 +1,47 @@
+"""GitHub's conversation tab and review summaries, shown beside the threads."""
+
+from tests.support.github.galley import PAGE, UNSPACED
+
+
+def conversation(galley, number):
+    entries = galley.person("visitor", role=None).on(number, "GET", "/github/conversation")
+    return [(each["author"], each["verdict"], each["body"], each["outdated"]) for each in entries]
+
+
+def test_comments_and_summaries_arrive_without_what_galley_wrote_itself(galley, github, clock):
+    number, lin = galley.built_pull(), galley.person("lin", "reviewer").authorize()
+    for _ in range(21):  # one more than a review's first part holds
+        lin.comment(number, 6)
+    lin.review(number, "request_changes", body="在 Galley 里写的")
+    galley.settle()
+    assert len(github.reviews_of(number)) == 2 and github.timeline(number)
+
+    github.converse(number, "mei", "<!-- a note -->\r\n已修改 <script>")
+    galley.settle()
+    assert conversation(galley, number) == [("mei", None, "已修改 <script>", False)]
+    assert "<script>" not in lin.on(number, "GET", "/github/conversation")[0]["html"]
+    clock.advance(1)
+    github.submit_review(number, "wu", "COMMENTED")
+    github.submit_review(number, "wu", "PENDING", "Not sent yet")
+    github.submit_review(number, "wu", "APPROVED", "LGTM")
+    github.push(number, {PAGE: UNSPACED})
+    galley.settle()
+    assert conversation(galley, number)[1:] == [("wu", "approve", "LGTM", True)]
+
+
+def test_polling_finds_new_entries_at_once_and_edits_and_deletions_in_turn(galley, github, clock):
+    number = galley.built_pull()
+    clock.advance(1)
+    kept, deleted = github.converse(number, "mei", "One"), github.converse(number, "mei", "Two")
+    review = github.submit_review(number, "wu", "CHANGES_REQUESTED")
+    galley.poll()
+    assert [each[1:3] for each in conversation(galley, number)] == [
+        (None, "One"),
+        (None, "Two"),
+        ("request_changes", ""),
+    ]
+    kept["body"], review["state"] = "One, edited", "DISMISSED"
+    github.issue_comments.remove(deleted)
+    clock.advance(3600)
+    galley.poll()
+    assert [each[1:3] for each in conversation(galley, number)] == [(None, "One, edited"), ("dismissed", "")]

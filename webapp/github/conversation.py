@@ -1,0 +1,135 @@
+"""Bring a pull request's conversation tab and its review summaries from GitHub. Galley only shows them."""
+
+import re
+from datetime import datetime, timedelta
+from typing import Any
+
+from django.db import transaction
+from django.db.models import F, Q
+from django.dispatch import Signal, receiver
+from django.utils import timezone
+
+from webapp.github.bot import bot
+from webapp.github.credentials import is_connected
+from webapp.github.discussion import Json, read_reviews
+from webapp.github.facts import Facts, field, text
+from webapp.github.models import ConversationEntry, Pull
+from webapp.github.outbox import IN_THE_BACKGROUND, outbox_task
+from webapp.github.pulls import pull_changed
+from webapp.github.remarks import with_plain_endings
+from webapp.previews.models import Preview, Project
+from webapp.reviews.models import Activity, Verdict
+from webapp.reviews.prose import LONGEST_TEXT, as_html
+
+entry_added = Signal()  # with `entry`, inside the transaction that stores it
+OWN_TEXT_STARTS = "<!-- galley:"
+_VERDICTS = {
+    "APPROVED": Verdict.APPROVE,
+    "CHANGES_REQUESTED": Verdict.REQUEST_CHANGES,
+    "COMMENTED": Verdict.COMMENT,
+    "DISMISSED": ConversationEntry.DISMISSED,
+}
+# Bots keep notes in HTML comments. GitHub hides them, and Galley would show them as text.
+_HIDDEN = re.compile(r"^<!--.*?(?:-->|\Z)", re.MULTILINE | re.DOTALL)
+_READ_AGAIN_AFTER, _READ_AGAIN_PER_POLL = timedelta(hours=1), 2
+
+
+def _is_galleys(remote: Json, preview: Preview) -> bool:
+    """The link comment, or a review that the workspace already shows. Its later parts have no marker."""
+    body = with_plain_endings(text(remote, "body"))
+    return body.startswith(OWN_TEXT_STARTS) or body.endswith(f"{preview.get_absolute_url()})</sub>")
+
+
+def _fields(remote: Json, time: str, verdict: str = "") -> dict[str, Any]:
+    url = text(remote, "html_url")
+    return {
+        "verdict": verdict,
+        "commit": text(remote, "commit_id")[:64],
+        "author": text(remote, "user", "login")[:100] or "ghost",
+        "author_github_id": field(remote, "user", "id"),
+        "by_bot": text(remote, "user", "type") == "Bot",
+        "body": _HIDDEN.sub("", with_plain_endings(text(remote, "body"))[:LONGEST_TEXT]).strip(),
+        "url": url if url.startswith(("https://", "http://")) else "",
+        "created_at": datetime.fromisoformat(remote[time]),
+    }
+
+
+def _on_github(project: Project, pull: Pull) -> dict[str, dict[str, Any]]:
+    client, preview = bot(project), pull.preview
+    found = {
+        f"comment {each['id']}": _fields(each, "created_at")
+        for each in client.every(f"/repos/{project.github_repo}/issues/{preview.pr}/comments")
+        if not _is_galleys(each, preview)
+    }
+    found |= {
+        f"review {each['id']}": _fields(each, "submitted_at", _VERDICTS[each["state"]])
+        for each in read_reviews(client, pull)
+        if each["state"] in _VERDICTS and each.get("submitted_at") and not _is_galleys(each, preview)
+    }
+    # GitHub wraps each single line comment and reply in a review that says nothing.
+    return {
+        key: each
+        for key, each in found.items()
+        if each["body"] or each["verdict"] not in ("", Verdict.COMMENT)
+    }
+
+
+@outbox_task("read_conversation", IN_THE_BACKGROUND)
+def read_conversation(project: Project, number: int) -> None:
+    if (pull := Pull.find(project, number)) is None:
+        return
+    remotes, known = _on_github(project, pull), {each.key: each for each in pull.conversation.all()}
+    changed = {
+        key: fields | {"html": as_html(fields["body"])}
+        for key, fields in remotes.items()
+        if key not in known or any(getattr(known[key], name) != value for name, value in fields.items())
+    }
+    with transaction.atomic():
+        deleted, _ = pull.conversation.filter(key__in=known.keys() - remotes.keys()).delete()
+        for key, fields in changed.items():
+            if key in known:
+                known[key].change(**fields)
+            else:
+                entry_added.send(None, entry=pull.conversation.create(key=key, **fields))
+        if changed or deleted:
+            Activity.note(pull.pk)
+        pull.change(conversation_read_at=timezone.now(), conversation_as_of=_updated_at(pull))
+
+
+def _updated_at(pull: Pull) -> str:
+    return Facts(**pull.stored_facts).updated_at
+
+
+@receiver(pull_changed)
+def read_after_a_change(pull: Pull, **_: Any) -> None:
+    """A new comment or review moves the pull request's time. A move of its target branch does not."""
+    preview = pull.preview
+    if preview.pr and pull.conversation_as_of != _updated_at(pull) and is_connected(preview.project):
+        read_conversation.want(preview.project, preview.pr)
+
+
+def read_the_longest_unread(project: Project) -> None:
+    """Edits and deletions do not show in the list of pull requests, so each poll reads a few in turn."""
+    due = Q(conversation_read_at=None) | Q(conversation_read_at__lt=timezone.now() - _READ_AGAIN_AFTER)
+    refused = read_conversation.entries().filter(project=project, stored_failure__isnull=False)
+    pulls = Pull.objects.filter(due, preview__project=project, preview__closed=False, preview__pr__gt=0)
+    pulls = pulls.exclude(preview__pr__in=refused.values("subject"))
+    oldest = pulls.order_by(F("conversation_read_at").asc(nulls_first=True))
+    for number in oldest.values_list("preview__pr", flat=True)[:_READ_AGAIN_PER_POLL]:
+        read_conversation.want(project, number or 0)
+
+
+def conversation_json(preview: Preview) -> list[Json]:
+    """Oldest first."""
+    return [
+        {
+            name: getattr(each, name)
+            for name in ("id", "author", "by_bot", "body", "html", "url", "created_at")
+        }
+        | {
+            "verdict": each.verdict or None,
+            "revision": each.commit or None,
+            "outdated": each.commit not in ("", preview.newest_head),
+        }
+        for each in ConversationEntry.objects.filter(pull=preview.pk)
+    ]
