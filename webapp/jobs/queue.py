@@ -22,6 +22,7 @@ from builder.engines import builder_version, digest
 from webapp.failures import INTERNAL_FAILURE, StillWorking, storage_failure
 from webapp.jobs.clients import current_client, working_for
 from webapp.jobs.demotion import COSTLY_CPU_SECONDS, demote_waiting_jobs, is_demoted
+from webapp.jobs.events import publish
 from webapp.jobs.messages import announce
 from webapp.jobs.models import BULK, HOST, INTERACTIVE, LONG_TEXT, Job, failure_from_json, failure_to_json
 from webapp.jobs.waiting import place_in_line, wait_for_end
@@ -91,7 +92,7 @@ class JobKind(Generic[Request, Result]):
             job_id, ended = self.enqueue(request, retry=retry), False
             row = Job.objects.filter(pk=job_id)
             try:
-                ended = wait_for_end(row, seconds, check)
+                ended = wait_for_end(job_id, seconds, check)
             finally:
                 if not ended:  # or one client could pile up long texts that nobody waits for any more
                     row.filter(state=Job.State.QUEUED, lane__endswith=LONG_TEXT).delete()
@@ -136,6 +137,7 @@ def fail(job: Job, failure: Failure, by_input: bool = False) -> None:
         stored = failure_to_json(failure) | {"input": by_input}
         row = Job.objects.filter(pk=job.pk, state=Job.State.RUNNING, attempts=job.attempts)
         ended = row.update(state=Job.State.FAILED, failure=stored, changed_at=timezone.now())
+        publish("job", job.pk)
         if ended and (kind := KINDS.get(job.kind)) and kind.on_failure:
             kind.on_failure(kind.requests.validate_json(job.request), failure)
 
@@ -177,5 +179,6 @@ def _run(job: Job) -> None:
         # A build's steps choose their queue by the size of the change, and are never demoted.
         cpu_seconds = 0 if kind.on_failure else time.thread_time() - cpu_before
         Job.objects.filter(pk=job.pk).update(cpu_seconds=cpu_seconds, **done)
+        publish("job", job.pk)
         if cpu_seconds > COSTLY_CPU_SECONDS:
             demote_waiting_jobs(job)

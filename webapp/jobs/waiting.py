@@ -7,17 +7,15 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from http import HTTPStatus
 
-from django.db import connection
-from django.db.models import QuerySet
-
 from builder.core.messages import Message
 from webapp.failures import Refusal
+from webapp.jobs import events
 from webapp.jobs.models import Job
 
 # A client may hold more of a web process's threads than this only while its jobs end quickly.
 MOST_SLOW_WAITS = 8
 SLOW_SECONDS = 4.0
-# Waiting looks often at first, when most jobs end, and then less and less often.
+# While no events arrive, waiting looks often at first, when most jobs end, and then less and less often.
 _SHORTEST_PAUSE, _LONGEST_PAUSE, _PAUSE_SHARE = 0.002, 0.25, 0.03
 
 _lock = threading.Lock()
@@ -57,16 +55,23 @@ def place_in_line(client: str) -> Iterator[Callable[[], None]]:
                 del _waiting_since[client]
 
 
-def wait_for_end(row: QuerySet[Job], seconds: float, check: Callable[[], None]) -> bool:
-    """Whether it has ended."""
-    # Compiled once: that is most of a query's cost, and the job needs the processor more.
-    unfinished = row.filter(state__in=(Job.State.QUEUED, Job.State.RUNNING)).values("pk")
-    query, started = unfinished.query.sql_with_params(), time.monotonic()
-    with connection.cursor() as cursor:
-        while (waited := time.monotonic() - started) < seconds:
-            cursor.execute(*query)
-            if not cursor.fetchall():
-                return True
+def wait_until(
+    has_happened: Callable[[], bool], topic: tuple[str, object], seconds: float, check: Callable[[], None]
+) -> bool:
+    """Whether it happens in time. It is looked for at each event of `topic`, and now and then without one."""
+    started = time.monotonic()
+    with events.hearing(*topic) as heard:
+        while not has_happened():
+            if (waited := time.monotonic() - started) >= seconds:
+                return False
             check()
-            time.sleep(min(max(waited * _PAUSE_SHARE, _SHORTEST_PAUSE), _LONGEST_PAUSE))
-    return False
+            pause = _LONGEST_PAUSE if events.is_connected() else max(waited * _PAUSE_SHARE, _SHORTEST_PAUSE)
+            heard.wait(min(pause, _LONGEST_PAUSE, seconds - waited))
+            heard.clear()
+    return True
+
+
+def wait_for_end(job_id: int, seconds: float, check: Callable[[], None]) -> bool:
+    """Whether it has ended."""
+    unfinished = Job.objects.filter(pk=job_id, state__in=(Job.State.QUEUED, Job.State.RUNNING))
+    return wait_until(lambda: not unfinished.exists(), ("job", job_id), seconds, check)

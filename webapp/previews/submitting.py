@@ -2,8 +2,8 @@
 
 import re
 import threading
-import time
 import unicodedata
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from typing import Any
@@ -19,8 +19,11 @@ from builder.core.errors import Failure, GalleyError, InputError, OperatorError
 from builder.core.messages import Message
 from builder.site import fetch_code_pr, named_code_pr
 from builder.sources import CommitRange, TargetBranch, commit_messages, find_span, is_local, parse_number
+from webapp.jobs.clients import current_client
+from webapp.jobs.events import publish
 from webapp.jobs.models import BULK, INTERACTIVE, failure_to_json
 from webapp.jobs.queue import job
+from webapp.jobs.waiting import TooManyAtOnce, place_in_line, wait_until
 from webapp.previews import building, example
 from webapp.previews.descriptions import describe
 from webapp.previews.loaded_projects import LoadedProject, api_source_changed, load_project
@@ -32,6 +35,7 @@ _URGENT_RESOLUTIONS = threading.Semaphore(max(settings.WORKER_THREADS[INTERACTIV
 _FRESH_FOR = timedelta(minutes=5)
 _JUST_NOW = timedelta(seconds=5)
 _SECONDS_TO_RESOLVE = 10
+_SECONDS_BEFORE_A_WAITING_PAGE = 1.5
 _REBUILT_FOR_A_NEW_API_SOURCE = 20
 
 
@@ -110,17 +114,32 @@ def clear_failed(project: Project | None = None) -> int:
         return rows.filter(choice_of=None).count()
 
 
+def _wait_until_resolved(preview: Preview, seconds: float) -> None:
+    """It refreshes `preview`."""
+
+    def is_resolved() -> bool:
+        preview.refresh_from_db()
+        return preview.answered >= preview.asked
+
+    with suppress(TooManyAtOnce), place_in_line(current_client()) as check:
+        wait_until(is_resolved, ("preview", preview.choice_of_id or preview.pk), seconds, check)
+
+
+def wait_briefly(preview: Preview) -> None:
+    """For a pull request that was submitted just now. Most are resolved before a page could be drawn."""
+    left = _SECONDS_BEFORE_A_WAITING_PAGE - (timezone.now() - preview.asked_at).total_seconds()
+    if left > 0 and preview.answered < preview.asked:
+        _wait_until_resolved(preview, left)
+
+
 def finds_a_push(preview: Preview) -> bool:
     """Check for a new push before answering 404, and say whether there was one. It refreshes `preview`."""
     if preview.pr is None or preview.asked_commit or preview.stored_failure:
         return False
-    before, deadline = preview.current_id, time.monotonic() + _SECONDS_TO_RESOLVE
+    before = preview.current_id
     if preview.answered == preview.asked and timezone.now() - preview.asked_at > _JUST_NOW:
         submit_again(preview)
-    preview.refresh_from_db()
-    while preview.answered < preview.asked and time.monotonic() < deadline:
-        time.sleep(0.05)
-        preview.refresh_from_db()
+    _wait_until_resolved(preview, _SECONDS_TO_RESOLVE)
     return preview.current_id != before
 
 
@@ -129,6 +148,8 @@ def resolving_failed(request: ResolveRequest, failure: Failure) -> None:
     ended = latest.update(answered=request.number, stored_failure=failure_to_json(failure))
     if ended and latest.filter(choice_of=None).exists():
         preview_changed.send(None, preview_id=request.preview_id)
+    elif ended:
+        publish("preview", latest.values_list("choice_of", flat=True).first())
 
 
 def _code_pr_fields(loaded: LoadedProject, number: int | None, last: Revision | None) -> dict[str, Any]:
@@ -229,6 +250,8 @@ def _resolve(request: ResolveRequest) -> None:
             submit_again(own)
     if preview is own:
         preview_changed.send(None, preview_id=own.pk)
+    else:
+        publish("preview", own.pk)
 
 
 @receiver(api_source_changed)

@@ -3,6 +3,7 @@ from django.db import models
 from django.utils import timezone
 
 from webapp.accounts.models import User
+from webapp.jobs.events import publish
 from webapp.previews.models import Blob, Preview, Revision
 from webapp.reviews.prose import lines_of
 
@@ -188,3 +189,4 @@ class Activity(models.Model):
     def note(preview_id: int) -> None:
         Activity.objects.bulk_create([Activity(preview_id)], ignore_conflicts=True)
         Activity.objects.filter(pk=preview_id).update(count=models.F("count") + 1)
+        publish("review", preview_id)

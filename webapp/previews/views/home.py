@@ -13,7 +13,7 @@ from webapp.previews.default_branch import refresh_if_stale
 from webapp.previews.models import Paste, Preview, Project
 from webapp.previews.projects import DEFAULT_PROJECT, has_built_in_projects
 from webapp.previews.readers import chosen_project, hidden_from, project_in_view
-from webapp.previews.submitting import submit
+from webapp.previews.submitting import submit, wait_briefly
 
 _RECENT = 12
 
@@ -51,9 +51,11 @@ def open_pull_request(request: HttpRequest) -> HttpResponse:
         return redirect("previews:home")
     project, typed = chosen_project(request, request.POST.get("project")), request.POST.get("pr", "")
     try:
-        return redirect(submit(project, parse_number(typed, project.github_repo)))
+        preview = submit(project, parse_number(typed, project.github_repo))
     except InputError as error:
         return _home(request, project, status=400, typed=typed, failure=error.failure)
+    wait_briefly(preview)  # or the workspace would open at the commit before a push
+    return redirect(preview)
 
 
 @require_safe

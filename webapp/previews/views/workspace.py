@@ -34,7 +34,13 @@ from webapp.previews.fixes import Fixes, fixes_patch
 from webapp.previews.host_names import site_url
 from webapp.previews.models import Page, Preview, Revision, Status
 from webapp.previews.projects import find_project
-from webapp.previews.submitting import find_pull_request, finds_a_push, preview_for_visitor, submit
+from webapp.previews.submitting import (
+    find_pull_request,
+    finds_a_push,
+    preview_for_visitor,
+    submit,
+    wait_briefly,
+)
 from webapp.previews.trusting import approve
 from webapp.previews.views.sheet import chosen_pair, chosen_view, sheet_context
 from webapp.previews.working_tree import build_failure, page_in_hand
@@ -68,6 +74,7 @@ def progress_of(preview: Preview, shown: Revision | None = None) -> dict[str, An
     return {
         "status": status,
         "stage": stage,
+        "topic": f"preview:{preview.token or preview.pk}",
         "revision": preview.current_id,
         "fetching": preview.project.fetch_progress,
         "pages": pages["all"],
@@ -166,7 +173,10 @@ def show_workspace(request: HttpRequest, preview: Preview) -> HttpResponse:
 
 @require_safe
 def pull_request(request: HttpRequest, project: str, pr: int, choice: str = "") -> HttpResponse:
-    return show_workspace(request, preview_for_visitor(find_project(project), pr, *parse_choice(choice)))
+    preview = preview_for_visitor(find_project(project), pr, *parse_choice(choice))
+    if preview.current_id is None:
+        wait_briefly(preview)
+    return show_workspace(request, preview)
 
 
 @require_POST

@@ -1,16 +1,18 @@
 // In the workspace of their own shared draft, an author accepts a suggestion with one click.
 import { call } from "../galley/api.js";
 import { h } from "../galley/dom.js";
+import { watch } from "../galley/events.js";
 import { say } from "../galley/say.js";
 
-const LOOK_MS = 300;
 const draftId = document.querySelector("meta[name=own-draft]").content;
 
 /** Shows the revision that holds the change, as soon as there is one. */
 async function showWhenBuilt(path) {
-  const address = document.querySelector("[data-progress]").dataset.progress;
-  const state = await fetch(address).then((response) => response.json()).catch(() => null);
-  if (!["ready", "failed"].includes(state?.status)) return setTimeout(showWhenBuilt, LOOK_MS, path);
+  const { progress, topic } = document.querySelector("[data-progress]").dataset;
+  const hasEnded = async () => ["ready", "failed"].includes((await (await fetch(progress)).json()).status);
+  let stop;
+  await new Promise((ended) => (stop = watch(topic, async () => (await hasEnded()) && ended(null))));
+  stop();
   const url = new URL(location.href);
   url.hash = "";
   url.searchParams.delete("revision");

@@ -1,7 +1,7 @@
 // The review as the server has it, kept fresh. `galley:review` is dispatched on the document with each change.
 import { call } from "../galley/api.js";
+import { watch } from "../galley/events.js";
 
-const POLL_MS = 2000;
 const RETRY_MS = 5000;
 
 const { key, revision, user, canReview } = document.querySelector("[data-margin]").dataset;
@@ -21,7 +21,7 @@ export async function refresh() {
   document.dispatchEvent(new CustomEvent("galley:review", { detail: review }));
 }
 
-/** Only the write can fail: if the news of it does not arrive, the next poll brings it. */
+/** Only the write can fail: if the news of it does not arrive, the next look brings it. */
 export async function write(method, path, body) {
   const answer = await ask(method, path, body).catch((error) => {
     if (method !== "DELETE" || error.status !== 404) throw error; // else an earlier try has deleted it
@@ -30,9 +30,11 @@ export async function write(method, path, body) {
   return answer;
 }
 
-export async function poll() {
-  const fresh = document.hidden && review.version ? true : await refresh().then(() => true, () => false);
-  setTimeout(poll, fresh ? POLL_MS : RETRY_MS);
+/** Reads the review now, and again whenever it or the pull request changes. */
+export function poll() {
+  const look = () => (document.hidden && review.version ? null : refresh().catch(() => RETRY_MS));
+  look();
+  for (const kind of ["review", "preview"]) watch(`${kind}:${key}`, look);
 }
 
 export function signIn() {
