@@ -7,12 +7,13 @@ from pathlib import Path
 from typing import Protocol
 
 import builder
+import galley_agent
 from builder.core.limits import MEGABYTE
 from builder.core.plugins import outside_files
 from builder.profiles import Profile
 
 _LIBRARIES = ("Sphinx", "docutils", "myst-parser", "markdown-it-py", "Pygments", "sphinx-design", "nh3")
-_NEVER_RENDER = {"lint", "rules", "pipeline", "drafting", "compare"}  # folders, at any depth
+_NEVER_RENDER = {"lint", "rules", "pipeline", "drafting", "compare", "search"}  # folders, at any depth
 
 
 class Store(Protocol):
@@ -50,7 +51,7 @@ def _versions() -> tuple[str, str]:
     root = Path(builder.__file__).parent
     files = sorted(root.rglob("*.py"))
     rendering = [file for file in files if _NEVER_RENDER.isdisjoint(file.relative_to(root).parts)]
-    engine = _code_digest([*rendering, root.parent / "galley_agent/source_lines.py"])
+    engine = _code_digest([*rendering, Path(galley_agent.__file__).with_name("source_lines.py")])
     rest = b"".join(
         file.read_bytes() for file in sorted({*files} - {*rendering}) + sorted(root.rglob("*.po"))
     )

@@ -90,6 +90,17 @@ def test_the_site_is_searched_and_runs_no_script_from_a_page(server, docs, tab):
     expect(tab.locator("main h1")).to_have_text("twice")
 
 
+def test_a_phrase_of_the_pull_request_is_found_with_its_excerpt(server, docs, tab):
+    number = docs.pull({"docs/kiln.md": "# 窑\n\n先把 `<b>` 放进**窑里**慢慢烧。\n"})
+    tab.goto(server.preview(number)["site_url"] + "zh/index_cn.html")
+    tab.get_by_role("searchbox").fill("放进窑里")
+    result = tab.get_by_role("search").get_by_role("link")
+    expect(result.locator("mark")).to_have_text("放进窑里")
+    expect(result).to_contain_text("先把 <b> 放进窑里慢慢烧。")
+    tab.keyboard.press("Enter")
+    expect(tab.locator("main h1")).to_have_text("窑")
+
+
 @pytest.mark.parametrize("path", ["/", "/example/pull/1/", "/example/preview-pr-1/", "/rules/"])
 def test_each_screen_fits_a_phone_in_chinese_and_in_the_dark(server, open_tab, path):
     server.preview(1, project="example")

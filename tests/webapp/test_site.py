@@ -3,7 +3,7 @@ import time
 import lxml.html
 import pytest
 
-from tests.support.repos import Repo
+from tests.support.repos import SMALL_SITE, Repo
 from tests.support.server import eventually
 
 SVG = '<svg xmlns="http://www.w3.org/2000/svg"><script>alert(1)</script></svg>'
@@ -115,3 +115,29 @@ def test_a_project_with_language_folders_is_added_with_one_command(server, tmp_p
     assert page["url"].endswith(f"/manual/preview-pr-{number}/documentation/docs/zh/index.html")
     assert tree(server.http.get(page["url"])).xpath("//main//img/@src")[0].endswith("/logo.svg")
     assert tree(server.http.get(page["counterpart_url"])).findtext(".//main//h1") == "Manual"
+
+
+def searched(server, site_url, language, query):
+    def answered():
+        response = server.http.get(f"{site_url}{language}/search.json", params={"q": query})
+        return response.raise_for_status().status_code == 200 and response
+
+    return eventually(answered).json()["results"]
+
+
+def test_each_pull_request_is_searched_as_it_stands(server, docs, preview):
+    own = server.preview(docs.pull({"docs/釉_cn.rst": "釉\n====\n\n青釉要烧两次。\n"}))
+    [found] = searched(server, own["site_url"], "zh", "烧两次")
+    assert found["excerpt"] == {"before": "釉 青釉要", "match": "烧两次", "after": "。"}
+    assert tree(server.http.get(found["url"])).findtext(".//main//h1") == "釉"
+    assert searched(server, preview["site_url"], "zh", "烧两次") == []
+    assert searched(server, own["site_url"], "en", "Paddle.Twice")[0]["url"].endswith("_en.html#paddle.twice")
+
+
+def test_the_old_address_of_a_renamed_page_leads_to_the_new_one(server, docs):
+    old, new = "docs/api/paddle/twice_cn.rst", "docs/api/paddle/double_cn.rst"
+    site_url = server.preview(docs.pull({old: None, new: SMALL_SITE[old]}))["site_url"]
+    for language, suffix in (("zh", "cn"), ("en", "en")):
+        response = server.http.get(f"{site_url}{language}/api/paddle/twice_{suffix}.html").raise_for_status()
+        assert response.url.path.endswith(f"/{language}/api/paddle/double_{suffix}.html")
+    assert server.http.get(f"{site_url}zh/api/paddle/never_cn.html").status_code == 404

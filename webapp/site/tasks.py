@@ -2,8 +2,11 @@
 
 from dataclasses import dataclass
 
-from builder.site import Place
-from webapp.jobs.models import INTERACTIVE
+from django.conf import settings
+
+from builder.search import Hit, search
+from builder.site import Place, counterpart, place_of
+from webapp.jobs.models import BULK, INTERACTIVE
 from webapp.jobs.queue import job
 from webapp.previews.files import addresses, file_url
 from webapp.previews.loaded_projects import load_project
@@ -44,3 +47,40 @@ def list_languages(ref: SiteRef) -> tuple[str, ...]:
 @job("site.list_pages", INTERACTIVE)
 def list_pages(request: Visit) -> list[tuple[str, str, str]]:
     return load_project(request.site.project_id).site(request.site).navigation(request.language).search_list()
+
+
+@dataclass(frozen=True)
+class Query:
+    site: SiteRef
+    language: str
+    text: str
+
+
+@job("site.search", BULK)  # the first search indexes the site, which must not slow anyone's preview
+def search_site(request: Query) -> list[Hit]:
+    site = load_project(request.site.project_id).site(request.site)
+    folder = settings.CACHE_DIR / "search" / str(request.site.project_id)
+    return search(folder, site, request.language, request.text)
+
+
+@dataclass(frozen=True)
+class MissingPage:
+    site: SiteRef
+    place: Place
+    renames: tuple[tuple[str, str], ...]  # old and new paths
+
+
+@job("site.find_renamed", INTERACTIVE)
+def find_renamed(request: MissingPage) -> str | None:
+    """The new address of a page that was renamed, or that was generated for one."""
+    site = load_project(request.site.project_id).site(request.site)
+    layout, language, docname = site.layout, request.place.language, request.place.docname
+    for old, new in request.renames:
+        if layout.docname(old, language) == docname:
+            same_site = layout.docname(new, language)
+            return Place(language, same_site).address if same_site else layout.address(new)
+        if layout.language(old) != language and layout.twin_docname(old, language) == docname:
+            twin = counterpart(site, place_of(site, new), language)
+            if twin and twin.docname in site.index(language).generated:
+                return twin.address
+    return None

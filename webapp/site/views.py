@@ -13,6 +13,8 @@ from django.views.decorators.http import require_safe
 
 from builder.core.errors import InputError
 from builder.core.text import can_name_a_file, format_of
+from builder.search import LONGEST_QUERY
+from builder.site import Place
 from builder.sources import ChangeKind
 from webapp import wording
 from webapp.failures import StillWorking
@@ -26,12 +28,24 @@ from webapp.previews.submitting import finds_a_push, preview_for_visitor
 from webapp.previews.views.workspace import known_preview, progress_of
 from webapp.site.pages import frame_language
 from webapp.site.sidebar import sidebar_html
-from webapp.site.tasks import Visit, find_file, list_languages, list_pages, show_page
+from webapp.site.tasks import (
+    MissingPage,
+    Query,
+    Visit,
+    find_file,
+    find_renamed,
+    list_languages,
+    list_pages,
+    search_site,
+    show_page,
+)
 from webapp.site.themed import ThemedFile, read_themed_file, themed_response
 
 _PREVIEW_NAME = re.compile(rf"preview-(?:pr-([1-9][0-9]{{0,8}})|shared-([0-9a-f]+))(?:-({CHOICE}))?")
 _LANGUAGE_CODE = re.compile(r"[\w-]{2,20}", re.ASCII)
 _SEARCH_LIST = "search-list.json"
+_SEARCH = "search.json"
+_SECONDS_FOR_A_SEARCH = 3  # then the browser asks again, and no web thread waits for an index
 _LONGEST_ADDRESS = 1000
 
 
@@ -92,8 +106,36 @@ def _waiting(request: HttpRequest, shown: Shown, preview: Preview) -> HttpRespon
     return render(request, "previews/waiting.html", shown.context() | {"progress": progress_of(preview)})
 
 
+def _new_address(shown: Shown, missing: Place) -> str | None:
+    renamed = shown.revision.pages.filter(kind=ChangeKind.RENAMED) if shown.revision else None
+    renames = tuple(renamed.values_list("base_path", "path")) if renamed is not None else ()
+    return find_renamed.call(MissingPage(shown.ref, missing, renames)) if renames else None
+
+
+def _search_results(request: HttpRequest, shown: Shown, site_path: str, language: str) -> HttpResponse:
+    text = request.GET.get("q", "").replace("\0", "").strip()[:LONGEST_QUERY]
+    try:
+        hits = search_site.call(Query(shown.ref, language, text), _SECONDS_FOR_A_SEARCH)
+    except StillWorking:
+        return JsonResponse({"results": []}, status=HTTPStatus.ACCEPTED)
+    results = [
+        {
+            "url": site_path
+            + quote(Place(language, hit.docname).address)
+            + (hit.anchor and f"#{hit.anchor}"),
+            "title": hit.title,
+            "docname": hit.docname,
+            "excerpt": dict(zip(("before", "match", "after"), hit.excerpt, strict=True)),
+        }
+        for hit in hits
+    ]
+    return JsonResponse({"results": results})
+
+
 def _document(request: HttpRequest, shown: Shown, visit: Visit) -> HttpResponse:
     page = show_page.call(visit)
+    if not page.path and (moved := _new_address(shown, page.place)):
+        return HttpResponseRedirect(visit.site_path + quote(moved))
     if not page.path and shown.preview and shown.follows_pushes:
         if finds_a_push(shown.preview):
             return HttpResponseRedirect(request.get_full_path())
@@ -155,6 +197,8 @@ def _serve(request: HttpRequest, project: str, name: str, site_path: str, addres
     language, _, rest = address.partition("/")
     if not _has_language(shown, language) or not can_name_a_file(rest) or len(rest) > _LONGEST_ADDRESS:
         raise Http404
+    if rest == _SEARCH:
+        return _search_results(request, shown, site_path, language)
     may_be_themed = rest and shown.project.trust and site_of_host(request)
     if may_be_themed and (themed := _themed(request, shown, site_path, language, rest)):
         return themed

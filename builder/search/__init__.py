@@ -1,0 +1,5 @@
+"""Full-text search of a site, as of any snapshot."""
+
+from builder.search.searching import LONGEST_QUERY, Hit, search
+
+__all__ = ["LONGEST_QUERY", "Hit", "search"]

@@ -1,0 +1,100 @@
+"""Answer a query. Pages are indexed when their site is first searched, so no build waits for it."""
+
+import re
+import sqlite3
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+from builder.core.locking import locked
+from builder.search.text_index import TextIndex
+from builder.search.texts import page_texts, text_key
+from builder.search.words import phrase_pattern, terms_of, words_of
+from builder.site.site import Site
+
+LONGEST_QUERY = 200
+_FORMAT = 1  # raise it when the index would hold something else for the same page
+_MOST_HITS = 20
+_BEFORE_MATCH, _AFTER_MATCH = 40, 100  # characters of an excerpt
+# An index that holds this many texts that the searched site lacks is started again.
+_MOST_OTHER_TEXTS = 20_000
+_PAGES_AT_ONCE = 500
+
+
+@dataclass(frozen=True)
+class Hit:
+    docname: str
+    title: str
+    anchor: str  # if the query names an API
+    excerpt: tuple[str, str, str]  # the text before the match, the match, and the text after it
+
+
+def _docnames_by_key(site: Site, language: str) -> dict[str, list[str]]:
+    docnames = defaultdict(list)
+    for docname in sorted(site.navigation(language).titles):
+        docnames[text_key(site, language, docname)].append(docname)
+    return dict(docnames)
+
+
+def _excerpt(body: str, patterns: list[re.Pattern[str]]) -> tuple[str, str, str]:
+    found = next(filter(None, (pattern.search(body) for pattern in patterns)), None)
+    start, end = found.span() if found else (0, 0)
+    first, last = max(start - _BEFORE_MATCH, 0), end + _AFTER_MATCH
+    return "…" * (first > 0) + body[first:start], body[start:end], body[end:last] + "…" * (last < len(body))
+
+
+def _candidates(
+    index: TextIndex, query: str, titles: Mapping[str, list[str]]
+) -> Iterator[tuple[str, str, str]]:
+    """Each a key, an API's name and its anchor. Names come first, then titles, the phrase, and its parts."""
+    words, terms = words_of(query), terms_of(query)
+    yield from index.describing(query.strip().removesuffix("()"))
+    with_phrase = list(index.holding([words], unfinished=False))
+    in_title = phrase_pattern(words).search
+    with_phrase.sort(key=lambda key: not any(map(in_title, titles.get(key, ()))))
+    yield from ((key, "", "") for key in with_phrase)
+    for phrases in ([words], terms):
+        yield from ((key, "", "") for key in index.holding(phrases, unfinished=True))
+
+
+def _hits(
+    index: TextIndex, query: str, docnames: Mapping[str, list[str]], titles: Mapping[str, str]
+) -> list[Hit]:
+    patterns = [phrase_pattern(each) for each in (words_of(query), *terms_of(query))]
+    titles_by_key = {key: [titles[name] for name in names] for key, names in docnames.items()}
+    hits: dict[str, Hit] = {}
+    for key, name, anchor in _candidates(index, query, titles_by_key):
+        for docname in docnames.get(key, ()):
+            if docname not in hits:
+                member = [phrase_pattern(words)] if (words := words_of(name.rpartition(".")[2])) else []
+                excerpt = _excerpt(index.body(key), patterns + member)
+                hits[docname] = Hit(docname, name or titles[docname], anchor, excerpt)
+            if len(hits) == _MOST_HITS:
+                return list(hits.values())
+    return list(hits.values())
+
+
+def _search(file: Path, site: Site, language: str, query: str) -> list[Hit]:
+    docnames = site.kept(("search keys", language), lambda: _docnames_by_key(site, language))
+    with closing(TextIndex(file)) as index:
+        known = index.keys()
+        missing = [(key, names[0]) for key, names in docnames.items() if key not in known]
+        if len(known) + len(missing) - len(docnames) <= _MOST_OTHER_TEXTS:
+            for start in range(0, len(missing), _PAGES_AT_ONCE):
+                index.add(page_texts(site, language, dict(missing[start : start + _PAGES_AT_ONCE])))
+            return _hits(index, query, docnames, site.navigation(language).titles) if words_of(query) else []
+    file.unlink()
+    return _search(file, site, language, query)
+
+
+def search(folder: Path, site: Site, language: str, query: str) -> list[Hit]:
+    """The best pages first. `folder` is a cache, which all the sites of one project share."""
+    file = folder / f"{language}-{_FORMAT}.sqlite3"
+    with locked(file.with_suffix(".lock")):
+        try:
+            return _search(file, site, language, query)
+        except sqlite3.DatabaseError:
+            file.unlink(missing_ok=True)
+            return _search(file, site, language, query)

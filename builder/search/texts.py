@@ -1,0 +1,85 @@
+"""What a site's pages say, and which of them say the same as in another snapshot."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from hashlib import sha256
+
+from docutils.nodes import make_id
+
+from builder.core.errors import InputError
+from builder.core.text import Format, Source
+from builder.markup.notebook import as_markdown
+from builder.markup.plain_text import plain_text
+from builder.markup.scan import scan_page
+from builder.site.expanders import expand_macros
+from builder.site.pairing import generated_text
+from builder.site.site import Site
+
+_MEMBER_TITLE = re.compile(
+    r"\n(([A-Za-z_]\w*+)(?:\(.*)?)\n([!-/:-@\[-`{-~])\3{3,}+$", re.ASCII | re.MULTILINE
+)
+
+
+@dataclass(frozen=True)
+class PageText:
+    body: str
+    names: dict[str, str]  # of the APIs that it describes, with their anchors
+
+
+def _paths(site: Site, language: str, docname: str) -> list[str]:
+    """A page's own file, and then those that it includes."""
+    path = site.index(language).documents[docname]
+    return [path, *site.inclusions.parts.get(path, ())]
+
+
+def text_key(site: Site, language: str, docname: str) -> str:
+    """Equal for pages that have the same text. It is worked out without reading the page."""
+    if generated := site.index(language).generated.get(docname):
+        made_of = [generated.api_name, site.api.identity]
+    else:
+        paths = _paths(site, language, docname)
+        made_of = [site.snapshot.files[path] + path[-2:] for path in paths]
+        made_of += [site.api.identity] if site.layout.is_api_page(paths[0]) else []  # for its macros
+    return sha256(" ".join(made_of).encode()).hexdigest()[:32]
+
+
+def _markup(site: Site, source: Source, is_rst: bool) -> str:
+    if source.format is Format.NOTEBOOK:
+        return as_markdown(source).text
+    return expand_macros(site.profile, source.text, site.ask).text if is_rst else source.text
+
+
+def _names(source: Source) -> dict[str, str]:
+    """A class's members are objects too, or else titles on the class's page."""
+    objects = [each for each in scan_page(source).objects if each.kind != "module"]
+    names = {each.name: each.name for each in objects}
+    if source.format is Format.RST and objects and objects[0].kind == "class":
+        after_class = source.text.split("\n", objects[0].line)[-1]
+        for title, member, _rule in _MEMBER_TITLE.findall(after_class):
+            names.setdefault(f"{objects[0].name}.{member}", make_id(title))
+    return names
+
+
+def _page_text(site: Site, sources: list[Source]) -> PageText:
+    is_rst = sources[0].format is Format.RST
+    body = " ".join(plain_text(_markup(site, source, is_rst), is_rst) for source in sources)
+    return PageText(body, _names(sources[0]))
+
+
+def page_texts(site: Site, language: str, docnames: Mapping[str, str]) -> Iterator[tuple[str, PageText]]:
+    """`docnames` is by key, and so is the result. A page that cannot be read has no text."""
+    generated = site.index(language).generated
+    files = {key: _paths(site, language, name) for key, name in docnames.items() if name not in generated}
+    paths = list(dict.fromkeys(path for each in files.values() for path in each))
+    blobs = site.snapshot.read_blobs([site.snapshot.files[path] for path in paths], site.limits.page_bytes)
+    contents = dict(zip(paths, blobs, strict=True))
+    for key, docname in docnames.items():
+        try:
+            if page := generated.get(docname):
+                sources = [Source(page.path, generated_text(site, page.api_name).rst or "")]
+            else:
+                sources = [Source.decode(path, contents[path] or b"") for path in files[key]]
+            yield key, _page_text(site, sources)
+        except InputError:
+            yield key, PageText("", {})

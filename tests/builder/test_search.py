@@ -1,0 +1,88 @@
+import pytest
+
+from builder.markup.plain_text import plain_text
+from builder.search import search, searching
+from tests.support.damage import damage
+from tests.support.sites import encoded, site_with
+
+PAGES = {
+    "docs/a_cn.rst": "甲\n====\n\n先读\n**数据集**，再用 ``load_data``\\ 训练。\n\n"
+    ".. 秘密\n   的话\n\n.. include:: part.txt\n",
+    "docs/part.txt": "包含进来的句子。\n",
+    "docs/b_cn.md": "# 乙\n\n训练之前先读[数据](https://example.org/address)。<!-- 秘密 -->\n",
+    "docs/c_cn.rst": "数据集\n======\n\n一句话。\n",
+    "docs/Bag_cn.rst": "Bag\n====\n\n.. py:class:: kit.Bag\n\n   .. py:method:: open()\n\n"
+    "fill(n=1)\n::::::::::\n\n装满。\n",
+    "docs/d_cn.ipynb": '{"cells": [{"cell_type": "markdown", "source": "# 丁\\n\\n\\u7b14\\u8bb0"}]}',
+    "docs/bad_cn.rst": b"\xff",
+}
+
+
+@pytest.fixture(scope="module")
+def site():
+    return site_with(PAGES, base={})
+
+
+def found(folder, site, query):
+    return [hit.docname for hit in search(folder, site, "zh", query)]
+
+
+@pytest.mark.parametrize(
+    ("query", "docnames"),
+    [
+        ("先读数据集", ["a_cn"]),
+        ("数据集", ["c_cn", "a_cn"]),
+        ("再用 ＬＯＡＤ_DATA 训练", ["a_cn"]),
+        ("load_da", ["a_cn"]),
+        ("训练之前 数据", ["b_cn"]),
+        ("包含进来", ["a_cn"]),
+        ("笔记", ["d_cn"]),
+        ("秘密", []),
+        ("address", []),
+        ('"训练" OR NEAR(* -', []),
+        ("。", []),
+    ],
+)
+def test_what_a_reader_sees_is_found(tmp_path, site, query, docnames):
+    assert found(tmp_path, site, query) == docnames
+
+
+@pytest.mark.parametrize(
+    ("query", "name", "anchor"),
+    [("kit.Bag.fill", "kit.Bag.fill", "fill-n-1"), ("bag.open()", "kit.Bag.open", "kit.Bag.open")],
+)
+def test_a_member_is_found_by_its_dotted_name(tmp_path, site, query, name, anchor):
+    [hit] = search(tmp_path, site, "zh", query)
+    assert (hit.docname, hit.title, hit.anchor) == ("Bag_cn", name, anchor)
+
+
+def test_a_change_costs_only_its_own_pages_and_shows_in_no_other_site(tmp_path, site, monkeypatch):
+    assert found(tmp_path, site, "句子") == ["a_cn"]
+    changed = site.overlaid(encoded({"docs/part.txt": "换成了别的。\n"}) | {"docs/c_cn.rst": None})
+    read, real = [], searching.page_texts
+    monkeypatch.setattr(
+        searching, "page_texts", lambda *given: read.extend(given[2].values()) or real(*given)
+    )
+    assert found(tmp_path, changed, "别的") == found(tmp_path, changed, "数据集") == read == ["a_cn"]
+    assert found(tmp_path, changed, "句子") == found(tmp_path, site, "别的") == []
+
+
+@pytest.mark.parametrize("how", ["emptied", "truncated", "deleted"])
+def test_a_damaged_index_is_made_again(tmp_path, site, how):
+    found(tmp_path, site, "")
+    damage(tmp_path.glob("*.sqlite3"), how)
+    assert found(tmp_path, site, "笔记") == ["d_cn"]
+
+
+def test_an_index_of_too_many_old_texts_is_started_again(tmp_path, site, monkeypatch):
+    monkeypatch.setattr(searching, "_MOST_OTHER_TEXTS", 0)
+    found(tmp_path, site, "")
+    assert found(tmp_path, site.overlaid({"docs/c_cn.rst": None}), "数据集") == ["a_cn"]
+    assert "一句话".encode() not in next(tmp_path.glob("*.sqlite3")).read_bytes()
+
+
+def test_markup_is_left_out_of_the_text():
+    rst = ".. _label:\n\n.. note:: See `the guide <https://x.org>`_ and :ref:`this <that>`.\n\n- one\n"
+    assert plain_text(rst, is_rst=True) == "See the guide and this. one"
+    markdown = "## Hi\n\n```python\nx = 1\n```\n\n![alt](a.png) {ref}`b` <b>&amp;</b> List<int>\n"
+    assert plain_text(markdown, is_rst=False) == "Hi x = 1 b & List<int>"
