@@ -3,7 +3,7 @@
 from builder.sources.changes import Change, ChangeKind, overlay_changes
 from builder.sources.git import GitError, Repository, is_blob, object_hash
 from builder.sources.git_environment import OLDEST_GIT
-from builder.sources.mirror import Mirror, is_local
+from builder.sources.mirror import History, Mirror, is_local
 from builder.sources.pull_requests import (
     CommitRange,
     TargetBranch,
@@ -12,6 +12,7 @@ from builder.sources.pull_requests import (
     parse_number,
     refuse_too_heavy,
 )
+from builder.sources.refs import RefRange, fetch_refs, parse_refs
 from builder.sources.remote import Remote, settings_for_reaching, without_credentials
 from builder.sources.snapshot import Snapshot, blob_id, too_large
 from builder.sources.typed_input import checked_page_path, checked_path, checked_text
@@ -23,7 +24,9 @@ __all__ = [
     "ChangeKind",
     "CommitRange",
     "GitError",
+    "History",
     "Mirror",
+    "RefRange",
     "Remote",
     "Repository",
     "Snapshot",
@@ -34,12 +37,14 @@ __all__ = [
     "checked_path",
     "checked_text",
     "commit_messages",
+    "fetch_refs",
     "find_span",
     "is_blob",
     "is_local",
     "object_hash",
     "overlay_changes",
     "parse_number",
+    "parse_refs",
     "refuse_too_heavy",
     "settings_for_reaching",
     "too_large",

@@ -37,6 +37,9 @@ _SLOW_CHECK_SECONDS, _REST_FACTOR = 5, 10
 
 
 class Mirror(BareRepository):
+    _clone_options: tuple[str, ...] = ()
+    _fetch_options: tuple[str, ...] = ()
+
     def __init__(
         self, remote: str, cache_dir: Path, fetch_seconds: float = 300, token: TokenSource | None = None
     ) -> None:
@@ -72,6 +75,7 @@ class Mirror(BareRepository):
             "--progress",
             "--no-tags",
             "--no-hardlinks",
+            *self._clone_options,
             "--",
             self.remote,
             copy.name,
@@ -156,7 +160,7 @@ class Mirror(BareRepository):
 
     def _fetch(self, *refspecs: str) -> None:
         options = ("--quiet", "--no-tags", "--prune", "--no-write-fetch-head", "--update-head-ok")
-        command = ("fetch", *options, "--", self.remote, *refspecs)
+        command = ("fetch", *options, *self._fetch_options, "--", self.remote, *refspecs)
 
         def attempt() -> None:
             with locked(self._lock):
@@ -204,6 +208,17 @@ class Mirror(BareRepository):
                     number=number,
                 ),
             ) from error
+
+    def fetch_tag(self, name: str) -> str | None:
+        """Its commit. It is kept out of `refs/tags`, where its name could be taken for a commit's id."""
+        kept = f"refs/upstream/tags/{name}"
+        try:
+            self._fetch(f"+refs/tags/{name}:{kept}")
+        except GitError as error:
+            if "couldn't find remote ref" not in error.detail:
+                raise self.source.unreachable(error) from error
+            return None
+        return self.find_commit(kept)
 
     def require(self, commit: str, pull_request: int | None = None) -> None:
         """Have a commit that another machine resolved."""
@@ -259,3 +274,10 @@ class Mirror(BareRepository):
 
     def default_branch(self) -> str:
         return self.default_head()[0]
+
+
+class History(Mirror):
+    """Commits alone, which tell where a pull request began in a repository too large to copy."""
+
+    _fetch_options = ("--filter=tree:0",)
+    _clone_options = (*_fetch_options, "--config=log.mailmap=false")  # or `git log` would fetch that file
