@@ -3,6 +3,14 @@
 from builder.engines.project.pool import Pool
 from builder.engines.project.site_conf import BuildFailed
 from builder.pipeline.checking import Checker, mark_new
+from builder.pipeline.code_changes import (
+    ChangedApi,
+    changed_apis,
+    check_api_change,
+    code_source,
+    generated_for,
+    unreadable_code,
+)
 from builder.pipeline.drift import DriftStatus, PageDrift, site_drift
 from builder.pipeline.edited_pages import changed_pages, refuse_too_many
 from builder.pipeline.local_files import LocalFiles, LocalPage, find_repository, folder_snapshot, named_pages
@@ -25,6 +33,7 @@ __all__ = [
     "GENERAL_PROFILE",
     "MOST_CHECKED",
     "BuildFailed",
+    "ChangedApi",
     "ChangedMeanwhileError",
     "Checker",
     "DriftStatus",
@@ -37,10 +46,14 @@ __all__ = [
     "Trust",
     "TrustedEngine",
     "change_notices",
+    "changed_apis",
     "changed_pages",
+    "check_api_change",
     "checked_profile",
+    "code_source",
     "find_repository",
     "folder_snapshot",
+    "generated_for",
     "lint_beyond_edits",
     "mark_new",
     "named_pages",
@@ -52,5 +65,6 @@ __all__ = [
     "replace_content",
     "site_drift",
     "unchecked",
+    "unreadable_code",
     "without_repeats",
 ]

@@ -9,6 +9,7 @@ from builder.core.errors import InputError
 from builder.core.messages import Message
 from builder.core.plugins import parts
 from builder.profiles import Profile
+from builder.sources.changes import Change
 from builder.sources.remote import Remote
 
 _NUMBER = re.compile(r"(?:[#＃]|https?://[^\s?#]{1,300}/pull/)?(\d{1,9})(?:[/?#]\S*+|[.,;。，；])?")
@@ -22,6 +23,18 @@ class ApiSource:
         self.unavailable = unavailable  # why a name that is not found may exist all the same
         self.origin = ""  # the release or commit that it holds
         self.identity = sha256(repr([unavailable]).encode()).hexdigest()[:24]  # changes with what it holds
+
+    def file(self, path: str) -> bytes | None:
+        """By its path in the code repository. None if the source lacks it, or it is too large to read."""
+        return None
+
+    def changed_files(self, base: "ApiSource") -> list[Change]:
+        """Between two commits of a code PR."""
+        return []
+
+    def fault_in(self, path: str) -> tuple[int, str] | None:
+        """The line at which one of its files cannot be parsed, and why."""
+        return None
 
 
 NO_API_SOURCE = ApiSource(Message("No API source is loaded."))
@@ -52,6 +65,7 @@ class ApiReader(ABC):
         profile: Profile,
         cache_dir: Path,
         fallback: ApiSource,
+        against: str = "",
     ) -> ApiSource: ...
 
 
@@ -90,10 +104,22 @@ def fetch_code_pr(
 
 
 def open_code_pr(
-    remote: Remote | str, number: int, commit: str, profile: Profile, cache_dir: Path, fallback: ApiSource
+    remote: Remote | str,
+    number: int,
+    commit: str,
+    profile: Profile,
+    cache_dir: Path,
+    fallback: ApiSource,
+    against: str = "",
 ) -> ApiSource:
-    """The package at a commit that `fetch_code_pr` gave. A name that it lacks comes from `fallback`."""
-    return _code_pr_reader(profile).open_code_pr(remote, number, commit, profile, cache_dir, fallback)
+    """The package at a commit of the code PR, or at its base. A name that it lacks comes from `fallback`.
+
+    `against` is the commit that it is compared with. What only that one has was added or removed between
+    the two, so `fallback` does not stand in for it.
+    """
+    return _code_pr_reader(profile).open_code_pr(
+        remote, number, commit, profile, cache_dir, fallback, against
+    )
 
 
 def named_code_pr(body: str, key: str) -> int | None:

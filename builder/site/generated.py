@@ -1,8 +1,8 @@
 """Pages that no file holds: a plug-in writes one for an API that a page of another language describes."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
 
 from builder.core.messages import Message
 from builder.core.plugins import parts
@@ -10,13 +10,14 @@ from builder.markup.scan import PageScan
 from builder.profiles import Profile
 from builder.site.api_source import ApiSource
 from builder.site.layout import Layout
+from builder.sources.changes import ChangeKind
 
 
 @dataclass(frozen=True)
 class GeneratedPage:
     path: str  # where its file would be
     api_name: str
-    described_in: str  # the path of the committed page that describes the same API
+    described_in: str  # the path of the committed page that describes the same API, or should
     label: str  # the one that it defines
 
 
@@ -27,6 +28,12 @@ class GeneratedText:
     origin: str = ""  # the release or commit it came from
     file: str = ""
     lines: tuple[int, ...] = ()  # for each line of `rst`, its line in `file`
+    # By line of `rst`, the file and line of text that comes from another file, as an inherited method's does.
+    elsewhere: Mapping[int, tuple[str, int]] = field(default_factory=dict)
+
+    def place(self, line: int) -> tuple[str, int]:
+        """The file and line that a line of `rst` comes from."""
+        return self.elsewhere.get(line) or (self.file, self.lines[min(max(line, 1), len(self.lines)) - 1])
 
 
 class PageGenerator(ABC):
@@ -55,6 +62,23 @@ class PageGenerator(ABC):
 
     @abstractmethod
     def text(self, source: ApiSource, api_name: str) -> GeneratedText: ...
+
+    def changed_apis(
+        self, before: ApiSource, after: ApiSource, described: Collection[str]
+    ) -> dict[str, ChangeKind]:
+        """The APIs whose pages differ: those that committed pages describe, and other public ones.
+
+        One is `AFFECTED` if all that changed in it is also on another of these pages.
+        """
+        return {}
+
+    def undescribed_page(self, layout: Layout, api_name: str) -> GeneratedPage | None:
+        """Where the page of an API would be that no committed page describes."""
+        return None
+
+    def needs_translating(self, before: ApiSource, after: ApiSource, api_name: str) -> bool:
+        """Whether more has changed than what a translation takes over by itself."""
+        return True
 
 
 def page_generator(profile: Profile, language: str | None = None) -> PageGenerator | None:

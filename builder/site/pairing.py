@@ -33,6 +33,8 @@ def counterpart(site: Site, place: Place, language: str | None = None) -> Place 
     """
     index = site.index(place.language)
     if generated := index.generated.get(place.docname):
+        if generated.described_in not in site.snapshot.files:
+            return None
         described = place_of(site, generated.described_in)
         return described if language in (None, described.language) else counterpart(site, described, language)
     path = index.documents.get(place.docname)

@@ -11,6 +11,7 @@ from builder.core.text import Source, format_of
 from builder.markup.scan import PageScan
 from builder.profiles import Profile
 from builder.site.api_source import NO_API_SOURCE, ApiSource
+from builder.site.generated import page_generator
 from builder.site.inclusions import Inclusions
 from builder.site.index import SiteIndex
 from builder.site.layout import Layout
@@ -103,6 +104,18 @@ class Site:
         _ = self.scans
         site = copy(self)
         site.base = base
+        return site
+
+    def with_apis(self, api_names: Iterable[str]) -> "Site":
+        """The same site with generated pages for APIs that no committed page describes yet."""
+        if (generator := page_generator(self.profile)) is None:
+            return self
+        language, site = generator.language, copy(self)
+        index = copy(self.index(language))
+        pages = filter(None, (generator.undescribed_page(self.layout, name) for name in api_names))
+        more = {self.layout.docname(page.path, language) or "": page for page in pages}
+        index.generated = more | index.generated
+        site._indexes, site._navigations, site._kept = self._indexes | {language: index}, {}, {}
         return site
 
     def ask(self, question: Callable[Concatenate["Site", P], R], /, *args: P.args, **kwargs: P.kwargs) -> R:

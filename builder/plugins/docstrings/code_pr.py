@@ -204,11 +204,20 @@ def open_code_pr(
     cache_dir: Path,
     fallback: PackageSource,
     conventions: Conventions,
+    against: str = "",
 ) -> PackageSource:
-    """The package at a commit that `fetch_code_pr` gave. A name that it lacks comes from `fallback`."""
-    if not _COMMIT.fullmatch(commit):
-        raise _gone(number, commit)
-    return _open(remote, number, commit, profile.api, cache_dir, fallback, conventions)
+    """The package at one commit. A name that it lacks comes from `fallback`, unless `against` has it."""
+    commits = [commit, against] if against else [commit]
+    for each in commits:
+        if not _COMMIT.fullmatch(each):
+            raise _gone(number, each)
+    sources = (_open(remote, number, each, profile.api, cache_dir, fallback, conventions) for each in commits)
+    return _compared(*sources) if against else next(sources)
+
+
+@lru_cache(maxsize=8)
+def _compared(source: PackageSource, other: PackageSource) -> PackageSource:
+    return PackageSource(source.packages, source.conventions, source.unavailable, other.packages[0])
 
 
 def _already_fetched(clone: _Clone, commit: str, api: ApiSettings, fallback: PackageSource) -> dict[str, str]:

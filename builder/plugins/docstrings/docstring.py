@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import count
 from typing import NamedTuple
 
 from builder.plugins.docstrings.summary import Docstring
@@ -15,7 +16,7 @@ _OPTION = re.compile(r":([\w-]++):(.*)")
 
 
 class DocstringLine(NamedTuple):
-    number: int  # in the Python file, as nearly as escapes in the string allow
+    number: int  # in the Python file
     text: str
 
     @property
@@ -45,7 +46,7 @@ def clean_lines(doc: Docstring | None) -> tuple[DocstringLine, ...]:
         return ()
     lines = []
     text = _FALSE_LINE_BREAK.sub(" ", doc.text[:_LONGEST]).expandtabs()
-    for number, line in enumerate(text.split("\n"), doc.line):
+    for number, line in zip(doc.lines or count(doc.line), text.split("\n"), strict=False):
         if (
             "#" in line
             and line.lstrip().startswith((">>>", "...", "#"))

@@ -49,11 +49,13 @@ def english_page(source: PackageSource, name: str) -> GeneratedText:
     lines = [DocstringLine(api.line, text) for text in opening]
     napoleon = Napoleon()
     lines += _description(api, _MEMBER_DIRECTIVES.get(api.kind, "function"), name, napoleon)
+    elsewhere: dict[int, tuple[str, int]] = {}
     for member in source.members(api.name):
         directive = _MEMBER_DIRECTIVES.get(member.kind, "method")
         described = _description(member, directive, member.name.rpartition(".")[2], napoleon)
         if member.file != api.file:  # inherited: the nearest line in this file is the class's own
+            elsewhere |= {at: (member.file, line.number) for at, line in enumerate(described, len(lines) + 1)}
             described = [DocstringLine(api.line, line.text) for line in described]
         lines += _indented(described)
     rst = "".join(f"{line.text}\n" for line in lines)
-    return GeneratedText(rst, None, api.origin, api.file, tuple(line.number for line in lines))
+    return GeneratedText(rst, None, api.origin, api.file, tuple(line.number for line in lines), elsewhere)

@@ -1,16 +1,18 @@
 """An English page for each Chinese API page that has no committed twin."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from builder.core.messages import Message
 from builder.core.text import Format
 from builder.markup.scan import PageScan
+from builder.plugins.docstrings import changes
 from builder.plugins.docstrings.english import english_page, generated_label
 from builder.plugins.docstrings.source import docstrings_in
 from builder.profiles import Profile
 from builder.site.api_source import ApiSource
 from builder.site.generated import GeneratedPage, GeneratedText, PageGenerator
 from builder.site.layout import Layout
+from builder.sources.changes import ChangeKind
 
 
 def _generates(layout: Layout) -> bool:
@@ -48,3 +50,22 @@ class EnglishPages(PageGenerator):
 
     def text(self, source: ApiSource, api_name: str) -> GeneratedText:
         return english_page(docstrings_in(source), api_name)
+
+    def changed_apis(
+        self, before: ApiSource, after: ApiSource, described: Collection[str]
+    ) -> dict[str, ChangeKind]:
+        return changes.changed_apis(docstrings_in(before), docstrings_in(after), described)
+
+    def undescribed_page(self, layout: Layout, api_name: str) -> GeneratedPage | None:
+        if not _generates(layout) or "en" not in layout.codes:
+            return None
+        stem = f"{layout.profile.api.folder}/{api_name.replace('.', '/')}".lstrip("/")
+        chinese, english = (
+            f"{layout.folder(each)}{stem}{layout.suffix(each)}{Format.RST}" for each in ("zh", "en")
+        )
+        if any(layout.path(stem + layout.suffix(each), each) for each in ("zh", "en")):
+            return None
+        return GeneratedPage(english, api_name, chinese, self.label(api_name))
+
+    def needs_translating(self, before: ApiSource, after: ApiSource, api_name: str) -> bool:
+        return changes.needs_translating(docstrings_in(before), docstrings_in(after), api_name)

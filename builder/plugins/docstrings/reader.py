@@ -40,7 +40,15 @@ class PackageReader(ApiReader):
         profile: Profile,
         cache_dir: Path,
         fallback: ApiSource,
+        against: str = "",
     ) -> ApiSource:
         return code_pr.open_code_pr(
-            remote, number, commit, profile, cache_dir, docstrings_in(fallback), _conventions(profile)
+            remote,
+            number,
+            commit,
+            profile,
+            cache_dir,
+            docstrings_in(fallback),
+            _conventions(profile),
+            against,
         )

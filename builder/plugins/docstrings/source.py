@@ -1,5 +1,6 @@
 """An API source: the signatures and docstrings of one package, by public name."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -9,9 +10,10 @@ from builder.core.messages import Message, joined, sentences
 from builder.plugins.docstrings.conventions import PLAIN, Conventions
 from builder.plugins.docstrings.docstring import DocstringLine, clean_lines
 from builder.plugins.docstrings.files import digest
-from builder.plugins.docstrings.resolver import Found, Package, Search, Target
+from builder.plugins.docstrings.resolver import Found, Module, Package, Search, Target
 from builder.plugins.docstrings.summary import Definition, Parameter
 from builder.site.api_source import ApiSource
+from builder.sources.changes import Change, overlay_changes
 
 _LONGEST_NAME = 300
 _MOST_MEMBERS = 1000
@@ -104,29 +106,76 @@ def _api(search: Search, name: str, readings: Iterator[Found], conventions: Conv
 
 
 class PackageSource(ApiSource):
-    """Threads may share it. A name comes from the first package to have it."""
+    """Threads may share it. A name comes from the first package to have it.
+
+    `compared_with` is another commit of the first package. No later package stands in for what only it has.
+    """
 
     def __init__(
-        self, packages: Sequence[Package], conventions: Conventions, unavailable: Message | None = None
+        self,
+        packages: Sequence[Package],
+        conventions: Conventions,
+        unavailable: Message | None = None,
+        compared_with: Package | None = None,
     ) -> None:
         super().__init__(unavailable)
         self.conventions = conventions
         self.packages = tuple(packages)
         self.origin = packages[0].files.origin if packages else ""
-        self.identity = digest([unavailable, *(package.files.identity for package in packages)])
+        self._compared_with = compared_with
+        every = filter(None, (*packages, compared_with))
+        self.identity = digest([unavailable, *(package.files.identity for package in every)])
         # One page asks about its API several times: for its example, its drift and its English.
         self._search = lru_cache(maxsize=64)(self._search_afresh)
+
+    def _in_checkout(self, path: str) -> str | None:
+        """The first package's name for a file of its repository."""
+        files = self.packages[0].files if self.packages else None
+        name = path.removeprefix(files.folder) if files and path.startswith(files.folder) else ""
+        return name if files and name in files.paths else None
+
+    def file(self, path: str) -> bytes | None:
+        return self.packages[0].files.read(name) if (name := self._in_checkout(path)) else None
+
+    def changed_files(self, base: ApiSource) -> list[Change]:
+        before, after = (
+            {files.folder + path: files.blob(path) for path in files.paths}
+            for files in (docstrings_in(base).packages[0].files, self.packages[0].files)
+        )
+        return overlay_changes(before, {path: after.get(path) for path in before.keys() | after.keys()}, {})
+
+    def fault_in(self, path: str) -> tuple[int, str] | None:
+        if not (name := self._in_checkout(path)):
+            return None
+        fault = self.packages[0].summary(Module("", name)).fault
+        at_a_line = re.fullmatch(r"line (\d+): (.*)", fault or "")
+        return (int(at_a_line[1]), at_a_line[2]) if at_a_line else (1, fault) if fault else None
+
+    def _look_up(self, package: Package, name: str) -> tuple[Api | None, dict[str, str]]:
+        search = Search(package, self.conventions.patched)
+        return _api(search, name, _definitions(search.resolve(name)), self.conventions), search.faults
+
+    def _is_only_in_the_other_commit(self, name: str, own: Api | None) -> bool:
+        other = self._compared_with and self._look_up(self._compared_with, name)[0]
+        return bool(other and (other.doc or own is None))
 
     def _search_afresh(self, name: str) -> tuple[Api | None, Package | None, dict[str, str]]:
         best: tuple[Api | None, Package | None, dict[str, str]] = (None, None, {})
         for package in self.packages if is_dotted_name(name) else ():
-            search = Search(package, self.conventions.patched)
-            api = _api(search, name, _definitions(search.resolve(name)), self.conventions)
+            api, faults = self._look_up(package, name)
             if api and api.doc:
                 return api, package, {}
             if best[0] is None:
-                best = (api, package, best[2] | search.faults)
+                best = (api, package, best[2] | faults)
+            if package is self.packages[0] and self._is_only_in_the_other_commit(name, api):
+                break
         return best
+
+    def unreadable_on_the_way(self, name: str) -> Iterable[str]:
+        """The files that may hold a name which was not found, but cannot be parsed."""
+        return {
+            file for each in [name, *self.conventions.other_names(name)] for file in self._search(each)[2]
+        }
 
     def find(self, name: str) -> Api | None:
         return self._search(name)[0]
@@ -143,6 +192,11 @@ class PackageSource(ApiSource):
             shown = name[:_LONGEST_NAME]
             return Message("“{name}” is not the dotted name of an API.", name=shown)
         origins = [package.files.origin for package in self.packages]
+        if any(
+            self._is_only_in_the_other_commit(each, None)
+            for each in [name, *self.conventions.other_names(name)]
+        ):
+            origins = origins[:1]
         searched = joined(Message(" or ", context="between places that all lack something"), origins)
         said = [Message("{name} is not in {origins}.", name=name, origins=searched)]
         for file, fault in islice(self._search(name)[2].items(), 1):

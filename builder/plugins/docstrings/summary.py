@@ -7,13 +7,14 @@ parses a stranger's code under limits of time and memory.
 import ast
 import json
 import os
+import re
 import resource
 import sys
 import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
 
-VERSION = 2  # of the summaries kept on disk
+VERSION = 3  # of the summaries kept on disk
 _MEMORY_BYTES = 400 * 1024 * 1024
 _LONGEST_DEFAULT = 200
 _METHOD_KINDS = {
@@ -36,6 +37,7 @@ class Parameter:
 class Docstring:
     text: str
     line: int
+    lines: tuple[int, ...] = ()  # of each line of the text, where escapes make that differ from counting
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,13 +88,37 @@ def _string(node: ast.expr | None) -> str | None:
     return None
 
 
+def _lines_of(node: ast.Constant, source: Sequence[bytes]) -> tuple[int, ...]:
+    """A backslash joins two lines of the file in a string, and an escape may split one."""
+    numbers = [node.lineno]
+    for number in range(node.lineno, (node.end_lineno or 0) + 1):
+        escapes = re.findall(rb"\\(.?)", source[number - 1])
+        numbers += [number] * escapes.count(b"n")
+        if b"" not in escapes and number != node.end_lineno:
+            numbers.append(number + 1)
+    return tuple(numbers)
+
+
+def _note_lines(tree: ast.Module, code: bytes) -> None:
+    source = code.splitlines()
+    for statement in ast.walk(tree):
+        match statement:
+            case (
+                ast.Expr(ast.Constant(str(text)) as node) | ast.Assign(value=ast.Constant(str(text)) as node)
+            ):
+                counted = tuple(range(node.lineno, node.lineno + text.count("\n") + 1))
+                may_be_raw = counted[-1] == node.end_lineno and "\\" in text
+                if not may_be_raw and (lines := _lines_of(node, source)) != counted:
+                    vars(node)["lines"] = lines if len(lines) == len(counted) else ()
+
+
 def _doc(node: ast.expr) -> Docstring | None:
     parts = node.values if isinstance(node, ast.JoinedStr) else [node]
     text = "".join(
         ast.unparse(part.value).join("{}") if isinstance(part, ast.FormattedValue) else _string(part) or ""
         for part in parts
     )
-    return Docstring(text, node.lineno) if text.strip() else None
+    return Docstring(text, node.lineno, getattr(node, "lines", ())) if text.strip() else None
 
 
 def _statements(body: Sequence[ast.stmt]) -> Iterator[ast.stmt]:
@@ -251,7 +277,10 @@ def summarise(code: bytes) -> bytes:
     """The JSON of a module's summary, which names the fault if it cannot be parsed."""
     try:
         with warnings.catch_warnings(action="ignore"):
-            return as_json(_summary(ast.parse(code).body))
+            tree = ast.parse(code)
+            if b"\\" in code:
+                _note_lines(tree, code)
+            return as_json(_summary(tree.body))
     except SyntaxError as error:
         return as_json(Summary(fault=f"line {error.lineno}: {error.msg}"))
     except (ValueError, RecursionError, MemoryError) as error:

@@ -32,6 +32,7 @@ class CopyFromProblem:
     name: str  # as written, with any `:example`
     checked: bool  # False when there is no API source to check against
     reason: Message
+    may_be_unmerged: bool = False  # the line is well formed, so a code PR may have its example
 
 
 @dataclass(frozen=True)
@@ -125,8 +126,9 @@ def expand_copy_from(text: str, ask: Ask) -> tuple[Expansion, list[CopyFromProbl
                 name = line["target"].rstrip()
                 start = line.start("target") if name else line.end("indent")
                 end = len(written.rstrip())
+                sought = example.reason not in (_NEEDS_COLON, _MALFORMED, _TOO_MANY)
                 problems.append(
-                    CopyFromProblem(number, start + 1, end + 1, name, example.checked, example.reason)
+                    CopyFromProblem(number, start + 1, end + 1, name, example.checked, example.reason, sought)
                 )
         lines += made
         origins += [number] * len(made)

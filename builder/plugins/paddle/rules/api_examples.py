@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from builder.core.findings import Severity
-from builder.core.messages import Message
+from builder.core.messages import Message, sentences
 from builder.core.text import shown
 from builder.lint.page import Page
 from builder.lint.rule import Problem, rule
@@ -46,7 +46,10 @@ def copy_from_unresolved(page: Page) -> Iterator[Problem]:
     for each in expand_copy_from(page.text, page.ask)[1]:
         start = page.document.line_starts[each.line - 1] - 1
         span = Span(start + each.column, start + each.end_column)
-        if each.checked:
+        if each.checked and each.may_be_unmerged and (key := page.profile.api.code_pr_key):
+            offer = Message("If it is in a code PR, name that in the description: {key}=number", key=key)
+            yield Problem(span, sentences(each.reason, offer))
+        elif each.checked:
             yield Problem(span, each.reason)
         else:
             said = Message("This COPY-FROM was not checked. {reason}", reason=each.reason)
