@@ -9,16 +9,18 @@ from builder.core.findings import Finding, Severity, SphinxWarning
 from builder.core.pages import PageInput
 from builder.core.text import Source
 from builder.lint.cap import MOST_FINDINGS, with_more
+from builder.lint.catalogs import lint_catalog
 from builder.lint.cover import Cover
 from builder.lint.doubts import Doubts
 from builder.lint.other_files import findings_in_other_files
 from builder.lint.page import Page
 from builder.lint.rule import Problem, Rule
-from builder.lint.rulebook import rulebook
+from builder.lint.rulebook import Rulebook, rulebook
 from builder.lint.safety import safe_fixes
 from builder.lint.silencing import EVERY_RULE, silenced
 from builder.lint.sphinx_warnings import SPHINX, unexplained, without_wrong_guesses
 from builder.lint.unchecked import heeded_warnings, with_unchecked_as_hints
+from builder.markup.catalog import is_catalog
 from builder.markup.replacements import apply_fixes
 from builder.profiles import Profile
 from builder.site.questions import Ask
@@ -69,10 +71,16 @@ def lint_page(
     page: PageInput, profile: Profile, ask: Ask, warnings: Sequence[SphinxWarning] = ()
 ) -> list[Finding]:
     """Unless the page has a `vocabulary`, only findings of the rule `sphinx` depend on `warnings`."""
+    book = rulebook(profile)
+    if is_catalog(page.source.path):
+        return lint_catalog(page, profile, ask, warnings, book, _lint_parsed)
+    return _lint_parsed(Page(page, profile, book.settings, ask, book.names), book, warnings)
+
+
+def _lint_parsed(parsed: Page, book: Rulebook, warnings: Sequence[SphinxWarning]) -> list[Finding]:
+    page = parsed.input
     elsewhere = [each for each in warnings if each.path not in ("", page.source.path)]
     warnings = [each for each in warnings if each.path in ("", page.source.path)]
-    book = rulebook(profile)
-    parsed = Page(page, profile, book.settings, ask, book.names)
     doubts = Doubts(parsed)
     warnings = heeded_warnings(parsed, warnings)
     every = [

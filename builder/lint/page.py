@@ -15,7 +15,7 @@ from builder.lint.settings import Scope, Settings
 from builder.markup.api_page import ApiPage, read_api_page
 from builder.markup.document import Document, Kind, Link, Span
 from builder.markup.parse import parse
-from builder.markup.positions import positions_in
+from builder.markup.positions import Positions, positions_in
 from builder.markup.scan import normalise_label
 from builder.profiles import Profile
 from builder.site.expanders import macro_pattern
@@ -52,7 +52,13 @@ class PageKind:
 
 class Page:
     def __init__(
-        self, given: PageInput, profile: Profile, settings: Settings, ask: Ask, rule_names: Collection[str]
+        self,
+        given: PageInput,
+        profile: Profile,
+        settings: Settings,
+        ask: Ask,
+        rule_names: Collection[str],
+        positions: Positions | None = None,
     ) -> None:
         self.input = given
         self.profile = profile
@@ -60,10 +66,14 @@ class Page:
         self.ask = ask
         self.rule_names = rule_names  # of every rule that a comment may silence
         self.path = given.source.path
-        self.positions = positions_in(given.source)
+        self.positions = positions or positions_in(given.source)
         self.text = self.positions.text  # for a notebook, its Markdown cells
-        self.document = parse(self.text, given.source.format is Format.RST, macro_pattern(profile))
+        self.document = self.parse(self.text)
         self._derived: dict[Callable[[Page], Any], Any] = {}
+
+    def parse(self, text: str) -> Document:
+        """This page's text, or an edited one."""
+        return parse(text, self.input.source.format is Format.RST, macro_pattern(self.profile))
 
     @property
     def prose(self) -> str:

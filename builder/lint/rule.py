@@ -8,6 +8,7 @@ from typing import Any
 
 from builder.core.findings import Severity
 from builder.core.messages import Message, per_language
+from builder.lint.catalog_page import CatalogPage
 from builder.lint.change import ChangeProblem, WholeChange
 from builder.lint.page import Page, PageKind
 from builder.lint.settings import Scope
@@ -104,6 +105,21 @@ def rule(
         covered_by=covered_by,
         languages=languages,
         guesses=guesses,
+    )
+
+
+def entry_rule(
+    severity: Severity, explains: str = "", covers: tuple[str, ...] = (), languages: tuple[str, ...] = ()
+) -> Callable[[Callable[[CatalogPage], Iterator[Problem]]], Rule]:
+    """Make a rule about the entries of a gettext catalog. The arguments are those of `rule`."""
+    pattern = re.compile(explains) if explains else None
+    return partial(
+        _from_function,
+        severity=severity,
+        scope=Scope.CATALOG,
+        explains=pattern,
+        covers=covers,
+        languages=languages,
     )
 
 

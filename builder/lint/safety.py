@@ -11,7 +11,6 @@ from builder.lint.named_text import NamedText
 from builder.lint.page import Page
 from builder.markup.document import Block, Document, Inline, Kind, Markup, Run
 from builder.markup.markdown_inline import PRICES, scan_markdown
-from builder.markup.parse import parse
 from builder.markup.realign import aligned_table, growth, lengthened, realigned, spare_columns
 from builder.markup.replacements import Replacement, compatible, replaced
 from builder.markup.rst_inline import scan_rst
@@ -221,7 +220,7 @@ class _Judge:
 
     def page_survives(self, fix: Fix) -> bool:
         self.allowance -= len(self.text)
-        after = parse(replaced(self.text, fix), self.document.is_rst, self.document.macros)
+        after = self.page.parse(replaced(self.text, fix))
         if not (_hazards(after) <= self.hazards and self.kept <= _kept_in(after)):
             return False
         # Where broken markup is parted from its paragraph or joined to another, it may break differently.

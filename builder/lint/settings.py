@@ -24,6 +24,7 @@ class Scope(StrEnum):
     ANY = auto()
     RST = auto()
     MARKDOWN = auto()  # and a notebook's text
+    CATALOG = auto()  # the translations in a `.po` file
 
 
 @dataclass(frozen=True)

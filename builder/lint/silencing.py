@@ -14,6 +14,23 @@ _REQUEST = re.compile(
 _NAME = re.compile(r"[a-z][a-z0-9-]*")
 _FILLED = re.compile(r"\S")
 EVERY_RULE = "*"
+_IGNORED = re.compile(r"\bignore-([a-z-]++)")
+_WEBLATE_CHECKS = {
+    "all-checks": EVERY_RULE,
+    "duplicate": "entry-doubled",
+    "double-space": "entry-doubled",
+    "kashida": "kashida",
+    "md-link": "entry-link",
+    "md-reflink": "entry-reference",
+    "md-syntax": "entry-emphasis",
+    "punctuation-spacing": "french-punctuation-spacing",
+    "python-brace-format": "entry-placeholder",
+    "python-format": "entry-placeholder",
+    "reused": "entry-copied",
+    "rst-references": "entry-reference",
+    "same": "entry-copied",
+    "xml-tags": "entry-tag",
+} | {f"end-{mark}": "entry-ending" for mark in ("stop", "colon", "question", "exclamation", "ellipsis")}
 
 
 class SilencingComment(NamedTuple):
@@ -61,3 +78,12 @@ def silenced(document: Document) -> Cover:
         for extent, names, comment in requests
         for name in [document.read(span) for span in names] or [EVERY_RULE]
     )
+
+
+def silenced_in_entry(comments: str, extent: str) -> set[str]:
+    """The rules that the comments above a catalog's entry name, in a request or in Weblate's flags."""
+    requests = (request for request in _REQUEST.finditer(comments) if request[1] == extent)
+    names = {name for request in requests for name in _NAME.findall(request[2]) or [EVERY_RULE]}
+    return names | {
+        _WEBLATE_CHECKS[check] for check in _IGNORED.findall(comments) if check in _WEBLATE_CHECKS
+    }

@@ -1,5 +1,6 @@
 """A gettext catalog as Sphinx reads it, which is through Babel, with the place of each entry in its file."""
 
+from bisect import bisect_right
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -84,7 +85,8 @@ class Catalog:
         return self._by_key.get((context, msgid))
 
     def entry_at(self, line: int) -> Entry | None:
-        return next((each for each in self.entries if each.first_line <= line <= each.last_line), None)
+        index = bisect_right(self.entries, line, key=lambda each: each.first_line) - 1
+        return self.entries[index] if index >= 0 and line <= self.entries[index].last_line else None
 
     @cached_property
     def _by_key(self) -> dict[tuple[str | None, str], Entry]:

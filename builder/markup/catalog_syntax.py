@@ -1,6 +1,7 @@
 """Where the parts of a `.po` file lie. Babel keeps no columns, and passes over much that gettext refuses."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -82,6 +83,10 @@ class Field:
             return *self.position(start), *self.position(start)
         line, _, column = self._places[min(end, len(self._places)) - 1]
         return *self.position(start), line, column
+
+    def offset_at(self, line: int, column: int) -> int:
+        """The reverse of `position`. A place outside the string gives its nearer end."""
+        return bisect_left(self._places, (line, column))
 
 
 @dataclass

@@ -6,6 +6,9 @@ from builder.lint.rules import (
     change,
     drift_change,
     drift_content,
+    entry_form,
+    entry_markup,
+    entry_wording,
     markup_blocks,
     markup_directives,
     markup_foreign,
@@ -49,6 +52,11 @@ RULE_SETS = (
         Message("Translations against English"),
         [*drift_change.RULES, *drift_content.RULES],
         has_translations,
+    ),
+    RuleSet(
+        "entries",
+        Message("Entries of a gettext catalog"),
+        [*entry_form.RULES, *entry_markup.RULES, *entry_wording.RULES],
     ),
     RuleSet("prose", Message("Chinese prose"), prose.RULES),
 )

@@ -1,0 +1,171 @@
+"""Lints a gettext catalog: the rules about entries, and those rules of a page that a passage can break."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import islice
+
+from builder.core.findings import Finding, Severity, SphinxWarning
+from builder.core.pages import PageInput
+from builder.lint.cap import MOST_FINDINGS
+from builder.lint.catalog_page import CatalogPage
+from builder.lint.rule import Problem, Rule
+from builder.lint.rulebook import Rulebook
+from builder.lint.rules.entry_form import refusals
+from builder.lint.silencing import EVERY_RULE, silenced_in_entry
+from builder.lint.sphinx_warnings import SPHINX, reworded, severity_of
+from builder.markup.catalog import Catalog, Entry, read_catalog
+from builder.markup.catalog_syntax import BROKEN_RULE, BrokenCatalog
+from builder.markup.passages import Passage, Syntax, passages_of, syntaxes
+from builder.profiles import Profile
+from builder.site.questions import Ask
+
+LintParsed = Callable[[CatalogPage, Rulebook, Sequence[SphinxWarning]], list[Finding]]
+
+_WORDING = ("prose", "terms", "spelling")
+# After one of these, nothing can be said of how the rest of the passage's markup compares with its source's.
+_SPOILING = ("unclosed-markup", "mistyped-role", "malformed-link", "markdown-in-rst", "rst-in-markdown")
+_INLINE = (
+    *_SPOILING,
+    "glued-markup",
+    "padded-markup",
+    "nested-markup",
+    "broken-formula",
+    "accidental-formula",
+)
+_COMPARING = ("entry-reference", "entry-link", "entry-literal", "entry-emphasis", "entry-number")
+_SENTENCE = re.compile(r"[.,;:!?。，；：！？]")
+_NAMED = re.compile(r"(?:term|ref|any)[:}]`(?:[^`<]*+<)?([^`<>]{1,200}+)")
+
+
+def _only_in_translation(rule: Rule, page: CatalogPage) -> Iterator[Problem]:
+    """What the source has too is not the translator's mistake, and is often no markup at all."""
+    inherited: set[int] | None = None
+    for problem in rule.check(page):
+        if inherited is None:
+            inherited = {
+                page.sources.positions.index_at(each.span.start) for each in rule.check(page.sources)
+            }
+        index = page.positions.index_at(problem.span.start)
+        if index not in inherited:
+            yield replace(problem, reach=page.positions.span_of(index)) if rule.name in _SPOILING else problem
+
+
+def _named(page: CatalogPage) -> set[str]:
+    return {name.lower() for name in _NAMED.findall(page.text)}
+
+
+def _in_wording(rule: Rule, page: CatalogPage) -> Iterator[Problem]:
+    """A glossary's term is a link's target in its translated wording, so a fix there is only suggested."""
+    for problem in rule.check(page):
+        passage = page.passages[page.positions.index_at(problem.span.start)]
+        in_glossary = "glossary" in page.path or any(
+            "glossary" in path for path, _ in passage.entry.locations
+        )
+        is_term = in_glossary and not _SENTENCE.search(passage.source)
+        if passage.text != passage.source:
+            is_named = is_term or passage.text.lower() in page.derived(_named)
+            yield replace(problem, certain=False) if is_named else problem
+
+
+def _for_passages(book: Rulebook) -> Rulebook:
+    rules = {}
+    for name, rule in book.rules.items():
+        if rule.topic in _WORDING:
+            rules[name] = replace(rule, check=partial(_in_wording, rule))
+        elif name in _INLINE:
+            covers = rule.covers + (_COMPARING if name in _SPOILING else ())
+            rules[name] = replace(rule, check=partial(_only_in_translation, rule), covers=covers)
+        elif rule.topic == "entries" or name == SPHINX:
+            rules[name] = rule
+    return replace(book, rules=rules)
+
+
+def _passages(page: PageInput, catalog: Catalog) -> dict[Syntax, list[Passage]]:
+    grouped: dict[Syntax, list[Passage]] = {}
+    for entry, syntax in zip(catalog.entries, syntaxes(catalog), strict=True):
+        if passages := passages_of(entry, syntax):
+            grouped.setdefault(syntax, []).extend(passages)
+    return grouped
+
+
+def _as_finding(path: str, rule: Rule, warning: SphinxWarning) -> Finding:
+    line = max(warning.line, 1)
+    severity = max(rule.severity, severity_of(warning), key=list(Severity).index)
+    return Finding(path, line, 1, line, 1, rule.name, severity, reworded(warning.text)[0])
+
+
+def _is_silenced(finding: Finding, catalog: Catalog, lines: list[str]) -> bool:
+    def names(entry: Entry | None, extent: str) -> set[str]:
+        comments = lines[entry.first_line - 1 : entry.msgid_line - 1] if entry else []
+        return silenced_in_entry("\n".join(comments), extent)
+
+    silent = names(catalog.header, "file") | names(catalog.entry_at(finding.line), "next-block")
+    return not silent.isdisjoint((finding.rule, EVERY_RULE))
+
+
+def lint_catalog(
+    page: PageInput,
+    profile: Profile,
+    ask: Ask,
+    warnings: Sequence[SphinxWarning],
+    book: Rulebook,
+    lint_parsed: LintParsed,
+) -> list[Finding]:
+    path, syntax_rule = page.source.path, book.rules.get(BROKEN_RULE)
+    try:
+        catalog = read_catalog(page.source)
+    except BrokenCatalog as error:
+        return [replace(error.finding, severity=syntax_rule.severity)] if syntax_rule else []
+    findings = []
+    if syntax_rule:
+        refused = islice(refusals(catalog), None if page.uncapped else MOST_FINDINGS)
+        findings += [
+            replace(each, severity=max(each.severity, syntax_rule.severity, key=list(Severity).index))
+            for each in refused
+        ]
+    book, left = _for_passages(book), list(dict.fromkeys(warnings))
+    for syntax, passages in _passages(page, catalog).items():
+        parsed = CatalogPage(page, profile, book.settings, ask, book.names, catalog, passages, syntax)
+        own = [
+            each
+            for each in left
+            if each.path in ("", path) and parsed.positions.index_on_line(each.line) is not None
+        ]
+        left = [each for each in left if each not in own]
+        findings += lint_parsed(parsed, book, own)
+    if SPHINX in book.rules:
+        findings += [_as_finding(each.path or path, book.rules[SPHINX], each) for each in left]
+    if "galley-disable" in page.source.raw or "ignore-" in page.source.raw:
+        lines = page.source.text.split("\n")
+        findings = [each for each in findings if not _is_silenced(each, catalog, lines)]
+    return sorted(findings, key=lambda each: (each.path != path, each.line, each.column, each.rule))
+
+
+def mark_new_in_catalog(
+    findings: Sequence[Finding], after: Catalog, old: Sequence[Finding], before: Catalog
+) -> list[Finding]:
+    """A finding goes with its entry, wherever that has moved and however it is wrapped."""
+
+    def identity(finding: Finding, catalog: Catalog) -> tuple[object, ...]:
+        entry = catalog.entry_at(finding.line)
+        return entry and entry.key, finding.rule, finding.message.en, _own_text(finding, entry)
+
+    known = Counter(identity(each, before) for each in old)
+    marked = []
+    for each in findings:
+        known[key := identity(each, after)] -= 1
+        marked.append(replace(each, new=known[key] < 0))
+    return marked
+
+
+def _own_text(finding: Finding, entry: Entry | None) -> str:
+    """Tells a finding from its like in the same entry. One about a whole translation outlives an edit."""
+    if entry is None or finding.rule.startswith("entry-") or finding.rule == SPHINX:
+        return ""
+    start, end = (finding.line, finding.column), (finding.end_line, finding.end_column)
+    return "".join(
+        field.text[field.offset_at(*start) : field.offset_at(*end)] for field in entry.msgstr_fields
+    )

@@ -1,0 +1,175 @@
+"""The inline markup of a passage that its translation must keep, and how the two sides differ in it."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import StrEnum, auto
+from os.path import commonprefix
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from rapidfuzz.fuzz import ratio
+
+from builder.core.messages import Message
+from builder.core.text import shown
+from builder.lint.catalog_page import CatalogPage, Translation
+from builder.markup.document import Inline, Markup, Run, Span
+from builder.markup.markdown_inline import PRICES
+
+# Their text is for the reader, so a translation may reword it.
+_TEXT_ROLES = frozenset(
+    {"abbr", "abbreviation", "dfn", "emphasis", "guilabel", "index", "kbd", "menuselection", "strong"}
+    | {"sub", "subscript", "sup", "superscript", "t", "title", "title-reference"}
+)
+_CODE_ROLES = frozenset({"command", "file", "literal", "program", "regexp", "samp"})
+_TITLED = re.compile(r"(?<!\\)<([^<>]++)>\Z")
+_MARKDOWN_NAME = re.compile(r"\[\^[^\]\s]{1,80}+\]|\{\{[^{}]{1,200}+\}\}|(?<=\])\[[^\[\]]{1,80}+\]")
+_INDEXED = re.compile(r"\w\[[\w:, -]*\]\Z", re.ASCII)  # as in rows[0][1], which is no link
+_TAG_NAME = re.compile(r"</?[A-Za-z][A-Za-z0-9-]*")
+_ATTRIBUTE = re.compile(r"""\s([\w:-]++)\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s>]++)""")
+_MOST_PAIRED = 30  # of one kind in one passage, since each is compared with each
+_LONGEST_SHARED = 40  # characters that a message quotes before two texts part
+
+
+class Sort(StrEnum):
+    ROLE = auto()  # looks its target up
+    TEXT_ROLE = auto()
+    NOTE = auto()  # a footnote, citation or substitution, or the label of Markdown's `[text][label]`
+    NAME = auto()  # RST's `name`_
+    ADDRESS = auto()
+    LITERAL = auto()
+    EMPHASIS = auto()
+    TAG = auto()
+
+
+class Mark(NamedTuple):
+    sort: Sort
+    role: str
+    key: str  # what the other side must have, spelt so that harmless differences vanish
+    written: str
+    span: Span
+    target: str  # the part that `key` comes from, as written
+    target_span: Span
+
+
+def _role(run: Run, inline: Inline) -> tuple[Sort, str, Span]:
+    role, inner = inline.role.removeprefix("py:").removeprefix("std:"), run.read(inline.inner)
+    if role in _TEXT_ROLES:
+        return Sort.TEXT_ROLE, "", inline.inner
+    if role in _CODE_ROLES:
+        return Sort.LITERAL, inner, inline.inner
+    titled = _TITLED.search(inner)
+    span = Span(inline.inner.start + titled.start(1), inline.inner.end - 1) if titled else inline.inner
+    key = run.read(span).strip().lstrip("~!.").removesuffix("()")
+    return Sort.ROLE, key.lower() if role in ("ref", "term", "numref") else key, span
+
+
+def _read(run: Run, inline: Inline) -> tuple[Sort, str, Span] | None:
+    whole = Span(inline.start, inline.end)
+    match inline.kind:
+        case Markup.ROLE:
+            return _role(run, inline)
+        case Markup.CODE | Markup.MATH | Markup.DEFAULT_ROLE if inline.role != PRICES:
+            return Sort.LITERAL, run.read(inline.inner), inline.inner
+        case Markup.STRONG | Markup.EMPHASIS:
+            return Sort.EMPHASIS, inline.kind, inline.inner
+        case Markup.NAME if not inline.target:
+            return Sort.NOTE, run.read(whole).rstrip("_").lower(), whole
+        case Markup.NAME if inline.target:
+            return Sort.NAME, run.read(inline.target).lower(), inline.target
+        case Markup.LINK | Markup.PICTURE | Markup.URL if inline.target:
+            address = run.read(inline.target)
+            if address.endswith("_") and run.read(whole).endswith("_") and "://" not in address:
+                return Sort.NAME, address[:-1].strip("`").lower(), inline.target
+            return Sort.ADDRESS, unquote("".join(address.split())).rstrip("/\\"), inline.target
+        case Markup.TAG if name := _TAG_NAME.match(tag := run.read(whole)):
+            address = run.read(inline.target) if inline.target else ""
+            return Sort.TAG, " ".join([name[0], *sorted(_ATTRIBUTE.findall(tag))]).lower() + address, whole
+    return None
+
+
+def marks_in(run: Run, is_rst: bool) -> Iterator[Mark]:
+    for inline in run.inlines:
+        if read := _read(run, inline):
+            sort, key, target = read
+            whole = Span(inline.start, inline.end)
+            role = (
+                inline.role.removeprefix("py:").removeprefix("std:")
+                if sort in (Sort.ROLE, Sort.TEXT_ROLE)
+                else ""
+            )
+            yield Mark(sort, role, " ".join(key.split()), run.read(whole), whole, run.read(target), target)
+    for found in () if is_rst else _MARKDOWN_NAME.finditer(run.text):
+        span = Span(run.start + found.start(), run.start + found.end())
+        is_marked = any(each.start <= span.start < each.end and not each.words for each in run.inlines)
+        is_index = _INDEXED.search(run.text, max(found.start() - 40, 0), found.start())
+        if not is_marked and not is_index:
+            yield Mark(Sort.NOTE, "", "".join(found[0].lower().split()), found[0], span, found[0], span)
+
+
+@dataclass(frozen=True)
+class Difference:
+    """Of one sort of markup in one passage."""
+
+    translation: Translation
+    changed: list[tuple[Mark, Mark]]  # the source's, and what the translation has in its place
+    lost: list[Mark]
+    added: list[Mark]
+
+
+def _without(marks: list[Mark], others: list[Mark]) -> list[Mark]:
+    """A translation may repeat a name or leave a repetition out. Only what is told by its kind is counted."""
+    counts = Counter((each.role, each.key) for each in others)
+    left = []
+    for mark in marks:
+        if counts[mark.role, mark.key] <= 0:
+            left.append(mark)
+        elif mark.sort in (Sort.NOTE, Sort.TAG, Sort.TEXT_ROLE) or mark.role == "term":
+            counts[mark.role, mark.key] -= 1
+    return left
+
+
+def likeness(one: Mark, other: Mark) -> float:
+    return ratio(one.key[:300], other.key[:300]) / 100
+
+
+def _difference(translation: Translation, theirs: list[Mark], ours: list[Mark]) -> Difference:
+    lost, added = _without(theirs, ours), _without(ours, theirs)
+    pairs = [(old, new) for old in lost[:_MOST_PAIRED] for new in added[:_MOST_PAIRED]]
+    changed = []
+    for old, new in sorted(pairs, key=lambda pair: -likeness(*pair) - (pair[0].role == pair[1].role) / 2):
+        if old in lost and new in added and (old.role == new.role or old.key == new.key):
+            changed.append((old, new))
+            lost.remove(old)
+            added.remove(new)
+    return Difference(translation, changed, lost, added)
+
+
+def differences(page: CatalogPage) -> dict[Sort, list[Difference]]:
+    found: dict[Sort, list[Difference]] = {sort: [] for sort in Sort}
+    for translation in page.changed_translations():
+        theirs, ours = (
+            list(marks_in(run, page.document.is_rst)) for run in (translation.source, translation.run)
+        )
+        for sort in {each.sort for each in theirs + ours}:
+            difference = _difference(
+                translation, *([each for each in side if each.sort is sort] for side in (theirs, ours))
+            )
+            if difference.changed or difference.lost or difference.added:
+                found[sort].append(difference)
+    return found
+
+
+def differs(source: str, own: str) -> Message:
+    if (cut := len(commonprefix([source, own])) - _LONGEST_SHARED) > 0:
+        source, own = "…" + source[cut:], "…" + own[cut:]
+    return Message("The source has “{source}” where this has “{own}”.", source=shown(source), own=shown(own))
+
+
+def lacks(written: str) -> Message:
+    return Message("The translation lacks the source's “{written}”.", written=shown(written))
+
+
+def is_extra(written: str) -> Message:
+    return Message("The source has no “{written}”.", written=shown(written))

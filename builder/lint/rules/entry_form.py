@@ -1,0 +1,149 @@
+"""What keeps gettext or Sphinx from using an entry as it was meant."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from builder.core.findings import Finding, Severity
+from builder.core.messages import Message
+from builder.lint.catalog_page import CatalogPage, Translation
+from builder.lint.entry_marks import differs, is_extra, lacks
+from builder.lint.rule import Problem, entry_rule
+from builder.markup.catalog import Catalog, Entry
+from builder.markup.catalog_syntax import BROKEN_RULE, Field
+from builder.markup.document import Kind
+from builder.markup.passages import Syntax, opening_block
+from builder.markup.replacements import insert
+
+_PLURALS = re.compile(r"nplurals\s*=\s*(\d{1,3})")
+_PERCENT = r"%(?:\([\w.]++\)|\d\$)?[-+#0]?\d{0,3}(?:\.\d{1,3})?[sdifrxgeu]"
+# In prose a percent sign is seldom a placeholder, so there one must stand apart from any word.
+_PLACEHOLDER = re.compile(
+    rf"%%|(?<![0-9%]){_PERCENT}(?![A-Za-z0-9])|(?<!\{{)\$?\{{[^\W\d][\w.]*+\}}(?![}}`])|\{{\d?\}}"
+)
+_IN_MESSAGE = re.compile(rf"%%|{_PERCENT}|\{{\{{|\}}\}}|\{{[\w.]*+(?:[!:][^{{}}]{{1,20}}+)?\}}")
+_ENUMERATOR = re.compile(r"\(?\w{1,9}(?=[.)](?:\s|\Z))")
+_ENDS_SENTENCE = re.compile(r"[.:!?]\Z")
+
+
+def _refusal(catalog: Catalog, field: Field, said: Message, severity: Severity = Severity.ERROR) -> Finding:
+    return Finding(catalog.source.path, *field.locate(0, len(field.text)), BROKEN_RULE, severity, said)
+
+
+def _refusals_of(catalog: Catalog, entry: Entry, plurals: int | None) -> Iterator[Finding]:
+    for text, field in zip(entry.msgstrs, entry.msgstr_fields, strict=True):
+        ends = [(each.startswith("\n"), each.endswith("\n")) for each in (text, entry.msgid)]
+        if text and ends[0] != ends[1]:
+            said = Message("Source and translation must both start or end with `\\n`, or neither.")
+            yield _refusal(catalog, field, said)
+    if (
+        entry.plural
+        and any(entry.msgstrs)
+        and (not all(entry.msgstrs) or len(entry.msgstrs) < (plurals or 0))
+    ):
+        said = Message("This entry lacks one of the language's plural forms.")
+        yield _refusal(catalog, entry.msgstr_fields[0], said)
+
+
+def refusals(catalog: Catalog) -> Iterator[Finding]:
+    """What `msgfmt -c` refuses in a catalog that Sphinx can read."""
+    plurals = _PLURALS.search(catalog.headers.get("plural-forms", ""))
+    for entry in catalog.entries:
+        if not entry.fuzzy:
+            yield from _refusals_of(catalog, entry, int(plurals[1]) if plurals else None)
+    for entry in catalog.obsolete:
+        if catalog.find(entry.msgid, entry.context):
+            said = Message(
+                "This obsolete entry repeats one that is in use, which `msgfmt` refuses. Remove it."
+            )
+            yield _refusal(catalog, entry.msgid_field, said, Severity.WARNING)
+
+
+@entry_rule(Severity.ERROR)
+def catalog_syntax(page: CatalogPage) -> Iterator[Problem]:
+    """gettext's msgfmt refuses this catalog, or Sphinx misreads it. Nothing else is checked in one that cannot
+    be read.
+    """
+    return iter(())  # these lie outside any translation, so `lint_catalog` makes them
+
+
+def _dropped(page: CatalogPage, translation: Translation) -> Problem | None:
+    passage, text, is_rst = translation.passage, translation.run.text, page.document.is_rst
+    # RST reads a title's translation as a title, whatever it starts with. MyST does not.
+    may_be_title = is_rst and not _ENDS_SENTENCE.search(passage.entry.msgid)
+    if (
+        passage.written.startswith((" ", "\t") if is_rst else ("    ", "\t"))
+        and not passage.source[0].isspace()
+    ):
+        said = Message("This translation starts with a space, so Sphinx takes it for an indented block.")
+        margin = translation.within(0, len(text) - len(text.lstrip()))
+        return Problem(margin, said, "", Severity.WARNING if may_be_title else None)
+    if text[0].isspace() or opening_block(text, page.syntax) is Kind.PARAGRAPH:
+        if "\n\n" in passage.written.strip() and "\n\n" not in passage.entry.msgid:
+            said = Message("Sphinx shows a translation only up to its first blank line.")
+            return Problem(translation.span, said)
+        return None
+    number = _ENUMERATOR.match(text)
+    if opening_block(passage.source, page.syntax) is not Kind.PARAGRAPH and (is_rst or not number):
+        return None  # only a title can start so
+    said = Message("Sphinx takes this translation for a list or another block, and shows the source instead.")
+    at = number.end() if number else 0
+    fix = [insert(translation.run.start + at, "\\")]
+    severity = Severity.HINT if may_be_title else None
+    return Problem(
+        translation.within(0, at + 1), said, fix, severity, certain=bool(number) and not may_be_title
+    )
+
+
+@entry_rule(Severity.ERROR)
+def entry_not_shown(page: CatalogPage) -> Iterator[Problem]:
+    """Sphinx silently drops a translation that does not parse as one paragraph, such as one that starts with a
+    space or with “1. ”. Put a backslash before the mark.
+    """
+    for translation in page.changed_translations() if page.syntax is not Syntax.PLAIN else ():
+        if problem := _dropped(page, translation):
+            yield problem
+
+
+def _is_missing(placeholder: str, wanted: int, text: str) -> bool:
+    """One with a name may be used any number of times, and one that has moved into code is still there."""
+    is_named = placeholder.startswith(("%(", "{", "${")) and placeholder != "{}"
+    return text.count(placeholder) < (1 if is_named else wanted)
+
+
+def _placeholders(translation: Translation, is_message: bool, is_format: bool) -> Iterator[Problem]:
+    source, text, plural = translation.source.text, translation.run.text, translation.passage.entry.plural
+    if is_message and is_format:
+        found = _IN_MESSAGE.finditer(source), _IN_MESSAGE.finditer(text)
+    else:
+        found = _PLACEHOLDER.finditer(translation.source_prose), _PLACEHOLDER.finditer(translation.prose)
+    theirs, ours = ([each for each in side if each[0] not in ("%%", "{{", "}}")] for side in found)
+    if not theirs and not is_format:
+        return
+    severity = None if is_format else Severity.WARNING
+    wanted, given = Counter(each[0] for each in theirs), Counter(each[0] for each in ours)
+    lost = [each for each in wanted if _is_missing(each, wanted[each], text)]
+    extra = {each for each in given if _is_missing(each, given[each], source) and each not in (plural or "")}
+    added = list({each[0]: each for each in ours if each[0] in extra}.values())
+    if len(lost) == len(added) == 1:
+        span = translation.within(*added[0].span())
+        yield Problem(span, differs(lost[0], added[0][0]), lost[0], severity, certain=False)
+        return
+    for each in [] if plural else lost:  # a plural form may spell its number out
+        yield Problem(translation.span, lacks(each), severity=severity)
+    for match in added:
+        yield Problem(translation.within(*match.span()), is_extra(match[0]), severity=severity)
+
+
+@entry_rule(Severity.ERROR)
+def entry_placeholder(page: CatalogPage) -> Iterator[Problem]:
+    """A translation must have its source's placeholders, such as %(name)s or {name}. This is an error where
+    the entry is flagged as a format string, since msgfmt -c then refuses it.
+    """
+    for translation in page.changed_translations():
+        flags = translation.passage.entry.flags
+        is_format = any(flag.endswith("-format") and not flag.startswith("no-") for flag in flags)
+        yield from _placeholders(translation, page.syntax is Syntax.PLAIN, is_format)
+
+
+RULES = [catalog_syntax, entry_not_shown, entry_placeholder]

@@ -1,0 +1,286 @@
+"""A catalog's translation against its source: references, links, literals and other inline markup."""
+
+import re
+from collections.abc import Iterator
+from keyword import iskeyword
+from urllib.parse import urlsplit
+
+from rapidfuzz.distance.OSA import distance
+
+from builder.core.findings import Severity
+from builder.core.messages import Message
+from builder.core.text import shown
+from builder.lint.catalog_page import CatalogPage, Translation
+from builder.lint.entry_marks import Difference, Mark, Sort, differences, differs, is_extra, lacks, likeness
+from builder.lint.rule import Problem, entry_rule
+from builder.markup.document import Span
+from builder.markup.replacements import Replacement, insert
+from builder.markup.rst_inline import may_follow, may_precede
+from builder.markup.rst_names import LINK_ROLES
+from builder.markup.scan import normalise_label
+
+_SLIP = 0.75  # how alike two names are when one is the other mistyped
+_BROKEN_LINK = re.compile(r"[\[【]([^\[\]【】]{1,300}+)[\]】]\s*+[(（]\s*+([^\s()（）]{1,2000}+)\s*+[)）]")
+_SPACED_LABEL = re.compile(r"(?<=\]) +(\[[^\[\]]{1,80}+\])")
+_STARRED = re.compile(r"(?<![*\\])\*(?![\s*])[^*\x00-\x02]{1,200}+(?<![\s\\])\*(?!\*)")
+_WORDS = re.compile(r"[A-Za-z_ ]+")
+_SAMPLE_ADDRESS = re.compile(r"example\.|localhost")
+
+
+def _of(page: CatalogPage, sort: Sort) -> list[Difference]:
+    return page.derived(differences)[sort]
+
+
+def _lost(difference: Difference, mark: Mark, severity: Severity = Severity.WARNING) -> Problem:
+    return Problem(difference.translation.span, lacks(mark.written), severity=severity)
+
+
+def _added(mark: Mark, severity: Severity = Severity.WARNING) -> Problem:
+    return Problem(mark.span, is_extra(mark.written), severity=severity)
+
+
+def _changed(old: Mark, new: Mark, severity: Severity) -> Problem:
+    """Its fix is only suggested, since the translator may have mended the source's mistake."""
+    return Problem(new.target_span, differs(old.target, new.target), old.target, severity, certain=False)
+
+
+def _is_latin(page: CatalogPage) -> bool:
+    """In such a language, a translated word cannot be told from a wrong one by its letters."""
+    return page.profile.language(page.input.language).script == "Latn"
+
+
+def _changed_role(page: CatalogPage, old: Mark, new: Mark) -> Problem | None:
+    if old.role != new.role:
+        start = new.span.start + new.written.find(new.role)
+        fix = [Replacement(Span(start, start + len(new.role)), old.role)]
+        severity = Severity.WARNING if new.role.isascii() else None
+        return Problem(new.span, differs(old.written, new.written), fix, severity, certain=False)
+    is_titled = new.written.endswith(">`")
+    if new.role == "term":
+        # A glossary's terms are translated too, and a reference may name one in either language.
+        if is_titled and new.key.isascii():
+            return _changed(old, new, Severity.HINT if _is_latin(page) else Severity.WARNING)
+        return None
+    if new.target.startswith("!") and likeness(old, new) < _SLIP:  # an example's name, which links nowhere
+        return _changed(old, new, Severity.HINT)
+    if not is_titled and not new.key.isascii() and old.key.isascii():
+        said = Message(
+            "This names the target, which is not translated. Write “{own} <{source}>”.",
+            own=shown(new.target),
+            source=shown(old.target.lstrip("~")),
+        )
+        fix = [insert(new.target_span.end, f" <{old.target.lstrip('~')}>")]
+        return Problem(new.target_span, said, fix, _severity_of_target(page, new), certain=False)
+    return _changed(old, new, _severity_of_target(page, new))
+
+
+def _severity_of_target(page: CatalogPage, mark: Mark) -> Severity:
+    """An error where the reference is surely dead. A translator may point to another label that exists."""
+    if (
+        mark.role not in LINK_ROLES
+        or mark.target.startswith("!")
+        or mark.key in page.derived(_source_targets)
+    ):
+        return Severity.WARNING
+    if mark.role == "ref" and page.input.has_repository:
+        fault = page.label_faults.get(normalise_label(mark.target))
+        return Severity.ERROR if fault and not fault.defined else Severity.WARNING
+    return Severity.ERROR if not mark.key.isascii() else Severity.WARNING
+
+
+def _source_targets(page: CatalogPage) -> set[str]:
+    return {normalise_label(link.target) for link in page.sources.document.links}
+
+
+def _roles(page: CatalogPage, difference: Difference) -> Iterator[Problem]:
+    yield from filter(None, (_changed_role(page, old, new) for old, new in difference.changed))
+    for mark in difference.lost:
+        # A term is often linked once where the source links it twice, and “!” makes no link at all.
+        is_minor = mark.role == "term" or mark.target.startswith("!")
+        yield _lost(difference, mark, Severity.HINT if is_minor else Severity.WARNING)
+    for mark in difference.added:
+        is_minor = mark.role == "term" or mark.target.startswith("!")
+        yield _added(mark, Severity.HINT if is_minor else _severity_of_target(page, mark))
+
+
+def _notes(page: CatalogPage, difference: Difference) -> Iterator[Problem]:
+    translation = difference.translation
+    for old, new in difference.changed:
+        if old.key[0] == new.key[0]:
+            yield _changed(old, new, Severity.ERROR)
+        else:
+            yield from (_lost(difference, old), _added(new))
+    spaced = {found[1]: found for found in _SPACED_LABEL.finditer(translation.run.text)}
+    for mark in difference.lost:
+        if found := spaced.get(mark.written):
+            said = Message("A space stands between this link's text and its label, so it is shown raw.")
+            yield Problem(translation.within(*found.span()), said, found[1])
+        elif translation.run.text.count(mark.written) < translation.source.text.count(mark.written):
+            yield _lost(difference, mark)  # if it is there, it touches a word, and `glued-markup` says so
+    yield from map(_added, difference.added)
+
+
+def _names(page: CatalogPage, difference: Difference) -> Iterator[Problem]:
+    """Sphinx gives a translated name the target of the one that is left over."""
+    if len(difference.changed) > 1:
+        for _, new in difference.changed:
+            said = Message(
+                "Several links of this passage have translated names, so Sphinx may swap their targets. "
+                "Write each as `text <name_>`_."
+            )
+            yield Problem(new.span, said, severity=Severity.WARNING)
+    inline = any(
+        each.translation is difference.translation and each.added for each in _of(page, Sort.ADDRESS)
+    )
+    yield from (
+        _lost(difference, mark, Severity.HINT if inline else Severity.WARNING) for mark in difference.lost
+    )
+    yield from map(_added, difference.added)
+
+
+@entry_rule(
+    Severity.ERROR,
+    explains=r"inconsistent .{0,20}references|(?:undefined label|unknown document): '(?P<name>[^']+)'"
+    r'|Undefined substitution referenced: "(?P<name2>[^"]+)"|Unknown target name: "(?P<name3>[^"]+)"',
+)
+def entry_reference(page: CatalogPage) -> Iterator[Problem]:
+    """A translation must keep its source's roles, references, footnotes and substitutions, with their targets
+    as they are. This is an error where the reference is surely dead. If the difference is meant, end the
+    translation with #noqa, as Sphinx asks.
+    """
+    for sort, check in ((Sort.ROLE, _roles), (Sort.NOTE, _notes), (Sort.NAME, _names)):
+        for difference in _of(page, sort):
+            if not difference.translation.passage.is_noqa:
+                yield from check(page, difference)
+
+
+def _is_localised(page: CatalogPage, old: Mark, new: Mark) -> bool:
+    """Whether the new address may be the same page in the reader's language."""
+    if "://" not in old.key or "://" not in new.key:
+        return False
+    own, theirs = (set(re.split(r"[^a-z]+", each.key.lower())) for each in (new, old))
+    try:
+        same_site = urlsplit(old.key).netloc == urlsplit(new.key).netloc
+    except ValueError:
+        return False
+    return bool(page.languages & (own - theirs)) or not same_site or not new.key.isascii()
+
+
+def _broken_links(translation: Translation, lost: list[Mark]) -> Iterator[tuple[str, Problem]]:
+    addresses = {mark.target for mark in lost}
+    for found in _BROKEN_LINK.finditer(translation.run.text):
+        right = f"[{found[1]}]({found[2]})"
+        if found[0] != right and (found[2] in addresses or f"]({found[2]})" in translation.source.text):
+            said = Message(
+                "A link is written [text](address), with ASCII brackets and no space between them."
+            )
+            start = found.start()
+            fix = [
+                Replacement(translation.within(start, start + 1), "["),
+                Replacement(translation.within(found.end(1), found.start(2)), "]("),
+                Replacement(translation.within(found.end(2), found.end()), ")"),
+            ]
+            if not re.fullmatch(r"\[.*\]\( *\S+ *\)", found[0]):  # spaces inside the brackets do no harm
+                yield found[2], Problem(translation.within(*found.span()), said, fix)
+
+
+@entry_rule(Severity.ERROR, explains=r"cross-reference target not found: '(?P<name>[^']+)'")
+def entry_link(page: CatalogPage) -> Iterator[Problem]:
+    """A translation must keep its source's links. One that leads to another site, or to the same page in the
+    reader's language, gets only a hint.
+    """
+    differing = {id(each.translation): each for each in _of(page, Sort.ADDRESS)}
+    for translation in page.changed_translations():
+        difference = differing.get(id(translation), Difference(translation, [], [], []))
+        has_links = not page.document.is_rst and "](" in translation.source.text
+        broken = dict(_broken_links(translation, difference.lost)) if has_links else {}
+        yield from broken.values()
+        for old, new in difference.changed:
+            if old.target not in broken:
+                is_meant = _is_localised(page, old, new) or _SAMPLE_ADDRESS.search(old.key)
+                yield _changed(old, new, Severity.HINT if is_meant else Severity.WARNING)
+        yield from (_lost(difference, mark) for mark in difference.lost if mark.target not in broken)
+        yield from (_added(mark, Severity.HINT) for mark in difference.added)
+
+
+def _may_be_reworded(page: CatalogPage, old: Mark, new: Mark) -> bool:
+    """Translators put the names and texts of an example into their own words."""
+    if any(each.isalpha() and not each.isascii() for each in set(new.key) - set(old.key)):
+        return True
+    if old.key.startswith("-") or iskeyword(old.key) or _WORDS.sub("", old.key) != _WORDS.sub("", new.key):
+        return False
+    return _is_latin(page) and (len(old.key) < 4 or distance(old.key.lower(), new.key.lower()) > 1)
+
+
+@entry_rule(Severity.WARNING)
+def entry_literal(page: CatalogPage) -> Iterator[Problem]:
+    """A translation must keep its source's code and formulas. Where they may have been translated on purpose,
+    or have only lost their code font, this is a hint.
+    """
+    for difference in _of(page, Sort.LITERAL):
+        translation = difference.translation
+        for old, new in difference.changed:
+            if "".join(old.key.split()) == "".join(new.key.split()):
+                continue
+            is_kept = (
+                len(old.key) > 3 and old.key in translation.run.text and new.key in translation.source.text
+            )
+            is_meant = is_kept or _may_be_reworded(page, old, new)
+            yield _changed(old, new, Severity.HINT if is_meant else Severity.WARNING)
+        for mark in difference.lost:
+            is_kept = mark.key.lower() in translation.run.text.lower()
+            yield _lost(difference, mark, Severity.HINT if is_kept else Severity.WARNING)
+        for mark in difference.added:
+            if mark.key.lower() not in translation.source.text.lower():
+                yield _added(mark, Severity.HINT)
+
+
+def _with_stars(translation: Translation) -> str:
+    """Its prose, with the stars put back that were masked as markup that never closes."""
+    run, prose = translation.run, list(translation.prose)
+    for flaw in run.flaws:
+        if flaw.kind == "unclosed" and run.read(flaw.span) == "*":
+            prose[flaw.span.start - run.start] = "*"
+    return "".join(prose)
+
+
+@entry_rule(
+    Severity.ERROR, covers=("unclosed-markup", "entry-emphasis"), explains="Inline emphasis start-string"
+)
+def glued_emphasis(page: CatalogPage) -> Iterator[Problem]:
+    """These stars touch the text beside them, so they are shown as they are, where the source has emphasis. RST
+    needs a space or an escaped space on each side.
+    """
+    for each in page.changed_translations() if page.document.is_rst else ():
+        text = each.run.text
+        if "*" not in text or "*" not in each.source.text or "*" in each.source_prose:
+            continue
+        for found in _STARRED.finditer(_with_stars(each)):
+            start, end = found.span()
+            gaps = [start] * (not may_precede(text[start - 1 : start]))
+            gaps += [end] * (not may_follow(text[end : end + 1]))
+            if gaps:
+                fix = [insert(each.run.start + gap, "\\ ") for gap in gaps]
+                yield Problem(each.within(start, end), fix=fix, reach=each.span)
+
+
+@entry_rule(Severity.HINT)
+def entry_emphasis(page: CatalogPage) -> Iterator[Problem]:
+    """A translation should keep its source's emphasis and bold text, and roles such as :guilabel:."""
+    for difference in (*_of(page, Sort.EMPHASIS), *_of(page, Sort.TEXT_ROLE)):
+        if lost := [*difference.lost, *(old for old, _ in difference.changed)]:
+            yield _lost(difference, lost[0])
+
+
+@entry_rule(Severity.WARNING)
+def entry_tag(page: CatalogPage) -> Iterator[Problem]:
+    """A translation must have the HTML tags of its source, with the same attributes and addresses, and no
+    others.
+    """
+    for difference in _of(page, Sort.TAG):
+        yield from (_changed(old, new, Severity.WARNING) for old, new in difference.changed)
+        yield from (_lost(difference, mark) for mark in difference.lost if not mark.key.startswith("<br"))
+        yield from (_added(mark) for mark in difference.added if not mark.key.startswith("<br"))
+
+
+RULES = [entry_reference, entry_link, entry_literal, glued_emphasis, entry_emphasis, entry_tag]
