@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from builder.core.pages import PageInput
+from builder.languages import ENGLISH, Language, guess_language, language_named
 from builder.lint.page import Page
 from builder.lint.settings import Scope, Settings
 from builder.markup.catalog import Catalog
@@ -51,6 +52,7 @@ class CatalogPage(Page):
         self.catalog = catalog
         self.passages = passages
         self.syntax = syntax
+        self._is_placed = given.placed
         positions = PassagePositions(given.source, passages, syntax)
         # A catalog's path says nothing of where its pages are, or whether `conf.py` leaves them out.
         super().__init__(replace(given, placed=False), profile, settings, ask, rule_names, positions)
@@ -63,7 +65,9 @@ class CatalogPage(Page):
         """The same passages in the source language. Its positions in the file mean nothing."""
         passages = [each._replace(text=each.source) for each in self.passages]
         given = self.input, self.profile, self.settings, self.ask, self.rule_names
-        return CatalogPage(*given, self.catalog, passages, self.syntax)
+        sources = CatalogPage(*given, self.catalog, passages, self.syntax)
+        sources.language = self.language  # so that a rule judges the same markup alike on both sides
+        return sources
 
     @cached_property
     def translations(self) -> list[Translation]:
@@ -86,8 +90,18 @@ class CatalogPage(Page):
         return (each for each in self.translations if each.run.text != each.source.text)
 
     @cached_property
+    def language(self) -> Language:
+        """A catalog that is no site's tells its language by its folder, its header or its text."""
+        if self.input.language != "en" and self._is_placed and "/LC_MESSAGES/" not in f"/{self.path}":
+            return self.profile.language(self.input.language)
+        folder, found, _ = f"/{self.path}".rpartition("/LC_MESSAGES/")
+        names = folder.rpartition("/")[2] if found else "", self.catalog.headers.get("language", "")
+        named = (language_named(name.partition("@")[0]) for name in names)
+        return next(filter(None, named), None) or guess_language(self.prose) or ENGLISH
+
+    @cached_property
     def languages(self) -> frozenset[str]:
-        return frozenset([self.profile.language(self.input.language).base])
+        return frozenset([self.language.base])
 
     @cached_property
     def scopes(self) -> set[Scope]:

@@ -16,7 +16,7 @@ from builder.lint.other_files import findings_in_other_files
 from builder.lint.page import Page
 from builder.lint.rule import Problem, Rule
 from builder.lint.rulebook import Rulebook, rulebook
-from builder.lint.safety import safe_fixes
+from builder.lint.safety import as_edits, safe_fixes
 from builder.lint.silencing import EVERY_RULE, silenced
 from builder.lint.sphinx_warnings import SPHINX, unexplained, without_wrong_guesses
 from builder.lint.unchecked import heeded_warnings, with_unchecked_as_hints
@@ -106,7 +106,11 @@ def _lint_parsed(parsed: Page, book: Rulebook, warnings: Sequence[SphinxWarning]
     found = with_unchecked_as_hints(parsed, found)
     if not page.uncapped:
         found = _within_cap(found, Counter(rule.name for rule, _ in every))
-    fixes = safe_fixes(parsed, [problem.replacements for _, problem in found])
+    judged = safe_fixes(parsed, [() if problem.restores else problem.replacements for _, problem in found])
+    fixes = [
+        as_edits(parsed, problem.replacements) if problem.restores else fix
+        for (_, problem), fix in zip(found, judged, strict=True)
+    ]
     findings = [
         Finding(
             parsed.path,

@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum, auto
-from os.path import commonprefix
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from rapidfuzz.distance.Prefix import similarity
 from rapidfuzz.fuzz import ratio
 
 from builder.core.messages import Message
@@ -162,7 +162,7 @@ def differences(page: CatalogPage) -> dict[Sort, list[Difference]]:
 
 
 def differs(source: str, own: str) -> Message:
-    if (cut := len(commonprefix([source, own])) - _LONGEST_SHARED) > 0:
+    if (cut := similarity(source, own) - _LONGEST_SHARED) > 0:
         source, own = "…" + source[cut:], "…" + own[cut:]
     return Message("The source has “{source}” where this has “{own}”.", source=shown(source), own=shown(own))
 

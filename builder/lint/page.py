@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from builder.core.pages import PageInput
 from builder.core.text import Format
-from builder.languages import other_east_asian_language
+from builder.languages import Language, other_east_asian_language
 from builder.lint.includes import included_documents
 from builder.lint.lookups import LabelFault, dead_targets, label_faults
 from builder.lint.settings import Scope, Settings
@@ -80,9 +80,13 @@ class Page:
         return self.document.prose
 
     @cached_property
+    def language(self) -> Language:
+        return self.profile.language(self.input.language)
+
+    @cached_property
     def languages(self) -> frozenset[str]:
         """Those whose prose rules apply: the page's own, unless its text shows that it is in another."""
-        own = self.profile.language(self.input.language).base
+        own = self.language.base
         if own != "zh":
             return frozenset([own, "zh"] if own == "en" and self._is_untranslated_copy() else [own])
         if other := other_east_asian_language(self.prose):
@@ -103,7 +107,7 @@ class Page:
         mistake. In other text that Sphinx accepts, it is more often meant as it is, and a rule only suggests.
         """
         start, end = max(span.start - _NEARBY, 0), span.end + _NEARBY
-        find_script = _EAST_ASIAN.get(self.profile.language(self.input.language).base)
+        find_script = _EAST_ASIAN.get(self.language.base)
         return bool(find_script and find_script(self.text, start, end))
 
     @cached_property

@@ -26,6 +26,7 @@ class Problem:
     severity: Severity | None = None  # only to say less than the rule does, as in "not checked"
     reach: Span | None = None  # all that the mistake spoils, where that is more than the span
     certain: bool = True  # false where the author may have meant the text: the fix is then a suggestion
+    restores: bool = False  # the fix brings back the markup of a translation's source, so it may alter code
     lacks: tuple[NameKind, str] | None = None  # a name that would mend it, if the project's `conf.py` had it
     near: tuple[str, ...] = ()  # the names like that one, which the site does have
 

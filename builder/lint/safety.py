@@ -279,9 +279,13 @@ def safe_fixes(page: Page, fixes: Sequence[Fix]) -> list[tuple[Edit, ...] | None
     prepared = [judge.prepare(fix) if fix else (None, False) for fix in fixes]
     doubtful = [fix for fix, in_doubt in prepared if fix and in_doubt]
     verdicts = iter(judge.clear(doubtful) if doubtful else ())
-    results: list[tuple[Edit, ...] | None] = []
-    for fix, in_doubt in prepared:
-        cleared = fix if fix and (not in_doubt or next(verdicts)) else ()
-        edits = [edit for each in sorted(cleared) if (edit := page.positions.edit(*each))]
-        results.append(tuple(edits) if cleared and len(edits) == len(cleared) else None)
-    return results
+    return [
+        as_edits(page, fix) if fix and (not in_doubt or next(verdicts)) else None
+        for fix, in_doubt in prepared
+    ]
+
+
+def as_edits(page: Page, fix: Fix) -> tuple[Edit, ...] | None:
+    """None if any part of it cannot be written into the author's file."""
+    edits = [edit for each in sorted(fix) if (edit := page.positions.edit(*each))]
+    return tuple(edits) if fix and len(edits) == len(fix) else None

@@ -61,8 +61,8 @@ def refusals(catalog: Catalog) -> Iterator[Finding]:
 
 @entry_rule(Severity.ERROR)
 def catalog_syntax(page: CatalogPage) -> Iterator[Problem]:
-    """gettext's msgfmt refuses this catalog, or Sphinx misreads it. Nothing else is checked in one that cannot
-    be read.
+    """gettext's msgfmt refuses this catalog, or Sphinx misreads it. Nothing else is checked in one that
+    cannot be read.
     """
     return iter(())  # these lie outside any translation, so `lint_catalog` makes them
 
@@ -97,8 +97,8 @@ def _dropped(page: CatalogPage, translation: Translation) -> Problem | None:
 
 @entry_rule(Severity.ERROR)
 def entry_not_shown(page: CatalogPage) -> Iterator[Problem]:
-    """Sphinx silently drops a translation that does not parse as one paragraph, such as one that starts with a
-    space or with “1. ”. Put a backslash before the mark.
+    """Sphinx silently drops a translation that does not parse as one paragraph, such as one that starts with
+    a space or with “1. ”. Put a backslash before the mark.
     """
     for translation in page.changed_translations() if page.syntax is not Syntax.PLAIN else ():
         if problem := _dropped(page, translation):

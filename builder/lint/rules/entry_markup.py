@@ -41,12 +41,14 @@ def _added(mark: Mark, severity: Severity = Severity.WARNING) -> Problem:
 
 def _changed(old: Mark, new: Mark, severity: Severity) -> Problem:
     """Its fix is only suggested, since the translator may have mended the source's mistake."""
-    return Problem(new.target_span, differs(old.target, new.target), old.target, severity, certain=False)
+    return Problem(
+        new.target_span, differs(old.target, new.target), old.target, severity, certain=False, restores=True
+    )
 
 
 def _is_latin(page: CatalogPage) -> bool:
     """In such a language, a translated word cannot be told from a wrong one by its letters."""
-    return page.profile.language(page.input.language).script == "Latn"
+    return page.language.script == "Latn"
 
 
 def _changed_role(page: CatalogPage, old: Mark, new: Mark) -> Problem | None:
@@ -54,7 +56,9 @@ def _changed_role(page: CatalogPage, old: Mark, new: Mark) -> Problem | None:
         start = new.span.start + new.written.find(new.role)
         fix = [Replacement(Span(start, start + len(new.role)), old.role)]
         severity = Severity.WARNING if new.role.isascii() else None
-        return Problem(new.span, differs(old.written, new.written), fix, severity, certain=False)
+        return Problem(
+            new.span, differs(old.written, new.written), fix, severity, certain=False, restores=True
+        )
     is_titled = new.written.endswith(">`")
     if new.role == "term":
         # A glossary's terms are translated too, and a reference may name one in either language.
@@ -70,7 +74,9 @@ def _changed_role(page: CatalogPage, old: Mark, new: Mark) -> Problem | None:
             source=shown(old.target.lstrip("~")),
         )
         fix = [insert(new.target_span.end, f" <{old.target.lstrip('~')}>")]
-        return Problem(new.target_span, said, fix, _severity_of_target(page, new), certain=False)
+        return Problem(
+            new.target_span, said, fix, _severity_of_target(page, new), certain=False, restores=True
+        )
     return _changed(old, new, _severity_of_target(page, new))
 
 
@@ -248,8 +254,8 @@ def _with_stars(translation: Translation) -> str:
     Severity.ERROR, covers=("unclosed-markup", "entry-emphasis"), explains="Inline emphasis start-string"
 )
 def glued_emphasis(page: CatalogPage) -> Iterator[Problem]:
-    """These stars touch the text beside them, so they are shown as they are, where the source has emphasis. RST
-    needs a space or an escaped space on each side.
+    """These stars touch the text beside them, so they are shown as they are, where the source has emphasis.
+    RST needs a space or an escaped space on each side.
     """
     for each in page.changed_translations() if page.document.is_rst else ():
         text = each.run.text
@@ -261,7 +267,12 @@ def glued_emphasis(page: CatalogPage) -> Iterator[Problem]:
             gaps += [end] * (not may_follow(text[end : end + 1]))
             if gaps:
                 fix = [insert(each.run.start + gap, "\\ ") for gap in gaps]
-                yield Problem(each.within(start, end), fix=fix, reach=each.span)
+                is_clear = text.count("*") % 2 == 0 and all(
+                    each.run.read(flaw.span) == "*" for flaw in each.run.flaws
+                )
+                yield Problem(
+                    each.within(start, end), fix=fix, reach=each.span, certain=is_clear, restores=True
+                )
 
 
 @entry_rule(Severity.HINT)

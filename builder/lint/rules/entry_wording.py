@@ -77,7 +77,7 @@ def entry_number(page: CatalogPage) -> Iterator[Problem]:
     """A number differs from the source's, however each language writes it. One that only one side has gets a
     hint.
     """
-    [language] = page.languages
+    language = page.language.base
     for each in page.changed_translations():
         if _DIGIT.search(each.prose + each.source_prose) and (problem := _differing_number(each, language)):
             yield problem
@@ -94,10 +94,10 @@ def _ending(prose: str, written: str, language: str) -> str | None:
 
 @entry_rule(Severity.HINT)
 def entry_ending(page: CatalogPage) -> Iterator[Problem]:
-    """The source ends with a full stop, colon or other mark and its translation with none, or only one of them
-    is a question. The translation may have been cut short.
+    """The source ends with a full stop, colon or other mark and its translation with none, or only one of
+    them is a question. The translation may have been cut short.
     """
-    [language] = page.languages
+    language = page.language.base
     for each in page.changed_translations() if language not in _WITHOUT_STOPS else ():
         theirs = _ending(each.source_prose, each.passage.entry.msgid, "en")
         ours = _ending(each.prose, each.passage.written, language)
@@ -118,8 +118,8 @@ def _is_sentence(translation: Translation) -> bool:
 
 @entry_rule(Severity.HINT)
 def entry_copied(page: CatalogPage) -> Iterator[Problem]:
-    """This sentence is the source itself, or the translation of another entry that says something else. Leave an
-    entry empty until it is translated.
+    """This sentence is the source itself, or the translation of another entry that says something else. Leave
+    an entry empty until it is translated.
     """
     first: dict[str, Translation] = {}
     for each in filter(_is_sentence, page.translations if "en" not in page.languages else ()):
@@ -134,7 +134,7 @@ def entry_copied(page: CatalogPage) -> Iterator[Problem]:
 @entry_rule(Severity.HINT)
 def entry_doubled(page: CatalogPage) -> Iterator[Problem]:
     """A word or a space stands twice in the translation, and not in its source."""
-    [language] = page.languages
+    language = page.language.base
     for each in page.changed_translations():
         for found in () if "  " in each.source.text else _DOUBLE_SPACE.finditer(each.prose):
             if "\n" not in each.passage.written:
@@ -153,7 +153,7 @@ def french_punctuation_spacing(page: CatalogPage) -> Iterator[Problem]:
     """French takes a no-break space before a colon, a semicolon, a question mark or an exclamation mark. In
     Canada only the colon does.
     """
-    in_canada = page.profile.language(page.input.language).locale.endswith("_CA")
+    in_canada = page.language.locale.endswith("_CA")
     for each in page.changed_translations():
         for found in _TIGHT_MARK.finditer(each.prose):
             word = each.run.text[: found.end()].rpartition(" ")[2]
