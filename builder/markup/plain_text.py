@@ -22,7 +22,7 @@ _RST_BLOCKS = re.compile(
 )
 _RST_COMMENT_BODY = re.compile(r"\n\.\.(?:[ \t]++(?![_|\[]|[\w:+.-]{1,60}? ?::).*)?(?>(?:\n[ \t].*)+)")
 _RST_INLINE = re.compile(
-    r"\\ |\\(.)|``(.{1,500}?)``|\*\*([^*\n]{1,500})\*\*"
+    r"\\ |\\(.)|``(.{1,500}?)``|\*\*([^*\n]{1,500})\*\*|(?<!\w)\*(\w[^*\n]{0,200})(?<! )\*(?!\w)"
     r"|(?::[\w:.-]{1,30}:)?`~?([^`<]{0,500}?) ?<[^`<>]{1,500}>`_{0,2}"
     r"|(?::[\w:.-]{1,30}:)?`~?([^`]{1,500})`_{0,2}"
 )
@@ -54,4 +54,4 @@ def plain_text(text: str, is_rst: bool) -> str:
     else:
         text = _MARKDOWN_BLOCKS.sub("\n", _HTML_COMMENT.sub("", text))
         text = html.unescape(_MARKDOWN_INLINE.sub(_kept, text))
-    return " ".join(text.replace(" | ", " ").split())
+    return " ".join(word for word in text.split() if word != "|")  # the bars of a table

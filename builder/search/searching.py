@@ -69,7 +69,8 @@ def _hits(
         for docname in docnames.get(key, ()):
             if docname not in hits:
                 member = [phrase_pattern(words)] if (words := words_of(name.rpartition(".")[2])) else []
-                excerpt = _excerpt(index.body(key), patterns + member)
+                before, *rest = _excerpt(index.body(key), patterns + member)
+                excerpt = ("" if name else before, rest[0], rest[1])  # what precedes an API is another's
                 hits[docname] = Hit(docname, name or titles[docname], anchor, excerpt)
             if len(hits) == _MOST_HITS:
                 return list(hits.values())
