@@ -1,6 +1,6 @@
 """A page as the confined child sees it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from builder.core.text import Source
 
@@ -24,7 +24,18 @@ class PageInput:
     uncapped: bool = False  # report every finding, however many one rule has
     # Given when the project's own Sphinx built the page. Its warnings are then the truth about names.
     vocabulary: Vocabulary | None = None
+    # Where `source` is a gettext catalog: the page that it translates, and for lint that page's passages.
+    original: Source | None = None
+    msgids: tuple[str, ...] | None = None
+    is_translated: bool = False  # Sphinx replaces the text of `source` from the language's catalogs
 
     @property
     def docname(self) -> str:
-        return self.source.path.removeprefix(self.folder).rpartition(".")[0]
+        return (self.original or self.source).path.removeprefix(self.folder).rpartition(".")[0]
+
+    @property
+    def as_sphinx_reads_it(self) -> "PageInput":
+        """An engine is given a catalog's page as the source page, in the catalog's language."""
+        if self.original is None:
+            return self
+        return replace(self, source=self.original, original=None, msgids=None, is_translated=True)

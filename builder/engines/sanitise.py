@@ -20,7 +20,7 @@ _TAGS = """
     em figcaption figure font h1 h2 h3 h4 h5 h6 hr i img ins kbd li mark nav ol p pre q rp rt ruby s samp
     section small span strike strong sub summary sup table tbody td tfoot th thead tr tt u ul var wbr
 """
-SOURCE_MAP = ("data-line", "data-source-path", "data-source-line")
+SOURCE_MAP = ("data-line", "data-source-path", "data-source-line", "data-msgid", "data-entry")
 _CELL = {"colspan", "rowspan", "valign", "width", "scope"}
 _ATTRIBUTES = {
     "*": {"id", "class", "title", "lang", "dir", "align", "style", *SOURCE_MAP},

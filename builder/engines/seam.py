@@ -8,7 +8,7 @@ tests/builder/engines/test_contract.py holds each engine to this.
 
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
 from builder.core.errors import Failure
@@ -22,18 +22,27 @@ from builder.sources.snapshot import Snapshot
 PASSING_FAILURES = ("too-slow", "child-died", "out-of-memory")
 
 
+class Passage(NamedTuple):
+    """A text that a gettext catalog can translate."""
+
+    msgid: str
+    line: int  # the one that Sphinx names in a warning about it
+
+
 @dataclass(frozen=True)
 class Rendered:
     """`html` is the sanitised body, with Sphinx's own relative links.
 
     Its blocks are the source map. One from the page's own file has `data-line`. One from an included
     file or a docstring may have `data-source-path` and `data-source-line` instead.
+    On a page that `is_translated`, each passage's block also has its percent-encoded `data-msgid`.
     """
 
     html: str = ""
     title: str = ""
     warnings: tuple[SphinxWarning, ...] = ()
     failure: Failure | None = None  # why there is no body
+    passages: tuple[Passage, ...] = field(default=(), kw_only=True)  # of a page that `is_translated`
 
 
 class Destination(NamedTuple):

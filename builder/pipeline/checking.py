@@ -13,8 +13,11 @@ from builder.core.text import Source, format_of
 from builder.engines.builtin.engine import BuiltinEngine
 from builder.engines.builtin.protocol import Outcome, Work
 from builder.engines.builtin.renderer import Batch, Renderer, run_or_raise
+from builder.engines.entries import in_catalog
+from builder.engines.project.bodies import reads_alike
 from builder.engines.seam import PASSING_FAILURES, Engine, Inventory, Rendered, Session, Warm
-from builder.site.pages import page_at, page_of
+from builder.pipeline.catalog_changes import affected_translations
+from builder.site.pages import catalog_source, page_at, page_of
 from builder.site.site import Site
 from builder.sources.changes import Change, ChangeKind
 from builder.sources.snapshot import blob_id
@@ -57,7 +60,11 @@ def _is_plain_page(site: Site, path: str) -> bool:
 
 def _engines_page(site: Site, path: str, language: str) -> PageInput:
     source = site.source(path) if path in site.snapshot.files else Source(path, "")
-    return PageInput(source, language, site.layout.folder(language))
+    page = PageInput(source, language, site.layout.folder(language))
+    if site.layout.has_catalogs(language):
+        catalog = catalog_source(site, site.layout.catalog(page.docname, language))
+        return replace(page, source=catalog, original=source)
+    return page
 
 
 @dataclass(frozen=True)
@@ -92,8 +99,23 @@ class Checker:
 
     def affected_pages(self, site: Site, base: Site, changes: Sequence[Change]) -> list[Change]:
         """Those that read differently though the change does not edit them."""
-        with self.session(site) as session:
-            return [Change(path, ChangeKind.AFFECTED, path) for path in session.affected(base, changes)]
+        paths: Sequence[str] = ()
+        if not all(site.layout.is_catalog(each.path) for each in changes):
+            with self.session(site) as session:
+                paths = session.affected(base, changes)
+
+        def differs(language: str, docname: str) -> bool:
+            try:
+                after, before = (
+                    self.render(each, self.page_of(each, language, docname).as_sphinx_reads_it).html
+                    for each in (site, base)
+                )
+            except InputError:
+                return False
+            return not reads_alike(after, before)
+
+        translated = affected_translations(site, base, changes, differs)
+        return [Change(path, ChangeKind.AFFECTED, path) for path in paths] + translated
 
     def page_of(self, site: Site, language: str, docname: str) -> PageInput:
         """A document of one language's site, committed or generated. Raises InputError if there is none."""
@@ -104,29 +126,49 @@ class Checker:
 
     def is_engines_own(self, site: Site, path: str) -> bool:
         """Whether only the project's Sphinx knows this page: it is generated, or has an unusual suffix."""
-        if self.engine is None or _is_plain_page(site, path):
+        if self.engine is None or _is_plain_page(site, path) or site.layout.is_catalog(path):
             return False
         documents = self.inventory(site, site.layout.language(path)).documents
         return any(each.path == path for each in documents.values())
 
-    def page_at(self, site: Site, path: str) -> PageInput:
+    def page_at(self, site: Site, path: str, docname: str = "") -> PageInput:
         """Like the function of this name, but it also knows the pages that the engine generates."""
         if self.is_engines_own(site, path):
             return _engines_page(site, path, site.layout.language(path))
-        return page_at(site, path)
+        return page_at(site, path, docname)
+
+    def page_before(self, base: Site, change: Change) -> PageInput:
+        """A catalog may have moved with its page, which then had another docname."""
+        path = change.base_path or change.path
+        is_same = change.docname in base.layout.catalog_docnames(path)
+        return self.page_at(base, path, change.docname if is_same or path == change.path else "")
+
+    def _render_translated(self, site: Site, page: PageInput) -> Rendered:
+        site, read = _holding(site, page), page.as_sphinx_reads_it
+        rendered = self.render(site, read)
+        untranslated = replace(read, language=site.layout.source.code, is_translated=False)
+        inherited = self.render(site, untranslated).warnings if rendered.warnings else ()
+        return in_catalog(rendered, site, page, {each.text for each in inherited})
 
     def render(self, site: Site, page: PageInput) -> Rendered:
+        if page.original:
+            return self._render_translated(site, page)
         with self.session(_holding(site, page) if self.engine else site) as session:
             return session.render(page)
 
     def _run(self, site: Site, work: Work, page: PageInput) -> Outcome:
-        if self.engine is None:  # one child does both, which spares a round trip
+        if self.engine is None and not page.original:  # one child does both, which spares a round trip
             return run_or_raise(self.runner, site, work, page)
-        rendered = self.render(site, page) if work in (Work.RENDER, Work.CHECK) else Rendered()
+        # Only a render tells which of a catalog's entries are this page's.
+        renders = work in (Work.RENDER, Work.CHECK) or (work is Work.LINT and page.original)
+        rendered = self.render(site, page) if renders else Rendered()
         outcome = Outcome(rendered.html, rendered.title, rendered.warnings, rendered.failure)
         if outcome.failure or not work.lints:
             return outcome
-        page = replace(page, vocabulary=self.inventory(site, page.language).vocabulary)
+        if self.engine:
+            page = replace(page, vocabulary=self.inventory(site, page.language).vocabulary)
+        if page.original and renders:
+            page = replace(page, msgids=tuple(dict.fromkeys(each.msgid for each in rendered.passages)))
         linted = run_or_raise(
             self.runner, site, Work.FIX if work is Work.FIX else Work.LINT, page, outcome.warnings
         )
@@ -136,26 +178,26 @@ class Checker:
         """The page's failure is among the findings too. Galley's own is raised as `RendererFailed`."""
         return _with_failure_as_finding(page.source.path, self._run(site, work, page))
 
-    def check(self, site: Site, path: str, work: Work = Work.CHECK) -> Outcome:
+    def check(self, site: Site, path: str, work: Work = Work.CHECK, docname: str = "") -> Outcome:
         try:
-            page = self.page_at(site, path)
+            page = self.page_at(site, path, docname)
         except InputError as error:
             return _with_failure_as_finding(path, Outcome(failure=error.failure))
         return self.check_page(site, page, work)
 
     def check_change(self, site: Site, base: Site, change: Change) -> Outcome:
         """Like `check`, with `new` false on the findings that the base has too."""
-        outcome = self.check(site, change.path)
+        outcome = self.check(site, change.path, docname=change.docname)
         if not outcome.findings or change.base_path is None:
             return outcome
         if outcome.failure:
             new = not self._fails_alike(base, change.base_path, outcome.failure)
             return replace(outcome, findings=tuple(replace(each, new=new) for each in outcome.findings))
         try:
-            before = self.page_at(base, change.base_path)
+            before = self.page_before(base, change)
         except InputError:
             return outcome
-        after = self.page_at(site, change.path)
+        after = self.page_at(site, change.path, change.docname)
         work = Work.CHECK if self.engine or any(map(lint.needs_sphinx, outcome.findings)) else Work.LINT
         found, old = outcome.findings, self._findings_before(base, work, before)
         if lint.is_capped(found) or lint.is_capped(old):  # the new finding may be the last of thousands

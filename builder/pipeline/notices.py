@@ -8,11 +8,12 @@ from collections.abc import Sequence
 from builder.core.messages import Message, comma_list
 from builder.core.notices import Notice
 from builder.core.text import FORMATS, format_of, intended_format
+from builder.pipeline.catalog_changes import why_no_page
 from builder.pipeline.unrun import unrun_notices
 from builder.site.dependants import pages_including, pages_showing
 from builder.site.layout import Layout
 from builder.site.site import Site
-from builder.sources.changes import Change
+from builder.sources.changes import Change, ChangeKind
 
 CODE_NOT_RUN = "code-not-run"
 _CATALOGS = (".po", ".pot", ".mo")
@@ -55,7 +56,7 @@ def _reason(site: Site, path: str) -> str | None:
 
 def _is_used(site: Site, path: str) -> bool:
     return bool(pages_including(site, {path})) or any(
-        pages_showing(site, language, {path}) for language in site.layout.codes
+        pages_showing(site, language, {path}) for language in site.layout.written_codes
     )
 
 
@@ -70,7 +71,16 @@ def _message(site: Site, reason: str, files: Message) -> Message:
     folders = comma_list(folder or "/" for folder in _folders(site))
     match reason:
         case "catalog":
-            return Message("No page comes from {files}: translation catalogs are not read.", files=files)
+            return Message(
+                "No page shows what changed in {files}. A page is translated by the .po file that "
+                "locale_dirs and gettext_compact give it, where an entry's msgid is a passage of the page.",
+                files=files,
+            )
+        case "same-translations":
+            return Message(
+                "No translation changes in {files}: only wrapping, order, comments or empty entries do.",
+                files=files,
+            )
         case "configuration":
             return Message("The change to {files} does not show here: conf.py is not run.", files=files)
         case "no-documentation":
@@ -106,7 +116,7 @@ def new_languages(site: Site) -> list[str]:
         return []
     before = Layout(site.profile, site.base)
     built = {before.folder(code) for code in before.codes}
-    return [code for code in site.layout.codes if site.layout.folder(code) not in built]
+    return [code for code in site.layout.written_codes if site.layout.folder(code) not in built]
 
 
 def change_notices(
@@ -116,7 +126,11 @@ def change_notices(
     is_trusted = site.base is not None
     listed = set(pages)
     by_reason = defaultdict(list)
-    for path in (change.path for change in changes if change.path not in listed):
+    for change in (each for each in changes if each.path not in listed):
+        path = change.path
+        if site.layout.is_catalog(path) and change.kind is not ChangeKind.DELETED:
+            by_reason[why_no_page(site, base, change)].append(path)
+            continue
         reason = _reason(site, path)
         if is_trusted and (listed or path in left_out or reason in _DECIDED_BY_CONF):
             continue

@@ -17,6 +17,7 @@ from builder.site.pairing import Place, counterpart, generated_text, has_text, p
 from builder.site.scan_store import ScanStore
 from builder.site.site import Site
 from builder.site.summary import LayoutSummary, summarise
+from builder.site.translations import catalog_at
 
 __all__ = [
     "NO_API_SOURCE",
@@ -27,6 +28,7 @@ __all__ = [
     "Place",
     "ScanStore",
     "Site",
+    "catalog_at",
     "counterpart",
     "fetch_code_pr",
     "generated_page_of",

@@ -10,7 +10,8 @@ from functools import cached_property
 from builder.core.text import FORMATS, Source, format_of
 from builder.languages import ENGLISH, Language, guess_language, language_named
 from builder.profiles import LanguageSettings, Profile
-from builder.site.conf_py import string_settings
+from builder.site.conf_py import Conf, read_conf, string_settings
+from builder.site.locale_dirs import Catalogs, find_catalogs
 from builder.sources.snapshot import Snapshot
 
 _CONF = "conf.py"
@@ -39,6 +40,7 @@ class Edition:
     suffix: str = ""  # ends the file names of this language alone
     home: str = "index"  # the root document
     prefix: str = ""  # starts this language's docnames, where its folder is inside a site of several
+    catalogs: Catalogs | None = None  # if its pages are the source language's, translated by these
 
 
 @dataclass(frozen=True)
@@ -104,6 +106,13 @@ class _Tree:
 
     def conf(self, folder: str) -> dict[str, str]:
         return string_settings(self._read([folder + _CONF])[0]) if self.has_conf(folder) else {}
+
+    def nearest_conf(self, folder: str) -> Conf:
+        """The folder's own, or else that of the nearest folder above it."""
+        parts = folder.split("/")
+        above = (as_prefix(*parts[:depth]) for depth in range(len(parts), -1, -1))
+        found = next(filter(self.has_conf, above), None)
+        return Conf() if found is None else read_conf(self._read([found + _CONF])[0])
 
     def home(self, folder: str, root: str | None = None) -> str | None:
         """Languages may share the `conf.py` of their `root`."""
@@ -282,6 +291,37 @@ def _as_one_site(tree: _Tree, root: str, editions: Sequence[Edition]) -> tuple[E
     return joined if any(is_led_to) else None
 
 
+def _with_catalogs(
+    snapshot: Snapshot, tree: _Tree, profile: Profile, root: str, editions: Sequence[Edition]
+) -> tuple[Edition, ...]:
+    """With the languages that have gettext catalogs, and no pages of their own."""
+    source, *translations = editions
+    may_have = profile.finds_languages or "locale_dirs" in profile.sphinx
+    if not may_have or not any(path.endswith(".po") for path in snapshot.files):
+        return tuple(editions)
+    conf, docnames = tree.nearest_conf(source.folder), set(tree.pages(source.folder))
+    found = find_catalogs(snapshot, profile.sphinx, conf, root, source.folder, docnames)
+
+    def plainly(language: Language) -> Language:
+        return language_named(language.locale) or language
+
+    # `language` in a conf.py is often the translation's, while the pages are in another.
+    if plainly(source.language) in map(plainly, found) and not profile.source_language:
+        written = tree.language_of_text(source.folder) or ENGLISH
+        source = replace(source, language=written) if written.base != source.language.base else source
+    empty = {
+        plainly(each.language): each for each in translations if not tree.has_pages((each.folder,))
+    }  # a profile may name a language that turns out to have catalogs
+    taken = {plainly(each.language) for each in (source, *translations)} - empty.keys()
+    for language, catalogs in found.items():
+        if named := empty.pop(plainly(language), None):
+            translated = replace(language, code=named.language.code)
+            translations[translations.index(named)] = replace(source, language=translated, catalogs=catalogs)
+        elif plainly(language) not in taken:
+            translations.append(replace(source, language=language, catalogs=catalogs))
+    return source, *translations
+
+
 def arrangement_of(snapshot: Snapshot, profile: Profile) -> Arrangement:
     """A commit with no pages gets one language, in the usual place."""
     tree = _Tree(snapshot)
@@ -304,4 +344,5 @@ def arrangement_of(snapshot: Snapshot, profile: Profile) -> Arrangement:
     )
     ordered = (source, *translations)
     joined = _as_one_site(tree, root, ordered) if translations and not profile.languages else None
-    return Arrangement(root.rstrip("/"), joined or ordered, bool(joined))
+    every = _with_catalogs(snapshot, tree, profile, root, joined or ordered)
+    return Arrangement(root.rstrip("/"), every, bool(joined))

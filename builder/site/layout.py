@@ -9,6 +9,7 @@ from builder.core.text import FORMATS, Source, format_of
 from builder.languages import ENGLISH, Language, guess_language
 from builder.profiles import Profile
 from builder.site.detection import Edition, arrangement_of, as_prefix
+from builder.site.locale_dirs import Catalogs
 from builder.sources.snapshot import Snapshot
 
 _SUFFIXES = sorted(FORMATS)
@@ -19,6 +20,7 @@ class Layout:
     """Paths are relative to the repository; docnames, as in Sphinx, to a language's folder.
 
     A language is given by its code. One that this commit lacks has no pages, since a pull request may add it.
+    One that gettext catalogs translate has no files that are pages: its docnames are the source language's.
     """
 
     def __init__(self, profile: Profile, snapshot: Snapshot) -> None:
@@ -28,6 +30,8 @@ class Layout:
         self.root, self.is_one_site = self.arrangement.root, self.arrangement.is_one_site
         self._editions = {each.language.code: each for each in self.arrangement.editions}
         self.codes = tuple(self._editions)
+        self.catalog_editions = tuple(each for each in self._editions.values() if each.catalogs)
+        self.written_codes = tuple(code for code, each in self._editions.items() if not each.catalogs)
         # The source language comes first, and so does its pane.
         self.languages = tuple(each.language for each in self._editions.values())
         self.source, self.translations = self.languages[0], self.languages[1:]
@@ -35,7 +39,9 @@ class Layout:
 
     def _foreign_to(self, own: Edition) -> tuple[tuple[str, ...], tuple[str, ...]]:
         """The folders and suffixes that mark other languages' pages within a language's folder."""
-        others = [each for each in self._editions.values() if each is not own and not self.is_one_site]
+        own = self._editions[self.source.code] if own.catalogs else own
+        written = map(self._edition, self.written_codes)
+        others = [each for each in written if each is not own and not self.is_one_site]
         inside = (each for each in others if each.folder.startswith(own.folder) and each.folder != own.folder)
         return tuple(each.folder for each in inside), tuple(each.suffix for each in others if each.suffix)
 
@@ -81,7 +87,48 @@ class Layout:
         return None if docname.endswith(suffixes) or path.startswith(folders) else docname
 
     def is_page(self, path: str) -> bool:
-        return any(self.docname(path, language) is not None for language in self.codes)
+        return any(self.docname(path, language) is not None for language in self.written_codes)
+
+    def catalogs(self, language: str) -> Catalogs | None:
+        return self._edition(language).catalogs
+
+    def has_catalogs(self, language: str) -> bool:
+        return self.catalogs(language) is not None
+
+    def catalog_paths(self, docname: str, language: str) -> list[str]:
+        """Where Sphinx looks for a page's translations, in the order of precedence."""
+        catalogs = self.catalogs(language)
+        return [f"{each}{catalogs.domain(docname)}.po" for each in catalogs.folders] if catalogs else []
+
+    def catalog(self, docname: str, language: str) -> str:
+        """The catalog of a page in a language that has them. The file may be yet to come."""
+        paths = self.catalog_paths(docname, language)
+        return next((path for path in paths if path in self._paths), paths[0])
+
+    @cached_property
+    def _docnames_by_domain(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        # All languages are built with one `conf.py`, and so group their pages alike.
+        if catalogs := next(filter(None, map(self.catalogs, self.codes)), None):
+            docnames = (self.docname(path, self.source.code) for path in self._paths)
+            for docname in sorted(set(filter(None, docnames))):
+                found.setdefault(catalogs.domain(docname), []).append(docname)
+        return found
+
+    def _language_and_domain(self, path: str) -> tuple[str, str] | None:
+        for code, edition in self._editions.items() if path.endswith(".po") else ():
+            for folder in edition.catalogs.folders if edition.catalogs else ():
+                if path.startswith(folder):
+                    return code, path.removeprefix(folder).removesuffix(".po")
+        return None
+
+    def catalog_docnames(self, path: str) -> list[str]:
+        """The pages that a catalog at this path translates. Empty for any other path."""
+        found = self._language_and_domain(path)
+        return self._docnames_by_domain.get(found[1], []) if found else []
+
+    def is_catalog(self, path: str) -> bool:
+        return bool(self.catalog_docnames(path))
 
     def paths(self, docname: str, language: str) -> list[str]:
         """The files with this docname. Sphinx reads only the first, by name."""
@@ -110,14 +157,18 @@ class Layout:
 
     def language(self, path: str) -> str:
         """The language a page is written in. One with no suffix is the first's that has no suffixed twin."""
-        docnames = {code: name for code in self.codes if (name := self.docname(path, code)) is not None}
+        if of_catalog := self._language_and_domain(path):
+            return of_catalog[0]
+        written = self.written_codes
+        docnames = {code: name for code in written if (name := self.docname(path, code)) is not None}
         if len(docnames) < 2:
             return next(iter(docnames), self.source.code)
         if self.is_one_site:
             marked = (
                 code
                 for code, each in self._editions.items()
-                if each.prefix + each.suffix
+                if code in docnames
+                and each.prefix + each.suffix
                 and docnames[code].startswith(each.prefix)
                 and docnames[code].endswith(each.suffix)
             )
@@ -132,8 +183,9 @@ class Layout:
         """For a text with no path. Where languages differ by suffix, it is a page with none."""
         if not self.has_pages and not self.profile.languages:
             return (guess_language(text) or self.source).code
-        plain = [each for each in self.languages if not self.suffix(each.code)]
-        return ((plain and guess_language(text, self.languages)) or self.source).code
+        written = list(map(self.named, self.written_codes))
+        plain = [each for each in written if not self.suffix(each.code)]
+        return ((plain and guess_language(text, written)) or self.source).code
 
     def language_of_stray(self, source: Source) -> str:
         """For a file that is none of the site's pages, such as a README. It may be in any language."""
@@ -163,8 +215,8 @@ class Layout:
         return theirs.prefix + docname.removeprefix(ours.prefix).removesuffix(ours.suffix) + theirs.suffix
 
     def twin_languages(self, language: str) -> tuple[str, ...]:
-        """A translation is compared with its source, and the source with each translation."""
-        return self.codes[1:] if language == self.source.code else self.codes[:1]
+        """A translation is compared with its source, and the source with each that has files."""
+        return self.written_codes[1:] if language == self.source.code else self.codes[:1]
 
     def twin(self, path: str, language: str | None = None) -> str | None:
         """The committed file that holds a page in another language: by default, the first that has one."""

@@ -18,8 +18,10 @@ class Place:
         return f"{self.language}/{self.docname}.html"
 
 
-def place_of(site: Site, path: str) -> Place:
+def place_of(site: Site, path: str, docname_in_catalog: str = "") -> Place:
     language = site.layout.language(path)
+    if docnames := site.layout.catalog_docnames(path):
+        return Place(language, docname_in_catalog or docnames[0])
     docname, folder = site.layout.docname(path, language), site.layout.folder(language)
     if docname is None and site.base is not None and path.startswith(folder):
         docname = path.removeprefix(folder).rpartition(".")[0]  # a conf.py that is run may read any suffix
@@ -31,6 +33,14 @@ def counterpart(site: Site, place: Place, language: str | None = None) -> Place 
 
     With no `language`, a translation's is the source's page, and the source's is its first translation.
     """
+    layout = site.layout
+    if layout.has_catalogs(place.language):
+        source = Place(layout.source.code, place.docname)
+        return source if language in (None, source.language) else counterpart(site, source, language)
+    if language and layout.has_catalogs(language):
+        is_source = place.language == layout.source.code
+        original = place if is_source else counterpart(site, place, layout.source.code)
+        return original and Place(language, original.docname)
     index = site.index(place.language)
     if generated := index.generated.get(place.docname):
         if generated.described_in not in site.snapshot.files:
@@ -48,7 +58,11 @@ def counterpart(site: Site, place: Place, language: str | None = None) -> Place 
         docname = site.layout.twin_docname(path, other)
         if docname and docname in site.index(other).generated:
             return Place(other, docname)
-    return None
+    if language or place.language != layout.source.code:
+        return None
+    by_catalog = (code for code in layout.codes if layout.has_catalogs(code))
+    begun = (code for code in by_catalog if layout.catalog(place.docname, code) in site.snapshot.files)
+    return next((Place(code, place.docname) for code in begun), None)
 
 
 def has_text(site: Site, place: Place) -> bool:

@@ -59,6 +59,8 @@ class Site:
         return [path for path in paths if path.startswith(folders) and format_of(path)]
 
     def index(self, language: str) -> SiteIndex:
+        """A language that catalogs translate shares its source's."""
+        language = self.layout.source.code if self.layout.has_catalogs(language) else language
         with self._indexing:
             if language not in self._indexes:
                 self._indexes[language] = SiteIndex(self.layout, language, self.scans, self.scans)
@@ -86,7 +88,7 @@ class Site:
         for path in changed:
             site.scans.pop(path, None)
         site.scans |= self._store.scans(snapshot, [path for path in changed if path in snapshot.files])
-        for language in self.layout.codes:
+        for language in self.layout.written_codes:
             similar = self.index(language)
             site._indexes[language] = SiteIndex(site.layout, language, site.scans, changed, similar)
         return site

@@ -26,12 +26,23 @@ class LayoutSummary:
 
     def _describe(self, edition: Edition) -> Message:
         language, count = edition.language, self.pages[edition.language.code]
-        home = self.homes.get(language.code)
+        home, pages = (
+            self.homes.get(language.code),
+            Message("{count} page", plural="{count} pages", count=count),
+        )
+        if edition.catalogs:
+            return Message(
+                "{language} ({code}): catalogs for {pages} in {folder}",
+                language=per_language(language.name_in),
+                code=language.code,
+                pages=pages,
+                folder=edition.catalogs.folders[0] or "./",
+            )
         return Message(
             "{language} ({code}): {pages} in {folder}, {home}",
             language=per_language(language.name_in),
             code=language.code,
-            pages=Message("{count} page", plural="{count} pages", count=count),
+            pages=pages,
             folder=edition.folder + edition.prefix or "./",
             home=Message("home page {path}", path=home) if home else Message("no home page"),
         )
@@ -57,7 +68,9 @@ def summarise(site: Site) -> LayoutSummary:
     """It reads no page, so it needs no index."""
     layout = site.layout
     counts = Counter(layout.language(path) for path in site.snapshot.files if layout.is_page(path))
-    homes = {code: path for code in layout.codes if (path := layout.path(layout.home(code), code))}
+    for path in filter(layout.is_catalog, site.snapshot.files):
+        counts[layout.language(path)] += len(layout.catalog_docnames(path))
+    homes = {code: path for code in layout.written_codes if (path := layout.path(layout.home(code), code))}
     return LayoutSummary(
         layout.root, layout.arrangement.editions, {code: counts[code] for code in layout.codes}, homes
     )

@@ -18,6 +18,7 @@ class Change:
     path: str  # the new one after a rename
     kind: ChangeKind
     base_path: str | None  # None for an added file
+    docname: str = ""  # which of its pages is meant, where the file is a gettext catalog
 
 
 def overlay_changes(

@@ -19,7 +19,7 @@ def notices(files, base=ENGLISH_ONLY, pages=()):
         (ENGLISH_ONLY, "guide/start.md", "outside-source-root", "only from docs/"),
         (ENGLISH_ONLY, "docs/start.txt", "unread-suffix", ".rst"),
         (ENGLISH_ONLY, "docs/START.MD", "unread-suffix", ".md"),
-        (ENGLISH_ONLY, "docs/locale/ja/LC_MESSAGES/index.po", "catalog", "catalogs"),
+        (ENGLISH_ONLY, "docs/locale/ja/index.po", "catalog", "locale_dirs"),
         (ENGLISH_ONLY, "docs/conf.py", "configuration", "not run"),
         (ENGLISH_ONLY, "docs/_static/logo.png", "unused-file", "shows"),
         (in_folders("en", "ja"), "docs/shared.rst", "outside-languages", "docs/en/, docs/ja/"),

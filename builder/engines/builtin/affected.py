@@ -162,12 +162,13 @@ def affected_paths(runner: Renderer | Batch, site: Site, base: Site, changes: Se
     changes = with_linked_files(changes, site.snapshot, base.snapshot)
     touched = {path for change in changes for path in (change.path, change.base_path) if path}
     edited = touched | pages_including(site, touched) | pages_including(base, touched)
-    showing = {path for language in site.layout.codes for path in pages_showing(site, language, touched)}
+    languages = site.layout.written_codes
+    showing = {path for language in languages for path in pages_showing(site, language, touched)}
     showing = {
         path for path in (showing | edited) - touched if path in site.scans and site.layout.is_page(path)
     }
     referring: list[str] = []
-    for language in site.layout.codes:
+    for language in languages:
         pages = {path for path in edited if any(each.layout.docname(path, language) for each in (site, base))}
         if pages:
             referring += _Comparison(runner, site, base, language, pages, touched | showing).affected()

@@ -74,7 +74,8 @@ class PageBuilder:
             if job.work is Work.OUTLINE:
                 return Outcome(outline=build.outline())
             html = build.write()
-        return Outcome(sanitise_page(html), build.title, tuple(dict.fromkeys(build.warnings)))
+        warnings = tuple(dict.fromkeys(build.warnings))
+        return Outcome(sanitise_page(html), build.title, warnings, passages=tuple(build.passages))
 
     def do(self, job: PageJob, folder: Path, ask: Ask) -> Outcome:
         outcome = Outcome(warnings=job.warnings)

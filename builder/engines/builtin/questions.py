@@ -14,6 +14,7 @@ from builder.site.lookups import (
     list_documents,
     pages_that_count,
 )
+from builder.site.translations import additional_targets, find_translations
 
 RENDERING_QUESTIONS = (
     file_content,
@@ -29,4 +30,6 @@ RENDERING_QUESTIONS = (
     find_objects,
     file_exists,
     file_version,
+    find_translations,
+    additional_targets,
 )

@@ -172,6 +172,7 @@ class References:
             # Most labels need no Sphinx, and an overview may refer to a thousand.
             anchor, title = nodes.make_id(name), label.title and _ESCAPE.sub(r"\1", label.title)
             plain_title = label.title is not None and not _MARKUP.search(_ESCAPE.sub("x", label.title))
+            plain_title &= not self._page.is_translated
             if not (anchor and name.isascii()) or (titled and not plain_title):
                 self._learn(label.docname)
             if self._std.anonlabels.get(name, ("",))[0] != label.docname:

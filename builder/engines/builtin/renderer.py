@@ -25,7 +25,7 @@ from builder.engines.seam import PASSING_FAILURES
 from builder.languages import ENGLISH
 from builder.profiles import Profile
 from builder.sandbox.fork_server import Child, ForkServer, renderer_failed
-from builder.site.pages import page_of
+from builder.site.pages import page_for_sphinx
 from builder.site.questions import question_table
 from builder.site.site import Site
 
@@ -123,7 +123,7 @@ class Renderer:
 
     def outline(self, site: Site, language: str, docname: str) -> Outline | None:
         try:
-            return self.run(site, Work.OUTLINE, page_of(site, language, docname)).outline
+            return self.run(site, Work.OUTLINE, page_for_sphinx(site, language, docname)).outline
         except InputError:
             return None
 

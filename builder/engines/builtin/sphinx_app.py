@@ -34,6 +34,7 @@ from sphinx.util.nodes import clean_astext, explicit_title_re
 from builder.core.findings import Severity, SphinxWarning
 from builder.core.pages import PageInput
 from builder.core.text import Expansion, Format, format_of
+from builder.engines.builtin import translating
 from builder.engines.builtin.definitions import SavedTables, definitions_in, symbols_in
 from builder.engines.builtin.job_files import JobFiles
 from builder.engines.builtin.node_json import to_json
@@ -43,12 +44,14 @@ from builder.engines.builtin.protocol import Outline
 from builder.engines.builtin.references import References
 from builder.engines.builtin.translator import PageTranslator
 from builder.engines.builtin.undrawn import leave_placeholders
+from builder.engines.seam import Passage
 from builder.markup.markdown_blocks import DEEPEST_MARKDOWN
 from builder.profiles import Profile
 from builder.site.extensions import IMPORTING
 from builder.site.layout import Layout
 from builder.site.lookups import home_of, list_documents, names_other_project
 from builder.site.questions import Ask
+from builder.site.translations import additional_targets
 from builder.sources.snapshot import Snapshot
 from galley_agent.source_lines import correct_rst_lines
 
@@ -71,8 +74,9 @@ def sphinx_settings(profile: Profile, language: str) -> dict[str, Any]:
         "html_scaled_image_link": False,
         "smartquotes": False,
         "show_warning_types": False,
-        "locale_dirs": [],
-    } | profile.sphinx
+        **profile.sphinx,
+        **translating.SETTINGS,
+    }
 
 
 def _deep_markdown_parser(*arguments: Any) -> MarkdownIt:
@@ -150,6 +154,7 @@ class WarmSphinx:
         )
         self.app.add_lexer("output", TextLexer)  # of notebook cells
         self.app.set_translator("html", PageTranslator, override=True)
+        self.app.add_transform(translating.SupplyTranslations)
         leave_placeholders(self.app)
         _import_nothing(self.app)
         directives.register_directive("include", _Include)
@@ -225,6 +230,7 @@ class PageBuild:
 
     def __post_init__(self) -> None:
         self.warnings: list[SphinxWarning] = []
+        self.passages: list[Passage] = []
         self._app, self._env = self.sphinx.app, self.sphinx.app.env
         self._references = References(self._env, self.page, self.sphinx.profile, self.ask)
         self._file = self.files.root / self.page.source.path
@@ -241,6 +247,8 @@ class PageBuild:
             self.page.source.path.removeprefix(self.page.folder)
         )
         self.sphinx.speak(self.page.language)
+        targets = self.ask(additional_targets, self.page.language) if self.page.is_translated else ()
+        self._env.config.gettext_additional_targets = frozenset(targets)
         _WarningCollector(self._note_warning)
 
     def _find_file(self, filename: str | Path, docname: str | None = None) -> tuple[str, str]:
@@ -273,9 +281,11 @@ class PageBuild:
         in_job = re.compile(rf"(?:\.\./)*/?{re.escape(str(self.files.root).lstrip('/'))}/?")
         location = in_job.sub("", str(getattr(record, "location", None) or ""))
         text = in_job.sub("", logging.LogRecord.getMessage(record))
-        place = re.fullmatch(r"(.*?):(\d*)", location)
+        place = re.fullmatch(r"(.*?):(\d*)(?::<translated>.*)?", location)
         path, line = (place[1], int(place[2] or 1)) if place else (self.page.source.path, 1)
-        if path.startswith(self.page.source.path) or path == "<unknown>":
+        if self.page.is_translated:
+            pass  # it is matched with a passage by Sphinx's own line, in whichever file
+        elif path.startswith(self.page.source.path) or path == "<unknown>":
             line = self.expansion.author_line(line)
         else:
             text, line = f"{path}:{line}: {text}", self._line_naming(path)

@@ -9,6 +9,7 @@ from docutils import nodes
 from sphinx.writers.html5 import HTML5Translator
 
 from builder.core.text import Expansion
+from galley_agent.passages import passage_attributes
 from galley_agent.source_lines import BLOCKS, OPENING_TAG
 
 
@@ -33,7 +34,7 @@ class PageTranslator(HTML5Translator):
             attributes["data-line"] = line
         elif isinstance(node, BLOCKS) and node.source != self.document["source"]:
             attributes |= self._included_place(node)
-        return super().starttag(node, tagname, *args, **attributes)
+        return super().starttag(node, tagname, *args, **attributes, **passage_attributes(node))
 
     def visit_raw(self, node: nodes.raw) -> None:
         block = not isinstance(node.parent, nodes.TextElement)

@@ -1,0 +1,80 @@
+"""Make a translated page point into its catalog, where an engine has it point into the source page."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import replace
+from html import escape
+from urllib.parse import unquote
+
+import lxml.html
+
+from builder.core.findings import SphinxWarning
+from builder.core.pages import PageInput
+from builder.engines.seam import Rendered
+from builder.markup.catalog import Catalog, Entry
+from builder.site.site import Site
+from builder.site.translations import find_translations, reading_of
+
+_WORD = re.compile(r"\w+")
+
+
+def _marked(html: str, original: str, catalog: Catalog | None, translated: Collection[str]) -> str:
+    parser = lxml.html.HTMLParser(huge_tree=True, encoding="utf-8")
+    body = lxml.html.document_fromstring(f"<body>{html}".encode(errors="replace"), parser=parser)[0]
+    for block in body.iterfind(".//*[@data-line]"):
+        block.set("data-source-line", block.attrib.pop("data-line"))
+        block.set("data-source-path", original)
+    for block in body.iterfind(".//*[@data-msgid]"):
+        msgid = unquote(block.get("data-msgid", ""))
+        try:
+            block.set("data-msgid", msgid)
+        except ValueError:  # it has a control character, which HTML cannot carry
+            del block.attrib["data-msgid"]
+        entry = catalog.find(msgid) if catalog else None
+        if entry:
+            block.set("data-line", str(entry.msgstr_line))
+            block.set("data-entry", f"{entry.first_line}-{entry.last_line}")
+        if entry and entry.fuzzy and entry.msgstr:
+            block.classes.add("fuzzy")
+            block.classes.discard("untranslated")
+        elif msgid not in translated:
+            block.classes.add("untranslated")
+        else:
+            block.classes.discard("untranslated")
+    return escape(body.text or "") + "".join(lxml.html.tostring(each, encoding=str) for each in body)
+
+
+def _likeliest(entries: list[Entry], warning: SphinxWarning) -> Entry:
+    """Of several passages on one line, as in a table's row: the one that is quoted, or that has markup."""
+    words = set(_WORD.findall(warning.text))
+
+    def suspicion(entry: Entry) -> tuple[int, bool, int]:
+        signs = [entry.msgstr.count(sign) for sign in "`*|"]
+        return len(words.intersection(_WORD.findall(entry.msgstr))), any(n % 2 for n in signs), sum(signs)
+
+    return max(entries, key=suspicion)
+
+
+def _placed(
+    rendered: Rendered, catalog: Catalog, translated: Mapping[str, str], inherited: Collection[str]
+) -> Iterator[SphinxWarning]:
+    by_line = defaultdict(list)
+    for msgid, line in rendered.passages:
+        if msgid in translated and (entry := catalog.find(msgid)):
+            by_line[line].append(entry)
+    for warning in rendered.warnings:
+        if warning.text not in inherited and (entries := by_line.get(warning.line)):
+            yield replace(warning, line=_likeliest(entries, warning).msgstr_line, path="")
+
+
+def in_catalog(rendered: Rendered, site: Site, page: PageInput, inherited: Collection[str]) -> Rendered:
+    """`inherited` are the texts of the source page's warnings, which are not the translator's doing."""
+    assert page.original
+    read = reading_of(site, page.source.path).catalog
+    catalog = read if isinstance(read, Catalog) else None
+    msgids = [each.msgid for each in rendered.passages]
+    translated = find_translations(site, page.language, page.docname, msgids)
+    html = rendered.html and _marked(rendered.html, page.original.path, catalog, translated)
+    warnings = tuple(dict.fromkeys(_placed(rendered, catalog, translated, inherited))) if catalog else ()
+    return replace(rendered, html=html, warnings=warnings)

@@ -1,0 +1,114 @@
+"""The pages that read differently because a change edits their gettext catalogs."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+
+from builder.core.errors import InputError
+from builder.markup.catalog import Catalog
+from builder.site.dependants import TocChange, pages_linking, pages_listing, scans_of
+from builder.site.site import Site
+from builder.site.translations import pages_with, reading_of
+from builder.sources.changes import Change, ChangeKind
+
+_MOST_CONFIRMED = 100  # pages that are rendered twice to see whether they differ
+
+
+def changed_msgids(site: Site, base: Site, path: str, base_path: str | None) -> set[str]:
+    """Of the entries whose translation or fuzziness differs. Wrapping, order and comments do not count."""
+    before = reading_of(base, base_path).translations if base_path else {}
+    return {msgid for msgid, _ in reading_of(site, path).translations.items() ^ before.items()}
+
+
+def edited_entry_lines(site: Site, base: Site, change: Change) -> tuple[int, ...]:
+    """The lines of the translations that the change edits."""
+    catalog = reading_of(site, change.path).catalog
+    if not isinstance(catalog, Catalog):
+        return ()
+    edited = changed_msgids(site, base, change.path, change.base_path)
+    return tuple(
+        line
+        for each in catalog.entries
+        if each.msgid in edited
+        for line in range(each.msgstr_line, each.last_line + 1)
+    )
+
+
+def _edited_docnames(site: Site, base: Site, change: Change) -> list[str]:
+    docnames = site.layout.catalog_docnames(change.path)
+    if change.base_path != change.path:
+        return docnames
+    found = pages_with(site, change.path, changed_msgids(site, base, change.path, change.base_path))
+    # What is wrong with a catalog is told on its pages, so it needs one even if none reads differently.
+    is_or_was_broken = any(
+        not isinstance(reading_of(each, change.path).catalog, Catalog) for each in (site, base)
+    )
+    return found or (docnames[:1] if is_or_was_broken else [])
+
+
+def translated_pages(site: Site, base: Site, change: Change) -> list[Change]:
+    """One for each page whose entries differ, with the catalog as its path."""
+    before = base.layout.catalog_docnames(change.base_path) if change.base_path else []
+    now = [] if change.kind is ChangeKind.DELETED else site.layout.catalog_docnames(change.path)
+    if not now:
+        gone = change.base_path if change.base_path not in site.snapshot.files else None
+        return [Change(gone, ChangeKind.DELETED, gone, each) for each in before] if gone else []
+    pages = []
+    for docname in _edited_docnames(site, base, change):
+        # A catalog that moves with its page is that page's earlier version too.
+        has_past = docname in before or len(before) == len(now) == 1
+        kind, base_path = (change.kind, change.base_path) if has_past else (ChangeKind.ADDED, None)
+        pages.append(Change(change.path, kind, base_path, docname))
+    return pages
+
+
+def _has_changed_heading(site: Site, path: str, msgids: set[str]) -> bool:
+    """Other pages show nothing of a page but its headings and the captions that labels lead to."""
+    with suppress(InputError):
+        lines = site.source(path).text.split("\n")
+        for line, below in zip(lines, [*lines[1:], ""], strict=True):
+            is_underlined = len(set(below.strip())) == 1 and not below.strip().isalnum()
+            if (is_underlined or line.startswith("#")) and line.strip("# \t") in msgids:
+                return True
+    titles = (label.title for scan in scans_of(site, path) for label in scan.labels)
+    return not msgids.isdisjoint(filter(None, titles))
+
+
+def _showing_headings(site: Site, base: Site, page: Change) -> Iterator[str]:
+    """The docnames of the pages that may list or refer to a heading that is now translated differently."""
+    source = site.layout.source.code
+    path = site.layout.path(page.docname, source)
+    if path and _has_changed_heading(site, path, changed_msgids(site, base, page.path, page.base_path)):
+        labels = {label.name for scan in scans_of(site, path) for label in scan.labels}
+        others = pages_linking(site, source, labels, {path})
+        others |= pages_listing(site, source, [TocChange(1, page.docname)])
+        yield from filter(None, (site.layout.docname(each, source) for each in others))
+
+
+def affected_translations(
+    site: Site, base: Site, changes: Sequence[Change], differs: Callable[[str, str], bool]
+) -> list[Change]:
+    """The pages that show another's translated heading. `differs` renders a language's page on both sides."""
+    pages = [
+        (site.layout.language(each.path), page)
+        for each in changes
+        if site.layout.is_catalog(each.path)
+        for page in translated_pages(site, base, each)
+    ]
+    suspects = {
+        (language, docname)
+        for language, page in pages
+        if base.layout.has_catalogs(language)
+        for docname in _showing_headings(site, base, page)
+    } - {(language, page.docname) for language, page in pages}
+    return [
+        Change(path, ChangeKind.AFFECTED, path, docname)
+        for language, docname in sorted(suspects)
+        if len(suspects) > _MOST_CONFIRMED or differs(language, docname)
+        for path in [site.layout.catalog(docname, language)]
+    ]
+
+
+def why_no_page(site: Site, base: Site, change: Change) -> str:
+    """The code of the notice for a changed catalog none of whose pages is listed."""
+    is_edited = changed_msgids(site, base, change.path, change.base_path)
+    return "catalog" if is_edited else "same-translations"

@@ -1,0 +1,29 @@
+"""Note on each block of a translated page which passage of the source it is, as a catalog names it."""
+
+from __future__ import annotations
+
+from typing import Any
+from urllib.parse import quote
+
+from docutils import nodes
+from sphinx.util.nodes import extract_messages
+
+_MSGID = "galley_msgid"
+BEFORE_TRANSLATION = 19  # the priority of a transform that runs just before Sphinx's `Locale`
+
+
+def note_passages(document: nodes.document) -> list[tuple[str, nodes.Element]]:
+    """Each passage's msgid and node. Call it before the document is translated."""
+    found = [(msgid, node) for node, msgid in extract_messages(document)]
+    for msgid, node in found:
+        # The text of a `:param:` field is an inline that Sphinx dissolves into its paragraph.
+        block = node.parent if isinstance(node, nodes.inline) and node.parent is not None else node
+        if isinstance(block, (nodes.TextElement, nodes.image)):
+            block.setdefault(_MSGID, msgid)
+    return found
+
+
+def passage_attributes(node: Any) -> dict[str, str]:
+    """Percent-encoded, since docutils turns an attribute's line breaks into spaces."""
+    msgid = node.get(_MSGID) if isinstance(node, nodes.Element) else None
+    return {"data-msgid": quote(msgid, errors="replace")} if msgid else {}

@@ -1,0 +1,113 @@
+"""Pages that gettext catalogs translate, on both engines."""
+
+import subprocess
+import sys
+
+import lxml.html
+import pytest
+
+from builder.engines.project.checkouts import check_out
+from builder.pipeline import Pipeline, changed_pages
+from builder.sources.changes import overlay_changes
+from tests.support.catalogs import FILL, GUIDE_JA, JA_GUIDE, JA_INDEX, TRANSLATED_SITE, catalog, line_of
+from tests.support.project_engine import project_engine
+from tests.support.sites import encoded, parsed, site_with
+
+pytestmark = pytest.mark.slow
+FUZZY = ["Wait for the click."]
+
+
+@pytest.fixture(scope="module")
+def base():
+    site = site_with(profile="sphinx", base=TRANSLATED_SITE)
+    return site.based_on(site.snapshot)
+
+
+@pytest.fixture(scope="module", params=["builtin"])
+def checker(request, base, tmp_path_factory):
+    with (
+        project_engine(tmp_path_factory.mktemp("engine")) as engine,
+        Pipeline(base.profile, engine=engine if request.param == "project" else None) as pipeline,
+        pipeline.batch("tests") as checker,
+    ):
+        yield checker
+
+
+@pytest.fixture(scope="module")
+def own_build(base, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("own")
+    check_out(base.snapshot, folder)
+    options = ["-q", "-D", "language=ja", "-D", "html_permalinks=0"]
+    subprocess.run([sys.executable, "-m", "sphinx", *options, folder / "docs", folder / "out"], check=True)
+    return folder / "out"
+
+
+def words(element):
+    return "".join(element.text_content().split())
+
+
+def changed(base, files):
+    site = base.overlaid(encoded(files))
+    blobs = {path: site.snapshot.files.get(path) for path in files}
+    return site, overlay_changes(base.snapshot.files, blobs, {})
+
+
+@pytest.mark.parametrize("docname", ["index", "guide/brew", "guide/care", "faq"])
+def test_a_page_reads_as_sphinx_build_makes_it(checker, base, own_build, docname):
+    [own] = lxml.html.parse(own_build / f"{docname}.html").xpath("//*[@role='main']")
+    rendered = checker.render(base, checker.page_of(base, "ja", docname))
+    assert words(parsed(rendered.html)) == words(own)
+    assert not words(own).isascii() and rendered.warnings == ()
+
+
+def test_passages_point_at_their_entries_and_are_marked(checker, base):
+    page = parsed(checker.render(base, checker.page_at(base, JA_GUIDE, "guide/brew")).html)
+    text = TRANSLATED_SITE[JA_GUIDE]
+    found = {each.get("data-msgid"): each for each in page.xpath("//*[@data-line]")}
+    assert {msgid: int(each.get("data-line")) for msgid, each in found.items()} == {
+        msgid: line_of(text, f'msgid "{msgid}"') + 1 for msgid in list(GUIDE_JA)[:7]
+    }
+    marks = {msgid: each.get("class") for msgid, each in found.items() if each.get("class")}
+    assert marks == {"Switch it on.": "untranslated", "Wait for the click.": "fuzzy"}
+
+
+def test_what_sphinx_says_of_a_translation_is_on_its_entry(checker, base):
+    text = catalog("ja", GUIDE_JA | {FILL: "水を入れて :ref:`cure` を見ます。", "Slowly": "*ゆっくり"}, FUZZY)
+    site, _changes = changed(base, {JA_GUIDE: text})
+    warnings = checker.render(site, checker.page_at(site, JA_GUIDE, "guide/brew")).warnings
+    assert {each.line for each in warnings if "cure" in each.text} == {line_of(text, "cure")}
+    assert {each.line for each in warnings if "emphasis" in each.text} == {line_of(text, "*ゆっくり")}
+
+
+def test_a_fault_of_the_source_page_is_not_the_translations(checker, base):
+    passage = "Descale it as :ref:`nowhere` says."
+    files = {
+        "docs/guide/care.rst": f".. _care:\n\nCare\n====\n\n{passage}\n",
+        JA_GUIDE: catalog("ja", GUIDE_JA | {passage: ":ref:`nowhere` のとおり洗浄します。"}),
+    }
+    site, _changes = changed(base, files)
+    rendered = checker.render(site, checker.page_at(site, JA_GUIDE, "guide/care"))
+    assert "のとおり" in rendered.html and rendered.warnings == ()
+
+
+def test_a_translated_title_affects_the_pages_that_show_it(checker, base):
+    site, changes = changed(base, {JA_GUIDE: catalog("ja", GUIDE_JA | {"Care": "保守"}, FUZZY)})
+    assert [each.docname for each in changed_pages(site, base, changes)] == ["guide/care"]
+    affected = checker.affected_pages(site, base, changes)
+    assert [(each.path, each.docname) for each in affected] == [(JA_GUIDE, "guide/brew"), (JA_INDEX, "index")]
+    assert all("保守" in checker.check_change(site, base, each).html for each in affected)
+
+
+def test_a_new_language_is_built(checker, base):
+    path = "docs/i18n/fr/LC_MESSAGES/guide.po"
+    site, _changes = changed(base, {path: "\ufeff" + catalog("fr", {"Care": "Entretien"})})
+    assert checker.render(site, checker.page_at(site, path, "guide/care")).title == "Entretien"
+
+
+def test_a_broken_catalog_has_an_error_on_its_line_and_stops_no_other(checker, base):
+    broken = TRANSLATED_SITE[JA_GUIDE].replace('msgstr "注ぐ"', 'msgstr "注ぐ')
+    site, changes = changed(base, {JA_GUIDE: broken, JA_INDEX: catalog("ja", {"Kettle": "やかん"})})
+    *of_guide, of_index = (checker.check_change(site, base, p) for p in changed_pages(site, base, changes))
+    errors = {(f.path, f.line, f.new) for each in of_guide for f in each.findings if f.severity == "error"}
+    assert errors == {(JA_GUIDE, line_of(broken, "注ぐ"), True)}
+    assert of_index.title == "やかん"
