@@ -1,247 +1,280 @@
-"""Replay any repository's docs changes on the project engine, and compare with its own `sphinx-build`.
+"""Submit any repository's docs changes to a real Galley, and compare with the project's own `sphinx-build`.
 
 It runs the repository's code, and `sphinx-build` runs it unconfined: use it on projects that you trust.
 """
 
+import os
 import posixpath
+import sqlite3
 import statistics
+import sys
 import tempfile
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing
-from dataclasses import dataclass, field, replace
-from itertools import islice
+from collections.abc import Mapping, Sequence
+from contextlib import closing, suppress
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
+from urllib.parse import unquote, urlsplit
 
 import click
-import lxml.html
 import psutil
 
-from benchmarks.own_build import Content, OwnBuild, Run, content_of, text_of
-from builder.core.findings import Finding, Severity
-from builder.core.limits import MEGABYTE, Limits
-from builder.engines.project.conf_files import find_conf_files
-from builder.engines.project.engine import ProjectEngine
+from benchmarks.docs_history import DocsChange, DocsHistory
+from benchmarks.own_build import Content, OwnBuild, content_of
+from benchmarks.service import Report, processes, start_galley
+from builder.core.limits import MEGABYTE
+from builder.engines.cache import digest
 from builder.engines.project.environments import Environments
-from builder.engines.project.interpreters import Environment, given_environment
-from builder.engines.project.policy import usable_files
-from builder.engines.project.site_conf import SiteConf
-from builder.pipeline import Checker, Pipeline, changed_pages
+from builder.engines.project.interpreters import given_environment
+from builder.pipeline.trusted import Trust, site_confs
 from builder.profiles import load_profile
 from builder.sandbox.policy import Secrets
-from builder.site.site import Site
-from builder.sources.changes import Change, ChangeKind
-from builder.sources.git import Checkout, Repository
-from builder.sources.snapshot import Snapshot
+from tests.support.repos import Repo
+from tests.support.server import Server, eventually
 
-_PAGE_SUFFIXES = ("rst", "md", "ipynb", "po")
+_SLUG = "replayed"
 _NO_NETWORK = "intersphinx_mapping = {}"
 _SLOW_BUILD_SECONDS = 20
+_SET_UP_SECONDS = 3600
+_CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "galley-benchmarks"
 
 
 @dataclass
 class Score:
-    """Of one change. The lists hold docnames, or findings."""
+    """Of one change. The lists hold pages' addresses, or findings."""
 
-    commit: str
-    edited_pages: int
     seconds: float
-    memory_bytes: tuple[int, int]  # idle, and just after the change
-    incremental: Run
-    clean: Run
+    incremental_seconds: float = 0  # if the change was timed
     compared: int = 0
     unlike: list[str] = field(default_factory=list)
     missed: list[str] = field(default_factory=list)
-    unreal_errors: list[str] = field(default_factory=list)
+    unconfirmed_errors: list[str] = field(default_factory=list)
 
 
-def with_conf_lines(snapshot: Snapshot, conf: str, lines: Sequence[str]) -> Snapshot:
-    text = "\n".join(["", *lines, ""]).encode()
-    return replace(snapshot.overlaid({conf: snapshot.read(conf, MEGABYTE) + text}), commit=snapshot.commit)
-
-
-def docs_commits(repository: Repository, tip: str, site_conf: SiteConf) -> Iterator[str]:
-    """The newest first, without those whose code would need a reviewer's approval."""
-    folder = site_conf.as_json()["source"]
-    patterns = [posixpath.join(folder, f"*.{suffix}") for suffix in _PAGE_SUFFIXES]
-    for commit in repository.text(
-        "rev-list", "--min-parents=1", "--max-parents=1", tip, "--", *patterns
-    ).split():
-        base, head = repository.snapshot(f"{commit}^"), repository.snapshot(commit)
-        if (
-            site_conf.conf in base.files
-            and not usable_files(base, head, site_conf.conf, (), Limits()).left_out
-        ):
-            yield commit
-
-
-def warm_memory(engine: ProjectEngine) -> tuple[int, int]:
-    """Of the parents, and of those together with the children that wait a while after a change."""
-    parents = [psutil.Process(each.tree.pid) for each in engine.pool.parents]
-    children = [
-        each for parent in parents for each in parent.children() if each.status() != psutil.STATUS_ZOMBIE
-    ]
-    idle = sum(each.memory_info().rss for each in parents)
-    return idle, idle + sum(each.memory_full_info().uss for each in children)
-
-
-def preview(
-    checker: Checker, site: Site, base: Site, changes: list[Change]
-) -> tuple[list[Change], list[Finding]]:
-    """A worker's steps up to `ready`. Returns the pages that it lists, and the new findings."""
-    pages = [each for each in changed_pages(site, base, changes) if each.kind is not ChangeKind.DELETED]
-    pages += checker.affected_pages(site, base, changes)
-    findings = [finding for page in pages for finding in checker.check_change(site, base, page).findings]
-    return pages, [each for each in findings + checker.lint_change(site, base, changes) if each.new]
-
-
-@dataclass
-class Replay:
-    repository: Repository
-    snapshot_of: Callable[[str], Snapshot]
-    environment_for: Callable[[Snapshot, bool], Environment]
-    engine: ProjectEngine
-    pipeline: Pipeline
-    own: OwnBuild
-
-    def score(self, commit: str) -> Score:
-        base = self.snapshot_of(f"{commit}^")
-        python = self.environment_for(base, False).python
-        warm = self.engine.follow(base)
-        if warm.failure:
-            raise click.ClickException(str(warm.failure))
-        base_site = Site(base, load_profile("sphinx")).based_on(base)
-        for language in base_site.layout.codes:
-            base_site.index(language)
-
-        started = time.perf_counter()
-        head = self.snapshot_of(commit)
-        site = base_site.derived(head).based_on(base)
-        with self.pipeline.batch(commit) as checker:
-            pages, findings = preview(checker, site, base_site, self.repository.changes(f"{commit}^", commit))
-        seconds, memory = time.perf_counter() - started, warm_memory(self.engine)
-
-        session = warm.session(head)
-        [(language, fork)] = session.forks.items()
-        listed = [name for name, page in fork.documents.items() if page.path in {each.path for each in pages}]
-        shown = {
-            name: (
-                content_of(session.themed_file(language, f"{name}.html") or b"<p>", fork.build.checkout),
-                session.render_document(fork, name).html.replace(str(fork.build.checkout), ""),
-            )
-            for name in listed
-        }
-
-        self.own.clean(base, python)
-        before = self.own.pages()
-        incremental = self.own.incremental(base, head, python)
-        clean = self.own.clean(head, python)
-        after = self.own.pages()
-        edited = sum(each.kind is not ChangeKind.AFFECTED for each in pages)
-        score = Score(commit[:8], edited, seconds, memory, incremental, clean, len(shown))
-        differences = {name: difference(*ours, after.get(name)) for name, ours in shown.items()}
-        score.unlike = [f"{name} ({found})" for name, found in differences.items() if found]
-        score.missed = [name for name in after if after[name] != before.get(name) and name not in shown]
-        score.unreal_errors = [
-            f"{each.path}:{each.line} {each.rule}"
-            for each in findings
-            if each.severity is Severity.ERROR and each.path not in clean.warnings
-        ]
-        return score
-
-
-def difference(themed: Content, body: str, own: Content | None) -> str:
-    """Empty if there is none. The workspace's body is compared by its characters, since tabs' labels move."""
-    if own is None:
-        return "sphinx-build has no such page"
+def difference(themed: Content, plain: Content, own: Content) -> str:
+    """Empty if there is none. The sanitised body is compared by its characters, since tabs' labels move."""
     for ours, theirs in ((themed.text, own.text), (" ".join(themed.targets), " ".join(own.targets))):
         if ours != theirs:
             around = slice(max((at := len(posixpath.commonprefix([ours, theirs]))) - 30, 0), at + 50)
             return f"{ours[around]!r} for {theirs[around]!r}"
-    characters, expected = Counter(text_of(lxml.html.fromstring(f"<div>{body}</div>"))), Counter(own.text)
+    characters, expected = Counter(plain.text), Counter(own.text)
     lacking, extra = (
         dict((a - b).most_common(8)) for a, b in ((expected, characters), (characters, expected))
     )
-    return f"the workspace lacks {lacking} and adds {extra}" if lacking or extra else ""
+    return f"the sanitised body lacks {lacking} and adds {extra}" if lacking or extra else ""
 
 
-def report(scores: Sequence[Score]) -> None:
-    compared, unlike = sum(each.compared for each in scores), sum(len(each.unlike) for each in scores)
-    click.echo(f"\n{len(scores)} changes; {compared - unlike} of {compared} pages as sphinx-build makes them")
-    click.echo(f"pages missed: {sum(len(each.missed) for each in scores)}")
-    click.echo(
-        f"errors in files that Sphinx does not warn of: {sum(len(each.unreal_errors) for each in scores)}"
-    )
-    if small := [each for each in scores if 1 <= each.edited_pages <= 2]:
-        seconds = statistics.median(each.seconds for each in small)
-        incremental = statistics.median(each.incremental.seconds for each in small)
-        clean = statistics.median(each.clean.seconds for each in small)
-        aim = "aim: 0.05" if clean >= _SLOW_BUILD_SECONDS else f"no aim under {_SLOW_BUILD_SECONDS} s"
-        click.echo(f"median of {len(small)} changes to one or two pages: {seconds:.2f} s")
+def agents_memory(server: Server) -> int:
+    """Of the project's parents, with what their children do not share with them."""
+    agents = {}
+    for process in processes(server):
+        with suppress(psutil.Error):
+            if any(each.endswith("galley_agent/__main__.py") for each in process.cmdline()):
+                agents[process.pid] = (process.ppid(), process.memory_full_info())
+    return sum(memory.uss if parent in agents else memory.rss for parent, memory in agents.values())
+
+
+@dataclass
+class Replay:
+    history: DocsHistory
+    server: Server
+    own: Mapping[str, OwnBuild]  # by language
+
+    def wait_for_branch(self, commit: str) -> None:
+        def ended() -> tuple[str | None, str] | None:
+            with closing(sqlite3.connect(next(self.server.data_dir.glob("*.sqlite3")))) as database:
+                query = (
+                    "SELECT stored_failure, log FROM previews_setup WHERE head = ? AND stored_step IS NULL"
+                )
+                return database.execute(query, [commit]).fetchone()
+
+        failure, log = eventually(ended, _SET_UP_SECONDS)
+        if failure:
+            raise click.ClickException(f"Galley could not build the branch: {failure}\n{log[-2000:]}")
+
+    def follow(self, commit: str) -> None:
+        """Galley notices that the branch has moved when anything is submitted, here an empty change."""
+        self.history.move_branch(commit)
+        self.server.preview(self.history.repo.pull({}, onto=commit), project=_SLUG)
+        self.wait_for_branch(commit)
+
+    def _content(self, url: str) -> Content:
+        """A preview host's name need not resolve."""
+        parts = urlsplit(url)
+        return content_of(self.server.http.get(parts.path, headers={"Host": parts.netloc}).content)
+
+    def _compare(self, score: Score, preview: dict[str, Any], change: DocsChange) -> None:
+        before: dict[str, Content] = {}
+        after: dict[str, Content] = {}
+        warnings = ""
+        for language, own in self.own.items():
+            for pages, commit in ((before, change.base), (after, change.head)):
+                reference = own.reference(self.history.repository.snapshot(commit))
+                pages |= {f"{language}/{name}.html": each for name, each in reference.pages.items()}
+            warnings += reference.warnings
+        listed = {
+            unquote(each["url"].removeprefix(preview["site_url"])): each["url"]
+            for each in preview["pages"]
+            if each["change"] != "deleted"
+        }
+        # A file that conf.py excludes is listed for its findings, but is no page of the site.
+        for address in listed.keys() & after.keys():
+            plain = listed[address].replace(preview["site_url"], preview["plain_site_url"])
+            score.compared += 1
+            if found := difference(self._content(listed[address]), self._content(plain), after[address]):
+                score.unlike.append(f"{address} ({found})")
+        score.missed = [each for each in after if after[each] != before.get(each) and each not in listed]
+        score.unconfirmed_errors = [
+            f"{each['path']}:{each['line']} {each['rule']}: {each['message']}"
+            for each in preview["findings"]
+            if each["severity"] == "error" and not _is_confirmed(each, warnings)
+        ]
+
+    def score(self, change: DocsChange, is_timed: bool) -> Score:
+        base, head = map(self.history.repository.snapshot, (change.base, change.head))
+        incremental = 0.0
+        for own in self.own.values():
+            own.reference(base)
+            if is_timed and own.tells_apart(base, head):
+                incremental += own.incremental(base, head).seconds
+        number, started = self.history.pull(change), time.perf_counter()
+        preview = self.server.preview(number, project=_SLUG)
+        score = Score(time.perf_counter() - started, incremental)
+        if preview["status"] != "ready":
+            raise click.ClickException(f"the preview of {change.original} failed: {preview['error']}")
+        self._compare(score, preview, change)
+        return score
+
+
+def _is_confirmed(finding: dict[str, Any], warnings: str) -> bool:
+    """Sphinx names the line on which a paragraph starts, so the file is what can be compared."""
+    return f"/checkout/{finding['path']}:" in warnings
+
+
+def timed_changes(changes: Sequence[DocsChange], count: int) -> list[DocsChange]:
+    """Changes to one or two pages, spread evenly."""
+    small = [each for each in changes if 1 <= each.edited_pages <= 2]
+    count = min(count, len(small))
+    return [small[(number + 1) * len(small) // count - 1] for number in range(count)]
+
+
+def summarise(scores: Sequence[Score], builds: Sequence[OwnBuild], memory_bytes: int) -> Report:
+    report, compared = Report(), sum(each.compared for each in scores)
+    alike = compared - sum(len(each.unlike) for each in scores)
+    missed = sum(len(each.missed) for each in scores)
+    errors = len({error for each in scores for error in each.unconfirmed_errors})
+    name = f"Pages of {len(scores)} changes as sphinx-build makes them"
+    report.row(name, f"{alike}/{compared}", "target 99%", alike >= 0.99 * compared)
+    report.row("Changed pages that were not listed", str(missed), "target 0", not missed)
+    report.row("Errors in files that Sphinx does not warn of", str(errors), "read them above")
+    if timed := [each for each in scores if each.incremental_seconds]:
+        seconds = statistics.median(each.seconds for each in timed)
+        incremental = statistics.median(each.incremental_seconds for each in timed)
+        runs = [each.clean_runs for each in builds if each.clean_runs]
+        clean = statistics.mean(statistics.median(run.seconds for run in each) for each in runs)
+        name = f"Submit to ready, median of {len(timed)} small changes"
+        report.ratio(name, seconds, incremental, f"incremental, {incremental:.2f} s", 3)
+        if clean >= _SLOW_BUILD_SECONDS:
+            report.ratio("The same", seconds, clean, f"clean, {clean:.1f} s", 20)
+        else:
+            report.row("The clean build", f"{clean:.1f} s", f"{clean / seconds:.1f}x; too quick for a target")
+        peak = statistics.mean(max(run.memory_bytes for run in each) for each in runs)
+        share = memory_bytes / len(builds) / peak
+        comparison = f"{share:.2f} of sphinx-build's peak (target 1.5)"
+        report.row("Memory when warm", f"{memory_bytes / MEGABYTE:.0f} MB", comparison, share <= 1.5)
+    return report
+
+
+def run(replay: Replay, timed: Sequence[DocsChange], only_timed: bool) -> Report:
+    """The branch stands at the base of the next timed change, so the others have branched earlier."""
+    changes, scores = replay.history.changes, []
+    standing = replay.history.repo.git("rev-parse", "HEAD")
+    replay.wait_for_branch(standing)
+    memory_bytes = agents_memory(replay.server)
+    replay.follow(standing)
+    for position, change in enumerate(changes):
+        if only_timed and change not in timed:
+            continue
+        wanted = next((each for each in changes[position:] if each in timed), changes[-1]).base
+        if wanted != standing:
+            replay.follow(standing := wanted)
+        scores.append(score := replay.score(change, change in timed))
+        against = f" against {score.incremental_seconds:.2f} s" if change in timed else ""
         click.echo(
-            f"  {seconds / incremental:.2f} of the incremental build's {incremental:.2f} s (aim: 0.33)"
+            f"{change.original[:8]}  {change.edited_pages} edited, {score.compared} compared  "
+            f"{score.seconds:.2f} s{against}"
         )
-        click.echo(f"  {seconds / clean:.3f} of the clean build's {clean:.1f} s ({aim})")
-    idle, busy = map(statistics.median, zip(*(each.memory_bytes for each in scores), strict=True))
-    own = statistics.median(each.clean.memory_bytes for each in scores)
-    click.echo(f"memory: {idle / MEGABYTE:.0f} MB, {idle / own:.2f} of sphinx-build's peak (aim: 1.5)")
-    click.echo(f"  {busy / own:.2f} with the children that wait just after a change")
+        for kind in ("unlike", "missed", "unconfirmed_errors"):
+            for found in getattr(score, kind):
+                click.echo(f"  {kind.replace('_', ' ')}: {found}")
+    return summarise(scores, list(replay.own.values()), memory_bytes)
 
 
 @click.command(help=__doc__)
 @click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
-@click.option("--conf", help="The path of conf.py in the repository. By default it is searched for.")
+@click.option(
+    "--conf", default="", help="The path of conf.py in the repository. By default it is searched for."
+)
 @click.option(
     "--python", type=click.Path(exists=True, path_type=Path), help="By default one is made with uv."
 )
-@click.option(
-    "--tip", default="HEAD", show_default=True, help="The changes are the latest up to this commit."
-)
+@click.option("--tip", default="HEAD", show_default=True, help="Its code runs, on the changes up to it.")
 @click.option("--changes", "count", default=20, show_default=True)
-@click.option("--define", "-D", "defined", multiple=True, metavar="NAME=VALUE", help="As for sphinx-build.")
+@click.option("--timed", default=7, show_default=True, help="How many of the small changes are timed.")
+@click.option("--only-timed", is_flag=True, help="Leave out the other changes.")
 @click.option("--conf-line", "lines", multiple=True, help=f"Added to conf.py after `{_NO_NETWORK}`.")
+@click.option(
+    "--cache", type=click.Path(path_type=Path), default=_CACHE, help="For environments and references."
+)
 def main(
     folder: Path,
-    conf: str | None,
+    conf: str,
     python: Path | None,
     tip: str,
     count: int,
-    defined: tuple[str, ...],
+    timed: int,
+    only_timed: bool,
     lines: tuple[str, ...],
+    cache: Path,
 ) -> None:
-    with closing(Checkout(folder.resolve())) as repository, tempfile.TemporaryDirectory() as name:
+    cache = cache.resolve() / digest(os.fsencode(folder.resolve()))[:12]
+    with (
+        tempfile.TemporaryDirectory() as name,
+        closing(DocsHistory(folder.resolve(), Path(name, "replayed.git"), tip)) as history,
+    ):
         scratch = Path(name)
-        site_conf = SiteConf(
-            find_conf_files(repository.snapshot(tip), conf)[0],
-            overrides=dict(each.partition("=")[::2] for each in defined),
-        )
-        given = python and given_environment(python.absolute())
-        environments = Environments(scratch / "environments", Secrets())
-
-        def snapshot_of(commit: str) -> Snapshot:
-            return with_conf_lines(repository.snapshot(commit), site_conf.conf, [_NO_NETWORK, *lines])
-
-        environment_for = (lambda *_: given) if given else environments.source(site_conf.conf, repository)
-        commits = list(islice(docs_commits(repository, tip, site_conf), count))
-        if not commits:
-            raise click.ClickException("no commit changes the pages without changing code")
-        engine = ProjectEngine(scratch / "builds", {"": site_conf}, environment_for, repository=repository)
-        with engine, Pipeline(load_profile("sphinx"), engine=engine) as pipeline:
-            pipeline.start(spares=1)
-            own = OwnBuild(scratch / "own", repository, site_conf)
-            replay, scores = Replay(repository, snapshot_of, environment_for, engine, pipeline, own), []
-            for commit in reversed(commits):
-                scores.append(score := replay.score(commit))
-                click.echo(
-                    f"{score.commit}  {score.edited_pages} edited, {score.compared} compared  "
-                    f"{score.seconds:.2f} s against {score.incremental.seconds:.2f} "
-                    f"and {score.clean.seconds:.1f}"
-                )
-                for kind in ("unlike", "missed", "unreal_errors"):
-                    if found := getattr(score, kind):
-                        click.echo(f"  {kind.replace('_', ' ')}: {', '.join(found)}")
-    report(scores)
+        sites = site_confs(history.tip, Trust(conf=conf).fitted(load_profile("sphinx")), conf)
+        folders = {language: each.as_json()["source"] for language, each in sites.items()}
+        ending = "\n".join(["", _NO_NETWORK, *lines, ""])
+        history.replay(list(folders.values()), count, {each.conf: ending for each in sites.values()})
+        if not history.changes:
+            raise click.ClickException("no commit changes the pages")
+        if python:
+            environment = given_environment(python.absolute())
+        else:  # as a server would make it, but kept for the next run
+            environments = Environments(cache / "environments", Secrets())
+            environment_for = environments.source(next(iter(sites.values())).conf, history.repository)
+            environment = environment_for(history.tip, False)
+        own = {
+            language: OwnBuild(
+                scratch / f"own-{language}",
+                cache / "references",
+                history.repository,
+                site_conf,
+                environment,
+                tuple(
+                    f"{each}/" for each in folders.values() if not f"{folders[language]}/".startswith(each)
+                ),
+            )
+            for language, site_conf in sites.items()
+        }
+        with start_galley(scratch / "galley", Repo(scratch / "default.git"), "none") as server:
+            options = ["--trust", "--python", environment.python, *(["--conf", conf] if conf else [])]
+            server.galley("project", _SLUG, "--repo", history.repo.path, *options)
+            report = run(Replay(history, server, own), timed_changes(history.changes, timed), only_timed)
+    sys.exit(bool(report.missed))
 
 
 if __name__ == "__main__":

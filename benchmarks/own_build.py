@@ -1,6 +1,8 @@
 """A project's own `sphinx-build`, as the yardstick for the project engine."""
 
+import json
 import os
+import re
 import subprocess
 import time
 from dataclasses import dataclass
@@ -9,8 +11,11 @@ from pathlib import Path
 import click
 import lxml.html
 from lxml.html import HtmlElement
+from pydantic import TypeAdapter
 
+from builder.engines.cache import digest
 from builder.engines.project.checkouts import check_out, differing, write_files
+from builder.engines.project.interpreters import Environment
 from builder.engines.project.site_conf import SiteConf
 from builder.sandbox.watch import remove_folder
 from builder.sources.git import Repository
@@ -19,6 +24,7 @@ from builder.sources.snapshot import Snapshot
 _MAIN_PARTS = ("//article", "//*[@role='main']", "//main", "//body")
 # These show the page's neighbours, which are the theme's business.
 _NAVIGATION = ".//*[contains(@class, 'prev-next') or contains(@class, 'related-pages')]"
+_CHECKOUT = re.compile(r"(?:/[\w.-]+)+/checkout(?=/)")  # some extensions print it
 
 
 @dataclass(frozen=True)
@@ -35,9 +41,9 @@ def text_of(element: HtmlElement) -> str:
     return "".join(element.text_content().split())
 
 
-def content_of(html: bytes, folder: Path) -> Content:
-    """The main part of a themed page. `folder` is the checkout, which some extensions print."""
-    page: HtmlElement = lxml.html.fromstring(html.decode(errors="replace").replace(str(folder), "").encode())
+def content_of(html: bytes) -> Content:
+    """The main part of a whole page."""
+    page: HtmlElement = lxml.html.fromstring(_CHECKOUT.sub("", html.decode(errors="replace")).encode())
     main = next(found[0] for found in map(page.xpath, _MAIN_PARTS) if found)
     for navigation in main.xpath(_NAVIGATION):
         navigation.drop_tree()
@@ -48,70 +54,102 @@ def content_of(html: bytes, folder: Path) -> Content:
 class Run:
     seconds: float
     memory_bytes: int
+
+
+@dataclass(frozen=True)
+class Reference:
+    """What a clean build gives."""
+
+    pages: dict[str, Content]  # by docname
     warnings: str
 
 
-class OwnBuild:
-    def __init__(self, folder: Path, repository: Repository, site_conf: SiteConf) -> None:
-        self._checkout, self._output = folder / "checkout", folder / "html"
-        self._folder, self._repository, self._site_conf = folder, repository, site_conf
+_REFERENCE = TypeAdapter(Reference)
 
-    def clean(self, snapshot: Snapshot, python: Path) -> Run:
+
+class OwnBuild:
+    """Of one language. `others` are the folders of the other languages, which it is taken not to read."""
+
+    def __init__(
+        self,
+        folder: Path,
+        cache: Path,
+        repository: Repository,
+        site_conf: SiteConf,
+        environment: Environment,
+        others: tuple[str, ...],
+    ) -> None:
+        self._checkout, self._output, self._log = folder / "checkout", folder / "html", folder / "log"
+        self._folder, self._cache, self._repository = folder, cache, repository
+        self._site_conf, self._environment, self._others = site_conf, environment, others
+        self._built: Snapshot | None = None
+        self.clean_runs: list[Run] = []
+
+    def _key(self, snapshot: Snapshot) -> str:
+        files = {path: blob for path, blob in snapshot.files.items() if not path.startswith(self._others)}
+        facts = [files, self._site_conf.name, self._environment.identity]
+        return digest(json.dumps(facts, sort_keys=True).encode())
+
+    def tells_apart(self, base: Snapshot, head: Snapshot) -> bool:
+        return self._key(base) != self._key(head)
+
+    def reference(self, snapshot: Snapshot) -> Reference:
+        """It is kept on disk, so no state of the files is built twice."""
+        file = self._cache / f"{self._key(snapshot)}.json"
+        if not file.exists():
+            self.clean(snapshot)
+            self._cache.mkdir(parents=True, exist_ok=True)
+            reference = Reference(self._pages(), self._log.read_text(errors="replace"))
+            file.write_bytes(_REFERENCE.dump_json(reference))
+        return _REFERENCE.validate_json(file.read_bytes())
+
+    def clean(self, snapshot: Snapshot) -> None:
         remove_folder(self._folder)
         check_out(snapshot, self._checkout, self._repository)
-        return self._run(python)
+        self.clean_runs.append(self._run(snapshot))
 
-    def incremental(self, built: Snapshot, snapshot: Snapshot, python: Path) -> Run:
-        paths = differing(built.files, snapshot.files)
+    def incremental(self, base: Snapshot, head: Snapshot) -> Run:
+        if self._built is None:
+            self.clean(base)
+        elif self.tells_apart(self._built, base):
+            self._update(base)
+        return self._update(head)
+
+    def _update(self, snapshot: Snapshot) -> Run:
+        assert self._built
+        paths = differing(self._built.files, snapshot.files)
         for path in paths - snapshot.files.keys():
             (self._checkout / path).unlink()
         write_files(snapshot, paths & snapshot.files.keys(), self._checkout)
-        return self._run(python)
+        return self._run(snapshot)
 
-    def _run(self, python: Path) -> Run:
-        arguments, log = self._site_conf.as_json(), self._folder / "warnings.txt"
+    def _run(self, snapshot: Snapshot) -> Run:
+        arguments, python = self._site_conf.as_json(), self._environment.python
         conf_folder = (self._checkout / arguments["conf"]).parent
         options = [f"-D{name}={value}" for name, value in arguments["overrides"].items()]
-        command: list[str | Path] = [
-            python,
-            "-m",
-            "sphinx",
-            "-q",
-            "-d",
-            self._output / ".doctrees",
-            "-c",
-            conf_folder,
-            *options,
-        ]
+        options += ["-q", "-d", str(self._output / ".doctrees"), "-c", str(conf_folder)]
         # As with an editable install, the checkout's packages come before the installed ones.
         packages = os.pathsep.join(str(self._checkout / each) for each in ("src", ""))
-        variables = {
-            "PATH": f"{python.parent}:/usr/bin:/bin",
-            "HOME": str(self._folder),
-            "PYTHONPATH": packages,
-        }
+        variables = {"PATH": f"{python.parent}:/usr/bin:/bin", "HOME": str(self._folder), "LANG": "C.UTF-8"}
         started = time.perf_counter()
-        with log.open("wb") as output:
+        with self._log.open("wb") as output:
             process = subprocess.Popen(
-                [*command, self._checkout / arguments["source"], self._output],
+                [python, "-m", "sphinx", *options, self._checkout / arguments["source"], self._output],
                 cwd=conf_folder,
-                env=variables | {"LANG": "C.UTF-8"},
+                env=variables | {"PYTHONPATH": packages},
                 stdout=output,
                 stderr=output,
             )
             _, status, usage = os.wait4(process.pid, 0)
         process.returncode = os.waitstatus_to_exitcode(status)
         if process.returncode:
-            raise click.ClickException(f"sphinx-build failed:\n{log.read_text(errors='replace')[-2000:]}")
-        return Run(time.perf_counter() - started, usage.ru_maxrss * 1024, log.read_text(errors="replace"))
+            ending = self._log.read_text(errors="replace")[-2000:]
+            raise click.ClickException(f"sphinx-build failed:\n{ending}")
+        self._built = snapshot
+        return Run(time.perf_counter() - started, usage.ru_maxrss * 1024)
 
-    def pages(self) -> dict[str, Content]:
-        """By docname."""
+    def _pages(self) -> dict[str, Content]:
         doctrees = self._output / ".doctrees"
         names = (str(each.relative_to(doctrees).with_suffix("")) for each in doctrees.rglob("*.doctree"))
         files = {name: self._output / f"{name}.html" for name in names}
-        return {
-            name: content_of(file.read_bytes(), self._checkout)
-            for name, file in files.items()
-            if file.exists()
-        }
+        return {name: content_of(file.read_bytes()) for name, file in files.items() if file.exists()}
