@@ -30,6 +30,9 @@ def main() -> None:
     overlay.install()
     sys.meta_path.insert(0, CheckoutFinder(os.path.join(setup["folder"], "checkout")))
     # Only now may Sphinx be imported: the project may be Sphinx itself.
+    if importlib.util.find_spec("sphinx") is None:
+        wire.send(control, {"lacks_sphinx": True})
+        return
     from galley_agent import parent
 
     parent.run(control, setup, overlay)

@@ -22,6 +22,7 @@ from galley_agent.exports import Baseline, exports_of, pages_showing
 from galley_agent.inventory import objects_of
 from galley_agent.loaded_site import LoadedSite, describe_error
 from galley_agent.packages import modules_in
+from galley_agent.stubs import stubs_of, update_stubs
 from galley_agent.writing import Writer
 
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000  # doctrees are many small objects that all stay alive
@@ -82,23 +83,6 @@ class ChildServer:
             if any(path.endswith(f"{os.sep}{key[1]}.po") for path in changed):
                 del sphinx.locale.translators[key]
 
-    def _generate_autosummary_pages(self, changed: set[str]) -> None:
-        """The extension does this once, as Sphinx starts."""
-        app = self._site.app
-        wanted = app.config.autosummary_generate
-        names = [
-            os.path.relpath(path, app.srcdir)
-            for path in sorted(changed)
-            if path.startswith(f"{app.srcdir}{os.sep}") and path.endswith(tuple(app.config.source_suffix))
-            if os.path.isfile(path) and b"autosummary" in _content(path)
-        ]
-        if wanted is not True:
-            names = [name for name in names if {name, os.path.splitext(name)[0]} & set(wanted or ())]
-        if names:
-            app.config.autosummary_generate = names
-            sys.modules["sphinx.ext.autosummary"].process_generate_options(app)
-            app.config.autosummary_generate = wanted
-
     def _read_or_blank(self, read: Callable[..., None], blanked: list[str]) -> Callable[..., None]:
         """A page on which Sphinx stops is read as an empty one, so that the others can still be shown."""
         site = self._site
@@ -135,6 +119,7 @@ class ChildServer:
         paths, unimported = self._absolute(changed), self._absolute(text_only)
         edited = paths - unimported - self._absolute(removed)
         old_sources = {name: _content(file) for name, file in self._modules.items() if file in edited}
+        old_stubs = stubs_of(site, paths)
         site.overlay.begin(os.path.join(self._job, "upper"), self._absolute(removed), unimported)
         if not changed:
             return {}
@@ -143,8 +128,7 @@ class ChildServer:
             update_docstrings(name, self._modules[name], old_source, _content(self._modules[name]))
         if any(path.endswith(".po") for path in paths):
             self._compile_catalogs(paths)
-        if "sphinx.ext.autosummary" in site.app.extensions:
-            self._generate_autosummary_pages(paths)
+        update_stubs(site, paths, old_stubs)
         generated = set(site.overlay.written)
         come_or_gone = self._absolute(added + removed) | generated
         if not come_or_gone:

@@ -8,6 +8,7 @@ import re
 import sys
 import time
 from collections.abc import Callable, Collection
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -17,6 +18,7 @@ from sphinx.application import ENV_PICKLE_FILENAME, Sphinx
 from sphinx.errors import ExtensionError
 from sphinx.util.nodes import clean_astext
 
+from galley_agent.generated import GeneratedFiles
 from galley_agent.overlay import Overlay
 from galley_agent.source_lines import correct_rst_lines
 from galley_agent.source_map import DocstringLines, DocstringTracer
@@ -48,6 +50,7 @@ class PageNotes:
     referred_words: set[str] = field(default_factory=set)
     # It holds a placeholder that an extension fills from other pages, such as a `todolist`.
     collects: bool = False
+    draws: bool = False  # an extension may make a picture as it is written, such as a diagram
     code_languages: set[str] = field(default_factory=set)
     docstrings: DocstringLines = field(default_factory=dict)
     warnings: list[Logged] = field(default_factory=list)
@@ -58,24 +61,34 @@ class PageNotes:
         return bool(self.docstrings) or any(path.endswith(".py") for path in self.opened)
 
 
-class LoadedSite:
-    """`folder` holds `checkout/`, and `build/` for what Sphinx saves and writes."""
+class _Application(Sphinx):
+    def _init_builder(self) -> None:
+        """Extensions now go through the pages, of which a saved environment lacks the new ones."""
+        if self.env.all_docs:
+            self.env.find_files(self.config, self.builder)
+        super()._init_builder()
 
-    def __init__(
-        self, folder: str, conf: str, source: str, overrides: dict[str, Any], overlay: Overlay
-    ) -> None:
+
+class LoadedSite:
+    """The set-up's `folder` holds `checkout/`, and `build/` for what Sphinx saves and writes."""
+
+    def __init__(self, setup: dict[str, Any], overlay: Overlay) -> None:
+        folder = setup["folder"]
         self.checkout = os.path.join(folder, "checkout")
         self.overlay = overlay
         build = os.path.join(folder, "build")
         self._notes_file = os.path.join(build, "doctrees", "galley.pickle")
-        with overlay.watching() as self.setup_uses:
-            self.app: Any = Sphinx(
-                os.path.normpath(os.path.join(self.checkout, source)),
-                os.path.dirname(os.path.join(self.checkout, conf)),
+        self.generated = GeneratedFiles(folder)
+        changed = [os.path.join(self.checkout, path) for path in setup["changed"]]
+        generating = nullcontext() if setup["is_complete"] else self.generated.made_afresh(changed)
+        with generating, overlay.watching() as self.setup_uses:
+            self.app: Any = _Application(
+                os.path.normpath(os.path.join(self.checkout, setup["source"])),
+                os.path.dirname(os.path.join(self.checkout, setup["conf"])),
                 os.path.join(build, "html"),
                 os.path.join(build, "doctrees"),
                 "html",
-                overrides,
+                setup["overrides"],
                 status=sys.stdout,
                 warning=sys.stderr,
                 freshenv=not os.path.exists(self._notes_file),
@@ -145,7 +158,11 @@ class LoadedSite:
                 notes.code_languages.add(str(node.get("language", "default")))
             elif type(node).__name__ == "AliasNode":
                 notes.referred_words.add(C_DECLARATIONS)
-            elif type(node).__name__ not in drawn and _is_filled_from_other_pages(node):
+            elif isinstance(node, (nodes.math, nodes.math_block)):
+                notes.draws |= self.builder.math_renderer_name == "imgmath"
+            elif type(node).__name__ in drawn:
+                notes.draws |= not node.children or "parts" in node  # an inheritance diagram holds its links
+            elif _is_filled_from_other_pages(node):
                 notes.collects = True
         source = self.source_of(docname)
         if source.endswith((".rst", ".txt")) and os.path.isfile(source):

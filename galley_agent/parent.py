@@ -47,6 +47,8 @@ def _read(site: LoadedSite, setup: dict[str, Any]) -> list[str]:
     changed = {os.path.join(site.checkout, path) for path in setup["changed"]}
     come_or_gone = {os.path.join(site.checkout, path) for path in setup["come_or_gone"]}
     is_reconfigured = not changed.isdisjoint(_configuration_files(site))
+    changed |= site.generated.changed
+    come_or_gone |= site.generated.come_or_gone
     by_modification_time = site.env.get_outdated_files
 
     def outdated(config_changed: bool) -> tuple[set[str], set[str], set[str]]:
@@ -114,7 +116,7 @@ def _load(control: socket.socket, setup: dict[str, Any], overlay: Overlay) -> Ch
     step("configure")
     if sphinx.version_info[0] < _OLDEST_SPHINX:
         raise RuntimeError(f"Galley needs Sphinx {_OLDEST_SPHINX} or later, and this is {sphinx.__version__}")
-    site = LoadedSite(setup["folder"], setup["conf"], setup["source"], setup["overrides"], overlay)
+    site = LoadedSite(setup, overlay)
     step("read")
     site.on_page = partial(step, "read")
     before, known = set(sys.modules), set(site.env.all_docs)

@@ -14,6 +14,10 @@ _LARGEST_FRAME = 128 * _CHUNK
 FOLDER_NAME_BYTES = 4096
 
 
+class FrameTooLarge(ConnectionAbortedError):
+    pass
+
+
 def send(connection: socket.socket, message: dict[str, Any]) -> None:
     data = json.dumps(message, ensure_ascii=False).encode(errors="replace")
     connection.sendall(_LENGTH.pack(len(data)) + data)
@@ -29,9 +33,9 @@ def _exactly(connection: socket.socket, size: int) -> bytes:
     return bytes(data)
 
 
-def receive(connection: socket.socket) -> bytes:
+def receive(connection: socket.socket, most_bytes: int = _LARGEST_FRAME) -> bytes:
     """One frame, not yet parsed."""
     (size,) = _LENGTH.unpack(_exactly(connection, _LENGTH.size))
-    if size > _LARGEST_FRAME:
-        raise ConnectionAbortedError("the message is too large")
+    if size > most_bytes:
+        raise FrameTooLarge("the message is too large")
     return _exactly(connection, size)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import traceback
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from html import escape
 from typing import Any
@@ -215,6 +215,15 @@ class Writer:
                 self.body(docname)
                 self._apply_theme(docname)
 
+    def _draw(self, path: str, stale: set[str]) -> None:
+        """A diagram is made as its page is written, which another child may have done."""
+        drawing = [docname for docname, notes in self._site.notes.items() if notes.draws]
+        for docname in sorted(drawing, key=lambda each: (each not in stale, each)):
+            if os.path.isfile(path):
+                return
+            with suppress(Exception):  # the page itself reports it
+                self.body(docname)
+
     def file(self, name: str, stale: set[str]) -> bytes | None:
         """A file of the built site, by its path there. `stale` are the pages that this child has read."""
         path = os.path.join(self._builder.outdir, name)
@@ -231,7 +240,11 @@ class Writer:
                 self.write_search_index(stale)
         elif name == "objects.inv":
             self._builder.dump_inventory()
-        elif not name.startswith("_images/") or not os.path.isfile(path):
+        elif name.startswith("_images/"):
+            self._draw(path, stale)
+            if not os.path.isfile(path):
+                self._write_static_files()
+        else:
             self._write_static_files()
             if pagename != name and not os.path.isfile(path):
                 self._write_extra_page(pagename)

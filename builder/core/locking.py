@@ -17,12 +17,3 @@ def locked(path: Path) -> Iterator[None]:
             if os.fstat(file.fileno()).st_nlink:  # else it was deleted meanwhile, and keeps nobody out
                 yield
                 return
-
-
-def is_locked(path: Path) -> bool:
-    try:
-        with path.open() as file:
-            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
-    except OSError as error:
-        return isinstance(error, BlockingIOError)
-    return False

@@ -11,15 +11,16 @@ from pathlib import Path
 from typing import NamedTuple
 from weakref import WeakKeyDictionary, WeakSet
 
-from builder.core.errors import OperatorError
+from builder.core.errors import GalleyError, OperatorError
 from builder.core.limits import Limits
 from builder.core.messages import Message
-from builder.engines.project.conf_files import find_conf_files
+from builder.engines.project.conf_files import conf_paths, find_conf_files
 from builder.engines.project.confinement import require_confinement
 from builder.engines.project.engine import ProjectEngine, ProjectWarm
 from builder.engines.project.environments import Environments
 from builder.engines.project.interpreters import Environment, given_environment
 from builder.engines.project.pool import Pool
+from builder.engines.project.requirements import read_requirements
 from builder.engines.project.site_conf import BuildProgress, SiteConf
 from builder.languages import language_named
 from builder.profiles import Profile
@@ -128,6 +129,7 @@ class TrustedEngine:
             secrets=secrets,
             pool=pool or Pool(),
             on_progress=lambda progress: on_progress(SetUpProgress(_step_of(progress), log=progress.log)),
+            open_other=self.open,
         )
         self._engines: dict[str, ProjectEngine] = {}  # one more whenever conf.py moves or a language comes
         self._engine_of: WeakKeyDictionary[Snapshot, ProjectEngine] = WeakKeyDictionary()
@@ -144,7 +146,10 @@ class TrustedEngine:
 
     def _engine(self, base: Snapshot) -> ProjectEngine:
         if base not in self._engine_of:
-            sites = site_confs(base, self._profile, self._trust.conf)
+            given = self._trust.conf
+            if base in self._approved and not any(map(base.files.__contains__, conf_paths(given))):
+                given = ""  # the commit moves it
+            sites = site_confs(base, self._profile, given)
             with self._lock:
                 if (key := repr(sites)) not in self._engines:
                     conf = next(iter(sites.values())).conf
@@ -167,6 +172,16 @@ class TrustedEngine:
                 raise
             engine = self._followed
         return engine.open(base, approved=approved)
+
+    def is_built(self, base: Snapshot) -> bool:
+        """Whether `open` will be quick, since it has no environment to make and no site to read."""
+        try:
+            engine = self._engine(base)
+            conf = next(iter(engine.bases.values())).site_conf.conf
+            requirements = () if self._trust.python else read_requirements(base, conf).files
+        except GalleyError:
+            return True  # it fails at once, or another build stands in
+        return engine.is_built(base, base in self._approved, requirements)
 
     def follow(self, tip: Snapshot) -> ProjectWarm:
         """Catch up with a branch. What failed before is tried again."""

@@ -119,6 +119,12 @@ class LoadedProject:
             self.engine and not self.engine.is_ready_for(self._kept_head or self.note_default_branch())
         )
 
+    def is_built(self, *refs: SiteRef) -> bool:
+        """Whether a trusted project's Sphinx can show these sites without building a commit first."""
+        if not self.engine or settings.WORKING_TREE:  # there, nobody else waits for the worker
+            return True
+        return all(self.engine.is_built(base) for ref in refs if (base := self.site(ref).base))
+
     def _find_branch_point(self, commit: str) -> str:
         _, tip = self.mirror.default_head()
         return self.mirror.merge_base(commit, tip) or tip

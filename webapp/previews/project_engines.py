@@ -87,7 +87,7 @@ class HostedEngine:
             pool=_pool(),
             on_progress=self._report,
         )
-        self.approve = self._engine.approve
+        self.approve, self.is_built = self._engine.approve, self._engine.is_built
         self._built = threading.Event()
         self._lock = threading.Lock()
         self._wanted: str | None = None  # the commit to follow next

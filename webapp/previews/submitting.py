@@ -235,6 +235,9 @@ def _resolve(request: ResolveRequest) -> None:
             preview=own, head=planned.head, chosen_code_pr=planned.chosen_code_pr
         )
         planned.approved_by = stored.values_list("approved_by", flat=True).first() or ""
+        if request.urgent and not loaded.is_built(planned.base_ref, planned.site_ref):
+            resolve_pull_request.enqueue(replace(request, urgent=False), BULK)  # it may take minutes
+            return
     plan = building.plan(planned)
     with transaction.atomic():
         locked = Preview.objects.select_for_update().get(pk=own.pk)

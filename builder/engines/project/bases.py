@@ -1,5 +1,6 @@
 """Find or make the build that serves a base, for one site."""
 
+from collections.abc import Collection
 from functools import cache, partial
 from pathlib import Path
 
@@ -60,6 +61,14 @@ class Bases:
 
     def last_good(self, base: Snapshot) -> Build | None:
         return next(iter(self._nearest_first(base)), None)
+
+    def has_build_for(self, base: Snapshot, is_approved: bool, requirements: Collection[str]) -> bool:
+        """`requirements` are the files that the environment is made from."""
+        return any(
+            _serves(each, base, exactly=False)
+            and all(each.record.files.get(path) == base.files.get(path) for path in requirements)
+            for each in self._nearest_first(base, is_approved)
+        )
 
     def build_for(self, base: Snapshot, environment: Environment, exactly: bool, is_approved: bool) -> Build:
         """Raises BuildFailed."""

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from builder.core.errors import Failure
-from builder.core.limits import Limits
+from builder.core.limits import MEGABYTE, Limits
 from builder.core.messages import Message
 from builder.engines.project.checkouts import write_files
 from builder.engines.project.parents import ParentProcess
@@ -20,6 +20,8 @@ from galley_agent import wire
 
 _PAGE_LIMITS_PER_REQUEST = 10  # a request that reads many pages has the time limit anew for each, up to this
 _GRACE_SECONDS = 5  # for the watch to strike first, since it knows why
+_HTML_PER_SOURCE_BYTE = 4
+_LARGEST_ANSWERS = {"file": 48 * MEGABYTE, "objects": 48 * MEGABYTE}  # a video in Base64; a huge site's names
 
 
 class ChildFailed(Exception):
@@ -74,15 +76,21 @@ class ChildProcess:
     def ask(self, action: str, result_type: Any, **arguments: Any) -> Any:
         limits, page = self.parent.limits, None
         last_moment = time.monotonic() + _PAGE_LIMITS_PER_REQUEST * limits.page_seconds
+        most_bytes = _LARGEST_ANSWERS.get(action, _HTML_PER_SOURCE_BYTE * limits.page_bytes)
         try:
             self._allow(limits.page_seconds)
             wire.send(self._connection, {"do": action, **arguments})
             while True:
-                message = ChildMessage[result_type].model_validate_json(wire.receive(self._connection))
+                frame = wire.receive(self._connection, most_bytes)
+                message = ChildMessage[result_type].model_validate_json(frame)
                 if message.reading is None:
                     break
                 page = message.reading
                 self._allow(min(limits.page_seconds, last_moment - time.monotonic()))
+        except wire.FrameTooLarge as error:
+            self.close()
+            said = Message("What Sphinx made is over the limit of {size} MB.", size=most_bytes // MEGABYTE)
+            raise ChildFailed(Failure("too-large", said), is_dead=True, page=page) from error
         except (OSError, ValueError) as error:
             self.close()
             limit = "time" if isinstance(error, TimeoutError) else self._watch.exceeded

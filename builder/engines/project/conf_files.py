@@ -64,8 +64,13 @@ def _with_translations(conf: str, candidates: list[str]) -> list[str]:
     return [conf, *(each for each in candidates if each != conf and pattern(each) == pattern(conf))]
 
 
+def conf_paths(given: str) -> list[str]:
+    """What `--conf` may stand for: the file or its folder."""
+    return [posixpath.normpath(each) for each in (given, posixpath.join(given, "conf.py"))]
+
+
 def _given(snapshot: Snapshot, given: str) -> str:
-    for path in map(posixpath.normpath, (given, posixpath.join(given, "conf.py"))):
+    for path in conf_paths(given):
         if path in snapshot.files and posixpath.basename(path) == "conf.py":
             return path
     raise OperatorError(

@@ -27,7 +27,8 @@ def require_confinement() -> None:
             "cannot-confine",
             Message(
                 "A project's own code runs only in confinement, which this machine cannot give: {reason}. "
-                "Use Linux 5.19 or later with Landlock and libseccomp, or add the project without --trust.",
+                "Use Linux 5.19 or later with Landlock and libseccomp. Without those, a project that is "
+                "not trusted can still be served, and `galley lint` can check a checkout.",
                 reason=reason,
             ),
         )

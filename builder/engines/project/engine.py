@@ -4,7 +4,7 @@ import json
 import threading
 import time
 from collections import OrderedDict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache, partial
 from pathlib import Path
@@ -120,7 +120,7 @@ class ProjectWarm:
     def _session_of_base(self, base: Site) -> ProjectSession:
         assert base.base, "only a site that is based on a commit can be rendered"
         is_own = _digest_of(base.base) == _digest_of(self.base)
-        return (self if is_own else self._engine.open(base.base)).session(base.snapshot)
+        return (self if is_own else self._engine.open_other(base.base)).session(base.snapshot)
 
 
 class ProjectEngine:
@@ -128,6 +128,7 @@ class ProjectEngine:
 
     `sites` has one for each language, the default first. `repository` holds the commits of the
     snapshots, so that conf.py can run git. `environment_for` is told whether a base is `approved`.
+    `open_other` opens the base that an approved commit is compared with, which may have other `sites`.
     """
 
     def __init__(
@@ -141,9 +142,11 @@ class ProjectEngine:
         secrets: Secrets = Secrets(),  # noqa: B008 (frozen)
         pool: Pool | None = None,
         on_progress: Callable[[BuildProgress], None] = lambda progress: None,
+        open_other: Callable[[Snapshot], ProjectWarm] | None = None,
     ) -> None:
         require_confinement()
         self.limits, self.pool = limits, pool or Pool()
+        self.open_other = open_other or self.open
         self._folder, self._environment_for = folder.resolve(), environment_for
         readable = [objects_folder(repository)] if repository else []
         launch = partial(Launch, limits=limits, secrets=secrets, readable=readable, on_progress=on_progress)
@@ -180,6 +183,12 @@ class ProjectEngine:
         if error and time.monotonic() - when < _RETRY_SECONDS:
             raise error
         return self._open(base, exactly=False, approved=approved)
+
+    def is_built(self, base: Snapshot, approved: bool, requirements: Collection[str]) -> bool:
+        """Whether `open` will be quick. `requirements` are the files that the environment is made from."""
+        if (warm := self._warm.recall((_digest_of(base), approved))) and warm.is_current:
+            return True
+        return all(each.has_build_for(base, approved, requirements) for each in self.bases.values())
 
     def follow(self, tip: Snapshot) -> ProjectWarm:
         """Catch up with a branch and have its parents running, so that changes to it are quickest."""

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 import tempfile
 import time
 from collections.abc import Callable, Sequence
@@ -10,14 +11,15 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from packaging.specifiers import SpecifierSet
 from pydantic import TypeAdapter
 
 from builder.core.errors import Failure, GalleyError, OperatorError
-from builder.core.locking import is_locked, locked
+from builder.core.locking import locked
 from builder.engines.project import checkouts
 from builder.engines.project.confinement import require_confinement
 from builder.engines.project.installing import Folders, Installer, Progress
-from builder.engines.project.interpreters import Environment, choose_interpreter
+from builder.engines.project.interpreters import Environment, Interpreter, choose_interpreter
 from builder.engines.project.requirements import Requirements, read_requirements
 from builder.sandbox.policy import Secrets
 from builder.sandbox.watch import remove_folder
@@ -25,6 +27,7 @@ from builder.sources.git import Repository
 from builder.sources.snapshot import Snapshot
 
 _RETRY_SECONDS = 600  # the index may only have been down
+_NEWER_PYTHON = re.compile(r"does not satisfy Python ?(>=3\.[0-9]+)")  # as uv words it
 _ALWAYS_KEPT, _KEPT_SECONDS = 3, 24 * 3600
 _ENVIRONMENT, _FAILURE = TypeAdapter(Environment), TypeAdapter(Failure)
 
@@ -42,6 +45,22 @@ def _digest(*parts: object) -> str:
 
 def _key(needs: Requirements, snapshot: Snapshot) -> str:
     return _digest(needs.steps, [(path, snapshot.files[path]) for path in sorted(needs.files)])
+
+
+def _install_with_a_fitting_python(
+    needs: Requirements, install: Callable[[Interpreter], None]
+) -> Interpreter:
+    """The tools for a project's docs often need a newer Python than the project itself does."""
+    interpreter = choose_interpreter(*needs.pythons)
+    try:
+        install(interpreter)
+    except OperatorError as error:
+        asked = _NEWER_PYTHON.search(" ".join(error.failure.message.en.split()))
+        newer = choose_interpreter(SpecifierSet(asked[1])) if asked else interpreter
+        if newer.version <= interpreter.version:
+            raise
+        install(interpreter := newer)
+    return interpreter
 
 
 class Environments:
@@ -101,14 +120,17 @@ class Environments:
                 raise OperatorError(failure.code, failure.message)
             cache = (self._folder if shared_cache else scratch) / "cache"
             folders = Folders(target, scratch / "checkout", scratch / "home", cache)
-            for left_over in (scratch, target):
-                remove_folder(left_over)
-            try:
+
+            def install(interpreter: Interpreter) -> None:
+                for left_over in (scratch, target):
+                    remove_folder(left_over)
                 for folder in (target, folders.home, cache):
                     folder.mkdir(parents=True, exist_ok=True)
                 check_out(folders.checkout)
-                interpreter = choose_interpreter(*needs.pythons)
                 Installer(interpreter, folders, readable, self._secrets, progress).install(needs)
+
+            try:
+                interpreter = _install_with_a_fitting_python(needs, install)
             except OperatorError as error:
                 remove_folder(target)
                 self._write(failed, _FAILURE.dump_json(error.failure))
@@ -131,16 +153,13 @@ class Environments:
     ) -> Environment:
         """For one of the repository's own branches.
 
-        The last good environment stands in while another worker installs, and, with `failure` set, when
-        this one cannot be made. Only if there is none does the call wait, or raise.
+        It waits while another worker installs. If this one cannot be made, the last good one stands in with
+        `failure` set, and only if there is none does the call raise.
         """
         try:
             needs = read_requirements(snapshot, conf)
             key = _key(needs, snapshot)
-            environment = self._made(key)
-            if not environment and is_locked(self._lock) and (earlier := self.last_good()):
-                return earlier
-            environment = environment or self._make(key, needs, check_out, readable, progress, True)
+            environment = self._made(key) or self._make(key, needs, check_out, readable, progress, True)
         except GalleyError as error:
             if earlier := self.last_good():
                 return replace(earlier, failure=error.failure)

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from builder.core.errors import OperatorError
 from builder.core.limits import Limits
 from builder.core.locking import locked
 from builder.core.messages import Message, verbatim
@@ -67,14 +68,15 @@ class ParentProcess:
                     log=log,
                     secrets=launch.secrets,
                 )
-            setup = {
+            setup: dict[str, Any] = {
                 "folder": str(build.folder),
                 "is_complete": changes is None,
                 "changed": [],
                 "come_or_gone": [],
             }
             try:
-                self.report = self._follow(launch, setup | launch.site_conf.as_json() | (changes or {}))
+                setup |= launch.site_conf.as_json() | (changes or {})
+                self.report = self._follow(launch, setup, environment.python)
             except BaseException:
                 self.close()
                 raise
@@ -82,7 +84,7 @@ class ParentProcess:
     def _receive(self) -> ParentMessage:
         return ParentMessage.model_validate_json(wire.receive(self._control))
 
-    def _follow(self, launch: Launch, setup: dict[str, Any]) -> BuildReport:
+    def _follow(self, launch: Launch, setup: dict[str, Any], python: Path) -> BuildReport:
         progress = BuildProgress("configure", self.build.log)
         deadline = time.monotonic() + _BUILD_SECONDS
         try:
@@ -93,6 +95,13 @@ class ParentProcess:
                 if message.ready:
                     self.is_spent = message.is_spent
                     return message.ready
+                if message.lacks_sphinx:
+                    cause = Message(
+                        "Sphinx is not installed for {python}. Install the documentation's requirements "
+                        "there, or name another Python with --python.",
+                        python=str(python),
+                    )
+                    raise OperatorError("bad-python", cause)
                 if message.error:
                     raise BuildFailed(launch.site_conf, progress, verbatim(str(message.error)))
                 progress = BuildProgress(message.step, self.build.log, message.page)

@@ -40,6 +40,7 @@ class ParentMessage(BaseModel):
     page: str = ""
     ready: BuildReport | None = None
     is_spent: bool = False  # it has saved the build, and a new parent is to load it
+    lacks_sphinx: bool = False
     error: AgentError | None = None
     process_id: int = 0
 

@@ -22,7 +22,9 @@ from builder.site.site import Site
 from builder.sources.changes import Change
 from builder.sources.linked_changes import with_linked_files
 
-_PAGES_KEPT = 200
+_PAGES_KEPT, _CHARACTERS_KEPT = 200, 16_000_000
+# A page that runs code can have its child answer anything.
+_MOST_WARNINGS, _LONGEST_TEXT = 1000, 2000
 _NOT_IN_A_TOCTREE = "isn't included in any toctree"
 
 
@@ -79,11 +81,17 @@ class ProjectSession:
             except (ChildFailed, InputError) as error:
                 rendered = Rendered(failure=error.failure)
             if not rendered.failure or rendered.failure.code not in PASSING_FAILURES:
-                with self._lock:
-                    if len(self._rendered) >= _PAGES_KEPT:
-                        del self._rendered[next(iter(self._rendered))]
-                    self._rendered[fork, docname] = rendered
+                self._keep((fork, docname), rendered)
         return rendered
+
+    def _keep(self, key: tuple[Fork, str], rendered: Rendered) -> None:
+        with self._lock:
+            kept = self._rendered
+            while (
+                len(kept) >= _PAGES_KEPT or sum(len(each.html) for each in kept.values()) > _CHARACTERS_KEPT
+            ):
+                del kept[next(iter(kept))]
+            kept[key] = rendered
 
     def _render(self, fork: Fork, docname: str) -> Rendered:
         path, snapshot = fork.documents[docname].path, fork.snapshot
@@ -97,12 +105,12 @@ class ProjectSession:
             if not is_own and warning.path not in snapshot.files:
                 is_own, line = True, 1
             severity = Severity.ERROR if warning.is_error else Severity.WARNING
-            return SphinxWarning(
-                line, severity, warning.category, warning.text, "" if is_own else warning.path
-            )
+            category, text = warning.category[:_LONGEST_TEXT], warning.text[:_LONGEST_TEXT]
+            return SphinxWarning(line, severity, category, text, "" if is_own else warning.path)
 
         html = workspace_body(body, docname, path, snapshot, fork.file, author_line)
-        return Rendered(html, body.title, tuple(dict.fromkeys(map(placed, body.warnings))))
+        warnings = dict.fromkeys(map(placed, body.warnings[:_MOST_WARNINGS]))
+        return Rendered(html, body.title[:_LONGEST_TEXT], tuple(warnings))
 
     def inventory(self, language: str) -> Inventory:
         fork = self._fork(language)
@@ -130,12 +138,13 @@ class ProjectSession:
     ) -> Iterator[tuple[str, str]]:
         """The language and docname of each page that reads differently, though its path is not `edited`."""
         for language, fork in self.forks.items():
-            before = base.forks[language]
+            before = base.forks.get(language)  # an approved commit may add a language
             with suppress(ChildFailed):  # the edited pages report it
                 documents = fork.documents
-                possible = [each for each in fork.pages_that_may_differ_from(before) if each in documents]
-                unedited = [each for each in possible if documents[each].path not in edited]
-                yield from ((language, each) for each in self._differing(fork, base, before, unedited))
+                possible = fork.pages_that_may_differ_from(before) if before else sorted(documents)
+                unedited = [n for n in possible if n in documents and documents[n].path not in edited]
+                differing = self._differing(fork, base, before, unedited) if before else unedited
+                yield from ((language, each) for each in differing)
 
     def affected(self, base: Site, changes: Sequence[Change]) -> list[str]:
         """Also the edited pages whose suffix, such as `.txt`, is a page's only by conf.py."""

@@ -1,12 +1,18 @@
 """Parents as the branch moves, fails, is left behind, and as workers come and go."""
 
 import os
+import re
 import signal
+import venv
 from textwrap import dedent
 
 import pytest
 
+from builder.core.errors import OperatorError
+from builder.core.limits import Limits
 from builder.engines.project.checkouts import differing
+from builder.engines.project.engine import ProjectEngine
+from builder.engines.project.interpreters import given_environment
 from builder.engines.project.pool import Pool
 from builder.engines.project.site_conf import BuildFailed, SiteConf
 from builder.sources.git import Repository
@@ -81,6 +87,8 @@ def test_a_change_shows_nothing_of_what_its_branch_gained_since(tmp_path):
         assert affected(SECOND) == ["index", "two"]  # though these are the very files that the parent has
 
         other_branch = edited(FIRST, "docs/conf.py", "calm", "wild")
+        assert engine.is_built(prose, False, ()) and not engine.is_built(other_branch, False, ())
+        assert not engine.is_built(with_files({"docs/needs.txt": "furo"}, FIRST), False, ["docs/needs.txt"])
         assert "wild" in shown(engine.open(other_branch), other_branch, "docs/one.rst")
         assert [each.build.folder for each in engine.pool.parents] == [
             engine.open(other_branch).builds["en"].folder
@@ -135,3 +143,57 @@ def test_languages_by_folder_and_by_catalog_and_a_conf_that_runs_git(tmp_path):
         reached = warm.session(head).affected_documents(warm.session(base), ())
         assert list(reached) == [("fr", "index"), ("fr", "two")]
     repository.close()
+
+
+GENERATING = with_files(
+    {
+        "docs/conf.py": """\
+            import os, sys
+            sys.path.insert(0, os.path.abspath(".."))
+            extensions = ["sphinx.ext.autosummary", "sphinx.ext.graphviz"]
+            if not os.path.exists("menu"):
+                os.mkdir("menu")
+                for dish in open("../dishes.txt").read().split():
+                    open(f"menu/{dish}.rst", "w").write(f"{dish}\\n====\\n")
+            """,
+        "docs/index.rst": "Home\n====\n\n.. digraph:: flow\n\n   a -> b\n",
+        "docs/old.rst": "Old\n===\n\n.. autosummary::\n   :toctree: made\n\n   pot.boil\n   pot.stir\n",
+        "dishes.txt": "soup stew",
+        "pot.py": "def boil(): pass\ndef stir(): pass\ndef rest(): pass\n",
+    }
+)
+
+
+def test_a_build_has_the_generated_pages_of_its_own_commit_and_reads_only_those_that_changed(tmp_path):
+    new_page = "New\n===\n\n.. autosummary::\n   :toctree: made\n\n   pot.rest\n"
+    later = with_files({"dishes.txt": "soup tart", "docs/new.rst": new_page}, GENERATING)
+    later, steps = edited(later, "docs/old.rst", "   pot.stir\n", ""), []
+    with project_engine(tmp_path, on_progress=steps.append) as engine:
+        engine.follow(GENERATING)
+        steps.clear()
+        session = engine.follow(later).session(later)
+        assert pages_read(steps) == ["made/pot.rest", "menu/tart", "new", "old"]
+        generated = [name for name in session.inventory("en").documents if "/" in name]
+        assert sorted(generated) == ["made/pot.boil", "made/pot.rest", "menu/soup", "menu/tart"]
+
+        [picture] = re.findall(
+            r'src="(_images/graphviz[^"]+)', session.themed_file("en", "index.html").decode()
+        )
+        session.forks["en"].release_child()
+        assert session.themed_file("en", picture).startswith(b"\x89PNG")
+
+
+def test_an_answer_past_the_limit_fails_its_page_alone(tmp_path):
+    with project_engine(tmp_path, limits=Limits(page_bytes=2000)) as engine:
+        repeated = "One\n===\n\n.. |a| replace:: " + "word " * 100 + "\n\n" + "|a| " * 50
+        session = engine.open(FIRST).session(with_files({"docs/one.rst": repeated}, FIRST))
+        assert render(session, "docs/one.rst").failure.code == "too-large"
+        assert "After" in render(session, "docs/two.rst").html
+
+
+def test_a_python_without_sphinx_is_named(tmp_path):
+    venv.create(tmp_path / "bare", symlinks=True)
+    bare = given_environment(tmp_path / "bare/bin/python")
+    engine = ProjectEngine(tmp_path / "builds", {"en": SiteConf("docs/conf.py")}, lambda *_: bare)
+    with engine, pytest.raises(OperatorError, match=r"Sphinx is not installed for .*bare/bin/python"):
+        engine.open(FIRST)

@@ -279,6 +279,12 @@ def test_a_change_affects_exactly_the_pages_that_show_it(warm, kind):
         assert text in text_of(render(warm.session(head), f"docs/{docname}.rst").html)
 
 
+def test_a_page_that_no_summary_names_any_more_is_gone(warm):
+    session = warm.session(edited(BASE, "docs/more/summary.rst", "cups.fill", "cups.stir"))
+    made = [name for name in session.inventory("en").documents if name.startswith("made/")]
+    assert made == ["made/kettle.cups.stir"]
+
+
 def test_files_that_come_and_go(warm):
     head = with_files(
         {

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 import zipfile
+from concurrent.futures import ThreadPoolExecutor, wait
 from functools import partial
 from pathlib import Path
 
@@ -96,9 +97,12 @@ def test_it_is_made_again_when_the_requirements_change_and_the_last_good_one_kee
     assert project.make(files | {"docs/index.rst": "Changed", "pond.py": ""}) == first
 
     newer = files | {"theme.txt": "theme==2"}
-    with locked(project.folder / "lock"):  # another worker is installing
-        assert project.make(newer) == first
-    second = project.make(newer)
+    with ThreadPoolExecutor(1) as waiting:
+        with locked(project.folder / "lock"):  # another worker is installing
+            assert project.make(files) == first
+            made = waiting.submit(project.make, newer)
+            wait([made], timeout=0.3)
+        second = made.result()
     assert (installed(second), second.identity != first.identity) == (["sphinx-9", "theme-2"], True)
 
     broken = project.make(files | {"theme.txt": "theme==3"})

@@ -82,6 +82,19 @@ def test_a_commits_code_runs_once_a_reviewer_allows_it_and_for_nothing_else(serv
     assert "motto of the base" in main_text(server, page_url(pushed))
 
 
+def test_an_approved_commit_may_move_conf_py_and_add_a_language(server, kiln):
+    moved = dict.fromkeys(SITE) | {path.replace("docs/", "docs/en/"): text for path, text in SITE.items()}
+    chinese = {"docs/zh_CN/conf.py": CONF, "docs/zh_CN/index.rst": "窑\n==\n\n它说 |motto|\n"}
+    preview = server.preview(kiln.pull(moved | chinese), project=kiln.slug)
+    assert {"code-not-run", "new-language"} <= {each["code"] for each in preview["notices"]}
+
+    address, reviewer = f"/api/v1/previews/{preview['id']}/code-approval", bearer(server, "rui", "reviewer")
+    server.http.post(address, json={"head": preview["head"]}, headers=reviewer)
+    approved = server.settled(preview["id"])
+    assert "它说 the motto" in main_text(server, page_url(approved, "docs/zh_CN/index.rst"))
+    assert "Heat it slowly" in main_text(server, page_url(approved, "docs/en/firing.rst"))
+
+
 def test_a_paste_is_built_with_the_projects_conf(server, kiln):
     server.preview(kiln.pull(EDIT), project=kiln.slug)
     assert "motto of the base" in server.render("Title\n=====\n\nSee |motto|.\n", project=kiln.slug)["html"]

@@ -1,0 +1,60 @@
+"""The files that conf.py and the extensions write into the checkout as Sphinx starts."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
+
+_NOT_GENERATED = (".git", "__pycache__")
+
+
+def _files_in(folder: str) -> set[str]:
+    found: set[str] = set()
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if name not in _NOT_GENERATED]
+        found.update(os.path.join(parent, name) for name in names)
+    return found
+
+
+def _digest(path: str) -> bytes:
+    with open(path, "rb") as file:
+        return hashlib.sha256(file.read()).digest()
+
+
+class GeneratedFiles:
+    """A build starts as a copy of another, whose generated files may no longer be wanted, or right."""
+
+    def __init__(self, folder: str) -> None:
+        self._checkout = os.path.join(folder, "checkout")
+        self._list = os.path.join(folder, "build", "generated.json")
+        self.paths: set[str] = set()
+        self.changed: set[str] = set()  # since the build that this one was copied from
+        self.come_or_gone: set[str] = set()
+        with suppress(FileNotFoundError), open(self._list, encoding="utf-8") as file:
+            self.paths = {os.path.join(self._checkout, each) for each in json.load(file)}
+
+    @contextmanager
+    def made_afresh(self, now_committed: Collection[str]) -> Iterator[None]:
+        """One that comes out the same gets its old time back, so that Sphinx does not read it again."""
+        earlier = {}
+        for path in filter(os.path.isfile, self.paths.difference(now_committed)):
+            earlier[path] = (_digest(path), os.stat(path).st_mtime_ns)
+            os.remove(path)
+            with suppress(OSError):  # conf.py may generate a folder only if it is not there
+                os.removedirs(os.path.dirname(path))
+        before = _files_in(self._checkout)
+        yield
+        self.paths = set(filter(os.path.isfile, _files_in(self._checkout) - before))
+        self.come_or_gone = self.paths ^ earlier.keys()
+        self.changed = set(self.come_or_gone)
+        for path in self.paths & earlier.keys():
+            digest, time = earlier[path]
+            if digest == _digest(path):
+                os.utime(path, ns=(time, time))
+            else:
+                self.changed.add(path)
+        with open(self._list, "w", encoding="utf-8") as file:
+            json.dump(sorted(os.path.relpath(each, self._checkout) for each in self.paths), file)
