@@ -5,6 +5,7 @@ from builder.compare.anchoring import LineAnchor, LinePlacement, carry
 from builder.compare.page_diff import diff
 from builder.compare.quotes import HIDDEN, find_quote, follow_quote
 from builder.compare.renames import most_alike, other_name
+from builder.compare.text_diff import text_diff
 
 __all__ = [
     "HIDDEN",
@@ -17,4 +18,5 @@ __all__ = [
     "follow_quote",
     "most_alike",
     "other_name",
+    "text_diff",
 ]

@@ -10,6 +10,7 @@ from builder.core.plugins import parts
 from builder.core.text import Format, Source, format_of
 from builder.drafting.checks import checked_draft_path
 from builder.drafting.listing import toctree_entry
+from builder.drafting.translations import translation_of
 from builder.markup.guessing import described_api, guess_format
 from builder.markup.rst_tables import width
 from builder.markup.unfinished import unfilled
@@ -18,6 +19,8 @@ from builder.site.expanders import macro_keywords
 from builder.site.site import Site
 
 _SHORTEST_UNDERLINE = 12
+# Only the drift page offers this kind. `name` is a path, and `counterpart` a language.
+_TRANSLATION = "translation"
 
 
 @dataclass(frozen=True)
@@ -132,6 +135,10 @@ def templates_of(profile: Profile) -> list[PageTemplate]:
 
 
 def start_page(site: Site, template: Template) -> Started:
+    if template.kind == _TRANSLATION:
+        path, texts = translation_of(site, template.name, template.counterpart)
+        notice = Message("This is a copy of {path}, for you to translate.", path=template.name)
+        return Started(path, texts, notice) if texts else existing_page(path)
     offered = {each.kind: each for each in templates_of(site.profile)}
     if template.kind not in offered:
         said = Message("This project has no such template. It has {kinds}.", kinds=comma_list(offered))

@@ -26,6 +26,7 @@ from builder.pipeline.side_effects import (
     unchecked,
     without_repeats,
 )
+from builder.pipeline.stale_pages import Stale, StalePages
 from builder.pipeline.trusted import SetUpProgress, Trust, TrustedEngine
 
 __all__ = [
@@ -43,6 +44,8 @@ __all__ = [
     "Pipeline",
     "Pool",
     "SetUpProgress",
+    "Stale",
+    "StalePages",
     "Trust",
     "TrustedEngine",
     "change_notices",

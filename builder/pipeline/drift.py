@@ -1,9 +1,11 @@
 """Drift and missing translations across a whole site."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
+from builder.compare.passages import word_count
 from builder.core.errors import InputError
 from builder.core.findings import Finding
 from builder.core.messages import Message, per_language
@@ -12,6 +14,7 @@ from builder.languages import ENGLISH, guess_language
 from builder.lint.rules.drift_pair import origin_note
 from builder.pipeline.checking import Checker
 from builder.pipeline.pipeline import Pipeline
+from builder.pipeline.stale_pages import Stale, StalePages, file_pairs
 from builder.site.pairing import Place, why_not_generated
 from builder.site.site import Site
 
@@ -38,6 +41,15 @@ class PageDrift:
     findings: tuple[Finding, ...] = ()
     reason: Message | None = None  # why it was not checked, or why an API page has no English
     origin: Message | None = None  # of the English: said once, and left out of each finding
+    translation: str = ""  # the language whose progress it counts towards
+    to_edit: str = ""  # the file that a draft starts from; none where the text comes from a docstring
+    stale: int = 0  # passages
+    stale_since: str = ""  # the date of the oldest change that the translation lacks
+    docname: str = ""  # only where `path` is a catalog, which may translate several pages
+    passages: int = 0  # of a catalog's page, and how many of them are not ready
+    fuzzy: int = 0
+    untranslated: int = 0
+    words: int = 0  # of the source that are still to be translated
 
 
 def _without(finding: Finding, note: Message) -> Finding:
@@ -83,6 +95,31 @@ def _alone(site: Site, row: PageDrift) -> PageDrift:
     return replace(row, language=own) if written.code == row.language else row
 
 
+def _missing(site: Site, row: PageDrift) -> PageDrift:
+    row = _alone(site, replace(row, status=DriftStatus.MISSING))
+    if row.status is not DriftStatus.MISSING:
+        return row
+    with suppress(InputError):
+        row = replace(row, words=word_count(site.source(row.path).text))
+    can_start = site.layout.twin_docname(row.path, row.language) is not None
+    return replace(row, translation=row.language, to_edit=row.path if can_start else "")
+
+
+def _pair(site: Site, row: PageDrift, twin: str, stale: Mapping[str, Sequence[Stale]]) -> PageDrift:
+    layout = site.layout
+    path = row.path if row.language == layout.source.code else twin
+    found = stale.get(path, ())
+    return replace(
+        row,
+        counterpart_address=layout.address(twin),
+        translation=layout.language(path),
+        to_edit=path if found else row.path,
+        stale=len(found),
+        stale_since=min((each.commit.date for each in found), default=""),
+        words=sum(each.passage.words for each in found),
+    )
+
+
 def _holds_findings(site: Site, own: str, other: str) -> bool:
     """A pair is listed under its page that is not English or, if neither is, under the translation."""
     is_english = [site.layout.named(code).base == ENGLISH.base for code in (own, other)]
@@ -90,29 +127,39 @@ def _holds_findings(site: Site, own: str, other: str) -> bool:
 
 
 def _rows(
-    site: Site, checker: Checker, path: str, generated: dict[str, tuple[Place, str]]
+    site: Site,
+    checker: Checker,
+    path: str,
+    generated: dict[str, tuple[Place, str]],
+    stale: Mapping[str, Sequence[Stale]],
 ) -> Iterator[PageDrift]:
     layout, own = site.layout, site.layout.language(path)
     for other in layout.twin_languages(own):
-        row = PageDrift(path, DriftStatus.IN_STEP, other, layout.address(path) or "")
+        row = PageDrift(path, DriftStatus.IN_STEP, other, layout.address(path) or "", translation=other)
         place, name = generated.get(path, (None, ""))
         if twin := layout.twin(path, other):
             if _holds_findings(site, own, other):
-                yield _compared(site, checker, replace(row, counterpart_address=layout.address(twin)))
+                yield _compared(site, checker, _pair(site, row, twin, stale))
         elif place is None or place.language != other:
-            yield _alone(site, replace(row, status=DriftStatus.MISSING))
+            yield _missing(site, row)
         elif site.api.unavailable or not (reason := why_not_generated(site, name)):
-            yield _compared(site, checker, replace(row, counterpart_address=place.address, api_name=name))
+            yield _compared(
+                site, checker, replace(row, counterpart_address=place.address, api_name=name, to_edit=path)
+            )
         else:
             yield replace(row, status=DriftStatus.MISSING, api_name=name, reason=reason)
 
 
 def site_drift(
-    site: Site, pipeline: Pipeline, progress: Callable[[int, int], None] = lambda done, total: None
+    site: Site,
+    pipeline: Pipeline,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+    history: StalePages | None = None,
 ) -> list[PageDrift]:
     """By path, a row for each translation beside its source, and for each language that lacks a page.
 
     Pairs are linted in a confined child and cached as usual, so a second run pays only for what changed.
+    With no `history`, no page is found stale.
     """
     indexes = {code: site.index(code) for code in site.layout.codes}
     generated = {
@@ -121,9 +168,14 @@ def site_drift(
         for docname, page in index.generated.items()
     }
     paths = sorted({path for index in indexes.values() for path in index.documents.values()})
+    pairs = file_pairs(site)
+    stale, steps = {}, len(pairs) + len(paths)
+    for done, found in enumerate(history.find(pairs) if history else ()):
+        progress(done, steps)
+        stale[pairs[done][1]] = found
     rows: list[PageDrift] = []
     with pipeline.batch("site drift") as checker:
-        for done, path in enumerate(paths):
-            progress(done, len(paths))
-            rows += _rows(site, checker, path, generated)
+        for done, path in enumerate(paths, len(pairs)):
+            progress(done, steps)
+            rows += _rows(site, checker, path, generated, stale)
     return rows

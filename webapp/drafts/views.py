@@ -26,8 +26,9 @@ def start(request: HttpRequest, project: str) -> HttpResponse:
         return redirect(f"{own.get_absolute_url()}?{urlencode({'path': path})}")
     context = {"project": found, "path": path, "pr": pr, "shared": token, "drafts": drafts}
     context["code_pr"] = request.GET.get("code_pr", "")
+    context["into"] = request.GET.get("into", "")  # a language that lacks the page
     if path:
-        context["drafts"] = drafts.none() if token else drafts.filter(project=found, pr=pr)
+        context["drafts"] = drafts.none() if token or context["into"] else drafts.filter(project=found, pr=pr)
     return render(request, "drafts/edit_page.html" if path else "drafts/start.html", context)
 
 

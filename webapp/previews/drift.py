@@ -5,7 +5,7 @@ from contextlib import suppress
 from pydantic import TypeAdapter, ValidationError
 
 from builder.engines import builder_version, digest
-from builder.pipeline import PageDrift, site_drift
+from builder.pipeline import PageDrift, StalePages, site_drift
 from webapp.jobs.models import BULK
 from webapp.jobs.queue import job, report_progress
 from webapp.previews.loaded_projects import load_project
@@ -28,7 +28,8 @@ def _report(done: int, total: int) -> None:
 @job("previews.find_drift", BULK)
 def find_drift(ref: SiteRef) -> list[PageDrift]:
     loaded = load_project(ref.project_id)
-    rows = site_drift(loaded.site(ref), loaded.pipeline, _report)
+    site = loaded.site(ref)
+    rows = site_drift(site, loaded.pipeline, _report, StalePages(site, loaded.mirror, ref.commit, OUTCOMES))
     OUTCOMES.put(_key(ref), _ROWS.dump_json(rows))
     return rows
 

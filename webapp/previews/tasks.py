@@ -8,6 +8,7 @@ from webapp.previews import (
     fixes,
     pastes,
     sharing,
+    stale,
     submitting,
     trusting,
 )
@@ -20,6 +21,7 @@ __all__ = [
     "fixes",
     "pastes",
     "sharing",
+    "stale",
     "submitting",
     "trusting",
 ]

@@ -3,7 +3,7 @@ from django.urls.converters import StringConverter
 
 from webapp.previews import files
 from webapp.previews.choices import CHOICE
-from webapp.previews.views import drift, home, rules, workspace
+from webapp.previews.views import drift, home, rules, stale, workspace
 
 app_name = "previews"
 file_route = re_path(r"^_files/(?P<blob>[0-9a-f]{40,64})/(?P<name>[^/]+)$", files.serve_file, name="file")
@@ -35,4 +35,5 @@ urlpatterns = [
     path("<slug:project>/shared/<slug:token>/state", workspace.shared_state, name="shared-state"),
     path("<slug:project>/drift/", drift.drift_page, name="drift"),
     path("<slug:project>/pair/", drift.pair, name="pair"),
+    path("<slug:project>/stale", stale.passages, name="stale"),
 ]

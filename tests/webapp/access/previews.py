@@ -41,6 +41,9 @@ ROUTES = [
     Route("GET", "/paddle/shared/{w.shared_preview.token}/state", ANYONE),
     Route("GET", "/paddle/drift/", ANYONE),
     Route("GET", "/paddle/pair/?path=docs/guides/shapes_cn.rst", ANYONE),
+    Route(
+        "GET", "/paddle/stale?path=docs/index_cn.rst&beside=docs/index_en.rst&preview={w.preview.pk}", ANYONE
+    ),
     Route("GET", "/api/v1/", ANYONE, status=404, of_no_project=True),
     Route("GET", "/api/v1/docs", ANYONE, of_no_project=True),
     Route("GET", "/api/v1/openapi.json", ANYONE, of_no_project=True),

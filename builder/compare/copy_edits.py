@@ -1,0 +1,55 @@
+"""Tell an edit that a translator has to follow from one that only tidies the wording."""
+
+from rapidfuzz.distance import OSA, Prefix
+
+from builder.compare.passages import Passage
+from builder.core.sequences import common_items, gaps
+
+# English grammar that leaves the meaning alone. Negations, modal verbs, "and" and "or" do not.
+_GRAMMAR = """
+    a an the this that these those which it its s is are be been being has have do does will
+    of to in on at for with as by please also then so here just however but we you our your
+"""
+_IGNORED = frozenset(_GRAMMAR.split())
+_ENDINGS = ("s", "es", "d", "ed", "ing", "ly", "ment", "ion", "ation", "ies", "ied", "ily")
+_SHORT = 3  # letters; such words differ by one from many others, as in "row" and "raw"
+_LONG = 7
+
+
+def _stems(word: str) -> set[str]:
+    stems = {word, *(word.removesuffix(ending) for ending in _ENDINGS)}
+    # "use" and "using", "copy" and "copies", "run" and "running".
+    stems |= {stem[:-1] for stem in stems if stem.endswith(("e", "y", stem[-1:] * 2))}
+    return {stem for stem in stems if len(stem) > 1}
+
+
+def _is_respelling(old: str, new: str) -> bool:
+    """Another form of a word, or a slip of the keys. Opposites such as "encode" differ at the start."""
+    if old == new:
+        return True
+    if not (old + new).isalpha() or not (old + new).isascii():
+        return False
+    if len(old + new) > 2 * _SHORT and _stems(old) & _stems(new):
+        return True
+    shared, distance = Prefix.similarity(old, new), OSA.distance(old, new)
+    if distance == 1:
+        return len(old + new) > 2 * _SHORT if shared else len(old) == len(new) > _LONG
+    return distance == 2 and shared >= _SHORT
+
+
+def says_the_same(old: Passage, new: Passage) -> bool:
+    """Whether they differ only in punctuation, spacing, case, markup, links, English grammar or spelling."""
+    if old.words == new.words:
+        return True
+    if old.is_code and old.facts != new.facts:
+        return False
+    names = {word.casefold() for word in old.facts ^ new.facts}
+    ignored = _IGNORED - names
+    one, other = ([word for word in each.words if word not in ignored] for each in (old, new))
+    for left, right in gaps(common_items(one, other), range(len(one)), range(len(other))):
+        gone, come = one[left.start : left.stop], other[right.start : right.stop]
+        if "".join(gone) == "".join(come) and "".join(gone).isalpha():
+            continue
+        if len(gone) != len(come) or names & {*gone, *come} or not all(map(_is_respelling, gone, come)):
+            return False
+    return True
