@@ -1,10 +1,9 @@
 """The numbers in a text, however its language writes them: 2-D, 二维, two, ２, 1 000 and 0,5."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import lru_cache
 from itertools import product
@@ -30,6 +29,7 @@ _DIGITS = re.compile(
 )
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:([., \xa0\u202f'])\d{3})(?:\1\d{3})*(?:(?!\1)[.,](\d+))?")
 _LIST_SEPARATOR = re.compile(r"[, \xa0\u202f']")
+_PART = re.compile(r"[^, \xa0\u202f']++")
 _IN_A_NAME = re.compile(r"(?:(?<!\d)x|[A-Za-wyz_])\Z")
 _SCALE = re.compile(r" ?(%|[千万萬亿億]|[百千][万萬]|[kKMB]\b|thousand|million|billion)")
 _SCALES = {"%": -2, "百万": 6, "百萬": 6, "千万": 7, "千萬": 7, "k": 3, "K": 3, "M": 6, "B": 9}
@@ -53,22 +53,22 @@ _IMPLYING = {
 class Number:
     start: int
     end: int
-    values: frozenset[Decimal | str]  # every way to read it: "1,200" may be two numbers. A version is text
+    values: frozenset[Decimal | str]  # every way to read it: 50% is also 0.5. A version is text
     in_words: bool = False
     certain: bool = True  # false for the 32 of float32 or the 一 of 一致, which a translation need not have
+    parts: tuple["Number", ...] = ()  # where it may be a list as well, as "100,200" may
 
 
 def _value(digits: str) -> Decimal | str:
     return Decimal(digits) if digits.count(".") < 2 else digits
 
 
-def _readings(written: str, decimal_comma: bool) -> set[Decimal | str]:
-    digits = "".join(str(unicodedata.decimal(each, each)) for each in written)
-    values = set(map(_value, _LIST_SEPARATOR.split(digits)))
-    if grouped := _GROUPED.fullmatch(digits):
+def _as_one_number(digits: str, decimal_comma: bool) -> set[Decimal | str]:
+    """Nothing for a list such as "1,2,3"."""
+    values = set() if _LIST_SEPARATOR.search(digits) else {_value(digits)}
+    if (grouped := _GROUPED.fullmatch(digits)) and (grouped[1] != "." or decimal_comma):
         whole = digits[: grouped.start(2) - 1] if grouped[2] else digits
-        if grouped[1] != "." or decimal_comma:
-            values.add(Decimal(f"{whole.replace(grouped[1], '')}.{grouped[2] or 0}"))
+        values.add(Decimal(f"{whole.replace(grouped[1], '')}.{grouped[2] or 0}"))
     if decimal_comma and re.fullmatch(r"\d+,\d+", digits):
         values.add(Decimal(digits.replace(",", ".")))
     return values
@@ -82,20 +82,26 @@ def _signs(before: str) -> tuple[int, ...]:
     return (-1,) if is_sign else (1, -1)
 
 
+def _number_at(text: str, start: int, end: int, values: set[Decimal | str]) -> Number:
+    before = text[max(start - 4, 0) : start]
+    signs, amounts = _signs(before), [each for each in values if isinstance(each, Decimal)]
+    if scale := _SCALE.match(text, end):
+        amounts += [each.scaleb(_SCALES[scale[1]]) for each in amounts]
+    versions = (each for each in values if isinstance(each, str))
+    read = frozenset([*(sign * each for sign, each in product(signs, amounts)), *versions])
+    return Number(start - (signs == (-1,)), end, read, certain=not _IN_A_NAME.search(before))
+
+
 def _in_digits(text: str, decimal_comma: bool) -> Iterator[Number]:
     for found in _DIGITS.finditer(text):
-        before = text[max(found.start() - 4, 0) : found.start()]
-        values, signs = _readings(found[0], decimal_comma), _signs(before)
-        amounts = [each for each in values if isinstance(each, Decimal)]
-        if scale := _SCALE.match(text, found.end()):
-            amounts += [each.scaleb(_SCALES[scale[1]]) for each in amounts]
-        # Only the first of "-1,2" has the sign.
-        signs = (1, -1) if len(values) > 1 and signs == (-1,) else signs
-        versions = (each for each in values if isinstance(each, str))
-        read = frozenset([*(sign * each for sign, each in product(signs, amounts)), *versions])
-        yield Number(
-            found.start() - (signs == (-1,)), found.end(), read, certain=not _IN_A_NAME.search(before)
-        )
+        parts = [
+            _number_at(text, *part.span(), {_value(part[0])}) for part in _PART.finditer(text, *found.span())
+        ]
+        if whole := _as_one_number(found[0], decimal_comma):
+            number = _number_at(text, *found.span(), whole)
+            yield replace(number, parts=tuple(parts)) if len(parts) > 1 else number
+        else:
+            yield from parts
 
 
 def _spelt(start: int, end: int, values: Iterable[int | Decimal], certain: bool) -> Number:
@@ -187,5 +193,11 @@ def numbers_in(text: str, language: str) -> list[Number]:
 
 def unmatched(ours: Sequence[Number], theirs: Sequence[Number]) -> list[Number]:
     """Those of `ours` that are certainly numbers, and that nothing in `theirs` can be read as."""
-    values = frozenset().union(*(each.values for each in theirs))
-    return [each for each in ours if each.certain and values.isdisjoint(each.values)]
+    values = {value for each in theirs for one in (each, *each.parts) for value in one.values}
+
+    def is_matched(number: Number) -> bool:
+        return not values.isdisjoint(number.values) or bool(
+            number.parts and all(map(is_matched, number.parts))
+        )
+
+    return [each for each in ours if each.certain and not is_matched(each)]

@@ -5,6 +5,7 @@ from builder.lint.lookups import dead_targets, is_linked_from_markdown, label_fa
 from builder.lint.named_text import is_linked_from_outside, titles_named_elsewhere
 from builder.lint.rules.drift_pair import english_twin
 from builder.lint.rules.references_files import files_sharing_address, unusable_files
+from builder.lint.rules.spelling import project_words_like
 from builder.lint.unchecked import conf_leaves_out, conf_may_define, conf_suppresses
 
 QUESTIONS = (
@@ -16,6 +17,7 @@ QUESTIONS = (
     titles_named_elsewhere,
     is_linked_from_outside,
     english_twin,
+    project_words_like,
     files_sharing_address,
     unusable_files,
     conf_may_define,

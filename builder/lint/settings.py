@@ -50,6 +50,7 @@ class Settings:
     terms: dict[str, Term] = field(default_factory=dict)
     live_markdown: Literal["myst", "recommonmark"] = "myst"
     unlisted_pages: re.Pattern[str] | None = None  # pages that need no toctree
+    known_words: tuple[str, ...] = ()  # that are spelt right
 
 
 def bad_lint_settings(profile: Profile, detail: object) -> OperatorError:

@@ -46,6 +46,7 @@ def test_a_number_is_the_same_however_it_is_written(english, translation, langua
         ("two ways", "3 种方式", "zh", (["two"], ["3"])),
         ("Default: -1", "默认值为 1", "zh", (["-1"], ["1"])),
         ("a 3x3 kernel", "3x5 的卷积核", "zh", ([], ["5"])),
+        ("1,200 of [1,2]", "1 300 de [1,3]", "de", (["1,200", "2"], ["1 300", "1,3"])),
         ("New in 3.11.2", "3.11.3 で追加", "ja", (["3.11.2"], ["3.11.3"])),
         ("0.5 in three steps", "0,25 en quatre étapes", "fr", (["0.5", "three"], ["0,25", "quatre"])),
     ],

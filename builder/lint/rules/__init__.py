@@ -6,6 +6,8 @@ from builder.lint.rules import (
     change,
     drift_change,
     drift_content,
+    drift_numbers,
+    drift_omissions,
     entry_form,
     entry_markup,
     entry_wording,
@@ -21,6 +23,7 @@ from builder.lint.rules import (
     prose,
     references,
     references_files,
+    spelling,
 )
 from builder.profiles import Profile
 
@@ -50,7 +53,7 @@ RULE_SETS = (
     RuleSet(
         "drift",
         Message("Translations against English"),
-        [*drift_change.RULES, *drift_content.RULES],
+        [*drift_change.RULES, *drift_content.RULES, *drift_numbers.RULES, *drift_omissions.RULES],
         has_translations,
     ),
     RuleSet(
@@ -59,4 +62,5 @@ RULE_SETS = (
         [*entry_form.RULES, *entry_markup.RULES, *entry_wording.RULES],
     ),
     RuleSet("prose", Message("Chinese prose"), prose.RULES),
+    RuleSet("spelling", Message("Spelling"), spelling.RULES),
 )

@@ -112,7 +112,7 @@ def _differing_code(pair: Pair, ours: Sequence[Passage], theirs: Sequence[Passag
         yield Problem(next((each for each in ours if _calls([each]) - there), ours[0]).span, message)
 
 
-def _counted(pair: Pair, difference: Message, ours: int, theirs: int) -> Message:
+def counted(pair: Pair, difference: Message, ours: int, theirs: int) -> Message:
     counts = (
         Message("{difference}: {ours} here, {theirs} in English.")
         if pair.is_chinese
@@ -132,7 +132,7 @@ def drift_example(page: Page) -> Iterator[Problem]:
     if pair.guide and not macro_examples(page.profile, page.text):
         ours, theirs = _code_blocks(page.document), _code_blocks(pair.guide)
         if len(ours) != len(theirs):
-            message = _counted(pair, Message("The number of code blocks differs"), len(ours), len(theirs))
+            message = counted(pair, Message("The number of code blocks differs"), len(ours), len(theirs))
             yield Problem(_page_start(page), message)
         elif ours:
             yield from _differing_code(pair, ours, theirs)
@@ -144,7 +144,7 @@ def drift_example(page: Page) -> Iterator[Problem]:
         in_words = has_han(heading.text) if heading else "示例" in chinese.text
         points_elsewhere = each.is_brief or (in_words and not count)
         if count < len(english.examples) and not points_elsewhere:
-            message = _counted(pair, Message("Examples are missing"), count, len(english.examples))
+            message = counted(pair, Message("Examples are missing"), count, len(english.examples))
             yield Problem(heading.span if heading else each.anchor, message)
         elif chinese.examples and english.examples and not copied:
             yield from _differing_code(pair, chinese.examples, english.examples)
@@ -178,7 +178,7 @@ def drift_section(page: Page) -> Iterator[Problem]:
         if ours != theirs:
             yield Problem(
                 _page_start(page),
-                _counted(pair, Message("The number of sections differs"), ours, theirs),
+                counted(pair, Message("The number of sections differs"), ours, theirs),
             )
     for each in pair.described:
         for name in _missing_sections(each):

@@ -24,6 +24,7 @@ _CODE_DIRECTIVES = ("code", "code-block", "sourcecode")
 class Passage:
     text: str
     span: Span = NOWHERE
+    start: int = 0  # of `text` in its page
 
 
 @dataclass(frozen=True)
@@ -40,9 +41,20 @@ class PageFacts:
     described: dict[str, DocumentedParameter] = field(default_factory=dict)
     sections: dict[str, Passage] = field(default_factory=dict)  # the body of each, at its heading
     examples: list[Passage] = field(default_factory=list)
+    spans: Sequence[Span] = ()  # of the pieces of `text` in its page
+    summary: Passage = Passage("")  # what stands between the signature and the sections
     given_formulas: Sequence[Formula] | None = None
     copied_examples: int = 0  # those that the page's macros bring in
     receiver: str = ""  # what a method calls its object
+
+    def in_page(self, span: Span) -> Span:
+        """For a span of `text`."""
+        offset = span.start
+        for start, end in self.spans:
+            if offset < end - start:
+                return Span(start + offset, start + offset + span.end - span.start)
+            offset -= end - start
+        return NOWHERE
 
     @cached_property
     def names(self) -> dict[str, WrittenParameter]:
@@ -111,7 +123,7 @@ def _add_block(facts: PageFacts, document: Document, block: Block) -> None:
         )
     elif block.name in RETURN_FIELDS:
         body = document.text[block.start : block.end].split(":", 2)[-1]
-        facts.sections["returns"] = Passage(body, block.head)
+        facts.sections["returns"] = Passage(body, block.head, block.end - len(body))
 
 
 def page_facts(document: Document, api: ApiPage, profile: Profile) -> Iterator[tuple[Signature, PageFacts]]:
@@ -126,10 +138,13 @@ def page_facts(document: Document, api: ApiPage, profile: Profile) -> Iterator[t
         if not (signature := part.signature):
             continue
         parameters = None if signature.unreadable else signature.parameters
-        facts = PageFacts("".join(map(document.read, spans)), parameters, given_formulas=formulas(spans))
+        facts = PageFacts(
+            "".join(map(document.read, spans)), parameters, spans=spans, given_formulas=formulas(spans)
+        )
         facts.copied_examples = macro_examples(profile, facts.text)
         for section in sections(spans):
-            facts.sections.setdefault(section.name, Passage(document.read(section.body), section.heading))
+            body = Passage(document.read(section.body), section.heading, section.body.start)
+            facts.sections.setdefault(section.name, body)
         for entry in entries(spans):
             text = document.text[entry.head.end : entry.description.end]
             facts.described |= dict.fromkeys(
@@ -137,4 +152,8 @@ def page_facts(document: Document, api: ApiPage, profile: Profile) -> Iterator[t
             )
         for block in blocks(spans):
             _add_block(facts, document, block)
+        ends = [each.span.start for name, each in facts.sections.items() if name != "other"]
+        ends += [each.name_span.start for each in facts.described.values()]
+        start = signature.span.end
+        facts.summary = Passage(document.text[start : min([*ends, spans[0].end])], signature.name_span, start)
         yield signature, facts

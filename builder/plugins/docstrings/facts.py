@@ -73,6 +73,15 @@ def _entries(
         yield from ((name, text) for name in names)
 
 
+def _summary(lines: Sequence[docstring.DocstringLine]) -> str:
+    """The text before the first section, notes apart."""
+    for place, line in enumerate(lines):
+        heading = _heading(lines, place)
+        if (heading and heading[0] != "other" and not line.indent) or _FIELD_LINE.match(line.text):
+            return "\n".join(each.text for each in lines[:place])
+    return "\n".join(each.text for each in lines)
+
+
 def docstring_facts(api: ApiText) -> PageFacts:
     parameters = None
     if api.parameters is not None and api.kind != "property":
@@ -83,6 +92,7 @@ def docstring_facts(api: ApiText) -> PageFacts:
         )
     facts = PageFacts(api.doc, parameters, receiver=api.receiver)
     lines = [docstring.DocstringLine(0, text) for text in api.doc.split("\n")]
+    facts.summary = Passage(_summary(lines))
     for name, body in _sections(lines):
         facts.sections.setdefault(name, Passage("\n".join(line.text for line in body)))
         if name in ("parameters", "keywords"):

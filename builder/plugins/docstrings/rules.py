@@ -6,7 +6,6 @@ import operator
 import re
 import warnings
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache
 from itertools import chain
 from typing import Any
 
@@ -17,6 +16,7 @@ from builder.lint.page import Page
 from builder.lint.rule import Problem, rule
 from builder.lint.rules.drift_facts import PageFacts
 from builder.lint.rules.drift_pair import Described, Pair, listed, pair_of
+from builder.lint.rules.drift_passages import Subject, translated_passages
 from builder.markup.document import Span
 from builder.markup.signature import WrittenParameter
 
@@ -229,26 +229,26 @@ def _is_list(dtypes: dict[str, Span], text: str) -> bool:
 
 @rule(Severity.WARNING)
 def drift_dtypes(page: Page) -> Iterator[Problem]:
-    """List the same data types for a parameter as the English does. It is checked where both list some."""
+    """List the same data types for a parameter or result as the English does. It is checked where both
+    list some.
+    """
     pair = pair_of(page)
-    dtypes = cache(_dtypes)  # one entry may describe many parameters
-    for each in pair.described:
-        for name, description in each.chinese.described.items():
-            if name not in each.english.described:
-                continue
-            ours, theirs = dtypes(description.text), dtypes(each.english.described[name].text)
-            if not _is_list(ours, description.text) or not _is_list(
-                theirs, each.english.described[name].text
-            ):
-                continue
-            said = Message("The data types of {name} differ", name=shown(name))
-            here, there = (
-                [one for one in ours if one not in theirs],
-                [one for one in theirs if one not in ours],
-            )
-            if message := pair.differs(said, here, there):
-                start, end = min(ours.values()).start, max(ours.values()).end
-                yield Problem(Span(description.start + start, description.start + end), message)
+    for passage in translated_passages(page):
+        if passage.subject not in (Subject.PARAMETER, Subject.RESULT):
+            continue
+        ours, theirs = _dtypes(passage.text), _dtypes(passage.english)
+        if not _is_list(ours, passage.text) or not _is_list(theirs, passage.english):
+            continue
+        said = (
+            Message("The data types of {name} differ", name=shown(passage.parameter))
+            if passage.parameter
+            else Message("The data types of the result differ")
+        )
+        here, there = (
+            [name for name in one if name not in other] for one, other in ((ours, theirs), (theirs, ours))
+        )
+        if message := pair.differs(said, here, there):
+            yield Problem(passage.span(min(ours.values()).start, max(ours.values()).end), message)
 
 
 RULES = [drift_signature, drift_default, drift_parameter, drift_dtypes]

@@ -1,0 +1,175 @@
+"""Numbers, dimensions, ranges and stated defaults that differ between a passage and its English."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from decimal import Context, Decimal
+from functools import cache
+
+from builder.core.findings import Severity
+from builder.core.messages import Message
+from builder.core.text import shown
+from builder.languages.numbers import Number, numbers_in, unmatched
+from builder.lint.page import Page
+from builder.lint.rule import Problem, rule
+from builder.lint.rules.drift_pair import Pair, pair_of
+from builder.lint.rules.drift_passages import Subject, Translated, running_text, translated_passages
+
+_DIMENSION = re.compile(
+    r"[`\s]{0,3}[-－]? ?(?:[Dd](?![A-Za-z])|[Dd]imension|dims?\b|[维維](?!度的?大小)|次元)"
+)
+_DATA = re.compile("tensor|input|array|张量|数组|输入", re.IGNORECASE)
+_AN_AXIS = re.compile(r"(?:第|最后|最後|前|后|last|first)[ `]*\Z")
+_RANGE = re.compile(r"[\[(（][^\[\]()（）,，\n]{1,20}[,，][^\[\]()（）,，\n]{1,20}[\])）]")
+_VALUE = (
+    r"[\s`*]*+(?::\w+:`)?(?:(?P<word>None|True|False|true|false)"
+    r"""|['"“](?P<string>[\w.-]++)['"”]|(?P<number>[-+]?\d[\d.]{0,40}?(?:[eE][-+]?\d++)?))"""
+)
+_ENDS = r"[`*]*+\s?(?=[。，,；;）)]|\.(?!\d)|$)"
+_DEFAULT = re.compile(
+    r"(?:(?:默认|缺省|預設)值?(?:为|為|是|[:：]){0,2}|\b[Dd]efaults?(?:\s+value)?(?:\s+is|\s+to|\s?[:=,])?)"
+    + _VALUE
+    + _ENDS,
+    re.MULTILINE,
+)
+
+
+def _numbers(text: str, language: str) -> list[Number]:
+    """A long fraction also stands for its first digits, since a page may round 1 / 3."""
+    numbers = numbers_in(text, language)
+    for at, number in enumerate(numbers):
+        fractions = [each for each in number.values if isinstance(each, Decimal) and abs(each) < 10]
+        rounded = {Context(digits).plus(each) for each in fractions for digits in (3, 4)}
+        numbers[at] = replace(number, values=number.values | rounded) if rounded - number.values else number
+    return numbers
+
+
+@dataclass(frozen=True)
+class _Side:
+    text: str
+    stated: list[Number]  # in its running text
+    every: list[Number]  # in its formulas and code too
+
+    @classmethod
+    def of(cls, words: str, text: str, language: str) -> "_Side":
+        stated = _numbers(words, language)
+        return cls(words, stated, stated if words == text else _numbers(text, language))
+
+    def dimensions(self) -> list[Number]:
+        return [
+            each
+            for each in self.stated
+            if _DIMENSION.match(self.text, each.end)
+            and not _AN_AXIS.search(self.text, max(each.start - 8, 0), each.start)
+        ]
+
+    def is_of_data(self, number: Number) -> bool:
+        return bool(_DATA.search(self.text, number.end, number.end + 25))
+
+    def bounds(self) -> list[Number]:
+        ranges = [found.span() for found in _RANGE.finditer(self.text)]
+        return [each for each in self.stated if any(start < each.start < end for start, end in ranges)]
+
+    def written(self, numbers: Sequence[Number]) -> list[str]:
+        return list(dict.fromkeys(self.text[each.start : each.end] for each in numbers))
+
+
+def _in_digits(numbers: Sequence[Number]) -> list[Number]:
+    return [each for each in numbers if each.certain and not each.in_words]
+
+
+def _default_value(stated: re.Match[str]) -> str | float:
+    try:
+        return float(f"{float(stated['number'] or ''):.3g}")  # a page may round 1 / 3
+    except ValueError:
+        return (stated["word"] or stated["string"] or stated["number"]).lower()
+
+
+def _signature_default(passage: Translated) -> str:
+    parameter = passage.described and passage.described.english.names.get(passage.parameter)
+    return (parameter and parameter.default) or ""
+
+
+def _default_problem(pair: Pair, passage: Translated) -> Problem | None:
+    ours, theirs = (list(_DEFAULT.finditer(each)) for each in (passage.words, passage.english_words))
+    if not ours or not theirs or set(map(_default_value, ours)) & set(map(_default_value, theirs)):
+        return None
+    here, there = ours[-1], theirs[-1]
+    real = _DEFAULT.match(f"Default {_signature_default(passage)}")
+    # A default of None often stands for another value, and a flag may be given as 0 or 1.
+    is_sure = here.lastgroup == there.lastgroup and not (
+        real and _default_value(real) == _default_value(here)
+    )
+    said = Message(
+        "The default is given as {here} here and as {there} in English.",
+        here=shown(here[here.lastgroup or 0]),
+        there=shown(there[there.lastgroup or 0]),
+    )
+    span = passage.span(*here.span(here.lastgroup or 0))
+    return Problem(span, pair.says(said), severity=None if is_sure else Severity.HINT)
+
+
+def _number_problem(
+    pair: Pair, passage: Translated, language: str, anywhere: Callable[[str, str], list[Number]]
+) -> Problem | None:
+    ours = _Side.of(passage.words, passage.text, language)
+    theirs = _Side.of(passage.english_words, passage.english, "en")
+
+    def problem(said: Message, here: list[Number], there: list[Number], is_sure: bool) -> Problem:
+        span = passage.span(here[0].start, here[0].end) if here else passage.first_line
+        message = pair.differs(said, ours.written(here), theirs.written(there))
+        return Problem(span, message, severity=None if is_sure else Severity.HINT)
+
+    implied = numbers_in(_signature_default(passage), "en")
+    only_here = unmatched(ours.stated, [*theirs.every, *implied])
+    only_there = unmatched(theirs.stated, [*ours.every, *implied])
+    is_retold = passage.subject is Subject.SUMMARY
+    for said, of_kind in (
+        (Message("The dimensions differ"), _Side.dimensions),
+        (Message("The ranges or shapes differ"), _Side.bounds),
+    ):
+        one, other = of_kind(ours), of_kind(theirs)
+        here, there = unmatched(one, other), unmatched(other, one)
+        if here and there:
+            is_sure = len(one) == len(other) or (here[0] in only_here and there[0] in only_there)
+            # A 1-D convolution gives a 3-D tensor.
+            is_sure = is_sure and ours.is_of_data(here[0]) == theirs.is_of_data(there[0])
+            return problem(said, here, there, is_sure)
+    said = Message("The numbers differ")
+    if only_here and only_there:
+        is_swap = len(ours.written(only_here)) == len(theirs.written(only_there)) == 1
+        in_digits = not only_here[0].in_words and not only_there[0].in_words
+        return problem(said, only_here, only_there, is_swap and in_digits and not is_retold)
+    here, there = _in_digits(ours.stated), _in_digits(theirs.stated)
+    if len(here) == len(there):
+        # The new number may be one that the passage has elsewhere too.
+        changed = [
+            (one, other)
+            for one, other in zip(here, there, strict=True)
+            if one.values.isdisjoint(other.values)
+        ]
+        if len(changed) == 1:
+            return problem(said, [changed[0][0]], [changed[0][1]], is_sure=False)
+    # A sentence may have moved to another passage.
+    here = [each for each in only_here if not each.in_words or each in ours.dimensions()]
+    there = [] if is_retold else _in_digits(only_there)
+    if is_retold or passage.subject is Subject.PARAGRAPH:
+        here = here and unmatched(here, anywhere(passage.all_english, "en"))
+    there = there and unmatched(there, anywhere(passage.all_text, language))
+    return problem(said, here, there, is_sure=False) if here or there else None
+
+
+@rule(Severity.WARNING)
+def drift_number(page: Page) -> Iterator[Problem]:
+    """Give the same numbers, dimensions, ranges and defaults as the English. They are read however each
+    language writes them, so 2-D, 二维 and two are alike. Where only one side has a number, or the English
+    looks wrong, this is only a hint.
+    """
+    pair, language = pair_of(page), page.profile.language(page.input.language).base
+    anywhere = cache(lambda text, language: numbers_in(running_text(text), language))
+    for passage in translated_passages(page):
+        if problem := _default_problem(pair, passage) or _number_problem(pair, passage, language, anywhere):
+            yield problem
+
+
+RULES = [drift_number]

@@ -1,0 +1,253 @@
+"""Notes, list items, table rows and names in code font that only one of the two languages has."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import islice
+
+from rapidfuzz.distance import OSA
+
+from builder.core.findings import Severity
+from builder.core.messages import Message, sentences
+from builder.core.text import shown
+from builder.lint.page import Page
+from builder.lint.rule import Problem, rule
+from builder.lint.rules.drift_content import counted
+from builder.lint.rules.drift_facts import PageFacts
+from builder.lint.rules.drift_guides import GuideSection, MatchedSections, matched_sections
+from builder.lint.rules.drift_pair import Pair, listed, pair_of
+from builder.lint.rules.drift_passages import Subject, Translated, running_text, translated_passages
+from builder.markup.document import Block, Document, Kind, Span
+
+_BOXES = "note|warning|caution|attention|important|danger|tip|hint"
+_NOTE = re.compile(
+    rf"^(?P<indent>[ \t]*+)(?:\.\. *+(?:{_BOXES}) ?::|(?:```++|:::++) ?\{{(?:{_BOXES})\}}"
+    rf"|> ?\[!(?:{_BOXES})\]"
+    r"|(?:[->] ?)?\*{0,2}(?:note|notes|notice|warning|warnings|注意事项|注意|注解|注释|备注|注|警告|提示)"
+    r"(?:\*{0,2} ?[:：]\*{0,2}|\*\*))",
+    re.MULTILINE | re.IGNORECASE,
+)
+_IN_PASSING = re.compile(r"\bnot(?:e|ed|es|ice)\b|\bwarning|注意|注[:：]|警告", re.IGNORECASE)
+_NOTE_THAT = re.compile(r"\b(?:Note that|NOTE\b|[Pp]lease note)")
+_DEPRECATED = re.compile("废弃|弃用|不推荐|棄用|非推奨|[Dd][eé]pr[eé]c|[Oo]bsol")
+_LONGEST_NOTE = 2000
+_KEPT_AS_IT_IS = re.compile(r"[A-Za-z]\w*[_.]\w+|[A-Z][a-z]++[A-Z]\w*|(?<=`)\w{2,}(?=`)", re.ASCII)
+_ITEM = re.compile(r"^[ \t]*+(?:[-*+•]|\d{1,2}[.)）]|#\.|[(（]\d[)）]) ", re.MULTILINE)
+_IN_CODE_FONT = re.compile(
+    r"(?:(?<![:`\w])|(?<=:attr:)|(?<=:code:))(`{1,2})([A-Za-z_]\w*+(?:\.[A-Za-z_]\w*+){0,8})(?:\(\))?\1(?![`_])",
+    re.ASCII,
+)
+_WORD = re.compile(r"[a-z_][a-z0-9_]*+")
+_EVERYDAY = re.compile(
+    r"(?i)none|true|false|tensor|variable|bool|str|string|list|tuple|dict|(?:b?float|u?int|complex)\d*"
+)
+_MOST_COMPARED = 200
+
+
+@dataclass(frozen=True)
+class _Note:
+    opening: Span
+    body: str
+
+    def is_told_in(self, text: str) -> bool | None:
+        """Going by the names in it, which a translation keeps. None if it has none."""
+        if "deprecated" in self.body:
+            return bool(_DEPRECATED.search(text))
+        names = {name.rpartition(".")[2].lower() for name in _KEPT_AS_IT_IS.findall(self.body)}
+        return 2 * sum(name in text.lower() for name in names) > len(names) if names else None
+
+
+def _notes(facts: PageFacts) -> list[_Note]:
+    """A "Note:" in a parameter's description is one of its sentences."""
+    text, notes = facts.text, []
+    for found in islice(_NOTE.finditer(text), _MOST_COMPARED):
+        line = text[found.start() : found.end() + 20].partition("\n")[0].strip()
+        if "::" not in found[0] and any(line in each.text for each in facts.described.values()):
+            continue
+        rest = text[found.end() : found.end() + _LONGEST_NOTE]
+        # It ends at the first paragraph that is not indented under it.
+        end = re.search(rf"\S[ \t]*+\n\s*?\n[ \t]{{0,{len(found['indent'])}}}(?=\S)", rest)
+        notes.append(
+            _Note(Span(found.end("indent"), found.end()), rest[: end.start() + 1 if end else None].strip())
+        )
+    return notes
+
+
+def _likeliest_missing(notes: Sequence[_Note], other_text: str) -> _Note:
+    return min(
+        reversed(notes),
+        key=lambda each: {False: 0, None: 1, True: 2}[each.is_told_in(other_text)],
+    )
+
+
+def _note_problems(pair: Pair, facts: PageFacts, english_facts: PageFacts, anchor: Span) -> Iterator[Problem]:
+    text, english = facts.text, english_facts.text
+    ours, theirs = _notes(facts), _notes(english_facts)
+    if len(theirs) > len(ours):
+        note = _likeliest_missing(theirs, text)
+        # A note may have been translated as an ordinary sentence.
+        is_sure = not ours and not note.is_told_in(text) and not _IN_PASSING.search(text)
+        said = Message("Only the English has this note or warning: “{words}”.", words=shown(note.body))
+        if ours:
+            said = sentences(
+                said,
+                Message("It has {theirs} in all, and this page {ours}.", theirs=len(theirs), ours=len(ours)),
+            )
+        yield Problem(anchor, pair.says(said), severity=None if is_sure else Severity.HINT)
+    elif len(ours) > len(theirs) and len(ours) > len(_IN_PASSING.findall(english)):
+        opening = _likeliest_missing(ours, english).opening
+        said = Message("The English lacks this note or warning.")
+        yield Problem(facts.in_page(opening), pair.says(said), severity=Severity.HINT)
+    elif not _IN_PASSING.search(text) and not ours and (remark := _NOTE_THAT.search(running_text(english))):
+        said = Message(
+            "Only the English has this note or warning: “{words}”.", words=shown(english[remark.start() :])
+        )
+        yield Problem(anchor, pair.says(said), severity=Severity.HINT)
+
+
+def _heading_of(section: GuideSection) -> Span:
+    title = section.title
+    return (title.argument or title.head) if title else section.document.whole_line(0)
+
+
+@rule(Severity.WARNING)
+def drift_note(page: Page) -> Iterator[Problem]:
+    """Give both languages the same notes and warnings. Where the page may say the same in an ordinary
+    sentence, or it is the English that lacks one, this is only a hint.
+    """
+    pair = pair_of(page)
+    for each in pair.described:
+        if each.english.text and not each.is_brief:
+            yield from _note_problems(pair, each.chinese, each.english, each.anchor)
+    for match in matched_sections(page):
+        ours, theirs = (PageFacts(each.text, None, spans=[each.span]) for each in (match.ours, match.theirs))
+        if match.is_close:
+            yield from _note_problems(pair, ours, theirs, _heading_of(match.ours))
+
+
+def _lists(section: GuideSection) -> list[tuple[Block, int]]:
+    """The first item of each list, with the list's length. A `list-table` is a list of its rows."""
+    lists: dict[Block, int] = {}
+    last: dict[Block | None, Block | None] = {}  # under each parent, the first item of the list that is open
+    for block in section.blocks:
+        first = (last.get(block.parent) or block) if block.kind is Kind.ITEM else None
+        last[block.parent] = first
+        if first:
+            lists[first] = lists.get(first, 0) + 1
+    return list(lists.items())
+
+
+def _rows(document: Document, table: Block) -> int:
+    lines = [document.read(line) for line in table.lines]
+    if table.name == "grid":
+        return sum(line.startswith("+") for line in lines) - 1
+    if table.name == "csv-table":
+        return sum(line.startswith('"') for line in lines)
+    # In a simple table, a row goes on in the lines whose first column is empty.
+    margin = [
+        text for text, line in zip(lines, table.lines, strict=True) if line.column == table.lines[0].column
+    ]
+    return len(table.rows) or sum(bool(text.strip("=- ")) for text in margin)
+
+
+def _tables(section: GuideSection) -> list[tuple[Block, int]]:
+    tables = (block for block in section.blocks if block.kind is Kind.TABLE or block.name == "csv-table")
+    return [(table, _rows(section.document, table)) for table in tables]
+
+
+def _uneven(pair: Pair, match: MatchedSections) -> Iterator[Problem]:
+    for said, find in (
+        (Message("The number of items in this list differs"), _lists),
+        (Message("The number of rows in this table differs"), _tables),
+    ):
+        ours, theirs = find(match.ours), find(match.theirs)
+        # With a list more on one side, it is not known which is which.
+        if len(ours) != len(theirs) or sum(count for _, count in ours) == sum(count for _, count in theirs):
+            continue
+        for (block, here), (_, there) in zip(ours, theirs, strict=True):
+            # A lone item is often part of a list that unindented text has cut in two.
+            is_sure = match.is_close and min(here, there) > 1
+            if here != there:
+                yield Problem(
+                    block.head, counted(pair, said, here, there), severity=None if is_sure else Severity.HINT
+                )
+
+
+@rule(Severity.WARNING)
+def drift_item(page: Page) -> Iterator[Problem]:
+    """Give a list the same items, and a table the same rows, as in English. On an API page, and in a section
+    that is retold more than translated, this is only a hint.
+    """
+    pair = pair_of(page)
+    for match in matched_sections(page):
+        yield from _uneven(pair, match)
+    for passage in translated_passages(page):
+        ours, theirs = (
+            list(_ITEM.finditer(passage.text)),
+            _ITEM.findall(passage.english.partition("\n")[2] if passage.parameter else passage.english),
+        )
+        if (
+            passage.described
+            and ours
+            and theirs
+            and len(ours) != len(theirs)
+            and max(len(ours), len(theirs)) > 1
+        ):
+            said = counted(pair, Message("The number of items in this list differs"), len(ours), len(theirs))
+            yield Problem(passage.span(ours[0].end() - 2, ours[0].end()), said, severity=Severity.HINT)
+
+
+def _vocabulary(text: str) -> frozenset[str]:
+    return frozenset(_WORD.findall(text.lower().replace("\\_", "_")))
+
+
+def _strangers(text: str, vocabulary: frozenset[str]) -> dict[str, Span]:
+    """The names in code font whose last part is not among some words, each with its first place."""
+    found: dict[str, Span] = {}
+    for name in _IN_CODE_FONT.finditer(text):
+        last = name[2].rstrip(".").rpartition(".")[2].lower()
+        if (
+            len(last) > 1
+            and not _EVERYDAY.fullmatch(last)
+            and vocabulary.isdisjoint([last, f"{last}s", last.removesuffix("s")])
+        ):
+            found.setdefault(name[2], Span(*name.span(2)))
+    return dict(islice(found.items(), _MOST_COMPARED))
+
+
+def _signatures(passage: Translated) -> str:
+    each = passage.described
+    return " ".join([each.signature.name, *each.english.names]) if each else ""
+
+
+@rule(Severity.WARNING)
+def drift_name(page: Page) -> Iterator[Problem]:
+    """A name in code font is one that the English has too. It is a warning where the English has a like name
+    in its place, and otherwise a hint.
+    """
+    pair, vocabulary = pair_of(page), cache(_vocabulary)
+    for passage in translated_passages(page):
+        ours = _strangers(passage.words, vocabulary(passage.all_english) | _vocabulary(_signatures(passage)))
+        theirs = _strangers(passage.english_words, vocabulary(passage.all_text))
+        candidates = [*theirs, *(passage.described.english.names if passage.described else ())][
+            :_MOST_COMPARED
+        ]
+        for name, span in ours.items():
+            if passage.described and name in passage.described.chinese.names:
+                continue  # it is the signatures that differ
+            like = [each for each in candidates if len(name) > 3 and OSA.distance(name, each) == 1]
+            said = Message("The English does not have the name {name}.", name=shown(name))
+            if like:
+                said = Message(
+                    "The English does not have the name {name}, but has {other}.",
+                    name=shown(name),
+                    other=shown(like[0]),
+                )
+            yield Problem(passage.span(*span), pair.says(said), severity=None if like else Severity.HINT)
+        if theirs and not ours and passage.subject is not Subject.SUMMARY:
+            said = Message("Only the English names {names} here.", names=listed(list(theirs)))
+            yield Problem(passage.first_line, pair.says(said), severity=Severity.HINT)
+
+
+RULES = [drift_note, drift_item, drift_name]
