@@ -68,6 +68,11 @@ GITHUB_POLL_SECONDS = env.float("GALLEY_GITHUB_POLL_SECONDS", 0)  # 0: by whethe
 GITHUB_DORMANT_DAYS = env.float("GALLEY_GITHUB_DORMANT_DAYS", 0)  # 0: none is dormant
 GITHUB_WRITE_PAUSE_SECONDS = env.float("GALLEY_GITHUB_WRITE_PAUSE_SECONDS", 1)
 
+# Mail
+MAIL_URL = env.str("GALLEY_MAIL_URL", "").strip()
+MAIL_FROM = env.str("GALLEY_MAIL_FROM", "").strip()
+MAIL_DELAY_SECONDS = env.float("GALLEY_MAIL_DELAY_SECONDS", 60)
+
 # Operation
 DISK_BUDGET_BYTES = int(env.float("GALLEY_DISK_BUDGET_MB", 2048) * MEGABYTE)
 IDLE_BUILD_DAYS = env.float("GALLEY_IDLE_BUILD_DAYS", 30)
@@ -145,6 +150,8 @@ INSTALLED_APPS = [
     "webapp.reviews",
     "webapp.drafts",
     "webapp.github",
+    "webapp.notifications",
+    "webapp.inbox",
     "webapp.operations",
     # After Galley's apps, whose templates replace theirs.
     "allauth",

@@ -65,7 +65,7 @@ class SocialAccountAdapter(DefaultSocialAccountAdapter):
         return not settings.PRIVATE or held_invitation(request) is not None
 
     def populate_user(self, request: HttpRequest, sociallogin: Any, data: dict[str, Any]) -> User:
-        """Galley sends no mail, so it keeps no address."""
+        """allauth keeps no address, so none can lead into an account. Notifications keep their own."""
         sociallogin.email_addresses = []
         name = data.get("username") or ""
         if User.objects.filter(username__iexact=name).exists():

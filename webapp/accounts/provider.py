@@ -27,7 +27,7 @@ class Provider(GitHubProvider):
     def get_default_scope(self) -> list[str]:
         """With no scope named, a token gets all that were ever granted. GitHub keeps only ten tokens of the
         same scopes, so signing in would push out the one that Galley writes with."""
-        return ["read:user"]
+        return ["read:user", "user:email"] if settings.MAIL_URL else ["read:user"]
 
 
 provider_classes = [Provider]

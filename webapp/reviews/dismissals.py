@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from django.db import transaction
+from django.db.models import Exists, F, OuterRef
 from rapidfuzz.distance import Postfix, Prefix
 
 from builder.core.errors import InputError
@@ -12,8 +13,8 @@ from builder.core.findings import Finding
 from builder.core.messages import Message
 from builder.sources import ChangeKind
 from webapp.accounts.models import User
-from webapp.previews.models import FINDINGS, Revision
-from webapp.reviews.models import Activity, Dismissal, Side
+from webapp.previews.models import FINDINGS, Page, Revision
+from webapp.reviews.models import Activity, Dismissal, Placement, Side
 from webapp.reviews.placing import placements
 from webapp.reviews.prose import checked_body
 from webapp.reviews.signals import dismissals_changed
@@ -80,15 +81,11 @@ def _likeness(dismissal: Dismissal, finding: Finding, line: str) -> int:
     return before + after if max(before, after) >= _CONTEXT else 0
 
 
-def dismissed_findings(revision: Revision, in_worker: bool = False) -> list[tuple[Finding, Dismissal]]:
-    dismissals = list(Dismissal.objects.filter(preview=revision.preview_id).select_related("user"))
-    placed = placements(revision, dismissals, in_worker)
-    holding = [(each, placed[each.pk]) for each in dismissals if each.pk in placed]
-    holding = [(each, place) for each, place in holding if not place.outdated]
-    if not holding:
-        return []
+def _paired(
+    holding: Iterable[tuple[Dismissal, Placement]], findings: Iterable[Finding]
+) -> list[tuple[Finding, Dismissal]]:
     at = defaultdict(list)
-    for finding in findings_in(revision, {place.path for _, place in holding}):
+    for finding in findings:
         at[finding.path, finding.line, finding.rule].append(finding)
     pairs = []
     for dismissal, place in holding:
@@ -97,6 +94,36 @@ def dismissed_findings(revision: Revision, in_worker: bool = False) -> list[tupl
         if any(scores):
             pairs.append((candidates.pop(scores.index(max(scores))), dismissal))
     return pairs
+
+
+def dismissed_findings(revision: Revision, in_worker: bool = False) -> list[tuple[Finding, Dismissal]]:
+    dismissals = list(Dismissal.objects.filter(preview=revision.preview_id).select_related("user"))
+    placed = placements(revision, dismissals, in_worker)
+    holding = [(each, placed[each.pk]) for each in dismissals if each.pk in placed]
+    holding = [(each, place) for each, place in holding if not place.outdated]
+    if not holding:
+        return []
+    return _paired(holding, findings_in(revision, {place.path for _, place in holding}))
+
+
+def dismissed_where_placed(revisions: Sequence[Revision]) -> list[tuple[int, Finding]]:
+    """The dismissed findings of many revisions, with their ids, in three queries and with no worker.
+
+    A dismissal is carried to a new revision when its workspace is opened or its check is written.
+    """
+    dismissals = Dismissal.objects.filter(placements__revision__in=revisions).distinct()
+    placed = Placement.objects.filter(
+        anchor__in=dismissals.values("pk"), revision__in=revisions, build=F("revision__build"), outdated=False
+    )
+    by_id, holding = {each.pk: each for each in dismissals}, defaultdict(list)
+    for place in placed.order_by("anchor"):
+        if place.anchor_id in by_id:
+            holding[place.revision_id].append((by_id[place.anchor_id], place))
+    findings = {each.pk: each.change_findings for each in revisions if each.pk in holding}
+    pages = Page.objects.filter(Exists(placed.filter(revision=OuterRef("revision"), path=OuterRef("path"))))
+    for revision_id, stored in pages.filter(revision__in=findings).values_list("revision", "stored_findings"):
+        findings[revision_id] += FINDINGS.validate_python(stored)
+    return [(key, finding) for key in holding for finding, _ in _paired(holding[key], findings[key])]
 
 
 def lapsed_dismissals(revision: Revision, holding: Iterable[Dismissal]) -> list[Dismissal]:

@@ -1,18 +1,16 @@
 """One person's way through a change: pages viewed, what is new since last time, and the verdict."""
 
-from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from builder.core.errors import InputError
 from builder.core.messages import Message
 from webapp.accounts.models import User
-from webapp.previews.models import Preview, Revision
-from webapp.previews.readers import hidden_from
+from webapp.previews.models import Revision
 from webapp.reviews import signals
 from webapp.reviews.models import GALLEY, Activity, Comment, Review, Verdict, Viewed
 from webapp.reviews.prose import as_html, checked_body
@@ -20,11 +18,6 @@ from webapp.reviews.threads import Author, authorship
 from webapp.reviews.updates import updated_pages
 
 _RETRIED_WITHIN = timedelta(minutes=10)  # for a request with no nonce
-_WAITING_SHOWN = 20
-_REPLIED = Message("New replies")
-_PUSHED = Message("Changed since you looked")
-_UNFINISHED = Message("Finish your review")
-_UNREVIEWED = Message("Not reviewed yet")
 
 
 def _first_try(tries: QuerySet[Review], user: User, body: str, nonce: str, has_more: bool) -> Review | None:
@@ -117,36 +110,3 @@ def viewed_marks(revision: Revision, user: User | None = None) -> list[Viewed]:
 
 def viewed_pages(revision: Revision, user: User) -> list[str]:
     return [mark.path for mark in viewed_marks(revision, user)]
-
-
-@dataclass(frozen=True)
-class Waiting:
-    preview: Preview
-    reason: Message
-
-
-def waiting_for(user: User) -> list[Waiting]:
-    """Open pull requests where it is this person's turn and, for a reviewer, those nobody has taken."""
-    comments = Comment.objects.filter(user=user, thread__preview=OuterRef("pk"))
-    reviews = Review.objects.filter(preview=OuterRef("pk"))
-    answers = Comment.objects.filter(thread=OuterRef("thread"), pk__gt=OuterRef("pk"))
-    my_last_words = comments.filter(~Exists(answers.filter(user=user)), thread__resolved=False)
-    in_sight = Preview.objects.exclude(project__in=hidden_from(user))
-    previews = in_sight.filter(pr__isnull=False, closed=False, current__isnull=False).annotate(
-        replied=Exists(my_last_words.filter(Exists(answers))),
-        took_part=Exists(comments) | Exists(reviews.filter(user=user)),
-        reviewed_now=Exists(reviews.filter(user=user, revision=OuterRef("current"))),
-        commented_now=Exists(comments.filter(revision=OuterRef("current"))),
-        reviewed=Exists(reviews),
-    )
-    turns = [
-        (Q(replied=True), _REPLIED),
-        (Q(took_part=True, reviewed_now=False, commented_now=False), _PUSHED),
-    ]
-    if user.can_review:
-        turns += [(Q(commented_now=True, reviewed_now=False), _UNFINISHED), (Q(reviewed=False), _UNREVIEWED)]
-    waiting: dict[int, Waiting] = {}
-    for turn, reason in turns:
-        for preview in previews.filter(turn).select_related("project").order_by("-asked_at")[:_WAITING_SHOWN]:
-            waiting.setdefault(preview.pk, Waiting(preview, reason))
-    return list(waiting.values())[:_WAITING_SHOWN]

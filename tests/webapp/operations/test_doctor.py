@@ -29,7 +29,7 @@ def test_a_sound_instance_passes_every_check(server):
     status, report = doctor(server.env, "--timeout", "180")
     assert status == 0, report
     names = {"git", "confinement", "proxies", "broker", "database", "storage", "workers", "remotes", "GitHub"}
-    assert set(re.findall(r"^ok +(\w+)", report, re.MULTILINE)) == names
+    assert set(re.findall(r"^ok +(\w+)", report, re.MULTILINE)) == names | {"mail"}
 
 
 def test_each_failure_comes_with_a_remedy_and_no_secret(tmp_path):

@@ -4,7 +4,6 @@ from markdown_it import MarkdownIt
 from tests.support.accounts_world import OPTIONS
 from webapp.reviews.dismissals import without_dismissed
 from webapp.reviews.models import Comment, Review
-from webapp.reviews.reviewing import waiting_for
 
 OTHER = "docs/guides/other_cn.rst"
 
@@ -39,24 +38,6 @@ def test_an_open_page_is_sent_the_review_only_when_there_is_news(world):
     assert world.api("reviewer", "GET", f"/review?seen={version}").json() == {"version": version}
     world.thread()
     assert len(world.api("reviewer", "GET", f"/review?seen={version}").json()["threads"]) == 1
-
-
-def test_the_home_page_says_whose_turn_it_is(world, client):
-    def turn(actor):
-        return [each.reason.en for each in waiting_for(world.users[actor])]
-
-    assert (turn("reviewer"), turn("author")) == (["Not reviewed yet"], [])
-    thread = world.thread(actor="reviewer")
-    assert turn("reviewer") == ["Finish your review"]
-    world.api("reviewer", "POST", "/reviews", {"verdict": "request_changes"})
-    assert turn("reviewer") == turn("admin") == []
-    world.api("author", "POST", f"/threads/{thread['id']}/comments", {"body": "已改"})
-    assert turn("reviewer") == ["New replies"]
-    world.api("author", "PATCH", f"/threads/{thread['id']}", {"resolved": True})
-    world.push(world.preview, {OTHER: "其他\n====\n"})
-    client.force_login(world.users["reviewer"])
-    [waiting] = lxml.html.fromstring(client.get("/").text).xpath("//*[@id='waiting']//a")
-    assert "Changed since you looked" in waiting.text_content()
 
 
 def test_a_dismissal_holds_on_later_revisions_for_that_finding_alone(world):

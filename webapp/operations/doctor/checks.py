@@ -2,7 +2,7 @@
 
 from builder.core.messages import Message
 from builder.sources import OLDEST_GIT
-from webapp.operations.doctor import machine, projects, services
+from webapp.operations.doctor import machine, mail, projects, services
 from webapp.operations.doctor.examination import DoctorCheck
 
 _OLDEST_GIT = ".".join(map(str, OLDEST_GIT))
@@ -62,5 +62,10 @@ CHECKS = (
         Message("GitHub"),
         projects.github,
         Message("The page /admin/github/ leads through the set-up."),
+    ),
+    DoctorCheck(
+        Message("mail"),
+        mail.mail,
+        Message("Check GALLEY_MAIL_URL and GALLEY_MAIL_FROM. For a relay without TLS, use smtp+plain://."),
     ),
 )

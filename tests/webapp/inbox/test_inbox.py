@@ -1,0 +1,167 @@
+import lxml.html
+from django.db import connection
+from django.test import Client
+from django.test.utils import CaptureQueriesContext
+
+from tests.support.github.galley import BROKEN, CLEAN, PAGE
+from webapp.accounts.models import User
+from webapp.github.models import Identity, Pull
+from webapp.previews.models import Preview, Project
+from webapp.previews.submitting import submit
+
+INBOX = "/projects/paddle/inbox"
+
+
+def client_of(user):
+    client = Client()
+    client.force_login(user)
+    return client
+
+
+def rows(world, actor="reviewer", **filters):
+    return client_of(world.users[actor]).get(f"/api/v1{INBOX}", filters).json()["pulls"]
+
+
+def test_the_turn_passes_between_reviewer_and_author(world):
+    def turns():
+        [for_reviewer], [for_author] = rows(world), rows(world, "author")
+        return for_reviewer["turn"], for_reviewer["waiting_for_you"], for_author["waiting_for_you"]
+
+    User.objects.filter(username="author").update(username="Tester")  # the name on its commits
+    assert turns() == ("reviewer", "unreviewed", None)
+    thread = world.thread(actor="reviewer")
+    assert turns() == ("reviewer", "unfinished", None)
+    world.api("reviewer", "POST", "/reviews", {"verdict": "request_changes"})
+    assert turns() == ("author", None, "reviewed") and not rows(world, "admin", view="waiting")
+    world.api("author", "POST", f"/threads/{thread['id']}/comments", {"body": "已改"})
+    assert turns() == ("reviewer", "replied", None)
+    world.api("author", "PATCH", f"/threads/{thread['id']}", {"resolved": True})
+    world.push(world.preview, {"docs/guides/other_cn.rst": "其他\n====\n"})
+    assert turns() == ("reviewer", "pushed", None)
+    assert rows(world)[0]["verdicts"] == [
+        {"author": "reviewer", "verdict": "request_changes", "outdated": True}
+    ]
+    home = lxml.html.fromstring(client_of(world.users["reviewer"]).get("/").text)
+    [waiting] = home.xpath("//*[@id='waiting']//a")
+    assert "Changed since you looked" in waiting.text_content()
+    world.api("admin", "POST", "/reviews", {"verdict": "approve"})
+    assert turns() == ("reviewer", "pushed", None)  # the objection stands until its author takes it back
+    world.api("reviewer", "POST", "/reviews", {"verdict": "approve"})
+    world.api("reviewer", "POST", "/reviews", {"verdict": "comment", "body": "谢谢"})
+    assert turns() == ("approved", None, None)
+
+
+def test_rows_count_what_is_left_and_filters_take_what_people_type(world):
+    broken = world.look(
+        world.docs.pull({PAGE: BROKEN, "tools/check.py": "pass\n"}, message="修复 Tensor 链接")
+    )
+    submit(world.project, 999)  # a typing mistake
+    submit(world.project, broken.pr, broken.newest_head)  # a visitor's choice of commit
+    world.thread()
+
+    def numbers(**filters):
+        return [each["pr"] for each in rows(world, **filters)]
+
+    sizes = [
+        [each[name] for name in ("pages", "other_files", "new_errors", "open_threads")]
+        for each in rows(world)
+    ]
+    assert sizes == [[1, 1, 1, 0], [1, 0, 0, 1]]
+    assert numbers(order="oldest") == numbers(order="smallest") == [1, 2]
+    assert numbers(only="threads") == numbers(only="clean") == numbers(offset=1) == [1]
+    assert numbers(only="errors") == [2]
+    for typed in ("#2", "２", " 链接　tensor ", "https://github.com/PaddlePaddle/docs/pull/2/files"):
+        assert numbers(q=typed) == [2], typed
+    assert numbers(q="@tester") == [2, 1] and numbers(q="%\0") == []
+    client = client_of(world.users["reviewer"])
+    assert client.get(f"/api/v1{INBOX}?view=mine").json()["code"] == "bad-request"
+    assert "修复 Tensor 链接" in client.get("/paddle/inbox/?view=mine&page=x&only=errors").text
+
+    [error] = [each for each in broken.current.all_findings() if each.severity == "error"]
+    world.api("reviewer", "POST", "/dismissals", error.as_json() | {"reason": "下个 PR 添加"}, broken)
+    assert numbers(only="errors") == []
+
+
+def test_it_lists_what_github_has_open_and_asks_github_nothing(galley, github, clock):
+    left_alone, closed = (github.open_pull({PAGE: CLEAN}, title=title) for title in ("Old", "Closed"))
+    submit(galley.project, closed)
+    github.edit_pull(closed, state="closed")
+    clock.advance(30 * 24 * 3600)
+    draft, approved = (github.open_pull({PAGE: CLEAN}) for _ in range(2))
+    github.edit_pull(draft, draft=True, requested=["lin"])
+    github.submit_review(approved, "wu", "APPROVED")
+    galley.poll()
+    Preview.objects.filter(pr=closed).update(closed=False)  # as if built before GitHub was connected
+    Pull.objects.filter(preview__pr=closed).delete()
+    lin, other = galley.person("lin", "reviewer").authorize(), galley.person("other", "reviewer")
+    galley.settle()
+    github.requests.clear()
+
+    found = {each["pr"]: each for each in lin.call("GET", INBOX)["pulls"]}
+    assert {number: (each["turn"], each["waiting_for_you"]) for number, each in found.items()} == {
+        draft: ("author", "assigned"),
+        left_alone: ("reviewer", "unreviewed"),
+        approved: ("approved", None),
+    }
+    assert [found[left_alone][name] for name in ("title", "author", "pages")] == ["Old", "mei", None]
+    assert found[left_alone]["opened_at"] == github.pulls[left_alone]["created_at"]
+    assert lin.call("PUT", f"{INBOX}/{left_alone}/reviewers", name="＠Other ")["assigned"] == ["other"]
+    assert [each["pr"] for each in lin.call("GET", f"{INBOX}?view=waiting")["pulls"]] == [draft]
+    [told] = other.call("GET", "/notifications")["notifications"]
+    assert (told["headline"], told["title"]) == ("lin asked you to review", "Old")
+    assert "Not previewed" in other.client.get("/paddle/inbox/?view=assigned").text
+    lin.call("PUT", f"{INBOX}/{left_alone}/reviewers", name="other", assigned=False)
+    assert other.call("GET", "/notifications")["unread"] == 0
+    lin.call("PUT", f"{INBOX}/{closed}/reviewers", 404, name="other")
+    galley.settle()
+    assert not github.requests
+
+
+def test_only_a_reviewer_who_may_read_the_project_can_be_assigned(world):
+    def assigning(name):
+        address = f"/api/v1{INBOX}/{world.preview.pr}/reviewers"
+        return client_of(world.users["admin"]).put(address, {"name": name}, "application/json").status_code
+
+    assert [assigning(name) for name in ("author", "nobody", "\0", "reviewer", "reviewer")] == [400] * 3 + [
+        200
+    ] * 2
+    assert rows(world)[0]["waiting_for_you"] == "assigned" and not rows(world, "admin", view="waiting")
+    world.api("reviewer", "POST", "/reviews", {"verdict": "approve"})
+    assert not rows(world, view="waiting")
+    Project.objects.update(private=True)
+    Identity.objects.create(user=world.users["reviewer"], github_id=1, login="reviewer", promoted=True)
+    assert assigning("reviewer") == 400
+
+
+def test_the_queries_do_not_grow_and_the_home_page_says_what_it_leaves_out(world):
+    client = client_of(world.users["admin"])
+
+    def queries(address):
+        with CaptureQueriesContext(connection) as made:
+            assert client.get(address).status_code == 200
+        return len(made)
+
+    def reviewed_by_a_new_person(preview):
+        name = f"reviewer {preview.pr}"
+        world.users[name] = User.objects.create_user(name, role="reviewer")
+        finding = preview.current.all_findings()[0]
+        world.thread(actor=name, preview=preview)
+        assert world.api(name, "POST", "/dismissals", finding.as_json() | {"reason": "有意"}, preview).json()[
+            "id"
+        ]
+        world.api(name, "POST", "/reviews", {"verdict": "comment"}, preview)
+        for assigned in (name, "admin"):
+            client.put(f"/api/v1{INBOX}/{preview.pr}/reviewers", {"name": assigned}, "application/json")
+
+    addresses = ("/paddle/inbox/", f"/api/v1{INBOX}")
+    reviewed_by_a_new_person(world.preview)
+    with_one = [queries(each) for each in addresses]
+    for number in range(2, 24):
+        world.docs.git("update-ref", f"refs/pull/{number}/head", world.preview.newest_head)
+        preview = world.look(number)
+        if number < 5:
+            reviewed_by_a_new_person(preview)
+    assert [queries(each) for each in addresses] == with_one
+    *shown, more = lxml.html.fromstring(client.get("/").text).xpath("//*[@id='waiting']//a")
+    assert (len(shown), more.get("href")) == (20, "/paddle/inbox/?view=waiting")
+    assert more.text_content().startswith("3 more")

@@ -1,0 +1,174 @@
+"""An open pull request as the inbox knows it: who has done what, and so whose turn it is."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
+from functools import cached_property
+
+from builder.core.messages import Message
+from webapp.accounts.models import User
+from webapp.github.facts import Facts
+from webapp.github.models import ConversationEntry
+from webapp.notifications.people import Author, identity_with
+from webapp.previews.models import Preview
+from webapp.reviews.models import Verdict
+
+Person = User | str  # or the login of someone on GitHub who has no account here
+
+
+class Turn(StrEnum):
+    REVIEWER = "reviewer"
+    AUTHOR = "author"
+    APPROVED = "approved"
+
+
+class Reason(StrEnum):
+    """Why a pull request waits for one person, the most pressing first."""
+
+    REPLIED = "replied"
+    PUSHED = "pushed"
+    UNFINISHED = "unfinished"
+    ASSIGNED = "assigned"
+    REVIEWED = "reviewed"
+    UNREVIEWED = "unreviewed"
+
+
+TURN_NAMES = {
+    Turn.REVIEWER: Message("Reviewer's turn"),
+    Turn.AUTHOR: Message("Author's turn"),
+    Turn.APPROVED: Message("Approved"),
+}
+REASON_NAMES = {
+    Reason.REPLIED: Message("New replies"),
+    Reason.PUSHED: Message("Changed since you looked"),
+    Reason.UNFINISHED: Message("Finish your review"),
+    Reason.ASSIGNED: Message("Assigned to you"),
+    Reason.REVIEWED: Message("Answer the review"),
+    Reason.UNREVIEWED: Message("Not reviewed yet"),
+}
+
+
+@dataclass(frozen=True)
+class Act:
+    """A review, a comment in a thread, or a comment in GitHub's conversation."""
+
+    person: Person
+    time: datetime
+    head: str = ""
+    verdict: str = ""
+    open_thread: int | None = None  # the id of its thread, unless that is resolved
+    awaits_review: bool = False  # a comment in Galley that no review has taken in
+
+
+@dataclass
+class OpenPull:
+    preview: Preview  # not stored, if GitHub lists it and Galley has left it alone
+    facts: Facts
+    opened_at: datetime
+    acts: list[Act] = field(default_factory=list)  # oldest first
+    assigned: dict[User, datetime] = field(default_factory=dict)
+    requested: list[Person] = field(default_factory=list)  # as reviewers, on GitHub
+    # Set by `measure`, once it has been built.
+    pages: int | None = None
+    other_files: int | None = None
+    new_errors: int | None = None
+
+    @property
+    def number(self) -> int:
+        return self.preview.pr or 0
+
+    @property
+    def title(self) -> str:
+        return self.facts.title or self.preview.title
+
+    @cached_property
+    def author(self) -> Author:
+        return Author.of(self.preview, self.facts)
+
+    @property
+    def head(self) -> str:
+        return self.preview.newest_head or self.facts.head
+
+    @property
+    def open_threads(self) -> int:
+        return len({act.open_thread for act in self.acts} - {None})
+
+    @property
+    def reviewers(self) -> list[Person]:
+        return list(dict.fromkeys([*self.assigned, *self.requested]))
+
+    def is_by(self, person: Person) -> bool:
+        if isinstance(person, str):
+            return person == self.author.name
+        return self.author.is_account(person, identity_with(person))
+
+    @cached_property
+    def reviews(self) -> list[Act]:
+        """Not its author's own."""
+        return [act for act in self.acts if act.verdict and not self.is_by(act.person)]
+
+    @cached_property
+    def verdicts(self) -> list[Act]:
+        """Each person's that stands. As on GitHub, a later comment does not take a verdict back."""
+        standing: dict[Person, Act] = {}
+        for act in self.reviews:
+            earlier = standing.get(act.person)
+            if act.verdict == ConversationEntry.DISMISSED:
+                standing.pop(act.person, None)
+            elif act.verdict != Verdict.COMMENT or earlier is None or earlier.verdict == Verdict.COMMENT:
+                standing[act.person] = act
+        return list(standing.values())
+
+    def _owes_a_review(self, person: Person) -> bool:
+        theirs = [act for act in self.reviews if act.person == person]
+        if isinstance(person, User) and person in self.assigned:
+            return all(act.time < self.assigned[person] for act in theirs)
+        # GitHub keeps the request if Galley's own account posted the review.
+        return person in self.requested and all(act.head != self.head for act in theirs)
+
+    @cached_property
+    def turn(self) -> Turn:
+        if self.facts.draft:
+            return Turn.AUTHOR
+        current = [act for act in self.reviews if act.head == self.head]
+        current = [act for act in current if act.verdict != ConversationEntry.DISMISSED]
+        objections = [act for act in self.verdicts if act.verdict == Verdict.REQUEST_CHANGES]
+        if not objections and any(act.verdict == Verdict.APPROVE for act in current):
+            return Turn.REVIEWER if any(map(self._owes_a_review, self.assigned)) else Turn.APPROVED
+        to_answer = [act for act in current if act.verdict != Verdict.APPROVE]
+        if not to_answer:
+            return Turn.REVIEWER
+        since = self.acts[self.acts.index(to_answer[-1]) + 1 :]
+        return Turn.REVIEWER if any(self.is_by(act.person) for act in since) else Turn.AUTHOR
+
+    def _has_replies_for(self, user: User) -> bool:
+        """In an open thread of theirs, and since they last wrote there or finished a review."""
+        joined, answered = set(), set()
+        for act in self.acts:
+            if act.person != user:
+                answered |= joined & {act.open_thread}
+            elif act.verdict:
+                answered.clear()
+            elif act.open_thread:
+                joined.add(act.open_thread)
+                answered.discard(act.open_thread)
+        return bool(answered)
+
+    def reason_for(self, user: User | None) -> Reason | None:
+        if user is None:
+            return None
+        if self._has_replies_for(user):
+            return Reason.REPLIED
+        if self.is_by(user):
+            return Reason.REVIEWED if self.turn == Turn.AUTHOR and not self.facts.draft else None
+        theirs = [act for act in self.acts if act.person == user and act.head]
+        on_this_head = [act for act in theirs if act.head == self.head]
+        if theirs and not on_this_head:
+            return Reason.PUSHED
+        has_reviewed = any(act.verdict for act in on_this_head)
+        if user.can_review and not has_reviewed and any(act.awaits_review for act in on_this_head):
+            return Reason.UNFINISHED
+        if self._owes_a_review(user):
+            return Reason.ASSIGNED
+        is_free = not (self.reviews or self.reviewers or self.facts.draft)
+        return Reason.UNREVIEWED if user.can_review and is_free else None

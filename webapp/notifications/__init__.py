@@ -1,0 +1,1 @@
+"""Tell people of replies, mentions, pushes and reviews, in Galley and by mail."""
