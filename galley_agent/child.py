@@ -4,19 +4,15 @@ from __future__ import annotations
 
 import base64
 import gc
-import gettext
 import json
 import os
 import socket
 import sys
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any
 
-import sphinx.locale
-from sphinx.util.i18n import CatalogRepository
-
 from galley_agent import source_map, wire
+from galley_agent.catalogs import ChangedCatalogs
 from galley_agent.docstrings import update_docstrings
 from galley_agent.exports import Baseline, exports_of, pages_showing
 from galley_agent.inventory import objects_of
@@ -68,21 +64,6 @@ class ChildServer:
     def _absolute(self, paths: list[str]) -> set[str]:
         return {os.path.join(self._site.checkout, path) for path in paths}
 
-    def _compile_catalogs(self, changed: set[str]) -> None:
-        site, config = self._site, self._site.app.config
-        catalogs = CatalogRepository(site.env.srcdir, config.locale_dirs, config.language, "utf-8").catalogs
-        site.builder.compile_catalogs(
-            {each for each in catalogs if os.path.abspath(each.po_path) in changed}, ""
-        )
-        for path in changed:
-            if path.endswith(".po") and not os.path.exists(path):
-                with suppress(FileNotFoundError):
-                    os.remove(path.removesuffix(".po") + ".mo")
-        gettext._translations.clear()  # type: ignore[attr-defined]
-        for key in [key for key in sphinx.locale.translators if key[1] != "sphinx" and key[0] == "general"]:
-            if any(path.endswith(f"{os.sep}{key[1]}.po") for path in changed):
-                del sphinx.locale.translators[key]
-
     def _read_or_blank(self, read: Callable[..., None], blanked: list[str]) -> Callable[..., None]:
         """A page on which Sphinx stops is read as an empty one, so that the others can still be shown."""
         site = self._site
@@ -120,24 +101,24 @@ class ChildServer:
         edited = paths - unimported - self._absolute(removed)
         old_sources = {name: _content(file) for name, file in self._modules.items() if file in edited}
         old_stubs = stubs_of(site, paths)
+        catalogs = ChangedCatalogs(site, paths)
         site.overlay.begin(os.path.join(self._job, "upper"), self._absolute(removed), unimported)
         if not changed:
             return {}
         source_map.forget_files()
         for name, old_source in old_sources.items():
             update_docstrings(name, self._modules[name], old_source, _content(self._modules[name]))
-        if any(path.endswith(".po") for path in paths):
-            self._compile_catalogs(paths)
+        retranslated = catalogs.compile()
         update_stubs(site, paths, old_stubs)
         generated = set(site.overlay.written)
-        come_or_gone = self._absolute(added + removed) | generated
+        come_or_gone = (self._absolute(added + removed) | generated) - catalogs.accounted_for
         if not come_or_gone:
             env.find_files = lambda *_: None  # a walk through every folder, which would find the same
         known = set(env.all_docs)
 
         def outdated(_config_changed: bool) -> tuple[set[str], set[str], set[str]]:
-            stale = site.pages_using(paths | generated, come_or_gone)
-            return env.found_docs - known, stale, known - env.found_docs
+            stale = site.pages_using((paths | generated) - catalogs.accounted_for, come_or_gone)
+            return env.found_docs - known, stale | retranslated, known - env.found_docs
 
         site.builder.read_doc = self._read_or_blank(site.builder.read_doc, blanked)
         self._pages_read = set(site.read(outdated))

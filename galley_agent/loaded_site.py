@@ -16,10 +16,12 @@ from docutils import nodes
 from sphinx import addnodes
 from sphinx.application import ENV_PICKLE_FILENAME, Sphinx
 from sphinx.errors import ExtensionError
+from sphinx.transforms import SphinxTransform
 from sphinx.util.nodes import clean_astext
 
 from galley_agent.generated import GeneratedFiles
 from galley_agent.overlay import Overlay
+from galley_agent.passages import BEFORE_TRANSLATION, note_passages
 from galley_agent.source_lines import correct_rst_lines
 from galley_agent.source_map import DocstringLines, DocstringTracer
 from galley_agent.warning_log import Logged, WarningLog
@@ -55,6 +57,8 @@ class PageNotes:
     docstrings: DocstringLines = field(default_factory=dict)
     warnings: list[Logged] = field(default_factory=list)
     seconds: float = 0
+    # Where catalogs translate the site: each passage's msgid, source and line.
+    passages: list[tuple[str, str, int]] = field(default_factory=list)
 
     @property
     def reads_python(self) -> bool:
@@ -103,6 +107,7 @@ class LoadedSite:
             with open(self._notes_file, "rb") as file:
                 self.notes, self.modules_used = pickle.load(file)
         self.site_warnings: list[Logged] = []
+        self.is_translated = False
         self.on_page: Callable[[str], None] = lambda docname: None
         self._pages_read: list[str] = []
         self._tracer = DocstringTracer(self.checkout)
@@ -113,6 +118,21 @@ class LoadedSite:
         self._read_doc: Callable[..., None] = self.builder.read_doc
         self._store_doctree: Callable[..., None] = self.builder.write_doctree
         vars(self.builder).update(read_doc=self._read_page, write_doctree=self._note_doctree)
+
+    def note_passages(self) -> None:
+        """Call it before any page is read."""
+        site = self
+
+        class NotePassages(SphinxTransform):
+            default_priority = BEFORE_TRANSLATION
+
+            def apply(self, **kwargs: Any) -> None:
+                notes = site.notes.setdefault(site.env.docname, PageNotes())
+                for msgid, node in note_passages(self.document):
+                    notes.passages.append((msgid, str(node.source or ""), node.line or 0))
+
+        self.app.add_transform(NotePassages)
+        self.is_translated = True
 
     def source_of(self, docname: str) -> str:
         return str(self.env.doc2path(docname))
@@ -164,6 +184,9 @@ class LoadedSite:
                 notes.draws |= not node.children or "parts" in node  # an inheritance diagram holds its links
             elif _is_filled_from_other_pages(node):
                 notes.collects = True
+        if self.is_translated:  # or a translation's own document, and with it the whole site, would be saved
+            for each in doctree.findall(include_self=False):
+                each.document = doctree
         source = self.source_of(docname)
         if source.endswith((".rst", ".txt")) and os.path.isfile(source):
             with open(source, encoding="utf-8-sig", errors="replace") as file:
@@ -205,6 +228,9 @@ class LoadedSite:
         """Sphinx's reading phase, with `outdated` for `get_outdated_files`. Returns the pages it read."""
 
         def outdated_with_toctrees(config_changed: bool) -> tuple[set[str], set[str], set[str]]:
+            # A translated doctree may refer to the environment, which must then be fit to pickle with it.
+            for name in ("get_outdated_files", "find_files"):
+                vars(self.env).pop(name, None)
             added, changed, removed = outdated(config_changed)
             for docname in removed:  # as in a clean build, the toctree that names it is at fault
                 changed |= self.env.files_to_rebuild.get(docname, set())
@@ -218,7 +244,7 @@ class LoadedSite:
         try:
             updated = self.builder.read()
         finally:
-            del self.env.get_outdated_files
+            vars(self.env).pop("get_outdated_files", None)
         for docname in self._pages_read:
             getattr(self.env, "_pickled_doctree_cache", {}).pop(docname, None)
         vars(self.env).pop("master_doctree", None)

@@ -17,6 +17,7 @@ from sphinx.util.console import nocolor
 from sphinx.util.docutils import docutils_namespace, patch_docutils
 
 from galley_agent import wire
+from galley_agent.catalogs import forget_removed_catalogs
 from galley_agent.child import ChildServer
 from galley_agent.confine import fork_confined
 from galley_agent.exports import Baseline
@@ -57,7 +58,11 @@ def _read(site: LoadedSite, setup: dict[str, Any]) -> list[str]:
         added, stale, removed = by_modification_time(config_changed or is_reconfigured)
         return set(added), stale | site.pages_using(changed, come_or_gone), removed
 
-    site.builder.compile_update_catalogs()
+    forget_removed_catalogs(come_or_gone)
+    if site.env.all_docs:
+        site.builder.compile_update_catalogs()
+    else:  # a committed `.mo` is as new as its catalog in a fresh checkout, and may be out of date
+        site.builder.compile_all_catalogs()
     return site.read(outdated)
 
 
@@ -117,6 +122,8 @@ def _load(control: socket.socket, setup: dict[str, Any], overlay: Overlay) -> Ch
     if sphinx.version_info[0] < _OLDEST_SPHINX:
         raise RuntimeError(f"Galley needs Sphinx {_OLDEST_SPHINX} or later, and this is {sphinx.__version__}")
     site = LoadedSite(setup, overlay)
+    if setup.get("is_translated"):
+        site.note_passages()
     step("read")
     site.on_page = partial(step, "read")
     before, known = set(sys.modules), set(site.env.all_docs)

@@ -6,10 +6,16 @@ from typing import Any
 from urllib.parse import quote
 
 from docutils import nodes
+from sphinx.addnodes import desc_content
 from sphinx.util.nodes import extract_messages
 
 _MSGID = "galley_msgid"
 BEFORE_TRANSLATION = 19  # the priority of a transform that runs just before Sphinx's `Locale`
+
+
+def _is_sphinxs_own(block: nodes.Element) -> bool:
+    """Such as "Parameters" in a function's description, which Sphinx has translated by itself."""
+    return isinstance(block, nodes.field_name) and isinstance(block.parent.parent.parent, desc_content)
 
 
 def note_passages(document: nodes.document) -> list[tuple[str, nodes.Element]]:
@@ -18,7 +24,7 @@ def note_passages(document: nodes.document) -> list[tuple[str, nodes.Element]]:
     for msgid, node in found:
         # The text of a `:param:` field is an inline that Sphinx dissolves into its paragraph.
         block = node.parent if isinstance(node, nodes.inline) and node.parent is not None else node
-        if isinstance(block, (nodes.TextElement, nodes.image)):
+        if isinstance(block, (nodes.TextElement, nodes.image)) and not _is_sphinxs_own(block):
             block.setdefault(_MSGID, msgid)
     return found
 

@@ -14,6 +14,7 @@ import sphinx
 from docutils import nodes
 
 from galley_agent.loaded_site import LoadedSite
+from galley_agent.passages import passage_attributes
 from galley_agent.source_lines import BLOCKS, OPENING_TAG
 from galley_agent.source_map import locate
 from galley_agent.warning_log import Logged
@@ -74,7 +75,7 @@ class Writer:
 
         def marked_starttag(node: Any, *arguments: Any, **attributes: Any) -> str:
             origin = self._origin(docname, node) if isinstance(node, BLOCKS) else {}
-            return starttag(node, *arguments, **{**attributes, **origin})
+            return starttag(node, *arguments, **{**attributes, **origin, **passage_attributes(node)})
 
         def marked_raw(node: nodes.raw) -> None:
             if not isinstance(node.parent, nodes.TextElement) and (tag := OPENING_TAG.match(node.astext())):
@@ -143,7 +144,16 @@ class Writer:
             "title": site.title(docname),
             "warnings": [self._placed(docname, each) for each in warnings],
             "copied_files": {name: path for name, path in sources.items() if path},
+            "passages": self._passages(docname),
         }
+
+    def _passages(self, docname: str) -> list[tuple[str, int]]:
+        """A warning about a docstring's passage has its line in the docstring, or else in the module."""
+        notes, found = self._site.notes[docname], []
+        for msgid, source, line in notes.passages:
+            _file, in_file = locate(f"{source}:{line}", notes.docstrings) or ("", line)
+            found += [(msgid, each) for each in {line, in_file}]
+        return found
 
     def _in_source_folder(self, name: Any) -> str:
         return os.path.normpath(os.path.join(self._env.srcdir, name))

@@ -1,6 +1,6 @@
 """Two languages side by side, two versions of a page, and comments carried between versions."""
 
-from builder.compare.alignment import align
+from builder.compare.alignment import align, align_translation
 from builder.compare.anchoring import LineAnchor, LinePlacement, carry
 from builder.compare.page_diff import diff
 from builder.compare.quotes import HIDDEN, find_quote, follow_quote
@@ -12,6 +12,7 @@ __all__ = [
     "LineAnchor",
     "LinePlacement",
     "align",
+    "align_translation",
     "carry",
     "diff",
     "find_quote",

@@ -54,6 +54,19 @@ def align(
     return serialise(roots[0]), serialise(roots[1])
 
 
+def align_translation(left_html: str, right_html: str) -> tuple[str, str] | None:
+    """Like `align`, for a page that catalogs translate block by block. None if their blocks differ."""
+    try:
+        roots = parse(left_html), parse(right_html)
+        left, right = blocks_of(roots[0]), blocks_of(roots[1])
+    except TooComplexError:
+        return None
+    if [each.tag for each in left] != [each.tag for each in right]:
+        return None
+    mark_partners(left, right, ((at, at) for at in range(len(left))))
+    return serialise(roots[0]), serialise(roots[1])
+
+
 def _reorder_members(root: Element, parts: list[Part], model: list[Part]) -> None:
     """In the tree and in `parts`. Members that the model lacks go last."""
     ranks = {member: rank for rank, member in enumerate(dict.fromkeys(part.member for part in model))}

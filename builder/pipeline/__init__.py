@@ -2,6 +2,7 @@
 
 from builder.engines.project.pool import Pool
 from builder.engines.project.site_conf import BuildFailed
+from builder.pipeline.catalog_changes import edited_entry_lines
 from builder.pipeline.checking import Checker, mark_new
 from builder.pipeline.code_changes import (
     ChangedApi,
@@ -54,6 +55,7 @@ __all__ = [
     "check_api_change",
     "checked_profile",
     "code_source",
+    "edited_entry_lines",
     "find_repository",
     "folder_snapshot",
     "generated_for",

@@ -4,6 +4,7 @@ import posixpath
 import re
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from itertools import takewhile
@@ -25,12 +26,15 @@ from builder.engines.project.site_conf import BuildProgress, SiteConf
 from builder.languages import language_named
 from builder.profiles import Profile
 from builder.sandbox.policy import Secrets
+from builder.site.conf_py import string_settings
 from builder.site.layout import Layout
 from builder.sources.git import Repository
 from builder.sources.snapshot import Snapshot
 
 _LANGUAGE_FOLDER = re.compile(r"[A-Za-z]{2}(?:[_-][A-Za-z]{2,4}){0,2}")
 _LOG_BYTES = 64_000
+# With its source, a project then fits a pool of the usual size. More are built as each is wanted.
+_MOST_TRANSLATIONS_FOLLOWED = 3
 
 
 @dataclass(frozen=True)
@@ -84,6 +88,10 @@ def _step_of(progress: BuildProgress) -> Message:
     }.get(progress.step, Message("Saving the build"))
 
 
+def _language_in(snapshot: Snapshot, conf: str) -> str | None:
+    return string_settings(snapshot.read(conf, Limits().page_bytes).decode(errors="replace")).get("language")
+
+
 def site_confs(snapshot: Snapshot, profile: Profile, given_conf: str = "") -> dict[str, SiteConf]:
     """How each language is built, the source language first. Those that share a folder share its build."""
     confs, layout = find_conf_files(snapshot, given_conf), Layout(profile, snapshot)
@@ -96,8 +104,13 @@ def site_confs(snapshot: Snapshot, profile: Profile, given_conf: str = "") -> di
         above = [each for each in confs if folder.startswith(each.removesuffix("conf.py"))]
         conf = max(above, key=len, default=confs[0])
         is_beside = conf == f"{folder}conf.py"
-        is_shared = not is_beside and len(confs) == 1 and bool(layout.translations) and not layout.is_one_site
-        overrides = {"language": language.locale} if is_shared else {}
+        has_others = len(layout.written_codes) > 1 and not layout.is_one_site
+        is_shared = not is_beside and len(confs) == 1 and has_others
+        # Left to itself, such a conf.py would translate the source language's pages too.
+        names_a_translation = layout.catalog_editions and _language_in(snapshot, conf) in (
+            each.language.locale for each in layout.catalog_editions
+        )
+        overrides = {"language": language.locale} if is_shared or names_a_translation else {}
         sites[language.code] = SiteConf(conf, None if is_beside else folder.rstrip("/"), overrides)
     return sites
 
@@ -190,6 +203,11 @@ class TrustedEngine:
         engine = self._engine(tip)
         warm = engine.follow(tip)
         self._followed = engine
+        translations = Layout(self._profile, tip).catalog_editions
+        for edition in translations if len(translations) <= _MOST_TRANSLATIONS_FOLLOWED else ():
+            with suppress(OperatorError):  # the previews that need this language say why it fails
+                bases, build = warm.build_translated(edition, exactly=True)
+                bases.warm_up(build)
         return warm
 
     def close(self) -> None:

@@ -17,7 +17,7 @@ from builder.site.pairing import Place, counterpart, generated_text, has_text, p
 from builder.site.scan_store import ScanStore
 from builder.site.site import Site
 from builder.site.summary import LayoutSummary, summarise
-from builder.site.translations import catalog_at
+from builder.site.translations import catalog_at, page_with_line, translated_title
 
 __all__ = [
     "NO_API_SOURCE",
@@ -39,8 +39,10 @@ __all__ = [
     "open_api_source",
     "open_code_pr",
     "page_at",
+    "page_with_line",
     "place_of",
     "plain_title",
     "prepare_api_source",
     "summarise",
+    "translated_title",
 ]

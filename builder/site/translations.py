@@ -15,6 +15,7 @@ from builder.core.errors import InputError
 from builder.core.text import Source
 from builder.markup.catalog import Catalog, Entry, read_catalog
 from builder.markup.catalog_syntax import saved_lines
+from builder.site.navigation import plain_title
 from builder.site.site import Site
 
 _CHARACTERS_KEPT = 8_000_000  # of the catalogs that were read last
@@ -150,6 +151,20 @@ def pages_with(site: Site, path: str, msgids: Collection[str]) -> list[str]:
         if len(found) == len(docnames):
             break
     return sorted(found)
+
+
+def page_with_line(site: Site, path: str, line: int) -> str:
+    """The docname of a page that shows the entry at a line of a catalog. Empty if there is none."""
+    catalog = reading_of(site, path).catalog
+    entry = catalog.entry_at(line) if isinstance(catalog, Catalog) else None
+    return next(iter(pages_with(site, path, [entry.msgid])), "") if entry else ""
+
+
+def translated_title(site: Site, language: str, docname: str) -> str:
+    """As plain text, without a render."""
+    path = site.layout.path(docname, language) or ""
+    title = (path in site.scans and site.scans[path].title) or ""
+    return plain_title(find_translations(site, language, docname, [title]).get(title, title), path)
 
 
 def entries_of_page(site: Site, path: str, docname: str) -> list[Entry]:

@@ -75,7 +75,8 @@ def _where(
 
 def _import(pull: Pull, remote: Json, copy: ThreadCopy | None, current: Revision) -> CommentCopy | None:
     thread = copy.thread if copy else None
-    place = None if thread or not format_of(remote["path"]) else _where(pull, remote, current)
+    is_shown = format_of(remote["path"]) or current.pages.filter(path=remote["path"]).exists()
+    place = None if thread or not is_shown else _where(pull, remote, current)
     if not (thread or place):
         return None
     revision = (

@@ -75,6 +75,8 @@ def _pages_json(revision: Revision, site_url: str) -> list[dict[str, Any]]:
         {
             "path": path,
             "change": kind,
+            "docname": address.partition("/")[2].removesuffix(".html"),
+            "language": address.partition("/")[0],
             "url": site_url + quote(address),
             "counterpart_url": site_url + quote(counterpart) if counterpart else None,
         }

@@ -25,7 +25,7 @@ from builder.pipeline import (
     refuse_too_many,
     unchecked,
 )
-from builder.site import Site, counterpart, has_text, place_of, plain_title
+from builder.site import Site, counterpart, has_text, place_of, plain_title, translated_title
 from builder.sources import Change, ChangeKind, CommitRange, overlay_changes, refuse_too_heavy
 from webapp.jobs.models import BULK, INTERACTIVE, failure_to_json
 from webapp.jobs.queue import job
@@ -80,25 +80,26 @@ class _Sides:
             return overlay_changes(self.base.snapshot.files, overlay["files"], overlay["renames"])
         return self.loaded.mirror.changes(revision.base, revision.head)
 
-    def readable_counterpart(self, path: str) -> str:
+    def readable_counterpart(self, page: Page) -> str:
         """The counterpart's address, if it has any text.
 
         Asking the API source takes milliseconds a page, so planning skips this and each batch does it.
         """
-        other = counterpart(self.site, place_of(self.site, path))
+        other = counterpart(self.site, place_of(self.site, page.path, page.docname_in_catalog))
         return other.address if other and has_text(self.site, other) else ""
 
     def page(self, change: Change, batch: int = 0) -> Page:
         deleted = change.kind is ChangeKind.DELETED
         site = self.base if deleted else self.site
-        place, scan = place_of(site, change.path), site.scans.get(change.path)
+        place, scan = place_of(site, change.path, change.docname), site.scans.get(change.path)
         other = None if deleted else counterpart(site, place)
+        title = plain_title((scan and scan.title) or "", change.path)
         return Page(
             path=change.path,
             base_path=change.base_path or "",
             kind=change.kind,
             blob=self.site.snapshot.files.get(change.path, ""),
-            title=plain_title((scan and scan.title) or "", change.path),
+            title=translated_title(site, place.language, place.docname) if change.docname else title,
             long=bool(scan and scan.length > _LONG_PAGE),
             address=place.address,
             counterpart_address=other.address if other else "",
@@ -258,7 +259,7 @@ def build_batch(step: Step) -> None:
         return {
             "stored_findings": FINDINGS.dump_python(findings, mode="json"),
             "counts": count_findings(findings),
-            "counterpart_address": sides.readable_counterpart(page.path),
+            "counterpart_address": sides.readable_counterpart(page),
         }
 
     threads = min(settings.CORES, _FIRST_BATCH) if step.batch == 0 else 1
@@ -304,7 +305,7 @@ def survey(step: Step) -> None:
             return
     affected = [sides.page(change) for change in reached]
     for page in affected[MOST_CHECKED:]:
-        page.built, page.counterpart_address = True, sides.readable_counterpart(page.path)
+        page.built, page.counterpart_address = True, sides.readable_counterpart(page)
     about_the_change = checker.lint_change(sides.site, sides.base, changes) + unchecked(reached)
     findings = FINDINGS.dump_python(about_the_change, mode="json")
     pages = set(revision.pages.values_list("path", flat=True))

@@ -12,8 +12,8 @@ from builder.core.errors import InputError
 from builder.core.findings import Finding
 from builder.core.messages import Message, per_language
 from builder.languages import Language
-from builder.pipeline import Checker
-from builder.site import Place, Site, counterpart, generated_text, place_of
+from builder.pipeline import Checker, edited_entry_lines
+from builder.site import Place, Site, counterpart, generated_text, page_with_line, place_of
 from builder.sources import Change, ChangeKind
 from webapp.jobs.models import INTERACTIVE
 from webapp.jobs.queue import job
@@ -42,6 +42,7 @@ class Compare:
     site_path: str
     against: SiteRef | None = None  # the earlier version to show, if not the base
     pair: tuple[str, ...] = ()  # the languages that the reader has picked
+    line: int = 0  # of a catalog, to choose among its pages where the change names none
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,7 @@ class Comparison:
     changes: int | None = None
     edited_lines: tuple[int, ...] = ()
     source_differs: bool = False  # from the earlier version's
+    docname: str = ""  # where the path is a catalog
 
 
 def counterpart_language(site: Site, place: Place, pair: Sequence[str]) -> Language | None:
@@ -70,9 +72,11 @@ def counterpart_language(site: Site, place: Place, pair: Sequence[str]) -> Langu
     return layout.named(chosen or layout.other(place.language) or "")
 
 
-def counterpart_pane(checker: Checker, site: Site, path: str, shown: Language, site_path: str) -> Pane:
+def counterpart_pane(
+    checker: Checker, site: Site, path: str, shown: Language, site_path: str, docname: str = ""
+) -> Pane:
     language = shown.code
-    other = counterpart(site, place_of(site, path), language)
+    other = counterpart(site, place_of(site, path, docname), language)
     if other is None:
         notice = Message("This page has no {language} version.", language=per_language(shown.name_in))
         return Pane(language, shown, notice=notice)
@@ -90,14 +94,17 @@ def counterpart_pane(checker: Checker, site: Site, path: str, shown: Language, s
 def _earlier_pane(checker: Checker, earlier: Site, site: Site, request: Compare, language: Language) -> Pane:
     paths = (request.change.path, request.change.base_path)
     path = next((each for each in paths if each in earlier.snapshot.files), None)
+    if path is None and request.change.docname and request.change.kind is ChangeKind.AFFECTED:
+        path = request.change.path  # a page that has no catalog yet
     if path is None and checker.is_engines_own(earlier, request.change.path):
         path = request.change.path
     if path is None and request.against:
         path = other_name(request.change.path, site, earlier)
     if path is None:
         return Pane("before", language, notice=_NEW)
+    change = replace(request.change, base_path=path)
     pane = rendered_pane(
-        checker, earlier, language.code, lambda: checker.page_at(earlier, path), request.site_path
+        checker, earlier, language.code, lambda: checker.page_before(earlier, change), request.site_path
     )
     return replace(pane, side="before")
 
@@ -111,14 +118,26 @@ def compare(request: Compare) -> Comparison:
     # An earlier revision may have a page that neither this one nor the base has.
     withdrawn = request.against and change.path in earlier.snapshot.files.keys() - site.snapshot.files.keys()
     deleted = change.kind is ChangeKind.DELETED or withdrawn
+    holder = earlier if withdrawn else base if deleted else site
+    docnames = holder.layout.catalog_docnames(change.path)
+    named = (
+        (change.docname or page_with_line(holder, change.path, request.line) or docnames[0])
+        if docnames
+        else ""
+    )
+    if named and named not in docnames:
+        raise InputError("not-found", Message("There is no page {docname}.", docname=named))
+    change = replace(change, docname=named)
+    request = replace(request, change=change)
     if (
         not deleted
+        and not docnames  # a page whose catalog is yet to be written is all untranslated
         and change.kind is not ChangeKind.AFFECTED  # which may be a page that the engine generates
         and change.path not in site.snapshot.files
         and change.path not in site.snapshot.broken_links
     ):
         raise InputError("not-found", Message("There is no page {path}.", path=change.path))
-    place = place_of(earlier if withdrawn else base if deleted else site, change.path)
+    place = place_of(holder, change.path, change.docname)
     language, beside = site.layout.named(place.language), counterpart_language(site, place, request.pair)
     pair = (
         tuple(map(site.layout.named, site.layout.pair(language.code, beside.code))) if beside else (language,)
@@ -131,26 +150,37 @@ def compare(request: Compare) -> Comparison:
         elif view is View.SOURCE:
             second = pool.submit(Pane, "source", language, change.path)
         elif beside:
-            second = pool.submit(counterpart_pane, checker, site, change.path, beside, request.site_path)
+            second = pool.submit(
+                counterpart_pane, checker, site, change.path, beside, request.site_path, change.docname
+            )
         if deleted and second:
             panes = [second.result(), Pane("after", language, notice=_DELETED)]
-            return Comparison(panes, "", place.address, None, [], *languages)
+            return Comparison(panes, "", place.address, None, [], *languages, docname=change.docname)
         with loaded.pipeline.batch(request.site.owner) as batch:
             outcome = batch.check_change(site, base, change)
     try:
-        page = checker.page_at(site, change.path)
+        page = checker.page_at(site, change.path, change.docname)
         own, source = pane_of(site, page, outcome, request.site_path), page.source.text
     except InputError as error:
         own, source = Pane(language.code, language, change.path, notice=error.failure.message), None
     panes, changes = _arranged(site, view, replace(own, primary=True), second.result() if second else None)
-    edited = _edited_lines(base, change, source or "")
+    edited = edited_entry_lines(site, base, change) if docnames else _edited_lines(base, change, source or "")
     files = earlier.snapshot.files
     differs = site.snapshot.files.get(change.path) != files.get(
         change.path, files.get(change.base_path or "")
     )
     findings = list(outcome.findings)
     return Comparison(
-        panes, outcome.title, place.address, source, findings, *languages, changes, edited, differs
+        panes,
+        outcome.title,
+        place.address,
+        source,
+        findings,
+        *languages,
+        changes,
+        edited,
+        differs,
+        change.docname,
     )
 
 

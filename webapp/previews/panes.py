@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from builder.compare import align
+from builder.compare import align, align_translation
 from builder.core.errors import InputError
 from builder.core.messages import Message
 from builder.core.pages import PageInput
@@ -46,6 +46,8 @@ def aligned(site: Site, own: Pane, other: Pane) -> tuple[Pane, Pane]:
     if not (own.html and other.html):
         return own, other
     codes = own.language.code, other.language.code
+    if any(map(site.layout.has_catalogs, codes)) and (pages := align_translation(own.html, other.html)):
+        return replace(own, html=pages[0]), replace(other, html=pages[1])
     # A generated page is the one whose members can be put in the other's order.
     if own.origin or (not other.origin and site.layout.pair(*codes) != codes):
         return _matched(site, other, own)[::-1]

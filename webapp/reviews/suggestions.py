@@ -8,7 +8,7 @@ from builder.compare import diff
 from builder.core.errors import InputError
 from builder.core.pages import PageInput
 from builder.core.text import Source
-from builder.site import page_at
+from builder.site import page_at, page_with_line
 from webapp.jobs.models import INTERACTIVE
 from webapp.jobs.queue import job
 from webapp.previews.loaded_projects import load_project
@@ -34,7 +34,7 @@ def _changed_blocks(inline: str) -> str:
     """Without ids and line numbers, which belong to the page beside which it is shown."""
     root = html.fragment_fromstring(inline, create_parent="div")
     for element in root.iter("*"):
-        for name in ("id", "data-line", "data-pair", "data-alone", "data-change"):
+        for name in ("id", "data-line", "data-pair", "data-alone", "data-change", "data-entry", "data-msgid"):
             element.attrib.pop(name, None)
     blocks = root.xpath(".//*[@data-changed][not(ancestor::*[@data-changed])]")[:_MOST_BLOCKS]
     frames = {"tr": "<table>{}</table>", "li": "<ul>{}</ul>", "dt": "<dl>{}</dl>", "dd": "<dl>{}</dl>"}
@@ -57,7 +57,9 @@ def render_suggestion(request: Suggested) -> str:
         language = site.layout.language(document.path)
         before = PageInput(Source(document.path, document.text), language, site.layout.folder(language))
     else:
-        before = page_at(site, document.path)
+        is_catalog = site.layout.is_catalog(document.path)
+        docname = page_with_line(site, document.path, request.line) if is_catalog else ""
+        before = page_at(site, document.path, docname)
     after = replace(before, source=Source(document.path, "\n".join(lines) + "\n"))
     old, new = (
         pane_of(site, page, loaded.pipeline.checker.render(site, page), request.site_path)

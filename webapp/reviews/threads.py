@@ -5,7 +5,7 @@ The functions that take it may wait for a worker, so a web request must not call
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from http import HTTPStatus
 from typing import Any
@@ -16,14 +16,16 @@ from django.utils import timezone
 
 from builder.core.errors import InputError
 from builder.core.messages import Message
+from builder.markup.catalog import is_catalog
 from webapp.accounts.models import User
 from webapp.failures import Refusal
 from webapp.previews.models import Blob, Revision
 from webapp.reviews import signals
+from webapp.reviews.entries import CatalogLines, fit_to_catalog
 from webapp.reviews.models import GALLEY, Activity, Anchor, Comment, Placement, Side, Thread
 from webapp.reviews.placing import placement_in, placements
 from webapp.reviews.prose import as_html, checked_body, checked_suggestion, checked_text
-from webapp.reviews.sources import CommentedFile, document_at
+from webapp.reviews.sources import CommentedFile, document_at, run
 
 Author = User | str
 _PREFIX = 2000
@@ -109,6 +111,22 @@ def _once(store: Callable[[], Comment], where: Q, remark: Remark, fields: dict[s
     return stored
 
 
+def _fitted(remark: Remark, revision: Revision, lines: Target | Placement | None, in_worker: bool) -> Remark:
+    """With a suggestion for a gettext catalog written as that file's lines."""
+    if remark.suggestion is None or lines is None or not is_catalog(lines.path):
+        return remark
+    span = lines.line, lines.end_line or lines.line
+    asked = CatalogLines(revision.site_ref, lines.path, *span, checked_suggestion(remark.suggestion))
+    return replace(remark, suggestion=run(fit_to_catalog, asked, in_worker))
+
+
+def _fitted_to_thread(remark: Remark, revision: Revision, thread: Thread, in_worker: bool) -> Remark:
+    if remark.suggestion is None or thread.side == Side.BASE or not is_catalog(thread.path):
+        return remark
+    placement = placements(revision, [thread], in_worker).get(thread.pk)
+    return _fitted(remark, revision, None if placement and placement.outdated else placement, in_worker)
+
+
 def start_thread(
     revision: Revision,
     target: Target,
@@ -120,8 +138,11 @@ def start_thread(
     in_worker: bool = False,
 ) -> Comment:
     """The first comment of the new thread."""
-    fields = _new_fields(revision, author, remark, origin)
     document = document_at(revision, target.path, target.side, in_worker)
+    if origin == GALLEY and target.side == Side.HEAD:  # what was written on GitHub stays as it is there
+        document.check_lines(target.line, target.end_line or target.line)
+        remark = _fitted(remark, revision, target, in_worker)
+    fields = _new_fields(revision, author, remark, origin)
 
     def store() -> Comment:
         thread = Thread(rule=rule)
@@ -148,6 +169,7 @@ def reply(
     in_worker: bool = False,
 ) -> Comment:
     revision = revision or thread.preview.current or thread.revision
+    remark = _fitted_to_thread(remark, revision, thread, in_worker) if origin == GALLEY else remark
     fields = _new_fields(revision, author, remark, origin)
     replaces = _replaced_in(revision, thread, remark, in_worker)
 
@@ -160,6 +182,8 @@ def reply(
 
 
 def edit_comment(comment: Comment, remark: Remark, *, origin: str = GALLEY, in_worker: bool = False) -> None:
+    if origin == GALLEY and remark.suggestion != comment.suggestion:
+        remark = _fitted_to_thread(remark, comment.revision, comment.thread, in_worker)
     fields = remark.fields()
     if all(getattr(comment, name) == value for name, value in fields.items()):
         return

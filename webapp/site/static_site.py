@@ -42,7 +42,7 @@ class StaticSite:
 
     def __post_init__(self) -> None:
         kept = [each for each in self.changes if each.kind is not ChangeKind.DELETED]
-        self._changed = {each.path: place_of(self.site, each.path) for each in kept}
+        self._changed = {each: place_of(self.site, each.path, each.docname) for each in kept}
         others = (counterpart(self.site, place) for place in self._changed.values())
         places = [*self._changed.values(), *(each for each in others if each and has_text(self.site, each))]
         self._places = {place.address: place for place in places}
@@ -78,7 +78,7 @@ class StaticSite:
             "pr": self.pr,
             "plugin_styles": page_styles(self.site.profile.plugins),
             "head": self.head,
-            "changes": [(each, self._changed.get(each.path)) for each in self.changes],
+            "changes": [(each, self._changed.get(each)) for each in self.changes],
             "policy": content_policy().replace("'self'", "'self' file:").partition("; frame-ancestors")[0],
         }
         with translation.override(frame_language(language, settings.LANGUAGE_CODE)):

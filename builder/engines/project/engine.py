@@ -4,7 +4,7 @@ import json
 import threading
 import time
 from collections import OrderedDict
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache, partial
 from pathlib import Path
@@ -18,13 +18,15 @@ from builder.engines.project.bases import Bases, agent_version, code_of
 from builder.engines.project.builds import Build
 from builder.engines.project.checkouts import objects_folder
 from builder.engines.project.confinement import require_confinement
+from builder.engines.project.forks import Fork
 from builder.engines.project.interpreters import Environment
 from builder.engines.project.parents import Launch
-from builder.engines.project.policy import usable_files
+from builder.engines.project.policy import Usable, usable_files
 from builder.engines.project.pool import Pool
 from builder.engines.project.session import ProjectSession
 from builder.engines.project.site_conf import BuildFailed, BuildProgress, SiteConf
 from builder.sandbox.policy import Secrets
+from builder.site.detection import Edition
 from builder.site.site import Site
 from builder.sources.git import Repository
 from builder.sources.snapshot import Snapshot
@@ -73,7 +75,10 @@ class ProjectWarm:
         base: Snapshot,
         builds: Mapping[str, Build],
         failure: OperatorError | None,
+        approved: bool,
     ) -> None:
+        self._approved = approved
+        self._translated: dict[Bases, Build] = {}
         self.base, self.builds, self.failure = base, builds, failure
         self._engine = engine
         self._opened = time.monotonic()
@@ -90,19 +95,37 @@ class ProjectWarm:
 
     @contextmanager
     def fork(self, site: Site) -> Iterator[ProjectSession]:
-        yield self.session(site.snapshot)
+        yield self.session(site.snapshot, site.layout.catalog_editions)
 
-    def session(self, head: Snapshot) -> ProjectSession:
+    def session(self, head: Snapshot, translations: tuple[Edition, ...] = ()) -> ProjectSession:
         """The same for equal files, so that they share a child and the pages that it has written."""
-        key = (self, _digest_of(head))
+        key = (self, _digest_of(head), translations)
         with self._forking:
             session, made = self._engine.sessions.recall(key) or (None, 0.0)
             is_due = time.monotonic() - made > _RETRY_SECONDS
-            if session is None or (is_due and any(fork.was_unlucky for fork in session.forks.values())):
-                session, _ = self._engine.sessions.keep(key, (self._new_session(head), time.monotonic()))
+            if session is None or (is_due and any(fork.was_unlucky for fork in session.every_fork)):
+                session = self._new_session(head, translations)
+                self._engine.sessions.keep(key, (session, time.monotonic()))
             return session
 
-    def _new_session(self, head: Snapshot) -> ProjectSession:
+    def build_translated(self, edition: Edition, exactly: bool = False) -> tuple[Bases, Build]:
+        """The base in a language that has catalogs. A project may have dozens, so each waits to be wanted."""
+        bases = self._engine.bases_of_translation(edition)
+        build = self._translated.get(bases)
+        if exactly or build is None or not build.exists:
+            environment = next(iter(self.builds.values())).record.environment
+            # Where the base cannot be built, the source language's build is an earlier one too.
+            build = bases.last_good(self.base) if self.failure else None
+            build = build or bases.build_for(self.base, environment, exactly, self._approved)
+            self._translated[bases] = build
+        return bases, build
+
+    def _translated_fork(self, edition: Edition, usable: Usable) -> Fork:
+        bases, build = self.build_translated(edition)
+        return bases.fork(build, usable.snapshot, usable.text_only)
+
+    def _new_session(self, head: Snapshot, translations: Sequence[Edition]) -> ProjectSession:
+        translated: dict[str, Callable[[], Fork]] = {}
         engine, forks, left_out = self._engine, {}, set[str]()
         for language, build in self.builds.items():
             bases = engine.bases[language]
@@ -113,14 +136,19 @@ class ProjectWarm:
             # conf.py may copy a README into the site, say, and it does not run again.
             unseen = report.setup_files - report.included_files - report.modules - {conf}
             left_out.update(path for path in unseen if head.files.get(path) != self.base.files.get(path))
+            if not forks:  # the source language, whose pages the catalogs translate
+                translated = {
+                    e.language.code: partial(self._translated_fork, e, usable) for e in translations
+                }
             forks[language] = bases.fork(build, usable.snapshot, usable.text_only)
             left_out.update(usable.left_out)
-        return ProjectSession(forks, sorted(left_out), engine.limits, self._session_of_base)
+        return ProjectSession(forks, sorted(left_out), engine.limits, self._session_of_base, translated)
 
     def _session_of_base(self, base: Site) -> ProjectSession:
         assert base.base, "only a site that is based on a commit can be rendered"
         is_own = _digest_of(base.base) == _digest_of(self.base)
-        return (self if is_own else self._engine.open_other(base.base)).session(base.snapshot)
+        warm = self if is_own else self._engine.open_other(base.base)
+        return warm.session(base.snapshot, base.layout.catalog_editions)
 
 
 class ProjectEngine:
@@ -150,10 +178,9 @@ class ProjectEngine:
         self._folder, self._environment_for = folder.resolve(), environment_for
         readable = [objects_folder(repository)] if repository else []
         launch = partial(Launch, limits=limits, secrets=secrets, readable=readable, on_progress=on_progress)
-        self.bases = {
-            language: Bases(self._folder, launch(site_conf), self.pool, repository)
-            for language, site_conf in sites.items()
-        }
+        self._new_bases = lambda site_conf: Bases(self._folder, launch(site_conf), self.pool, repository)
+        self.bases = {language: self._new_bases(site_conf) for language, site_conf in sites.items()}
+        self._translated_bases: dict[str, Bases] = {}
         self.sessions: _Recent[tuple[ProjectSession, float]] = _Recent(_SESSIONS_KEPT)
         self._warm: _Recent[ProjectWarm] = _Recent(_BASES_KEPT)
         self._failed: _Recent[tuple[OperatorError, float]] = _Recent(_BASES_KEPT)
@@ -166,9 +193,13 @@ class ProjectEngine:
 
     def close(self) -> None:
         for session, _ in list(self.sessions.values()):
-            for fork in session.forks.values():
+            for fork in session.every_fork:
                 fork.release_child()
         self.pool.let_go(self._folder)
+
+    def bases_of_translation(self, edition: Edition) -> Bases:
+        site_conf = next(iter(self.bases.values())).site_conf.translated(edition)
+        return self._translated_bases.setdefault(site_conf.name, self._new_bases(site_conf))
 
     def open(self, base: Snapshot, *, approved: bool = False) -> ProjectWarm:
         """Uses a build that runs the same code and is a few pages off, if there is one.
@@ -219,7 +250,7 @@ class ProjectEngine:
         known = self._warm.recall(key)
         if known and not (failure or known.failure) and _folders(known.builds) == _folders(builds):
             return known
-        return self._warm.keep(key, ProjectWarm(self, base, builds, failure))
+        return self._warm.keep(key, ProjectWarm(self, base, builds, failure, approved))
 
 
 def _folders(builds: Mapping[str, Build]) -> list[Path]:

@@ -6,7 +6,7 @@ from typing import Generic, NamedTuple, TypeVar
 from pydantic import BaseModel
 
 from builder.core.pages import Vocabulary
-from builder.engines.seam import Destination
+from builder.engines.seam import Destination, Passage
 
 Result = TypeVar("Result")
 
@@ -73,6 +73,7 @@ class Body:
     title: str
     warnings: tuple[PlacedWarning, ...]
     copied_files: dict[str, str]  # from a name such as `_images/a.png` to its source in the repository
+    passages: tuple[Passage, ...] = ()
 
 
 class DefinedObject(NamedTuple):

@@ -35,8 +35,13 @@ class ProjectSession:
         left_out: Sequence[str],
         limits: Limits,
         session_of: Callable[[Site], "ProjectSession"],
+        translated: Mapping[str, Callable[[], Fork]],
     ) -> None:
-        """`forks` has one for each language, the default first."""
+        """`forks` has one for each language with files of its own, the default first.
+
+        `translated` makes those of the languages that have catalogs, each when it is first wanted.
+        """
+        self._make_translated, self._translated = translated, dict[str, Fork]()
         self.forks, self.left_out = forks, left_out
         self._limits, self._session_of = limits, session_of
         self._rendered: dict[tuple[Fork, str], Rendered] = {}
@@ -45,7 +50,18 @@ class ProjectSession:
         self._lock = threading.Lock()
 
     def _fork(self, language: str) -> Fork:
-        return self.forks.get(language) or next(iter(self.forks.values()))
+        if language in self.forks or language not in self._make_translated:
+            return self.forks.get(language) or next(iter(self.forks.values()))
+        if language not in self._translated or not self._translated[language].build.exists:
+            fork = self._make_translated[language]()
+            with self._lock:  # another thread may have been quicker, and its child is the one to share
+                if language not in self._translated or not self._translated[language].build.exists:
+                    self._translated[language] = fork
+        return self._translated[language]
+
+    @property
+    def every_fork(self) -> list[Fork]:
+        return [*self.forks.values(), *self._translated.values()]
 
     def _docname(self, fork: Fork, path: str) -> str | None:
         if fork not in self._docnames:
@@ -57,9 +73,7 @@ class ProjectSession:
         for fork in dict.fromkeys([own, *self.forks.values()]):
             if docname := self._docname(fork, page.source.path):
                 return fork, docname
-        # A translation by catalog has the source language's docname.
-        is_translated = page.source.path.endswith(".po") and page.docname in own.documents
-        return (own, page.docname) if is_translated else None
+        return None
 
     def render(self, page: PageInput) -> Rendered:
         """A file that conf.py excludes, such as a fragment for other pages to include, has an empty body."""
@@ -110,7 +124,7 @@ class ProjectSession:
 
         html = workspace_body(body, docname, path, snapshot, fork.file, author_line)
         warnings = dict.fromkeys(map(placed, body.warnings[:_MOST_WARNINGS]))
-        return Rendered(html, body.title[:_LONGEST_TEXT], tuple(warnings))
+        return Rendered(html, body.title[:_LONGEST_TEXT], tuple(warnings), passages=body.passages)
 
     def inventory(self, language: str) -> Inventory:
         fork = self._fork(language)

@@ -3,13 +3,14 @@
 import json
 import posixpath
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from builder.core.errors import OperatorError
 from builder.core.messages import Message, sentences
 from builder.engines.cache import digest
+from builder.site.detection import Edition
 
 _LOG_BYTES = 64_000
 
@@ -21,10 +22,22 @@ class SiteConf:
     conf: str  # such as "docs/conf.py"
     source: str | None = None  # the source folder, if it is not conf.py's
     overrides: Mapping[str, Any] = field(default_factory=dict)  # as with -D, such as {"language": "ja"}
+    is_translated: bool = False  # by gettext catalogs
+
+    def translated(self, edition: Edition) -> "SiteConf":
+        """The same site in a language that has catalogs."""
+        assert edition.catalogs
+        told: dict[str, Any] = {"language": edition.language.locale, "gettext_auto_build": True}
+        if edition.catalogs.locale_dirs:
+            told["locale_dirs"] = list(edition.catalogs.locale_dirs)
+        if edition.catalogs.overrides_compact:
+            told["gettext_compact"] = edition.catalogs.compact
+        return replace(self, overrides={**self.overrides, **told}, is_translated=True)
 
     def as_json(self) -> dict[str, Any]:
         source = posixpath.dirname(self.conf) if self.source is None else self.source
-        return {"conf": self.conf, "source": source, "overrides": dict(self.overrides)}
+        arguments = {"conf": self.conf, "source": source, "overrides": dict(self.overrides)}
+        return arguments | ({"is_translated": True} if self.is_translated else {})
 
     @property
     def name(self) -> str:

@@ -23,7 +23,7 @@ def base():
     return site.based_on(site.snapshot)
 
 
-@pytest.fixture(scope="module", params=["builtin"])
+@pytest.fixture(scope="module", params=["builtin", "project"])
 def checker(request, base, tmp_path_factory):
     with (
         project_engine(tmp_path_factory.mktemp("engine")) as engine,

@@ -238,10 +238,11 @@ class Revision(models.Model):
 
     def all_findings(self) -> list[Finding]:
         of_pages: list[dict[str, object]] = []
-        elsewhere: dict[str, dict[str, object]] = {}  # several pages may show one included file
+        elsewhere: dict[str, dict[str, object]] = {}  # several pages may show one included file or catalog
         for path, found in self.pages.values_list("path", "stored_findings"):
-            of_pages += (each for each in found if each["path"] == path)
-            elsewhere |= {repr(each): each for each in found if each["path"] != path}
+            own = None if path.endswith(".po") else path
+            of_pages += (each for each in found if each["path"] == own)
+            elsewhere |= {repr(each): each for each in found if each["path"] != own}
         of_pages += elsewhere.values()
         findings = FINDINGS.validate_python(of_pages) + self.change_findings
         return sorted(findings, key=lambda each: (each.path, each.line, each.column))
@@ -274,5 +275,14 @@ class Page(models.Model):
         return self.address.partition("/")[0]
 
     @property
+    def docname(self) -> str:
+        return self.address.partition("/")[2].removesuffix(".html")
+
+    @property
+    def docname_in_catalog(self) -> str:
+        """What tells it from the other pages of its path. Empty unless that is a gettext catalog."""
+        return self.docname if self.path.endswith(".po") else ""
+
+    @property
     def change(self) -> Change:
-        return Change(self.path, ChangeKind(self.kind), self.base_path or None)
+        return Change(self.path, ChangeKind(self.kind), self.base_path or None, self.docname_in_catalog)

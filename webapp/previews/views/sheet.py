@@ -25,6 +25,12 @@ def chosen_view(request: HttpRequest, usual: View = View.LANGUAGES) -> View:
     return next((view for view in View if view == request.GET.get("view")), usual)
 
 
+def chosen_line(request: HttpRequest) -> int:
+    """Of a catalog, whose page with that entry is wanted. 0 if none is named."""
+    typed = request.GET.get("line", "")
+    return int(typed) if typed.isdecimal() and len(typed) < 10 else 0
+
+
 def chosen_pair(request: HttpRequest, project: Project) -> tuple[str, ...]:
     """Language codes joined by a dot, from the address or else from the cookie that languages.js sets."""
     typed = request.GET.get("pair") or request.COOKIES.get(f"galley_pair_{project.slug}", "")
@@ -64,6 +70,7 @@ def sheet_context(
     findings.sort(key=lambda each: (each.line, each.column))
     data = {
         "path": path,
+        "docname": comparison.docname,
         "commit": request.site.commit,
         "view": request.view,
         "source": comparison.source,
@@ -74,6 +81,7 @@ def sheet_context(
     return sheet | {
         "tabs": _tabs(request, comparison.pair),
         "comparison": comparison,
+        "docname": comparison.docname,
         "data": data,
         "url": request.site_path + quote(comparison.address),
     }

@@ -1,6 +1,7 @@
 """The review workspace of a pull request."""
 
 from collections import defaultdict
+from dataclasses import replace
 from http import HTTPStatus
 from typing import Any
 from urllib.parse import urlencode
@@ -42,7 +43,7 @@ from webapp.previews.submitting import (
     wait_briefly,
 )
 from webapp.previews.trusting import approve
-from webapp.previews.views.sheet import chosen_pair, chosen_view, sheet_context
+from webapp.previews.views.sheet import chosen_line, chosen_pair, chosen_view, sheet_context
 from webapp.previews.working_tree import build_failure, page_in_hand
 from webapp.wording import say
 
@@ -108,12 +109,15 @@ def _site_path(preview: Preview, revision: Revision) -> str:
 def _sheet(
     request: HttpRequest, preview: Preview, revision: Revision, pages: list[Page], findings: list[Finding]
 ) -> dict[str, Any]:
+    docname, line = request.GET.get("docname", ""), chosen_line(request)
     if typed := request.GET.get("path") or (settings.WORKING_TREE and page_in_hand(preview.project, pages)):
-        page = next((each for each in pages if each.path == typed), None)
+        same_path = [each for each in pages if each.path == typed]
+        page = next((each for each in same_path if each.docname == docname), next(iter(same_path), None))
     elif (page := _first_to_show(pages)) is None:
         return {}
     path = page.path if page else checked_page_path(typed or "")
     change = page.change if page else Change(path, ChangeKind.AFFECTED, path)
+    change = replace(change, docname=docname) if docname or line else change
     against = _revision(preview, request.GET.get("against"))
     about_the_edit = page and page.kind != ChangeKind.ADDED and (page.long or not page.counterpart_address)
     view = chosen_view(request, View.VERSIONS if against or about_the_edit else View.LANGUAGES)
@@ -125,6 +129,7 @@ def _sheet(
         _site_path(preview, revision),
         against.site_ref if against else None,
         chosen_pair(request, preview.project),
+        line,
     )
     sheet: dict[str, Any] = sheet_context(preview.project, compare, findings) | {
         "page": page,
@@ -187,7 +192,9 @@ def resubmit(request: HttpRequest, project: str, pr: int, choice: str = "") -> H
     preview = submit(find_project(project), pr, commit, typed)
     if url_has_allowed_host_and_scheme(back := request.POST.get("next", ""), None) and back.startswith("/"):
         return HttpResponseRedirect(back)
-    place = urlencode({name: request.GET[name] for name in ("path", "view") if request.GET.get(name)})
+    place = urlencode(
+        {name: request.GET[name] for name in ("path", "docname", "view") if request.GET.get(name)}
+    )
     return HttpResponseRedirect(preview.get_absolute_url() + (place and f"?{place}"))
 
 
@@ -196,7 +203,9 @@ def approve_code(request: HttpRequest, project: str, pr: int) -> HttpResponse:
     reviewer = with_role(request, Role.REVIEWER)
     name = "" if "withdraw" in request.POST else reviewer.username
     preview = approve(_known_pull_request(project, pr, ""), request.POST.get("head", ""), name)
-    place = urlencode({name: request.GET[name] for name in ("path", "view") if request.GET.get(name)})
+    place = urlencode(
+        {name: request.GET[name] for name in ("path", "docname", "view") if request.GET.get(name)}
+    )
     return HttpResponseRedirect(preview.get_absolute_url() + (place and f"?{place}"))
 
 

@@ -1,3 +1,4 @@
+from dataclasses import asdict
 from http import HTTPStatus
 from typing import Annotated, Any
 
@@ -7,18 +8,20 @@ from ninja import Router, Schema, Status
 from pydantic import Field, StrictInt
 
 from builder.core.messages import Message
+from builder.markup.catalog import is_catalog
 from builder.sources import checked_page_path
 from webapp.accounts.access import forbidden, signed_in, visitor
 from webapp.previews.api import absolute
 from webapp.previews.models import Preview, Revision
 from webapp.reviews import threads
 from webapp.reviews.api.lookup import find_preview, find_revision, writer
+from webapp.reviews.entries import CatalogLines, locate_entry
 from webapp.reviews.locating import Selection, locate, source_prefix
 from webapp.reviews.models import Comment, Side, Thread
 from webapp.reviews.placing import placements
 from webapp.reviews.presenting import Json, may_delete, may_resolve, threads_json
 from webapp.reviews.prose import checked_text
-from webapp.reviews.sources import document_at
+from webapp.reviews.sources import document_at, site_of
 from webapp.reviews.suggestions import Suggested, render_suggestion
 
 router = Router()
@@ -167,9 +170,14 @@ def locate_selection(request: HttpRequest, key: str, body: LocateRequest) -> Jso
     """The source lines of text selected on the page. The request's lines are its blocks' `data-line`."""
     signed_in(request)
     target = body.target
-    document = document_at(find_revision(find_preview(key), body.revision), target.path, target.side)
+    revision = find_revision(find_preview(key), body.revision)
+    document = document_at(revision, target.path, target.side)
     last_block = target.end_line or target.line
     document.check_lines(target.line, last_block)
+    asked = CatalogLines(site_of(revision, target.side), document.path, target.line, last_block)
+    if is_catalog(document.path) and (entry := locate_entry.call(asked, seconds=60)):
+        source = document.excerpt(entry.line, entry.end_line)
+        return asdict(entry) | {"source": source, "docstring": None, "prefix": target.prefix}
     selection = Selection(target.line, last_block, body.next_line, checked_text(target.quote), target.prefix)
     lines = locate(document.lines, selection)
     place = {"line": lines[0], "end_line": lines[1], "source": document.excerpt(*lines)}

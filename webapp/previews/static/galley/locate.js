@@ -7,6 +7,12 @@ const bare = (text) => text.replace(NOT_SHOWN, "");
 // A role, link or tag shows only its words.
 const words = (text) => text.replace(/:[\w:]+:(?=`)|<[^<>]*>|\]\([^()]*\)|\[/g, "");
 
+/** A catalog also has other pages' entries, so a block stands only for the lines of its own. */
+function entryHas(block, line) {
+  const [first, last] = (block.dataset.entry ?? "").split("-").map(Number);
+  return first <= line && line <= last;
+}
+
 function textNodes(root) {
   const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
   const nodes = [];
@@ -48,10 +54,12 @@ export class RenderedPage {
       this.byLine.set(line, [...(this.byLine.get(line) ?? []), block]);
     }
     this.lines = [...this.byLine.keys()].sort((a, b) => a - b);
+    this.isTranslated = Boolean(article.querySelector("[data-msgid]"));
   }
 
   /** The blocks that a source line belongs to: several for a table row, and none for an empty page. */
   blocksAt(line) {
+    if (this.isTranslated) return [...this.byLine.values()].flat().filter((block) => entryHas(block, line));
     return this.byLine.get(this.lines.findLast((each) => each <= line) ?? this.lines[0]) ?? [];
   }
 

@@ -66,7 +66,7 @@ function mount() {
   if (article && shown.sourceView) linkSourceAndPage(shown);
   if (article && source && !showsChanges) markEdits(shown);
   for (const link of document.querySelectorAll("[data-pages] a")) {
-    link.ariaCurrent = link.dataset.path === data.path ? "page" : null;
+    link.ariaCurrent = link.dataset.path === data.path && (link.dataset.docname ?? "") === (data.docname ?? "") ? "page" : null;
   }
 }
 
@@ -74,7 +74,9 @@ function mount() {
 export async function go(parameters, remember = true) {
   clearTimeout(nextLook); // or it would undo the move that the reader has just asked for
   const url = new URL(location.href);
-  for (const [name, value] of Object.entries(parameters)) {
+  // These choose among one catalog's pages, and so do not carry over to another path.
+  const cleared = parameters.path && parameters.path !== shown?.path ? { docname: null, line: null } : {};
+  for (const [name, value] of Object.entries({ ...cleared, ...parameters })) {
     value ? url.searchParams.set(name, value) : url.searchParams.delete(name);
   }
   if (remember) url.hash = "";
@@ -106,7 +108,7 @@ document.addEventListener("click", (event) => {
   const link = target.closest("a");
   if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
   const anchor = link.closest(".doc") && link.getAttribute("href")?.match(/^#(.+)/)?.[1];
-  if (link.dataset.path) go({ path: link.dataset.path });
+  if (link.dataset.path) go({ path: link.dataset.path, docname: link.dataset.docname, line: null });
   else if (link.dataset.view) go({ view: link.dataset.view, path: new URL(link.href).searchParams.get("path") });
   // Both panes may have the same ids.
   else if (anchor) link.closest(".doc").querySelector(`#${CSS.escape(decodeURIComponent(anchor))}`)?.scrollIntoView();
@@ -119,7 +121,7 @@ function keepPlace({ target }) {
   if (!leaving) return;
   const attribute = leaving.matches("form") ? "action" : "href";
   const [url, here] = [new URL(leaving[attribute]), new URL(location.href)];
-  for (const name of ["path", "view"]) if (here.searchParams.has(name)) url.searchParams.set(name, here.searchParams.get(name));
+  for (const name of ["path", "docname", "view"]) if (here.searchParams.has(name)) url.searchParams.set(name, here.searchParams.get(name));
   // A link that differs from this address in nothing but a fragment would not load anything.
   if (attribute === "action") url.hash = here.hash;
   leaving[attribute] = url;

@@ -32,14 +32,13 @@ export class Composer {
    * `slot` names its text in the browser's storage, and `start` is what it holds if nothing is there.
    * `lines()` gives the source that a suggestion starts from; without it, none can be made.
    */
-  constructor({ slot, start = {}, label, action, lines, onSend, onClose }) {
+  constructor({ slot, start = {}, label, action, lines, replacement = say("Replace these source lines with"), onSend, onClose }) {
     this.slot = slot;
     this.lines = lines;
     this.onClose = onClose;
     this.value = kept(slot) ?? { body: "", suggestion: null, nonce: nonce(), ...start };
     const oninput = () => this.#save();
     this.body = h("textarea", { "aria-label": label, placeholder: label, rows: 3, oninput }, this.value.body);
-    const replacement = say("Replace these source lines with");
     this.suggestion = h("textarea", { class: "mono", rows: 3, spellcheck: "false", oninput });
     this.suggestion.value = this.value.suggestion ?? "";
     this.suggesting = h("label", { class: "muted", hidden: this.value.suggestion === null }, replacement, this.suggestion);

@@ -16,9 +16,11 @@ export class NewThread {
       const { line, end_line, prefix } = await this.#locate();
       return write("POST", "/threads", { ...spot, line, end_line, prefix, ...remark });
     };
-    const lines = spot.side === "head" && (async () => (await this.#locate()).source);
+    const lines = spot.side === "head" && (() => this.#locate().then(({ translation, source }) => translation ?? source));
+    // On a page that a catalog translates, the server quotes and wraps what is typed.
+    const replacement = spot.path.endsWith(".po") && !("source" in spot) ? say("Replace the translation with") : undefined;
     const label = say("Your comment, in Markdown");
-    this.composer = new Composer({ slot, start, label, action: say("Comment"), lines, onSend, onClose });
+    this.composer = new Composer({ slot, start, label, action: say("Comment"), lines, replacement, onSend, onClose });
     const where = h("span", { class: "mono muted grow" }, spot.path.split("/").at(-1));
     const quote = spot.quote && h("blockquote", { class: "quote" }, spot.quote);
     const attributes = { class: "thread unsent", tabindex: 0, "aria-label": say("New comment") };

@@ -62,6 +62,8 @@ function selectedSpot() {
     if (node.data.slice(from, to).trim()) nodes.push({ node, from, to, block: node.parentElement.closest("[data-line]") });
   }
   if (!nodes.length) return null;
+  // Passages that follow each other on the page may be far apart in their catalog, so only the first counts.
+  if (nodes[0].block.dataset.entry) nodes.length = nodes.findLastIndex((each) => each.block === nodes[0].block) + 1;
   const [first, last, pane] = [nodes[0], nodes.at(-1), root.parentElement];
   range.setStart(first.node, first.from);
   range.setEnd(last.node, last.to);

@@ -100,7 +100,9 @@ export async function visit(id) {
     const renamed = thread.side === "base" && review.renamed[thread.page];
     const view = thread.side === "base" ? "versions" : thread.docstring ? "languages" : parameter("view");
     const path = renamed || thread.page;
-    if (path !== shownPath() || view !== parameter("view") || parameter("against")) await go({ path, view, against: null });
+    // The line tells which of a catalog's pages has the entry.
+    const within = path.endsWith(".po") && thread.side === "head" && { docname: null, line: thread.line };
+    if (within || path !== shownPath() || view !== parameter("view") || parameter("against")) await go({ path, view, against: null, ...within });
     await rendered();
   }
   activate(id);
