@@ -27,7 +27,7 @@ from builder.sources.git import Repository
 from builder.sources.snapshot import Snapshot
 
 _RETRY_SECONDS = 600  # the index may only have been down
-_NEWER_PYTHON = re.compile(r"does not satisfy Python ?(>=3\.[0-9]+)")  # as uv words it
+_NEWER_PYTHON = re.compile(r"(?:satisfy|requires) Python ?(>=3\.[0-9]+)")  # as uv words it
 _ALWAYS_KEPT, _KEPT_SECONDS = 3, 24 * 3600
 _ENVIRONMENT, _FAILURE = TypeAdapter(Environment), TypeAdapter(Failure)
 

@@ -13,6 +13,7 @@ from pathlib import Path
 
 import psutil
 import pytest
+from packaging.specifiers import SpecifierSet
 
 from builder.core.errors import OperatorError
 from builder.core.locking import locked
@@ -222,3 +223,19 @@ def test_a_given_environment_is_described_without_running_its_code(tmp_path):
     for wrong in (tmp_path / "venv", Path("/bin/true")):
         with pytest.raises(OperatorError, match="--python"):
             interpreters.given_environment(wrong)
+
+
+def test_a_newer_python_is_taken_if_a_requirement_needs_one(wheels, tmp_path):
+    own = own_interpreter()
+    needed = f">=3.{own.version[1] + 1}"
+    with zipfile.ZipFile(wheels / "modern-1-py3-none-any.whl", "w") as wheel:
+        metadata = f"Metadata-Version: 2.1\nName: modern\nVersion: 1\nRequires-Python: {needed}\n"
+        wheel.writestr("modern-1.dist-info/METADATA", metadata)
+        wheel.writestr("modern-1.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\n")
+        wheel.writestr("modern-1.dist-info/RECORD", "")
+    project, files = Project(tmp_path / "data"), {"docs/requirements.txt": "modern"}
+    if choose_interpreter(SpecifierSet(needed)) == own:  # this machine has none
+        with pytest.raises(OperatorError, match=needed):
+            project.make(files)
+    else:
+        assert "modern-1" in installed(project.make(files))

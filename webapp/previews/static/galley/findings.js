@@ -130,7 +130,7 @@ export class Findings {
     const [button, mark] = parts(finding);
     button.scrollIntoView({ block: "nearest" });
     if (this.onSelect) {
-      this.onSelect(finding);
+      if (!this.#isElsewhere(finding)) this.onSelect(finding);
     } else if (mark) {
       reveal(mark);
       mark.scrollIntoView({ block: "center" });

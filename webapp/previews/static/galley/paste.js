@@ -122,7 +122,7 @@ function show(asked, answer) {
   part("panes").hidden = part("findings").hidden = false;
   part("fix-all").disabled = !answer.findings.some((each) => each.fix);
   source = new Source(asked.source);
-  findings.show({ findings: answer.findings, source, article });
+  findings.show({ findings: answer.findings, source, article, path: answer.path });
   typeset(part("panes"));
   stopLevelling = answer.html && answer.counterpart?.html ? level(...articles) : null;
 }
