@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from tests.support.github.world import FULL_NAME, OWNER, Actor, Refused, World
+from tests.support.github.world import OWNER, Actor, Refused, World
 
 LONGEST_BODY = 65_536
 RESTRICTED = (
@@ -40,12 +40,16 @@ class Call:
         return number
 
     def is_restricted(self, full_name):
-        return self.world.restricts_oauth_apps and self.actor.kind == "oauth" and full_name == FULL_NAME
+        return (
+            self.world.restricts_oauth_apps
+            and self.actor.kind == "oauth"
+            and full_name == self.world.full_name
+        )
 
     def needs(self, permission):
         """An App's tokens, also those for a user, write only where it is installed."""
         if self.actor.kind in ("installation", "app-user"):
-            if self.full_name != FULL_NAME or self.world.permissions.get(permission) != "write":
+            if self.full_name != self.world.full_name or self.world.permissions.get(permission) != "write":
                 raise Refused(403, "Resource not accessible by integration")
         elif not {"repo", "public_repo"} & set(self.actor.scopes):
             raise Refused(404, "Not Found")

@@ -1,7 +1,7 @@
 """Only review threads, which REST lacks. No schema checks these."""
 
 from tests.support.github.calls import RESTRICTED
-from tests.support.github.world import BOT, FULL_NAME
+from tests.support.github.world import BOT
 
 
 def graphql(call):
@@ -17,12 +17,12 @@ def graphql(call):
         ]
         threads = {"nodes": nodes, "pageInfo": {"hasNextPage": end < len(firsts), "endCursor": str(end)}}
         return {"data": {"repository": {"pullRequest": {"reviewThreads": threads}}}}
-    if call.is_restricted(FULL_NAME):
+    if call.is_restricted(call.world.full_name):
         return {"data": None, "errors": [{"type": "FORBIDDEN", "message": RESTRICTED}]}
     identity = int(variables["thread"].removeprefix("PRRT_"))
     login, author = call.actor.login, world.pulls[world.review_comment(identity)["pr"]]["author"]
     as_app = call.actor.kind in ("installation", "app-user")
-    entitled = login in (BOT, author) or world.may_push(login, FULL_NAME)
+    entitled = login in (BOT, author) or world.may_push(login, call.world.full_name)
     if not entitled or (as_app and world.permissions.get("contents") != "write"):
         return {"data": None, "errors": [{"type": "FORBIDDEN", "message": "Resource not accessible"}]}
     name = "unresolveReviewThread" if "unresolveReviewThread" in query else "resolveReviewThread"

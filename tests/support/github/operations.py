@@ -1,7 +1,7 @@
 """The REST operations, each named after its id, with the refusals that no schema states."""
 
 from tests.support.github.calls import LONGEST_BODY, invalid
-from tests.support.github.world import APP_ID, BOT, FULL_NAME, INSTALLATION_ID, Refused, user
+from tests.support.github.world import APP_ID, BOT, INSTALLATION_ID, Refused, user
 
 TOKEN_SECONDS = 3600
 
@@ -63,8 +63,8 @@ def repos_get(call):
         return 200, call.world.repository_json(call.full_name)
     push = call.world.may_push(call.actor.login, call.full_name)
     more = {"permissions": {"admin": False, "pull": True, "push": push}}
-    if call.full_name != FULL_NAME:
-        more["parent"] = call.world.repository_json(FULL_NAME)
+    if call.full_name != call.world.full_name:
+        more["parent"] = call.world.repository_json(call.world.full_name)
     return 200, call.world.repository_json(call.full_name) | more
 
 
@@ -191,7 +191,9 @@ def pulls_create_review(call):
 def pulls_update_review(call):
     call.needs("pull_requests")
     review = _found(call.world.reviews, call["review_id"])
-    if review["user"]["login"] != call.actor.login and not call.world.may_push(call.actor.login, FULL_NAME):
+    if review["user"]["login"] != call.actor.login and not call.world.may_push(
+        call.actor.login, call.world.full_name
+    ):
         raise Refused(404, "Not Found")
     review["body"] = call.text()
     return 200, review
@@ -215,7 +217,7 @@ def pulls_create_reply_for_review_comment(call):
 def _own_comment(call):
     call.needs("pull_requests")
     author = call.world.review_comment(call["comment_id"])["user"]["login"]
-    if author != call.actor.login and not call.world.may_push(call.actor.login, FULL_NAME):
+    if author != call.actor.login and not call.world.may_push(call.actor.login, call.world.full_name):
         raise Refused(403, "Must have admin rights to Repository.")
     return call["comment_id"]
 

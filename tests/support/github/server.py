@@ -59,8 +59,8 @@ class GitHub(World):
     app_client = ("Iv1.double", "double-app-client-secret")
     oauth_client = ("Ov1.double", "double-oauth-client-secret")
 
-    def __init__(self, repo, clock=time.time, port=0):
-        super().__init__(repo, clock)
+    def __init__(self, repo, clock=time.time, port=0, full_name=FULL_NAME):
+        super().__init__(repo, clock, full_name)
         self.private_key = (
             _key()
             .private_bytes(
@@ -86,7 +86,7 @@ class GitHub(World):
         self._http.github = self
         self.url = f"http://127.0.0.1:{self._http.server_port}"
         self.api = self.url + API
-        self.clone_url = f"{self.url}/{FULL_NAME}.git"
+        self.clone_url = f"{self.url}/{self.full_name}.git"
 
     def __enter__(self):
         threading.Thread(target=self._http.serve_forever, args=(0.01,), daemon=True).start()
@@ -166,7 +166,7 @@ class GitHub(World):
         size, page = min(int(query.get("per_page", 30)), self.page_size), int(query.get("page", 1))
         headers = {}
         if page * size < len(items):
-            by_id = path.replace(f"/repos/{FULL_NAME}/", f"/repositories/{REPOSITORY_ID}/")
+            by_id = path.replace(f"/repos/{self.full_name}/", f"/repositories/{REPOSITORY_ID}/")
             headers["Link"] = f'<{self.api}{by_id}?{urlencode(query | {"page": page + 1})}>; rel="next"'
         return items[(page - 1) * size : page * size], headers
 
@@ -208,7 +208,7 @@ class GitHub(World):
         if not address.path.startswith("/api/"):
             return serve_page(self, address.path, query | dict(parse_qsl(data.decode())))
         path = address.path.removeprefix(API).replace(
-            f"/repositories/{REPOSITORY_ID}/", f"/repos/{FULL_NAME}/"
+            f"/repositories/{REPOSITORY_ID}/", f"/repos/{self.full_name}/"
         )
         operation, parameters = route(method, path)
         if operation is None and path != "/api/graphql":

@@ -46,9 +46,9 @@ def user(login):
 
 
 class World:
-    def __init__(self, repo, clock):
-        self.repo, self.clock = repo, clock
-        self.repos = {FULL_NAME: repo}
+    def __init__(self, repo, clock, full_name=FULL_NAME):
+        self.repo, self.clock, self.full_name = repo, clock, full_name
+        self.repos = {self.full_name: repo}
         self.access = {}  # login: "admin", "write" or "read"
         self.emails = {}  # login: a list of {"email", "primary", "verified"}
         self.permissions = {
@@ -90,15 +90,15 @@ class World:
         if full_name not in self.repos or not self.private:
             return full_name in self.repos
         if actor is None or actor.kind in ("app", "installation"):
-            return actor is not None and self.installed and full_name == FULL_NAME
+            return actor is not None and self.installed and full_name == self.full_name
         return actor.login in self.access and "repo" in actor.scopes
 
     def may_push(self, login, full_name):
         own = full_name.startswith(f"{login}/")
-        return own or (full_name == FULL_NAME and self.access.get(login) in ("admin", "write"))
+        return own or (full_name == self.full_name and self.access.get(login) in ("admin", "write"))
 
     def fork(self, login):
-        name = f"{login}/{NAME}"
+        name = f"{login}/{self.full_name.partition('/')[2]}"
         if name not in self.repos:
             path = self.repo.path.with_name(f"fork-{uuid.uuid4().hex}.git")
             self.repos[name] = Fork(path, self.repo, self.clock() + self.fork_seconds)
@@ -106,8 +106,13 @@ class World:
 
     def repository_json(self, full_name):
         owner, name = full_name.split("/")
-        facts = {"name": name, "full_name": full_name, "owner": user(owner), "fork": full_name != FULL_NAME}
-        identity = REPOSITORY_ID if full_name == FULL_NAME else zlib.crc32(full_name.encode())
+        facts = {
+            "name": name,
+            "full_name": full_name,
+            "owner": user(owner),
+            "fork": full_name != self.full_name,
+        }
+        identity = REPOSITORY_ID if full_name == self.full_name else zlib.crc32(full_name.encode())
         facts["allow_forking"] = self.allows_forking
         return facts | {"id": identity, "default_branch": self.repo.branch, "private": self.private}
 
@@ -120,14 +125,18 @@ class World:
             "number": number,
             "merged_at": pull.get("merged_at"),
             "user": user(pull["author"]),
-            "html_url": f"https://github.invalid/{FULL_NAME}/pull/{number}",
+            "html_url": f"https://github.invalid/{self.full_name}/pull/{number}",
             "mergeable": None,  # until GitHub has tried the merge, which Galley never waits for
             "head": {"ref": pull["branch"], "sha": pull["head"], "repo": head_repo},
-            "base": {"ref": pull["base"], "sha": pull["base_sha"], "repo": self.repository_json(FULL_NAME)},
+            "base": {
+                "ref": pull["base"],
+                "sha": pull["base_sha"],
+                "repo": self.repository_json(self.full_name),
+            },
         }
 
     def announce(self, event, action, number, **more):
-        payload = {"action": action, "repository": self.repository_json(FULL_NAME)}
+        payload = {"action": action, "repository": self.repository_json(self.full_name)}
         payload |= {"pull_request": self.pull_json(number), **more}
         self.deliveries.append((event, str(uuid.uuid4()), payload))
 
@@ -183,7 +192,7 @@ class World:
         identity = next(self.ids)
         comment = {"id": identity, "node_id": f"PRRC_{identity}", "pr": number, "user": user(login)}
         comment |= {"body": body, "created_at": self.now(), "updated_at": self.now(), **place}
-        comment["html_url"] = f"https://github.invalid/{FULL_NAME}/pull/{number}#discussion_r{identity}"
+        comment["html_url"] = f"https://github.invalid/{self.full_name}/pull/{number}#discussion_r{identity}"
         self.review_comments.append(comment)
         self.touch(number, "pull_request_review_comment", "created")
         return comment
@@ -209,7 +218,7 @@ class World:
     # What people do.
 
     def open_pull(self, files, author="mei", title="Edit pages", body=None, base=None, from_fork=True):
-        head_repo, base = self.fork(author) if from_fork else FULL_NAME, base or self.repo.branch
+        head_repo, base = self.fork(author) if from_fork else self.full_name, base or self.repo.branch
         branch = f"topic/{next(self.ids)}"
         self.repos[head_repo].commit(f"refs/heads/{branch}", files, [self.repo.git("rev-parse", base)])
         return self.add_pull(author, head_repo, branch, base, title, body)
@@ -244,7 +253,7 @@ class World:
         comment = self.say(number, login, body)
         self.pulls[number]["updated_at"] = self.now()
         issue = {"number": number, "pull_request": {"html_url": self.pull_json(number)["html_url"]}}
-        payload = {"action": "created", "repository": self.repository_json(FULL_NAME)}
+        payload = {"action": "created", "repository": self.repository_json(self.full_name)}
         self.deliveries.append(
             ("issue_comment", str(uuid.uuid4()), payload | {"issue": issue, "comment": comment})
         )
