@@ -199,11 +199,14 @@ class LoadedSite:
         for path in come_or_gone:
             while self.in_repository(path := os.path.dirname(path)):
                 probes.add(path + os.sep)
-        return {
+        using = {
             docname
             for docname, notes in self.notes.items()
             if not notes.opened.isdisjoint(changed) or not notes.probed.isdisjoint(probes)
         }
+        if any(path.endswith(tuple(self.app.config.source_suffix)) for path in come_or_gone):
+            using |= self.env.reread_always  # such as a page whose toctree names one that is missing
+        return using
 
     def _rivals_of(self, docnames: set[str]) -> set[str]:
         """Pages that define one name are read together, so that the same one wins as in a clean build."""

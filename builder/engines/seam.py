@@ -13,6 +13,7 @@ from typing import NamedTuple, Protocol
 
 from builder.core.errors import Failure
 from builder.core.findings import SphinxWarning
+from builder.core.messages import Message
 from builder.core.pages import PageInput, Vocabulary
 from builder.site.site import Site
 from builder.sources.changes import Change
@@ -42,6 +43,7 @@ class Rendered:
     title: str = ""
     warnings: tuple[SphinxWarning, ...] = ()
     failure: Failure | None = None  # why there is no body
+    notice: Message | None = field(default=None, kw_only=True)  # or why, if that is no fault
     passages: tuple[Passage, ...] = field(default=(), kw_only=True)  # of a page that `is_translated`
 
 

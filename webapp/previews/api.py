@@ -170,6 +170,7 @@ def rendering_json(rendering: pastes.Rendering) -> dict[str, Any]:
     }
     return {
         "html": own.html,
+        "path": own.path,
         "english_html": english or None,
         "findings": findings_json(rendering.findings),
         "format": rendering.format.removeprefix("."),

@@ -27,7 +27,7 @@ class Pane:
 
 def pane_of(site: Site, page: PageInput, rendered: Rendered, site_path: str) -> Pane:
     html = place(rendered.html, site, page, addresses(site, site_path)) if rendered.html else ""
-    notice = rendered.failure.message if rendered.failure and not html else None
+    notice = rendered.failure.message if rendered.failure and not html else rendered.notice
     return Pane(page.language, site.layout.named(page.language), page.source.path, html, notice)
 
 

@@ -48,7 +48,7 @@ def site_page(checker: Checker, site: Site, where: Place, addresses: Addresses) 
         # The same work as the build's, so that a changed page comes from the cache.
         outcome = checker.render(site, page) if generated else checker.check_page(site, page)
         title, html = outcome.title or title, place(outcome.html, site, page, addresses)
-        notice = outcome.failure.message if outcome.failure and not html else None
+        notice = outcome.failure.message if outcome.failure and not html else outcome.notice
     except InputError as error:
         notice = error.failure.message
     others = [

@@ -33,7 +33,6 @@ class ThemedFile:
     site: SiteRef
     language: str
     name: str
-    page: str = ""  # the one that shows it, for a picture
 
 
 @job("site.themed_file", INTERACTIVE)
@@ -45,9 +44,6 @@ def read_themed_file(request: ThemedFile) -> str | None:
         return None
     with loaded.pipeline.checker.session(site) as session:
         data = session.themed_file(request.language, request.name)
-        # A diagram is drawn as its page is written, which another process may have done.
-        if data is None and request.page and session.themed_file(request.language, request.page):
-            data = session.themed_file(request.language, request.name)
     if data and len(data) > _LARGEST_BYTES:
         raise too_large(request.name, _LARGEST_BYTES)
     return None if data is None else base64.b64encode(data).decode()

@@ -3,7 +3,7 @@ import re
 from dataclasses import dataclass
 from http import HTTPStatus
 from typing import Any
-from urllib.parse import quote, unquote
+from urllib.parse import quote
 
 from django.conf import settings
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect, JsonResponse
@@ -168,12 +168,8 @@ def _themed(
 ) -> HttpResponse | None:
     """None if the theme has no such file, or cannot build the page. Galley's own frame then says why."""
     name += "index.html" * name.endswith("/")
-    referrer = request.headers.get("Referer", "").partition(f"{site_path}{language}/")[2]
-    page = unquote(referrer.partition("?")[0])[:_LONGEST_ADDRESS] if name.startswith("_images/") else ""
     try:
-        encoded = read_themed_file.call(
-            ThemedFile(shown.ref, language, name, page if can_name_a_file(page) else "")
-        )
+        encoded = read_themed_file.call(ThemedFile(shown.ref, language, name))
     except InputError:
         return None
     if encoded is None:

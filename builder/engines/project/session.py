@@ -10,6 +10,7 @@ from functools import partial
 from builder.core.errors import InputError
 from builder.core.findings import Severity, SphinxWarning
 from builder.core.limits import Limits
+from builder.core.messages import Message
 from builder.core.pages import PageInput
 from builder.core.text import format_of
 from builder.engines.project.bodies import author_lines, reads_alike, workspace_body
@@ -26,6 +27,10 @@ _PAGES_KEPT, _CHARACTERS_KEPT = 200, 16_000_000
 # A page that runs code can have its child answer anything.
 _MOST_WARNINGS, _LONGEST_TEXT = 1000, 2000
 _NOT_IN_A_TOCTREE = "isn't included in any toctree"
+_NO_PAGE = Message(
+    "The project's Sphinx makes no page of this file: conf.py excludes it, does not read files of its kind, "
+    "or does not build its language."
+)
 
 
 class ProjectSession:
@@ -76,12 +81,12 @@ class ProjectSession:
         return None
 
     def render(self, page: PageInput) -> Rendered:
-        """A file that conf.py excludes, such as a fragment for other pages to include, has an empty body."""
+        """A file that conf.py excludes, such as a fragment for other pages to include, has only a notice."""
         try:
             found = self._find(page)
         except ChildFailed as error:
             return Rendered(failure=error.failure)
-        rendered = self.render_document(*found) if found else Rendered()
+        rendered = self.render_document(*found) if found else Rendered(notice=_NO_PAGE)
         if page.placed:
             return rendered
         return replace(

@@ -97,6 +97,15 @@ def test_a_change_shows_nothing_of_what_its_branch_gained_since(tmp_path):
         assert tip.session(other_branch).left_out == ["docs/conf.py"]
 
 
+def test_a_page_that_a_toctree_was_waiting_for_affects_it(tmp_path):
+    without = with_files({"docs/two.rst": None}, FIRST)
+    with project_engine(tmp_path) as engine:
+        warm = engine.open(without)
+        session = warm.session(FIRST)
+        assert list(session.affected_documents(warm.session(without), ["docs/two.rst"])) == [("en", "index")]
+        assert shown(warm, FIRST, "docs/index.rst") == "Home One Two"
+
+
 def test_approved_code_serves_no_other_base(tmp_path):
     with project_engine(tmp_path) as engine:
         approved = engine.open(SECOND, approved=True)

@@ -348,6 +348,12 @@ def test_a_file_that_only_conf_py_reads_is_said_to_be_left_out(warm):
     assert warm.session(edited(BASE, "README.md", "Kettles", "Pots")).left_out == ["README.md"]
 
 
+def test_a_file_that_conf_py_excludes_says_so(warm):
+    rendered = render(warm.session(BASE), "docs/parts/caution.rst")
+    assert (rendered.html, rendered.failure) == ("", None)
+    assert "conf.py excludes it" in rendered.notice.en
+
+
 def test_pictures_are_the_changes_own(warm):
     head = with_files(
         {"docs/spout.svg": PICTURE % b"wide"},

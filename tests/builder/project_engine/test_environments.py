@@ -225,7 +225,8 @@ def test_a_given_environment_is_described_without_running_its_code(tmp_path):
             interpreters.given_environment(wrong)
 
 
-def test_a_newer_python_is_taken_if_a_requirement_needs_one(wheels, tmp_path):
+def test_a_newer_python_is_taken_if_a_requirement_needs_one(wheels, tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", "/usr/bin:/bin")  # uv would ask each of pyenv's slow shims
     own = own_interpreter()
     needed = f">=3.{own.version[1] + 1}"
     with zipfile.ZipFile(wheels / "modern-1-py3-none-any.whl", "w") as wheel:
