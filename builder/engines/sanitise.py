@@ -13,6 +13,7 @@ DEEPEST = 500  # browsers flatten what lies below 512
 MOST_ESCAPES = 20_000
 _ESCAPE = re.compile("[&\x80-\xbf]")  # at each of these, nh3's writer reads the rest of the text again
 _NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")  # lxml reads these, and refuses to write them
+_AT_THE_DEEPEST = etree.XPath("/".join("*" * DEEPEST))
 _CONTROL_PICTURES = 0x2400
 
 _TAGS = """
@@ -61,13 +62,15 @@ sanitise = nh3.Cleaner(
 def _refuse_what_is_slow(html: str) -> None:
     parser = etree.HTMLParser(huge_tree=True, encoding="utf-8")
     root = etree.fromstring(f"<body>{html}".encode(errors="replace"), parser)
-    if root.xpath("/".join("*" * DEEPEST)):
+    if _AT_THE_DEEPEST(root):
         raise InputError(
             "too-deep",
             Message(
                 "The page's HTML is nested more than {deepest} deep. Is a tag left open?", deepest=DEEPEST
             ),
         )
+    if len(html) <= MOST_ESCAPES or _ESCAPE.subn("", html)[1] <= MOST_ESCAPES:
+        return  # each such sign is written as itself or begins with &
     texts = (text for each in root.iter() for text in (each.text, each.tail, *each.values()) if text)
     if any(len(text) > MOST_ESCAPES and _ESCAPE.subn("", text)[1] > MOST_ESCAPES for text in texts):
         raise InputError(

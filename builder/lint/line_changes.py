@@ -1,6 +1,7 @@
 """Which lines a change kept, edited and added, as the diff that its reviewers read shows them."""
 
 import os
+import re
 import subprocess
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -8,7 +9,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 
-from rapidfuzz.distance import LCSseq
+from rapidfuzz.distance import LCSseq, Postfix, Prefix
 
 from builder.core.sequences import NEVER, best_matches
 
@@ -16,6 +17,7 @@ _READ = 500  # characters of a line by which its edited version is recognised
 _ALIKE = 0.5  # the share of them that must agree
 _TELLING = 8  # a line of so many characters is also recognised inside a much longer one
 _RUN_BONUS = 0.05
+_LINE = re.compile(r"[^\n]*+\n|[^\n]++")
 _PLAIN_GIT = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
 
 
@@ -44,9 +46,32 @@ def _git_diff(old_text: str, new_text: str) -> list[bytes]:
     return done.stdout.split(b"\n")
 
 
+def only_possible_hunk(old_text: str, new_text: str) -> Hunk | None:
+    """The difference, if it is one run of lines that no diff could place otherwise. Most edits are."""
+    old, new = (_LINE.findall(text) for text in (old_text, new_text))
+    start = Prefix.similarity(old, new)
+    kept = Postfix.similarity(old[start:], new[start:])
+    hunk = Hunk(range(start, len(old) - kept), range(start, len(new) - kept))
+    removed, added = old[start : hunk.removed.stop], new[start : hunk.added.stop]
+
+    def can_slide(run: list[str]) -> bool:
+        return bool(run) and (
+            (start > 0 and old[start - 1] == run[-1]) or (kept > 0 and old[-kept] == run[0])
+        )
+
+    return (
+        hunk if set(removed).isdisjoint(added) and not can_slide(removed) and not can_slide(added) else None
+    )
+
+
 def hunks_between(old_text: str, new_text: str) -> Iterator[Hunk]:
     if old_text == new_text:
-        return
+        return iter(())
+    hunk = only_possible_hunk(old_text, new_text)
+    return iter([hunk]) if hunk else hunks_by_git(old_text, new_text)
+
+
+def hunks_by_git(old_text: str, new_text: str) -> Iterator[Hunk]:
     lines = [line for line in _git_diff(old_text, new_text) if not line.startswith(b"\\")]
     start = next(at for at, line in enumerate(lines) if line.startswith(b"@@"))
     old = new = 0

@@ -49,6 +49,10 @@ class Pipeline:
         """Warm up now and not on the first page. `spares` is how many children to keep waiting."""
         self._renderer.start(spares)
 
+    def keep_spares(self, spares: int) -> None:
+        """Like `start`, from the first page on."""
+        self._renderer.keep_spares(spares)
+
     def close(self) -> None:
         """An engine that was handed in is its owner's to close."""
         self._renderer.close()

@@ -27,6 +27,7 @@ from builder.sandbox.priority import Priority
 
 _START_SECONDS, _EXIT_SECONDS = 120, 5
 _RETRIES, _RETRY_PAUSE = 10, 0.2
+_MOST_IDLE, _IDLE_SECONDS = 4, 20  # of the children that wait for their owner's next page
 _WAITING_FACTOR = 3  # with the pages that its answers take, a page has this many times its limit
 
 
@@ -140,6 +141,8 @@ class ForkServer:
         self.spares_wanted = 0
         self._spares: deque[Child] = deque()
         self._replenishing = threading.Lock()
+        self._idle: dict[Child, tuple[str, threading.Timer]] = {}  # with its owner, oldest first
+        self._idling = threading.Lock()
         self.folder_prefix = f"galley-job-{secrets.token_hex(4)}-"
 
     def start(self) -> socket.socket:
@@ -205,6 +208,36 @@ class ForkServer:
                 spare.rehearse()
                 self._spares.append(spare)
 
+    def keep(self, child: Child, owner: str) -> None:
+        """For a while, since a pull request's build is followed by views of its pages."""
+        if not self.spares_wanted or not owner:  # a command, or a worker that nobody waits for
+            child.close()
+            return
+        timer = threading.Timer(_IDLE_SECONDS, self._dismiss, [child])
+        timer.daemon = True
+        with self._idling:
+            self._idle[child] = owner, timer
+            surplus = list(self._idle)[:-_MOST_IDLE]
+        timer.start()
+        for each in surplus:
+            self._dismiss(each)
+
+    def _take_idle(self, child: Child) -> bool:
+        with self._idling:
+            kept = self._idle.pop(child, None)
+        if kept:
+            kept[1].cancel()
+        return bool(kept)
+
+    def _dismiss(self, child: Child) -> None:
+        if self._take_idle(child):
+            child.close()
+
+    def kept_for(self, owner: str) -> Child | None:
+        with self._idling:
+            children = [child for child, (whose, _) in self._idle.items() if whose == owner]
+        return next(filter(self._take_idle, reversed(children)), None)
+
     def child(self) -> Child:
         with suppress(IndexError):
             while not (spare := self._spares.popleft()).alive:
@@ -230,6 +263,8 @@ class ForkServer:
 
     def close(self) -> None:
         self.spares_wanted = 0
+        for child in list(self._idle):
+            self._dismiss(child)
         with self._replenishing:
             while self._spares:
                 self._spares.pop().close()

@@ -2,12 +2,15 @@
 
 import hashlib
 import os
+import re
 import signal
 import subprocess
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 from typing import IO
 
@@ -22,6 +25,8 @@ _Process = subprocess.Popen[bytes]
 
 _SYMLINK_MODE = "120000"
 _FILE_MODE = "100"
+_COMMIT_ID = re.compile("[0-9a-f]{40}|[0-9a-f]{64}")
+_DIFFERENCES_KEPT = 4
 _LONGEST_LINK = 4096
 _KINDS = {"A": ChangeKind.ADDED, "D": ChangeKind.DELETED, "R": ChangeKind.RENAMED}
 # Few enough ids to fit a pipe's buffer, so that writing them never waits for a reader,
@@ -119,6 +124,7 @@ class Repository:
         self.path = path
         self._readers: dict[str, _Process] = {}
         self._reading = threading.RLock()
+        self._known_difference = lru_cache(_DIFFERENCES_KEPT)(self._list_difference)
 
     def environment(self) -> dict[str, str]:
         return isolated_environment()
@@ -197,12 +203,22 @@ class Repository:
         named = ((target or b"").decode(errors="replace") for target in targets)
         return replace(with_symlinks(files, zip(links, named, strict=True), self.read_blobs), commit=commit)
 
+    def _list_difference(self, base: str, head: str) -> list[tuple[list[str], str]]:
+        fields = _names(self.run("diff-tree", "-r", "-z", "--no-renames", base, head, "--"))
+        return [(facts.split(), path) for facts, path in zip(fields[::2], fields[1::2], strict=True)]
+
+    def difference(self, base: str, head: str) -> list[tuple[list[str], str]]:
+        """For each file: its modes and ids, old and new, with a status; and its path.
+
+        Every step of a build asks this of the same two commits.
+        """
+        are_fixed = _COMMIT_ID.fullmatch(base) and _COMMIT_ID.fullmatch(head)
+        return (self._known_difference if are_fixed else self._list_difference)(base, head)
+
     def snapshot_near(self, commit: str, known_commit: str, known: Snapshot) -> Snapshot:
         """`snapshot`, at a cost that follows the difference from one that is already known."""
-        fields = _names(self.run("diff-tree", "-r", "-z", "--no-renames", known_commit, commit))
         files = dict(known.files)
-        for facts, path in zip(fields[::2], fields[1::2], strict=True):
-            _, mode, _, identity, _ = facts.split()
+        for (_, mode, _, identity, _), path in self.difference(known_commit, commit):
             if mode == _SYMLINK_MODE or known.has_links:
                 return self.snapshot(commit)
             if mode.startswith(_FILE_MODE):
@@ -233,8 +249,12 @@ class Repository:
 
     def changes(self, base: str, head: str | None) -> list[Change]:
         """Between two commits or, with no `head`, from a commit to the tracked working files."""
-        options = ("--name-status", "-z", "--find-renames", "-l5000", "--no-ext-diff")
-        fields = iter(_names(self.run("diff", *options, base, *([head] if head else []), "--")))
+        listed = [(facts[-1], path) for facts, path in self.difference(base, head)] if head else []
+        if head and not {"A", "D"} <= {status for status, _ in listed}:  # nothing can have been renamed
+            fields: Iterator[str] = chain.from_iterable(listed)
+        else:
+            options = ("--name-status", "-z", "--find-renames", "-l5000", "--no-ext-diff")
+            fields = iter(_names(self.run("diff", *options, base, *([head] if head else []), "--")))
         changes = []
         for status in fields:
             kind = _KINDS.get(status[0], ChangeKind.MODIFIED)

@@ -4,6 +4,7 @@ import hashlib
 import logging
 import re
 import shutil
+import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -27,6 +28,7 @@ Result = TypeVar("Result")
 
 logger = logging.getLogger(__name__)
 _CLONE_SECONDS = 3600
+_LISTING_SECONDS = 0.2
 _REMOTE_HEAD = "refs/upstream/HEAD"
 # With the star, a remote whose HEAD names no branch is no error.
 _BRANCHES = ("+refs/heads/*:refs/heads/*", f"+HEAD*:{_REMOTE_HEAD}*")
@@ -34,6 +36,13 @@ _FETCH_SETTINGS = (("fetch.writeCommitGraph", "true"),)
 _COMMIT_ID = re.compile(r"(?<![0-9a-f])(?:[0-9a-f]{64}|[0-9a-f]{40})(?![0-9a-f])")
 # Checking a large repository is slow, so after a false alarm it rests for this many times as long.
 _SLOW_CHECK_SECONDS, _REST_FACTOR = 5, 10
+
+
+class _Listing(threading.local):
+    """The branches as this thread's last fetch left them. The steps that follow a fetch all ask for them."""
+
+    rows: Sequence[list[str]] = ()
+    good_until = 0.0
 
 
 class Mirror(BareRepository):
@@ -52,6 +61,7 @@ class Mirror(BareRepository):
         self._lock = self.path.with_suffix(".lock")
         self._plain = BareRepository(self.path)  # the same repository, with no repair
         self._next_check = 0.0
+        self._just_fetched = _Listing()
 
     @property
     def exists(self) -> bool:
@@ -166,6 +176,7 @@ class Mirror(BareRepository):
             with locked(self._lock):
                 self.source.run(self, *command, settings=_FETCH_SETTINGS, seconds=self._fetch_seconds)
 
+        self._just_fetched.good_until = 0
         self.ensure()
         self._repairing(attempt)
 
@@ -185,6 +196,10 @@ class Mirror(BareRepository):
                     name := self.source.default_branch(self._fetch_seconds)
                 ) and f"refs/heads/{name}" != current:
                     self.run("symbolic-ref", "HEAD", f"refs/heads/{name}")
+        else:
+            heads = [row for row in rows if row[0].startswith("refs/heads/")]
+            self._just_fetched.rows = [[ref.removeprefix("refs/heads/"), *rest] for ref, *rest in heads]
+            self._just_fetched.good_until = time.monotonic() + _LISTING_SECONDS
         return tips
 
     def fetch_branches(self) -> None:
@@ -255,10 +270,10 @@ class Mirror(BareRepository):
     def branches(self, *conditions: str) -> dict[str, str]:
         """Each one's commit by its name, with the default branch first."""
         columns = "--format=%(refname:lstrip=2) %(objectname) %(HEAD)"
-        rows = [
-            line.rstrip(" ").split(" ")
-            for line in self.text("for-each-ref", columns, *conditions, "refs/heads").split("\n")
-        ]
+        rows = self._just_fetched.rows
+        if conditions or time.monotonic() > self._just_fetched.good_until:
+            listed = self.text("for-each-ref", columns, *conditions, "refs/heads")
+            rows = [line.rstrip(" ").split(" ") for line in listed.split("\n")]
         heads = {row[0]: row[1] for row in rows if row[1:]}
         # A bundle or a hand-made mirror may name no branch of its own.
         likely = (*(row[0] for row in rows if row[2:]), "develop", "main", "master")

@@ -133,10 +133,24 @@ def _target_tip(
     return next(name for name in others if name in candidates), nearest
 
 
+def _while_unmerged(mirror: Mirror, head: str, target: TargetBranch | None) -> CommitRange | None:
+    """What `_target_tip` leads to for an open pull request, with fewer runs of git."""
+    branches = mirror.branches()
+    aimed_at = {target.branch: branches[target.branch]} if target and target.branch in branches else branches
+    base = mirror.merge_base(head, *aimed_at.values()) if aimed_at else None
+    if base in (None, head):
+        return None
+    first, tip = next(iter(aimed_at.items()))
+    holding = [first] if len(aimed_at) == 1 or tip == base else mirror.branches(f"--contains={base}")
+    return next((CommitRange(head, base or "", name) for name in aimed_at if name in holding), None)
+
+
 def find_span(
     mirror: Mirror, head: str, target: TargetBranch | None, commit: str = "", seen: CommitRange | None = None
 ) -> CommitRange:
     """With `commit`, the pull request as it stood at that earlier commit. `seen` is the last span found."""
+    if not commit and (span := _while_unmerged(mirror, head, target)):
+        return span
     branch, tip = _target_tip(mirror, head, target, seen)
     chosen = mirror.commit(commit) if commit else head
     base = mirror.merge_base(chosen, tip)
@@ -155,11 +169,10 @@ def refuse_too_heavy(mirror: Mirror, span: CommitRange, files: int, limits: Limi
     largest = max(limits.picture_bytes, limits.page_bytes)
     if files * largest <= limits.change_bytes:
         return
-    fields = mirror.run("diff-tree", "-r", "-z", "--no-renames", span.base, span.head).split(b"\0")
-    entries = [facts.split() for facts in fields[:-1:2]]  # the modes and ids, old and new, and a status
-    written = Counter(new for _, mode, _, new, _ in entries if mode.startswith(b"100"))
-    written -= Counter(old for _, _, old, _, status in entries if status == b"D")
-    ids = b"".join(each + b"\n" for each in written.elements())
+    entries = [facts for facts, _path in mirror.difference(span.base, span.head)]
+    written = Counter(new for _, mode, _, new, _ in entries if mode.startswith("100"))
+    written -= Counter(old for _, _, old, _, status in entries if status == "D")
+    ids = "".join(f"{each}\n" for each in written.elements()).encode()
     sizes = mirror.run("cat-file", "--batch-check=%(objectsize)", stdin=ids).split()
     if (total := sum(min(int(size), largest) for size in sizes if size.isdigit())) > limits.change_bytes:
         size, limit = f"{total / MEGABYTE:,.1f} MB", f"{limits.change_bytes / MEGABYTE:,g} MB"

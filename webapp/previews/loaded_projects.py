@@ -5,6 +5,7 @@ import time
 from collections import OrderedDict
 from dataclasses import replace
 from functools import cache, lru_cache
+from weakref import WeakValueDictionary
 
 from django.conf import settings
 from django.dispatch import Signal
@@ -14,6 +15,8 @@ from builder.pipeline import Pipeline
 from builder.profiles import load_profile
 from builder.site import ApiSource, ScanStore, Site, open_code_pr, summarise
 from builder.sources import GitError, Mirror, Snapshot, is_local
+from webapp.celery import app
+from webapp.jobs.models import INTERACTIVE
 from webapp.previews import example
 from webapp.previews.api_keeper import ApiKeeper
 from webapp.previews.api_keeper import api_source_changed as api_source_changed
@@ -27,12 +30,16 @@ from webapp.storage import COMMITS, OUTCOMES
 branch_moved = Signal()  # with `project_id` and `head`; sent for trusted projects, and maybe for no move
 
 _SITES_KEPT = 12
+_SPARE_CHILDREN = 1  # the default project has more
 _SECONDS_BETWEEN_REPORTS = 0.5
 
 
 @cache
 def _pipeline(profile: str) -> Pipeline:
-    return Pipeline(load_profile(profile), settings.LIMITS, OUTCOMES)
+    pipeline = Pipeline(load_profile(profile), settings.LIMITS, OUTCOMES)
+    if app.conf.get("galley_queue") == INTERACTIVE:
+        pipeline.keep_spares(_SPARE_CHILDREN)
+    return pipeline
 
 
 class LoadedProject:
@@ -58,6 +65,7 @@ class LoadedProject:
         self._scans = ScanStore(settings.LIMITS.page_bytes)
         self._sites: OrderedDict[SiteRef, Site] = OrderedDict()
         self._opening = threading.Lock()
+        self._being_opened: WeakValueDictionary[SiteRef, threading.Lock] = WeakValueDictionary()
         self._api_keeper = ApiKeeper(project, self.profile)
         threading.Thread(target=self._prepare_api, daemon=True).start()
 
@@ -164,6 +172,12 @@ class LoadedProject:
         pr, ref = ref.pr, replace(ref, api_identity=self.api.identity, pr=None)
         if not ref.commit:
             return Site(Snapshot(), self.profile, self.api, settings.LIMITS)
+        with self._opening:
+            turn = self._being_opened.setdefault(ref, threading.Lock())
+        with turn:  # the steps of a build start together, and each would scan the same pages
+            return self._site_of_commit(ref, pr)
+
+    def _site_of_commit(self, ref: SiteRef, pr: int | None) -> Site:
         with self._opening:
             if ref in self._sites:
                 self._sites.move_to_end(ref)

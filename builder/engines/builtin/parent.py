@@ -11,6 +11,7 @@ from builder.core.plugins import load_plugins
 from builder.engines.builtin.child import Linter, PageBuilder
 from builder.engines.builtin.protocol import SETUP
 from builder.engines.builtin.questions import RENDERING_QUESTIONS
+from builder.engines.builtin.shortcuts import take_shortcuts
 from builder.engines.builtin.sphinx_app import WarmSphinx
 from builder.sandbox.confinement import missing_confinement
 from builder.sandbox.forking import Serve, run_parent
@@ -56,6 +57,7 @@ def _warm_up(page_builder: PageBuilder, folder: Path) -> None:
 
 def main(linter: Linter | None = None) -> None:
     def prepare(sent: bytes) -> Serve:
+        take_shortcuts()
         setup = SETUP.validate_json(sent)
         with tempfile.TemporaryDirectory(prefix="galley-sphinx-") as folder:
             page_builder = PageBuilder(setup, WarmSphinx(setup.profile, Path(folder)), linter)

@@ -4,10 +4,11 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from functools import partial
 from typing import Any, Self
+from weakref import WeakValueDictionary
 
 from builder.core.errors import InputError, OperatorError
 from builder.core.findings import SphinxWarning
@@ -30,6 +31,7 @@ from builder.site.questions import question_table
 from builder.site.site import Site
 
 _RETRY_PAUSES = (0.05, 0.25, 1)  # seconds, so that whatever kills children has time to pass
+_SECONDS_FOR_A_TWIN = 2  # to wait for the same page in another thread
 _PLAIN_PAGE = PageInput(Source("plain.rst", "Plain\n=====\n"), ENGLISH.code, "")
 Warnings = tuple[SphinxWarning, ...]
 logger = logging.getLogger(__name__)
@@ -72,6 +74,8 @@ class Renderer:
         self.store = store or cache.MemoryStore()
         self._resident = Batch(self, "operator")
         self._resident_free = threading.Lock()
+        self._in_hand: WeakValueDictionary[str, threading.Lock] = WeakValueDictionary()
+        self._handing_out = threading.Lock()
         outside = cache.outside_version(profile)
         self.engine_version = f"{cache.engine_version()} {profile.digest}{outside}"
         self.version = f"{cache.builder_version()} {profile.digest}{outside}"
@@ -87,6 +91,10 @@ class Renderer:
         self.parent.start()
         self.parent.spares_wanted = spares
         self.parent.replenish()
+
+    def keep_spares(self, spares: int) -> None:
+        """Like `start`, from the first page on."""
+        self.parent.spares_wanted = spares
 
     def close(self) -> None:
         self._resident.close()
@@ -115,7 +123,19 @@ class Renderer:
         try:
             yield batch
         finally:
-            batch.close()
+            batch.set_aside()
+
+    @contextmanager
+    def turn_at(self, key: str) -> Iterator[None]:
+        """A reader often opens a page just as its build reaches it, and then one of them finds it cached."""
+        with self._handing_out:
+            lock = self._in_hand.setdefault(key, threading.Lock())
+        taken = lock.acquire(timeout=_SECONDS_FOR_A_TWIN)
+        try:
+            yield
+        finally:
+            if taken:
+                lock.release()
 
     def reply(self, site: Site, request: bytes) -> bytes:
         name, _, arguments = request.decode().partition("\n")
@@ -146,9 +166,16 @@ class Batch:
     def run(self, site: Site, work: Work, page: PageInput, warnings: Warnings = ()) -> Outcome:
         self._before_page()
         job = JOB.dump_json(PageJob(work, page, warnings))
-        store = self._renderer.store
         shared_key = cache.digest(self._renderer.engine_version.encode() + job)
         own_key = cache.digest(f"{shared_key} {self._owner}".encode())
+        # Outlines are asked for in the middle of other pages, which must not wait for each other.
+        with nullcontext() if work is Work.OUTLINE else self._renderer.turn_at(own_key):
+            return self._recall_or_build(site, PageJob(work, page, warnings), job, shared_key, own_key)
+
+    def _recall_or_build(
+        self, site: Site, asked: PageJob, job: bytes, shared_key: str, own_key: str
+    ) -> Outcome:
+        store, work, page = self._renderer.store, asked.work, asked.page
         answers: dict[str, str] = {}
 
         def answer(request: bytes) -> bytes:
@@ -169,6 +196,7 @@ class Batch:
                 linted = self.run(site, Work.LINT, page, entry.outcome.warnings)
                 return replace(entry.outcome, findings=linted.findings, failure=linted.failure)
         answers.clear()
+        self._child = self._child or self._renderer.parent.kept_for(self._owner)
         if self._child and not self._child.alive:
             self.close()
         key = own_key if self._child else shared_key
@@ -205,6 +233,13 @@ class Batch:
         if outcome.failure or self._child.worn_out:
             self.close()
         return outcome
+
+    def set_aside(self) -> None:
+        """Leave the child to the owner's next batch."""
+        if self._child:
+            self._renderer.parent.keep(self._child, self._owner)
+            self._child = None
+            self._renderer.parent.replenish()
 
     def close(self) -> None:
         if self._child:

@@ -38,6 +38,24 @@ def test_spares_are_made_up_again_though_a_child_was_kept(renderer):
         renderer.close()
 
 
+def test_a_child_waits_for_its_owners_next_page_and_for_nobody_elses(renderer):
+    def child_for(owner, text):
+        page = PageInput(Source("docs/kept_cn.rst", text), "zh", "docs/")
+        with renderer.batch(owner) as batch:
+            assert text in batch.run(site_with(), Work.RENDER, page).html
+            return batch._child
+
+    renderer.keep_spares(1)
+    try:
+        first = child_for("one", "first")
+        assert child_for("another", "second") is not first
+        assert child_for("one", "third") is first
+        assert child_for("", "a paste") is not child_for("", "another paste")
+    finally:
+        renderer.close()
+    assert not first.has_folder
+
+
 def test_a_worker_that_dies_leaves_no_job_folder(tmp_path, monkeypatch):
     monkeypatch.setenv("TMPDIR", str(tmp_path))
     assert subprocess.check_output([sys.executable, "-c", ABANDONING]) == b"1\n"

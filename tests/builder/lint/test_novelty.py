@@ -1,9 +1,11 @@
 """Findings are followed to the base through the diff."""
 
+import random
+
 import pytest
 
 from builder.lint import mark_new
-from builder.lint.line_changes import Hunk, hunks_between
+from builder.lint.line_changes import Hunk, hunks_between, hunks_by_git, only_possible_hunk
 from builder.sources.git import Repository
 
 SLIP = "请您坐。\n\n"
@@ -53,6 +55,23 @@ def test_pr_7002_is_blamed_for_the_four_lines_that_it_adds(lint, corpus):
     # With no API source, every COPY-FROM is a finding too.
     lines = [each.line for each in marked if each.new and each.rule != "copy-from-unresolved"]
     assert lines == [442, 449, 457, 464]
+
+
+def test_a_hunk_that_is_found_without_git_is_the_one_that_git_finds():
+    chance, found = random.Random(7), 0
+
+    def lines(most):
+        return "".join(
+            chance.choices(["\n", "\n", "a\n", "b\n", "  c\n", "d\r\n", "e"], k=chance.randint(0, most))
+        )
+
+    for _ in range(250):
+        before, after = lines(5), lines(5)
+        old, new = before + lines(3) + after, before + lines(3) + after
+        if old != new and (hunk := only_possible_hunk(old, new)):
+            found += 1
+            assert [hunk] == list(hunks_by_git(old, new)), (old, new)
+    assert found > 50
 
 
 def test_the_diff_is_read_whatever_the_lines_look_like_and_however_git_is_set_up(monkeypatch, tmp_path):
