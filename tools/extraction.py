@@ -11,7 +11,7 @@ from django.template.base import Lexer, TokenType
 from django.utils.text import unescape_string_literal
 
 _SAYING = {"Message", "say", "wording.say"}
-_RULE_DECORATORS = {"rule", "change_rule"}
+_RULE_DECORATORS = {"rule", "change_rule", "entry_rule"}
 _OPTIONS = ("context", "plural")
 _STRING = r'"(?:[^"\\\n]|\\.)*"'
 _SCRIPT_OPTION = re.compile(rf"\s*(context|plural): ({_STRING}),?")

@@ -16,6 +16,7 @@ from builder.drafting.templates import (
     start_page,
     templates_of,
 )
+from builder.drafting.translating import ShownEntry, shown_entry, translating_edits
 
 __all__ = [
     "EXPLANATIONS",
@@ -23,6 +24,7 @@ __all__ = [
     "ChangedFile",
     "Conflict",
     "Field",
+    "ShownEntry",
     "Started",
     "Template",
     "check_picture",
@@ -38,8 +40,10 @@ __all__ = [
     "realign_table",
     "rebase",
     "saved_like",
+    "shown_entry",
     "source_folders",
     "spelt_labels",
     "start_page",
     "templates_of",
+    "translating_edits",
 ]

@@ -1,4 +1,4 @@
-"""What a draft may hold: pages and pictures, inside the source root."""
+"""What a draft may hold: pages and pictures inside the source root, and gettext catalogs."""
 
 import re
 from collections.abc import Sequence
@@ -9,6 +9,7 @@ from builder.core.errors import InputError
 from builder.core.limits import Limits
 from builder.core.messages import Message, or_list
 from builder.core.text import format_of
+from builder.markup.catalog import is_catalog
 from builder.markup.scan import PICTURE_SUFFIXES
 from builder.sources.snapshot import too_large
 from builder.sources.typed_input import checked_path
@@ -33,7 +34,7 @@ def is_picture(path: str) -> bool:
 def checked_draft_path(typed: str, folders: Sequence[str]) -> str:
     """`folders` are the source folders, each ending in a slash."""
     path = checked_path(typed)
-    if not path.startswith(tuple(folders)):
+    if not path.startswith(tuple(folders)) and not is_catalog(path):  # `locale_dirs` may lie anywhere
         raise InputError(
             "bad-path",
             Message(
@@ -52,12 +53,13 @@ def checked_draft_path(typed: str, folders: Sequence[str]) -> str:
                 longest_name_bytes=_LONGEST_NAME_BYTES,
             ),
         )
-    if not format_of(path) and not is_picture(path):
+    if not (format_of(path) or is_picture(path) or is_catalog(path)):
         pictures = ", ".join(PICTURE_SUFFIXES)
         raise InputError(
             "bad-path",
             Message(
-                "A draft holds pages (.rst, .md, .ipynb) and pictures ({pictures}); {path} is neither.",
+                "A draft holds pages (.rst, .md, .ipynb), catalogs (.po) and pictures ({pictures}); "
+                "{path} is none of these.",
                 pictures=pictures,
                 path=path,
             ),

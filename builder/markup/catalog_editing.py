@@ -7,9 +7,8 @@ from babel.messages.pofile import escape
 
 from builder.core.findings import Edit
 from builder.markup.catalog import Catalog, Entry
-from builder.markup.catalog_syntax import LINE_ENDING, Field, saved_lines
-from builder.markup.document import Span
-from builder.markup.replacements import Replacement, replaced
+from builder.markup.catalog_syntax import Field, saved_lines
+from builder.markup.replacements import with_edits
 from builder.markup.rst_tables import width
 
 _GETTEXT_WIDTH = 79
@@ -25,36 +24,43 @@ _BREAK = re.compile(
 
 def with_translation(catalog: Catalog, entry: Entry, text: str, form: int = 0) -> str:
     """The file as it was saved, with this translation, which is no longer fuzzy."""
-    raw = catalog.source.raw
-    endings = list(LINE_ENDING.finditer(raw))
-    starts = [int(raw.startswith("\ufeff")), *(ending.end() for ending in endings)]
-    return replaced(
-        raw,
-        (
-            Replacement(
-                Span(
-                    starts[edit.line - 1] + edit.column - 1, starts[edit.end_line - 1] + edit.end_column - 1
-                ),
-                edit.text.replace("\n", endings[min(edit.line, len(endings)) - 1][0]),
-            )
-            for edit in translation_edits(catalog, entry, text, form)
-        ),
-    )
+    return with_edits(catalog.source, translation_edits(catalog, entry, text, form))
 
 
-def translation_edits(catalog: Catalog, entry: Entry, text: str, form: int = 0) -> tuple[Edit, ...]:
-    """The same change by line and column, in the file's order."""
-    lines = saved_lines(catalog.source)
-    edits = list(_without_fuzzy(entry, lines)) if entry.fuzzy else []
+def translation_edits(
+    catalog: Catalog, entry: Entry, text: str, form: int = 0, like: Field | None = None
+) -> tuple[Edit, ...]:
+    """The same change by line and column, in the file's order. `like` has the text, wrapped as is wanted."""
+    edits = list(_without_fuzzy(entry, saved_lines(catalog.source))) if entry.fuzzy else []
     if text != entry.msgstrs[form]:
         field = entry.msgstr_fields[form]
         first, last = field.pieces[0], field.pieces[-1]
-        limit = None if "no-wrap" in entry.flags else _line_width(catalog, field)
-        written = "\n".join(_wrapped(text, first.column - 2, limit))
-        edits.append(
-            Edit(first.line, first.column - 1, last.line, last.column + len(last.written) + 1, written)
+        limit = None if "no-wrap" in entry.flags else _line_width(catalog, [field])
+        lines = (
+            [f'"{each.written}"' for each in like.pieces] if like else _wrapped(text, first.column - 2, limit)
         )
+        end = last.column + len(last.written) + 1
+        edits.append(Edit(first.line, first.column - 1, last.line, end, "\n".join(lines)))
     return tuple(edits)
+
+
+def new_entry_edits(catalog: Catalog, msgid: str, text: str, header: str) -> tuple[Edit, ...]:
+    """Adds an entry after the last that is in use. `header` starts a file that has none of either."""
+    lines, limit = saved_lines(catalog.source), _line_width(catalog, [])
+    written = "\n".join(
+        keyword + "\n".join(_wrapped(each, len(keyword), limit))
+        for keyword, each in (("msgid ", msgid), ("msgstr ", text))
+    )
+    if last := catalog.entries[-1] if catalog.entries else catalog.header:
+        end = last.last_line, len(lines[last.last_line - 1]) + 1
+        edits = [Edit(*end, *end, f"\n\n{written}")]
+    else:
+        edits = [Edit(1, 1, 1, 1, f"{header}\n{written}\n")]
+    # `msgfmt` refuses an obsolete entry beside one in use with its `msgid`.
+    for old in catalog.obsolete:
+        if old.key == (None, msgid):
+            edits.append(Edit(old.first_line, 1, old.last_line, len(lines[old.last_line - 1]) + 1, ""))
+    return tuple(sorted(edits, key=lambda edit: edit.line))
 
 
 def _without_fuzzy(entry: Entry, lines: list[str]) -> Iterator[Edit]:
@@ -70,13 +76,11 @@ def _without_fuzzy(entry: Entry, lines: list[str]) -> Iterator[Edit]:
             yield Edit(number, 1, number + 1, 1, "")
 
 
-def _line_width(catalog: Catalog, own: Field) -> int | None:
-    """Where this catalog's translations are wrapped, or None if they are not."""
-    if _is_overlong(own):
-        return None
+def _line_width(catalog: Catalog, own: list[Field]) -> int | None:
+    """Where this catalog's translations are wrapped, or None if they are not. `own` is the entry's."""
     translations = [field for entry in catalog.entries for field in entry.msgstr_fields]
     sources = [entry.msgid_field for entry in catalog.entries]
-    for fields in ([own], translations, sources):
+    for fields in (own, translations, sources):
         wrapped, overlong = sum(map(_is_wrapped, fields)), sum(map(_is_overlong, fields))
         if overlong > wrapped:
             return None

@@ -5,7 +5,7 @@ from bisect import bisect_left, insort
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from builder.core.findings import Finding
+from builder.core.findings import Edit, Finding
 from builder.core.text import Source
 from builder.markup.document import Span
 
@@ -45,29 +45,26 @@ def compatible(fixes: Iterable[Sequence[Replacement]]) -> list[Replacement]:
     return chosen
 
 
-def apply_fixes(source: Source, findings: Sequence[Finding]) -> str:
-    """The raw text with its byte order mark and line endings kept. A fix that meets another waits."""
-    raw = source.raw
+def _with_fixes(raw: str, fixes: Iterable[Sequence[Edit]]) -> str:
     endings = list(_LINE_ENDING.finditer(raw))
     starts = [int(raw.startswith("\ufeff")), *(ending.end() for ending in endings)]
 
-    def ending_at(line: int) -> str:
-        return endings[min(line, len(endings)) - 1][0] if endings else "\n"
+    def replacement(edit: Edit) -> Replacement:
+        span = Span(starts[edit.line - 1] + edit.column - 1, starts[edit.end_line - 1] + edit.end_column - 1)
+        ending = endings[min(edit.line, len(endings)) - 1][0] if endings else "\n"
+        return Replacement(span, edit.text.replace("\n", ending))
 
-    fixes = (
-        [
-            Replacement(
-                Span(
-                    starts[edit.line - 1] + edit.column - 1, starts[edit.end_line - 1] + edit.end_column - 1
-                ),
-                edit.text.replace("\n", ending_at(edit.line)),
-            )
-            for edit in finding.fix
-        ]
-        for finding in findings
-        if finding.fix and finding.path == source.path
-    )
-    return replaced(raw, compatible(fixes))
+    return replaced(raw, compatible(list(map(replacement, fix)) for fix in fixes))
+
+
+def apply_fixes(source: Source, findings: Sequence[Finding]) -> str:
+    """The raw text with its byte order mark and line endings kept. A fix that meets another waits."""
+    return _with_fixes(source.raw, (each.fix for each in findings if each.fix and each.path == source.path))
+
+
+def with_edits(source: Source, edits: Sequence[Edit]) -> str:
+    """Like `apply_fixes`, for edits that do not overlap."""
+    return _with_fixes(source.raw, [edits])
 
 
 def insert(offset: int, text: str) -> Replacement:

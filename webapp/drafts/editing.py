@@ -12,6 +12,7 @@ from builder.core.errors import InputError
 from builder.core.messages import Message
 from builder.core.text import Source
 from builder.drafting import check_picture, checked_draft_path, editor_text, is_picture, saved_like
+from builder.markup import is_catalog
 from builder.sources import blob_id, checked_page_path, checked_text
 from webapp.drafts.bases import file_at
 from webapp.drafts.models import Action, Draft, File, content
@@ -29,7 +30,13 @@ def checked_path(draft: Draft, typed: str) -> str:
 
 
 def page_path(draft: Draft, typed: str) -> str:
-    return checked_page_path(checked_path(draft, typed))
+    """Of a file that is edited as text: a page, or a catalog that translates some."""
+    path = checked_path(draft, typed)
+    return path if is_catalog(path) else checked_page_path(path)
+
+
+def not_a_catalog() -> InputError:
+    return InputError("bad-path", Message("A catalog's path ends in .po."))
 
 
 def existing_file(draft: Draft, path: str) -> File:
@@ -114,8 +121,10 @@ def rename(draft: Draft, typed_path: str, typed_new_path: str) -> str:
         raise _taken(new_path)
     if is_picture(path):
         check_picture(new_path, content(file.blob) or b"", settings.LIMITS)
-    else:
+    elif not is_catalog(path):
         checked_page_path(new_path)
+    elif not is_catalog(new_path):
+        raise not_a_catalog()
     origin = file.moved_from or (path if file.original else "")
     moved = replace(
         file, original=place.original, moved_from=origin, mode=(place if place.original else file).mode

@@ -45,32 +45,40 @@ class Typed:
     counterpart_tag: str = ""  # identifies the counterpart page that the editor already has
     older_too: bool = False  # whether fixing takes in the findings that are not new
     pair: tuple[str, ...] = ()  # the languages that the writer has picked
+    docname: str = ""  # which of its pages is shown, where the text is a catalog
 
     @classmethod
-    def checked(cls, draft: Draft, typed_path: str, text: str) -> "Typed":
+    def checked(cls, draft: Draft, typed_path: str, text: str, docname: str = "") -> "Typed":
         path = page_path(draft, typed_path)
         site_name = f"preview-pr-{draft.pr}" if draft.pr else "latest"
         site_path = main_path("site:page", draft.project.slug, site_name, "")
         text = checked_text(text, settings.LIMITS)
-        return cls(draft.site_ref(without=path), site_path, path, draft.renames.get(path, path), text)
+        return cls(
+            draft.site_ref(without=path),
+            site_path,
+            path,
+            draft.renames.get(path, path),
+            text,
+            docname=docname,
+        )
 
 
 @lru_cache(_SITES_KEPT)
-def _site(ref: SiteRef) -> Site:
+def draft_site(ref: SiteRef) -> Site:
     """Cached, or each pause in typing would read the draft's other files and pictures again."""
     return load_project(ref.project_id).site(ref)
 
 
-def _placed(request: Typed) -> tuple[Site, PageInput]:
-    return pasted_page(_site(request.site), request.text, request.path, None)
+def placed(request: Typed) -> tuple[Site, PageInput]:
+    return pasted_page(draft_site(request.site), request.text, request.path, None, request.docname)
 
 
 @lru_cache(4 * _SITES_KEPT)
-def _at_base(ref: SiteRef, path: str) -> tuple[Sequence[Finding], Source]:
+def _at_base(ref: SiteRef, path: str, docname: str) -> tuple[Sequence[Finding], Source]:
     loaded = load_project(ref.project_id)
     site = loaded.site(ref)
     try:
-        page = page_at(site, path)
+        page = page_at(site, path, docname)
     except InputError:
         return (), Source(path, "")
     return loaded.pipeline.checker.check_page(site, page).findings, page.source
@@ -82,13 +90,17 @@ def _marked(request: Typed, page: PageInput, findings: Sequence[Finding]) -> lis
         return []
     origin = origin_of(request.site)
     path = origin.path_of(request.base_path)
-    return mark_new(findings, page.source, *_at_base(origin.site, path)) if path else list(findings)
+    return (
+        mark_new(findings, page.source, *_at_base(origin.site, path, request.docname))
+        if path
+        else list(findings)
+    )
 
 
 def _counterpart_tag(request: Typed, own: Pane) -> str:
     """A digest of all that the counterpart page depends on. Of the typed text, that is only its headings."""
     headings = [_TAG.sub("", each) for each in _HEADING.findall(own.html)]
-    return digest(repr((request.site, request.path, request.pair, headings)).encode())
+    return digest(repr((request.site, request.path, request.docname, request.pair, headings)).encode())
 
 
 def _rendering(request: Typed, site: Site, page: PageInput) -> tuple[Rendering, str | None]:
@@ -102,20 +114,27 @@ def _rendering(request: Typed, site: Site, page: PageInput) -> tuple[Rendering, 
     return both, _counterpart_tag(request, both.own) if is_long else None
 
 
-@job("drafts.render_typed", INTERACTIVE)
-def render_typed(request: Typed) -> tuple[Rendering, str | None]:
-    """The rendering, and a tag if its counterpart is long.
+@dataclass(frozen=True)
+class Drawn:
+    rendering: Rendering
+    counterpart_tag: str | None  # if the counterpart is long. It is omitted if the request had that tag
+    docname: str  # where the text is a catalog: the page that is shown, and all that it translates
+    docnames: list[str]
 
-    If the request had that tag, the counterpart is omitted.
-    """
-    site, page = _placed(request)
+
+@job("drafts.render_typed", INTERACTIVE)
+def render_typed(request: Typed) -> Drawn:
+    site, page = placed(request)
     rendering, tag = _rendering(request, site, page)
-    return replace(rendering, findings=_marked(request, page, rendering.findings)), tag
+    rendering = replace(rendering, findings=_marked(request, page, rendering.findings))
+    return Drawn(
+        rendering, tag, page.docname if page.original else "", site.layout.catalog_docnames(request.path)
+    )
 
 
 @job("drafts.fix_typed", INTERACTIVE)
 def fix_typed(request: Typed) -> str:
-    site, page = _placed(request)
+    site, page = placed(request)
     checker = load_project(request.site.project_id).pipeline.checker
     if request.older_too:
         return checker.fix_all(site, page)
@@ -139,7 +158,7 @@ class Names:
 
 @job("drafts.list_names", INTERACTIVE)
 def list_names(request: Typed) -> Names:
-    site = _site(request.site)
+    site = draft_site(request.site)
     checker = load_project(request.site.project_id).pipeline.checker
     inventory = checker.inventory(site, site.layout.language(request.path))
     spelt = spelt_labels(site, inventory.objects)

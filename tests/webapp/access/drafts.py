@@ -7,12 +7,14 @@ from webapp.reviews.threads import Remark, Target, start_thread
 
 PAGE = "docs/guides/drafted_cn.rst"
 TEXT = {"path": PAGE, "source": "标题\n==\n"}
+CATALOG = {"path": "docs/locales/ja/LC_MESSAGES/index.po", "source": 'msgid "Title"\nmsgstr ""\n'}
 DRAFT = "/api/v1/drafts/{w.draft.pk}"
 
 
 def prepare(world):
     world.draft = starting.new_draft(world.project, world.users["author"])
     editing.save_text(world.draft, PAGE, TEXT["source"], world.draft.version)
+    editing.save_text(world.draft, CATALOG["path"], CATALOG["source"], world.draft.version)
     # Shared once, for a suggestion to be made, and now private again.
     preview = sharing.share(world.draft)
     preview.refresh_from_db()
@@ -50,6 +52,13 @@ ROUTES = [
     *(Route(method, f"{DRAFT}/share", AUTHOR) for method in ("PUT", "DELETE")),
     *(Route("POST", f"{DRAFT}/{part}", AUTHOR, json=TEXT) for part in ("render", "fix")),
     Route("POST", f"{DRAFT}/command", AUTHOR, json=TEXT | {"command": "fit-underline", "line": 1}),
+    Route("POST", f"{DRAFT}/entry", AUTHOR, json=CATALOG | {"msgid": "Title"}),
+    Route(
+        "PUT",
+        f"{DRAFT}/translations",
+        AUTHOR,
+        json=versioned(path=CATALOG["path"], msgid="Title", msgstr="题"),
+    ),
     Route("POST", f"{DRAFT}/merge", AUTHOR, json={"ancestor": "", "mine": "a", "theirs": "b"}),
     Route("POST", DRAFT + "/suggestions/{w.draft_suggestion.pk}", AUTHOR),
 ]

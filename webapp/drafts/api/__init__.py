@@ -1,7 +1,7 @@
 from ninja import Router
 
-from webapp.drafts.api import drafts, editor, files
+from webapp.drafts.api import drafts, editor, files, translations
 
 router = Router(tags=["drafts"])
-for part in (drafts, files, editor):
+for part in (drafts, files, editor, translations):
     router.add_router("", part.router)

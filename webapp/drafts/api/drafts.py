@@ -40,6 +40,7 @@ class PageRequest(Schema):
     title: Line = ""
     source: str | None = None
     path: Line | None = None
+    docname: Line = ""  # which of its pages to open, where `path` is a catalog
     format: Literal["rst", "md", "ipynb"] | None = None
 
     def add_to(self, request: HttpRequest, draft: Draft) -> dict[str, Any]:
@@ -51,7 +52,8 @@ class PageRequest(Schema):
         elif self.source is not None:
             path = starting.add_paste(draft, self.source, path or "", FORMATS.get(f".{self.format}"))
         answer = draft_json(request, draft) | {"path": path, "notice": notice}
-        return answer | {"url": f"{answer['url']}?{urlencode({'path': path})}"} if path else answer
+        query = urlencode({"path": path} | ({"docname": self.docname} if self.docname else {}))
+        return answer | {"url": f"{answer['url']}?{query}"} if path else answer
 
 
 class DraftRequest(PageRequest):

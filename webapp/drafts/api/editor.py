@@ -14,6 +14,7 @@ from builder.sources import checked_text
 from webapp.accounts.limits import limit
 from webapp.drafts import live
 from webapp.drafts.access import own_draft
+from webapp.drafts.api.drafts import Line
 from webapp.drafts.updating import Sides, merge_tabs
 from webapp.previews.api import Pair, rendering_json
 
@@ -23,9 +24,10 @@ router = Router()
 class Text(Schema):
     path: str
     source: str
+    docname: Line = ""  # which of its pages is meant, where the file is a catalog
 
     def typed(self, request: HttpRequest, draft_id: str) -> live.Typed:
-        return live.Typed.checked(own_draft(request, draft_id), self.path, self.source)
+        return live.Typed.checked(own_draft(request, draft_id), self.path, self.source, self.docname)
 
 
 class Render(Text):
@@ -56,8 +58,9 @@ def _seconds() -> float:
 def render_in_draft(request: HttpRequest, draft_id: str, body: Render) -> dict[str, Any]:
     """As `/render`, among the draft's other files. What the draft or its PR brought in is `new`."""
     typed = replace(body.typed(request, draft_id), counterpart_tag=body.counterpart_tag or "", pair=body.pair)
-    rendering, tag = live.render_typed.call(typed, _seconds())
-    return rendering_json(rendering) | {"counterpart_tag": tag}
+    drawn = live.render_typed.call(typed, _seconds())
+    pages = {"docname": drawn.docname, "docnames": drawn.docnames}
+    return rendering_json(drawn.rendering) | {"counterpart_tag": drawn.counterpart_tag} | pages
 
 
 @router.post("/drafts/{draft_id}/fix")

@@ -5,7 +5,7 @@ import { Source } from "../galley/source.js";
 import { EditorView, keymap } from "../vendor/codemirror.min.js";
 import { ask, draft, fetchFile, part, reporting } from "./draft.js";
 import { changesOf, difference, step } from "./edits.js";
-import { isRst } from "./languages.js";
+import { isCatalog, isRst } from "./languages.js";
 import { Pages } from "./pages.js";
 import { selectNextPlace } from "./places.js";
 import { Preview } from "./preview.js";
@@ -30,7 +30,7 @@ export function knownNames(path = current) {
 const rewriting = (route, changes, more = () => ({})) =>
   reporting(async () => {
     const [path, { doc }] = [current, view.state];
-    const answer = await ask("POST", route, { path, source: doc.toString(), ...more() });
+    const answer = await ask("POST", route, { path, docname: preview.docname, source: doc.toString(), ...more() });
     if (path !== current || !view.state.doc.eq(doc) || view.composing) {
       throw new Error(say("The text changed meanwhile. Try again."));
     }
@@ -69,6 +69,7 @@ function updated(path, update) {
     cancelAnimationFrame(cursorFrame);
     cursorFrame = requestAnimationFrame(() => preview.sync.followCursor());
   }
+  document.dispatchEvent(new CustomEvent("galley:edit", { detail: update }));
 }
 
 export const pages = new Pages({
@@ -89,7 +90,7 @@ export const pages = new Pages({
   },
 });
 
-function show(path, picture) {
+function show(path, picture, docname) {
   const page = pages.get(path);
   if (pages.has(current)) pages.get(current).scrolled = view.scrollSnapshot();
   current = path;
@@ -102,23 +103,24 @@ function show(path, picture) {
     if (!page.scrolled) selectNextPlace(view);
     if (matchMedia("(pointer: fine)").matches) view.focus();
   }
-  preview.open(page ? path : null);
   history.replaceState(null, "", path ? `?${new URLSearchParams({ path })}` : location.pathname);
+  preview.open(page ? path : null, docname);
   document.dispatchEvent(new CustomEvent("galley:file"));
 }
 
-/** Any page or picture of the draft or its base; with no path, the draft's first. */
-export async function open(path = firstFile()) {
+/** Any page or picture of the draft or its base; with no path, the draft's first. `docname` picks one of a catalog's pages. */
+export async function open(path = firstFile(), docname = "") {
   const request = (opening = pages.has(path) || !path ? { path } : fetchFile(path));
   const file = await request;
   if (request !== opening) return;
+  if (file.source === null && isCatalog(path)) file.source = ""; // the first translation makes the file
   if (file.source === null) throw new Error(file.message);
   if (file.source !== undefined && !pages.has(file.path)) pages.add(file.path, file);
-  show(file.path, file.picture);
+  show(file.path, file.picture, docname);
 }
 
 function firstFile() {
   const files = draft.files.filter((file) => file.change !== "deleted");
-  const written = files.filter((file) => /\.(rst|md|ipynb)$/.test(file.path));
+  const written = files.filter((file) => /\.(rst|md|ipynb|po)$/.test(file.path));
   return (written.find((file) => file.change === "added") ?? written[0] ?? files[0])?.path ?? null;
 }

@@ -62,6 +62,17 @@ const rst = StreamLanguage.define({
   },
 });
 
+const catalog = StreamLanguage.define({
+  name: "po",
+  token(stream) {
+    if (stream.sol() && stream.match(/^#.*/)) return "comment";
+    if (stream.sol() && stream.match(/^msg[\w[\]]+/)) return "keyword";
+    if (stream.match(/^\\./)) return "escape";
+    stream.match(/^[^\\]+/) || stream.next();
+    return null;
+  },
+});
+
 const markdown = new Language(defineLanguageFacet(), markdownParser.configure(GFM), [], "markdown");
 
 const colours = HighlightStyle.define([
@@ -74,6 +85,7 @@ const colours = HighlightStyle.define([
   { tag: [tags.comment, tags.processingInstruction, tags.escape], class: "syntax-quiet" },
 ]);
 
+export const isCatalog = (path) => Boolean(path?.endsWith(".po"));
 export const isRst = (path) => path.endsWith(".rst");
 
-export const highlighting = (path) => [isRst(path) ? rst : path.endsWith(".md") ? markdown : [], syntaxHighlighting(colours)];
+export const highlighting = (path) => [isRst(path) ? rst : path.endsWith(".md") ? markdown : isCatalog(path) ? catalog : [], syntaxHighlighting(colours)];

@@ -7,6 +7,7 @@ import { current, open, pages, preview, view } from "./editor.js";
 import "./files.js";
 import "./history.js";
 import "./pictures.js";
+import "./translator.js";
 
 let otherFiles;
 
@@ -66,7 +67,7 @@ const asked = new URLSearchParams(location.search);
 drawDraft();
 tell("template", sessionStorage.getItem(`galley-notice ${draft.id}`), { tone: "" });
 sessionStorage.removeItem(`galley-notice ${draft.id}`);
-await open(asked.get("path") ?? pages.unsaved[0]?.path).catch((error) => (tell("action", error.message), open().catch(() => open(null))));
+await open(asked.get("path") ?? pages.unsaved[0]?.path, asked.get("docname") ?? "").catch((error) => (tell("action", error.message), open().catch(() => open(null))));
 if (asked.has("finish")) finish("replace");
 const line = Number(asked.get("line"));
 if (pages.has(current) && Number.isInteger(line) && line > 0) {

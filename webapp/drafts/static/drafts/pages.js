@@ -5,6 +5,7 @@ import { Actions } from "./actions.js";
 import { offerChoice, showRefusal } from "./clashes.js";
 import { ask, draft, fetchFile, isPassing, part, tell } from "./draft.js";
 import { difference, step } from "./edits.js";
+import { Translations } from "./translations.js";
 import { fromElsewhere } from "./undo.js";
 import { forgetOthers, othersEntries, stash, takeOver } from "./unsaved.js";
 
@@ -23,6 +24,7 @@ const textOf = (page) => page.state.doc.toString();
 
 export class Pages extends Map {
   actions = new Actions(() => this.save());
+  translations = new Translations(this);
   #timers = {};
   #saving = Promise.resolve();
   #roomy = true;
@@ -84,6 +86,7 @@ export class Pages extends Map {
   forget() {
     for (const page of this.values()) stash(page.path, (page.edited = null));
     this.actions.clear();
+    this.translations.forget();
     forgetOthers();
   }
 
@@ -92,12 +95,17 @@ export class Pages extends Map {
   }
 
   get #pending() {
-    return this.unsaved.length + this.actions.size + this.#left.length > 0;
+    return this.unsaved.length + this.actions.size + this.translations.size + this.#left.length > 0;
   }
 
   edited(page) {
     page.edited = true;
     this.#timers.stash ??= setTimeout(() => this.#stash(), STASH_MS);
+    this.waiting();
+  }
+
+  /** Something has been typed, which is to be saved after a pause. */
+  waiting() {
     this.#timers.longest ??= setTimeout(() => this.save(), LONGEST_UNSAVED_MS);
     this.#saveIn(SAVE_MS);
     if (part("status").dataset.status === "saved") this.#say("saving");
@@ -135,13 +143,14 @@ export class Pages extends Map {
     let failure = /** @type {any} */ (null);
     const note = (error) => (failure = error);
     this.#recover();
+    await this.translations.send().catch(note);
     for (const page of this.unsaved.filter((each) => !each.conflicted)) await this.#savePage(page).catch(note);
     const isReady = (path) => !path || !(this.get(path)?.edited || this.#left.some((entry) => entry.path === path));
     if (!failure) await this.actions.send(isReady, (action, answer) => this.#acted(action, answer)).catch(note);
     this.#recover();
     this.#stash();
     const isStuck = (page) => page.conflicted || page.refused;
-    const stuck = failure || this.unsaved.some(isStuck);
+    const stuck = failure || this.unsaved.some(isStuck) || this.translations.refused;
     if (stuck) this.actions.showWaiting();
     if (failure) this.#saveIn(RETRY_MS);
     else if (stuck ? this.unsaved.some((page) => !isStuck(page)) : this.#pending) this.#saveIn(SAVE_MS);

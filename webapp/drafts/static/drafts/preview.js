@@ -35,6 +35,8 @@ class Pane extends Drawing {
 }
 
 export class Preview {
+  docname = ""; // which of its pages is shown, where the file is a catalog
+  #docnames = new Map(); // the one last shown, by path
   #path = null;
   #pause;
   #busy = false;
@@ -57,14 +59,22 @@ export class Preview {
   }
 
   /** Shows another file, or none. */
-  open(path) {
+  open(path, docname = "") {
     this.#path = path;
+    this.docname = docname || (this.#docnames.get(path) ?? "");
+    this.#docnames.set(path, this.docname);
+    if (this.docname) history.replaceState(null, "", `?${new URLSearchParams({ path, docname: this.docname })}`);
     for (const pane of [this.own, this.other]) pane.show();
     this.#counterpartTag = null;
     this.sync.redrawn();
     part("findings").replaceChildren();
     part("fix-all").disabled = part("fix-older").disabled = true;
     this.render();
+  }
+
+  /** Shows another page of the same catalog. */
+  turnTo(docname) {
+    this.open(this.#path, docname);
   }
 
   soon(delay = PAUSE_MS) {
@@ -79,13 +89,13 @@ export class Preview {
     this.#again = this.#busy;
     if (this.#busy || !this.#path) return;
     if (this.view.composing) return this.soon();
-    const [path, tag, { doc }] = [this.#path, this.#counterpartTag, this.view.state];
+    const [path, docname, tag, { doc }] = [this.#path, this.docname, this.#counterpartTag, this.view.state];
     const source = doc.toString();
     this.#busy = true;
     try {
-      const answer = await ask("POST", "/render", { path, source, counterpart_tag: tag, pair: chosenPair(draft.project) });
+      const answer = await ask("POST", "/render", { path, docname, source, counterpart_tag: tag, pair: chosenPair(draft.project) });
       tell("render", null);
-      if (path === this.#path && tag === this.#counterpartTag) this.#show(doc, source, answer);
+      if (path === this.#path && docname === this.docname && tag === this.#counterpartTag) this.#show(doc, source, answer);
     } catch (error) {
       if (isPassing(error) && !this.#again) this.soon(RETRY_MS);
       if (error.code !== "offline") tell("render", error.message);
@@ -113,6 +123,9 @@ export class Preview {
       part("origin").textContent = counterpart.origin;
     }
     this.sync.redrawn(otherStays);
+    const { docname, docnames } = answer;
+    const detail = { language, source: counterpart && languageOf(answer, counterpart.language), docname, docnames };
+    document.dispatchEvent(new CustomEvent("galley:preview", { detail }));
     if (!isCurrent) return; // its findings would be out of place
     const source = new Source(text);
     underline(view, source, findings);

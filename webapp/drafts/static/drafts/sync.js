@@ -107,7 +107,7 @@ export class Sync {
     const blocks = [edge(own, false, 0), ...this.#blocks, edge(own, true, this.view.state.doc.lines + 2)];
     const pairs = [[edge(own), edge(other)], ...this.#pairs, [edge(own, true), edge(other, true)]];
     const across = (from, y) => blend(between(pairs, (pair) => top(pair[from]), y), (pair) => top(pair[1 - from]));
-    if (!this.#blocks.length || !own.clientHeight || (leader === other && !this.#pairs.length)) return;
+    if (!(this.#blocks.length || this.#pairs.length) || !own.clientHeight || (leader === other && !this.#pairs.length)) return;
     let y = mark(own);
     if (leader === editor) y = blend(between(blocks, lineOf, this.#lineAt(mark(editor))), top);
     if (leader === other) y = across(1, mark(other));
@@ -139,11 +139,26 @@ export class Sync {
     }
   }
 
+  /** The block of the page that an element of the other language is paired with. */
+  partnerOf(element) {
+    const partner = element.closest("[data-pair]");
+    return this.#pairs.find(([, each]) => each === partner)?.[0];
+  }
+
+  /** Brings a block of the page into sight, with its partner level with it. */
+  reveal(block) {
+    const [box, frame] = [block, this.own].map((each) => each.getBoundingClientRect());
+    if (box.top < frame.top || box.bottom > frame.bottom) this.own.scrollTop += box.top - frame.top - frame.height / 3;
+    this.#light(block);
+    const depth = top(block) - frame.top;
+    this.#level(this.own, (scroller) => top(scroller) + depth);
+  }
+
   #clicked(pane, { target, clientY, detail }) {
     const link = target.closest("a[href]");
     if (link && !link.getAttribute("href").startsWith("#")) link.target = "_blank"; // the editor stays open
     const partner = target.closest("[data-pair]");
-    const paired = pane === this.own ? target : this.#pairs.find(([, each]) => each === partner)?.[0];
+    const paired = pane === this.own ? target : this.partnerOf(target);
     const block = paired?.closest("[data-line]") ?? paired?.querySelector("[data-line]");
     if (link || !block || !getSelection().isCollapsed || detail > 1) return;
     this.#light(block);
