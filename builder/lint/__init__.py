@@ -7,6 +7,7 @@ from builder.core.findings import Finding
 from builder.core.pages import PageInput
 from builder.core.text import Source
 from builder.lint.cap import capped, is_capped
+from builder.lint.catalog_novelty import mark_new_in_catalog
 from builder.lint.engine import fix_page, lint_page
 from builder.lint.novelty import mark_new
 from builder.lint.questions import QUESTIONS
@@ -30,6 +31,7 @@ __all__ = [
     "lint_change",
     "lint_page",
     "mark_new",
+    "mark_new_in_catalog",
     "needs_sphinx",
     "rule_reference",
     "warm_up",

@@ -92,7 +92,7 @@ class CatalogPage(Page):
     @cached_property
     def language(self) -> Language:
         """A catalog that is no site's tells its language by its folder, its header or its text."""
-        if self.input.language != "en" and self._is_placed and "/LC_MESSAGES/" not in f"/{self.path}":
+        if self.input.original or (self._is_placed and "/LC_MESSAGES/" not in f"/{self.path}"):
             return self.profile.language(self.input.language)
         folder, found, _ = f"/{self.path}".rpartition("/LC_MESSAGES/")
         names = folder.rpartition("/")[2] if found else "", self.catalog.headers.get("language", "")

@@ -1,7 +1,6 @@
 """Lints a gettext catalog: the rules about entries, and those rules of a page that a passage can break."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -9,6 +8,7 @@ from itertools import islice
 
 from builder.core.findings import Finding, Severity, SphinxWarning
 from builder.core.pages import PageInput
+from builder.core.text import Format
 from builder.lint.cap import MOST_FINDINGS
 from builder.lint.catalog_page import CatalogPage
 from builder.lint.rule import Problem, Rule
@@ -85,8 +85,11 @@ def _for_passages(book: Rulebook) -> Rulebook:
 
 def _passages(page: PageInput, catalog: Catalog) -> dict[Syntax, list[Passage]]:
     grouped: dict[Syntax, list[Passage]] = {}
+    wanted = None if page.msgids is None else set(page.msgids)
     for entry, syntax in zip(catalog.entries, syntaxes(catalog), strict=True):
-        if passages := passages_of(entry, syntax):
+        if page.original and wanted is not None:
+            syntax = Syntax.RST if page.original.format is Format.RST else Syntax.MARKDOWN
+        if (wanted is None or entry.msgid in wanted) and (passages := passages_of(entry, syntax)):
             grouped.setdefault(syntax, []).extend(passages)
     return grouped
 
@@ -134,7 +137,8 @@ def lint_catalog(
             for each in left
             if each.path in ("", path) and parsed.positions.index_on_line(each.line) is not None
         ]
-        left = [each for each in left if each not in own]
+        taken = set(own)
+        left = [each for each in left if each not in taken]
         findings += lint_parsed(parsed, book, own)
     if SPHINX in book.rules:
         findings += [_as_finding(each.path or path, book.rules[SPHINX], each) for each in left]
@@ -142,30 +146,3 @@ def lint_catalog(
         lines = page.source.text.split("\n")
         findings = [each for each in findings if not _is_silenced(each, catalog, lines)]
     return sorted(findings, key=lambda each: (each.path != path, each.line, each.column, each.rule))
-
-
-def mark_new_in_catalog(
-    findings: Sequence[Finding], after: Catalog, old: Sequence[Finding], before: Catalog
-) -> list[Finding]:
-    """A finding goes with its entry, wherever that has moved and however it is wrapped."""
-
-    def identity(finding: Finding, catalog: Catalog) -> tuple[object, ...]:
-        entry = catalog.entry_at(finding.line)
-        return entry and entry.key, finding.rule, finding.message.en, _own_text(finding, entry)
-
-    known = Counter(identity(each, before) for each in old)
-    marked = []
-    for each in findings:
-        known[key := identity(each, after)] -= 1
-        marked.append(replace(each, new=known[key] < 0))
-    return marked
-
-
-def _own_text(finding: Finding, entry: Entry | None) -> str:
-    """Tells a finding from its like in the same entry. One about a whole translation outlives an edit."""
-    if entry is None or finding.rule.startswith("entry-") or finding.rule == SPHINX:
-        return ""
-    start, end = (finding.line, finding.column), (finding.end_line, finding.end_column)
-    return "".join(
-        field.text[field.offset_at(*start) : field.offset_at(*end)] for field in entry.msgstr_fields
-    )

@@ -29,6 +29,7 @@ from builder.pipeline.side_effects import (
 )
 from builder.pipeline.stale_pages import Stale, StalePages
 from builder.pipeline.trusted import SetUpProgress, Trust, TrustedEngine
+from builder.pipeline.whole_catalogs import check_catalog_change
 
 __all__ = [
     "CODE_NOT_RUN",
@@ -53,6 +54,7 @@ __all__ = [
     "changed_apis",
     "changed_pages",
     "check_api_change",
+    "check_catalog_change",
     "checked_profile",
     "code_source",
     "edited_entry_lines",

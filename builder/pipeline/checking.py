@@ -16,6 +16,7 @@ from builder.engines.builtin.renderer import Batch, Renderer, run_or_raise
 from builder.engines.entries import in_catalog
 from builder.engines.project.bodies import reads_alike
 from builder.engines.seam import PASSING_FAILURES, Engine, Inventory, Rendered, Session, Warm
+from builder.markup.catalog import is_catalog
 from builder.pipeline.catalog_changes import affected_translations
 from builder.site.pages import catalog_source, page_at, page_of
 from builder.site.site import Site
@@ -33,12 +34,12 @@ def mark_new(
     findings: Sequence[Finding], after: Source, old: Sequence[Finding], before: Source
 ) -> list[Finding]:
     """With `new` false on those that `old` has too. In other files than the page, their wording decides."""
-    marked = lint.mark_new(
-        [each for each in findings if each.path == after.path],
-        after.text,
-        [each for each in old if each.path == before.path],
-        before.text,
-    )
+    own = [each for each in findings if each.path == after.path]
+    own_old = [each for each in old if each.path == before.path]
+    if is_catalog(after.path):
+        marked = lint.mark_new_in_catalog(own, after, own_old, before)
+    else:
+        marked = lint.mark_new(own, after.text, own_old, before.text)
     elsewhere = Counter((each.path, each.message.en) for each in old if each.path != before.path)
     for each in findings:
         if each.path != after.path:
@@ -157,6 +158,8 @@ class Checker:
             return session.render(page)
 
     def _run(self, site: Site, work: Work, page: PageInput) -> Outcome:
+        if is_catalog(page.source.path) and not page.original:  # there is no page to render
+            return run_or_raise(self.runner, site, Work.FIX if work is Work.FIX else Work.LINT, page)
         if self.engine is None and not page.original:  # one child does both, which spares a round trip
             return run_or_raise(self.runner, site, work, page)
         # Only a render tells which of a catalog's entries are this page's.

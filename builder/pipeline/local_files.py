@@ -16,10 +16,17 @@ from builder.core.pages import PageInput
 from builder.core.text import Format, Source, format_of, intended_format
 from builder.engines.builtin.protocol import Work
 from builder.lint.whole_change import lint_change
+from builder.markup.catalog import is_catalog
 from builder.markup.scan import scan_page
 from builder.pipeline.checking import Checker, failure_finding
 from builder.pipeline.edited_pages import changed_pages
 from builder.pipeline.pipeline import Pipeline
+from builder.pipeline.whole_catalogs import (
+    check_catalog,
+    check_catalog_change,
+    translates_pages,
+    whole_catalog,
+)
 from builder.site.pages import page_at
 from builder.site.site import Site
 from builder.sources.changes import Change, ChangeKind
@@ -116,8 +123,12 @@ def _not_a_page(path: str) -> InputError:
         return InputError("not-a-page", said)
     return InputError(
         "not-a-page",
-        Message("{path} is not a page: give .rst, .md or .ipynb files.", path=path),
+        Message("{path} is not a page: give .rst, .md, .ipynb or .po files.", path=path),
     )
+
+
+def _can_be_linted(path: str) -> bool:
+    return format_of(path) is not None or is_catalog(path)
 
 
 class LocalFiles:
@@ -128,6 +139,14 @@ class LocalFiles:
         self.folder = folder
         self.on_disk = on_disk
         self.has_repository = site.layout.has_pages
+
+    @property
+    def has_anything(self) -> bool:
+        """A repository of translations may have catalogs alone."""
+        return self.has_repository or any(map(self._is_documentation, self.site.snapshot.files))
+
+    def _is_documentation(self, path: str) -> bool:
+        return self.site.layout.is_page(path) or translates_pages(self.site, path)
 
     def _inside(self, written: str) -> str | None:
         """The path in the site of an argument, relative to the current directory or else the repository."""
@@ -163,6 +182,8 @@ class LocalFiles:
             path = root + file.resolve().as_posix()
             overlay[path] = data = file.read_bytes()
             yield LocalPage(str(file), path, file)
+            if is_catalog(path):
+                continue
             links = scan_page(Source(path, data.decode(errors="replace"))).links
             for link in links if len(data) <= self.site.limits.page_bytes else ():
                 stem = os.path.normpath(file.resolve().parent / unquote(link).removesuffix(".html"))
@@ -176,22 +197,22 @@ class LocalFiles:
         return kind is not None and self.site.layout.is_page(posixpath.splitext(path)[0] + kind)
 
     def pages(self, arguments: Sequence[str]) -> list[LocalPage]:
-        """A folder stands for the site's pages in it or, if it holds none, for files like pages."""
+        """A folder stands for its pages and their catalogs or, if it holds none, for files like them."""
         paths: list[str] = []
         outside: list[Path] = []
-        for written in arguments or ["."] * self.has_repository:
+        for written in arguments or ["."] * self.has_anything:
             inside = self._inside(written) if arguments else "."
             if inside is not None:
-                files = [path for path in self._under(inside) if format_of(path)]
-                paths += [path for path in files if self.site.layout.is_page(path)] or files
+                files = list(filter(_can_be_linted, self._under(inside)))
+                paths += list(filter(self._is_documentation, files)) or files
                 paths += (unread := list(filter(self._is_misnamed_page, self._under(inside))))
                 if not (files or unread) and self._under(inside) == [inside]:
                     raise _not_a_page(written)
             elif not self.on_disk or not Path(written).exists():
                 raise _no_such_path(written)
             elif Path(written).is_dir():
-                outside += [file for file in files_under(Path(written)) if format_of(file.name)]
-            elif format_of(written):
+                outside += [file for file in files_under(Path(written)) if _can_be_linted(file.name)]
+            elif _can_be_linted(written):
                 outside.append(Path(written))
             else:
                 raise _not_a_page(written)
@@ -217,10 +238,13 @@ class LocalFiles:
         ]
 
     def changed(self, base: Site, changes: Sequence[Change]) -> list[LocalPage]:
-        pages = changed_pages(self.site, base, changes)
+        pages = changed_pages(self.site, base, (each for each in changes if not is_catalog(each.path)))
+        pages += [each for each in changes if translates_pages(self.site, each.path)]
         return [self._target(each.path, each) for each in pages if each.kind is not ChangeKind.DELETED]
 
     def _page(self, target: LocalPage) -> PageInput:
+        if is_catalog(target.path):
+            return whole_catalog(self.site, target.path)
         page = page_at(self.site, target.path)
         if target.name == target.path and self.site.layout.is_page(target.path):
             return page
@@ -242,7 +266,14 @@ class LocalFiles:
             if intended_format(target.path):  # it is no page, which is all there is to say
                 return lint_change(self.site, self.site, [Change(target.path, ChangeKind.ADDED, None)])
             try:
-                if base and target.change:
+                found: Sequence[Finding]
+                if is_catalog(target.path):
+                    found = (
+                        check_catalog_change(checker, self.site, base, target.change)
+                        if base and target.change
+                        else check_catalog(checker, self.site, target.path)
+                    )
+                elif base and target.change:
                     found = checker.check_change(self.site, base, target.change).findings
                 else:
                     found = checker.check_page(self.site, self._page(target)).findings

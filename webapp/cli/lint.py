@@ -64,7 +64,7 @@ class LintOptions:
     def plan(self, snapshot: Snapshot) -> LintPlan:
         run = LocalFiles(Site(snapshot, self.profile, self.api), self.folder, on_disk=not self.rev)
         if not (self.base and self.repository):
-            if not self.paths and not run.has_repository:
+            if not self.paths and not run.has_anything:
                 folder = run.site.layout.folder(run.site.layout.source.code)
                 raise InputError(
                     "no-pages",
@@ -240,7 +240,7 @@ def command(
     explain: str | None,
     paths: tuple[str, ...],
 ) -> None:
-    """Lint pages. Exits with 0 if there are only hints or nothing, 1 on findings, and 2 on misuse."""
+    """Lint pages and catalogs. Exits with 0 on only hints or nothing, 1 on findings, and 2 on misuse."""
     try:
         with ExitStack() as stack:
             repository, folder = _locate(repo, paths)

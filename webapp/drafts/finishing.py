@@ -11,6 +11,8 @@ from builder.core.findings import Finding
 from builder.core.text import format_of
 from builder.drafting import ChangedFile, make_patch
 from builder.engines import digest
+from builder.markup import is_catalog
+from builder.pipeline import check_catalog_change
 from builder.sources import Change
 from webapp.drafts.models import Draft, File, content
 from webapp.drafts.origins import origin_of
@@ -77,6 +79,8 @@ def check_draft(request: CheckRequest) -> DraftSummary:
     )
     findings = [finding for outcome in outcomes for finding in outcome.findings]
     checker = loaded.pipeline.checker
+    for change in (each for each in whole if each.path in own and is_catalog(each.path)):
+        findings += check_catalog_change(checker, site, before, change)
     of_change = checker.lint_change(site, base, request.changes)
     if origin.changes:
         of_change += [each for each in checker.lint_change(site, before, whole) if each.path in own]

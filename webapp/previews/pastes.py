@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
+from functools import partial
 
 from django.conf import settings
 
@@ -71,6 +72,9 @@ def beside(site: Site, page: PageInput, pair: Sequence[str]) -> Language | None:
 
 
 def _other_language(pipeline: Pipeline, site: Site, page: PageInput, shown: Language, site_path: str) -> Pane:
+    if page.original:
+        find = partial(pipeline.checker.page_of, site, shown.code, page.docname)
+        return rendered_pane(pipeline.checker, site, shown.code, find, site_path)
     has_docstrings = bool(site.profile.api.package) and shown.code == ENGLISH.code
     pane = Pane(shown.code, shown, notice=_NO_API if has_docstrings else _NO_PATH)
     if page.placed and site.layout.is_page(page.source.path):

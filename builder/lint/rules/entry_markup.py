@@ -88,7 +88,7 @@ def _severity_of_target(page: CatalogPage, mark: Mark) -> Severity:
         or mark.key in page.derived(_source_targets)
     ):
         return Severity.WARNING
-    if mark.role == "ref" and page.input.has_repository:
+    if mark.role == "ref" and ":" not in mark.target and page.input.has_repository:
         fault = page.label_faults.get(normalise_label(mark.target))
         return Severity.ERROR if fault and not fault.defined else Severity.WARNING
     return Severity.ERROR if not mark.key.isascii() else Severity.WARNING

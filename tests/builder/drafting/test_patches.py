@@ -109,7 +109,7 @@ def test_an_edit_follows_a_rename_made_on_either_side():
     ],
 )
 def test_a_path_outside_the_root_or_of_no_page_or_picture_is_refused(path):
-    with pytest.raises(InputError, match=r"path|root|neither"):
+    with pytest.raises(InputError, match=r"path|root|none of these"):
         checked_draft_path(path, ["docs/"])
 
 

@@ -1,0 +1,174 @@
+"""The checks on a catalog's entries, beyond the rules' own examples."""
+
+import subprocess
+
+import pytest
+from babel.messages.pofile import escape
+
+from builder.core.findings import Severity, SphinxWarning
+from builder.core.pages import PageInput
+from builder.core.text import Source
+from builder.lint import fix_page, lint_page
+from builder.pipeline import mark_new
+
+HEADER = 'msgid ""\nmsgstr ""\n"Content-Type: text/plain; charset=UTF-8\\n"\n'
+ERROR, WARNING, HINT = Severity
+
+
+def entry(msgid, msgstr, suffix="rst", above=""):
+    return f"\n{above}#: ../../page.{suffix}:1\nmsgid {escape(msgid)}\nmsgstr {escape(msgstr)}\n"
+
+
+def lone(text, language):
+    return PageInput(Source(f"{language}/LC_MESSAGES/page.po", text), "en", "", False, has_repository=False)
+
+
+@pytest.fixture(scope="module")
+def site(site_of):
+    return site_of({}, "sphinx")
+
+
+@pytest.fixture
+def found(site):
+    return lambda body, language="zh_CN", warnings=(): lint_page(
+        lone(HEADER + body, language), site.profile, site.ask, warnings
+    )
+
+
+FAULTS = [
+    ("rst", "Call :func:`open`.", "调用 :func:`opne`。", "entry-reference", WARNING),
+    ("rst", "Call :func:`open`.", "调用 :meth:`open`。", "entry-reference", WARNING),
+    ("rst", "Call :func:`open`.", "调用 open。", "entry-reference", WARNING),
+    ("rst", "Call it.", "调用 :func:`open`。", "entry-reference", WARNING),
+    ("rst", "It is slow [#slow]_.", "它很慢。", "entry-reference", WARNING),
+    ("rst", "It is slow [1]_.", "它很慢 [2]_。", "entry-reference", ERROR),
+    ("rst", "Get |name| now.", "获取 |名称| 吧。", "entry-reference", ERROR),
+    ("rst", "Get |name| now.", "获取|name|吧。", "glued-markup", ERROR),
+    ("rst", "See Python_.", "请看 Python。", "entry-reference", WARNING),
+    ("rst", "See `it <https://a.org/x>`_.", "请看 `它 <https://a.org/y>`_。", "entry-link", WARNING),
+    ("rst", "See `it <https://a.org/x>`_.", "请看 `它 <https://a.org/zh/x>`_。", "entry-link", HINT),
+    ("rst", "See `it <https://a.org/x>`_.", "请看 `它 <https://a.org/x>`。", "malformed-link", ERROR),
+    ("rst", "See `it <https://a.org/x>`_.", "请看[它](https://a.org/x)。", "markdown-in-rst", ERROR),
+    ("rst", "It gives ``True``.", "它返回 ``False``。", "entry-literal", WARNING),
+    ("rst", "It gives ``True``.", "它返回真。", "entry-literal", WARNING),
+    ("rst", "It gives ``True``.", "它返回 True。", "entry-literal", HINT),
+    ("rst", "It gives ``True``.", "它返回 ``True`。", "unclosed-markup", ERROR),
+    ("rst", "It gives ``True``.", "它返回``True``。", "glued-markup", ERROR),
+    ("rst", "It is :math:`x^2`.", "它是 :math:`x^3`。", "entry-literal", WARNING),
+    ("rst", "See :ref:`a`.", "请看 :ref：`a`。", "mistyped-role", ERROR),
+    ("rst", "*n* is given.", "*n*已给出。", "glued-emphasis", ERROR),
+    ("rst", "It is done.", " 完成了。", "entry-not-shown", ERROR),
+    ("rst", "First, do it.", "1. 去做。", "entry-not-shown", ERROR),
+    ("rst", "It is done.", "完成了。\n", "catalog-syntax", ERROR),
+    ("rst", "It takes a 2-D array.", "它接受三维数组。", "entry-number", WARNING),
+    ("rst", "Hello {name}.", "你好 {名字}。", "entry-placeholder", WARNING),
+    ("md", "See {ref}`install`.", "请看 {ref}`安装`。", "entry-reference", ERROR),
+    ("md", "It is slow[^a].", "它很慢。", "entry-reference", WARNING),
+    ("md", "Get {{ name }}.", "获取 {{ 名称 }}。", "entry-reference", ERROR),
+    ("md", "See [the guide][guide].", "请看[指南] [guide]。", "entry-reference", ERROR),
+    ("md", "See [it](https://a.org/x).", "请看[它] (https://a.org/x)。", "entry-link", ERROR),
+    ("md", "See [it](#setup).", "请看[它](#设置)。", "entry-link", WARNING),
+    ("md", "See <https://a.org/x>.", "请看网站。", "entry-link", WARNING),
+    ("md", "Run `make all`.", "运行 `make al`。", "entry-literal", WARNING),
+    ("md", "**Note:** it is.", "**注意：**它是。", "glued-markup", ERROR),
+    ("md", "It is.", '它<img src="x" onerror="y">是。', "entry-tag", WARNING),
+]
+
+
+@pytest.mark.parametrize(("suffix", "msgid", "msgstr", "rule", "severity"), FAULTS)
+def test_one_fault_gives_one_finding_on_its_translation(found, suffix, msgid, msgstr, rule, severity):
+    findings = found(entry("Fine.", "很好。", suffix) + entry(msgid, msgstr, suffix))
+    assert [(each.rule, each.severity, each.line) for each in findings] == [(rule, severity, 11)]
+
+
+SOUND = [
+    ("rst", ":class:`A` and :func:`b`.", ":func:`b` 和 :class:`A`。"),
+    ("rst", "See :ref:`install`.", "参见\\ :ref:`安装说明 <install>`。"),
+    ("rst", "An :term:`iterable`.", "一个 :term:`可迭代对象`。"),
+    ("rst", "An :term:`iterable`.", "一个 :term:`可迭代对象 <iterable>`。"),
+    ("rst", "See `the guide`_.", "参见 `指南`_。"),
+    ("rst", "See `the guide`_.", "参见 `指南 <the guide_>`_。"),
+    ("rst", "Press :guilabel:`Save`.", "按 :guilabel:`保存`。"),
+    ("rst", "See :ref:`a`.", "参见 :ref:`b`。#noqa"),
+    ("rst", "For example::", "例如::"),
+    ("rst", "For example::", "例如： ::"),
+    ("rst", "It has two parts and is 2-D.", "它有 2 个部分，是二维的。"),
+    ("rst", "It takes 15--16 digits.", "它需要 15 到 16 位。"),
+    ("rst", "It is 100% sure.", "这是 100% 确定的。"),
+    ("rst", "It takes *args.", "它接受 *args。"),
+    ("rst", "1. Install", "1. 安装"),
+    ("rst", "x = f(*a)  # one,two", "x = f(*a)  # 一,二"),
+    ("rst", 'if x:\n    print("a")', 'if x:\n    print("甲,b")'),
+    ("md", "Use `rows[0][1]` or rows[0][1].", "使用 `rows[0][1]`。"),
+    ("md", "See [it](a.md) and {doc}`b`.", "参见 {doc}`乙 <b>` 和[它](a.md)。"),
+    ("html", "Go to the *next page", "前往*下一页"),
+]
+
+
+@pytest.mark.parametrize(("suffix", "msgid", "msgstr"), SOUND)
+def test_a_sound_translation_gives_none(found, suffix, msgid, msgstr):
+    assert found(entry(msgid, msgstr, suffix)) == []
+
+
+def test_a_catalog_may_hold_both_formats_or_name_neither(found):
+    glued = [entry("Use ``a``.", "使用``a``。"), entry("Use `b`.", "使用`b`。", "md")]
+    assert [(each.rule, each.line) for each in found("".join(glued))] == [("glued-markup", 7)]
+    assert found('\nmsgid "Use `b` as [told](a.md)."\nmsgstr "按[说明](a.md)使用`b`。"\n') == []
+
+
+@pytest.mark.parametrize(
+    "above", ["#, fuzzy\n", "# galley-disable-next-block entry-reference\n", "#, ignore-rst-references\n"]
+)
+def test_an_entry_may_be_left_unchecked(found, above):
+    findings = found(entry("See :ref:`a`.", "请看。", above=above) + entry("See :ref:`b`.", "请看。"))
+    assert [each.line for each in findings] == [12]
+
+
+def test_a_format_string_of_a_template_is_held_to_its_placeholders(found):
+    body = entry("Page %d of %d", "第 %d 页", "html", "#, python-format\n")
+    assert [(each.rule, each.severity) for each in found(body)] == [("entry-placeholder", ERROR)]
+
+
+@pytest.mark.parametrize("save", [str, lambda text: "\ufeff" + text.replace("\n", "\r\n")])
+def test_fixes_go_through_escapes_and_wrapping_and_touch_nothing_else(site, save):
+    def catalog(*lines):
+        source = '#: a.rst:1\nmsgid "Say \\"hi\\" to *x* with ``a\\\\b``, in PNG."\nmsgstr ""\n'
+        return save(
+            f"{HEADER}\n{source}"
+            + "".join(f'"{line}"\n' for line in lines)
+            + '\n#~ msgid "a"\n#~ msgstr "读取PNG"\n'
+        )
+
+    bad = catalog('说 \\"hi\\"，对*x*用``a\\\\b``,', " 格式为PNG。")
+    fixed = fix_page(lone(bad, "zh_CN"), site.profile, site.ask)
+    assert fixed == catalog('说 \\"hi\\"，对\\\\ *x*\\\\ 用 ``a\\\\b``，格式为 PNG。')
+    subprocess.run(
+        ["msgfmt", "-o", "-", "-"],
+        input=fixed.removeprefix("\ufeff").encode(),
+        check=True,
+        capture_output=True,
+    )
+
+
+def test_a_term_that_references_may_name_is_only_suggested_a_fix(found):
+    [finding] = found(entry("Python Path", "Python路径").replace("page.rst", "glossary.rst"))
+    assert (finding.rule, finding.fix, bool(finding.suggestion)) == ("cjk-latin-spacing", None, True)
+
+
+def test_a_warning_of_sphinx_is_reported_unless_a_rule_explains_it(found):
+    body = entry("See :ref:`a`.", "请看。") + entry("A :term:`b`.", "一个 :term:`乙`。")
+    warnings = [
+        SphinxWarning(7, WARNING, "i18n", "inconsistent term references in translated message."),
+        SphinxWarning(11, WARNING, "ref.term", "term not in glossary: '乙'"),
+    ]
+    findings = found(body, warnings=warnings)
+    assert [(each.rule, each.line) for each in findings] == [("entry-reference", 7), ("sphinx", 11)]
+
+
+def test_a_finding_stays_old_when_its_entry_is_moved_and_wrapped_anew(found):
+    first, second = entry("Read PNG.", "读取PNG。"), entry("See :ref:`a`.", "请看。")
+    before = first + second
+    after = second + entry("Read GIF.", "读取GIF。") + first.replace('"读取P', '""\n"读取P"\n"')
+    sources = [lone(HEADER + each, "zh_CN").source for each in (after, before)]
+    marked = mark_new(found(after), sources[0], found(before), sources[1])
+    assert [(each.line, each.new) for each in marked] == [(7, False), (11, True), (16, False)]
