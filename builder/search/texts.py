@@ -15,6 +15,7 @@ from builder.markup.scan import scan_page
 from builder.site.expanders import expand_macros
 from builder.site.pairing import generated_text
 from builder.site.site import Site
+from builder.site.translations import entries_of_page, find_translations
 
 _MEMBER_TITLE = re.compile(
     r"\n(([A-Za-z_]\w*+)(?:\(.*)?)\n([!-/:-@\[-`{-~])\3{3,}+$", re.ASCII | re.MULTILINE
@@ -41,6 +42,8 @@ def text_key(site: Site, language: str, docname: str) -> str:
         paths = _paths(site, language, docname)
         made_of = [site.snapshot.files[path] + path[-2:] for path in paths]
         made_of += [site.api.identity] if site.layout.is_api_page(paths[0]) else []  # for its macros
+        catalogs = site.layout.catalog_paths(docname, language)
+        made_of += [docname + site.snapshot.files[path] for path in catalogs if path in site.snapshot.files]
     return sha256(" ".join(made_of).encode()).hexdigest()[:32]
 
 
@@ -61,10 +64,24 @@ def _names(source: Source) -> dict[str, str]:
     return names
 
 
-def _page_text(site: Site, sources: list[Source]) -> PageText:
+def _translations(site: Site, language: str, docname: str) -> list[str]:
+    if not site.layout.has_catalogs(language):
+        return []
+    try:
+        msgids = [
+            each.msgid for each in entries_of_page(site, site.layout.catalog(docname, language), docname)
+        ]
+    except InputError:
+        return []
+    found = find_translations(site, language, docname, msgids)
+    return [found[msgid] for msgid in msgids if msgid in found]
+
+
+def _page_text(site: Site, sources: list[Source], translations: list[str]) -> PageText:
+    """A page that a catalog translates is found by its original words too."""
     is_rst = sources[0].format is Format.RST
-    body = " ".join(plain_text(_markup(site, source, is_rst), is_rst) for source in sources)
-    return PageText(body, _names(sources[0]))
+    markup = translations + [_markup(site, source, is_rst) for source in sources]
+    return PageText(" ".join(plain_text(each, is_rst) for each in markup), _names(sources[0]))
 
 
 def page_texts(site: Site, language: str, docnames: Mapping[str, str]) -> Iterator[tuple[str, PageText]]:
@@ -80,6 +97,6 @@ def page_texts(site: Site, language: str, docnames: Mapping[str, str]) -> Iterat
                 sources = [Source(page.path, generated_text(site, page.api_name).rst or "")]
             else:
                 sources = [Source.decode(path, contents[path] or b"") for path in files[key]]
-            yield key, _page_text(site, sources)
+            yield key, _page_text(site, sources, _translations(site, language, docname))
         except InputError:
             yield key, PageText("", {})

@@ -2,6 +2,7 @@ import pytest
 
 from builder.markup.plain_text import plain_text
 from builder.search import search, searching
+from tests.support.catalogs import JA_GUIDE, TRANSLATED_SITE
 from tests.support.damage import damage
 from tests.support.sites import encoded, site_with
 
@@ -86,3 +87,12 @@ def test_markup_is_left_out_of_the_text():
     assert plain_text(rst, is_rst=True) == "See the guide and this. one"
     markdown = "## Hi\n\n```python\nx = 1\n```\n\n![alt](a.png) {ref}`b` <b>&amp;</b> List<int>\n"
     assert plain_text(markdown, is_rst=False) == "Hi x = 1 b & List<int>"
+
+
+def test_a_page_is_found_by_its_translation_as_the_change_has_it(tmp_path):
+    site = site_with(profile="sphinx", base=TRANSLATED_SITE)
+    changed = site.overlaid(encoded({JA_GUIDE: TRANSLATED_SITE[JA_GUIDE].replace("冷たい", "新しい")}))
+    assert [hit.docname for hit in search(tmp_path, site, "ja", "冷たい水")] == ["guide/brew"]
+    assert [hit.docname for hit in search(tmp_path, changed, "ja", "新しい水")] == ["guide/brew"]
+    assert search(tmp_path, changed, "ja", "冷たい水") == []
+    assert search(tmp_path, site, "ja", "音を待ち") == []  # fuzzy, so the page does not show it
