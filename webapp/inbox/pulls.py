@@ -31,6 +31,7 @@ class Reason(StrEnum):
     ASSIGNED = "assigned"
     REVIEWED = "reviewed"
     UNREVIEWED = "unreviewed"
+    UNSEEN = "unseen"  # Galley has left it alone, so it may have reviews on GitHub
 
 
 TURN_NAMES = {
@@ -45,6 +46,7 @@ REASON_NAMES = {
     Reason.ASSIGNED: Message("Assigned to you"),
     Reason.REVIEWED: Message("Answer the review"),
     Reason.UNREVIEWED: Message("Not reviewed yet"),
+    Reason.UNSEEN: Message("New to Galley"),
 }
 
 
@@ -170,5 +172,6 @@ class OpenPull:
             return Reason.UNFINISHED
         if self._owes_a_review(user):
             return Reason.ASSIGNED
-        is_free = not (self.reviews or self.reviewers or self.facts.draft)
-        return Reason.UNREVIEWED if user.can_review and is_free else None
+        if not user.can_review or self.reviews or self.reviewers or self.facts.draft:
+            return None
+        return Reason.UNREVIEWED if self.preview.asked else Reason.UNSEEN

@@ -25,7 +25,7 @@ _PER_PAGE = 100
 _VERDICTS: dict[str, tuple[str, Message]] = {
     Verdict.APPROVE: ("✓", Message("Approved")),
     Verdict.REQUEST_CHANGES: ("✕", Message("Changes requested")),
-    Verdict.COMMENT: ("…", Message("Commented")),
+    Verdict.COMMENT: ("✎", Message("Commented")),
 }
 
 
@@ -79,12 +79,10 @@ def inbox_page(request: HttpRequest, project: str) -> HttpResponse:
 @never_cache
 @require_safe
 def next_waiting(request: HttpRequest, project: str) -> HttpResponse:
-    """The one that follows `after` among those that wait, so that one can be passed over."""
+    """The most pressing one that waits. `but` lists the numbers that have been passed over."""
     chosen, user = chosen_project(request, project), signed_in(request)
-    waiting = inbox(chosen, user, Filters(view="waiting")).pulls
-    numbers, after = [str(each.number) for each in waiting], request.GET.get("after")
-    if after in numbers:
-        waiting = waiting[numbers.index(after) + 1 :]
-    return redirect(
-        waiting[0].preview if waiting else reverse("inbox:inbox", args=[chosen.slug]) + "?view=waiting"
-    )
+    passed = request.GET.get("but", "").split(",")
+    for pull in inbox(chosen, user, Filters(view="waiting")).pulls:
+        if str(pull.number) not in passed:
+            return redirect(pull.preview)
+    return redirect(reverse("inbox:inbox", args=[chosen.slug]) + "?view=waiting")

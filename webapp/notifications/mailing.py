@@ -93,7 +93,7 @@ def _send(mail: Mail) -> None:
             return
         server = mail_server.connection(_SECONDS)
         server.open()
-    except (OSError, ValueError, OperatorError) as error:
+    except Exception as error:  # whatever it is, it must not hold up the mails behind this one
         _note_failure(mail, Mail.State.WAITING, error, try_again=True)
         return
     try:

@@ -108,7 +108,10 @@ class Notification(models.Model):
         return headline(self.kind, self.actor, review.verdict if review else "")
 
     @property
+    def written(self) -> Comment | Review | ConversationEntry | None:
+        return self.comment or self.review or self.entry
+
+    @property
     def text(self) -> str:
         """What was written: Markdown, or else the suggested lines."""
-        written = self.comment or self.review or self.entry
-        return (written and written.body) or (self.comment and self.comment.suggestion) or ""
+        return (self.written and self.written.body) or (self.comment and self.comment.suggestion) or ""

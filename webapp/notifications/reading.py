@@ -1,7 +1,9 @@
 """The notifications that someone may see now. Every list and every mail is made from `readable_by`."""
 
+from html import unescape
 from typing import Any
 
+import nh3
 from django.db.models import F, Q, QuerySet
 from django.http import HttpRequest
 
@@ -14,7 +16,7 @@ from webapp.previews.models import Project
 from webapp.previews.readers import may_read
 from webapp.wording import language
 
-_LONGEST_EXCERPT = 200
+_LONGEST_EXCERPT, _HTML_READ = 200, 5000
 
 
 def readable_by(user: User) -> QuerySet[Notification]:
@@ -38,12 +40,18 @@ def excerpt(text: str, longest: int = _LONGEST_EXCERPT) -> str:
     return text if len(text) <= longest else f"{text[: longest - 1]}…"
 
 
+def _as_read(notification: Notification) -> str:
+    """Its text without Markdown's signs."""
+    html = notification.written.html[:_HTML_READ] if notification.written else ""
+    return unescape(nh3.clean(html, tags=set())) or notification.text
+
+
 def notification_json(notification: Notification) -> dict[str, Any]:
     preview = notification.preview
     return {name: getattr(notification, name) for name in ("id", "kind", "read", "created_at")} | {
         "actor": notification.actor or None,
         "headline": notification.headline.say(language()),
-        "excerpt": excerpt(" ".join(notification.text.split())),
+        "excerpt": excerpt(" ".join(_as_read(notification).split())),
         "project": preview.project.slug,
         "preview": preview.token or str(preview.pk),
         "label": preview.label,

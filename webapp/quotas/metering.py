@@ -12,6 +12,7 @@ METERED = {
     "previews.Paste": ("source", "path"),
     "reviews.Comment": ("body", "suggestion", "replaces"),
     "reviews.Review": ("body",),
+    "github.ConversationEntry": ("body",),
     "drafts.Draft": (),
     "drafts.Version": ("stored_files",),
 }

@@ -100,7 +100,7 @@ def test_it_lists_what_github_has_open_and_asks_github_nothing(galley, github, c
     found = {each["pr"]: each for each in lin.call("GET", INBOX)["pulls"]}
     assert {number: (each["turn"], each["waiting_for_you"]) for number, each in found.items()} == {
         draft: ("author", "assigned"),
-        left_alone: ("reviewer", "unreviewed"),
+        left_alone: ("reviewer", "unseen"),
         approved: ("approved", None),
     }
     assert [found[left_alone][name] for name in ("title", "author", "pages")] == ["Old", "mei", None]
@@ -165,3 +165,7 @@ def test_the_queries_do_not_grow_and_the_home_page_says_what_it_leaves_out(world
     *shown, more = lxml.html.fromstring(client.get("/").text).xpath("//*[@id='waiting']//a")
     assert (len(shown), more.get("href")) == (20, "/paddle/inbox/?view=waiting")
     assert more.text_content().startswith("3 more")
+    onward = [
+        client.get(f"/paddle/inbox/next?but={','.join(map(str, range(start, 24)))}") for start in (3, 1)
+    ]
+    assert [each["Location"] for each in onward] == ["/paddle/pull/2/", "/paddle/inbox/?view=waiting"]
