@@ -22,9 +22,12 @@ def start(request: HttpRequest, project: str) -> HttpResponse:
     found = find_project(project)
     drafts, path, token = drafts_of(request), request.GET.get("path", ""), request.GET.get("shared", "")
     pr = parse_number(request.GET["pr"]) if request.GET.get("pr") else None
+    docname = request.GET.get("docname", "")  # which of its pages, where the path is a catalog
+    opening = urlencode({"path": path} | ({"docname": docname} if docname else {}))
     if token.isalnum() and (own := drafts.filter(preview__token=token).first()):
-        return redirect(f"{own.get_absolute_url()}?{urlencode({'path': path})}")
+        return redirect(f"{own.get_absolute_url()}?{opening}")
     context = {"project": found, "path": path, "pr": pr, "shared": token, "drafts": drafts}
+    context |= {"docname": docname, "opening": opening}
     context["code_pr"] = request.GET.get("code_pr", "")
     context["into"] = request.GET.get("into", "")  # a language that lacks the page
     if path:

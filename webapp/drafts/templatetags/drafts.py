@@ -9,6 +9,7 @@ from django import template
 from builder.core.errors import OperatorError
 from builder.core.messages import fill
 from builder.drafting import Field, templates_of
+from builder.markup import is_catalog
 from builder.profiles import Profile, load_profile
 from webapp.drafts.access import drafts_of
 from webapp.drafts.models import Draft
@@ -20,8 +21,10 @@ _RECENT = 5
 
 
 @register.simple_tag
-def edit_link(project: Project, preview: Preview | None, path: str) -> str:
+def edit_link(project: Project, preview: Preview | None, path: str, docname: str = "") -> str:
     start: dict[str, object] = {"path": path}
+    if docname and is_catalog(path):
+        start["docname"] = docname
     if preview:
         start = ({"pr": preview.pr} if preview.pr else {"shared": preview.token}) | start
     if preview and preview.typed_code_pr:
