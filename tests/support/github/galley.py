@@ -191,10 +191,12 @@ def galley(db, github, clock, settings, monkeypatch, tmp_path, caplog):
     settings.PADDLE_REPO, settings.PADDLE_CODE_REPO = str(github.repo.path), str(tmp_path / "code.git")
     settings.PUBLIC_URL, settings.ALLOWED_HOSTS = ADDRESS, ["*"]
     settings.WHITENOISE_AUTOREFRESH = True  # or each new client lists every static file
-    working_while_waiting = SimpleNamespace(
-        monotonic=time.monotonic, sleep=lambda _: run_jobs(but=[outbox.empty_outbox.name])
-    )
-    monkeypatch.setattr(waiting, "time", working_while_waiting)
+
+    def work_instead_of_waiting(has_happened, *_):
+        run_jobs(but=[outbox.empty_outbox.name])
+        return has_happened()
+
+    monkeypatch.setattr(waiting, "wait_until", work_instead_of_waiting)
     # There is no API source to download, and another thread cannot see this test's transaction.
     monkeypatch.setattr(LoadedProject, "_prepare_api", lambda self: None)
     bot.forget_tokens()
