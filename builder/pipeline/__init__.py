@@ -1,5 +1,6 @@
 """What the web application and the commands call: check a page, a paste, a change or a folder."""
 
+from builder.compare.edit_groups import Grouping
 from builder.engines.project.pool import Pool
 from builder.engines.project.site_conf import BuildFailed
 from builder.pipeline.catalog_changes import edited_entry_lines
@@ -14,6 +15,7 @@ from builder.pipeline.code_changes import (
 )
 from builder.pipeline.drift import DriftStatus, PageDrift, site_drift
 from builder.pipeline.edited_pages import changed_pages, refuse_too_many
+from builder.pipeline.grouping import FEWEST_GROUPED, group_changes
 from builder.pipeline.local_files import LocalFiles, LocalPage, find_repository, folder_snapshot, named_pages
 from builder.pipeline.notices import CODE_NOT_RUN, change_notices, new_languages
 from builder.pipeline.pasting import pasted_page
@@ -33,6 +35,7 @@ from builder.pipeline.whole_catalogs import check_catalog_change
 
 __all__ = [
     "CODE_NOT_RUN",
+    "FEWEST_GROUPED",
     "GENERAL_PROFILE",
     "MOST_CHECKED",
     "BuildFailed",
@@ -40,6 +43,7 @@ __all__ = [
     "ChangedMeanwhileError",
     "Checker",
     "DriftStatus",
+    "Grouping",
     "LocalFiles",
     "LocalPage",
     "PageDrift",
@@ -61,6 +65,7 @@ __all__ = [
     "find_repository",
     "folder_snapshot",
     "generated_for",
+    "group_changes",
     "lint_beyond_edits",
     "mark_new",
     "named_pages",

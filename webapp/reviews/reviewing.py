@@ -1,5 +1,6 @@
 """One person's way through a change: pages viewed, what is new since last time, and the verdict."""
 
+from collections.abc import Collection
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -84,15 +85,21 @@ def submit_review(
 
 
 @transaction.atomic
-def set_viewed(revision: Revision, user: User, path: str, viewed: bool) -> None:
-    if not revision.pages.filter(path=path).exists():
-        raise InputError("not-found", Message("{path} is not a page of this change.", path=path))
-    mark: dict[str, Any] = {"user": user, "preview": revision.preview, "path": path}
+def set_viewed(revision: Revision, user: User, paths: Collection[str], viewed: bool) -> None:
+    """All of them, or none if one is not the change's."""
+    if strays := sorted(set(paths).difference(revision.pages.values_list("path", flat=True))):
+        raise InputError("not-found", Message("{path} is not a page of this change.", path=strays[0]))
+    whose: dict[str, Any] = {"user": user, "preview": revision.preview}
     if viewed:
-        seen = {"revision": revision, "code_commit": revision.code_commit}
-        Viewed.objects.update_or_create(defaults=seen, **mark)
+        seen: dict[str, Any] = {"revision": revision, "code_commit": revision.code_commit}
+        Viewed.objects.bulk_create(
+            [Viewed(path=path, **whose, **seen) for path in sorted(set(paths))],
+            update_conflicts=True,
+            update_fields=list(seen),
+            unique_fields=[*whose, "path"],
+        )
     else:
-        Viewed.objects.filter(**mark).delete()
+        Viewed.objects.filter(path__in=paths, **whose).delete()
     Activity.note(revision.preview_id)
 
 

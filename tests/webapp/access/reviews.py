@@ -38,6 +38,7 @@ ROUTES = [
     Route("POST", PREVIEW + "/reviews", SIGNED_IN, json={"verdict": "comment", "body": "看过了"}),
     Route("POST", PREVIEW + "/reviews", REVIEWERS, json={"verdict": "approve"}),
     Route("POST", PREVIEW + "/reviews", REVIEWERS, json={"verdict": "request_changes", "body": "请改"}),
+    Route("GET", PREVIEW + "/groups", ANYONE),
     Route("PUT", PREVIEW + "/viewed", SIGNED_IN, json=lambda world: {"path": world.path}),
     Route(
         "POST", PREVIEW + "/dismissals", REVIEWERS, json=lambda w: w.finding.as_json() | {"reason": "有意"}

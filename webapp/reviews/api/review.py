@@ -1,3 +1,4 @@
+from dataclasses import asdict
 from http import HTTPStatus
 from typing import Literal
 
@@ -18,6 +19,7 @@ from webapp.reviews import dismissals, reviewing
 from webapp.reviews.api.lookup import find_preview, find_revision, writer
 from webapp.reviews.api.threads import Word
 from webapp.reviews.exporting import as_markdown, export_json
+from webapp.reviews.groups import groups_of
 from webapp.reviews.models import Activity, Dismissal, Verdict
 from webapp.reviews.presenting import Json, dismissal_json, review_json, reviews_json, threads_json
 from webapp.reviews.updates import updated_pages
@@ -33,7 +35,8 @@ class ReviewRequest(Schema):
 
 
 class ViewedRequest(Schema):
-    path: str
+    path: str = ""
+    paths: list[str] = []  # in place of `path`, such as for a group
     viewed: bool = True
     revision: str | None = None
 
@@ -91,8 +94,15 @@ def submit_review(request: HttpRequest, key: str, body: ReviewRequest) -> Status
 def mark_viewed(request: HttpRequest, key: str, body: ViewedRequest) -> list[str]:
     """Answers with all the pages that the caller has viewed."""
     user, revision = writer(request), find_revision(find_preview(key), body.revision)
-    reviewing.set_viewed(revision, user, checked_path(body.path), body.viewed)
+    paths = [checked_path(each) for each in body.paths or [body.path]]
+    reviewing.set_viewed(revision, user, paths, body.viewed)
     return reviewing.viewed_pages(revision, user)
+
+
+@router.get("/{key}/groups")
+def page_groups(request: HttpRequest, key: str, revision: str | None = None) -> Json:
+    """A large change's edited pages: the exceptions, and groups that have the same kind of edit."""
+    return asdict(groups_of(find_revision(find_preview(key), revision)))
 
 
 @router.post("/{key}/dismissals", response={HTTPStatus.CREATED.value: Json})

@@ -17,7 +17,7 @@ const panel = document.querySelector("[data-review]");
 const finishing = document.querySelector("dialog[data-finish]");
 const part = (name) => panel.querySelector(`[data-part=${name}]`);
 const pageLinks = () => [...document.querySelectorAll("[data-pages] a")];
-const attempt = (...request) => write(...request).then(() => "", (error) => error.message).then((text) => (part("alert").textContent = text));
+export const attempt = (...request) => write(...request).then(() => "", (error) => error.message).then((text) => (part("alert").textContent = text));
 
 /** Keeps the focus at the same place in the list. */
 function fill(name, items) {
