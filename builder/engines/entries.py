@@ -17,6 +17,11 @@ from builder.site.site import Site
 from builder.site.translations import find_translations, reading_of
 
 _WORD = re.compile(r"\w+")
+_MSGID_ATTRIBUTE = re.compile(rb' data-msgid="([\w%.~/-]*)"')
+_MARKS_IN_A_THEME = (
+    b"<style>[data-translation] { padding-inline-start: 8px; border-inline-start: 3px dashed #888 }"
+    b" [data-translation=fuzzy] { border-inline-start: 3px solid #d99a1c }</style>"
+)
 
 
 def _marked(html: str, original: str, catalog: Catalog | None, translated: Collection[str]) -> str:
@@ -78,3 +83,19 @@ def in_catalog(rendered: Rendered, site: Site, page: PageInput, inherited: Colle
     html = rendered.html and _marked(rendered.html, page.original.path, catalog, translated)
     warnings = tuple(dict.fromkeys(_placed(rendered, catalog, translated, inherited))) if catalog else ()
     return replace(rendered, html=html, warnings=warnings)
+
+
+def with_passages_marked(themed: bytes, site: Site, language: str, docname: str) -> bytes:
+    """A page in the project's own theme, with a bar beside what is untranslated or fuzzy."""
+    known: dict[str, tuple[str, bool]] = {}
+    for path in reversed(site.layout.catalog_paths(docname, language)):
+        known |= reading_of(site, path).translations
+
+    def mark(attribute: re.Match[bytes]) -> bytes:
+        text, is_fuzzy = known.get(unquote(attribute[1]), ("", False))
+        if text and not is_fuzzy:
+            return b""
+        return b' data-translation="fuzzy"' if is_fuzzy else b' data-translation="untranslated"'
+
+    marked, count = _MSGID_ATTRIBUTE.subn(mark, themed)
+    return marked.replace(b"</head>", _MARKS_IN_A_THEME + b"</head>", 1) if count else themed

@@ -15,7 +15,7 @@ from builder.sources.pull_requests import (
 from builder.sources.refs import RefRange, fetch_refs, parse_refs
 from builder.sources.remote import Remote, settings_for_reaching, without_credentials
 from builder.sources.snapshot import Snapshot, blob_id, too_large
-from builder.sources.typed_input import checked_page_path, checked_path, checked_text
+from builder.sources.typed_input import checked_page_or_catalog, checked_page_path, checked_path, checked_text
 from builder.sources.working_tree import WorkingTree
 
 __all__ = [
@@ -33,6 +33,7 @@ __all__ = [
     "TargetBranch",
     "WorkingTree",
     "blob_id",
+    "checked_page_or_catalog",
     "checked_page_path",
     "checked_path",
     "checked_text",

@@ -39,6 +39,11 @@ def checked_path(typed: str) -> str:
     return path
 
 
+def checked_page_or_catalog(typed: str) -> str:
+    """The path of what a preview can show: a page, or a gettext catalog that translates some."""
+    return path if (path := checked_path(typed)).endswith(".po") else checked_page_path(path)
+
+
 def checked_page_path(typed: str) -> str:
     if not format_of(path := checked_path(typed)):
         raise InputError(

@@ -1,6 +1,6 @@
 """A page of the site with what its frame shows around it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from builder.core.catalogs import closest_language, interface_languages
 from builder.core.errors import InputError
@@ -8,8 +8,10 @@ from builder.core.messages import Message
 from builder.engines import Addresses, place
 from builder.languages import Language
 from builder.pipeline import Checker
-from builder.site import Entry, Place, Site, counterpart
+from builder.site import Entry, Place, Site, counterpart, translated_title
 from webapp.wording import language_tag
+
+_MOST_TITLES_TRANSLATED = 60
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,10 @@ class SitePage:
     sidebar: list[Entry]
     breadcrumbs: list[Entry]
 
+    @property
+    def docname_in_catalog(self) -> str:
+        return self.place.docname if self.path.endswith(".po") else ""
+
 
 def _address_in(site: Site, where: Place, language: Language) -> str:
     other = counterpart(site, where, language.code)
@@ -37,10 +43,27 @@ def frame_language(language: Language, otherwise: str) -> str:
     return language_tag(spoken if spoken.partition("_")[0] == language.base else otherwise)
 
 
+def _translated(site: Site, language: str, entries: list[Entry]) -> list[Entry]:
+    """Each title may take a catalog's reading, so a very long list stays in the source language."""
+    titles = site.navigation(language).titles
+    return [
+        replace(
+            each,
+            title=translated_title(site, language, each.docname)
+            if each.title == titles.get(each.docname) and len(entries) <= _MOST_TITLES_TRANSLATED
+            else each.title,
+            children=_translated(site, language, each.children),
+        )
+        for each in entries
+    ]
+
+
 def site_page(checker: Checker, site: Site, where: Place, addresses: Addresses) -> SitePage:
     index, navigation = site.index(where.language), site.navigation(where.language)
     generated = index.generated.get(where.docname)
     path = generated.described_in if generated else index.documents.get(where.docname, "")
+    is_translated = site.layout.has_catalogs(where.language)
+    path = site.layout.catalog(where.docname, where.language) if path and is_translated else path
     title, html, notice = navigation.titles.get(where.docname, ""), "", None
     try:
         page = checker.page_of(site, where.language, where.docname)
@@ -57,6 +80,8 @@ def site_page(checker: Checker, site: Site, where: Place, addresses: Addresses) 
         if each.code != where.language
     ]
     around = navigation.sidebar(where.docname), navigation.breadcrumbs(where.docname)
+    if is_translated:
+        around = _translated(site, where.language, around[0]), _translated(site, where.language, around[1])
     return SitePage(
         where,
         site.layout.named(where.language),

@@ -11,6 +11,7 @@ from django.template.loader import render_to_string
 from django.utils.cache import get_conditional_response, set_response_etag
 
 from builder.core.limits import MEGABYTE
+from builder.engines import with_passages_marked
 from builder.pipeline import new_languages
 from builder.sources import too_large
 from webapp.jobs.models import INTERACTIVE
@@ -44,6 +45,8 @@ def read_themed_file(request: ThemedFile) -> str | None:
         return None
     with loaded.pipeline.checker.session(site) as session:
         data = session.themed_file(request.language, request.name)
+    if data and request.name.endswith(".html") and site.layout.has_catalogs(request.language):
+        data = with_passages_marked(data, site, request.language, request.name.removesuffix(".html"))
     if data and len(data) > _LARGEST_BYTES:
         raise too_large(request.name, _LARGEST_BYTES)
     return None if data is None else base64.b64encode(data).decode()

@@ -177,8 +177,12 @@ def _themed(
     banner = shown.context() | {"site_path": site_path}
     if shown.revision and name.endswith(".html"):
         changed = list(shown.revision.pages.exclude(kind=ChangeKind.DELETED).defer("stored_findings"))
-        path = next((each.path for each in changed if each.address == f"{language}/{name}"), "")
-        banner |= {"changed": changed, "path": path}
+        own = next((each for each in changed if each.address == f"{language}/{name}"), None)
+        banner |= {
+            "changed": changed,
+            "path": own.path if own else "",
+            "docname": own and own.docname_in_catalog,
+        }
     return themed_response(request, name, encoded, banner)
 
 

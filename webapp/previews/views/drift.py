@@ -9,7 +9,7 @@ from django.views.decorators.http import require_safe
 from builder.core.errors import InputError
 from builder.core.messages import Message
 from builder.pipeline import DriftStatus
-from builder.sources import Change, ChangeKind, checked_page_path
+from builder.sources import Change, ChangeKind, checked_page_or_catalog
 from webapp.previews.comparing import Compare, View
 from webapp.previews.default_branch import fetched
 from webapp.previews.drift import drift_of
@@ -53,9 +53,10 @@ def drift_page(request: HttpRequest, project: str) -> HttpResponse:
 
 @require_safe
 def pair(request: HttpRequest, project: str) -> HttpResponse:
-    found, path = fetched(find_project(project)), checked_page_path(request.GET.get("path", ""))
+    found, path = fetched(find_project(project)), checked_page_or_catalog(request.GET.get("path", ""))
     view = View.SOURCE if chosen_view(request) is View.SOURCE else View.LANGUAGES
-    change, chosen = Change(path, ChangeKind.ADDED, None), chosen_pair(request, found)
+    docname = request.GET.get("docname", "")
+    change, chosen = Change(path, ChangeKind.ADDED, None, docname), chosen_pair(request, found)
     sheet = sheet_context(found, Compare(found.site_ref, None, change, view, found.site_path, pair=chosen))
     template = (
         "previews/sheet.html" if request.headers.get("Galley-Part") == "sheet" else "previews/pair.html"

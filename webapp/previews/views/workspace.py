@@ -23,7 +23,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from builder.core.findings import Finding
 from builder.core.messages import Message
-from builder.sources import Change, ChangeKind, checked_page_path
+from builder.sources import Change, ChangeKind, checked_page_or_catalog
 from webapp import wording
 from webapp.accounts.access import visitor, with_role
 from webapp.accounts.models import Role
@@ -115,7 +115,7 @@ def _sheet(
         page = next((each for each in same_path if each.docname == docname), next(iter(same_path), None))
     elif (page := _first_to_show(pages)) is None:
         return {}
-    path = page.path if page else checked_page_path(typed or "")
+    path = page.path if page else checked_page_or_catalog(typed or "")
     change = page.change if page else Change(path, ChangeKind.AFFECTED, path)
     change = replace(change, docname=docname) if docname or line else change
     against = _revision(preview, request.GET.get("against"))

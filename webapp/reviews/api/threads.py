@@ -9,7 +9,7 @@ from pydantic import Field, StrictInt
 
 from builder.core.messages import Message
 from builder.markup.catalog import is_catalog
-from builder.sources import checked_page_path
+from builder.sources import checked_page_or_catalog
 from webapp.accounts.access import forbidden, signed_in, visitor
 from webapp.previews.api import absolute
 from webapp.previews.models import Preview, Revision
@@ -51,7 +51,7 @@ class Pointing(Schema):
 
     @property
     def target(self) -> threads.Target:
-        path = checked_page_path(self.path)
+        path = checked_page_or_catalog(self.path)
         return threads.Target(path, self.line, self.end_line, self.quote or "", self.prefix, self.side)
 
 
