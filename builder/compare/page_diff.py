@@ -42,12 +42,13 @@ _ALIKE = 0.45  # the share of them that must agree
 _RUN_BONUS = 0.2  # less will do in the same place
 # Attributes that shift when something else on the page changes. Links are compared apart.
 _INCIDENTAL = re.compile(
-    r' (?:id|data-line|data-source-\w+|href|rel)="[^"]*"| class="(?:row|field)-(?:odd|even)"'
+    r' (?:id|data-line|data-entry|data-msgid|data-source-\w+|href|rel)="[^"]*"'
+    r'| class="(?:row|field)-(?:odd|even)"'
 )
 _SOFT_BREAK = '<span class="soft-break">\n</span>'
 _FRAMES = frozenset({"ul", "ol", "blockquote", "dd", "table", "thead", "details", "center"})
 _TAG = re.compile(r"<[^<>]*>")
-_LINE_OR_ID = re.compile(r' (?:id|data-line|data-source-\w+)="[^"]*"')
+_LINE_OR_ID = re.compile(r' (?:id|data-line|data-entry|data-source-\w+)="[^"]*"')
 
 
 @dataclass(frozen=True)

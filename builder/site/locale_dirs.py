@@ -26,6 +26,7 @@ class Catalogs:
     compact: bool | str = True  # `gettext_compact`
     shows_fuzzy: bool = False  # `gettext_allow_fuzzy_translations`
     additional_targets: tuple[str, ...] = ()  # `gettext_additional_targets`
+    smart_quotes: bool = True  # `smartquotes`
     # What a build with `conf.py` must be told besides its language, as with `-D`. Empty where it knows.
     locale_dirs: tuple[str, ...] = ()
     overrides_compact: bool = False
@@ -124,6 +125,7 @@ def find_catalogs(
                 compact,
                 bool(settings.get(fuzzy, conf.certain.get(fuzzy))),
                 tuple(settings.get(targets, conf.certain.get(targets, ()))),
+                bool(settings.get("smartquotes", conf.possible.get("smartquotes", True))),
                 tuple(posixpath.relpath(f"/{each}", f"/{source}") for each in folders) if is_told else (),
                 tells_compact,
             )

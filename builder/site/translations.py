@@ -15,6 +15,7 @@ from builder.core.errors import InputError
 from builder.core.text import Source
 from builder.markup.catalog import Catalog, Entry, read_catalog
 from builder.markup.catalog_syntax import saved_lines
+from builder.site.locale_dirs import Catalogs
 from builder.site.navigation import plain_title
 from builder.site.site import Site
 
@@ -94,10 +95,8 @@ def find_translations(site: Site, language: str, docname: str, msgids: list[str]
     return dict(sorted(found.items()))
 
 
-def additional_targets(site: Site, language: str) -> tuple[str, ...]:
-    """What Sphinx translates besides prose, such as code blocks."""
-    settings = site.layout.catalogs(language)
-    return settings.additional_targets if settings else ()
+def translation_settings(site: Site, language: str) -> Catalogs | None:
+    return site.layout.catalogs(language)
 
 
 class _PageText:

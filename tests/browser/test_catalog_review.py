@@ -54,6 +54,7 @@ def test_a_catalog_pull_request_is_reviewed_on_its_pages(tab, server, tmp_path):
     box.fill(TYPED)
     tab.keyboard.press("Control+Enter")
     expect(tab.locator(".suggestion-page")).to_contain_text("カチッ")
+    expect(tab.locator(".suggestion-page [data-changed]")).to_have_count(1)  # though later entries move
 
     threads = server.http.get(f"/api/v1/previews/{preview['id']}/threads").json()
     remark, suggested = sorted(threads, key=lambda each: each["line"])

@@ -14,7 +14,7 @@ from builder.site.lookups import (
     list_documents,
     pages_that_count,
 )
-from builder.site.translations import additional_targets, find_translations
+from builder.site.translations import find_translations, translation_settings
 
 RENDERING_QUESTIONS = (
     file_content,
@@ -31,5 +31,5 @@ RENDERING_QUESTIONS = (
     file_exists,
     file_version,
     find_translations,
-    additional_targets,
+    translation_settings,
 )

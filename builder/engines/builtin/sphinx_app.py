@@ -51,7 +51,6 @@ from builder.site.extensions import IMPORTING
 from builder.site.layout import Layout
 from builder.site.lookups import home_of, list_documents, names_other_project
 from builder.site.questions import Ask
-from builder.site.translations import additional_targets
 from builder.sources.snapshot import Snapshot
 from galley_agent.source_lines import correct_rst_lines
 
@@ -154,7 +153,7 @@ class WarmSphinx:
         )
         self.app.add_lexer("output", TextLexer)  # of notebook cells
         self.app.set_translator("html", PageTranslator, override=True)
-        self.app.add_transform(translating.SupplyTranslations)
+        translating.install(self.app)
         leave_placeholders(self.app)
         _import_nothing(self.app)
         directives.register_directive("include", _Include)
@@ -247,8 +246,7 @@ class PageBuild:
             self.page.source.path.removeprefix(self.page.folder)
         )
         self.sphinx.speak(self.page.language)
-        targets = self.ask(additional_targets, self.page.language) if self.page.is_translated else ()
-        self._env.config.gettext_additional_targets = frozenset(targets)
+        translating.configure(self._env.config, self.sphinx.profile, self.page, self.ask)
         _WarningCollector(self._note_warning)
 
     def _find_file(self, filename: str | Path, docname: str | None = None) -> tuple[str, str]:

@@ -4,10 +4,15 @@ from gettext import NullTranslations
 from typing import Any
 
 import sphinx.locale
-from sphinx.transforms import SphinxTransform
+from sphinx.application import Sphinx
+from sphinx.config import Config
+from sphinx.transforms import SphinxSmartQuotes, SphinxTransform
 
+from builder.core.pages import PageInput
 from builder.engines.seam import Passage
-from builder.site.translations import find_translations
+from builder.profiles import Profile
+from builder.site.questions import Ask
+from builder.site.translations import find_translations, translation_settings
 from galley_agent.passages import BEFORE_TRANSLATION, note_passages
 
 _DOMAIN = "galley-page"
@@ -21,7 +26,7 @@ class _Translations(NullTranslations):
         self._catalog = catalog
 
 
-class SupplyTranslations(SphinxTransform):
+class _SupplyTranslations(SphinxTransform):
     """Only the page's passages are asked for, so its result is reused when other entries change."""
 
     default_priority = BEFORE_TRANSLATION
@@ -35,3 +40,28 @@ class SupplyTranslations(SphinxTransform):
             msgids = sorted({msgid for msgid, _node in found})
             catalog = build.ask(find_translations, build.page.language, build.page.docname, msgids)
             sphinx.locale.translators["general", _DOMAIN] = _Translations(catalog)
+
+
+class _SmartQuotes(SphinxSmartQuotes):
+    """docutils has quotation marks for more languages than it can be told to read a page in."""
+
+    def apply(self, **kwargs: Any) -> None:
+        told = self.env.settings["language_code"]
+        self.env.settings["language_code"] = self.document.settings.language_code = self.config.language
+        try:
+            super().apply(**kwargs)
+        finally:
+            self.env.settings["language_code"] = self.document.settings.language_code = told
+
+
+def install(app: Sphinx) -> None:
+    transforms = app.registry.transforms
+    transforms[transforms.index(SphinxSmartQuotes)] = _SmartQuotes
+    app.add_transform(_SupplyTranslations)
+
+
+def configure(config: Config, profile: Profile, page: PageInput, ask: Ask) -> None:
+    """A translator checks quotation marks too, so a translated page has those of the project's build."""
+    settings = ask(translation_settings, page.language) if page.is_translated else None
+    config.gettext_additional_targets = frozenset(settings.additional_targets if settings else ())
+    config.smartquotes = settings.smart_quotes if settings else profile.sphinx.get("smartquotes", False)

@@ -100,8 +100,8 @@ def test_a_translated_title_affects_the_pages_that_show_it(checker, base):
 
 def test_a_new_language_is_built(checker, base):
     path = "docs/i18n/fr/LC_MESSAGES/guide.po"
-    site, _changes = changed(base, {path: "\ufeff" + catalog("fr", {"Care": "Entretien"})})
-    assert checker.render(site, checker.page_at(site, path, "guide/care")).title == "Entretien"
+    site, _changes = changed(base, {path: "\ufeff" + catalog("fr", {"Care": "L'entretien"})})
+    assert checker.render(site, checker.page_at(site, path, "guide/care")).title == "L’entretien"
 
 
 def test_a_broken_catalog_has_an_error_on_its_line_and_stops_no_other(checker, base):
