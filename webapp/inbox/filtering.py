@@ -44,7 +44,7 @@ class Filters(Schema):
     view: Literal["all", "waiting", "reviewer", "author", "approved", "assigned", "own"] = "all"
     only: Literal["", "errors", "clean", "threads", "unassigned"] = ""
     order: Literal["turn", "newest", "oldest", "smallest"] = "turn"
-    q: str = Field("", max_length=300)
+    q: str = Field(default="", max_length=300)
 
 
 @dataclass(frozen=True)

@@ -145,7 +145,8 @@ class OpenPull:
 
     def _has_replies_for(self, user: User) -> bool:
         """In an open thread of theirs, and since they last wrote there or finished a review."""
-        joined, answered = set(), set()
+        joined: set[int | None] = set()
+        answered: set[int | None] = set()
         for act in self.acts:
             if act.person != user:
                 answered |= joined & {act.open_thread}

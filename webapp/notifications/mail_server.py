@@ -40,7 +40,7 @@ def connection(seconds: float) -> EmailBackend:
         password=unquote(url.password or ""),
         use_tls=url.scheme == "smtp" and not _is_this_machine(url.hostname),
         use_ssl=url.scheme == "smtps",
-        timeout=seconds,  # type: ignore[arg-type]
+        timeout=seconds,
     )
 
 

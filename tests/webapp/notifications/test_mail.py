@@ -63,7 +63,7 @@ def test_a_review_is_one_mail_in_the_readers_language_and_its_link_stops_more(wo
     assert mail.links[1:3] == [each["url"] for each in threads]
     assert after(3600) == []
 
-    stop, stranger = urlsplit(mail["List-Unsubscribe"].strip("<>")).path, Client(enforce_csrf_checks=True)
+    stop, stranger = urlsplit(mail["List-Unsubscribe"].strip(" <>")).path, Client(enforce_csrf_checks=True)
     stranger.get(stop)
     world.thread(actor="reviewer")
     assert len(after(60)) == 1
