@@ -10,11 +10,12 @@ from builder.lint.settings import Scope
 from builder.markup.document import Document, Kind, Span
 from builder.markup.markdown_inline import PRICES
 from builder.markup.replacements import insert
-from builder.markup.tex import tex_fault
+from builder.markup.tex import COMMANDS, tex_fault
 
 _DEFINITION = re.compile(
     r"\\(?:(?:re)?new(?:command|environment)|DeclareMathOperator|def|let)\*?\s?\{?\\?([A-Za-z]+)"
 )
+_DOUBLED_COMMAND = re.compile(r"(?<!\\)\\\\([A-Za-z]{3,}+)")
 # In Markdown two dollar signs are as often prices or shell variables; these marks show TeX.
 _LOOKS_LIKE_TEX = re.compile(r"\\[A-Za-z]{2}|[_^]\{")
 
@@ -56,4 +57,16 @@ def accidental_formula(page: Page) -> Iterator[Problem]:
                 yield Problem(Span(inline.start, inline.end), fix=fix, certain=False)
 
 
-RULES = [broken_formula, accidental_formula]
+@rule(Severity.WARNING)
+def doubled_backslash(page: Page) -> Iterator[Problem]:
+    """Two backslashes break the line, so this command is drawn as its letters. It was probably copied from a
+    Python string.
+    """
+    # Another Markdown parser may have needed them.
+    for formula in page.document.formulas if page.document.is_rst else ():
+        for found in _DOUBLED_COMMAND.finditer(formula.tex):
+            if found[1] in COMMANDS:
+                yield Problem(Span(formula.start + found.start(), formula.start + found.end()))
+
+
+RULES = [broken_formula, doubled_backslash, accidental_formula]

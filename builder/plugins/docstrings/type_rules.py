@@ -35,6 +35,7 @@ _KIND_OF |= dict.fromkeys(
     ["number", "scalar", "real", "numeric", "标量"], frozenset(["int", "float", "complex"])
 )
 _KIND_OF |= dict.fromkeys(["sequence", "iterable", "序列"], frozenset(["list", "tuple", "set"]))
+_INTERCHANGEABLE = ({"list", "tuple"}, {"int", "float"}, {"str", "dtype"})
 _PLAINLY_TYPES = ("tensor", "int", "float", "bool", "str", "string", "list", "tuple", "dict")
 _NAME = re.compile(
     "|".join([r"[A-Za-z_]\w*+(?!\.[A-Za-z_])", *(word for word in _KIND_OF if not word.isascii())]), re.ASCII
@@ -140,7 +141,15 @@ def _difference(passage: Translated, ours: _Type) -> _Difference | None:
     if (here or our_classes) and (there or their_classes):
         return _Difference(here + our_classes, there + their_classes)
     if (untold_here and not theirs.classes) or (untold_there and not ours.classes):
-        return _Difference(untold_here, untold_there)
+        # Which of these a page names is mostly habit, since one is taken for the other.
+        is_habit = any(
+            _kinds_in(f"{ours.outer} {theirs.outer}")
+            >= each
+            >= _kinds_in(" ".join(untold_here + untold_there))
+            for each in _INTERCHANGEABLE
+        )
+        is_plain = passage.subject is Subject.PARAMETER and not ours.classes and not theirs.classes
+        return _Difference(untold_here, untold_there, is_plain and not is_habit)
     here, there = (
         _lacking(_names(one.elements), other.written) for one, other in ((ours, theirs), (theirs, ours))
     )
@@ -150,7 +159,8 @@ def _difference(passage: Translated, ours: _Type) -> _Difference | None:
 @rule(Severity.WARNING)
 def drift_type(page: Page) -> Iterator[Problem]:
     """Give a parameter or result the type that the English gives it. Other names for one type are alike,
-    such as `str` and `string`. Where one side only lists more types than the other, this is a hint.
+    such as `str` and `string`. Where a class may stand for the type, or one side only adds a like one
+    such as `tuple` to `list`, this is a hint.
     """
     pair = pair_of(page)
     for passage in translated_passages(page):

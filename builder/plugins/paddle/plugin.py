@@ -10,6 +10,7 @@ from builder.languages import guess_language
 from builder.lint.settings import LintKeys
 from builder.plugins.paddle.conventions import PaddleConventions
 from builder.plugins.paddle.copy_from import COPY_FROM, copied_example
+from builder.plugins.paddle.labels import labels_have_full_names
 from builder.plugins.paddle.page_kinds import API_PAGES, LIVE_MARKDOWN, MAPPING_PAGES
 from builder.plugins.paddle.rules import RULE_SETS
 from builder.plugins.paddle.settings import HouseStyle
@@ -56,7 +57,7 @@ PLUGIN = Plugin(
         MAPPING_PAGES,
         LIVE_MARKDOWN,
         COPY_FROM,
-        Questions([copied_example]),
+        Questions([copied_example, labels_have_full_names]),
         PaddleConventions(),
         *TEMPLATES,
         API_NAMING,

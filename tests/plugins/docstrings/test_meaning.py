@@ -82,7 +82,8 @@ def test_a_faithful_page_draws_nothing_though_it_spells_everything_its_own_way(d
     [
         ("(Tensor)", "(int)", ("drift-type", "warning", "int")),
         ("(str，", "（bool，", ("drift-type", "warning", "bool，可选")),
-        ("(float，", "(float|Tensor，", ("drift-type", "hint", "float|Tensor，可选")),
+        ("(float，", "(float|Tensor，", ("drift-type", "warning", "float|Tensor，可选")),
+        ("(float，", "(float|int，", ("drift-type", "hint", "float|int，可选")),
         ("``Tensor``，", "list，", ("drift-type", "warning", "list")),
         ("int64", "int32", ("drift-dtypes", "warning", "int32")),
         ("二维", "三维", ("drift-number", "warning", "三")),

@@ -11,6 +11,7 @@ from builder.lint.rule import Problem, rule
 from builder.markup.api_page import SECTION_TITLES, ApiPage, Section
 from builder.markup.document import Kind, Span
 from builder.markup.replacements import Replacement
+from builder.plugins.paddle.labels import labels_have_full_names
 from builder.plugins.paddle.page_kinds import (
     API_PAGES,
     stem_of,
@@ -42,7 +43,9 @@ def name_from_path(page: Page) -> str | None:
 
 @rule(Severity.WARNING, on=API_PAGES)
 def api_label(page: Page) -> Iterator[Problem]:
-    """An API page opens with its label: cn_api_ and the API's full name, with underscores for its dots."""
+    """An API page opens with its label: cn_api_ and the API's full name, with underscores for its dots.
+    Where most of the site's pages shorten the name, as on older branches, doing so is only a hint.
+    """
     api = api_of(page)
     names = filter(None, (name_from_path(page), api.signature.name))
     right = [house_style(page.profile).api_label_prefix + name.replace(".", "_") for name in names]
@@ -56,10 +59,14 @@ def api_label(page: Page) -> Iterator[Problem]:
                 Message("This page has no label. Open it with “.. _{right}:”.", right=right[0]),
             )
     elif not any(label.target == name.lower() for label in labels for name in right):
-        yield Problem(
-            labels[0].span,
-            Message("This page's label should be {right}.", right=right[0]),
+        own = api.signature.name.rpartition(".")[2].lower()
+        is_shortened = re.fullmatch(
+            rf"{re.escape(house_style(page.profile).api_label_prefix)}(?:\w+_)?{re.escape(own)}",
+            labels[0].target,
         )
+        is_customary = is_shortened and not page.ask(labels_have_full_names, page.input.language)
+        said = Message("This page's label should be {right}.", right=right[0])
+        yield Problem(labels[0].span, said, severity=Severity.HINT if is_customary else None)
 
 
 @rule(Severity.WARNING, on=API_PAGES)

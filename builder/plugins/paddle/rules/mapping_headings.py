@@ -1,7 +1,7 @@
 """The title, headings and sections of a page that maps a PyTorch API, as its format guide asks for them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from urllib.parse import unquote
 
 from builder.core.findings import Severity
@@ -138,6 +138,25 @@ def mapping_category(page: Page) -> Iterator[Problem]:
     yield Problem(mapping.category.span, said)
 
 
+def _against_the_claim(mapping: MappingPage, ranks: Collection[int]) -> Message | None:
+    """`ranks` are the categories that bear the summary out. If the table does, the category is wrong."""
+    rank = rank_of(mapping)
+    shown_rank = rank_shown_by(mapping.rows) if mapping.rows else _rank_by_signatures(mapping)
+    if (
+        rank is not None
+        and rank < COMPOSED
+        and rank not in ranks
+        and (shown_rank not in ranks or rank > THEIRS_MORE)
+    ):
+        return Message("This summary does not fit the category “{category}”.", category=CATEGORIES[rank])
+    if shown_rank is not None and shown_rank not in ranks and (rank is None or rank <= THEIRS_MORE):
+        return Message(
+            "This summary does not fit the parameters, which are “{category}”.",
+            category=CATEGORIES[shown_rank],
+        )
+    return None
+
+
 @rule(Severity.WARNING, on=MAPPING_PAGES)
 def mapping_summary(page: Page) -> Iterator[Problem]:
     """The one-sentence summary agrees with the category and the table, and ends in punctuation."""
@@ -145,17 +164,10 @@ def mapping_summary(page: Page) -> Iterator[Problem]:
     summary = mapping.summary
     if not summary:
         return
-    rank = rank_of(mapping)
-    by_table = rank_shown_by(mapping.rows) if mapping.rows else rank
-    for claim, ranks in _CLAIMS:
-        # Where the table bears the summary out, it is the category that is wrong.
-        if (found := claim.search(page.prose, summary.start, summary.end)) and rank is not None:
-            if rank < COMPOSED and rank not in ranks and (by_table not in ranks or rank > THEIRS_MORE):
-                said = Message(
-                    "This summary does not fit the category “{category}”.", category=CATEGORIES[rank]
-                )
-                yield Problem(Span(*found.span()), said)
-            break
+    claims = ((claim.search(page.prose, summary.start, summary.end), ranks) for claim, ranks in _CLAIMS)
+    found, ranks = next(((found, ranks) for found, ranks in claims if found), (None, ()))
+    if found and (said := _against_the_claim(mapping, ranks)):
+        yield Problem(Span(*found.span()), said)
     if page.prose[summary.end - 1].isalnum():
         yield Problem(
             Span(summary.end - 1, summary.end),

@@ -9,7 +9,7 @@ from builder.core.text import shown
 from builder.lint.page import Page
 from builder.lint.rule import Problem, rule
 from builder.markup.document import Span
-from builder.markup.replacements import Replacement
+from builder.markup.replacements import Replacement, insert
 from builder.markup.signature import WrittenParameter
 from builder.plugins.paddle.mapping_page import MappedApi, MappingCell, MappingPage, MappingRow
 from builder.plugins.paddle.page_kinds import (
@@ -23,6 +23,10 @@ _CENTRE = re.compile(r"<center> *+((?:(?!</?center>).)*?) *</center>")
 _WHAT_TO_DO = re.compile("转写|删除")
 _ABSENT = re.compile(r"无此参数")
 _HOW_TO_SET = re.compile("Paddle|保持默认|设置|转写")
+_WHY_DELETE = re.compile("影响|无需|不需|用不到|无用|兼容")
+_DEFAULTS_DIFFER = re.compile("默认值不(?:一致|同|一样)|Paddle ?无默认值|[Tt]orch ?无默认值")
+_HOW_TO_MATCH = re.compile("设置|设为|保持|转写|指定|需")
+_SAYS_NOTHING = re.compile("(?:表示)?(?:输入|其他)?的?参数[。，]")
 _DIFFERS = re.compile("不一致|不同|转写|相反|Paddle")
 
 
@@ -59,7 +63,11 @@ def _receiver(mapping: MappingPage) -> str | None:
 
 
 def _against(
-    parameters: dict[str, WrittenParameter], cells: list[MappingCell], exempt: set[str | None], whose: str
+    parameters: dict[str, WrittenParameter],
+    cells: list[MappingCell],
+    exempt: set[str | None],
+    whose: str,
+    table: Span,
 ) -> Iterator[Problem]:
     listed = {name for cell in cells for name in cell.names}
     absent = [
@@ -82,10 +90,7 @@ def _against(
                     said = Message("{problem} It has {other}, which has no row.", problem=said, other=other)
                 yield Problem(cell.span, said)
     for each in absent:
-        yield Problem(
-            each.span,
-            Message("The table has no row for {name}.", name=shown(each.name)),
-        )
+        yield Problem(table, Message("The table has no row for {name}.", name=shown(each.name)))
 
 
 @rule(Severity.WARNING, on=MAPPING_PAGES)
@@ -94,13 +99,17 @@ def mapping_rows(page: Page) -> Iterator[Problem]:
     parameter of a function that a method maps to.
     """
     mapping = mapping_of(page)
-    if not mapping.rows:
+    if not mapping.table or not mapping.rows:
         return
+    table = mapping.table.head
     if (theirs := _parameters(mapping.theirs)) is not None:
-        yield from _against(theirs, [row.theirs for row in mapping.rows], {"self"}, "PyTorch")
+        yield from _against(theirs, [row.theirs for row in mapping.rows], {"self"}, "PyTorch", table)
     receiver = _receiver(mapping)
     if (ours := _parameters(mapping.ours)) is not None:
-        yield from _against(ours, [row.ours for row in mapping.rows], {"self", "name", receiver}, "Paddle")
+        # One row would serve a parameter that both have, so its lack is reported once.
+        rowless = (theirs or {}).keys() - {name for row in mapping.rows for name in row.theirs.names}
+        exempt = {"self", "name", receiver, *rowless}
+        yield from _against(ours, [row.ours for row in mapping.rows], exempt, "Paddle", table)
     for row in mapping.rows:
         if row.theirs.is_dash and row.ours.names in (["name"], [receiver]):
             name = row.ours.names[0]
@@ -124,6 +133,12 @@ def _lacking(row: MappingRow) -> Message | None:
     ):
         stock = "“PyTorch 无此参数，Paddle 保持默认即可”"
         return Message("Say that PyTorch lacks this parameter and how to set it, as in {stock}.", stock=stock)
+    if theirs and row.ours.is_dash and "可直接删除" in remark and not _WHY_DELETE.search(remark):
+        return Message("Say why it can be deleted: “一般对网络训练结果影响不大，可直接删除”.")
+    if theirs and ours and _DEFAULTS_DIFFER.search(remark) and not _HOW_TO_MATCH.search(remark):
+        return Message("The defaults differ, so say how to set Paddle's, as in “Paddle 需设置为 1”.")
+    if _SAYS_NOTHING.match(remark):
+        return Message("Say what this parameter is for.")
     if len(theirs) == len(ours) == 1 and theirs != ours and not _DIFFERS.search(remark):
         return Message("These names differ, so say “仅参数名不一致”.")
     if theirs and theirs == ours and row.theirs.text == row.ours.text and "仅参数名不" in remark:
@@ -149,7 +164,9 @@ def mapping_full_stop(page: Page) -> Iterator[Problem]:
 
 @rule(Severity.WARNING, on=MAPPING_PAGES, covers=("terms",))
 def mapping_table_format(page: Page) -> Iterator[Problem]:
-    """The table's header is PyTorch, PaddlePaddle and 备注, and its cells are not wrapped in <center>."""
+    """The table's header is PyTorch, PaddlePaddle and 备注, its rows open and close with a bar, and its cells
+    are not wrapped in <center>.
+    """
     mapping = mapping_of(page)
     if not mapping.table:
         return
@@ -159,6 +176,13 @@ def mapping_table_format(page: Page) -> Iterator[Problem]:
         if written not in names and not (third_party and index == 0):
             said = Message("This column is headed “{name}”.", name=names[0])
             yield Problem(cell, said, names[0] if written.lower() == names[0].lower() else None)
+    for start, end, _ in mapping.table.lines:
+        bars = [insert(start, "| ")] * (page.text[start] != "|") + [insert(end, " |")] * (
+            page.text[end - 1] != "|"
+        )
+        if bars:
+            said = Message("Open and close this row with a bar.")
+            yield Problem(Span(start, end), said, bars, reach=Span(start, start))
     for line in mapping.table.lines[2:] if "<center>" in page.text else ():
         if cells := list(_CENTRE.finditer(page.text, line.start, min(line.end, line.start + 1000))):
             tags = [

@@ -1,0 +1,116 @@
+"""A mapping page against the package, its own table and its examples; and labels on older branches."""
+
+import pytest
+
+from builder.lint import lint_page
+from builder.plugins.docstrings.specs import open_package
+from builder.profiles import load_profile
+from builder.site.pages import page_at
+from builder.site.site import Site
+from builder.sources.snapshot import Snapshot
+
+CODE = '''
+def fold(x, stride=2, name=None):
+    """Folds."""
+
+class Tensor:
+    def fold(self, stride=2, name=None):
+        """Folds."""
+'''
+PATH = "docs/guides/api_difference/torch.Tensor.fold.md"
+PAGE = """## [ torch 参数更多 ]torch.Tensor.fold
+
+### [torch.Tensor.fold](https://example.org/generated/torch.Tensor.fold.html)
+
+```python
+torch.Tensor.fold(stride=1, out=None)
+```
+
+### [paddle.Tensor.fold](https://example.org/fold)
+
+```python
+paddle.Tensor.fold(stride=2, name=None)
+```
+
+PyTorch 相比 Paddle 支持更多其他参数，具体如下：
+
+### 参数映射
+
+| PyTorch | PaddlePaddle | 备注 |
+| --- | --- | --- |
+| stride | stride | 步长，默认值不一致，Paddle 需设置为 1。 |
+| out | - | 输出，Paddle 无此参数，需要转写。 |
+
+### 转写示例
+
+#### out：指定输出
+
+```python
+torch.ones(4).fold(out=y)
+paddle.assign(x.fold(), y)
+```
+"""
+
+
+@pytest.fixture(scope="module")
+def found(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("api")
+    (folder / "paddle").mkdir()
+    (folder / "paddle/__init__.py").write_text(CODE)
+    api = open_package(str(folder), "paddle", folder)
+
+    def findings(files, path, prefix):
+        snapshot = Snapshot().overlaid({name: text.encode() for name, text in files.items()})
+        site = Site(snapshot, load_profile("paddle"), api)
+        every = lint_page(page_at(site, path), site.profile, site.ask)
+        return [(each.rule, each.line, each.severity.value) for each in every if each.rule.startswith(prefix)]
+
+    return findings
+
+
+def test_a_sound_mapping_page_draws_nothing(found):
+    assert found({PATH: PAGE}, PATH, "") == []
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "rule", "line"),
+    [
+        ("paddle.Tensor.fold", "paddle.fold", "api", 12),
+        ("fold(out=y)", "fold(1，out=y)", "example", 29),
+        ("torch.ones(4).fold(out=y)\npaddle.assign(x.fold(), y)", "torch.bend(x, out=y)", "example", 29),
+        ("x.fold()", "paddle.Tensor.fold()", "example", 30),
+        ("#### out：", "#### dtype：", "example-title", 26),
+        ("，Paddle 需设置为 1", "", "remark", 21),
+        ("需要转写", "可直接删除", "remark", 22),
+        ("步长，默认值不一致，Paddle 需设置为 1", "表示输入的参数", "remark", 21),
+        ("| stride | stride | 步长，默认值不一致，Paddle 需设置为 1。 |\n", "", "rows", 19),
+        ("| PyTorch | PaddlePaddle | 备注 |", "PyTorch | PaddlePaddle | 备注", "table-format", 19),
+    ],
+)
+def test_one_fault_draws_one_warning(found, right, wrong, rule, line):
+    assert right in PAGE
+    assert found({PATH: PAGE.replace(right, wrong)}, PATH, "mapping-") == [
+        (f"mapping-{rule}", line, "warning")
+    ]
+
+
+def test_a_summary_that_shares_the_wrong_category_is_reported_with_it(found):
+    wrong = PAGE.replace("torch 参数更多", "仅参数名不一致")
+    wrong = wrong.replace("PyTorch 相比 Paddle 支持更多其他参数", "仅参数名不一致")
+    assert [rule for rule, *_ in found({PATH: wrong}, PATH, "mapping-")] == [
+        "mapping-category",
+        "mapping-summary",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("others", "own", "severity"),
+    [("paddle", "tensor_f0", "warning"), ("tensor", "tensor_f0", "hint"), ("tensor", "tensor_g", "warning")],
+)
+def test_a_shortened_label_is_a_hint_only_on_a_site_that_shortens_them(found, others, own, severity):
+    labels = [own, *(f"{others}_f{number}" for number in range(1, 25))]
+    files = {
+        f"docs/api/paddle/f{number}_cn.rst": f".. _cn_api_{label}:\n\n.. py:function:: paddle.f{number}()\n"
+        for number, label in enumerate(labels)
+    }
+    assert found(files, "docs/api/paddle/f0_cn.rst", "api-label") == [("api-label", 1, severity)]
