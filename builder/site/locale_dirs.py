@@ -110,8 +110,10 @@ def find_catalogs(
     if linked := [each for each in found if each == LINKED_LOCALES]:
         folders, is_told = linked, True
     tells_compact = "gettext_compact" in settings or "gettext_compact" not in conf.possible or bool(linked)
-    if compact is None or (linked and "gettext_compact" not in settings):
-        compact = _compact_by_names(_names_in(found, folders), docnames)
+    by_names = _compact_by_names(_names_in(found, folders), docnames)
+    # Translators with a repository of their own need not follow the sources' conf.py.
+    if compact is None or (linked and "gettext_compact" not in settings and by_names is not True):
+        compact = by_names
     fuzzy, targets = "gettext_allow_fuzzy_translations", "gettext_additional_targets"
     catalogs: dict[Language, Catalogs] = {}
     for locale in sorted({locale for folder in folders for locale in found[folder]}):

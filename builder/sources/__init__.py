@@ -1,5 +1,6 @@
 """Read-only views of files: a commit, a folder, or either with files laid over it."""
 
+from builder.sources.catalog_repositories import SourceBranch
 from builder.sources.changes import Change, ChangeKind, overlay_changes
 from builder.sources.git import GitError, Repository, is_blob, object_hash
 from builder.sources.git_environment import OLDEST_GIT
@@ -30,6 +31,7 @@ __all__ = [
     "Remote",
     "Repository",
     "Snapshot",
+    "SourceBranch",
     "TargetBranch",
     "WorkingTree",
     "blob_id",

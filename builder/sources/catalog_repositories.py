@@ -1,9 +1,15 @@
 """A repository that holds only catalogs, read together with the repository that it translates."""
 
 import re
+import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import lru_cache
 
+from builder.core.errors import GalleyError, OperatorError
+from builder.core.messages import Message
+from builder.sources.mirror import Mirror
 from builder.sources.snapshot import Snapshot
 
 # Sphinx reads catalogs only from `LANGUAGE/LC_MESSAGES`, so each is linked there under this folder.
@@ -12,6 +18,7 @@ _IN_LOCALE_FOLDER = re.compile(r"(?:.*/)?([^/]+)/LC_MESSAGES/(.+)")
 _LANGUAGE_HEADER = re.compile(rb'^"Language: *([A-Za-z0-9_@-]{2,20}) *\\n"', re.MULTILINE)
 _CATALOGS_SAMPLED = 9
 _LARGEST_READ = 4_000_000
+_SECONDS_BETWEEN_FETCHES = 600
 
 
 def _language_of(catalogs: Snapshot, paths: Sequence[str]) -> str | None:
@@ -47,3 +54,33 @@ def with_sources(catalogs: Snapshot, sources: Snapshot) -> Snapshot:
 
     real_paths = {**sources.real_paths, **links}
     return Snapshot({**sources.files, **own}, read_blobs, sources.broken_links, sources.has_links, real_paths)
+
+
+class SourceBranch:
+    """The branch whose pages the catalogs translate. With no `name`, it is the default one."""
+
+    def __init__(self, mirror: Mirror, name: str) -> None:
+        self.mirror, self._name = mirror, name
+        self._next_fetch = 0.0
+        self._snapshot = lru_cache(2)(mirror.snapshot)
+
+    def tip(self) -> str:
+        """It is fetched now and then. While its repository cannot be reached, the last known one serves."""
+        if time.monotonic() >= self._next_fetch:
+            if self.mirror.exists:
+                with suppress(GalleyError):
+                    self.mirror.fetch_branches()
+            self.mirror.ensure()
+            self._next_fetch = time.monotonic() + _SECONDS_BETWEEN_FETCHES
+        if not self._name:
+            return self.mirror.default_head()[1]
+        if commit := self.mirror.branches().get(self._name):
+            return commit
+        said = Message("The repository of the sources has no branch {name}.", name=self._name)
+        raise OperatorError("unknown-branch", said)
+
+    def under(self, catalogs: Snapshot, commit: str = "") -> Snapshot:
+        """One of its commits, by default the tip, with a commit of the catalogs' repository."""
+        commit = commit or self.tip()
+        self.mirror.require(commit)
+        return with_sources(catalogs, self._snapshot(commit))

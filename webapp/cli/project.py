@@ -25,6 +25,13 @@ def _show_progress(line: str) -> None:
 @click.option("--api-source", default="none", metavar="SPEC", help="Where English API pages come from.")
 @click.option("--code-repo", default="", metavar="URL_OR_PATH", help="Where the API's pull requests are.")
 @click.option(
+    "--source-repo",
+    default="",
+    metavar="URL_OR_PATH",
+    help="Where the pages are, if --repo has only catalogs.",
+)
+@click.option("--source-branch", default="", help="The branch of --source-repo. By default, its main one.")
+@click.option(
     "--check/--no-check", default=True, help="Whether to try the repositories and API source first."
 )
 @trust_options
@@ -36,12 +43,16 @@ def command(
     name: str,
     api_source: str,
     code_repo: str,
+    source_repo: str,
+    source_branch: str,
     check: bool,
     trust: bool,
     python: str,
     conf: str,
 ) -> None:
     """Add a project, or replace its settings. A running server sees it at once."""
+    if source_branch and not source_repo:
+        raise click.UsageError("--source-branch needs --source-repo.")
     trusted = chosen_trust(trust, python, conf)
     start_django(migrate=True)
     import_module("webapp.github.tasks")  # which gives git its token
@@ -60,18 +71,20 @@ def command(
         is_open, profile = not profile, profile or GENERAL_PROFILE
         checked_profile(profile)
         sources = {"repo": repo, "api_source": api_source, "code_repo": code_repo}
+        translated = {"source_repo": located(source_repo), "source_branch": source_branch.strip()}
+        sources |= translated
         tried = Project(slug=slug, profile=profile, github_repo=github_name(repo), **sources)
         if trusted:
             trusted.check()
         if check:
             check_sources(tried)
-        if check and (is_open or trusted):
+        if check and (is_open or trusted or source_repo):
             profile, found = discover(tried, _show_progress, trusted, "" if is_open else profile)
             click.echo(f"{found.describe().en} The profile is {profile}.")
             if profile != GENERAL_PROFILE:  # it may have a use for the API source
                 tried.profile = profile
                 check_sources(tried)
-        project = add_project(slug, name or slug, repo, profile, api_source, code_repo)
+        project = add_project(slug, name or slug, repo, profile, api_source, code_repo, **translated)
         if tried.privacy_checked_at:
             note_privacy(project, tried.private)
         set_trust(project, trusted)

@@ -78,7 +78,7 @@ class _Sides:
         if revision.overlay:
             overlay = revision.overlay
             return overlay_changes(self.base.snapshot.files, overlay["files"], overlay["renames"])
-        return self.loaded.mirror.changes(revision.base, revision.head)
+        return self.loaded.changes(revision.base, revision.head)
 
     def readable_counterpart(self, page: Page) -> str:
         """The counterpart's address, if it has any text.
@@ -111,15 +111,16 @@ class _Sides:
 def plan(revision: Revision) -> Plan:
     loaded = load_project(revision.preview.project_id)
     # Counted before anything is indexed, so that the refusal is quick.
-    changes = [] if revision.overlay else loaded.mirror.changes(revision.base, revision.head)
+    changes = [] if revision.overlay else loaded.changes(revision.base, revision.head)
     refuse_too_many(changes, settings.LIMITS)
     refuse_too_heavy(
         loaded.mirror, CommitRange(revision.head, revision.base, ""), len(changes), settings.LIMITS
     )
     sides = _Sides.of(revision)
     changes = changes or sides.changes(revision)
+    bases = revision.base + revision.site_ref.source_commit
     revision.build = digest(
-        f"{revision.base} {sides.site.api.identity} {loaded.pipeline.version(sides.site)}".encode()
+        f"{bases} {sides.site.api.identity} {loaded.pipeline.version(sides.site)}".encode()
     )
     pages = [
         sides.page(change, (position - _FIRST_BATCH) // _LATER_BATCHES + 1)

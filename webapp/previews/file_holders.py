@@ -42,7 +42,7 @@ def _is_committed(project: Project, blob: str) -> bool:
         changing = Revision.objects.filter(preview__project=project, other_files__icontains=blob)
         if revision := changing.defer("stored_findings").last():
             loaded.site(revision.site_ref)  # fetches its commit
-        return loaded.mirror.find_blob(blob, settings.LIMITS.picture_bytes) is not None
+        return loaded.find_blob(blob, settings.LIMITS.picture_bytes) is not None
     return False
 
 

@@ -60,9 +60,7 @@ def _find(blob: str) -> bytes | None:
             load_project(revision.preview.project_id).site(revision.site_ref)  # fetches its commit
     for project in Project.objects.exclude(head=""):
         with suppress(GalleyError):
-            if (
-                data := load_project(project.pk).mirror.find_blob(blob, settings.LIMITS.picture_bytes)
-            ) is not None:
+            if (data := load_project(project.pk).find_blob(blob, settings.LIMITS.picture_bytes)) is not None:
                 return data
     return None
 

@@ -14,7 +14,7 @@ from django.utils import timezone
 from builder.pipeline import Pipeline
 from builder.profiles import load_profile
 from builder.site import ApiSource, ScanStore, Site, open_code_pr, summarise
-from builder.sources import GitError, Mirror, Snapshot, is_local
+from builder.sources import Change, GitError, Mirror, Snapshot, is_local
 from webapp.celery import app
 from webapp.jobs.models import INTERACTIVE
 from webapp.previews import example
@@ -23,7 +23,7 @@ from webapp.previews.api_keeper import api_source_changed as api_source_changed
 from webapp.previews.models import LAYOUT, Blob, Project, Revision
 from webapp.previews.privacy import is_undetermined
 from webapp.previews.project_engines import HostedEngine
-from webapp.previews.remotes import code_remote, docs_remote
+from webapp.previews.remotes import code_remote, docs_remote, source_branch
 from webapp.previews.site_ref import SiteRef
 from webapp.storage import COMMITS, OUTCOMES
 
@@ -48,7 +48,10 @@ class LoadedProject:
         docs = docs_remote(project)
         self.mirror = Mirror(docs.url, settings.CACHE_DIR, settings.FETCH_SECONDS, docs.token)
         self.mirror.recover = lambda commit: self.require(commit, self._pull_request_of(commit))
-        self.engine = HostedEngine(project, self.profile, self.mirror) if project.trust else None
+        self.sources = source_branch(project)
+        self.engine = (
+            HostedEngine(project, self.profile, self.mirror, self.snapshot) if project.trust else None
+        )
         self.pipeline = (
             Pipeline(self.profile, settings.LIMITS, OUTCOMES, self.engine)
             if self.engine
@@ -102,7 +105,8 @@ class LoadedProject:
 
     def note_default_branch(self) -> str:
         branch, head = self.mirror.default_head()
-        self._row.update(branch=branch, head=head, fetched_at=timezone.now())
+        source_head = self.sources.tip() if self.sources else ""
+        self._row.update(branch=branch, head=head, source_head=source_head, fetched_at=timezone.now())
         if head != self._kept_head:  # drafts start from it, and a branch too can be force-pushed
             self.mirror.keep(head)
             self._kept_head = head
@@ -112,9 +116,23 @@ class LoadedProject:
             branch_moved.send(None, project_id=self._project_id, head=head)
         return head
 
+    def snapshot(self, commit: str, source_commit: str = "") -> Snapshot:
+        """With the pages that it translates, if those have a repository of their own."""
+        own = self.mirror.snapshot(commit)
+        return self.sources.under(own, source_commit) if self.sources else own
+
+    def changes(self, base: str, head: str) -> list[Change]:
+        """Only catalogs count in a repository of catalogs. Its README is not the sources' README."""
+        changes = self.mirror.changes(base, head)
+        return [each for each in changes if each.path.endswith(".po")] if self.sources else changes
+
+    def find_blob(self, blob: str, limit: int) -> bytes | None:
+        data = self.mirror.find_blob(blob, limit)
+        return self.sources.mirror.find_blob(blob, limit) if data is None and self.sources else data
+
     def note_layout(self, head: str) -> None:
         """For the pages that show a project's languages and have no site at hand."""
-        summary = summarise(Site(self.mirror.snapshot(head), self.profile))
+        summary = summarise(Site(self.snapshot(head), self.profile))
         self._row.update(stored_layout=LAYOUT.dump_python(summary, mode="json"))
 
     @property
@@ -172,6 +190,8 @@ class LoadedProject:
         pr, ref = ref.pr, replace(ref, api_identity=self.api.identity, pr=None)
         if not ref.commit:
             return Site(Snapshot(), self.profile, self.api, settings.LIMITS)
+        if self.sources and not ref.source_commit:
+            ref = replace(ref, source_commit=self.sources.tip())
         with self._opening:
             turn = self._being_opened.setdefault(ref, threading.Lock())
         with turn:  # the steps of a build start together, and each would scan the same pages
@@ -188,10 +208,10 @@ class LoadedProject:
             self._pull_requests[ref.commit] = pr
         self.clone()
         try:
-            snapshot = self._snapshot(ref.commit, similar)
+            snapshot = self._snapshot(ref, similar)
         except GitError:
             self.require(ref.commit, pr)  # says why, if the commit is gone
-            snapshot = self._snapshot(ref.commit, None)
+            snapshot = self._snapshot(ref, None)
         api = self._api_of(ref)
         if similar:
             site = similar[1].derived(snapshot, api)
@@ -203,10 +223,10 @@ class LoadedProject:
                 self._sites.popitem(last=False)
         return site
 
-    def _snapshot(self, commit: str, similar: tuple[SiteRef, Site] | None) -> Snapshot:
-        if similar is None:
-            return self.mirror.snapshot(commit)
-        return self.mirror.snapshot_near(commit, similar[0].commit, similar[1].snapshot)
+    def _snapshot(self, ref: SiteRef, similar: tuple[SiteRef, Site] | None) -> Snapshot:
+        if similar is None or self.sources:
+            return self.snapshot(ref.commit, ref.source_commit)
+        return self.mirror.snapshot_near(ref.commit, similar[0].commit, similar[1].snapshot)
 
     def _pull_request_of(self, commit: str) -> int | None:
         built = Revision.objects.filter(preview__project=self._project_id, head=commit)
@@ -242,6 +262,8 @@ def load_project(project_id: int) -> LoadedProject:
         project.profile,
         project.api_source,
         project.code_repo,
+        project.source_repo,
+        project.source_branch,
         project.engine_identity,
     )
     for name in (project.repo, project.code_repo):

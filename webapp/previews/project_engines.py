@@ -4,6 +4,7 @@ import logging
 import threading
 import time
 from collections import deque
+from collections.abc import Callable
 from datetime import timedelta
 from functools import cache
 from pathlib import Path
@@ -73,9 +74,11 @@ def remove_outdated_builds(project_id: int) -> None:
 class HostedEngine:
     """An `Engine` that keeps the `SetUp` row up to date, and makes no job wait long for a first build."""
 
-    def __init__(self, project: Project, profile: Profile, mirror: Mirror) -> None:
+    def __init__(
+        self, project: Project, profile: Profile, mirror: Mirror, snapshot_of: Callable[[str], Snapshot]
+    ) -> None:
         assert project.trust
-        self._project_id, self._mirror = project.pk, mirror
+        self._project_id, self._mirror, self._snapshot_of = project.pk, mirror, snapshot_of
         self._row = SetUp.objects.filter(project=project.pk, identity=project.engine_identity)
         self._engine = TrustedEngine(
             _folder(project),
@@ -171,7 +174,7 @@ class HostedEngine:
         ended: dict[str, object] = {}
         failure: Failure | None = None
         try:
-            warm = self._engine.follow(self._mirror.snapshot(head))
+            warm = self._engine.follow(self._snapshot_of(head))
             ended["built_head"] = head
             if warm.failure:  # an earlier build serves
                 raise warm.failure

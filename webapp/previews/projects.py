@@ -47,7 +47,16 @@ def check_slug(slug: str) -> None:
         )
 
 
-def add_project(slug: str, name: str, repo: str, profile: str, api_source: str, code_repo: str) -> Project:
+def add_project(
+    slug: str,
+    name: str,
+    repo: str,
+    profile: str,
+    api_source: str,
+    code_repo: str,
+    source_repo: str = "",
+    source_branch: str = "",
+) -> Project:
     check_slug(slug)
     fields = {
         "name": name,
@@ -56,6 +65,12 @@ def add_project(slug: str, name: str, repo: str, profile: str, api_source: str, 
         "api_source": api_source,
         "code_repo": code_repo,
     }
+    sources = {"source_repo": source_repo, "source_branch": source_branch}
+    # Trust was given to the code of the other sources.
+    moved = Project.objects.filter(slug=slug).exclude(**sources)
+    SetUp.objects.filter(project__in=moved).delete()
+    moved.update(source_head="", stored_layout=None, engine_identity="")
+    fields |= sources
     return _save(slug, github_repo=github_name(repo), **fields)
 
 

@@ -1,4 +1,4 @@
-"""A project's two repositories, with the credentials for fetching them."""
+"""A project's repositories, with the credentials for fetching them."""
 
 from collections.abc import Callable
 
@@ -8,7 +8,7 @@ from builder.core.errors import OperatorError
 from builder.core.messages import Message, sentences
 from builder.profiles import load_profile
 from builder.site import open_api_source
-from builder.sources import Remote
+from builder.sources import Mirror, Remote, SourceBranch
 from webapp.previews import example
 from webapp.previews.models import Project
 from webapp.previews.privacy import is_private
@@ -42,6 +42,14 @@ def code_remote(project: Project) -> Remote:
     return _remote(project, project.code_repo)
 
 
+def source_branch(project: Project) -> SourceBranch | None:
+    """None unless the project's own repository holds only catalogs."""
+    if not (remote := _remote(project, project.source_repo)):
+        return None
+    mirror = Mirror(remote.url, settings.CACHE_DIR, settings.FETCH_SECONDS, remote.token)
+    return SourceBranch(mirror, project.source_branch)
+
+
 def check_sources(project: Project) -> None:
     """Raises unless its repositories and its API source can be read."""
     try:
@@ -50,6 +58,6 @@ def check_sources(project: Project) -> None:
         if not project.private:
             raise
         raise OperatorError(error.failure.code, sentences(error.failure.message, PRIVATE_REMEDY)) from None
-    if code := code_remote(project):
-        code.check(_SECONDS_FOR_A_CHECK)
+    for other in filter(None, (code_remote(project), _remote(project, project.source_repo))):
+        other.check(_SECONDS_FOR_A_CHECK)
     open_api_source(project.api_source, load_profile(project.profile), settings.CACHE_DIR)

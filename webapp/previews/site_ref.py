@@ -12,6 +12,7 @@ class SiteRef:
     code_commit: str = ""
     api_identity: str = ""  # so that a job made before the API source arrived is not reused after
     files: tuple[tuple[str, str | None], ...] = ()  # laid over the commit: a path, and a Blob's id or None
+    source_commit: str = ""  # of the pages' repository, where `commit` has only their catalogs
     # Only for a trusted project.
     engine_identity: str = ""  # so that no job's result outlives the trust that it was made under
     base: str = ""  # the branch's commit whose code runs; by default, where `commit` left the default branch

@@ -40,6 +40,9 @@ class Project(models.Model):
     profile = models.TextField()
     api_source = models.TextField(default="none")
     code_repo = models.TextField(blank=True)
+    # Where `repo` holds only gettext catalogs: the repository and the branch that they translate.
+    source_repo = models.TextField(blank=True, default="", db_default="")
+    source_branch = models.TextField(blank=True, default="", db_default="")
     github_repo = models.CharField(max_length=200, blank=True)  # owner/name
     # The `github_url` that it had when its address was changed, if it had fetched a private repository.
     earlier_github_url = models.TextField(blank=True)
@@ -54,6 +57,7 @@ class Project(models.Model):
     privacy_checked_at = models.DateTimeField(null=True, blank=True)
     branch = models.TextField(blank=True)
     head = models.CharField(max_length=64, blank=True)
+    source_head = models.CharField(max_length=64, blank=True, default="", db_default="")
     fetched_at = models.DateTimeField(null=True, blank=True)
     fetch_progress = models.CharField(max_length=200, blank=True)
     api_identity = models.CharField(max_length=200, blank=True)
@@ -128,7 +132,11 @@ class Project(models.Model):
     def site_ref(self) -> SiteRef:
         """The default branch: empty until it has been fetched."""
         return SiteRef(
-            self.pk, self.head, api_identity=self.api_identity, engine_identity=self.engine_identity
+            self.pk,
+            self.head,
+            api_identity=self.api_identity,
+            engine_identity=self.engine_identity,
+            source_commit=self.source_head,
         )
 
     @property
