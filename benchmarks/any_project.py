@@ -22,7 +22,7 @@ import click
 import psutil
 
 from benchmarks.docs_history import DocsChange, DocsHistory
-from benchmarks.own_build import Content, OwnBuild, content_of
+from benchmarks.own_build import CACHE, NO_NETWORK, Content, OwnBuild, content_of
 from benchmarks.service import Report, processes, start_galley
 from builder.core.limits import MEGABYTE
 from builder.engines.cache import digest
@@ -35,10 +35,8 @@ from tests.support.repos import Repo
 from tests.support.server import Server, eventually
 
 _SLUG = "replayed"
-_NO_NETWORK = "intersphinx_mapping = {}"
 _SLOW_BUILD_SECONDS = 20
 _SET_UP_SECONDS = 3600
-_CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "galley-benchmarks"
 
 
 @dataclass
@@ -224,9 +222,9 @@ def run(replay: Replay, timed: Sequence[DocsChange], only_timed: bool) -> Report
 @click.option("--changes", "count", default=20, show_default=True)
 @click.option("--timed", default=7, show_default=True, help="How many of the small changes are timed.")
 @click.option("--only-timed", is_flag=True, help="Leave out the other changes.")
-@click.option("--conf-line", "lines", multiple=True, help=f"Added to conf.py after `{_NO_NETWORK}`.")
+@click.option("--conf-line", "lines", multiple=True, help=f"Added to conf.py after `{NO_NETWORK}`.")
 @click.option(
-    "--cache", type=click.Path(path_type=Path), default=_CACHE, help="For environments and references."
+    "--cache", type=click.Path(path_type=Path), default=CACHE, help="For environments and references."
 )
 def main(
     folder: Path,
@@ -247,7 +245,7 @@ def main(
         scratch = Path(name)
         sites = site_confs(history.tip, Trust(conf=conf).fitted(load_profile("sphinx")), conf)
         folders = {language: each.as_json()["source"] for language, each in sites.items()}
-        ending = "\n".join(["", _NO_NETWORK, *lines, ""])
+        ending = "\n".join(["", NO_NETWORK, *lines, ""])
         history.replay(list(folders.values()), count, {each.conf: ending for each in sites.values()})
         if not history.changes:
             raise click.ClickException("no commit changes the pages")

@@ -21,6 +21,8 @@ from builder.sandbox.watch import remove_folder
 from builder.sources.git import Repository
 from builder.sources.snapshot import Snapshot
 
+NO_NETWORK = "intersphinx_mapping = {}"
+CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "galley-benchmarks"
 _MAIN_PARTS = ("//article", "//*[@role='main']", "//main", "//body")
 # These show the page's neighbours, which are the theme's business.
 _NAVIGATION = ".//*[contains(@class, 'prev-next') or contains(@class, 'related-pages')]"
