@@ -166,6 +166,7 @@ class Checker:
         renders = work in (Work.RENDER, Work.CHECK) or (work is Work.LINT and page.original)
         rendered = self.render(site, page) if renders else Rendered()
         outcome = Outcome(rendered.html, rendered.title, rendered.warnings, rendered.failure)
+        outcome = replace(outcome, notice=rendered.notice)
         if outcome.failure or not work.lints:
             return outcome
         if self.engine:

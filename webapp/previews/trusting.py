@@ -78,6 +78,7 @@ def follow_branch(request: Follow) -> None:
     if loaded.engine and (head := Project.objects.get(pk=request.project_id).head):
         loaded.require(head, None)
         loaded.engine.follow(head)
+        loaded.pipeline.start(spares=1)  # or the first change would wait for the linter to start
 
 
 @job("previews.release_engine", INTERACTIVE)

@@ -92,7 +92,9 @@ class Pool:
             self._children.move_to_end(holder)
             if self._timer is None:
                 self._set_timer()
-        self._trim_children()
+            is_crowded = len(self._children) > self._most_children
+        if is_crowded:  # ending a child takes as long as writing a page, which is waiting to be returned
+            threading.Thread(target=self._trim_children, daemon=True).start()
 
     def _set_timer(self) -> None:
         self._timer = threading.Timer(self._idle_child_seconds, self._trim_later)

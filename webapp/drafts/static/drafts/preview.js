@@ -106,7 +106,7 @@ export class Preview {
   }
 
   #show(doc, text, answer) {
-    const { html, counterpart, counterpart_tag, error, findings } = answer;
+    const { html, counterpart, counterpart_tag, error, findings, path } = answer;
     const { view } = this;
     if (view.composing) return this.soon();
     const isCurrent = view.state.doc.eq(doc); // if not, a newer answer is coming
@@ -128,8 +128,8 @@ export class Preview {
     document.dispatchEvent(new CustomEvent("galley:preview", { detail }));
     if (!isCurrent) return; // its findings would be out of place
     const source = new Source(text);
-    underline(view, source, findings);
-    this.findings.show({ findings, source, hasBase: findings.some((each) => !each.new) });
+    underline(view, source, findings.filter((each) => each.path === path)); // not those of an included file
+    this.findings.show({ findings, source, path, hasBase: findings.some((each) => !each.new) });
     part("fix-all").disabled = !findings.some((each) => each.fix && each.new);
     part("fix-older").disabled = !findings.some((each) => each.fix && !each.new);
     if (view.hasFocus) this.sync.followCursor();
