@@ -77,8 +77,8 @@ def follow_branch(request: Follow) -> None:
     loaded = load_project(request.project_id)
     if loaded.engine and (head := Project.objects.get(pk=request.project_id).head):
         loaded.require(head, None)
-        loaded.engine.follow(head)
         loaded.pipeline.start(spares=1)  # or the first change would wait for the linter to start
+        loaded.engine.follow(head)
 
 
 @job("previews.release_engine", INTERACTIVE)
