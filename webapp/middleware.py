@@ -10,15 +10,17 @@ from builder.core.errors import GalleyError
 from builder.core.messages import Message
 from builder.sources import too_large
 from webapp.failures import explain
+from webapp.static_files import import_map_source
 
 View = Callable[[HttpRequest], HttpResponse]
 
 
-def content_policy() -> str:
+def content_policy(with_import_map: bool = False) -> str:
     # Inline styles are for MathJax and for what the allow-list leaves of a page's own.
     pictures = "'self' data:" + (" https:" if settings.REMOTE_PICTURES else "")
+    scripts = "'self'" + (f" {import_map_source()}" if with_import_map else "")
     return (
-        f"default-src 'self'; script-src 'self'; style-src 'self' 'unsafe-inline'; img-src {pictures}; "
+        f"default-src 'self'; script-src {scripts}; style-src 'self' 'unsafe-inline'; img-src {pictures}; "
         "font-src 'self' data:; object-src 'none'; base-uri 'none'; frame-ancestors 'none'"
     )
 
@@ -26,7 +28,7 @@ def content_policy() -> str:
 def content_security_policy(get_response: View) -> View:
     def middleware(request: HttpRequest) -> HttpResponse:
         response = get_response(request)
-        response.setdefault("Content-Security-Policy", content_policy())
+        response.setdefault("Content-Security-Policy", content_policy(hasattr(request, "has_import_map")))
         return response
 
     return middleware

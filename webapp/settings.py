@@ -160,7 +160,7 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
-    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "webapp.static_files.StaticFiles",
     "webapp.middleware.content_security_policy",
     "webapp.site.hosts.preview_hosts",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -209,7 +209,7 @@ STORAGES = {
         "BACKEND": "webapp.storage.AtomicFileStorage",
         "OPTIONS": {"location": env.str("GALLEY_STORAGE_DIR", "") or DATA_DIR / "storage"},
     },
-    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+    "staticfiles": {"BACKEND": "webapp.static_files.VersionedStorage"},
 }
 
 if bucket := env.str("GALLEY_S3_BUCKET", ""):  # boto3 reads its own AWS_* variables

@@ -12,14 +12,15 @@ from django import template
 from django.apps import apps
 from django.conf import settings
 from django.http import HttpRequest
-from django.utils.html import conditional_escape, json_script
+from django.templatetags.static import static
+from django.utils.html import conditional_escape, format_html_join, json_script
 from django.utils.safestring import SafeString, mark_safe
 
 from builder.core.catalogs import ENGLISH, interface_languages, translate
 from builder.core.errors import OperatorError
 from builder.core.messages import Message, fill
 from builder.core.plugins import page_styles
-from webapp import wording
+from webapp import static_files, wording
 from webapp.previews.models import Project
 from webapp.previews.projects import DEFAULT_PROJECT
 
@@ -42,6 +43,20 @@ def script_wording() -> str:
     """The translations that scripts need, as a block of JSON."""
     language = wording.language()
     return "" if language == ENGLISH else json_script(wording.script_wording(language), "wording")
+
+
+@register.simple_tag
+def import_map(request: HttpRequest) -> SafeString:
+    request.has_import_map = True  # type: ignore[attr-defined]  # the content security policy then allows it
+    return mark_safe(f'<script type="importmap">{static_files.import_map()}</script>')
+
+
+@register.simple_tag
+@cache
+def prefetch_static(*folders: str) -> SafeString:
+    """For a first visit: the browser fetches the next page's scripts and styles while it is idle."""
+    addresses = ((static(name),) for name in static_files.names_in(*folders))
+    return format_html_join("", '<link rel="prefetch" href="{}">', addresses)
 
 
 @register.simple_tag

@@ -6,7 +6,7 @@ export async function typeset(root) {
   if (!window.galleyTypeset) {
     loading ??= new Promise((resolve) => {
       const script = document.createElement("script");
-      script.src = new URL("../vendor/math.min.js", import.meta.url).href;
+      script.src = import.meta.resolve("../vendor/math.min.js");
       script.onload = script.onerror = resolve;
       document.head.append(script);
     });

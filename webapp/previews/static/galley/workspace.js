@@ -7,6 +7,7 @@ import "./languages.js";
 import { RenderedPage } from "./locate.js";
 import { typeset } from "./math.js";
 import { follow, followsSaves } from "./progress.js";
+import { fetchSheet, forgetSheets, prefetchSheet } from "./sheets.js";
 import { Source } from "./source.js";
 
 const sheet = document.querySelector("main[data-sheet]");
@@ -68,24 +69,44 @@ function mount() {
   for (const link of document.querySelectorAll("[data-pages] a")) {
     link.ariaCurrent = link.dataset.path === data.path && (link.dataset.docname ?? "") === (data.docname ?? "") ? "page" : null;
   }
+  if (shown.panes) prefetch(linkBeside(1));
 }
 
-/** Shows the sheet for the present address with some of its parameters changed. */
-export async function go(parameters, remember = true) {
-  clearTimeout(nextLook); // or it would undo the move that the reader has just asked for
+/** The present address with some of its parameters changed. */
+function addressWith(parameters) {
   const url = new URL(location.href);
   // These choose among one catalog's pages, and so do not carry over to another path.
   const cleared = parameters.path && parameters.path !== shown?.path ? { docname: null, line: null } : {};
   for (const [name, value] of Object.entries({ ...cleared, ...parameters })) {
     value ? url.searchParams.set(name, value) : url.searchParams.delete(name);
   }
+  return url;
+}
+
+/** The label and the list of pages are one commit's, and so must the sheet be, whatever has been pushed since. */
+function pinned(address) {
+  const url = new URL(address);
+  if (sheet.dataset.head) url.searchParams.set("revision", sheet.dataset.head);
+  url.hash = "";
+  return url;
+}
+
+const parametersOf = (link) => ({ path: link.dataset.path, docname: link.dataset.docname, line: null });
+
+/** Not while the build goes on, since a sheet gains findings until it ends. */
+function prefetch(link) {
+  const isBuilt = document.querySelector("[data-progress]")?.dataset.status === "ready";
+  if (link && isBuilt && !link.ariaCurrent) prefetchSheet(pinned(addressWith(parametersOf(link))));
+}
+
+/** Shows the sheet for the present address with some of its parameters changed. */
+export async function go(parameters, remember = true) {
+  clearTimeout(nextLook); // or it would undo the move that the reader has just asked for
+  const url = addressWith(parameters);
   if (remember) url.hash = "";
   sheet.ariaBusy = "true";
-  // The label and the list of pages are one commit's, and so must the sheet be, whatever has been pushed since.
-  const pinned = new URL(url);
-  if (sheet.dataset.head) pinned.searchParams.set("revision", sheet.dataset.head);
-  const request = (latestRequest = fetch(pinned, { headers: { "Galley-Part": "sheet" }, redirect: "error" }));
-  const html = await request.then((response) => (response.status === 200 ? response.text() : null)).catch(() => null);
+  const request = (latestRequest = fetchSheet(pinned(url)));
+  const html = await request;
   if (request !== latestRequest) return;
   if (html === null) return location.assign(url);
   if (remember) history.pushState(null, "", url);
@@ -94,9 +115,13 @@ export async function go(parameters, remember = true) {
   mount();
 }
 
-function stepPage(by) {
+function linkBeside(by) {
   const links = pageLinks();
-  const link = links[links.findIndex((each) => each.ariaCurrent) + by];
+  return links[links.findIndex((each) => each.ariaCurrent) + by];
+}
+
+function stepPage(by) {
+  const link = linkBeside(by);
   link?.scrollIntoView({ block: "nearest" });
   link?.click();
 }
@@ -108,13 +133,15 @@ document.addEventListener("click", (event) => {
   const link = target.closest("a");
   if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
   const anchor = link.closest(".doc") && link.getAttribute("href")?.match(/^#(.+)/)?.[1];
-  if (link.dataset.path) go({ path: link.dataset.path, docname: link.dataset.docname, line: null });
+  if (link.dataset.path) go(parametersOf(link));
   else if (link.dataset.view) go({ view: link.dataset.view, path: new URL(link.href).searchParams.get("path") });
   // Both panes may have the same ids.
   else if (anchor) link.closest(".doc").querySelector(`#${CSS.escape(decodeURIComponent(anchor))}`)?.scrollIntoView();
   else return;
   event.preventDefault();
 });
+// The press comes a tenth of a second before the click.
+document.addEventListener("pointerdown", ({ target }) => prefetch(target.closest("[data-pages] a[data-path]")));
 /** Another commit or code PR, or another try, opens at the page and view that the reader is on. */
 function keepPlace({ target }) {
   const leaving = target.closest("form[data-keeps-place], a[data-keeps-place]");
@@ -166,6 +193,7 @@ function showSave(fresh, fetchedFor) {
 /** Draws the list of pages and the notices again, leaving the reader where they are on the page. */
 async function refreshFrame(badge) {
   const fetchedFor = location.search;
+  forgetSheets();
   const fresh = new DOMParser().parseFromString(await (await fetch(location.href)).text(), "text/html");
   const freshBadge = fresh.querySelector("[data-progress]");
   if (!freshBadge || (!followsSaves && freshBadge.dataset.revision !== badge.dataset.revision)) return location.reload();
@@ -175,6 +203,7 @@ async function refreshFrame(badge) {
   if (followsSaves) showSave(fresh.querySelector("main[data-sheet]"), fetchedFor);
   else if (fresh.querySelector("script#sheet-data")?.textContent !== sheet.querySelector("script#sheet-data")?.textContent) go({}, false);
   document.dispatchEvent(new CustomEvent("galley:pages"));
+  if (!sheet.ariaBusy) prefetch(linkBeside(1));
   watch();
 }
 
