@@ -106,6 +106,8 @@ def measure_crowd(server: Server, repo: Repo, site: Site, report: Report) -> Non
         beside = f"p95 {percentile(times, 95):.3f} s; "
         beside += f"idle p50 {statistics.median(quiet):.3f} s, p95 {percentile(quiet, 95):.3f} s"
         report.row(f"{kind} under load, p50 of {len(times)}", f"{statistics.median(times):.3f} s", beside)
+    slower = percentile(busy.times["Read a page"], 95) / percentile(idle.times["Read a page"], 95)
+    report.row("Reading's p95, against its idle p95", f"{slower:.1f}x", "target 3x", slower <= 3)
     report.row("Errors, and lost writes", f"{busy.errors}, {busy.lost}", "", not (busy.errors or busy.lost))
     assert server.settled(preview["id"])["status"] == "ready"
 

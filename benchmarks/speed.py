@@ -1,10 +1,7 @@
-"""Measure three Sphinx baselines, then Galley over HTTP on text that is in no cache."""
+"""Measure three Sphinx baselines, then Galley over HTTP and in Chromium, on text that is in no cache."""
 
-import compileall
-import shutil
 import statistics
 import subprocess
-import sysconfig
 import tempfile
 import time
 from collections.abc import Iterator
@@ -14,42 +11,16 @@ from pathlib import Path
 import click
 
 from benchmarks import service
-from benchmarks.plain_sphinx import sphinx_build, write_conf, write_project
+from benchmarks.baselines import Baselines, measure_baselines
+from benchmarks.browser import LONG_PAGES_PR, Reader, chromium_tab, measure_browser
 from benchmarks.service import Report, build, edited, timed
 from benchmarks.sites import open_site, repo_options
-from builder.engines.builtin.child import expand
 from builder.site.site import Site
 from tests.support.repos import Repo
 from tests.support.server import Server
 
 LARGE_PR = 6171
 RUNS, SMALL_PRS, PASTES = 3, 9, 31
-
-
-@dataclass(frozen=True)
-class Baselines:
-    full: float
-    incremental: float
-    paste: float
-
-
-def measure_baselines(site: Site, page: str, folder: Path) -> Baselines:
-    compileall.compile_dir(sysconfig.get_path("purelib"), quiet=2)  # or Sphinx would compile as it starts
-    sources = write_project(site, folder / "site")
-    full = sphinx_build(sources, folder / "html")
-    incremental, paste = [], []
-    for _ in range(RUNS):
-        file = folder / "site" / page
-        file.write_text(edited(file.read_text("utf-8")), "utf-8")
-        incremental.append(sphinx_build(sources, folder / "html"))
-    write_conf(site, folder / "one", root_doc="index")
-    for _ in range(RUNS + 2):
-        (folder / "one" / "index.rst").write_text(
-            edited(expand(site.source(page), site.profile, site.ask).text), "utf-8"
-        )
-        shutil.rmtree(folder / "one-html", ignore_errors=True)
-        paste.append(sphinx_build(folder / "one", folder / "one-html"))
-    return Baselines(full, statistics.median(incremental), statistics.median(paste))
 
 
 @dataclass
@@ -115,14 +86,25 @@ class Trial:
         return idle, busy
 
 
-def measure_galley(trial: Trial, base: Baselines, report: Report) -> None:
+def measure_small(trial: Trial, base: Baselines, report: Report) -> None:
     small = statistics.median(trial.small_pr() for _ in range(SMALL_PRS))
-    report.ratio("Two-page PR, submit to ready", small, base.incremental, "incremental", 30)
+    report.ratio("Two-page PR, submit to ready", small, base.incremental, "incremental", 50)
     paste = statistics.median(trial.paste() for _ in range(PASTES))
-    report.ratio("API page pasted, with its English", paste, base.paste, "paste baseline", 10)
+    report.ratio("API page pasted, with its English", paste, base.paste, "paste baseline", 15)
+
+
+def measure_in_chromium(trial: Trial, base: Baselines, report: Report) -> None:
+    with chromium_tab() as tab:
+        measure_browser(
+            Reader(tab, trial.server, trial.repo, trial.site, trial.pages), base.incremental, report
+        )
+
+
+def measure_large(trial: Trial, base: Baselines, report: Report) -> None:
+    assert base.full
     first, whole = trial.large_pr()
     report.ratio(f"PR {LARGE_PR}, first page", first, base.incremental, "incremental", 5)
-    report.ratio(f"PR {LARGE_PR}, all pages", whole, base.full, "full", 3)
+    report.ratio(f"PR {LARGE_PR}, all pages", whole, base.full, "full", 5)
     idle, busy = trial.typing()
     report.ratio("Typing pause to preview", idle, base.paste, "paste baseline", 8)
     report.row(
@@ -131,29 +113,50 @@ def measure_galley(trial: Trial, base: Baselines, report: Report) -> None:
         f"{busy / idle:.2f} of idle (target 2)",
         busy <= 2 * idle,
     )
+
+
+def measure_cold(trial: Trial, base: Baselines, report: Report) -> None:
     cold = statistics.median(trial.small_pr_never_indexed(run) for run in range(RUNS))
     report.ratio("Two-page PR, repository never fetched or indexed", cold, base.incremental, "incremental", 5)
 
 
+PARTS = {"small": measure_small, "browser": measure_in_chromium, "large": measure_large, "cold": measure_cold}
+
+
+def _mirror_with_pull_requests(repo: Path, path: Path) -> Repo:
+    mirror = service.scratch_mirror(repo, path)
+    for ref in (f"refs/pull/{number}/head" for number in (LARGE_PR, LONG_PAGES_PR)):
+        if not mirror.git("for-each-ref", ref):  # a plain clone leaves these behind
+            origin = subprocess.check_output(["git", "-C", repo, "remote", "get-url", "origin"], text=True)
+            mirror.git("fetch", "--", origin.strip(), f"{ref}:{ref}")
+    return mirror
+
+
 @click.command(help=__doc__)
 @repo_options
-def main(repo: Path, api_source: str) -> None:
+@click.option("--only", type=click.Choice(list(PARTS)), multiple=True, default=list(PARTS))
+@click.option(
+    "--keep",
+    type=click.Path(file_okay=False, resolve_path=True, path_type=Path),
+    help="Keep Sphinx's site in this folder. Later runs then need the full build only for the part `large`.",
+)
+def main(repo: Path, api_source: str, only: tuple[str, ...], keep: Path | None) -> None:
     report = Report()
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        mirror = service.scratch_mirror(repo, folder / "docs.git")
-        if not mirror.git("for-each-ref", f"refs/pull/{LARGE_PR}/head"):  # a plain clone leaves these behind
-            origin = subprocess.check_output(["git", "-C", repo, "remote", "get-url", "origin"], text=True)
-            mirror.git("fetch", "--", origin.strip(), f"refs/pull/{LARGE_PR}/head:refs/pull/{LARGE_PR}/head")
+        mirror = _mirror_with_pull_requests(repo, folder / "docs.git")
         site = open_site(mirror.path, api_source)
         pages = service.typical_api_pages(site)
-        base = measure_baselines(site, pages[0], folder)
+        base = measure_baselines(site, pages[0], keep or folder, needs_full="large" in only)
         for name, seconds in vars(base).items():
-            report.row(f"sphinx-build, {name} baseline", f"{seconds:.2f} s")
+            if seconds:
+                report.row(f"sphinx-build, {name} baseline", f"{seconds:.2f} s")
         with service.start_galley(folder / "galley", mirror, api_source) as server:
-            service.wait_until_idle(server)
+            trial = Trial(server, mirror, site, iter(pages), folder)
             with service.watching_memory(server) as samples:
-                measure_galley(Trial(server, mirror, site, iter(pages), folder), base, report)
+                for part in only:
+                    service.wait_until_idle(server)
+                    PARTS[part](trial, base, report)
         report.row("All processes, peak PSS", f"{max(samples):.0f} MB", "target 1 GB", max(samples) < 1000)
     raise SystemExit(bool(report.missed))
 
