@@ -65,7 +65,8 @@ def _in_wording(rule: Rule, page: CatalogPage) -> Iterator[Problem]:
             "glossary" in path for path, _ in passage.entry.locations
         )
         is_term = in_glossary and not _SENTENCE.search(passage.source)
-        if passage.text != passage.source:
+        is_inherited = rule.topic == "spelling" and page.document.read(problem.span) in passage.source
+        if passage.text != passage.source and not is_inherited:
             is_named = is_term or passage.text.lower() in page.derived(_named)
             yield replace(problem, certain=False) if is_named else problem
 

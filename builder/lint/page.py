@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 from builder.core.pages import PageInput
 from builder.core.text import Format
@@ -69,7 +69,7 @@ class Page:
         self.positions = positions or positions_in(given.source)
         self.text = self.positions.text  # for a notebook, its Markdown cells
         self.document = self.parse(self.text)
-        self._derived: dict[Callable[[Page], Any], Any] = {}
+        self._derived: dict[Callable[..., Any], Any] = {}
 
     def parse(self, text: str) -> Document:
         """This page's text, or an edited one."""
@@ -176,7 +176,7 @@ class Page:
     def is_in(self, scope: Scope | PageKind) -> bool:
         return self.derived(scope.holds) if isinstance(scope, PageKind) else scope in self.scopes
 
-    def derived(self, compute: Callable[["Page"], T]) -> T:
+    def derived(self, compute: Callable[[Self], T]) -> T:
         """`compute(page)`, worked out once for all the rules that need it."""
         if compute not in self._derived:
             self._derived[compute] = compute(self)

@@ -1,6 +1,7 @@
 """Readers of RST, Markdown and notebooks that keep lines and columns."""
 
-from builder.markup.catalog import is_catalog, read_catalog
+from builder.markup.catalog import Catalog, Entry, is_catalog, read_catalog
+from builder.markup.catalog_editing import with_translation
 from builder.markup.document import Span
 from builder.markup.guessing import described_api
 from builder.markup.replacements import Replacement, apply_fixes, replaced, with_edits
@@ -9,6 +10,8 @@ from builder.markup.scan import PICTURE_SUFFIXES
 
 __all__ = [
     "PICTURE_SUFFIXES",
+    "Catalog",
+    "Entry",
     "Replacement",
     "Span",
     "apply_fixes",
@@ -18,4 +21,5 @@ __all__ = [
     "replaced",
     "width",
     "with_edits",
+    "with_translation",
 ]

@@ -1,13 +1,15 @@
-"""A pull request that edits gettext catalogs, from side by side to an applied suggestion."""
+"""A pull request that edits gettext catalogs, from side by side to an applied suggestion and a draft."""
 
 import subprocess
 from gettext import GNUTranslations
 
 from playwright.sync_api import expect
 
+from tests.support import drafts
 from tests.support.accounts import sign_in
 from tests.support.accounts_browser import comment, select
 from tests.support.catalogs import GUIDE_JA, JA_GUIDE, TRANSLATED_SITE, ZH_GUIDE, catalog, line_of
+from tests.support.editor import Editor
 from tests.support.other_projects import add_project
 
 EDITED = catalog(
@@ -82,3 +84,15 @@ def test_a_catalog_pull_request_is_reviewed_on_its_pages(tab, server, tmp_path):
     tab.get_by_text("「冷水」では？").first.click()
     expect(tab.locator(".pane[data-side=after] h1")).to_have_text("お湯を沸かす")
     expect(tab.locator(".pane .thread-active")).to_have_text("冷たい")
+
+    # Online, on top of the pull request.
+    tab.get_by_role("link", name="Edit this page").click()
+    editor = Editor(tab)
+    expect(tab.locator("[data-passage-source]")).to_have_text("Switch it on.")
+    tab.get_by_label("Translation", exact=True).fill("電源を入れます。")
+    expect(editor.preview).to_contain_text("電源を入れます。")
+    editor.saved()
+    patch = tab.request.get(f"{server.url}/api/v1/drafts/{tab.url.split('/')[-2]}/patch").body()
+    (checkout := tmp_path / "checkout").mkdir()
+    translated = EDITED.replace('on."\nmsgstr ""', 'on."\nmsgstr "電源を入れます。"')
+    assert drafts.applied(checkout, {JA_GUIDE: EDITED}, patch) == {JA_GUIDE: translated.encode()}

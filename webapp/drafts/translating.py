@@ -44,7 +44,7 @@ def translate_passage(request: Passage) -> tuple[ShownEntry | None, tuple[Edit, 
     typed = request.catalog
     catalog = read_catalog(Source(typed.path, typed.text))
     entry = catalog.find(request.msgid)
-    found = entry and shown_entry(catalog, entry)
+    found = shown_entry(catalog, entry) if entry else None
     if request.msgstr is None:
         return found, ()
     (site, page), before = live.placed(typed), None

@@ -214,7 +214,7 @@ def misspelt_word(page: Page) -> Iterator[Problem]:
     and one slip away from a word of the page, its English or the project. The less sure ones are hints. List
     words that are right in the profile's `known_words`.
     """
-    language = page.profile.language(page.input.language)
+    language = page.language
     if language.script == "Latn" and language.base != "en":
         return  # its own words would be taken for misspelt English
     known = {word.lower() for word in page.settings.known_words}

@@ -110,6 +110,12 @@ def test_a_sound_translation_gives_none(found, suffix, msgid, msgstr):
     assert found(entry(msgid, msgstr, suffix)) == []
 
 
+def test_spelling_is_checked_only_of_english_words_that_the_translator_typed(found):
+    assert found(entry("An example of the language.", "Un exemple du langage."), "fr") == []
+    assert found(entry("It is an exmaple.", "这是 exmaple。")) == []
+    assert [each.rule for each in found(entry("It is an example.", "这是 exmaple。"))] == ["misspelt-word"]
+
+
 def test_a_catalog_may_hold_both_formats_or_name_neither(found):
     glued = [entry("Use ``a``.", "使用``a``。"), entry("Use `b`.", "使用`b`。", "md")]
     assert [(each.rule, each.line) for each in found("".join(glued))] == [("glued-markup", 7)]

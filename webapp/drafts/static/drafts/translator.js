@@ -146,7 +146,7 @@ for (const pane of [preview.own, preview.other]) {
   });
 }
 
-input.addEventListener("input", (event) => event.isComposing || typed());
+input.addEventListener("input", (event) => /** @type {any} */ (event).isComposing || typed());
 input.addEventListener("compositionend", typed);
 input.addEventListener("keydown", (event) => {
   const withControl = event.ctrlKey || event.metaKey;
