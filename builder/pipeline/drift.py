@@ -12,6 +12,7 @@ from builder.core.messages import Message, per_language
 from builder.core.pages import PageInput
 from builder.languages import ENGLISH, guess_language
 from builder.lint.rules.drift_pair import origin_note
+from builder.pipeline.catalog_progress import CatalogProgress, PageProgress
 from builder.pipeline.checking import Checker
 from builder.pipeline.pipeline import Pipeline
 from builder.pipeline.stale_pages import Stale, StalePages, file_pairs
@@ -45,7 +46,7 @@ class PageDrift:
     to_edit: str = ""  # the file that a draft starts from; none where the text comes from a docstring
     stale: int = 0  # passages
     stale_since: str = ""  # the date of the oldest change that the translation lacks
-    docname: str = ""  # only where `path` is a catalog, which may translate several pages
+    docname: str = ""  # only in a language with catalogs, one of which may translate several pages
     passages: int = 0  # of a catalog's page, and how many of them are not ready
     fuzzy: int = 0
     untranslated: int = 0
@@ -150,6 +151,34 @@ def _rows(
             yield replace(row, status=DriftStatus.MISSING, api_name=name, reason=reason)
 
 
+def _catalog_row(site: Site, language: str, page: PageProgress) -> PageDrift:
+    layout, is_begun = site.layout, page.translated or page.fuzzy
+    source = layout.path(page.docname, layout.source.code) or ""
+    entries = page.translated + page.fuzzy + page.untranslated
+    # A page of nothing but directives has nothing to translate.
+    is_missing = not is_begun and (page.words or page.catalog not in site.snapshot.files)
+    return PageDrift(
+        page.catalog,
+        DriftStatus.NOT_CHECKED
+        if page.problem
+        else DriftStatus.MISSING
+        if is_missing
+        else DriftStatus.IN_STEP,
+        language,
+        Place(language, page.docname).address,
+        layout.address(source),
+        reason=page.problem,
+        translation=language,
+        to_edit=page.catalog,
+        docname=page.docname,
+        passages=entries,
+        fuzzy=page.fuzzy,
+        untranslated=page.untranslated if is_begun else 0,
+        stale=page.absent if is_begun else 0,
+        words=page.words,
+    )
+
+
 def site_drift(
     site: Site,
     pipeline: Pipeline,
@@ -157,11 +186,12 @@ def site_drift(
     history: StalePages | None = None,
 ) -> list[PageDrift]:
     """By path, a row for each translation beside its source, and for each language that lacks a page.
+    The pages of languages with catalogs follow.
 
     Pairs are linted in a confined child and cached as usual, so a second run pays only for what changed.
     With no `history`, no page is found stale.
     """
-    indexes = {code: site.index(code) for code in site.layout.codes}
+    indexes = {code: site.index(code) for code in site.layout.written_codes}
     generated = {
         page.described_in: (Place(code, docname), page.api_name)
         for code, index in indexes.items()
@@ -169,7 +199,9 @@ def site_drift(
     }
     paths = sorted({path for index in indexes.values() for path in index.documents.values()})
     pairs = file_pairs(site)
-    stale, steps = {}, len(pairs) + len(paths)
+    in_catalogs = [code for code in site.layout.codes if site.layout.has_catalogs(code)]
+    pages = len(site.index(site.layout.source.code).documents)
+    stale, steps = {}, len(pairs) + len(paths) + len(in_catalogs) * pages
     for done, found in enumerate(history.find(pairs) if history else ()):
         progress(done, steps)
         stale[pairs[done][1]] = found
@@ -178,4 +210,9 @@ def site_drift(
         for done, path in enumerate(paths, len(pairs)):
             progress(done, steps)
             rows += _rows(site, checker, path, generated, stale)
+    catalogs = CatalogProgress(site)
+    counted = (_catalog_row(site, code, page) for code in in_catalogs for page in catalogs.of(code))
+    for done, row in enumerate(counted, len(pairs) + len(paths)):
+        progress(done, steps)
+        rows.append(row)
     return rows

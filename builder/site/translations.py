@@ -126,7 +126,7 @@ def _page_text(site: Site, docname: str) -> _PageText:
     return site.kept((_PageText, docname), read)
 
 
-def _located_in(entry: Entry | None, docnames: Collection[str]) -> Iterator[str]:
+def located_in(entry: Entry | None, docnames: Collection[str]) -> Iterator[str]:
     """A location is relative to a folder that the catalog does not name, so its end decides."""
     for file, _line in entry.locations if entry else ():
         parts = file.replace("\\", "/").rpartition(".")[0].split("/")
@@ -145,7 +145,7 @@ def pages_with(site: Site, path: str, msgids: Collection[str]) -> list[str]:
     for msgid in msgids:
         entry = catalog.find(msgid) if isinstance(catalog, Catalog) else None
         shown = {each for each in docnames if texts[each].has(msgid)}
-        located = set(_located_in(entry, texts))
+        located = set(located_in(entry, texts))
         found |= shown | (located & opaque) or located or opaque
         if len(found) == len(docnames):
             break
@@ -172,4 +172,4 @@ def entries_of_page(site: Site, path: str, docname: str) -> list[Entry]:
     if len(docnames) < 2:
         return list(entries)
     text = _page_text(site, docname)
-    return [each for each in entries if docname in _located_in(each, docnames) or text.has(each.msgid)]
+    return [each for each in entries if docname in located_in(each, docnames) or text.has(each.msgid)]

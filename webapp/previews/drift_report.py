@@ -32,6 +32,8 @@ def _stage(row: PageDrift) -> str:
     """The one column that a page is counted in."""
     if row.status is DriftStatus.MISSING:
         return DriftStatus.MISSING
+    if row.docname and row.reason:  # its catalog is broken
+        return PARTIAL
     return FUZZY if row.fuzzy else STALE if row.stale else PARTIAL if row.untranslated else TRANSLATED
 
 

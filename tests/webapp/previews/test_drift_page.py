@@ -1,9 +1,13 @@
 """The drift page's totals, order, search and links, and the stale passages behind them."""
 
+from urllib.parse import quote_plus
+
 import lxml.html
 import pytest
 from django.test import Client
 
+from builder.languages import Language
+from tests.support.catalogs import JA_GUIDE, LOCALE, TRANSLATED_SITE, catalog
 from tests.support.other_projects import INSTALL, in_folders
 from tests.support.repos import Repo
 from webapp.previews.projects import add_project
@@ -32,15 +36,18 @@ def drift(query=""):
     return lxml.html.fromstring(Client().get(f"/kettle/drift/{query}").content.decode())
 
 
+def totals():
+    return [
+        [cell.text_content() for cell in row if cell.text_content()] for row in drift().xpath("//table//tr")
+    ]
+
+
 def links(query):
     return [each.partition("?")[2] for each in drift(query).xpath("//ul[contains(@class, 'drift')]//a/@href")]
 
 
 def test_each_language_is_counted_worst_first_and_rows_open_at_their_trouble(kettle):
-    table = [
-        [cell.text_content() for cell in row if cell.text_content()] for row in drift().xpath("//table//tr")
-    ]
-    assert table == [
+    assert totals() == [
         ["Pages by language", "Translated", "Stale", "Missing"],
         ["日本語", "1", "1", "2"],
         ["العربية", "2", "0", "2"],
@@ -48,7 +55,8 @@ def test_each_language_is_counted_worst_first_and_rows_open_at_their_trouble(ket
     assert links("?status=stale") == [f"path={JA}&pair=en#stale"]
     assert links("?status=stale&language=ar") == []
     assert links("?status=no-japanese") == ["path=docs/en/pour.rst&pair=ja", "path=docs/en/a.rst&pair=ja"]
-    assert links("") == ["path=docs/ar/install.rst&pair=en#finding-drift-section-1"]
+    assert links("?rule=drift-section") == ["path=docs/ar/install.rst&pair=en#finding-drift-section-1"]
+    assert links("")[0] == f"path={JA}&pair=en#finding-drift-number-6"
     for query in ("?q=ＩNDEX", "?status=drifted&q=index"):
         assert drift(query).xpath("//li//*[@class='status']/text()") == ["In step", "In step"]
 
@@ -93,3 +101,26 @@ def test_a_pull_request_that_translates_the_change_has_no_stale_passage(kettle):
     assert asked(preview=preview.pk).json()["passages"] == []
     assert asked(beside="docs/en/index.rst").json() == asked(path="docs/none.rst").json() == {"passages": []}
     assert asked(preview="9" * 30).status_code == asked(preview=preview.pk, revision="\0").status_code == 404
+
+
+def test_the_pages_of_catalog_languages_are_counted_and_lead_to_a_draft(world, tmp_path):
+    reworded = TRANSLATED_SITE["docs/guide/care.rst"] + "\nNever put it in a dishwasher.\n"
+    changes = {"docs/guide/care.rst": reworded, f"{LOCALE}/zh_CN/LC_MESSAGES/faq.po": 'msgid "broken\n'}
+    faq = {f"{LOCALE}/ja/LC_MESSAGES/faq.po": catalog("ja", {"Questions": "", "Is it *loud*?": "うるさい？"})}
+    repo = Repo(tmp_path / "kettle.git", TRANSLATED_SITE | changes | faq)
+    add_project("kettle", "Kettle", str(repo.path), "sphinx", "none", "")
+    assert totals() == [
+        ["Pages by language", "Translated", "Stale", "Fuzzy", "Partly translated", "Missing"],
+        [Language.of("zh_CN").name, "0", "2", "0", "1", "1"],
+        ["日本語", "1", "1", "1", "1", "0"],
+    ]
+    assert links("?status=fuzzy") == [f"path={JA_GUIDE}&docname=guide/brew#fuzzy"]
+    assert "faq.po" in drift("?status=not-checked").xpath("//li//p")[0].text_content()
+    client = Client()
+    for row in drift("?q=docs").xpath("//ul[contains(@class, 'drift')]/li"):
+        sheet = lxml.html.fromstring(client.get(row.find("a").get("href")).content.decode())
+        assert len(sheet.xpath("//section[@class='pane']")) == 2
+        fields = dict(row.find("form").form_values())
+        draft = client.post("/api/v1/drafts", fields | {"project": "kettle"}, "application/json").json()
+        assert draft["path"] == fields["path"]
+        assert f"docname={quote_plus(fields['docname'])}" in draft["url"]
