@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from django.conf import settings
 
+from builder.core.errors import InputError
+from builder.core.messages import Message
 from builder.core.text import Format
 from builder.drafting import Started, Template, place_for_paste, start_page
 from builder.sources import checked_text, parse_number
@@ -28,6 +30,11 @@ def new_draft(
     project: Project, owner: User | None, pr: int | str | None = None, code_pr: int | str | None = None
 ) -> Draft:
     """Over the default branch as it is now, or over a pull request's head."""
+    if project.code_of:
+        raise InputError(
+            "unknown-project",
+            Message("A draft belongs to the docs' project, {name}.", name=project.docs.slug),
+        )
     number = None if pr in (None, "") else parse_number(pr or 0, project.github_repo)
     code = parse_number(code_pr) if code_pr else None
     base = find_base.call(FindBase(project.pk, number, code, new_key()), seconds=FETCH_WAIT_SECONDS)

@@ -150,7 +150,9 @@ def pull_request_state(request: HttpRequest, preview_id: int, revision: str | No
     facts = Facts.known(preview.project, preview.pr)
     is_newest = shown.head == facts.head and shown.status == BuildStatus.READY and not facts.closed
     is_author = identity is not None and identity.github_id == facts.author_id
-    may_commit = is_newest and is_author and can_commit_to(preview.project, facts.head_repo)
+    may_commit = (
+        is_newest and is_author and not shown.code_change and can_commit_to(preview.project, facts.head_repo)
+    )
     return {
         "fixes_to_suggest": len(edits.unsuggested(shown)) if is_newest and user.can_review else 0,
         "fixes_to_commit": len(edits.fixable(shown)) if may_commit else 0,
@@ -220,6 +222,8 @@ def commit(request: HttpRequest, preview_id: int, body: CommitRequest) -> Status
     """Commit fixes and suggestions to the caller's own pull request."""
     user, preview = signed_in(request), _preview(preview_id)
     revision, facts = find_revision(preview, body.revision), Facts.known(preview.project, preview.pr)
+    if revision.code_change:
+        raise _conflict("code-pr", Message("Galley makes no commits to a code repository."))
     check_may_push(facts, _writer(user, preview.project).github_id)
     if revision.head != facts.head:
         raise branch_moved(from_draft=False)

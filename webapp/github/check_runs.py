@@ -5,6 +5,7 @@ from typing import Any
 
 from builder.core.findings import Finding, Severity
 from builder.core.messages import Message
+from builder.core.text import format_of
 from builder.engines import digest
 from webapp.github.audience import Audience
 from webapp.github.bot import bot
@@ -55,7 +56,10 @@ def _outcome(project: Project, report: Report) -> _Outcome:
         conclusion = "neutral" if failure.code in GALLEYS_OWN_FAILURES else "failure"
         return _Outcome(conclusion, Message("The preview could not be built"), detail)
     with_errors = "failure" if Options.of(project).errors_fail_check else "neutral"
-    gravest = sorted(report.findings, key=lambda each: list(Severity).index(each.severity))[:MOST_ANNOTATIONS]
+    annotated = report.findings
+    if report.revision and report.revision.code_change:  # the pages are files of another repository
+        annotated = tuple(each for each in annotated if not format_of(each.path))
+    gravest = sorted(annotated, key=lambda each: list(Severity).index(each.severity))[:MOST_ANNOTATIONS]
     rest = len(report.findings) - len(gravest)
     detail = audience.say(Message("{count} more are in the workspace", count=rest)) if rest else ""
     conclusion = with_errors if report.counts[Severity.ERROR] else "success"

@@ -54,7 +54,9 @@ def credentials() -> Credentials:
 
 
 def is_on_github(project: Project) -> bool:
-    return bool(project.github_repo and api_address(project))
+    """A token may reach a code repository that nobody meant Galley to write to, so an admin must say."""
+    is_wanted = project.code_connected or not project.code_of_id
+    return bool(is_wanted and project.github_repo and api_address(project))
 
 
 def is_connected(project: Project) -> bool:

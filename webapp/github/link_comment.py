@@ -42,6 +42,8 @@ def _page_line(audience: Audience, page: Page, site: str) -> str:
     change = audience.say(_CHANGES[page.kind], " ")
     name = code(shortened(page.path, 300))
     title = f" {plain(shortened(page.title, 60))}" if page.title else ""
+    if page.revision.code_change:  # a generated page goes by its API's name
+        name, title = code(shortened(page.title, 300)), ""
     if page.kind == ChangeKind.DELETED:
         return f"- {change} {name}"
     other = ""

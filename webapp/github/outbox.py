@@ -17,7 +17,8 @@ from django.db.models import F, Q, QuerySet
 from django.dispatch import Signal
 from django.utils import timezone
 
-from builder.core.errors import GalleyError
+from builder.core.errors import GalleyError, OperatorError
+from builder.core.messages import Message
 from builder.sources import GitError
 from webapp.failures import INTERNAL_FAILURE
 from webapp.github.bot import forget_tokens
@@ -114,6 +115,8 @@ def _run(entry: OutboxEntry) -> None:
     row = OutboxEntry.objects.filter(pk=entry.pk)
     not_wanted_since = row.filter(wanted=entry.wanted)
     try:
+        if entry.project.code_of_id and not entry.project.code_connected:  # since the entry was made
+            raise OperatorError("github-not-set-up", Message("This project is not connected to GitHub."))
         with working_for(lambda: GALLEY_ITSELF):  # not on the quota of whoever woke the outbox
             KINDS[entry.kind].work(entry.project, entry.subject)
     except Exception as error:

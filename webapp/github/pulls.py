@@ -64,9 +64,20 @@ def note_facts(project: Project, number: int, facts: Facts, build: bool = False)
     return pull
 
 
+def _is_worth_a_word(pull: Pull) -> bool:
+    """Most pull requests of a code repository change no docstring, and their authors hear nothing."""
+    preview = pull.preview
+    if preview.closed:
+        return False
+    return (
+        not preview.project.code_of_id
+        or preview.revisions.filter(head=pull.head, pages__isnull=False).exists()
+    )
+
+
 def report(pull: Pull) -> None:
     preview = pull.preview
-    if preview.pr and pull.head and (not preview.closed or pull.comment_id or pull.checks.exists()):
+    if preview.pr and pull.head and (_is_worth_a_word(pull) or pull.comment_id or pull.checks.exists()):
         update_link.want(preview.project, preview.pr)
         update_check.want(preview.project, preview.pr)
 

@@ -103,7 +103,7 @@ def site_link(preview: Preview) -> str:
         return themed
     if settings.PREVIEW_DOMAIN == "localhost" or settings.PRIVATE or preview.project.private:
         return link(preview.site_path)
-    address, slug = urlsplit(link("")), preview.project.slug
+    address, slug = urlsplit(link("")), preview.project.docs.slug
     label = preview.site_name if slug == DEFAULT_PROJECT else f"{slug}-{preview.site_name}"
     port = f":{address.port}" if address.port else ""
     return f"{address.scheme}://{label}.{settings.PREVIEW_DOMAIN}{port}/documentation/docs/"

@@ -17,7 +17,7 @@ from webapp.github.discussion import (
 )
 from webapp.github.errors import RateLimited, Refused
 from webapp.github.facts import Facts
-from webapp.github.hunks import hunks
+from webapp.github.hunks import hunks, hunks_between
 from webapp.github.markdown import LONGEST_COMMENT, code, quoted, without_mentions
 from webapp.github.models import CommentCopy, Pull, ReviewCopy
 from webapp.github.people import identity_of
@@ -47,6 +47,10 @@ class _Item:
 
 def _diff_of(revision: Revision, path: str, of_base: bool) -> tuple[str, list[range]]:
     """GitHub's name for the file, and the lines of it that can be commented on."""
+    if revision.code_change:
+        sites = map(load_project(revision.preview.project_id).site, (revision.base_ref, revision.site_ref))
+        before, after = (site.api.file(path) for site in sites)
+        return path, hunks_between(before, after, of_base) if before != after else []
     page = revision.pages.filter(**{"base_path" if of_base else "path": path}).first()
     if page is None:
         return path, []
@@ -58,15 +62,20 @@ def _diff_of(revision: Revision, path: str, of_base: bool) -> tuple[str, list[ra
 def _lines_in_diff(
     diff_of: Callable[[str, bool], tuple[str, list[range]]], comment: Comment, place: Placement | None
 ) -> Json | None:
-    if place is None or place.outdated or comment.thread.is_generated:
+    if place is None or place.outdated:
         return None
+    path, first, last = place.path, place.line, place.end_line
+    if docstring := place.docstring:
+        if not comment.revision.code_change:
+            return None  # it is in another repository
+        path, first, last = docstring["file"], docstring["line"], docstring["end_line"]
     of_base = comment.thread.side == Side.BASE
-    path, found = diff_of(place.path, of_base)
-    if not any(place.line in each and place.end_line in each for each in found):
+    path, found = diff_of(path, of_base)
+    if not any(first in each and last in each for each in found):
         return None
     side = "LEFT" if of_base else "RIGHT"
-    start = {"start_line": place.line, "start_side": side} if place.line < place.end_line else {}
-    return {"path": path, "line": place.end_line, "side": side, **start}
+    start = {"start_line": first, "start_side": side} if first < last else {}
+    return {"path": path, "line": last, "side": side, **start}
 
 
 def unsent_comments(sent: ReviewCopy) -> QuerySet[CommentCopy]:
@@ -183,4 +192,5 @@ def post_part(client: Client, speaker: User | None, pull: Pull, sent: ReviewCopy
 
 
 def _fits(item: _Item) -> bool:
-    return item.place is not None and item.place.excerpt == item.comment.replaces
+    """A suggestion on a generated page replaces lines of that page, not those of the docstring."""
+    return item.place is not None and not item.place.docstring and item.place.excerpt == item.comment.replaces

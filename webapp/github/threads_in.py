@@ -14,6 +14,7 @@ from builder.core.text import format_of
 from builder.sources import GitError
 from webapp.failures import Refusal
 from webapp.github.bot import bot
+from webapp.github.code_comments import on_a_page
 from webapp.github.credentials import is_connected
 from webapp.github.discussion import Json, read_comments, read_states
 from webapp.github.facts import text
@@ -43,7 +44,7 @@ def _remark(remote: Json, thread: Thread, revision: Revision, time: str) -> thre
     body = text(remote, "body")
     if (remark := parse(body)).suggestion is not None:
         place = placements(revision, [thread], in_worker=True).get(thread.pk)
-        if place is None or place.outdated or thread.side != Side.HEAD:
+        if place is None or place.outdated or thread.side != Side.HEAD or thread.is_generated:
             remark = threads.Remark(parse(body.replace("```suggestion", "```")).body)
     return replace(remark, written_at=datetime.fromisoformat(remote[time]))
 
@@ -60,22 +61,32 @@ def _where(
         first = (one_side and remote.get(f"{prefix}start_line")) or last
         revision = pull.preview.revisions.filter(head=commit).first() or current
         ref, path = site_of(revision, side), remote["path"]
-        if side == Side.BASE:
+        if revision.code_change:
+            ref = ref if side == Side.BASE else replace(ref, code_commit=commit)
+        elif side == Side.BASE:
             path = revision.pages.filter(path=path).values_list("base_path", flat=True).first() or path
         else:
             ref = replace(ref, commit=commit)
         try:
-            document = open_document(load_project(ref.project_id).site(ref), path)
+            site = load_project(ref.project_id).site(ref)
+            document = open_document(site, path)
             document.check_lines(first or 0, last or 0)
         except (InputError, GitError):
             continue
-        return revision, document, threads.Target(path, first or 1, last, side=side), revision.head == commit
+        target = threads.Target(path, first or 1, last, side=side)
+        if revision.code_change:
+            if (on_page := on_a_page(revision, site, target)) is None:
+                return None
+            document, target = open_document(site, on_page.path), on_page
+        return revision, document, target, revision.head == commit
     return None
 
 
 def _import(pull: Pull, remote: Json, copy: ThreadCopy | None, current: Revision) -> CommentCopy | None:
     thread = copy.thread if copy else None
-    is_shown = format_of(remote["path"]) or current.pages.filter(path=remote["path"]).exists()
+    is_shown = (
+        current.code_change or format_of(remote["path"]) or current.pages.filter(path=remote["path"]).exists()
+    )
     place = None if thread or not is_shown else _where(pull, remote, current)
     if not (thread or place):
         return None

@@ -11,6 +11,7 @@ urlpatterns = [
     path("admin/github/app/created", set_up.app_created, name="app_created"),
     path("admin/github/app/forget", set_up.forget_app, name="forget_app"),
     path("admin/github/projects/<slug:project>", set_up.save_options, name="options"),
+    path("admin/github/projects/<slug:project>/code", set_up.connect_code, name="connect_code"),
     path("admin/github/oauth-app", set_up.save_oauth_app, name="oauth_app"),
     path("admin/github/oauth-app/forget", set_up.forget_oauth_app, name="forget_oauth_app"),
     path("admin/github/clear", set_up.clear, name="clear"),

@@ -11,6 +11,7 @@ from typing import Any
 from urllib.parse import parse_qs
 
 from django.db import transaction
+from django.db.models import Q
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils import timezone
 from django.views.decorators.csrf import csrf_exempt
@@ -146,7 +147,7 @@ def act_on_delivery(key: str) -> None:
         forget_tokens()
         Options.objects.filter(project__in=connected_projects()).update(polled_at=None)
     named = {"github_repo__iexact": event.repository} if event.repository else {"slug": DEFAULT_PROJECT}
-    for project in Project.objects.filter(**named):
+    for project in Project.objects.filter(Q(code_of=None) | Q(code_connected=True), **named):
         if event.private and not project.private:
             note_privacy(project, True)
         _act(project, delivery.event, event)

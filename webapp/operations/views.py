@@ -17,8 +17,8 @@ from webapp.jobs.models import Job, Worker
 from webapp.operations.adding import add_from_repository, checked_trust
 from webapp.operations.metrics import Metrics
 from webapp.previews.default_branch import Refresh, refresh
-from webapp.previews.models import Preview, Project, SetUp
-from webapp.previews.submitting import clear_failed, submit
+from webapp.previews.models import FETCHED, Preview, Project, SetUp
+from webapp.previews.submitting import clear_failed, submit_again
 from webapp.previews.trusting import follow_branch, set_trust, start_set_up
 from webapp.quotas.ledger import stored_bytes
 
@@ -28,10 +28,11 @@ _SECONDS_FOR_A_FETCH = 15
 
 def _overview(request: HttpRequest, status: int = HTTPStatus.OK, **extra: object) -> HttpResponse:
     unfinished = Job.objects.filter(state__in=(Job.State.QUEUED, Job.State.RUNNING))
-    failed = Preview.objects.failed().filter(pr__isnull=False).select_related("project", "current")
+    failed = Preview.objects.failed().filter(FETCHED).select_related("project", "current")
     fetches = unfinished.filter(kind=refresh.name).values_list("request", flat=True)
     context = {
-        "projects": Project.objects.select_related("report", "set_up")
+        "projects": Project.objects.filter(code_of=None)
+        .select_related("report", "set_up")
         .annotate(preview_count=Count("previews"))
         .order_by("pk"),
         "fetching": {refresh.requests.validate_json(each).project_id for each in fetches},
@@ -87,7 +88,7 @@ def _trust_page(
 def trust(request: HttpRequest, project_id: int) -> HttpResponse:
     """Whether a project is trusted, and how its own build stands."""
     with_role(request, Role.ADMIN)
-    project = get_object_or_404(Project, pk=project_id)
+    project = get_object_or_404(Project, pk=project_id, code_of=None)
     if request.method != "POST":
         return _trust_page(request, project)
     typed = {name: request.POST.get(name, "") for name in ("python", "conf")}
@@ -110,8 +111,8 @@ def rebuild(request: HttpRequest, project_id: int) -> HttpResponse:
 @require_POST
 def retry(request: HttpRequest, preview_id: int) -> HttpResponse:
     with_role(request, Role.ADMIN)
-    preview = get_object_or_404(Preview, pk=preview_id, pr__isnull=False)
-    submit(preview.project, preview.pr or 0)
+    preview = get_object_or_404(Preview, FETCHED, pk=preview_id)
+    submit_again(preview)
     return redirect("operations:overview")
 
 

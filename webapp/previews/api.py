@@ -9,18 +9,22 @@ from django.shortcuts import get_object_or_404
 from ninja import Router, Schema, Status
 from pydantic import Field, StrictInt
 
+from builder.core.errors import InputError
 from builder.core.findings import Finding
+from builder.core.messages import Message
 from builder.core.text import Format
 from builder.languages import ENGLISH, Language
+from builder.sources import parse_refs
 from webapp import wording
 from webapp.accounts.access import with_role
 from webapp.accounts.limits import limit
 from webapp.accounts.models import Role
 from webapp.previews import host_names, pastes
 from webapp.previews.building import revive
-from webapp.previews.models import Paste, Preview, Project, Revision
-from webapp.previews.readers import chosen_project
-from webapp.previews.submitting import submit, submit_again
+from webapp.previews.code_projects import code_project, find_pull_request_named
+from webapp.previews.models import FETCHED, Paste, Preview, Project, Revision
+from webapp.previews.readers import chosen_project, require_reader
+from webapp.previews.submitting import submit, submit_again, submit_refs
 from webapp.previews.trusting import approve
 
 router = Router(tags=["previews"])
@@ -30,7 +34,9 @@ Pair = Annotated[tuple[Annotated[str, Field(pattern="^[A-Za-z0-9_-]{0,20}$")], .
 
 
 class PreviewRequest(Schema):
-    pr: StrictInt | str
+    pr: StrictInt | str | None = None
+    ref: str | None = None
+    against: str | None = None
     commit: str | None = None
     code_pr: StrictInt | str | None = None
     project: str | None = None
@@ -48,7 +54,7 @@ class RenderRequest(Schema):
     pair: Pair = ()
 
     def checked(self, request: HttpRequest) -> tuple[Project, pastes.Pasted]:
-        project = chosen_project(request, self.project)
+        project = chosen_project(request, self.project).docs
         kind = _FORMATS.get(self.format or "")
         return project, replace(
             pastes.Pasted.checked(project, self.source, self.path or "", kind), pair=self.pair
@@ -91,13 +97,14 @@ def preview_json(request: HttpRequest, preview: Preview) -> dict[str, Any]:
     complete = revision and revision.status != "building"
     return {
         "id": preview.pk,
-        "project": preview.project.slug,
-        "pr": preview.pr,
+        "project": preview.project.docs.slug,
+        "pr": None if preview.project.code_of_id else preview.pr,
+        "ref": preview.refs or None,
         "title": preview.title,
         "status": preview.status,
         "head": revision and revision.head,
         "base": revision and revision.base,
-        "code_pr": revision and revision.code_pr,
+        "code_pr": preview.pr if preview.project.code_of_id else revision and revision.code_pr,
         "url": absolute(request, preview.get_absolute_url()),
         "site_url": site_url,
         "plain_site_url": absolute(request, preview.site_path),
@@ -111,16 +118,32 @@ def preview_json(request: HttpRequest, preview: Preview) -> dict[str, Any]:
     }
 
 
+def _submitted(request: HttpRequest, body: PreviewRequest) -> Preview:
+    project = chosen_project(request, body.project)
+    if body.ref is not None and body.pr is None and not (body.commit or body.code_pr):
+        return submit_refs(project.docs, parse_refs(body.ref, body.against or "", project.docs.github_repo))
+    if body.ref is not None or body.against or (body.pr is None and body.code_pr is None):
+        raise InputError("bad-request", Message("Give either pr, code_pr, or ref with or without against."))
+    if body.pr is None:
+        owner, number = find_pull_request_named(code_project(project), body.code_pr or 0)
+        return submit(require_reader(request, owner), number, body.commit or "")
+    owner, number = find_pull_request_named(project, body.pr)
+    return submit(require_reader(request, owner), number, body.commit or "", body.code_pr)
+
+
 @router.post("/previews", response={HTTPStatus.ACCEPTED.value: dict[str, Any]})
 def submit_preview(request: HttpRequest, body: PreviewRequest) -> Status[dict[str, Any]]:
-    """Build the pull request's newest head. With `commit` or `code_pr`, the answer has an id of its own."""
-    preview = submit(chosen_project(request, body.project), body.pr, body.commit or "", body.code_pr)
+    """Build the newest head of a pull request, a code PR, or a branch or tag.
+
+    A pull request with `commit` or `code_pr` has an id of its own.
+    """
+    preview = _submitted(request, body)
     return Status(HTTPStatus.ACCEPTED.value, preview_json(request, preview))
 
 
 @router.get("/previews/{int:preview_id}")
 def get_preview(request: HttpRequest, preview_id: int) -> dict[str, Any]:
-    previews = Preview.with_choices.select_related("project", "current").filter(pr__isnull=False)
+    previews = Preview.with_choices.select_related("project", "current").filter(FETCHED)
     preview = get_object_or_404(previews, pk=preview_id)
     if preview.is_blank and preview.answered == preview.asked:
         preview = submit_again(preview)

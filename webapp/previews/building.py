@@ -21,6 +21,7 @@ from builder.pipeline import (
     Checker,
     change_notices,
     changed_pages,
+    check_api_change,
     newly_broken,
     refuse_too_many,
     unchecked,
@@ -29,6 +30,7 @@ from builder.site import Site, counterpart, has_text, place_of, plain_title, tra
 from builder.sources import Change, ChangeKind, CommitRange, overlay_changes, refuse_too_heavy
 from webapp.jobs.models import BULK, INTERACTIVE, failure_to_json
 from webapp.jobs.queue import job
+from webapp.previews import code_prs
 from webapp.previews.files import file_url
 from webapp.previews.loaded_projects import LoadedProject, load_project
 from webapp.previews.models import FINDINGS, NOTICES, Page, Preview, Revision, Status, unguessable
@@ -108,8 +110,24 @@ class _Sides:
         )
 
 
+def _batch_of(position: int) -> int:
+    return (position - _FIRST_BATCH) // _LATER_BATCHES + 1
+
+
+def _digest(revision: Revision, sides: _Sides) -> str:
+    ref = revision.site_ref
+    bases = revision.base + ref.source_commit + (ref.commit if revision.code_change else "")
+    return digest(f"{bases} {sides.site.api.identity} {sides.loaded.pipeline.version(sides.site)}".encode())
+
+
 def plan(revision: Revision) -> Plan:
     loaded = load_project(revision.preview.project_id)
+    if revision.code_change:
+        pages = code_prs.plan_pages(loaded, revision)
+        for position, page in enumerate(pages):
+            page.batch = _batch_of(position)
+        revision.build = _digest(revision, _Sides.of(revision))
+        return Plan(revision, pages)
     # Counted before anything is indexed, so that the refusal is quick.
     changes = [] if revision.overlay else loaded.changes(revision.base, revision.head)
     refuse_too_many(changes, settings.LIMITS)
@@ -118,12 +136,9 @@ def plan(revision: Revision) -> Plan:
     )
     sides = _Sides.of(revision)
     changes = changes or sides.changes(revision)
-    bases = revision.base + revision.site_ref.source_commit
-    revision.build = digest(
-        f"{bases} {sides.site.api.identity} {loaded.pipeline.version(sides.site)}".encode()
-    )
+    revision.build = _digest(revision, sides)
     pages = [
-        sides.page(change, (position - _FIRST_BATCH) // _LATER_BATCHES + 1)
+        sides.page(change, _batch_of(position))
         for position, change in enumerate(changed_pages(sides.site, sides.base, changes))
     ]
     return Plan(revision, pages)
@@ -138,7 +153,8 @@ def adopt(plan: Plan) -> Revision:
     """Store a plan, in the caller's transaction, unless the same build is already there."""
     planned = plan.revision
     facts = {
-        name: getattr(planned, name) for name in ("base", "overlay", "code_pr", "code_commit", "code_notice")
+        name: getattr(planned, name)
+        for name in ("base", "overlay", "code_pr", "code_commit", "code_notice", "code_change")
     }
     revision, _ = Revision.objects.update_or_create(
         preview=planned.preview, head=planned.head, chosen_code_pr=planned.chosen_code_pr, defaults=facts
@@ -197,9 +213,11 @@ def revive(revision: Revision | None) -> None:
     with transaction.atomic():
         again = {"expired": False, "surveyed": False, "stored_failure": None, "status": Status.BUILDING}
         if Revision.objects.filter(pk=revision.pk, build=revision.build).update(build=build, **again):
-            revision.pages.filter(kind=ChangeKind.AFFECTED).delete()
+            if not revision.code_change:  # whose affected pages come with its plan
+                revision.pages.filter(kind=ChangeKind.AFFECTED).delete()
             if revision.expired:
-                revision.pages.exclude(kind=ChangeKind.DELETED).update(built=False)
+                never_checked = ChangeKind.AFFECTED if revision.code_change else ChangeKind.DELETED
+                revision.pages.exclude(kind=never_checked).update(built=False)
                 # Expiry goes by `asked_at`, so without this the rebuilt revision would expire again at once.
                 Preview.objects.filter(pk=revision.preview_id).update(asked_at=timezone.now())
             revision.build = build
@@ -251,6 +269,8 @@ def build_batch(step: Step) -> None:
     about_the_change = revision.change_findings
 
     def findings_of(checker: Checker, page: Page) -> list[Finding]:
+        if revision.code_change:
+            return check_api_change(checker, sides.site, sides.base, page.path)
         if page.kind == ChangeKind.AFFECTED:
             return newly_broken(checker, sides.site, sides.base, page.change, about_the_change)
         return list(checker.check_change(sides.site, sides.base, page.change).findings)
@@ -260,7 +280,9 @@ def build_batch(step: Step) -> None:
         return {
             "stored_findings": FINDINGS.dump_python(findings, mode="json"),
             "counts": count_findings(findings),
-            "counterpart_address": sides.readable_counterpart(page),
+            "counterpart_address": page.counterpart_address
+            if revision.code_change
+            else sides.readable_counterpart(page),
         }
 
     threads = min(settings.CORES, _FIRST_BATCH) if step.batch == 0 else 1
@@ -298,6 +320,12 @@ def survey(step: Step) -> None:
     if revision is None:
         return
     sides = _Sides.of(revision)
+    if revision.code_change:
+        found, files = code_prs.about_the_code(sides.site, sides.base)
+        stored = FINDINGS.dump_python(found, mode="json")
+        _building(step).update(surveyed=True, stored_findings=stored, other_files=files[:_MOST_OTHER_FILES])
+        _end_if_complete(step)
+        return
     changes = sides.changes(revision)
     with sides.loaded.pipeline.batch(revision.site_ref.owner, lambda: _stop_if_ended(step)) as checker:
         try:

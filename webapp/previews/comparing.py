@@ -186,10 +186,14 @@ def compare(request: Compare) -> Comparison:
 
 def _edited_lines(base: Site, change: Change, text: str) -> tuple[int, ...]:
     try:
-        before = base.source(change.base_path or "").text.split("\n")
+        before = base.source(change.base_path or "").text
     except InputError:
         return ()
-    lines = text.split("\n")
+    return edited_lines(before, text)
+
+
+def edited_lines(earlier: str, text: str) -> tuple[int, ...]:
+    before, lines = earlier.split("\n"), text.split("\n")
     if len(before) * len(lines) > _MOST_LINE_PAIRS:
         return ()
     added = (edit.dest_pos for edit in Indel.editops(before, lines) if edit.tag == "insert")

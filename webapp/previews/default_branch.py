@@ -53,6 +53,7 @@ def refresh(request: Refresh) -> None:
 
 
 def refresh_if_stale(project: Project) -> None:
+    project = project.docs
     is_fresh = project.fetched_at and timezone.now() - project.fetched_at <= _FRESH_FOR
     if not (is_fresh and project.knows_languages):
         refresh.enqueue(Refresh.of(project), retry=False)
@@ -60,6 +61,7 @@ def refresh_if_stale(project: Project) -> None:
 
 def fetched(project: Project) -> Project:
     """For a page that needs the default branch. Raises StillWorking during the first fetch."""
+    project = project.docs
     if project.head and project.knows_languages:
         refresh_if_stale(project)
         return project

@@ -11,6 +11,7 @@ from webapp.accounts.access import SignInNeeded
 from webapp.accounts.middleware import ask_to_sign_in
 from webapp.failures import Refusal, explain
 from webapp.middleware import View
+from webapp.previews.code_projects import is_code_site
 from webapp.previews.host_names import site_of_host
 from webapp.previews.models import Project
 from webapp.previews.readers import require_reader, require_reader_still
@@ -33,6 +34,8 @@ def _named_projects(parts: dict[str, Any]) -> Iterator[Project]:
             name = "preview_id"
         if name in _PATHS_TO_A_PROJECT and _NAME.fullmatch(str(value)):
             yield from Project.objects.filter(**{_PATHS_TO_A_PROJECT[name]: value})
+    if is_code_site(parts.get("name", "")) and _NAME.fullmatch(parts.get("project", "")):
+        yield from Project.objects.filter(code_of__slug=parts["project"])
 
 
 def _refuse(request: HttpRequest, refusal: Refusal) -> HttpResponse:
@@ -57,7 +60,10 @@ class PrivateProjects:
         self, request: HttpRequest, _view: Any, _arguments: Any, parts: dict[str, Any]
     ) -> HttpResponse | None:
         site = site_of_host(request)
-        named = ({"project": site[0]} if site else parts, {"project": request.GET.get("project", "")})
+        named = (
+            {"project": site[0], "name": site[1]} if site else parts,
+            {"project": request.GET.get("project", "")},
+        )
         try:
             for project in chain.from_iterable(map(_named_projects, named)):
                 require_reader(request, project)

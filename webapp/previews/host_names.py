@@ -1,6 +1,7 @@
 """Preview hosts: `preview-pr-N` for the default project, `<project>-preview-pr-N` for the rest.
 
-A project's default branch is at `<project>-preview-latest`.
+A project's default branch is at `<project>-preview-latest`. A code PR's name has the package too,
+as in `preview-paddle-pr-N`.
 """
 
 import re
@@ -13,7 +14,10 @@ from django.http.request import split_domain_port
 from webapp.previews.models import Project
 from webapp.previews.projects import DEFAULT_PROJECT
 
-_LABEL = re.compile(r"(?:([a-z0-9-]+)-)?(preview-pr-[0-9]+(?:-[0-9a-f]+)?(?:-code-[0-9]+)?|preview-latest)")
+_LABEL = re.compile(
+    r"(?:([a-z0-9-]+)-)?(preview-(?:[a-z0-9]+-)?pr-[0-9]+(?:-[0-9a-f]+)?(?:-code-[0-9]+)?"
+    r"|preview-branch-[0-9a-f]+(?:-[0-9a-f]+)?|preview-latest)"
+)
 _LONGEST_LABEL = 63
 _LONG_COMMIT = re.compile(r"(?<=-[0-9a-f]{12})[0-9a-f]+")
 _LOOPBACK = ("localhost", "127.0.0.1", "[::1]")

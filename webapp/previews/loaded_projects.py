@@ -160,6 +160,9 @@ class LoadedProject:
 
         For a trusted project, it also carries the commit whose code is run.
         """
+        if ref.more_apis:
+            whole = self.site(replace(ref, more_apis=()))
+            return whole.kept(ref.more_apis, lambda: whole.with_apis(ref.more_apis))
         plain = replace(ref, engine_identity="", base="", approved=False)
         if self._approved is None:
             return self._site(plain)
@@ -246,7 +249,13 @@ class LoadedProject:
         if ref.code_pr is None:
             return self.api
         return open_code_pr(
-            self.code_repo, ref.code_pr, ref.code_commit, self.profile, settings.CACHE_DIR, self.api
+            self.code_repo,
+            ref.code_pr,
+            ref.code_commit,
+            self.profile,
+            settings.CACHE_DIR,
+            self.api,
+            ref.code_against,
         )
 
 
@@ -256,6 +265,8 @@ _lock = threading.RLock()
 
 def load_project(project_id: int) -> LoadedProject:
     project = Project.objects.get(pk=project_id)
+    if project.code_of_id:
+        return load_project(project.code_of_id)
     key = (
         project_id,
         project.repo,

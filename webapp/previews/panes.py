@@ -23,6 +23,7 @@ class Pane:
     notice: Message | None = None  # why there is no page
     origin: str = ""  # for a generated page: the release or commit
     primary: bool = False  # whether the findings are about this one
+    written_at: tuple[str, int] | None = None  # in a code PR: the file and line that define it
 
 
 def pane_of(site: Site, page: PageInput, rendered: Rendered, site_path: str) -> Pane:

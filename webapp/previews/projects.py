@@ -19,9 +19,36 @@ _RESERVED = {"accounts", "admin", "api", "healthz", "metrics", "rules", "static"
 def _note_what_it_leaves(project: Project) -> None:
     """A mistyped address counts as private too, but nothing was fetched from it."""
     if not project.holds_other_private_work:
-        has_private_work = project.private and (project.head or project.earlier_github_url)
+        has_private_work = project.private and (
+            project.fetched_at or project.head or project.earlier_github_url
+        )
         project.earlier_github_url = project.github_url if has_private_work else ""
         project.save(update_fields=["earlier_github_url"])
+
+
+def code_project_fields(project: Project) -> dict[str, str]:
+    """Of the project that stands for its code repository."""
+    usual = (
+        "PaddlePaddle/Paddle" if project.slug == DEFAULT_PROJECT else ""
+    )  # when it is fetched from a mirror
+    name = github_name(project.code_repo) or usual
+    return {
+        "name": name or project.api.package,
+        "repo": project.code_repo,
+        "profile": project.profile,
+        "github_repo": name,
+    }
+
+
+def _save_code_project(project: Project) -> None:
+    if code := Project.objects.filter(code_of=project).first():
+        fields = code_project_fields(project)
+        if not project.has_code_prs or fields["github_repo"].lower() != code.github_repo.lower():
+            Project.objects.filter(pk=code.pk).update(
+                code_connected=False
+            )  # it was allowed for the other one
+        if project.has_code_prs:
+            _save(code.slug, **fields)
 
 
 def _save(slug: str, **fields: str) -> Project:
@@ -32,7 +59,9 @@ def _save(slug: str, **fields: str) -> Project:
     moved.update(head="", branch="", fetched_at=None, privacy_checked_at=None, engine_identity="")
     changed = Project.objects.filter(slug=slug).exclude(repo=fields["repo"], profile=fields["profile"])
     changed.update(stored_layout=None)
-    return Project.objects.update_or_create(slug=slug, defaults=fields)[0]
+    project = Project.objects.update_or_create(slug=slug, defaults=fields)[0]
+    _save_code_project(project)
+    return project
 
 
 def check_slug(slug: str) -> None:
@@ -58,6 +87,11 @@ def add_project(
     source_branch: str = "",
 ) -> Project:
     check_slug(slug)
+    if code := Project.objects.filter(slug=slug, code_of__isnull=False).first():
+        said = Message(
+            "The slug {slug} is taken by the code repository of {project}.", slug=slug, project=code.docs.name
+        )
+        raise InputError("bad-slug", said)
     fields = {
         "name": name,
         "repo": repo,
@@ -133,7 +167,8 @@ def default_project() -> Project | None:
     if has_built_in_projects():
         return Project.objects.filter(slug=DEFAULT_PROJECT).first()
     return (
-        Project.objects.exclude(repo=example.THEMED)
+        Project.objects.filter(code_of=None)
+        .exclude(repo=example.THEMED)
         .exclude(profile__in=(DEFAULT_PROJECT, example.PROFILE))
         .order_by("pk")
         .first()

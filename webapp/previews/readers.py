@@ -28,6 +28,10 @@ is_entitled: Callable[[User, Project], bool] = _nobody
 def may_read(user: User | None, project: Project) -> bool:
     if not project.private:
         return True
+    if (docs := project.code_of) and docs.private and not (project.code_connected and may_read(user, docs)):
+        return may_read(
+            user, docs
+        )  # its readers see the docstrings anyway, though not what is said on GitHub
     return user is not None and (user.is_admin or settings.PRIVATE or is_entitled(user, project))
 
 
@@ -82,8 +86,8 @@ def chosen_project(request: HttpRequest, slug: str | None) -> Project:
 def project_in_view(request: HttpRequest) -> Project | None:
     """The one in the query, or else the default, or else the first that this visitor can see."""
     if slug := request.GET.get("project"):
-        return chosen_project(request, slug)
+        return chosen_project(request, slug).docs
     project = default_project()
     if project and project.private and not may_read(visitor(request), project):
-        return Project.objects.exclude(pk__in=hidden_in(request)).first()
+        return Project.objects.filter(code_of=None).exclude(pk__in=hidden_in(request)).first()
     return project

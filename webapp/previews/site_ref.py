@@ -13,6 +13,9 @@ class SiteRef:
     api_identity: str = ""  # so that a job made before the API source arrived is not reused after
     files: tuple[tuple[str, str | None], ...] = ()  # laid over the commit: a path, and a Blob's id or None
     source_commit: str = ""  # of the pages' repository, where `commit` has only their catalogs
+    # Only where a code PR is the change.
+    code_against: str = ""  # its base for its head, and its head for its base
+    more_apis: tuple[str, ...] = ()  # those that get a generated page though no committed page describes them
     # Only for a trusted project.
     engine_identity: str = ""  # so that no job's result outlives the trust that it was made under
     base: str = ""  # the branch's commit whose code runs; by default, where `commit` left the default branch
@@ -24,4 +27,4 @@ class SiteRef:
 
         Only pages with the same owner may be built in one child process.
         """
-        return f"{self.project_id} {self.pr or self.commit} {self.files}"
+        return f"{self.project_id} {self.pr or self.commit} {self.code_pr} {self.files}"

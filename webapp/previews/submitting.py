@@ -1,4 +1,4 @@
-"""From a pull request's number to the revision that its head stands for."""
+"""From a pull request's number, or a branch's name, to the revision that its head stands for."""
 
 import re
 import threading
@@ -17,17 +17,28 @@ from django.utils import timezone
 
 from builder.core.errors import Failure, GalleyError, InputError, OperatorError
 from builder.core.messages import Message
+from builder.engines import digest
 from builder.site import fetch_code_pr, named_code_pr
-from builder.sources import CommitRange, TargetBranch, commit_messages, find_span, is_local, parse_number
+from builder.sources import (
+    CommitRange,
+    RefRange,
+    TargetBranch,
+    commit_messages,
+    find_span,
+    is_local,
+    parse_number,
+    parse_refs,
+)
 from webapp.jobs.clients import current_client
 from webapp.jobs.events import publish
 from webapp.jobs.models import BULK, INTERACTIVE, failure_to_json
 from webapp.jobs.queue import job
 from webapp.jobs.waiting import TooManyAtOnce, place_in_line, wait_until
-from webapp.previews import building, example
+from webapp.previews import branches, building, code_prs, example
+from webapp.previews.code_projects import code_project
 from webapp.previews.descriptions import describe
 from webapp.previews.loaded_projects import LoadedProject, api_source_changed, load_project
-from webapp.previews.models import Preview, Project, Revision, Status
+from webapp.previews.models import FETCHED, Preview, Project, Revision, Status
 from webapp.previews.signals import preview_changed
 
 # So that a remote that hangs cannot take every thread from pastes and page views.
@@ -60,6 +71,8 @@ def submit(project: Project, pr: int | str, commit: str = "", code_pr: int | str
     """
     number, commit = parse_number(pr, project.github_repo), _checked_commit(commit)
     code = None if code_pr in (None, 0, "0", "") else parse_number(code_pr or 0)
+    if code and project.code_of_id:
+        raise InputError("bad-code-pr", Message("A code PR cannot take its text from another."))
     with transaction.atomic():
         # This lock also keeps two visitors from making the same choice twice.
         preview, _ = Preview.objects.select_for_update().get_or_create(project=project, pr=number)
@@ -67,18 +80,35 @@ def submit(project: Project, pr: int | str, commit: str = "", code_pr: int | str
             preview, _ = Preview.with_choices.select_for_update().get_or_create(
                 project=project, pr=number, choice_of=preview, asked_commit=commit, typed_code_pr=code
             )
-        preview.asked += 1
-        preview.asked_at = timezone.now()
-        preview.save()
-        # The first fetch over a network may take minutes.
-        urgent = bool(project.head) or is_local(project.repo) or project.repo in example.PROJECTS
-        resolve_pull_request.enqueue(
-            ResolveRequest(preview.pk, preview.asked, urgent), INTERACTIVE if urgent else BULK
+        return _ask(preview, project)
+
+
+def submit_refs(project: Project, refs: RefRange) -> Preview:
+    """Queue a job that finds where a branch or tag stands now, and builds it."""
+    token = digest(f"{project.slug} {refs}".encode())[:20]  # the same on every instance, like a number
+    with transaction.atomic():
+        previews = Preview.objects.select_for_update()
+        return _ask(
+            previews.get_or_create(project=project, refs=str(refs), defaults={"token": token})[0], project
         )
+
+
+def _ask(preview: Preview, project: Project) -> Preview:
+    preview.asked += 1
+    preview.asked_at = timezone.now()
+    preview.save()
+    # The first fetch over a network may take minutes.
+    was_fetched = project.fetched_at if project.code_of_id else project.head
+    urgent = bool(was_fetched) or is_local(project.repo) or project.repo in (*example.PROJECTS, example.CODE)
+    resolve_pull_request.enqueue(
+        ResolveRequest(preview.pk, preview.asked, urgent), INTERACTIVE if urgent else BULK
+    )
     return preview
 
 
 def submit_again(preview: Preview) -> Preview:
+    if preview.refs:
+        return submit_refs(preview.project, parse_refs(preview.refs))
     return submit(preview.project, preview.pr or 0, preview.asked_commit, preview.typed_code_pr)
 
 
@@ -95,9 +125,18 @@ def preview_for_visitor(
 ) -> Preview:
     """The preview behind a link. It is submitted if it is new, or was last submitted some minutes ago."""
     preview = find_pull_request(project, number, commit, code_pr)
-    if preview is None:
-        return submit(project, number, commit, code_pr)
-    settled = commit and preview.current and preview.status != Status.FAILED  # no push can change it
+    return kept_fresh(preview) if preview else submit(project, number, commit, code_pr)
+
+
+def refs_for_visitor(project: Project, refs: RefRange) -> Preview:
+    preview = project.previews.select_related("current").filter(refs=str(refs)).first()
+    return kept_fresh(preview) if preview else submit_refs(project, refs)
+
+
+def kept_fresh(preview: Preview) -> Preview:
+    settled = (
+        preview.asked_commit and preview.current and preview.status != Status.FAILED
+    )  # no push can change it
     behind = preview.newest_head != preview.own.newest_head and not preview.stored_failure
     due = preview.is_blank or (not settled and (behind or timezone.now() - preview.asked_at > _FRESH_FOR))
     return submit_again(preview) if due and preview.answered == preview.asked else preview
@@ -105,7 +144,7 @@ def preview_for_visitor(
 
 def clear_failed(project: Project | None = None) -> int:
     """Forget failed builds, and say how many. Nothing is deleted, and the next visit builds each afresh."""
-    failed = Preview.with_choices.failed().filter(pr__isnull=False)
+    failed = Preview.with_choices.failed().filter(FETCHED)
     with transaction.atomic():
         cleared = list((failed.filter(project=project) if project else failed).values_list("pk", flat=True))
         rows = Preview.with_choices.filter(pk__in=cleared)
@@ -134,7 +173,7 @@ def wait_briefly(preview: Preview) -> None:
 
 def finds_a_push(preview: Preview) -> bool:
     """Check for a new push before answering 404, and say whether there was one. It refreshes `preview`."""
-    if preview.pr is None or preview.asked_commit or preview.stored_failure:
+    if not preview.is_fetched or preview.asked_commit or preview.stored_failure:
         return False
     before = preview.current_id
     if preview.answered == preview.asked and timezone.now() - preview.asked_at > _JUST_NOW:
@@ -196,12 +235,15 @@ def _find(loaded: LoadedProject, preview: Preview, number: int) -> _Found:
 
     These come from GitHub's API, or else from its last stored answer, or else from the commit messages.
     """
-    own, head = preview.own, loaded.mirror.fetch_pull_request(number)
-    loaded.note_default_branch()
+    is_code = preview.project.code_of_id is not None
+    mirror = code_prs.history_of(preview.project, loaded) if is_code else loaded.mirror
+    own, head = preview.own, mirror.fetch_pull_request(number)
+    if not is_code:
+        loaded.note_default_branch()
     described, key = describe(preview.project, number), loaded.profile.api.code_pr_key
     target = described.target if described else TargetBranch(own.branch) if own.described else None
     seen = CommitRange(own.current.head, own.current.base, own.branch) if own.current else None
-    span = find_span(loaded.mirror, head, target, preview.asked_commit, seen)
+    span = find_span(mirror, head, target, preview.asked_commit, seen)
     facts: dict[str, Any] = {"branch": span.branch, "newest_head": head}
     if described:
         title, author, code_pr = described.title, described.author, named_code_pr(described.body, key)
@@ -209,24 +251,41 @@ def _find(loaded: LoadedProject, preview: Preview, number: int) -> _Found:
     elif own.described:
         title, author, code_pr = own.title, own.author, own.described_code_pr
     else:
-        author, title, body = commit_messages(loaded.mirror, span)
+        author, title, body = commit_messages(mirror, span)
         code_pr = named_code_pr(body, key)
     return _Found(span, code_pr, facts | {"title": title[:300], "author": author[:200]})
+
+
+def _look_up(loaded: LoadedProject, preview: Preview) -> tuple[_Found, dict[str, Any]]:
+    """With the `Revision` fields that say where its docstrings come from."""
+    code: dict[str, Any] = {}
+    if preview.pr is None:
+        span, facts = branches.find_refs(loaded, parse_refs(preview.refs))
+        found = _Found(span, None, facts)
+    elif preview.project.code_of_id:
+        code_project(preview.project)  # raises if the operator has since taken the code repository away
+        found = _find(loaded, preview, preview.pr)
+        return found, code_prs.code_fields(preview.project, loaded, preview.pr, found.span)
+    else:
+        found, last = _find(loaded, preview, preview.pr), preview.current or preview.own.current
+        code = _code_pr_fields(loaded, preview.typed_code_pr or found.code_pr, last)
+        code["chosen_code_pr"] = code["code_pr"] if code["code_pr"] not in (None, found.code_pr) else 0
+    loaded.mirror.keep(found.span.head)
+    return found, code
 
 
 def _resolve(request: ResolveRequest) -> None:
     row = Preview.with_choices.filter(pk=request.preview_id)
     preview = row.filter(asked=request.number).select_related("project", "current").first()
-    if preview is None or preview.pr is None:
+    if preview is None or not preview.is_fetched:
         return  # a later submission has its own job
     own, latest = preview.own, row.filter(answered__lt=request.number)
     loaded = load_project(preview.project_id)
     loaded.clone()
-    found = _find(loaded, preview, preview.pr)
-    code = _code_pr_fields(loaded, preview.typed_code_pr or found.code_pr, preview.current or own.current)
-    code["chosen_code_pr"] = code["code_pr"] if code["code_pr"] not in (None, found.code_pr) else 0
-    loaded.mirror.keep(found.span.head)
+    found, code = _look_up(loaded, preview)
     own.project.refresh_from_db()
+    if own.project.code_of:
+        own.project.code_of.refresh_from_db()
     if loaded.must_wait_for_set_up:
         return  # it stays queued, and is submitted again when the set-up ends
     planned = Revision(preview=own, head=found.span.head, base=found.span.base, **code)
@@ -260,6 +319,6 @@ def _resolve(request: ResolveRequest) -> None:
 @receiver(api_source_changed)
 def rebuild_with_the_new_api_source(project_id: int, **_: Any) -> None:
     """Rebuild the most recent previews. The rest are rebuilt when they are next opened."""
-    built = Preview.objects.filter(project=project_id, pr__isnull=False, current__isnull=False)
+    built = Preview.objects.filter(FETCHED, project=project_id, current__isnull=False)
     for preview in built.select_related("project").order_by("-asked_at")[:_REBUILT_FOR_A_NEW_API_SOURCE]:
         submit_again(preview)

@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404
 
 from webapp.jobs.events import publish
 from webapp.jobs.streams import topic
-from webapp.previews.models import Preview
+from webapp.previews.models import FETCHED, Preview
 from webapp.previews.readers import require_reader
 from webapp.previews.signals import preview_changed
 
@@ -19,7 +19,7 @@ def readable_preview_id(request: HttpRequest, key: str) -> int:
     """`key` is a preview's id, or a shared draft's token. A choice gives its pull request's."""
     previews = Preview.with_choices.select_related("project")
     if re.fullmatch("[0-9]{1,18}", key):
-        preview = get_object_or_404(previews, pk=key, pr__isnull=False)
+        preview = get_object_or_404(previews, FETCHED, pk=key)
     elif re.fullmatch("[0-9a-f]{20}", key):
         preview = get_object_or_404(previews, token=key)
     else:

@@ -3,7 +3,7 @@ from django.urls.converters import StringConverter
 
 from webapp.previews import files
 from webapp.previews.choices import CHOICE
-from webapp.previews.views import drift, home, rules, stale, workspace
+from webapp.previews.views import branches, drift, home, rules, stale, workspace
 
 app_name = "previews"
 file_route = re_path(r"^_files/(?P<blob>[0-9a-f]{40,64})/(?P<name>[^/]+)$", files.serve_file, name="file")
@@ -31,6 +31,11 @@ urlpatterns = [
     path("<slug:project>/pull/<int:pr>/<choice:choice>/submit", workspace.resubmit),
     path("<slug:project>/pull/<int:pr>/<choice:choice>/state", workspace.state),
     path("<slug:project>/pull/<int:pr>/<choice:choice>/fixes.patch", workspace.fixes),
+    path("<slug:project>/code/<int:pr>/", branches.code_pull_request),
+    path("<slug:project>/branch/<str:refs>/", branches.branch, name="branch"),
+    path("<slug:project>/branch/<str:refs>/submit", branches.resubmit),
+    path("<slug:project>/branch/<str:refs>/state", branches.state),
+    path("<slug:project>/branch/<str:refs>/fixes.patch", branches.fixes),
     path("<slug:project>/shared/<slug:token>/", workspace.shared, name="shared"),
     path("<slug:project>/shared/<slug:token>/state", workspace.shared_state, name="shared-state"),
     path("<slug:project>/drift/", drift.drift_page, name="drift"),

@@ -26,6 +26,8 @@ _LINE_NUMBER = re.compile(r"(?<=line )\d+")
 
 
 def findings_in(revision: Revision, paths: set[str]) -> list[Finding]:
+    if revision.code_change:  # those on a file of code are stored with the pages that it makes
+        return [each for each in revision.all_findings() if each.path in paths]
     stored = revision.pages.filter(path__in=paths).values_list("stored_findings", flat=True)
     about_the_change = [each for each in revision.change_findings if each.path in paths]
     return FINDINGS.validate_python([each for found in stored for each in found]) + about_the_change

@@ -101,7 +101,7 @@ class _Journey:
         )
 
     def document(self, anchor: Anchor, text: str) -> CommentedFile | None:
-        path = self._follow(anchor.page, text)
+        path = anchor.page if self._end.code_change else self._follow(anchor.page, text)
         if anchor.is_generated:
             pages = generated_pages(self._site)
             path = next((each.path for each in pages if each.described_in == path), anchor.path)

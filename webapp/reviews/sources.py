@@ -1,12 +1,13 @@
 """The text that comments point into: a file of a revision, or the English made from a docstring."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypeVar
 
 from builder.core.errors import InputError
 from builder.core.messages import Message
+from builder.pipeline import code_source
 from builder.site import GeneratedPage, Site, generated_text
 from webapp.jobs.models import INTERACTIVE
 from webapp.jobs.queue import JobKind, job
@@ -27,6 +28,7 @@ class CommentedFile:
     docstring_file: str = ""
     docstring_lines: tuple[int, ...] = ()  # for each line of `text`
     docstring_origin: str = ""
+    docstring_elsewhere: dict[int, tuple[str, int]] = field(default_factory=dict)  # as in `GeneratedText`
 
     @cached_property
     def lines(self) -> list[str]:
@@ -49,9 +51,14 @@ class CommentedFile:
         return "\n".join(self.lines[line - 1 : end_line])
 
     def docstring(self, line: int, end_line: int) -> dict[str, Any] | None:
-        if not (lines := self.docstring_lines[line - 1 : end_line]):
+        own = enumerate(self.docstring_lines[line - 1 : end_line], line)
+        if not (
+            places := [self.docstring_elsewhere.get(at, (self.docstring_file, each)) for at, each in own]
+        ):
             return None
-        place = {"file": self.docstring_file, "line": min(lines), "end_line": max(lines)}
+        file = places[0][0]
+        lines = [number for each, number in places if each == file]
+        place = {"file": file, "line": min(lines), "end_line": max(lines)}
         return place | {"origin": self.docstring_origin}
 
 
@@ -64,10 +71,11 @@ def open_document(site: Site, path: str) -> CommentedFile:
     if path not in site.snapshot.files:
         for generated in generated_pages(site):
             if generated.path == path and (english := generated_text(site, generated.api_name)).rst:
-                place = (english.file, english.lines, english.origin)
+                place = (english.file, english.lines, english.origin, dict(english.elsewhere))
                 return CommentedFile(path, generated.described_in, english.rst, *place)
+    source = (path not in site.snapshot.files and code_source(site, path)) or site.source(path)
     # PostgreSQL stores no NUL.
-    return CommentedFile(path, path, site.source(path).text.replace("\0", "\ufffd"))
+    return CommentedFile(path, path, source.text.replace("\0", "\ufffd"))
 
 
 def site_of(revision: Revision, side: str) -> SiteRef:

@@ -7,7 +7,7 @@ from lxml import html
 from builder.compare import diff
 from builder.core.errors import InputError
 from builder.core.pages import PageInput
-from builder.core.text import Source
+from builder.core.text import Source, format_of
 from builder.site import page_at, page_with_line
 from webapp.jobs.models import INTERACTIVE
 from webapp.jobs.queue import job
@@ -51,6 +51,8 @@ def render_suggestion(request: Suggested) -> str:
     site = loaded.site(request.site)
     document = open_document(site, request.path)
     document.check_lines(request.line, request.end_line)
+    if not format_of(document.path):  # a file of code
+        return ""
     lines = list(document.lines)
     lines[request.line - 1 : request.end_line] = lines_of(request.text)
     if document.docstring_file:

@@ -3,11 +3,13 @@
 from http import HTTPStatus
 
 from django.conf import settings
+from django.db.models import Q
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 
 from builder.core.messages import Message
 from webapp.failures import Refusal, explain
 from webapp.middleware import View
+from webapp.previews.code_projects import is_code_site
 from webapp.previews.host_names import site_named_by, site_of_host
 from webapp.previews.models import Project
 
@@ -48,7 +50,8 @@ def preview_hosts(get_response: View) -> View:
         if "Service-Worker" in request.headers:  # it would outlive the commit that installed it
             return _forbidden(request, Message("A previewed page cannot install a service worker."))
         # Only the main host knows who is signed in.
-        if settings.PRIVATE or Project.objects.filter(slug=site[0], private=True).exists():
+        shown = Q(slug=site[0]) | Q(code_of__slug=site[0]) if is_code_site(site[1]) else Q(slug=site[0])
+        if settings.PRIVATE or Project.objects.filter(shown, private=True).exists():
             prefix = "" if request.path.startswith("/_files/") else "/{}/{}".format(*site)
             return HttpResponseRedirect(main_origin(request) + prefix + request.get_full_path())
         request.urlconf = "webapp.site.host_urls"

@@ -19,12 +19,13 @@ from builder.sources import ChangeKind
 from webapp import wording
 from webapp.failures import StillWorking
 from webapp.previews.choices import CHOICE, chosen_site
+from webapp.previews.code_projects import CODE_SITE, code_project
 from webapp.previews.default_branch import fetched
 from webapp.previews.host_names import site_of_host, site_url
 from webapp.previews.models import Preview, Project, Revision
 from webapp.previews.projects import find_project
 from webapp.previews.site_ref import SiteRef
-from webapp.previews.submitting import finds_a_push, preview_for_visitor
+from webapp.previews.submitting import finds_a_push, kept_fresh, preview_for_visitor
 from webapp.previews.views.workspace import known_preview, progress_of
 from webapp.site.pages import frame_language
 from webapp.site.sidebar import sidebar_html
@@ -41,7 +42,9 @@ from webapp.site.tasks import (
 )
 from webapp.site.themed import ThemedFile, read_themed_file, themed_response
 
-_PREVIEW_NAME = re.compile(rf"preview-(?:pr-([1-9][0-9]{{0,8}})|shared-([0-9a-f]+))(?:-({CHOICE}))?")
+_PREVIEW_NAME = re.compile(
+    rf"preview-(?:pr-([1-9][0-9]{{0,8}})|(?:shared|branch)-([0-9a-f]+))(?:-({CHOICE}))?"
+)
 _LANGUAGE_CODE = re.compile(r"[\w-]{2,20}", re.ASCII)
 _SEARCH_LIST = "search-list.json"
 _SEARCH = "search.json"
@@ -69,12 +72,18 @@ class Shown:
 def _shown(project: Project, name: str) -> Shown:
     if name == "latest":
         return Shown(fetched(project))
+    if code := CODE_SITE.fullmatch(name):
+        if not project.docs.has_code_prs or code[1] != project.code_name:
+            raise Http404
+        return _shown(code_project(project), f"preview-{code[2]}")
     if not (match := _PREVIEW_NAME.fullmatch(name)):
         raise Http404
     pr, token, head = match.groups()
     if pr and head and (chosen := chosen_site(project, int(pr), head)):
         return Shown(project, *chosen, follows_pushes=head.startswith("code-"))
     preview = preview_for_visitor(project, int(pr)) if pr else known_preview(project.slug, token=token)
+    if preview.refs:
+        preview = kept_fresh(preview)
     if not head:
         return Shown(project, preview, preview.current, follows_pushes=True)
     named = preview.revisions.filter(head__startswith=head)
@@ -149,8 +158,8 @@ def _document(request: HttpRequest, shown: Shown, visit: Visit) -> HttpResponse:
         else []
     )
     own = next((each for each in changed if each.address == page.place.address), None)
-    deleted = bool(own and own.kind == ChangeKind.DELETED and not page.path)
-    status = HTTPStatus.OK if page.path else HTTPStatus.GONE if deleted else HTTPStatus.NOT_FOUND
+    deleted = bool(own and own.kind == ChangeKind.DELETED and not page.html)
+    status = HTTPStatus.GONE if deleted else HTTPStatus.OK if page.path else HTTPStatus.NOT_FOUND
     context = {"page": page, "site_path": visit.site_path, "changed": changed, "own": own, "deleted": deleted}
     if (
         page.html

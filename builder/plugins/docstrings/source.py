@@ -129,8 +129,8 @@ class PackageSource(ApiSource):
         self._search = lru_cache(maxsize=64)(self._search_afresh)
 
     def _in_checkout(self, path: str) -> str | None:
-        """The first package's name for a file of its repository."""
-        files = self.packages[0].files if self.packages else None
+        """The first package's name for a file of its repository. Only a code PR gives its files out."""
+        files = self.packages[0].files if self._compared_with else None
         name = path.removeprefix(files.folder) if files and path.startswith(files.folder) else ""
         return name if files and name in files.paths else None
 

@@ -36,6 +36,7 @@ ROUTES = [
             "oauth-app",
             "oauth-app/forget",
             "projects/paddle",
+            "projects/paddle/code",
             "retry",
             "clear",
         )

@@ -1,10 +1,12 @@
 from dataclasses import replace
 
+from builder.sources import parse_refs
 from builder.sources.snapshot import blob_id
 from tests.support.repos import PIXEL
 from tests.webapp.access import ANYONE, Route
 from webapp.previews.models import Blob, Paste
 from webapp.previews.sharing import new_shared_preview, publish
+from webapp.previews.submitting import submit_refs
 from webapp.storage import FILES
 
 TEXT = {"source": "标题\n====\n"}
@@ -14,6 +16,9 @@ def prepare(world):
     world.picture = blob_id(PIXEL)
     FILES.put(world.picture, PIXEL)
     world.choice = world.look(1, world.docs.head(1))
+    world.docs.git("branch", "topic", world.docs.head(1))
+    for refs in ("develop", "develop...topic"):
+        submit_refs(world.project, parse_refs(refs))
     world.paste = Paste.objects.create(project=world.project, **TEXT)
     world.shared_preview = new_shared_preview(world.project, "草稿", "author")
     files = ((world.path, Blob.keep(TEXT["source"].encode())),)
@@ -39,6 +44,11 @@ ROUTES = [
     Route("GET", "/paddle/pull/1/{w.choice.asked_commit}/fixes.patch", ANYONE),
     Route("GET", "/paddle/shared/{w.shared_preview.token}/", ANYONE),
     Route("GET", "/paddle/shared/{w.shared_preview.token}/state", ANYONE),
+    Route("GET", "/paddle/code/1/", ANYONE),
+    Route("GET", "/paddle/branch/develop/", ANYONE),
+    Route("POST", "/paddle/branch/develop/submit", ANYONE),
+    Route("GET", "/paddle/branch/develop/state", ANYONE),
+    Route("GET", "/paddle/branch/develop...topic/fixes.patch", ANYONE),
     Route("GET", "/paddle/drift/", ANYONE),
     Route("GET", "/paddle/pair/?path=docs/guides/shapes_cn.rst", ANYONE),
     Route(

@@ -25,7 +25,9 @@ def edit_link(project: Project, preview: Preview | None, path: str, docname: str
     start: dict[str, object] = {"path": path}
     if docname and is_catalog(path):
         start["docname"] = docname
-    if preview:
+    if preview and preview.project.code_of:
+        project, start = project.docs, start | {"code_pr": preview.pr}
+    elif preview:
         start = ({"pr": preview.pr} if preview.pr else {"shared": preview.token}) | start
     if preview and preview.typed_code_pr:
         start |= {"code_pr": preview.typed_code_pr}
@@ -56,4 +58,4 @@ def recent_drafts(context: template.Context) -> list[Draft]:
 @register.simple_tag(takes_context=True)
 def own_shared_draft(context: template.Context, preview: Preview) -> Draft | None:
     """The draft behind a preview, for its author alone."""
-    return None if preview.pr else drafts_of(context["request"]).filter(preview=preview).first()
+    return None if preview.is_fetched else drafts_of(context["request"]).filter(preview=preview).first()

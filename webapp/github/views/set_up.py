@@ -28,6 +28,7 @@ from webapp.github.credentials import (
     credentials,
     from_environment,
     is_connected,
+    is_on_github,
 )
 from webapp.github.models import Delivery, Instance, Options, OutboxEntry, Pull
 from webapp.github.pushing import send_push
@@ -36,8 +37,9 @@ from webapp.github.views.authorizing import callback
 from webapp.github.views.round_trip import arrive, depart
 from webapp.github_server import default_api
 from webapp.previews.api import absolute
+from webapp.previews.code_projects import code_project
 from webapp.previews.models import Project
-from webapp.previews.projects import find_project
+from webapp.previews.projects import code_project_fields, find_project
 from webapp.wording import say
 
 _EVENTS = (
@@ -74,6 +76,16 @@ def _project_card(project: Project) -> dict[str, Any]:
     }
 
 
+def _code_repositories() -> list[dict[str, Any]]:
+    connected = set(Project.objects.filter(code_connected=True).values_list("code_of", flat=True))
+    named = ((each, code_project_fields(each)) for each in Project.objects.all() if each.has_code_prs)
+    return [
+        {"project": project, "name": fields["github_repo"], "connected": project.pk in connected}
+        for project, fields in named
+        if is_on_github(Project(**fields))
+    ]
+
+
 def _oauth_app_card(request: HttpRequest, projects: list[Project]) -> dict[str, Any]:
     """An organization trusts the OAuth Apps that it owns, so that is the first place to register one."""
     fields = {"name": "Galley", "url": absolute(request, "/"), "callback_url": callback(request)}
@@ -105,6 +117,7 @@ def overview(request: HttpRequest) -> HttpResponse:
         "stored_app": bool(Instance.read().sealed_app),
         "problems": list(diagnosis.problems()),
         "projects": [_project_card(each) for each in projects],
+        "code_repositories": _code_repositories() if own.can_write else [],
         "oauth_app": _oauth_app_card(request, projects),
         "webhook_url": absolute(request, reverse("github:webhook")),
         "delivery": Delivery.objects.order_by("received_at").last(),
@@ -233,6 +246,17 @@ def save_options(request: HttpRequest, project: str) -> HttpResponse:
         for pull in Pull.objects.filter(preview__project=found, preview__closed=False):
             pulls.report(pull)
     messages.success(request, say("The options are saved."))
+    return redirect("github:overview")
+
+
+@require_POST
+@transaction.atomic
+def connect_code(request: HttpRequest, project: str) -> HttpResponse:
+    with_role(request, Role.ADMIN)
+    code, wanted = code_project(find_project(project)), "connect" in request.POST
+    if code.code_connected != wanted:
+        Project.objects.filter(pk=code.pk).update(code_connected=wanted)
+        Options.of(code).change(polled_at=None, connected_at=None)  # older pull requests are left alone
     return redirect("github:overview")
 
 

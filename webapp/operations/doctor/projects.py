@@ -32,7 +32,9 @@ _SETTINGS_REMEDY = Message(
 
 def _projects() -> list[Project]:
     """Before the first start, the one that the settings describe."""
-    stored = list(Project.objects.exclude(repo__in=example.PROJECTS)) if is_migrated() else []
+    stored = (
+        list(Project.objects.filter(code_of=None).exclude(repo__in=example.PROJECTS)) if is_migrated() else []
+    )
     if not has_built_in_projects() or any(project.slug == DEFAULT_PROJECT for project in stored):
         return stored
     sources = {"repo": settings.PADDLE_REPO, "code_repo": settings.PADDLE_CODE_REPO}

@@ -28,6 +28,9 @@ class Status(models.TextChoices):
     FAILED = "failed"
 
 
+FETCHED = models.Q(pr__isnull=False) | ~models.Q(refs="")  # `is_fetched`, for a query
+
+
 class _Previews(models.Manager["Preview"]):
     def failed(self) -> models.QuerySet["Preview"]:
         with_a_failure = models.Q(stored_failure__isnull=False) | models.Q(current__status=Status.FAILED)
@@ -40,7 +43,7 @@ class _WithoutChoices(_Previews):
 
 
 class Preview(models.Model):
-    """A pull request at its true head, a shared draft, or a choice.
+    """A pull request at its true head, a branch or tag, a shared draft, or a choice.
 
     A choice is a pull request at a commit, or with a code PR, that a visitor named. It has an id and
     addresses of its own, so nobody else is shown it. Its revisions and its review are the pull request's.
@@ -49,6 +52,7 @@ class Preview(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="previews")
     pr = models.PositiveIntegerField(null=True, blank=True)  # None for a change that is no pull request
     token = models.CharField(max_length=20, blank=True, db_index=True)  # stands for `pr` in that case
+    refs = models.TextField(blank=True, default="", db_default="")  # a RefRange, for a branch or tag
     title = models.TextField(blank=True)
     author = models.CharField(max_length=200, blank=True)
     branch = models.TextField(blank=True)
@@ -82,13 +86,18 @@ class Preview(models.Model):
         constraints = [
             models.UniqueConstraint(
                 fields=["project", "pr"], condition=models.Q(choice_of=None), name="one_preview_per_pr"
-            )
+            ),
+            models.UniqueConstraint(
+                fields=["project", "refs"], condition=~models.Q(refs=""), name="one_preview_per_refs"
+            ),
         ]
 
     def __str__(self) -> str:
         return f"{self.project} #{self.pr}"
 
     def get_absolute_url(self) -> str:
+        if self.refs:
+            return main_path("previews:branch", self.project.slug, self.refs.replace("/", "~"))
         if self.pr is None:
             return main_path("previews:shared", self.project.slug, self.token)
         if self.choice_of_id:
@@ -99,6 +108,11 @@ class Preview(models.Model):
     def own(self) -> "Preview":
         """The preview that holds the revisions and the review: itself, unless it is a choice."""
         return self.choice_of or self
+
+    @property
+    def is_fetched(self) -> bool:
+        """Whether it comes from the repository, so that anyone may ask for it. A shared draft does not."""
+        return self.pr is not None or bool(self.refs)
 
     @property
     def _choice_name(self) -> str:
@@ -118,17 +132,20 @@ class Preview(models.Model):
 
     @property
     def label(self) -> str:
-        return f"#{self.pr}" if self.pr else say("Draft")
+        if self.project.code_of_id:
+            return f"{self.project.name.rpartition('/')[2]}#{self.pr}"
+        return f"#{self.pr}" if self.pr else self.refs or say("Draft")
 
     @property
     def site_name(self) -> str:
-        if self.choice_of_id:
-            return f"preview-pr-{self.pr}-{self._choice_name}"
-        return f"preview-pr-{self.pr}" if self.pr else f"preview-shared-{self.token}"
+        if self.pr is None:
+            return f"preview-{'branch' if self.refs else 'shared'}-{self.token}"
+        start = f"preview-{self.project.code_name}" if self.project.code_of_id else "preview"
+        return f"{start}-pr-{self.pr}" + (f"-{self._choice_name}" if self.choice_of_id else "")
 
     @property
     def site_path(self) -> str:
-        return main_path("site:page", self.project.slug, self.site_name, "")
+        return main_path("site:page", self.project.docs.slug, self.site_name, "")
 
     @property
     def failure(self) -> Failure | None:
@@ -145,7 +162,7 @@ class Preview(models.Model):
     @property
     def is_blank(self) -> bool:
         """A pull request with nothing to show and no failure to tell. Whoever asks for it has it built."""
-        return self.pr is not None and self.current_id is None and not self.stored_failure
+        return self.is_fetched and self.current_id is None and not self.stored_failure
 
 
 class _WithTheirOwnCodePr(models.Manager["Revision"]):
@@ -164,6 +181,9 @@ class Revision(models.Model):
     code_pr = models.PositiveIntegerField(null=True, blank=True)
     code_commit = models.CharField(max_length=64, blank=True)
     code_notice = models.JSONField(null=True, blank=True)  # a Message, if the code PR could not be read
+    # Where the head and the base are commits of the code repository: "docs", the commit whose pages are
+    # shown, and "undescribed", the changed APIs that none of them describes.
+    code_change = models.JSONField(null=True, blank=True)
     chosen_code_pr = models.PositiveIntegerField(default=0)  # a visitor's, in place of the one that it names
     approved_by = models.CharField(max_length=150, blank=True)  # the reviewer who allowed its code to run
     created_at = models.DateTimeField(default=timezone.now)
@@ -201,6 +221,9 @@ class Revision(models.Model):
         code_pr = self.code_pr if self.code_commit else None
         pr = self.overlay["pr"] if self.overlay else self.preview.pr
         ref = replace(self.preview.project.site_ref, pr=pr, code_pr=code_pr, code_commit=self.code_commit)
+        if change := self.code_change:
+            more = tuple(change["undescribed"])
+            return replace(ref, commit=change["docs"], pr=None, code_against=self.base, more_apis=more)
         if self.overlay:
             return replace(ref, commit=self.base, files=tuple(sorted(self.overlay["files"].items())))
         if ref.engine_identity:
@@ -209,6 +232,8 @@ class Revision(models.Model):
 
     @property
     def base_ref(self) -> SiteRef:
+        if self.code_change:
+            return replace(self.site_ref, code_commit=self.base, code_against=self.head)
         return replace(self.site_ref, commit=self.base, files=(), approved=False)
 
     @property
@@ -218,7 +243,7 @@ class Revision(models.Model):
         name = preview.site_name
         if preview.current_id != self.pk:
             name += f"-{choice_name(self.head[:12], self.chosen_code_pr)}"
-        return main_path("site:page", preview.project.slug, name, "")
+        return main_path("site:page", preview.project.docs.slug, name, "")
 
     @property
     def is_outdated(self) -> bool:

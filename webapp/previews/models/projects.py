@@ -1,5 +1,6 @@
 """A repository of docs, and what workers have found out about it."""
 
+import re
 from functools import cache, cached_property
 
 from django.conf import settings
@@ -11,7 +12,7 @@ from builder.core.errors import Failure, OperatorError
 from builder.core.messages import Message
 from builder.languages import Language
 from builder.pipeline import Trust
-from builder.profiles import Profile, load_profile
+from builder.profiles import ApiSettings, Profile, load_profile
 from builder.site import LayoutSummary, Site, summarise
 from builder.sources import Snapshot
 from webapp.jobs.models import failure_from_json
@@ -33,6 +34,14 @@ def _layout_before_a_fetch(profile: str) -> LayoutSummary | None:
     return None if loaded.finds_languages else summarise(Site(Snapshot(), loaded))
 
 
+@cache
+def _api_of(profile: str) -> ApiSettings:
+    try:
+        return load_profile(example.locate(profile)).api
+    except OperatorError:
+        return ApiSettings()
+
+
 class Project(models.Model):
     slug = models.SlugField(unique=True)
     name = models.CharField(max_length=200)
@@ -46,6 +55,11 @@ class Project(models.Model):
     github_repo = models.CharField(max_length=200, blank=True)  # owner/name
     # The `github_url` that it had when its address was changed, if it had fetched a private repository.
     earlier_github_url = models.TextField(blank=True)
+
+    # Set on the project that stands for another's code repository. It has previews, and no pages of its own.
+    code_of = models.OneToOneField("self", models.CASCADE, null=True, blank=True, related_name="+")
+    # Whether an admin lets Galley write to its pull requests.
+    code_connected = models.BooleanField(default=False, db_default=False)
 
     # Set while the operator trusts the code on its branches. Each new trust has a new identity.
     engine_identity = models.CharField(max_length=20, blank=True)
@@ -70,13 +84,33 @@ class Project(models.Model):
     def __str__(self) -> str:
         return self.slug
 
+    @property
+    def docs(self) -> "Project":
+        """The project whose pages it shows: itself, unless it stands for a code repository."""
+        return self.code_of or self
+
+    @property
+    def api(self) -> ApiSettings:
+        return _api_of(self.profile)
+
+    @property
+    def has_code_prs(self) -> bool:
+        """A trusted project's API pages are its own Sphinx's, which reads no other repository."""
+        return bool(self.code_repo and self.api.package and not self.engine_identity)
+
+    @property
+    def code_name(self) -> str:
+        """Its package, as a host name can have it."""
+        return re.sub("[^a-z0-9]", "", self.api.package.lower()) or "code"
+
     @cached_property
     def _usual_layout(self) -> LayoutSummary:
         return _layout_before_a_fetch(self.profile) or summarise(Site(Snapshot(), Profile(self.profile)))
 
     @property
     def layout(self) -> LayoutSummary:
-        return LAYOUT.validate_python(self.stored_layout) if self.stored_layout else self._usual_layout
+        stored = self.docs.stored_layout
+        return LAYOUT.validate_python(stored) if stored else self._usual_layout
 
     @property
     def trust(self) -> Trust | None:
@@ -93,7 +127,7 @@ class Project(models.Model):
 
     @property
     def knows_languages(self) -> bool:
-        return bool(self.stored_layout or _layout_before_a_fetch(self.profile))
+        return bool(self.docs.stored_layout or _layout_before_a_fetch(self.profile))
 
     @property
     def languages(self) -> tuple[Language, ...]:
@@ -131,6 +165,8 @@ class Project(models.Model):
     @property
     def site_ref(self) -> SiteRef:
         """The default branch: empty until it has been fetched."""
+        if self.code_of:
+            return self.code_of.site_ref
         return SiteRef(
             self.pk,
             self.head,
@@ -141,7 +177,7 @@ class Project(models.Model):
 
     @property
     def site_path(self) -> str:
-        return main_path("site:page", self.slug, "latest", "")
+        return main_path("site:page", self.docs.slug, "latest", "")
 
 
 class SetUp(models.Model):

@@ -14,6 +14,7 @@ from builder.pipeline import without_repeats
 from webapp.failures import StillWorking
 from webapp.previews.api import findings_json
 from webapp.previews.comparing import Compare, View, compare
+from webapp.previews.comparing_code import compare_code
 from webapp.previews.models import Project
 from webapp.wording import say
 
@@ -44,6 +45,8 @@ def _tabs(request: Compare, pair: Sequence[Language]) -> list[tuple[str, str]]:
         View.CHANGES: say("Changes", context="a view of a page"),
         View.SOURCE: say("Source"),
     }
+    if request.site.code_against:
+        names.pop(View.SOURCE)  # a generated page has none, and links to its file of code instead
     return [
         (view, name) for view, name in names.items() if request.base or view in (View.LANGUAGES, View.SOURCE)
     ]
@@ -60,7 +63,9 @@ def sheet_context(
         "tabs": _tabs(request, project.languages[:2]),
     }
     try:
-        comparison = compare.call(request, seconds=_WAIT_SECONDS)
+        comparison = (compare_code if request.site.code_against else compare).call(
+            request, seconds=_WAIT_SECONDS
+        )
     except StillWorking:
         return sheet | {"waiting": True}
     except GalleyError as error:
@@ -79,9 +84,9 @@ def sheet_context(
         "hasBase": request.base is not None,
     }
     return sheet | {
-        "tabs": _tabs(request, comparison.pair),
+        "tabs": _tabs(request, comparison.pair) if comparison.address else [],
         "comparison": comparison,
         "docname": comparison.docname,
         "data": data,
-        "url": request.site_path + quote(comparison.address),
+        "url": comparison.address and request.site_path + quote(comparison.address),
     }

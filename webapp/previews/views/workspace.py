@@ -23,7 +23,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from builder.core.findings import Finding
 from builder.core.messages import Message
-from builder.sources import Change, ChangeKind, checked_page_or_catalog
+from builder.sources import Change, ChangeKind, checked_page_or_catalog, checked_path
 from webapp import wording
 from webapp.accounts.access import visitor, with_role
 from webapp.accounts.models import Role
@@ -115,12 +115,17 @@ def _sheet(
         page = next((each for each in same_path if each.docname == docname), next(iter(same_path), None))
     elif (page := _first_to_show(pages)) is None:
         return {}
-    path = page.path if page else checked_page_or_catalog(typed or "")
+    is_code = bool(revision.code_change)
+    path = page.path if page else (checked_path if is_code else checked_page_or_catalog)(typed or "")
+    if is_code and not page:  # a file of code, whose findings are stored with the pages that it makes
+        findings = revision.all_findings()
     change = page.change if page else Change(path, ChangeKind.AFFECTED, path)
     change = replace(change, docname=docname) if docname or line else change
     against = _revision(preview, request.GET.get("against"))
     about_the_edit = page and page.kind != ChangeKind.ADDED and (page.long or not page.counterpart_address)
     view = chosen_view(request, View.VERSIONS if against or about_the_edit else View.LANGUAGES)
+    if is_code and view is View.SOURCE:
+        view = View.LANGUAGES
     compare = Compare(
         revision.site_ref,
         revision.base_ref,
@@ -135,7 +140,7 @@ def _sheet(
         "page": page,
         "against": against,
     }
-    if "url" in sheet:
+    if sheet.get("url"):
         sheet["url"] = site_url(request, preview.project, sheet["url"])
     return sheet
 
@@ -186,10 +191,13 @@ def pull_request(request: HttpRequest, project: str, pr: int, choice: str = "") 
 
 @require_POST
 def resubmit(request: HttpRequest, project: str, pr: int, choice: str = "") -> HttpResponse:
-    """It leads back to the page that the visitor asked for: `next`, or a page and view of the workspace."""
     commit, code_pr = parse_choice(choice)
     typed = request.POST["code_pr"].strip() if "code_pr" in request.POST else code_pr
-    preview = submit(find_project(project), pr, commit, typed)
+    return back_to(request, submit(find_project(project), pr, commit, typed))
+
+
+def back_to(request: HttpRequest, preview: Preview) -> HttpResponse:
+    """The page that the visitor asked for: `next`, or a page and view of the workspace."""
     if url_has_allowed_host_and_scheme(back := request.POST.get("next", ""), None) and back.startswith("/"):
         return HttpResponseRedirect(back)
     place = urlencode(
@@ -226,19 +234,19 @@ def _known_pull_request(project: str, pr: int, choice: str) -> Preview:
     return preview
 
 
-def _state(request: HttpRequest, preview: Preview) -> HttpResponse:
+def state_of(request: HttpRequest, preview: Preview) -> HttpResponse:
     head = request.GET.get("revision", "")
     return JsonResponse(progress_of(preview, preview.find_revision(head) if head.isalnum() else None))
 
 
 @require_safe
 def state(request: HttpRequest, project: str, pr: int, choice: str = "") -> HttpResponse:
-    return _state(request, _known_pull_request(project, pr, choice))
+    return state_of(request, _known_pull_request(project, pr, choice))
 
 
 @require_safe
 def shared_state(request: HttpRequest, project: str, token: str) -> HttpResponse:
-    return _state(request, known_preview(project, token=token))
+    return state_of(request, known_preview(project, token=token))
 
 
 def _nothing_to_fix(
@@ -258,12 +266,17 @@ def _nothing_to_fix(
 
 @require_safe
 def fixes(request: HttpRequest, project: str, pr: int, choice: str = "") -> HttpResponse:
-    preview, only_new = _known_pull_request(project, pr, choice), request.GET.get("only") == "new"
+    return patch_of(request, _known_pull_request(project, pr, choice))
+
+
+def patch_of(request: HttpRequest, preview: Preview) -> HttpResponse:
+    only_new = request.GET.get("only") == "new"
     revision = _revision(preview, request.GET.get("revision")) or preview.current
     revive(revision)
     if revision is None or revision.status != Status.READY:
         return redirect(preview)
     if not (patch := fixes_patch.call(Fixes(revision.pk, revision.build, only_new), seconds=120)):
         return _nothing_to_fix(request, preview, revision, only_new)
-    disposition = content_disposition_header(True, f"pr-{pr}-{revision.head[:7]}-fixes.patch") or ""
+    name = f"pr-{preview.pr}" if preview.pr else "branch"
+    disposition = content_disposition_header(True, f"{name}-{revision.head[:7]}-fixes.patch") or ""
     return HttpResponse(patch, "text/x-diff; charset=utf-8", headers={"Content-Disposition": disposition})

@@ -11,14 +11,14 @@ from webapp.accounts.access import signed_in
 from webapp.accounts.limits import limit
 from webapp.accounts.models import User
 from webapp.failures import Refusal
-from webapp.previews.models import Preview, Revision
+from webapp.previews.models import FETCHED, Preview, Revision
 
 
 def find_preview(key: str) -> Preview:
     """A visitor's choice of commit or code PR shares its pull request's review."""
     previews = Preview.with_choices.select_related("project", "current")
     if re.fullmatch("[0-9]{1,18}", key):
-        found = get_object_or_404(previews, pk=key, pr__isnull=False)
+        found = get_object_or_404(previews, FETCHED, pk=key)
         found.own.seen_through = found
         return found.own
     if re.fullmatch("[0-9a-f]{20}", key):

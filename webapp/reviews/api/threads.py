@@ -9,7 +9,7 @@ from pydantic import Field, StrictInt
 
 from builder.core.messages import Message
 from builder.markup.catalog import is_catalog
-from builder.sources import checked_page_or_catalog
+from builder.sources import checked_page_or_catalog, checked_path
 from webapp.accounts.access import forbidden, signed_in, visitor
 from webapp.previews.api import absolute
 from webapp.previews.models import Preview, Revision
@@ -49,9 +49,8 @@ class Pointing(Schema):
     side: Side = Side.HEAD
     revision: str | None = None
 
-    @property
-    def target(self) -> threads.Target:
-        path = checked_page_or_catalog(self.path)
+    def target_in(self, revision: Revision) -> threads.Target:
+        path = (checked_path if revision.code_change else checked_page_or_catalog)(self.path)
         return threads.Target(path, self.line, self.end_line, self.quote or "", self.prefix, self.side)
 
 
@@ -102,7 +101,7 @@ def start_thread(request: HttpRequest, key: str, body: ThreadRequest) -> Status[
     """A `suggestion` replaces the whole lines from `line` to `end_line`."""
     user, preview = writer(request), find_preview(key)
     revision = find_revision(preview, body.revision)
-    comment = threads.start_thread(revision, body.target, user, body.remark, rule=body.rule)
+    comment = threads.start_thread(revision, body.target_in(revision), user, body.remark, rule=body.rule)
     return Status(_CREATED, _thread_json(request, revision, comment.thread_id))
 
 
@@ -169,8 +168,8 @@ def rendered_suggestion(request: HttpRequest, key: str, comment_id: int) -> dict
 def locate_selection(request: HttpRequest, key: str, body: LocateRequest) -> Json:
     """The source lines of text selected on the page. The request's lines are its blocks' `data-line`."""
     signed_in(request)
-    target = body.target
     revision = find_revision(find_preview(key), body.revision)
+    target = body.target_in(revision)
     document = document_at(revision, target.path, target.side)
     last_block = target.end_line or target.line
     document.check_lines(target.line, last_block)

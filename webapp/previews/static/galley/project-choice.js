@@ -1,4 +1,6 @@
 // Choosing a project on the home page swaps the parts that differ by project, and keeps what has been typed.
+import { say } from "./say.js";
+
 const choice = document.querySelector("[data-project-choice]");
 
 choice?.addEventListener("change", async () => {
@@ -16,3 +18,15 @@ choice?.addEventListener("change", async () => {
   document.body.dataset.projectQuery = page.body.dataset.projectQuery;
   history.replaceState(null, "", address);
 });
+
+const form = choice?.form;
+const typed = form?.elements.pr;
+const usual = typed?.placeholder;
+
+function nameWhatIsTyped() {
+  typed.placeholder = typed.ariaLabel = form.elements.kind.value === "branch" ? say("Name of a branch or tag") : usual;
+}
+if (form) {
+  form.addEventListener("change", nameWhatIsTyped);
+  nameWhatIsTyped();
+}

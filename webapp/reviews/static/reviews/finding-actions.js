@@ -23,7 +23,7 @@ export const explainedFinding = () => (viewer.canReview && document.querySelecto
 
 export function commentOn(finding) {
   const { source } = shown;
-  if (!source) return;
+  if (!source || finding.path !== shown.path) return; // its lines would be another file's
   const edits = finding.fix ?? finding.suggestion ?? [];
   const spans = [finding, ...edits];
   const lastLine = source.lines.length - (source.lines.at(-1) === "" ? 1 : 0);
@@ -64,7 +64,7 @@ if (dialog) {
 document.addEventListener("galley:finding-card", ({ detail: { finding, actions } }) => {
   explained = finding;
   if (!viewer.canReview) return;
-  if (shown.source) actions.append(button(say("Comment", { context: "on a finding" }), () => commentOn(finding), { class: null }));
+  if (shown.source && finding.path === shown.path) actions.append(button(say("Comment", { context: "on a finding" }), () => commentOn(finding), { class: null }));
   actions.append(button(say("Dismiss"), () => dismiss(finding), { class: null }));
 });
 document.addEventListener("galley:sheet", ({ detail }) => {

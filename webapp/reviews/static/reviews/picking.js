@@ -4,7 +4,7 @@ import { say } from "../galley/say.js";
 import { shown } from "../galley/workspace.js";
 import { place } from "./state.js";
 
-const NOT_QUOTED = ".math, [data-removed], [data-side=changes] del, button";
+const NOT_QUOTED = ".math, [data-removed], [data-side=changes] del, [data-generated]:not([data-side=before]) del, button";
 const TEXT = ".pane > .doc, .pane > [data-source]";
 const SETTLE_MS = 120;
 
@@ -13,7 +13,7 @@ const elementAt = (node) => (node instanceof Element ? node : node?.parentElemen
 const wholeBlockAt = (element) => element.closest("tr[data-line]") ?? element.closest("[data-line]");
 
 function textOf(range, pane) {
-  const copy = h("div", { "data-side": pane.dataset.side }, range.cloneContents());
+  const copy = h("div", { "data-side": pane.dataset.side, "data-generated": pane.dataset.generated }, range.cloneContents());
   if (elementAt(range.commonAncestorContainer).closest(".math")) return "";
   for (const part of copy.querySelectorAll(NOT_QUOTED)) part.remove();
   for (const row of copy.querySelectorAll(".source-line + .source-line")) row.before("\n");

@@ -1,0 +1,109 @@
+from dataclasses import replace
+
+import pytest
+from django.test import Client
+
+from builder.core.errors import InputError
+from builder.sources import RefRange, parse_refs
+from webapp.previews.models import Preview
+
+SHAPES, START = "docs/guides/shapes_cn.rst", "docs/guides/start_cn.md"
+
+
+@pytest.fixture
+def world(world):
+    """`release/2.6` has edited one page since it left `develop`, and `develop` another."""
+    world.docs.git("tag", "-a", "-m", "A release", "v2.5", "develop")
+    edited = {SHAPES: ".. _cn_shapes:\n\n形状规则\n========\n\n这是Tensor发布分支。\n"}
+    world.docs.commit("refs/heads/release/2.6", edited, parents=["develop"], message="Prepare 2.6")
+    world.docs.commit("refs/heads/develop", {START: "# 起步\n\n开发分支。\n"})
+    return world
+
+
+def ask(**body):
+    posted = Client().post("/api/v1/previews", body, content_type="application/json")
+    assert posted.status_code == 202, posted.json()
+    return Client().get(f"/api/v1/previews/{posted.json()['id']}").json()
+
+
+def paths(preview):
+    return [each["path"] for each in preview["pages"] if each["change"] != "affected"]
+
+
+@pytest.mark.parametrize(
+    ("body", "changed"),
+    [
+        ({"ref": "release/2.6"}, [SHAPES]),
+        ({"ref": "release/2.6", "against": "develop"}, [SHAPES, START]),
+        ({"ref": "develop...release/2.6"}, [SHAPES]),
+        ({"ref": "v2.5..develop"}, [START]),
+        ({"ref": "v2.5"}, []),
+    ],
+)
+def test_a_ref_is_compared_with_another_or_with_where_it_left_the_default_branch(world, body, changed):
+    preview = ask(**body)
+    assert (preview["status"], preview["pr"], paths(preview)) == ("ready", None, changed)
+    assert Client().get(preview["url"]).status_code == 200
+
+
+def test_a_branch_has_a_workspace_a_site_and_a_review_and_follows_its_pushes(world, client):
+    opened = client.post("/open", {"pr": "release/2.6"}, follow=True)
+    assert opened.redirect_chain == [("/paddle/branch/release~2.6/", 302)]
+    assert "Prepare 2.6" in opened.text
+    first = ask(ref="release/2.6")
+    assert "发布分支" in client.get(first["pages"][0]["url"]).text
+    preview = Preview.objects.get(pk=first["id"])
+    by_host = client.get(
+        "/documentation/docs/zh/guides/shapes_cn.html", HTTP_HOST=f"{preview.site_name}.localhost"
+    )
+    assert "发布分支" in by_host.text
+    world.thread(path=SHAPES, line=6, preview=preview)
+
+    moved = "\n".join(
+        [".. _cn_shapes:", "", "形状规则", "========", "", "新的一段。", "", "这是Tensor发布分支。", ""]
+    )
+    head = world.docs.commit("refs/heads/release/2.6", {SHAPES: moved})
+    second = ask(ref="release/2.6")
+
+    assert (second["id"], second["head"]) == (first["id"], head)
+    assert [each["line"] for each in world.threads(preview)] == [8]
+
+
+def test_a_branch_comes_before_a_tag_of_its_name(world):
+    world.docs.git("tag", "release/2.6", "develop")
+    assert paths(ask(ref="release/2.6", against="v2.5")) == [SHAPES]
+    assert paths(ask(ref="refs/tags/release/2.6", against="v2.5")) == [START]
+
+
+def test_a_comparison_has_the_limits_of_a_pull_request_and_a_ref_alone_keeps_its_site(world, settings):
+    settings.LIMITS = replace(settings.LIMITS, files_per_change=0)
+    assert ask(ref="develop..release/2.6")["error"]["code"] == "too-many-files"
+    alone = ask(ref="release/2.6")
+    assert "发布分支" in Client().get(alone["site_url"] + "zh/guides/shapes_cn.html").text
+
+
+def test_a_ref_that_is_not_there_is_named(world):
+    error = ask(ref="develop", against="v9")["error"]
+    assert error == {"code": "unknown-ref", "message": "There is no branch or tag v9 in this repository."}
+
+
+@pytest.mark.parametrize(
+    ("typed", "refs"),
+    [
+        ("\ufeff ｒｅｌｅａｓｅ／２．６\r\n", RefRange("release/2.6")),
+        ("发布/二", RefRange("发布/二")),
+        ("https://github.com/o/docs/tree/release/2.6", RefRange("release/2.6")),
+        ("https://github.com/o/docs/releases/tag/v2.5?x=1", RefRange("v2.5")),
+        ("https://github.com/o/docs/compare/v2.5...release%2F2.6", RefRange("release/2.6", "v2.5", True)),
+    ],
+)
+def test_refs_are_read_as_people_give_them(typed, refs):
+    assert parse_refs(typed, repository="o/docs") == refs == parse_refs(str(refs))
+
+
+@pytest.mark.parametrize(
+    "typed", ["", "-x", "a b", "a:b", "a~1", "a*", "..b", "a/", "a\0", "a..b..c", "a" * 201]
+)
+def test_what_git_would_read_as_more_than_a_name_is_refused(typed):
+    with pytest.raises(InputError, match="cannot be the name"):
+        parse_refs(typed)
