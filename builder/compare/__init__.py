@@ -2,6 +2,7 @@
 
 from builder.compare.alignment import align, align_translation
 from builder.compare.anchoring import LineAnchor, LinePlacement, carry
+from builder.compare.entry_anchoring import carry_in_catalog
 from builder.compare.page_diff import diff
 from builder.compare.quotes import HIDDEN, find_quote, follow_quote
 from builder.compare.renames import most_alike, other_name
@@ -14,6 +15,7 @@ __all__ = [
     "align",
     "align_translation",
     "carry",
+    "carry_in_catalog",
     "diff",
     "find_quote",
     "follow_quote",

@@ -60,7 +60,7 @@ def is_setting_up(project: Project) -> bool:
 
 
 def _may_be_code(paths: Iterable[str]) -> bool:
-    return not all(format_of(path) or path.lower().endswith(PICTURE_SUFFIXES) for path in paths)
+    return not all(format_of(path) or path.lower().endswith((".po", *PICTURE_SUFFIXES)) for path in paths)
 
 
 def show_saves(project: Project, tree: WorkingTree, retry: bool) -> bool:

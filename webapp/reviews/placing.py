@@ -7,8 +7,9 @@ from dataclasses import dataclass
 
 from django.db import transaction
 
-from builder.compare import LineAnchor, LinePlacement, carry, most_alike
+from builder.compare import LineAnchor, LinePlacement, carry, carry_in_catalog, most_alike
 from builder.core.errors import InputError
+from builder.markup import is_catalog
 from builder.site import Site
 from builder.sources import ChangeKind, GitError
 from webapp.jobs.models import INTERACTIVE
@@ -121,7 +122,8 @@ class _Journey:
             spans = [
                 LineAnchor(each.line, each.end_line, each.quote, each.prefix_on_its_line) for each in anchors
             ]
-            places = carry(spans, text, document.text)
+            follow = carry_in_catalog if is_catalog(document.path) else carry
+            places = follow(spans, text, document.text)
         return [
             placement_in(document, anchor, self._end, place.line, place.end_line, place.outdated)
             for anchor, place in zip(anchors, places, strict=True)

@@ -43,4 +43,4 @@ def test_lines_of_a_catalog_are_taken_as_typed_unless_they_break_it(lin, number)
     assert thread["comments"][0]["suggestion"] == 'msgstr ""\n"注ぐ"'
     reply = f"/threads/{thread['id']}/comments"
     refusal = lin.on(number, "POST", reply, status=400, suggestion='msgstr "注ぐ')
-    assert "closing quote" in refusal["error"]["message"]
+    assert "closing quote" in refusal["message"]
