@@ -6,8 +6,7 @@ from dataclasses import dataclass, replace
 from builder.core.errors import InputError
 from builder.core.messages import Message
 from builder.core.text import Source
-from builder.markup.catalog import Catalog, Entry, read_catalog
-from builder.markup.catalog_editing import with_translation
+from builder.markup import Catalog, Entry, read_catalog, with_translation
 from builder.site import catalog_at
 from webapp.jobs.models import INTERACTIVE
 from webapp.jobs.queue import job

@@ -16,7 +16,7 @@ from django.utils import timezone
 
 from builder.core.errors import InputError
 from builder.core.messages import Message
-from builder.markup.catalog import is_catalog
+from builder.markup import is_catalog
 from webapp.accounts.models import User
 from webapp.failures import Refusal
 from webapp.previews.models import Blob, Revision

@@ -8,7 +8,7 @@ from ninja import Router, Schema, Status
 from pydantic import Field, StrictInt
 
 from builder.core.messages import Message
-from builder.markup.catalog import is_catalog
+from builder.markup import is_catalog
 from builder.sources import checked_page_or_catalog, checked_path
 from webapp.accounts.access import forbidden, signed_in, visitor
 from webapp.previews.api import absolute
