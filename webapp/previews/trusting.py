@@ -55,7 +55,7 @@ def start_set_up(project: Project) -> None:
 
 def _build_again(previews: QuerySet[Preview]) -> None:
     for preview in previews.select_related("project", "current"):
-        if preview.pr:
+        if preview.is_fetched:
             submit_again(preview)
         else:
             publish_again(preview)

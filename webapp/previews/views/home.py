@@ -61,11 +61,8 @@ def _submit(request: HttpRequest, project: Project, typed: str, kind: str, again
         owner, number = find_pull_request_named(code_project(project) if kind == "code" else project, typed)
     except InputError as error:
         # Any other word is more likely a slip than a branch, and is told so at once.
-        if (
-            error.failure.code == "bad-pr"
-            and not kind
-            and (_LIKE_A_REF.search(typed) or typed.strip() == project.branch != "")
-        ):
+        is_a_ref = _LIKE_A_REF.search(typed[:500]) or typed.strip() == project.branch != ""
+        if is_a_ref and not kind and error.failure.code == "bad-pr":
             return submit_refs(project, parse_refs(typed, repository=project.github_repo))
         raise
     return submit(require_reader(request, owner), number)
