@@ -7,7 +7,10 @@ an import map leads to these.
 import base64
 import hashlib
 import json
+import posixpath
+import re
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from django.conf import settings
@@ -17,6 +20,7 @@ from django.http import HttpRequest
 from django.templatetags.static import static
 from whitenoise.middleware import WhiteNoiseMiddleware
 
+_IMPORT = re.compile(r'^import (?:[^;"]+ from )?"(\.[^"]+)";', re.MULTILINE)
 _FOREVER = "max-age=31536000, public, immutable"
 
 
@@ -31,14 +35,23 @@ def _files() -> dict[str, str]:
 def version() -> str:
     digest = hashlib.sha256()
     for name, path in _files().items():
-        with open(path, "rb") as file:  # noqa: PTH123
-            digest.update(name.encode() + hashlib.file_digest(file, "sha256").digest())
+        digest.update(name.encode() + b"\0" + Path(path).read_bytes())
     return digest.hexdigest()[:10]
 
 
 def names_in(*folders: str) -> list[str]:
     """Of their scripts and styles."""
     return [name for name in _files() if name.partition("/")[0] in folders and name.endswith((".js", ".css"))]
+
+
+def imported_by(*scripts: str) -> list[str]:
+    """Directly or through others."""
+    names = list(scripts)
+    for name in names:  # which grows meanwhile
+        found = _IMPORT.findall(Path(_files()[name]).read_text("utf-8"))
+        imported = (posixpath.normpath(posixpath.join(name, "..", each)) for each in found)
+        names += [each for each in dict.fromkeys(imported) if each not in names]
+    return names[len(scripts) :]
 
 
 @cache

@@ -60,6 +60,14 @@ def prefetch_static(*folders: str) -> SafeString:
 
 
 @register.simple_tag
+@cache
+def preload_imports(*scripts: str) -> SafeString:
+    """A browser would find them only one level at a time."""
+    addresses = ((static(name),) for name in static_files.imported_by(*scripts))
+    return format_html_join("", '<link rel="modulepreload" href="{}">', addresses)
+
+
+@register.simple_tag
 def other_languages() -> list[tuple[str, str]]:
     """The tag and the name of each language that the interface can be switched to."""
     others = (each for each in interface_languages() if each != wording.language())

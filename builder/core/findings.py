@@ -3,7 +3,7 @@
 Lines and columns count from 1 in code points of the author's source; the end column is exclusive.
 """
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
@@ -58,8 +58,9 @@ class Finding:
 
     def as_json(self, language: str = "en") -> dict[str, Any]:
         """The public shape, with the message in one language."""
-        fields = asdict(self)
-        edits = {key: list(fields[key]) for key in ("fix", "suggestion") if fields[key] is not None}
+        fields = vars(self)  # `asdict` copies every part, which takes long for the findings of a long page
+        offered = (key for key in ("fix", "suggestion") if fields[key] is not None)
+        edits = {key: [dict(vars(edit)) for edit in fields[key]] for key in offered}
         return fields | edits | {"message": self.message.say(language)}
 
 

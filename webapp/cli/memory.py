@@ -3,10 +3,13 @@
 import ctypes
 import gc
 import platform
+import threading
+import time
 
 _M_ARENA_MAX = -8
 # An index is a great many objects that all live on, and each full collection walks them.
 _ALLOCATIONS_PER_COLLECTION = 20_000
+_SECONDS_BETWEEN_TRIMS = 5
 
 
 def tune_memory() -> None:
@@ -14,3 +17,15 @@ def tune_memory() -> None:
     if platform.libc_ver()[0] == "glibc":
         # Or each thread would keep a heap as large as the largest page it has ever handled.
         ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+
+
+def _keep_trimming() -> None:
+    while True:
+        time.sleep(_SECONDS_BETWEEN_TRIMS)
+        ctypes.CDLL(None).malloc_trim(0)
+
+
+def give_back_freed_memory() -> None:
+    """From now on. By itself glibc returns only the end of its heap, so its largest job sets its size."""
+    if platform.libc_ver()[0] == "glibc":
+        threading.Thread(target=_keep_trimming, daemon=True).start()

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 import click
 from gunicorn.app.base import BaseApplication
 
-from webapp.cli.memory import tune_memory
+from webapp.cli.memory import give_back_freed_memory, tune_memory
 from webapp.cli.options import data_dir_option, require_confinement, start_django
 
 _EVERYWHERE = ("0.0.0.0", "[::]")
@@ -92,6 +92,7 @@ class WebServer(BaseApplication):
             "keepalive": 75,  # longer than clients and proxies wait, so that they close first
             "graceful_timeout": 2,
             "loglevel": "warning",
+            "post_fork": lambda _server, _worker: give_back_freed_memory(),
             "control_socket_disable": True,
         }
         for name, value in options.items():

@@ -1,0 +1,58 @@
+"""What a page fetches ahead, keeps, and is told of."""
+
+from urllib.parse import unquote
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.accounts import bearer
+
+FIRST, SECOND = "docs/guides/a_cn.rst", "docs/guides/b_cn.rst"
+
+
+@pytest.fixture
+def preview(server, docs):
+    return server.preview(docs.pull({FIRST: "甲\n==\n\n头一页。\n", SECOND: "乙\n==\n\n下一页。\n"}))
+
+
+def test_the_next_page_is_there_before_it_is_asked_for(tab, preview):
+    with tab.expect_request_finished(lambda request: SECOND in unquote(request.url)):
+        tab.goto(preview["url"])
+    tab.context.set_offline(True)
+    tab.keyboard.press("]")
+    expect(tab.locator("[data-primary] .doc")).to_contain_text("下一页。")
+
+
+def test_a_comment_and_a_push_arrive_while_no_timer_runs(tab, server, docs, preview):
+    tab.add_init_script(
+        "const plain = setTimeout; setTimeout = (run, delay, ...more) => (delay ? 0 : plain(run, 0, ...more))"
+    )
+    with tab.expect_response("**/_events?*"):
+        tab.goto(preview["url"])
+    comment = {"path": FIRST, "line": 4, "body": "请看这里"}
+    address = f"/api/v1/previews/{preview['id']}/threads"
+    server.http.post(address, json=comment, headers=bearer(server, "listener")).raise_for_status()
+    expect(tab.locator(".thread")).to_contain_text("请看这里")
+    docs.push(preview["pr"], {FIRST: "甲\n==\n\n改过了。\n"})
+    server.preview(preview["pr"])
+    expect(tab.locator("[data-newer]")).to_be_visible()
+
+
+def test_many_open_tabs_leave_the_browser_a_connection(tab, preview):
+    for _ in range(7):  # one more than it opens to a host
+        other = tab.context.new_page()
+        other.goto(preview["url"])
+        expect(other.locator("[data-primary] .doc")).to_contain_text("头一页。")
+    tab.goto(preview["url"])
+    tab.keyboard.press("]")
+    expect(tab.locator("[data-primary] .doc")).to_contain_text("下一页。")
+
+
+def test_every_script_is_loaded_once_and_from_an_address_that_may_be_kept(tab, server, preview):
+    answers = []
+    tab.on("response", lambda answer: "/static/" in answer.url and answers.append(answer))
+    tab.goto(preview["url"])
+    assert any("/galley/say.js" in each.url for each in answers)
+    assert [each.url for each in answers if "immutable" not in each.headers["cache-control"]] == []
+    for address in ("/static/galley/say.js", "/static/galley/say.js?v=another-release"):
+        assert "max-age=0" in server.http.get(address).headers["cache-control"]
