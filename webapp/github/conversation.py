@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from django.db import transaction
-from django.db.models import F, Q
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.dispatch import Signal, receiver
 from django.utils import timezone
 
@@ -17,7 +17,8 @@ from webapp.github.models import ConversationEntry, Pull
 from webapp.github.outbox import IN_THE_BACKGROUND, outbox_task
 from webapp.github.pulls import pull_changed
 from webapp.github.remarks import with_plain_endings
-from webapp.previews.models import Preview, Project
+from webapp.previews.models import Page, Preview, Project
+from webapp.previews.signals import preview_changed
 from webapp.reviews.models import Activity, Verdict
 from webapp.reviews.prose import LONGEST_TEXT, as_html
 
@@ -32,6 +33,12 @@ _VERDICTS = {
 # Bots keep notes in HTML comments. GitHub hides them, and Galley would show them as text.
 _HIDDEN = re.compile(r"^<!--.*?(?:-->|\Z)", re.MULTILINE | re.DOTALL)
 _READ_AGAIN_AFTER, _READ_AGAIN_PER_POLL = timedelta(hours=1), 2
+
+
+def about_the_docs(previews: QuerySet[Preview]) -> QuerySet[Preview]:
+    """Without the pull requests of a code repository that change no page, which are most of them."""
+    has_pages = Exists(Page.objects.filter(revision=OuterRef("current")))
+    return previews.filter(Q(project__code_of=None) | Q(has_pages))
 
 
 def _is_galleys(remote: Json, preview: Preview) -> bool:
@@ -76,7 +83,8 @@ def _on_github(project: Project, pull: Pull) -> dict[str, dict[str, Any]]:
 
 @outbox_task("read_conversation", IN_THE_BACKGROUND)
 def read_conversation(project: Project, number: int) -> None:
-    if (pull := Pull.find(project, number)) is None:
+    pull = Pull.find(project, number)
+    if pull is None or not about_the_docs(project.previews.filter(pk=pull.pk)).exists():
         return
     remotes, known = _on_github(project, pull), {each.key: each for each in pull.conversation.all()}
     changed = {
@@ -108,12 +116,19 @@ def read_after_a_change(pull: Pull, **_: Any) -> None:
         read_conversation.want(preview.project, preview.pr)
 
 
+@receiver(preview_changed)
+def read_once_it_has_pages(preview_id: int, **_: Any) -> None:
+    of_code = Pull.objects.filter(pk=preview_id, preview__project__code_of__isnull=False)
+    if pull := of_code.first():
+        read_after_a_change(pull)
+
+
 def read_the_longest_unread(project: Project) -> None:
     """Edits and deletions do not show in the list of pull requests, so each poll reads a few in turn."""
     due = Q(conversation_read_at=None) | Q(conversation_read_at__lt=timezone.now() - _READ_AGAIN_AFTER)
     refused = read_conversation.entries().filter(project=project, stored_failure__isnull=False)
-    pulls = Pull.objects.filter(due, preview__project=project, preview__closed=False, preview__pr__gt=0)
-    pulls = pulls.exclude(preview__pr__in=refused.values("subject"))
+    previews = project.previews.filter(closed=False).exclude(pr__in=refused.values("subject"))
+    pulls = Pull.objects.filter(due, preview__in=about_the_docs(previews))
     oldest = pulls.order_by(F("conversation_read_at").asc(nulls_first=True))
     for number in oldest.values_list("preview__pr", flat=True)[:_READ_AGAIN_PER_POLL]:
         read_conversation.want(project, number or 0)

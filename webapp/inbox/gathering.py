@@ -12,6 +12,7 @@ from django.utils import timezone
 from builder.core.findings import Severity
 from builder.sources import ChangeKind
 from webapp.accounts.models import User
+from webapp.github.conversation import about_the_docs
 from webapp.github.credentials import connected_projects
 from webapp.github.facts import Facts
 from webapp.github.models import ConversationEntry, Listing
@@ -27,7 +28,8 @@ _BULKY = ("overlay", "stored_findings", "stored_notices", "other_files")
 
 def _listed_by_github(projects: Sequence[Project]) -> dict[int, dict[int, Facts]]:
     """By the id of each project that has been polled, its open pull requests by number."""
-    repositories = {each.pk: each.github_repo for each in connected_projects() if each in projects}
+    polled = (each for each in connected_projects() if each in projects and not each.code_of_id)
+    repositories = {each.pk: each.github_repo for each in polled}
     return {
         listing.project_id: {int(number): Facts(**facts) for number, facts in listing.stored_pulls.items()}
         for listing in Listing.objects.filter(project__in=repositories)
@@ -43,7 +45,7 @@ def _open_pull(preview: Preview, facts: Facts, first_seen: datetime | None) -> O
 def _bare_pulls(projects: Sequence[Project]) -> list[OpenPull]:
     by_id, listed = {each.pk: each for each in projects}, _listed_by_github(projects)
     numbered = Preview.objects.filter(project__in=projects, pr__isnull=False)
-    still_open = numbered.filter(closed=False)
+    still_open = about_the_docs(numbered.filter(closed=False))
     revisions = Revision.objects.filter(preview__in=still_open).order_by()
     first_seen = dict(revisions.values_list("preview").annotate(Min("created_at")))
     pulls = []

@@ -18,7 +18,8 @@ from webapp.github.credentials import is_connected
 from webapp.inbox.assigning import reviewers
 from webapp.inbox.filtering import ONLY, ORDERS, PERSONAL_VIEWS, VIEWS, Filters, inbox
 from webapp.inbox.pulls import REASON_NAMES, TURN_NAMES, OpenPull
-from webapp.previews.readers import chosen_project
+from webapp.previews.models import Project
+from webapp.previews.readers import chosen_project, may_read
 from webapp.reviews.models import Verdict
 
 _PER_PAGE = 100
@@ -62,8 +63,11 @@ def inbox_page(request: HttpRequest, project: str) -> HttpResponse:
     found = inbox(chosen, user, filters)
     page = Paginator(found.pulls, _PER_PAGE).get_page(request.GET.get("page"))
     views = [view for view in VIEWS if user or view not in PERSONAL_VIEWS]
+    companion = chosen.code_of or Project.objects.filter(code_of=chosen).first()
     context = {
-        "project": chosen,
+        "project": chosen.docs,
+        "listed": chosen,
+        "companion": companion if companion and may_read(user, companion) else None,
         "on_github": is_connected(chosen),
         "filters": filters,
         "views": [(view, VIEWS[view], found.counts[view]) for view in views],

@@ -66,7 +66,7 @@ def notify(
     user_ids = kinds.keys() - set(but)
     if not user_ids or (happened_at and now - happened_at > _NEWS_FOR):
         return
-    if preview.token:
+    if not preview.is_fetched:
         user_ids &= _knowing_the_address(preview)
     chosen = Preferences.objects.in_bulk(user_ids)
     event = {"preview": preview, "token": preview.token, "key": key, "created_at": now} | fields
@@ -88,7 +88,7 @@ def _writers(written: Sequence[Written]) -> set[int | None]:
 def _tell_of(written: Comment | Review, preview: Preview, concerned: Concerned) -> None:
     name = "comment" if isinstance(written, Comment) else "review"
     key = f"{name} {written.pk}"
-    if preview.token and written.user:
+    if written.user and not preview.is_fetched:
         DraftReader.objects.update_or_create(
             preview=preview, user=written.user, defaults={"token": preview.token}
         )

@@ -88,8 +88,8 @@ def identity_with(user: User) -> Identity | None:
 
 
 def author_of(preview: Preview) -> int | None:
-    """The id of the account whose draft or pull request it is."""
-    if preview.token:
+    """The id of the account whose draft or pull request it is. A branch is nobody's."""
+    if preview.pr is None:
         return Draft.objects.filter(preview=preview).values_list("owner", flat=True).first()
     facts = Pull.objects.filter(preview=preview).values_list("stored_facts", flat=True).first()
     author = Author.of(preview, Facts(**facts or {}))

@@ -3,7 +3,10 @@ from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
+from tests.support.code_repos import EDITED, MODULE, SMALL_CODE
 from tests.support.github.galley import BROKEN, CLEAN, PAGE
+from tests.support.projects import install_built_in_projects
+from tests.support.repos import Repo
 from webapp.accounts.models import User
 from webapp.github.models import Identity, Pull
 from webapp.previews.models import Preview, Project
@@ -115,6 +118,23 @@ def test_it_lists_what_github_has_open_and_asks_github_nothing(galley, github, c
     lin.call("PUT", f"{INBOX}/{closed}/reviewers", 404, name="other")
     galley.settle()
     assert not github.requests
+
+
+def test_code_prs_that_change_a_page_have_their_own_inbox_and_branches_none(world, tmp_path):
+    code, client = Repo(tmp_path / "code.git", SMALL_CODE), client_of(world.users["reviewer"])
+    world.settings.PADDLE_CODE_REPO = str(code.path)
+    install_built_in_projects()
+    numbers = [code.pull(files) for files in ({"README.md": "# Edited\n"}, {MODULE: EDITED})]
+    for asked in (*({"code_pr": each} for each in numbers), {"ref": "develop"}):
+        assert client.post("/api/v1/previews", asked, "application/json").status_code == 202
+    assert [each["preview"] for each in rows(world)] == [world.preview.pk]
+    page = lxml.html.fromstring(client.get("/paddle/inbox/").text)
+    [link] = page.xpath("//a[starts-with(., 'Code PRs')]/@href")
+    assert lxml.html.fromstring(client.get(link).text).xpath("//tr/@data-pr") == [str(numbers[1])]
+
+    world.thread(1, preview=Preview.objects.get(refs="develop"), path="docs/index_cn.rst", body="@reviewer")
+    [mention] = client.get("/api/v1/notifications").json()["notifications"]
+    assert mention["label"] == "develop"
 
 
 def test_only_a_reviewer_who_may_read_the_project_can_be_assigned(world):
