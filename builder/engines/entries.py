@@ -40,13 +40,14 @@ def _marked(html: str, original: str, catalog: Catalog | None, translated: Colle
         if entry:
             block.set("data-line", str(entry.msgstr_line))
             block.set("data-entry", f"{entry.first_line}-{entry.last_line}")
+        # Sphinx itself may have called it untranslated, with `translation_progress_classes`.
+        classes = [each for each in block.attrib.pop("class", "").split() if each != "untranslated"]
         if entry and entry.fuzzy and entry.msgstr:
-            block.classes.add("fuzzy")
-            block.classes.discard("untranslated")
+            classes.append("fuzzy")
         elif msgid not in translated:
-            block.classes.add("untranslated")
-        else:
-            block.classes.discard("untranslated")
+            classes.append("untranslated")
+        if classes:
+            block.set("class", " ".join(classes))
     return escape(body.text or "") + "".join(lxml.html.tostring(each, encoding=str) for each in body)
 
 

@@ -107,9 +107,8 @@ def site_confs(snapshot: Snapshot, profile: Profile, given_conf: str = "") -> di
         has_others = len(layout.written_codes) > 1 and not layout.is_one_site
         is_shared = not is_beside and len(confs) == 1 and has_others
         # Left to itself, such a conf.py would translate the source language's pages too.
-        names_a_translation = layout.catalog_editions and _language_in(snapshot, conf) in (
-            each.language.locale for each in layout.catalog_editions
-        )
+        locales = {each.language.locale for each in layout.catalog_editions}
+        names_a_translation = locales and _language_in(snapshot, conf) in locales
         overrides = {"language": language.locale} if is_shared or names_a_translation else {}
         sites[language.code] = SiteConf(conf, None if is_beside else folder.rstrip("/"), overrides)
     return sites

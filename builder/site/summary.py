@@ -68,8 +68,8 @@ def summarise(site: Site) -> LayoutSummary:
     """It reads no page, so it needs no index."""
     layout = site.layout
     counts = Counter(layout.language(path) for path in site.snapshot.files if layout.is_page(path))
-    for path in filter(layout.is_catalog, site.snapshot.files):
-        counts[layout.language(path)] += len(layout.catalog_docnames(path))
+    for catalog in filter(layout.is_catalog, site.snapshot.files):
+        counts[layout.language(catalog)] += len(layout.catalog_docnames(catalog))
     homes = {code: path for code in layout.written_codes if (path := layout.path(layout.home(code), code))}
     return LayoutSummary(
         layout.root, layout.arrangement.editions, {code: counts[code] for code in layout.codes}, homes

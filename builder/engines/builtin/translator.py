@@ -34,7 +34,8 @@ class PageTranslator(HTML5Translator):
             attributes["data-line"] = line
         elif isinstance(node, BLOCKS) and node.source != self.document["source"]:
             attributes |= self._included_place(node)
-        return super().starttag(node, tagname, *args, **attributes, **passage_attributes(node))
+        attributes |= passage_attributes(node)
+        return super().starttag(node, tagname, *args, **attributes)
 
     def visit_raw(self, node: nodes.raw) -> None:
         block = not isinstance(node.parent, nodes.TextElement)

@@ -126,7 +126,7 @@ class ProjectWarm:
 
     def _new_session(self, head: Snapshot, translations: Sequence[Edition]) -> ProjectSession:
         translated: dict[str, Callable[[], Fork]] = {}
-        engine, forks, left_out = self._engine, {}, set[str]()
+        engine, forks, left_out = self._engine, dict[str, Fork](), set[str]()
         for language, build in self.builds.items():
             bases = engine.bases[language]
             report, conf = build.record.report, bases.site_conf.conf
