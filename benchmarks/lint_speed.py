@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import subprocess
 import sys
 import tempfile
@@ -36,8 +37,10 @@ def _milliseconds(work: Callable[[], object], clock: Callable[[], float]) -> flo
 @click.option(
     "--sample", default=0, help="Print this many of its errors and warnings, at random, to be judged."
 )
+@click.option("--rules", default="", help="Print a second sample, of the rules that this pattern matches.")
+@click.option("--build/--no-build", default=True, help="Compare the whole site's time with sphinx-build's.")
 @click.option("--seed", default=0)
-def main(repo: Path, api_source: str, whole: bool, sample: int, seed: int) -> None:
+def main(repo: Path, api_source: str, whole: bool, sample: int, rules: str, build: bool, seed: int) -> None:
     site, chance = open_site(repo, api_source), random.Random(seed)
     paths = sorted(filter(site.layout.is_api_page, site.scans))
     pages = [page_at(site, path) for path in chance.sample(paths, min(_API_PAGES, len(paths)))]
@@ -81,8 +84,13 @@ def main(repo: Path, api_source: str, whole: bool, sample: int, seed: int) -> No
     )
     linted = time.perf_counter() - started
     serious = [each for each in findings if each["severity"] != "hint"]
-    for each in chance.sample(serious, sample):
-        click.echo("{path}:{line}:{column}: {message} [{rule}]".format(**each))
+    chosen = [each for each in serious if re.fullmatch(rules, each["rule"])]
+    for among in (serious, chosen) if rules else (serious,):
+        click.echo(f"Of {len(among)} errors and warnings:")
+        for each in chance.sample(among, min(sample, len(among))):
+            click.echo("{path}:{line}:{column}: {message} [{rule}]".format(**each))
+    if not build:
+        return
     with tempfile.TemporaryDirectory() as scratch:
         built = sphinx_build(write_project(site, Path(scratch, "source")), Path(scratch, "out"))
     click.echo(

@@ -60,6 +60,8 @@ class Number:
 
 
 def _value(digits: str) -> Decimal | str:
+    while digits.count(".") > 1 and digits.endswith(".0"):  # version 1.0.0 is 1.0
+        digits = digits.removesuffix(".0")
     return Decimal(digits) if digits.count(".") < 2 else digits
 
 
@@ -133,7 +135,10 @@ def _in_han(text: str) -> Iterator[Number]:
                 tuple("这這某每后後任同那哪"), 0, start
             )
         else:
-            counts = bool(_HAN_COUNTS.match(text, end)) and not text[:start][-2:].strip()[-1:].isdigit()
+            counts = (
+                bool(_HAN_COUNTS.match(text, end))
+                and not text[max(start - 2, 0) : start].strip()[-1:].isdigit()
+            )
         values = [Decimal(each) for each in _han_values(found[0])]
         if text.endswith("百分之", 0, start):
             values += [each / 100 for each in values]

@@ -24,6 +24,7 @@ def one_sided(english, translation, language):
         ("in [0, N-1]", "在 [0, N - 1] 内", "zh"),
         ("10 million rows, 50%", "1000 万行，百分之五十", "zh"),
         ("It rounds, as float32", "四舍五入，十分一致", "zh"),
+        ("before 1.0.0", "1.0 之前", "zh"),
         ("In March 2020", "2020 年 3 月", "zh"),
         ("3 files", "三つのファイル", "ja"),
         ("1,000.5 or 0.5", "1\u202f000,5 ou 0,5", "fr"),

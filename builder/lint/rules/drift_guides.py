@@ -5,6 +5,7 @@ less: a pair that is in doubt is better left out than compared.
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -55,7 +56,27 @@ class MatchedSections:
     @property
     def is_close(self) -> bool:
         """Whether one is a translation of the other, paragraph for paragraph, and not a retelling."""
-        return len(self.runs) >= 0.7 * max(len(self.ours.runs), len(self.theirs.runs))
+        fewer, more = sorted((len(self.ours.runs), len(self.theirs.runs)))
+        return len(self.runs) >= 0.7 * max(fewer, more - 1)  # a short section may lack just its note
+
+    @property
+    def sure_runs(self) -> list[tuple[Run, Run]]:
+        """Cells are too short to be told apart, so they count only where no row is added or moved."""
+        ours, theirs = ([run.text for run in each.runs if _is_cell(run)] for each in (self.ours, self.theirs))
+        counts = Counter(ours), Counter(theirs)
+        in_place = len(ours) == len(theirs) and not any(
+            one != other
+            and counts[0][one] == counts[1][one] == 1
+            and counts[0][other] == counts[1][other] == 1
+            for one, other in zip(ours, theirs, strict=True)
+        )
+        return [pair for pair in self.runs if in_place or not _is_cell(pair[0])]
+
+
+def _is_cell(run: Run) -> bool:
+    return any(
+        each.kind is Kind.TABLE or each.name == "list-table" for each in (run.block, *run.block.ancestors())
+    )
 
 
 def _sections(document: Document) -> list[GuideSection]:

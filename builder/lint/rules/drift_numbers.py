@@ -10,10 +10,12 @@ from builder.core.findings import Severity
 from builder.core.messages import Message
 from builder.core.text import shown
 from builder.languages.numbers import Number, numbers_in, unmatched
+from builder.lint.cover import Cover
 from builder.lint.page import Page
 from builder.lint.rule import Problem, rule
 from builder.lint.rules.drift_pair import Pair, pair_of
 from builder.lint.rules.drift_passages import Subject, Translated, running_text, translated_passages
+from builder.markup.document import Span
 
 _DIMENSION = re.compile(
     r"[`\s]{0,3}[-－]? ?(?:[Dd](?![A-Za-z])|[Dd]imension|dims?\b|[维維](?!度的?大小)|次元)"
@@ -67,8 +69,8 @@ class _Side:
         return bool(_DATA.search(self.text, number.end, number.end + 25))
 
     def bounds(self) -> list[Number]:
-        ranges = [found.span() for found in _RANGE.finditer(self.text)]
-        return [each for each in self.stated if any(start < each.start < end for start, end in ranges)]
+        ranges = Cover(("", Span(*found.span())) for found in _RANGE.finditer(self.text))
+        return [each for each in self.stated if ranges.holds("", each.start)]
 
     def written(self, numbers: Sequence[Number]) -> list[str]:
         return list(dict.fromkeys(self.text[each.start : each.end] for each in numbers))
@@ -151,7 +153,8 @@ def _number_problem(
         if len(changed) == 1:
             return problem(said, [changed[0][0]], [changed[0][1]], is_sure=False)
     # A sentence may have moved to another passage.
-    here = [each for each in only_here if not each.in_words or each in ours.dimensions()]
+    dimensions = set(ours.dimensions())
+    here = [each for each in only_here if not each.in_words or each in dimensions]
     there = [] if is_retold else _in_digits(only_there)
     if is_retold or passage.subject is Subject.PARAGRAPH:
         here = here and unmatched(here, anywhere(passage.all_english, "en"))

@@ -86,7 +86,7 @@ def _translated(page: Page) -> list[Translated]:
         Translated(Subject.PARAGRAPH, ours.text, ours.start, theirs.text, each.ours.text, each.theirs.text)
         for each in matched_sections(page)
         if each.is_close
-        for ours, theirs in each.runs
+        for ours, theirs in each.sure_runs
     ]
     return [
         each

@@ -52,7 +52,7 @@ _OPENING_TYPE = re.compile(
 )
 _ELEMENTS = re.compile(r"(?<!Optional)(?<!Union)[\[(（][^\[\]()]*+[\])）]|\bof [\w.]++")
 _ARRAY_OF = re.compile(r"\b\w++\[\]")
-_LIST_ITEM = re.compile(r"^\s*[-*] ", re.MULTILINE)
+_LIST_ITEM = re.compile(r"^[ \t]*+[-*] ", re.MULTILINE)
 _NOT_A_TYPE = ("optional", "union", "required", "none", "or", "of", "default", "true", "false")
 
 

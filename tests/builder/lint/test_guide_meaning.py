@@ -89,3 +89,8 @@ def test_a_paragraph_that_only_one_side_has_does_not_shift_the_rest(found):
     assert (
         found(FRENCH.replace("Chaque", "Portez toujours des gants épais, et des lunettes.\n\nChaque")) == []
     )
+
+
+def test_rows_in_another_order_are_not_compared_by_their_place(found):
+    celadon, raku = "| Céladon | 10 |\n", "| Raku | 6 |\n"
+    assert found(FRENCH.replace(celadon + raku, raku + celadon)) == []

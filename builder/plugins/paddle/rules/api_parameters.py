@@ -185,7 +185,7 @@ def _same_value(one: str, other: str) -> bool:
 _is_constant = re.compile(_CONSTANT).fullmatch
 
 
-@rule(Severity.WARNING, on=API_PAGES)
+@rule(Severity.WARNING, on=API_PAGES, covers=("drift-number",))
 def parameter_default(page: Page) -> Iterator[Problem]:
     """A parameter's description gives the same default as the signature. Saying nothing of it is a hint."""
     for entry, parameter in _entries(page):
