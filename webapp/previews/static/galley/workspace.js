@@ -7,6 +7,7 @@ import "./languages.js";
 import { RenderedPage } from "./locate.js";
 import { typeset } from "./math.js";
 import { follow, followsSaves } from "./progress.js";
+import { say } from "./say.js";
 import { fetchSheet, forgetSheets, prefetchSheet } from "./sheets.js";
 import { Source } from "./source.js";
 
@@ -44,6 +45,11 @@ function markEdits({ source, article, sourceView, editedLines, panes }) {
   rows[0]?.click(); // brings the page level with it
 }
 
+function explainMarks() {
+  for (const block of sheet.querySelectorAll(".doc .untranslated")) block.title = say("Not translated yet");
+  for (const block of sheet.querySelectorAll(".doc .fuzzy")) block.title = say("Marked as fuzzy: its translation needs review");
+}
+
 function mount() {
   stopLevelling?.();
   if (sheet.querySelector("[data-sheet-waiting]")) nextLook = setTimeout(() => go({}, false), 500);
@@ -60,6 +66,7 @@ function mount() {
   findings.show(shown);
   findings.panel.hidden = !shown.panes;
   typeset(sheet);
+  explainMarks();
   const showsChanges = article && ["versions", "changes"].includes(data.view);
   if (showsChanges) fold(articles);
   stopLevelling = articles.length === 2 ? level(...articles) : null;

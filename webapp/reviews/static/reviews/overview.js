@@ -79,11 +79,12 @@ export function decoratePages() {
     const { path } = link.dataset;
     for (const count of link.querySelectorAll(".count:not(.review-badge)")) {
       count.dataset.all ??= count.textContent;
-      count.textContent = String(Number(count.dataset.all) - (dismissed.get(`${path} ${count.classList[1]}`)?.length ?? 0));
+      count.textContent = String(Math.max(Number(count.dataset.all) - (dismissed.get(`${path} ${count.classList[1]}`)?.length ?? 0), 0));
       count.hidden = count.textContent === "0";
     }
     const badge = (kind, text, title) => h("span", { class: `count review-badge ${kind}`, title, role: "img", "aria-label": title }, text);
     const threads = open.get(path)?.length;
+    open.delete(path); // a catalog's threads are counted once, on the first of its pages
     const badges = [
       threads && badge("threads", threads, say("Open threads: {threads}", { threads })),
       changed.has(path) && !viewed.has(path) && badge("changed", "↻", say("Changed since your last review")),
