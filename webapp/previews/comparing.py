@@ -143,15 +143,15 @@ def compare(request: Compare) -> Comparison:
         tuple(map(site.layout.named, site.layout.pair(language.code, beside.code))) if beside else (language,)
     )
     languages = language, pair, site.layout.languages
-    with ThreadPoolExecutor(1) as pool:
+    with loaded.pipeline.batch(request.site.owner) as other, ThreadPoolExecutor(1) as pool:
         second: Future[Pane] | None = None
         if deleted or view in (View.VERSIONS, View.CHANGES):
-            second = pool.submit(_earlier_pane, checker, earlier, site, request, language)
+            second = pool.submit(_earlier_pane, other, earlier, site, request, language)
         elif view is View.SOURCE:
             second = pool.submit(Pane, "source", language, change.path)
         elif beside:
             second = pool.submit(
-                counterpart_pane, checker, site, change.path, beside, request.site_path, change.docname
+                counterpart_pane, other, site, change.path, beside, request.site_path, change.docname
             )
         if deleted and second:
             panes = [second.result(), Pane("after", language, notice=_DELETED)]

@@ -27,4 +27,4 @@ class SiteRef:
 
         Only pages with the same owner may be built in one child process.
         """
-        return f"{self.project_id} {self.pr or self.commit} {self.code_pr} {self.files}"
+        return f"{self.project_id} {self.pr or self.commit} {self.code_pr} {self.code_commit} {self.files}"

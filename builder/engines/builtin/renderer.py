@@ -32,6 +32,7 @@ from builder.site.site import Site
 
 _RETRY_PAUSES = (0.05, 0.25, 1)  # seconds, so that whatever kills children has time to pass
 _SECONDS_FOR_A_TWIN = 2  # to wait for the same page in another thread
+_LONG_JOB = 50_000  # bytes, from which a new child costs little beside the page, and lets everyone reuse it
 _PLAIN_PAGE = PageInput(Source("plain.rst", "Plain\n=====\n"), ENGLISH.code, "")
 Warnings = tuple[SphinxWarning, ...]
 logger = logging.getLogger(__name__)
@@ -196,7 +197,8 @@ class Batch:
                 linted = self.run(site, Work.LINT, page, entry.outcome.warnings)
                 return replace(entry.outcome, findings=linted.findings, failure=linted.failure)
         answers.clear()
-        self._child = self._child or self._renderer.parent.kept_for(self._owner)
+        if not self._child and len(job) < _LONG_JOB:
+            self._child = self._renderer.parent.kept_for(self._owner)
         if self._child and not self._child.alive:
             self.close()
         key = own_key if self._child else shared_key

@@ -126,7 +126,8 @@ class PackageSource(ApiSource):
         every = filter(None, (*packages, compared_with))
         self.identity = digest([unavailable, *(package.files.identity for package in every)])
         # One page asks about its API several times: for its example, its drift and its English.
-        self._search = lru_cache(maxsize=64)(self._search_afresh)
+        # A large class's page asks about each of its hundreds of members, at every pause in typing.
+        self._search = lru_cache(maxsize=512)(self._search_afresh)
 
     def _in_checkout(self, path: str) -> str | None:
         """The first package's name for a file of its repository. Only a code PR gives its files out."""
