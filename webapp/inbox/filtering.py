@@ -1,6 +1,5 @@
 """The inbox's views, filters and orders. The page and the API take the same ones."""
 
-import unicodedata
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -14,6 +13,7 @@ from builder.sources import parse_number
 from webapp.accounts.models import User
 from webapp.inbox.gathering import measure, open_pulls
 from webapp.inbox.pulls import TURN_NAMES, OpenPull, Reason, Turn
+from webapp.notifications.people import folded
 from webapp.previews.models import Project
 
 VIEWS = {
@@ -71,19 +71,15 @@ def _passes(pull: OpenPull, only: str) -> bool:
     }[only]
 
 
-def _folded(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).replace("\ufeff", "").casefold()
-
-
 def _searched(pulls: list[OpenPull], typed: str, project: Project) -> list[OpenPull]:
     """By number or URL, or by words that are all in its title, its author or its reviewers."""
-    number, words = None, [word.removeprefix("@") for word in _folded(typed).split()]
+    number, words = None, [word.removeprefix("@") for word in folded(typed).split()]
     with suppress(InputError):
         number = parse_number(typed, project.github_repo)
 
     def matches(pull: OpenPull) -> bool:
         people = [*pull.reviewers, *(act.person for act in pull.verdicts)]
-        text = _folded(" ".join([pull.title, pull.author.name, *map(str, people)]))
+        text = folded(" ".join([pull.title, pull.author.name, *map(str, people)]))
         return pull.number == number or all(word in text for word in words)
 
     return list(filter(matches, pulls))

@@ -24,8 +24,9 @@ _SIGN = re.compile(r"(?<![a-z0-9_./@-])@")
 _INSIDE_A_NAME = re.compile(r"[a-z0-9_-]{2}|[a-z0-9][./][a-z0-9]")
 
 
-def _folded(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold()
+def folded(text: str) -> str:
+    """For comparing what people type, whatever its case or width."""
+    return unicodedata.normalize("NFKC", text).replace("\ufeff", "").casefold()
 
 
 def _own_words(body: str) -> Iterator[str]:
@@ -44,13 +45,13 @@ def _longest_name(text: str, names: dict[str, int]) -> int | None:
 
 def mentioned_in(body: str, origin: str) -> list[int]:
     """The ids of accounts. On GitHub a name is a login; in Galley, an account's own name comes first."""
-    if "@" not in _folded(body):
+    if "@" not in folded(body):
         return []
-    text = _folded("\n".join(_own_words(body)))
+    text = folded("\n".join(_own_words(body)))
     known = list(Identity.objects.values_list("login", "user"))
     if origin == GALLEY:
         known += User.objects.values_list("username", "pk")
-    names = {_folded(name): user_id for name, user_id in known}
+    names = {folded(name): user_id for name, user_id in known}
     starts = (sign.end() for sign in islice(_SIGN.finditer(text), _MOST_SIGNS_READ))
     found = (_longest_name(text[start : start + LONGEST_NAME + 2], names) for start in starts)
     return list(dict.fromkeys(filter(None, found)))[:MOST_MENTIONED]
@@ -79,7 +80,7 @@ class Author:
         if identity and self.github_id:
             return identity.github_id == self.github_id
         name = identity.login if identity and self.is_login else user.username
-        return _folded(name) == _folded(self.name)
+        return folded(name) == folded(self.name)
 
 
 def identity_with(user: User) -> Identity | None:
