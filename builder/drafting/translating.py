@@ -33,9 +33,13 @@ def shown_entry(catalog: Catalog, entry: Entry) -> ShownEntry:
     return ShownEntry(entry.msgstr, entry.fuzzy, entry.msgstr_line, "\n".join(comments))
 
 
-def _ending_like(msgid: str, typed: str) -> str:
-    """`msgfmt` refuses a line break at either end that only one of the two has."""
+def _with_ends_like(msgid: str, typed: str) -> str:
+    """`msgfmt` refuses a line break at either end that only one of the two has.
+
+    Sphinx drops a translation that starts with a space.
+    """
     text = typed.replace("\r\n", "\n").strip("\n")
+    text = text if msgid.lstrip("\n").startswith((" ", "\t")) else text.lstrip(" \t\n")
     return "\n" * msgid.startswith("\n") + text + "\n" * msgid.endswith("\n") if text.strip() else ""
 
 
@@ -43,7 +47,7 @@ def translating_edits(
     catalog: Catalog, msgid: str, typed: str, language: Language, before: Catalog | None = None
 ) -> tuple[Edit, ...]:
     """`before` is the catalog as the draft began. Text that is typed back to that gets its old lines back."""
-    text = _ending_like(msgid, typed)
+    text = _with_ends_like(msgid, typed)
     if entry := catalog.find(msgid):
         old = before and before.find(msgid)
         return translation_edits(

@@ -78,7 +78,12 @@ def _for_passages(book: Rulebook) -> Rulebook:
             rules[name] = replace(rule, check=partial(_in_wording, rule))
         elif name in _INLINE:
             covers = rule.covers + (_COMPARING if name in _SPOILING else ())
-            rules[name] = replace(rule, check=partial(_only_in_translation, rule), covers=covers)
+            # Broken markup also hides a reference from Sphinx, or makes one.
+            explains = rule.explains and re.compile(
+                f"{rule.explains.pattern}|inconsistent .{{0,20}}references"
+            )
+            check = partial(_only_in_translation, rule)
+            rules[name] = replace(rule, check=check, covers=covers, explains=explains)
         elif rule.topic == "entries" or name == SPHINX:
             rules[name] = rule
     return replace(book, rules=rules)

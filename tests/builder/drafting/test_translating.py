@@ -38,6 +38,6 @@ def test_text_that_is_typed_back_gets_its_old_lines_back():
     assert translated(edited, "One", "いち", before=HEADER + ONE) == HEADER + ONE
 
 
-@pytest.mark.parametrize(("typed", "kept"), [("壱\n", "壱"), ("\r\n壱\r\n弐", "壱\n弐"), (" \n", "")])
-def test_line_breaks_at_the_ends_follow_the_source(typed, kept):
+@pytest.mark.parametrize(("typed", "kept"), [(" 壱\n", "壱"), ("\r\n壱\r\n弐", "壱\n弐"), (" \n", "")])
+def test_spaces_and_line_breaks_at_the_ends_follow_the_source(typed, kept):
     assert read_catalog(Source("a.po", translated(HEADER + ONE, "One", typed))).find("One").msgstr == kept

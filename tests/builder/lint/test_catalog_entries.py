@@ -163,12 +163,18 @@ def test_a_term_that_references_may_name_is_only_suggested_a_fix(found):
 
 def test_a_warning_of_sphinx_is_reported_unless_a_rule_explains_it(found):
     body = entry("See :ref:`a`.", "请看。") + entry("A :term:`b`.", "一个 :term:`乙`。")
+    body += entry("See :ref:`c`.", "请看:ref:`c`。")
     warnings = [
         SphinxWarning(7, WARNING, "i18n", "inconsistent term references in translated message."),
+        SphinxWarning(15, WARNING, "i18n", "inconsistent term references in translated message."),
         SphinxWarning(11, WARNING, "ref.term", "term not in glossary: '乙'"),
     ]
     findings = found(body, warnings=warnings)
-    assert [(each.rule, each.line) for each in findings] == [("entry-reference", 7), ("sphinx", 11)]
+    assert [(each.rule, each.line) for each in findings] == [
+        ("entry-reference", 7),
+        ("sphinx", 11),
+        ("glued-markup", 15),
+    ]
 
 
 def test_a_finding_stays_old_when_its_entry_is_moved_and_wrapped_anew(found):
