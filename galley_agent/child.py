@@ -12,6 +12,7 @@ from collections.abc import Callable
 from typing import Any
 
 from galley_agent import source_map, wire
+from galley_agent.bibliographies import reload_bibliographies
 from galley_agent.catalogs import ChangedCatalogs
 from galley_agent.docstrings import update_docstrings
 from galley_agent.exports import Baseline, exports_of, pages_showing
@@ -109,6 +110,7 @@ class ChildServer:
         for name, old_source in old_sources.items():
             update_docstrings(name, self._modules[name], old_source, _content(self._modules[name]))
         retranslated = catalogs.compile()
+        reload_bibliographies(site.app, paths)
         update_stubs(site, paths, old_stubs)
         generated = set(site.overlay.written)
         come_or_gone = (self._absolute(added + removed) | generated) - catalogs.accounted_for

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from galley_agent.bibliographies import citations_listed_in
 from galley_agent.loaded_site import C_DECLARATIONS, LoadedSite, words_of
 
 # By docname, entries that each hold the words that a reference to a name must have, and a digest of
@@ -35,7 +36,8 @@ def _definitions(env: Any) -> Iterator[tuple[str, str, tuple[Any, ...]]]:
 
 def _numbers_of(env: Any, docname: str) -> str:
     sections, figures = env.toc_secnumbers.get(docname), env.toc_fignumbers.get(docname)
-    return repr((sections or None, figures or None)) if sections or figures else ""
+    citations = citations_listed_in(env, docname)  # what other pages cite decides their labels
+    return repr((sections or None, figures or None, citations)) if sections or figures or citations else ""
 
 
 def exports_of(site: LoadedSite, docnames: Collection[str]) -> Exports:
@@ -46,6 +48,8 @@ def exports_of(site: LoadedSite, docnames: Collection[str]) -> Exports:
         if docname in exports:
             exports[docname].add(_entry(words, facts, numbers[docname]))
     for docname in exports.keys() & env.all_docs.keys():
+        cited = citations_listed_in(env, docname)
+        exports[docname].update(_entry(" ".join(words_of(key)), facts) for key, facts in cited.items())
         slugs = {slug: to[1:] for slug, to in env.metadata.get(docname, {}).get("myst_slugs", {}).items()}
         exports[docname].add(_entry(words_of(docname)[-1], slugs, env.titles[docname].astext()))
         exports[docname].add(_entry(_TABLE_OF_CONTENTS, env.tocs[docname].pformat(), numbers[docname]))

@@ -15,6 +15,7 @@ from typing import Any
 from docutils import nodes
 from sphinx import addnodes
 from sphinx.application import ENV_PICKLE_FILENAME, Sphinx
+from sphinx.domains import Domain
 from sphinx.errors import ExtensionError
 from sphinx.transforms import SphinxTransform
 from sphinx.util.nodes import clean_astext
@@ -174,6 +175,7 @@ class LoadedSite:
         for node in doctree.findall(nodes.Element):
             if isinstance(node, addnodes.pending_xref):
                 notes.referred_words.update(map(sys.intern, words_of(node.get("reftarget", ""))))
+                notes.collects |= _hides_its_names(self.env, node.get("refdomain") or "")
             elif isinstance(node, nodes.literal_block):
                 notes.code_languages.add(str(node.get("language", "default")))
             elif type(node).__name__ == "AliasNode":
@@ -282,6 +284,13 @@ class LoadedSite:
             with open(f"{path}.new", "wb") as file:
                 pickle.dump(state, file, pickle.HIGHEST_PROTOCOL)
             os.replace(f"{path}.new", path)
+
+
+def _hides_its_names(env: Any, domain: str) -> bool:
+    """An extension's domain need not list what it defines, so a change to any page may alter a reference."""
+    if domain in ("citation", "cite") or domain not in env.domains:  # their names are found in other ways
+        return False
+    return type(env.domains[domain]).get_objects is Domain.get_objects
 
 
 def _is_filled_from_other_pages(placeholder: nodes.Element) -> bool:

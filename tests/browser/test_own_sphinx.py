@@ -31,7 +31,7 @@ FOLDED = """
 
 .. include:: cooling.inc
 """
-BASE = SITE | {"docs/conf.py": SITE["docs/conf.py"] + DESIGN}
+BASE = SITE | {"docs/conf.py": SITE["docs/conf.py"] + DESIGN, "docs/vent.inc": "\n\n\nSee :ref:`flue`.\n"}
 CHANGE = {
     "docs/conf.py": NEW_CONF["docs/conf.py"] + DESIGN,
     "docs/firing.rst": EDIT["docs/firing.rst"] + FOLDED,
@@ -85,6 +85,16 @@ def test_an_admin_trusts_a_project_reviews_it_in_its_theme_and_allows_its_conf(s
     expect(tab.locator("[data-notice=code-not-run]")).to_have_count(0)
     themed.reload()
     expect(themed.get_by_role("main")).to_contain_text("the motto of the change")
+
+    including = {"project": "glaze", "source": "Vent\n====\n\nOpen it.\n\n.. include:: vent.inc\n"}
+    tab.goto(server.http.post("/api/v1/pastes", json=including).json()["url"])
+    expect(tab.locator("[data-findings]")).to_contain_text("vent.inc:4")
+    tab.goto(server.http.post("/api/v1/pastes", json=including | {"path": "docs/vent.md"}).json()["url"])
+    expect(tab.locator(".pane-notice")).to_contain_text("makes no page of this file")
+    draft = server.http.post("/api/v1/drafts", json={"project": "glaze", "pr": number}).json()
+    tab.goto(draft["url"] + "?path=docs/firing.rst")
+    expect(tab.locator("[data-findings]")).to_contain_text("cooling.inc:3")
+    expect(tab.locator(".cm-lintRange, .cm-lintPoint")).to_have_count(0)
 
     tab.goto(trust_page)
     tab.get_by_role("button", name="Withdraw trust").click()

@@ -38,7 +38,7 @@ _SETTINGS = {
 }
 _TEMPLATES = (".html", ".jinja", ".jinja2", ".j2", ".tmpl", "_t", ".js", ".mjs", ".css")
 _COMPILED_SOURCES = (".pyx", ".pxd", ".c", ".cc", ".cpp", ".h", ".rs")
-_PAGES = (".rst", ".md", ".ipynb", ".po")
+_PAGES = (".rst", ".md", ".ipynb", ".po", ".bib")
 # Pages take these from the folders of static files too.
 _MEDIA = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".avif", ".ico", ".mp4", ".webm", ".pdf", ".csv")
 _LITERAL_INCLUDE = re.compile(rb"literalinclude(?:::|\})[ \t]{1,20}(\S{1,500})")

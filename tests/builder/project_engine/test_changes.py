@@ -34,6 +34,8 @@ BASE = with_files(
         "docs/_ext/local.py": """\
             import pathlib, subprocess
             from docutils import nodes
+            from sphinx.domains import Domain
+            from sphinx.roles import XRefRole
             from sphinx.util.docutils import SphinxDirective
 
             HERE = pathlib.Path(__file__).resolve().parent.parent
@@ -54,6 +56,19 @@ BASE = with_files(
                 def run(self):
                     raise ValueError("boiled dry")
 
+            class Brand(SphinxDirective):
+                has_content = True
+
+                def run(self):
+                    self.env.domaindata["shop"]["brand"] = self.content[0]
+                    return []
+
+            class Shop(Domain):  # it lists none of its names
+                name, directives, roles = "shop", {"brand": Brand}, {"brand": XRefRole()}
+
+                def resolve_xref(self, *arguments):
+                    return nodes.inline(text=self.data["brand"])
+
             RESOLVED = []
 
             def count(app, doctree, docname):
@@ -65,6 +80,7 @@ BASE = with_files(
                 app.connect("doctree-resolved", count)
                 for directive in (Prices, Drawing, Crash):
                     app.add_directive(directive.__name__.lower(), directive)
+                app.add_domain(Shop)
                 app.add_object_type("setting", "setting")
             """,
         "docs/index.rst": """\
@@ -107,6 +123,8 @@ BASE = with_files(
 
             .. literalinclude:: ../examples/boil.py
 
+            .. shop:brand:: Whistler
+
             .. _lid:
 
             .. figure:: lid.svg
@@ -114,7 +132,7 @@ BASE = with_files(
                The lid
             """,
         "docs/more/links.rst": "Links\n=====\n\nSee :ref:`filling`.\n",
-        "docs/more/terms.rst": "Terms\n=====\n\nMind the :term:`limescale`.\n",
+        "docs/more/terms.rst": "Terms\n=====\n\nMind the :term:`limescale`, says :shop:brand:`x`.\n",
         "docs/more/figures.rst": "Figures\n=======\n\nSee :numref:`lid`.\n",
         "docs/more/prices.rst": "Prices\n======\n\n.. prices::\n\n.. setting:: volume\n",
         "docs/more/tasks.rst": "Tasks\n=====\n\n.. todolist::\n",
@@ -230,6 +248,7 @@ CHANGES = {
     ),
     "label": ("docs/filling.rst", "_filling:", "_pouring:", {"more/links": "See filling"}),
     "term": ("docs/filling.rst", "   limescale", "   scale", {"more/terms": "limescale"}),
+    "unlisted name": ("docs/boiling.rst", "Whistler", "Singer", {"more/terms": "says Singer"}),
     "include": ("docs/parts/caution.rst", "Never", "Do not", {"filling": "Do not overfill"}),
     "literalinclude": ("examples/boil.py", "100", "90", {"boiling": "boil(90)"}),
     "undeclared file": ("docs/prices/a.dat", "Ten", "Nine", {"more/prices": "Nine coins"}),
