@@ -121,7 +121,7 @@ def _hide_soft_breaks(element: HtmlElement) -> None:
 def place(html: str, site: Site, page: PageInput, addresses: Addresses) -> str:
     parser = lxml.html.HTMLParser(huge_tree=True)
     body = lxml.html.document_fromstring(f"<body>{html}", parser=parser)[0]
-    placer = _Placer(site, page, addresses)
+    placer = _Placer(site, page.as_sphinx_reads_it, addresses)  # a catalog does not lie where its page does
     for link in body.iterfind(".//a[@href]"):
         link.set("href", placer.link(link.get("href", "")))
     for image in body.findall(".//img"):

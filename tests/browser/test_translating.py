@@ -1,5 +1,6 @@
 """Translating a page of a gettext catalog in a draft."""
 
+import re
 import subprocess
 
 import pytest
@@ -27,6 +28,9 @@ def test_passages_are_translated_on_the_page_and_the_patch_holds_only_their_entr
     editor = Editor(tab, draft.url)
     source, translation = tab.locator("[data-passage-source]"), tab.get_by_label("Translation", exact=True)
     expect(source).to_have_text("Switch it on.")
+    expect(editor.preview.get_by_role("link", name="お手入れ")).to_have_attribute(
+        "href", re.compile(r"/ja/guide/care\.html")
+    )
     translation.fill("``電源``を入れます。")
     expect(editor.findings.locator("[data-rule=glued-markup]")).to_have_count(1)
     editor.click("Fix all")
