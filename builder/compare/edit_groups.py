@@ -85,10 +85,13 @@ def group_pages(pages: Mapping[str, Sequence[Edit]]) -> Grouping:
         others = [path for path in paths if path not in examples]
         groups.append(Group(examples + others, len(examples), _samples(samples)))
 
-    def oddness(path: str) -> tuple[bool, int, int]:
+    def oddness(path: str) -> tuple[bool, bool, int, int]:
         """One stray edit among the most usual ones is the easiest to miss."""
         usual = max((counts[kind] for kind in kinds[path] if counts[kind] >= _COMMON), default=0)
-        return not usual, len(rare[path]), -usual
+        is_spacing = not any(
+            (kinds[path][kind].removed + kinds[path][kind].added).strip() for kind in rare[path]
+        )
+        return not usual, is_spacing, len(rare[path]), -usual
 
     exceptions = [
         Exceptional(path, _samples([kinds[path][each] for each in rare[path]]))

@@ -124,7 +124,7 @@ def _edit(
 def _additions(
     source: Sequence[Lineage], translation: Sequence[Lineage], matched: dict[int, int], begun: int
 ) -> Iterator[tuple[int, StalePassage]]:
-    """Passages with no partner that were written after the translation was begun."""
+    """Passages with no partner that were written after both pages were begun."""
     taken = set(matched.values())
     everywhere = {each.now.words for each in translation}
     for left, right in gaps(longest_chain(matched.items()), range(len(source)), range(len(translation))):
@@ -216,7 +216,8 @@ def stale_passages(
     together = {order for each in ever_translated for order in each.rewordings()}
     together |= {each.removed for each in ever_translated if each.removed is not None}
     matched = partners([each.now for each in source], [each.now for each in translation], languages)
-    found = _joined(_additions(source, translation, matched, translation_versions[0][0]))
+    begun = max(source_versions[0][0], translation_versions[0][0])
+    found = _joined(_additions(source, translation, matched, begun))
     if alone := set(range(len(translation))) - set(matched.values()):
         found += _joined(_removals(with_removed, translation, alone, languages))
     found = [each for each in found if each.order not in together]

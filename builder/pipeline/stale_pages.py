@@ -16,7 +16,7 @@ from builder.site.site import Site
 from builder.sources.git import Repository
 from builder.sources.history import Commit, Version, page_histories
 
-_TEXT_READ = 4 * MEGABYTE  # of one page's versions, newest first; the last one read stands for all before it
+_TEXT_READ = 2 * MEGABYTE  # of one page's versions, newest first; the last one read stands for all before it
 _UNCOMMITTED = Commit("", "", "")
 
 

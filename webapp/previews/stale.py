@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from builder.pipeline import Stale, StalePages
-from webapp.jobs.models import INTERACTIVE
+from webapp.jobs.models import BULK
 from webapp.jobs.queue import job
 from webapp.previews.loaded_projects import load_project
 from webapp.previews.site_ref import SiteRef
@@ -23,9 +23,9 @@ class StalePair:
     passages: list[Stale]
 
 
-@job("previews.find_stale", INTERACTIVE)
+@job("previews.find_stale", BULK)
 def find_stale(request: FindStale) -> StalePair | None:
-    """None unless one page is the other's source."""
+    """None unless one page is the other's source. As bulk work, it never holds up a page or a preview."""
     loaded = load_project(request.site.project_id)
     site = loaded.site(request.site)
     layout = site.layout

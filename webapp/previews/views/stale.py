@@ -16,7 +16,7 @@ from webapp.previews.projects import find_project
 from webapp.previews.site_ref import SiteRef
 from webapp.previews.stale import FindStale, find_stale
 
-_WAIT_SECONDS = 4
+_WAIT_SECONDS = 2
 
 
 def _passage_json(project: Project, stale: Stale) -> dict[str, Any]:

@@ -6,6 +6,7 @@ import { say } from "./say.js";
 
 const CONTEXT = 24; // characters of unchanged text on each side of an edit, in the list
 const GAP = 6;
+const RETRY_MS = 1000;
 const KINDS = {
   edited: say("Changed in the source since it was translated"),
   added: say("Added to the source since the page was translated"),
@@ -21,7 +22,7 @@ function wordsOf(diff, shorten = false) {
     if (kind !== "same") return h(kind === "added" ? "ins" : "del", {}, text);
     const characters = [...text];
     const [head, tail] = [at > 0 ? characters.slice(0, CONTEXT) : [], at < diff.length - 1 ? characters.slice(-CONTEXT) : []];
-    return shorten && head.length + tail.length < characters.length ? `${head.join("")}…${tail.join("")}` : text;
+    return shorten && head.length + tail.length < characters.length ? `${head.join("").replace(/ \w+$/, "")}…${tail.join("").replace(/^\w+ /, "")}` : text;
   });
 }
 
@@ -66,7 +67,7 @@ function mark(passage, pages) {
 
 async function fetchStale(query, signal) {
   const response = await fetch(`${address}&${query}`, { signal, priority: "low" });
-  if (response.status === 202) return fetchStale(query, signal);
+  if (response.status === 202) return new Promise((resolve) => setTimeout(resolve, RETRY_MS)).then(() => fetchStale(query, signal));
   return response.ok ? response.json() : { passages: [] };
 }
 

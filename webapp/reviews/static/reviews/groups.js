@@ -57,7 +57,7 @@ function arrange() {
   const exceptions = grouping.exceptions.flatMap(({ path, samples }) => {
     for (const item of itemsOf(path)) {
       for (const old of item.querySelectorAll(".edit-sample")) old.remove();
-      linkOf(item).append(...samples.slice(0, 1).map(sampleOf));
+      linkOf(item).append(...samples.map(sampleOf));
     }
     return itemsOf(path);
   });
@@ -104,11 +104,14 @@ async function start() {
   arrange();
   const url = new URL(location.href);
   const [first] = sections[0].items;
-  if (hasActed || url.hash || url.searchParams.has("path")) return void pageList().querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
-  for (const [name, value] of new URL(linkOf(first).href).searchParams) url.searchParams.set(name, value);
-  history.replaceState(null, "", url);
-  pageList().parentElement.scrollTop = 0;
-  go({}, false);
+  if (!hasActed && !url.hash && !url.searchParams.has("path")) {
+    for (const [name, value] of new URL(linkOf(first).href).searchParams) url.searchParams.set(name, value);
+    history.replaceState(null, "", url);
+    await go({}, false);
+  }
+  const current = pageList().querySelector("[aria-current]");
+  if (current === linkOf(first)) pageList().parentElement.scrollTop = 0;
+  else current?.scrollIntoView({ block: "nearest" });
 }
 
 document.addEventListener("galley:sheet", start, { once: true });
