@@ -107,7 +107,9 @@ def test_with_no_credentials_a_tick_a_build_and_a_review_ask_nothing_of_github(g
     run_jobs()
     assert "github" not in lin.comment(number, 6)["comments"][0]
     lin.review(number)
-    assert "github/" not in lin.client.get(f"/paddle/pull/{number}/").text.replace("/github.com/", "")
+    before, _, rest = lin.client.get(f"/paddle/pull/{number}/").text.partition('<script type="importmap">')
+    workspace = before + rest.partition("</script>")[2]  # the map names every script, and loads none
+    assert "github/" not in workspace.replace("/github.com/", "")
     assert not (
         github.requests or OutboxEntry.objects.exists() or Job.objects.filter(kind__startswith="github")
     )
