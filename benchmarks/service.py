@@ -82,7 +82,13 @@ def timed(action: Callable[..., object], *arguments: Any, **options: Any) -> flo
 
 
 def build(server: Server, number: int, **fields: Any) -> None:
-    preview = server.preview(number, **fields)
+    preview = server.http.post("/api/v1/previews", json={"pr": number, **fields}).raise_for_status().json()
+    wait_until_ready(server, preview)
+
+
+def wait_until_ready(server: Server, preview: dict[str, Any]) -> None:
+    while preview["status"] in ("queued", "building"):
+        preview = server.http.get(f"/api/v1/previews/{preview['id']}?wait=30").raise_for_status().json()
     assert preview["status"] == "ready", preview["error"]
 
 

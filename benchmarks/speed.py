@@ -60,7 +60,7 @@ class Trial:
             preview = http.get(f"/api/v1/previews/{preview['id']}").json()
         assert "data-line" in http.get(preview["pages"][0]["url"]).text
         first = time.perf_counter() - started
-        assert self.server.settled(preview["id"])["status"] == "ready"
+        service.wait_until_ready(self.server, preview)
         return first, time.perf_counter() - started
 
     def typing(self) -> tuple[float, float]:

@@ -1,6 +1,7 @@
 """The allow-list that all HTML from a page passes."""
 
 import re
+from functools import partial
 
 import nh3
 from lxml import etree
@@ -14,6 +15,7 @@ MOST_ESCAPES = 20_000
 _ESCAPE = re.compile("[&\x80-\xbf]")  # at each of these, nh3's writer reads the rest of the text again
 _NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")  # lxml reads these, and refuses to write them
 _AT_THE_DEEPEST = etree.XPath("/".join("*" * DEEPEST))
+_DATA_URL = re.compile(":(?<=data:)", re.IGNORECASE)
 _CONTROL_PICTURES = 0x2400
 
 _TAGS = """
@@ -48,15 +50,22 @@ def _keep_data_urls_to_pictures(tag: str, attribute: str, value: str) -> str | N
     return value
 
 
-sanitise = nh3.Cleaner(
+_SCHEMES = {"http", "https", "mailto", "ftp"}
+_cleaner = partial(
+    nh3.Cleaner,
     tags=set(_TAGS.split()),
     clean_content_tags={"script", "style"},
     attributes=_ATTRIBUTES,
-    attribute_filter=_keep_data_urls_to_pictures,
-    url_schemes={"http", "https", "mailto", "ftp", "data"},
     filter_style_properties=set(_STYLES.split()),
     link_rel="noopener noreferrer",
-).clean
+)
+_with_data_urls = _cleaner(url_schemes={*_SCHEMES, "data"}, attribute_filter=_keep_data_urls_to_pictures)
+_without_data_urls = _cleaner(url_schemes=_SCHEMES)
+
+
+def sanitise(html: str) -> str:
+    """The filter calls Python for every attribute, so it is spared where no picture seems to need it."""
+    return (_with_data_urls if _DATA_URL.search(html) else _without_data_urls).clean(html)
 
 
 def _refuse_what_is_slow(html: str) -> None:

@@ -49,6 +49,10 @@ class Pipeline:
         """Warm up now and not on the first page. `spares` is how many children to keep waiting."""
         self._renderer.start(spares)
 
+    def expect_pages(self) -> None:
+        """Make up the spares now, while git has the other core."""
+        self._renderer.expect_pages()
+
     def keep_spares(self, spares: int) -> None:
         """Like `start`, from the first page on."""
         self._renderer.keep_spares(spares)

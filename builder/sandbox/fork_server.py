@@ -27,7 +27,8 @@ from builder.sandbox.priority import Priority
 
 _START_SECONDS, _EXIT_SECONDS = 120, 5
 _RETRIES, _RETRY_PAUSE = 10, 0.2
-_MOST_IDLE, _IDLE_SECONDS = 4, 20  # of the children that wait for their owner's next page
+_MOST_IDLE, _IDLE_SECONDS = 6, 20  # of the children that wait for their owner's next page
+_SECONDS_FOR_THE_READER = 0.5  # to get and draw a page, before spares take the processor
 _WAITING_FACTOR = 3  # with the pages that its answers take, a page has this many times its limit
 
 
@@ -191,10 +192,12 @@ class ForkServer:
         with self._lock:
             socket.send_fds(self.start(), [name], [connection.fileno()])
 
-    def replenish(self) -> None:
+    def replenish(self, delay: float = 0) -> None:
         """A spare has forked and copied its memory already, which is half of a small page's time."""
         if self._wants_a_spare():
-            threading.Thread(target=self._add_spares, daemon=True).start()
+            timer = threading.Timer(delay, self._add_spares)
+            timer.daemon = True
+            timer.start()
 
     def _wants_a_spare(self) -> bool:
         """Rehearsing is extra work, which pays only while a core is free."""
@@ -212,6 +215,7 @@ class ForkServer:
         """For a while, since a pull request's build is followed by views of its pages."""
         if not self.spares_wanted or not owner:  # a command, or a worker that nobody waits for
             child.close()
+            self.replenish()
             return
         timer = threading.Timer(_IDLE_SECONDS, self._dismiss, [child])
         timer.daemon = True
@@ -221,6 +225,7 @@ class ForkServer:
         timer.start()
         for each in surplus:
             self._dismiss(each)
+        self.replenish(_SECONDS_FOR_THE_READER)
 
     def _take_idle(self, child: Child) -> bool:
         with self._idling:

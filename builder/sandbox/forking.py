@@ -24,8 +24,8 @@ Serve = Callable[[socket.socket, Path], None]
 
 # A request to fork is padded to this, so that the parent reads one at a time.
 FOLDER_NAME_BYTES = 4096
-# Collecting less often than by default spares most pages a collection.
-_ALLOCATIONS_PER_COLLECTION = 50_000
+# Collecting less often than by default spares all but the longest pages a collection.
+_ALLOCATIONS_PER_COLLECTION = 200_000
 
 
 def _become_child(serve: Serve, descriptor: int, folder: Path) -> None:

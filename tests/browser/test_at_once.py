@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.accounts import bearer
+from tests.support.editor import Editor
 
 FIRST, SECOND = "docs/guides/a_cn.rst", "docs/guides/b_cn.rst"
 
@@ -56,3 +57,15 @@ def test_every_script_is_loaded_once_and_from_an_address_that_may_be_kept(tab, s
     assert [each.url for each in answers if "immutable" not in each.headers["cache-control"]] == []
     for address in ("/static/galley/say.js", "/static/galley/say.js?v=another-release"):
         assert "max-age=0" in server.http.get(address).headers["cache-control"]
+
+
+def test_a_long_page_in_the_editor_is_drawn_first_and_then_gets_its_findings(tab, server):
+    text = "长页\n====\n\n第一段。\n\n" + f"{'很长的一段话。' * 1000}\n\n" * 15
+    body = {"path": "docs/guides/long_cn.rst", "source": text}
+    editor = Editor(tab, tab.request.post(f"{server.url}/api/v1/drafts", data=body).json()["url"])
+    asked = []
+    tab.on("request", lambda each: each.url.endswith("/render") and asked.append(each.post_data_json["lint"]))
+    editor.append("第一段。", "见 :nonesuch:`x`。")
+    expect(editor.preview).to_contain_text("nonesuch")
+    expect(editor.findings).to_contain_text("nonesuch")
+    assert asked == [False, True]

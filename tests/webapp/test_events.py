@@ -57,3 +57,10 @@ def test_many_readers_hear_of_a_comment_and_a_push_and_hold_no_thread(server, do
         server.preview(number)
         assert all(f"data: {build}" in lines for lines in readers)
     assert "Error handling request" not in server.log and "Socket error" not in server.log
+
+
+def test_a_script_can_wait_for_the_end_of_a_build_in_one_request(server, docs):
+    number = docs.pull({PATH: "等待\n====\n"})
+    address = f"/api/v1/previews/{server.http.post('/api/v1/previews', json={'pr': number}).json()['id']}"
+    assert server.http.get(address, params={"wait": 60}).json()["status"] == "ready"
+    assert server.http.get(address, params={"wait": "soon"}).status_code in (400, 422)

@@ -46,6 +46,8 @@ class Typed:
     older_too: bool = False  # whether fixing takes in the findings that are not new
     pair: tuple[str, ...] = ()  # the languages that the writer has picked
     docname: str = ""  # which of its pages is shown, where the text is a catalog
+    owner: str = ""  # the draft, whose texts may share a child
+    lint: bool = True  # if not, the answer has no findings
 
     @classmethod
     def checked(cls, draft: Draft, typed_path: str, text: str, docname: str = "") -> "Typed":
@@ -60,6 +62,7 @@ class Typed:
             draft.renames.get(path, path),
             text,
             docname=docname,
+            owner=f"draft {draft.pk}",
         )
 
 
@@ -106,10 +109,12 @@ def _counterpart_tag(request: Typed, own: Pane) -> str:
 def _rendering(request: Typed, site: Site, page: PageInput) -> tuple[Rendering, str | None]:
     pipeline = load_project(request.site.project_id).pipeline
     if request.counterpart_tag and (shown := beside(site, page, request.pair)):
-        alone = render_alone(pipeline, site, page, request.site_path)
+        alone = render_alone(pipeline, site, page, request.site_path, request.owner, request.lint)
         if _counterpart_tag(request, alone.own) == request.counterpart_tag:
             return replace(alone, other=Pane(shown.code, shown)), request.counterpart_tag
-    both = render_beside_counterpart(pipeline, site, page, request.site_path, request.pair)
+    both = render_beside_counterpart(
+        pipeline, site, page, request.site_path, request.pair, request.owner, request.lint
+    )
     is_long = both.own.html and both.other and len(both.other.html) > _LONG_PAGE
     return both, _counterpart_tag(request, both.own) if is_long else None
 

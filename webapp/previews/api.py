@@ -19,6 +19,8 @@ from webapp import wording
 from webapp.accounts.access import with_role
 from webapp.accounts.limits import limit
 from webapp.accounts.models import Role
+from webapp.jobs.clients import current_client
+from webapp.jobs.waiting import place_in_line, wait_until
 from webapp.previews import host_names, pastes
 from webapp.previews.building import revive
 from webapp.previews.code_projects import code_project, find_pull_request_named
@@ -28,6 +30,8 @@ from webapp.previews.submitting import submit, submit_again, submit_refs
 from webapp.previews.trusting import approve
 
 router = Router(tags=["previews"])
+_ENDED = ("ready", "failed")
+_LONGEST_WAIT = 60  # seconds
 _FORMATS = {"rst": Format.RST, "md": Format.MARKDOWN, "ipynb": Format.NOTEBOOK}
 # The languages that a reader has picked, by code. Those that the project lacks are passed over.
 Pair = Annotated[tuple[Annotated[str, Field(pattern="^[A-Za-z0-9_-]{0,20}$")], ...], Field(max_length=2)]
@@ -142,12 +146,23 @@ def submit_preview(request: HttpRequest, body: PreviewRequest) -> Status[dict[st
 
 
 @router.get("/previews/{int:preview_id}")
-def get_preview(request: HttpRequest, preview_id: int) -> dict[str, Any]:
+def get_preview(request: HttpRequest, preview_id: int, wait: float = 0) -> dict[str, Any]:
+    """With `wait`, the answer comes when the build has ended, or else after so many seconds."""
     previews = Preview.with_choices.select_related("project", "current").filter(FETCHED)
     preview = get_object_or_404(previews, pk=preview_id)
     if preview.is_blank and preview.answered == preview.asked:
         preview = submit_again(preview)
     revive(preview.current)
+    if wait > 0 and preview.status not in _ENDED:
+
+        def has_ended() -> bool:
+            nonlocal preview
+            preview = get_object_or_404(previews, pk=preview.pk)
+            return preview.status in _ENDED
+
+        with place_in_line(current_client()) as check:
+            topic = "preview", preview.choice_of_id or preview.pk
+            wait_until(has_ended, topic, min(wait, _LONGEST_WAIT), check)
     return preview_json(request, preview)
 
 

@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
+from itertools import islice
 from typing import TypeVar
 
 from django.conf import settings
@@ -11,7 +12,7 @@ from django.db import transaction
 from django.db.models import Max, QuerySet
 from django.utils import timezone
 
-from builder.core.errors import Failure, OperatorError
+from builder.core.errors import Failure, GalleyError, OperatorError
 from builder.core.findings import Finding
 from builder.core.messages import Message
 from builder.engines import PASSING_FAILURES, digest
@@ -42,6 +43,7 @@ _FIRST_BATCH = 8  # most pull requests fit in it
 _MOST_INTERACTIVE_PAGES = 20
 _LATER_BATCHES = 50
 _LONG_PAGE = 20_000  # characters
+_MOST_DRAWN_AHEAD = 3
 _MOST_OTHER_FILES = 200
 SUPERSEDED = Failure("superseded", Message("A newer push replaced this commit."))
 
@@ -292,6 +294,17 @@ def build_batch(step: Step) -> None:
             if not wanted.filter(pk=page.pk).update(built=True, **fields):
                 return  # a newer push, or another step's failure, has ended the build
     _end_if_complete(step)
+    if step.batch == 0 and not revision.code_change:
+        _draw_earlier_versions(sides, revision, [page for page in pages if page.long])
+
+
+def _draw_earlier_versions(sides: _Sides, revision: Revision, long_pages: list[Page]) -> None:
+    """A long page opens beside its earlier self, which a build only lints. Nobody waits for this."""
+    edited = (page for page in long_pages if page.kind in (ChangeKind.MODIFIED, ChangeKind.RENAMED))
+    with sides.loaded.pipeline.batch(revision.site_ref.owner) as checker:
+        for page in islice(edited, _MOST_DRAWN_AHEAD):
+            with suppress(GalleyError):  # its reader will be told
+                checker.render(sides.base, checker.page_at(sides.base, page.base_path, page.change.docname))
 
 
 def _other_file(sides: _Sides, change: Change) -> dict[str, str | None]:

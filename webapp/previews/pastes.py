@@ -90,21 +90,32 @@ def _other_language(pipeline: Pipeline, site: Site, page: PageInput, shown: Lang
     return replace(pane, path=name, origin=site.api.origin if pane.html else "")
 
 
-def render_alone(pipeline: Pipeline, site: Site, page: PageInput, site_path: str) -> Rendering:
-    outcome = pipeline.checker.check_page(site, page)
+def render_alone(
+    pipeline: Pipeline, site: Site, page: PageInput, site_path: str, owner: str = "", lint: bool = True
+) -> Rendering:
+    """With an `owner`, the child that built their last text builds this one."""
+    with pipeline.batch(owner) as checker:
+        checked = checker.check_page(site, page) if lint else None
+        outcome = checked or checker.render(site, page)
     own = replace(pane_of(site, page, outcome, site_path), primary=True)
     languages = site.layout.languages if site.layout.translations else (own.language,)
-    return Rendering(own, None, languages, list(outcome.findings), page.source.format)
+    return Rendering(own, None, languages, list(checked.findings if checked else ()), page.source.format)
 
 
 def render_beside_counterpart(
-    pipeline: Pipeline, site: Site, page: PageInput, site_path: str, pair: Sequence[str]
+    pipeline: Pipeline,
+    site: Site,
+    page: PageInput,
+    site_path: str,
+    pair: Sequence[str],
+    owner: str = "",
+    lint: bool = True,
 ) -> Rendering:
     if (shown := beside(site, page, pair)) is None:
-        return render_alone(pipeline, site, page, site_path)
+        return render_alone(pipeline, site, page, site_path, owner, lint)
     with ThreadPoolExecutor(1) as pool:
         second = pool.submit(_other_language, pipeline, site, page, shown, site_path)
-        alone = render_alone(pipeline, site, page, site_path)
+        alone = render_alone(pipeline, site, page, site_path, owner, lint)
     own, other = aligned(site, alone.own, second.result())
     return replace(alone, own=own, other=other)
 

@@ -93,6 +93,9 @@ class Renderer:
         self.parent.spares_wanted = spares
         self.parent.replenish()
 
+    def expect_pages(self) -> None:
+        self.parent.replenish()
+
     def keep_spares(self, spares: int) -> None:
         """Like `start`, from the first page on."""
         self.parent.spares_wanted = spares
@@ -167,11 +170,19 @@ class Batch:
     def run(self, site: Site, work: Work, page: PageInput, warnings: Warnings = ()) -> Outcome:
         self._before_page()
         job = JOB.dump_json(PageJob(work, page, warnings))
-        shared_key = cache.digest(self._renderer.engine_version.encode() + job)
-        own_key = cache.digest(f"{shared_key} {self._owner}".encode())
+        shared_key, own_key = self._keys(job)
         # Outlines are asked for in the middle of other pages, which must not wait for each other.
         with nullcontext() if work is Work.OUTLINE else self._renderer.turn_at(own_key):
             return self._recall_or_build(site, PageJob(work, page, warnings), job, shared_key, own_key)
+
+    def _keys(self, job: bytes) -> tuple[str, str]:
+        """Where a result is kept for everyone, and where for this owner alone."""
+        shared_key = cache.digest(self._renderer.engine_version.encode() + job)
+        return shared_key, cache.digest(f"{shared_key} {self._owner}".encode())
+
+    def _linted(self, site: Site, page: PageInput, rendered: Outcome) -> Outcome:
+        linted = self.run(site, Work.LINT, page, rendered.warnings)
+        return replace(rendered, findings=linted.findings, failure=linted.failure)
 
     def _recall_or_build(
         self, site: Site, asked: PageJob, job: bytes, shared_key: str, own_key: str
@@ -194,8 +205,11 @@ class Batch:
             if entry.made_by == self._renderer.version or not (work.lints or entry.outcome.failure):
                 return entry.outcome
             if work is Work.CHECK and not entry.outcome.failure:  # only the rules have changed
-                linted = self.run(site, Work.LINT, page, entry.outcome.warnings)
-                return replace(entry.outcome, findings=linted.findings, failure=linted.failure)
+                return self._linted(site, page, entry.outcome)
+        if work is Work.CHECK and len(job) >= _LONG_JOB:  # the editor has such a page drawn first
+            for key in self._keys(JOB.dump_json(replace(asked, work=Work.RENDER))):
+                if (entry := results.recall(store, key, answer)) and not entry.outcome.failure:
+                    return self._linted(site, page, entry.outcome)
         answers.clear()
         if not self._child and len(job) < _LONG_JOB:
             self._child = self._renderer.parent.kept_for(self._owner)
@@ -241,7 +255,6 @@ class Batch:
         if self._child:
             self._renderer.parent.keep(self._child, self._owner)
             self._child = None
-            self._renderer.parent.replenish()
 
     def close(self) -> None:
         if self._child:

@@ -1,15 +1,20 @@
-"""Quicker equivalents of two parts of docutils, which together are a fifth of a page's time."""
+"""Quicker equivalents of three parts of docutils, which together are a fifth of a page's time."""
 
 from collections.abc import Callable, Iterator
+from copy import copy
 from functools import cache, cached_property
 from typing import Any
 
+import sphinx.util.docutils
 from docutils import nodes
 from docutils.parsers.rst.states import RSTState
+from docutils.utils import DependencyList
 
 Condition = type | Callable[[nodes.Node], bool] | None
 
 plain_findall = nodes.Node.findall
+_get_settings = sphinx.util.docutils._get_settings
+_known_settings: dict[str, Any] = {}
 _add_transitions = RSTState.add_initial_transitions
 
 
@@ -60,9 +65,22 @@ def _on_first_use(name: str) -> cached_property[Any]:
     return attribute
 
 
+def _settings(reader: type, parser: object, *, defaults: dict[str, Any], **options: Any) -> Any:
+    """For every page, docutils sets up a parser of command lines only to ask it for its defaults."""
+    plain = {name: value for name, value in defaults.items() if name != "env"}
+    key = repr((reader, type(parser), plain, options))
+    if key not in _known_settings:
+        _known_settings[key] = _get_settings(reader, parser, defaults=plain, **options)  # type: ignore[arg-type]
+    settings = copy(_known_settings[key])
+    settings.record_dependencies = DependencyList()
+    vars(settings).update({name: defaults[name] for name in defaults.keys() - plain.keys()})
+    return settings
+
+
 @cache
 def take_shortcuts() -> None:
     setattr(nodes.Node, "findall", findall)  # noqa: B010 (mypy refuses to assign to a method)
     setattr(RSTState, "add_initial_transitions", _put_off_transitions)  # noqa: B010
+    sphinx.util.docutils._get_settings = _settings  # type: ignore[assignment]
     for name in ("transitions", "transition_order"):
         setattr(RSTState, name, _on_first_use(name))

@@ -1,11 +1,13 @@
 """Children that wait for a page, and the folders that they leave."""
 
+import json
 import subprocess
 import sys
 
 from builder.core.pages import PageInput
 from builder.core.text import Source
 from builder.engines.builtin.protocol import Work
+from builder.sandbox.fork_server import Child
 from tests.support.server import eventually
 from tests.support.sites import site_with
 
@@ -75,3 +77,20 @@ def test_no_spare_is_made_while_every_core_has_a_page(renderer, monkeypatch):
         eventually(lambda: len(parent._spares) == 1, seconds=20)
     finally:
         renderer.close()
+
+
+def test_a_long_page_that_was_drawn_is_then_only_linted_and_has_the_same_findings(renderer, monkeypatch):
+    def long_page(name):
+        text = "标题\n====\n\n见 :nonesuch:`x`，返回Tensor。\n\n" + f"{'很长的一段话。' * 300}\n\n" * 9
+        return PageInput(Source(f"docs/{name}_cn.rst", text), "zh", "docs/")
+
+    def findings(name):
+        found = renderer.run(site_with(), Work.CHECK, long_page(name)).findings
+        return [(each.rule, each.line, each.column) for each in found]
+
+    at_once = findings("whole")
+    renderer.run(site_with(), Work.RENDER, long_page("drawn"))
+    asked, run = [], Child.run
+    monkeypatch.setattr(Child, "run", lambda child, job, answer: asked.append(job) or run(child, job, answer))
+    assert findings("drawn") == at_once != []
+    assert [json.loads(job)["work"] for job in asked] == ["lint"]

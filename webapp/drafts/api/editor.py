@@ -33,6 +33,7 @@ class Text(Schema):
 class Render(Text):
     counterpart_tag: Annotated[str, Field(pattern="^[0-9a-f]{0,64}$")] | None = None
     pair: Pair = ()
+    lint: bool = True
 
 
 class Fix(Text):
@@ -58,7 +59,7 @@ def _seconds() -> float:
 def render_in_draft(request: HttpRequest, draft_id: str, body: Render) -> dict[str, Any]:
     """As `/render`, among the draft's other files. What the draft or its PR brought in is `new`."""
     typed = replace(body.typed(request, draft_id), counterpart_tag=body.counterpart_tag or "", pair=body.pair)
-    drawn = live.render_typed.call(typed, _seconds())
+    drawn = live.render_typed.call(replace(typed, lint=body.lint), _seconds())
     pages = {"docname": drawn.docname, "docnames": drawn.docnames}
     return rendering_json(drawn.rendering) | {"counterpart_tag": drawn.counterpart_tag} | pages
 

@@ -84,28 +84,32 @@ export class Preview {
   }
 
   /** One request at a time, so that a slow answer can never overwrite a newer one. */
-  async render() {
+  async render(isDrawn = false) {
     clearTimeout(this.#pause);
     this.#again = this.#busy;
     if (this.#busy || !this.#path) return;
     if (this.view.composing) return this.soon();
     const [path, docname, tag, { doc }] = [this.#path, this.docname, this.#counterpartTag, this.view.state];
     const source = doc.toString();
+    // A long page is drawn first, and linted only if the pause lasts.
+    const lint = isDrawn || !this.own.article.classList.contains("long");
+    let lintNext = false;
     this.#busy = true;
     try {
-      const answer = await ask("POST", "/render", { path, docname, source, counterpart_tag: tag, pair: chosenPair(draft.project) });
+      const answer = await ask("POST", "/render", { path, docname, source, lint, counterpart_tag: tag, pair: chosenPair(draft.project) });
       tell("render", null);
-      if (path === this.#path && docname === this.docname && tag === this.#counterpartTag) this.#show(doc, source, answer);
+      if (path === this.#path && docname === this.docname && tag === this.#counterpartTag) this.#show(doc, source, answer, lint);
+      lintNext = !lint && this.view.state.doc.eq(doc);
     } catch (error) {
       if (isPassing(error) && !this.#again) this.soon(RETRY_MS);
       if (error.code !== "offline") tell("render", error.message);
     } finally {
       this.#busy = false;
     }
-    if (this.#again) this.render();
+    if (this.#again || lintNext) this.render(!this.#again);
   }
 
-  #show(doc, text, answer) {
+  #show(doc, text, answer, isLinted) {
     const { html, counterpart, counterpart_tag, error, findings, path } = answer;
     const { view } = this;
     if (view.composing) return this.soon();
@@ -127,11 +131,12 @@ export class Preview {
     const detail = { language, source: counterpart && languageOf(answer, counterpart.language), docname, docnames };
     document.dispatchEvent(new CustomEvent("galley:preview", { detail }));
     if (!isCurrent) return; // its findings would be out of place
+    if (view.hasFocus) this.sync.followCursor();
+    if (!isLinted) return;
     const source = new Source(text);
     underline(view, source, findings.filter((each) => each.path === path)); // not those of an included file
     this.findings.show({ findings, source, path, hasBase: findings.some((each) => !each.new) });
     part("fix-all").disabled = !findings.some((each) => each.fix && each.new);
     part("fix-older").disabled = !findings.some((each) => each.fix && !each.new);
-    if (view.hasFocus) this.sync.followCursor();
   }
 }
