@@ -1,6 +1,6 @@
 """The pages that read differently because a change edits their gettext catalogs."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 
 from builder.core.errors import InputError
@@ -106,6 +106,24 @@ def affected_translations(
         if len(suspects) > _MOST_CONFIRMED or differs(language, docname)
         for path in [site.layout.catalog(docname, language)]
     ]
+
+
+def generated_translations(
+    site: Site,
+    base: Site,
+    changes: Sequence[Change],
+    docnames_of: Callable[[str], Iterable[str]],
+    differs: Callable[[str, str], bool],
+) -> Iterator[Change]:
+    """Of the pages that have no file, such as autosummary's. `docnames_of` gives all of a language's."""
+    layout = site.layout
+    for change in changes:
+        path, language = change.path, layout.language(change.path)
+        is_comparable = layout.is_among_catalogs(path) and base.layout.has_catalogs(language)
+        if is_comparable and changed_msgids(site, base, path, change.base_path):
+            for docname in sorted(set(docnames_of(language)) - set(layout.catalog_docnames(path))):
+                if path in layout.catalog_paths(docname, language) and differs(language, docname):
+                    yield Change(path, ChangeKind.AFFECTED, path, docname)
 
 
 def why_no_page(site: Site, base: Site, change: Change) -> str:

@@ -17,7 +17,7 @@ from builder.engines.entries import in_catalog
 from builder.engines.project.bodies import reads_alike
 from builder.engines.seam import PASSING_FAILURES, Engine, Inventory, Rendered, Session, Warm
 from builder.markup.catalog import is_catalog
-from builder.pipeline.catalog_changes import affected_translations
+from builder.pipeline.catalog_changes import affected_translations, generated_translations
 from builder.site.pages import catalog_source, page_at, page_of
 from builder.site.site import Site
 from builder.sources.changes import Change, ChangeKind
@@ -116,6 +116,10 @@ class Checker:
             return not reads_alike(after, before)
 
         translated = affected_translations(site, base, changes, differs)
+        if self.engine:
+            translated += generated_translations(
+                site, base, changes, lambda language: self.inventory(site, language).documents, differs
+            )
         return [Change(path, ChangeKind.AFFECTED, path) for path in paths] + translated
 
     def page_of(self, site: Site, language: str, docname: str) -> PageInput:
@@ -134,6 +138,11 @@ class Checker:
 
     def page_at(self, site: Site, path: str, docname: str = "") -> PageInput:
         """Like the function of this name, but it also knows the pages that the engine generates."""
+        layout = site.layout
+        if self.engine and docname and layout.is_among_catalogs(path):
+            language = layout.language(path)
+            if layout.path(docname, language) is None and path in layout.catalog_paths(docname, language):
+                return self.page_of(site, language, docname)
         if self.is_engines_own(site, path):
             return _engines_page(site, path, site.layout.language(path))
         return page_at(site, path, docname)

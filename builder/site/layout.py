@@ -127,6 +127,10 @@ class Layout:
         found = self._language_and_domain(path)
         return self._docnames_by_domain.get(found[1], []) if found else []
 
+    def is_among_catalogs(self, path: str) -> bool:
+        """Wider than `is_catalog`: it may translate pages that only a build generates."""
+        return self._language_and_domain(path) is not None
+
     def is_catalog(self, path: str) -> bool:
         return bool(self.catalog_docnames(path))
 

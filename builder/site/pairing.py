@@ -20,8 +20,10 @@ class Place:
 
 def place_of(site: Site, path: str, docname_in_catalog: str = "") -> Place:
     language = site.layout.language(path)
+    if docname_in_catalog and site.layout.is_among_catalogs(path):
+        return Place(language, docname_in_catalog)
     if docnames := site.layout.catalog_docnames(path):
-        return Place(language, docname_in_catalog or docnames[0])
+        return Place(language, docnames[0])
     docname, folder = site.layout.docname(path, language), site.layout.folder(language)
     if docname is None and site.base is not None and path.startswith(folder):
         docname = path.removeprefix(folder).rpartition(".")[0]  # a conf.py that is run may read any suffix

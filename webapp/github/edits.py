@@ -33,6 +33,8 @@ _SUGGESTION = Message("A suggestion")
 def fixable(revision: Revision) -> list[Finding]:
     """Only certain fixes, and only in the pull request's own files."""
     untouched = set(revision.pages.filter(kind=ChangeKind.AFFECTED).values_list("path", flat=True))
+    # One catalog may have both edited and affected pages.
+    untouched -= set(revision.pages.exclude(kind=ChangeKind.AFFECTED).values_list("path", flat=True))
     return [each for each in new_findings(revision) if each.fix and each.path not in untouched]
 
 

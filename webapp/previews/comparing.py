@@ -109,6 +109,17 @@ def _earlier_pane(checker: Checker, earlier: Site, site: Site, request: Compare,
     return replace(pane, side="before")
 
 
+def _docname_in_catalog(checker: Checker, site: Site, request: Compare) -> str:
+    """Which of a catalog's pages is asked for. Empty for any other file."""
+    path, named = request.change.path, request.change.docname
+    docnames = site.layout.catalog_docnames(path)
+    if not named or not site.layout.is_among_catalogs(path):
+        return (page_with_line(site, path, request.line) or docnames[0]) if docnames else ""
+    if named not in docnames:
+        checker.page_at(site, path, named)  # raises, unless the project's Sphinx generates the page
+    return named
+
+
 @job("previews.compare", INTERACTIVE)
 def compare(request: Compare) -> Comparison:
     loaded, change, view = load_project(request.site.project_id), request.change, request.view
@@ -119,19 +130,11 @@ def compare(request: Compare) -> Comparison:
     withdrawn = request.against and change.path in earlier.snapshot.files.keys() - site.snapshot.files.keys()
     deleted = change.kind is ChangeKind.DELETED or withdrawn
     holder = earlier if withdrawn else base if deleted else site
-    docnames = holder.layout.catalog_docnames(change.path)
-    named = (
-        (change.docname or page_with_line(holder, change.path, request.line) or docnames[0])
-        if docnames
-        else ""
-    )
-    if named and named not in docnames:
-        raise InputError("not-found", Message("There is no page {docname}.", docname=named))
-    change = replace(change, docname=named)
+    change = replace(change, docname=_docname_in_catalog(checker, holder, request))
     request = replace(request, change=change)
     if (
         not deleted
-        and not docnames  # a page whose catalog is yet to be written is all untranslated
+        and not change.docname  # a page whose catalog is yet to be written is all untranslated
         and change.kind is not ChangeKind.AFFECTED  # which may be a page that the engine generates
         and change.path not in site.snapshot.files
         and change.path not in site.snapshot.broken_links
@@ -164,7 +167,11 @@ def compare(request: Compare) -> Comparison:
     except InputError as error:
         own, source = Pane(language.code, language, change.path, notice=error.failure.message), None
     panes, changes = _arranged(site, view, replace(own, primary=True), second.result() if second else None)
-    edited = edited_entry_lines(site, base, change) if docnames else _edited_lines(base, change, source or "")
+    edited = (
+        edited_entry_lines(site, base, change)
+        if change.docname
+        else _edited_lines(base, change, source or "")
+    )
     files = earlier.snapshot.files
     differs = site.snapshot.files.get(change.path) != files.get(
         change.path, files.get(change.base_path or "")

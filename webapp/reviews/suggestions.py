@@ -51,7 +51,8 @@ def render_suggestion(request: Suggested) -> str:
     site = loaded.site(request.site)
     document = open_document(site, request.path)
     document.check_lines(request.line, request.end_line)
-    if not format_of(document.path):  # a file of code
+    is_catalog = site.layout.is_catalog(document.path)
+    if not (format_of(document.path) or is_catalog):  # a file of code
         return ""
     lines = list(document.lines)
     lines[request.line - 1 : request.end_line] = lines_of(request.text)
@@ -59,7 +60,6 @@ def render_suggestion(request: Suggested) -> str:
         language = site.layout.language(document.path)
         before = PageInput(Source(document.path, document.text), language, site.layout.folder(language))
     else:
-        is_catalog = site.layout.is_catalog(document.path)
         docname = page_with_line(site, document.path, request.line) if is_catalog else ""
         before = page_at(site, document.path, docname)
     after = replace(before, source=Source(document.path, "\n".join(lines) + "\n"))

@@ -111,3 +111,19 @@ def test_a_broken_catalog_has_an_error_on_its_line_and_stops_no_other(checker, b
     errors = {(f.path, f.line, f.new) for each in of_guide for f in each.findings if f.severity == "error"}
     assert errors == {(JA_GUIDE, line_of(broken, "注ぐ"), True)}
     assert of_index.title == "やかん"
+
+
+def test_a_page_that_conf_py_generates_is_listed_when_its_catalog_changes(tmp_path):
+    made = "open('made.rst', 'w').write(':orphan:\\n\\nMade here.')\nlocale_dirs = ['i18n']"
+    base = site_with({"docs/conf.py": made}, "sphinx", base=TRANSLATED_SITE)
+    base, path = base.based_on(base.snapshot), "docs/i18n/ja/LC_MESSAGES/made.po"
+    site, changes = changed(base, {path: catalog("ja", {"Made here.": "ここで生成。"})})
+    with project_engine(tmp_path) as engine, Pipeline(base.profile, engine=engine) as pipeline:
+        [page] = pipeline.checker.affected_pages(site, base, changes)
+        [block] = parsed(pipeline.checker.check_change(site, base, page).html).iter("p")
+    assert (page.path, page.docname, block.text, block.get("data-line")) == (
+        path,
+        "made",
+        "ここで生成。",
+        "7",
+    )
