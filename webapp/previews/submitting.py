@@ -281,6 +281,7 @@ def _resolve(request: ResolveRequest) -> None:
         return  # a later submission has its own job
     own, latest = preview.own, row.filter(answered__lt=request.number)
     loaded = load_project(preview.project_id)
+    loaded.pipeline.expect_pages()
     loaded.clone()
     found, code = _look_up(loaded, preview)
     own.project.refresh_from_db()
