@@ -36,16 +36,28 @@ class GeneratedFiles:
         with suppress(FileNotFoundError), open(self._list, encoding="utf-8") as file:
             self.paths = {os.path.join(self._checkout, each) for each in json.load(file)}
 
+    def _galleries(self, changed: Collection[str]) -> tuple[str, ...]:
+        """Sphinx-Gallery runs again only the examples whose checksums differ, but removes no pages."""
+        sums = {path for path in self.paths if path.endswith(".py.md5")}
+        gone = {f"{os.path.basename(path)}.md5" for path in changed if not os.path.exists(path)}
+        if gone.intersection(map(os.path.basename, sums)):
+            return ()
+        return tuple({os.path.dirname(path) + os.sep for path in sums})
+
     @contextmanager
-    def made_afresh(self, now_committed: Collection[str]) -> Iterator[None]:
-        """One that comes out the same gets its old time back, so that Sphinx does not read it again."""
-        earlier = {}
-        for path in filter(os.path.isfile, self.paths.difference(now_committed)):
+    def made_afresh(self, changed: Collection[str]) -> Iterator[None]:
+        """`changed` are the committed files that differ from the other build's.
+
+        One that comes out the same gets its old time back, so that Sphinx does not read it again.
+        """
+        earlier, kept = {}, self._galleries(changed)
+        for path in filter(os.path.isfile, self.paths.difference(changed)):
             earlier[path] = (_digest(path), os.stat(path).st_mtime_ns)
-            os.remove(path)
-            with suppress(OSError):  # conf.py may generate a folder only if it is not there
-                os.removedirs(os.path.dirname(path))
-        before = _files_in(self._checkout)
+            if not path.startswith(kept):
+                os.remove(path)
+                with suppress(OSError):  # conf.py may generate a folder only if it is not there
+                    os.removedirs(os.path.dirname(path))
+        before = _files_in(self._checkout) - earlier.keys()
         yield
         self.paths = set(filter(os.path.isfile, _files_in(self._checkout) - before))
         self.come_or_gone = self.paths ^ earlier.keys()

@@ -192,6 +192,24 @@ def test_a_build_has_the_generated_pages_of_its_own_commit_and_reads_only_those_
         assert session.themed_file("en", picture).startswith(b"\x89PNG")
 
 
+def test_a_gallery_is_kept_until_one_of_its_examples_goes(tmp_path):
+    conf = """\
+        import os
+        os.makedirs("gallery", exist_ok=True)
+        for name in os.listdir("../examples"):
+            if not os.path.exists(f"gallery/{name}.md5"):
+                open(f"gallery/{name}.md5", "w").close()
+                open(f"gallery/{name}.rst", "w").write(f"Run {os.urandom(8).hex()}")
+        """
+    first = with_files({"docs/conf.py": conf, "examples/a.py": "", "examples/b.py": ""}, FIRST)
+    second = edited(first, "docs/two.rst", "After", "Behind")
+    third = with_files({"examples/b.py": None}, second)
+    with project_engine(tmp_path) as engine:
+        runs = [shown(engine.follow(each), each, "docs/gallery/a.py.rst") for each in (first, second)]
+        assert runs[0] == runs[1]
+        assert "gallery/b.py" not in engine.follow(third).session(third).inventory("en").documents
+
+
 def test_an_answer_past_the_limit_fails_its_page_alone(tmp_path):
     with project_engine(tmp_path, limits=Limits(page_bytes=2000)) as engine:
         repeated = "One\n===\n\n.. |a| replace:: " + "word " * 100 + "\n\n" + "|a| " * 50
