@@ -4,6 +4,7 @@ import re
 import shutil
 from collections.abc import Callable
 from contextlib import closing, suppress
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import TypeVar
@@ -212,12 +213,29 @@ def open_code_pr(
         if not _COMMIT.fullmatch(each):
             raise _gone(number, each)
     sources = (_open(remote, number, each, profile.api, cache_dir, fallback, conventions) for each in commits)
-    return _compared(*sources) if against else next(sources)
+    return _compared(next(sources), next(sources), cache_dir) if against else next(sources)
+
+
+def _with_stubs(checkout: PackageFiles, release: PackageFiles, stubs: set[str]) -> PackageFiles:
+    return replace(
+        checkout,
+        paths={*checkout.paths, *stubs},
+        read=lambda name: (release if name in stubs else checkout).read(name),
+        blobs=checkout.blobs | {name: release.blob(name) for name in stubs},
+    )
 
 
 @lru_cache(maxsize=8)
-def _compared(source: PackageSource, other: PackageSource) -> PackageSource:
-    return PackageSource(source.packages, source.conventions, source.unavailable, other.packages[0])
+def _compared(source: PackageSource, other: PackageSource, cache_dir: Path) -> PackageSource:
+    """Both get the stubs that only a build makes. A stub's class may take methods from the checkout."""
+    checkouts, releases = [each.packages[0].files for each in (source, other)], source.packages[1:]
+    for release in releases:
+        stubs = {name for name in release.files.paths if name.endswith(".pyi")}.difference(
+            *(each.paths for each in checkouts)
+        )
+        checkouts = [_with_stubs(each, release.files, stubs) for each in checkouts]
+    own, others = (Package(each, SummaryStore(cache_dir)) for each in checkouts)
+    return PackageSource([own, *releases], source.conventions, source.unavailable, others)
 
 
 def _already_fetched(clone: _Clone, commit: str, api: ApiSettings, fallback: PackageSource) -> dict[str, str]:

@@ -34,6 +34,13 @@ def _traced(made: Sequence[str], doc: Sequence[DocstringLine]) -> list[Docstring
                 if letters.endswith(words):
                     place, number = ahead, candidate
                     break
+            else:
+                # "Type: text" under "Returns:" is split in two, and each part is on that line.
+                part = letters.removeprefix("returns").removeprefix("yields")
+                for candidate, words in written[place : place + 2] if part else ():
+                    if words.startswith(part) or words.endswith(part):
+                        number = candidate
+                        break
         lines.append(DocstringLine(number, text))
     return lines
 

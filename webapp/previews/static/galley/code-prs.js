@@ -12,7 +12,8 @@ function showLine(path, line) {
   go({ path });
 }
 
-function nameTheCodePr(field) {
+function nameTheCodePr(field, event) {
+  event.stopPropagation(); // a click outside a menu closes it
   closeCard();
   field.closest("details").open = true;
   field.focus();
@@ -33,5 +34,5 @@ document.addEventListener("galley:finding-card", ({ detail: { finding, actions }
   if (finding.path !== shown.path && files.includes(finding.path)) offer(say("Show the line"), () => showLine(finding.path, finding.line));
   // A finding that a code PR may settle says how a description names one.
   const field = document.querySelector("[data-code-pr-key]");
-  if (field?.dataset.codePrKey && finding.message.includes(`${field.dataset.codePrKey}=`)) offer(say("Name the code PR"), () => nameTheCodePr(field));
+  if (field?.dataset.codePrKey && finding.message.includes(`${field.dataset.codePrKey}=`)) offer(say("Name the code PR"), (event) => nameTheCodePr(field, event));
 });
