@@ -8,15 +8,19 @@ from pathlib import Path
 import click
 
 from benchmarks.sites import open_site
+from builder.compare import text_diff
 from builder.pipeline.stale_pages import Stale, StalePages, file_pairs
 from builder.site.site import Site
 from builder.sources.git import Repository
+
+_MARKED = {"same": "{}", "removed": "[-{}-]", "added": "[+{}+]"}
 
 
 def _case(site: Site, source: str, translation: str, stale: Stale) -> str:
     passage, commit = stale.passage, stale.commit
     lines = [f"{source} {passage.lines} {passage.kind} by {commit.id[:8]} {commit.subject}"]
-    lines += [f"before: {passage.before}", f"after: {passage.after}"]
+    pieces = text_diff(passage.before, passage.after)
+    lines.append("".join(_MARKED[kind].format(text) for kind, text in pieces))
     if passage.translation_lines:
         first, last = passage.translation_lines
         text = "\n".join(site.source(translation).text.split("\n")[first - 1 : last])

@@ -1,5 +1,7 @@
 """Tell an edit that a translator has to follow from one that only tidies the wording."""
 
+import re
+
 from rapidfuzz.distance import OSA, Prefix
 
 from builder.compare.passages import Passage
@@ -14,6 +16,16 @@ _IGNORED = frozenset(_GRAMMAR.split())
 _ENDINGS = ("s", "es", "d", "ed", "ing", "ly", "ment", "ion", "ation", "ies", "ied", "ily")
 _SHORT = 3  # letters; such words differ by one from many others, as in "row" and "raw"
 _LONG = 7
+_TIDYING = re.compile(
+    r"\b(?:typos?|spelling|grammar|proofread\w*)\b|错别字|拼写"
+    r"|\b(?:fix|resolve|silence)\w*(?: \w+){0,2} (?:links?|warnings|formatting|markup)\b",
+    re.IGNORECASE,
+)
+
+
+def only_tidies(subject: str) -> bool:
+    """Whether a commit's subject says that it mends the form of pages."""
+    return bool(_TIDYING.search(subject))
 
 
 def _stems(word: str) -> set[str]:

@@ -20,10 +20,10 @@ from builder.markup.parse import parse
 _UNSPACED = "\u0e00-\u0e7f\u3041-\u30fa\u3400-\u9fff\uf900-\ufaff"
 _NUMBER = r"(?:(?<![\w-])-)?[0-9]+(?:\.[0-9]+)*"
 _WORD = re.compile(rf"{_NUMBER}|[{_UNSPACED}]|[^\W\d_{_UNSPACED}]+|[<>=+%]")
-_CODE_WORD = re.compile(r"\w+(?:\.[0-9]+)*|[-+*/<>=!&|%@^~]")
+_CODE_WORD = re.compile(rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+(?:\.[0-9]+)*|[-+*/<>=!&|%@^~]")
 _CONTRACTED_NOT = re.compile("n['’]t\\b")
 # The parts of a listing or directive that are prose.
-_COMMENT = re.compile(r"(?:^|\s)(?:#|//|:?(?:caption|alt):)(?:\s|$).*")
+_COMMENT = re.compile(r"(?:^|\s)(?:#|//|:?(?:caption|alt):)(?:[^!-~]|$).*|#[^\0-\x7f].*")
 _ADDRESS = re.compile(r"""(?:src|href)=["']?([^"'\s>]+)""")
 _TAG = re.compile(r"<!--.*?(?:-->|$)|</?[A-Za-z][^<>]*>", re.S)
 _UNSEEN = (Kind.COMMENT, Kind.TARGET, Kind.OTHER, Kind.ITEM, Kind.FIELD, Kind.QUOTE, Kind.TABLE)

@@ -17,6 +17,7 @@ from builder.core.sequences import gaps, longest_chain
 from builder.languages import Language
 
 Versions = Sequence[tuple[int, Sequence[Passage]]]  # by their order in the history, oldest first
+_CLAUSE = 4  # words
 _NAME = re.compile(r"[a-z][a-z0-9_]*(?:[-./][a-z0-9_]+)*")
 
 
@@ -96,10 +97,21 @@ def _already_agrees(before: Passage, after: Passage, translation: Passage) -> bo
     return bool(gone or come) and _has(translation, come) == come and not _has(translation, gone)
 
 
+def _is_news(before: Passage, after: Passage, is_translated: bool) -> bool:
+    """Prose that was translated from the other page is often polished later, in about as many words."""
+    if is_translated and not after.is_code and abs(len(after.words) - len(before.words)) < _CLAUSE:
+        return _numbers(before) != _numbers(after)
+    return not says_the_same(before, after)
+
+
+def _numbers(passage: Passage) -> set[str]:
+    return {fact for fact in passage.facts if fact[-1].isdigit()}
+
+
 def _edit(
-    source: Lineage, translation: Lineage, together: Collection[int], names: Collection[str]
+    source: Lineage, translation: Lineage, minor: Collection[int], names: Collection[str]
 ) -> StalePassage | None:
-    """`together` has the versions that reworded both pages, and `names` the words left untranslated."""
+    """Rewording in the `minor` versions does not count. `names` are the words left untranslated."""
     now, translated = source.now, translation.now
 
     def stale(before: Passage, order: int) -> StalePassage:
@@ -109,9 +121,9 @@ def _edit(
     updated, rewordings = translation.rewordings()[-1], source.rewordings()
     if source.born > updated:
         updated = source.born  # the translation had it first
-    first = next((order for order in rewordings if order > updated and order not in together), None)
+    first = next((order for order in rewordings if order > updated and order not in minor), None)
     before = None if first is None else source.at(first - 1)
-    if first is not None and before and not says_the_same(before, now):
+    if first is not None and before and _is_news(before, now, source.born > translation.born):
         agrees = _already_agrees(before, now, translated) or _mends_a_name(before, now, translated, names)
         return None if agrees else stale(before, first)
     # Work on a translation does not make it current while it keeps a number, name or link that is gone.
@@ -205,29 +217,36 @@ def _joined(found: Iterator[tuple[int, StalePassage]]) -> list[StalePassage]:
 
 
 def stale_passages(
-    source_versions: Versions, translation_versions: Versions, languages: tuple[Language, Language]
+    source_versions: Versions,
+    translation_versions: Versions,
+    languages: tuple[Language, Language],
+    tidying: Collection[int] = (),
 ) -> list[StalePassage]:
-    """In reading order. Each passage is dated by itself, so work on one does not make another current."""
+    """In reading order. Each passage is dated by itself, so work on one does not make another current.
+
+    `tidying` has the versions of the source whose authors say that they only mend its form.
+    """
     with_removed = lineages(source_versions)
     source = [each for each in with_removed if each.removed is None]
     ever_translated = lineages(translation_versions)
     translation = [each for each in ever_translated if each.removed is None]
     # Whoever rewords both pages in one commit has seen what the source now says.
-    together = {order for each in ever_translated for order in each.rewordings()}
-    together |= {each.removed for each in ever_translated if each.removed is not None}
+    minor = {order for each in ever_translated for order in each.rewordings()}
+    minor |= {each.removed for each in ever_translated if each.removed is not None}
+    minor.update(tidying)
     matched = partners([each.now for each in source], [each.now for each in translation], languages)
     begun = max(source_versions[0][0], translation_versions[0][0])
     found = _joined(_additions(source, translation, matched, begun))
     if alone := set(range(len(translation))) - set(matched.values()):
         found += _joined(_removals(with_removed, translation, alone, languages))
-    found = [each for each in found if each.order not in together]
+    found = [each for each in found if each.order not in minor]
     names = {
         name
         for each in translation
         if not each.now.is_code and _is_foreign(each.now)
         for name in _names(each.now)
     }
-    found += filter(None, (_edit(source[at], translation[matched[at]], together, names) for at in matched))
+    found += filter(None, (_edit(source[at], translation[matched[at]], minor, names) for at in matched))
     caught_up = _written_from_translation(source, translation, matched)
     found = [each for each in found if each.order not in caught_up]
     level = sorted((translation[theirs].now.line, source[ours].now.line) for ours, theirs in matched.items())

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from pydantic import TypeAdapter, ValidationError
 
+from builder.compare.copy_edits import only_tidies
 from builder.compare.passages import Passage, passages_of
 from builder.compare.staleness import StalePassage, stale_passages
 from builder.core.errors import InputError
@@ -75,7 +76,9 @@ class StalePages:
             return []
         languages = self._site.layout.named(codes[0]), self._site.layout.named(codes[1])
         commits = {each.order: each.commit for each in ours}
-        return [Stale(each, commits[each.order]) for each in stale_passages(source, translation, languages)]
+        tidying = {order for order, commit in commits.items() if only_tidies(commit.subject)}
+        found = stale_passages(source, translation, languages, tidying)
+        return [Stale(each, commits[each.order]) for each in found]
 
     def _read(self, versions: list[Version]) -> list[tuple[int, list[Passage]]]:
         """Those that can be read, and none if the newest cannot: its render says why."""

@@ -7,6 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from builder.compare import text_diff
+from builder.compare.copy_edits import says_the_same
+from builder.compare.passages import passages_of
+from builder.core.text import Source
 from builder.engines.cache import MemoryStore
 from builder.pipeline.stale_pages import StalePages, file_pairs
 from builder.profiles import load_profile
@@ -173,6 +176,26 @@ def test_a_source_that_catches_up_with_its_translation_is_not_ahead_of_it(tmp_pa
     story.edit((ZH, "30", "45"))
     story.edit((EN, "30", "45"))
     assert story.stale() == []
+
+
+def test_a_commit_that_says_it_fixes_typos_counts_only_for_numbers_names_and_links(story):
+    story.commit({EN: ENGLISH.replace("new folder", "fresh folder").replace("30", "45")}, "Fix typos (#12)")
+    assert story.summary() == [("edited", 5, 5)]
+    story.commit({EN: story.files[EN].replace(*ADDED[1:])}, "Add warnings about gas")
+    assert story.summary() == [("edited", 5, 5), ("added", 7, None)]
+
+
+def test_a_source_that_was_translated_from_the_other_page_may_be_polished_but_not_extended(tmp_path):
+    story = Story(tmp_path, {ZH: CHINESE})
+    story.commit({EN: ENGLISH})
+    story.edit((EN, "new folder", "fresh directory"), LONGER)
+    assert story.summary() == [("edited", 5, 5)]
+
+
+def test_spaces_around_chinese_in_a_listing_change_nothing():
+    listing = "标题\n====\n\n::\n\n   pip install 包的whl名  #安装Kettle包\n"
+    spaced = listing.replace("whl", " whl ").replace("Kettle", " Kettle ")
+    assert says_the_same(*(passages_of(Source("a.rst", text))[1] for text in (listing, spaced)))
 
 
 def test_history_is_followed_through_a_rename_and_a_merge(story):
