@@ -15,7 +15,7 @@ from webapp.jobs.models import BULK, INTERACTIVE
 from webapp.jobs.queue import job
 from webapp.jobs.signals import worker_starting
 from webapp.previews.loaded_projects import LoadedProject, load_project
-from webapp.previews.models import Project
+from webapp.previews.models import Project, SetUp
 from webapp.previews.projects import default_project
 from webapp.previews.site_ref import SiteRef
 
@@ -80,6 +80,9 @@ def site_at_hand(loaded: LoadedProject, ref: SiteRef) -> Site:
     if not ref.commit:
         loaded.clone()
         ref = replace(ref, commit=loaded.note_default_branch())
+    if not loaded.is_built(ref):  # a trusted project's last build serves until the next is ready
+        built = SetUp.objects.filter(project=ref.project_id).values_list("built_head", flat=True).first()
+        ref = replace(ref, commit=built or ref.commit)
     return loaded.site(ref)
 
 

@@ -1,5 +1,6 @@
 """A trusted project on a real server, from the command to the themed page."""
 
+import socket
 import sys
 from urllib.parse import urljoin, urlsplit
 
@@ -98,6 +99,22 @@ def test_an_approved_commit_may_move_conf_py_and_add_a_language(server, kiln):
 def test_a_paste_is_built_with_the_projects_conf(server, kiln):
     server.preview(kiln.pull(EDIT), project=kiln.slug)
     assert "motto of the base" in server.render("Title\n=====\n\nSee |motto|.\n", project=kiln.slug)["html"]
+
+
+def test_pastes_go_on_while_a_new_base_is_built_and_its_preview_waits(server, tmp_path):
+    repo = add_trusted(server, tmp_path)
+    server.preview(repo.pull(EDIT), project=repo.slug)
+    with socket.create_server(("127.0.0.1", 0)) as gate:
+        waiting = f"import socket\ns = socket.socket()\ns.connect_ex({gate.getsockname()}) or s.recv(1)\n"
+        repo.commit("refs/heads/main", {"docs/conf.py": NEW_CONF["docs/conf.py"] + waiting})
+        preview = server.http.post(
+            "/api/v1/previews", json={"pr": repo.pull(EDIT), "project": repo.slug}
+        ).json()
+        with gate.accept()[0]:
+            gate.close()  # so that only this run of conf.py waits
+            assert "motto of the base" in server.render("See |motto|.\n", project=repo.slug)["html"]
+            assert server.http.get(f"/api/v1/previews/{preview['id']}").json()["status"] == "queued"
+    assert "motto of the change" in main_text(server, page_url(server.settled(preview["id"])))
 
 
 def test_a_failed_set_up_is_mended_on_the_branch_and_a_later_failure_leaves_it_serving(server, tmp_path):
