@@ -55,6 +55,10 @@ def _holding(site: Site, page: PageInput) -> Site:
     return site if is_there else site.overlaid({page.source.path: data})
 
 
+def _msgids(rendered: Rendered) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(each.msgid for each in rendered.passages))
+
+
 def _is_plain_page(site: Site, path: str) -> bool:
     return path in site.snapshot.files and format_of(path) is not None
 
@@ -172,16 +176,18 @@ class Checker:
         if self.engine is None and not page.original:  # one child does both, which spares a round trip
             return run_or_raise(self.runner, site, work, page)
         # Only a render tells which of a catalog's entries are this page's.
-        renders = work in (Work.RENDER, Work.CHECK) or (work is Work.LINT and page.original)
+        renders = work in (Work.RENDER, Work.CHECK) or (
+            work is Work.LINT and page.original and page.msgids is None
+        )
         rendered = self.render(site, page) if renders else Rendered()
         outcome = Outcome(rendered.html, rendered.title, rendered.warnings, rendered.failure)
-        outcome = replace(outcome, notice=rendered.notice)
+        outcome = replace(outcome, notice=rendered.notice, passages=rendered.passages)
         if outcome.failure or not work.lints:
             return outcome
         if self.engine:
             page = replace(page, vocabulary=self.inventory(site, page.language).vocabulary)
         if page.original and renders:
-            page = replace(page, msgids=tuple(dict.fromkeys(each.msgid for each in rendered.passages)))
+            page = replace(page, msgids=_msgids(rendered))
         linted = run_or_raise(
             self.runner, site, Work.FIX if work is Work.FIX else Work.LINT, page, outcome.warnings
         )
@@ -212,6 +218,9 @@ class Checker:
             return outcome
         after = self.page_at(site, change.path, change.docname)
         work = Work.CHECK if self.engine or any(map(lint.needs_sphinx, outcome.findings)) else Work.LINT
+        if after.original and after.original == before.original and not outcome.warnings:
+            # The same passages, and no finding is Sphinx's, so the base needs no render.
+            work, before = Work.LINT, replace(before, msgids=_msgids(outcome))
         found, old = outcome.findings, self._findings_before(base, work, before)
         if lint.is_capped(found) or lint.is_capped(old):  # the new finding may be the last of thousands
             whole = self._run(site, work, replace(after, uncapped=True))

@@ -21,10 +21,13 @@ from builder.markup.mentions import declared_keys, label_keys, name_key, word_ke
 from builder.profiles import Profile
 from builder.site.lookups import find_definers, find_label, find_objects, is_built
 from builder.site.questions import Ask
+from builder.site.translations import find_translations
 
 _ESCAPE = re.compile(r"\\([^\w\s]|_)")
 # Anything that either format may read as markup, once escapes are gone.
 _MARKUP = re.compile(r"[`*|\[<&$~\\\t]|_(?![^\W_])|(?<![^\W_])_")
+# Smart quotes, and what Sphinx may read as a list, a field or a comment in a title's translation.
+_ALTERED_IN_TRANSLATION = re.compile(r"""["'#\n]|--|\.\s?\.|::|^\W|^\w+[.)]\s|\s$""")
 _LABEL_ROLES = ("ref", "numref", "keyword")
 
 
@@ -166,13 +169,19 @@ class References:
         docname = docname_join(self._page.docname, file.removesuffix(".html"))
         return file.endswith(".html") and self.note_document(docname)
 
+    def _translated(self, title: str, docname: str) -> str:
+        if not self._page.is_translated:
+            return title
+        return self._ask(find_translations, self._page.language, docname, [title]).get(title, title)
+
     def _supply_label(self, name: str, titled: bool, definers: list[str]) -> None:
         label = self._ask(find_label, self._page.language, name)
         if label and label.docname not in (*definers, self._page.docname):
             # Most labels need no Sphinx, and an overview may refer to a thousand.
-            anchor, title = nodes.make_id(name), label.title and _ESCAPE.sub(r"\1", label.title)
-            plain_title = label.title is not None and not _MARKUP.search(_ESCAPE.sub("x", label.title))
-            plain_title &= not self._page.is_translated
+            written = label.title and self._translated(label.title, label.docname)
+            anchor, title = nodes.make_id(name), written and _ESCAPE.sub(r"\1", written)
+            plain_title = written is not None and not _MARKUP.search(_ESCAPE.sub("x", written))
+            plain_title &= not (self._page.is_translated and _ALTERED_IN_TRANSLATION.search(written or ""))
             if not (anchor and name.isascii()) or (titled and not plain_title):
                 self._learn(label.docname)
             if self._std.anonlabels.get(name, ("",))[0] != label.docname:

@@ -127,3 +127,13 @@ def test_a_page_that_conf_py_generates_is_listed_when_its_catalog_changes(tmp_pa
         "ここで生成。",
         "7",
     )
+
+
+def test_a_finding_on_an_entry_that_only_moved_is_not_new(checker, base):
+    faulty = GUIDE_JA | {"Switch it on.": "``電源`` を入れます。"}
+    before, _changes = changed(base, {JA_GUIDE: catalog("ja", faulty)})
+    edited = dict(reversed((faulty | {"Pour": "``注ぐ``"}).items()))
+    site, changes = changed(before, {JA_GUIDE: (text := catalog("ja", edited))})
+    [page] = changed_pages(site, before, changes)
+    found = {(each.line, each.new) for each in checker.check_change(site, before, page).findings}
+    assert found == {(line_of(text, "電源"), False), (line_of(text, "注ぐ"), True)}
