@@ -115,3 +115,9 @@ def test_it_is_as_private_as_its_docs(world, code, client):
     assert [client.get(each).status_code for each in addresses] == [302, 302, 401]
     note_privacy(world.project, False)
     assert [client.get(each).status_code for each in addresses] == [200, 200, 200]
+
+
+def test_the_example_has_one_on_a_host_of_its_own_project(world, client):
+    assert pages(ask(project="example", code_pr=7)) == {"en/api/tessera/blend_en.html": "added"}
+    host = {"host": "example-preview-tessera-pr-7.localhost"}
+    assert client.get("/documentation/docs/en/api/tessera/blend_en.html", headers=host).status_code == 200

@@ -20,11 +20,11 @@ choice?.addEventListener("change", async () => {
 });
 
 const form = choice?.form;
-const typed = form?.elements.pr;
+const typed = form?.querySelector("[name=pr]");
 const usual = typed?.placeholder;
 
 function nameWhatIsTyped() {
-  typed.placeholder = typed.ariaLabel = form.elements.kind.value === "branch" ? say("Name of a branch or tag") : usual;
+  typed.placeholder = typed.ariaLabel = form.querySelector("[name=kind]").value === "branch" ? say("Name of a branch or tag") : usual;
 }
 if (form) {
   form.addEventListener("change", nameWhatIsTyped);
