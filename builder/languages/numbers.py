@@ -90,7 +90,7 @@ def _number_at(text: str, start: int, end: int, values: set[Decimal | str]) -> N
     if scale := _SCALE.match(text, end):
         amounts += [each.scaleb(_SCALES[scale[1]]) for each in amounts]
     versions = (each for each in values if isinstance(each, str))
-    read = frozenset([*(sign * each for sign, each in product(signs, amounts)), *versions])
+    read = frozenset[Decimal | str]([*(sign * each for sign, each in product(signs, amounts)), *versions])
     return Number(start - (signs == (-1,)), end, read, certain=not _IN_A_NAME.search(before))
 
 

@@ -81,7 +81,8 @@ def _is_cell(run: Run) -> bool:
 
 def _sections(document: Document) -> list[GuideSection]:
     sections = [GuideSection(document, Span(0, len(document.text)))]
-    for each in sorted([*document.blocks, *document.runs], key=lambda each: each.start):
+    parts: list[Block | Run] = [*document.blocks, *document.runs]
+    for each in sorted(parts, key=lambda each: each.start):
         if isinstance(each, Run):
             sections[-1].runs.append(each)
             continue
