@@ -5,8 +5,10 @@ job folder's name with one end of a new socket. When the worker has gone, it cle
 whose names begin with its argument, and exits.
 """
 
+import ctypes
 import gc
 import os
+import platform
 import shutil
 import signal
 import socket
@@ -25,7 +27,7 @@ Serve = Callable[[socket.socket, Path], None]
 # A request to fork is padded to this, so that the parent reads one at a time.
 FOLDER_NAME_BYTES = 4096
 # Collecting less often than by default spares all but the longest pages a collection.
-_ALLOCATIONS_PER_COLLECTION = 200_000
+_ALLOCATIONS_PER_COLLECTION = 100_000
 
 
 def _become_child(serve: Serve, descriptor: int, folder: Path) -> None:
@@ -42,6 +44,8 @@ def _become_child(serve: Serve, descriptor: int, folder: Path) -> None:
 
 def _fork_on_request(worker: socket.socket, serve: Serve) -> None:
     gc.collect()
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)  # what warming up has freed
     gc.freeze()  # or each collection in a child would copy the parent's memory
     gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # the kernel reaps them

@@ -3,6 +3,7 @@
 import ctypes
 import gc
 import platform
+import sys
 import threading
 import time
 
@@ -10,6 +11,7 @@ _M_ARENA_MAX = -8
 # An index is a great many objects that all live on, and each full collection walks them.
 _ALLOCATIONS_PER_COLLECTION = 20_000
 _SECONDS_BETWEEN_TRIMS = 5
+_GROWTH_BEFORE_A_COLLECTION = 1.1
 
 
 def tune_memory() -> None:
@@ -20,12 +22,18 @@ def tune_memory() -> None:
 
 
 def _keep_trimming() -> None:
+    in_use = sys.getallocatedblocks()
     while True:
         time.sleep(_SECONDS_BETWEEN_TRIMS)
-        ctypes.CDLL(None).malloc_trim(0)
+        # Python's own full collections come so seldom that several dropped sites pile up between them.
+        if sys.getallocatedblocks() > _GROWTH_BEFORE_A_COLLECTION * in_use:
+            gc.collect()
+            in_use = sys.getallocatedblocks()
+        in_use = min(in_use, sys.getallocatedblocks())
+        if platform.libc_ver()[0] == "glibc":
+            ctypes.CDLL(None).malloc_trim(0)
 
 
 def give_back_freed_memory() -> None:
     """From now on. By itself glibc returns only the end of its heap, so its largest job sets its size."""
-    if platform.libc_ver()[0] == "glibc":
-        threading.Thread(target=_keep_trimming, daemon=True).start()
+    threading.Thread(target=_keep_trimming, daemon=True).start()
