@@ -14,6 +14,7 @@ from rapidfuzz.fuzz import ratio
 from builder.core.messages import Message
 from builder.core.text import shown
 from builder.lint.catalog_page import CatalogPage, Translation
+from builder.lint.cover import Cover
 from builder.markup.document import Inline, Markup, Run, Span
 from builder.markup.markdown_inline import PRICES
 
@@ -24,7 +25,7 @@ _TEXT_ROLES = frozenset(
 )
 _CODE_ROLES = frozenset({"command", "file", "literal", "program", "regexp", "samp"})
 _TITLED = re.compile(r"(?<!\\)<([^<>]++)>\Z")
-_MARKDOWN_NAME = re.compile(r"\[\^[^\]\s]{1,80}+\]|\{\{[^{}]{1,200}+\}\}|(?<=\])\[[^\[\]]{1,80}+\]")
+_MARKDOWN_NAME = re.compile(r"\{\{[^{}]{1,200}+\}\}|(?<=\])\[(?!\^)[^\[\]]{1,80}+\]")
 _INDEXED = re.compile(r"\w\[[\w:, -]*\]\Z", re.ASCII)  # as in rows[0][1], which is no link
 _TAG_NAME = re.compile(r"</?[A-Za-z][A-Za-z0-9-]*")
 _ATTRIBUTE = re.compile(r"""\s([\w:-]++)\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s>]++)""")
@@ -100,11 +101,17 @@ def marks_in(run: Run, is_rst: bool) -> Iterator[Mark]:
                 else ""
             )
             yield Mark(sort, role, " ".join(key.split()), run.read(whole), whole, run.read(target), target)
-    for found in () if is_rst else _MARKDOWN_NAME.finditer(run.text):
+    if not is_rst:
+        yield from _markdown_names(run)
+
+
+def _markdown_names(run: Run) -> Iterator[Mark]:
+    """Substitutions, and the labels of links, which the scanner knows only from a page's definitions."""
+    opaque = Cover(("", Span(each.start, each.end)) for each in run.inlines if not each.words)
+    for found in _MARKDOWN_NAME.finditer(run.text):
         span = Span(run.start + found.start(), run.start + found.end())
-        is_marked = any(each.start <= span.start < each.end and not each.words for each in run.inlines)
-        is_index = _INDEXED.search(run.text, max(found.start() - 40, 0), found.start())
-        if not is_marked and not is_index:
+        is_index = found[0][0] == "[" and _INDEXED.search(run.text, max(found.start() - 40, 0), found.start())
+        if not (opaque.holds("", span.start) or is_index):
             yield Mark(Sort.NOTE, "", "".join(found[0].lower().split()), found[0], span, found[0], span)
 
 

@@ -13,7 +13,7 @@ from builder.core.text import shown
 from builder.lint.catalog_page import CatalogPage, Translation
 from builder.lint.entry_marks import Difference, Mark, Sort, differences, differs, is_extra, lacks, likeness
 from builder.lint.rule import Problem, entry_rule
-from builder.markup.document import Span
+from builder.markup.document import Run, Span
 from builder.markup.replacements import Replacement, insert
 from builder.markup.rst_inline import may_follow, may_precede
 from builder.markup.rst_names import LINK_ROLES
@@ -126,6 +126,10 @@ def _notes(page: CatalogPage, difference: Difference) -> Iterator[Problem]:
     yield from map(_added, difference.added)
 
 
+def _runs_with_new_addresses(page: CatalogPage) -> set[Run]:
+    return {each.translation.run for each in _of(page, Sort.ADDRESS) if each.added}
+
+
 def _names(page: CatalogPage, difference: Difference) -> Iterator[Problem]:
     """Sphinx gives a translated name the target of the one that is left over."""
     if len(difference.changed) > 1:
@@ -135,9 +139,7 @@ def _names(page: CatalogPage, difference: Difference) -> Iterator[Problem]:
                 "Write each as `text <name_>`_."
             )
             yield Problem(new.span, said, severity=Severity.WARNING)
-    inline = any(
-        each.translation is difference.translation and each.added for each in _of(page, Sort.ADDRESS)
-    )
+    inline = difference.translation.run in page.derived(_runs_with_new_addresses)  # in place of a name
     yield from (
         _lost(difference, mark, Severity.HINT if inline else Severity.WARNING) for mark in difference.lost
     )
