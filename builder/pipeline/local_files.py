@@ -239,7 +239,10 @@ class LocalFiles:
 
     def changed(self, base: Site, changes: Sequence[Change]) -> list[LocalPage]:
         pages = changed_pages(self.site, base, (each for each in changes if not is_catalog(each.path)))
-        pages += [each for each in changes if translates_pages(self.site, each.path)]
+        catalogs = (each for each in changes if is_catalog(each.path))
+        pages += [
+            each for each in catalogs if not self.has_repository or translates_pages(self.site, each.path)
+        ]
         return [self._target(each.path, each) for each in pages if each.kind is not ChangeKind.DELETED]
 
     def _page(self, target: LocalPage) -> PageInput:

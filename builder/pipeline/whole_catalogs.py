@@ -16,7 +16,10 @@ from builder.site.site import Site
 from builder.site.translations import pages_with, reading_of
 from builder.sources.changes import Change
 
-_NAMES_A_PAGE = re.compile(r"^#: .*\.(?:rst|md|ipynb)\b", re.MULTILINE)
+# A location in a page or, since some projects strip those, a role.
+_OF_A_PAGE = re.compile(
+    r"^#: .*\.(?:rst|md|ipynb)\b|:(?:ref|doc|term|func|class|mod):`|\{(?:ref|doc)\}`", re.M
+)
 
 
 def translates_pages(site: Site, path: str) -> bool:
@@ -24,7 +27,7 @@ def translates_pages(site: Site, path: str) -> bool:
     if not is_catalog(path) or site.layout.is_catalog(path):
         return is_catalog(path)
     with suppress(InputError):
-        return bool(_NAMES_A_PAGE.search(site.source(path).text))
+        return bool(_OF_A_PAGE.search(site.source(path).text))
     return False
 
 

@@ -61,8 +61,10 @@ def test_only_what_a_change_brings_into_any_of_a_catalogs_pages_is_new(checkout)
 
 
 def test_catalogs_need_neither_their_sources_nor_a_repository(checkout, tmp_path_factory):
-    checkout({"library/a.po": LONE})
+    folder = checkout({"library/a.po": LONE})
     assert lint() == [("library/a.po", 3, "cjk-latin-spacing")]
+    (folder / "b.po").write_text(LONE.partition("\n")[2])
+    assert lint("--base=main") == [("b.po", 2, "cjk-latin-spacing")]
     outside = tmp_path_factory.mktemp("outside") / "译文.po"
     outside.write_bytes(("\ufeff" + LONE).replace("\n", "\r\n").encode())
     assert lint("--fix", outside) == []
