@@ -265,6 +265,7 @@ def main(
                 tuple(
                     f"{each}/" for each in folders.values() if not f"{folders[language]}/".startswith(each)
                 ),
+                is_installed=not python,
             )
             for language, site_conf in sites.items()
         }

@@ -80,7 +80,10 @@ class OwnBuild:
         site_conf: SiteConf,
         environment: Environment,
         others: tuple[str, ...],
+        is_installed: bool = False,
     ) -> None:
+        """With `is_installed`, the environment was made from this very code, with whatever that generates."""
+        self._packages = () if is_installed else ("src", "")
         self._checkout, self._output, self._log = folder / "checkout", folder / "html", folder / "log"
         self._folder, self._cache, self._repository = folder, cache, repository
         self._site_conf, self._environment, self._others = site_conf, environment, others
@@ -131,7 +134,7 @@ class OwnBuild:
         options = [f"-D{name}={value}" for name, value in arguments["overrides"].items()]
         options += ["-q", "-d", str(self._output / ".doctrees"), "-c", str(conf_folder)]
         # As with an editable install, the checkout's packages come before the installed ones.
-        packages = os.pathsep.join(str(self._checkout / each) for each in ("src", ""))
+        packages = os.pathsep.join(str(self._checkout / each) for each in self._packages)
         variables = {"PATH": f"{python.parent}:/usr/bin:/bin", "HOME": str(self._folder), "LANG": "C.UTF-8"}
         started = time.perf_counter()
         with self._log.open("wb") as output:
