@@ -88,7 +88,7 @@ def is_compound(word: str) -> bool:
 def slips(word: str) -> Iterator[str]:
     """The word with two letters swapped, or a doubled one single. Few real terms are so near another."""
     for at in range(len(word) - 1):
-        first, second = word[at : at + 2]
+        first, second = word[at], word[at + 1]
         yield word[:at] + (first if first == second else second + first) + word[at + 2 :]
 
 
