@@ -58,7 +58,7 @@ class ChildServer:
             request = json.loads(wire.receive(connection))
             try:
                 reply = {"result": handlers[request.pop("do")](**request)}
-            except (Exception, SystemExit) as error:
+            except BaseException as error:
                 reply = {"error": describe_error(error, self._site.checkout)}
             wire.send(connection, reply)
 
@@ -73,7 +73,7 @@ class ChildServer:
             if docname not in blanked:
                 try:
                     return read(docname, **options)
-                except (Exception, SystemExit) as error:
+                except BaseException as error:
                     self._errors[docname] = describe_error(error, site.checkout)
                 site.app.events.emit("env-purge-doc", site.env, docname)
                 site.env.clear_doc(docname)

@@ -13,6 +13,7 @@ from functools import partial
 from typing import Any
 
 import sphinx
+import sphinx.cmd.build  # as sphinx-build has, before conf.py can put a `multiprocessing.py` on the path
 from sphinx.util.console import nocolor
 from sphinx.util.docutils import docutils_namespace, patch_docutils
 
@@ -180,7 +181,7 @@ def run(control: socket.socket, setup: dict[str, Any], overlay: Overlay) -> None
     with patch_docutils(confdir), docutils_namespace():
         try:
             child = _load(control, setup, overlay)
-        except (Exception, SystemExit) as error:
+        except BaseException as error:  # autosummary raises a group that is no Exception
             traceback.print_exc()
             sys.stdout.flush()
             wire.send(control, {"error": describe_error(error, os.path.join(setup["folder"], "checkout"))})

@@ -159,6 +159,7 @@ GENERATING = with_files(
         "docs/conf.py": """\
             import os, sys
             sys.path.insert(0, os.path.abspath(".."))
+            import multiprocessing
             extensions = ["sphinx.ext.autosummary", "sphinx.ext.graphviz"]
             if not os.path.exists("menu"):
                 os.mkdir("menu")
@@ -168,6 +169,7 @@ GENERATING = with_files(
         "docs/index.rst": "Home\n====\n\n.. digraph:: flow\n\n   a -> b\n",
         "docs/old.rst": "Old\n===\n\n.. autosummary::\n   :toctree: made\n\n   pot.boil\n   pot.stir\n",
         "dishes.txt": "soup stew",
+        "multiprocessing.py": "raise BaseException('sphinx-build never imports this one')",
         "pot.py": "def boil(): pass\ndef stir(): pass\ndef rest(): pass\n",
     }
 )
