@@ -36,8 +36,8 @@ def group_pages(request: GroupPages) -> Grouping:
 
 
 def groups_of(revision: Revision) -> Grouping:
-    """Empty for a small change. Raises StillWorking."""
-    if revision.pages.exclude(kind=ChangeKind.AFFECTED).count() < FEWEST_GROUPED:
+    """Empty for a small change, and for a code PR, which edits no page's file. Raises StillWorking."""
+    if revision.code_change or revision.pages.exclude(kind=ChangeKind.AFFECTED).count() < FEWEST_GROUPED:
         return Grouping([], [])
     key = digest(f"groups {builder_version()} {revision.site_ref} {revision.base} {revision.build}".encode())
     with suppress(ValidationError):

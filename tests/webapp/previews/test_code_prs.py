@@ -1,12 +1,14 @@
 import pytest
 from django.test import Client
 
+from builder.pipeline import Grouping
 from tests.support.code_repos import EDITED, MODULE, SMALL_CODE, THRICE, TWICE_PAGE
 from tests.support.projects import install_built_in_projects
 from tests.support.repos import SMALL_PACKAGE, Repo
 from webapp.previews.building import expire_build
 from webapp.previews.models import Preview
 from webapp.previews.privacy import note_privacy
+from webapp.reviews import groups
 
 pytestmark = pytest.mark.paddle
 
@@ -121,3 +123,10 @@ def test_the_example_has_one_on_a_host_of_its_own_project(world, client):
     assert pages(ask(project="example", code_pr=7)) == {"en/api/tessera/blend_en.html": "added"}
     host = {"host": "example-preview-tessera-pr-7.localhost"}
     assert client.get("/documentation/docs/en/api/tessera/blend_en.html", headers=host).status_code == 200
+
+
+def test_its_pages_are_not_grouped_by_files_that_it_does_not_edit(code, monkeypatch):
+    monkeypatch.setattr(groups, "FEWEST_GROUPED", 1)
+    monkeypatch.setattr(groups, "group_changes", lambda *_: pytest.fail("their files were compared"))
+    preview = Preview.objects.get(pk=ask(code_pr=code.pull({MODULE: EDITED + THRICE}))["id"])
+    assert groups.groups_of(preview.current) == Grouping([], [])
