@@ -71,7 +71,7 @@ class RedisChannel:
         self._redis.publish(self._name, topic)
 
     def listen(self) -> Iterator[str | None]:
-        with self._redis.pubsub() as subscription:  # type: ignore[no-untyped-call]
+        with self._redis.pubsub() as subscription:
             subscription.subscribe(self._name)
             while True:
                 if message := subscription.get_message(timeout=_SECONDS_BETWEEN_PINGS):

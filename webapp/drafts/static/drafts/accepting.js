@@ -10,7 +10,7 @@ const draftId = document.querySelector("meta[name=own-draft]").content;
 async function showWhenBuilt(path) {
   const { progress, topic } = document.querySelector("[data-progress]").dataset;
   const hasEnded = async () => ["ready", "failed"].includes((await (await fetch(progress)).json()).status);
-  let stop;
+  let stop = () => {};
   await new Promise((ended) => (stop = watch(topic, async () => (await hasEnded()) && ended(null))));
   stop();
   const url = new URL(location.href);
