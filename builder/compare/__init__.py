@@ -2,11 +2,11 @@
 
 from builder.compare.alignment import align, align_translation
 from builder.compare.anchoring import LineAnchor, LinePlacement, carry
+from builder.compare.changed_words import text_diff
 from builder.compare.entry_anchoring import carry_in_catalog
 from builder.compare.page_diff import diff
 from builder.compare.quotes import HIDDEN, find_quote, follow_quote
 from builder.compare.renames import most_alike, other_name
-from builder.compare.text_diff import text_diff
 
 __all__ = [
     "HIDDEN",
