@@ -14,7 +14,7 @@ from builder.site.site import Site
 from builder.site.translations import located_in, reading_of
 
 _NOT_WORDS = re.compile(r"[\W_]+")
-_FEWEST_WORDS = 4  # a shorter text may be a setting or a cell of code, which Sphinx does not extract
+_FEWEST_WORDS = 2  # a paragraph of one word may be a setting's value, which Sphinx does not extract
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,8 @@ class CatalogProgress:
                     if each.tag == "tr":
                         found |= {_key(cell): 0 for cell in each.text.split(" | ") if _key(cell) not in found}
                     elif not each.is_code:
-                        is_sure = len(each.words) >= _FEWEST_WORDS and not each.text.startswith(("<", "!["))
+                        is_long = len(each.words) >= _FEWEST_WORDS or each.tag.startswith("h")
+                        is_sure = is_long and not each.text.startswith(("<", "!["))
                         found[_key(each.text)] = len(each.words) * is_sure
         return self._pages[docname]
 
