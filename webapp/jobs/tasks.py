@@ -2,6 +2,7 @@
 
 import logging
 import threading
+from contextlib import suppress
 from typing import Any
 
 from celery.signals import worker_init, worker_ready
@@ -38,7 +39,9 @@ def make_scheduler(sender: Any, **_: Any) -> None:
     global _scheduler
 
     def start_thread() -> None:
-        sender.pool.apply_async(_work, callback=lambda _: None)
+        # A pool that is shutting down takes no more work. The threads that run go on with the queue.
+        with suppress(RuntimeError):
+            sender.pool.apply_async(_work, callback=lambda _: None)
 
     queue = app.conf.galley_queue
     _scheduler = Scheduler(queue, settings.WORKER_THREADS[queue], start_thread)
