@@ -10,13 +10,14 @@ from django.dispatch import Signal, receiver
 from django.utils import timezone
 
 from webapp.github.bot import bot
+from webapp.github.client import Client
 from webapp.github.credentials import is_connected
-from webapp.github.discussion import Json, read_reviews
+from webapp.github.discussion import Json, pull_path, read_reviews
 from webapp.github.facts import Facts, field, text
-from webapp.github.models import ConversationEntry, Pull
+from webapp.github.models import ConversationEntry, Pull, ReviewCopy
 from webapp.github.outbox import IN_THE_BACKGROUND, outbox_task
 from webapp.github.pulls import pull_changed
-from webapp.github.remarks import with_plain_endings
+from webapp.github.remarks import marker_in, with_plain_endings
 from webapp.previews.models import Page, Preview, Project
 from webapp.previews.signals import preview_changed
 from webapp.reviews.models import Activity, Verdict
@@ -32,6 +33,12 @@ _VERDICTS = {
 }
 # Bots keep notes in HTML comments. GitHub hides them, and Galley would show them as text.
 _HIDDEN = re.compile(r"^<!--.*?(?:-->|\Z)", re.MULTILINE | re.DOTALL)
+# Galley draws no HTML, and GitHub writes a pasted screenshot as a tag. Code is matched so that it is kept.
+_TAGS = re.compile(
+    r'(?P<code>```.*?```|`[^`\n]+`)|<img [^<>]{0,500}?src="(?P<picture>https?://[^\s"<>]+)"[^<>]*>'
+    r"|</?(?:details|summary|br|p|div)(?: [^<>]*|/)?>",
+    re.DOTALL,
+)
 _READ_AGAIN_AFTER, _READ_AGAIN_PER_POLL = timedelta(hours=1), 2
 
 
@@ -45,6 +52,10 @@ def _is_galleys(remote: Json, preview: Preview) -> bool:
     """The link comment, or a review that the workspace already shows. Its later parts have no marker."""
     body = with_plain_endings(text(remote, "body"))
     return body.startswith(OWN_TEXT_STARTS) or body.endswith(f"{preview.get_absolute_url()})</sub>")
+
+
+def _instead_of_a_tag(match: re.Match[str]) -> str:
+    return match["code"] or (f"<{match['picture']}>" if match["picture"] else "\n")
 
 
 def _fields(remote: Json, time: str, verdict: str = "") -> dict[str, Any]:
@@ -61,6 +72,36 @@ def _fields(remote: Json, time: str, verdict: str = "") -> dict[str, Any]:
     }
 
 
+def _reviews_that_open_threads(client: Client, pull: Pull) -> set[int | None]:
+    comments = client.every(f"{pull_path(pull)}/comments")
+    opening = (each for each in comments if not (each.get("in_reply_to_id") or marker_in(each["body"])))
+    return {each.get("pull_request_review_id") for each in opening}
+
+
+def _dismissal_of_galleys(remote: Json, pull: Pull) -> dict[str, Any] | None:
+    """It is dated so that it follows the review that it takes back, whatever GitHub's clock said."""
+    if remote["state"] != "DISMISSED" or not (marker := marker_in(remote["body"])):
+        return None
+    copy = ReviewCopy.objects.filter(review__preview=pull.pk, marker=marker).first()
+    fields = _fields(remote, "submitted_at", ConversationEntry.DISMISSED)
+    return fields | {"body": "", "created_at": copy.review.created_at} if copy else None
+
+
+def _reviews(client: Client, pull: Pull) -> dict[int, dict[str, Any]]:
+    found = {}
+    for each in read_reviews(client, pull):
+        if each["state"] not in _VERDICTS or not each.get("submitted_at"):
+            continue
+        if not _is_galleys(each, pull.preview):
+            found[each["id"]] = _fields(each, "submitted_at", _VERDICTS[each["state"]])
+        elif dismissal := _dismissal_of_galleys(each, pull):
+            found[each["id"]] = dismissal
+    # GitHub wraps each reply in a review that says nothing. One that comments on new lines is a real review.
+    silent = {key for key, each in found.items() if each["verdict"] == Verdict.COMMENT and not each["body"]}
+    replies = silent and silent - _reviews_that_open_threads(client, pull)
+    return {key: each for key, each in found.items() if key not in replies}
+
+
 def _on_github(project: Project, pull: Pull) -> dict[str, dict[str, Any]]:
     client, preview = bot(project), pull.preview
     found = {
@@ -68,17 +109,8 @@ def _on_github(project: Project, pull: Pull) -> dict[str, dict[str, Any]]:
         for each in client.every(f"/repos/{project.github_repo}/issues/{preview.pr}/comments")
         if not _is_galleys(each, preview)
     }
-    found |= {
-        f"review {each['id']}": _fields(each, "submitted_at", _VERDICTS[each["state"]])
-        for each in read_reviews(client, pull)
-        if each["state"] in _VERDICTS and each.get("submitted_at") and not _is_galleys(each, preview)
-    }
-    # GitHub wraps each single line comment and reply in a review that says nothing.
-    return {
-        key: each
-        for key, each in found.items()
-        if each["body"] or each["verdict"] not in ("", Verdict.COMMENT)
-    }
+    comments = {key: each for key, each in found.items() if each["body"]}
+    return comments | {f"review {key}": each for key, each in _reviews(client, pull).items()}
 
 
 @outbox_task("read_conversation", IN_THE_BACKGROUND)
@@ -88,7 +120,7 @@ def read_conversation(project: Project, number: int) -> None:
         return
     remotes, known = _on_github(project, pull), {each.key: each for each in pull.conversation.all()}
     changed = {
-        key: fields | {"html": as_html(fields["body"])}
+        key: fields | {"html": as_html(_TAGS.sub(_instead_of_a_tag, fields["body"]))}
         for key, fields in remotes.items()
         if key not in known or any(getattr(known[key], name) != value for name, value in fields.items())
     }
@@ -135,7 +167,7 @@ def read_the_longest_unread(project: Project) -> None:
 
 
 def conversation_json(preview: Preview) -> list[Json]:
-    """Oldest first."""
+    """Oldest first, without the reviews that say nothing beyond their threads."""
     return [
         {
             name: getattr(each, name)
@@ -146,5 +178,7 @@ def conversation_json(preview: Preview) -> list[Json]:
             "revision": each.commit or None,
             "outdated": each.commit not in ("", preview.newest_head),
         }
-        for each in ConversationEntry.objects.filter(pull=preview.pk)
+        for each in ConversationEntry.objects.filter(pull=preview.pk).exclude(
+            verdict=Verdict.COMMENT, body=""
+        )
     ]

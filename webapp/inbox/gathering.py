@@ -85,7 +85,7 @@ def _add_what_people_did(pulls: list[OpenPull]) -> None:
     written = ("user", "outside_name", "created_at", "revision__head")
     in_threads = Comment.objects.filter(thread__preview__in=stored)
     comments = in_threads.values_list(
-        *written, "thread__preview", "thread", "thread__resolved", "origin", "review"
+        *written, "thread__preview", "thread", "thread__resolved", "origin", "review", "revision__created_at"
     )
     reviews = Review.objects.filter(preview__in=stored).values_list(*written, "preview", "verdict")
     conversation = ConversationEntry.objects.filter(pull__in=stored, by_bot=False)
@@ -96,7 +96,9 @@ def _add_what_people_did(pulls: list[OpenPull]) -> None:
         [*(row[0] for row in [*comments, *reviews]), *(each.user_id for each in assignments)],
         [*(row[1] for row in comments), *(row[0] for row in entries), *requested],
     )
-    for user_id, name, time, head, preview_id, thread_id, resolved, origin, review_id in comments:
+    for user_id, name, time, head, preview_id, thread_id, resolved, origin, review_id, built_at in comments:
+        # GitHub's comments on commits that Galley never built are kept with a later one.
+        head = head if origin == GALLEY or built_at <= time else ""
         open_thread, awaits_review = None if resolved else thread_id, origin == GALLEY and not review_id
         stored[preview_id].acts.append(Act(person(user_id, name), time, head, "", open_thread, awaits_review))
     for user_id, name, time, head, preview_id, verdict in reviews:

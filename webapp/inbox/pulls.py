@@ -121,6 +121,13 @@ class OpenPull:
                 standing[act.person] = act
         return list(standing.values())
 
+    @cached_property
+    def _to_answer(self) -> list[Act]:
+        """The newest commit's reviews, by those whose verdict stands and is no approval of it."""
+        approvals = (act for act in self.verdicts if act.verdict == Verdict.APPROVE and act.head == self.head)
+        unconvinced = {act.person for act in self.verdicts} - {act.person for act in approvals}
+        return [act for act in self.reviews if act.head == self.head and act.person in unconvinced]
+
     def _owes_a_review(self, person: Person) -> bool:
         theirs = [act for act in self.reviews if act.person == person]
         if isinstance(person, User) and person in self.assigned:
@@ -132,16 +139,25 @@ class OpenPull:
     def turn(self) -> Turn:
         if self.facts.draft:
             return Turn.AUTHOR
-        current = [act for act in self.reviews if act.head == self.head]
-        current = [act for act in current if act.verdict != ConversationEntry.DISMISSED]
         objections = [act for act in self.verdicts if act.verdict == Verdict.REQUEST_CHANGES]
-        if not objections and any(act.verdict == Verdict.APPROVE for act in current):
+        if not objections and any(
+            act.verdict == Verdict.APPROVE and act.head == self.head for act in self.verdicts
+        ):
             return Turn.REVIEWER if any(map(self._owes_a_review, self.assigned)) else Turn.APPROVED
-        to_answer = [act for act in current if act.verdict != Verdict.APPROVE]
-        if not to_answer:
-            return Turn.REVIEWER
-        since = self.acts[self.acts.index(to_answer[-1]) + 1 :]
-        return Turn.REVIEWER if any(self.is_by(act.person) for act in since) else Turn.AUTHOR
+        unconvinced = {act.person for act in self._to_answer}
+        for act in reversed(self.acts):
+            if self.is_by(act.person):
+                break
+            if act in self._to_answer or (act.open_thread and act.person in unconvinced):
+                return Turn.AUTHOR
+        return Turn.REVIEWER
+
+    def _is_answered(self, user: User) -> bool:
+        """The author has had the last word on their review, wherever it was written."""
+        if self.turn != Turn.REVIEWER or all(act.person != user for act in self._to_answer):
+            return False
+        last = next(act for act in reversed(self.acts) if act.person == user or self.is_by(act.person))
+        return last.person != user
 
     def _has_replies_for(self, user: User) -> bool:
         """In an open thread of theirs, and since they last wrote there or finished a review."""
@@ -160,7 +176,7 @@ class OpenPull:
     def reason_for(self, user: User | None) -> Reason | None:
         if user is None:
             return None
-        if self._has_replies_for(user):
+        if self._has_replies_for(user) or self._is_answered(user):
             return Reason.REPLIED
         if self.is_by(user):
             return Reason.REVIEWED if self.turn == Turn.AUTHOR and not self.facts.draft else None

@@ -23,7 +23,7 @@ from webapp.notifications.people import MOST_MENTIONED, accounts_of, author_of, 
 from webapp.previews.models import Preview
 from webapp.previews.signals import preview_changed
 from webapp.reviews import signals
-from webapp.reviews.models import Comment, Review, Written
+from webapp.reviews.models import Comment, Review, Verdict, Written
 
 # A pull request's whole history arrives when Galley first reads it from GitHub.
 _NEWS_FOR = timedelta(days=2)
@@ -126,8 +126,8 @@ def tell_of_a_review(review: Review, **_: Any) -> None:
 
 @receiver(entry_added)
 def tell_of_the_conversation(entry: ConversationEntry, **_: Any) -> None:
-    if entry.by_bot:
-        return
+    if entry.by_bot or not (entry.body or entry.verdict in (Verdict.APPROVE, Verdict.REQUEST_CHANGES)):
+        return  # a review of line comments alone is told of through those
     preview = entry.pull.preview
     concerned: Concerned = {
         Kind.MENTION: mentioned_in(entry.body, GITHUB),

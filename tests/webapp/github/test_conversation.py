@@ -1,5 +1,7 @@
 """GitHub's conversation tab and review summaries, shown beside the threads."""
 
+import lxml.html
+
 from tests.support.github.galley import PAGE, UNSPACED
 
 
@@ -27,6 +29,17 @@ def test_comments_and_summaries_arrive_without_what_galley_wrote_itself(galley, 
     github.push(number, {PAGE: UNSPACED})
     galley.settle()
     assert conversation(galley, number)[1:] == [("wu", "approve", "LGTM", True)]
+
+
+def test_a_pasted_screenshot_is_a_link_and_a_folded_part_is_text(galley, github):
+    number, picture = galley.built_pull(), "https://github.invalid/assets/1"
+    body = f'<img width="500" src="{picture}" />\n<details><summary>Log</summary>Use `<br>`</details>'
+    github.converse(number, "mei", body)
+    galley.settle()
+    [entry] = galley.person("lin").on(number, "GET", "/github/conversation")
+    shown = lxml.html.fromstring(entry["html"])
+    assert shown.xpath("//a/@href") == [picture] and entry["body"] == body
+    assert shown.text_content().split() == [picture, "Log", "Use", "<br>"]
 
 
 def test_polling_finds_new_entries_at_once_and_edits_and_deletions_in_turn(galley, github, clock):

@@ -38,7 +38,11 @@ def test_the_turn_passes_between_reviewer_and_author(world):
     assert turns() == ("author", None, "reviewed") and not rows(world, "admin", view="waiting")
     world.api("author", "POST", f"/threads/{thread['id']}/comments", {"body": "已改"})
     assert turns() == ("reviewer", "replied", None)
+    world.api("reviewer", "POST", f"/threads/{thread['id']}/comments", {"body": "还没改对"})
+    assert turns() == ("author", None, "replied")
+    world.api("author", "POST", f"/threads/{thread['id']}/comments", {"body": "这样是有意的"})
     world.api("author", "PATCH", f"/threads/{thread['id']}", {"resolved": True})
+    assert turns() == ("reviewer", "replied", None)
     world.push(world.preview, {"docs/guides/other_cn.rst": "其他\n====\n"})
     assert turns() == ("reviewer", "pushed", None)
     assert rows(world)[0]["verdicts"] == [
@@ -118,6 +122,57 @@ def test_it_lists_what_github_has_open_and_asks_github_nothing(galley, github, c
     lin.call("PUT", f"{INBOX}/{closed}/reviewers", 404, name="other")
     galley.settle()
     assert not github.requests
+
+
+def state_for(person):
+    [pull] = person.call("GET", INBOX)["pulls"]
+    return pull["turn"], pull["waiting_for_you"], [each["author"] for each in pull["verdicts"]]
+
+
+def test_line_comments_on_github_are_a_review_and_replies_are_not(galley, github, clock):
+    def wrapped_in_a_review(comment):
+        review = github.submit_review(number, comment["user"]["login"], "COMMENTED")
+        comment["pull_request_review_id"] = review["id"]
+        clock.advance(5)
+        return comment
+
+    clock.advance(-3600)  # revisions are dated by the real clock
+    number, lin = github.open_pull({PAGE: CLEAN}), galley.person("lin", "reviewer").authorize()
+    first = wrapped_in_a_review(github.comment_on_line(number, "lin", "太短", PAGE, 6))
+    github.push(number, {PAGE: CLEAN + "\n补充。\n"})  # before Galley has built anything
+    mei = galley.person("mei", role=None).sign_in()
+    galley.settle()
+    assert state_for(lin) == ("reviewer", "pushed", ["lin"])
+
+    clock.advance(5)
+    wrapped_in_a_review(github.comment_on_line(number, "lin", "还是太短", PAGE, 8))
+    wrapped_in_a_review(github.reply(first["id"], "wu", "同意"))
+    galley.settle()
+    assert state_for(mei) == ("author", "reviewed", ["lin"])
+    assert lin.on(number, "GET", "/github/conversation") == []
+    assert {each["kind"] for each in mei.call("GET", "/notifications")["notifications"]} == {"comment"}
+
+    github.resolve(first["id"])
+    galley.settle()
+    assert state_for(lin)[:2] == ("author", None)
+    github.converse(number, "mei", "这是有意的，请再看看")
+    galley.settle()
+    assert state_for(lin)[:2] == ("reviewer", "replied")
+    github.push(number, {PAGE: CLEAN + "\n再补充。\n"})
+    galley.settle()
+    assert lin.call("GET", "/notifications")["notifications"][0]["kind"] == "push"
+
+
+def test_a_verdict_that_was_given_here_and_dismissed_on_github_no_longer_stands(galley, github, clock):
+    number, lin = galley.built_pull(), galley.person("lin", "reviewer").authorize()
+    lin.review(number, "approve")
+    galley.settle()
+    assert state_for(lin) == ("approved", None, ["lin"])
+    github.reviews[-1]["state"] = "DISMISSED"
+    clock.advance(5)
+    github.touch(number, "pull_request_review", "dismissed")
+    galley.settle()
+    assert state_for(lin) == ("reviewer", None, [])
 
 
 def test_code_prs_that_change_a_page_have_their_own_inbox_and_branches_none(world, tmp_path):
