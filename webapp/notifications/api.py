@@ -64,6 +64,8 @@ def read_notifications(request: HttpRequest, body: ReadRequest) -> Json:
         which &= Q(pk__lte=body.through)
     if body.preview:
         which &= Q(preview__token=body.preview) if len(body.preview) == 20 else Q(preview=body.preview)
+    else:  # they have not seen what goes by mail alone
+        which &= Q(listed=True)
     mark_read(user, which)
     return {"unread": listed_for(user).filter(read=False).count()}
 

@@ -1,7 +1,10 @@
 """The SMTP server that the settings name."""
 
 import ipaddress
+import smtplib
+import ssl
 from email.utils import parseaddr
+from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from django.conf import settings
@@ -20,6 +23,21 @@ def _is_this_machine(host: str) -> bool:
         return host == "localhost"
 
 
+class _LocalSession(smtplib.SMTP):
+    def starttls(self, *_: Any, **__: Any) -> tuple[int, bytes]:
+        """A server here may ask for it before a password. Its certificate is seldom made out to localhost."""
+        greeting = self.ehlo()
+        if not self.has_extn("starttls"):
+            return greeting
+        unchecked = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        unchecked.check_hostname, unchecked.verify_mode = False, ssl.CERT_NONE
+        return super().starttls(context=unchecked)
+
+
+class _LocalBackend(EmailBackend):
+    connection_class = _LocalSession
+
+
 def connection(seconds: float) -> EmailBackend:
     """Not yet open. `smtp://` insists on STARTTLS unless the mail never leaves this machine."""
     try:
@@ -33,12 +51,13 @@ def connection(seconds: float) -> EmailBackend:
             "Percent-encode any / ? or # in the password."
         )
         raise OperatorError("bad-mail-url", message) from None
-    return EmailBackend(
+    backend = _LocalBackend if url.scheme == "smtp" and _is_this_machine(url.hostname) else EmailBackend
+    return backend(
         host=url.hostname,
         port=port,
         username=unquote(url.username or ""),
         password=unquote(url.password or ""),
-        use_tls=url.scheme == "smtp" and not _is_this_machine(url.hostname),
+        use_tls=url.scheme == "smtp",
         use_ssl=url.scheme == "smtps",
         timeout=seconds,
     )

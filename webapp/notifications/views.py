@@ -28,7 +28,7 @@ def notification_list(request: HttpRequest) -> HttpResponse:
     user = signed_in(request)
     if request.method == "POST":
         newest = request.POST.get("through", "")[:18]  # what has come since the page was drawn stays unread
-        mark_read(user, Q(pk__lte=int(newest) if newest.isdecimal() else 0))
+        mark_read(user, Q(listed=True, pk__lte=int(newest) if newest.isdecimal() else 0))
         return redirect("notifications:list")
     listed = listed_for(user)
     page = Paginator(listed, _PER_PAGE).get_page(request.GET.get("page"))

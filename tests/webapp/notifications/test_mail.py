@@ -1,13 +1,16 @@
 """Mail, through a real SMTP server on loopback."""
 
+import ssl
+import subprocess
 from urllib.parse import urlsplit
 
 import pytest
+from aiosmtpd.smtp import AuthResult
 from django.test import Client
 
 from builder.core.errors import InputError, OperatorError
 from tests.support.mail import mail_server
-from tests.support.services import free_port
+from tests.support.services import free_port, program
 from webapp.accounts.models import User
 from webapp.notifications import addresses, mailing
 from webapp.notifications.mail_server import connection
@@ -98,6 +101,17 @@ def test_nothing_is_mailed_that_was_read_deleted_turned_off_or_hidden_meanwhile(
     assert after(60) == []
 
 
+def test_marking_all_as_read_keeps_what_is_wanted_by_mail_alone(world, author, after):
+    author.patch(SETTINGS, {"in_galley": {"comment": False}}, "application/json")
+    for body in ("By mail alone", "@Tester"):
+        world.thread(actor="reviewer", body=body)
+    [newest] = author.get("/api/v1/notifications").json()["notifications"]
+    author.post("/api/v1/notifications/read", {"through": newest["id"]}, "application/json")
+    author.post("/accounts/notifications/", {"through": newest["id"]})
+    [mail] = after(60)
+    assert "By mail alone" in mail.text and "@Tester" not in mail.text
+
+
 def test_a_mail_is_tried_again_only_if_the_server_surely_did_not_take_it(
     world, author, after, mailbox, settings
 ):
@@ -176,10 +190,48 @@ def test_the_connection_is_encrypted_unless_it_stays_here_or_the_operator_says_s
 
     assert reached("smtp://me%40galley.invalid:p%2Fw@mail.invalid") == (587, True, False, "p/w")
     assert reached("smtps://mail.invalid") == (465, False, True, "")
-    assert reached("smtp+plain://relay.invalid") == reached("smtp://[::1]:25") == (25, False, False, "")
+    assert reached("smtp+plain://relay.invalid") == (25, False, False, "")
     for wrong in ("mail.invalid:25", "smtp://me:p/w@mail.invalid", "http://mail.invalid:80", "smtp://"):
         with pytest.raises(OperatorError):
             reached(wrong)
+
+
+@pytest.mark.filterwarnings("ignore:Requiring AUTH", "ignore:Session.login_data")
+@pytest.mark.parametrize(
+    ("scheme", "is_local", "is_certified", "is_sent"),
+    [
+        ("smtp", True, False, True),
+        ("smtp", False, True, True),
+        ("smtp", False, False, False),
+        ("smtps", False, True, True),
+        ("smtps", False, False, False),
+    ],
+)
+def test_a_password_goes_over_tls_to_a_server_that_is_certified_or_on_this_machine(
+    db, settings, tmp_path, monkeypatch, scheme, is_local, is_certified, is_sent
+):
+    def authenticator(server, session, envelope, mechanism, given):
+        return AuthResult(success=(given.login, given.password) == (b"me@galley.invalid", b"p/w"))
+
+    key, certificate = tmp_path / "key", tmp_path / "certificate"
+    request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=localhost"
+    files = ["-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", certificate]
+    subprocess.run([program("openssl"), *request.split(), *files], check=True, capture_output=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(certificate, key)
+    tls = (
+        {"tls_context": context} if scheme == "smtp" else {"ssl_context": context, "auth_require_tls": False}
+    )
+    monkeypatch.setattr("webapp.notifications.mail_server._is_this_machine", lambda host: is_local)
+    monkeypatch.setenv("SSL_CERT_FILE", str(certificate if is_certified else tmp_path / "none"))
+    with mail_server(authenticator=authenticator, auth_required=True, **tls) as mailbox:
+        settings.MAIL_URL = f"{scheme}://me%40galley.invalid:p%2Fw@127.0.0.1:{mailbox.port}"
+        addresses.change_address(User.objects.create_user("lin"), ADDRESS)
+        mailing.send_mail.function("")
+    assert (len(mailbox.mails), "CERTIFICATE_VERIFY_FAILED" in Mail.objects.get().error) == (
+        is_sent,
+        not is_sent,
+    )
 
 
 @pytest.mark.filterwarnings("ignore:Requiring AUTH")
