@@ -6,14 +6,17 @@ It runs unconfined, so every pattern here takes linear time.
 import html
 import re
 
+_OPTION = (
+    r":(?:name|class|alt|width|height|scale|align|target|widths|header-rows|maxdepth|hidden|glob|linenos"
+    r"|emphasize-lines|language|orphan):.*"
+)
 # Each of these patterns starts with fixed text, and keeps what its last group matched.
 _RST_BLOCKS = re.compile(
     r"\n[ \t]*+(?:"
     r"\.\.[ \t]++(?:code|code-block|sourcecode|image|figure|include|literalinclude|raw|highlight"
     r"|(?:py:)?currentmodule|\|[^|\n]{1,100}\| \w{1,30}) ?::.*"
     r"|\.\.[ \t]++(?:[\w:+.-]{1,60}? ?::|\[[^]\n]{1,60}\])"
-    r"|:(?:name|class|alt|width|height|scale|align|target|widths|header-rows|maxdepth|hidden|glob|linenos"
-    r"|emphasize-lines|language|orphan):.*"
+    rf"|{_OPTION}"
     r"|\.\.(?:[ \t].*|$)"  # a comment or a label
     r"|[!-/:-@\[-`{-~][-=+~^*#:'\"`_ ]{2,}+$"
     r"|(?:[-*+]|\d{1,3}\.|#\.)[ \t]++(?:-[ \t])?"
@@ -27,17 +30,25 @@ _RST_INLINE = re.compile(
     r"|(?::[\w:.-]{1,30}:)?`~?([^`]{1,500})`_{0,2}"
 )
 _MARKDOWN_BLOCKS = re.compile(
-    r"\n[ \t]*+(?:(?:```++|~~~++|:::++).*|\([^()\n]{1,200}\)=|\[[^]\n]{1,200}\]:.*"
+    r"\n[ \t]*+(?:(?:```++|~~~++|:::++) ?"
+    r"(?:\{(?!code|sourcecode|image|figure|include|literalinclude|raw)[\w:.-]{1,30}\}|.*)"  # a title is kept
+    r"|\([^()\n]{1,200}\)=|\[\^[^]\n]{1,200}\]:|\[[^]\n]{1,200}\]:.*"
+    rf"|{_OPTION}"
     r"|[-=|: ]{3,}+$|#{1,6}[ \t]|>|(?:[-*+]|\d{1,3}\.)[ \t])",
     re.MULTILINE,
 )
 _MARKDOWN_INLINE = re.compile(
-    r"\\([!-/:-@\[-`{-~])|(?:\{[\w:.-]{1,30}\})?`([^`\n]{1,500})`|\*\*"
+    r"\\([!-/:-@\[-`{-~])|\{[\w:.-]{1,30}\}`([^`<]{1,500}?) <[^`<>]{1,500}>`"
+    r"|(?:\{[\w:.-]{1,30}\})?`([^`\n]{1,500})`|\*\*|\[\^[^][\n]{1,200}\]"
     r"|!\[[^][\n]{0,200}\]\([^()\n]*+\)|\[([^][]{1,500})\]\([^()\n]*+\)"
     r"|</?(?:a|b|br|center|code|details|div|em|font|h\d|i|img|li|ol|p|span|strong|sub|summary|sup|table"
     r"|tbody|td|th|thead|tr|ul)\b[^<>]{0,500}>"
 )
-_HTML_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+# Front matter and comments. A comment that is never closed is text, and so is one in a code span.
+_MARKDOWN_HIDDEN = re.compile(
+    r"\A\n---\n(?=[\w-]{1,60}:).*?\n---(?=\n)|(?<!`)<!--(?>(?:(?!<!--|-->).)*)-->", re.DOTALL
+)
+_LAST_NAME_ONLY = re.compile(r"(?<=[:}]`)~(?:\w{0,100}+\.){1,20}+")
 
 
 def _kept(match: re.Match[str]) -> str:
@@ -48,10 +59,10 @@ def _kept(match: re.Match[str]) -> str:
 
 def plain_text(text: str, is_rst: bool) -> str:
     """On one line. Code is kept, and comments, addresses and markup are left out."""
-    text = f"\n{text}"
+    text = _LAST_NAME_ONLY.sub("", f"\n{text}")
     if is_rst:
         text = _RST_INLINE.sub(_kept, _RST_BLOCKS.sub("\n", _RST_COMMENT_BODY.sub("", text)))
     else:
-        text = _MARKDOWN_BLOCKS.sub("\n", _HTML_COMMENT.sub("", text))
+        text = _MARKDOWN_BLOCKS.sub("\n", _MARKDOWN_HIDDEN.sub("", text))
         text = html.unescape(_MARKDOWN_INLINE.sub(_kept, text))
     return " ".join(word for word in text.split() if word != "|")  # the bars of a table

@@ -11,16 +11,17 @@ from pathlib import Path
 from builder.core.locking import locked
 from builder.search.text_index import TextIndex
 from builder.search.texts import page_texts, text_key
-from builder.search.words import phrase_pattern, terms_of, words_of
+from builder.search.words import folded_in_place, phrase_pattern, terms_of, words_of
 from builder.site.site import Site
 
 LONGEST_QUERY = 200
-_FORMAT = 1  # raise it when the index would hold something else for the same page
+_FORMAT = 2  # raise it when the index would hold something else for the same page
 _MOST_HITS = 20
 _BEFORE_MATCH, _AFTER_MATCH = 40, 100  # characters of an excerpt
 # An index that holds this many texts that the searched site lacks is started again.
 _MOST_OTHER_TEXTS = 20_000
 _PAGES_AT_ONCE = 500
+_CUT_WORD = re.compile(r"^[!-~]{1,20} ")
 
 
 @dataclass(frozen=True)
@@ -39,10 +40,12 @@ def _docnames_by_key(site: Site, language: str) -> dict[str, list[str]]:
 
 
 def _excerpt(body: str, patterns: list[re.Pattern[str]]) -> tuple[str, str, str]:
-    found = next(filter(None, (pattern.search(body) for pattern in patterns)), None)
+    searched = folded_in_place(body)
+    found = next(filter(None, (pattern.search(searched) for pattern in patterns)), None)
     start, end = found.span() if found else (0, 0)
     first, last = max(start - _BEFORE_MATCH, 0), end + _AFTER_MATCH
-    return "…" * (first > 0) + body[first:start], body[start:end], body[end:last] + "…" * (last < len(body))
+    before = f"…{_CUT_WORD.sub('', body[first:start])}" if first else body[:start]
+    return before, body[start:end], body[end:last] + "…" * (last < len(body))
 
 
 def _candidates(
@@ -53,7 +56,7 @@ def _candidates(
     yield from index.describing(query.strip().removesuffix("()"))
     with_phrase = list(index.holding([words], unfinished=False))
     in_title = phrase_pattern(words).search
-    with_phrase.sort(key=lambda key: not any(map(in_title, titles.get(key, ()))))
+    with_phrase.sort(key=lambda key: not any(in_title(folded_in_place(each)) for each in titles.get(key, ())))
     yield from ((key, "", "") for key in with_phrase)
     for phrases in ([words], terms):
         yield from ((key, "", "") for key in index.holding(phrases, unfinished=True))
@@ -63,6 +66,8 @@ def _hits(
     index: TextIndex, query: str, docnames: Mapping[str, list[str]], titles: Mapping[str, str]
 ) -> list[Hit]:
     patterns = [phrase_pattern(each) for each in (words_of(query), *terms_of(query))]
+    translated = index.translated_titles()
+    titles = {name: translated.get(key, titles[name]) for key, names in docnames.items() for name in names}
     titles_by_key = {key: [titles[name] for name in names] for key, names in docnames.items()}
     hits: dict[str, Hit] = {}
     for key, name, anchor in _candidates(index, query, titles_by_key):

@@ -9,7 +9,7 @@ from builder.search.words import folded, words_of
 
 # The ascii tokenizer only splits at the spaces that `words_of` has put in.
 _SCHEMA = """
-    CREATE TABLE IF NOT EXISTS texts (id INTEGER PRIMARY KEY, key TEXT UNIQUE, body TEXT);
+    CREATE TABLE IF NOT EXISTS texts (id INTEGER PRIMARY KEY, key TEXT UNIQUE, title TEXT, body TEXT);
     CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5(body, content='', tokenize='ascii');
     CREATE TABLE IF NOT EXISTS names (last_part TEXT, name TEXT, anchor TEXT, key TEXT);
     CREATE INDEX IF NOT EXISTS names_by_last_part ON names (last_part);
@@ -32,11 +32,15 @@ class TextIndex:
     def add(self, texts: Iterable[tuple[str, PageText]]) -> None:
         with self._database as database:
             for key, text in texts:
-                row = database.execute("INSERT INTO texts VALUES (NULL, ?, ?)", (key, text.body)).lastrowid
+                values = (key, text.translated_title, text.body)
+                row = database.execute("INSERT INTO texts VALUES (NULL, ?, ?, ?)", values).lastrowid
                 words = " ".join(words_of(text.body))
                 database.execute("INSERT INTO words (rowid, body) VALUES (?, ?)", (row, words))
                 names = [(_last_part(name), name, anchor, key) for name, anchor in text.names.items()]
                 database.executemany("INSERT INTO names VALUES (?, ?, ?, ?)", names)
+
+    def translated_titles(self) -> dict[str, str]:
+        return dict(self._database.execute("SELECT key, title FROM texts WHERE title != ''"))
 
     def body(self, key: str) -> str:
         [(body,)] = self._database.execute("SELECT body FROM texts WHERE key = ?", (key,))

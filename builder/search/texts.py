@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from hashlib import sha256
+from unicodedata import normalize
 
 from docutils.nodes import make_id
 
@@ -15,7 +17,7 @@ from builder.markup.scan import scan_page
 from builder.site.expanders import expand_macros
 from builder.site.pairing import generated_text
 from builder.site.site import Site
-from builder.site.translations import entries_of_page, find_translations
+from builder.site.translations import entries_of_page, find_translations, translated_title
 
 _MEMBER_TITLE = re.compile(
     r"\n(([A-Za-z_]\w*+)(?:\(.*)?)\n([!-/:-@\[-`{-~])\3{3,}+$", re.ASCII | re.MULTILINE
@@ -26,6 +28,7 @@ _MEMBER_TITLE = re.compile(
 class PageText:
     body: str
     names: dict[str, str]  # of the APIs that it describes, with their anchors
+    translated_title: str = ""  # where a catalog translates the page
 
 
 def _paths(site: Site, language: str, docname: str) -> list[str]:
@@ -77,11 +80,13 @@ def _translations(site: Site, language: str, docname: str) -> list[str]:
     return [found[msgid] for msgid in msgids if msgid in found]
 
 
-def _page_text(site: Site, sources: list[Source], translations: list[str]) -> PageText:
+def _page_text(site: Site, language: str, docname: str, sources: list[Source]) -> PageText:
     """A page that a catalog translates is found by its original words too."""
     is_rst = sources[0].format is Format.RST
-    markup = translations + [_markup(site, source, is_rst) for source in sources]
-    return PageText(" ".join(plain_text(each, is_rst) for each in markup), _names(sources[0]))
+    markup = _translations(site, language, docname) + [_markup(site, source, is_rst) for source in sources]
+    body = normalize("NFC", " ".join(plain_text(each, is_rst) for each in markup))
+    title = translated_title(site, language, docname) if site.layout.has_catalogs(language) else ""
+    return PageText(body, _names(sources[0]), title)
 
 
 def page_texts(site: Site, language: str, docnames: Mapping[str, str]) -> Iterator[tuple[str, PageText]]:
@@ -96,7 +101,11 @@ def page_texts(site: Site, language: str, docnames: Mapping[str, str]) -> Iterat
             if page := generated.get(docname):
                 sources = [Source(page.path, generated_text(site, page.api_name).rst or "")]
             else:
-                sources = [Source.decode(path, contents[path] or b"") for path in files[key]]
-            yield key, _page_text(site, sources, _translations(site, language, docname))
+                own, *included = files[key]
+                sources = [Source.decode(own, contents[own] or b"")]
+                for path in included:
+                    with suppress(InputError):  # the rest of the page is still shown
+                        sources.append(Source.decode(path, contents[path] or b""))
+            yield key, _page_text(site, language, docname, sources)
         except InputError:
             yield key, PageText("", {})

@@ -1,6 +1,7 @@
 """Text as words, in scripts that have no spaces too."""
 
 import re
+from functools import lru_cache
 from unicodedata import normalize
 
 # Thai, Lao, Myanmar, Khmer, kana, Han and Hangul. Each character counts as a word, so that any run of
@@ -10,11 +11,23 @@ _UNSPACED = (
     "\uac00-\ud7af"
 )
 _WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
+_ACCENTS = re.compile("[\u0300-\u036f]")
 _BETWEEN_TERMS = re.compile(r"[\s,;、。]+")
 
 
 def folded(text: str) -> str:
-    return normalize("NFKC", text).lower()
+    """Whatever its case, width and accents."""
+    return normalize("NFC", _ACCENTS.sub("", normalize("NFKD", text).lower()))
+
+
+@lru_cache(maxsize=8192)
+def _folded_character(character: str) -> str:
+    return plain if len(plain := folded(character)) == 1 else character
+
+
+def folded_in_place(text: str) -> str:
+    """Every character keeps its position, so that a match in the result can be cut out of `text`."""
+    return text.translate({ord(each): _folded_character(each) for each in set(text)})
 
 
 def words_of(text: str) -> list[str]:
@@ -27,6 +40,6 @@ def terms_of(query: str) -> list[list[str]]:
 
 
 def phrase_pattern(words: list[str]) -> re.Pattern[str]:
-    """Finds the words, one after another, in a text that still has its punctuation."""
+    """Finds the words, one after another, in a folded text that still has its punctuation."""
     start = "" if re.match(f"[{_UNSPACED}]", words[0]) else rf"(?<![^\W_{_UNSPACED}])"
-    return re.compile(start + r"[\W_]{0,20}".join(map(re.escape, words)), re.IGNORECASE)
+    return re.compile(start + r"[\W_]{0,20}".join(map(re.escape, words)))

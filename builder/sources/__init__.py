@@ -4,6 +4,7 @@ from builder.sources.catalog_repositories import SourceBranch
 from builder.sources.changes import Change, ChangeKind, overlay_changes
 from builder.sources.git import GitError, Repository, is_blob, object_hash
 from builder.sources.git_environment import OLDEST_GIT
+from builder.sources.history import renamed_earlier
 from builder.sources.mirror import History, Mirror, is_local
 from builder.sources.pull_requests import (
     CommitRange,
@@ -49,6 +50,7 @@ __all__ = [
     "parse_number",
     "parse_refs",
     "refuse_too_heavy",
+    "renamed_earlier",
     "settings_for_reaching",
     "too_large",
     "without_credentials",

@@ -1,9 +1,10 @@
 """The versions that files went through, read from git's log."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Container, Iterable, Iterator
 from dataclasses import dataclass
 
 from builder.core.text import FORMATS
+from builder.sources.changes import Change, ChangeKind
 from builder.sources.git import Repository
 
 _FEW = (
@@ -12,6 +13,7 @@ _FEW = (
 _MOST_COMMITS = 20_000
 # A merge counts as one change, at the time when the branch took it in.
 _LOG = ("log", "--first-parent", "-m", "-z", "--find-renames", "-l5000", f"--max-count={_MOST_COMMITS}")
+_MOST_RENAMES = 10  # of one file
 _HEADER = "\x01"
 
 
@@ -48,6 +50,29 @@ def _names_of(repository: Repository, commit: str, path: str) -> Iterator[str]:
     yield path
     log = repository.run(*_LOG, "--follow", "--name-only", "--format=", commit, "--", f":(literal){path}")
     yield from filter(None, log.decode(errors="replace").split("\0"))
+
+
+def _last_rename(repository: Repository, commit: str, paths: Collection[str]) -> Change | None:
+    wanted = [f":(literal){path}" for path in paths]
+    removal = wanted and repository.text("rev-list", "--first-parent", "-1", commit, "--", *wanted)
+    changes = repository.changes(f"{removal}^", removal) if removal else []
+    return next(
+        (each for each in changes if each.kind is ChangeKind.RENAMED and each.base_path in paths), None
+    )
+
+
+def renamed_earlier(
+    repository: Repository, commit: str, files: Container[str], paths: Iterable[str]
+) -> tuple[str, str] | None:
+    """The last of `paths` to be removed, and its name among `files`, which are those of `commit`."""
+    first = change = _last_rename(repository, commit, [each for each in paths if each not in files])
+    for _ in range(_MOST_RENAMES):
+        if not (first and first.base_path and change):
+            break
+        if change.path in files:
+            return first.base_path, change.path
+        change = _last_rename(repository, commit, [change.path])
+    return None
 
 
 def page_histories(repository: Repository, commit: str, paths: Collection[str]) -> dict[str, list[Version]]:

@@ -2,6 +2,7 @@ import pytest
 
 from builder.markup.plain_text import plain_text
 from builder.search import search, searching
+from builder.site import translated_title
 from tests.support.catalogs import JA_GUIDE, TRANSLATED_SITE
 from tests.support.damage import damage
 from tests.support.sites import encoded, site_with
@@ -16,6 +17,8 @@ PAGES = {
     "fill(n=1)\n::::::::::\n\n装满。\n",
     "docs/d_cn.ipynb": '{"cells": [{"cell_type": "markdown", "source": "# 丁\\n\\n\\u7b14\\u8bb0"}]}',
     "docs/bad_cn.rst": b"\xff",
+    "docs/e_cn.rst": "戊\n====\n\nCe\u0301line，ＡＰＩ。\n\n.. include:: bad.txt\n",
+    "docs/bad.txt": b"\xff",
 }
 
 
@@ -57,6 +60,13 @@ def test_a_member_is_found_by_its_dotted_name(tmp_path, site, query, name, ancho
     assert (hit.docname, hit.title, hit.anchor) == ("Bag_cn", name, anchor)
 
 
+@pytest.mark.parametrize(("query", "match"), [("celine", "Céline"), ("CÉLINE api", "Céline，ＡＰＩ")])
+def test_accents_and_width_make_no_difference_and_an_unreadable_part_hides_nothing(
+    tmp_path, site, query, match
+):
+    assert [hit.excerpt[1] for hit in search(tmp_path, site, "zh", query)] == [match]
+
+
 def test_a_change_costs_only_its_own_pages_and_shows_in_no_other_site(tmp_path, site, monkeypatch):
     assert found(tmp_path, site, "句子") == ["a_cn"]
     changed = site.overlaid(encoded({"docs/part.txt": "换成了别的。\n"}) | {"docs/c_cn.rst": None})
@@ -89,10 +99,29 @@ def test_markup_is_left_out_of_the_text():
     assert plain_text(markdown, is_rst=False) == "Hi x = 1 b & List<int>"
 
 
+@pytest.mark.parametrize(
+    ("markdown", "text"),
+    [
+        ("```{admonition} Mind the gap\n:class: tip\nHere.\n```\n", "Mind the gap Here."),
+        ("```{code-cell} ipython3\nx = 1\n```\n", "x = 1"),
+        ("One[^a] two.\n\n[^a]: A footnote.\n[link]: https://x.org\n", "One two. A footnote."),
+        ("---\nkernelspec:\n  name: python3\n---\n\nText.\n", "Text."),
+        ("Open with `<!--`.\n\nStill here.<!-- not this -->\n", "Open with <!--. Still here."),
+        ("See {ref}`the guide <label>` and {class}`~kit.bags.Bag` too", "See the guide and Bag too"),
+    ],
+)
+def test_myst_is_read_as_it_is_shown(markdown, text):
+    assert plain_text(markdown, is_rst=False) == text
+
+
 def test_a_page_is_found_by_its_translation_as_the_change_has_it(tmp_path):
     site = site_with(profile="sphinx", base=TRANSLATED_SITE)
     changed = site.overlaid(encoded({JA_GUIDE: TRANSLATED_SITE[JA_GUIDE].replace("冷たい", "新しい")}))
     assert [hit.docname for hit in search(tmp_path, site, "ja", "冷たい水")] == ["guide/brew"]
     assert [hit.docname for hit in search(tmp_path, changed, "ja", "新しい水")] == ["guide/brew"]
     assert search(tmp_path, changed, "ja", "冷たい水") == []
+    [hit] = search(tmp_path, site, "ja", "冷たい水")
+    assert (
+        hit.title == translated_title(site, "ja", "guide/brew") != site.navigation("ja").titles["guide/brew"]
+    )
     assert search(tmp_path, site, "ja", "音を待ち") == []  # fuzzy, so the page does not show it

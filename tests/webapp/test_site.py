@@ -134,6 +134,18 @@ def test_each_pull_request_is_searched_as_it_stands(server, docs, preview):
     assert searched(server, own["site_url"], "en", "Paddle.Twice")[0]["url"].endswith("_en.html#paddle.twice")
 
 
+def test_an_address_from_before_earlier_renames_leads_to_the_page(server, docs):
+    names = [f"docs/api/paddle/{name}_cn.rst" for name in ("twice", "double", "twofold")]
+    number = docs.pull({names[0]: None, names[1]: (text := SMALL_SITE[names[0]])})
+    docs.push(number, {names[1]: None, names[2]: text})
+    site_url = server.preview(number)["site_url"]  # the change itself knows nothing of the second name
+    for language, suffix in (("zh", "cn"), ("en", "en")):
+        response = server.http.get(f"{site_url}{language}/api/paddle/double_{suffix}.html").raise_for_status()
+        assert response.url.path.endswith(f"/{language}/api/paddle/twofold_{suffix}.html")
+    for odd in ("..%2F..%2F..%2Fx.html", "a//b.html", "*.html", ":(top)x.html"):
+        assert server.http.get(f"{site_url}zh/{odd}").status_code == 404
+
+
 def test_the_old_address_of_a_renamed_page_leads_to_the_new_one(server, docs):
     old, new = "docs/api/paddle/twice_cn.rst", "docs/api/paddle/double_cn.rst"
     site_url = server.preview(docs.pull({old: None, new: SMALL_SITE[old]}))["site_url"]

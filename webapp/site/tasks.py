@@ -1,11 +1,15 @@
 """Pages that no change touched are rendered when they are first viewed."""
 
+import posixpath
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from django.conf import settings
 
+from builder.core.text import FORMATS
 from builder.search import Hit, search
-from builder.site import Place, counterpart, place_of
+from builder.site import Place, Site, counterpart, place_of
+from builder.sources import renamed_earlier
 from webapp.jobs.models import BULK, INTERACTIVE
 from webapp.jobs.queue import job
 from webapp.previews.files import addresses, file_url
@@ -67,15 +71,23 @@ def search_site(request: Query) -> list[Hit]:
 class MissingPage:
     site: SiteRef
     place: Place
-    renames: tuple[tuple[str, str], ...]  # old and new paths
+    renames: tuple[tuple[str, str], ...]  # the change's own, as old and new paths
 
 
-@job("site.find_renamed", INTERACTIVE)
-def find_renamed(request: MissingPage) -> str | None:
-    """The new address of a page that was renamed, or that was generated for one."""
-    site = load_project(request.site.project_id).site(request.site)
-    layout, language, docname = site.layout, request.place.language, request.place.docname
-    for old, new in request.renames:
+def _possible_files(site: Site, missing: Place) -> list[str]:
+    """The page's own, and those of the pages that it may have been generated for."""
+    layout = site.layout
+    stems = [own := layout.folder(missing.language) + missing.docname]
+    for language in layout.written_codes if site.index(missing.language).generated else ():
+        if twin := layout.twin_docname(f"{own}.rst", language):
+            stems.append(layout.folder(language) + twin)
+    paths = (stem + suffix for stem in stems for suffix in FORMATS)
+    return [path for path in paths if posixpath.normpath(f"/{path}") == f"/{path}"]  # git refuses the others
+
+
+def _address_after(site: Site, missing: Place, renames: Iterable[tuple[str, str]]) -> str | None:
+    layout, language, docname = site.layout, missing.language, missing.docname
+    for old, new in renames:
         if layout.docname(old, language) == docname:
             same_site = layout.docname(new, language)
             return Place(language, same_site).address if same_site else layout.address(new)
@@ -84,3 +96,15 @@ def find_renamed(request: MissingPage) -> str | None:
             if twin and twin.docname in site.index(language).generated:
                 return twin.address
     return None
+
+
+@job("site.find_renamed", INTERACTIVE)
+def find_renamed(request: MissingPage) -> str | None:
+    """The new address of a page that this change or an earlier one renamed, or that was generated for one."""
+    loaded, missing = load_project(request.site.project_id), request.place
+    site = loaded.site(request.site)
+    address = _address_after(site, missing, request.renames)
+    if not address and (commit := request.site.commit):
+        earlier = renamed_earlier(loaded.mirror, commit, site.snapshot.files, _possible_files(site, missing))
+        address = _address_after(site, missing, filter(None, [earlier]))
+    return None if address == missing.address else address

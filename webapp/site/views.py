@@ -118,7 +118,7 @@ def _waiting(request: HttpRequest, shown: Shown, preview: Preview) -> HttpRespon
 def _new_address(shown: Shown, missing: Place) -> str | None:
     renamed = shown.revision.pages.filter(kind=ChangeKind.RENAMED) if shown.revision else None
     renames = tuple(renamed.values_list("base_path", "path")) if renamed is not None else ()
-    return find_renamed.call(MissingPage(shown.ref, missing, renames)) if renames else None
+    return find_renamed.call(MissingPage(shown.ref, missing, renames))
 
 
 def _search_results(request: HttpRequest, shown: Shown, site_path: str, language: str) -> HttpResponse:
