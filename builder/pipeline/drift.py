@@ -7,7 +7,7 @@ from enum import StrEnum
 
 from builder.compare.passages import word_count
 from builder.core.errors import InputError
-from builder.core.findings import Finding
+from builder.core.findings import Finding, Severity
 from builder.core.messages import Message, per_language
 from builder.core.pages import PageInput
 from builder.languages import ENGLISH, guess_language
@@ -20,6 +20,8 @@ from builder.site.pairing import Place, why_not_generated
 from builder.site.site import Site
 
 _RULE_PREFIX = "drift-"
+# A free translation draws these rules' hints too. They help whoever reads the page, but it is still in step.
+_ABOUT_WORDING = ("drift-type", "drift-number", "drift-note", "drift-item", "drift-name")
 _UNCHECKED = "drift-unchecked"
 _NO_ENGLISH_SIDE = Message("Both languages have this page. Its content is compared only with English.")
 
@@ -70,6 +72,9 @@ def _compared(site: Site, checker: Checker, row: PageDrift) -> PageDrift:
     except InputError as error:
         return replace(row, status=DriftStatus.NOT_CHECKED, reason=error.failure.message)
     findings = [each for each in found if each.rule.startswith(_RULE_PREFIX)]
+    findings = [
+        each for each in findings if each.severity is not Severity.HINT or each.rule not in _ABOUT_WORDING
+    ]
     if unchecked := next((each for each in findings if each.rule == _UNCHECKED), None):
         return replace(row, status=DriftStatus.NOT_CHECKED, reason=unchecked.message)
     if not findings:

@@ -40,7 +40,7 @@ _IN_CODE_FONT = re.compile(
 )
 _WORD = re.compile(r"[a-z_][a-z0-9_]*+")
 _EVERYDAY = re.compile(
-    r"(?i)none|true|false|tensor|variable|bool|str|string|list|tuple|dict|(?:b?float|u?int|complex)\d*"
+    r"(?i)none|true|false|tensor|self|variable|bool(?:ean)?|str|string|list|tuple|dict|(?:b?float|u?int|complex)\d*"
 )
 _MOST_COMPARED = 200
 
@@ -199,7 +199,9 @@ def drift_item(page: Page) -> Iterator[Problem]:
 
 
 def _vocabulary(text: str) -> frozenset[str]:
-    return frozenset(_WORD.findall(text.lower().replace("\\_", "_")))
+    """With the parts of each name: `ceil_mode` tells of `ceil`."""
+    names = _WORD.findall(text.lower().replace("\\_", "_"))
+    return frozenset(names).union(*(name.split("_") for name in names if "_" in name))
 
 
 def _strangers(text: str, vocabulary: frozenset[str]) -> dict[str, Span]:

@@ -298,6 +298,17 @@ def test_moving_or_deleting_one_language_alone_is_reported_on_the_other():
         assert change_findings({old: None, new: text}, [Change(new, ChangeKind.RENAMED, old)]) == expected
 
 
+@pytest.mark.parametrize(
+    ("chinese", "status"), [("烧 3 小时", "drifted"), ("烧 2 小时，即 120 分钟", "in-step")]
+)
+def test_a_hint_about_wording_leaves_a_pair_in_step(api, chinese, status):
+    site = site_of({"docs/a_cn.rst": f"{chinese}。\n", "docs/a_en.rst": "Fire it for 2 hours.\n"}, api)
+    found = lint_page(PageInput(site.source("docs/a_cn.rst"), "zh", "docs/"), site.profile, site.ask)
+    assert "drift-number" in [each.rule for each in found]
+    with Pipeline(site.profile) as pipeline:
+        assert [row.status for row in site_drift(site, pipeline)] == [status]
+
+
 def test_a_site_is_listed_by_pair_with_its_missing_translations(api):
     files = {
         PATH: PAGE.replace("stride=2", "stride=3"),
