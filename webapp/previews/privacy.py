@@ -28,17 +28,18 @@ def is_undetermined(project: Project) -> bool:
 
 def note_privacy(project: Project, private: bool) -> None:
     """Store the answer. "Private" always wins, and "public" only if no other answer came in meanwhile."""
+    private = private or project.holds_other_private_work
     shows_private_docs = Project.objects.filter(pk=project.code_of_id or 0, private=True).exists()
-    private = private or project.holds_other_private_work or shows_private_docs
     row = Project.objects.filter(pk=project.pk, repo=project.repo)
     unchanged = row.filter(privacy_checked_at=project.privacy_checked_at)
-    project.private, project.privacy_checked_at = private, timezone.now()
-    if project.pk:
-        (row if private else unchanged).update(private=private, privacy_checked_at=project.privacy_checked_at)
-        for code in Project.objects.filter(code_of=project).exclude(private=private):
-            # Only a code repository that GitHub is never asked about becomes public along with its docs.
-            if private or not (github_of(code.repo) or code.code_connected):
-                note_privacy(code, private)
+    project.private, project.code_private = (
+        private or shows_private_docs,
+        private and bool(project.code_of_id),
+    )
+    project.privacy_checked_at = timezone.now()
+    found = {name: getattr(project, name) for name in ("private", "code_private", "privacy_checked_at")}
+    if project.pk and (row if private else unchanged).update(**found):
+        Project.objects.filter(code_of=project, code_private=False).update(private=private)
 
 
 def _is_open(project: Project) -> bool | None:

@@ -28,9 +28,8 @@ def _note_what_it_leaves(project: Project) -> None:
 
 def code_project_fields(project: Project) -> dict[str, str]:
     """Of the project that stands for its code repository."""
-    usual = (
-        "PaddlePaddle/Paddle" if project.slug == DEFAULT_PROJECT else ""
-    )  # when it is fetched from a mirror
+    # Paddle's may be fetched from a mirror, whose address names no repository.
+    usual = "PaddlePaddle/Paddle" if project.slug == DEFAULT_PROJECT else ""
     name = github_name(project.code_repo) or usual
     return {
         "name": name or project.api.package,
@@ -44,9 +43,8 @@ def _save_code_project(project: Project) -> None:
     if code := Project.objects.filter(code_of=project).first():
         fields = code_project_fields(project)
         if not project.has_code_prs or fields["github_repo"].lower() != code.github_repo.lower():
-            Project.objects.filter(pk=code.pk).update(
-                code_connected=False
-            )  # it was allowed for the other one
+            # It was allowed for the other repository.
+            Project.objects.filter(pk=code.pk).update(code_connected=False)
         if project.has_code_prs:
             _save(code.slug, **fields)
 

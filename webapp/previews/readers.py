@@ -28,10 +28,10 @@ is_entitled: Callable[[User, Project], bool] = _nobody
 def may_read(user: User | None, project: Project) -> bool:
     if not project.private:
         return True
-    if (docs := project.code_of) and docs.private and not (project.code_connected and may_read(user, docs)):
-        return may_read(
-            user, docs
-        )  # its readers see the docstrings anyway, though not what is said on GitHub
+    if project.code_of and not may_read(user, project.code_of):
+        return False
+    if project.code_of and not project.code_private:
+        return True
     return user is not None and (user.is_admin or settings.PRIVATE or is_entitled(user, project))
 
 

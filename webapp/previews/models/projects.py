@@ -60,6 +60,8 @@ class Project(models.Model):
     code_of = models.OneToOneField("self", models.CASCADE, null=True, blank=True, related_name="+")
     # Whether an admin lets Galley write to its pull requests.
     code_connected = models.BooleanField(default=False, db_default=False)
+    # Whether the code repository itself is private. `private` is also set while only its docs are.
+    code_private = models.BooleanField(default=False, db_default=False)
 
     # Set while the operator trusts the code on its branches. Each new trust has a new identity.
     engine_identity = models.CharField(max_length=20, blank=True)
