@@ -106,7 +106,9 @@ def set_viewed(revision: Revision, user: User, paths: Collection[str], viewed: b
 def viewed_marks(revision: Revision, user: User | None = None) -> list[Viewed]:
     """Those that hold on this revision, in the order of its pages: one person's, or everyone's."""
     order = {path: at for at, path in enumerate(revision.pages.values_list("path", flat=True))}
-    rows = Viewed.objects.filter(preview=revision.preview_id, code_commit=revision.code_commit)
+    rows = Viewed.objects.filter(preview=revision.preview_id)
+    if not revision.code_change:  # its English may change with its code PR, under the same head
+        rows = rows.filter(code_commit=revision.code_commit)
     rows = (rows.filter(user=user) if user else rows).select_related("user")
     marks = [mark for mark in rows if mark.path in order and mark.revision_id]
     earlier = Revision.objects.filter(pk__in={mark.revision_id for mark in marks}).only("build", "surveyed")

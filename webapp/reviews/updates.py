@@ -6,7 +6,7 @@ from builder.compare import other_name
 from builder.core.errors import GalleyError, InputError
 from builder.engines import Addresses, place
 from builder.pipeline import Checker
-from builder.site import Site
+from builder.site import Site, generated_text
 from builder.sources import ChangeKind, overlay_changes
 from webapp.jobs.models import INTERACTIVE
 from webapp.jobs.queue import job
@@ -53,6 +53,18 @@ def _possibly_changed(earlier: Revision, later: Revision, now: Site) -> list[str
     ]
 
 
+def _updated_apis(earlier: Revision, later: Revision, was: Site | None, now: Site) -> list[str]:
+    """A code PR's page is its API's English, beside the committed page that describes it."""
+    names = {
+        path: name for each in (later, earlier) for path, name in each.pages.values_list("path", "title")
+    }
+
+    def reading(site: Site, path: str) -> tuple[str | None, str | None]:
+        return generated_text(site, names[path]).rst, site.snapshot.files.get(path)
+
+    return [path for path in names if was is None or reading(was, path) != reading(now, path)]
+
+
 @job("reviews.find_updated_pages", INTERACTIVE)
 def find_updated_pages(request: Between) -> list[str]:
     revisions = Revision.objects.select_related("preview__project")
@@ -62,6 +74,10 @@ def find_updated_pages(request: Between) -> list[str]:
     try:
         was = loaded.site(earlier.site_ref)
     except GalleyError:  # a force-push may have taken it away
+        was = None
+    if later.code_change:
+        return _updated_apis(earlier, later, was, now)
+    if was is None:
         return _possibly_changed(earlier, later, now)
     before, after = was.snapshot.files, now.snapshot.files
     listed = [path for each in (later, earlier) for path in each.pages.values_list("path", flat=True)]

@@ -5,10 +5,13 @@ from builder.pipeline import Grouping
 from tests.support.code_repos import EDITED, MODULE, SMALL_CODE, THRICE, TWICE_PAGE
 from tests.support.projects import install_built_in_projects
 from tests.support.repos import SMALL_PACKAGE, Repo
+from webapp.previews import readers
 from webapp.previews.building import expire_build
 from webapp.previews.models import Preview
 from webapp.previews.privacy import note_privacy
+from webapp.previews.projects import find_project
 from webapp.reviews import groups
+from webapp.reviews.updates import updated_pages
 
 pytestmark = pytest.mark.paddle
 
@@ -117,6 +120,40 @@ def test_it_is_as_private_as_its_docs(world, code, client):
     assert [client.get(each).status_code for each in addresses] == [302, 302, 401]
     note_privacy(world.project, False)
     assert [client.get(each).status_code for each in addresses] == [200, 200, 200]
+
+
+def test_a_private_code_repository_is_kept_from_those_who_may_only_read_its_docs(world, code, monkeypatch):
+    preview = ask(code_pr=code.pull({MODULE: EDITED}))
+    monkeypatch.setattr(readers, "is_entitled", lambda user, project: project.code_of is None)
+    reader = Client()
+    reader.force_login(world.users["author"])
+
+    def sees_the_file():
+        return "def twice" in reader.get(preview["url"], {"path": MODULE}).text
+
+    note_privacy(find_project("paddle"), True)
+    assert sees_the_file()
+    note_privacy(find_project("paddle-code"), True)
+    assert not sees_the_file()
+    note_privacy(find_project("paddle"), False)
+    assert not sees_the_file()
+    note_privacy(find_project("paddle-code"), False)
+    assert sees_the_file()
+
+
+def test_a_push_takes_the_viewed_mark_only_from_the_pages_that_it_changes(world, code):
+    number = code.pull({MODULE: EDITED + THRICE})
+    preview = Preview.objects.get(pk=ask(code_pr=number)["id"])
+    both = list(preview.current.pages.values_list("path", flat=True))
+    world.api("reviewer", "PUT", "/viewed", {"paths": both, "viewed": True}, preview)
+    first = preview.current
+
+    code.push(number, {MODULE: "import os\n" + EDITED + THRICE.replace("its input", "a tensor")})
+    ask(code_pr=number)
+
+    preview.refresh_from_db()
+    assert world.state(preview=preview)["viewed"] == [TWICE_PAGE]
+    assert updated_pages(first, preview.current) == ["docs/api/paddle/thrice_cn.rst"]
 
 
 def test_the_example_has_one_on_a_host_of_its_own_project(world, client):
