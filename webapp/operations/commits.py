@@ -31,14 +31,17 @@ def archive_commit(commit: Commit) -> None:
         COMMITS.put(commit.id, loaded.mirror.pack(commit.id))
 
 
-def _of_revision(revision: Revision) -> Commit:
+def _of_revision(revision: Revision) -> set[Commit]:
+    """Those that the default branch may lack. Any other branch, and a tag, can be moved or deleted."""
     ref = revision.site_ref
-    return Commit(ref.project_id, ref.commit, ref.pr)
+    if revision.preview.refs:
+        return {Commit(ref.project_id, each, None) for each in (revision.head, revision.base)}
+    return _of_pull_request(ref.project_id, ref.commit, ref.pr)
 
 
-def _queue_archiving(commit: Commit) -> None:
-    if commit.id and commit.pr:  # the others are on a branch
-        archive_commit.enqueue(commit, retry=False)
+def _of_pull_request(project_id: int, commit: str, pr: int | None) -> set[Commit]:
+    """With no pull request, the commit is the default branch's."""
+    return {Commit(project_id, commit, pr)} if commit and pr else set()
 
 
 @receiver(post_save, sender=Thread)
@@ -47,12 +50,13 @@ def _queue_archiving(commit: Commit) -> None:
 @receiver(post_save, sender=Version)
 def keep_what_it_refers_to(instance: Thread | Review | Draft | Version, **_: Any) -> None:
     if isinstance(instance, Thread | Review):
-        commit = _of_revision(instance.revision)
+        commits = _of_revision(instance.revision)
     else:
         draft = instance.draft if isinstance(instance, Version) else instance
-        commit = Commit(draft.project_id, instance.base, draft.pr)
-    if commit.pr and commit.id not in COMMITS:
-        _queue_archiving(commit)
+        commits = _of_pull_request(draft.project_id, instance.base, draft.pr)
+    for commit in commits:
+        if commit.id not in COMMITS:
+            archive_commit.enqueue(commit, retry=False)
 
 
 def archive_missing_commits(verify: bool) -> None:
@@ -66,8 +70,10 @@ def archive_missing_commits(verify: bool) -> None:
         *Draft.objects.values_list("project", "base", "pr"),
         *Version.objects.order_by().values_list("draft__project", "base", "draft__pr").distinct(),
     }
-    referred = {*map(_of_revision, revisions.defer("stored_findings")), *(Commit(*each) for each in bases)}
+    referred = set[Commit]().union(
+        *map(_of_revision, revisions.defer("stored_findings")), *(_of_pull_request(*each) for each in bases)
+    )
     archived = {key for key in COMMITS.keys() if not verify or COMMITS.get(key)}  # noqa: SIM118 (no dict)
     for commit in referred:
         if commit.id not in archived:
-            _queue_archiving(commit)
+            archive_commit.enqueue(commit, retry=False)

@@ -4,8 +4,9 @@ import pytest
 from django.test import Client
 
 from builder.core.errors import InputError
-from builder.sources import RefRange, parse_refs
+from builder.sources import Mirror, RefRange, parse_refs
 from webapp.previews.models import Preview
+from webapp.storage import COMMITS
 
 SHAPES, START = "docs/guides/shapes_cn.rst", "docs/guides/start_cn.md"
 
@@ -67,6 +68,20 @@ def test_a_branch_has_a_workspace_a_site_and_a_review_and_follows_its_pushes(wor
 
     assert (second["id"], second["head"]) == (first["id"], head)
     assert [each["line"] for each in world.threads(preview)] == [8]
+
+
+def test_the_commit_of_a_comment_outlives_its_branch_and_the_cache(world, tmp_path):
+    preview = Preview.objects.get(pk=ask(ref="release/2.6")["id"])
+    world.thread(path=SHAPES, line=6, preview=preview)
+    head = preview.current.head
+
+    world.docs.git("branch", "-D", "release/2.6")
+    world.docs.git("gc", "--quiet", "--prune=now")
+    elsewhere = Mirror(str(world.docs.path), tmp_path / "another cache")
+    elsewhere.ensure()
+    assert not elsewhere.find_commit(head)
+    elsewhere.unpack(head, COMMITS.get(head))
+    assert "发布分支" in elsewhere.text("show", f"{head}:{SHAPES}")
 
 
 def test_a_branch_comes_before_a_tag_of_its_name(world):
