@@ -119,8 +119,8 @@ def _body(request: HttpRequest, names: Mapping[str, list[str]]) -> Iterator[str]
         return
     chunked = request.META["SERVER_PROTOCOL"] != "HTTP/1.0"
     stream = _Stream(_take_over(request.META["gunicorn.socket"]), names, chunked)
-    events.subscribe(names, stream.tell)
-    with _lock:
+    with _lock:  # or an event could drop the stream first, and the sweeper be left a closed socket
+        events.subscribe(names, stream.tell)
         _streams.add(stream)
         if _sweeper is None:
             _sweeper = threading.Thread(target=_keep_sweeping, daemon=True)
