@@ -54,7 +54,8 @@ def _names_of(repository: Repository, commit: str, path: str) -> Iterator[str]:
 
 def _last_rename(repository: Repository, commit: str, paths: Collection[str]) -> Change | None:
     wanted = [f":(literal){path}" for path in paths]
-    removal = wanted and repository.text("rev-list", "--first-parent", "-1", commit, "--", *wanted)
+    options = ("--first-parent", "--min-parents=1", "--max-count=1")
+    removal = wanted and repository.text("rev-list", *options, commit, "--", *wanted)
     changes = repository.changes(f"{removal}^", removal) if removal else []
     return next(
         (each for each in changes if each.kind is ChangeKind.RENAMED and each.base_path in paths), None
