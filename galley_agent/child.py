@@ -19,6 +19,7 @@ from galley_agent.exports import Baseline, exports_of, pages_showing
 from galley_agent.inventory import objects_of
 from galley_agent.loaded_site import LoadedSite, describe_error
 from galley_agent.packages import modules_in
+from galley_agent.programs_view import forget_news_fragments
 from galley_agent.stubs import stubs_of, update_stubs
 from galley_agent.writing import Writer
 
@@ -107,6 +108,7 @@ class ChildServer:
         if not changed:
             return {}
         source_map.forget_files()
+        forget_news_fragments()
         for name, old_source in old_sources.items():
             update_docstrings(name, self._modules[name], old_source, _content(self._modules[name]))
         retranslated = catalogs.compile()

@@ -53,6 +53,7 @@ class PageNotes:
     referred_words: set[str] = field(default_factory=set)
     # It holds a placeholder that an extension fills from other pages, such as a `todolist`.
     collects: bool = False
+    runs_programs: bool = False
     draws: bool = False  # an extension may make a picture as it is written, such as a diagram
     code_languages: set[str] = field(default_factory=set)
     docstrings: DocstringLines = field(default_factory=dict)
@@ -167,6 +168,7 @@ class LoadedSite:
         notes.probed = {
             sys.intern(each) for each in uses.probed - opened if not each.endswith((".py", ".pyc"))
         }
+        notes.runs_programs = uses.runs_programs
         notes.docstrings = self._tracer.found
 
     def _note_doctree(self, docname: str, doctree: nodes.document, **options: Any) -> None:
@@ -208,6 +210,8 @@ class LoadedSite:
         }
         if any(path.endswith(tuple(self.app.config.source_suffix)) for path in come_or_gone):
             using |= self.env.reread_always  # such as a page whose toctree names one that is missing
+        if come_or_gone:
+            using |= {docname for docname, notes in self.notes.items() if notes.runs_programs}
         return using
 
     def _rivals_of(self, docnames: set[str]) -> set[str]:

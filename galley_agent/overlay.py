@@ -23,7 +23,10 @@ from dataclasses import dataclass, field
 from functools import partial, update_wrapper
 from typing import Any
 
+from galley_agent.programs_view import copy_checkout
+
 _open, _stat, _lstat, _listdir, _mkdir = builtins.open, os.stat, os.lstat, os.listdir, os.mkdir
+_open_descriptor = os.open
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT
 
 
@@ -33,6 +36,7 @@ class Uses:
 
     opened: set[str] = field(default_factory=set)
     probed: set[str] = field(default_factory=set)  # only whether it exists can matter
+    runs_programs: bool = False  # in a folder of the checkout, where they may read anything
 
 
 def _exists(path: str) -> bool:
@@ -113,6 +117,7 @@ class Overlay:
     def __init__(self, lower: str) -> None:
         self._lower = lower + os.sep
         self._upper = ""
+        self._has_copy: bool | None = None
         self._removed: set[str] = set()
         self._unimported: set[str] = set()
         self._uses: Uses | None = None
@@ -287,10 +292,36 @@ class Overlay:
         path = lower + rest
         return option + (self._to_read(path) if os.path.exists(path) else self._to_write(path, False))
 
+    def _open_for_programs(self, path: str) -> int:
+        return _open_descriptor(path if path in self._unimported else self._to_read(path), os.O_RDONLY)
+
+    def _folder_for_program(self, folder: str) -> str:
+        """In a copy of the checkout as the change has it, except for code that may not run."""
+        checkout, copy = f"{self._lower}checkout", f"{self._upper}for-programs"
+        if self._has_copy is None:
+            uses, self._uses = self._uses, None
+            is_changed = bool(self._removed) or _exists(self._above(checkout))
+            try:
+                self._has_copy = is_changed and copy_checkout(checkout, copy, self._open_for_programs)
+            finally:
+                self._uses = uses
+        copied = copy + folder[len(checkout) :]
+        return copied if self._has_copy and _exists(copied) else folder
+
     def _redirect_helpers(self) -> None:
         start = subprocess.Popen.__init__
 
         def start_redirected(process: Any, args: Any, *more: Any, **options: Any) -> None:
+            folder = self._inside(options.get("cwd"), {}) or ""
+            # A notebook's kernel is left out, or every notebook would run again whenever a page is added.
+            if (
+                self._uses
+                and f"{folder}/".startswith(f"{self._lower}checkout/")
+                and "kernel" not in str(args)
+            ):
+                self._uses.runs_programs = True
+                if self._upper and _exists(folder):
+                    options["cwd"] = self._folder_for_program(folder)
             if self._upper and isinstance(args, (list, tuple)):
                 args = [self._argument(each) for each in args]
                 options["cwd"] = self._folder_to_enter(options.get("cwd"))

@@ -52,6 +52,11 @@ BASE = with_files(
                     subprocess.run(["cp", HERE / "spout.svg", drawn], check=True)
                     return [nodes.image(uri="/../../build/drawn/copy.svg")]
 
+            class News(SphinxDirective):
+                def run(self):
+                    said = subprocess.check_output("cat news/* ../tools/*", shell=True, cwd=HERE)
+                    return [nodes.paragraph(text=said.decode())]
+
             class Crash(SphinxDirective):
                 def run(self):
                     raise ValueError("boiled dry")
@@ -78,7 +83,7 @@ BASE = with_files(
 
             def setup(app):
                 app.connect("doctree-resolved", count)
-                for directive in (Prices, Drawing, Crash):
+                for directive in (Prices, Drawing, News, Crash):
                     app.add_directive(directive.__name__.lower(), directive)
                 app.add_domain(Shop)
                 app.add_object_type("setting", "setting")
@@ -158,6 +163,9 @@ BASE = with_files(
             """,
         "docs/twin_a.rst": ":orphan:\n\n.. _twin:\n\nElder\n=====\n\nBorn first.\n",
         "docs/twin_b.rst": ":orphan:\n\n.. _twin:\n\nYounger\n=======\n\nSee :ref:`twin`.\n",
+        "docs/news.rst": ":orphan:\n\n.. news::\n",
+        "docs/news/1.txt": "Lid mended. ",
+        "tools/old.py": "approved()\n",
         "README.md": "Kettles",
         "docs/parts/caution.rst": "Never overfill.\n",
         "docs/prices/a.dat": "Ten coins",
@@ -312,11 +320,16 @@ def test_files_that_come_and_go(warm):
             "docs/prices/a.dat": None,
             "docs/prices/b.dat": "Free",
             "docs/lid.svg": None,
+            "docs/news/1.txt": None,
+            "docs/news/2.txt": "Spout widened. ",
+            "tools/old.py": "unapproved()\n",
+            "tools/new.py": "unapproved()\n",
         },
         BASE,
     )
     session = warm.session(head)
-    assert affected(warm, head) == {"index", "more/prices", "boiling"}
+    assert affected(warm, head) == {"index", "more/prices", "boiling", "news"}
+    assert text_of(render(session, "docs/news.rst").html) == "Spout widened. approved()"
     index = text_of(render(session, "docs/index.rst").html)
     assert "Words" in index and "Terms" not in index
     assert text_of(render(session, "docs/more/prices.rst").html) == "Prices Free volume"
