@@ -32,6 +32,8 @@ def _having(*classes: str) -> str:
 
 
 _DECORATIONS = f".//a[{_having('headerlink')}] | .//svg[{_having('sd-octicon', 'sd-material-icon')}]"
+# Tabs' switches, and the styles that come with a notebook's tables, would be shown as their source.
+_MACHINERY = f".//input[{_having('tab-input')}] | .//div[{_having('output', 'output_area')}]//style"
 _TAB_LABELS = f".//label[{_having('sd-tab-label', 'tab-label')}] | .//button[{_having('sphinx-tabs-tab')}]"
 
 
@@ -109,7 +111,7 @@ def workspace_body(
     root: HtmlElement = lxml.html.document_fromstring(
         f"<body>{body.html}".encode(errors="replace"), parser=parser
     )[0]
-    for decoration in root.xpath(_DECORATIONS):
+    for decoration in root.xpath(f"{_DECORATIONS} | {_MACHINERY}"):
         decoration.drop_tree()
     _show_every_tab(root)
     for dropdown in root.xpath(f".//details[{_having('sd-dropdown')}]"):

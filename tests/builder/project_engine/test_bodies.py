@@ -21,6 +21,12 @@ def test_each_tab_is_shown_under_its_label():
     assert "hidden" not in html
 
 
+def test_a_tabs_switch_and_an_outputs_style_are_not_shown_as_source():
+    tab = '<input class="tab-input" type="radio"><label class="tab-label">Linux</label> '
+    output = '<div class="output text_html"><div><style scoped>td {}</style>42</div></div>'
+    assert text_of(fitted(tab + output)) == "Linux 42"
+
+
 def test_a_drawing_is_inlined_and_permalinks_go():
     html = fitted(
         '<h1>T<a class="headerlink" href="#t">¶</a></h1>'
