@@ -135,13 +135,23 @@ class _ReferencesResolver(ReferencesResolver):
             return None
 
 
+class _MultilingualSphinx(Sphinx):
+    def _init_i18n(self) -> None:
+        """With a language in force, a label such as "Added in version" is fixed as its module is imported.
+
+        With none, Sphinx looks the label up each time that it is used.
+        """
+        super()._init_i18n()
+        sphinx.locale.translators.pop(("general", "sphinx"), None)
+
+
 class WarmSphinx:
     def __init__(self, profile: Profile, folder: Path) -> None:
         self.profile = profile
         # With no commit at hand, these are the languages that the profile names.
         layout = Layout(profile, Snapshot())
         self.usual_language = layout.source.code
-        self.app = Sphinx(
+        self.app = _MultilingualSphinx(
             folder,
             None,
             folder / "out",
