@@ -45,8 +45,22 @@ def _edited_docnames(site: Site, base: Site, change: Change) -> list[str]:
     return found or (docnames[:1] if is_or_was_broken else [])
 
 
+def _only_looks_moved(site: Site, base: Site, old: str, new: str) -> bool:
+    """Git takes two catalogs for one if they share a header, or are one page's in two languages."""
+    if not (base.layout.is_catalog(old) and site.layout.is_catalog(new)):
+        return False
+    was, now = base.layout.language(old), site.layout.language(new)
+    if was != now:
+        return site.layout.has_catalogs(was) or base.layout.has_catalogs(now)
+    return not set(site.layout.catalog_docnames(old)) <= set(site.layout.catalog_docnames(new))
+
+
 def translated_pages(site: Site, base: Site, change: Change) -> list[Change]:
     """One for each page whose entries differ, with the catalog as its path."""
+    old = change.base_path
+    if old and change.kind is ChangeKind.RENAMED and _only_looks_moved(site, base, old, change.path):
+        halves = Change(old, ChangeKind.DELETED, old), Change(change.path, ChangeKind.ADDED, None)
+        return [page for half in halves for page in translated_pages(site, base, half)]
     before = base.layout.catalog_docnames(change.base_path) if change.base_path else []
     now = [] if change.kind is ChangeKind.DELETED else site.layout.catalog_docnames(change.path)
     if not now:

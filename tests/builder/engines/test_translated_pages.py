@@ -8,7 +8,7 @@ import pytest
 
 from builder.engines.project.checkouts import check_out
 from builder.pipeline import Pipeline, changed_pages
-from builder.sources.changes import overlay_changes
+from builder.sources.changes import Change, ChangeKind, overlay_changes
 from tests.support.catalogs import FILL, GUIDE_JA, JA_GUIDE, JA_INDEX, TRANSLATED_SITE, catalog, line_of
 from tests.support.project_engine import project_engine
 from tests.support.sites import encoded, parsed, site_with
@@ -96,6 +96,51 @@ def test_a_translated_title_affects_the_pages_that_show_it(checker, base):
     affected = checker.affected_pages(site, base, changes)
     assert [(each.path, each.docname) for each in affected] == [(JA_GUIDE, "guide/brew"), (JA_INDEX, "index")]
     assert all("保守" in checker.check_change(site, base, each).html for each in affected)
+
+
+def test_sphinxs_own_labels_are_in_the_pages_language(checker, base):
+    page = """Care
+====
+
+.. versionadded:: 1.2
+
+.. deprecated:: 2.0
+
+.. js:function:: descale(acid)
+
+   :param acid: x
+"""
+    site, _changes = changed(base, {"docs/guide/care.rst": page})
+    english, japanese = (
+        words(parsed(checker.render(site, checker.page_of(site, each, "guide/care")).html))
+        for each in ("en", "ja")
+    )
+    assert all(each in english for each in ("Addedinversion1.2", "Deprecatedsince", "Arguments"))
+    assert all(each in japanese for each in ("バージョン2.0で非推奨", "引数"))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "listed"),
+    [
+        ("ja/LC_MESSAGES/faq", "zh_CN/LC_MESSAGES/faq", [("deleted", "faq"), ("added", "faq")]),
+        ("ja/LC_MESSAGES/faq", "fr/LC_MESSAGES/faq", [("deleted", "faq"), ("added", "faq")]),
+        (
+            "zh_CN/LC_MESSAGES/guide",
+            "zh_CN/LC_MESSAGES/faq",
+            [("deleted", "guide/brew"), ("deleted", "guide/care"), ("added", "faq")],
+        ),
+        (
+            "zh_CN/LC_MESSAGES/guide",
+            "zh_Hans/LC_MESSAGES/guide",
+            [("renamed", "guide/brew"), ("renamed", "guide/care")],
+        ),
+    ],
+)
+def test_a_catalog_is_renamed_only_if_its_pages_go_with_it(base, old, new, listed):
+    old, new = f"docs/i18n/{old}.po", f"docs/i18n/{new}.po"
+    site = base.overlaid({old: None, new: TRANSLATED_SITE[old].encode()})
+    pages = changed_pages(site, base, [Change(new, ChangeKind.RENAMED, old)])
+    assert [(each.kind, each.docname) for each in pages] == listed
 
 
 def test_a_new_language_is_built(checker, base):
