@@ -37,6 +37,8 @@ _INLINE = (
 )
 _COMPARING = ("entry-reference", "entry-link", "entry-literal", "entry-emphasis", "entry-number")
 _SENTENCE = re.compile(r"[.,;:!?。，；：！？]")
+_SPACED_SENTENCES = re.compile(r"[。！？] \S")
+_FEWEST_FOR_A_HABIT = 3
 _NAMED = re.compile(r"(?:term|ref|any)[:}]`(?:[^`<]*+<)?([^`<>]{1,200}+)")
 
 
@@ -57,6 +59,18 @@ def _named(page: CatalogPage) -> set[str]:
     return {name.lower() for name in _NAMED.findall(page.text)}
 
 
+def _spaces_sentences(page: CatalogPage) -> bool:
+    """Some teams put a space between Chinese sentences, as the source does. Python's is one."""
+    spaced = sum(len(_SPACED_SENTENCES.findall(each.msgstr)) for each in page.catalog.entries)
+    return spaced >= _FEWEST_FOR_A_HABIT
+
+
+def _is_house_style(rule: Rule, page: CatalogPage, problem: Problem) -> bool:
+    if rule.name != "stray-space" or not _SPACED_SENTENCES.match(page.text, problem.span.start - 1):
+        return False
+    return page.derived(_spaces_sentences)
+
+
 def _in_wording(rule: Rule, page: CatalogPage) -> Iterator[Problem]:
     """A glossary's term is a link's target in its translated wording, so a fix there is only suggested."""
     for problem in rule.check(page):
@@ -66,7 +80,7 @@ def _in_wording(rule: Rule, page: CatalogPage) -> Iterator[Problem]:
         )
         is_term = in_glossary and not _SENTENCE.search(passage.source)
         is_inherited = rule.topic == "spelling" and page.document.read(problem.span) in passage.source
-        if passage.text != passage.source and not is_inherited:
+        if passage.text != passage.source and not is_inherited and not _is_house_style(rule, page, problem):
             is_named = is_term or passage.text.lower() in page.derived(_named)
             yield replace(problem, certain=False) if is_named else problem
 

@@ -184,3 +184,13 @@ def test_a_finding_stays_old_when_its_entry_is_moved_and_wrapped_anew(found):
     sources = [lone(HEADER + each, "zh_CN").source for each in (after, before)]
     marked = mark_new(found(after), sources[0], found(before), sources[1])
     assert [(each.line, each.new) for each in marked] == [(7, False), (11, True), (16, False)]
+
+
+def test_a_space_between_sentences_is_a_slip_only_in_a_catalog_that_seldom_has_one(found):
+    spaced = [
+        entry(f"Stop. {word}.", f"停。 {own}。") for word, own in (("Go", "走"), ("Run", "跑"), ("Sit", "坐"))
+    ]
+    assert [each.rule for each in found(spaced[0])] == ["stray-space"]
+    assert found("".join(spaced)) == []
+    others = entry("Stop, go.", "停， 走。") + entry("Wait. Eat.", "等 。吃。")
+    assert [each.rule for each in found("".join(spaced) + others)] == ["stray-space"] * 2
