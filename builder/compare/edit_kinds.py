@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from rapidfuzz.distance import Indel
 
@@ -16,6 +17,7 @@ _WORD = rf"[^\W{_UNSPACED}]+"
 _WORDS = re.compile(rf"[ \t]+|[0-9]+(?:\.[0-9]+)+|{_WORD}|.", re.S)
 _NAMES = re.compile(rf"[ \t]+|{_WORD}(?:[./-]{_WORD})*|.", re.S)  # a dotted name or a path is one token
 _RULE = re.compile(r"(\W)\1{3,}")  # such as a title's underline, whose length follows the title
+_FENCED = re.compile(r"^```.*\n(?:(?!```).*\n)*```$", re.M)
 _ALIKE = 0.5
 _CONTEXT = 24  # characters
 _SHOWN = 160
@@ -74,6 +76,8 @@ def _spaced(text: str) -> str:
 
 def _literal(sample: Sample) -> Kind:
     old, new = _spaced(sample.removed), _spaced(sample.added)
+    if not (sample.before + old + new).strip() and sample.after:  # a block ends where its indentation does
+        return "indent", str(len(sample.added.expandtabs()) - len(sample.removed.expandtabs()))
     if any(character.isalnum() for character in old + new):
         return "words", old.strip(), new.strip()
     if old.strip() and new.strip():
@@ -103,6 +107,20 @@ def _in_line(old: str, new: str, names: Sequence[tuple[str, str]]) -> Iterator[E
         yield Edit(each, literal, ("name", written, *place) if written else None)
 
 
+def _indent(line: str) -> int:
+    return len(line.expandtabs()) - len(line.expandtabs().lstrip())
+
+
+def _blocks(lines: Sequence[str]) -> int:
+    """A directive counts as one with all that is indented under it, and so does a fenced block of code."""
+    outside = _FENCED.sub("code", "\n".join(lines)).split("\n")
+    outermost = min((_indent(line) for line in outside if line.strip()), default=0)
+    return sum(
+        bool(line.strip()) and _indent(line) == outermost and not above.strip()
+        for above, line in pairwise(["", *outside])
+    )
+
+
 def _of_lines(old: Sequence[str], new: Sequence[str], names: Sequence[tuple[str, str]]) -> Edit:
     removed, added = (
         "\n".join(_spaced(line.strip()) for line in side if line.strip()) for side in (old, new)
@@ -111,9 +129,11 @@ def _of_lines(old: Sequence[str], new: Sequence[str], names: Sequence[tuple[str,
         return Edit(
             Sample("", "\n" * len(old), "\n" * len(new), ""), (("blank lines", str(len(old) < len(new))),)
         )
+    indents = " ".join(str(_indent(line)) for line in new if line.strip())
     written = _with_own_name(added, names)
-    own_name = ("lines", written, "replace" if removed else "add") if written else None
-    return Edit(Sample("", removed, added, ""), (("lines", removed, added),), own_name)
+    # What gives way to the name differs on every page, but a block too many may have gone by mistake.
+    own_name = ("lines", written, indents, str(_blocks(old))) if written else None
+    return Edit(Sample("", removed, added, ""), (("lines", removed, added, indents),), own_name)
 
 
 def edits_of(before: str, after: str, name: str) -> Iterator[Edit]:

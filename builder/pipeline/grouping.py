@@ -1,6 +1,7 @@
 """The edited pages of a large change, grouped from their sources alone."""
 
 import posixpath
+import re
 from collections.abc import Sequence
 from itertools import islice
 
@@ -14,20 +15,21 @@ from builder.sources.changes import Change, ChangeKind
 FEWEST_GROUPED = 21  # edited pages; fewer are as quickly read one by one
 _READ_AT_ONCE = 48
 _MOST_EDITS = 5000  # on one page; one with more is an exception
+_ENDINGS = {"\r\n": "CRLF", "\n": "LF", "\r": "CR"}
 
 
-def _texts(site: Site, paths: Sequence[str]) -> dict[str, str]:
+def _sources(site: Site, paths: Sequence[str]) -> dict[str, Source]:
     """Of those that are text. Reading them together spares a round trip to git for each."""
     paths = [path for path in paths if path in site.snapshot.files]
     contents = site.snapshot.read_blobs([site.snapshot.files[path] for path in paths], site.limits.page_bytes)
-    texts = {}
+    sources = {}
     for path, data in zip(paths, contents, strict=True):
         try:
             if data is not None:
-                texts[path] = Source.decode(path, data).text
+                sources[path] = Source.decode(path, data)
         except InputError:
             continue
-    return texts
+    return sources
 
 
 def _name(site: Site, path: str) -> str:
@@ -44,19 +46,27 @@ def _moved(old: str, new: str) -> Edit:
     )
 
 
-def _edits(change: Change, before: str | None, after: str | None, name: str) -> list[Edit]:
+def _saved_as(source: Source) -> str:
+    """What its text leaves out: its line endings, and any byte order mark."""
+    endings = sorted(_ENDINGS[each] for each in set(re.findall("|".join(_ENDINGS), source.raw))) or ["LF"]
+    return " ".join(["BOM", *endings] if source.raw.startswith("\ufeff") else endings)
+
+
+def _edits(change: Change, before: Source | None, after: Source | None, name: str) -> list[Edit]:
     """Empty for a page that has to be read by itself."""
     if change.kind is ChangeKind.DELETED:
         folder = posixpath.dirname(change.path)
         return [Edit(Sample("", change.path, "", ""), (("deleted", folder),))]
     if before is None or after is None:
         return []
-    edits = list(islice(edits_of(before, after, name), _MOST_EDITS + 1))
+    edits = list(islice(edits_of(before.text, after.text, name), _MOST_EDITS + 1))
     if len(edits) > _MOST_EDITS:
         return []
+    if (was := _saved_as(before)) != (now := _saved_as(after)):
+        edits.append(Edit(Sample("", was, now, ""), (("saved as", was, now),)))
     if change.kind is ChangeKind.RENAMED:
         return [_moved(change.base_path or "", change.path), *edits]
-    return edits or [Edit(Sample("", "", "", ""), (("line endings",),))]
+    return [Edit(Sample("", "", "", ""), (("file mode",),))] if before.raw == after.raw else edits
 
 
 def edits_by_page(site: Site, base: Site, changes: Sequence[Change]) -> dict[str, list[Edit]]:
@@ -65,8 +75,8 @@ def edits_by_page(site: Site, base: Site, changes: Sequence[Change]) -> dict[str
     edits: dict[str, list[Edit]] = {}
     remaining = iter(by_path.values())
     while batch := list(islice(remaining, _READ_AT_ONCE)):
-        old = _texts(base, [each.base_path for each in batch if each.base_path])
-        new = _texts(site, [each.path for each in batch])
+        old = _sources(base, [each.base_path for each in batch if each.base_path])
+        new = _sources(site, [each.path for each in batch])
         for each in batch:
             edits[each.path] = _edits(
                 each, old.get(each.base_path or ""), new.get(each.path), _name(site, each.path)

@@ -68,6 +68,8 @@ def test_pages_with_one_kind_of_edit_are_one_group_with_one_example(edit):
         ("api_math_cos", "api_math_cos_"),
         ("_api_math_cos:", "_api_math_cos::"),
         (".. _api", ".. api"),
+        ("\n", "\r\n"),
+        (".. _api", "\ufeff.. _api"),
     ],
 )
 def test_a_stray_edit_makes_its_page_an_exception(old, new):
@@ -75,6 +77,32 @@ def test_a_stray_edit_makes_its_page_an_exception(old, new):
     grouping = grouped(RELABELLED | {stray: RELABELLED[stray].replace(old, new)})
     assert shape(grouping) == ([stray], [sorted(RELABELLED.keys() - {stray})])
     assert grouping.exceptions[0].samples
+
+
+def example(name, indent="    "):
+    return f".. code-block:: python\n\n{indent}x = {len(name) * name}\n{indent}y = {name}(x)\n{indent}print({name})\n"
+
+
+RETURNS = "\nReturns\n-------\n\nA tensor.\n"
+
+
+@pytest.mark.parametrize(
+    ("usual", "stray"),
+    [
+        (lambda name: f"COPY-FROM: math.{name}\n{RETURNS}", "COPY-FROM: math.cos\n"),
+        (lambda name: f"COPY-FROM: math.{name}\n{RETURNS}", f"  COPY-FROM: math.cos\n{RETURNS}"),
+        (lambda name: example(name, "   ") + RETURNS, example("cos", "  ") + RETURNS),
+        (
+            lambda name: example(name).replace("python\n", "python\n    :linenos:\n") + RETURNS,
+            example("cos").replace("python\n", "python\n:linenos:\n") + RETURNS,
+        ),
+    ],
+    ids=["a section goes with the example", "an indented macro", "another indentation", "a stray option"],
+)
+def test_the_usual_edit_that_takes_more_or_is_indented_otherwise_is_an_exception(usual, stray):
+    before = {path(name): page(name) + "\n" + example(name) + RETURNS for name in NAMES}
+    after = {path(name): page(name) + "\n" + (stray if name == "cos" else usual(name)) for name in NAMES}
+    assert shape(grouped(after, before)) == ([path("cos")], [sorted(before.keys() - {path("cos")})])
 
 
 def test_references_that_follow_a_renaming_are_a_group_and_one_that_goes_astray_is_not():

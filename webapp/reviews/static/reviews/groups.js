@@ -16,7 +16,7 @@ const pathOf = (item) => linkOf(item).dataset.path;
 const countOf = (item, severity) => Number(item.querySelector(`.count.${severity}`)?.textContent ?? 0);
 
 function sampleOf({ before, removed, added, after }) {
-  if (!removed && !added) return h("span", { class: "edit-sample muted" }, say("Line endings"));
+  if (!removed && !added) return h("span", { class: "edit-sample muted" }, say("File mode"));
   const visible = (text) => (text.trim() ? text.replaceAll("\n", " ↵ ") : text.replaceAll(" ", "␣").replaceAll("\t", "⇥").replaceAll("\n", "↵"));
   const [start, end] = [[...before].slice(-10).join("").trimStart(), [...after].slice(0, 10).join("")];
   return h("span", { class: "edit-sample mono" }, start, removed && h("del", {}, visible(removed)), added && h("ins", {}, visible(added)), end);
