@@ -80,7 +80,8 @@ def test_a_stray_edit_makes_its_page_an_exception(old, new):
 
 
 def example(name, indent="    "):
-    return f".. code-block:: python\n\n{indent}x = {len(name) * name}\n{indent}y = {name}(x)\n{indent}print({name})\n"
+    lines = [f"x = {len(name) * name}", f"y = {name}(x)", f"print({name})"]
+    return ".. code-block:: python\n\n" + "".join(f"{indent}{line}\n" for line in lines)
 
 
 RETURNS = "\nReturns\n-------\n\nA tensor.\n"
