@@ -88,6 +88,7 @@ def changed_apis(
         if after.fault_in(checkouts[1].files.folder + path)
         or before.fault_in(checkouts[0].files.folder + path)
     }
+    unreadable_files = {checkouts[1].files.folder + path for path in unreadable}
     changed: dict[str, ChangeKind] = {}
     own_pages: set[tuple[str, int]] = set()  # where the APIs are defined that have one
     members: dict[str, set[tuple[str, int]]] = {}
@@ -101,6 +102,8 @@ def changed_apis(
             continue
         # What a file with a syntax error defines is unknown, not gone.
         if any(unreadable.intersection(source.unreadable_on_the_way(name)) for source in (before, after)):
+            continue
+        if any(api.file in unreadable_files for api in was + now):  # a member may come from it
             continue
         main = (now or was)[0]
         if name in public and ((main.file, main.line) in own_pages or not main.doc):

@@ -60,3 +60,6 @@ def test_a_class_that_only_the_release_has_a_stub_for_follows_the_checkout(
     assert place_of(after, "kiln.Pot", "Bakes") == ("python/kiln/heat.py", 3)
     assert [each.path for each in after.changed_files(before)] == ["python/kiln/heat.py"]
     assert changed_apis(*sides(NO_API_SOURCE), {"kiln.fire"}) == {"kiln.fire": "modified"}
+
+    head = code_repository.push(7, {"kiln/heat.py": FIRE + "def (:\n"})
+    assert changed_apis(*sides(release), {"kiln.fire", "kiln.Pot"}) == {}
