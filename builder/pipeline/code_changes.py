@@ -6,7 +6,9 @@ A generated page goes by the path of the committed page that describes its API, 
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cache
 
+from builder.compare.renames import most_alike
 from builder.core.errors import InputError
 from builder.core.findings import Finding, Severity
 from builder.core.messages import Message
@@ -17,6 +19,8 @@ from builder.site.pages import generated_page_of
 from builder.site.pairing import generated_text
 from builder.site.site import Site
 from builder.sources.changes import Change, ChangeKind
+
+_MOST_RENAMED = 100  # new files that are looked for among the deleted ones
 
 
 @dataclass(frozen=True)
@@ -52,6 +56,29 @@ def code_source(site: Site, path: str) -> Source | None:
     """A file of the code repository."""
     data = site.api.file(path)
     return None if data is None else Source.decode(path, data)
+
+
+def _with_renames(site: Site, base: Site) -> list[Change]:
+    changes = {each.path: each for each in site.api.changed_files(base.api)}
+    gone = {path for path, each in changes.items() if each.kind is ChangeKind.DELETED}
+    earlier = cache(lambda path: code_source(base, path) or Source(path, ""))
+    for path in [path for path, each in changes.items() if each.kind is ChangeKind.ADDED][:_MOST_RENAMED]:
+        with suppress(InputError):
+            source = code_source(site, path) if gone else None
+            if source and (old := most_alike(path, source.text, earlier, gone)):
+                gone.remove(old)
+                del changes[old]
+                changes[path] = Change(path, ChangeKind.RENAMED, old)
+    return list(changes.values())
+
+
+def changed_code(site: Site, base: Site) -> list[Change]:
+    """A renamed file is one change, as on GitHub, which takes comments only on what differs in it."""
+    return site.kept(("changed code", base.api.identity), lambda: _with_renames(site, base))
+
+
+def earlier_code_path(site: Site, base: Site, path: str) -> str:
+    return next((each.base_path for each in changed_code(site, base) if each.path == path), None) or path
 
 
 def unreadable_code(site: Site, base: Site) -> Iterator[Finding]:

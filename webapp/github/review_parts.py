@@ -7,6 +7,7 @@ from functools import cache, partial
 from django.db.models import QuerySet
 
 from builder.core.messages import Message
+from builder.pipeline import changed_code
 from webapp.accounts.models import User
 from webapp.github import remarks
 from webapp.github.audience import Audience
@@ -48,9 +49,14 @@ class _Item:
 def _diff_of(revision: Revision, path: str, of_base: bool) -> tuple[str, list[range]]:
     """GitHub's name for the file, and the lines of it that can be commented on."""
     if revision.code_change:
-        sites = map(load_project(revision.preview.project_id).site, (revision.base_ref, revision.site_ref))
-        before, after = (site.api.file(path) for site in sites)
-        return path, hunks_between(before, after, of_base) if before != after else []
+        base, site = map(
+            load_project(revision.preview.project_id).site, (revision.base_ref, revision.site_ref)
+        )
+        for change in changed_code(site, base):
+            if path == (change.base_path if of_base else change.path):
+                before, after = base.api.file(change.base_path or ""), site.api.file(change.path)
+                return change.path, hunks_between(before, after, of_base)
+        return path, []
     page = revision.pages.filter(**{"base_path" if of_base else "path": path}).first()
     if page is None:
         return path, []

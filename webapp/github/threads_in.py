@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from builder.core.errors import InputError
 from builder.core.text import format_of
+from builder.pipeline import earlier_code_path
 from builder.sources import GitError
 from webapp.failures import Refusal
 from webapp.github.bot import bot
@@ -68,7 +69,10 @@ def _where(
         else:
             ref = replace(ref, commit=commit)
         try:
-            site = load_project(ref.project_id).site(ref)
+            loaded = load_project(ref.project_id)
+            site = loaded.site(ref)
+            if revision.code_change and side == Side.BASE:
+                path = earlier_code_path(loaded.site(revision.site_ref), site, path)
             document = open_document(site, path)
             document.check_lines(first or 0, last or 0)
         except (InputError, GitError):

@@ -4,7 +4,7 @@ from django.conf import settings
 from django.utils import timezone
 
 from builder.core.findings import Finding
-from builder.pipeline import ChangedApi, changed_apis, refuse_too_many, unreadable_code
+from builder.pipeline import ChangedApi, changed_apis, changed_code, refuse_too_many, unreadable_code
 from builder.site import GeneratedPage, Site, place_of
 from builder.sources import ChangeKind, CommitRange, History
 from webapp.previews.loaded_projects import LoadedProject
@@ -59,6 +59,6 @@ def plan_pages(loaded: LoadedProject, revision: Revision) -> list[Page]:
 
 def about_the_code(site: Site, base: Site) -> tuple[list[Finding], list[dict[str, str | None]]]:
     """The findings about the change as a whole, and its files."""
-    files = site.api.changed_files(base.api)
+    files = changed_code(site, base)
     listed = [{"path": each.path, "kind": each.kind, "before": None, "after": None} for each in files]
     return list(unreadable_code(site, base)), listed

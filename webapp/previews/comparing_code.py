@@ -5,7 +5,7 @@ from dataclasses import replace
 from builder.compare import diff
 from builder.core.errors import InputError
 from builder.core.messages import Message, per_language
-from builder.pipeline import Checker, check_api_change, code_source, generated_for
+from builder.pipeline import Checker, check_api_change, code_source, earlier_code_path, generated_for
 from builder.site import GeneratedPage, Site, generated_page_of, generated_text, place_of
 from builder.sources import ChangeKind
 from webapp.jobs.models import INTERACTIVE
@@ -19,7 +19,7 @@ _DELETED = Message("This page is deleted.")
 
 
 def _code_file(site: Site, base: Site, path: str) -> Comparison | None:
-    before, after = code_source(base, path), code_source(site, path)
+    before, after = code_source(base, earlier_code_path(site, base, path)), code_source(site, path)
     if not (before or after):
         return None
     language = site.layout.languages[0]

@@ -87,7 +87,7 @@ class _Journey:
     def _most_alike(self, path: str, text: str) -> str | None:
         """For what git cannot see: a draft's new file, and a commit that is gone."""
         arrived = [each for each, base in self._now.items() if not base and each not in self._before]
-        return most_alike(path, text, self._site, arrived)
+        return most_alike(path, text, self._site.source, arrived)
 
     def _follow(self, path: str, text: str) -> str | None:
         files = self._site.snapshot.files

@@ -75,6 +75,25 @@ def test_a_connected_one_gets_a_link_and_a_check_only_where_a_page_changes(galle
     assert (run["conclusion"], places) == ("failure", {(MODULE, 2), (MODULE, 3)})
 
 
+def test_comments_on_a_renamed_file_reach_the_lines_that_differ(galley, github):
+    old, new = "python/paddle/old.py", "python/paddle/new.py"
+    github.repo.commit("refs/heads/develop", {MODULE: "from .old import twice\n", old: SMALL_PACKAGE})
+    connect(galley)
+    edited = SMALL_PACKAGE.replace("its input", "a tensor")
+    number = galley.built_pull({MODULE: "from .new import twice\n", old: None, new: edited})
+    lin = galley.person("lin", "reviewer")
+    lin.comment(number, 8, "Now", path=ENGLISH)
+    lin.comment(number, 8, "Then", path=ENGLISH, side="base")
+    lin.comment(number, 12, "Far from the edit", path=new)
+    lin.review(number)
+    galley.settle()
+
+    sent = [(each["path"], each["line"], each["side"]) for each in github.line_comments(number)]
+    assert sent == [(new, 3, "RIGHT"), (new, 3, "LEFT")]
+    listed = {each["path"]: each["kind"] for each in galley.preview(number).current.other_files}
+    assert listed == {MODULE: "modified", new: "renamed"}
+
+
 def test_comments_go_both_ways_between_the_page_and_the_lines_of_code(galley, github):
     connect(galley)
     number = galley.built_pull({MODULE: "import os\n" + EDITED})
