@@ -14,7 +14,7 @@ _LONGEST_NAME = 200
 # The rules of git-check-ref-format, and no leading hyphen.
 _FORBIDDEN = re.compile(r"[ ~^:?*\[\\]|\.\.|@\{|//|^[-/.]|[/.]$|/\.|\.lock(?:/|$)|^@$")
 _URL = re.compile(
-    r"https?://[^\s/]+/(?P<repository>[\w.-]+/[\w.-]+)/(?:tree|compare|releases/tag)/(?P<refs>[^?#\s]+)\S*"
+    r"https?://[^\s/]+/(?P<repository>[\w.-]+/[\w.-]+)/(?:tree|commits|compare|releases/tag)/(?P<refs>[^?#\s]+)\S*"
 )
 _HEADS, _TAGS = "refs/heads/", "refs/tags/"
 

@@ -108,6 +108,7 @@ def test_a_ref_that_is_not_there_is_named(world):
         ("\ufeff ｒｅｌｅａｓｅ／２．６\r\n", RefRange("release/2.6")),
         ("发布/二", RefRange("发布/二")),
         ("https://github.com/o/docs/tree/release/2.6", RefRange("release/2.6")),
+        ("https://github.com/o/docs/commits/release/2.6/", RefRange("release/2.6")),
         ("https://github.com/o/docs/releases/tag/v2.5?x=1", RefRange("v2.5")),
         ("https://github.com/o/docs/compare/v2.5...release%2F2.6", RefRange("release/2.6", "v2.5", True)),
     ],
