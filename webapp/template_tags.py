@@ -108,6 +108,12 @@ def file_name(path: str) -> str:
     return path.rpartition("/")[2]
 
 
+@register.filter
+def folder_and_name(path: str) -> str:
+    """For files of code, of which many are called `__init__.py`."""
+    return "/".join(path.split("/")[-2:])
+
+
 @cache
 def _fillers(name: str) -> list[str]:
     candidates = ((app, f"{app.label}/slots/{name}.html") for app in apps.get_app_configs())

@@ -97,7 +97,7 @@ export class Findings {
     const item = (alike) => {
       const [finding] = alike;
       const file = this.#isElsewhere(finding) ? `${finding.path.split("/").at(-1)}:` : "";
-      const line = h("span", { class: "mono muted", title: finding.path }, `${file}${finding.line}`);
+      const line = h("span", { class: `mono muted${file && " elsewhere"}`, title: finding.path }, `${file}${finding.line}`);
       const dot = h("span", { class: `dot ${finding.severity}`, role: "img", "aria-label": SEVERITIES[finding.severity] });
       const message = h("span", {}, finding.message, alike.length > 1 && h("span", { class: "muted" }, ` ×${alike.length}`));
       const attributes = { type: "button", "data-rule": finding.rule, onclick: () => this.select(finding) };
