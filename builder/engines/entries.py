@@ -41,12 +41,12 @@ def _marked(html: str, original: str, catalog: Catalog | None, translated: Colle
             block.set("data-line", str(entry.msgstr_line))
             block.set("data-entry", f"{entry.first_line}-{entry.last_line}")
         # Sphinx itself may have called it untranslated, with `translation_progress_classes`.
-        classes = [each for each in block.attrib.pop("class", "").split() if each != "untranslated"]
+        classes = [each for each in block.get("class", "").split() if each != "untranslated"]
         if entry and entry.fuzzy and entry.msgstr:
             classes.append("fuzzy")
         elif msgid not in translated:
             classes.append("untranslated")
-        if classes:
+        if classes or "class" in block.attrib:
             block.set("class", " ".join(classes))
     return escape(body.text or "") + "".join(lxml.html.tostring(each, encoding=str) for each in body)
 
