@@ -16,7 +16,8 @@ from builder.site.site import Site
 from builder.sources.changes import Change, ChangeKind
 
 CODE_NOT_RUN = "code-not-run"
-_CATALOGS = (".po", ".pot", ".mo")
+_MADE_WITH_CATALOGS = (".pot", ".mo")  # tools write these whenever a catalog or a page changes
+_CATALOGS = (".po", *_MADE_WITH_CATALOGS)
 _OTHER_MARKUP = (".txt", ".adoc", ".asciidoc", ".mdx", ".myst", ".org", ".qmd", ".rmd", ".inc")
 _NOT_PROSE = re.compile(r"requirements|constraints|cmakelists|robots|spelling|wordlist|redirects", re.I)
 _FILES_NAMED = 3
@@ -130,6 +131,8 @@ def change_notices(
         path = change.path
         if site.layout.is_catalog(path) and change.kind is not ChangeKind.DELETED:
             by_reason[why_no_page(site, base, change)].append(path)
+            continue
+        if listed and path.endswith(_MADE_WITH_CATALOGS):
             continue
         reason = _reason(site, path)
         if is_trusted and (listed or path in left_out or reason in _DECIDED_BY_CONF):

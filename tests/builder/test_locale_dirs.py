@@ -95,3 +95,10 @@ def test_wrapping_order_comments_and_line_endings_are_no_change():
 def test_an_entry_that_no_page_has_is_explained():
     text = TRANSLATED_SITE[ZH_GUIDE] + '\nmsgid "Long gone."\nmsgstr "早已删除。"\n'
     assert listed({ZH_GUIDE: text}, {"docs/guide/brew.rst": "Brewing\n=======\n"}) == ([], ["catalog"])
+
+
+def test_templates_and_compiled_catalogs_need_no_notice_beside_a_page():
+    files = {ZH_GUIDE: catalog("zh_CN", {"Brewing": "烧水", "Care": "维护"})}
+    made = {ZH_GUIDE.replace(".po", ".mo"): "x", "docs/i18n/guide.pot": "x"}
+    assert listed(files | made) == ([(ZH_GUIDE, "guide/care", "modified")], [])
+    assert listed(made) == ([], ["catalog"])
