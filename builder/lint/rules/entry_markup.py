@@ -14,6 +14,7 @@ from builder.lint.catalog_page import CatalogPage, Translation
 from builder.lint.entry_marks import Difference, Mark, Sort, differences, differs, is_extra, lacks, likeness
 from builder.lint.rule import Problem, entry_rule
 from builder.markup.document import Run, Span
+from builder.markup.passages import Syntax
 from builder.markup.replacements import Replacement, insert
 from builder.markup.rst_inline import may_follow, may_precede
 from builder.markup.rst_names import LINK_ROLES
@@ -23,6 +24,7 @@ _SLIP = 0.75  # how alike two names are when one is the other mistyped
 _BROKEN_LINK = re.compile(r"[\[【]([^\[\]【】]{1,300}+)[\]】]\s*+[(（]\s*+([^\s()（）]{1,2000}+)\s*+[)）]")
 _SPACED_LABEL = re.compile(r"(?<=\]) +(\[[^\[\]]{1,80}+\])")
 _STARRED = re.compile(r"(?<![*\\])\*(?![\s*])[^*\x00-\x02]{1,200}+(?<![\s\\])\*(?!\*)")
+_UNDERSCORED = re.compile(r"(?<![A-Za-z0-9_\\])(__?)[^\s_][^_\n]{0,200}+(?<![\s\\])\1(?![A-Za-z0-9_])")
 _WORDS = re.compile(r"[A-Za-z_ ]+")
 _SAMPLE_ADDRESS = re.compile(r"example\.|localhost")
 
@@ -174,6 +176,12 @@ def _is_localised(page: CatalogPage, old: Mark, new: Mark) -> bool:
     return bool(page.languages & (own - theirs)) or not same_site or not new.key.isascii()
 
 
+def _runs_into_text(old: Mark, new: Mark) -> bool:
+    """A bare address with the next words joined to it, as happens in a language without spaces."""
+    rest = new.target.removeprefix(old.target)
+    return new.written == new.target != rest and not rest[:1].isascii()
+
+
 def _broken_links(translation: Translation, lost: list[Mark]) -> Iterator[tuple[str, Problem]]:
     addresses = {mark.target for mark in lost}
     for found in _BROKEN_LINK.finditer(translation.run.text):
@@ -204,7 +212,11 @@ def entry_link(page: CatalogPage) -> Iterator[Problem]:
         broken = dict(_broken_links(translation, difference.lost)) if has_links else {}
         yield from broken.values()
         for old, new in difference.changed:
-            if old.target not in broken:
+            if _runs_into_text(old, new):
+                said = Message("This address runs into the text after it, so its link breaks. Add a space.")
+                fix = [insert(new.span.start + len(old.target), " ")]
+                yield Problem(new.span, said, fix, Severity.WARNING, certain=False)
+            elif old.target not in broken:
                 is_meant = _is_localised(page, old, new) or _SAMPLE_ADDRESS.search(old.key)
                 yield _changed(old, new, Severity.HINT if is_meant else Severity.WARNING)
         yield from (_lost(difference, mark) for mark in difference.lost if mark.target not in broken)
@@ -252,14 +264,29 @@ def _with_stars(translation: Translation) -> str:
     return "".join(prose)
 
 
+def _glued_underscores(each: Translation) -> Iterator[Problem]:
+    if not _UNDERSCORED.search(each.source_prose):
+        return
+    for found in _UNDERSCORED.finditer(each.prose):
+        (start, end), size = found.span(), len(found[1])
+        is_glued = each.prose[start - 1 : start].isalnum() or each.prose[end : end + 1].isalnum()
+        if is_glued and found[0] not in each.source.text:  # if it is there, it may be a name
+            said = Message("Underscores that touch a word are shown as they are. Use stars for emphasis.")
+            fix = [Replacement(each.within(at, at + size), "*" * size) for at in (start, end - size)]
+            yield Problem(each.within(start, end), said, fix, certain=False)
+
+
 @entry_rule(
     Severity.ERROR, covers=("unclosed-markup", "entry-emphasis"), explains="Inline emphasis start-string"
 )
 def glued_emphasis(page: CatalogPage) -> Iterator[Problem]:
     """These stars touch the text beside them, so they are shown as they are, where the source has emphasis.
-    RST needs a space or an escaped space on each side.
+    RST needs a space or an escaped space on each side. In Markdown, the same goes for underscores.
     """
-    for each in page.changed_translations() if page.document.is_rst else ():
+    for each in page.changed_translations():
+        if not page.document.is_rst:
+            yield from _glued_underscores(each) if page.syntax is Syntax.MARKDOWN else ()
+            continue
         text = each.run.text
         if "*" not in text or "*" not in each.source.text or "*" in each.source_prose:
             continue

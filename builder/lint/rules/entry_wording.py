@@ -20,6 +20,7 @@ _DIGIT = re.compile(r"\d")
 # Placeholders, and the East Asian words for decimal and hexadecimal.
 _NO_AMOUNT = re.compile(r"\{[^{}]{0,40}\}|%\d\$|\d{1,2} ?[進进진]")
 _DOTTED_DATE = re.compile(r"\b(\d{4})\.(\d\d?)\.(?=\d)")
+_VERSION = re.compile(r"(?<![\d.,])[1-9]\d?\.[1-9]0?(?![\d%]|[.,]\d)")
 _ENDINGS = {
     "stop": ".。．।۔։።။។",
     "colon": ":：",
@@ -72,6 +73,17 @@ def _differing_number(each: Translation, language: str) -> Problem | None:
     return Problem(span, differs(theirs, each.run.read(span)), fix, severity, certain=False)
 
 
+def _differing_version(each: Translation) -> Problem | None:
+    """3.1 and 3.10 are one amount, but two versions."""
+    theirs = {found[0] for found in _VERSION.finditer(each.source_prose)}
+    own = {found[0] for found in _VERSION.finditer(each.run.text)}
+    for found in _VERSION.finditer(each.prose):
+        other = found[0][:-1] if found[0].endswith("0") else found[0] + "0"
+        if other in theirs - own:
+            return Problem(each.within(*found.span()), differs(other, found[0]), other, certain=False)
+    return None
+
+
 @entry_rule(Severity.WARNING)
 def entry_number(page: CatalogPage) -> Iterator[Problem]:
     """A number differs from the source's, however each language writes it. One that only one side has gets a
@@ -79,7 +91,8 @@ def entry_number(page: CatalogPage) -> Iterator[Problem]:
     """
     language = page.language.base
     for each in page.changed_translations():
-        if _DIGIT.search(each.prose + each.source_prose) and (problem := _differing_number(each, language)):
+        has_digits = _DIGIT.search(each.prose + each.source_prose)
+        if has_digits and (problem := _differing_version(each) or _differing_number(each, language)):
             yield problem
 
 

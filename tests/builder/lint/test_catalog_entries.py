@@ -62,6 +62,10 @@ FAULTS = [
     ("rst", "It is done.", "完成了。\n", "catalog-syntax", ERROR),
     ("rst", "It takes a 2-D array.", "它接受三维数组。", "entry-number", WARNING),
     ("rst", "Hello {name}.", "你好 {名字}。", "entry-placeholder", WARNING),
+    ("rst", "It needs Python 3.10.", "它需要 Python 3.1。", "entry-number", WARNING),
+    ("rst", "Go to https://a.org/b for it.", "请访问 https://a.org/b获取。", "entry-link", WARNING),
+    ("md", "It is _very_ cold.", "它_非常_冷。", "glued-emphasis", ERROR),
+    ("md", "It is __very__ cold.", "它 __非常__冷。", "glued-emphasis", ERROR),
     ("md", "See {ref}`install`.", "请看 {ref}`安装`。", "entry-reference", ERROR),
     ("md", "It is slow[^a].", "它很慢。", "entry-reference", WARNING),
     ("md", "Get {{ name }}.", "获取 {{ 名称 }}。", "entry-reference", ERROR),
@@ -101,6 +105,9 @@ SOUND = [
     ("rst", 'if x:\n    print("a")', 'if x:\n    print("甲,b")'),
     ("md", "Use `rows[0][1]` or rows[0][1].", "使用 `rows[0][1]`。"),
     ("md", "See [it](a.md) and {doc}`b`.", "参见 {doc}`乙 <b>` 和[它](a.md)。"),
+    ("rst", "Use 3.1 or 3.10.", "使用 3.10 或 3.1。"),
+    ("rst", "It takes 0.50 s.", "它需要 0.5 秒。"),
+    ("md", "It is _very_ cold in a_b and c_d.", "在 a_b 和 c_d 中，它 _非常_ 冷。"),
     ("html", "Go to the *next page", "前往*下一页"),
 ]
 
