@@ -59,6 +59,9 @@ class ChangedCatalogs:
         if not self._domains:
             return set()
         every = CatalogRepository(site.env.srcdir, config.locale_dirs, config.language, "utf-8-sig").catalogs
+        for path in self._domains if config.gettext_auto_build else ():
+            with suppress(FileNotFoundError):  # or it would stand in for a catalog that Sphinx cannot read
+                os.remove(_compiled(path))
         site.builder.compile_catalogs({e for e in every if os.path.abspath(e.po_path) in self._domains}, "")
         forget_removed_catalogs(self._domains)
         gettext._translations.clear()  # type: ignore[attr-defined]

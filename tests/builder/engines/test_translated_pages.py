@@ -158,6 +158,12 @@ def test_a_broken_catalog_has_an_error_on_its_line_and_stops_no_other(checker, b
     assert of_index.title == "やかん"
 
 
+def test_a_page_does_not_keep_the_bases_translation_when_its_catalog_cannot_be_read(checker, base):
+    site = base.overlaid({JA_GUIDE: TRANSLATED_SITE[JA_GUIDE].encode("shift_jis")})
+    page = checker.render(site, checker.page_of(site, "ja", "index"))
+    assert "Brewing" in page.html and "お湯を沸かす" not in page.html
+
+
 def test_a_page_that_conf_py_generates_is_listed_when_its_catalog_changes(tmp_path):
     made = "open('made.rst', 'w').write(':orphan:\\n\\nMade here.')\nlocale_dirs = ['i18n']"
     base = site_with({"docs/conf.py": made}, "sphinx", base=TRANSLATED_SITE)
