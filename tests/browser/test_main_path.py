@@ -110,3 +110,9 @@ def test_each_screen_fits_a_phone_in_chinese_and_in_the_dark(server, open_tab, p
     assert tab.evaluate("document.documentElement.scrollWidth") <= 375
     background = tab.evaluate("getComputedStyle(document.body).backgroundColor")
     assert max(map(int, re.findall(r"\d+", background))) < 60
+
+
+def test_the_home_page_has_room_for_a_number_on_a_phone(tab, server):
+    tab.set_viewport_size({"width": 400, "height": 700})
+    tab.goto(server.url)
+    assert tab.get_by_label("PR number or URL").bounding_box()["width"] > 150

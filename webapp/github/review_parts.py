@@ -49,9 +49,8 @@ class _Item:
 def _diff_of(revision: Revision, path: str, of_base: bool) -> tuple[str, list[range]]:
     """GitHub's name for the file, and the lines of it that can be commented on."""
     if revision.code_change:
-        base, site = map(
-            load_project(revision.preview.project_id).site, (revision.base_ref, revision.site_ref)
-        )
+        loaded = load_project(revision.preview.project_id)
+        base, site = loaded.site(revision.base_ref), loaded.site(revision.site_ref)
         for change in changed_code(site, base):
             if path == (change.base_path if of_base else change.path):
                 before, after = base.api.file(change.base_path or ""), site.api.file(change.path)
