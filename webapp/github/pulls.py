@@ -39,7 +39,7 @@ def code_pr_key(project: Project) -> str:
 @transaction.atomic
 def note_facts(project: Project, number: int, facts: Facts, build: bool = False) -> Pull | None:
     """Builds if the head, the target branch or the code PR is new; with `build`, in any case."""
-    if facts.private and not project.private:
+    if facts.private and not project.has_private_repo:
         note_privacy(project, True)
     if facts.closed and not project.previews.filter(pr=number).exists():
         return None
@@ -140,6 +140,6 @@ def describe(project: Project, number: int) -> descriptions.Description | None:
         facts = Facts.of(bot(project, descriptions.SECONDS).get(path))
     except GalleyError:
         return None
-    if facts.private and not project.private:
+    if facts.private and not project.has_private_repo:
         note_privacy(project, True)
     return facts.description

@@ -148,7 +148,7 @@ def act_on_delivery(key: str) -> None:
         Options.objects.filter(project__in=connected_projects()).update(polled_at=None)
     named = {"github_repo__iexact": event.repository} if event.repository else {"slug": DEFAULT_PROJECT}
     for project in Project.objects.filter(Q(code_of=None) | Q(code_connected=True), **named):
-        if event.private and not project.private:
+        if event.private and not project.has_private_repo:
             note_privacy(project, True)
         _act(project, delivery.event, event)
     Delivery.objects.filter(received_at__lt=timezone.now() - _KEPT).delete()

@@ -32,10 +32,8 @@ def note_privacy(project: Project, private: bool) -> None:
     shows_private_docs = Project.objects.filter(pk=project.code_of_id or 0, private=True).exists()
     row = Project.objects.filter(pk=project.pk, repo=project.repo)
     unchanged = row.filter(privacy_checked_at=project.privacy_checked_at)
-    project.private, project.code_private = (
-        private or shows_private_docs,
-        private and bool(project.code_of_id),
-    )
+    project.private = private or shows_private_docs
+    project.code_private = private and project.code_of_id is not None
     project.privacy_checked_at = timezone.now()
     found = {name: getattr(project, name) for name in ("private", "code_private", "privacy_checked_at")}
     if project.pk and (row if private else unchanged).update(**found):

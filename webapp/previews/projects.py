@@ -19,7 +19,7 @@ _RESERVED = {"accounts", "admin", "api", "healthz", "metrics", "rules", "static"
 def _note_what_it_leaves(project: Project) -> None:
     """A mistyped address counts as private too, but nothing was fetched from it."""
     if not project.holds_other_private_work:
-        has_private_work = project.private and (
+        has_private_work = project.has_private_repo and (
             project.fetched_at or project.head or project.earlier_github_url
         )
         project.earlier_github_url = project.github_url if has_private_work else ""

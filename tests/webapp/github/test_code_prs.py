@@ -5,6 +5,7 @@ from tests.support.github import GitHub
 from tests.support.projects import install_built_in_projects
 from tests.support.repos import SMALL_PACKAGE, Repo
 from webapp.previews.code_projects import code_project
+from webapp.previews.privacy import note_privacy
 from webapp.previews.projects import find_project
 from webapp.previews.submitting import submit
 
@@ -73,6 +74,16 @@ def test_a_connected_one_gets_a_link_and_a_check_only_where_a_page_changes(galle
     assert f"[`paddle.twice`]({page})" in comment["body"]
     places = {(each["path"], each["start_line"]) for each in run["annotations"]}
     assert (run["conclusion"], places) == ("failure", {(MODULE, 2), (MODULE, 3)})
+
+
+def test_github_is_heard_when_it_calls_the_code_of_private_docs_private(galley, github):
+    connect(galley)
+    galley.settle()
+    note_privacy(find_project("paddle"), True)
+    github.private = True
+    galley.built_pull({MODULE: EDITED})
+    note_privacy(find_project("paddle"), False)
+    assert find_project("paddle-code").private
 
 
 def test_comments_on_a_renamed_file_reach_the_lines_that_differ(galley, github):

@@ -92,6 +92,10 @@ class Project(models.Model):
         return self.code_of or self
 
     @property
+    def has_private_repo(self) -> bool:
+        return self.code_private if self.code_of_id else self.private
+
+    @property
     def api(self) -> ApiSettings:
         return _api_of(self.profile)
 
