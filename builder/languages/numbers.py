@@ -22,7 +22,9 @@ _HAN_DIGITS = {
 _HAN_UNITS = {"十": 10, "百": 100, "千": 1000, "万": 10**4, "萬": 10**4, "亿": 10**8, "億": 10**8}
 _HAN_NUMERAL = re.compile(f"[{''.join([*_HAN_DIGITS, *_HAN_UNITS])}]{{1,20}}+")
 # Most numerals in Chinese text are parts of words, such as 一致 and 四舍五入. One that counts has a unit.
-_HAN_COUNTS = re.compile("[维維个個种種次倍位阶階层層项項条條列轴軸秒]|元[组組]|通道")
+_HAN_COUNTS = re.compile(
+    "[维維个個种種次倍位阶階层層项項条條列轴軸秒天张張块台步轮つ回枚]|元[组組]|通道|分[钟鐘間]|小[时時]|[時日]間"
+)
 _WIDE = {code: code - 0xFEE0 for code in (*range(0xFF10, 0xFF1A), *map(ord, "．－％"))} | {ord("−"): ord("-")}
 _DIGITS = re.compile(
     r"(?:(?<![\w.])\.)?\d{1,30}+(?:[.,]\d{1,30}+|[ \xa0\u202f']\d{3}(?!\d)){0,30}(?:[eE][-+]?\d{1,3}+)?"
@@ -31,9 +33,17 @@ _GROUPED = re.compile(r"[1-9]\d{0,2}(?:([., \xa0\u202f'])\d{3})(?:\1\d{3})*(?:(?
 _LIST_SEPARATOR = re.compile(r"[, \xa0\u202f']")
 _PART = re.compile(r"[^, \xa0\u202f']++")
 _IN_A_NAME = re.compile(r"(?:(?<!\d)x|[A-Za-wyz_])\Z")
-_SCALE = re.compile(r" ?(%|[千万萬亿億]|[百千][万萬]|[kKMB]\b|thousand|million|billion)")
-_SCALES = {"%": -2, "百万": 6, "百萬": 6, "千万": 7, "千萬": 7, "k": 3, "K": 3, "M": 6, "B": 9}
-_SCALES |= {"thousand": 3, "million": 6, "billion": 9, "千": 3, "万": 4, "萬": 4, "亿": 8, "億": 8}
+# Powers of ten. A translator has to convert myriads, so the 7 of 7 亿 is never that of "7 billion".
+_MYRIADS = {"万": 4, "萬": 4, "亿": 8, "億": 8, "억": 8, "万亿": 12, "萬億": 12}
+_MYRIADS |= {"百万": 6, "百萬": 6, "백만": 6, "千万": 7, "千萬": 7, "천만": 7, "十亿": 9, "十億": 9}
+_SCALES = _MYRIADS | {"%": -2, "千": 3, "천": 3, "만": 4}  # 만 also means "only"
+_SCALES |= {"k": 3, "K": 3, "w": 4, "W": 4, "M": 6, "B": 9, "T": 12}
+_SCALES |= {"hundred": 2, "thousand": 3, "million": 6, "billion": 9, "trillion": 12}
+_SCALE_WORDS = sorted(_SCALES.keys() - set("kKwWMBT"), key=len, reverse=True)
+_SCALE = re.compile(rf" ?([kKwWMBT](?![A-Za-z])|{'|'.join(_SCALE_WORDS)})")
+_AFTERNOON = re.compile(r" ?(?:pm|PM|p\.m)\b")
+_ROUND_VERSION = re.compile(r"[1-9]\d*\.[1-9]0")  # 3.10 is not 3.1
+_BEFORE_A_VERSION = re.compile(r"(?:Python|[Vv]ersion|\bv|版本) ?\Z")
 _WORD = re.compile(r"[^\W\d_]++(?:-[^\W\d_]++)?")
 _SPELT = (*range(101), 1000, 1_000_000)
 # Words that a translator may well put as a number.
@@ -84,12 +94,25 @@ def _signs(before: str) -> tuple[int, ...]:
     return (-1,) if is_sign else (1, -1)
 
 
+def _scaled(amounts: list[Decimal], text: str, end: int) -> list[Decimal]:
+    """The readings of a number that ends at `end`, given a word such as "million" after it."""
+    if not (scale := _SCALE.match(text, end)):
+        return amounts
+    scaled = [each.scaleb(_SCALES[scale[1]]) for each in amounts]
+    return scaled if scale[1] in _MYRIADS else amounts + scaled
+
+
 def _number_at(text: str, start: int, end: int, values: set[Decimal | str]) -> Number:
     before = text[max(start - 4, 0) : start]
     signs, amounts = _signs(before), [each for each in values if isinstance(each, Decimal)]
-    if scale := _SCALE.match(text, end):
-        amounts += [each.scaleb(_SCALES[scale[1]]) for each in amounts]
-    versions = (each for each in values if isinstance(each, str))
+    amounts = _scaled(amounts, text, end)
+    if _AFTERNOON.match(text, end):
+        amounts += [each + 12 for each in amounts]
+    versions = [each for each in values if isinstance(each, str)]
+    if _ROUND_VERSION.fullmatch(text, start, end):
+        versions.append(text[start:end])
+        if _BEFORE_A_VERSION.search(text, max(start - 8, 0), start):
+            amounts = []
     read = frozenset[Decimal | str]([*(sign * each for sign, each in product(signs, amounts)), *versions])
     return Number(start - (signs == (-1,)), end, read, certain=not _IN_A_NAME.search(before))
 
@@ -104,6 +127,23 @@ def _in_digits(text: str, decimal_comma: bool) -> Iterator[Number]:
             yield replace(number, parts=tuple(parts)) if len(parts) > 1 else number
         else:
             yield from parts
+
+
+def _with_myriads_joined(numbers: Iterable[Number], text: str) -> list[Number]:
+    """2万5000 is one number."""
+    joined: list[Number] = []
+    for number in numbers:
+        if joined and text[joined[-1].end : number.start] in (*_MYRIADS, "만"):
+            first = joined.pop()
+            sums = frozenset(
+                high + low
+                for high, low in product(first.values, number.values)
+                if isinstance(high, Decimal) and isinstance(low, Decimal)
+            )
+            joined.append(replace(first, end=number.end, values=sums, parts=(first, number)))
+        else:
+            joined.append(number)
+    return joined
 
 
 def _spelt(start: int, end: int, values: Iterable[int | Decimal], certain: bool) -> Number:
@@ -177,7 +217,8 @@ def _in_words(text: str, language: str) -> Iterator[Number]:
         for word in [whole] if whole in words else whole.split("-"):
             if word in words:
                 value, certain = words[word]
-                yield _spelt(start, start + len(word), [value], certain or whole.startswith("one-dim"))
+                end = start + len(word)
+                yield _spelt(start, end, _scaled([value], text, end), certain or whole.startswith("one-dim"))
             start += len(word) + 1
 
 
@@ -193,7 +234,14 @@ def numbers_in(text: str, language: str) -> list[Number]:
     """In order. `language` is a code without script or territory, as `Language.base` gives it."""
     text = text.translate(_WIDE)
     words = _in_han(text) if language in ("zh", "ja") else _in_words(text, language)
-    return sorted([*_in_digits(text, _has_decimal_comma(language)), *words], key=lambda each: each.start)
+    digits = _with_myriads_joined(_in_digits(text, _has_decimal_comma(language)), text)
+    return sorted([*digits, *words], key=lambda each: each.start)
+
+
+def as_written(number: Number, text: str) -> str:
+    """With its scale, which may be all that sets it apart from another."""
+    scale = _SCALE.match(text, number.end)
+    return text[number.start : scale.end() if scale else number.end]
 
 
 def unmatched(ours: Sequence[Number], theirs: Sequence[Number]) -> list[Number]:

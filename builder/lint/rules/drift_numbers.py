@@ -5,11 +5,13 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Context, Decimal
 from functools import cache
+from itertools import islice, product
+from typing import NamedTuple
 
 from builder.core.findings import Severity
 from builder.core.messages import Message
 from builder.core.text import shown
-from builder.languages.numbers import Number, numbers_in, unmatched
+from builder.languages.numbers import Number, as_written, numbers_in, unmatched
 from builder.lint.cover import Cover
 from builder.lint.page import Page
 from builder.lint.rule import Problem, rule
@@ -27,13 +29,16 @@ _VALUE = (
     r"[\s`*]*+(?::\w+:`)?(?:(?P<word>None|True|False|true|false)"
     r"""|['"“](?P<string>[\w.-]++)['"”]|(?P<number>[-+]?\d[\d.]{0,40}?(?:[eE][-+]?\d++)?))"""
 )
-_ENDS = r"[`*]*+\s?(?=[。，,；;）)]|\.(?!\d)|$)"
+_ENDS = r"[`*]*+\s?(?=[。，,、；;）)]|です|입니다|\.(?!\d)|$)"
 _DEFAULT = re.compile(
-    r"(?:(?:默认|缺省|預設)值?(?:为|為|是|[:：]){0,2}|\b[Dd]efaults?(?:\s+value)?(?:\s+is|\s+to|\s?[:=,])?)"
-    + _VALUE
-    + _ENDS,
+    r"(?:(?:默认|缺省|預設|デフォルト|既定|기본)[值値값]?(?:[为為是は은:：]){0,2}"
+    r"|\b[Dd]efaults?(?:\s+value)?(?:\s+is|\s+to|\s?[:=,])?)" + _VALUE + _ENDS,
     re.MULTILINE,
 )
+_BY_DEFAULT = re.compile(rf"\bis{_VALUE}[`*]*+\s++by\s++default\b")
+_BRACKETED = re.compile(r"[\[(（]([^\[\]()（）\n,，]{1,20}+(?:[,，][^\[\]()（）\n,，]{1,20}+){1,7})[\])）]")
+_MOST_BRACKETED = 50
+_OF_A_RANGE = re.compile(r"\b(?:range|interval)\b")
 
 
 def _numbers(text: str, language: str) -> list[Number]:
@@ -73,7 +78,7 @@ class _Side:
         return [each for each in self.stated if ranges.holds("", each.start)]
 
     def written(self, numbers: Sequence[Number]) -> list[str]:
-        return list(dict.fromkeys(self.text[each.start : each.end] for each in numbers))
+        return list(dict.fromkeys(as_written(each, self.text) for each in numbers))
 
 
 def _in_digits(numbers: Sequence[Number]) -> list[Number]:
@@ -93,7 +98,10 @@ def _signature_default(passage: Translated) -> str:
 
 
 def _default_problem(pair: Pair, passage: Translated) -> Problem | None:
-    ours, theirs = (list(_DEFAULT.finditer(each)) for each in (passage.words, passage.english_words))
+    ours, theirs = (
+        [*_BY_DEFAULT.finditer(each), *_DEFAULT.finditer(each)]
+        for each in (passage.words, passage.english_words)
+    )
     if not ours or not theirs or set(map(_default_value, ours)) & set(map(_default_value, theirs)):
         return None
     here, there = ours[-1], theirs[-1]
@@ -109,6 +117,49 @@ def _default_problem(pair: Pair, passage: Translated) -> Problem | None:
     )
     span = passage.span(*here.span(here.lastgroup or 0))
     return Problem(span, pair.says(said), severity=None if is_sure else Severity.HINT)
+
+
+class _Bracketed(NamedTuple):
+    """A range or a shape."""
+
+    items: tuple[str, ...]
+    closed: tuple[bool, bool]  # whether each end has a square bracket
+
+
+def _bracketed(text: str) -> dict[_Bracketed, re.Match[str]]:
+    return {
+        _Bracketed(
+            tuple(re.split("[,，]", re.sub(r"[\s\\`]|\.0\b", "", found[1]).lower())),
+            (found[0][0] == "[", found[0][-1] == "]"),
+        ): found
+        for found in islice(_BRACKETED.finditer(text), _MOST_BRACKETED)
+    }
+
+
+def _bracket_problem(pair: Pair, passage: Translated) -> Problem | None:
+    """The same items in another order, or the same bounds with another end left open."""
+    ours, theirs = _bracketed(passage.words), _bracketed(passage.english_words)
+    our_items, their_items = ({each.items for each in side} for side in (ours, theirs))
+    for here, there in product(ours, theirs):
+        if here in theirs or there in ours:
+            continue
+        if here.items == there.items:
+            # Round brackets may as well be a tuple's, unless one end is square.
+            is_sure = len(set(here.closed)) > 1 or len(set(there.closed)) > 1
+            is_range = len(here.items) == 2 and not any("inf" in each for each in here.items)
+            differs = is_range and (is_sure or bool(_OF_A_RANGE.search(passage.english_words)))
+        else:
+            is_sure = False
+            is_reordered = sorted(here.items) == sorted(there.items)
+            is_a_shape = not any(each.isalpha() and len(each) > 2 for each in here.items)  # not (int, str)
+            is_unknown = here.items not in their_items and there.items not in our_items
+            differs = is_reordered and is_a_shape and is_unknown
+        if differs:
+            said = pair.differs(Message("The ranges or shapes differ"), [ours[here][0]], [theirs[there][0]])
+            return Problem(
+                passage.span(*ours[here].span()), said, severity=None if is_sure else Severity.HINT
+            )
+    return None
 
 
 def _number_problem(
@@ -171,7 +222,11 @@ def drift_number(page: Page) -> Iterator[Problem]:
     pair, language = pair_of(page), page.profile.language(page.input.language).base
     anywhere = cache(lambda text, language: numbers_in(running_text(text), language))
     for passage in translated_passages(page):
-        if problem := _default_problem(pair, passage) or _number_problem(pair, passage, language, anywhere):
+        if problem := (
+            _default_problem(pair, passage)
+            or _number_problem(pair, passage, language, anywhere)
+            or _bracket_problem(pair, passage)
+        ):
             yield problem
 
 

@@ -11,16 +11,17 @@ from rapidfuzz.distance import OSA
 from builder.core.findings import Severity
 from builder.core.messages import Message, sentences
 from builder.core.text import shown
+from builder.lint.cover import Cover
 from builder.lint.page import Page
 from builder.lint.rule import Problem, rule
 from builder.lint.rules.drift_content import counted
-from builder.lint.rules.drift_facts import PageFacts
+from builder.lint.rules.drift_facts import PageFacts, is_code
 from builder.lint.rules.drift_guides import GuideSection, MatchedSections, matched_sections
 from builder.lint.rules.drift_pair import Pair, listed, pair_of
 from builder.lint.rules.drift_passages import Subject, Translated, running_text, translated_passages
-from builder.markup.document import Block, Document, Kind, Span
+from builder.markup.document import Block, Document, Kind, Run, Span
 
-_BOXES = "note|warning|caution|attention|important|danger|tip|hint"
+_BOXES = "note|warning|caution|attention|important|danger|tip|hint|admonition"
 _NOTE = re.compile(
     rf"^(?P<indent>[ \t]*+)(?:\.\. *+(?:{_BOXES}) ?::|(?:```++|:::++) ?\{{(?:{_BOXES})\}}"
     rf"|> ?\[!(?:{_BOXES})\]"
@@ -28,6 +29,7 @@ _NOTE = re.compile(
     r"(?:\*{0,2} ?[:：]\*{0,2}|\*\*))",
     re.MULTILINE | re.IGNORECASE,
 )
+_ANY_LABEL = re.compile(r"[*_【※]|.{1,20}[:：]")
 _IN_PASSING = re.compile(r"\bnot(?:e|ed|es|ice)\b|\bwarning|注意|注[:：]|警告", re.IGNORECASE)
 _NOTE_THAT = re.compile(r"\b(?:Note that|NOTE\b|[Pp]lease note)")
 _DEPRECATED = re.compile("废弃|弃用|不推荐|棄用|非推奨|[Dd][eé]pr[eé]c|[Oo]bsol")
@@ -35,7 +37,8 @@ _LONGEST_NOTE = 2000
 _KEPT_AS_IT_IS = re.compile(r"[A-Za-z]\w*[_.]\w+|[A-Z][a-z]++[A-Z]\w*|(?<=`)\w{2,}(?=`)", re.ASCII)
 _ITEM = re.compile(r"^[ \t]*+(?:[-*+•]|\d{1,2}[.)）]|#\.|[(（]\d[)）]) ", re.MULTILINE)
 _IN_CODE_FONT = re.compile(
-    r"(?:(?<![:`\w])|(?<=:attr:)|(?<=:code:))(`{1,2})([A-Za-z_]\w*+(?:\.[A-Za-z_]\w*+){0,8})(?:\(\))?\1(?![`_])",
+    r"(?:(?<![:`\w])|(?<=:attr:)|(?<=:code:))(`{1,2})"
+    r"((?:--)?[A-Za-z_]\w*+(?:[-./][A-Za-z_]\w*+){0,8})(?:\(\))?\1(?![`_])",
     re.ASCII,
 )
 _WORD = re.compile(r"[a-z_][a-z0-9_]*+")
@@ -47,8 +50,13 @@ _MOST_COMPARED = 200
 
 @dataclass(frozen=True)
 class _Note:
-    opening: Span
+    opening: Span  # in the page
     body: str
+    end: int
+    is_a_box: bool  # and not a paragraph that starts with a word such as "Note:"
+
+    def holds(self, run: Run) -> bool:
+        return self.opening.start < run.end and run.start < self.end
 
     def is_told_in(self, text: str) -> bool | None:
         """Going by the names in it, which a translation keeps. None if it has none."""
@@ -68,10 +76,32 @@ def _notes(facts: PageFacts) -> list[_Note]:
         rest = text[found.end() : found.end() + _LONGEST_NOTE]
         # It ends at the first paragraph that is not indented under it.
         end = re.search(rf"\S[ \t]*+\n\s*?\n[ \t]{{0,{len(found['indent'])}}}(?=\S)", rest)
-        notes.append(
-            _Note(Span(found.end("indent"), found.end()), rest[: end.start() + 1 if end else None].strip())
-        )
+        body = rest[: end.start() + 1 if end else None]
+        opening = facts.in_page(Span(found.end("indent"), found.end()))
+        is_a_box = any(mark in found[0] for mark in ("::", "{", "[!"))
+        notes.append(_Note(opening, body.strip(), opening.end + len(body), is_a_box))
     return notes
+
+
+def _notes_of_a_guide(section: GuideSection) -> list[_Note]:
+    """A "WARNING:" in a listing is a program's output."""
+    listings = Cover(("", Span(each.start, each.end)) for each in section.blocks if is_code(each))
+    notes = _notes(PageFacts(section.text, None, spans=[section.span]))
+    return [each for each in notes if not listings.holds("", each.opening.start)]
+
+
+def _unanswered(notes: list[_Note], others: list[_Note], runs: Sequence[tuple[Run, Run]]) -> list[_Note]:
+    """Without the paragraphs that start with "Note:" and whose partner has a label, in whatever words."""
+    partnered = [
+        run
+        for run, other in runs
+        if _ANY_LABEL.match(other.text) and not any(each.holds(other) for each in others)
+    ]
+    return [
+        note
+        for note in notes
+        if note.is_a_box or not any(note.opening.start <= run.start < note.opening.end for run in partnered)
+    ]
 
 
 def _likeliest_missing(notes: Sequence[_Note], other_text: str) -> _Note:
@@ -81,9 +111,9 @@ def _likeliest_missing(notes: Sequence[_Note], other_text: str) -> _Note:
     )
 
 
-def _note_problems(pair: Pair, facts: PageFacts, english_facts: PageFacts, anchor: Span) -> Iterator[Problem]:
-    text, english = facts.text, english_facts.text
-    ours, theirs = _notes(facts), _notes(english_facts)
+def _note_problems(
+    pair: Pair, ours: list[_Note], theirs: list[_Note], text: str, english: str, anchor: Span
+) -> Iterator[Problem]:
     if len(theirs) > len(ours):
         note = _likeliest_missing(theirs, text)
         # A note may have been translated as an ordinary sentence.
@@ -98,8 +128,13 @@ def _note_problems(pair: Pair, facts: PageFacts, english_facts: PageFacts, ancho
     elif len(ours) > len(theirs) and len(ours) > len(_IN_PASSING.findall(english)):
         opening = _likeliest_missing(ours, english).opening
         said = Message("The English lacks this note or warning.")
-        yield Problem(facts.in_page(opening), pair.says(said), severity=Severity.HINT)
-    elif not _IN_PASSING.search(text) and not ours and (remark := _NOTE_THAT.search(running_text(english))):
+        yield Problem(opening, pair.says(said), severity=Severity.HINT)
+    elif (
+        pair.is_chinese  # the only other language whose ways to say "note that" are known
+        and not ours
+        and not _IN_PASSING.search(text)
+        and (remark := _NOTE_THAT.search(running_text(english)))
+    ):
         said = Message(
             "Only the English has this note or warning: “{words}”.", words=shown(english[remark.start() :])
         )
@@ -119,11 +154,20 @@ def drift_note(page: Page) -> Iterator[Problem]:
     pair = pair_of(page)
     for each in pair.described:
         if each.english.text and not each.is_brief:
-            yield from _note_problems(pair, each.chinese, each.english, each.anchor)
+            ours, theirs = _notes(each.chinese), _notes(each.english)
+            yield from _note_problems(pair, ours, theirs, each.chinese.text, each.english.text, each.anchor)
     for match in matched_sections(page):
-        ours, theirs = (PageFacts(each.text, None, spans=[each.span]) for each in (match.ours, match.theirs))
-        if match.is_close:
-            yield from _note_problems(pair, ours, theirs, _heading_of(match.ours))
+        if not match.is_close:
+            continue
+        ours, theirs = _notes_of_a_guide(match.ours), _notes_of_a_guide(match.theirs)
+        if len(ours) != len(theirs):
+            ours, theirs = (
+                _unanswered(ours, theirs, match.runs),
+                _unanswered(theirs, ours, [(other, run) for run, other in match.runs]),
+            )
+        yield from _note_problems(
+            pair, ours, theirs, match.ours.text, match.theirs.text, _heading_of(match.ours)
+        )
 
 
 def _lists(section: GuideSection) -> list[tuple[Block, int]]:
@@ -162,6 +206,13 @@ def _uneven(pair: Pair, match: MatchedSections) -> Iterator[Problem]:
         (Message("The number of rows in this table differs"), _tables),
     ):
         ours, theirs = find(match.ours), find(match.theirs)
+        if len(ours) + len(theirs) == 1:
+            here, there = (sum(count for _, count in side) for side in (ours, theirs))
+            # Unless its text is gone too, it was only set as paragraphs.
+            surplus = (len(match.ours.runs) - len(match.theirs.runs)) * (1 if ours else -1)
+            if 1 < here + there <= surplus:
+                place = ours[0][0].head if ours else _heading_of(match.ours)
+                yield Problem(place, counted(pair, said, here, there), severity=Severity.HINT)
         # With a list more on one side, it is not known which is which.
         if len(ours) != len(theirs) or sum(count for _, count in ours) == sum(count for _, count in theirs):
             continue
@@ -204,15 +255,46 @@ def _vocabulary(text: str) -> frozenset[str]:
     return frozenset(names).union(*(name.split("_") for name in names if "_" in name))
 
 
+def _telling_words(name: str) -> list[str]:
+    """An object is known by its last part, and a file by its own name: each language has its folders."""
+    if "/" in name or name.startswith("--"):
+        return _WORD.findall(name.rpartition("/")[2])
+    return [] if "-" in name else [name.rpartition(".")[2]]  # such as mini-batch, which is prose
+
+
+def _respelt(passage: Translated) -> Iterator[tuple[re.Match[str], str]]:
+    """The names that the English has in another module, or with other capitals inside."""
+    theirs = {
+        each[2].rpartition(".")[2].lower(): each[2]
+        for each in islice(_IN_CODE_FONT.finditer(passage.english_words), _MOST_COMPARED)
+        if each[2] not in passage.all_text and "/" not in each[2]
+    }
+    for name in islice(_IN_CODE_FONT.finditer(passage.words), _MOST_COMPARED):
+        other = theirs.get(name[2].rpartition(".")[2].lower())
+        if not other or name[2] in passage.all_english:
+            continue
+        if name[2].lower() == other.lower():
+            if name[2][1:] != other[1:] and not name[2].isupper() and not other.isupper():
+                yield name, other
+        elif name[2].count(".") == other.count(".") > 1:
+            yield name, other
+
+
+def _replaced(name: str, other: str) -> Message:
+    return Message(
+        "The English does not have the name {name}, but has {other}.", name=shown(name), other=shown(other)
+    )
+
+
 def _strangers(text: str, vocabulary: frozenset[str]) -> dict[str, Span]:
-    """The names in code font whose last part is not among some words, each with its first place."""
+    """The names in code font that are not among some words, each with its first place."""
     found: dict[str, Span] = {}
     for name in _IN_CODE_FONT.finditer(text):
-        last = name[2].rstrip(".").rpartition(".")[2].lower()
-        if (
-            len(last) > 1
-            and not _EVERYDAY.fullmatch(last)
-            and vocabulary.isdisjoint([last, f"{last}s", last.removesuffix("s")])
+        if any(
+            len(word) > 1
+            and not _EVERYDAY.fullmatch(word)
+            and vocabulary.isdisjoint([word, f"{word}s", word.removesuffix("s")])
+            for word in _telling_words(name[2].lower())
         ):
             found.setdefault(name[2], Span(*name.span(2)))
     return dict(islice(found.items(), _MOST_COMPARED))
@@ -241,12 +323,11 @@ def drift_name(page: Page) -> Iterator[Problem]:
             like = [each for each in candidates if len(name) > 3 and OSA.distance(name, each) == 1]
             said = Message("The English does not have the name {name}.", name=shown(name))
             if like:
-                said = Message(
-                    "The English does not have the name {name}, but has {other}.",
-                    name=shown(name),
-                    other=shown(like[0]),
-                )
+                said = _replaced(name, like[0])
             yield Problem(passage.span(*span), pair.says(said), severity=None if like else Severity.HINT)
+        for found, other in _respelt(passage):
+            said = pair.says(_replaced(found[2], other))
+            yield Problem(passage.span(*found.span(2)), said, severity=Severity.HINT)
         if theirs and not ours and passage.subject is not Subject.SUMMARY:
             said = Message("Only the English names {names} here.", names=listed(list(theirs)))
             yield Problem(passage.first_line, pair.says(said), severity=Severity.HINT)

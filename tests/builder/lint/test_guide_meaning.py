@@ -64,6 +64,65 @@ def found(lint):
     return findings
 
 
+@pytest.fixture
+def compared(lint):
+    def findings(english, language, text):
+        languages = {code: LanguageSettings(suffix=f"_{code}") for code in ("en", language)}
+        profile = replace(load_profile("sphinx"), languages=languages, detect_languages=False)
+        files = {"docs/kiln_en.md": f"# Kiln\n\n{english}\n", "docs/conf.py": ""}
+        every = lint(f"# Kiln\n\n{text}\n", f"docs/kiln_{language}.md", files, profile=profile)
+        return [each for each in every if each.rule.startswith("drift-")]
+
+    return findings
+
+
+OPEN, NOTE = "Open the door slowly.\n\n", "**Note:** It is hot."
+
+
+@pytest.mark.parametrize(
+    ("english", "language", "text"),
+    [
+        (OPEN + NOTE, "fr", "Ouvrez la porte lentement.\n\n**Remarque :** Elle est chaude."),
+        (f"{OPEN}> {NOTE}", "ja", "ドアをゆっくり開けます。\n\n> **メモ:** 熱いです。"),
+        (OPEN + NOTE, "zh", "慢慢打开门。\n\n说明：很烫。"),
+        ("Note that it is hot.", "fr", "Sachez qu'elle est chaude."),
+        (OPEN + "```text\nWARNING: hot\n```", "zh", "慢慢打开门。\n\n```text\n很烫\n```"),
+        (OPEN + "```{tip}\nHot.\n```", "zh", "慢慢打开门。\n\n```{admonition} 小心\n很烫。\n```"),
+        ("It is in the range [0.0, 1.0).", "zh", "取值范围是 [0，1）。"),
+        ("Pass (2, 3) to it.", "zh", "传入 [2, 3]。"),
+        ("Edit `docs/en/app.yaml` for it.", "zh", "为此编辑 `docs/cn/app.yaml`。"),
+        ("Call `kiln.io.load` to start.", "zh", "调用 `load` 以开始。"),
+    ],
+)
+def test_another_way_to_say_the_same_draws_nothing(compared, english, language, text):
+    assert compared(english, language, text) == []
+
+
+@pytest.mark.parametrize(
+    ("english", "language", "text", "expected"),
+    [
+        (OPEN + NOTE, "ko", "문을 천천히 여세요.", "note warning"),
+        (OPEN + "```{admonition} Careful\nHot.\n```", "zh", "慢慢打开门。", "note warning"),
+        (OPEN + "- Stir.\n- Dip.", "zh", "慢慢打开门。", "item hint"),
+        ("It is `True` by default.", "ja", "デフォルトは `False` です。", "number warning"),
+        ("It is in the range [0, 1).", "zh", "取值范围是 [0, 1]。", "number warning"),
+        ("Its shape is [N, C, H, W].", "zh", "其形状为 [N, H, W, C]。", "number hint"),
+        ("Pass `--dry-run` to see.", "zh", "传入 `--dry-ran` 查看。", "name warning"),
+        ("Edit `conf/app.yaml` for it.", "zh", "为此编辑 `conf/main.yaml`。", "name hint"),
+        ("Call `kiln.io.load` to start.", "zh", "调用 `kiln.nn.load` 以开始。", "name hint"),
+        ("Call `DataLoader` to start.", "zh", "调用 `Dataloader` 以开始。", "name hint"),
+    ],
+)
+def test_a_fault_of_meaning_is_found(compared, english, language, text, expected):
+    [finding] = compared(english, language, text)
+    assert f"{finding.rule} {finding.severity.value}" == f"drift-{expected}"
+
+
+def test_a_number_is_quoted_with_its_scale(compared):
+    [finding] = compared("It has 7 billion weights.", "zh", "它有 7 亿个权重。")
+    assert "only the English has 7 billion; only the Chinese has 7 亿" in finding.message.en
+
+
 def test_a_faithful_translation_draws_nothing(found):
     assert found(FRENCH) == []
 
