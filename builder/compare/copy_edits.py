@@ -6,6 +6,7 @@ from rapidfuzz.distance import OSA, Prefix
 
 from builder.compare.passages import Passage
 from builder.core.sequences import common_items, gaps
+from builder.languages.english_words import is_word
 
 # English grammar that leaves the meaning alone. Negations, modal verbs, "and" and "or" do not.
 _GRAMMAR = """
@@ -46,7 +47,8 @@ def _is_respelling(old: str, new: str) -> bool:
     shared, distance = Prefix.similarity(old, new), OSA.distance(old, new)
     if distance == 1:
         return len(old + new) > 2 * _SHORT if shared else len(old) == len(new) > _LONG
-    return distance == 2 and shared >= _SHORT
+    # Two letters turn many a word into another, as "compile" into "compute".
+    return distance == 2 and shared >= _SHORT and not (is_word(old) and is_word(new))
 
 
 def says_the_same(old: Passage, new: Passage) -> bool:

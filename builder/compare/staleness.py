@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from itertools import pairwise
@@ -192,7 +192,7 @@ def _written_from_translation(
     return {order for order, count in known.items() if count > 1 and 3 * count >= added[order]}
 
 
-def _joined(found: Iterator[tuple[int, StalePassage]]) -> list[StalePassage]:
+def _joined(found: Iterable[tuple[int, StalePassage]]) -> list[StalePassage]:
     """Neighbours that one commit added, or removed, are one passage."""
 
     def span(one: tuple[int, int] | None, other: tuple[int, int] | None) -> tuple[int, int] | None:
@@ -233,13 +233,17 @@ def stale_passages(
     # Whoever rewords both pages in one commit has seen what the source now says.
     minor = {order for each in ever_translated for order in each.rewordings()}
     minor |= {each.removed for each in ever_translated if each.removed is not None}
-    minor.update(tidying)
     matched = partners([each.now for each in source], [each.now for each in translation], languages)
     begun = max(source_versions[0][0], translation_versions[0][0])
-    found = _joined(_additions(source, translation, matched, begun))
+    added = list(_additions(source, translation, matched, begun))
+    # Tidying may split a paragraph, but "Add a section and fix a typo" does add a section.
+    sizes = Counter(each.order for _, each in added)
+    only_tidied = {order for order in tidying if sizes[order] < 2}
+    found = _joined(added)
     if alone := set(range(len(translation))) - set(matched.values()):
         found += _joined(_removals(with_removed, translation, alone, languages))
-    found = [each for each in found if each.order not in minor]
+    found = [each for each in found if each.order not in minor and each.order not in only_tidied]
+    minor.update(tidying)
     names = {
         name
         for each in translation

@@ -100,6 +100,7 @@ QUIET = "Pass `--quiet` to silence the [whistle](sounds.md).\n\n"
         ((EN, "30", "45"), ("edited", 5, 5)),
         ((EN, "30", "3.0"), ("edited", 5, 5)),
         ((EN, "command waits", "command never waits"), ("edited", 5, 5)),
+        ((EN, "the water", "the waves"), ("edited", 5, 5)),
         ((EN, "--quiet", "--quite"), ("edited", 9, 9)),
         ((EN, "sounds.md", "noise.md"), ("edited", 9, 9)),
         ((EN, "cups=2", "cups=3"), ("edited", 11, 11)),
@@ -183,6 +184,11 @@ def test_a_commit_that_says_it_fixes_typos_counts_only_for_numbers_names_and_lin
     assert story.summary() == [("edited", 5, 5)]
     story.commit({EN: story.files[EN].replace(*ADDED[1:])}, "Add warnings about gas")
     assert story.summary() == [("edited", 5, 5), ("added", 7, None)]
+
+
+def test_a_section_that_is_added_along_with_a_fix_of_typos_is_stale(story):
+    story.commit({EN: f"{ENGLISH}\n## Gas\n\nNever leave it on a stove.\n"}, "Warn about gas and fix a typo")
+    assert story.summary() == [("added", 15, None)]
 
 
 def test_a_source_that_was_translated_from_the_other_page_may_be_polished_but_not_extended(tmp_path):
