@@ -17,7 +17,7 @@ from builder.core.text import Source, shown
 BROKEN_RULE = "catalog-syntax"
 LINE_ENDING = re.compile(r"\r\n?|\n")
 _START = re.compile(r"\s*(#~\s*)?(?:(msgctxt|msgid_plural|msgid|msgstr(?:\[\d{1,3}\])?) \s*)?")
-_STRING = re.compile(r'"((?:[^"\\]++|\\[\\"abfnrtv0-7]|\\x[0-9a-fA-F])*+)')
+_STRING = re.compile(r'"((?>(?:[^"\\]++|\\[\\"abfnrtv0-7]|\\x[0-9a-fA-F])*))')
 _CHARACTER = re.compile(r"\\.|.", re.DOTALL)
 _CONFLICT = ("<<<<<<<", "=======", ">>>>>>>", "|||||||")
 

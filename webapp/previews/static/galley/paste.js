@@ -56,7 +56,7 @@ const findings = new Findings(part("findings"), {
   },
 });
 
-function paneOf(language, heading, { html, notice, origin }) {
+function paneOf(language, heading, { html, notice, origin = "" }) {
   const article = markLanguage(h("article", { class: "doc" }), language);
   article.innerHTML = html ?? "";
   const head = h("header", { class: "pane-head" }, heading, h("span", { class: "muted" }, origin ?? ""));

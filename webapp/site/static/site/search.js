@@ -57,7 +57,7 @@ function link({ url, docname, title, api, excerpt }) {
 }
 
 function show(found, remark) {
-  const focused = results.contains(document.activeElement) && document.activeElement.pathname;
+  const focused = results.querySelector("a:focus")?.pathname;
   results.replaceChildren(...found.slice(0, MOST_RESULTS).map(link), remark ? h("p", { class: "muted", role: "status" }, remark) : "");
   if (focused) ([...results.querySelectorAll("a")].find((each) => each.pathname === focused) ?? input).focus();
 }
@@ -92,7 +92,7 @@ async function find({ pause = 0, opening = false } = {}) {
 
 input.addEventListener("focus", () => find());
 input.addEventListener("focus", () => fetch(`${root}search.json`).catch(() => {}), { once: true }); // starts the indexing
-input.addEventListener("input", (event) => event.isComposing || find({ pause: TYPING_PAUSE }));
+input.addEventListener("input", (event) => (event instanceof InputEvent && event.isComposing) || find({ pause: TYPING_PAUSE }));
 input.addEventListener("compositionend", () => find());
 search.addEventListener("keydown", (event) => {
   if (event.isComposing) return;
