@@ -114,7 +114,9 @@ def _number_at(text: str, start: int, end: int, values: set[Decimal | str]) -> N
         if _BEFORE_A_VERSION.search(text, max(start - 8, 0), start):
             amounts = []
     read = frozenset[Decimal | str]([*(sign * each for sign, each in product(signs, amounts)), *versions])
-    return Number(start - (signs == (-1,)), end, read, certain=not _IN_A_NAME.search(before))
+    # Chinese and Japanese often set a version close to its name, as in Python3.11.
+    certain = "." in text[start:end] or not _IN_A_NAME.search(before)
+    return Number(start - (signs == (-1,)), end, read, certain=certain)
 
 
 def _in_digits(text: str, decimal_comma: bool) -> Iterator[Number]:

@@ -57,6 +57,7 @@ def test_a_number_is_the_same_however_it_is_written(english, translation, langua
         ("1,200 of [1,2]", "1 300 de [1,3]", "de", (["1,200", "2"], ["1 300", "1,3"])),
         ("7 billion", "7 亿", "zh", (["7"], ["7"])),
         ("Python 3.10", "Python 3.1", "zh", (["3.10"], ["3.1"])),
+        ("Python 3.12", "Python3.11が必要", "ja", (["3.12"], ["3.11"])),
         ("three days", "五天", "zh", (["three"], ["五"])),
         ("three ways", "四つの方法", "ja", (["three"], ["四"])),
         ("New in 3.11.2", "3.11.3 で追加", "ja", (["3.11.2"], ["3.11.3"])),
