@@ -45,8 +45,9 @@ def test_a_name_becomes_a_page_and_a_patch_that_git_applies_and_lint_passes(
     tab.get_by_role("button", name="Start writing").click()
     editor = Editor(tab)
     expect(tab.locator("[data-other] .doc")).to_contain_text("Heaviside step function")
-    expect(editor.findings.locator("[data-rule]")).to_have_count(4)
-    for prose in ("逐元素计算Tensor的阶跃函数。", "输入", "输入为零时所取的值", "Tensor，阶跃函数的值。"):
+    expect(editor.findings.locator("[data-rule]")).to_have_count(5)
+    summary, note = "逐元素计算Tensor的阶跃函数。", "支持广播。"
+    for prose in (summary, note, "输入", "输入为零时所取的值", "Tensor，阶跃函数的值。"):
         tab.keyboard.insert_text(prose)
         tab.keyboard.press("F2")
     expect(editor.findings.locator("[data-rule]")).to_have_text([re.compile("space between")])

@@ -66,7 +66,7 @@ class _Note:
         return 2 * sum(name in text.lower() for name in names) > len(names) if names else None
 
 
-def _notes(facts: PageFacts) -> list[_Note]:
+def notes_in(facts: PageFacts) -> list[_Note]:
     """A "Note:" in a parameter's description is one of its sentences."""
     text, notes = facts.text, []
     for found in islice(_NOTE.finditer(text), _MOST_COMPARED):
@@ -86,7 +86,7 @@ def _notes(facts: PageFacts) -> list[_Note]:
 def _notes_of_a_guide(section: GuideSection) -> list[_Note]:
     """A "WARNING:" in a listing is a program's output."""
     listings = Cover(("", Span(each.start, each.end)) for each in section.blocks if is_code(each))
-    notes = _notes(PageFacts(section.text, None, spans=[section.span]))
+    notes = notes_in(PageFacts(section.text, None, spans=[section.span]))
     return [each for each in notes if not listings.holds("", each.opening.start)]
 
 
@@ -154,7 +154,7 @@ def drift_note(page: Page) -> Iterator[Problem]:
     pair = pair_of(page)
     for each in pair.described:
         if each.english.text and not each.is_brief:
-            ours, theirs = _notes(each.chinese), _notes(each.english)
+            ours, theirs = notes_in(each.chinese), notes_in(each.english)
             yield from _note_problems(pair, ours, theirs, each.chinese.text, each.english.text, each.anchor)
     for match in matched_sections(page):
         if not match.is_close:

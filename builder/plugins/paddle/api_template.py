@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from builder.drafting.templates import heading
 from builder.lint.rules.drift_facts import PageFacts
+from builder.lint.rules.drift_omissions import notes_in
 from builder.markup.unfinished import unfilled
 from builder.plugins.docstrings.docstring import block_end, dedented, examples
 from builder.plugins.docstrings.english import signature
@@ -90,6 +91,8 @@ class _Writer:
         facts = docstring_facts(ApiText(api.kind, api.parameters, doc, api.receiver))
         yield unfilled("功能描述")
         yield from _formulas(api)
+        for _note in notes_in(facts):
+            yield f".. note::\n\n    {unfilled('英文中注意事项的译文')}"
         if entries := [self.entry(each, facts) for each in api.parameters or () if each.name.strip("*/")]:
             yield section("参数", "\n".join(entries))
         if "shape" in facts.sections:

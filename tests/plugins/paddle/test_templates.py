@@ -31,6 +31,9 @@ def fold_(x, stride=2, mode="same", *rest, **options):
     .. math::
         y = 3 \\sum x
 
+    Note:
+        Rows may be empty.
+
     Args:
         x (Tensor | list): The input.
         stride (int, optional): The step.
@@ -90,6 +93,7 @@ def test_a_functions_page_has_all_that_its_source_tells_and_its_overview_entry(s
         ".. _cn_api_paddle_fold_:\n\nfold\\_\n---",
         ".. py:function:: paddle.fold_(x, stride=2, mode='same', *rest, **options)",
         ".. math::\n\n    y = 3 \\sum x\n",
+        ".. note::\n\n    【待填写：英文中注意事项的译文】\n",
         "- **x** (Tensor|list) - 【待填写：x 的含义】。\n",
         "- **stride** (int，可选) - 【待填写：stride 的含义】。默认值为 2。\n",
         "- **mode** (str，可选) - 【待填写：mode 的含义，英文没有说明】。默认值为 ``'same'``。\n",
