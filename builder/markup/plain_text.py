@@ -48,7 +48,7 @@ _MARKDOWN_INLINE = re.compile(
 _MARKDOWN_HIDDEN = re.compile(
     r"\A\n---\n(?=[\w-]{1,60}:).*?\n---(?=\n)|(?<!`)<!--(?>(?:(?!<!--|-->).)*)-->", re.DOTALL
 )
-_LAST_NAME_ONLY = re.compile(r"(?<=[:}]`)~(?:\w{0,100}+\.){1,20}+")
+_LAST_NAME_ONLY = re.compile(r"(?<=[:}]`)~(?>(?:\w{0,100}+\.){1,20})")
 
 
 def _kept(match: re.Match[str]) -> str:

@@ -138,11 +138,12 @@ def start_thread(
     in_worker: bool = False,
 ) -> Comment:
     """The first comment of the new thread."""
+    fields = _new_fields(revision, author, remark, origin)  # dated before any wait for a worker
     document = document_at(revision, target.path, target.side, in_worker)
     if origin == GALLEY and target.side == Side.HEAD:  # what was written on GitHub stays as it is there
         document.check_lines(target.line, target.end_line or target.line)
         remark = _fitted(remark, revision, target, in_worker)
-    fields = _new_fields(revision, author, remark, origin)
+        fields |= remark.fields()
 
     def store() -> Comment:
         thread = Thread(rule=rule)
@@ -169,8 +170,10 @@ def reply(
     in_worker: bool = False,
 ) -> Comment:
     revision = revision or thread.preview.current or thread.revision
-    remark = _fitted_to_thread(remark, revision, thread, in_worker) if origin == GALLEY else remark
     fields = _new_fields(revision, author, remark, origin)
+    if origin == GALLEY:
+        remark = _fitted_to_thread(remark, revision, thread, in_worker)
+        fields |= remark.fields()
     replaces = _replaced_in(revision, thread, remark, in_worker)
 
     def store() -> Comment:
