@@ -12,6 +12,11 @@ pytest_plugins = ["tests.support.fixtures"]
 
 SLOWEST_FIRST = ("corpus", "tests/webapp/operations", "tests/browser", "tests/webapp")
 
+# These build a pull request or run a command in nearly every test.
+SLOW = tuple(
+    f"tests/webapp/{name}" for name in ("access", "github", "inbox", "operations", "previews", "test_lint_")
+)
+
 MARKERS_OF_FIXTURES = {"browser": "browser", "corpus": "corpus", "paddle_wheel": "corpus", "server": "server"}
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
@@ -50,7 +55,8 @@ def group_of(item):
 def markers_of(item):
     starts_processes = {"Server", "GALLEY"} & vars(item.module).keys()
     by_fixture = {MARKERS_OF_FIXTURES.get(name) for name in item.fixturenames} - {None}
-    return by_fixture | ({"server"} if starts_processes else set())
+    slow = {"slow"} if item.nodeid.startswith(SLOW) else set()
+    return by_fixture | slow | ({"server"} if starts_processes else set())
 
 
 def needs_paddle(item):
