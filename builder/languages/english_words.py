@@ -3,7 +3,7 @@
 import gzip
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from importlib.metadata import distribution
 from pathlib import Path
@@ -33,6 +33,7 @@ _JARGON = frozenset(
     tmpfile transpile typeid util""".split()  # noqa: SIM905
 )
 _COMMON = 100  # uses in the dictionary's corpus; a rare word has the least, 50
+_BUCKETS = 8192
 
 
 def _data_file(package: str, path: str) -> bytes:
@@ -40,26 +41,39 @@ def _data_file(package: str, path: str) -> bytes:
     return Path(str(distribution(package).locate_file(path))).read_bytes()
 
 
-@cache
-def _frequencies() -> dict[str, int]:
-    return dict(
-        json.loads(gzip.decompress(_data_file("pyspellchecker", "spellchecker/resources/en.json.gz")))
-    )
+class _WordList:
+    """Words with a text for each, packed into long strings. As dicts, the two lists would take 30 MB."""
+
+    def __init__(self, entries: Iterable[tuple[str, str]]) -> None:
+        buckets = [bytearray() for _ in range(_BUCKETS)]
+        for word, text in entries:
+            buckets[hash(word) % _BUCKETS] += f"\n{word}\t{text}".encode()
+        self._buckets = [each.decode() for each in buckets]
+
+    def get(self, word: str) -> str:
+        """Empty for a word that is not listed."""
+        return self._buckets[hash(word) % _BUCKETS].partition(f"\n{word}\t")[2].partition("\n")[0]
 
 
 @cache
-def _misspellings() -> dict[str, str]:
+def _frequencies() -> _WordList:
+    data = gzip.decompress(_data_file("pyspellchecker", "spellchecker/resources/en.json.gz"))
+    return _WordList(json.loads(data).items())
+
+
+@cache
+def _misspellings() -> _WordList:
     lines = _data_file("codespell", "codespell_lib/data/dictionary.txt").decode().splitlines()
-    return dict(line.split("->", 1) for line in lines)
+    return _WordList(line.partition("->")[::2] for line in lines)
 
 
 def corrections(word: str) -> list[str]:
     """For a well-known misspelling, in lower case, what it stands for."""
-    return [each.strip() for each in _misspellings().get(word, "").split(",") if each.strip()]
+    return [each.strip() for each in _misspellings().get(word).split(",") if each.strip()]
 
 
 def _is_listed(word: str) -> bool:
-    return word in _frequencies() or word in PROGRAMMING_TERMS or word in _JARGON
+    return bool(_frequencies().get(word)) or word in PROGRAMMING_TERMS or word in _JARGON
 
 
 def is_word(word: str) -> bool:
@@ -77,7 +91,7 @@ def is_word(word: str) -> bool:
 
 
 def is_common(word: str) -> bool:
-    return _frequencies().get(word, 0) >= _COMMON or word in PROGRAMMING_TERMS
+    return int(_frequencies().get(word) or 0) >= _COMMON or word in PROGRAMMING_TERMS
 
 
 def is_compound(word: str) -> bool:

@@ -27,7 +27,7 @@ from builder.sandbox.priority import Priority
 
 _START_SECONDS, _EXIT_SECONDS = 120, 5
 _RETRIES, _RETRY_PAUSE = 10, 0.2
-_MOST_IDLE, _IDLE_SECONDS = 4, 10  # of the children that wait for their owner's next page
+_MOST_IDLE, _IDLE_SECONDS = 3, 10  # of the children that wait for their owner's next page
 _SECONDS_FOR_THE_READER = 0.5  # to get and draw a page, before spares take the processor
 _WAITING_FACTOR = 3  # with the pages that its answers take, a page has this many times its limit
 

@@ -21,7 +21,7 @@ from webapp.previews.site_ref import SiteRef
 
 fetch_failed = Signal()  # with `project_id` and `failure`
 
-_SPARE_CHILDREN = 3
+_SPARE_CHILDREN = 2
 _FRESH_FOR = timedelta(minutes=10)
 
 
