@@ -100,6 +100,10 @@ def test_a_reviewer_with_thirty_open_pull_requests_does_three_reviews_by_keyboar
         press(tab, "i")
     expect(tab.locator(".inbox-views [aria-current]")).to_have_text("Waiting for you 29")
     expect(row(28).get_by_role("link")).to_be_focused()
+    # As if the workspace were slow to come: its preview starts, and the row moves up meanwhile.
+    tab.route("**/pull/28/", lambda route: route.fetch() and route.fulfill(status=204), times=1)
+    press(tab, "o")
+    expect(tab.locator("tr[data-pr]").first).to_have_attribute("data-pr", "28")
     press(tab, "o")
 
     wait_for_workspace(tab, 28)
@@ -110,6 +114,7 @@ def test_a_reviewer_with_thirty_open_pull_requests_does_three_reviews_by_keyboar
     with tab.expect_navigation():
         press(tab, "i")
     expect(tab.locator("tr[data-pr]")).to_have_count(27)
+    expect(row(26).get_by_role("link")).to_be_focused()
 
     press(tab, "a")
     tab.keyboard.type("LI\n")

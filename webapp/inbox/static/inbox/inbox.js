@@ -11,6 +11,8 @@ const liveParts = (page) => [...page.querySelectorAll("[data-live]")];
 const follow = (selector, index = 0) => document.querySelectorAll(selector)[index]?.click();
 const search = document.querySelector("input[name=q]");
 let [asked, drawn] = [0, ""];
+// A row moves up as its preview starts, while this page is still being left. The place stays where it was.
+let beingOpened;
 
 function focusRow(index, options = {}) {
   const all = rows();
@@ -54,9 +56,12 @@ const showKeys = () => document.querySelector("dialog[data-keys]").showModal();
 
 document.addEventListener("focusin", () => {
   const row = focusedRow();
-  if (row) keepPlace(location.pathname, { search: location.search, pr: row.dataset.pr, index: rows().indexOf(row) });
+  if (!row || row.dataset.pr === beingOpened) return;
+  beingOpened = undefined;
+  keepPlace(location.pathname, { search: location.search, pr: row.dataset.pr, index: rows().indexOf(row) });
 });
 document.addEventListener("click", ({ target }) => {
+  beingOpened = target.closest("a")?.closest("tr[data-pr]")?.dataset.pr;
   if (target.matches("[data-assign]")) chooseReviewers(target.closest("tr"));
   if (target.closest("[data-show-keys]")) showKeys();
 });
