@@ -124,7 +124,9 @@ def _in_digits(text: str, decimal_comma: bool) -> Iterator[Number]:
         parts = [
             _number_at(text, *part.span(), {_value(part[0])}) for part in _PART.finditer(text, *found.span())
         ]
-        if whole := _as_one_number(found[0], decimal_comma):
+        if len(parts) == 1 and not decimal_comma:  # it has no other reading
+            yield parts[0]
+        elif whole := _as_one_number(found[0], decimal_comma):
             number = _number_at(text, *found.span(), whole)
             yield replace(number, parts=tuple(parts)) if len(parts) > 1 else number
         else:

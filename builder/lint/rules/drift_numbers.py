@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Context, Decimal
-from functools import cache
+from functools import cache, cached_property
 from itertools import islice, product
 from typing import NamedTuple
 
@@ -53,14 +53,20 @@ def _numbers(text: str, language: str) -> list[Number]:
 
 @dataclass(frozen=True)
 class _Side:
-    text: str
-    stated: list[Number]  # in its running text
-    every: list[Number]  # in its formulas and code too
+    text: str  # its running text
+    whole: str  # with its formulas and code
+    language: str
 
-    @classmethod
-    def of(cls, words: str, text: str, language: str) -> "_Side":
-        stated = _numbers(words, language)
-        return cls(words, stated, stated if words == text else _numbers(text, language))
+    @cached_property
+    def stated(self) -> list[Number]:
+        return _numbers(self.text, self.language)
+
+    def lacks(self, numbers: Sequence[Number], implied: Sequence[Number]) -> list[Number]:
+        """Code is full of numbers, so it is read only when one is looked for."""
+        if not any(each.certain for each in numbers):
+            return []
+        every = self.stated if self.whole == self.text else _numbers(self.whole, self.language)
+        return unmatched(numbers, [*every, *implied])
 
     def dimensions(self) -> list[Number]:
         return [
@@ -165,8 +171,8 @@ def _bracket_problem(pair: Pair, passage: Translated) -> Problem | None:
 def _number_problem(
     pair: Pair, passage: Translated, language: str, anywhere: Callable[[str, str], list[Number]]
 ) -> Problem | None:
-    ours = _Side.of(passage.words, passage.text, language)
-    theirs = _Side.of(passage.english_words, passage.english, "en")
+    ours = _Side(passage.words, passage.text, language)
+    theirs = _Side(passage.english_words, passage.english, "en")
 
     def problem(said: Message, here: list[Number], there: list[Number], is_sure: bool) -> Problem:
         span = passage.span(here[0].start, here[0].end) if here else passage.first_line
@@ -174,8 +180,7 @@ def _number_problem(
         return Problem(span, message, severity=None if is_sure else Severity.HINT)
 
     implied = numbers_in(_signature_default(passage), "en")
-    only_here = unmatched(ours.stated, [*theirs.every, *implied])
-    only_there = unmatched(theirs.stated, [*ours.every, *implied])
+    only_here, only_there = theirs.lacks(ours.stated, implied), ours.lacks(theirs.stated, implied)
     is_retold = passage.subject is Subject.SUMMARY
     for said, of_kind in (
         (Message("The dimensions differ"), _Side.dimensions),
