@@ -69,6 +69,9 @@ def sanitise(html: str) -> str:
 
 
 def _refuse_what_is_slow(html: str) -> None:
+    # The parser adds `html` and `body` to the elements that the text opens.
+    if html.count("<") - html.count("</") < DEEPEST - 2 and len(html) <= MOST_ESCAPES:
+        return
     parser = etree.HTMLParser(huge_tree=True, encoding="utf-8")
     root = etree.fromstring(f"<body>{html}".encode(errors="replace"), parser)
     if _AT_THE_DEEPEST(root):

@@ -246,7 +246,7 @@ class Batch:
         except BaseException:
             self.close()
             raise
-        if outcome.failure or self._child.worn_out:
+        if outcome.failure or self._child.worn_out or len(job) >= _LONG_JOB:  # which leaves it large
             self.close()
         return outcome
 
