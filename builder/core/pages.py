@@ -22,6 +22,8 @@ class PageInput:
     placed: bool = True  # False for a paste with no path: its file name is made up and means nothing
     has_repository: bool = True  # False before the first fetch, when no reference can be checked
     uncapped: bool = False  # report every finding, however many one rule has
+    # If given, only these rules' findings are reported, and with no fixes, which spares half of lint's work.
+    wanted_rules: tuple[str, ...] = ()
     # Given when the project's own Sphinx built the page. Its warnings are then the truth about names.
     vocabulary: Vocabulary | None = None
     # Where `source` is a gettext catalog: the page that it translates, and for lint that page's passages.

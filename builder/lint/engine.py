@@ -19,7 +19,7 @@ from builder.lint.rulebook import Rulebook, rulebook
 from builder.lint.safety import as_edits, safe_fixes
 from builder.lint.silencing import EVERY_RULE, silenced
 from builder.lint.sphinx_warnings import SPHINX, unexplained, without_wrong_guesses
-from builder.lint.unchecked import heeded_warnings, with_unchecked_as_hints
+from builder.lint.unchecked import heeded_warnings, knows_every_name, with_unchecked_as_hints
 from builder.markup.catalog import is_catalog
 from builder.markup.replacements import apply_fixes
 from builder.profiles import Profile
@@ -67,6 +67,15 @@ def _uncovered(found: Found) -> Found:
     ]
 
 
+def _rules_to_run(page: Page, book: Rulebook, warnings: Sequence[SphinxWarning]) -> list[Rule]:
+    """Any rule may explain a warning or share a "not checked" hint. Otherwise only covering ties them."""
+    wanted, rules = page.input.wanted_rules, list(book.rules.values())
+    if not wanted or warnings or not knows_every_name(page):
+        return rules
+    coverable = {name for rule in rules if rule.name in wanted for name in (rule.name, rule.topic)}
+    return [rule for rule in rules if rule.name in wanted or not coverable.isdisjoint(rule.covers)]
+
+
 def lint_page(
     page: PageInput, profile: Profile, ask: Ask, warnings: Sequence[SphinxWarning] = ()
 ) -> list[Finding]:
@@ -85,7 +94,7 @@ def _lint_parsed(parsed: Page, book: Rulebook, warnings: Sequence[SphinxWarning]
     warnings = heeded_warnings(parsed, warnings)
     every = [
         (rule, problem)
-        for rule in book.rules.values()
+        for rule in _rules_to_run(parsed, book, warnings)
         if rule.scope and parsed.is_in(rule.scope)
         if not rule.languages or not parsed.languages.isdisjoint(rule.languages)
         for problem in _problems(rule, parsed, doubts)
@@ -104,6 +113,10 @@ def _lint_parsed(parsed: Page, book: Rulebook, warnings: Sequence[SphinxWarning]
     ]
     found.sort(key=lambda pair: (pair[1].span, pair[0].name))
     found = with_unchecked_as_hints(parsed, found)
+    if page.wanted_rules:
+        found = [
+            (rule, replace(problem, fix=None)) for rule, problem in found if rule.name in page.wanted_rules
+        ]
     if not page.uncapped:
         found = _within_cap(found, Counter(rule.name for rule, _ in every))
     judged = safe_fixes(parsed, [() if problem.restores else problem.replacements for _, problem in found])

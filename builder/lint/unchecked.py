@@ -184,10 +184,14 @@ def _hints(kind: NameKind, firsts: dict[str, tuple[Rule, Problem]]) -> Iterator[
         yield rule, replace(problem, message=said, severity=Severity.HINT, fix=fix, certain=False)
 
 
+def knows_every_name(page: Page) -> bool:
+    imports = any(each.startswith(IMPORTING) for each in page.profile.sphinx.get("extensions", ()))
+    return page.input.vocabulary is not None or (page.profile.complete and not imports)
+
+
 def with_unchecked_as_hints(page: Page, found: Found) -> Found:
     """`found` is in the page's order, and so is the result."""
-    imports = any(each.startswith(IMPORTING) for each in page.profile.sphinx.get("extensions", ()))
-    if page.input.vocabulary is not None or (page.profile.complete and not imports):
+    if knows_every_name(page):
         return found
     if any(rule.guesses for rule, _ in found) and page.derived(is_left_out):
         found = [(rule, problem) for rule, problem in found if not rule.guesses]

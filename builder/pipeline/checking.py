@@ -221,10 +221,12 @@ class Checker:
         if after.original and after.original == before.original and not outcome.warnings:
             # The same passages, and no finding is Sphinx's, so the base needs no render.
             work, before = Work.LINT, replace(before, msgids=_msgids(outcome))
+        if work is Work.LINT and not is_catalog(before.source.path):
+            before = replace(before, wanted_rules=tuple(sorted({each.rule for each in outcome.findings})))
         found, old = outcome.findings, self._findings_before(base, work, before)
         if lint.is_capped(found) or lint.is_capped(old):  # the new finding may be the last of thousands
             whole = self._run(site, work, replace(after, uncapped=True))
-            whole_old = self._findings_before(base, work, replace(before, uncapped=True))
+            whole_old = self._findings_before(base, work, replace(before, uncapped=True, wanted_rules=()))
             if not whole.failure and len(whole_old) >= len(old):
                 marked = mark_new(whole.findings, after.source, whole_old, before.source)
                 return replace(outcome, findings=tuple(lint.capped(marked)))

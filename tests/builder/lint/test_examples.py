@@ -97,3 +97,20 @@ def test_every_rule_has_an_example_and_every_example_a_rule():
 def test_the_rule_reference_is_current():
     written = (Path(__file__).parents[3] / "docs" / "rules.md").read_text("utf-8")
     assert written == lint_report.manual(RULES) + "\n", "run: galley lint --profile paddle --explain all"
+
+
+@pytest.mark.parametrize("complete", [True, False])
+def test_a_rule_that_is_wanted_alone_finds_what_it_does_among_all(site_of, complete):
+    """A change's base is linted that way, to tell which findings are new."""
+    profile, compared = replace(PROFILE, complete=complete), set()
+    for example in (each for rule in RULES for each in rule.examples if each.path.endswith((".rst", ".md"))):
+        site = site_of(example.files | {example.path: example.bad}, profile)
+        if not site.layout.is_page(example.path):
+            continue
+        page = page_at(site, example.path)
+        whole = [replace(each, fix=None, suggestion=None) for each in lint_page(page, profile, site.ask)]
+        for name in {each.rule for each in whole} | {"cjk-latin-spacing", "stray-space", "unknown-label"}:
+            alone = lint_page(replace(page, wanted_rules=(name,)), profile, site.ask)
+            assert alone == [each for each in whole if each.rule == name]
+            compared |= {each.rule for each in alone}
+    assert len(compared) > 30
