@@ -1,6 +1,5 @@
 """Build every pull request of a mirror twice, open its workspace and a page, and watch the memory."""
 
-import shutil
 import statistics
 import tempfile
 import time
@@ -53,7 +52,8 @@ def replay(server: Server, numbers: list[int]) -> Replay:
 
 def opened_again(server: Server, mirror: Repo, numbers: list[int]) -> list[int]:
     """The same commits under new numbers and with no rendered page kept, so that all is done again."""
-    shutil.rmtree(server.data_dir / "storage" / "outcomes")
+    # Moved and not deleted, since a worker may still be writing there.
+    (server.data_dir / "storage" / "outcomes").rename(server.folder / "first-outcomes")
     for number in numbers:
         mirror.git("update-ref", f"refs/pull/{_AGAIN + number}/head", mirror.head(number))
     return [_AGAIN + number for number in numbers]
