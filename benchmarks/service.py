@@ -50,9 +50,10 @@ def megabytes(server: Server) -> float:
 def wait_until_idle(server: Server) -> None:
     """Until the API source is downloaded and summarised, which happens once in an instance's life."""
     while True:
-        before = {process.pid: sum(process.cpu_times()[:4]) for process in processes(server)}
-        time.sleep(2)
-        with suppress(psutil.Error):
+        assert server.process.poll() is None, server.log
+        with suppress(psutil.NoSuchProcess):  # one has just ended, so look again
+            before = {process.pid: sum(process.cpu_times()[:4]) for process in processes(server)}
+            time.sleep(2)
             now = processes(server)
             busy = sum(sum(process.cpu_times()[:4]) - before.get(process.pid, 0) for process in now)
             if busy < 0.4 and not any("pip" in process.cmdline() for process in now):
