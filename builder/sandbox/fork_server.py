@@ -22,7 +22,7 @@ from builder.core.limits import Limits
 from builder.core.messages import Message
 from builder.sandbox.confinement import REUSE_SECONDS
 from builder.sandbox.forking import FOLDER_NAME_BYTES
-from builder.sandbox.frames import Frame, receive, send
+from builder.sandbox.frames import Frame, receive, send, socket_pair
 from builder.sandbox.priority import Priority
 
 _START_SECONDS, _EXIT_SECONDS = 120, 5
@@ -49,7 +49,7 @@ class Child:
         self._seconds_used = 0.0
         self._folder = Path(tempfile.mkdtemp(prefix=parent.folder_prefix)).resolve()
         self._process_id: int | None = None
-        self._connection, theirs = socket.socketpair()
+        self._connection, theirs = socket_pair()
         self._connection.settimeout(_START_SECONDS)
         try:
             with theirs:
@@ -155,7 +155,7 @@ class ForkServer:
             return self._running[1]
 
     def _launch(self) -> None:
-        control, theirs = socket.socketpair()
+        control, theirs = socket_pair()
         with theirs:
             process = subprocess.Popen(
                 [sys.executable, "-P", "-m", self._program, self.folder_prefix],

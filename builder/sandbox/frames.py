@@ -18,6 +18,13 @@ class Frame:
     OUTCOME = b"O"
 
 
+def socket_pair() -> tuple[socket.socket, socket.socket]:
+    """Our end, and one for another process. That one blocks even while Celery has set a default time-out."""
+    ours, theirs = socket.socketpair()
+    theirs.setblocking(True)
+    return ours, theirs
+
+
 def send(connection: socket.socket, kind: bytes, body: bytes) -> None:
     connection.sendall(_HEADER.pack(kind, len(body)) + body)
 

@@ -1,7 +1,6 @@
 """The worker's hold on a child: a confined fork of a parent, with one change's files in its job folder."""
 
 import os
-import socket
 import tempfile
 import time
 from collections.abc import Collection
@@ -14,6 +13,7 @@ from builder.core.messages import Message
 from builder.engines.project.checkouts import write_files
 from builder.engines.project.parents import ParentProcess
 from builder.engines.project.protocol import AgentError, ChildMessage
+from builder.sandbox.frames import socket_pair
 from builder.sandbox.watch import ChildWatch, remove_folder
 from builder.sources.snapshot import Snapshot
 from galley_agent import wire
@@ -63,7 +63,7 @@ class ChildProcess:
         """`paths` are the files of the snapshot that it is to see over the parent's."""
         self.parent = parent
         job = Path(tempfile.mkdtemp(dir=parent.jobs))
-        self._connection, theirs = socket.socketpair()
+        self._connection, theirs = socket_pair()
         try:
             with theirs:
                 _write_upper(snapshot, paths, job / "upper", parent.limits)

@@ -20,6 +20,7 @@ from builder.engines.project.confinement import start_parent
 from builder.engines.project.interpreters import Environment
 from builder.engines.project.protocol import BuildReport, ParentMessage
 from builder.engines.project.site_conf import BuildFailed, BuildProgress, SiteConf
+from builder.sandbox.frames import socket_pair
 from builder.sandbox.policy import Secrets
 from builder.sandbox.process_tree import AGENT_FOLDER
 from builder.sandbox.watch import remove_folder
@@ -53,7 +54,7 @@ class ParentProcess:
         self._lock = threading.Lock()
         build.jobs.mkdir(exist_ok=True)
         self.jobs = Path(tempfile.mkdtemp(dir=build.jobs))
-        self._control, theirs = socket.socketpair()
+        self._control, theirs = socket_pair()
         # conf.py may generate files, so two processes must not run it in one checkout at once.
         with locked(build.starting_lock):
             with theirs, build.log.open("ab") as log:

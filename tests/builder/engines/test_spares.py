@@ -1,8 +1,12 @@
 """Children that wait for a page, and the folders that they leave."""
 
 import json
+import socket
 import subprocess
 import sys
+from contextlib import closing
+
+import psutil
 
 from builder.core.pages import PageInput
 from builder.core.text import Source
@@ -94,3 +98,16 @@ def test_a_long_page_that_was_drawn_is_then_only_linted_and_has_the_same_finding
     monkeypatch.setattr(Child, "run", lambda child, job, answer: asked.append(job) or run(child, job, answer))
     assert findings("drawn") == at_once != []
     assert [json.loads(job)["work"] for job in asked] == ["lint"]
+
+
+def test_a_child_waits_for_its_page_though_sockets_had_a_default_time_out_as_it_was_made(renderer):
+    """Celery sets one while a worker stops."""
+    renderer.start()
+    socket.setdefaulttimeout(5)
+    try:
+        child = renderer.parent.child()
+    finally:
+        socket.setdefaulttimeout(None)
+    with closing(child):
+        eventually(lambda: not child.alive or psutil.Process(child._process_id).status() == "sleeping")
+        assert child.alive
