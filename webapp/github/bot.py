@@ -1,6 +1,7 @@
 """The client for Galley's own requests, with the App's installation token or the plain token."""
 
 from datetime import datetime
+from functools import lru_cache
 from typing import Any
 
 from builder.core.errors import OperatorError
@@ -18,12 +19,21 @@ _RENEWED_SECONDS_EARLY = 300
 _tokens: dict[tuple[str, str, str], tuple[str, float]] = {}
 
 
+@lru_cache(maxsize=1)
+def _signing_key(pem: str) -> Any:
+    """Checking a key takes far longer than signing with it."""
+    import jwt
+
+    return jwt.get_algorithm_by_name("RS256").prepare_key(pem)
+
+
 def app_token(app: Credentials) -> str:
     import jwt  # slow to import, and most instances never sign anything
 
     issued = int(pacing.now()) - 60  # GitHub's clock may be behind this one
     try:
-        return jwt.encode({"iat": issued, "exp": issued + 540, "iss": app.app_id}, app.private_key, "RS256")
+        claims = {"iat": issued, "exp": issued + 540, "iss": app.app_id}
+        return jwt.encode(claims, _signing_key(app.private_key), "RS256")
     except (jwt.PyJWTError, ValueError, TypeError):
         raise OperatorError(
             "github-bad-key",
