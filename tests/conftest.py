@@ -1,3 +1,4 @@
+import gc
 import os
 import subprocess
 from pathlib import Path
@@ -77,6 +78,12 @@ def pytest_collection_modifyitems(items):
     yield
     if "PYTEST_XDIST_WORKER" in os.environ:
         items.sort(key=lambda item: [not group_of(item).startswith(start) for start in SLOWEST_FIRST])
+
+
+def pytest_collection_finish():
+    """Or each full collection of garbage would walk all the tests and all that they import."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 def pytest_sessionfinish(session):

@@ -47,7 +47,6 @@ def _fork_on_request(worker: socket.socket, serve: Serve) -> None:
     if platform.libc_ver()[0] == "glibc":
         ctypes.CDLL(None).malloc_trim(0)  # what warming up has freed
     gc.freeze()  # or each collection in a child would copy the parent's memory
-    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # the kernel reaps them
     send(worker, Frame.HELLO, b"")
     while True:
@@ -62,6 +61,7 @@ def _fork_on_request(worker: socket.socket, serve: Serve) -> None:
 
 def run_parent(prepare: Callable[[bytes], Serve]) -> None:
     """`prepare` takes the worker's set-up, and loads all that the children will share."""
+    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
     with suppress(ConnectionError):
         worker = socket.socket(fileno=0)
         _fork_on_request(worker, prepare(receive(worker)[1]))

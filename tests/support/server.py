@@ -84,7 +84,7 @@ class Server:
 
     def settled(self, preview_id):
         def ended():
-            preview = self.http.get(f"/api/v1/previews/{preview_id}").json()
+            preview = self.http.get(f"/api/v1/previews/{preview_id}?wait=2").json()
             return preview["status"] in ("ready", "failed") and preview
 
         return eventually(ended, seconds=300)

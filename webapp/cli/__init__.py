@@ -4,6 +4,8 @@ from importlib import import_module
 
 import click
 
+from webapp.cli.memory import collect_seldom
+
 COMMANDS = (
     "backup",
     "beat",
@@ -28,6 +30,7 @@ class _LazyGroup(click.Group):
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        collect_seldom()  # or collecting takes a sixth of a command's start
         return import_module(f"webapp.cli.{cmd_name}").command if cmd_name in COMMANDS else None
 
 

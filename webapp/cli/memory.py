@@ -14,8 +14,12 @@ _SECONDS_BETWEEN_TRIMS = 5
 _GROWTH_BEFORE_A_COLLECTION = 1.1
 
 
-def tune_memory() -> None:
+def collect_seldom() -> None:
     gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
+
+
+def tune_memory() -> None:
+    collect_seldom()
     if platform.libc_ver()[0] == "glibc":
         # Or each thread would keep a heap as large as the largest page it has ever handled.
         ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
