@@ -5,6 +5,7 @@ import subprocess
 import sys
 import venv
 from pathlib import Path
+from zipfile import ZipFile
 
 import pytest
 from playwright.sync_api import expect
@@ -20,8 +21,8 @@ def pip(*arguments, python=sys.executable):
     subprocess.run([sys.executable, "-m", "pip", *options, *arguments], check=True)
 
 
-def wheel(folder):
-    pip("wheel", "--no-deps", "--wheel-dir", folder, CHECKOUT)
+def wheel(folder, source):
+    pip("wheel", "--no-deps", "--wheel-dir", folder, source)
     return next(folder.glob("galley-*.whl"))
 
 
@@ -35,19 +36,24 @@ def git_url(folder):
 
 
 @pytest.fixture(scope="module")
-def empty_environment(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("venv")
-    venv.create(folder, symlinks=True)
-    return folder
+def built_wheel(tmp_path_factory):
+    return wheel(tmp_path_factory.mktemp("wheel"), CHECKOUT)
 
 
-@pytest.fixture(params=[wheel, git_url])
-def programs(request, empty_environment, tmp_path):
-    """The second installation finds the first one's dependencies, which saves a minute."""
-    python, options = empty_environment / "bin" / "python", ["--constraint", CHECKOUT / "requirements.txt"]
-    pip("install", "--no-compile", *options, request.param(tmp_path / "origin"), python=python)
-    yield python.parent
-    pip("uninstall", "--yes", "galley", python=python)
+@pytest.fixture
+def programs(built_wheel, tmp_path):
+    venv.create(tmp_path / "venv", symlinks=True)
+    python, options = tmp_path / "venv/bin/python", ["--constraint", CHECKOUT / "requirements.txt"]
+    pip("install", "--no-compile", *options, built_wheel, python=python)
+    return python.parent
+
+
+def test_pip_makes_the_same_package_from_a_git_url(built_wheel, tmp_path):
+    def contents(path):
+        with ZipFile(path) as archive:
+            return {each.filename: each.CRC for each in archive.infolist()}
+
+    assert contents(wheel(tmp_path, git_url(tmp_path / "origin"))) == contents(built_wheel)
 
 
 def test_a_clean_installation_serves_the_example_with_no_outside_request(programs, tmp_path, tab):
