@@ -39,7 +39,7 @@ _RST_TARGET = re.compile(r"\.\.[ \t]++_([^|\n]*+)")
 _MARKDOWN_TARGET = re.compile(r"\(([^()\n]{1,200})\)=[ \t]*+$", re.MULTILINE)
 _ALIAS = re.compile(r":canonical:[ \t]++(\S{1,300})")
 _UNDERLINE = re.compile(r"\n[ \t]*+([!-/:-@\[-`{-~])\1*+[ \t]*+$", re.MULTILINE)
-_HASH_HEADING = re.compile(r"\n[ \t]*+(#{1,6})[ \t]++(.*)")
+_HASH_HEADING = re.compile(r"\n[ \t]*+(#{1,6})(?!\S)[ \t]*+(.*)")  # an empty one has a label too
 _INLINE_MARKUP = re.compile(r"[`*\[<{$!\\&]")
 _ROLE_NAME = re.compile(r"[:{][\w:-]{1,30}[:}](?=`)")
 _ROLES = (re.compile(r":`([^`]{1,500})`"), re.compile(r"\}`([^`]{1,500})`"))

@@ -16,6 +16,8 @@ from builder.sources.snapshot import Snapshot
 from tests.support.sites import encoded, links, parsed, site_with
 
 PAGES = {
+    "unfinished.md": "---\norphan: true\n---\n# Unfinished\n\n[To come]()\n",
+    "untitled.md": "---\norphan: true\n---\n# Untitled\n\n###\n\nText.\n",
     "index.rst": """
 Home
 ====
@@ -406,6 +408,11 @@ def test_paddle_labels_sections_without_reporting_their_repeats(renderer):
     assert not {"sphinx", "unknown-label", "duplicate-label"} & {
         each.rule for each in outcome.findings if each.severity != "hint"
     }
+
+
+def test_a_paddle_link_with_no_address_does_not_lead_to_another_pages_empty_heading(renderer):
+    files = {"docs/a_cn.md": "# 甲\n\n### \n\n一。\n", "docs/b_cn.md": "# 乙\n\n[待补]() [也待补](#)\n"}
+    assert links(paddle_check(renderer, files, "docs/b_cn.md").html) == [("待补", "#"), ("也待补", "#")]
 
 
 def test_a_paddle_graph_is_shown_as_its_source(renderer):
