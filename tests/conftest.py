@@ -13,9 +13,13 @@ pytest_plugins = ["tests.support.fixtures"]
 
 SLOWEST_FIRST = ("corpus", "tests/webapp/operations", "tests/browser", "tests/webapp")
 
-# These build a pull request or run a command in nearly every test.
-SLOW = tuple(
-    f"tests/webapp/{name}" for name in ("access", "github", "inbox", "operations", "previews", "test_lint_")
+# These build a pull request or a whole site, or run a command, in nearly every test.
+SLOW = (
+    "tests/builder/project_engine",
+    *(
+        f"tests/webapp/{name}"
+        for name in ("access", "github", "inbox", "operations", "previews", "test_lint_")
+    ),
 )
 
 MARKERS_OF_FIXTURES = {"browser": "browser", "corpus": "corpus", "paddle_wheel": "corpus", "server": "server"}
