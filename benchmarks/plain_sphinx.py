@@ -12,16 +12,10 @@ from builder.engines.builtin.sphinx_app import sphinx_settings
 from builder.site.site import Site
 
 LANGUAGE = "zh"
-# MyST would send every `[text]()` to the site's last empty heading. Paddle's recommonmark does not.
-_SET_UP = """
-def forget_empty_headings(app, env):
-    for table in (env.domains.standard_domain.labels, env.domains.standard_domain.anonlabels):
-        table.pop("", None)
-
+_NOTEBOOK_OUTPUT_LEXER = """
 def setup(app):
     from pygments.lexers.special import TextLexer
     app.add_lexer("output", TextLexer)
-    app.connect("env-updated", forget_empty_headings)
 """
 
 
@@ -29,7 +23,7 @@ def write_conf(site: Site, folder: Path, **overrides: object) -> None:
     settings = sphinx_settings(site.profile, LANGUAGE) | overrides
     lines = "".join(f"{name} = {value!r}\n" for name, value in settings.items())
     folder.mkdir(parents=True, exist_ok=True)
-    (folder / "conf.py").write_text(lines + _SET_UP)
+    (folder / "conf.py").write_text(lines + _NOTEBOOK_OUTPUT_LEXER)
 
 
 def write_project(site: Site, folder: Path) -> Path:

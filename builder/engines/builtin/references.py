@@ -104,9 +104,9 @@ class References:
         return [name_key(node["reftarget"])] if self._stays_in_page(node) else label_keys(node["reftarget"])
 
     def _stays_in_page(self, node: addnodes.pending_xref) -> bool:
-        """Where recommonmark builds the site, `#name` or no address leads to no heading of another page."""
-        is_local = not (node.get("myst_link_uri") and node["reftarget"])
-        return self._built_by_recommonmark and _asks_anything(node) and node["reftype"] == "myst" and is_local
+        """Where recommonmark builds the site, `#name` does not lead to such a heading in another page."""
+        is_fragment = _asks_anything(node) and node["reftype"] == "myst" and not node.get("myst_link_uri")
+        return is_fragment and self._built_by_recommonmark
 
     def _forget_headings(self, references: list[addnodes.pending_xref]) -> None:
         """Those that came along with another page's outline, and would attract a link that must stay."""

@@ -410,9 +410,14 @@ def test_paddle_labels_sections_without_reporting_their_repeats(renderer):
     }
 
 
-def test_a_paddle_link_with_no_address_does_not_lead_to_another_pages_empty_heading(renderer):
-    files = {"docs/a_cn.md": "# 甲\n\n### \n\n一。\n", "docs/b_cn.md": "# 乙\n\n[待补]() [也待补](#)\n"}
-    assert links(paddle_check(renderer, files, "docs/b_cn.md").html) == [("待补", "#"), ("也待补", "#")]
+def test_a_paddle_link_with_no_address_leads_to_an_empty_heading_as_recommonmarks_does(renderer):
+    files = {
+        "docs/a_cn.md": "# 甲\n\n###\n\n一。\n",
+        "docs/b_cn.md": "# 乙\n\n[待补]()\n",
+        "docs/c_cn.md": "# 丙\n\n[也待补](#)\n",
+    }
+    assert links(paddle_check(renderer, files, "docs/b_cn.md").html) == [("待补", "a_cn.html#id2")]
+    assert links(paddle_check(renderer, files, "docs/c_cn.md").html) == [("也待补", "#")]
 
 
 def test_a_paddle_graph_is_shown_as_its_source(renderer):
