@@ -18,8 +18,7 @@ def collect_seldom() -> None:
     gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
 
 
-def tune_memory() -> None:
-    collect_seldom()
+def share_one_heap() -> None:
     if platform.libc_ver()[0] == "glibc":
         # Or each thread would keep a heap as large as the largest page it has ever handled.
         ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)

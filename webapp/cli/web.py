@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 import click
 from gunicorn.app.base import BaseApplication
 
-from webapp.cli.memory import give_back_freed_memory, tune_memory
+from webapp.cli.memory import give_back_freed_memory, share_one_heap
 from webapp.cli.options import data_dir_option, require_confinement, start_django
 
 _EVERYWHERE = ("0.0.0.0", "[::]")
@@ -104,7 +104,7 @@ class WebServer(BaseApplication):
         from webapp.wsgi import application
 
         connections.close_all()  # they must not cross the fork
-        tune_memory()
+        share_one_heap()
         gc.freeze()
         return application
 

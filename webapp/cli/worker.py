@@ -7,7 +7,7 @@ import warnings
 import click
 from celery.exceptions import SecurityWarning
 
-from webapp.cli.memory import give_back_freed_memory, tune_memory
+from webapp.cli.memory import give_back_freed_memory, share_one_heap
 from webapp.cli.options import data_dir_option, require_confinement, start_django
 
 # A quick job waits this long for a computing thread after each query or read. Python's default is 5 ms.
@@ -21,7 +21,7 @@ def work(queue: str, beat: bool) -> None:
 
     app.conf.galley_queue, app.conf.galley_beat = queue, beat
     sys.setswitchinterval(_SWITCH_SECONDS)
-    tune_memory()
+    share_one_heap()
     give_back_freed_memory()
     if queue == "bulk":
         os.nice(settings.LIMITS.background_niceness)  # so that typing stays quick during a large build
