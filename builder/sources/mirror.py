@@ -32,7 +32,9 @@ _LISTING_SECONDS = 0.2
 _REMOTE_HEAD = "refs/upstream/HEAD"
 # With the star, a remote whose HEAD names no branch is no error.
 _BRANCHES = ("+refs/heads/*:refs/heads/*", f"+HEAD*:{_REMOTE_HEAD}*")
-_FETCH_SETTINGS = (("fetch.writeCommitGraph", "true"),)
+# Upkeep is a quarter of a small fetch's time, so only one fetch in a while does it.
+_UPKEEP, _NO_UPKEEP = (("fetch.writeCommitGraph", "true"),), (("maintenance.auto", "false"),)
+_SECONDS_BETWEEN_UPKEEPS = 60
 _COMMIT_ID = re.compile(r"(?<![0-9a-f])(?:[0-9a-f]{64}|[0-9a-f]{40})(?![0-9a-f])")
 # Checking a large repository is slow, so after a false alarm it rests for this many times as long.
 _SLOW_CHECK_SECONDS, _REST_FACTOR = 5, 10
@@ -60,7 +62,7 @@ class Mirror(BareRepository):
         self._fetch_seconds = fetch_seconds
         self._lock = self.path.with_suffix(".lock")
         self._plain = BareRepository(self.path)  # the same repository, with no repair
-        self._next_check = 0.0
+        self._next_check = self._next_upkeep = 0.0
         self._just_fetched = _Listing()
 
     @property
@@ -174,7 +176,11 @@ class Mirror(BareRepository):
 
         def attempt() -> None:
             with locked(self._lock):
-                self.source.run(self, *command, settings=_FETCH_SETTINGS, seconds=self._fetch_seconds)
+                is_due = time.monotonic() >= self._next_upkeep
+                settings = _UPKEEP if is_due else _NO_UPKEEP
+                self.source.run(self, *command, settings=settings, seconds=self._fetch_seconds)
+                if is_due:
+                    self._next_upkeep = time.monotonic() + _SECONDS_BETWEEN_UPKEEPS
 
         self._just_fetched.good_until = 0
         self.ensure()

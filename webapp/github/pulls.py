@@ -107,11 +107,9 @@ def take_up_pull(project: Project, number: int) -> None:
 @receiver(preview_changed)
 def follow_the_build(preview_id: int, **_: Any) -> None:
     preview = Preview.objects.select_related("project").get(pk=preview_id)
-    if preview.pr is None:
+    if preview.pr is None or not is_connected(preview.project):
         return
     project, pull = preview.project, Pull.find(preview.project, preview.pr)
-    if not is_connected(project):
-        return
     if pull is None or not pull.head:
         if preview.current_id:  # or else it may be any number that someone typed
             take_up_pull.want(project, preview.pr)

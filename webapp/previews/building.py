@@ -33,6 +33,7 @@ from webapp.jobs.models import BULK, INTERACTIVE, failure_to_json
 from webapp.jobs.queue import job
 from webapp.previews import code_prs
 from webapp.previews.files import file_url
+from webapp.previews.head_start import HeadStart
 from webapp.previews.loaded_projects import LoadedProject, load_project
 from webapp.previews.models import FINDINGS, NOTICES, Page, Preview, Revision, Status, unguessable
 from webapp.previews.signals import preview_changed
@@ -43,15 +44,18 @@ _FIRST_BATCH = 8  # most pull requests fit in it
 _MOST_INTERACTIVE_PAGES = 20
 _LATER_BATCHES = 50
 _LONG_PAGE = 20_000  # characters
+_MOST_STARTED_AHEAD = 4
 _MOST_DRAWN_AHEAD = 3
 _MOST_OTHER_FILES = 200
 SUPERSEDED = Failure("superseded", Message("A newer push replaced this commit."))
+_head_start = HeadStart[dict[Change, list[Finding]]]()
 
 
 @dataclass(frozen=True)
 class Plan:
     revision: Revision  # unsaved
     pages: list[Page]
+    sides: "_Sides"
 
 
 @dataclass(frozen=True)
@@ -83,6 +87,9 @@ class _Sides:
             overlay = revision.overlay
             return overlay_changes(self.base.snapshot.files, overlay["files"], overlay["renames"])
         return self.loaded.changes(revision.base, revision.head)
+
+    def findings(self, checker: Checker, change: Change) -> list[Finding]:
+        return list(checker.check_change(self.site, self.base, change).findings)
 
     def readable_counterpart(self, page: Page) -> str:
         """The counterpart's address, if it has any text.
@@ -128,8 +135,9 @@ def plan(revision: Revision) -> Plan:
         pages = code_prs.plan_pages(loaded, revision)
         for position, page in enumerate(pages):
             page.batch = _batch_of(position)
-        revision.build = _digest(revision, _Sides.of(revision))
-        return Plan(revision, pages)
+        sides = _Sides.of(revision)
+        revision.build = _digest(revision, sides)
+        return Plan(revision, pages, sides)
     # Counted before anything is indexed, so that the refusal is quick.
     changes = [] if revision.overlay else loaded.changes(revision.base, revision.head)
     refuse_too_many(changes, settings.LIMITS)
@@ -143,7 +151,24 @@ def plan(revision: Revision) -> Plan:
         sides.page(change, _batch_of(position))
         for position, change in enumerate(changed_pages(sides.site, sides.base, changes))
     ]
-    return Plan(revision, pages)
+    return Plan(revision, pages, sides)
+
+
+def start_ahead(plan: Plan) -> None:
+    """Begin to check the pages of a small change, before its plan is stored. `build_batch` takes over."""
+    revision, sides = plan.revision, plan.sides
+    changes = [page.change for page in plan.pages if not page.built]
+    if revision.code_change or not 0 < len(changes) <= _MOST_STARTED_AHEAD:
+        return
+    owner, threads = revision.site_ref.owner, min(settings.CORES, len(changes))
+
+    def check(checker: Checker, change: Change) -> list[Finding]:
+        return _tried_twice(lambda: sides.findings(checker, change))
+
+    def check_all() -> dict[Change, list[Finding]]:
+        return dict(zip(changes, sides.loaded.pipeline.map(owner, check, changes, threads), strict=True))
+
+    _head_start.begin((revision.site_ref, revision.base_ref), check_all)
 
 
 def _another_run(build: str) -> str:
@@ -269,13 +294,16 @@ def build_batch(step: Step) -> None:
     pages = list(revision.pages.filter(batch=step.batch, built=False))
 
     about_the_change = revision.change_findings
+    checked_ahead = _head_start.join((revision.site_ref, revision.base_ref)) or {}
 
     def findings_of(checker: Checker, page: Page) -> list[Finding]:
         if revision.code_change:
             return check_api_change(checker, sides.site, sides.base, page.path)
         if page.kind == ChangeKind.AFFECTED:
             return newly_broken(checker, sides.site, sides.base, page.change, about_the_change)
-        return list(checker.check_change(sides.site, sides.base, page.change).findings)
+        if page.change in checked_ahead:
+            return checked_ahead[page.change]
+        return sides.findings(checker, page.change)
 
     def check(checker: Checker, page: Page) -> dict[str, object]:
         findings = _tried_twice(lambda: findings_of(checker, page))

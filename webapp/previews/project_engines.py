@@ -4,8 +4,7 @@ import logging
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable
 from datetime import timedelta
 from functools import cache
 from pathlib import Path
@@ -39,8 +38,6 @@ _SECONDS_BETWEEN_REPORTS = 0.5
 _SECONDS_A_JOB_WAITS = 15
 _RETRIED_AFTER = timedelta(minutes=5)
 _LOG_LINES = 400
-_MOST_PAGES_READ_AHEAD = 4
-_reading_ahead = threading.Lock()  # one at a time, since it takes no turn among the clients
 _REDIS_PORT, _POSTGRESQL_PORT = 6379, 5432
 
 
@@ -129,20 +126,6 @@ class HostedEngine:
                 )
             self._built.wait(1)
         return self._engine.open(base)
-
-    def read_ahead(self, site: Site, paths: Sequence[str]) -> None:
-        """Have a child read a small change while its jobs are stored and passed on, which takes as long."""
-
-        def read(base: Snapshot) -> None:
-            try:
-                with suppress(GalleyError), self._engine.open(base).fork(site) as session:  # its job says why
-                    session.inventory(site.layout.language(paths[0]))
-            finally:
-                connection.close()
-                _reading_ahead.release()
-
-        if site.base and 0 < len(paths) <= _MOST_PAGES_READ_AHEAD and _reading_ahead.acquire(blocking=False):
-            threading.Thread(target=read, args=[site.base], daemon=True).start()
 
     def notices_of(self, site: Site) -> list[Notice]:
         failure = site.base and self._engine.open(site.base).failure

@@ -299,8 +299,8 @@ def _resolve(request: ResolveRequest) -> None:
             resolve_pull_request.enqueue(replace(request, urgent=False), BULK)  # it may take minutes
             return
     plan = building.plan(planned)
-    if loaded.engine and request.urgent and not stored.exists():
-        loaded.engine.read_ahead(loaded.site(planned.site_ref), [each.path for each in plan.pages])
+    if request.urgent and not (preview.current and preview.current.head == planned.head):
+        building.start_ahead(plan)
     with transaction.atomic():
         locked = Preview.objects.select_for_update().get(pk=own.pk)
         if not latest.exists():
