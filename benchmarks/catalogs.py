@@ -60,12 +60,12 @@ def translations(repo: Repo, repository: Repository, tip: str) -> Iterator[Trans
     """The newest first, of those that edit one language's catalogs and no other file of the docs."""
     profile = load_profile("sphinx")
     folder = Layout(profile, repository.snapshot(tip)).root
-    options = ["--min-parents=1", "--max-parents=1", tip, "--", posixpath.join(folder, "*.po")]
+    options = ["--min-parents=1", "--max-parents=1", tip, "--", "*.po"]
     for commit in repository.text("rev-list", *options).split():
         head = repository.snapshot(commit)
         layout = Layout(profile, head)
         paths = [each.path for each in repository.changes(f"{commit}^", commit)]
-        paths = [each for each in paths if each.startswith(folder)]
+        paths = [each for each in paths if each.startswith(folder) or layout.is_catalog(each)]
         languages = set(map(layout.language, paths))
         if len(paths) <= _MOST_CATALOGS and len(languages) == 1 and all(map(layout.is_catalog, paths)):
             conf = site_confs(head, profile)[layout.source.code].conf

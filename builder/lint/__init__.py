@@ -7,6 +7,7 @@ from builder.core.findings import Finding
 from builder.core.pages import PageInput
 from builder.core.text import Source
 from builder.lint.cap import capped, is_capped
+from builder.lint.catalog_excerpt import excerpted
 from builder.lint.catalog_novelty import mark_new_in_catalog
 from builder.lint.engine import fix_page, lint_page
 from builder.lint.novelty import mark_new
@@ -26,6 +27,7 @@ __all__ = [
     "RuleExample",
     "apply_fixes",
     "capped",
+    "excerpted",
     "fix_page",
     "is_capped",
     "lint_change",

@@ -8,8 +8,8 @@ from builder.core.findings import Finding
 from builder.core.text import Source
 from builder.lint.novelty import mark_new
 from builder.lint.sphinx_warnings import SPHINX
-from builder.markup.catalog import Catalog, read_catalog
-from builder.markup.catalog_syntax import BrokenCatalog
+from builder.markup.catalog import Catalog
+from builder.site.translations import reading_of_source
 
 
 def _identity(finding: Finding, catalog: Catalog) -> Hashable:
@@ -28,9 +28,8 @@ def mark_new_in_catalog(
 ) -> list[Finding]:
     if {each.rule for each in findings}.isdisjoint(each.rule for each in old):
         return [replace(each, new=True) for each in findings]
-    try:
-        catalog, old_catalog = read_catalog(after), read_catalog(before)
-    except BrokenCatalog:
+    catalog, old_catalog = (reading_of_source(each).catalog for each in (after, before))
+    if not (isinstance(catalog, Catalog) and isinstance(old_catalog, Catalog)):
         return mark_new(findings, after.text, old, before.text)
     known = Counter(_identity(each, old_catalog) for each in old)
     marked = []

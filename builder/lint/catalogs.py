@@ -38,7 +38,7 @@ _INLINE = (
 _COMPARING = ("entry-reference", "entry-link", "entry-literal", "entry-emphasis", "entry-number")
 _SENTENCE = re.compile(r"[.,;:!?。，；：！？]")
 _SPACED_SENTENCES = re.compile(r"[。！？] \S")
-_FEWEST_FOR_A_HABIT = 3
+FEWEST_FOR_A_HABIT = 3
 _NAMED = re.compile(r"(?:term|ref|any)[:}]`(?:[^`<]*+<)?([^`<>]{1,200}+)")
 
 
@@ -59,10 +59,13 @@ def _named(page: CatalogPage) -> set[str]:
     return {name.lower() for name in _NAMED.findall(page.text)}
 
 
+def spaced_sentences(entry: Entry) -> int:
+    return len(_SPACED_SENTENCES.findall(entry.msgstr))
+
+
 def _spaces_sentences(page: CatalogPage) -> bool:
     """Some teams put a space between Chinese sentences, as the source does. Python's is one."""
-    spaced = sum(len(_SPACED_SENTENCES.findall(each.msgstr)) for each in page.catalog.entries)
-    return spaced >= _FEWEST_FOR_A_HABIT
+    return sum(map(spaced_sentences, page.catalog.entries)) >= FEWEST_FOR_A_HABIT
 
 
 def _is_house_style(rule: Rule, page: CatalogPage, problem: Problem) -> bool:

@@ -188,9 +188,8 @@ class Checker:
             page = replace(page, vocabulary=self.inventory(site, page.language).vocabulary)
         if page.original and renders:
             page = replace(page, msgids=_msgids(rendered))
-        linted = run_or_raise(
-            self.runner, site, Work.FIX if work is Work.FIX else Work.LINT, page, outcome.warnings
-        )
+        work, page = (Work.FIX, page) if work is Work.FIX else (Work.LINT, lint.excerpted(page))
+        linted = run_or_raise(self.runner, site, work, page, outcome.warnings)
         return replace(outcome, findings=linted.findings, fixed=linted.fixed, failure=linted.failure)
 
     def check_page(self, site: Site, page: PageInput, work: Work = Work.CHECK) -> Outcome:

@@ -8,6 +8,7 @@ from builder.core.pages import PageInput
 from builder.core.text import Source
 from builder.site.pairing import generated_text
 from builder.site.site import Site
+from builder.site.translations import reading_of
 
 
 def page_of(site: Site, language: str, docname: str) -> PageInput:
@@ -25,7 +26,8 @@ def page_of(site: Site, language: str, docname: str) -> PageInput:
 
 def catalog_source(site: Site, path: str) -> Source:
     """A page that has no catalog yet has an empty one."""
-    return site.source(path) if path in site.snapshot.files else Source(path, "")
+    read = reading_of(site, path).source  # it is empty too if the file is no text, which raises below
+    return read if read.raw or path not in site.snapshot.files else site.source(path)
 
 
 def _translated_page(site: Site, path: str, docname: str) -> PageInput:

@@ -54,6 +54,13 @@ _readings: OrderedDict[tuple[str, str], Reading] = OrderedDict()
 _reading_lock = threading.Lock()
 
 
+def _read(source: Source) -> Reading:
+    try:
+        return Reading(source, read_catalog(source))
+    except InputError as error:
+        return Reading(source, error.with_traceback(None))
+
+
 def reading_of(site: Site, path: str) -> Reading:
     """A catalog that the site lacks is an empty one."""
     key = path, site.snapshot.files.get(path, "")
@@ -61,18 +68,23 @@ def reading_of(site: Site, path: str) -> Reading:
         if key in _readings:
             _readings.move_to_end(key)
             return _readings[key]
-    source = Source(path, "")
     try:
-        source = site.source(path) if path in site.snapshot.files else source
-        reading = Reading(source, read_catalog(source))
+        reading = _read(site.source(path) if path in site.snapshot.files else Source(path, ""))
     except InputError as error:
-        reading = Reading(source, error.with_traceback(None))
+        reading = Reading(Source(path, ""), error.with_traceback(None))
     with _reading_lock:
         _readings[key] = reading
         held = sum(len(each.source.raw) + len(each.source.path) for each in _readings.values())
         while held > _CHARACTERS_KEPT:
             held -= len((oldest := _readings.popitem(last=False)[1].source).raw) + len(oldest.path)
     return reading
+
+
+def reading_of_source(source: Source) -> Reading:
+    """A text that a site has had read lately is not read again."""
+    with _reading_lock:
+        known = next((each for each in reversed(_readings.values()) if each.source == source), None)
+    return known if known and source.raw else _read(source)
 
 
 def catalog_at(site: Site, path: str) -> Catalog:

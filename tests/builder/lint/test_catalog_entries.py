@@ -8,7 +8,7 @@ from babel.messages.pofile import escape
 from builder.core.findings import Severity, SphinxWarning
 from builder.core.pages import PageInput
 from builder.core.text import Source
-from builder.lint import fix_page, lint_page
+from builder.lint import excerpted, fix_page, lint_page
 from builder.pipeline import mark_new
 
 HEADER = 'msgid ""\nmsgstr ""\n"Content-Type: text/plain; charset=UTF-8\\n"\n'
@@ -201,3 +201,27 @@ def test_a_space_between_sentences_is_a_slip_only_in_a_catalog_that_seldom_has_o
     assert found("".join(spaced)) == []
     others = entry("Stop, go.", "停， 走。") + entry("Wait. Eat.", "等 。吃。")
     assert [each.rule for each in found("".join(spaced) + others)] == ["stray-space"] * 2
+
+
+@pytest.mark.parametrize("saved", [str, lambda text: "\ufeff" + text.replace("\n", "\r\n")])
+def test_a_pages_excerpt_of_a_shared_catalog_has_the_findings_of_the_whole(site, saved):
+    own = {"It gives ``True``.": "它返回``True``。", "One. Two.": "一。 二。", "Call :func:`open`.": "调用。"}
+    parts = [
+        HEADER,
+        entry("Elsewhere ``x``.", "别处的``x``。"),
+        entry("It gives ``True``.", own["It gives ``True``."]),
+        *(entry(f"Habit {number}.", "甲。 乙。") for number in range(3)),
+        entry("Refused.\n", "拒绝。"),
+        entry("One. Two.", own["One. Two."]),
+        entry("Repeated.", "重复。"),
+        entry("Call :func:`open`.", "调用。", above="# galley-disable-next-block\n"),
+        '\n#~ msgid "Repeated."\n#~ msgstr "旧的。"\n\n#~ msgid "Gone."\n#~ msgstr "没了。"\n',
+    ]
+    catalog = Source("zh_CN/LC_MESSAGES/all.po", saved("".join(parts)))
+    page = PageInput(catalog, "zh_CN", "", original=Source("page.rst", "Text."), msgids=tuple(own))
+
+    whole, excerpt = (lint_page(each, site.profile, site.ask) for each in (page, excerpted(page)))
+
+    assert [each.rule for each in whole] == ["glued-markup", "catalog-syntax", "catalog-syntax"]
+    assert excerpt == whole
+    assert not any(each in excerpted(page).source.raw for each in ("Elsewhere", "Gone"))
