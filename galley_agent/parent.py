@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import gc
 import importlib
+import mimetypes
 import os
 import socket
 import sys
@@ -26,6 +27,7 @@ from galley_agent.inventory import vocabulary_of
 from galley_agent.loaded_site import LoadedSite, describe_error
 from galley_agent.overlay import Overlay
 from galley_agent.packages import modules_in
+from galley_agent.shortcuts import speed_up_docutils
 from galley_agent.writing import Writer
 
 _OLDEST_SPHINX = 7
@@ -88,6 +90,7 @@ def _warm_up(site: LoadedSite, pages_read: list[str]) -> None:
     languages = {each for notes in site.notes.values() for each in notes.code_languages}
     for language in {*languages, site.app.config.highlight_language}:
         site.builder.highlighter.highlight_block("x", language, force=True)
+    mimetypes.guess_type("a.png")  # the first guess reads the system's tables
     for template in ("page.html", "layout.html"):
         with suppress(Exception):  # it is reported when a page needs it
             site.builder.templates.environment.get_template(template)
@@ -177,6 +180,7 @@ def _serve(control: socket.socket, folder: str, child: ChildServer) -> None:
 
 def run(control: socket.socket, setup: dict[str, Any], overlay: Overlay) -> None:
     nocolor()
+    speed_up_docutils()
     confdir = os.path.dirname(os.path.join(setup["folder"], "checkout", setup["conf"]))
     with patch_docutils(confdir), docutils_namespace():
         try:

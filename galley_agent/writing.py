@@ -6,7 +6,7 @@ import os
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from functools import cached_property
+from functools import cached_property, partial
 from html import escape
 from typing import Any
 
@@ -56,10 +56,9 @@ class Writer:
         self._builder.write_doc_serialized(docname, doctree)
         self._builder.write_doc(docname, doctree)
 
-    def _origin(self, docname: str, node: Any) -> dict[str, object]:
+    def _origin(self, docname: str, own: str, node: Any) -> dict[str, object]:
         if not node.line:
             return {}
-        own = self._site.source_of(docname)
         file, line = locate(f"{node.source or own}:{node.line}", self._site.notes[docname].docstrings) or (
             "",
             0,
@@ -72,14 +71,15 @@ class Writer:
     def _with_source_lines(self, docname: str, translator: Any) -> Any:
         """The class is the theme's or an extension's, so the instance is what can be changed."""
         starttag, visit_raw = translator.starttag, translator.visit_raw
+        origin_of = partial(self._origin, docname, self._site.source_of(docname))
 
         def marked_starttag(node: Any, *arguments: Any, **attributes: Any) -> str:
-            origin = self._origin(docname, node) if isinstance(node, BLOCKS) else {}
+            origin = origin_of(node) if isinstance(node, BLOCKS) else {}
             return starttag(node, *arguments, **{**attributes, **origin, **passage_attributes(node)})
 
         def marked_raw(node: nodes.raw) -> None:
             if not isinstance(node.parent, nodes.TextElement) and (tag := OPENING_TAG.match(node.astext())):
-                origin = "".join(f' {k}="{escape(str(v))}"' for k, v in self._origin(docname, node).items())
+                origin = "".join(f' {k}="{escape(str(v))}"' for k, v in origin_of(node).items())
                 node[:] = [nodes.Text(tag[0] + origin + node.astext()[tag.end() :])]
             visit_raw(node)
 

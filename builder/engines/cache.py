@@ -13,6 +13,7 @@ from builder.core.plugins import outside_files
 from builder.profiles import Profile
 
 _LIBRARIES = ("Sphinx", "docutils", "myst-parser", "markdown-it-py", "Pygments", "sphinx-design", "nh3")
+_SHARED_WITH_THE_AGENT = ("passages", "shortcuts", "source_lines")
 _NEVER_RENDER = {"lint", "rules", "pipeline", "drafting", "compare", "search"}  # folders, at any depth
 
 
@@ -51,7 +52,8 @@ def _versions() -> tuple[str, str]:
     root = Path(builder.__file__).parent
     files = sorted(root.rglob("*.py"))
     rendering = [file for file in files if _NEVER_RENDER.isdisjoint(file.relative_to(root).parts)]
-    engine = _code_digest([*rendering, Path(galley_agent.__file__).with_name("source_lines.py")])
+    shared = [Path(galley_agent.__file__).with_name(f"{each}.py") for each in _SHARED_WITH_THE_AGENT]
+    engine = _code_digest([*rendering, *shared])
     rest = b"".join(
         file.read_bytes() for file in sorted({*files} - {*rendering}) + sorted(root.rglob("*.po"))
     )

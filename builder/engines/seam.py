@@ -76,6 +76,9 @@ class Session(Protocol):
 
     def inventory(self, language: str) -> Inventory: ...
 
+    def vocabulary(self, language: str) -> Vocabulary:
+        """As in the inventory, but without waiting for the change to be read."""
+
     def affected(self, base: Site, changes: Sequence[Change]) -> Sequence[str]:
         """The paths of the pages that read differently than in `base`, though `changes` do not edit them."""
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 
@@ -179,17 +180,25 @@ class Checker:
         renders = work in (Work.RENDER, Work.CHECK) or (
             work is Work.LINT and page.original and page.msgids is None
         )
-        rendered = self.render(site, page) if renders else Rendered()
+        if self.engine and work.lints:
+            with self.session(site) as session:
+                page = replace(page, vocabulary=session.vocabulary(page.language))
+        with ThreadPoolExecutor(1) as beside:
+            # Most pages draw no warning from Sphinx, and then the findings of a lint without any stand.
+            is_early = work is Work.CHECK and not page.original
+            early = beside.submit(run_or_raise, self.runner, site, Work.LINT, page) if is_early else None
+            rendered = self.render(site, page) if renders else Rendered()
         outcome = Outcome(rendered.html, rendered.title, rendered.warnings, rendered.failure)
         outcome = replace(outcome, notice=rendered.notice, passages=rendered.passages)
         if outcome.failure or not work.lints:
             return outcome
-        if self.engine:
-            page = replace(page, vocabulary=self.inventory(site, page.language).vocabulary)
         if page.original and renders:
             page = replace(page, msgids=_msgids(rendered))
         work, page = (Work.FIX, page) if work is Work.FIX else (Work.LINT, lint.excerpted(page))
-        linted = run_or_raise(self.runner, site, work, page, outcome.warnings)
+        if early and not outcome.warnings:
+            linted = early.result()
+        else:
+            linted = run_or_raise(self.runner, site, work, page, outcome.warnings)
         return replace(outcome, findings=linted.findings, fixed=linted.fixed, failure=linted.failure)
 
     def check_page(self, site: Site, page: PageInput, work: Work = Work.CHECK) -> Outcome:

@@ -44,6 +44,9 @@ class BuiltinSession:
             _VOCABULARY,
         )
 
+    def vocabulary(self, language: str) -> Vocabulary:
+        return _VOCABULARY
+
     def affected(self, base: Site, changes: Sequence[Change]) -> Sequence[str]:
         return affected_paths(self.runner, self.site, base, changes)
 

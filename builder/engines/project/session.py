@@ -11,7 +11,7 @@ from builder.core.errors import InputError
 from builder.core.findings import Severity, SphinxWarning
 from builder.core.limits import Limits
 from builder.core.messages import Message
-from builder.core.pages import PageInput
+from builder.core.pages import PageInput, Vocabulary
 from builder.core.text import format_of
 from builder.engines.project.bodies import author_lines, reads_alike, workspace_body
 from builder.engines.project.children import ChildFailed
@@ -136,6 +136,9 @@ class ProjectSession:
         if fork not in self._inventories:
             self._inventories[fork] = inventory_of(fork)
         return self._inventories[fork]
+
+    def vocabulary(self, language: str) -> Vocabulary:
+        return self._fork(language).build.record.report.vocabulary
 
     def _differing(
         self, fork: Fork, base: "ProjectSession", before: Fork, docnames: list[str]

@@ -84,6 +84,8 @@ def test_the_inventory_names_what_the_site_defines(checker, base):
     assert inventory.documents["tools"] == inventory.labels["the-tools"] == (TOOLS, "The tools")
     assert inventory.objects["mix"] == "function"
     assert "note" in inventory.vocabulary.directives and "ref" in inventory.vocabulary.roles
+    with checker.session(base) as session:
+        assert session.vocabulary("en") == inventory.vocabulary
 
 
 def test_a_change_is_seen_in_its_own_site_alone(checker, base):

@@ -2,7 +2,7 @@ import pytest
 from docutils import nodes
 from docutils.core import publish_doctree
 
-from builder.engines.builtin.shortcuts import findall, plain_findall
+from galley_agent.shortcuts import findall, plain_findall
 
 PAGE = "Title\n=====\n\n- *one* and **two**\n\n  - three\n\n.. note:: *four*\n\nfive\n"
 

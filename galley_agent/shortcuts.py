@@ -1,0 +1,72 @@
+"""Quicker equivalents of two parts of docutils, which are up to a third of the time to read a page."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+import docutils
+from docutils import nodes
+from docutils.parsers.rst.states import RSTState
+
+_KNOWN_VERSIONS = ((0, 18), (0, 23))  # the first and the last in which both parts are as assumed here
+
+plain_findall = nodes.Node.findall
+_add_transitions = RSTState.add_initial_transitions
+
+
+def _descendants(root: nodes.Node, condition: Any, include_self: bool) -> Iterator[nodes.Node]:
+    """docutils hands each node up through a generator for each ancestor, in some sixty walks of a page.
+
+    As there, a node's children are looked at only after the caller has had it, and so may have changed it.
+    """
+    kind, test = (condition, None) if isinstance(condition, (type, tuple)) else (object, condition)
+    stack = [iter((root,) if include_self else root.children)]
+    while stack:
+        for node in stack[-1]:
+            if isinstance(node, kind) and (test is None or test(node)):
+                yield node
+            if node.children:
+                stack.append(iter(node.children))
+                break
+        else:
+            stack.pop()
+
+
+def findall(
+    self: nodes.Node,
+    condition: Any = None,
+    include_self: bool = True,
+    descend: bool = True,
+    siblings: bool = False,
+    ascend: bool = False,
+) -> Iterator[nodes.Node]:
+    if descend and not siblings and not ascend:
+        return _descendants(self, condition, include_self)
+    return plain_findall(self, condition, include_self, descend, siblings, ascend)
+
+
+def _put_off_transitions(state: RSTState) -> None:
+    """Each list and directive gets a parser of fifteen states, and enters one or two of them."""
+    del state.transitions, state.transition_order
+
+
+def _on_first_use(name: str) -> cached_property[Any]:
+    def add_transitions(state: RSTState) -> Any:
+        state.transitions, state.transition_order = {}, []
+        _add_transitions(state)
+        return getattr(state, name)
+
+    attribute = cached_property(add_transitions)
+    attribute.__set_name__(RSTState, name)
+    return attribute
+
+
+def speed_up_docutils() -> None:
+    if not _KNOWN_VERSIONS[0] <= docutils.__version_info__[:2] <= _KNOWN_VERSIONS[1]:
+        return
+    setattr(nodes.Node, "findall", findall)  # noqa: B010 (mypy refuses to assign to a method)
+    setattr(RSTState, "add_initial_transitions", _put_off_transitions)  # noqa: B010
+    for name in ("transitions", "transition_order"):
+        setattr(RSTState, name, _on_first_use(name))
