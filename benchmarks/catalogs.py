@@ -19,7 +19,7 @@ from urllib.parse import urlsplit
 import click
 
 from benchmarks.own_build import CACHE, NO_NETWORK, OwnBuild, Reference, content_of
-from benchmarks.service import Report, scratch_mirror, start_galley
+from benchmarks.service import Report, scratch_mirror, start_galley, wait_until_idle
 from builder.core.limits import MEGABYTE
 from builder.engines.project.interpreters import Environment, given_environment
 from builder.pipeline.trusted import site_confs
@@ -139,6 +139,8 @@ class Replay:
         after = own.reference(head)
         for engine, score in self.scores.items():
             self._warm_up(_ENGINES[engine], change)
+            if is_timed:
+                wait_until_idle(self.server)  # a project's first preview starts processes in the background
             started = time.perf_counter()
             preview = self.server.preview(number, project=_ENGINES[engine])
             score.seconds += [time.perf_counter() - started] * is_timed

@@ -22,7 +22,7 @@ from builder.core.limits import Limits
 from builder.core.messages import Message
 from builder.sandbox.confinement import REUSE_SECONDS
 from builder.sandbox.forking import FOLDER_NAME_BYTES
-from builder.sandbox.frames import Frame, receive, send, socket_pair
+from builder.sandbox.frames import Frame, is_silent, receive, send, socket_pair
 from builder.sandbox.priority import Priority
 
 _START_SECONDS, _EXIT_SECONDS = 120, 5
@@ -62,10 +62,7 @@ class Child:
 
     @property
     def alive(self) -> bool:
-        """An idle child sends nothing, so anything to read is the end of its connection."""
-        waiting = select.poll()
-        waiting.register(self._connection, select.POLLIN)
-        return not waiting.poll(0) and self.has_folder
+        return is_silent(self._connection) and self.has_folder
 
     def rehearse(self) -> None:
         send(self._connection, Frame.REHEARSE, b"")

@@ -1,5 +1,6 @@
 """Messages between a worker and its confined processes: a one-byte kind, a length, and a body."""
 
+import select
 import socket
 import struct
 
@@ -43,3 +44,10 @@ def receive(connection: socket.socket) -> tuple[bytes, bytes]:
     if size > _LARGEST_FRAME:
         raise ConnectionAbortedError("the message is too large")
     return kind, _exactly(connection, size)
+
+
+def is_silent(connection: socket.socket) -> bool:
+    """An idle child sends nothing, so anything to read is the end of its connection."""
+    waiting = select.poll()
+    waiting.register(connection, select.POLLIN)
+    return not waiting.poll(0)

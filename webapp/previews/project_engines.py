@@ -80,8 +80,9 @@ class HostedEngine:
         assert project.trust
         self._project_id, self._mirror, self._snapshot_of = project.pk, mirror, snapshot_of
         self._row = SetUp.objects.filter(project=project.pk, identity=project.engine_identity)
+        self._folder = _folder(project).resolve()
         self._engine = TrustedEngine(
-            _folder(project),
+            self._folder,
             profile,
             project.trust,
             mirror,
@@ -126,6 +127,9 @@ class HostedEngine:
                 )
             self._built.wait(1)
         return self._engine.open(base)
+
+    def expect_change(self) -> None:
+        _pool().expect_change(self._folder)
 
     def notices_of(self, site: Site) -> list[Notice]:
         failure = site.base and self._engine.open(site.base).failure

@@ -270,7 +270,6 @@ def _look_up(loaded: LoadedProject, preview: Preview) -> tuple[_Found, dict[str,
         found, last = _find(loaded, preview, preview.pr), preview.current or preview.own.current
         code = _code_pr_fields(loaded, preview.typed_code_pr or found.code_pr, last)
         code["chosen_code_pr"] = code["code_pr"] if code["code_pr"] not in (None, found.code_pr) else 0
-    loaded.mirror.keep(found.span.head)
     return found, code
 
 
@@ -282,6 +281,8 @@ def _resolve(request: ResolveRequest) -> None:
     own, latest = preview.own, row.filter(answered__lt=request.number)
     loaded = load_project(preview.project_id)
     loaded.pipeline.expect_pages()
+    if loaded.engine:
+        loaded.engine.expect_change()
     loaded.clone()
     found, code = _look_up(loaded, preview)
     own.project.refresh_from_db()
@@ -301,6 +302,8 @@ def _resolve(request: ResolveRequest) -> None:
     plan = building.plan(planned)
     if request.urgent and not (preview.current and preview.current.head == planned.head):
         building.start_ahead(plan)
+    if not preview.project.code_of_id:
+        loaded.mirror.keep(planned.head)
     with transaction.atomic():
         locked = Preview.objects.select_for_update().get(pk=own.pk)
         if not latest.exists():

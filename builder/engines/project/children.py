@@ -13,7 +13,7 @@ from builder.core.messages import Message
 from builder.engines.project.checkouts import write_files
 from builder.engines.project.parents import ParentProcess
 from builder.engines.project.protocol import AgentError, ChildMessage
-from builder.sandbox.frames import socket_pair
+from builder.sandbox.frames import is_silent, socket_pair
 from builder.sandbox.watch import ChildWatch, remove_folder
 from builder.sources.snapshot import Snapshot
 from galley_agent import wire
@@ -59,18 +59,32 @@ def _failure_at(limit: str | None, limits: Limits) -> Failure:
 
 
 class ChildProcess:
-    def __init__(self, parent: ParentProcess, snapshot: Snapshot, paths: Collection[str]) -> None:
-        """`paths` are the files of the snapshot that it is to see over the parent's."""
+    def __init__(self, parent: ParentProcess) -> None:
         self.parent = parent
-        job = Path(tempfile.mkdtemp(dir=parent.jobs))
+        self._job = job = Path(tempfile.mkdtemp(dir=parent.jobs))
         self._connection, theirs = socket_pair()
         try:
             with theirs:
-                _write_upper(snapshot, paths, job / "upper", parent.limits)
                 self._watch = ChildWatch(parent.tree, parent.fork(job, theirs), job, parent.limits)
         except BaseException:
             self._connection.close()
             remove_folder(job)
+            raise
+        self._watch.allow(None)
+
+    @property
+    def is_waiting(self) -> bool:
+        return is_silent(self._connection)
+
+    def give(self, snapshot: Snapshot, paths: Collection[str]) -> None:
+        """The files of the snapshot that it is to see over the parent's.
+
+        Only before the first request: after it, the child may have laid links in its folder.
+        """
+        try:
+            _write_upper(snapshot, paths, self._job / "upper", self.parent.limits)
+        except BaseException:
+            self.close()
             raise
 
     def ask(self, action: str, result_type: Any, **arguments: Any) -> Any:

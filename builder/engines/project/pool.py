@@ -10,6 +10,7 @@ from typing import Protocol
 
 from builder.core.limits import MEGABYTE
 from builder.engines.project.parents import ParentProcess
+from builder.engines.project.spare import Spare
 
 
 class ChildHolder(Protocol):
@@ -38,6 +39,7 @@ class Pool:
         self._children: OrderedDict[ChildHolder, float] = OrderedDict()  # to the time of its last use
         self._timer: threading.Timer | None = None
         self._lock = threading.Lock()
+        self.spare = Spare()
 
     @property
     def parents(self) -> list[ParentProcess]:
@@ -66,6 +68,11 @@ class Pool:
                 if folder not in self._users:
                     del self._starting[folder]
             self._trim_parents()
+
+    def expect_change(self, folder: Path) -> None:
+        """Have the parent that was last used, of the builds in this folder, fork a spare child."""
+        if parents := [each for each in self.parents if each.build.folder.is_relative_to(folder)]:
+            threading.Thread(target=self.spare.prepare, args=[parents[-1]], daemon=True).start()
 
     def _trim_parents(self) -> None:
         for oldest in self.parents[:-1]:

@@ -6,6 +6,7 @@ import signal
 import venv
 from textwrap import dedent
 
+import psutil
 import pytest
 
 from builder.core.errors import OperatorError
@@ -18,6 +19,7 @@ from builder.engines.project.site_conf import BuildFailed, SiteConf
 from builder.sources.git import Repository
 from tests.support.project_engine import edited, project_engine, render, text_of, with_files
 from tests.support.repos import Repo
+from tests.support.server import eventually
 
 pytestmark = pytest.mark.slow
 
@@ -226,3 +228,23 @@ def test_a_python_without_sphinx_is_named(tmp_path):
     engine = ProjectEngine(tmp_path / "builds", {"en": SiteConf("docs/conf.py")}, lambda *_: bare)
     with engine, pytest.raises(OperatorError, match=r"Sphinx is not installed for .*bare/bin/python"):
         engine.open(FIRST)
+
+
+@pytest.mark.parametrize("is_killed", [False, True])
+def test_a_spare_child_serves_one_change_unless_it_has_died(tmp_path, is_killed):
+    with project_engine(tmp_path) as engine:
+        warm = engine.follow(FIRST)
+        [parent] = engine.pool.parents
+        engine.pool.spare.prepare(parent)
+        [spare] = psutil.Process(parent.tree.pid).children()
+        if is_killed:
+            spare.kill()
+            eventually(lambda: spare.status() == psutil.STATUS_ZOMBIE)
+
+        assert shown(warm, SECOND, "docs/two.rst") == "Two After Uno."
+        [used] = psutil.Process(parent.tree.pid).children()
+        assert (used.pid == spare.pid) is not is_killed
+        assert (
+            shown(warm, edited(FIRST, "docs/two.rst", "After", "Behind"), "docs/two.rst") == "Two Behind One."
+        )
+        assert len(psutil.Process(parent.tree.pid).children()) == 2

@@ -1,6 +1,7 @@
 """Each kind of file in a mirror is damaged in turn, and the next answer is right."""
 
 import shutil
+from uuid import uuid4
 
 import pytest
 
@@ -97,3 +98,14 @@ def test_a_false_alarm_costs_no_new_clone_though_an_old_commit_has_a_bad_date(ma
     with pytest.raises(OperatorError, match="git failed"):
         mirror.run("ls-tree", "no-such-branch")
     assert (mirror.path / "mark").exists()
+
+
+def test_only_one_fetch_in_a_while_brings_the_commit_graph_up_to_date(tmp_path):
+    repo = Repo(tmp_path / "docs.git")
+
+    def graph_after_fetching(mirror):
+        mirror.fetch_pull_request(repo.pull({PAGE: f"{uuid4()}\n"}))
+        return (mirror.path / "objects/info/commit-graphs/commit-graph-chain").read_text()
+
+    mirror, restarted = (Mirror(str(repo.path), tmp_path / "cache") for _ in range(2))
+    assert graph_after_fetching(mirror) == graph_after_fetching(mirror) != graph_after_fetching(restarted)
