@@ -11,12 +11,13 @@ class Failure:
 
     code: str
     message: Message
+    place: tuple[str, int] | None = None  # the file and line at fault, if they are known
 
 
 class GalleyError(Exception):
-    def __init__(self, code: str, message: Message) -> None:
+    def __init__(self, code: str, message: Message, place: tuple[str, int] | None = None) -> None:
         super().__init__(message.en)
-        self.failure = Failure(code, message)
+        self.failure = Failure(code, message, place)
 
 
 class InputError(GalleyError):

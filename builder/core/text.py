@@ -62,6 +62,7 @@ class Source:
             raise InputError(
                 "not-utf8",
                 Message("{path} is not UTF-8 (see line {line}). Save it as UTF-8.", path=path, line=line),
+                (path, line),
             ) from None
 
     @property

@@ -28,7 +28,8 @@ _MOST_FIX_PASSES = 50
 
 
 def failure_finding(path: str, failure: Failure) -> Finding:
-    return Finding(path, 1, 1, 1, 1, failure.code, Severity.ERROR, failure.message)
+    line = failure.place[1] if failure.place and failure.place[0] == path else 1
+    return Finding(path, line, 1, line, 1, failure.code, Severity.ERROR, failure.message)
 
 
 def mark_new(

@@ -140,3 +140,8 @@ def test_a_page_leaves_nothing_for_the_next_in_its_child(renderer):
         after = Checker(batch).check(site_with({"docs/b.rst": second}), "docs/b.rst")
     assert after == Checker(renderer).check(site_with({"docs/b.rst": second}), "docs/b.rst")
     assert len(after.warnings) == 2
+
+
+def test_text_that_is_not_utf8_is_reported_on_its_line(render):
+    [finding] = render("Title\n=====\n\ncafé\n".encode("latin-1"), "docs/p.rst").findings
+    assert (finding.rule, finding.line) == ("not-utf8", 4)
