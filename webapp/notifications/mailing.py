@@ -10,7 +10,7 @@ from datetime import timedelta
 from typing import Any
 
 from django.conf import settings
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import Count, F, Max, Min, Q, QuerySet
 from django.dispatch import receiver
 from django.utils import timezone
@@ -56,6 +56,13 @@ def gather() -> None:
                 awaiting.filter(user=group["user"], preview=group["preview"]).update(
                     awaits_mail=False, mail=mail
                 )
+
+
+def drop_unsent() -> None:
+    """After a restore, since what was waiting at the backup has most likely been sent since."""
+    if Mail._meta.db_table in connection.introspection.table_names():  # an older backup has no mail
+        Notification.objects.filter(awaits_mail=True).update(awaits_mail=False)
+        Mail.objects.filter(state=Mail.State.WAITING).update(state=Mail.State.DROPPED)
 
 
 def due() -> QuerySet[Mail]:

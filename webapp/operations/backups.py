@@ -17,6 +17,7 @@ from django.db import connection
 
 from builder.core.errors import InputError, OperatorError
 from builder.core.messages import Message
+from webapp.notifications.mailing import drop_unsent
 from webapp.storage import COMMITS
 
 _DUMPS = {"sqlite": "database.sqlite3", "postgresql": "database.pgdump"}
@@ -106,6 +107,7 @@ def restore(file: Path) -> bool:
             _copy_sqlite(dump, connection.settings_dict["NAME"])
         else:
             _postgres("pg_restore", "--single-transaction", dump)
+    drop_unsent()
     kept = settings.DATA_DIR / _SECRET
     if kept.exists() and kept.read_text() == settings.SECRET_KEY:
         kept.write_text(secret)

@@ -241,3 +241,16 @@ def test_the_doctor_finds_a_server_that_wants_a_password(db, settings):
         refused, without_public_url = check_mail(5)
     assert (refused.status, without_public_url.status) == ("failed", "warning")
     assert "Authentication required" in refused.found.en and not mailbox.mails
+
+
+def test_what_was_waiting_at_a_backup_is_not_mailed_again_after_the_restore(world, author, after, clock):
+    world.thread(actor="reviewer")
+    clock.advance(60)
+    mailing.gather()
+    world.thread(actor="reviewer")
+
+    mailing.drop_unsent()
+
+    assert after(3600) == [] and author.get("/api/v1/notifications").json()["unread"] == 2
+    world.thread(actor="reviewer")
+    assert len(after(60)) == 1
