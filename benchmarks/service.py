@@ -35,7 +35,11 @@ def start_galley(folder: Path, repo: Repo, api_source: str, **env: str) -> Serve
 
 def processes(server: Server) -> list[psutil.Process]:
     supervisor = psutil.Process(server.process.pid)
-    return [supervisor, *supervisor.children(recursive=True)]
+    running = [supervisor]
+    for process in supervisor.children(recursive=True):
+        with suppress(psutil.NoSuchProcess):  # a project's parent reaps its children only at its next fork
+            running += [process] * (process.status() != psutil.STATUS_ZOMBIE)
+    return running
 
 
 def megabytes(server: Server) -> float:
