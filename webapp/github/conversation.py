@@ -13,11 +13,13 @@ from webapp.github.bot import bot
 from webapp.github.client import Client
 from webapp.github.credentials import is_connected
 from webapp.github.discussion import Json, pull_path, read_reviews
+from webapp.github.errors import Refused
 from webapp.github.facts import Facts, field, text
 from webapp.github.models import ConversationEntry, Pull, ReviewCopy
 from webapp.github.outbox import IN_THE_BACKGROUND, outbox_task
 from webapp.github.pulls import pull_changed
 from webapp.github.remarks import marker_in, with_plain_endings
+from webapp.github.roles import has_write_access
 from webapp.previews.models import Page, Preview, Project
 from webapp.previews.signals import preview_changed
 from webapp.reviews.models import Activity, Verdict
@@ -31,6 +33,8 @@ _VERDICTS = {
     "COMMENTED": Verdict.COMMENT,
     "DISMISSED": ConversationEntry.DISMISSED,
 }
+_DECIDING = ("APPROVED", "CHANGES_REQUESTED")
+_MAYBE_OUTSIDERS = ("CONTRIBUTOR", "FIRST_TIMER", "FIRST_TIME_CONTRIBUTOR", "NONE")
 # Bots keep notes in HTML comments. GitHub hides them, and Galley would show them as text.
 _HIDDEN = re.compile(r"^<!--.*?(?:-->|\Z)", re.MULTILINE | re.DOTALL)
 # Galley draws no HTML, and GitHub writes a pasted screenshot as a tag. Code is matched so that it is kept.
@@ -87,13 +91,25 @@ def _dismissal_of_galleys(remote: Json, pull: Pull) -> dict[str, Any] | None:
     return fields | {"body": "", "created_at": copy.review.created_at} if copy else None
 
 
+def _is_outsiders_verdict(remote: Json, project: Project) -> bool:
+    """Anyone may approve on GitHub. It also calls a member whose membership is private a contributor."""
+    if remote["state"] not in _DECIDING or text(remote, "author_association") not in _MAYBE_OUTSIDERS:
+        return False
+    try:
+        return not has_write_access(project, text(remote, "user", "login"), field(remote, "user", "id"))
+    except Refused:  # GitHub tells this only to a bot that may write itself
+        return False
+
+
 def _reviews(client: Client, pull: Pull) -> dict[int, dict[str, Any]]:
-    found = {}
+    found, known = {}, set(pull.conversation.values_list("key", flat=True))
     for each in read_reviews(client, pull):
         if each["state"] not in _VERDICTS or not each.get("submitted_at"):
             continue
         if not _is_galleys(each, pull.preview):
             found[each["id"]] = _fields(each, "submitted_at", _VERDICTS[each["state"]])
+            if f"review {each['id']}" not in known:
+                found[each["id"]]["by_outsider"] = _is_outsiders_verdict(each, pull.preview.project)
         elif dismissal := _dismissal_of_galleys(each, pull):
             found[each["id"]] = dismissal
     # GitHub wraps each reply in a review that says nothing. One that comments on new lines is a real review.

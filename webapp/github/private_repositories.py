@@ -46,7 +46,8 @@ def _ask(identity: Identity, project: Project, reader: Reader) -> None:
     with suppress(GalleyError):
         if reader.confirmed_at is None:
             pacing.spend_for_visitors("readers", _STRANGERS_AN_HOUR)
-        may_read = permission_of(project, identity, _SECONDS) in ("read", "write", "admin")
+        permission = permission_of(project, identity.login, identity.github_id, _SECONDS)
+        may_read = permission in ("read", "write", "admin")
         reader.confirmed_at = reader.asked_at if may_read else None
     reader.save()
 

@@ -28,9 +28,9 @@ def _followed() -> list[Project]:
     return [each for each in connected_projects() if Options.of(each).reviewers_follow_access]
 
 
-def permission_of(project: Project, identity: Identity, seconds: float = SECONDS) -> str:
+def permission_of(project: Project, login: str, github_id: int | None, seconds: float = SECONDS) -> str:
     """`admin`, `write`, `read` or `none`."""
-    path = f"/repos/{project.github_repo}/collaborators/{quote(identity.login, safe='')}/permission"
+    path = f"/repos/{project.github_repo}/collaborators/{quote(login, safe='')}/permission"
     try:
         answer = bot(project, seconds).get(path)
     except Refused as refusal:
@@ -38,7 +38,11 @@ def permission_of(project: Project, identity: Identity, seconds: float = SECONDS
             return "none"
         raise
     # Someone else may have taken the name since.
-    return answer["permission"] if field(answer, "user", "id") == identity.github_id else "none"
+    return answer["permission"] if field(answer, "user", "id") == github_id else "none"
+
+
+def has_write_access(project: Project, login: str, github_id: int | None) -> bool:
+    return permission_of(project, login, github_id) in ("admin", "write")
 
 
 @outbox_task("read_access", IN_THE_BACKGROUND)
@@ -46,7 +50,7 @@ def read_access(_: Project, identity_id: int) -> None:
     if (identity := Identity.objects.filter(pk=identity_id).first()) is None or not (projects := _followed()):
         return
     may_write, user = (
-        any(permission_of(each, identity) in ("admin", "write") for each in projects),
+        any(has_write_access(each, identity.login, identity.github_id) for each in projects),
         User.objects.filter(pk=identity.user_id),
     )
     with transaction.atomic():

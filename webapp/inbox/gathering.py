@@ -89,7 +89,7 @@ def _add_what_people_did(pulls: list[OpenPull]) -> None:
     )
     reviews = Review.objects.filter(preview__in=stored).values_list(*written, "preview", "verdict")
     conversation = ConversationEntry.objects.filter(pull__in=stored, by_bot=False)
-    entries = conversation.values_list("author", "created_at", "commit", "pull", "verdict")
+    entries = conversation.values_list("author", "created_at", "commit", "pull", "verdict", "by_outsider")
     assignments = Assignment.objects.filter(preview__in=stored, user__is_active=True)
     requested = [login for each in pulls for login in each.facts.requested_reviewers.split()]
     person = _person_finder(
@@ -103,8 +103,10 @@ def _add_what_people_did(pulls: list[OpenPull]) -> None:
         stored[preview_id].acts.append(Act(person(user_id, name), time, head, "", open_thread, awaits_review))
     for user_id, name, time, head, preview_id, verdict in reviews:
         stored[preview_id].acts.append(Act(person(user_id, name), time, head, verdict))
-    for login, time, head, preview_id, verdict in entries:
-        stored[preview_id].acts.append(Act(person(None, login), time, head, verdict))
+    for login, time, head, preview_id, verdict, by_outsider in entries:
+        who = person(None, login)
+        counts = not by_outsider or (isinstance(who, User) and who.can_review)
+        stored[preview_id].acts.append(Act(who, time, head, verdict if counts else ""))
     for each in assignments:
         if isinstance(user := person(each.user_id, ""), User):
             stored[each.preview_id].assigned[user] = each.created_at

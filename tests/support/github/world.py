@@ -262,6 +262,7 @@ class World:
     def submit_review(self, number, login, state, body=""):
         review = {"id": next(self.ids), "pr": number, "user": user(login), "state": state, "body": body}
         review |= {"commit_id": self.pulls[number]["head"], "submitted_at": self.now()}
+        review["author_association"] = "CONTRIBUTOR"  # also of a member whose membership is private
         self.reviews.append(review)
         self.touch(number, "pull_request_review", "submitted")
         return review

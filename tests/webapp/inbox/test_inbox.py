@@ -89,6 +89,21 @@ def test_rows_count_what_is_left_and_filters_take_what_people_type(world):
     assert numbers(only="errors") == []
 
 
+def test_a_passer_bys_verdict_on_github_takes_no_pull_request_from_the_reviewers(galley, github):
+    number, other = galley.built_pull(), galley.person("other", "reviewer")
+    galley.person("lin", "reviewer").authorize()
+
+    def after(login, state):
+        github.submit_review(number, login, state, "Seen")
+        galley.settle()
+        [row] = other.call("GET", INBOX)["pulls"]
+        return row["turn"], row["waiting_for_you"]
+
+    assert after("stranger", "APPROVED") == ("reviewer", "unreviewed")
+    assert after("another", "CHANGES_REQUESTED") == ("reviewer", "unreviewed")
+    assert after("lin", "APPROVED") == ("approved", None)
+
+
 def test_it_lists_what_github_has_open_and_asks_github_nothing(galley, github, clock):
     left_alone, closed = (github.open_pull({PAGE: CLEAN}, title=title) for title in ("Old", "Closed"))
     submit(galley.project, closed)
@@ -96,6 +111,7 @@ def test_it_lists_what_github_has_open_and_asks_github_nothing(galley, github, c
     clock.advance(30 * 24 * 3600)
     draft, approved = (github.open_pull({PAGE: CLEAN}) for _ in range(2))
     github.edit_pull(draft, draft=True, requested=["lin"])
+    github.access["wu"] = "write"
     github.submit_review(approved, "wu", "APPROVED")
     galley.poll()
     Preview.objects.filter(pr=closed).update(closed=False)  # as if built before GitHub was connected
