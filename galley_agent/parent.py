@@ -90,7 +90,8 @@ def _warm_up(site: LoadedSite, pages_read: list[str]) -> None:
     languages = {each for notes in site.notes.values() for each in notes.code_languages}
     for language in {*languages, site.app.config.highlight_language}:
         site.builder.highlighter.highlight_block("x", language, force=True)
-    mimetypes.guess_type("a.png")  # the first guess reads the system's tables
+    with suppress(OSError):  # the first guess reads the system's tables, and some are out of reach
+        mimetypes.guess_type("a.png")
     for template in ("page.html", "layout.html"):
         with suppress(Exception):  # it is reported when a page needs it
             site.builder.templates.environment.get_template(template)

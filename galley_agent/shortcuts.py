@@ -12,7 +12,7 @@ from docutils.parsers.rst.states import RSTState
 
 _KNOWN_VERSIONS = ((0, 18), (0, 23))  # the first and the last in which both parts are as assumed here
 
-plain_findall = nodes.Node.findall
+plain_findall: Any = vars(nodes.Node).get("findall")  # a docutils from before Sphinx 7 may have none
 _add_transitions = RSTState.add_initial_transitions
 
 

@@ -7,7 +7,7 @@ from itertools import islice
 from builder.core.pages import PageInput
 from builder.core.text import Source
 from builder.lint.catalogs import FEWEST_FOR_A_HABIT, spaced_sentences
-from builder.lint.rules.entry_form import refusals
+from builder.lint.rules.entry_form import refused_fields
 from builder.markup.catalog import Catalog, Entry
 from builder.markup.catalog_syntax import saved_lines
 from builder.site.translations import reading_of_source
@@ -16,7 +16,7 @@ from builder.site.translations import reading_of_source
 def _bearing_on_every_page(catalog: Catalog) -> Iterator[Entry | None]:
     yield catalog.header
     yield from islice(filter(spaced_sentences, catalog.entries), FEWEST_FOR_A_HABIT)
-    yield from (catalog.entry_at(each.line) for each in refusals(catalog))
+    yield from (entry for entry, _, _ in refused_fields(catalog))
     for obsolete in catalog.obsolete:
         if in_use := catalog.find(obsolete.msgid, obsolete.context):
             yield from (obsolete, in_use)

@@ -32,9 +32,9 @@ _LISTING_SECONDS = 0.2
 _REMOTE_HEAD = "refs/upstream/HEAD"
 # With the star, a remote whose HEAD names no branch is no error.
 _BRANCHES = ("+refs/heads/*:refs/heads/*", f"+HEAD*:{_REMOTE_HEAD}*")
-# Upkeep is a quarter of a small fetch's time, so only one fetch in a while does it.
 _UPKEEP, _NO_UPKEEP = (("fetch.writeCommitGraph", "true"),), (("maintenance.auto", "false"),)
-_SECONDS_BETWEEN_UPKEEPS = 60
+_COMMIT_GRAPH = "objects/info/commit-graphs/commit-graph-chain"
+_SECONDS_WITHOUT_UPKEEP = 24 * 3600
 _COMMIT_ID = re.compile(r"(?<![0-9a-f])(?:[0-9a-f]{64}|[0-9a-f]{40})(?![0-9a-f])")
 # Checking a large repository is slow, so after a false alarm it rests for this many times as long.
 _SLOW_CHECK_SECONDS, _REST_FACTOR = 5, 10
@@ -62,7 +62,7 @@ class Mirror(BareRepository):
         self._fetch_seconds = fetch_seconds
         self._lock = self.path.with_suffix(".lock")
         self._plain = BareRepository(self.path)  # the same repository, with no repair
-        self._next_check = self._next_upkeep = 0.0
+        self._next_check = 0.0
         self._just_fetched = _Listing()
 
     @property
@@ -170,17 +170,20 @@ class Mirror(BareRepository):
         except GitError:
             return None
 
-    def _fetch(self, *refspecs: str) -> None:
+    def _had_upkeep_lately(self) -> bool:
+        with suppress(OSError):
+            return time.time() - (self.path / _COMMIT_GRAPH).stat().st_mtime < _SECONDS_WITHOUT_UPKEEP
+        return False
+
+    def _fetch(self, *refspecs: str, in_haste: bool = False) -> None:
+        """Upkeep is a quarter of a small fetch's time, so one `in_haste` leaves it to the branches' fetch."""
         options = ("--quiet", "--no-tags", "--prune", "--no-write-fetch-head", "--update-head-ok")
         command = ("fetch", *options, *self._fetch_options, "--", self.remote, *refspecs)
 
         def attempt() -> None:
             with locked(self._lock):
-                is_due = time.monotonic() >= self._next_upkeep
-                settings = _UPKEEP if is_due else _NO_UPKEEP
+                settings = _NO_UPKEEP if in_haste and self._had_upkeep_lately() else _UPKEEP
                 self.source.run(self, *command, settings=settings, seconds=self._fetch_seconds)
-                if is_due:
-                    self._next_upkeep = time.monotonic() + _SECONDS_BETWEEN_UPKEEPS
 
         self._just_fetched.good_until = 0
         self.ensure()
@@ -188,7 +191,7 @@ class Mirror(BareRepository):
 
     def _fetch_with_branches(self, *refs: str) -> dict[str, str]:
         """Gives each ref's commit, and follows the remote to another default branch."""
-        self._fetch(*_BRANCHES, *(f"+{ref}:{ref}" for ref in refs))
+        self._fetch(*_BRANCHES, *(f"+{ref}:{ref}" for ref in refs), in_haste=bool(refs))
         columns = "--format=%(refname) %(objectname) %(HEAD)"
         listed = self.text("for-each-ref", columns, "refs/heads", _REMOTE_HEAD, *refs)
         rows = [line.rstrip(" ").split(" ") for line in listed.split("\n") if line]

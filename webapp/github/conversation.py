@@ -2,6 +2,7 @@
 
 import re
 from datetime import datetime, timedelta
+from functools import cache
 from typing import Any
 
 from django.db import transaction
@@ -33,7 +34,7 @@ _VERDICTS = {
     "COMMENTED": Verdict.COMMENT,
     "DISMISSED": ConversationEntry.DISMISSED,
 }
-_DECIDING = ("APPROVED", "CHANGES_REQUESTED")
+# Anyone may review on GitHub. It also calls a member whose membership is private a contributor.
 _MAYBE_OUTSIDERS = ("CONTRIBUTOR", "FIRST_TIMER", "FIRST_TIME_CONTRIBUTOR", "NONE")
 # Bots keep notes in HTML comments. GitHub hides them, and Galley would show them as text.
 _HIDDEN = re.compile(r"^<!--.*?(?:-->|\Z)", re.MULTILINE | re.DOTALL)
@@ -91,30 +92,32 @@ def _dismissal_of_galleys(remote: Json, pull: Pull) -> dict[str, Any] | None:
     return fields | {"body": "", "created_at": copy.review.created_at} if copy else None
 
 
-def _is_outsiders_verdict(remote: Json, project: Project) -> bool:
-    """Anyone may approve on GitHub. It also calls a member whose membership is private a contributor."""
-    if remote["state"] not in _DECIDING or text(remote, "author_association") not in _MAYBE_OUTSIDERS:
-        return False
+def _is_outsider(project: Project, login: str, github_id: int | None) -> bool:
     try:
-        return not has_write_access(project, text(remote, "user", "login"), field(remote, "user", "id"))
+        return not has_write_access(project, login, github_id)
     except Refused:  # GitHub tells this only to a bot that may write itself
         return False
 
 
 def _reviews(client: Client, pull: Pull) -> dict[int, dict[str, Any]]:
-    found, known = {}, set(pull.conversation.values_list("key", flat=True))
+    found, in_doubt = {}, set()
     for each in read_reviews(client, pull):
         if each["state"] not in _VERDICTS or not each.get("submitted_at"):
             continue
         if not _is_galleys(each, pull.preview):
             found[each["id"]] = _fields(each, "submitted_at", _VERDICTS[each["state"]])
-            if f"review {each['id']}" not in known:
-                found[each["id"]]["by_outsider"] = _is_outsiders_verdict(each, pull.preview.project)
+            if text(each, "author_association") in _MAYBE_OUTSIDERS:
+                in_doubt.add(each["id"])
         elif dismissal := _dismissal_of_galleys(each, pull):
             found[each["id"]] = dismissal
     # GitHub wraps each reply in a review that says nothing. One that comments on new lines is a real review.
     silent = {key for key, each in found.items() if each["verdict"] == Verdict.COMMENT and not each["body"]}
     replies = silent and silent - _reviews_that_open_threads(client, pull)
+    known, is_outsider = set(pull.conversation.values_list("key", flat=True)), cache(_is_outsider)
+    for key in in_doubt - replies:
+        if f"review {key}" not in known:
+            new = found[key]
+            new["by_outsider"] = is_outsider(pull.preview.project, new["author"], new["author_github_id"])
     return {key: each for key, each in found.items() if key not in replies}
 
 

@@ -201,9 +201,7 @@ class ConversationEntry(Row):
     author = models.CharField(max_length=100)
     author_github_id = models.BigIntegerField(null=True, blank=True)
     by_bot = models.BooleanField(default=False)
-    by_outsider = models.BooleanField(
-        default=False
-    )  # a verdict by someone who may not write to the repository
+    by_outsider = models.BooleanField(default=False)  # a review by someone with no standing in the repository
     body = models.TextField(blank=True)
     html = models.TextField(blank=True)
     url = models.TextField(blank=True)

@@ -1,9 +1,10 @@
 """Build a revision: render and lint its changed pages in batches, and survey the change as a whole."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from typing import TypeVar
 
@@ -44,11 +45,11 @@ _FIRST_BATCH = 8  # most pull requests fit in it
 _MOST_INTERACTIVE_PAGES = 20
 _LATER_BATCHES = 50
 _LONG_PAGE = 20_000  # characters
-_MOST_STARTED_AHEAD = 4
+_MOST_STARTED_AHEAD = min(settings.CORES, 4)
 _MOST_DRAWN_AHEAD = 3
 _MOST_OTHER_FILES = 200
 SUPERSEDED = Failure("superseded", Message("A newer push replaced this commit."))
-_head_start = HeadStart[dict[Change, list[Finding]]]()
+_head_start = HeadStart[list[Finding]](_MOST_STARTED_AHEAD)
 
 
 @dataclass(frozen=True)
@@ -154,21 +155,23 @@ def plan(revision: Revision) -> Plan:
     return Plan(revision, pages, sides)
 
 
+def _page_key(revision: Revision, page: Page) -> Hashable:
+    return revision.site_ref, revision.base_ref, page.change
+
+
 def start_ahead(plan: Plan) -> None:
-    """Begin to check the pages of a small change, before its plan is stored. `build_batch` takes over."""
+    """Begin to check the first pages of a small change, before its plan is stored. Its job takes over."""
     revision, sides = plan.revision, plan.sides
-    changes = [page.change for page in plan.pages if not page.built]
-    if revision.code_change or not 0 < len(changes) <= _MOST_STARTED_AHEAD:
+    if revision.code_change or len(plan.pages) > _FIRST_BATCH:
         return
-    owner, threads = revision.site_ref.owner, min(settings.CORES, len(changes))
+    owner = revision.site_ref.owner
 
-    def check(checker: Checker, change: Change) -> list[Finding]:
-        return _tried_twice(lambda: sides.findings(checker, change))
+    def check(change: Change) -> list[Finding]:
+        with sides.loaded.pipeline.batch(owner) as checker:
+            return sides.findings(checker, change)
 
-    def check_all() -> dict[Change, list[Finding]]:
-        return dict(zip(changes, sides.loaded.pipeline.map(owner, check, changes, threads), strict=True))
-
-    _head_start.begin((revision.site_ref, revision.base_ref), check_all)
+    for page in [each for each in plan.pages if not each.built][:_MOST_STARTED_AHEAD]:
+        _head_start.begin(_page_key(revision, page), partial(check, page.change))
 
 
 def _another_run(build: str) -> str:
@@ -294,16 +297,14 @@ def build_batch(step: Step) -> None:
     pages = list(revision.pages.filter(batch=step.batch, built=False))
 
     about_the_change = revision.change_findings
-    checked_ahead = _head_start.join((revision.site_ref, revision.base_ref)) or {}
+    keys = {page.pk: _page_key(revision, page) for page in pages}
 
     def findings_of(checker: Checker, page: Page) -> list[Finding]:
         if revision.code_change:
             return check_api_change(checker, sides.site, sides.base, page.path)
         if page.kind == ChangeKind.AFFECTED:
             return newly_broken(checker, sides.site, sides.base, page.change, about_the_change)
-        if page.change in checked_ahead:
-            return checked_ahead[page.change]
-        return sides.findings(checker, page.change)
+        return _head_start.result(keys[page.pk], partial(sides.findings, checker, page.change))
 
     def check(checker: Checker, page: Page) -> dict[str, object]:
         findings = _tried_twice(lambda: findings_of(checker, page))

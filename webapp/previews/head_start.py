@@ -11,32 +11,38 @@ Result = TypeVar("Result")
 
 
 class HeadStart(Generic[Result]):
-    """One piece at a time, since it takes no turn among the clients.
+    """Only `most` pieces at a time, since they take no turn among the clients and cannot be stopped.
 
-    Nothing is kept once the work has ended, so it must leave what is costly in a cache.
+    Nothing is kept once a piece has ended, so it must leave what is costly in a cache.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, most: int) -> None:
+        self._most = most
         self._under_way: dict[Hashable, Future[Result]] = {}
-        self._turn = threading.Lock()
+        self._lock = threading.Lock()
 
     def begin(self, key: Hashable, work: Callable[[], Result]) -> None:
-        """Does nothing while other work is under way."""
-        if self._turn.acquire(blocking=False):
+        """Does nothing if there is no room."""
+        with self._lock:
+            if key in self._under_way or len(self._under_way) >= self._most:
+                return
             self._under_way[key] = future = Future[Result]()
-            threading.Thread(target=self._run, args=[key, future, work], daemon=True).start()
+        threading.Thread(target=self._run, args=[key, future, work], daemon=True).start()
 
     def _run(self, key: Hashable, future: Future[Result], work: Callable[[], Result]) -> None:
         try:
-            future.set_result(work())
+            try:
+                result = work()
+            finally:  # first, so that a job which tries again after an error does the work itself
+                with self._lock:
+                    del self._under_way[key]
+                connection.close()
         except BaseException as error:
             future.set_exception(error)
-        finally:
-            del self._under_way[key]
-            self._turn.release()
-            connection.close()
+        else:
+            future.set_result(result)
 
-    def join(self, key: Hashable) -> Result | None:
-        """Wait for this work, and give its result or raise its error. None if it is not under way here."""
+    def result(self, key: Hashable, work: Callable[[], Result]) -> Result:
+        """Of the piece under way with this key, or else of `work`."""
         future = self._under_way.get(key)
-        return future.result() if future else None
+        return future.result() if future else work()

@@ -55,7 +55,7 @@ class Fork:
     def _new_child(self, parent: ParentProcess) -> ChildProcess:
         files, parents_files = self.snapshot.files, self.build.record.files
         while not self._failure:
-            child = self._pool.spare.child_of(parent)
+            child = self._pool.spare_of(parent).child_of(parent)
             child.give(self.snapshot, [path for path in self._changed if path in files])
             try:
                 self._loaded = child.ask(

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Protocol
+from weakref import WeakKeyDictionary
 
 from builder.core.limits import MEGABYTE
 from builder.engines.project.parents import ParentProcess
@@ -39,7 +40,7 @@ class Pool:
         self._children: OrderedDict[ChildHolder, float] = OrderedDict()  # to the time of its last use
         self._timer: threading.Timer | None = None
         self._lock = threading.Lock()
-        self.spare = Spare()
+        self._spares: WeakKeyDictionary[ParentProcess, Spare] = WeakKeyDictionary()
 
     @property
     def parents(self) -> list[ParentProcess]:
@@ -69,10 +70,16 @@ class Pool:
                     del self._starting[folder]
             self._trim_parents()
 
+    def spare_of(self, parent: ParentProcess) -> Spare:
+        with self._lock:
+            return self._spares.setdefault(parent, Spare())
+
     def expect_change(self, folder: Path) -> None:
         """Have the parent that was last used, of the builds in this folder, fork a spare child."""
         if parents := [each for each in self.parents if each.build.folder.is_relative_to(folder)]:
-            threading.Thread(target=self.spare.prepare, args=[parents[-1]], daemon=True).start()
+            threading.Thread(
+                target=self.spare_of(parents[-1]).prepare, args=parents[-1:], daemon=True
+            ).start()
 
     def _trim_parents(self) -> None:
         for oldest in self.parents[:-1]:

@@ -10,7 +10,7 @@ _SECONDS_KEPT = 10
 
 
 class Spare:
-    """Safe to share between threads. It holds at most one."""
+    """One parent's. It refers to the parent only while it holds a child, so that the parent can be let go."""
 
     def __init__(self) -> None:
         self._child: ChildProcess | None = None
@@ -32,9 +32,9 @@ class Spare:
         child.close()
 
     def child_of(self, parent: ParentProcess) -> ChildProcess:
-        """The spare if it is this parent's, or else a new one."""
+        """The spare, or else a new one."""
         with self._lock:
-            if self._child and self._child.parent is parent and self._child.is_waiting:
+            if self._child and self._child.is_waiting:
                 child, self._child = self._child, None
                 return child
         return ChildProcess(parent)

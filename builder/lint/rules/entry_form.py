@@ -30,27 +30,32 @@ def _refusal(catalog: Catalog, field: Field, said: Message, severity: Severity =
     return Finding(catalog.source.path, *field.locate(0, len(field.text)), BROKEN_RULE, severity, said)
 
 
-def _refusals_of(catalog: Catalog, entry: Entry, plurals: int | None) -> Iterator[Finding]:
+def _faults_of(entry: Entry, plurals: int | None) -> Iterator[tuple[Field, Message]]:
     for text, field in zip(entry.msgstrs, entry.msgstr_fields, strict=True):
         ends = [(each.startswith("\n"), each.endswith("\n")) for each in (text, entry.msgid)]
         if text and ends[0] != ends[1]:
             said = Message("Source and translation must both start or end with `\\n`, or neither.")
-            yield _refusal(catalog, field, said)
+            yield field, said
     if (
         entry.plural
         and any(entry.msgstrs)
         and (not all(entry.msgstrs) or len(entry.msgstrs) < (plurals or 0))
     ):
         said = Message("This entry lacks one of the language's plural forms.")
-        yield _refusal(catalog, entry.msgstr_fields[0], said)
+        yield entry.msgstr_fields[0], said
+
+
+def refused_fields(catalog: Catalog) -> Iterator[tuple[Entry, Field, Message]]:
+    """Of the entries in use."""
+    plurals = _PLURALS.search(catalog.headers.get("plural-forms", ""))
+    for entry in catalog.entries:
+        if not entry.fuzzy:
+            yield from ((entry, *each) for each in _faults_of(entry, int(plurals[1]) if plurals else None))
 
 
 def refusals(catalog: Catalog) -> Iterator[Finding]:
     """What `msgfmt -c` refuses in a catalog that Sphinx can read."""
-    plurals = _PLURALS.search(catalog.headers.get("plural-forms", ""))
-    for entry in catalog.entries:
-        if not entry.fuzzy:
-            yield from _refusals_of(catalog, entry, int(plurals[1]) if plurals else None)
+    yield from (_refusal(catalog, field, said) for _, field, said in refused_fields(catalog))
     for entry in catalog.obsolete:
         if catalog.find(entry.msgid, entry.context):
             said = Message(

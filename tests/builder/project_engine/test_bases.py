@@ -231,11 +231,13 @@ def test_a_python_without_sphinx_is_named(tmp_path):
 
 
 @pytest.mark.parametrize("is_killed", [False, True])
-def test_a_spare_child_serves_one_change_unless_it_has_died(tmp_path, is_killed):
+def test_a_spare_child_serves_one_change_unless_it_has_died(tmp_path, monkeypatch, is_killed):
+    monkeypatch.setattr("builder.engines.project.spare._SECONDS_KEPT", 600)
     with project_engine(tmp_path) as engine:
         warm = engine.follow(FIRST)
         [parent] = engine.pool.parents
-        engine.pool.spare.prepare(parent)
+        engine.pool.expect_change(tmp_path)
+        eventually(lambda: engine.pool.spare_of(parent)._child)
         [spare] = psutil.Process(parent.tree.pid).children()
         if is_killed:
             spare.kill()

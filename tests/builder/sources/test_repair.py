@@ -1,5 +1,6 @@
 """Each kind of file in a mirror is damaged in turn, and the next answer is right."""
 
+import os
 import shutil
 from uuid import uuid4
 
@@ -100,12 +101,18 @@ def test_a_false_alarm_costs_no_new_clone_though_an_old_commit_has_a_bad_date(ma
     assert (mirror.path / "mark").exists()
 
 
-def test_only_one_fetch_in_a_while_brings_the_commit_graph_up_to_date(tmp_path):
+def test_a_pull_requests_fetch_leaves_the_commit_graph_to_the_branches_unless_it_is_old(tmp_path):
     repo = Repo(tmp_path / "docs.git")
+    mirror = Mirror(str(repo.path), tmp_path / "cache")
+    chain = mirror.path / "objects/info/commit-graphs/commit-graph-chain"
 
-    def graph_after_fetching(mirror):
+    def after_a_pull_request():
         mirror.fetch_pull_request(repo.pull({PAGE: f"{uuid4()}\n"}))
-        return (mirror.path / "objects/info/commit-graphs/commit-graph-chain").read_text()
+        return chain.read_text()
 
-    mirror, restarted = (Mirror(str(repo.path), tmp_path / "cache") for _ in range(2))
-    assert graph_after_fetching(mirror) == graph_after_fetching(mirror) != graph_after_fetching(restarted)
+    first = after_a_pull_request()
+    assert after_a_pull_request() == first
+    mirror.fetch_branches()
+    assert (second := chain.read_text()) != first
+    os.utime(chain, (0, 0))
+    assert after_a_pull_request() != second

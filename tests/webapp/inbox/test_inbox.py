@@ -101,6 +101,7 @@ def test_a_passer_bys_verdict_on_github_takes_no_pull_request_from_the_reviewers
 
     assert after("stranger", "APPROVED") == ("reviewer", "unreviewed")
     assert after("another", "CHANGES_REQUESTED") == ("reviewer", "unreviewed")
+    assert after("a-third", "COMMENTED") == ("reviewer", "unreviewed")
     assert after("lin", "APPROVED") == ("approved", None)
 
 

@@ -282,10 +282,23 @@ def test_twenty_simultaneous_submissions_make_one_build(instance):
     assert instance.builds() == before + 1
 
 
+WAITING_MAIL = """
+    INSERT INTO notifications_mail (user_id, confirms, state, created_at, due_at, attempts, error)
+    SELECT min(id), '', 'waiting', datetime(), datetime(), 0, '' FROM accounts_user
+"""
+
+
+def in_sqlite(server, query):
+    with closing(sqlite3.connect(server.data_dir / "galley.sqlite3", timeout=30)) as database, database:
+        return database.execute(query).fetchall()
+
+
 def test_a_backup_restores_comments_drafts_and_a_commit_that_a_force_push_removed(instance, tmp_path):
     old = instance.ask("GET", f"/api/v1/previews/{instance.commented}").json()
     eventually(lambda: list((instance.server.data_dir / "storage" / "commits").rglob(old["head"])))
     [picture] = re.findall(r'src="(/_files/[^"]+)"', instance.ask("GET", old["pages"][0]["url"]).text)
+    if not instance.postgres:
+        in_sqlite(instance.server, WAITING_MAIL)
     instance.server.galley("backup", tmp_path / "backup.tar.gz")
     instance.repo.push(old["pr"], {"docs/p0.rst": "改写\n====\n"}, parents=["develop"])
     instance.repo.git("gc", "--prune=now")
@@ -299,6 +312,8 @@ def test_a_backup_restores_comments_drafts_and_a_commit_that_a_force_push_remove
             with pytest.raises(AssertionError, match="it is damaged"):
                 restored.galley("restore", tmp_path / "damaged.tar.gz")
         restored.galley("restore", tmp_path / "backup.tar.gz")
+        if not instance.postgres:
+            assert in_sqlite(restored, "SELECT state FROM notifications_mail") == [("dropped",)]
         stack.enter_context(restored)
         assert restored.http.get(picture).content == PICTURE
         headers = bearer(instance.server, "reviewer", "reviewer")

@@ -3,34 +3,54 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from builder.pipeline.checking import Checker
 from tests.support.server import eventually
 from webapp.previews.head_start import HeadStart
 
 
-def test_a_job_takes_over_only_its_own_work_and_other_work_is_not_begun_meanwhile():
-    head_start, may_end, begun = HeadStart(), threading.Event(), []
+def test_a_job_takes_over_only_its_own_work_and_no_more_is_begun_than_there_is_room_for():
+    head_start, may_end = HeadStart(1), threading.Event()
 
-    def work(name):
-        begun.append(name)
-        may_end.wait(60)
-        return name
+    head_start.begin("a", lambda: may_end.wait(60) and "begun ahead")
+    head_start.begin("b", lambda: may_end.wait(60) and "begun ahead")
 
-    head_start.begin("a", lambda: work("first"))
-    head_start.begin("b", lambda: work("second"))
-    assert head_start.join("b") is None
+    assert head_start.result("b", lambda: "by the job") == "by the job"
     with ThreadPoolExecutor(1) as pool:
-        joined = pool.submit(head_start.join, "a")
+        taken_over = pool.submit(head_start.result, "a", lambda: "by the job")
         with pytest.raises(TimeoutError):
-            joined.result(0.2)
+            taken_over.result(0.2)
+        assert eventually(taken_over.running)
         may_end.set()
-        assert joined.result() == "first"
-    assert begun == ["first"]
+        assert taken_over.result() == "begun ahead"
 
 
 def test_work_that_has_failed_is_forgotten_and_gives_way():
-    head_start, done = HeadStart(), threading.Event()
+    head_start, done = HeadStart(1), threading.Event()
     head_start.begin("a", lambda: 1 / 0)
 
     eventually(lambda: head_start.begin("b", done.set) or done.is_set())
 
-    assert head_start.join("a") is None
+    assert head_start.result("a", lambda: "by the job") == "by the job"
+
+
+def test_a_small_pull_requests_page_is_begun_ahead_and_checked_once(world, monkeypatch):
+    check = Checker.check_change
+    job_has_come, checked_in = threading.Event(), []
+
+    def checked_when_the_job_has_come(*arguments):
+        checked_in.append("job" if job_has_come.is_set() else "ahead")
+        job_has_come.wait(60)
+        return check(*arguments)
+
+    def come(head_start, key, work):
+        eventually(lambda: checked_in, seconds=30)
+        future = head_start._under_way[key]
+        job_has_come.set()
+        return future.result()
+
+    monkeypatch.setattr(Checker, "check_change", checked_when_the_job_has_come)
+    monkeypatch.setattr(HeadStart, "result", come)
+    preview = world.pull({"docs/new.rst": "新\n==\n\n:ref:`gone`\n"})
+
+    assert checked_in == ["ahead"]
+    assert "unknown-label" in [each.rule for each in preview.current.all_findings()]
