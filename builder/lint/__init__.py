@@ -30,6 +30,7 @@ __all__ = [
     "excerpted",
     "fix_page",
     "is_capped",
+    "is_guess",
     "lint_change",
     "lint_page",
     "mark_new",
@@ -54,3 +55,9 @@ def warm_up(profile: Profile) -> None:
 def needs_sphinx(finding: Finding) -> bool:
     """Whether a finding could only have come from a Sphinx warning."""
     return finding.rule == SPHINX
+
+
+def is_guess(finding: Finding, profile: Profile) -> bool:
+    """Where a project's own Sphinx builds the page, such a finding stands only if a warning confirms it."""
+    rule = rulebook(profile).rules.get(finding.rule)
+    return bool(rule and rule.guesses)

@@ -226,7 +226,8 @@ class Checker:
         except InputError:
             return outcome
         after = self.page_at(site, change.path, change.docname)
-        work = Work.CHECK if self.engine or any(map(lint.needs_sphinx, outcome.findings)) else Work.LINT
+        has_guesses = self.engine and any(lint.is_guess(each, site.profile) for each in outcome.findings)
+        work = Work.CHECK if has_guesses or any(map(lint.needs_sphinx, outcome.findings)) else Work.LINT
         if after.original and after.original == before.original and not outcome.warnings:
             # The same passages, and no finding is Sphinx's, so the base needs no render.
             work, before = Work.LINT, replace(before, msgids=_msgids(outcome))

@@ -128,6 +128,15 @@ def test_a_warning_becomes_one_new_finding_on_its_line(checker, base):
     assert outcome.findings[1].rule == "unknown-label"
 
 
+@pytest.mark.parametrize("fault", ["It is ``open.", "It is :ref:`gone`.", ".. figment::"])
+def test_a_fault_that_the_base_has_too_is_not_new(checker, base, fault):
+    before = edit(base, GUIDE, "Read", f"{fault}\n\nRead")[0]
+    site, change = edit(before, GUIDE, "Read", f"{fault}\n\nDo read")
+    assert [(each.line, each.new) for each in checker.check_change(site, before, change).findings] == [
+        (4, False)
+    ]
+
+
 def test_a_warning_in_an_included_file_is_a_finding(checker, base, engine):
     site, _ = edit(base, PART, "Borrowed", ":ref:`nowhere`")
     [finding] = checker.check(site, "docs/whole.rst").findings
