@@ -1,5 +1,6 @@
 """The life of a child: confine itself, then do the jobs it is sent until it is killed."""
 
+import gc
 import os
 import socket
 from collections.abc import Callable, Sequence
@@ -27,6 +28,8 @@ from builder.site.expanders import expand_macros
 from builder.site.questions import Ask, as_question
 from builder.site.site import Site
 from builder.sources.snapshot import Snapshot
+
+_OBJECTS_BEFORE_A_COLLECTION = 15_000
 
 
 def expand(source: Source, profile: Profile, ask: Ask) -> Expansion:
@@ -112,6 +115,8 @@ class PageBuilder:
             job = JOB.validate_json(body)
             outcome = self.do(job, folder / str(number), _asking(connection))
             send(connection, Frame.OUTCOME, OUTCOME.dump_json(outcome))
+            if gc.get_count()[0] > _OBJECTS_BEFORE_A_COLLECTION:  # between pages, nearly all are garbage
+                gc.collect()
 
 
 def _asking(connection: socket.socket) -> Ask:
