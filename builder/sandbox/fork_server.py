@@ -151,6 +151,14 @@ class ForkServer:
             assert self._running
             return self._running[1]
 
+    def start_soon(self) -> None:
+        def start() -> None:
+            with suppress(OSError, OperatorError):  # the first page meets the same trouble, and reports it
+                self.start()
+
+        if self._running is None:
+            threading.Thread(target=start, daemon=True).start()
+
     def _launch(self) -> None:
         control, theirs = socket_pair()
         with theirs:
