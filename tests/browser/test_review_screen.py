@@ -104,6 +104,19 @@ def test_the_keyboard_keeps_its_place_and_a_review_its_verdict(open_tab, server,
     assert [(each["verdict"], each["body"]) for each in reviews] == [("approve", "补一句")]
 
 
+def test_news_does_not_undo_a_tick_that_is_on_its_way(open_tab, server, preview):
+    tab, held = open_workspace(open_tab, server, preview), []
+    tab.route("**/viewed", lambda route: held.append(route))
+    tab.get_by_label("Viewed").check()
+    thread = {"path": PATH, "line": 3, "body": "别人的评论"}
+    address = f"/api/v1/previews/{preview['id']}/threads"
+    server.http.post(address, json=thread, headers=bearer(server, "同事")).raise_for_status()
+    expect(tab.locator(".review-badge.threads")).to_have_text("1")
+    expect(tab.locator("[data-viewed]")).to_be_checked()
+    held[0].abort()
+    expect(tab.locator("[data-viewed]")).not_to_be_checked()
+
+
 def test_a_findings_uncertain_edit_becomes_a_suggestion(open_tab, server, docs):
     preview = server.preview(docs.pull({"docs/guides/note_cn.rst": "注\n==\n\n.. note: 请注意。\n"}))
     [finding] = [each for each in preview["findings"] if each["suggestion"]]

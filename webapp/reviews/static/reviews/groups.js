@@ -2,8 +2,8 @@
 import { h, onKeys } from "../galley/dom.js";
 import { say } from "../galley/say.js";
 import { go } from "../galley/workspace.js";
-import { attempt, decoratePages } from "./overview.js";
-import { ask, place, review, viewer } from "./state.js";
+import { setViewed, viewedPaths } from "./overview.js";
+import { ask, place, viewer } from "./state.js";
 
 const SEVERITIES = ["error", "warning", "hint"];
 const opened = new Set(); // the first paths of the groups that are unfolded
@@ -23,8 +23,7 @@ function sampleOf({ before, removed, added, after }) {
 }
 
 async function markViewed(paths, viewed) {
-  await attempt("PUT", "/viewed", { paths, viewed });
-  decoratePages();
+  await setViewed(paths, viewed);
   update();
 }
 
@@ -75,7 +74,7 @@ function arrange() {
 /** A folded group shows its examples, the page that is open, and any page with a new error or an open thread. */
 function update() {
   const isFiltered = Boolean(document.querySelector("input[data-page-filter]")?.value.trim());
-  const viewed = new Set(review.viewed);
+  const viewed = viewedPaths();
   for (const { head, items, shown, paths, toggle, box, counts } of sections) {
     const isOpen = !paths || opened.has(paths[0]);
     const standsOut = (item) => shown.includes(item) || linkOf(item).ariaCurrent || countOf(item, "error") || countOf(item, "threads");

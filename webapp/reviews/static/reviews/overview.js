@@ -71,10 +71,27 @@ function drawSince() {
   part("since").replaceChildren(count ? button(changed, showSinceLastReview, { class: "link" }) : same);
 }
 
+const unansweredTicks = new Set();
+
+/** With the ticks that are on their way, or news of anything else would undo them for a moment. */
+export function viewedPaths() {
+  const all = new Set(review.viewed);
+  for (const { paths, viewed } of unansweredTicks) for (const path of paths) viewed ? all.add(path) : all.delete(path);
+  return all;
+}
+
+export async function setViewed(paths, viewed) {
+  const tick = { paths, viewed };
+  unansweredTicks.add(tick);
+  await attempt("PUT", "/viewed", tick);
+  unansweredTicks.delete(tick);
+  decoratePages();
+}
+
 export function decoratePages() {
   const open = Map.groupBy(review.threads.filter((each) => !each.resolved), (each) => each.page);
   const dismissed = Map.groupBy(review.dismissed.filter((each) => each.new), (each) => `${each.path} ${each.severity}`);
-  const [viewed, changed] = [review.viewed, review.since_last_review?.pages].map((paths) => new Set(paths));
+  const [viewed, changed] = [viewedPaths(), new Set(review.since_last_review?.pages)];
   for (const link of pageLinks()) {
     const { path } = link.dataset;
     for (const count of link.querySelectorAll(".count:not(.review-badge)")) {
@@ -147,8 +164,4 @@ new ResizeObserver(([{ target: list }]) => {
   if (below > 0) list.scrollTop += below;
 }).observe(document.querySelector(".pages"));
 document.addEventListener("click", ({ target }) => target.matches("dialog [data-close]") && target.closest("dialog").close());
-document.addEventListener("change", async ({ target }) => {
-  if (!target.matches("[data-viewed]")) return;
-  await attempt("PUT", "/viewed", { path: shownPath(), viewed: target.checked });
-  decoratePages();
-});
+document.addEventListener("change", ({ target }) => target.matches("[data-viewed]") && setViewed([shownPath()], target.checked));
