@@ -51,7 +51,7 @@ def test_a_stored_message_keeps_its_texts_and_falls_back_to_english():
     stored = {"code": "code", "message": {"en": "Gone {x}.", "zh": "已删除。"}}
     failure = FAILURE.validate_python(stored)
     assert [failure.message.say(each) for each in ("zh-hans", "ja")] == ["已删除。", "Gone {x}."]
-    assert FAILURE.dump_python(failure) == stored
+    assert FAILURE.dump_python(failure, exclude_none=True) == stored
     with pytest.raises(ValidationError):
         FAILURE.validate_json('{"code": "code", "message": {"zh": "已删除。"}}')
 

@@ -17,7 +17,7 @@ _FAILURE = TypeAdapter(Failure)
 
 
 def failure_to_json(failure: Failure) -> Any:
-    return _FAILURE.dump_python(failure)
+    return _FAILURE.dump_python(failure, exclude_none=True)
 
 
 def failure_from_json(value: Any) -> Failure | None:

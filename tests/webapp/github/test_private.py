@@ -213,7 +213,7 @@ def test_pointing_a_private_project_at_a_public_repository_opens_no_old_preview(
     monkeypatch.setattr(
         private_repositories,
         "permission_of",
-        lambda project, who, _: "read" if who.login == "mei" or project.github_repo != FULL_NAME else "none",
+        lambda project, login, *_: "read" if login == "mei" or project.github_repo != FULL_NAME else "none",
     )
 
     def point_at(repo):
