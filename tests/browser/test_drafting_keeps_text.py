@@ -62,6 +62,20 @@ def test_undo_leaves_what_came_from_elsewhere_and_an_underline_is_no_conflict_ma
     editor.wait_for(f"标题\n====\n\n我的。{section}\n")
 
 
+def test_text_that_a_closed_tab_left_and_the_draft_has_already_is_no_conflict(draft, tab):
+    saved, left = draft.get("/files", path=PAGE), TEXT.replace("末段。", "末段。离线")
+    draft.save(PAGE, built_on := left.replace("第一段。", "第一段。后来"))
+    entry = {"path": PAGE, "saved": saved, "sent": [left], "text": left, "abandoned": True}
+    Editor(tab, draft.url)
+    key = f"galley-draft {draft.id} closed {PAGE}"
+    tab.evaluate("([key, entry]) => (localStorage[key] = entry)", [key, json.dumps(entry)])
+    with tab.expect_response("**/merge"):
+        tab.reload()
+    editor = Editor(tab)
+    editor.saved()
+    assert editor.text == draft.get("/files", path=PAGE)["source"] == built_on
+
+
 def test_finish_has_the_text_of_two_tabs_that_were_closed_offline(draft, tab):
     editors = [Editor(tab.context.new_page(), draft.url) for _ in range(2)]
     tab.context.set_offline(True)

@@ -220,6 +220,13 @@ export class Pages extends Map {
       this.save();
     };
     if (harmless) return settle();
+    const merged = (mine) => ask("POST", "/merge", { ancestor: page.saved.source ?? "", mine, theirs: theirs.source });
+    const left = textOf(page);
+    // A tab's last save may arrive as it closes, and be built on before what it left is taken over.
+    if (page.recovered && theirs.source !== null && left !== page.saved.source) {
+      const both = await merged(left).catch(() => null);
+      if (both?.source === theirs.source && left === textOf(page)) return settle(theirs.source);
+    }
     page.conflicted = true;
     /** Asks the server about my text, and goes on unless that has changed meanwhile. */
     const withMine = (request, then) => async () => {
@@ -227,7 +234,6 @@ export class Pages extends Map {
       const answer = await request(mine);
       if (page.conflicted && mine === textOf(page)) await then(answer);
     };
-    const merged = (mine) => ask("POST", "/merge", { ancestor: page.saved.source ?? "", mine, theirs: theirs.source });
     const discard = () => {
       tell(`conflict ${path}`, null);
       stash(path, null);
