@@ -15,7 +15,6 @@ from weakref import WeakKeyDictionary, WeakSet
 from builder.core.errors import GalleyError, OperatorError
 from builder.core.limits import Limits
 from builder.core.messages import Message
-from builder.engines.project.conf_files import conf_paths, find_conf_files
 from builder.engines.project.confinement import require_confinement
 from builder.engines.project.engine import ProjectEngine, ProjectWarm
 from builder.engines.project.environments import Environments
@@ -26,6 +25,7 @@ from builder.engines.project.site_conf import BuildProgress, SiteConf
 from builder.languages import language_named
 from builder.profiles import Profile
 from builder.sandbox.policy import Secrets
+from builder.site.conf_files import conf_paths, find_conf_files
 from builder.site.conf_py import string_settings
 from builder.site.layout import Layout
 from builder.sources.git import Repository
@@ -56,9 +56,10 @@ class Trust:
         """The profile, looking for pages beside the conf.py that was named before it looks anywhere else."""
         if not self.conf or "" not in profile.roots:
             return profile
-        parts = posixpath.normpath(self.conf).removesuffix("conf.py").split("/")
+        conf = next(path for path in conf_paths(self.conf) if posixpath.basename(path) == "conf.py")
+        parts = conf.split("/")[:-1]
         root = takewhile(lambda part: not (_LANGUAGE_FOLDER.fullmatch(part) and language_named(part)), parts)
-        return replace(profile, roots=("/".join(root).strip("/"), *profile.roots))
+        return replace(profile, roots=(conf, *filter(None, ["/".join(root)]), *profile.roots))
 
 
 class SetUpProgress(NamedTuple):

@@ -10,6 +10,7 @@ from functools import cached_property
 from builder.core.text import FORMATS, Source, format_of
 from builder.languages import ENGLISH, Language, guess_language, language_named
 from builder.profiles import LanguageSettings, Profile
+from builder.site.conf_files import own_conf_file
 from builder.site.conf_py import Conf, read_conf, string_settings
 from builder.site.locale_dirs import Catalogs, find_catalogs
 from builder.sources.snapshot import Snapshot
@@ -85,6 +86,13 @@ class _Tree:
         folders = (path.removesuffix(_CONF) for path in files if not _NOT_THE_DOCS.search(path))
         return sorted(folders, key=lambda folder: folder.count("/"))
 
+    def leading_conf(self, profile: Profile) -> str | None:
+        """The one that the site is built with, unless the profile has its own idea of where the pages are."""
+        named = [root for root in profile.roots if posixpath.basename(root) == _CONF]
+        if named and named[0] in self._snapshot.files:
+            return named[0]
+        return own_conf_file(self._snapshot) if named or profile.roots == Profile.roots else None
+
     def _read(self, paths: Sequence[str]) -> list[str]:
         blobs = [self._snapshot.files[path] for path in paths]
         texts = {blob: text for blob in blobs if (text := _texts.get(blob)) is not None}
@@ -119,6 +127,12 @@ class _Tree:
         conf = self.conf(folder if root is None or self.has_conf(folder) else root)
         names = conf.get("root_doc"), conf.get("master_doc"), *_HOMES
         return next((name for name in names if name in self.pages(folder)), None)
+
+    def has_root_document(self, folder: str) -> bool:
+        """Of the folder's own `conf.py`. Unlike `home`, it takes no other page for the one that is named."""
+        conf = self.conf(folder)
+        named = conf.get("root_doc") or conf.get("master_doc")
+        return named in self.pages(folder) if named else bool(self.home(folder))
 
     def language_of_text(self, folder: str, without: tuple[str, ...] = ()) -> Language | None:
         """By the pages nearest the top. `without` are folders to pass over."""
@@ -217,19 +231,43 @@ def _editions_at(tree: _Tree, root: str) -> list[Edition]:
     return [own, *editions]
 
 
+def _roots_above_language(folder: str) -> list[str]:
+    """`manual/en/conf.py` and `manual/en/source/conf.py` are of one language under `manual`."""
+    parts = folder.split("/")
+    return [as_prefix(*parts[:at]) for at, name in list(enumerate(parts))[-3:] if language_named(name)]
+
+
+def _around_conf(tree: _Tree, folder: str) -> tuple[str, list[Edition]]:
+    """The site of the `conf.py` in a folder. It has no editions if the pages are somewhere else."""
+    has_root_document = tree.has_root_document(folder)
+    source = folder if has_root_document else _source_folder(tree, folder)
+    for root in _roots_above_language(folder):
+        editions = _editions_at(tree, root)
+        if not tree.has_conf(root):  # a page above the languages' folders is then in none of their sites
+            editions = [each for each in editions if each.folder != root]
+        if any(each.folder == source for each in editions):
+            return root, editions
+    if not has_root_document and (not folder or (source == folder and tree.home(folder))):
+        return folder, []
+    editions = _editions_at(tree, source)
+    if has_root_document and len(editions) == 1 and editions[0].folder != folder:
+        return folder, [Edition(editions[0].language, folder, "", tree.home(folder) or "index")]
+    return source, editions
+
+
 def _roots(tree: _Tree, profile: Profile) -> Iterator[str]:
     """The profile's, and then wherever else a `conf.py` is."""
     yield from map(as_prefix, profile.roots)
     for folder in tree.configured_folders() if "" in profile.roots else ():
-        parts = folder.split("/")
-        # `manual/en/conf.py` and `manual/en/source/conf.py` are of one language under `manual`.
-        yield from (
-            as_prefix(*parts[:at]) for at, name in list(enumerate(parts))[-3:] if language_named(name)
-        )
+        yield from _roots_above_language(folder)
         yield folder
 
 
 def _found(tree: _Tree, profile: Profile) -> tuple[str, list[Edition]]:
+    if conf := tree.leading_conf(profile):
+        root, editions = _around_conf(tree, conf.removesuffix(_CONF))
+        if editions:
+            return root, editions
     for root in _roots(tree, profile):
         if editions := _editions_at(tree, root):
             return root, editions
@@ -238,7 +276,8 @@ def _found(tree: _Tree, profile: Profile) -> tuple[str, list[Edition]]:
         is_for_docs = root or tree.has_conf(root) or len(profile.roots) == 1
         if is_for_docs and not all(map(_ABOUT_THE_REPOSITORY.match, names)):
             return root, [Edition(tree.language(root), root)]
-    usual = min(filter(None, profile.roots), key=lambda root: root.count("/"), default="")
+    folders = (root for root in profile.roots if root and not root.endswith(_CONF))
+    usual = min(folders, key=lambda root: root.count("/"), default="")
     return as_prefix(usual), []
 
 

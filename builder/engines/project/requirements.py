@@ -19,9 +19,9 @@ from packaging.utils import canonicalize_name
 from builder.core.errors import OperatorError
 from builder.core.limits import MEGABYTE
 from builder.core.messages import Message
+from builder.site.conf_files import READ_THE_DOCS_FILES as READ_THE_DOCS_FILES
 from builder.sources.snapshot import Snapshot
 
-READ_THE_DOCS_FILES = (".readthedocs.yaml", ".readthedocs.yml", "readthedocs.yaml", "readthedocs.yml")
 PACKAGING_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
 LOCK_FILES = ("uv.lock", "poetry.lock", "pdm.lock")
 _DOCS_NAMES = ("docs", "doc", "documentation", "sphinx")

@@ -3,8 +3,8 @@
 import pytest
 
 from builder.core.errors import OperatorError
-from builder.engines.project.conf_files import find_conf_files
 from builder.engines.project.requirements import read_requirements
+from builder.site.conf_files import find_conf_files
 from builder.sources.snapshot import Snapshot
 
 CONF = "project = 'Pond'"

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import PurePosixPath
 
 import yaml
@@ -11,9 +12,9 @@ from babel.localedata import exists as is_locale
 from builder.core.errors import InputError, OperatorError
 from builder.core.limits import MEGABYTE
 from builder.core.messages import Message
-from builder.engines.project.requirements import READ_THE_DOCS_FILES
 from builder.sources.snapshot import Snapshot
 
+READ_THE_DOCS_FILES = (".readthedocs.yaml", ".readthedocs.yml", "readthedocs.yaml", "readthedocs.yml")
 _DOCS_FOLDERS = {"doc", "docs", "documentation", "source", "sphinx", "manual"}
 # Where a conf.py is a test's, an example's or another project's.
 _OTHERS_FOLDERS = re.compile(
@@ -24,11 +25,17 @@ _SPHINX_SETTING = re.compile(rb"^(extensions|project|master_doc|root_doc|html_th
 _MOST_NAMED = 10
 
 
+@lru_cache(maxsize=32)  # each commit's layout asks, and YAML is slow to parse
+def _configuration_in(config: bytes) -> str | None:
+    with suppress(yaml.YAMLError, KeyError, TypeError, RecursionError):
+        return str(posixpath.normpath(yaml.load(config, yaml.BaseLoader)["sphinx"]["configuration"]))
+    return None
+
+
 def _named_by_read_the_docs(snapshot: Snapshot) -> str | None:
     for name in READ_THE_DOCS_FILES:
-        with suppress(InputError, yaml.YAMLError, KeyError, TypeError):
-            config = yaml.load(snapshot.read(name, MEGABYTE), yaml.BaseLoader)
-            if (path := posixpath.normpath(config["sphinx"]["configuration"])) in snapshot.files:
+        with suppress(InputError):
+            if (path := _configuration_in(snapshot.read(name, MEGABYTE))) in snapshot.files:
                 return path
     return None
 
@@ -103,3 +110,13 @@ def find_conf_files(snapshot: Snapshot, given: str | None = None) -> list[str]:
             ),
         )
     return chosen
+
+
+def own_conf_file(snapshot: Snapshot) -> str | None:
+    """The main one, unless it cannot be told or seems to be a test's or an example's."""
+    with suppress(OperatorError):
+        conf = find_conf_files(snapshot)[0]
+        is_anothers, *_ = _rank(conf)
+        if not is_anothers or conf == _named_by_read_the_docs(snapshot):
+            return conf
+    return None
