@@ -95,6 +95,20 @@ def _differences(line: Sample, tokens: re.Pattern[str]) -> Iterator[Sample]:
         yield Sample(before[-_CONTEXT:], removed, added, after[:_CONTEXT])
 
 
+def _respacing(sample: Sample) -> Iterator[Edit]:
+    """Space that changes beside a replaced word is an edit of its own, as it may undo a list or a block."""
+    old, new = sample.removed, sample.added
+    if not (old.strip() and new.strip()):
+        return
+    for space in (
+        Sample(sample.before, old.removesuffix(old.lstrip()), new.removesuffix(new.lstrip()), new.lstrip()),
+        Sample(new.rstrip(), old.removeprefix(old.rstrip()), new.removeprefix(new.rstrip()), sample.after),
+    ):
+        is_indent = not space.before.strip()
+        if space.removed != space.added and (is_indent or not (space.removed and space.added)):
+            yield Edit(sample, (_literal(space),))
+
+
 def _in_line(old: str, new: str, names: Sequence[tuple[str, str]]) -> Iterator[Edit]:
     if _RULE.fullmatch(old.strip()) and _spaced(old) == _spaced(new):
         yield Edit(Sample("", old, new, ""), (("rule",),))
@@ -105,6 +119,7 @@ def _in_line(old: str, new: str, names: Sequence[tuple[str, str]]) -> Iterator[E
         written = _with_own_name(each.added, names) if is_one_name else None
         place = each.before[-3:], each.after[:1], "replaces" if each.removed else "adds"
         yield Edit(each, literal, ("name", written, *place) if written else None)
+        yield from _respacing(each)
 
 
 def _indent(line: str) -> int:

@@ -79,6 +79,22 @@ def test_a_stray_edit_makes_its_page_an_exception(old, new):
     assert grouping.exceptions[0].samples
 
 
+@pytest.mark.parametrize(
+    ("text", "damaged"),
+    [
+        ("- Pytorch is one.", "-PyTorch is one."),
+        (".. note::\n\n    Pytorch is one.", ".. note::\n\nPyTorch is one."),
+        ("::\n\n    if x:\n        Pytorch.run(x)", "::\n\n    if x:\n    PyTorch.run(x)"),
+        ("See Pytorch ``run``.", "See PyTorch``run``."),
+    ],
+)
+def test_space_that_is_lost_beside_the_usual_edit_makes_an_exception(text, damaged):
+    before = {path(name): page(name, text=text) for name in NAMES}
+    after = {each: text.replace("Pytorch", "PyTorch") for each, text in before.items()}
+    after[path("cos")] = page("cos", text=damaged)
+    assert shape(grouped(after, before)) == ([path("cos")], [sorted(before.keys() - {path("cos")})])
+
+
 def example(name, indent="    "):
     lines = [f"x = {len(name) * name}", f"y = {name}(x)", f"print({name})"]
     return ".. code-block:: python\n\n" + "".join(f"{indent}{line}\n" for line in lines)
