@@ -39,8 +39,14 @@ def _checked_name(name: str) -> str:
     return name
 
 
+def _half_width(text: str) -> str:
+    return unicodedata.normalize("NFKC", text)
+
+
 def _as_typed(typed: str, repository: str) -> str:
-    text = unicodedata.normalize("NFKC", typed[:1000]).strip("\ufeff\u200b \t\r\n")
+    text = typed[:1000].strip("\ufeff\u200b\u3000\xa0 \t\r\n")
+    if _half_width(text).isascii():  # in a Chinese name, full-width marks may be meant
+        text = _half_width(text)
     if not (url := _URL.fullmatch(text)):
         return text
     if repository and url["repository"].lower() != repository.lower():
@@ -63,15 +69,16 @@ def parse_refs(typed: str, against: str = "", repository: str = "") -> RefRange:
     return RefRange(_checked_name(text), other and _checked_name(other))
 
 
-def _commit_of(mirror: Mirror, branches: dict[str, str], name: str) -> str:
+def _commit_of(mirror: Mirror, branches: dict[str, str], typed: str) -> str:
     """A branch comes before a tag of the same name, unless `refs/tags/` is spelt out."""
-    found = None if name.startswith(_TAGS) else branches.get(name.removeprefix(_HEADS))
-    if not found and not name.startswith(_HEADS):
-        found = mirror.fetch_tag(name.removeprefix(_TAGS))
-    if not found:
-        said = Message("There is no branch or tag {name} in this repository.", name=name)
-        raise InputError("unknown-ref", said)
-    return found
+    for name in dict.fromkeys([typed, _half_width(typed)]):
+        found = None if name.startswith(_TAGS) else branches.get(name.removeprefix(_HEADS))
+        if not (found or name.startswith(_HEADS) or _FORBIDDEN.search(name)):
+            found = mirror.fetch_tag(name.removeprefix(_TAGS))
+        if found:
+            return found
+    said = Message("There is no branch or tag {name} in this repository.", name=typed)
+    raise InputError("unknown-ref", said)
 
 
 def fetch_refs(mirror: Mirror, refs: RefRange) -> CommitRange:

@@ -90,6 +90,14 @@ def test_a_branch_comes_before_a_tag_of_its_name(world):
     assert paths(ask(ref="refs/tags/release/2.6", against="v2.5")) == [START]
 
 
+@pytest.mark.parametrize(
+    ("name", "typed"), [("修复（文档）：一", "修复（文档）：一"), ("发布/2.6", "发布／２．６")]
+)
+def test_a_chinese_name_is_found_with_its_full_width_marks_or_without(world, name, typed):
+    world.docs.git("branch", name, "release/2.6")
+    assert paths(ask(ref=typed)) == [SHAPES]
+
+
 def test_a_comparison_has_the_limits_of_a_pull_request_and_a_ref_alone_keeps_its_site(world, settings):
     settings.LIMITS = replace(settings.LIMITS, files_per_change=0)
     assert ask(ref="develop..release/2.6")["error"]["code"] == "too-many-files"
