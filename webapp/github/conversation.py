@@ -37,8 +37,12 @@ _VERDICTS = {
 # Anyone may review on GitHub. It also calls a member whose membership is private a contributor.
 _MAYBE_OUTSIDERS = ("CONTRIBUTOR", "FIRST_TIMER", "FIRST_TIME_CONTRIBUTOR", "NONE")
 # Bots keep notes in HTML comments. GitHub hides them, and Galley would show them as text.
-_HIDDEN = re.compile(r"^<!--.*?(?:-->|\Z)", re.MULTILINE | re.DOTALL)
-# Galley draws no HTML, and GitHub writes a pasted screenshot as a tag. Code is matched so that it is kept.
+# Code is matched here and below so that it is kept.
+_HIDDEN = re.compile(
+    r"^(?P<code> {0,3}(?P<fence>`{3,}(?=[^`\n]*$)|~{3,}).*?(?:^ {0,3}(?P=fence)|\Z))|^<!--.*?(?:-->|\Z)",
+    re.MULTILINE | re.DOTALL,
+)
+# Galley draws no HTML, and GitHub writes a pasted screenshot as a tag.
 _TAGS = re.compile(
     r'(?P<code>```.*?```|`[^`\n]+`)|<img [^<>]{0,500}?src="(?P<picture>https?://[^\s"<>]+)"[^<>]*>'
     r"|</?(?:details|summary|br|p|div)(?: [^<>]*|/)?>",
@@ -71,7 +75,7 @@ def _fields(remote: Json, time: str, verdict: str = "") -> dict[str, Any]:
         "author": text(remote, "user", "login")[:100] or "ghost",
         "author_github_id": field(remote, "user", "id"),
         "by_bot": text(remote, "user", "type") == "Bot",
-        "body": _HIDDEN.sub("", with_plain_endings(text(remote, "body"))[:LONGEST_TEXT]).strip(),
+        "body": _HIDDEN.sub(r"\g<code>", with_plain_endings(text(remote, "body"))[:LONGEST_TEXT]).strip(),
         "url": url if url.startswith(("https://", "http://")) else "",
         "created_at": datetime.fromisoformat(remote[time]),
     }

@@ -42,6 +42,14 @@ def test_a_pasted_screenshot_is_a_link_and_a_folded_part_is_text(galley, github)
     assert shown.text_content().split() == [picture, "Log", "Use", "<br>"]
 
 
+def test_an_html_comment_is_hidden_except_in_code(galley, github):
+    number, shown = galley.built_pull(), "```html\n<!-- a -->\n```\n\n~~~\n<!-- open\n~~~\n\nAfter"
+    github.converse(number, "mei", f"<!-- a note\n```\n-->\n{shown}\n<!-- another -->")
+    galley.settle()
+    [entry] = galley.person("lin").on(number, "GET", "/github/conversation")
+    assert entry["body"] == shown
+
+
 def test_polling_finds_new_entries_at_once_and_edits_and_deletions_in_turn(galley, github, clock):
     number = galley.built_pull()
     clock.advance(1)
