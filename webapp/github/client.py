@@ -35,7 +35,8 @@ class Client:
     seconds: float = SECONDS
 
     def _exchange(self, method: str, url: str, is_write: bool, **options: Any) -> tuple[Any, httpx.Response]:
-        pacing.wait_for_turn(self.account, is_write, len((options.get("json") or {}).get("comments", ())))
+        comments = len((options.get("json") or {}).get("comments", ()))
+        pacing.wait_for_turn(self.account, is_write, "/pulls/" in url, comments)
         headers = HEADERS | ({"Authorization": f"Bearer {self.token}"} if self.token else {})
         try:
             # A renamed repository redirects. httpx sends the token on only to the same origin.

@@ -12,9 +12,9 @@ from webapp.previews.descriptions import Quota
 
 BOT = "bot"  # the account of the installation, or of the plain token
 _HOUR = 3600
-# GitHub's limits on creating content: seconds, count, and how much of it a large review leaves to the rest.
-# One second more allows for transit.
-_WRITE_LIMITS = ((60 + 1, 80, 15), (_HOUR + 1, 500, 100))
+# GitHub's limits on creating content: seconds, count, and a reserve. Reviews leave one for links and checks,
+# and a large review another for small ones. One second more allows for transit.
+_WRITE_LIMITS = ((60 + 1, 80, 8), (_HOUR + 1, 500, 50))
 _SHORTEST_PENALTY = 60
 
 
@@ -36,7 +36,7 @@ def _note_use(allowance: Allowance, count: int) -> None:
     Allowance.objects.update_or_create(pk=allowance.pk, defaults={"writes": recent + [now()] * count})
 
 
-def wait_for_turn(account: str, is_write: bool, comments: int = 0) -> None:
+def wait_for_turn(account: str, is_write: bool, is_review: bool = False, comments: int = 0) -> None:
     """Sleeps through the short pause between writes; for anything longer, raises RateLimited.
 
     Each of a review's `comments` counts as a write too.
@@ -46,8 +46,9 @@ def wait_for_turn(account: str, is_write: bool, comments: int = 0) -> None:
         raise RateLimited(allowance.blocked_until)
     if not is_write:
         return
-    for seconds, most, reserved in _WRITE_LIMITS:
-        _check_room(allowance.writes, seconds, most - comments - (reserved if comments > 1 else 0))
+    reserves = is_review + (comments > 1)
+    for seconds, most, reserve in _WRITE_LIMITS:
+        _check_room(allowance.writes, seconds, most - comments - reserves * reserve)
     pause = settings.GITHUB_WRITE_PAUSE_SECONDS
     if allowance.writes:
         time.sleep(min(max(allowance.writes[-1] + pause - now(), 0), pause))

@@ -5,7 +5,7 @@ from itertools import pairwise
 from tests.support.github.galley import CLEAN, PAGE, UNSPACED, run_jobs
 from tests.support.github.world import BOT
 from webapp.github import pulls
-from webapp.github.models import OutboxEntry
+from webapp.github.models import Allowance, OutboxEntry
 from webapp.previews import descriptions
 from webapp.previews.submitting import submit
 
@@ -31,6 +31,19 @@ def test_a_large_review_goes_in_parts_with_its_summary_and_verdict_once(galley, 
         ("COMMENTED", False),
     ]
     assert lin.states(number) == ["delivered"] * 31
+
+
+def test_reviews_that_the_bot_posts_leave_it_room_for_links(galley, github, clock):
+    number, contributor = galley.built_pull(), galley.person("mei")
+    Allowance.objects.update_or_create(pk="bot", defaults={"writes": [clock() - 100] * 490})
+    for count in range(12):
+        contributor.review(number, body=f"第 {count} 次")
+    github.open_pull({PAGE: CLEAN})
+    started = clock()
+    github.requests.clear()
+    galley.settle()
+    [link] = (each for each in github.requests if each.operation == "issues/create-comment")
+    assert link.at - started < 120 and len(github.reviews) == 12
 
 
 def test_parts_get_smaller_if_github_takes_fewer(galley, github):
