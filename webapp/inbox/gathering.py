@@ -15,13 +15,13 @@ from webapp.accounts.models import User
 from webapp.github.conversation import about_the_docs
 from webapp.github.credentials import connected_projects
 from webapp.github.facts import Facts
-from webapp.github.models import ConversationEntry, Listing
+from webapp.github.models import ConversationEntry, Listing, ReviewCopy
 from webapp.inbox.models import Assignment
 from webapp.inbox.pulls import Act, OpenPull, Person
 from webapp.notifications.people import identity_with
 from webapp.previews.models import Page, Preview, Project, Revision
 from webapp.reviews.dismissals import dismissed_where_placed
-from webapp.reviews.models import GALLEY, Comment, Review
+from webapp.reviews.models import GALLEY, Comment, Review, Verdict
 
 _BULKY = ("overlay", "stored_findings", "stored_notices", "other_files")
 
@@ -87,7 +87,7 @@ def _add_what_people_did(pulls: list[OpenPull]) -> None:
     comments = in_threads.values_list(
         *written, "thread__preview", "thread", "thread__resolved", "origin", "review", "revision__created_at"
     )
-    reviews = Review.objects.filter(preview__in=stored).values_list(*written, "preview", "verdict")
+    reviews = Review.objects.filter(preview__in=stored).values_list(*written, "preview", "verdict", "pk")
     conversation = ConversationEntry.objects.filter(pull__in=stored, by_bot=False)
     entries = conversation.values_list("author", "created_at", "commit", "pull", "verdict", "by_outsider")
     assignments = Assignment.objects.filter(preview__in=stored, user__is_active=True)
@@ -101,12 +101,17 @@ def _add_what_people_did(pulls: list[OpenPull]) -> None:
         head = head if origin == GALLEY or built_at <= time else ""
         open_thread, awaits_review = None if resolved else thread_id, origin == GALLEY and not review_id
         stored[preview_id].acts.append(Act(person(user_id, name), time, head, "", open_thread, awaits_review))
-    for user_id, name, time, head, preview_id, verdict in reviews:
-        stored[preview_id].acts.append(Act(person(user_id, name), time, head, verdict))
+    delivered = ReviewCopy.objects.filter(review__preview__in=stored, delivered=True)
+    under_own_name = set(delivered.exclude(caveat=ReviewCopy.Caveat.BOT).values_list("review", flat=True))
+    for user_id, name, time, head, preview_id, verdict, review_id in reviews:
+        who = person(user_id, name)
+        counts = verdict != Verdict.COMMENT or not isinstance(who, User) or who.can_review
+        act = Act(who, time, head, verdict if counts else "", ends_request=review_id in under_own_name)
+        stored[preview_id].acts.append(act)
     for login, time, head, preview_id, verdict, by_outsider in entries:
         who = person(None, login)
         counts = not by_outsider or (isinstance(who, User) and who.can_review)
-        stored[preview_id].acts.append(Act(who, time, head, verdict if counts else ""))
+        stored[preview_id].acts.append(Act(who, time, head, verdict if counts else "", ends_request=True))
     for each in assignments:
         if isinstance(user := person(each.user_id, ""), User):
             stored[each.preview_id].assigned[user] = each.created_at

@@ -60,6 +60,7 @@ class Act:
     verdict: str = ""
     open_thread: int | None = None  # the id of its thread, unless that is resolved
     awaits_review: bool = False  # a comment in Galley that no review has taken in
+    ends_request: bool = False  # GitHub drops its request for a review when one comes under that name
 
 
 @dataclass
@@ -132,8 +133,14 @@ class OpenPull:
         theirs = [act for act in self.reviews if act.person == person]
         if isinstance(person, User) and person in self.assigned:
             return all(act.time < self.assigned[person] for act in theirs)
-        # GitHub keeps the request if Galley's own account posted the review.
-        return person in self.requested and all(act.head != self.head for act in theirs)
+        return person in self.requested and all(
+            act.head != self.head or self._is_requested_since(act) for act in theirs
+        )
+
+    def _is_requested_since(self, review: Act) -> bool:
+        """Whether a request that still stands must have been made after this review."""
+        updated_at = self.facts.updated_at
+        return review.ends_request and bool(updated_at) and datetime.fromisoformat(updated_at) > review.time
 
     @cached_property
     def turn(self) -> Turn:
@@ -144,11 +151,12 @@ class OpenPull:
             act.verdict == Verdict.APPROVE and act.head == self.head for act in self.verdicts
         ):
             return Turn.REVIEWER if any(map(self._owes_a_review, self.assigned)) else Turn.APPROVED
-        unconvinced = {act.person for act in self._to_answer}
+        asked_again = set(filter(self._owes_a_review, self.requested))
+        unconvinced = {act.person for act in self._to_answer} - asked_again
         for act in reversed(self.acts):
             if self.is_by(act.person):
                 break
-            if act in self._to_answer or (act.open_thread and act.person in unconvinced):
+            if act.person in unconvinced and (act in self._to_answer or act.open_thread):
                 return Turn.AUTHOR
         return Turn.REVIEWER
 
@@ -189,6 +197,6 @@ class OpenPull:
             return Reason.UNFINISHED
         if self._owes_a_review(user):
             return Reason.ASSIGNED
-        if not user.can_review or self.reviews or self.reviewers or self.facts.draft:
+        if not user.can_review or self.verdicts or self.reviewers or self.facts.draft:
             return None
         return Reason.UNREVIEWED if self.preview.asked else Reason.UNSEEN

@@ -1,4 +1,5 @@
 import lxml.html
+import pytest
 from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
@@ -105,6 +106,46 @@ def test_a_passer_bys_verdict_on_github_takes_no_pull_request_from_the_reviewers
     assert after("lin", "APPROVED") == ("approved", None)
 
 
+def turn_for(person):
+    [row] = person.call("GET", INBOX)["pulls"]
+    return row["turn"], row["waiting_for_you"]
+
+
+def test_nor_does_a_contributors_review_in_galley_or_one_that_was_dismissed(galley, github):
+    number, other = galley.built_pull(), galley.person("other", "reviewer")
+    galley.person("mei").review(number, body="+1")
+    assert turn_for(other) == ("reviewer", "unreviewed")
+    github.access["wu"] = "write"
+    review = github.submit_review(number, "wu", "APPROVED")
+    galley.settle()
+    assert turn_for(other) == ("approved", None)
+    review["state"] = "DISMISSED"
+    github.touch(number, "pull_request_review", "dismissed")
+    galley.settle()
+    assert turn_for(other) == ("reviewer", "unreviewed")
+
+
+@pytest.mark.parametrize(
+    ("place", "state"),
+    [("GitHub", ("reviewer", "assigned")), ("Galley", ("reviewer", "assigned")), ("bot", ("author", None))],
+)
+def test_a_review_is_owed_again_when_github_requests_it_again(galley, github, clock, place, state):
+    github.access["lin"] = "write"
+    number, lin = galley.built_pull(), galley.person("lin", "reviewer").authorize()
+    if place == "bot":  # so the first request is never dropped
+        Identity.objects.update(sealed_token="")
+    if place == "GitHub":
+        github.submit_review(number, "lin", "COMMENTED", "Why?")
+    else:
+        lin.review(number, body="Why?")
+    galley.settle()
+    assert turn_for(lin) == ("author", None)
+    clock.advance(100)
+    github.edit_pull(number, requested=["lin"])
+    galley.settle()
+    assert turn_for(lin) == state
+
+
 def test_it_lists_what_github_has_open_and_asks_github_nothing(galley, github, clock):
     left_alone, closed = (github.open_pull({PAGE: CLEAN}, title=title) for title in ("Old", "Closed"))
     submit(galley.project, closed)
@@ -189,7 +230,7 @@ def test_a_verdict_that_was_given_here_and_dismissed_on_github_no_longer_stands(
     clock.advance(5)
     github.touch(number, "pull_request_review", "dismissed")
     galley.settle()
-    assert state_for(lin) == ("reviewer", None, [])
+    assert state_for(lin) == ("reviewer", "unreviewed", [])
 
 
 def test_code_prs_that_change_a_page_have_their_own_inbox_and_branches_none(world, tmp_path):
