@@ -162,11 +162,14 @@ def tell_of_a_push(preview_id: int, **_: Any) -> None:
         return
     key, pushes = f"push {preview.pk} {revision.head}", preview.notifications.filter(kind=Kind.PUSH)
     told = set(pushes.filter(key=key).values_list("user", flat=True))
+    # A force-push may go back to a commit that was built before the review.
+    later = preview.revisions.filter(pk__gt=revision.pk).values_list("head", flat=True)
+    withdrawn = set(later) if revision.head == preview.newest_head else set()
     behind = {
         user_id
         for user_id, (time, head) in last.items()
-        if head != revision.head and time <= revision.created_at and user_id not in told
-    }
+        if head != revision.head and (time <= revision.created_at or head in withdrawn)
+    } - told
     for unread in pushes.filter(user__in=behind, read=False, token=preview.token):
         if unread.user_id in behind and unread.created_at > last[unread.user_id][0]:
             pushes.filter(pk=unread.pk).update(key=key)

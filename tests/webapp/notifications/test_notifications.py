@@ -79,6 +79,16 @@ def test_each_event_reaches_those_it_concerns_once(world):
     assert told(world, "reviewer")[2:] == ["Tester replied"]
 
 
+def test_a_force_push_that_takes_the_reviewed_commit_back_is_told(world):
+    number = world.preview.pr
+    first = world.docs.head(number)
+    world.push(world.preview, {"docs/guides/other_cn.rst": "其他\n====\n"})
+    world.api("reviewer", "POST", "/reviews", {"verdict": "approve"})
+    world.docs.git("update-ref", f"refs/pull/{number}/head", first)
+    world.look(number)
+    assert [each["kind"] for each in call(world.users["reviewer"])["notifications"]] == ["push"]
+
+
 def test_a_mention_opens_neither_a_draft_nor_a_private_project(world):
     owner, client = world.users["author"], Client()
     client.force_login(owner)
