@@ -14,6 +14,8 @@ from babel.numbers import get_decimal_symbol
 from unicode_rbnf import FormatPurpose, RbnfEngine
 from unicode_rbnf.engine import RbnfError
 
+from builder.languages.scales import ALL_SCALES_KNOWN, MYRIADS, Measure, scale_at, unit_at
+
 _HAN_DIGITS = {
     character: value
     for value, characters in enumerate(["零〇", "一", "二两兩俩", "三", "四", "五", "六", "七", "八", "九"])
@@ -25,22 +27,18 @@ _HAN_NUMERAL = re.compile(f"[{''.join([*_HAN_DIGITS, *_HAN_UNITS])}]{{1,20}}+")
 _HAN_COUNTS = re.compile(
     "[维維个個种種次倍位阶階层層项項条條列轴軸秒天张張块台步轮つ回枚]|元[组組]|通道|分[钟鐘間]|小[时時]|[時日]間"
 )
-_WIDE = {code: code - 0xFEE0 for code in (*range(0xFF10, 0xFF1A), *map(ord, "．－％"))} | {ord("−"): ord("-")}
+_PLAIN_MARKS = str.maketrans("．－％−٫٬٪", ".-%-.,%")
+_OTHER_DIGIT = re.compile(r"[^\D0-9]")
+_PERSIAN_POINT = re.compile("(?<=[۰-۹])/(?=[۰-۹])")
 _DIGITS = re.compile(
     r"(?:(?<![\w.])\.)?\d{1,30}+(?:[.,]\d{1,30}+|[ \xa0\u202f']\d{3}(?!\d)){0,30}(?:[eE][-+]?\d{1,3}+)?"
 )
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:([., \xa0\u202f'])\d{3})(?:\1\d{3})*(?:(?!\1)[.,](\d+))?")
+_IN_LAKHS = re.compile(r"[1-9]\d?(?:,\d\d)+,\d{3}(?:\.\d+)?")
 _LIST_SEPARATOR = re.compile(r"[, \xa0\u202f']")
 _PART = re.compile(r"[^, \xa0\u202f']++")
 _IN_A_NAME = re.compile(r"(?:(?<!\d)x|[A-Za-wyz_])\Z")
-# Powers of ten. A translator has to convert myriads, so the 7 of 7 亿 is never that of "7 billion".
-_MYRIADS = {"万": 4, "萬": 4, "亿": 8, "億": 8, "억": 8, "万亿": 12, "萬億": 12}
-_MYRIADS |= {"百万": 6, "百萬": 6, "백만": 6, "千万": 7, "千萬": 7, "천만": 7, "十亿": 9, "十億": 9}
-_SCALES = _MYRIADS | {"%": -2, "千": 3, "천": 3, "만": 4}  # 만 also means "only"
-_SCALES |= {"k": 3, "K": 3, "w": 4, "W": 4, "M": 6, "B": 9, "T": 12}
-_SCALES |= {"hundred": 2, "thousand": 3, "million": 6, "billion": 9, "trillion": 12}
-_SCALE_WORDS = sorted(_SCALES.keys() - set("kKwWMBT"), key=len, reverse=True)
-_SCALE = re.compile(rf" ?([kKwWMBT](?![A-Za-z])|{'|'.join(_SCALE_WORDS)})")
+_BEFORE_A_WORD = re.compile(r"\s?[^\W\d_]")
 _AFTERNOON = re.compile(r" ?(?:pm|PM|p\.m)\b")
 _ROUND_VERSION = re.compile(r"[1-9]\d*\.[1-9]0")  # 3.10 is not 3.1
 _BEFORE_A_VERSION = re.compile(r"(?:Python|[Vv]ersion|\bv|版本) ?\Z")
@@ -67,6 +65,13 @@ class Number:
     in_words: bool = False
     certain: bool = True  # false for the 32 of float32 or the 一 of 一致, which a translation need not have
     parts: tuple["Number", ...] = ()  # where it may be a list as well, as "100,200" may
+    is_scaled: bool | None = False  # by a word such as "million". None before a word that may be one
+    unit: str = ""  # as written
+    measures: frozenset[Measure] = frozenset()
+
+    @property
+    def amounts(self) -> list[Decimal]:
+        return [each for each in self.values if isinstance(each, Decimal)]
 
 
 def _value(digits: str) -> Decimal | str:
@@ -81,6 +86,8 @@ def _as_one_number(digits: str, decimal_comma: bool) -> set[Decimal | str]:
     if (grouped := _GROUPED.fullmatch(digits)) and (grouped[1] != "." or decimal_comma):
         whole = digits[: grouped.start(2) - 1] if grouped[2] else digits
         values.add(Decimal(f"{whole.replace(grouped[1], '')}.{grouped[2] or 0}"))
+    if _IN_LAKHS.fullmatch(digits):
+        values.add(Decimal(digits.replace(",", "")))
     if decimal_comma and re.fullmatch(r"\d+,\d+", digits):
         values.add(Decimal(digits.replace(",", ".")))
     return values
@@ -94,18 +101,27 @@ def _signs(before: str) -> tuple[int, ...]:
     return (-1,) if is_sign else (1, -1)
 
 
-def _scaled(amounts: list[Decimal], text: str, end: int) -> list[Decimal]:
-    """The readings of a number that ends at `end`, given a word such as "million" after it."""
-    if not (scale := _SCALE.match(text, end)):
-        return amounts
-    scaled = [each.scaleb(_SCALES[scale[1]]) for each in amounts]
-    return scaled if scale[1] in _MYRIADS else amounts + scaled
+def _scaled(number: Number, text: str, language: str) -> Number:
+    """With the readings that a word such as "million" after it gives."""
+    if not (scale := scale_at(text, number.end, language)):
+        is_open = language not in ALL_SCALES_KNOWN and _BEFORE_A_WORD.match(text, number.end)
+        return replace(number, is_scaled=None) if is_open else number
+    word, power = scale
+    scaled = frozenset(each.scaleb(power) for each in number.amounts)
+    values = scaled if word.strip() in MYRIADS else number.values | scaled
+    return replace(number, values=values, is_scaled=power > 0)
 
 
-def _number_at(text: str, start: int, end: int, values: set[Decimal | str]) -> Number:
+def _measured(number: Number, text: str, language: str) -> Number:
+    if not (unit := unit_at(text, number.end, language)):
+        return number
+    measures = (Measure(kind, size * each) for (kind, size), each in product(unit[1], number.amounts))
+    return replace(number, unit=unit[0], measures=frozenset(measures))
+
+
+def _number_at(text: str, start: int, end: int, values: set[Decimal | str], language: str) -> Number:
     before = text[max(start - 4, 0) : start]
     signs, amounts = _signs(before), [each for each in values if isinstance(each, Decimal)]
-    amounts = _scaled(amounts, text, end)
     if _AFTERNOON.match(text, end):
         amounts += [each + 12 for each in amounts]
     versions = [each for each in values if isinstance(each, str)]
@@ -116,18 +132,20 @@ def _number_at(text: str, start: int, end: int, values: set[Decimal | str]) -> N
     read = frozenset[Decimal | str]([*(sign * each for sign, each in product(signs, amounts)), *versions])
     # Chinese and Japanese often set a version close to its name, as in Python3.11.
     certain = "." in text[start:end] or not _IN_A_NAME.search(before)
-    return Number(start - (signs == (-1,)), end, read, certain=certain)
+    return _scaled(Number(start - (signs == (-1,)), end, read, certain=certain), text, language)
 
 
-def _in_digits(text: str, decimal_comma: bool) -> Iterator[Number]:
+def _in_digits(text: str, language: str) -> Iterator[Number]:
+    decimal_comma = _has_decimal_comma(language)
     for found in _DIGITS.finditer(text):
         parts = [
-            _number_at(text, *part.span(), {_value(part[0])}) for part in _PART.finditer(text, *found.span())
+            _number_at(text, *part.span(), {_value(part[0])}, language)
+            for part in _PART.finditer(text, *found.span())
         ]
         if len(parts) == 1 and not decimal_comma:  # it has no other reading
             yield parts[0]
         elif whole := _as_one_number(found[0], decimal_comma):
-            number = _number_at(text, *found.span(), whole)
+            number = _number_at(text, *found.span(), whole, language)
             yield replace(number, parts=tuple(parts)) if len(parts) > 1 else number
         else:
             yield from parts
@@ -137,13 +155,9 @@ def _with_myriads_joined(numbers: Iterable[Number], text: str) -> list[Number]:
     """2万5000 is one number."""
     joined: list[Number] = []
     for number in numbers:
-        if joined and text[joined[-1].end : number.start] in (*_MYRIADS, "만"):
+        if joined and text[joined[-1].end : number.start] in (*MYRIADS, "만"):
             first = joined.pop()
-            sums = frozenset(
-                high + low
-                for high, low in product(first.values, number.values)
-                if isinstance(high, Decimal) and isinstance(low, Decimal)
-            )
+            sums = frozenset(high + low for high, low in product(first.amounts, number.amounts))
             joined.append(replace(first, end=number.end, values=sums, parts=(first, number)))
         else:
             joined.append(number)
@@ -221,40 +235,59 @@ def _in_words(text: str, language: str) -> Iterator[Number]:
         for word in [whole] if whole in words else whole.split("-"):
             if word in words:
                 value, certain = words[word]
-                end = start + len(word)
-                yield _spelt(start, end, _scaled([value], text, end), certain or whole.startswith("one-dim"))
+                number = _spelt(start, start + len(word), [value], certain or whole.startswith("one-dim"))
+                yield _scaled(number, text, language)
             start += len(word) + 1
 
 
 @lru_cache(maxsize=64)
 def _has_decimal_comma(language: str) -> bool:
     try:
-        return get_decimal_symbol(language) == ","
+        return language in ("ar", "fa") or get_decimal_symbol(language) == ","
     except (ValueError, UnknownLocaleError):
         return False
 
 
 def numbers_in(text: str, language: str) -> list[Number]:
     """In order. `language` is a code without script or territory, as `Language.base` gives it."""
-    text = text.translate(_WIDE)
+    # A comma stands for the slash since it too may part two numbers. Each edit keeps the offsets.
+    text = _PERSIAN_POINT.sub(",", text).translate(_PLAIN_MARKS)
+    text = _OTHER_DIGIT.sub(lambda digit: str(int(digit[0])), text)
     words = _in_han(text) if language in ("zh", "ja") else _in_words(text, language)
-    digits = _with_myriads_joined(_in_digits(text, _has_decimal_comma(language)), text)
-    return sorted([*digits, *words], key=lambda each: each.start)
+    digits = _with_myriads_joined(_in_digits(text, language), text)
+    return sorted(
+        (_measured(each, text, language) for each in (*digits, *words)), key=lambda each: each.start
+    )
 
 
 def as_written(number: Number, text: str) -> str:
-    """With its scale, which may be all that sets it apart from another."""
-    scale = _SCALE.match(text, number.end)
-    return text[number.start : scale.end() if scale else number.end]
+    """With its scale or unit, which may be all that sets it apart from another."""
+    scale = scale_at(text, number.end)
+    return text[number.start : number.end] + (number.unit or (scale[0] if scale else ""))
+
+
+def _figures(number: Number) -> set[tuple[int, ...]]:
+    """What 7, 7000 and 0.7 share."""
+    return {each.normalize().as_tuple().digits for each in number.amounts}
 
 
 def unmatched(ours: Sequence[Number], theirs: Sequence[Number]) -> list[Number]:
     """Those of `ours` that are certainly numbers, and that nothing in `theirs` can be read as."""
-    values = {value for each in theirs for one in (each, *each.parts) for value in one.values}
+    readings = {value for each in theirs for one in (each, *each.parts) for value in one.values}
+    measures = {measure for each in theirs for measure in each.measures}
+    # Opposite a scale, a word that is not known may be another, so only the figures can be compared.
+    opposite = {
+        is_scaled: {figures for each in theirs if each.is_scaled is other for figures in _figures(each)}
+        for is_scaled, other in ((True, None), (None, True))
+        if any(each.is_scaled is is_scaled for each in ours)
+    }
 
     def is_matched(number: Number) -> bool:
-        return not values.isdisjoint(number.values) or bool(
-            number.parts and all(map(is_matched, number.parts))
+        return bool(
+            readings & number.values
+            or measures & number.measures
+            or (number.is_scaled in opposite and opposite[number.is_scaled] & _figures(number))
+            or (number.parts and all(map(is_matched, number.parts)))
         )
 
     return [each for each in ours if each.certain and not is_matched(each)]
