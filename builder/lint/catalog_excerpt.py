@@ -16,7 +16,7 @@ from builder.site.translations import reading_of_source
 def _bearing_on_every_page(catalog: Catalog) -> Iterator[Entry | None]:
     yield catalog.header
     yield from islice(filter(spaced_sentences, catalog.entries), FEWEST_FOR_A_HABIT)
-    yield from (entry for entry, _, _ in refused_fields(catalog))
+    yield from (entry for entry, *_ in refused_fields(catalog))
     for obsolete in catalog.obsolete:
         if in_use := catalog.find(obsolete.msgid, obsolete.context):
             yield from (obsolete, in_use)

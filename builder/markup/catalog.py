@@ -1,12 +1,13 @@
 """A gettext catalog as Sphinx reads it, which is through Babel, with the place of each entry in its file."""
 
 from bisect import bisect_right
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
+from babel.messages import Catalog as BabelCatalog
 from babel.messages import Message as BabelMessage
-from babel.messages.pofile import PoFileError, read_po
+from babel.messages.pofile import PoFileParser
 
 from builder.core.messages import Message
 from builder.core.text import Source, shown
@@ -93,6 +94,18 @@ class Catalog:
         return {entry.key: entry for entry in self.entries}
 
 
+class _QuietParser(PoFileParser):
+    def _invalid_pofile(self, line: str, lineno: int, msg: str) -> None:
+        """Babel would print it, in the midst of a command's output."""
+
+
+def read_as_sphinx(lines: Iterable[str]) -> BabelCatalog:
+    """Passes over what a build only warns of. Raises ValueError or LookupError where a build gives up."""
+    catalog = BabelCatalog()
+    _QuietParser(catalog).parse(lines)
+    return catalog
+
+
 def read_catalog(source: Source) -> Catalog:
     """Raises `BrokenCatalog` at the first line that `msgfmt` would refuse or Sphinx would misread."""
     lines = saved_lines(source)
@@ -102,14 +115,10 @@ def read_catalog(source: Source) -> Catalog:
     # Babel stumbles over these comments, which gettext allows and which hold nothing that a build uses.
     readable = ["" if line.lstrip().startswith(("#~|", "#-")) else line for line in lines]
     try:
-        parsed = read_po(readable, abort_invalid=True)
-    except (PoFileError, ValueError, LookupError) as error:
-        known = isinstance(error, PoFileError)
-        line = error.lineno + 1 if isinstance(error, PoFileError) else header.msgid.line if header else 1
-        cause = str(error).rpartition(" on ")[0] if known else str(error)
-        raise BrokenCatalog(
-            source.path, line, 1, Message("Sphinx cannot read this: {cause}", cause=shown(cause))
-        ) from None
+        parsed = read_as_sphinx(readable)
+    except (ValueError, LookupError) as error:
+        cause = Message("Sphinx cannot read this: {cause}", cause=shown(str(error)))
+        raise BrokenCatalog(source.path, header.msgid.line if header else 1, 1, cause) from None
     messages = {message.lineno: message for message in (*parsed, *parsed.obsolete.values())}
     entries = [
         _entry(each, messages[each.msgid.line])
@@ -120,17 +129,17 @@ def read_catalog(source: Source) -> Catalog:
         source,
         tuple(entry for entry in entries if not entry.obsolete),
         tuple(entry for entry in entries if entry.obsolete),
-        # Babel fills a header with its own defaults, so this one is taken as it is written.
-        _entry(header, BabelMessage("", header.msgstrs[0].text)) if header else None,
+        _entry(header, BabelMessage("")) if header else None,
     )
 
 
 def _entry(place: Outline, message: BabelMessage) -> Entry:
     ids = (message.id,) if isinstance(message.id, str) else tuple(message.id)
-    strings = (message.string,) if isinstance(message.string, str) else tuple(message.string or ())
     return Entry(
         msgid=ids[0],
-        msgstrs=strings[: len(place.msgstrs)],
+        msgstrs=tuple(
+            each.text for each in place.msgstrs
+        ),  # Babel drops plural forms that it does not expect
         context=message.context,
         plural=ids[1] if len(ids) > 1 else None,
         flags=frozenset(place.flags),  # Babel adds and drops format flags by its own guess

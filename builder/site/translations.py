@@ -9,11 +9,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
 
-from babel.messages.pofile import PoFileError, read_po
-
 from builder.core.errors import InputError
 from builder.core.text import Source
-from builder.markup.catalog import Catalog, Entry, read_catalog
+from builder.markup.catalog import Catalog, Entry, read_as_sphinx, read_catalog
 from builder.markup.catalog_syntax import saved_lines
 from builder.site.locale_dirs import Catalogs
 from builder.site.navigation import plain_title
@@ -40,10 +38,10 @@ class Reading:
         if isinstance(self.catalog, Catalog):
             entries = (each for each in self.catalog.entries if each.context is None and each.msgstr)
             return {each.msgid: (each.msgstr, each.fuzzy) for each in entries}
-        with suppress(PoFileError, ValueError, LookupError):
+        with suppress(ValueError, LookupError):
             return {
                 each.id: (each.string, each.fuzzy)
-                for each in read_po(saved_lines(self.source), abort_invalid=True)
+                for each in read_as_sphinx(saved_lines(self.source))
                 if isinstance(each.id, str) and isinstance(each.string, str)
                 if each.id and each.string and not each.context
             }

@@ -6,6 +6,7 @@ from builder.core.text import Source
 from builder.markup.catalog import read_catalog
 from builder.markup.catalog_editing import with_translation
 from builder.markup.catalog_syntax import BrokenCatalog
+from builder.site.translations import reading_of_source
 
 HEADER = 'msgid ""\nmsgstr ""\n"Language: fr\\n"\n"Content-Type: text/plain; charset=UTF-8\\n"\n\n'
 CATALOG = (
@@ -84,6 +85,20 @@ def test_what_msgfmt_refuses_is_an_error_on_its_line(body, line, cause):
     assert cause in raised.value.finding.message.en
     refusal = subprocess.run(["msgfmt", "-o", "-", "-"], input=(HEADER + body).encode(), capture_output=True)
     assert refusal.returncode
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        'msgid "file"\nmsgid_plural "files"\nmsgstr[0] "一"\nmsgstr[1] "二"\n',
+        '#: \u2068a b.rst:1\nmsgid "c"\nmsgstr ""\n',
+        "stray words\n",
+    ],
+)
+def test_what_sphinx_only_warns_of_loses_no_other_translation(fault, capsys):
+    text = f'{HEADER.replace("fr", "ja")}{fault}\nmsgid "a"\nmsgstr "b"\n'
+    assert reading_of_source(Source("a.po", text)).translations["a"] == ("b", False)
+    assert not capsys.readouterr().out
 
 
 @pytest.mark.parametrize("save", SAVED.values(), ids=SAVED)

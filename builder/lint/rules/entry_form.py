@@ -26,7 +26,7 @@ _ENUMERATOR = re.compile(r"\(?\w{1,9}(?=[.)](?:\s|\Z))")
 _ENDS_SENTENCE = re.compile(r"[.:!?]\Z")
 
 
-def _refusal(catalog: Catalog, field: Field, said: Message, severity: Severity = Severity.ERROR) -> Finding:
+def _refusal(catalog: Catalog, field: Field, said: Message, severity: Severity) -> Finding:
     return Finding(catalog.source.path, *field.locate(0, len(field.text)), BROKEN_RULE, severity, said)
 
 
@@ -45,17 +45,29 @@ def _faults_of(entry: Entry, plurals: int | None) -> Iterator[tuple[Field, Messa
         yield entry.msgstr_fields[0], said
 
 
-def refused_fields(catalog: Catalog) -> Iterator[tuple[Entry, Field, Message]]:
+def refused_fields(catalog: Catalog) -> Iterator[tuple[Entry, Field, Message, Severity]]:
     """Of the entries in use."""
-    plurals = _PLURALS.search(catalog.headers.get("plural-forms", ""))
-    for entry in catalog.entries:
-        if not entry.fuzzy:
-            yield from ((entry, *each) for each in _faults_of(entry, int(plurals[1]) if plurals else None))
+    declared = _PLURALS.search(catalog.headers.get("plural-forms", ""))
+    plurals = int(declared[1]) if declared else None
+    in_use = [entry for entry in catalog.entries if not entry.fuzzy]
+    for entry in in_use:
+        yield from ((entry, *each, Severity.ERROR) for each in _faults_of(entry, plurals))
+    # A build shows the catalog's pages in spite of these.
+    for entry in (each for each in in_use if each.plural and each.msgstr):
+        if plurals is None:
+            said = Message("`msgfmt -c` refuses plural forms unless the header has `Plural-Forms`. Add it.")
+            yield entry, entry.msgstr_fields[0], said, Severity.WARNING
+            break
+        if len(entry.msgstrs) > plurals:
+            said = Message("This entry has more plural forms than the header's `Plural-Forms` allows.")
+            yield entry, entry.msgstr_fields[plurals], said, Severity.WARNING
 
 
 def refusals(catalog: Catalog) -> Iterator[Finding]:
     """What `msgfmt -c` refuses in a catalog that Sphinx can read."""
-    yield from (_refusal(catalog, field, said) for _, field, said in refused_fields(catalog))
+    yield from (
+        _refusal(catalog, field, said, severity) for _, field, said, severity in refused_fields(catalog)
+    )
     for entry in catalog.obsolete:
         if catalog.find(entry.msgid, entry.context):
             said = Message(

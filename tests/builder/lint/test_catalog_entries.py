@@ -137,6 +137,27 @@ def test_an_entry_may_be_left_unchecked(found, above):
     assert [each.line for each in findings] == [12]
 
 
+def plural(msgid, *forms, above=""):
+    written = "".join(f"msgstr[{index}] {escape(each)}\n" for index, each in enumerate(forms))
+    return f'\n{above}#: page.html:1\nmsgid "A file"\nmsgid_plural {escape(msgid)}\n{written}'
+
+
+@pytest.mark.parametrize(
+    ("header", "forms", "lines"),
+    [
+        ("", ("一", "二"), [9]),
+        ("", ("", ""), []),
+        ('"Plural-Forms: nplurals=1; plural=0;\\n"\n', ("一", "二"), [11]),
+        ('"Plural-Forms: nplurals=1; plural=0;\\n"\n', ("一",), []),
+    ],
+)
+def test_plural_forms_that_the_header_does_not_declare_are_a_warning(found, header, forms, lines):
+    findings = found('"Language: ja\\n"\n' + header + plural("Files", *forms), "ja")
+    assert [(each.rule, each.severity, each.line) for each in findings] == [
+        ("catalog-syntax", WARNING, line) for line in lines
+    ]
+
+
 def test_a_format_string_of_a_template_is_held_to_its_placeholders(found):
     body = entry("Page %d of %d", "第 %d 页", "html", "#, python-format\n")
     assert [(each.rule, each.severity) for each in found(body)] == [("entry-placeholder", ERROR)]
