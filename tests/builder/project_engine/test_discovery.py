@@ -1,5 +1,7 @@
 """Finding conf.py and the requirements in a repository's files."""
 
+import json
+
 import pytest
 
 from builder.core.errors import OperatorError
@@ -11,6 +13,41 @@ CONF = "project = 'Pond'"
 PROJECT = '[project]\nname = "pond"\ndependencies = ["frog"]\n'
 GROUP = '[dependency-groups]\ndocs = ["furo"]\n'
 ITSELF = ["--requirements pyproject.toml", ". (optional)"]
+POETRY = """
+[tool.poetry]
+package-mode = false
+dependencies = {python = "^3.10", furo = "*", fast = {version = "1", optional = true}}
+extras = {quick = ["fast"]}
+group.test.dependencies = {pytest = "*"}
+group.site = {optional = true, dependencies = {myst-parser = "*"}}
+"""
+CONDA = """
+dependencies: [python=3.12, pip, pandoc, "conda-forge::sphinx=8.1=a_0", numpy >=2,
+  pip: [furo, -r more.txt, -e ..]]
+"""
+FROM_CONDA = [
+    "-- sphinx==8.1.* (optional)",
+    "-- numpy>=2 (optional)",
+    "--requirements more.txt in docs",
+    ".",
+    "-- furo",
+]
+TOX = """
+[base]
+deps = frog
+[testenv]
+extras = a, b
+[testenv:{docs,links}]
+deps =
+    {[base]deps}
+    -r{toxinidir}/r.txt
+    docs: furo
+    links,!docs: other
+"""
+
+
+def commanding(*commands, rest=""):
+    return {".readthedocs.yaml": f"build:\n commands: {json.dumps(commands)}\n{rest}"}
 
 
 def snapshot_of(files):
@@ -58,6 +95,7 @@ def test_no_conf(given):
             {
                 ".readthedocs.yaml": "python:\n install:\n - requirements: r.txt\n"
                 " - {method: pip, path: ., extra_requirements: [a, b]}",
+                "r.txt": "Sphinx",
                 "docs/requirements.txt": "",
             },
             ["--requirements r.txt", ".[a,b]"],
@@ -73,7 +111,7 @@ def test_no_conf(given):
         (
             {
                 ".readthedocs.yaml": "build:\n commands:\n - uv run --group site sphinx-build docs out",
-                "pyproject.toml": PROJECT + GROUP + 'site = ["x"]',
+                "pyproject.toml": PROJECT + GROUP + 'site = ["sphinx"]',
             },
             ["--group site", *ITSELF],
         ),
@@ -100,14 +138,92 @@ def test_no_conf(given):
             {"pyproject.toml": '[tool.poetry.group.docs.dependencies]\na = "^7.1"\nb = "^0.3.1"\nc = "*"'},
             ["-- a>=7.1,<8 b>=0.3.1,<0.4 c"],
         ),
+        (
+            {
+                "pyproject.toml": '[tool.poetry.dependencies]\na = {git = "https://a.test/a", tag = "v1"}\n'
+                'b = {path = "lib/b"}\nc = {version = "1 || 2", python = "<3.9"}'
+            },
+            ["-- a @ git+https://a.test/a@v1 ./lib/b c ; python_version < '3.9'"],
+        ),
+        ({"pyproject.toml": POETRY}, ["-- furo"]),
+        (
+            commanding("pipx install poetry", "V=$P poetry install") | {"pyproject.toml": POETRY},
+            ["-- pytest (optional)", "-- furo"],
+        ),
+        (
+            commanding("poetry install --with site --without test -E quick") | {"pyproject.toml": POETRY},
+            ["-- myst-parser", "-- furo fast==1"],
+        ),
+        (
+            commanding("poetry export --with site >r.txt", rest="python: {install: [requirements: r.txt]}")
+            | {"pyproject.toml": POETRY},
+            ["-- myst-parser", "-- furo"],
+        ),
+        (
+            commanding("uv export --group docs -o r.txt; pip install -r r.txt") | {"pyproject.toml": GROUP},
+            ["--group docs"],
+        ),
+        (
+            commanding("pip-compile r.in -o r.txt", "uv pip sync r.txt") | {"r.in": "furo"},
+            ["--requirements r.in"],
+        ),
+        (commanding("uv sync") | {"pyproject.toml": GROUP + 'dev = ["sphinx"]'}, ["--group dev"]),
+        (
+            commanding("uv sync") | {"pyproject.toml": GROUP + 'a = []\n[tool.uv]\ndefault-groups = "all"'},
+            ["--group docs", "--group a (optional)"],
+        ),
+        (commanding("uv sync --only-group docs") | {"pyproject.toml": GROUP + "dev = []"}, ["--group docs"]),
+        (
+            commanding("uv run --with 'furo>1,<9,a[b,c]' sphinx-build -E docs out")
+            | {"pyproject.toml": PROJECT},
+            [*ITSELF, "-- furo>1,<9 (optional)", "-- a[b,c] (optional)"],
+        ),
+        (
+            commanding(
+                "cd docs && pip install -r r.txt ..", "pip install -r r.txt", "cd cloned; pip install ./a"
+            )
+            | {"docs/r.txt": "furo", "r.txt": ""},
+            ["--requirements r.txt in docs", ".", "--requirements r.txt"],
+        ),
+        (
+            commanding("pip install .", "make -C docs install") | {"docs/requirements.txt": ""},
+            [".", "--requirements docs/requirements.txt (optional)"],
+        ),
+        (
+            commanding("pip install .") | {"setup.cfg": "[options.extras_require]\ndocs = a"},
+            [".", ".[docs] (optional)"],
+        ),
+        ({"docs/environment.yml": CONDA}, FROM_CONDA),
+        (
+            {
+                ".readthedocs.yaml": "conda: {environment: docs/e.yml}\npython: {install: [path: lib]}",
+                "docs/e.yml": CONDA,
+            },
+            [*FROM_CONDA, "./lib"],
+        ),
+        (
+            commanding("pip install tox", "tox -e docs") | {"tox.ini": TOX},
+            ["--requirements r.txt", "-- frog furo", ".[a,b]"],
+        ),
+        ({"pyproject.toml": '[tool.tox.env.docs]\ndeps = ["furo"]'}, ["-- furo"]),
+        (
+            commanding("hatch run site:build")
+            | {
+                "pyproject.toml": "[project.optional-dependencies]\na = []\n"
+                '[tool.hatch.envs.site]\nfeatures = ["a"]'
+            },
+            ["--requirements pyproject.toml --extra a", ". (optional)"],
+        ),
+        ({"docs/requirements.in": ""}, ["--requirements docs/requirements.in"]),
     ],
 )
 def test_what_is_installed(files, expected):
     steps = read_requirements(snapshot_of(files), "docs/conf.py").steps
-    assert [" ".join(each.arguments) + " (optional)" * each.optional for each in steps] == [
-        *expected,
-        "sphinx",
+    shown = [
+        " ".join(each.arguments) + f" in {each.folder}" * bool(each.folder) + " (optional)" * each.optional
+        for each in steps
     ]
+    assert shown == [*expected, "sphinx"]
 
 
 def test_every_file_that_the_requirements_lead_to_counts():
