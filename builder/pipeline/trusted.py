@@ -3,8 +3,8 @@
 import posixpath
 import re
 import threading
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from itertools import takewhile
@@ -14,7 +14,8 @@ from weakref import WeakKeyDictionary, WeakSet
 
 from builder.core.errors import GalleyError, OperatorError
 from builder.core.limits import Limits
-from builder.core.messages import Message
+from builder.core.messages import Message, comma_list, sentences
+from builder.engines.project.checkouts import submodules_left_out
 from builder.engines.project.confinement import require_confinement
 from builder.engines.project.engine import ProjectEngine, ProjectWarm
 from builder.engines.project.environments import Environments
@@ -35,6 +36,30 @@ _LANGUAGE_FOLDER = re.compile(r"[A-Za-z]{2}(?:[_-][A-Za-z]{2,4}){0,2}")
 _LOG_BYTES = 64_000
 # With its source, a project then fits a pool of the usual size. More are built as each is wanted.
 _MOST_TRANSLATIONS_FOLLOWED = 3
+_MOST_SUBMODULES_NAMED = 10
+_MAY_LACK_FILES = ("no-conf", "environment-failed", "build-failed")
+
+
+def _name_submodules(error: OperatorError | None, snapshot: Snapshot) -> None:
+    """Ahead of the error's own advice, which cannot help if a submodule is what it lacks."""
+    if error and error.failure.code in _MAY_LACK_FILES and (paths := submodules_left_out(snapshot)):
+        note = Message(
+            "Galley does not check out submodules, so these were left out: {paths}. "
+            "If the documentation needs one, commit its files or install it as a package.",
+            paths=comma_list(paths[:_MOST_SUBMODULES_NAMED]),
+        )
+        if note.en not in error.failure.message.en:  # the engine keeps an error, and raises it again
+            error.failure = replace(error.failure, message=sentences(note, error.failure.message))
+            error.args = (error.failure.message.en,)
+
+
+@contextmanager
+def _naming_submodules(snapshot: Snapshot) -> Iterator[None]:
+    try:
+        yield
+    except OperatorError as error:
+        _name_submodules(error, snapshot)
+        raise
 
 
 @dataclass(frozen=True)
@@ -50,7 +75,8 @@ class Trust:
         if self.python:
             given_environment(Path(self.python))
         if snapshot:
-            find_conf_files(snapshot, self.conf)
+            with _naming_submodules(snapshot):
+                find_conf_files(snapshot, self.conf)
 
     def fitted(self, profile: Profile) -> Profile:
         """The profile, looking for pages beside the conf.py that was named before it looks anywhere else."""
@@ -184,7 +210,8 @@ class TrustedEngine:
             if approved or not self._followed:
                 raise
             engine = self._followed
-        return engine.open(base, approved=approved)
+        with _naming_submodules(base):
+            return engine.open(base, approved=approved)
 
     def is_built(self, base: Snapshot) -> bool:
         """Whether `open` will be quick, since it has no environment to make and no site to read."""
@@ -200,8 +227,10 @@ class TrustedEngine:
         """Catch up with a branch. What failed before is tried again."""
         self._environments.forget_failures()
         self._given_environment.cache_clear()  # the operator may have installed what was missing
-        engine = self._engine(tip)
-        warm = engine.follow(tip)
+        with _naming_submodules(tip):
+            engine = self._engine(tip)
+            warm = engine.follow(tip)
+        _name_submodules(warm.failure, tip)
         self._followed = engine
         translations = Layout(self._profile, tip).catalog_editions
         for edition in translations if len(translations) <= _MOST_TRANSLATIONS_FOLLOWED else ():

@@ -1,15 +1,24 @@
 """Snapshots written out as folders, for programs that read real files."""
 
 import os
+import re
 import shutil
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from pathlib import Path
 
+from builder.core.errors import InputError
 from builder.core.limits import MEGABYTE
 from builder.sources.git import Repository
 from builder.sources.snapshot import Snapshot
 
 _LARGEST_FILE = 512 * MEGABYTE
+_URL = re.compile(r"(https?|ssh|git)://(?:[^?#]*@)?([\w.:\[\]-]+/[^?#\s]*)(?:[?#].*)?")
+_SCP_LIKE = re.compile(r"(?:[^/]*@)?([\w.-]+:\w[^?#@\s]*)")
+_NO_ORIGIN = (
+    "https://repository.invalid/local/project.git"  # with an owner and a name, for those that parse it
+)
+_SUBMODULE = re.compile(r'^[ \t]*+path[ \t]*+=[ \t"]*+([^"\r\n]+)', re.MULTILINE)
 
 
 def differing(one: Mapping[str, str], other: Mapping[str, str]) -> set[str]:
@@ -42,8 +51,25 @@ def objects_folder(repository: Repository) -> Path:
     return Path(os.path.realpath(repository.path / repository.text("rev-parse", "--git-path", "objects")))
 
 
+def showable_origin(address: str) -> str:
+    """A page may show it, so it has no credentials, and a path on this machine gives way to a stand-in."""
+    if url := _URL.fullmatch(address):
+        return f"{url[1]}://{'git@' if url[1] == 'ssh' else ''}{url[2]}"
+    scp_like = _SCP_LIKE.fullmatch(address)
+    return f"git@{scp_like[1]}" if scp_like else _NO_ORIGIN
+
+
+def submodules_left_out(snapshot: Snapshot) -> list[str]:
+    """A working tree's snapshot has the files of those that are checked out there."""
+    with suppress(InputError):
+        listed = _SUBMODULE.findall(snapshot.read(".gitmodules", MEGABYTE).decode(errors="replace"))
+        folders = (each.strip().rstrip("/") for each in listed)
+        return [each for each in folders if not any(path.startswith(f"{each}/") for path in snapshot.files)]
+    return []
+
+
 def add_history(checkout: Path, repository: Repository, commit: str) -> None:
-    """Make it a git checkout with the repository's tags, since conf.py often asks git for a version."""
+    """Make it a git checkout with the repository's tags and origin, since conf.py often asks git for them."""
     objects, own = objects_folder(repository), Repository(checkout)
     commit = repository.commit(commit)
     own.run("init", "--quiet", "--template=", f"--object-format={'sha256' if len(commit) == 64 else 'sha1'}")
@@ -55,6 +81,8 @@ def add_history(checkout: Path, repository: Repository, commit: str) -> None:
     (git / "HEAD").write_text(f"{commit}\n")
     if (shallow := objects.parent / "shallow").exists():
         shutil.copy(shallow, git)
+    origin = repository.text("config", "--default=", "--get", "remote.origin.url")
+    own.run("remote", "add", "origin", showable_origin(origin))
     own.run("read-tree", "HEAD")
 
 
