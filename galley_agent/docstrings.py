@@ -48,7 +48,7 @@ def _layers(member: Any) -> list[Any]:
     for layer in layers:
         if len(layers) > _DEEPEST_WRAPPING or isinstance(layer, type) or inspect.ismodule(layer):
             break
-        for name in ("__func__", "__wrapped__", "fget", "func"):
+        for name in ("__func__", "__wrapped__", "fget", "func", "callback"):
             with suppress(Exception):
                 inner = getattr(layer, name)
                 if callable(inner) and not any(inner is each for each in layers):
@@ -84,6 +84,13 @@ def _with_lines_replaced(current: str, old: str, new: str) -> str:
     return "\n".join(lines)
 
 
+def _is_command_with_help(member: Any, docstring: str | None) -> bool:
+    """Click keeps a copy of a function's docstring, unless it was given a help text."""
+    if not any(each.__module__ == "click.core" for each in type(member).__mro__):
+        return False
+    return (getattr(member, "help", "") or "").split() == (docstring or "").split()
+
+
 def _update(member: Any, old: _Definition, new: _Definition, file: str) -> bool:
     """Returns whether the member is known to come from this very definition."""
     layers = _layers(member)
@@ -99,6 +106,8 @@ def _update(member: Any, old: _Definition, new: _Definition, file: str) -> bool:
         for layer, current in [(each, each.__doc__) for each in layers]:
             with suppress(AttributeError, TypeError):
                 layer.__doc__ = _rewritten(current, old.docstring, new.docstring)
+        if _is_command_with_help(member, old.docstring):
+            member.help = new.docstring
     return bool(own)
 
 

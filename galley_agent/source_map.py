@@ -103,6 +103,12 @@ class DocstringTracer:
     def start_page(self) -> None:
         self._seen, self.found, self.files = set(), {}, set()
 
+    def note_command(self, _app: Any, context: Any, _lines: list[str]) -> None:
+        """sphinx-click shows the docstring of a command's function."""
+        module = sys.modules.get(getattr(context.command.callback, "__module__", ""))
+        if file := getattr(module, "__file__", None):
+            self.files.add(os.path.abspath(file))
+
     def before(
         self, _app: Any, _kind: str, _name: str, _member: Any, _options: Any, lines: list[str]
     ) -> None:
