@@ -40,6 +40,7 @@ class ChildServer:
         self._pages_read: set[str] = set()
         self._touched: set[str] = set()
         self._errors: dict[str, dict[str, str]] = {}
+        self._has_started_again = False
         self._job = ""
 
     def serve(self, connection: socket.socket, job: str) -> None:
@@ -51,7 +52,7 @@ class ChildServer:
             "load": self._load,
             "exports": self._exports,
             "dependants": self._dependants,
-            "body": self._writer.body,
+            "body": lambda docname: self._writer.body(docname),
             "file": self._file,
             "objects": lambda: objects_of(self._site),
         }
@@ -89,6 +90,16 @@ class ChildServer:
 
         return read_page
 
+    def _start_again(self, changed: list[str]) -> set[str]:
+        """Returns the pages that must be read again for their settings."""
+        earlier, self._site = self._site, self._site.started_again(changed)
+        self._site.on_page, self._has_started_again = earlier.on_page, True
+        generated = self._site.generated
+        if not generated.come_or_gone <= generated.paths:  # a program that conf.py runs cannot write here
+            raise FileNotFoundError("a generated file was not made again")
+        self._site.overlay.written -= generated.paths - generated.changed
+        return set(self._site.env.all_docs) if self._site.has_other_settings(earlier) else set()
+
     def _load(
         self,
         changed: list[str],
@@ -96,9 +107,10 @@ class ChildServer:
         removed: list[str],
         text_only: list[str],
         blanked: list[str],
+        start_again: bool,
     ) -> dict[str, Any]:
         """`changed` has every path that differs from the parent's, among them the added and the removed."""
-        site, env = self._site, self._site.env
+        site = self._site
         paths, unimported = self._absolute(changed), self._absolute(text_only)
         edited = paths - unimported - self._absolute(removed)
         old_sources = {name: _content(file) for name, file in self._modules.items() if file in edited}
@@ -111,9 +123,13 @@ class ChildServer:
         forget_news_fragments()
         for name, old_source in old_sources.items():
             update_docstrings(name, self._modules[name], old_source, _content(self._modules[name]))
-        retranslated = catalogs.compile()
+        read_anyway = catalogs.compile()
+        if start_again:
+            read_anyway |= self._start_again(changed)
+        else:
+            update_stubs(site, paths, old_stubs)
+        site, env = self._site, self._site.env
         reload_bibliographies(site.app, paths)
-        update_stubs(site, paths, old_stubs)
         generated = set(site.overlay.written)
         come_or_gone = (self._absolute(added + removed) | generated) - catalogs.accounted_for
         if not come_or_gone:
@@ -122,11 +138,13 @@ class ChildServer:
 
         def outdated(_config_changed: bool) -> tuple[set[str], set[str], set[str]]:
             stale = site.pages_using((paths | generated) - catalogs.accounted_for, come_or_gone)
-            return env.found_docs - known, stale | retranslated, known - env.found_docs
+            return env.found_docs - known, stale | read_anyway, known - env.found_docs
 
         site.builder.read_doc = self._read_or_blank(site.builder.read_doc, blanked)
         self._pages_read = set(site.read(outdated))
         site.check_consistency()
+        if start_again:
+            self._writer = Writer(site)
         self._writer.note_new_toctrees()
         gone = known - set(env.all_docs)
         self._touched = self._pages_read | gone | self._baseline.renumbered(site)
@@ -150,7 +168,7 @@ class ChildServer:
         catalogs = [path.removesuffix(".po") + ".mo" for path in changed if path.endswith(".po")]
         paths = self._absolute(changed + catalogs)
         readers = site.pages_using(paths, self._absolute(come_or_gone + catalogs))
-        if not base_exports:  # then whatever was read again was read because of this change
+        if self._has_started_again or not base_exports:  # what was read was then read for this change
             readers |= self._pages_read
         return sorted(
             (readers | pages_showing(site, before, exports_of(site, pages))) & site.env.all_docs.keys()

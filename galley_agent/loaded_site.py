@@ -72,6 +72,7 @@ class _Application(Sphinx):
         """Extensions now go through the pages, of which a saved environment lacks the new ones."""
         if self.env.all_docs:
             self.env.find_files(self.config, self.builder)
+        vars(self.env).pop("autoapi_max_mtime", None)  # or AutoAPI would take its pages to be still there
         super()._init_builder()
 
 
@@ -81,7 +82,7 @@ class LoadedSite:
     def __init__(self, setup: dict[str, Any], overlay: Overlay) -> None:
         folder = setup["folder"]
         self.checkout = os.path.join(folder, "checkout")
-        self.overlay = overlay
+        self._setup, self.overlay = setup, overlay
         build = os.path.join(folder, "build")
         self._notes_file = os.path.join(build, "doctrees", "galley.pickle")
         self.generated = GeneratedFiles(folder)
@@ -116,13 +117,26 @@ class LoadedSite:
         if "autodoc-process-docstring" in self.app.events.events:
             self.app.connect("autodoc-process-docstring", self._tracer.before, _FIRST)
             self.app.connect("autodoc-process-docstring", self._tracer.after, _LAST)
+        if "sphinx-click-process-description" in self.app.events.events:
+            self.app.connect("sphinx-click-process-description", self._tracer.note_command)
         self.app.connect("env-before-read-docs", self._forget_pages, _LAST)
         self._read_doc: Callable[..., None] = self.builder.read_doc
         self._store_doctree: Callable[..., None] = self.builder.write_doctree
         vars(self.builder).update(read_doc=self._read_page, write_doctree=self._note_doctree)
+        if setup.get("is_translated"):
+            self._note_passages()
 
-    def note_passages(self) -> None:
-        """Call it before any page is read."""
+    def started_again(self, changed: list[str]) -> LoadedSite:
+        """Run the same conf.py and extensions on the files as they now are, from the saved state."""
+        with self.overlay.hiding_code():
+            return LoadedSite({**self._setup, "is_complete": False, "changed": changed}, self.overlay)
+
+    def has_other_settings(self, earlier: LoadedSite) -> bool:
+        """Only texts such as `rst_epilog` are compared, since a function never equals its earlier self."""
+        settings = (each for each in self.app.config if each.rebuild == "env" and isinstance(each.value, str))
+        return any(each.value != getattr(earlier.app.config, each.name, None) for each in settings)
+
+    def _note_passages(self) -> None:
         site = self
 
         class NotePassages(SphinxTransform):

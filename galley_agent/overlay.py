@@ -11,6 +11,7 @@ from __future__ import annotations
 
 import builtins
 import errno
+import importlib
 import io
 import os
 import shutil
@@ -120,6 +121,7 @@ class Overlay:
         self._has_copy: bool | None = None
         self._removed: set[str] = set()
         self._unimported: set[str] = set()
+        self._hidden: set[str] = set()
         self._uses: Uses | None = None
         self.written: set[str] = set()
 
@@ -137,6 +139,15 @@ class Overlay:
         finally:
             self._uses = outer
 
+    @contextmanager
+    def hiding_code(self) -> Iterator[None]:
+        """Not even the text of the `unimported` is the change's, since an extension may run what it finds."""
+        self._hidden = self._unimported
+        try:
+            yield
+        finally:
+            self._hidden = set()
+
     def _inside(self, path: Any, options: dict[str, Any]) -> str | None:
         """The absolute path, if it is in the lower folder."""
         if not (self._upper or self._uses) or not isinstance(path, (str, os.PathLike)):
@@ -150,6 +161,8 @@ class Overlay:
         return self._upper + path[len(self._lower) :]
 
     def _to_read(self, path: str) -> str:
+        if path in self._hidden:
+            return path
         if self._upper and (_exists(above := self._above(path)) or path in self._removed):
             return above
         return path
@@ -240,6 +253,11 @@ class Overlay:
         self.written.add(inside)
         return None
 
+    def _remove_folder(self, real: Any, path: Any, **options: Any) -> None:
+        if self._upper and self._inside(path, options) and os.listdir(path):
+            raise _error(errno.ENOTEMPTY, path)
+        self._remove(real, path, **options)
+
     def _rename(self, real: Any, src: Any, dst: Any, **options: Any) -> None:
         old, new = self._inside(src, options), self._inside(dst, options)
         if any(each is not None for each in options.values()) or not self._upper:
@@ -261,10 +279,11 @@ class Overlay:
         if not self._upper or not os.path.isdir(inside):
             return None
         below = _listdir(inside) if _exists(inside) else []
-        removed = self._removed - self._unimported if is_import else self._removed
+        removed = self._removed - (self._unimported if is_import else self._hidden)
         kept = [name for name in below if f"{inside}{os.sep}{name}" not in removed]
         if _exists(above := self._above(inside)):
-            return sorted({*kept, *_listdir(above)})
+            added = (name for name in _listdir(above) if f"{inside}{os.sep}{name}" not in self._hidden)
+            return sorted({*kept, *added})
         return None if kept == below else kept
 
     def _list(self, real: Any, path: Any = None) -> Any:
@@ -336,7 +355,8 @@ class Overlay:
             (self._look, "stat lstat access readlink listxattr getxattr"),
             (self._alter, "utime chmod setxattr"),
             (self._make_folder, "mkdir"),
-            (self._remove, "remove unlink rmdir"),
+            (self._remove, "remove unlink"),
+            (self._remove_folder, "rmdir"),
             (self._rename, "rename replace"),
             (self._list, "listdir"),
             (self._scan, "scandir"),
@@ -352,6 +372,7 @@ class Overlay:
                     with suppress(TypeError):  # a built-in class
                         setattr(holder, name, wrapper)
         os.supports_follow_symlinks |= {wrappers.get(id(each), each) for each in os.supports_follow_symlinks}
+        importlib.reload(shutil)  # so that `rmtree` goes by paths, and not by the real folders' descriptors
         self._redirect_helpers()
 
 

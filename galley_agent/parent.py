@@ -9,6 +9,7 @@ import os
 import socket
 import sys
 import traceback
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -45,6 +46,18 @@ def _configuration_files(site: LoadedSite) -> set[str]:
         for name, file in modules.items()
         if f"{name}.".startswith(packages) or (confdir != site.checkout and file.startswith(confdir + os.sep))
     }
+
+
+def _prose_files(site: LoadedSite, opened: set[str]) -> Iterator[str]:
+    """Those that are known to be part of the pages, though they are read as Sphinx starts."""
+    config = site.app.config
+    if contents := getattr(config, "external_toc_path", None):
+        yield os.path.join(site.app.srcdir, contents)
+    if around_pages := f"{config.rst_prolog or ''}{config.rst_epilog or ''}":
+        for path in filter(os.path.isfile, opened):
+            with open(path, encoding="utf-8-sig", errors="replace") as file:
+                if ".. " in (text := file.read(len(around_pages) + 1).strip()) and text in around_pages:
+                    yield path
 
 
 def _read(site: LoadedSite, setup: dict[str, Any]) -> list[str]:
@@ -105,6 +118,8 @@ def _report(site: LoadedSite) -> dict[str, Any]:
     sources = {os.path.join(site.checkout, path) for path, _title in documents.values()}
     modules = set(modules_in(site.checkout).values())
     included = {path for notes in site.notes.values() for path in notes.opened & site.setup_uses.opened}
+    configuration, opened = _configuration_files(site), site.setup_uses.opened - sources - modules
+    prose = set(_prose_files(site, opened - configuration))
     folders = [each for name in _FOLDER_SETTINGS for each in site.app.config[name]]
     return {
         "sphinx": sphinx.__version__,
@@ -113,8 +128,9 @@ def _report(site: LoadedSite) -> dict[str, Any]:
         "language": site.app.config.language,
         "vocabulary": vocabulary_of(site),
         "modules": relative(modules),
-        "setup_files": relative((site.setup_uses.opened - sources - modules) | _configuration_files(site)),
-        "included_files": relative(included - sources),
+        "setup_files": relative(opened | configuration),
+        "prose_files": relative(prose),
+        "read_only_at_start": relative((opened - included - configuration) | prose),
         "theme_folders": relative(os.path.abspath(os.path.join(site.app.confdir, each)) for each in folders),
     }
 
@@ -127,8 +143,6 @@ def _load(control: socket.socket, setup: dict[str, Any], overlay: Overlay) -> Ch
     if sphinx.version_info[0] < _OLDEST_SPHINX:
         raise RuntimeError(f"Galley needs Sphinx {_OLDEST_SPHINX} or later, and this is {sphinx.__version__}")
     site = LoadedSite(setup, overlay)
-    if setup.get("is_translated"):
-        site.note_passages()
     step("read")
     site.on_page = partial(step, "read")
     before, known = set(sys.modules), set(site.env.all_docs)

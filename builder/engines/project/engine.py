@@ -129,20 +129,20 @@ class ProjectWarm:
         engine, forks, left_out = self._engine, dict[str, Fork](), set[str]()
         for language, build in self.builds.items():
             bases = engine.bases[language]
-            report, conf = build.record.report, bases.site_conf.conf
-            usable = usable_files(
-                self.base, head, conf, code_of(build), engine.limits, build.record.environment
-            )
-            # conf.py may copy a README into the site, say, and it does not run again.
-            unseen = report.setup_files - report.included_files - report.modules - {conf}
-            left_out.update(path for path in unseen if head.files.get(path) != self.base.files.get(path))
+            conf, code = bases.site_conf.conf, code_of(build) - build.record.report.prose_files
+            usable = usable_files(self.base, head, conf, code, engine.limits, build.record.environment)
             if not forks:  # the source language, whose pages the catalogs translate
                 translated = {
                     e.language.code: partial(self._translated_fork, e, usable) for e in translations
                 }
             forks[language] = bases.fork(build, usable.snapshot, usable.text_only)
             left_out.update(usable.left_out)
-        return ProjectSession(forks, sorted(left_out), engine.limits, self._session_of_base, translated)
+
+        def unused() -> list[str]:
+            unread = (path for fork in forks.values() for path in fork.unread_files)
+            return sorted(left_out | {p for p in unread if head.files.get(p) != self.base.files.get(p)})
+
+        return ProjectSession(forks, unused, engine.limits, self._session_of_base, translated)
 
     def _session_of_base(self, base: Site) -> ProjectSession:
         assert base.base, "only a site that is based on a commit can be rendered"

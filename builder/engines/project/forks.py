@@ -3,6 +3,7 @@
 import base64
 import threading
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from typing import Any
 
 from builder.core.errors import Failure, OperatorError
@@ -40,6 +41,8 @@ class Fork:
         self.build, self.snapshot = build, snapshot
         self._pool, self._start, self._text_only = pool, start, sorted(text_only)
         self._changed = sorted(filter(is_plain_path, differing(build.record.files, snapshot.files)))
+        self._read_at_start = build.record.report.read_only_at_start.intersection(self._changed)
+        self._starts_again = bool(self._read_at_start)
         self._child: ChildProcess | None = None
         self._loaded = Loaded()
         self._documents: dict[str, Destination] | None = None
@@ -66,13 +69,16 @@ class Fork:
                     removed=[path for path in self._changed if path not in files],
                     text_only=self._text_only,
                     blanked=list(self._fatal),
+                    start_again=self._starts_again,
                 )
                 return child
             except ChildFailed as error:
                 child.close()
                 if not parent.can_fork:
                     raise ConnectionResetError("the parent has gone") from error
-                if error.page is None or error.page in self._fatal or len(self._fatal) == _MOST_FATAL_PAGES:
+                if self._starts_again:  # conf.py may need the network, or more time than a child has
+                    self._starts_again = False
+                elif error.page is None or error.page in self._fatal or len(self._fatal) == _MOST_FATAL_PAGES:
                     self._failure = error.failure
                 else:
                     self._fatal[error.page] = error.failure
@@ -128,6 +134,14 @@ class Fork:
                 known = self.build.record.report.documents | read
                 self._documents = {name: page for name, page in known.items() if name not in loaded.removed}
             return self._documents
+
+    @property
+    def unread_files(self) -> frozenset[str]:
+        """The changed files that only the start of Sphinx reads, if it could not start again."""
+        if self._starts_again:
+            with suppress(ChildFailed):  # the pages report it
+                self._with_child(lambda _child: None)
+        return frozenset() if self._starts_again else self._read_at_start
 
     def body(self, docname: str) -> Body:
         def write(child: ChildProcess) -> Body:

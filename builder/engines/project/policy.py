@@ -41,6 +41,7 @@ _COMPILED_SOURCES = (".pyx", ".pxd", ".c", ".cc", ".cpp", ".h", ".rs")
 _PAGES = (".rst", ".md", ".ipynb", ".po", ".bib")
 # Pages take these from the folders of static files too.
 _MEDIA = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".avif", ".ico", ".mp4", ".webm", ".pdf", ".csv")
+_DOWNLOADS = (".json", ".yaml", ".yml", ".xml", ".txt", ".zip", ".gz", ".xlsx", ".mp3", ".wav", ".dot")
 _LITERAL_INCLUDE = re.compile(rb"literalinclude(?:::|\})[ \t]{1,20}(\S{1,500})")
 _SOURCE_ROOTS = ("src/", "lib/", "python/")
 _EXTENSION_FOLDERS = {"_ext", "_exts", "_extensions", "ext", "exts", "sphinxext"}
@@ -100,7 +101,7 @@ class _Project:
         if name.endswith(_MEDIA):
             return False
         if self._in_code_folder(path):
-            return True
+            return path in self._loaded or not ("static/" in name and name.endswith(_DOWNLOADS))
         if path in self._loaded:  # conf.py may read the version from the changelog, which is still a page
             return not name.endswith(_PAGES) or "templates" in name
         if name.endswith(_TEMPLATES) and self._loaded & self._around_conf:

@@ -31,7 +31,8 @@ class BuildReport:
     vocabulary: Vocabulary
     modules: frozenset[str]  # the Python files that it has imported
     setup_files: frozenset[str]  # conf.py, local extensions, and what they read as Sphinx starts
-    included_files: frozenset[str]  # those of the setup files that pages read too
+    prose_files: frozenset[str]  # those of the setup files that are no code, whatever their names
+    read_only_at_start: frozenset[str]  # those whose change shows only if Sphinx starts again
     theme_folders: frozenset[str]
 
 

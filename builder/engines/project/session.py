@@ -37,7 +37,7 @@ class ProjectSession:
     def __init__(
         self,
         forks: Mapping[str, Fork],
-        left_out: Sequence[str],
+        left_out: Callable[[], Sequence[str]],
         limits: Limits,
         session_of: Callable[[Site], "ProjectSession"],
         translated: Mapping[str, Callable[[], Fork]],
@@ -47,7 +47,7 @@ class ProjectSession:
         `translated` makes those of the languages that have catalogs, each when it is first wanted.
         """
         self._make_translated, self._translated = translated, dict[str, Fork]()
-        self.forks, self.left_out = forks, left_out
+        self.forks, self._left_out = forks, left_out
         self._limits, self._session_of = limits, session_of
         self._rendered: dict[tuple[Fork, str], Rendered] = {}
         self._inventories: dict[Fork, Inventory] = {}
@@ -63,6 +63,10 @@ class ProjectSession:
                 if language not in self._translated or not self._translated[language].build.exists:
                     self._translated[language] = fork
         return self._translated[language]
+
+    @property
+    def left_out(self) -> Sequence[str]:
+        return self._left_out()
 
     @property
     def every_fork(self) -> list[Fork]:

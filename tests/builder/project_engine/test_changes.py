@@ -376,8 +376,11 @@ def test_only_the_duplicates_of_a_clean_build_are_reported(warm):
     assert "See Elder" in text_of(render(session, "docs/twin_b.rst").html)
 
 
-def test_a_file_that_only_conf_py_reads_is_said_to_be_left_out(warm):
-    assert warm.session(edited(BASE, "README.md", "Kettles", "Pots")).left_out == ["README.md"]
+def test_starting_again_for_a_file_that_only_conf_py_reads_changes_no_other_page(warm):
+    head = edited(edited(BASE, "README.md", "Kettles", "Pots"), "src/kettle/cups.py", "a cup", "a mug")
+    assert affected(warm, head) == {"more/summary", "made/kettle.cups.fill"}
+    assert not warm.session(head).left_out
+    assert b"Pots" in warm.session(head).themed_file("en", "boiling.html")
 
 
 def test_a_file_that_conf_py_excludes_says_so(warm):

@@ -1,0 +1,73 @@
+"""Prose that conf.py or an extension reads only as Sphinx starts."""
+
+import pytest
+
+from builder.engines.project.checkouts import differing
+from tests.support.project_engine import edited, project_engine, render, text_of, with_files
+
+pytestmark = pytest.mark.slow
+
+BASE = with_files(
+    {
+        "docs/conf.py": """\
+            import ast, pathlib, shutil
+            exec(open("settings.txt").read())
+            rst_epilog = open("links.txt").read()
+            shutil.copy("../README.rst", "readme.rst")
+            if "online" in (readme := open("readme.rst").read()):
+                raise OSError("it needs the network")
+            if "quietly" not in readme:
+                open("fetched.inc", "w").close()
+            shutil.rmtree("api", ignore_errors=True)
+            pathlib.Path("api").mkdir()
+            for module in pathlib.Path("../samples").glob("*.py"):
+                said = ast.get_docstring(ast.parse(module.read_text()))
+                pathlib.Path(f"api/{module.stem}.rst").write_text(f"Sample\\n======\\n\\n{said}\\n")
+            """,
+        "docs/settings.txt": "project = 'Pond'\n",
+        "docs/links.txt": ".. |depth| replace:: shallow\n",
+        "docs/index.rst": "Home\n====\n\n.. toctree::\n   :glob:\n\n   readme\n   water\n   api/*\n",
+        "docs/water.rst": "Water\n=====\n\nIt is |depth|.\n",
+        "README.rst": "Pond\n====\n\nDucks live here.\n",
+        "samples/swim.py": '"""Swim slowly."""\n',
+    }
+)
+
+
+@pytest.fixture(scope="module")
+def warm(tmp_path_factory):
+    with project_engine(tmp_path_factory.mktemp("starting")) as engine:
+        yield engine.open(BASE)
+
+
+def affected(warm, head):
+    session = warm.session(head)
+    found = session.affected_documents(warm.session(BASE), differing(BASE.files, head.files))
+    return {name: text_of(render(session, f"docs/{name}.rst").html) for _, name in found}
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new", "pages"),
+    [
+        ("README.rst", "Ducks", "Geese", {"readme": "Pond Geese live here."}),
+        ("docs/links.txt", "shallow", "deep", {"water": "Water It is deep."}),
+        ("samples/swim.py", "slowly", "fast", {"api/swim": "Sample Swim fast."}),
+    ],
+)
+def test_the_pages_that_are_made_of_it_show_the_change(warm, path, old, new, pages):
+    head = edited(BASE, path, old, new)
+    assert (affected(warm, head), warm.session(head).left_out) == (pages, [])
+
+
+def test_the_changes_code_stays_out_of_that_start(warm):
+    code = {"docs/settings.txt": "raise SystemExit\n", "samples/dive.py": '"""Dive."""\n'}
+    head = with_files(code, edited(BASE, "README.rst", "Ducks", "Geese"))
+    assert affected(warm, head) == {"readme": "Pond Geese live here."}
+    assert warm.session(head).left_out == list(code)
+
+
+@pytest.mark.parametrize("failing", ["online", "quietly"])
+def test_if_it_cannot_start_again_the_other_pages_are_built_and_the_file_is_named(warm, failing):
+    head = edited(edited(BASE, "README.rst", "here", failing), "docs/water.rst", "It is", "It was")
+    assert warm.session(head).left_out == ["README.rst"]
+    assert text_of(render(warm.session(head), "docs/water.rst").html) == "Water It was shallow."
