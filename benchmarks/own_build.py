@@ -110,6 +110,7 @@ class OwnBuild:
 
     def clean(self, snapshot: Snapshot) -> None:
         remove_folder(self._folder)
+        self._built = None
         check_out(snapshot, self._checkout, self._repository)
         self.clean_runs.append(self._run(snapshot))
 
@@ -136,8 +137,14 @@ class OwnBuild:
         # As with an editable install, the checkout's packages come before the installed ones.
         packages = os.pathsep.join(str(self._checkout / each) for each in self._packages)
         variables = {"PATH": f"{python.parent}:/usr/bin:/bin", "HOME": str(self._folder), "LANG": "C.UTF-8"}
+        variables["PYTHONHASHSEED"] = (
+            "0"  # or a page that prints a set would differ from one build to the next
+        )
         started = time.perf_counter()
         with self._log.open("wb") as output:
+            for folder, *words in self._site_conf.apidoc_runs if self._built is None else ():
+                apidoc = [python, "-m", "sphinx.ext.apidoc", *words]
+                subprocess.run(apidoc, cwd=self._checkout / folder, stdout=output, check=True)
             process = subprocess.Popen(
                 [python, "-m", "sphinx", *options, self._checkout / arguments["source"], self._output],
                 cwd=conf_folder,

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import hashlib
+import importlib
 import json
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 _NOT_GENERATED = (".git", "__pycache__")
@@ -22,6 +23,18 @@ def _files_in(folder: str) -> set[str]:
 def _digest(path: str) -> bytes:
     with open(path, "rb") as file:
         return hashlib.sha256(file.read()).digest()
+
+
+def run_apidoc(checkout: str, runs: Iterable[Sequence[str]]) -> None:
+    """In this process, since a child's programs cannot write to the checkout."""
+    started_in = os.getcwd()
+    for folder, *arguments in runs:
+        os.chdir(os.path.join(checkout, folder))
+        try:
+            with suppress(SystemExit):  # it has said in the log what is wrong with the arguments
+                importlib.import_module("sphinx.ext.apidoc").main(arguments)
+        finally:
+            os.chdir(started_in)
 
 
 class GeneratedFiles:

@@ -20,7 +20,7 @@ from sphinx.errors import ExtensionError
 from sphinx.transforms import SphinxTransform
 from sphinx.util.nodes import clean_astext
 
-from galley_agent.generated import GeneratedFiles
+from galley_agent.generated import GeneratedFiles, run_apidoc
 from galley_agent.overlay import Overlay
 from galley_agent.passages import BEFORE_TRANSLATION, note_passages
 from galley_agent.source_lines import correct_rst_lines
@@ -89,6 +89,8 @@ class LoadedSite:
         changed = [os.path.join(self.checkout, path) for path in setup["changed"]]
         generating = nullcontext() if setup["is_complete"] else self.generated.made_afresh(changed)
         with generating, overlay.watching() as self.setup_uses:
+            if not setup["is_complete"]:
+                run_apidoc(self.checkout, setup.get("apidoc_runs", ()))
             self.app: Any = _Application(
                 os.path.normpath(os.path.join(self.checkout, setup["source"])),
                 os.path.dirname(os.path.join(self.checkout, setup["conf"])),

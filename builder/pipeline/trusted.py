@@ -21,7 +21,7 @@ from builder.engines.project.engine import ProjectEngine, ProjectWarm
 from builder.engines.project.environments import Environments
 from builder.engines.project.interpreters import Environment, given_environment
 from builder.engines.project.pool import Pool
-from builder.engines.project.requirements import read_requirements
+from builder.engines.project.requirements import read_apidoc_runs, read_requirements
 from builder.engines.project.site_conf import BuildProgress, SiteConf
 from builder.languages import language_named
 from builder.profiles import Profile
@@ -137,7 +137,8 @@ def site_confs(snapshot: Snapshot, profile: Profile, given_conf: str = "") -> di
         locales = {each.language.locale for each in layout.catalog_editions}
         names_a_translation = locales and _language_in(snapshot, conf) in locales
         overrides = {"language": language.locale} if is_shared or names_a_translation else {}
-        sites[language.code] = SiteConf(conf, None if is_beside else folder.rstrip("/"), overrides)
+        source = None if is_beside else folder.rstrip("/")
+        sites[language.code] = SiteConf(conf, source, overrides, apidoc_runs=read_apidoc_runs(snapshot, conf))
     return sites
 
 

@@ -1,4 +1,4 @@
-"""What Read the Docs' build commands install. They are not run, since they are written for its machines."""
+"""What Read the Docs' build commands ask for. They are not run, since they are written for its machines."""
 
 import posixpath
 import re
@@ -13,6 +13,7 @@ from builder.engines.project.declarations import PACKAGING_FILES, Declarations, 
 from builder.engines.project.project_files import ProjectFiles, at, joined, listed, upwards
 
 _STAGES = ("post_create_environment", "pre_install", "install", "post_install", "pre_build")
+_APIDOC = ("sphinx-apidoc", "sphinx.ext.apidoc")
 _BETWEEN_COMMANDS = ";&|()"
 _SYNCING = {
     "uv": ("sync", "run", "export"),
@@ -147,6 +148,13 @@ class Commands:
             for path in _values(words, "-f", "--file"):
                 if path.endswith((".yaml", ".yml")):
                     yield from self._declared.conda_environment(joined(cwd, path))
+
+    def apidoc_runs(self) -> Iterator[tuple[str, ...]]:
+        """The folder and then the arguments of each `sphinx-apidoc` that needs no shell to work them out."""
+        for cwd, words in self._commands:
+            names = [posixpath.basename(word) for word in words]
+            if (name := next(filter(_APIDOC.__contains__, names), None)) and "$" not in str(words):
+                yield cwd, *words[names.index(name) + 1 :]
 
     def installs(self) -> Iterator[InstallStep]:
         for cwd, words in self._commands:

@@ -86,7 +86,12 @@ class _Project:
         if name in _SETTINGS:  # not a tutorial's sample
             return name not in PACKAGING_FILES or posixpath.dirname(path) in self._around_conf
         # Some projects' pages end in .txt, and may well be about constraints.
-        return name.endswith((".txt", ".in")) and ("requirements" in path or path in self._requirements_files)
+        if name.endswith((".txt", ".in")) and "requirements" in path:
+            return True
+        return (
+            name.endswith((".txt", ".in", ".yml", ".yaml", ".ini", ".toml"))
+            and path in self._requirements_files
+        )
 
     @cached_property
     def _requirements_files(self) -> frozenset[str]:

@@ -10,6 +10,7 @@ from typing import Any
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.utils import canonicalize_name
 
+from builder.core.errors import OperatorError
 from builder.engines.project.declarations import DOCS_NAMES, PACKAGING_FILES, Declarations, InstallStep
 from builder.engines.project.install_commands import Commands
 from builder.engines.project.project_files import ProjectFiles, at, joined, listed, upwards
@@ -22,6 +23,7 @@ __all__ = [
     "READ_THE_DOCS_FILES",
     "InstallStep",
     "Requirements",
+    "read_apidoc_runs",
     "read_requirements",
 ]
 
@@ -148,3 +150,12 @@ class _Reader:
 
 def read_requirements(snapshot: Snapshot, conf: str) -> Requirements:
     return _Reader(snapshot, conf).requirements()
+
+
+def read_apidoc_runs(snapshot: Snapshot, conf: str) -> tuple[tuple[str, ...], ...]:
+    files = ProjectFiles(snapshot)
+    try:
+        config = files.parsed(files.find(upwards(posixpath.dirname(conf)), READ_THE_DOCS_FILES))
+    except OperatorError:  # it is reported if the environment is made from it
+        return ()
+    return tuple(Commands(config, files, Declarations(files)).apidoc_runs())

@@ -23,6 +23,9 @@ class SiteConf:
     source: str | None = None  # the source folder, if it is not conf.py's
     overrides: Mapping[str, Any] = field(default_factory=dict)  # as with -D, such as {"language": "ja"}
     is_translated: bool = False  # by gettext catalogs
+    apidoc_runs: tuple[
+        tuple[str, ...], ...
+    ] = ()  # before it: each is a folder and `sphinx-apidoc`'s arguments
 
     def translated(self, edition: Edition) -> "SiteConf":
         """The same site in a language that has catalogs."""
@@ -37,7 +40,8 @@ class SiteConf:
     def as_json(self) -> dict[str, Any]:
         source = posixpath.dirname(self.conf) if self.source is None else self.source
         arguments = {"conf": self.conf, "source": source, "overrides": dict(self.overrides)}
-        return arguments | ({"is_translated": True} if self.is_translated else {})
+        optional = {"is_translated": self.is_translated, "apidoc_runs": self.apidoc_runs}
+        return arguments | {name: value for name, value in optional.items() if value}
 
     @property
     def name(self) -> str:

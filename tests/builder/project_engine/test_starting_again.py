@@ -1,8 +1,10 @@
-"""Prose that conf.py or an extension reads only as Sphinx starts."""
+"""Pages that are made as Sphinx starts, by conf.py, an extension or `sphinx-apidoc`."""
 
 import pytest
 
 from builder.engines.project.checkouts import differing
+from builder.pipeline.trusted import site_confs
+from builder.profiles import load_profile
 from tests.support.project_engine import edited, project_engine, render, text_of, with_files
 
 pytestmark = pytest.mark.slow
@@ -10,7 +12,9 @@ pytestmark = pytest.mark.slow
 BASE = with_files(
     {
         "docs/conf.py": """\
-            import ast, pathlib, shutil
+            import ast, os, pathlib, shutil, sys
+            sys.path.insert(0, os.path.abspath(".."))
+            extensions = ["sphinx.ext.autodoc"]
             exec(open("settings.txt").read())
             rst_epilog = open("links.txt").read()
             shutil.copy("../README.rst", "readme.rst")
@@ -29,6 +33,8 @@ BASE = with_files(
         "docs/index.rst": "Home\n====\n\n.. toctree::\n   :glob:\n\n   readme\n   water\n   api/*\n",
         "docs/water.rst": "Water\n=====\n\nIt is |depth|.\n",
         "README.rst": "Pond\n====\n\nDucks live here.\n",
+        "pond/__init__.py": '"""Lilies grow."""\n',
+        ".readthedocs.yaml": "build: {jobs: {pre_build: [cd docs && sphinx-apidoc -T -o code ../pond]}}\n",
         "samples/swim.py": '"""Swim slowly."""\n',
     }
 )
@@ -36,7 +42,8 @@ BASE = with_files(
 
 @pytest.fixture(scope="module")
 def warm(tmp_path_factory):
-    with project_engine(tmp_path_factory.mktemp("starting")) as engine:
+    sites = site_confs(BASE, load_profile("sphinx"))
+    with project_engine(tmp_path_factory.mktemp("starting"), sites=sites) as engine:
         yield engine.open(BASE)
 
 
@@ -52,6 +59,7 @@ def affected(warm, head):
         ("README.rst", "Ducks", "Geese", {"readme": "Pond Geese live here."}),
         ("docs/links.txt", "shallow", "deep", {"water": "Water It is deep."}),
         ("samples/swim.py", "slowly", "fast", {"api/swim": "Sample Swim fast."}),
+        ("pond/__init__.py", "grow", "float", {"code/pond": "pond package Module contents Lilies float."}),
     ],
 )
 def test_the_pages_that_are_made_of_it_show_the_change(warm, path, old, new, pages):
