@@ -3,10 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 
 from builder.core.findings import Finding, Severity
 from builder.core.messages import Message
 from builder.lint.catalog_page import CatalogPage, Translation
+from builder.lint.entry_formats import PYTHON_FORMATS, format_fault, may_spell_number_out
 from builder.lint.entry_marks import differs, is_extra, lacks
 from builder.lint.rule import Problem, entry_rule
 from builder.markup.catalog import Catalog, Entry
@@ -152,15 +154,39 @@ def _placeholders(translation: Translation, is_message: bool, is_format: bool) -
         yield Problem(translation.within(*match.span()), is_extra(match[0]), severity=severity)
 
 
+def _refused_format(page: CatalogPage, translation: Translation, flag: str) -> Problem | None:
+    entry, form, source, text = translation.passage
+    may_omit_names = may_spell_number_out(page.catalog, entry, form)
+    if not (said := format_fault(flag, entry.plural or source, text, may_omit_names)):
+        return None
+    # Babel and xgettext flag prose too, for the “% o” of “50% of”. Sphinx formats no passage of a page.
+    is_meant = any(each != "%%" for each in _PLACEHOLDER.findall(translation.source_prose))
+    if page.syntax is Syntax.PLAIN or entry.plural or is_meant:
+        return Problem(translation.span, said)
+    said = Message(
+        "`msgfmt -c` refuses this as a format string. If it is none, change the flag to `no-{flag}`.",
+        flag=flag,
+    )
+    return Problem(translation.span, said, severity=Severity.WARNING)
+
+
 @entry_rule(Severity.ERROR)
 def entry_placeholder(page: CatalogPage) -> Iterator[Problem]:
     """A translation must have its source's placeholders, such as %(name)s or {name}. This is an error where
-    the entry is flagged as a format string, since msgfmt -c then refuses it.
+    the entry is a format string and msgfmt -c refuses it.
     """
-    for translation in page.changed_translations():
-        flags = translation.passage.entry.flags
+    for translation in page.translations:
+        entry = translation.passage.entry
+        if translation.run.text == translation.source.text and not entry.plural:
+            continue
+        flags = entry.flags
         is_format = any(flag.endswith("-format") and not flag.startswith("no-") for flag in flags)
-        yield from _placeholders(translation, page.syntax is Syntax.PLAIN, is_format)
+        problems = list(_placeholders(translation, page.syntax is Syntax.PLAIN, is_format))
+        if known := sorted(flags & PYTHON_FORMATS):
+            refused = next(filter(None, (_refused_format(page, translation, each) for each in known)), None)
+            severity = refused.severity if refused else Severity.WARNING
+            problems = [replace(each, severity=severity) for each in problems or filter(None, [refused])]
+        yield from problems
 
 
 RULES = [catalog_syntax, entry_not_shown, entry_placeholder]
