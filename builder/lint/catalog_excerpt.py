@@ -35,4 +35,4 @@ def excerpted(page: PageInput) -> PageInput:
     for entry in filter(None, (*own, *_bearing_on_every_page(catalog))):
         kept[entry.first_line - 1 : entry.last_line] = lines[entry.first_line - 1 : entry.last_line]
     excerpt = Source(page.source.path, "\n".join(kept).rstrip("\n"))
-    return replace(page, source=excerpt, original=Source(page.original.path, ""))
+    return replace(page, source=excerpt)

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from builder.core.pages import PageInput
 from builder.languages import ENGLISH, Language, guess_language, language_named
+from builder.lint.catalog_sources import link_addresses
 from builder.lint.page import Page
 from builder.lint.settings import Scope, Settings
 from builder.markup.catalog import Catalog
@@ -107,6 +108,14 @@ class CatalogPage(Page):
     def scopes(self) -> set[Scope]:
         own = {Syntax.RST: [Scope.RST], Syntax.MARKDOWN: [Scope.MARKDOWN]}.get(self.syntax, [])
         return {Scope.ANY, Scope.CATALOG, *own}
+
+    @cached_property
+    def link_addresses(self) -> dict[str, str] | None:
+        return link_addresses(self.input, self.ask)
+
+    def address_of(self, label: str) -> str:
+        """Of a Markdown link's definition. Empty if it is not known."""
+        return (self.link_addresses or {}).get(label, "")
 
     @cached_property
     def defined_references(self) -> set[str]:

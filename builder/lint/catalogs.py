@@ -11,6 +11,7 @@ from builder.core.pages import PageInput
 from builder.core.text import Format
 from builder.lint.cap import MOST_FINDINGS
 from builder.lint.catalog_page import CatalogPage
+from builder.lint.catalog_sources import code_entries
 from builder.lint.rule import Problem, Rule
 from builder.lint.rulebook import Rulebook
 from builder.lint.rules.entry_form import refusals
@@ -106,13 +107,14 @@ def _for_passages(book: Rulebook) -> Rulebook:
     return replace(book, rules=rules)
 
 
-def _passages(page: PageInput, catalog: Catalog) -> dict[Syntax, list[Passage]]:
+def _passages(page: PageInput, catalog: Catalog, code: set[str]) -> dict[Syntax, list[Passage]]:
     grouped: dict[Syntax, list[Passage]] = {}
     wanted = None if page.msgids is None else set(page.msgids)
     for entry, syntax in zip(catalog.entries, syntaxes(catalog), strict=True):
         if page.original and wanted is not None:
             syntax = Syntax.RST if page.original.format is Format.RST else Syntax.MARKDOWN
-        if (wanted is None or entry.msgid in wanted) and (passages := passages_of(entry, syntax)):
+        is_wanted = (wanted is None or entry.msgid in wanted) and entry.msgid not in code
+        if is_wanted and (passages := passages_of(entry, syntax)):
             grouped.setdefault(syntax, []).extend(passages)
     return grouped
 
@@ -153,7 +155,7 @@ def lint_catalog(
             for each in refused
         ]
     book, left = _for_passages(book), list(dict.fromkeys(warnings))
-    for syntax, passages in _passages(page, catalog).items():
+    for syntax, passages in _passages(page, catalog, code_entries(page, profile, ask)).items():
         parsed = CatalogPage(page, profile, book.settings, ask, book.names, catalog, passages, syntax)
         own = [
             each

@@ -15,8 +15,10 @@ from builder.core.messages import Message
 from builder.core.text import shown
 from builder.lint.catalog_page import CatalogPage, Translation
 from builder.lint.cover import Cover
+from builder.markup.catalog_links import LabelledLink, bracketed, is_evidently_link
 from builder.markup.document import Inline, Markup, Run, Span
 from builder.markup.markdown_inline import PRICES
+from builder.markup.passages import Syntax
 
 # Their text is for the reader, so a translation may reword it.
 _TEXT_ROLES = frozenset(
@@ -66,6 +68,10 @@ def _role(run: Run, inline: Inline) -> tuple[Sort, str, Span]:
     return Sort.ROLE, key.lower() if role in ("ref", "term", "numref") else key, span
 
 
+def _address_key(address: str) -> str:
+    return unquote("".join(address.split())).rstrip("/\\")
+
+
 def _read(run: Run, inline: Inline) -> tuple[Sort, str, Span] | None:
     whole = Span(inline.start, inline.end)
     match inline.kind:
@@ -83,7 +89,7 @@ def _read(run: Run, inline: Inline) -> tuple[Sort, str, Span] | None:
             address = run.read(inline.target)
             if address.endswith("_") and run.read(whole).endswith("_") and "://" not in address:
                 return Sort.NAME, address[:-1].strip("`").lower(), inline.target
-            return Sort.ADDRESS, unquote("".join(address.split())).rstrip("/\\"), inline.target
+            return Sort.ADDRESS, _address_key(address), inline.target
         case Markup.TAG if name := _TAG_NAME.match(tag := run.read(whole)):
             address = run.read(inline.target) if inline.target else ""
             return Sort.TAG, " ".join([name[0], *sorted(_ATTRIBUTE.findall(tag))]).lower() + address, whole
@@ -113,6 +119,53 @@ def _markdown_names(run: Run) -> Iterator[Mark]:
         is_index = found[0][0] == "[" and _INDEXED.search(run.text, max(found.start() - 40, 0), found.start())
         if not (opaque.holds("", span.start) or is_index):
             yield Mark(Sort.NOTE, "", "".join(found[0].lower().split()), found[0], span, found[0], span)
+
+
+def _labelled_links(page: CatalogPage, source: Run) -> list[LabelledLink]:
+    if page.syntax is not Syntax.MARKDOWN or "[" not in source.text:
+        return []
+    defined = page.link_addresses
+    return [
+        each
+        for each in bracketed(source, {})
+        if (is_evidently_link(source, each) if defined is None else each.label in defined)
+    ]
+
+
+def raw_links(page: CatalogPage, translation: Translation) -> list[tuple[LabelledLink, LabelledLink]]:
+    """Each `[text][label]` or `[label]` of a translation, and the source's link that it stands for."""
+    if not (theirs := _labelled_links(page, translation.source)):
+        return []
+    by_label, run = {each.label: each for each in theirs}, translation.run
+    ours = list(bracketed(run, by_label))
+    pairs = [(each, by_label[each.label]) for each in ours if each.label in by_label]
+    unused = [each for each in theirs if all(each.label != own.label for own in ours)]
+    # The label may have been translated, unless the link is already written with its address.
+    renamed = [
+        each
+        for each in ours
+        if each.label not in by_label and run.read(each.span) not in translation.source.text
+    ]
+    written_out = run.text.count("](") - translation.source.text.count("](")
+    return pairs + list(zip(renamed, unused[max(written_out, 0) :], strict=False))
+
+
+def _compared_marks(page: CatalogPage, translation: Translation) -> tuple[list[Mark], list[Mark]]:
+    """The source's and the translation's. A labelled link counts as its address, where that is known."""
+    theirs, ours = (
+        list(marks_in(run, page.document.is_rst)) for run in (translation.source, translation.run)
+    )
+    if not (links := _labelled_links(page, translation.source)):
+        return theirs, ours
+    theirs, ours = (
+        [each for each in side if each.sort is not Sort.NOTE or each.key.startswith(("[^", "{{"))]
+        for side in (theirs, ours)
+    )
+    raw = {source.label for _, source in raw_links(page, translation)}
+    for link in (each for each in links if each.label not in raw):
+        address, written = page.address_of(link.label), translation.source.read(link.span)
+        theirs.append(Mark(Sort.ADDRESS, "", _address_key(address), written, link.span, address, link.span))
+    return theirs, ours
 
 
 @dataclass(frozen=True)
@@ -156,9 +209,7 @@ def _difference(translation: Translation, theirs: list[Mark], ours: list[Mark]) 
 def differences(page: CatalogPage) -> dict[Sort, list[Difference]]:
     found: dict[Sort, list[Difference]] = {sort: [] for sort in Sort}
     for translation in page.changed_translations():
-        theirs, ours = (
-            list(marks_in(run, page.document.is_rst)) for run in (translation.source, translation.run)
-        )
+        theirs, ours = _compared_marks(page, translation)
         for sort in {each.sort for each in theirs + ours}:
             difference = _difference(
                 translation, *([each for each in side if each.sort is sort] for side in (theirs, ours))

@@ -1,5 +1,6 @@
 """What the core's rules may ask, beyond what a render may."""
 
+from builder.lint.catalog_sources import pages_of_catalog
 from builder.lint.includes import included_text
 from builder.lint.lookups import dead_targets, is_linked_from_markdown, label_faults, labels_defined_elsewhere
 from builder.lint.named_text import is_linked_from_outside, titles_named_elsewhere
@@ -10,6 +11,7 @@ from builder.lint.unchecked import conf_leaves_out, conf_may_define, conf_suppre
 
 QUESTIONS = (
     included_text,
+    pages_of_catalog,
     label_faults,
     labels_defined_elsewhere,
     dead_targets,

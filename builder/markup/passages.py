@@ -18,6 +18,7 @@ from builder.markup.markdown_inline import scan_markdown
 from builder.markup.parse import parse
 from builder.markup.positions import Positions
 from builder.markup.rst_inline import scan_rst
+from builder.markup.rst_names import CODE_DIRECTIVES
 
 _GAP = "\n\n"
 _NOQA = re.compile(r"(?<!\\)#\s*noqa\s*\Z")
@@ -26,6 +27,7 @@ _MARKDOWN_SIGNS = re.compile(r"\]\(|\{[a-z:]+\}`|(?<![`:\w])`[^`\s][^`]{0,200}+`
 # A catalog does not say which entries are code blocks. One of several lines keeps its line breaks.
 _CODE = re.compile(
     r"""\A(?:>>>|\$|#|//|/\*|\.\.\.) |\S {2,}(?:#|//) |\A[\w.\[\], ]{1,80}+= \S|\A[\w.]++\(["']"""
+    r"|\A[\w.]++\([^(),=]*+[,=][^()]*+\);?\Z"
 )
 _STARTS_BLOCK = re.compile(r"[^\w`(（「“\"]|[*_]|\(?\w{1,9}[.)](?:\s|\Z)")
 _MARKUP = re.compile(r"`|\]\(")
@@ -90,6 +92,17 @@ def is_code(msgid: str, syntax: Syntax) -> bool:
     if "\n" in msgid:
         return syntax is Syntax.RST or not _MARKUP.search(msgid) or "\n " in msgid or "\n\n" in msgid
     return bool(_CODE.search(msgid)) and not _MARKUP.search(msgid)
+
+
+def lines_of_code(documents: Sequence[Document]) -> set[str]:
+    """A page's code blocks of one line, which `is_code` may miss, less what the page also has as prose."""
+    code = {
+        document.read(block.verbatim[-1])
+        for document in documents
+        for block in document.blocks
+        if block.verbatim and (block.kind is Kind.CODE or block.name in CODE_DIRECTIVES - {"parsed-literal"})
+    }
+    return code - {run.text for document in documents for run in document.runs}
 
 
 def _bare(text: str, syntax: Syntax) -> str:

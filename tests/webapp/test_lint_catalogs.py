@@ -60,6 +60,18 @@ def test_only_what_a_change_brings_into_any_of_a_catalogs_pages_is_new(checkout)
     assert (JA_GUIDE, line_of(changed, "ケトルに"), "glued-emphasis") in lint("--base=main")
 
 
+def test_a_whole_catalog_is_read_with_its_pages_code_and_link_definitions(checkout):
+    path = "docs/i18n/zh_CN/LC_MESSAGES/guide.po"
+    entries = {"echo name,age": "echo 名字,年龄", "See [docs].": "参见[文档]。"}
+    text = catalog("zh_CN", entries).replace('msgid "See', '#: ../guide/more.md:3\nmsgid "See')
+    pages = {
+        "docs/guide/care.rst": "Care\n====\n\nSo::\n\n   echo name,age\n",
+        "docs/guide/more.md": "# More\n\nSee [docs].\n\n[docs]: https://a.org\n",
+    }
+    checkout(TRANSLATED_SITE | pages | {path: text})
+    assert lint(path) == [(path, line_of(text, "参见"), "entry-reference")]
+
+
 def test_catalogs_need_neither_their_sources_nor_a_repository(checkout, tmp_path_factory):
     folder = checkout({"library/a.po": LONE})
     assert lint() == [("library/a.po", 3, "cjk-latin-spacing")]

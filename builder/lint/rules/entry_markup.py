@@ -2,16 +2,23 @@
 
 import re
 from collections.abc import Iterator
-from keyword import iskeyword
-from urllib.parse import urlsplit
-
-from rapidfuzz.distance.OSA import distance
 
 from builder.core.findings import Severity
 from builder.core.messages import Message
 from builder.core.text import shown
 from builder.lint.catalog_page import CatalogPage, Translation
-from builder.lint.entry_marks import Difference, Mark, Sort, differences, differs, is_extra, lacks, likeness
+from builder.lint.entry_marks import (
+    Difference,
+    Mark,
+    Sort,
+    differences,
+    differs,
+    is_extra,
+    lacks,
+    likeness,
+    raw_links,
+)
+from builder.lint.entry_rewording import is_latin, is_localised, may_be_reworded
 from builder.lint.rule import Problem, entry_rule
 from builder.markup.document import Run, Span
 from builder.markup.passages import Syntax
@@ -22,10 +29,8 @@ from builder.markup.scan import normalise_label
 
 _SLIP = 0.75  # how alike two names are when one is the other mistyped
 _BROKEN_LINK = re.compile(r"[\[【]([^\[\]【】]{1,300}+)[\]】]\s*+[(（]\s*+([^\s()（）]{1,2000}+)\s*+[)）]")
-_SPACED_LABEL = re.compile(r"(?<=\]) +(\[[^\[\]]{1,80}+\])")
 _STARRED = re.compile(r"(?<![*\\])\*(?![\s*])[^*\x00-\x02]{1,200}+(?<![\s\\])\*(?!\*)")
 _UNDERSCORED = re.compile(r"(?<![A-Za-z0-9_\\])(__?)[^\s_][^_\n]{0,200}+(?<![\s\\])\1(?![A-Za-z0-9_])")
-_WORDS = re.compile(r"[A-Za-z_ ]+")
 _SAMPLE_ADDRESS = re.compile(r"example\.|localhost")
 
 
@@ -48,11 +53,6 @@ def _changed(old: Mark, new: Mark, severity: Severity) -> Problem:
     )
 
 
-def _is_latin(page: CatalogPage) -> bool:
-    """In such a language, a translated word cannot be told from a wrong one by its letters."""
-    return page.language.script == "Latn"
-
-
 def _changed_role(page: CatalogPage, old: Mark, new: Mark) -> Problem | None:
     if old.role != new.role:
         start = new.span.start + new.written.find(new.role)
@@ -65,7 +65,7 @@ def _changed_role(page: CatalogPage, old: Mark, new: Mark) -> Problem | None:
     if new.role == "term":
         # A glossary's terms are translated too, and a reference may name one in either language.
         if is_titled and new.key.isascii():
-            return _changed(old, new, Severity.HINT if _is_latin(page) else Severity.WARNING)
+            return _changed(old, new, Severity.HINT if is_latin(page) else Severity.WARNING)
         return None
     if new.target.startswith("!") and likeness(old, new) < _SLIP:  # an example's name, which links nowhere
         return _changed(old, new, Severity.HINT)
@@ -118,14 +118,22 @@ def _notes(page: CatalogPage, difference: Difference) -> Iterator[Problem]:
             yield _changed(old, new, Severity.ERROR)
         else:
             yield from (_lost(difference, old), _added(new))
-    spaced = {found[1]: found for found in _SPACED_LABEL.finditer(translation.run.text)}
     for mark in difference.lost:
-        if found := spaced.get(mark.written):
-            said = Message("A space stands between this link's text and its label, so it is shown raw.")
-            yield Problem(translation.within(*found.span()), said, found[1])
-        elif translation.run.text.count(mark.written) < translation.source.text.count(mark.written):
+        if translation.run.text.count(mark.written) < translation.source.text.count(mark.written):
             yield _lost(difference, mark)  # if it is there, it touches a word, and `glued-markup` says so
     yield from map(_added, difference.added)
+
+
+def _raw_links(page: CatalogPage) -> Iterator[Problem]:
+    for translation in page.changed_translations():
+        for link, source in raw_links(page, translation):
+            address = page.address_of(source.label)
+            inline = f"[{link.words}]({address or '…'})"
+            said = Message(
+                "A translation cannot use its page's link definitions, so this is shown raw. Write “{link}”.",
+                link=shown(inline),
+            )
+            yield Problem(link.span, said, inline if address else None, certain=False, restores=True)
 
 
 def _runs_with_new_addresses(page: CatalogPage) -> set[Run]:
@@ -162,18 +170,7 @@ def entry_reference(page: CatalogPage) -> Iterator[Problem]:
         for difference in _of(page, sort):
             if not difference.translation.passage.is_noqa:
                 yield from check(page, difference)
-
-
-def _is_localised(page: CatalogPage, old: Mark, new: Mark) -> bool:
-    """Whether the new address may be the same page in the reader's language."""
-    if "://" not in old.key or "://" not in new.key:
-        return False
-    own, theirs = (set(re.split(r"[^a-z]+", each.key.lower())) for each in (new, old))
-    try:
-        same_site = urlsplit(old.key).netloc == urlsplit(new.key).netloc
-    except ValueError:
-        return False
-    return bool(page.languages & (own - theirs)) or not same_site or not new.key.isascii()
+    yield from _raw_links(page)
 
 
 def _runs_into_text(old: Mark, new: Mark) -> bool:
@@ -212,24 +209,17 @@ def entry_link(page: CatalogPage) -> Iterator[Problem]:
         broken = dict(_broken_links(translation, difference.lost)) if has_links else {}
         yield from broken.values()
         for old, new in difference.changed:
+            if not old.key and old.written.endswith("]"):
+                continue  # only the page has a labelled link's address
             if _runs_into_text(old, new):
                 said = Message("This address runs into the text after it, so its link breaks. Add a space.")
                 fix = [insert(new.span.start + len(old.target), " ")]
                 yield Problem(new.span, said, fix, Severity.WARNING, certain=False)
             elif old.target not in broken:
-                is_meant = _is_localised(page, old, new) or _SAMPLE_ADDRESS.search(old.key)
+                is_meant = is_localised(page, old.key, new.key) or _SAMPLE_ADDRESS.search(old.key)
                 yield _changed(old, new, Severity.HINT if is_meant else Severity.WARNING)
         yield from (_lost(difference, mark) for mark in difference.lost if mark.target not in broken)
         yield from (_added(mark, Severity.HINT) for mark in difference.added)
-
-
-def _may_be_reworded(page: CatalogPage, old: Mark, new: Mark) -> bool:
-    """Translators put the names and texts of an example into their own words."""
-    if any(each.isalpha() and not each.isascii() for each in set(new.key) - set(old.key)):
-        return True
-    if old.key.startswith("-") or iskeyword(old.key) or _WORDS.sub("", old.key) != _WORDS.sub("", new.key):
-        return False
-    return _is_latin(page) and (len(old.key) < 4 or distance(old.key.lower(), new.key.lower()) > 1)
 
 
 @entry_rule(Severity.WARNING)
@@ -245,7 +235,7 @@ def entry_literal(page: CatalogPage) -> Iterator[Problem]:
             is_kept = (
                 len(old.key) > 3 and old.key in translation.run.text and new.key in translation.source.text
             )
-            is_meant = is_kept or _may_be_reworded(page, old, new)
+            is_meant = is_kept or may_be_reworded(page, translation, old.key, new.key)
             yield _changed(old, new, Severity.HINT if is_meant else Severity.WARNING)
         for mark in difference.lost:
             is_kept = mark.key.lower() in translation.run.text.lower()

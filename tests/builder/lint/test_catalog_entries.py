@@ -70,6 +70,9 @@ FAULTS = [
     ("md", "It is slow[^a].", "它很慢。", "entry-reference", WARNING),
     ("md", "Get {{ name }}.", "获取 {{ 名称 }}。", "entry-reference", ERROR),
     ("md", "See [the guide][guide].", "请看[指南] [guide]。", "entry-reference", ERROR),
+    ("md", "See [the guide][guide].", "请看[指南][guide]。", "entry-reference", ERROR),
+    ("md", "See [guide][].", "请看[指南][]。", "entry-reference", ERROR),
+    ("md", "See [the guide][guide].", "请看指南。", "entry-link", WARNING),
     ("md", "See [it](https://a.org/x).", "请看[它] (https://a.org/x)。", "entry-link", ERROR),
     ("md", "See [it](#setup).", "请看[它](#设置)。", "entry-link", WARNING),
     ("md", "See <https://a.org/x>.", "请看网站。", "entry-link", WARNING),
@@ -108,6 +111,9 @@ SOUND = [
     ("rst", "Use 3.1 or 3.10.", "使用 3.10 或 3.1。"),
     ("rst", "It takes 0.50 s.", "它需要 0.5 秒。"),
     ("md", "It is _very_ cold in a_b and c_d.", "在 a_b 和 c_d 中，它 _非常_ 冷。"),
+    ("md", "See [the guide][guide].", "请看[指南](https://a.org)。"),
+    ("md", "Match [a-z][a-z] or [optional] rows[one][two].", "匹配 [a-z][a-z] 或[可选] rows[one][two]。"),
+    ("rst", "greet(name, age)", "greet(名字, 年龄)"),
     ("html", "Go to the *next page", "前往*下一页"),
 ]
 
@@ -115,6 +121,75 @@ SOUND = [
 @pytest.mark.parametrize(("suffix", "msgid", "msgstr"), SOUND)
 def test_a_sound_translation_gives_none(found, suffix, msgid, msgstr):
     assert found(entry(msgid, msgstr, suffix)) == []
+
+
+@pytest.mark.parametrize(
+    ("source", "own", "severity"),
+    [
+        ("``pip install foo``", "``pip uninstall foo``", WARNING),
+        ("``max_size``", "``min_size``", WARNING),
+        ("``os.path.join``", "``os.path.split``", WARNING),
+        ("``int``", "``str``", WARNING),
+        ("``install``", "``uninstall``", WARNING),
+        ("``pip install package``", "``pip install paquete``", HINT),
+        ("``set value``", "``set valor``", HINT),
+        ("``git add <change>``", "``git add <parte>``", HINT),
+        ("``kill SIGNAL``", "``kill SIGN``", HINT),
+        ("``red``", "``rot``", HINT),
+        ("https://docs.python.org/3/", "https://docs.pyhton.org/3/", WARNING),
+        ("https://docs.python.org/3/", "https://docs.pyhton.org/es/3/", WARNING),
+        ("https://docs.python.org/3/", "https://docs.python.org/es/3/", HINT),
+        ("https://en.wikipedia.org/wiki/Tea", "https://es.wikipedia.org/wiki/Te", HINT),
+        ("https://www.amazon.com/", "https://amazon.com.mx/", HINT),
+        ("https://www.google.com/", "https://www.google.es/", HINT),
+    ],
+)
+def test_in_a_latin_script_other_code_is_told_from_translated_code(found, source, own, severity):
+    findings = found(entry(f"Use {source} now.", f"Usa {own} ahora."), "es")
+    assert [each.severity for each in findings] == [severity]
+
+
+@pytest.fixture
+def found_with_page(site):
+    def findings(name, text, msgid, msgstr):
+        catalog = Source("zh_CN/LC_MESSAGES/page.po", HEADER + entry(msgid, msgstr))
+        page = PageInput(catalog, "zh_CN", "", original=Source(name, text), msgids=(msgid,))
+        return lint_page(excerpted(page), site.profile, site.ask)
+
+    return findings
+
+
+@pytest.mark.parametrize(
+    ("msgid", "msgstr", "expected"),
+    [
+        ("See [the docs][docs].", "参见[文档][docs]。", [(ERROR, "[文档](https://a.org)")]),
+        ("See [the docs][docs].", "参见[文档] [Docs]。#noqa", [(ERROR, "[文档](https://a.org)")]),
+        ("See [docs] again.", "再参见[文档]。", [(ERROR, "[文档](https://a.org)")]),
+        ("See [docs] again.", "再参见 [docs]。", [(ERROR, "[docs](https://a.org)")]),
+        ("See ![it][docs].", "参见![图][docs]。", [(ERROR, "[图](https://a.org)")]),
+        ("See [docs] again.", "再参见文档。", [(WARNING, None)]),
+        ("See [docs] again.", "再参见[文档](https://a.org/b)。", [(WARNING, "https://a.org")]),
+        ("See [docs] [sic].", "参见[文档](https://a.org)[原文如此]。", []),
+        ("See [it][undefined] or `[docs]`.", "参见[它][undefined] 或 `[docs]`。", []),
+        ("See [docs].", "See [docs].", []),
+    ],
+)
+def test_a_translation_needs_the_address_of_a_labelled_link(found_with_page, msgid, msgstr, expected):
+    findings = found_with_page("page.md", f"{msgid}\n\n[docs]: https://a.org\n", msgid, msgstr)
+    assert [(each.severity, each.suggestion and each.suggestion[0].text) for each in findings] == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "is_code"),
+    [
+        ("page.rst", "So::\n\n   echo name,age\n", True),
+        ("page.rst", ".. code-block:: sh\n   :linenos:\n\n   echo name,age\n", True),
+        ("page.md", "```{code-block} sh\n:linenos:\necho name,age\n```\n", True),
+        ("page.rst", ".. note::\n\n   echo name,age\n", False),
+    ],
+)
+def test_the_page_tells_which_entries_are_code(found_with_page, name, text, is_code):
+    assert bool(found_with_page(name, text, "echo name,age", "echo 名字,年龄")) != is_code
 
 
 def test_spelling_is_checked_only_of_english_words_that_the_translator_typed(found):
@@ -158,9 +233,49 @@ def test_plural_forms_that_the_header_does_not_declare_are_a_warning(found, head
     ]
 
 
-def test_a_format_string_of_a_template_is_held_to_its_placeholders(found):
-    body = entry("Page %d of %d", "第 %d 页", "html", "#, python-format\n")
-    assert [(each.rule, each.severity) for each in found(body)] == [("entry-placeholder", ERROR)]
+RUSSIAN = (
+    "nplurals=3; plural=n%10==1 && n%100!=11 ? 0 : n%10>=2 && n%10<=4 && (n%100<10 || n%100>=20) ? 1 : 2"
+)
+GERMAN = "nplurals=2; plural=n!=1"
+
+
+@pytest.mark.parametrize(
+    ("flag", "msgid", "msgstr", "severities"),
+    [
+        ("python", "Page %d of %d", "第 %d 页", [ERROR]),
+        ("python", "%s of %d files", "%d 个文件中的 %s", [ERROR]),
+        ("python", "%s is done", "%s 完成 100%", [ERROR]),
+        ("python", "%s is 50%% done", "%s %50'sini", [ERROR]),
+        ("python", "%(a)s of %(b)d", "%(b)d 中的 %(a)s", []),
+        ("python", "%(a)s of %d", "%d 中的 %(a)s", []),
+        ("python", "%d files", "%i 个文件", [WARNING]),
+        ("python", "%s files", (RUSSIAN, "%s файл", "файла", "файлов"), [ERROR, ERROR]),
+        ("python", "%(n)s files", (RUSSIAN, "файл", "%(n)s файла", "%(n)s файлов"), [ERROR]),
+        ("python", "%(n)s files", (GERMAN, "Eine Datei", "%(n)s Dateien"), []),
+        ("python", "%s files", (GERMAN, "Eine Datei", "%s Dateien"), [ERROR]),
+        ("python-brace", "Hello {name}", "你好 {name} {", [ERROR]),
+        ("python-brace", "Hello {name}", "你好 {name} {{", []),
+        ("python-brace", "{n} files", (GERMAN, "Eine Datei", "Dateien"), [ERROR]),
+    ],
+)
+def test_a_format_string_has_an_error_where_msgfmt_refuses_it(found, flag, msgid, msgstr, severities):
+    above = f"#, {flag}-format\n"
+    if isinstance(msgstr, str):
+        body = entry(msgid, msgstr, "html", above)
+    else:
+        body = f'"Plural-Forms: {msgstr[0]};\\n"\n' + plural(msgid, *msgstr[1:], above=above)
+    assert [each.severity for each in found(body) if each.rule == "entry-placeholder"] == severities
+    run = subprocess.run(
+        ["msgfmt", "-c", "-o", "-", "-"], input=(HEADER + body).encode(), capture_output=True
+    )
+    assert bool(run.returncode) == (ERROR in severities)
+
+
+def test_prose_that_was_flagged_for_its_percent_sign_has_only_a_warning(found):
+    [finding] = found(
+        entry("It uses 50% of it.", "Onun %50'sini kullanır.", above="#, python-format\n"), "tr"
+    )
+    assert finding.severity == WARNING and "no-python-format" in finding.message.en
 
 
 @pytest.mark.parametrize("save", [str, lambda text: "\ufeff" + text.replace("\n", "\r\n")])

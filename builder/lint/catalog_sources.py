@@ -1,0 +1,55 @@
+"""What a catalog's source pages tell of its entries, where lint has them."""
+
+from contextlib import suppress
+
+from builder.core.errors import InputError
+from builder.core.pages import PageInput
+from builder.core.text import Format, Source
+from builder.lint.includes import included_documents
+from builder.markup.catalog_links import link_definitions
+from builder.markup.parse import parse
+from builder.markup.passages import lines_of_code
+from builder.profiles import Profile
+from builder.site.questions import Ask
+from builder.site.site import Site
+
+_MOST_CHARACTERS = 2_000_000  # one catalog may translate a whole site, and lint has a time limit
+
+
+def pages_of_catalog(site: Site, path: str) -> dict[str, str]:
+    """Their texts by path. Empty if they are too long together."""
+    texts, size = {}, 0
+    for docname in site.layout.catalog_docnames(path):
+        with suppress(InputError):
+            page = site.source(site.layout.path(docname, site.layout.language(path)) or "")
+            texts[page.path] = page.text
+            size += len(page.text)
+        if size > _MOST_CHARACTERS:
+            return {}
+    return texts
+
+
+def _source_pages(page: PageInput, ask: Ask) -> list[Source]:
+    if page.original:
+        return [page.original]
+    texts = ask(pages_of_catalog, page.source.path) if page.has_repository else {}
+    return [Source(*each) for each in texts.items()]
+
+
+def code_entries(page: PageInput, profile: Profile, ask: Ask) -> set[str]:
+    """The msgids that the pages, with their includes, show as code."""
+    documents = []
+    for source in _source_pages(page, ask):
+        document = parse(source.text, source.format is Format.RST)
+        documents += [document, *included_documents(document, source.path, profile, ask)]
+    return lines_of_code(documents)
+
+
+def link_addresses(page: PageInput, ask: Ask) -> dict[str, str] | None:
+    """By Markdown label, or None without the pages. An address is empty where two pages disagree."""
+    sources = [each for each in _source_pages(page, ask) if each.format is not Format.RST]
+    addresses: dict[str, str] = {}
+    for source in sources:
+        for label, address in link_definitions(source.text).items():
+            addresses[label] = address if addresses.get(label, address) == address else ""
+    return addresses if sources else None
