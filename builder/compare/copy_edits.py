@@ -1,6 +1,7 @@
 """Tell an edit that a translator has to follow from one that only tidies the wording."""
 
 import re
+import unicodedata
 
 from rapidfuzz.distance import OSA, Prefix
 
@@ -17,6 +18,11 @@ _IGNORED = frozenset(_GRAMMAR.split())
 _ENDINGS = ("s", "es", "d", "ed", "ing", "ly", "ment", "ion", "ation", "ies", "ied", "ily")
 _SHORT = 3  # letters; such words differ by one from many others, as in "row" and "raw"
 _LONG = 7
+# Of these, the future is a promise. Of other verbs, as in "will be returned", it is only a style.
+_PROMISED = re.compile(r"\bwill (?:also |not |be ){0,3}(support|deprecat|availab|implement)")
+_TO_COME, _DONE = re.compile(r"\bwill be (\w+)"), re.compile(r"\b(?:has|have) been (\w+)")
+_BOUND = re.compile(r"[\[(][^\[\](),]{1,20},[^\[\](),]{1,20}[\])]|[≤≥≠]")
+_OF_A_RANGE = re.compile(r"\b(?:range|interval)|范围|区间")
 _TIDYING = re.compile(
     r"\b(?:typos?|spelling|grammar|proofread\w*)\b|错别字|拼写"
     r"|\b(?:fix|resolve|silence)\w*(?: \w+){0,2} (?:links?|warnings|formatting|markup)\b",
@@ -51,11 +57,37 @@ def _is_respelling(old: str, new: str) -> bool:
     return distance == 2 and shared >= _SHORT and not (is_word(old) and is_word(new))
 
 
+def bounds(passage: Passage) -> set[str]:
+    """The punctuation that may have a meaning: ≤, and the brackets of each pair."""
+    text = unicodedata.normalize("NFKC", passage.shown)
+    return {re.sub(r"\s", "", each) for each in _BOUND.findall(text)}
+
+
+def moves_a_bound(old: Passage, new: Passage) -> bool:
+    """Whether a sign of comparison is another, or an end of an interval is opened or closed."""
+    before, after = bounds(old), bounds(new)
+    gone, come = before - after, after - before
+    changed = {each[1:-1] for each in gone} & {each[1:-1] for each in come}  # empty text for a sign
+    ends = {each[0] + each[-1] for each in gone | come if each[1:-1] in changed}
+    # A list that becomes a tuple is no interval.
+    return bool(ends - {"[]", "()"} or (ends and not new.is_code and _OF_A_RANGE.search(new.shown)))
+
+
+def _has_come_true(old: Passage, new: Passage) -> bool:
+    before, after = " ".join(old.words), " ".join(new.words)
+    done = set(_DONE.findall(after)) - set(_DONE.findall(before))
+    return _PROMISED.findall(before) != _PROMISED.findall(after) or not done.isdisjoint(
+        _TO_COME.findall(before)
+    )
+
+
 def says_the_same(old: Passage, new: Passage) -> bool:
     """Whether they differ only in punctuation, spacing, case, markup, links, English grammar or spelling."""
+    if moves_a_bound(old, new):
+        return False
     if old.words == new.words:
         return True
-    if old.is_code and old.facts != new.facts:
+    if (old.is_code and old.facts != new.facts) or _has_come_true(old, new):
         return False
     names = {word.casefold() for word in old.facts ^ new.facts}
     ignored = _IGNORED - names

@@ -10,7 +10,8 @@ from itertools import pairwise
 
 from rapidfuzz.distance import Indel
 
-from builder.compare.copy_edits import says_the_same
+from builder.compare.copy_edits import bounds, moves_a_bound, says_the_same
+from builder.compare.joint_versions import joint_versions, regrouping_versions, rewording_versions
 from builder.compare.lineage import Lineage, lineages
 from builder.compare.passages import Passage, partners
 from builder.core.sequences import gaps, longest_chain
@@ -93,14 +94,22 @@ def _already_agrees(before: Passage, after: Passage, translation: Passage) -> bo
         return come <= translation.statements and not gone & translation.statements
     if _is_foreign(before) != _is_foreign(after):
         return True  # the source's own text was translated
+    if moves_a_bound(before, after) and bounds(after) == bounds(translation):
+        return True
     gone, come = _replaced_facts(before, after)
     return bool(gone or come) and _has(translation, come) == come and not _has(translation, gone)
 
 
+def _may_be_polish(before: Passage, after: Passage) -> bool:
+    """It takes about as many words, and leaves numbers and bounds alone."""
+    is_level = abs(len(after.words) - len(before.words)) < _CLAUSE
+    return is_level and _numbers(before) == _numbers(after) and not moves_a_bound(before, after)
+
+
 def _is_news(before: Passage, after: Passage, is_translated: bool) -> bool:
-    """Prose that was translated from the other page is often polished later, in about as many words."""
-    if is_translated and not after.is_code and abs(len(after.words) - len(before.words)) < _CLAUSE:
-        return _numbers(before) != _numbers(after)
+    """Prose that was translated from the other page is often polished later."""
+    if is_translated and not after.is_code and _may_be_polish(before, after):
+        return False
     return not says_the_same(before, after)
 
 
@@ -109,9 +118,15 @@ def _numbers(passage: Passage) -> set[str]:
 
 
 def _edit(
-    source: Lineage, translation: Lineage, minor: Collection[int], names: Collection[str]
+    source: Lineage,
+    translation: Lineage,
+    minor: Collection[int],
+    mixed: Collection[int],
+    names: Collection[str],
 ) -> StalePassage | None:
-    """Rewording in the `minor` versions does not count. `names` are the words left untranslated."""
+    """Rewording in the `minor` versions does not count, and nor does polish in the `mixed` ones, which also
+    work on other passages of the translation. `names` are the words left untranslated.
+    """
     now, translated = source.now, translation.now
 
     def stale(before: Passage, order: int) -> StalePassage:
@@ -121,6 +136,12 @@ def _edit(
     updated, rewordings = translation.rewordings()[-1], source.rewordings()
     if source.born > updated:
         updated = source.born  # the translation had it first
+    polished = {
+        order
+        for (_, old), (order, new) in pairwise(source.states)
+        if order in mixed and _may_be_polish(old, new)
+    }
+    rewordings = [order for order in rewordings if order not in polished]
     first = next((order for order in rewordings if order > updated and order not in minor), None)
     before = None if first is None else source.at(first - 1)
     if first is not None and before and _is_news(before, now, source.born > translation.born):
@@ -230,10 +251,12 @@ def stale_passages(
     source = [each for each in with_removed if each.removed is None]
     ever_translated = lineages(translation_versions)
     translation = [each for each in ever_translated if each.removed is None]
-    # Whoever rewords both pages in one commit has seen what the source now says.
-    minor = {order for each in ever_translated for order in each.rewordings()}
-    minor |= {each.removed for each in ever_translated if each.removed is not None}
     matched = partners([each.now for each in source], [each.now for each in translation], languages)
+    # Whoever rewords a passage in both pages has seen what the source now says. What else
+    # such a commit does to the source is too often polish to be marked.
+    minor = joint_versions(ever_translated, {translation[matched[at]]: source[at] for at in matched})
+    if mixed := rewording_versions(ever_translated) - minor:
+        minor |= mixed & regrouping_versions(with_removed)
     begun = max(source_versions[0][0], translation_versions[0][0])
     added = list(_additions(source, translation, matched, begun))
     # Tidying may split a paragraph, but "Add a section and fix a typo" does add a section.
@@ -250,7 +273,9 @@ def stale_passages(
         if not each.now.is_code and _is_foreign(each.now)
         for name in _names(each.now)
     }
-    found += filter(None, (_edit(source[at], translation[matched[at]], minor, names) for at in matched))
+    found += filter(
+        None, (_edit(source[at], translation[matched[at]], minor, mixed, names) for at in matched)
+    )
     caught_up = _written_from_translation(source, translation, matched)
     found = [each for each in found if each.order not in caught_up]
     level = sorted((translation[theirs].now.line, source[ours].now.line) for ours, theirs in matched.items())

@@ -163,6 +163,50 @@ def test_translating_a_change_later_or_at_once_or_undoing_it_leaves_nothing_stal
     assert story.stale() == []
 
 
+UNRELATED = (ZH, "在新的文件夹中", "在一个空目录中")
+
+
+@pytest.mark.parametrize(
+    ("edits", "expected"),
+    [
+        ([LONGER, ADDED], [("edited", 5, 5), ("added", 7, None)]),
+        ([(EN, QUIET, "")], [("removed", None, 9)]),
+        ([(EN, "to silence", "to turn off")], []),
+        ([(EN, "seconds for the water.", "seconds.\n\nFor the water.")], []),
+        ([LONGER, (EN, "new folder", "clean directory")], []),
+    ],
+)
+def test_work_on_another_passage_in_the_same_commit_hides_only_polish(story, edits, expected):
+    story.edit(*edits, UNRELATED)
+    assert story.summary() == expected
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_same"),
+    [
+        ("It will be supported.", "It is supported.", False),
+        ("It will also support tea.", "It also supports tea.", False),
+        ("It will be removed.", "It has been removed.", False),
+        ("It is in [0, 1].", "It is in [0, 1).", False),
+        ("Its range is [0, 1].", "Its range is (0,1).", False),
+        ("It is ≥ 0.", "It is ≤ 0.", False),
+        ("It will be returned.", "It is returned.", True),
+        ("Pass [2, 3].", "Pass (2, 3).", True),
+        ("Its range is [0,1).", "Its range is ［0， 1）.", True),
+        ("Add motion blue.", "Add motion blur.", True),
+    ],
+)
+def test_a_tense_or_a_mark_counts_only_where_it_has_a_meaning(old, new, is_same):
+    assert says_the_same(*(passages_of(Source("a.md", text))[0] for text in (old, new))) is is_same
+
+
+@pytest.mark.parametrize(("interval", "expected"), [("[0, 1]", [("edited", 1, 1)]), ("[0，1）", [])])
+def test_an_interval_that_is_opened_is_stale_unless_the_translation_had_it_so(tmp_path, interval, expected):
+    story = Story(tmp_path, {EN: "The `rate` is in [0, 1].\n", ZH: f"`rate` 在 {interval} 内。\n"})
+    story.edit((EN, "1]", "1)"))
+    assert story.summary() == expected
+
+
 def test_a_reworded_translation_that_keeps_the_old_number_is_still_stale(story):
     story.edit((EN, "30", "45"))
     story.edit((ZH, "会等待水", "最多等待"))
