@@ -1,4 +1,4 @@
-"""Numbers, dimensions, ranges and stated defaults that differ between a passage and its English."""
+"""Numbers, dimensions and ranges that differ between a passage and its English."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -10,13 +10,14 @@ from typing import NamedTuple
 
 from builder.core.findings import Severity
 from builder.core.messages import Message
-from builder.core.text import shown
 from builder.languages.numbers import Number, as_written, numbers_in, unmatched
 from builder.lint.cover import Cover
 from builder.lint.page import Page
 from builder.lint.rule import Problem, rule
 from builder.lint.rules.drift_pair import Pair, pair_of
 from builder.lint.rules.drift_passages import Subject, Translated, running_text, translated_passages
+from builder.lint.rules.drift_quantities import Side, axes_from_zero, quantity_problem
+from builder.lint.rules.drift_stated_defaults import default_problem, signature_default
 from builder.markup.document import Span
 
 _DIMENSION = re.compile(
@@ -25,17 +26,6 @@ _DIMENSION = re.compile(
 _DATA = re.compile("tensor|input|array|张量|数组|输入", re.IGNORECASE)
 _AN_AXIS = re.compile(r"(?:第|最后|最後|前|后|last|first)[ `]*\Z")
 _RANGE = re.compile(r"[\[(（][^\[\]()（）,，\n]{1,20}[,，][^\[\]()（）,，\n]{1,20}[\])）]")
-_VALUE = (
-    r"[\s`*]*+(?::\w+:`)?(?:(?P<word>None|True|False|true|false)"
-    r"""|['"“](?P<string>[\w.-]++)['"”]|(?P<number>[-+]?\d[\d.]{0,40}?(?:[eE][-+]?\d++)?))"""
-)
-_ENDS = r"[`*]*+\s?(?=[。，,、；;）)]|です|입니다|\.(?!\d)|$)"
-_DEFAULT = re.compile(
-    r"(?:(?:默认|缺省|預設|デフォルト|既定|기본)[值値값]?(?:[为為是は은:：]){0,2}"
-    r"|\b[Dd]efaults?(?:\s+value)?(?:\s+is|\s+to|\s?[:=,])?)" + _VALUE + _ENDS,
-    re.MULTILINE,
-)
-_BY_DEFAULT = re.compile(rf"\bis{_VALUE}[`*]*+\s++by\s++default\b")
 _BRACKETED = re.compile(r"[\[(（]([^\[\]()（）\n,，]{1,20}+(?:[,，][^\[\]()（）\n,，]{1,20}+){1,7})[\])）]")
 _MOST_BRACKETED = 50
 _OF_A_RANGE = re.compile(r"\b(?:range|interval)\b")
@@ -89,40 +79,6 @@ class _Side:
 
 def _in_digits(numbers: Sequence[Number]) -> list[Number]:
     return [each for each in numbers if each.certain and not each.in_words]
-
-
-def _default_value(stated: re.Match[str]) -> str | float:
-    try:
-        return float(f"{float(stated['number'] or ''):.3g}")  # a page may round 1 / 3
-    except ValueError:
-        return (stated["word"] or stated["string"] or stated["number"]).lower()
-
-
-def _signature_default(passage: Translated) -> str:
-    parameter = passage.described and passage.described.english.names.get(passage.parameter)
-    return (parameter and parameter.default) or ""
-
-
-def _default_problem(pair: Pair, passage: Translated) -> Problem | None:
-    ours, theirs = (
-        [*_BY_DEFAULT.finditer(each), *_DEFAULT.finditer(each)]
-        for each in (passage.words, passage.english_words)
-    )
-    if not ours or not theirs or set(map(_default_value, ours)) & set(map(_default_value, theirs)):
-        return None
-    here, there = ours[-1], theirs[-1]
-    real = _DEFAULT.match(f"Default {_signature_default(passage)}")
-    # A default of None often stands for another value, and a flag may be given as 0 or 1.
-    is_sure = here.lastgroup == there.lastgroup and not (
-        real and _default_value(real) == _default_value(here)
-    )
-    said = Message(
-        "The default is given as {here} here and as {there} in English.",
-        here=shown(here[here.lastgroup or 0]),
-        there=shown(there[there.lastgroup or 0]),
-    )
-    span = passage.span(*here.span(here.lastgroup or 0))
-    return Problem(span, pair.says(said), severity=None if is_sure else Severity.HINT)
 
 
 class _Bracketed(NamedTuple):
@@ -179,8 +135,10 @@ def _number_problem(
         message = pair.differs(said, ours.written(here), theirs.written(there))
         return Problem(span, message, severity=None if is_sure else Severity.HINT)
 
-    implied = numbers_in(_signature_default(passage), "en")
-    only_here, only_there = theirs.lacks(ours.stated, implied), ours.lacks(theirs.stated, implied)
+    implied = numbers_in(signature_default(passage), "en")
+    english = Side(theirs.text, theirs.stated)
+    only_here = theirs.lacks(ours.stated, implied + axes_from_zero(english))
+    only_there = ours.lacks(theirs.stated, implied)
     is_retold = passage.subject is Subject.SUMMARY
     for said, of_kind in (
         (Message("The dimensions differ"), _Side.dimensions),
@@ -198,14 +156,12 @@ def _number_problem(
         is_swap = len(ours.written(only_here)) == len(theirs.written(only_there)) == 1
         in_digits = not only_here[0].in_words and not only_there[0].in_words
         return problem(said, only_here, only_there, is_swap and in_digits and not is_retold)
+    if found := quantity_problem(pair, passage, Side(ours.text, ours.stated), english):
+        return found
     here, there = _in_digits(ours.stated), _in_digits(theirs.stated)
     if len(here) == len(there):
         # The new number may be one that the passage has elsewhere too.
-        changed = [
-            (one, other)
-            for one, other in zip(here, there, strict=True)
-            if one.values.isdisjoint(other.values)
-        ]
+        changed = [(one, other) for one, other in zip(here, there, strict=True) if unmatched([one], [other])]
         if len(changed) == 1:
             return problem(said, [changed[0][0]], [changed[0][1]], is_sure=False)
     # A sentence may have moved to another passage.
@@ -220,15 +176,15 @@ def _number_problem(
 
 @rule(Severity.WARNING)
 def drift_number(page: Page) -> Iterator[Problem]:
-    """Give the same numbers, dimensions, ranges and defaults as the English. They are read however each
-    language writes them, so 2-D, 二维 and two are alike. Where only one side has a number, or the English
-    looks wrong, this is only a hint.
+    """Give the same numbers, units, limits, dimensions, ranges and defaults as the English. They are read
+    however each language writes them, so 2-D, 二维 and two are alike. Where only one side has a number, or
+    the English looks wrong, this is only a hint.
     """
     pair, language = pair_of(page), page.profile.language(page.input.language).base
     anywhere = cache(lambda text, language: numbers_in(running_text(text), language))
     for passage in translated_passages(page):
         if problem := (
-            _default_problem(pair, passage)
+            default_problem(pair, passage)
             or _number_problem(pair, passage, language, anywhere)
             or _bracket_problem(pair, passage)
         ):

@@ -17,6 +17,7 @@ from builder.lint.rule import Problem, rule
 from builder.lint.rules.drift_content import counted
 from builder.lint.rules.drift_facts import PageFacts, is_code
 from builder.lint.rules.drift_guides import GuideSection, MatchedSections, matched_sections
+from builder.lint.rules.drift_numbered_names import renumbered_names
 from builder.lint.rules.drift_pair import Pair, listed, pair_of
 from builder.lint.rules.drift_passages import Subject, Translated, running_text, translated_passages
 from builder.markup.document import Block, Document, Kind, Run, Span
@@ -307,13 +308,20 @@ def _signatures(passage: Translated) -> str:
 
 @rule(Severity.WARNING)
 def drift_name(page: Page) -> Iterator[Problem]:
-    """A name in code font is one that the English has too. It is a warning where the English has a like name
-    in its place, and otherwise a hint.
+    """A name in code font, or one with digits such as `int32`, is one that the English has too. It is a
+    warning where the English has a like name in its place, and otherwise a hint.
     """
     pair, vocabulary = pair_of(page), cache(_vocabulary)
     for passage in translated_passages(page):
         ours = _strangers(passage.words, vocabulary(passage.all_english) | _vocabulary(_signatures(passage)))
         theirs = _strangers(passage.english_words, vocabulary(passage.all_text))
+        for found, other in renumbered_names(passage):
+            # A name that the English has nearby may only have moved.
+            is_sure = found[0].lower() not in vocabulary(passage.all_english)
+            said = pair.says(_replaced(found[0], other))
+            yield Problem(passage.span(*found.span()), said, severity=None if is_sure else Severity.HINT)
+            ours = {name: span for name, span in ours.items() if not span.start <= found.start() < span.end}
+            theirs = {name: span for name, span in theirs.items() if other not in name}
         candidates = [*theirs, *(passage.described.english.names if passage.described else ())][
             :_MOST_COMPARED
         ]

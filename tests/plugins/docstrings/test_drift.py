@@ -299,7 +299,7 @@ def test_moving_or_deleting_one_language_alone_is_reported_on_the_other():
 
 
 @pytest.mark.parametrize(
-    ("chinese", "status"), [("烧 3 小时", "drifted"), ("烧 2 小时，即 120 分钟", "in-step")]
+    ("chinese", "status"), [("烧 3 小时", "drifted"), ("烧 2 小时，约 900 度", "in-step")]
 )
 def test_a_hint_about_wording_leaves_a_pair_in_step(api, chinese, status):
     site = site_of({"docs/a_cn.rst": f"{chinese}。\n", "docs/a_en.rst": "Fire it for 2 hours.\n"}, api)

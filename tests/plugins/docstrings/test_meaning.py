@@ -90,6 +90,8 @@ def test_a_faithful_page_draws_nothing_though_it_spells_everything_its_own_way(d
         ("[1, 1000]", "[0, 1000]", ("drift-number", "warning", "0")),
         ("或 4 个", "或 5 个", ("drift-number", "warning", "5")),
         ('为 "edge"', '为 "wrap"', ("drift-number", "warning", "wrap")),
+        ('为 "edge"', "为 wrap", ("drift-number", "warning", "wrap")),
+        ("至多 ３", "小于 ３", ("drift-number", "warning", "小于 ３")),
         ("各行", "前 7 行", ("drift-number", "hint", "7")),
         (NOTE, "", ("drift-note", "warning", "tessera.fold")),
         (NOTE, "未设置 ``fast_folds`` 时较慢。\n\n", ("drift-note", "hint", "tessera.fold")),
