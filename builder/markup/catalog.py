@@ -137,9 +137,8 @@ def _entry(place: Outline, message: BabelMessage) -> Entry:
     ids = (message.id,) if isinstance(message.id, str) else tuple(message.id)
     return Entry(
         msgid=ids[0],
-        msgstrs=tuple(
-            each.text for each in place.msgstrs
-        ),  # Babel drops plural forms that it does not expect
+        # Babel drops plural forms that it does not expect.
+        msgstrs=tuple(each.text for each in place.msgstrs),
         context=message.context,
         plural=ids[1] if len(ids) > 1 else None,
         flags=frozenset(place.flags),  # Babel adds and drops format flags by its own guess

@@ -11,7 +11,7 @@ from builder.markup.document import Markup, Run, Span
 
 # It looks ahead, so that a picture is found inside a link's text too.
 _BRACKETED = re.compile(
-    r"(?<![\\\]])(?=(?P<whole>\[(?!\^)(?P<words>(?:[^\[\]]|\[[^\[\]]{0,200}+\]){1,300}+)\]"
+    r"(?<![\\\]])(?=(?P<whole>\[(?!\^)(?P<words>(?:[^\[\]]|\[[^\[\]]{0,200}+\]){1,300})\]"
     r"(?:(?P<gap> *)\[(?!\^)(?P<label>[^\[\]]{0,80}+)\])?))"
 )
 _WORD = re.compile(r"[^\W\d]{2}")
