@@ -21,6 +21,7 @@ from sphinx.transforms import SphinxTransform
 from sphinx.util.nodes import clean_astext
 
 from galley_agent.generated import GeneratedFiles, run_apidoc
+from galley_agent.numbering import number_afresh
 from galley_agent.overlay import Overlay
 from galley_agent.passages import BEFORE_TRANSLATION, note_passages
 from galley_agent.source_lines import correct_rst_lines
@@ -274,7 +275,7 @@ class LoadedSite:
             getattr(self.env, "_pickled_doctree_cache", {}).pop(docname, None)
         vars(self.env).pop("master_doctree", None)
         with self.log.collecting() as self.site_warnings:
-            list(self.env.check_dependents(self.app, set(updated)))
+            number_afresh(self.app, set(updated))
         return self._pages_read
 
     def rehearse(self, docnames: set[str]) -> None:

@@ -35,6 +35,7 @@ BASE = with_files(
             import pathlib, subprocess
             from docutils import nodes
             from sphinx.domains import Domain
+            from sphinx.environment.collectors.toctree import TocTreeCollector
             from sphinx.roles import XRefRole
             from sphinx.util.docutils import SphinxDirective
 
@@ -80,8 +81,22 @@ BASE = with_files(
                 RESOLVED.append(docname)
                 if docname == "twin_a":
                     doctree += nodes.paragraph(text=f"Resolved {RESOLVED.count(docname)} times")
+                    doctree += nodes.paragraph(text=f"Numbered {app.env.chapters_counted} times")
+
+            class Chapters(TocTreeCollector):  # it counts on from its last run
+                def __init__(self):
+                    self.counted = 0
+
+                def enable(self, app):
+                    app.connect("env-get-updated", self.count_on)
+
+                def count_on(self, app, env):
+                    self.counted += 1
+                    env.chapters_counted = self.counted
+                    return []
 
             def setup(app):
+                app.add_env_collector(Chapters)
                 app.connect("doctree-resolved", count)
                 for directive in (Prices, Drawing, News, Crash):
                     app.add_directive(directive.__name__.lower(), directive)
@@ -374,6 +389,11 @@ def test_only_the_duplicates_of_a_clean_build_are_reported(warm):
     assert counts == [0, 0, 1]
     session = warm.session(edited(BASE, "docs/twin_b.rst", ".. _twin:", ""))
     assert "See Elder" in text_of(render(session, "docs/twin_b.rst").html)
+
+
+def test_a_collector_numbers_as_if_for_the_first_time(warm):
+    session = warm.session(edited(BASE, "docs/twin_a.rst", "Born first", "Born early"))
+    assert "Numbered 1 times" in render(session, "docs/twin_a.rst").html
 
 
 def test_starting_again_for_a_file_that_only_conf_py_reads_changes_no_other_page(warm):
