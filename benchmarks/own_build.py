@@ -143,7 +143,7 @@ class OwnBuild:
         started = time.perf_counter()
         with self._log.open("wb") as output:
             for folder, *words in self._site_conf.apidoc_runs if self._built is None else ():
-                apidoc = [python, "-m", "sphinx.ext.apidoc", *words]
+                apidoc = [str(python), "-m", "sphinx.ext.apidoc", *words]
                 subprocess.run(apidoc, cwd=self._checkout / folder, stdout=output, check=True)
             process = subprocess.Popen(
                 [python, "-m", "sphinx", *options, self._checkout / arguments["source"], self._output],
