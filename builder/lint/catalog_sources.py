@@ -1,5 +1,6 @@
 """What a catalog's source pages tell of its entries, where lint has them."""
 
+import re
 from contextlib import suppress
 
 from builder.core.errors import InputError
@@ -14,6 +15,11 @@ from builder.site.questions import Ask
 from builder.site.site import Site
 
 _MOST_CHARACTERS = 2_000_000  # one catalog may translate a whole site, and lint has a time limit
+# The first line of what may be a code block.
+_OPENS_BLOCK = re.compile(
+    r"(?:::|```|~~~|\n(?=\n(?: {4}|\t)))[^\n]{0,80}\n(?=(?:[ \t]*:.*\n){0,9}\s{0,200}(.*\S))"
+)
+_INCLUDES = re.compile(r"include(?:::|\})")
 
 
 def pages_of_catalog(site: Site, path: str) -> dict[str, str]:
@@ -36,10 +42,12 @@ def _source_pages(page: PageInput, ask: Ask) -> list[Source]:
     return [Source(*each) for each in texts.items()]
 
 
-def code_entries(page: PageInput, profile: Profile, ask: Ask) -> set[str]:
-    """The msgids that the pages, with their includes, show as code."""
+def code_entries(page: PageInput, msgids: set[str], profile: Profile, ask: Ask) -> set[str]:
+    """Those that the pages, with their includes, show as code. Few pages need to be parsed for that."""
     documents = []
     for source in _source_pages(page, ask):
+        if msgids.isdisjoint(_OPENS_BLOCK.findall(source.text)) and not _INCLUDES.search(source.text):
+            continue
         document = parse(source.text, source.format is Format.RST)
         documents += [document, *included_documents(document, source.path, profile, ask)]
     return lines_of_code(documents)

@@ -155,7 +155,8 @@ def lint_catalog(
             for each in refused
         ]
     book, left = _for_passages(book), list(dict.fromkeys(warnings))
-    for syntax, passages in _passages(page, catalog, code_entries(page, profile, ask)).items():
+    code = code_entries(page, {entry.msgid for entry in catalog.entries if entry.msgstr}, profile, ask)
+    for syntax, passages in _passages(page, catalog, code).items():
         parsed = CatalogPage(page, profile, book.settings, ask, book.names, catalog, passages, syntax)
         own = [
             each
