@@ -20,6 +20,7 @@ from galley_agent.inventory import objects_of
 from galley_agent.loaded_site import LoadedSite, describe_error
 from galley_agent.packages import modules_in
 from galley_agent.programs_view import forget_news_fragments
+from galley_agent.restarting import Restart
 from galley_agent.stubs import stubs_of, update_stubs
 from galley_agent.writing import Writer
 
@@ -90,16 +91,6 @@ class ChildServer:
 
         return read_page
 
-    def _start_again(self, changed: list[str]) -> set[str]:
-        """Returns the pages that must be read again for their settings."""
-        earlier, self._site = self._site, self._site.started_again(changed)
-        self._site.on_page, self._has_started_again = earlier.on_page, True
-        generated = self._site.generated
-        if not generated.come_or_gone <= generated.paths:  # a program that conf.py runs cannot write here
-            raise FileNotFoundError("a generated file was not made again")
-        self._site.overlay.written -= generated.paths - generated.changed
-        return set(self._site.env.all_docs) if self._site.has_other_settings(earlier) else set()
-
     def _load(
         self,
         changed: list[str],
@@ -107,7 +98,7 @@ class ChildServer:
         removed: list[str],
         text_only: list[str],
         blanked: list[str],
-        start_again: bool,
+        start_again_for: list[str],
     ) -> dict[str, Any]:
         """`changed` has every path that differs from the parent's, among them the added and the removed."""
         site = self._site
@@ -116,6 +107,7 @@ class ChildServer:
         old_sources = {name: _content(file) for name, file in self._modules.items() if file in edited}
         old_stubs = stubs_of(site, paths)
         catalogs = ChangedCatalogs(site, paths)
+        restart = Restart(site, paths, self._absolute(start_again_for)) if start_again_for else None
         site.overlay.begin(os.path.join(self._job, "upper"), self._absolute(removed), unimported)
         if not changed:
             return {}
@@ -124,11 +116,12 @@ class ChildServer:
         for name, old_source in old_sources.items():
             update_docstrings(name, self._modules[name], old_source, _content(self._modules[name]))
         read_anyway = catalogs.compile()
-        if start_again:
-            read_anyway |= self._start_again(changed)
-        else:
-            update_stubs(site, paths, old_stubs)
-        site, env = self._site, self._site.env
+        if restart:
+            site = self._site = restart.run()
+            self._has_started_again = True
+            read_anyway |= restart.pages_to_read(site)
+        env = site.env
+        update_stubs(site, paths, old_stubs & site.generated.paths)
         reload_bibliographies(site.app, paths)
         generated = set(site.overlay.written)
         come_or_gone = (self._absolute(added + removed) | generated) - catalogs.accounted_for
@@ -143,7 +136,7 @@ class ChildServer:
         site.builder.read_doc = self._read_or_blank(site.builder.read_doc, blanked)
         self._pages_read = set(site.read(outdated))
         site.check_consistency()
-        if start_again:
+        if restart:
             self._writer = Writer(site)
         self._writer.note_new_toctrees()
         gone = known - set(env.all_docs)
@@ -152,6 +145,7 @@ class ChildServer:
             "documents": site.documents(self._pages_read),
             "removed": sorted(gone),
             "errors": self._errors,
+            "unread": sorted(filter(None, map(site.in_repository, restart.unread if restart else ()))),
         }
 
     def _exports(self) -> dict[str, list[str]]:

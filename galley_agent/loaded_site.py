@@ -129,15 +129,9 @@ class LoadedSite:
         if setup.get("is_translated"):
             self._note_passages()
 
-    def started_again(self, changed: list[str]) -> LoadedSite:
-        """Run the same conf.py and extensions on the files as they now are, from the saved state."""
-        with self.overlay.hiding_code():
-            return LoadedSite({**self._setup, "is_complete": False, "changed": changed}, self.overlay)
-
-    def has_other_settings(self, earlier: LoadedSite) -> bool:
-        """Only texts such as `rst_epilog` are compared, since a function never equals its earlier self."""
-        settings = (each for each in self.app.config if each.rebuild == "env" and isinstance(each.value, str))
-        return any(each.value != getattr(earlier.app.config, each.name, None) for each in settings)
+    def started_again(self, changed: Collection[str]) -> LoadedSite:
+        """The same conf.py and extensions, run on the files as they now are, from the saved state."""
+        return LoadedSite({**self._setup, "is_complete": False, "changed": changed}, self.overlay)
 
     def _note_passages(self) -> None:
         site = self

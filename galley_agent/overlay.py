@@ -140,9 +140,9 @@ class Overlay:
             self._uses = outer
 
     @contextmanager
-    def hiding_code(self) -> Iterator[None]:
-        """Not even the text of the `unimported` is the change's, since an extension may run what it finds."""
-        self._hidden = self._unimported
+    def hiding(self, paths: set[str]) -> Iterator[None]:
+        """These and the `unimported` are as in the lower folder, since an extension may run what it finds."""
+        self._hidden = self._unimported | paths
         try:
             yield
         finally:

@@ -69,15 +69,16 @@ class Fork:
                     removed=[path for path in self._changed if path not in files],
                     text_only=self._text_only,
                     blanked=list(self._fatal),
-                    start_again=self._starts_again,
+                    start_again_for=sorted(self._read_at_start) if self._starts_again else [],
                 )
                 return child
             except ChildFailed as error:
                 child.close()
                 if not parent.can_fork:
                     raise ConnectionResetError("the parent has gone") from error
-                if self._starts_again:  # conf.py may need the network, or more time than a child has
-                    self._starts_again = False
+                # conf.py may need the network, or all the pages more time than a child has.
+                if self._starts_again and (error.page is None or self._fatal):
+                    self._starts_again, self._fatal = False, {}
                 elif error.page is None or error.page in self._fatal or len(self._fatal) == _MOST_FATAL_PAGES:
                     self._failure = error.failure
                 else:
@@ -137,11 +138,11 @@ class Fork:
 
     @property
     def unread_files(self) -> frozenset[str]:
-        """The changed files that only the start of Sphinx reads, if it could not start again."""
+        """The changed files that only the start of Sphinx reads, and that no new start has used."""
         if self._starts_again:
             with suppress(ChildFailed):  # the pages report it
                 self._with_child(lambda _child: None)
-        return frozenset() if self._starts_again else self._read_at_start
+        return self._loaded.unread.intersection(self._changed) if self._starts_again else self._read_at_start
 
     def body(self, docname: str) -> Body:
         def write(child: ChildProcess) -> Body:

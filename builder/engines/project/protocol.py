@@ -57,6 +57,7 @@ class Loaded:
     documents: dict[str, Destination] = field(default_factory=dict)  # those that were read
     removed: tuple[str, ...] = ()
     errors: dict[str, AgentError] = field(default_factory=dict)  # by docname
+    unread: frozenset[str] = frozenset()  # changed files that a new start of Sphinx did not use
 
 
 @dataclass(frozen=True)
