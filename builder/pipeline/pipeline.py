@@ -49,10 +49,6 @@ class Pipeline:
         """Warm up now and not on the first page. `spares` is how many children to keep waiting."""
         self._renderer.start(spares)
 
-    def start_soon(self) -> None:
-        """Like `start`, but it returns at once."""
-        self._renderer.parent.start_soon()
-
     def expect_pages(self) -> None:
         """Make up the spares now, while git has the other core."""
         self._renderer.expect_pages()

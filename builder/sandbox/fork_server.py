@@ -27,7 +27,7 @@ from builder.sandbox.priority import Priority
 
 _START_SECONDS, _EXIT_SECONDS = 120, 5
 _RETRIES, _RETRY_PAUSE = 10, 0.2
-_MOST_IDLE, _IDLE_SECONDS = 3, 10  # of the children that wait for their owner's next page
+_MOST_IDLE, _IDLE_SECONDS = 2, 10  # of the children that wait for their owner's next page
 _SECONDS_FOR_THE_READER = 0.5  # to get and draw a page, before spares take the processor
 _WAITING_FACTOR = 3  # with the pages that its answers take, a page has this many times its limit
 
@@ -150,14 +150,6 @@ class ForkServer:
                 self._launch()
             assert self._running
             return self._running[1]
-
-    def start_soon(self) -> None:
-        def start() -> None:
-            with suppress(OSError, OperatorError):  # the first page meets the same trouble, and reports it
-                self.start()
-
-        if self._running is None:
-            threading.Thread(target=start, daemon=True).start()
 
     def _launch(self) -> None:
         control, theirs = socket_pair()

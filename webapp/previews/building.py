@@ -80,7 +80,6 @@ class _Sides:
     @classmethod
     def of(cls, revision: Revision) -> "_Sides":
         loaded = load_project(revision.preview.project_id)
-        loaded.pipeline.start_soon()  # opening an old base takes about as long
         base = loaded.site(revision.base_ref)
         return cls(loaded, loaded.site(revision.site_ref), base)
 

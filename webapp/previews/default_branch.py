@@ -91,8 +91,8 @@ def warm_the_default_project(queue: str, **_: Any) -> None:
     if not (project := default_project()):
         return
     loaded = load_project(project.pk)
-    if queue == INTERACTIVE:  # the bulk worker may never get a page, and Sphinx takes 90 MB
-        loaded.pipeline.start(spares=_SPARE_CHILDREN)
+    loaded.pipeline.start(spares=_SPARE_CHILDREN if queue == INTERACTIVE else 0)
+    if queue == INTERACTIVE:
         site = site_at_hand(loaded, project.site_ref)
         for language in site.layout.codes:
             site.index(language)
