@@ -137,9 +137,8 @@ class OwnBuild:
         # As with an editable install, the checkout's packages come before the installed ones.
         packages = os.pathsep.join(str(self._checkout / each) for each in self._packages)
         variables = {"PATH": f"{python.parent}:/usr/bin:/bin", "HOME": str(self._folder), "LANG": "C.UTF-8"}
-        variables["PYTHONHASHSEED"] = (
-            "0"  # or a page that prints a set would differ from one build to the next
-        )
+        # Or a page that prints a set would differ from one build to the next.
+        variables["PYTHONHASHSEED"] = "0"
         started = time.perf_counter()
         with self._log.open("wb") as output:
             for folder, *words in self._site_conf.apidoc_runs if self._built is None else ():

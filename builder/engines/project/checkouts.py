@@ -15,9 +15,8 @@ from builder.sources.snapshot import Snapshot
 _LARGEST_FILE = 512 * MEGABYTE
 _URL = re.compile(r"(https?|ssh|git)://(?:[^?#]*@)?([\w.:\[\]-]+/[^?#\s]*)(?:[?#].*)?")
 _SCP_LIKE = re.compile(r"(?:[^/]*@)?([\w.-]+:\w[^?#@\s]*)")
-_NO_ORIGIN = (
-    "https://repository.invalid/local/project.git"  # with an owner and a name, for those that parse it
-)
+# It has an owner and a name, for those that parse it.
+_NO_ORIGIN = "https://repository.invalid/local/project.git"
 _SUBMODULE = re.compile(r'^[ \t]*+path[ \t]*+=[ \t"]*+([^"\r\n]+)', re.MULTILINE)
 
 

@@ -139,7 +139,7 @@ class Fork:
     @property
     def unread_files(self) -> frozenset[str]:
         """The changed files that only the start of Sphinx reads, and that no new start has used."""
-        if self._starts_again:
+        if self._starts_again and self._documents is None:  # or a child has loaded them already
             with suppress(ChildFailed):  # the pages report it
                 self._with_child(lambda _child: None)
         return self._loaded.unread.intersection(self._changed) if self._starts_again else self._read_at_start

@@ -23,9 +23,8 @@ class SiteConf:
     source: str | None = None  # the source folder, if it is not conf.py's
     overrides: Mapping[str, Any] = field(default_factory=dict)  # as with -D, such as {"language": "ja"}
     is_translated: bool = False  # by gettext catalogs
-    apidoc_runs: tuple[
-        tuple[str, ...], ...
-    ] = ()  # before it: each is a folder and `sphinx-apidoc`'s arguments
+    # What runs before it: each is a folder and `sphinx-apidoc`'s arguments.
+    apidoc_runs: tuple[tuple[str, ...], ...] = ()
 
     def translated(self, edition: Edition) -> "SiteConf":
         """The same site in a language that has catalogs."""
