@@ -21,6 +21,7 @@ from django.templatetags.static import static
 from whitenoise.middleware import WhiteNoiseMiddleware
 
 _IMPORT = re.compile(r'^import (?:[^;"]+ from )?"(\.[^"]+)";', re.MULTILINE)
+_OF_A_MODULE = re.compile("^(?:import|export) ", re.MULTILINE)
 _FOREVER = "max-age=31536000, public, immutable"
 
 
@@ -42,6 +43,10 @@ def version() -> str:
 def names_in(*folders: str) -> list[str]:
     """Of their scripts and styles."""
     return [name for name in _files() if name.partition("/")[0] in folders and name.endswith((".js", ".css"))]
+
+
+def is_module(name: str) -> bool:
+    return name.endswith(".js") and bool(_OF_A_MODULE.search(Path(_files()[name]).read_text("utf-8")))
 
 
 def imported_by(*scripts: str) -> list[str]:

@@ -53,10 +53,14 @@ def import_map(request: HttpRequest) -> SafeString:
 
 @register.simple_tag
 @cache
-def prefetch_static(*folders: str) -> SafeString:
-    """For a first visit: the browser fetches the next page's scripts and styles while it is idle."""
-    addresses = ((static(name),) for name in static_files.names_in(*folders))
-    return format_html_join("", '<link rel="prefetch" href="{}">', addresses)
+def load_ahead(*folders: str) -> SafeString:
+    """The next page's scripts and styles. A mere prefetch would leave that page to read each from disk."""
+    names = static_files.names_in(*folders)
+    styles = ((static(name),) for name in names if name.endswith(".css"))
+    modules = ((static(name),) for name in names if static_files.is_module(name))
+    return format_html_join(
+        "", '<link rel="stylesheet" media="not all" href="{}">', styles
+    ) + format_html_join("", '<link rel="modulepreload" fetchpriority="low" href="{}">', modules)
 
 
 @register.simple_tag

@@ -29,9 +29,11 @@ _HAN_COUNTS = re.compile(
 )
 _PLAIN_MARKS = str.maketrans("．－％−٫٬٪", ".-%-.,%")
 _OTHER_DIGIT = re.compile(r"[^\D0-9]")
+_OTHER_DIGIT_OR_MARK = re.compile(rf"[\d{''.join(map(chr, _PLAIN_MARKS))}](?<![0-9])")
 _PERSIAN_POINT = re.compile("(?<=[۰-۹])/(?=[۰-۹])")
 _DIGITS = re.compile(
-    r"(?:(?<![\w.])\.)?\d{1,30}+(?:[.,]\d{1,30}+|[ \xa0\u202f']\d{3}(?!\d)){0,30}(?:[eE][-+]?\d{1,3}+)?"
+    r"(?=[.\d])(?:(?<![\w.])\.)?\d{1,30}+(?:[.,]\d{1,30}+|[ \xa0\u202f']\d{3}(?!\d)){0,30}"
+    r"(?:[eE][-+]?\d{1,3}+)?"
 )
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:([., \xa0\u202f'])\d{3})(?:\1\d{3})*(?:(?!\1)[.,](\d+))?")
 _IN_LAKHS = re.compile(r"[1-9]\d?(?:,\d\d)+,\d{3}(?:\.\d+)?")
@@ -55,6 +57,11 @@ _IMPLYING = {
     },
     "zh": {"0": "空 正 负 負", "0.5": "半", "1": "单 單 首 每", "2": "双 雙 半 平方 对 對", "3": "立方"},
 }
+_HAN_IMPLIED = {
+    word: [Decimal(value) for value, words in _IMPLYING["zh"].items() if word in words.split()]
+    for word in " ".join(_IMPLYING["zh"].values()).split()
+}
+_HAN_IMPLYING = re.compile("|".join(_HAN_IMPLIED))
 
 
 @dataclass(frozen=True, slots=True)
@@ -201,9 +208,8 @@ def _in_han(text: str) -> Iterator[Number]:
         if text.endswith("百分之", 0, start):
             values += [each / 100 for each in values]
         yield _spelt(start, end, values, counts)
-    for value, words in _IMPLYING["zh"].items():
-        for found in re.finditer(words.replace(" ", "|"), text):
-            yield _spelt(*found.span(), [Decimal(value)], certain=False)
+    for found in _HAN_IMPLYING.finditer(text):
+        yield _spelt(*found.span(), _HAN_IMPLIED[found[0]], certain=False)
 
 
 @lru_cache(maxsize=64)
@@ -231,7 +237,9 @@ def _number_words(language: str) -> dict[str, tuple[Decimal, bool]]:
 def _in_words(text: str, language: str) -> Iterator[Number]:
     words = _number_words(language)
     for found in _WORD.finditer(text):
-        start, whole = found.start(), found[0].lower()
+        if (whole := found[0].lower()) not in words and "-" not in whole:
+            continue
+        start = found.start()
         for word in [whole] if whole in words else whole.split("-"):
             if word in words:
                 value, certain = words[word]
@@ -251,8 +259,9 @@ def _has_decimal_comma(language: str) -> bool:
 def numbers_in(text: str, language: str) -> list[Number]:
     """In order. `language` is a code without script or territory, as `Language.base` gives it."""
     # A comma stands for the slash since it too may part two numbers. Each edit keeps the offsets.
-    text = _PERSIAN_POINT.sub(",", text).translate(_PLAIN_MARKS)
-    text = _OTHER_DIGIT.sub(lambda digit: str(int(digit[0])), text)
+    if _OTHER_DIGIT_OR_MARK.search(text):
+        text = _PERSIAN_POINT.sub(",", text).translate(_PLAIN_MARKS)
+        text = _OTHER_DIGIT.sub(lambda digit: str(int(digit[0])), text)
     words = _in_han(text) if language in ("zh", "ja") else _in_words(text, language)
     digits = _with_myriads_joined(_in_digits(text, language), text)
     return sorted(

@@ -24,6 +24,24 @@ def test_the_next_page_is_there_before_it_is_asked_for(tab, preview):
     expect(tab.locator("[data-primary] .doc")).to_contain_text("下一页。")
 
 
+def test_the_home_page_has_loaded_what_the_workspace_needs_and_applied_none_of_it(tab, server, preview):
+    said = []
+    tab.on("console", lambda each: said.append(each.text))
+    tab.goto(server.url)
+    addresses = (
+        "[...document.querySelectorAll('link[href], script[src]')].map((each) => each.href ?? each.src)"
+    )
+    ahead = tab.evaluate(addresses)
+    applied = tab.evaluate(
+        "[...document.styleSheets].filter((each) => !each.media.length).map((each) => each.href)"
+    )
+    assert not any("workspace.css" in (each or "") for each in applied)
+    tab.locator("form.open [name=pr]").fill(str(preview["pr"]))
+    tab.keyboard.press("Enter")
+    expect(tab.locator("[data-primary] .doc")).to_contain_text("头一页。")
+    assert set(tab.evaluate(addresses)) <= set(ahead) and said == []
+
+
 def test_a_comment_and_a_push_arrive_while_no_timer_runs(tab, server, docs, preview):
     tab.add_init_script(
         "const plain = setTimeout; setTimeout = (run, delay, ...more) => (delay ? 0 : plain(run, 0, ...more))"

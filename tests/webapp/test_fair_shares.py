@@ -22,7 +22,7 @@ from builder.sources.snapshot import Snapshot
 from tests.support.profiles import SITE_PROFILE
 from tests.support.server import eventually
 from webapp.failures import StillWorking
-from webapp.jobs import sweep, waiting
+from webapp.jobs import messages, sweep, waiting
 from webapp.jobs.clients import working_for
 from webapp.jobs.models import BULK, INTERACTIVE, Job, Worker
 from webapp.jobs.queue import KINDS, JobKind, execute
@@ -101,6 +101,25 @@ def test_with_one_thread_clients_and_builds_take_turns(db):
 def test_a_job_belongs_to_the_client_whose_job_queued_it(db):
     execute(ask("someone", SPAWN, Text("hello")))
     assert Job.objects.get(kind=ECHO.name).client == "someone"
+
+
+def test_a_worker_keeps_its_own_next_steps_only_while_they_can_start_at_once(
+    db, monkeypatch, django_capture_on_commit_callbacks
+):
+    threads, sent = [], []
+    scheduler = Scheduler(INTERACTIVE, 8, lambda: threads.append("started"))
+    monkeypatch.setitem(messages.wakers, INTERACTIVE, scheduler.wake_if_quiet)
+    monkeypatch.setattr(messages.app, "send_task", lambda _name, ids, queue: sent.extend(ids))
+    monkeypatch.setattr(messages, "_failed_at", float("-inf"))
+    with django_capture_on_commit_callbacks(execute=True):
+        for text in "abc":
+            ask("someone", ECHO, Text(text))
+        for_another_queue = ask("someone", ECHO, Text("d"), BULK)
+    assert len(threads) == 3 and sent == [for_another_queue]
+    assert len(started(scheduler)) == 3
+    with django_capture_on_commit_callbacks(execute=True):
+        one_too_many = ask("someone", ECHO, Text("e"))
+    assert sent == [for_another_queue, one_too_many]
 
 
 def test_a_lane_of_costly_jobs_moves_to_the_bulk_worker_for_a_while(db):

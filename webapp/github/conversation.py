@@ -172,9 +172,8 @@ def read_after_a_change(pull: Pull, **_: Any) -> None:
 
 
 @receiver(preview_changed)
-def read_once_it_has_pages(preview_id: int, **_: Any) -> None:
-    of_code = Pull.objects.filter(pk=preview_id, preview__project__code_of__isnull=False)
-    if pull := of_code.first():
+def read_once_it_has_pages(preview: Preview, **_: Any) -> None:
+    if preview.project.code_of_id and (pull := Pull.objects.filter(pk=preview.pk).first()):
         read_after_a_change(pull)
 
 

@@ -67,8 +67,8 @@ class Facts:
 
     @classmethod
     def known(cls, project: Project, number: int | None) -> "Facts":
-        pull = Pull.find(project, number) if number else None
-        return cls(**pull.stored_facts) if pull else cls()
+        stored = Pull.objects.filter(preview__project=project, preview__pr=number or 0)
+        return next((cls(**each) for each in stored.values_list("stored_facts", flat=True)), cls())
 
     @property
     def description(self) -> Description | None:

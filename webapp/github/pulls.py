@@ -105,8 +105,7 @@ def take_up_pull(project: Project, number: int) -> None:
 
 
 @receiver(preview_changed)
-def follow_the_build(preview_id: int, **_: Any) -> None:
-    preview = Preview.objects.select_related("project").get(pk=preview_id)
+def follow_the_build(preview: Preview, **_: Any) -> None:
     if preview.pr is None or not is_connected(preview.project):
         return
     project, pull = preview.project, Pull.find(preview.project, preview.pr)

@@ -24,7 +24,7 @@ from webapp.github.outbox import FOR_A_PULL_REQUEST, outbox_task
 from webapp.github.pulls import pull_changed
 from webapp.github.remarks import local_digest, parse, remote_digest
 from webapp.previews.loaded_projects import load_project
-from webapp.previews.models import Project, Revision
+from webapp.previews.models import Preview, Project, Revision
 from webapp.previews.signals import preview_changed
 from webapp.reviews import threads
 from webapp.reviews.models import Activity, Side, Thread
@@ -199,6 +199,8 @@ def read_after_a_change(pull: Pull, **_: Any) -> None:
 
 
 @receiver(preview_changed)
-def read_after_the_first_build(preview_id: int, **_: Any) -> None:
-    if pull := Pull.objects.filter(pk=preview_id, threads_read_at=None).first():
+def read_after_the_first_build(preview: Preview, **_: Any) -> None:
+    if not is_connected(preview.project):
+        return
+    if pull := Pull.objects.filter(pk=preview.pk, threads_read_at=None).first():
         read_after_a_change(pull)

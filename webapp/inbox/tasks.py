@@ -23,7 +23,13 @@ def readable_project_id(request: HttpRequest, slug: str) -> int:
     return chosen_project(request, slug).pk
 
 
-@receiver([preview_changed, signals.dismissals_changed])
+@receiver(preview_changed)
+def _build_changed(preview: Preview, **_: Any) -> None:
+    if preview.pr:
+        publish("inbox", preview.project_id)
+
+
+@receiver(signals.dismissals_changed)
 def _preview_changed(preview_id: int, **_: Any) -> None:
     for project_id in Preview.objects.filter(pk=preview_id, pr__isnull=False).values_list(
         "project", flat=True

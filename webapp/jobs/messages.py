@@ -2,6 +2,7 @@
 
 import logging
 import time
+from collections.abc import Callable
 
 from django.conf import settings
 from kombu.exceptions import OperationalError
@@ -12,10 +13,15 @@ from webapp.celery import app
 logger = logging.getLogger(__name__)
 _SECONDS_BEFORE_ANOTHER_TRY = 10  # or every request would wait for a hung broker's time-out
 _failed_at = float("-inf")
+# For the queue of a worker in this process: starts one of its threads, or says that it has none to spare.
+wakers: dict[str, Callable[[], bool]] = {}
 
 
 def announce(job_id: int, queue: str) -> None:
+    """A worker keeps its own next steps while it has room, since it has their sites warm."""
     global _failed_at
+    if queue in wakers and wakers[queue]():
+        return
     if time.monotonic() - _failed_at < _SECONDS_BEFORE_ANOTHER_TRY:
         return
     try:

@@ -78,6 +78,12 @@ class Scheduler:
             finally:
                 self.release(job)
 
+    def wake_if_quiet(self) -> bool:
+        """Whether it has so little to do that any new job may start at once."""
+        if is_quiet := len(self._running) < min(self._per_client, self._per_lane):
+            self._start_thread()
+        return is_quiet
+
     def look_for_work(self) -> None:
         """For jobs whose message was lost, or went to a worker that had no room for them."""
         if len(self._running) < self._threads:

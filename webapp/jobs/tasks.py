@@ -12,6 +12,8 @@ from django.db import close_old_connections, connection
 from builder.sandbox import missing_confinement
 from webapp.celery import app
 from webapp.jobs.heartbeat import Heartbeat
+from webapp.jobs.messages import wakers
+from webapp.jobs.models import INTERACTIVE
 from webapp.jobs.scheduler import Scheduler
 from webapp.jobs.signals import worker_starting
 
@@ -45,6 +47,8 @@ def make_scheduler(sender: Any, **_: Any) -> None:
 
     queue = app.conf.galley_queue
     _scheduler = Scheduler(queue, settings.WORKER_THREADS[queue], start_thread)
+    if queue == INTERACTIVE:  # a large build's batches are for every bulk worker
+        wakers[queue] = _scheduler.wake_if_quiet
 
 
 def _warm_up(heartbeat: Heartbeat) -> None:

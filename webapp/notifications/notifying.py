@@ -153,12 +153,9 @@ def _last_reviews(preview_id: int) -> dict[int, tuple[datetime, str]]:
 
 
 @receiver(preview_changed)
-def tell_of_a_push(preview_id: int, **_: Any) -> None:
+def tell_of_a_push(preview: Preview, **_: Any) -> None:
     """While the last push's notification is unread, it stands for this one too."""
-    if not (last := _last_reviews(preview_id)):
-        return
-    preview = Preview.objects.select_related("current").get(pk=preview_id)
-    if (revision := preview.current) is None:
+    if not (last := _last_reviews(preview.pk)) or (revision := preview.current) is None:
         return
     key, pushes = f"push {preview.pk} {revision.head}", preview.notifications.filter(kind=Kind.PUSH)
     told = set(pushes.filter(key=key).values_list("user", flat=True))

@@ -37,7 +37,8 @@ from webapp.previews.files import file_url
 from webapp.previews.head_start import HeadStart
 from webapp.previews.loaded_projects import LoadedProject, load_project
 from webapp.previews.models import FINDINGS, NOTICES, Page, Preview, Revision, Status, unguessable
-from webapp.previews.signals import preview_changed
+from webapp.previews.signals import tell_of_change
+from webapp.previews.site_ref import SiteRef
 
 Result = TypeVar("Result")
 
@@ -79,7 +80,7 @@ class _Sides:
 
     @classmethod
     def of(cls, revision: Revision) -> "_Sides":
-        loaded = load_project(revision.preview.project_id)
+        loaded = load_project(revision.preview.project)
         base = loaded.site(revision.base_ref)
         return cls(loaded, loaded.site(revision.site_ref), base)
 
@@ -130,8 +131,16 @@ def _digest(revision: Revision, sides: _Sides) -> str:
     return digest(f"{bases} {sides.site.api.identity} {sides.loaded.pipeline.version(sides.site)}".encode())
 
 
+@job("previews.open_sites", BULK)
+def open_sites(refs: tuple[SiteRef, ...]) -> None:
+    """The bulk worker will need a large change's indexes too, and can make them while it is planned."""
+    for ref in refs:
+        load_project(ref.project_id).site(ref)
+
+
 def plan(revision: Revision) -> Plan:
-    loaded = load_project(revision.preview.project_id)
+    """Its project's row must have been read just now."""
+    loaded = load_project(revision.preview.project)
     if revision.code_change:
         pages = code_prs.plan_pages(loaded, revision)
         for position, page in enumerate(pages):
@@ -145,6 +154,8 @@ def plan(revision: Revision) -> Plan:
     refuse_too_heavy(
         loaded.mirror, CommitRange(revision.head, revision.base, ""), len(changes), settings.LIMITS
     )
+    if len(changes) > _MOST_INTERACTIVE_PAGES and not loaded.engine:
+        open_sites.enqueue((revision.base_ref, revision.site_ref))
     sides = _Sides.of(revision)
     changes = changes or sides.changes(revision)
     revision.build = _digest(revision, sides)
@@ -179,6 +190,11 @@ def _another_run(build: str) -> str:
     return f"{build.partition('-')[0]}-{unguessable()}"
 
 
+def _is_whole(revision: Revision) -> bool:
+    unlucky = revision.pages.filter(stored_findings__0__rule__in=PASSING_FAILURES)
+    return revision.status != Status.FAILED and not revision.expired and not unlucky.exists()
+
+
 def adopt(plan: Plan) -> Revision:
     """Store a plan, in the caller's transaction, unless the same build is already there."""
     planned = plan.revision
@@ -186,30 +202,33 @@ def adopt(plan: Plan) -> Revision:
         name: getattr(planned, name)
         for name in ("base", "overlay", "code_pr", "code_commit", "code_notice", "code_change")
     }
-    revision, _ = Revision.objects.update_or_create(
-        preview=planned.preview, head=planned.head, chosen_code_pr=planned.chosen_code_pr, defaults=facts
+    build = _another_run(planned.build)
+    revision, is_new = Revision.objects.update_or_create(
+        preview=planned.preview,
+        head=planned.head,
+        chosen_code_pr=planned.chosen_code_pr,
+        defaults=facts,
+        create_defaults=facts | {"build": build},
     )
-    unlucky = revision.pages.filter(stored_findings__0__rule__in=PASSING_FAILURES)
-    complete = revision.status != Status.FAILED and not revision.expired and not unlucky.exists()
-    if not (complete and revision.build.startswith(planned.build)):
-        revision.build = _another_run(planned.build)
-        revision.status, revision.stored_failure, revision.surveyed = Status.BUILDING, None, False
-        revision.expired = False
+    if not is_new:
+        if revision.build.startswith(planned.build) and _is_whole(revision):
+            return revision
+        revision.build, revision.status, revision.stored_failure = build, Status.BUILDING, None
+        revision.surveyed = revision.expired = False
         revision.save()
         revision.pages.all().delete()
-        for page in plan.pages:
-            page.revision = revision
-        Page.objects.bulk_create(plan.pages, batch_size=500)
-        _queue_steps(revision)
+    for page in plan.pages:
+        page.revision = revision
+    Page.objects.bulk_create(plan.pages, batch_size=500)
+    _queue_steps(revision, [page.batch for page in plan.pages if not page.built])
     return revision
 
 
-def _queue_steps(revision: Revision) -> None:
-    """Queue the build's jobs.
+def _queue_steps(revision: Revision, batches: Sequence[int]) -> None:
+    """Queue the build's jobs, given the batch of each page that is still to be built.
 
     Call it in the transaction that sets the status to `building`, so that no build is left without jobs.
     """
-    batches = list(revision.pages.filter(built=False).order_by().values_list("batch", flat=True))
     # A large change goes to the bulk queue, which keeps the interactive one free for pages that are opened.
     queue = BULK if len(batches) > _MOST_INTERACTIVE_PAGES else INTERACTIVE
     for batch in sorted(set(batches)):
@@ -251,7 +270,7 @@ def revive(revision: Revision | None) -> None:
                 # Expiry goes by `asked_at`, so without this the rebuilt revision would expire again at once.
                 Preview.objects.filter(pk=revision.preview_id).update(asked_at=timezone.now())
             revision.build = build
-            _queue_steps(revision)
+            _queue_steps(revision, list(revision.pages.filter(built=False).values_list("batch", flat=True)))
     revision.refresh_from_db()
 
 
@@ -261,7 +280,7 @@ def _building(step: Step) -> QuerySet[Revision]:
 
 def _end(step: Step, status: str, failure: Failure | None = None) -> None:
     if _building(step).update(status=status, stored_failure=failure and failure_to_json(failure)):
-        preview_changed.send(None, preview_id=Revision.objects.get(pk=step.revision_id).preview_id)
+        tell_of_change(Revision.objects.values_list("preview", flat=True).get(pk=step.revision_id))
 
 
 def _step_failed(step: Step, failure: Failure) -> None:
@@ -270,7 +289,7 @@ def _step_failed(step: Step, failure: Failure) -> None:
 
 def _end_if_complete(step: Step) -> None:
     unbuilt = Page.objects.filter(revision=step.revision_id, built=False)
-    if _building(step).filter(surveyed=True).exists() and not unbuilt.exists():
+    if not unbuilt.exists() and _building(step).filter(surveyed=True).exists():
         _end(step, Status.READY)
 
 

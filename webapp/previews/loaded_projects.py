@@ -263,8 +263,11 @@ _loaded_projects: dict[tuple[object, ...], LoadedProject] = {}
 _lock = threading.RLock()
 
 
-def load_project(project_id: int) -> LoadedProject:
-    project = Project.objects.get(pk=project_id)
+def load_project(project: Project | int) -> LoadedProject:
+    """By its id, or by a row that was read just now."""
+    if isinstance(project, int):
+        project = Project.objects.get(pk=project)
+    project_id = project.pk
     if project.code_of_id:
         return load_project(project.code_of_id)
     key = (

@@ -14,7 +14,7 @@ from webapp.jobs.queue import job
 from webapp.previews import building
 from webapp.previews.loaded_projects import load_project
 from webapp.previews.models import Preview, Project, Revision, unguessable
-from webapp.previews.signals import preview_changed
+from webapp.previews.signals import tell_of_change
 from webapp.previews.site_ref import SiteRef
 from webapp.previews.submitting import resolving_failed
 
@@ -72,4 +72,4 @@ def build_shared(request: Publish) -> None:
         revision = building.adopt(plan)
         building.stop_superseded(preview, revision)
         latest.update(answered=request.number, stored_failure=None, current=revision, newest_head=head)
-    preview_changed.send(None, preview_id=preview.pk)
+    tell_of_change(preview.pk)

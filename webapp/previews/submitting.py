@@ -39,7 +39,7 @@ from webapp.previews.code_projects import code_project
 from webapp.previews.descriptions import describe
 from webapp.previews.loaded_projects import LoadedProject, api_source_changed, load_project
 from webapp.previews.models import FETCHED, Preview, Project, Revision, Status
-from webapp.previews.signals import preview_changed
+from webapp.previews.signals import tell_of_change
 
 # So that a remote that hangs cannot take every thread from pastes and page views.
 _URGENT_RESOLUTIONS = threading.Semaphore(max(settings.WORKER_THREADS[INTERACTIVE] // 2, 1))
@@ -76,6 +76,7 @@ def submit(project: Project, pr: int | str, commit: str = "", code_pr: int | str
     with transaction.atomic():
         # This lock also keeps two visitors from making the same choice twice.
         preview, _ = Preview.objects.select_for_update().get_or_create(project=project, pr=number)
+        preview.project = project
         if commit or code:
             preview, _ = Preview.with_choices.select_for_update().get_or_create(
                 project=project, pr=number, choice_of=preview, asked_commit=commit, typed_code_pr=code
@@ -186,7 +187,7 @@ def resolving_failed(request: ResolveRequest, failure: Failure) -> None:
     latest = Preview.with_choices.filter(pk=request.preview_id, asked=request.number)
     ended = latest.update(answered=request.number, stored_failure=failure_to_json(failure))
     if ended and latest.filter(choice_of=None).exists():
-        preview_changed.send(None, preview_id=request.preview_id)
+        tell_of_change(request.preview_id)
     elif ended:
         publish("preview", latest.values_list("choice_of", flat=True).first())
 
@@ -279,7 +280,7 @@ def _resolve(request: ResolveRequest) -> None:
     if preview is None or not preview.is_fetched:
         return  # a later submission has its own job
     own, latest = preview.own, row.filter(answered__lt=request.number)
-    loaded = load_project(preview.project_id)
+    loaded = load_project(preview.project)
     loaded.pipeline.expect_pages()
     if loaded.engine:
         loaded.engine.expect_change()
@@ -317,7 +318,7 @@ def _resolve(request: ResolveRequest) -> None:
             Preview.objects.filter(pk=own.pk).update(**found.facts)
             submit_again(own)
     if preview is own:
-        preview_changed.send(None, preview_id=own.pk)
+        tell_of_change(own.pk)
     else:
         publish("preview", own.pk)
 

@@ -1,17 +1,13 @@
 """The events that pages may watch for: that a preview has been resolved, or its build has ended."""
 
 import re
-from typing import Any
 
-from django.dispatch import receiver
 from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
 
-from webapp.jobs.events import publish
 from webapp.jobs.streams import topic
 from webapp.previews.models import FETCHED, Preview
 from webapp.previews.readers import require_reader
-from webapp.previews.signals import preview_changed
 
 
 @topic("preview")
@@ -30,8 +26,3 @@ def readable_preview_id(request: HttpRequest, key: str) -> int:
 
 # The `reviews` app publishes it, to the same readers.
 topic("review")(readable_preview_id)
-
-
-@receiver(preview_changed)
-def _tell_open_pages(preview_id: int, **_: Any) -> None:
-    publish("preview", preview_id)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Context, Decimal
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from itertools import islice, product
 from typing import NamedTuple
 
@@ -28,15 +28,17 @@ _AN_AXIS = re.compile(r"(?:第|最后|最後|前|后|last|first)[ `]*\Z")
 _RANGE = re.compile(r"[\[(（][^\[\]()（）,，\n]{1,20}[,，][^\[\]()（）,，\n]{1,20}[\])）]")
 _BRACKETED = re.compile(r"[\[(（]([^\[\]()（）\n,，]{1,20}+(?:[,，][^\[\]()（）\n,，]{1,20}+){1,7})[\])）]")
 _MOST_BRACKETED = 50
+_ROUNDINGS = Context(3), Context(4)
 _OF_A_RANGE = re.compile(r"\b(?:range|interval)\b")
 
 
-def _numbers(text: str, language: str) -> list[Number]:
+@lru_cache(maxsize=64)  # a page's earlier version is linted next, and much is stock wording
+def _numbers(text: str, language: str) -> Sequence[Number]:
     """A long fraction also stands for its first digits, since a page may round 1 / 3."""
     numbers = numbers_in(text, language)
     for at, number in enumerate(numbers):
         fractions = [each for each in number.values if isinstance(each, Decimal) and abs(each) < 10]
-        rounded = {Context(digits).plus(each) for each in fractions for digits in (3, 4)}
+        rounded = {rounding.plus(each) for each in fractions for rounding in _ROUNDINGS}
         numbers[at] = replace(number, values=number.values | rounded) if rounded - number.values else number
     return numbers
 
@@ -48,7 +50,7 @@ class _Side:
     language: str
 
     @cached_property
-    def stated(self) -> list[Number]:
+    def stated(self) -> Sequence[Number]:
         return _numbers(self.text, self.language)
 
     def lacks(self, numbers: Sequence[Number], implied: Sequence[Number]) -> list[Number]:
@@ -70,6 +72,8 @@ class _Side:
         return bool(_DATA.search(self.text, number.end, number.end + 25))
 
     def bounds(self) -> list[Number]:
+        if not self.stated or not _RANGE.search(self.text):
+            return []
         ranges = Cover(("", Span(*found.span())) for found in _RANGE.finditer(self.text))
         return [each for each in self.stated if ranges.holds("", each.start)]
 
@@ -100,7 +104,9 @@ def _bracketed(text: str) -> dict[_Bracketed, re.Match[str]]:
 
 def _bracket_problem(pair: Pair, passage: Translated) -> Problem | None:
     """The same items in another order, or the same bounds with another end left open."""
-    ours, theirs = _bracketed(passage.words), _bracketed(passage.english_words)
+    if not (ours := _bracketed(passage.words)):
+        return None
+    theirs = _bracketed(passage.english_words)
     our_items, their_items = ({each.items for each in side} for side in (ours, theirs))
     for here, there in product(ours, theirs):
         if here in theirs or there in ours:
@@ -135,6 +141,8 @@ def _number_problem(
         message = pair.differs(said, ours.written(here), theirs.written(there))
         return Problem(span, message, severity=None if is_sure else Severity.HINT)
 
+    if not ours.stated and not any(each.certain for each in theirs.stated):
+        return None
     implied = numbers_in(signature_default(passage), "en")
     english = Side(theirs.text, theirs.stated)
     only_here = theirs.lacks(ours.stated, implied + axes_from_zero(english))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from builder.lint.page import Page
 from builder.lint.rules.drift_guides import matched_sections
@@ -22,9 +22,14 @@ _NOT_RUNNING_TEXT = re.compile(
 )
 
 
+def _blanked(found: re.Match[str]) -> str:
+    return "\n".join(" " * len(line) for line in found[0].split("\n"))
+
+
+@lru_cache(maxsize=64)  # a page's earlier version is linted next
 def running_text(text: str) -> str:
     """With spaces for displayed code and formulas, addresses, and the numbers of items."""
-    return _NOT_RUNNING_TEXT.sub(lambda found: re.sub(".", " ", found[0]), text)
+    return _NOT_RUNNING_TEXT.sub(_blanked, text)
 
 
 class Subject(Enum):

@@ -28,6 +28,7 @@ _LIMIT = re.compile(
     re.IGNORECASE,
 )
 _LIMIT_AFTER = re.compile(r" ?(?:(?P<under><=|≤|>(?!=))|(?P<over>>=|≥|<(?![=/]|br)))")
+_SIGN_OF_A_LIMIT = re.compile(r"[于於超至最<>≤≥\\]|than|at (?:least|most)")  # which is much quicker to find
 _REACH = 50  # characters
 _ORDINAL = re.compile(r"(?<=[Tt]he\s)(?:first|second|third|fourth|fifth|sixth|seventh|eighth|ninth|tenth)\b")
 _AXIS = re.compile(r"\s+(?:dim|axis)")
@@ -49,7 +50,7 @@ class Difference(NamedTuple):
 
 def _limits(side: Side) -> dict[Decimal, dict[str | None, Span]]:
     limits: dict[Decimal, dict[str | None, Span]] = {}
-    for number in side.numbers:
+    for number in side.numbers if _SIGN_OF_A_LIMIT.search(side.text.lower()) else ():
         before = _LIMIT.search(side.text, max(number.start - _REACH, 0), number.start)
         if found := before or _LIMIT_AFTER.match(side.text, number.end):
             span = Span(min(found.start(), number.start), max(found.end(), number.end))

@@ -38,17 +38,19 @@ def _value(stated: re.Match[str]) -> str | float:
         return stated[stated.lastgroup or 0].lower()
 
 
+def _stated_defaults(text: str) -> list[re.Match[str]]:
+    return [*(_BY_DEFAULT.finditer(text) if "default" in text else ()), *_DEFAULT.finditer(text)]
+
+
 def signature_default(passage: Translated) -> str:
     parameter = passage.described and passage.described.english.names.get(passage.parameter)
     return (parameter and parameter.default) or ""
 
 
 def default_problem(pair: Pair, passage: Translated) -> Problem | None:
-    ours, theirs = (
-        [*_BY_DEFAULT.finditer(each), *_DEFAULT.finditer(each)]
-        for each in (passage.words, passage.english_words)
-    )
-    if not ours or not theirs or set(map(_value, ours)) & set(map(_value, theirs)):
+    ours = _stated_defaults(passage.words)
+    theirs = ours and _stated_defaults(passage.english_words)
+    if not theirs or set(map(_value, ours)) & set(map(_value, theirs)):
         return None
     # A bare word may describe the default, as "empty" does, so a literal goes before it.
     here, there = (max(reversed(side), key=lambda each: each.lastgroup != "bare") for side in (ours, theirs))

@@ -34,8 +34,8 @@ def _heading(lines: Sequence[docstring.DocstringLine], place: int) -> tuple[str,
     """The section that a line opens, in Google's or NumPy's style, and any text after its colon."""
     title, colon, rest = lines[place].text.partition(":")
     is_underlined = place + 1 < len(lines) and lines[place + 1].text.startswith("---")
-    name = _SECTION_OF.get("-".join(title.strip(" *").lower().split()))
-    if not name or not (colon or is_underlined):
+    name = (colon or is_underlined) and _SECTION_OF.get("-".join(title.strip(" *").lower().split()))
+    if not name:
         return None
     if title.islower() and rest:
         return None  # a sentence that goes on, as in "shape :math:`N`"

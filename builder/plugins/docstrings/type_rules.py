@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 from builder.core.findings import Severity
@@ -56,6 +57,7 @@ _LIST_ITEM = re.compile(r"^[ \t]*+[-*] ", re.MULTILINE)
 _NOT_A_TYPE = ("optional", "union", "required", "none", "or", "of", "default", "true", "false")
 
 
+@lru_cache(maxsize=1024)
 def _kinds(name: str) -> frozenset[str]:
     lower = name.lower()
     return _KIND_OF["tensor"] if lower.endswith("tensor") else _KIND_OF.get(lower, frozenset())

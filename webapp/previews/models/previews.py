@@ -36,6 +36,11 @@ class _Previews(models.Manager["Preview"]):
         with_a_failure = models.Q(stored_failure__isnull=False) | models.Q(current__status=Status.FAILED)
         return self.filter(with_a_failure, answered=models.F("asked"))
 
+    def ended(self) -> models.QuerySet["Preview"]:
+        """Those that are ready or have failed."""
+        is_built = models.Q(current__status__in=(Status.READY, Status.FAILED))
+        return self.filter(models.Q(stored_failure__isnull=False) | is_built, answered=models.F("asked"))
+
 
 class _WithoutChoices(_Previews):
     def get_queryset(self) -> models.QuerySet["Preview"]:

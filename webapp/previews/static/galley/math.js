@@ -8,7 +8,8 @@ export async function typeset(root) {
       const script = document.createElement("script");
       script.src = import.meta.resolve("../vendor/math.min.js");
       script.onload = script.onerror = resolve;
-      document.head.append(script);
+      // Running it takes several frames, which the text need not wait for.
+      requestAnimationFrame(() => setTimeout(() => document.head.append(script)));
     });
     await loading;
   }
