@@ -39,6 +39,7 @@ def main(site: Site, phrases: int, seed: int) -> None:
     seconds: list[float] = []
     found: list[bool] = []  # for every phrase that was drawn
     found_if_rare: list[bool] = []
+    chances: list[float] = []  # that five of the pages which have the phrase include the one that was meant
     with tempfile.TemporaryDirectory() as folder, pipeline.batch("search") as checker:
         for language in languages:
             started = time.process_time()
@@ -58,12 +59,15 @@ def main(site: Site, phrases: int, seed: int) -> None:
             seconds.append(time.process_time() - started)
             found.append(docname in [hit.docname for hit in hits[:_FIRST]])
             # Of a phrase that many pages have, no search can tell which page was meant.
-            if sum(words_of(hit.excerpt[1]) == words_of(phrase) for hit in hits) <= _FIRST:
+            holders = sum(words_of(hit.excerpt[1]) == words_of(phrase) for hit in hits)
+            chances.append(_FIRST / max(holders, _FIRST))
+            if holders <= _FIRST:
                 found_if_rare.append(found[-1])
                 if not found[-1]:
                     click.echo(f"Missed in {language}/{docname}: “{phrase}”")
     pipeline.close()
     click.echo(f"Of the first {phrases} phrases, found their page: {sum(found[:phrases])}")
+    click.echo(f"At most to be expected of any search, since pages share them: {sum(chances[:phrases]):.0f}")
     click.echo(f"Of {phrases} that at most {_FIRST} pages have, found their page: {sum(found_if_rare)}")
     click.echo(f"A query: {statistics.median(seconds) * 1000:.0f} ms of CPU (median)")
 

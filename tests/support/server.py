@@ -3,9 +3,13 @@
 import os
 import re
 import signal
+import sqlite3
 import subprocess
 import sys
+import tempfile
 import time
+from contextlib import closing
+from functools import cache
 from pathlib import Path
 
 import httpx
@@ -23,14 +27,27 @@ def eventually(check, seconds=90):
     return value
 
 
+def _without_settings():
+    return {name: value for name, value in os.environ.items() if not name.startswith(("GALLEY_", "DJANGO_"))}
+
+
+@cache
+def _empty_database():
+    """Migrating is a third of a server's start."""
+    with tempfile.TemporaryDirectory() as folder:
+        script = "from webapp.cli.options import start_django; start_django(migrate=True)"
+        env = _without_settings() | {"GALLEY_DATA_DIR": folder, "DATABASE_URL": ""}
+        subprocess.run([sys.executable, "-c", script], env=env, check=True)
+        with closing(sqlite3.connect(Path(folder, "galley.sqlite3"))) as database:
+            database.execute("PRAGMA journal_mode=DELETE")
+            return database.serialize()
+
+
 class Server:
     def __init__(self, folder, repo, api_source="none", env=None, command=GALLEY):
         self.folder, self.command = Path(folder), command
         self.data_dir = self.folder / "data"
-        self.env = {
-            name: value for name, value in os.environ.items() if not name.startswith(("GALLEY_", "DJANGO_"))
-        }
-        self.env |= {
+        self.env = _without_settings() | {
             "GALLEY_DATA_DIR": str(self.data_dir),
             "GALLEY_REPO": str(repo),
             "GALLEY_CODE_REPO": str(self.folder / "no-code.git"),
@@ -48,6 +65,10 @@ class Server:
     def start(self):
         """Again after `stop`, it has the same port and data."""
         self.folder.mkdir(parents=True, exist_ok=True)
+        database = Path(self.env["GALLEY_DATA_DIR"], "galley.sqlite3")
+        if self.command is GALLEY and "DATABASE_URL" not in self.env and not database.exists():
+            database.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            database.write_bytes(_empty_database())
         with (self.folder / "serve.log").open("w") as log:
             command = [*self.command, "serve", "--bind", f"127.0.0.1:{self.port}"]
             self.process = subprocess.Popen(command, env=self.env, cwd=self.folder, stdout=log, stderr=log)

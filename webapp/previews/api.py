@@ -154,10 +154,10 @@ def get_preview(request: HttpRequest, preview_id: int, wait: float = 0) -> dict[
         preview = submit_again(preview)
     revive(preview.current)
     if wait > 0 and preview.status not in _ENDED:
-        has_ended = Preview.with_choices.ended().filter(pk=preview_id).exists
+        under_way = Preview.with_choices.under_way().filter(pk=preview_id)
         with place_in_line(current_client()) as check:
             topic = "preview", preview.choice_of_id or preview.pk
-            wait_until(has_ended, topic, min(wait, _LONGEST_WAIT), check)
+            wait_until(lambda: not under_way.exists(), topic, min(wait, _LONGEST_WAIT), check)
         preview = get_object_or_404(previews, pk=preview_id)
     return preview_json(request, preview)
 

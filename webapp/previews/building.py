@@ -16,6 +16,7 @@ from django.utils import timezone
 from builder.core.errors import Failure, GalleyError, OperatorError
 from builder.core.findings import Finding
 from builder.core.messages import Message
+from builder.core.text import format_of
 from builder.engines import PASSING_FAILURES, digest
 from builder.markup import PICTURE_SUFFIXES
 from builder.pipeline import (
@@ -138,6 +139,12 @@ def open_sites(refs: tuple[SiteRef, ...]) -> None:
         load_project(ref.project_id).site(ref)
 
 
+def _is_new_and_large(revision: Revision, changes: Sequence[Change]) -> bool:
+    pages = [each for each in changes if format_of(each.path) and each.kind is not ChangeKind.DELETED]
+    stored = Revision.objects.filter(preview=revision.preview, head=revision.head)
+    return len(pages) > _MOST_INTERACTIVE_PAGES and not stored.exists()
+
+
 def plan(revision: Revision) -> Plan:
     """Its project's row must have been read just now."""
     loaded = load_project(revision.preview.project)
@@ -154,7 +161,7 @@ def plan(revision: Revision) -> Plan:
     refuse_too_heavy(
         loaded.mirror, CommitRange(revision.head, revision.base, ""), len(changes), settings.LIMITS
     )
-    if len(changes) > _MOST_INTERACTIVE_PAGES and not loaded.engine:
+    if not loaded.engine and _is_new_and_large(revision, changes):
         open_sites.enqueue((revision.base_ref, revision.site_ref))
     sides = _Sides.of(revision)
     changes = changes or sides.changes(revision)
@@ -289,7 +296,8 @@ def _step_failed(step: Step, failure: Failure) -> None:
 
 def _end_if_complete(step: Step) -> None:
     unbuilt = Page.objects.filter(revision=step.revision_id, built=False)
-    if not unbuilt.exists() and _building(step).filter(surveyed=True).exists():
+    # In this order, since the survey adds pages as it ends.
+    if _building(step).filter(surveyed=True).exists() and not unbuilt.exists():
         _end(step, Status.READY)
 
 

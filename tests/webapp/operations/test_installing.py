@@ -9,20 +9,18 @@ from zipfile import ZipFile
 
 import pytest
 from playwright.sync_api import expect
+from uv import find_uv_bin
 
+from builder.engines.project.package_index import package_index
 from tests.support.repos import IDENTITY, Repo
 from tests.support.server import Server
 
 CHECKOUT = Path(__file__).parents[3]
 
 
-def pip(*arguments, python=sys.executable):
-    options = ["--python", python, "--quiet", "--disable-pip-version-check"]
-    subprocess.run([sys.executable, "-m", "pip", *options, *arguments], check=True)
-
-
 def wheel(folder, source):
-    pip("wheel", "--no-deps", "--wheel-dir", folder, source)
+    options = ["--quiet", "--disable-pip-version-check", "--no-deps", "--wheel-dir", folder]
+    subprocess.run([sys.executable, "-m", "pip", "wheel", *options, source], check=True)
     return next(folder.glob("galley-*.whl"))
 
 
@@ -44,7 +42,10 @@ def built_wheel(tmp_path_factory):
 def programs(built_wheel, tmp_path):
     venv.create(tmp_path / "venv", symlinks=True)
     python, options = tmp_path / "venv/bin/python", ["--constraint", CHECKOUT / "requirements.txt"]
-    pip("install", "--no-compile", *options, built_wheel, python=python)
+    # With uv, which is several times quicker than pip.
+    index = package_index(tmp_path)
+    install = [find_uv_bin(), "pip", "install", "--quiet", "--no-cache", "--python", python, *index.options]
+    subprocess.run([*install, *options, built_wheel], env=os.environ | index.variables, check=True)
     return python.parent
 
 

@@ -2,15 +2,19 @@
 
 import shutil
 from dataclasses import replace
+from itertools import product
+
+from django.db.models import QuerySet
 
 from builder.engines.builtin.renderer import Batch
 from builder.pipeline.checking import Checker
 from builder.pipeline.pipeline import Pipeline
 from builder.sources.pull_requests import TargetBranch
-from tests.support.repos import SMALL_PACKAGE, SMALL_SITE, Repo
-from webapp.previews import submitting
+from tests.support.repos import PIXEL, SMALL_PACKAGE, SMALL_SITE, Repo
+from webapp.jobs.models import Job, failure_to_json
+from webapp.previews import building, submitting
 from webapp.previews.descriptions import Description
-from webapp.previews.models import Project
+from webapp.previews.models import Preview, Project, Revision
 
 
 def paths(preview):
@@ -94,3 +98,42 @@ def test_too_many_bytes_are_refused_before_anything_is_built_but_a_move_weighs_n
     world.docs.commit("refs/heads/develop", pictures)
     moved = dict.fromkeys(pictures) | {path.replace("/", "/img/"): data for path, data in pictures.items()}
     assert world.pull(moved).status == "ready"
+
+
+def test_a_build_is_not_ready_if_its_survey_adds_a_page_between_two_looks_at_it(world, monkeypatch):
+    revision = world.preview.revisions.create(head="a" * 40, base="b" * 40, build="this")
+    exists = QuerySet.exists
+
+    def and_then_the_survey_ends(rows):
+        monkeypatch.setattr(QuerySet, "exists", exists)
+        answer = exists(rows)
+        Revision.objects.filter(pk=revision.pk).update(surveyed=True)
+        revision.pages.create(path="docs/affected.rst", kind="affected")
+        return answer
+
+    monkeypatch.setattr(QuerySet, "exists", and_then_the_survey_ends)
+    building._end_if_complete(building.Step(revision.pk, "this"))
+    assert Revision.objects.get(pk=revision.pk).status == "building"
+
+
+def test_those_under_way_are_those_whose_status_says_so(world):
+    preview = world.preview
+    failure = failure_to_json(building.SUPERSEDED)
+    states = product((0, 1), (None, failure), (None, "building", "ready", "failed"))
+    revision = preview.revisions.create(head="a" * 40, base="b" * 40)
+    for answered, stored_failure, status in states:
+        Revision.objects.filter(pk=revision.pk).update(status=status or "ready")
+        row = Preview.objects.filter(pk=preview.pk)
+        row.update(asked=1, answered=answered, stored_failure=stored_failure, current=status and revision)
+        assert (preview in Preview.objects.under_way()) == (row.get().status in ("queued", "building"))
+
+
+def test_the_bulk_worker_opens_the_sites_of_a_large_change_only_if_it_will_build_it(world):
+    def opens(number):
+        Job.objects.all().delete()
+        world.look(number)
+        return Job.objects.filter(kind=building.open_sites.name, queue="bulk", state="done").exists()
+
+    large = world.docs.pull({f"docs/p{each}.rst": "页\n==\n" for each in range(21)})
+    pictures = world.docs.pull({f"docs/p{each}.png": PIXEL for each in range(21)})
+    assert [opens(large), opens(large), opens(pictures)] == [True, False, False]

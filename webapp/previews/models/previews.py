@@ -36,10 +36,11 @@ class _Previews(models.Manager["Preview"]):
         with_a_failure = models.Q(stored_failure__isnull=False) | models.Q(current__status=Status.FAILED)
         return self.filter(with_a_failure, answered=models.F("asked"))
 
-    def ended(self) -> models.QuerySet["Preview"]:
-        """Those that are ready or have failed."""
-        is_built = models.Q(current__status__in=(Status.READY, Status.FAILED))
-        return self.filter(models.Q(stored_failure__isnull=False) | is_built, answered=models.F("asked"))
+    def under_way(self) -> models.QuerySet["Preview"]:
+        """Those that are queued or building."""
+        is_unbuilt = models.Q(current=None) | models.Q(current__status=Status.BUILDING)
+        is_queued = models.Q(answered__lt=models.F("asked"))
+        return self.filter(is_queued | (is_unbuilt & models.Q(stored_failure__isnull=True)))
 
 
 class _WithoutChoices(_Previews):
