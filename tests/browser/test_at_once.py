@@ -1,5 +1,6 @@
 """What a page fetches ahead, keeps, and is told of."""
 
+from threading import Event
 from urllib.parse import unquote
 
 import pytest
@@ -87,3 +88,29 @@ def test_a_long_page_in_the_editor_is_drawn_first_and_then_gets_its_findings(tab
     expect(editor.preview).to_contain_text("nonesuch")
     expect(editor.findings).to_contain_text("nonesuch")
     assert asked == [False, True]
+
+
+@pytest.mark.parametrize(("view", "paragraphs"), [("languages", 30), ("versions", 1)])
+def test_a_late_picture_leaves_the_change_in_the_window_unless_the_reader_has_moved(
+    tab, server, docs, view, paragraphs
+):
+    name = f"docs/guides/late_{view}_{paragraphs}"
+    text = "Late\n====\n\n" + "".join(f"Line {n}.\n\n" for n in range(paragraphs)) + ".. image:: tall.svg\n"
+    tall = '<svg xmlns="http://www.w3.org/2000/svg" width="300" height="2000"/>'
+    files = {f"{name}_cn.rst": text, f"{name}_en.rst": text, "docs/guides/tall.svg": tall}
+    docs.commit(f"refs/heads/{name}", files, parents=["develop"])
+    preview = server.preview(docs.pull({f"{name}_cn.rst": f"{text}\n新的一段。\n"}, onto=name))
+    change, held, released = tab.locator("[data-primary] .doc").get_by_text("新的一段。"), [], Event()
+    tab.route("**/_files/**", lambda route: route.continue_() if released.is_set() else held.append(route))
+    for has_moved in (False, True):
+        released.clear()
+        tab.goto(f"{preview['url']}?view={view}", wait_until="domcontentloaded")
+        expect(change).to_be_in_viewport()
+        if has_moved:
+            tab.keyboard.press("Shift")
+        released.set()
+        while held:
+            held.pop().continue_()
+        expect(tab.locator("[data-primary] .doc img")).to_have_js_property("naturalHeight", 2000)
+        tab.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
+        (expect(change).not_to_be_in_viewport if has_moved else expect(change).to_be_in_viewport)()

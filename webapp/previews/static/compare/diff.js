@@ -139,11 +139,11 @@ function scrollToChange(block) {
   mark.scrollIntoView({ block: isTall ? "start" : "center", inline: "nearest" });
 }
 
-/** Scrolls to the first change, unless it is in view. Returns its block, or null if there is none. */
+/** Scrolls to the first change, unless it is in view. Returns its first mark, if there is a change. */
 export function showFirstChange(article) {
-  const [first = null] = changesOf(article);
+  const [first] = changesOf(article);
   if (first && !isInView(firstMark(first))) scrollToChange(first);
-  return first;
+  return first && firstMark(first);
 }
 
 /** Goes to the next (+1) or previous (-1) change, wrapping round. Returns its block, or null. */

@@ -3,6 +3,7 @@ import { level } from "../compare/align.js";
 import { fold, showFirstChange, stepChange } from "../compare/diff.js";
 import { onKeys } from "./dom.js";
 import { Findings } from "./findings.js";
+import { holdInView } from "./hold.js";
 import "./languages.js";
 import { RenderedPage } from "./locate.js";
 import { typeset } from "./math.js";
@@ -15,7 +16,7 @@ const sheet = document.querySelector("main[data-sheet]");
 export const findings = new Findings(document.querySelector("[data-findings]"));
 /** The sheet on show. `galley:sheet` is dispatched on the document with each new one. */
 export let shown = null;
-let stopLevelling, latestRequest, nextLook, firstCommit;
+let stopLevelling, letGo, latestRequest, nextLook, firstCommit;
 
 const pageLinks = () => [...document.querySelectorAll("[data-pages] li:not([hidden]) a")];
 
@@ -33,16 +34,17 @@ function linkSourceAndPage({ source, sourceView, article }) {
   });
 }
 
-/** Outside the views of a difference, a bar in the margin shows what the change touched. */
+/** Outside the views of a difference, a bar in the margin shows what the change touched. Returns the first. */
 function markEdits({ source, article, sourceView, editedLines, panes }) {
   const page = new RenderedPage(article, source);
   const blocks = editedLines.flatMap((line) => page.blocksAt(line));
   const rows = sourceView ? editedLines.map((line) => sourceView.children[line - 1]) : [];
   for (const element of [...blocks, ...rows]) element?.classList.add("edited");
   const first = rows[0] ?? blocks[0];
-  if (!first || location.hash || first.getBoundingClientRect().top < panes.getBoundingClientRect().bottom) return;
+  if (!first || location.hash || first.getBoundingClientRect().top < panes.getBoundingClientRect().bottom) return first;
   first.scrollIntoView({ block: "center" });
   rows[0]?.click(); // brings the page level with it
+  return first;
 }
 
 function explainMarks() {
@@ -52,6 +54,7 @@ function explainMarks() {
 
 function mount() {
   stopLevelling?.();
+  letGo?.();
   if (sheet.querySelector("[data-sheet-waiting]")) nextLook = setTimeout(() => go({}, false), 500);
   const data = JSON.parse(sheet.querySelector("script#sheet-data")?.textContent ?? '{"findings": []}');
   // The default branch has no revisions to stay on, so the whole page follows it.
@@ -70,9 +73,9 @@ function mount() {
   const showsChanges = article && ["versions", "changes"].includes(data.view);
   if (showsChanges) fold(articles);
   stopLevelling = articles.length === 2 ? level(...articles) : null;
-  if (showsChanges) showFirstChange(article);
   if (article && shown.sourceView) linkSourceAndPage(shown);
-  if (article && source && !showsChanges) markEdits(shown);
+  const change = showsChanges ? showFirstChange(article) : article && source && markEdits(shown);
+  letGo = change && !location.hash ? holdInView(change, articles) : null;
   for (const link of document.querySelectorAll("[data-pages] a")) {
     link.ariaCurrent = link.dataset.path === data.path && (link.dataset.docname ?? "") === (data.docname ?? "") ? "page" : null;
   }
