@@ -16,7 +16,6 @@ from django.utils import timezone
 from builder.core.errors import Failure, GalleyError, OperatorError
 from builder.core.findings import Finding
 from builder.core.messages import Message
-from builder.core.text import format_of
 from builder.engines import PASSING_FAILURES, digest
 from builder.markup import PICTURE_SUFFIXES
 from builder.pipeline import (
@@ -39,7 +38,6 @@ from webapp.previews.head_start import HeadStart
 from webapp.previews.loaded_projects import LoadedProject, load_project
 from webapp.previews.models import FINDINGS, NOTICES, Page, Preview, Revision, Status, unguessable
 from webapp.previews.signals import tell_of_change
-from webapp.previews.site_ref import SiteRef
 
 Result = TypeVar("Result")
 
@@ -132,19 +130,6 @@ def _digest(revision: Revision, sides: _Sides) -> str:
     return digest(f"{bases} {sides.site.api.identity} {sides.loaded.pipeline.version(sides.site)}".encode())
 
 
-@job("previews.open_sites", BULK)
-def open_sites(refs: tuple[SiteRef, ...]) -> None:
-    """The bulk worker will need a large change's indexes too, and can make them while it is planned."""
-    for ref in refs:
-        load_project(ref.project_id).site(ref)
-
-
-def _is_new_and_large(revision: Revision, changes: Sequence[Change]) -> bool:
-    pages = [each for each in changes if format_of(each.path) and each.kind is not ChangeKind.DELETED]
-    stored = Revision.objects.filter(preview=revision.preview, head=revision.head)
-    return len(pages) > _MOST_INTERACTIVE_PAGES and not stored.exists()
-
-
 def plan(revision: Revision) -> Plan:
     """Its project's row must have been read just now."""
     loaded = load_project(revision.preview.project)
@@ -161,8 +146,6 @@ def plan(revision: Revision) -> Plan:
     refuse_too_heavy(
         loaded.mirror, CommitRange(revision.head, revision.base, ""), len(changes), settings.LIMITS
     )
-    if not loaded.engine and _is_new_and_large(revision, changes):
-        open_sites.enqueue((revision.base_ref, revision.site_ref))
     sides = _Sides.of(revision)
     changes = changes or sides.changes(revision)
     revision.build = _digest(revision, sides)

@@ -10,8 +10,8 @@ from builder.engines.builtin.renderer import Batch
 from builder.pipeline.checking import Checker
 from builder.pipeline.pipeline import Pipeline
 from builder.sources.pull_requests import TargetBranch
-from tests.support.repos import PIXEL, SMALL_PACKAGE, SMALL_SITE, Repo
-from webapp.jobs.models import Job, failure_to_json
+from tests.support.repos import SMALL_PACKAGE, SMALL_SITE, Repo
+from webapp.jobs.models import failure_to_json
 from webapp.previews import building, submitting
 from webapp.previews.descriptions import Description
 from webapp.previews.models import Preview, Project, Revision
@@ -126,14 +126,3 @@ def test_those_under_way_are_those_whose_status_says_so(world):
         row = Preview.objects.filter(pk=preview.pk)
         row.update(asked=1, answered=answered, stored_failure=stored_failure, current=status and revision)
         assert (preview in Preview.objects.under_way()) == (row.get().status in ("queued", "building"))
-
-
-def test_the_bulk_worker_opens_the_sites_of_a_large_change_only_if_it_will_build_it(world):
-    def opens(number):
-        Job.objects.all().delete()
-        world.look(number)
-        return Job.objects.filter(kind=building.open_sites.name, queue="bulk", state="done").exists()
-
-    large = world.docs.pull({f"docs/p{each}.rst": "页\n==\n" for each in range(21)})
-    pictures = world.docs.pull({f"docs/p{each}.png": PIXEL for each in range(21)})
-    assert [opens(large), opens(large), opens(pictures)] == [True, False, False]
