@@ -5,7 +5,8 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import click
@@ -147,15 +148,19 @@ def main(repo: Path, api_source: str, only: tuple[str, ...], keep: Path | None) 
         mirror = _mirror_with_pull_requests(repo, folder / "docs.git")
         site = open_site(mirror.path, api_source)
         pages = service.typical_api_pages(site)
-        base = measure_baselines(site, pages[0], keep or folder, needs_full="large" in only)
-        for name, seconds in vars(base).items():
-            if seconds:
-                report.row(f"sphinx-build, {name} baseline", f"{seconds:.2f} s")
+        baselines = partial(measure_baselines, site, pages[0], keep or folder)
+        if full := baselines(needs_full="large" in only).full:
+            report.row("sphinx-build, full baseline", f"{full:.2f} s")
         with service.start_galley(folder / "galley", mirror, api_source) as server:
             trial = Trial(server, mirror, site, iter(pages), folder)
             with service.watching_memory(server) as samples:
                 for part in only:
                     service.wait_until_idle(server)
+                    base = replace(
+                        baselines(needs_full=False), full=full
+                    )  # anew, as the machine's speed drifts
+                    report.row("sphinx-build, incremental baseline", f"{base.incremental:.2f} s")
+                    report.row("sphinx-build, paste baseline", f"{base.paste:.2f} s")
                     PARTS[part](trial, base, report)
         report.row("All processes, peak PSS", f"{max(samples):.0f} MB", "target 1 GB", max(samples) < 1000)
     raise SystemExit(bool(report.missed))
