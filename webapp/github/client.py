@@ -34,9 +34,11 @@ class Client:
     token: str = field(default="", repr=False)
     seconds: float = SECONDS
 
-    def _exchange(self, method: str, url: str, is_write: bool, **options: Any) -> tuple[Any, httpx.Response]:
+    def _exchange(
+        self, method: str, url: str, is_write: bool, is_review: bool = False, **options: Any
+    ) -> tuple[Any, httpx.Response]:
         comments = len((options.get("json") or {}).get("comments", ()))
-        pacing.wait_for_turn(self.account, is_write, "/pulls/" in url, comments)
+        pacing.wait_for_turn(self.account, is_write, is_review, comments)
         headers = HEADERS | ({"Authorization": f"Bearer {self.token}"} if self.token else {})
         try:
             # A renamed repository redirects. httpx sends the token on only to the same origin.
@@ -69,6 +71,10 @@ class Client:
 
     def write(self, method: str, path: str, body: dict[str, Any] | None = None) -> Any:
         return self._exchange(method, self.api + path, True, json=body)[0]
+
+    def write_review(self, method: str, path: str, body: dict[str, Any] | None = None) -> Any:
+        """A review or one of its comments, which must leave a reserve for links and checks."""
+        return self._exchange(method, self.api + path, True, is_review=True, json=body)[0]
 
     def exchange_for_credentials(self, path: str) -> Any:
         """A POST that creates no content."""

@@ -164,7 +164,7 @@ def rewrite_section(
     room = LONGEST_COMMENT - len(review["body"]) + len(old) - len(remarks.section(copy, " "))
     body = review["body"].replace(old, remarks.section(copy, text_within(room)), 1)
     if body != review["body"]:
-        client.write("PUT", f"{pull_path(pull)}/reviews/{review['id']}", {"body": body})
+        client.write_review("PUT", f"{pull_path(pull)}/reviews/{review['id']}", {"body": body})
     return True
 
 

@@ -180,7 +180,7 @@ def post_part(client: Client, speaker: User | None, pull: Pull, sent: ReviewCopy
         body: Json = {"event": event, "comments": comments, "body": text}
         body |= {"commit_id": review.revision.head} if on_commit else {}
         try:
-            return client.write("POST", f"{pull_path(pull)}/reviews", body), on_lines + outside
+            return client.write_review("POST", f"{pull_path(pull)}/reviews", body), on_lines + outside
         except RateLimited as limit:
             if limit.tripped and len(comments) > 1:
                 sent.change(part_size=len(comments) // 2)

@@ -70,12 +70,14 @@ def _send_reply(copy: CommentCopy, comment: Comment, client: Client, speaker: Us
         copy.change(speaker=speaker, local_digest=remarks.local_digest(comment))
     if root:
         path = f"{pull_path(pull)}/comments/{root}/replies"
-        note_posted(copy, client.write("POST", path, {"body": _body(copy, comment)}))
+        note_posted(copy, client.write_review("POST", path, {"body": _body(copy, comment)}))
         return
     entry = remarks.section(copy, _summary_entry(comment, bool(speaker), remarks.ROOM))
     signed = [] if speaker else [remarks.signature(Audience.of(comment.thread.preview.project), comment)]
     body = "\n\n".join([remarks.marker(copy), *signed, entry])
-    posted = posted or client.write("POST", f"{pull_path(pull)}/reviews", {"event": "COMMENT", "body": body})
+    posted = posted or client.write_review(
+        "POST", f"{pull_path(pull)}/reviews", {"event": "COMMENT", "body": body}
+    )
     copy.change(place=Place.SUMMARY, url=posted["html_url"])
 
 
@@ -83,11 +85,11 @@ def _change_on_line(copy: CommentCopy, client: Client, _: User | None) -> None:
     path = f"/repos/{copy.thread.pull.preview.project.github_repo}/pulls/comments/{copy.remote_id}"
     try:
         if comment := copy.comment:
-            posted = client.write("PATCH", path, {"body": _body(copy, comment)})
+            posted = client.write_review("PATCH", path, {"body": _body(copy, comment)})
             digests = remarks.local_digest(comment), remarks.remote_digest(posted["body"])
             copy.change(local_digest=digests[0], remote_digest=digests[1])
             return
-        client.write("DELETE", path)
+        client.write_review("DELETE", path)
     except Refused as refusal:
         if not refusal.is_missing:
             raise

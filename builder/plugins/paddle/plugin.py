@@ -11,6 +11,7 @@ from builder.lint.settings import LintKeys
 from builder.plugins.paddle.conventions import PaddleConventions
 from builder.plugins.paddle.copy_from import COPY_FROM, copied_example
 from builder.plugins.paddle.labels import labels_have_full_names
+from builder.plugins.paddle.mapping_guide import guide_has_category
 from builder.plugins.paddle.page_kinds import API_PAGES, LIVE_MARKDOWN, MAPPING_PAGES
 from builder.plugins.paddle.rules import RULE_SETS
 from builder.plugins.paddle.settings import HouseStyle
@@ -57,7 +58,7 @@ PLUGIN = Plugin(
         MAPPING_PAGES,
         LIVE_MARKDOWN,
         COPY_FROM,
-        Questions([copied_example, labels_have_full_names]),
+        Questions([copied_example, guide_has_category, labels_have_full_names]),
         PaddleConventions(),
         *TEMPLATES,
         API_NAMING,

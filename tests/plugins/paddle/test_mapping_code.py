@@ -104,6 +104,24 @@ def test_a_summary_that_shares_the_wrong_category_is_reported_with_it(found):
 
 
 @pytest.mark.parametrize(
+    ("listed", "category", "is_known"),
+    [
+        ("* 第 1 类有两种：`无参数`、`仅 paddle 参数更多`。", "仅paddle参数更多", True),
+        ("* 第 2 类为 `参数不一致`。例如 `顺序不同`。", "参数不一致", True),
+        ("* 第 2 类为 `参数不一致`。例如 `顺序不同`。", "顺序不同", False),
+        ("1. 无参数\r\n2. 别名\r\n", "别名", True),
+        ("1. 无参数\n\n### 步骤\n\n1. 别名\n", "别名", False),
+    ],
+)
+def test_a_category_may_be_one_of_the_guide_on_the_same_branch(found, listed, category, is_known):
+    files = {
+        PATH: PAGE.replace("torch 参数更多", category),
+        "docs/guides/pytorch_api_mapping_format_cn.md": f"# 规范\n\n### 分类\n\n{listed}\n",
+    }
+    assert found(files, PATH, "mapping-title") == ([] if is_known else [("mapping-title", 1, "warning")])
+
+
+@pytest.mark.parametrize(
     ("others", "own", "severity"),
     [("paddle", "tensor_f0", "warning"), ("tensor", "tensor_f0", "hint"), ("tensor", "tensor_g", "warning")],
 )

@@ -10,6 +10,7 @@ from builder.core.text import shown
 from builder.lint.page import Page
 from builder.lint.rule import Problem, rule
 from builder.markup.document import Span
+from builder.plugins.paddle.mapping_guide import guide_has_category
 from builder.plugins.paddle.mapping_page import MappedApi, MappingPage, MappingRow
 from builder.plugins.paddle.page_kinds import (
     MAPPING_PAGES,
@@ -73,7 +74,7 @@ def mapping_title(page: Page) -> Iterator[Problem]:
             mapping.title.head,
             Message("This title lacks its category, as in “[ 仅参数名不一致 ]”."),
         )
-    elif rank_of(mapping) is None:
+    elif rank_of(mapping) is None and not page.ask(guide_has_category, mapping.category.text):
         written = mapping.category.text
         meant = _LOOSELY.get(written.lower().replace(" ", "").removeprefix("仅").replace("pytorch", "torch"))
         said = Message(
