@@ -20,6 +20,7 @@ from builder.pipeline.edited_pages import changed_pages, refuse_too_many
 from builder.pipeline.grouping import FEWEST_GROUPED, group_changes
 from builder.pipeline.local_files import LocalFiles, LocalPage, find_repository, folder_snapshot, named_pages
 from builder.pipeline.notices import CODE_NOT_RUN, change_notices, new_languages
+from builder.pipeline.pages_from_code import pages_from_code
 from builder.pipeline.pasting import pasted_page
 from builder.pipeline.pipeline import Pipeline
 from builder.pipeline.recognition import GENERAL_PROFILE, checked_profile, profile_for
@@ -75,6 +76,7 @@ __all__ = [
     "named_pages",
     "new_languages",
     "newly_broken",
+    "pages_from_code",
     "pasted_page",
     "profile_for",
     "refuse_too_many",

@@ -3,12 +3,13 @@
 import re
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
 from builder.core.locking import locked
+from builder.search.built_pages import BuiltPage, built_text
 from builder.search.text_index import TextIndex
 from builder.search.texts import page_texts, text_key
 from builder.search.words import folded_in_place, phrase_pattern, terms_of, words_of
@@ -32,9 +33,9 @@ class Hit:
     excerpt: tuple[str, str, str]  # the text before the match, the match, and the text after it
 
 
-def _docnames_by_key(site: Site, language: str) -> dict[str, list[str]]:
+def _docnames_by_key(site: Site, language: str, but: Iterable[str]) -> dict[str, list[str]]:
     docnames = defaultdict(list)
-    for docname in sorted(site.navigation(language).titles):
+    for docname in sorted(site.navigation(language).titles.keys() - but):
         docnames[text_key(site, language, docname)].append(docname)
     return dict(docnames)
 
@@ -82,25 +83,32 @@ def _hits(
     return list(hits.values())
 
 
-def _search(file: Path, site: Site, language: str, query: str) -> list[Hit]:
-    docnames = site.kept(("search keys", language), lambda: _docnames_by_key(site, language))
+def _search(file: Path, site: Site, language: str, query: str, built: Mapping[str, BuiltPage]) -> list[Hit]:
+    written = site.kept(
+        ("search keys", language, frozenset(built)), lambda: _docnames_by_key(site, language, built)
+    )
+    docnames = written | {page.key: [docname] for docname, page in built.items()}
+    titles = site.navigation(language).titles | {docname: page.title for docname, page in built.items()}
     with closing(TextIndex(file)) as index:
         known = index.keys()
-        missing = [(key, names[0]) for key, names in docnames.items() if key not in known]
-        if len(known) + len(missing) - len(docnames) <= _MOST_OTHER_TEXTS:
+        if len(known - docnames.keys()) <= _MOST_OTHER_TEXTS:
+            missing = [(key, names[0]) for key, names in written.items() if key not in known]
             for start in range(0, len(missing), _PAGES_AT_ONCE):
                 index.add(page_texts(site, language, dict(missing[start : start + _PAGES_AT_ONCE])))
-            return _hits(index, query, docnames, site.navigation(language).titles) if words_of(query) else []
+            index.add((page.key, built_text(page)) for page in built.values() if page.key not in known)
+            return _hits(index, query, docnames, titles) if words_of(query) else []
     file.unlink()
-    return _search(file, site, language, query)
+    return _search(file, site, language, query, built)
 
 
-def search(folder: Path, site: Site, language: str, query: str) -> list[Hit]:
+def search(
+    folder: Path, site: Site, language: str, query: str, built: Mapping[str, BuiltPage] | None = None
+) -> list[Hit]:
     """The best pages first. `folder` is a cache, which all the sites of one project share."""
     file = folder / f"{language}-{_FORMAT}.sqlite3"
     with locked(file.with_suffix(".lock")):
         try:
-            return _search(file, site, language, query)
+            return _search(file, site, language, query, built or {})
         except sqlite3.DatabaseError:
             file.unlink(missing_ok=True)
-            return _search(file, site, language, query)
+            return _search(file, site, language, query, built or {})

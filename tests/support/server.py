@@ -116,6 +116,13 @@ class Server:
         assert response.status_code in (200, 202), response.text
         return self.settled(response.json()["id"])
 
+    def search(self, site_url, language, query):
+        def answered():
+            response = self.http.get(f"{site_url}{language}/search.json", params={"q": query})
+            return response.raise_for_status().status_code == 200 and response
+
+        return eventually(answered).json()["results"]
+
     def render(self, source, **fields):
         response = self.http.post("/api/v1/render", json={"source": source, **fields})
         assert response.status_code == 200, response.text

@@ -117,21 +117,13 @@ def test_a_project_with_language_folders_is_added_with_one_command(server, tmp_p
     assert tree(server.http.get(page["counterpart_url"])).findtext(".//main//h1") == "Manual"
 
 
-def searched(server, site_url, language, query):
-    def answered():
-        response = server.http.get(f"{site_url}{language}/search.json", params={"q": query})
-        return response.raise_for_status().status_code == 200 and response
-
-    return eventually(answered).json()["results"]
-
-
 def test_each_pull_request_is_searched_as_it_stands(server, docs, preview):
     own = server.preview(docs.pull({"docs/釉_cn.rst": "釉\n====\n\n青釉要烧两次。\n"}))
-    [found] = searched(server, own["site_url"], "zh", "烧两次")
+    [found] = server.search(own["site_url"], "zh", "烧两次")
     assert found["excerpt"] == {"before": "釉 青釉要", "match": "烧两次", "after": "。"}
     assert tree(server.http.get(found["url"])).findtext(".//main//h1") == "釉"
-    assert searched(server, preview["site_url"], "zh", "烧两次") == []
-    assert searched(server, own["site_url"], "en", "Paddle.Twice")[0]["url"].endswith("_en.html#paddle.twice")
+    assert server.search(preview["site_url"], "zh", "烧两次") == []
+    assert server.search(own["site_url"], "en", "Paddle.Twice")[0]["url"].endswith("_en.html#paddle.twice")
 
 
 def test_an_address_from_before_earlier_renames_leads_to_the_page(server, docs):

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from django.conf import settings
 
 from builder.core.text import FORMATS
+from builder.pipeline import pages_from_code
 from builder.search import Hit, search
 from builder.site import Place, Site, counterpart, place_of
 from builder.sources import renamed_earlier
@@ -62,9 +63,10 @@ class Query:
 
 @job("site.search", BULK)  # the first search indexes the site, which must not slow anyone's preview
 def search_site(request: Query) -> list[Hit]:
-    site = load_project(request.site.project_id).site(request.site)
-    folder = settings.CACHE_DIR / "search" / str(request.site.project_id)
-    return search(folder, site, request.language, request.text)
+    loaded = load_project(request.site.project_id)
+    site, folder = loaded.site(request.site), settings.CACHE_DIR / "search" / str(request.site.project_id)
+    built = pages_from_code(loaded.pipeline.checker, site, request.language)
+    return search(folder, site, request.language, request.text, built)
 
 
 @dataclass(frozen=True)
