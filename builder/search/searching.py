@@ -16,7 +16,7 @@ from builder.search.words import folded_in_place, phrase_pattern, terms_of, word
 from builder.site.site import Site
 
 LONGEST_QUERY = 200
-_FORMAT = 2  # raise it when the index would hold something else for the same page
+_FORMAT = 3  # raise it when the index would hold something else for the same page
 _MOST_HITS = 20
 _BEFORE_MATCH, _AFTER_MATCH = 40, 100  # characters of an excerpt
 # An index that holds this many texts that the searched site lacks is started again.

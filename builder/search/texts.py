@@ -14,6 +14,7 @@ from builder.core.text import Format, Source
 from builder.markup.notebook import as_markdown
 from builder.markup.plain_text import plain_text
 from builder.markup.scan import scan_page
+from builder.search.link_titles import Titles, link_titles, with_titles
 from builder.site.expanders import expand_macros
 from builder.site.pairing import generated_text
 from builder.site.site import Site
@@ -37,13 +38,29 @@ def _paths(site: Site, language: str, docname: str) -> list[str]:
     return [path, *site.inclusions.parts.get(path, ())]
 
 
+def _titles(site: Site, language: str, docname: str) -> Titles:
+    path = site.index(language).documents[docname]
+    scans = [site.scans[path], *site.inclusions.parts.get(path, {}).values()]
+    return {link: title for scan in scans for link, title in link_titles(site, language, path, scan).items()}
+
+
+def _written_labels(site: Site, language: str) -> str:
+    """A digest of the titles that a generated page may show."""
+    index = site.index(language)
+    labels = (each[-1] for each in index.labels.values())
+    titles = sorted((each.name, each.title) for each in labels if each.docname not in index.generated)
+    return sha256(ascii(titles).encode()).hexdigest()
+
+
 def text_key(site: Site, language: str, docname: str) -> str:
     """Equal for pages that have the same text. It is worked out without reading the page."""
     if generated := site.index(language).generated.get(docname):
-        made_of = [generated.api_name, site.api.identity]
+        labels = site.kept((_written_labels, language), lambda: _written_labels(site, language))
+        made_of = [generated.api_name, site.api.identity, labels]
     else:
         paths = _paths(site, language, docname)
         made_of = [site.snapshot.files[path] + path[-2:] for path in paths]
+        made_of += [ascii(sorted(_titles(site, language, docname).items()))]
         made_of += [site.api.identity] if site.layout.is_api_page(paths[0]) else []  # for its macros
         catalogs = site.layout.catalog_paths(docname, language)
         made_of += [docname + site.snapshot.files[path] for path in catalogs if path in site.snapshot.files]
@@ -84,7 +101,13 @@ def _page_text(site: Site, language: str, docname: str, sources: list[Source]) -
     """A page that a catalog translates is found by its original words too."""
     is_rst = sources[0].format is Format.RST
     markup = _translations(site, language, docname) + [_markup(site, source, is_rst) for source in sources]
-    body = normalize("NFC", " ".join(plain_text(each, is_rst) for each in markup))
+    if docname in site.index(language).generated:
+        titles = link_titles(site, language, sources[0].path, scan_page(sources[0]))
+    else:
+        titles = _titles(site, language, docname)
+    body = normalize(
+        "NFC", " ".join(plain_text(with_titles(each, titles, is_rst), is_rst) for each in markup)
+    )
     title = translated_title(site, language, docname) if site.layout.has_catalogs(language) else ""
     return PageText(body, _names(sources[0]), title)
 

@@ -78,6 +78,25 @@ def test_a_change_costs_only_its_own_pages_and_shows_in_no_other_site(tmp_path, 
     assert found(tmp_path, changed, "句子") == found(tmp_path, site, "别的") == []
 
 
+@pytest.mark.parametrize(
+    ("suffix", "link"),
+    [
+        ("rst", ":ref:`Glaze`"),
+        ("rst", ":doc:`../glaze_cn`"),
+        ("md", "{ref}`glaze`"),
+        ("md", "{doc}`/glaze_cn`"),
+    ],
+)
+def test_a_reference_is_found_by_the_title_that_it_shows(tmp_path, suffix, link):
+    target = ".. _glaze:\n\n上 *釉*\n======\n"
+    pages = {"docs/glaze_cn.rst": target, f"docs/a/b_cn.{suffix}": f"乙\n====\n\n先看 {link} 一节。\n"}
+    site = site_with(pages, base={})
+    assert found(tmp_path, site, "先看上釉一节") == ["a/b_cn"]
+    renamed = site.overlaid(encoded({"docs/glaze_cn.rst": target.replace("上", "施")}))
+    assert found(tmp_path, renamed, "先看施釉一节") == ["a/b_cn"]
+    assert found(tmp_path, renamed, "先看上釉一节") == []
+
+
 @pytest.mark.parametrize("how", ["emptied", "truncated", "deleted"])
 def test_a_damaged_index_is_made_again(tmp_path, site, how):
     found(tmp_path, site, "")

@@ -1,0 +1,37 @@
+"""A reference with no text of its own shows its target's title, so a phrase may run through that."""
+
+import re
+
+from builder.markup.scan import PageScan, normalise_label
+from builder.site.navigation import plain_title
+from builder.site.site import Site
+
+_UNTITLED = re.compile(r"[:{](ref|doc)[:}]`([^`<>]{1,500})`")
+
+Titles = dict[tuple[str, str], str]  # by role and target
+
+
+def link_titles(site: Site, language: str, path: str, scan: PageScan) -> Titles:
+    """Of what a file of the page at `path` refers to."""
+    labels, pages = site.index(language).labels, site.navigation(language).titles
+    titles = {
+        ("ref", name): plain_title(label.title, label.path)
+        for name in scan.references
+        if name in labels and (label := labels[name][-1]).title
+    }
+    for link in scan.links:
+        if (docname := site.layout.resolve(path, link).removeprefix(site.layout.folder(language))) in pages:
+            titles["doc", link] = pages[docname]
+    return titles
+
+
+def with_titles(markup: str, titles: Titles, is_rst: bool) -> str:
+    """Each title is written as code, which keeps it as it is."""
+    quote = "``" if is_rst else "`"
+
+    def titled(found: re.Match[str]) -> str:
+        role, target = found.groups()
+        title = titles.get((role, normalise_label(target) if role == "ref" else target))
+        return quote + title + quote if title else found[0]
+
+    return _UNTITLED.sub(titled, markup)
