@@ -3,6 +3,7 @@
 import html
 import re
 from collections.abc import Mapping
+from datetime import datetime, timedelta
 from functools import cache
 from http import HTTPStatus
 from pathlib import Path
@@ -13,8 +14,10 @@ from django.apps import apps
 from django.conf import settings
 from django.http import HttpRequest
 from django.templatetags.static import static
+from django.utils import timezone
 from django.utils.html import conditional_escape, format_html_join, json_script
 from django.utils.safestring import SafeString, mark_safe
+from django.utils.timesince import timesince
 
 from builder.core.catalogs import ENGLISH, interface_languages, translate
 from builder.core.errors import OperatorError
@@ -81,6 +84,13 @@ def other_languages() -> list[tuple[str, str]]:
 @register.filter
 def said(message: Message | Mapping[str, str]) -> str:
     return (message if isinstance(message, Message) else Message.from_stored(message)).say(wording.language())
+
+
+@register.filter
+def age(time: datetime) -> str:
+    """In its largest unit alone."""
+    is_new = timezone.now() - time < timedelta(minutes=1)
+    return said(Message("under a minute")) if is_new else timesince(time, depth=1)
 
 
 @register.filter

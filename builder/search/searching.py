@@ -22,7 +22,7 @@ _BEFORE_MATCH, _AFTER_MATCH = 40, 100  # characters of an excerpt
 # An index that holds this many texts that the searched site lacks is started again.
 _MOST_OTHER_TEXTS = 20_000
 _PAGES_AT_ONCE = 500
-_CUT_WORD = re.compile(r"^[!-~]{1,20} ")
+_CUT_WORD = re.compile(r"^[!-~]{1,20}+(?: |(?=[^!-~]))")
 
 
 @dataclass(frozen=True)

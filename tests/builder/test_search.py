@@ -97,6 +97,12 @@ def test_a_reference_is_found_by_the_title_that_it_shows(tmp_path, suffix, link)
     assert found(tmp_path, renamed, "先看上釉一节") == []
 
 
+def test_an_excerpt_starts_at_no_half_word(tmp_path):
+    site = site_with({"docs/a_cn.rst": f"甲\n====\n\ncomplex64、{'数' * 33}句子。\n"}, base={})
+    [hit] = search(tmp_path, site, "zh", "句子")
+    assert hit.excerpt == (f"…、{'数' * 33}", "句子", "。")
+
+
 @pytest.mark.parametrize("how", ["emptied", "truncated", "deleted"])
 def test_a_damaged_index_is_made_again(tmp_path, site, how):
     found(tmp_path, site, "")

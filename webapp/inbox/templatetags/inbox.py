@@ -1,9 +1,7 @@
 from collections import Counter
 from dataclasses import dataclass
-from datetime import datetime
 
 from django import template
-from django.utils.timesince import timesince
 
 from builder.core.messages import Message
 from webapp.accounts.models import User
@@ -33,9 +31,3 @@ def waiting_for(user: object) -> Waiting | None:
     waiting = [(pull, REASON_NAMES[reason]) for pull in pulls if (reason := pull.reason_for(user))]
     more = Counter(pull.preview.project for pull, _ in waiting[_SHOWN:])
     return Waiting(len(waiting), waiting[:_SHOWN], more.most_common())
-
-
-@register.filter
-def age(time: datetime) -> str:
-    """In its largest unit alone."""
-    return timesince(time, depth=1)
