@@ -14,6 +14,7 @@ from builder.lint.novelty import mark_new
 from builder.lint.questions import QUESTIONS
 from builder.lint.reference import RuleDoc, RuleExample, examples, rule_reference
 from builder.lint.rulebook import rulebook
+from builder.lint.rules.entry_form import refusal_of
 from builder.lint.sphinx_warnings import SPHINX
 from builder.lint.whole_change import lint_change
 from builder.markup.replacements import apply_fixes
@@ -36,6 +37,7 @@ __all__ = [
     "mark_new",
     "mark_new_in_catalog",
     "needs_sphinx",
+    "refusal_of",
     "rule_reference",
     "warm_up",
 ]

@@ -20,6 +20,7 @@ _OPENS_BLOCK = re.compile(
     r"(?:::|```|~~~|\n(?=\n(?: {4}|\t)))[^\n]{0,80}\n(?=(?:[ \t]*:.*\n){0,9}\s{0,200}(.*\S))"
 )
 _INCLUDES = re.compile(r"include(?:::|\})")
+_ALT = re.compile(r":alt:[ \t]++(.*)|!\[([^][\n]{1,500})\][(\[]")
 
 
 def pages_of_catalog(site: Site, path: str) -> dict[str, str]:
@@ -35,17 +36,17 @@ def pages_of_catalog(site: Site, path: str) -> dict[str, str]:
     return texts
 
 
-def _source_pages(page: PageInput, ask: Ask) -> list[Source]:
+def source_pages(page: PageInput, ask: Ask) -> list[Source]:
     if page.original:
         return [page.original]
     texts = ask(pages_of_catalog, page.source.path) if page.has_repository else {}
     return [Source(*each) for each in texts.items()]
 
 
-def code_entries(page: PageInput, msgids: set[str], profile: Profile, ask: Ask) -> set[str]:
+def code_entries(sources: list[Source], msgids: set[str], profile: Profile, ask: Ask) -> set[str]:
     """Those that the pages, with their includes, show as code. Few pages need to be parsed for that."""
     documents = []
-    for source in _source_pages(page, ask):
+    for source in sources:
         if msgids.isdisjoint(_OPENS_BLOCK.findall(source.text)) and not _INCLUDES.search(source.text):
             continue
         document = parse(source.text, source.format is Format.RST)
@@ -53,9 +54,14 @@ def code_entries(page: PageInput, msgids: set[str], profile: Profile, ask: Ask) 
     return lines_of_code(documents)
 
 
+def alt_texts(sources: list[Source]) -> set[str]:
+    """Sphinx takes their translations as they are, and reads no markup in them."""
+    return {"".join(found).strip() for source in sources for found in _ALT.findall(source.text)}
+
+
 def link_addresses(page: PageInput, ask: Ask) -> dict[str, str] | None:
     """By Markdown label, or None without the pages. An address is empty where two pages disagree."""
-    sources = [each for each in _source_pages(page, ask) if each.format is not Format.RST]
+    sources = [each for each in source_pages(page, ask) if each.format is not Format.RST]
     addresses: dict[str, str] = {}
     for source in sources:
         for label, address in link_definitions(source.text).items():

@@ -11,7 +11,7 @@ from builder.core.pages import PageInput
 from builder.core.text import Format
 from builder.lint.cap import MOST_FINDINGS
 from builder.lint.catalog_page import CatalogPage
-from builder.lint.catalog_sources import code_entries
+from builder.lint.catalog_sources import alt_texts, code_entries, source_pages
 from builder.lint.rule import Problem, Rule
 from builder.lint.rulebook import Rulebook
 from builder.lint.rules.entry_form import refusals
@@ -19,8 +19,10 @@ from builder.lint.silencing import EVERY_RULE, silenced_in_entry
 from builder.lint.sphinx_warnings import SPHINX, reworded, severity_of
 from builder.markup.catalog import Catalog, Entry, read_catalog
 from builder.markup.catalog_syntax import BROKEN_RULE, BrokenCatalog
+from builder.markup.mentions import term_key
 from builder.markup.passages import Passage, Syntax, passages_of, syntaxes
 from builder.profiles import Profile
+from builder.site.glossaries import terms_in_catalog
 from builder.site.questions import Ask
 
 LintParsed = Callable[[CatalogPage, Rulebook, Sequence[SphinxWarning]], list[Finding]]
@@ -75,17 +77,24 @@ def _is_house_style(rule: Rule, page: CatalogPage, problem: Problem) -> bool:
     return page.derived(_spaces_sentences)
 
 
+def _terms(page: CatalogPage) -> set[str]:
+    return set(page.ask(terms_in_catalog, page.path)) if page.input.has_repository else set()
+
+
+def _is_term(page: CatalogPage, passage: Passage) -> bool:
+    """Without the source pages, only a file's name tells of a glossary."""
+    paths = (page.path, *(path for path, _ in passage.entry.locations))
+    may_be = any("glossary" in path for path in paths) or term_key(passage.source) in page.derived(_terms)
+    return may_be and not _SENTENCE.search(passage.source)
+
+
 def _in_wording(rule: Rule, page: CatalogPage) -> Iterator[Problem]:
     """A glossary's term is a link's target in its translated wording, so a fix there is only suggested."""
     for problem in rule.check(page):
         passage = page.passages[page.positions.index_at(problem.span.start)]
-        in_glossary = "glossary" in page.path or any(
-            "glossary" in path for path, _ in passage.entry.locations
-        )
-        is_term = in_glossary and not _SENTENCE.search(passage.source)
         is_inherited = rule.topic == "spelling" and page.document.read(problem.span) in passage.source
         if passage.text != passage.source and not is_inherited and not _is_house_style(rule, page, problem):
-            is_named = is_term or passage.text.lower() in page.derived(_named)
+            is_named = _is_term(page, passage) or passage.text.lower() in page.derived(_named)
             yield replace(problem, certain=False) if is_named else problem
 
 
@@ -107,12 +116,15 @@ def _for_passages(book: Rulebook) -> Rulebook:
     return replace(book, rules=rules)
 
 
-def _passages(page: PageInput, catalog: Catalog, code: set[str]) -> dict[Syntax, list[Passage]]:
+def _passages(
+    page: PageInput, catalog: Catalog, code: set[str], plain: set[str]
+) -> dict[Syntax, list[Passage]]:
     grouped: dict[Syntax, list[Passage]] = {}
     wanted = None if page.msgids is None else set(page.msgids)
     for entry, syntax in zip(catalog.entries, syntaxes(catalog), strict=True):
         if page.original and wanted is not None:
             syntax = Syntax.RST if page.original.format is Format.RST else Syntax.MARKDOWN
+        syntax = Syntax.PLAIN if entry.msgid in plain else syntax
         is_wanted = (wanted is None or entry.msgid in wanted) and entry.msgid not in code
         if is_wanted and (passages := passages_of(entry, syntax)):
             grouped.setdefault(syntax, []).extend(passages)
@@ -155,8 +167,9 @@ def lint_catalog(
             for each in refused
         ]
     book, left = _for_passages(book), list(dict.fromkeys(warnings))
-    code = code_entries(page, {entry.msgid for entry in catalog.entries if entry.msgstr}, profile, ask)
-    for syntax, passages in _passages(page, catalog, code).items():
+    sources = source_pages(page, ask)
+    code = code_entries(sources, {entry.msgid for entry in catalog.entries if entry.msgstr}, profile, ask)
+    for syntax, passages in _passages(page, catalog, code, alt_texts(sources)).items():
         parsed = CatalogPage(page, profile, book.settings, ask, book.names, catalog, passages, syntax)
         own = [
             each

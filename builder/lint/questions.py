@@ -8,10 +8,12 @@ from builder.lint.rules.drift_pair import english_twin
 from builder.lint.rules.references_files import files_sharing_address, unusable_files
 from builder.lint.rules.spelling import project_words_like
 from builder.lint.unchecked import conf_leaves_out, conf_may_define, conf_suppresses
+from builder.site.glossaries import terms_in_catalog
 
 QUESTIONS = (
     included_text,
     pages_of_catalog,
+    terms_in_catalog,
     label_faults,
     labels_defined_elsewhere,
     dead_targets,

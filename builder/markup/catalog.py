@@ -4,9 +4,11 @@ from bisect import bisect_right
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from io import BytesIO
 
 from babel.messages import Catalog as BabelCatalog
 from babel.messages import Message as BabelMessage
+from babel.messages.mofile import write_mo
 from babel.messages.pofile import PoFileParser
 
 from builder.core.messages import Message
@@ -103,7 +105,19 @@ def read_as_sphinx(lines: Iterable[str]) -> BabelCatalog:
     """Passes over what a build only warns of. Raises ValueError or LookupError where a build gives up."""
     catalog = BabelCatalog()
     _QuietParser(catalog).parse(lines)
+    # A build reads the file as UTF-8, and then compiles it in the charset that its header names.
+    if catalog.charset != "utf-8":
+        write_mo(BytesIO(), catalog)
     return catalog
+
+
+def _why_unread(error: Exception) -> Message:
+    if isinstance(error, UnicodeEncodeError):
+        return Message(
+            "This header's charset has no “{character}”, so Sphinx drops the catalog. Write `charset=UTF-8`.",
+            character=shown(error.object[error.start]),
+        )
+    return Message("Sphinx cannot read this: {cause}", cause=shown(str(error)))
 
 
 def read_catalog(source: Source) -> Catalog:
@@ -117,8 +131,7 @@ def read_catalog(source: Source) -> Catalog:
     try:
         parsed = read_as_sphinx(readable)
     except (ValueError, LookupError) as error:
-        cause = Message("Sphinx cannot read this: {cause}", cause=shown(str(error)))
-        raise BrokenCatalog(source.path, header.msgid.line if header else 1, 1, cause) from None
+        raise BrokenCatalog(source.path, header.msgid.line if header else 1, 1, _why_unread(error)) from None
     messages = {message.lineno: message for message in (*parsed, *parsed.obsolete.values())}
     entries = [
         _entry(each, messages[each.msgid.line])

@@ -16,7 +16,7 @@ from builder.core.text import Source, shown
 
 BROKEN_RULE = "catalog-syntax"
 LINE_ENDING = re.compile(r"\r\n?|\n")
-_START = re.compile(r"\s*(#~\s*)?(?:(msgctxt|msgid_plural|msgid|msgstr(?:\[\d{1,3}\])?) \s*)?")
+_START = re.compile(r"\s*(#~\s*)?(?:(msgctxt|msgid_plural|msgid|msgstr(?:\[\d{1,3}\])?)(?: \s*|\Z))?")
 _STRING = re.compile(r'"((?>(?:[^"\\]++|\\[\\"abfnrtv0-7]|\\x[0-9a-fA-F])*))')
 _CHARACTER = re.compile(r"\\.|.", re.DOTALL)
 _CONFLICT = ("<<<<<<<", "=======", ">>>>>>>", "|||||||")
@@ -43,11 +43,8 @@ class Field:
     """A keyword such as `msgstr` with its string, which may go on over several lines."""
 
     keyword: str
+    line: int
     pieces: list[Piece]
-
-    @property
-    def line(self) -> int:
-        return self.pieces[0].line
 
     @property
     def last_line(self) -> int:
@@ -159,7 +156,7 @@ def outline(path: str, lines: Sequence[str]) -> list[Outline]:
             if bare.startswith("#,"):
                 entry.flags += filter(None, (flag.strip() for flag in bare[2:].split(",")))
             continue
-        obsolete, keyword, piece = _read_line(path, number, line)
+        obsolete, keyword, piece = _read_line(path, number, line, "".join(lines[number : number + 1]))
         if keyword and keyword not in entry.expected:
             if entry.fields and not entry.is_whole and keyword in ("msgid", "msgctxt"):
                 raise lacking(entry)
@@ -175,19 +172,20 @@ def outline(path: str, lines: Sequence[str]) -> list[Outline]:
             )
         entry.obsolete = obsolete
         if keyword:
-            entry.fields.append(Field(keyword, [piece]))
-        elif entry.fields:
-            entry.fields[-1].pieces.append(piece)
-        else:
+            entry.fields.append(Field(keyword, number, []))
+        elif not entry.fields:
             raise BrokenCatalog(path, number, 1, Message("This string follows no `msgid` or `msgstr`."))
+        entry.fields[-1].pieces += filter(None, [piece])
     if entries and entries[-1].fields and not entries[-1].is_whole:
         raise lacking(entries[-1])
     return [entry for entry in entries if entry.fields]
 
 
-def _read_line(path: str, number: int, line: str) -> tuple[bool, str | None, Piece]:
+def _read_line(path: str, number: int, line: str, following: str) -> tuple[bool, str | None, Piece | None]:
     start = _START.match(line)
     assert start  # every part of the pattern is optional
+    if start[2] and start.end() == len(line) and following.removeprefix("#~").lstrip().startswith('"'):
+        return bool(start[1]), start[2], None
     string = _STRING.match(line, start.end())
     stop = string.end() if string else start.end()
     rest = line[stop:].rstrip(" \t")

@@ -75,6 +75,11 @@ def name_key(name: str) -> str:
     return " ".join(name.lower().replace("\\", "").replace("`", "").replace("*", "").split())
 
 
+def term_key(line: str) -> str:
+    """Of a glossary's term, which may have classifiers after it."""
+    return name_key(_ROLE_NAME.sub("", line.partition(" : ")[0]))
+
+
 def label_keys(name: str) -> list[str]:
     return [name_key(name), SECTION_MARK + name_key(name)]
 
@@ -105,6 +110,7 @@ class Mentions:
     sections: set[str] = field(default_factory=set)  # and of the labels that autosectionlabel may make
     asks: set[str] = field(default_factory=set)
     bare_asks: set[str] = field(default_factory=set)  # if the default role makes references
+    terms: list[str] = field(default_factory=list)  # those of the names that are in a glossary
     headings: list[str] = field(default_factory=list)  # as written, after the sign of their level
     includes: list[str] = field(default_factory=list)
     files: list[str] = field(default_factory=list)  # that its directives show
@@ -224,7 +230,8 @@ class _Reader:
             end = following
         for line in lines:
             if kind == "glossary":
-                self.found.names.add(name_key(_ROLE_NAME.sub("", line.partition(" : ")[0])))
+                self.found.names.add(term := term_key(line))
+                self.found.terms.append(term)
             else:
                 self.found.words.update(word_keys(line.partition(":")[0]))
                 self.found.asks.update(word_keys(line))

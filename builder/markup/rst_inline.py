@@ -83,13 +83,21 @@ class _Scanner:
         )
 
     def check_edges(self, inline: Inline) -> None:
-        text, start, end = self.text, inline.start - self.base, inline.end - self.base
+        text, end = self.text, inline.end - self.base
         inner = text[inline.inner.start - self.base : inline.inner.end - self.base]
         escapes_space = inline.kind is not Markup.CODE and inner.endswith("\\ ") and not inner[0].isspace()
         if inner != inner.strip() and not escapes_space:
             self.flaw("padded", inline)
-        elif (start and not may_precede(text[start - 1])) or not may_follow(text[end : end + 1]):
+        elif not self.may_start(inline) or not may_follow(text[end : end + 1]):
             self.flaw("glued", inline)
+
+    def may_start(self, inline: Inline) -> bool:
+        """docutils starts afresh after each piece of markup, as in *i*:sup:`th`."""
+        start = inline.start - self.base
+        follows_markup = any(
+            each.end == inline.start and each.kind is not Markup.ESCAPE for each in self.inlines[-2:]
+        )
+        return not start or follows_markup or bool(may_precede(self.text[start - 1]))
 
     def unclosed(self, start: int, end: int) -> int:
         self.flaws.append(Flaw("unclosed", self.span(start, end)))

@@ -1,10 +1,12 @@
 """How much of each page a language's catalogs translate, counted without a render."""
 
 import re
+from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from builder.compare.passages import passages_of, word_count
 from builder.core.errors import InputError
@@ -15,6 +17,8 @@ from builder.site.translations import located_in, reading_of
 
 _NOT_WORDS = re.compile(r"[\W_]+")
 _FEWEST_WORDS = 2  # a paragraph of one word may be a setting's value, which Sphinx does not extract
+# Where Sphinx may part what is one passage here: at a line, a cell, a classifier, or after a marker.
+_EDGE = re.compile(r"\n[ \t>]*+(?:\d{1,9}[.)] |\[\^[^]\n]{1,200}\]:|:[\w-]{1,30}: .*)?|[,|:]")
 
 
 @dataclass(frozen=True)
@@ -33,26 +37,55 @@ def _key(text: str) -> str:
     return _NOT_WORDS.sub("", text)
 
 
+class _Passage(NamedTuple):
+    words: int  # 0 unless Sphinx surely extracts it
+    lines: str = ""  # as written
+
+
+def _known_parts(lines: str, known: Sequence[str]) -> list[str]:
+    """The keys, among the sorted `known`, that make up a passage. Empty if some of its text is in none."""
+    pieces = [each for each in _EDGE.split(f"\n{lines}") if _key(each)]
+    parts, start = [], 0
+    while start < len(pieces):
+        key, longest = "", None
+        for end in range(start, len(pieces)):
+            key += _key(pieces[end])
+            at = bisect_left(known, key)
+            if at == len(known) or not known[at].startswith(key):
+                break
+            longest = (key, end) if known[at] == key else longest
+        if longest:
+            parts.append(longest[0])
+            start = longest[1]
+        elif word_count(pieces[start]) >= _FEWEST_WORDS:
+            return []
+        start += 1
+    return parts
+
+
 class CatalogProgress:
     """It keeps what it has read of the source's pages, for the next language."""
 
     def __init__(self, site: Site) -> None:
         self._site = site
-        self._pages: dict[str, dict[str, int]] = {}
+        self._pages: dict[str, dict[str, _Passage]] = {}
 
-    def _passages(self, docname: str) -> dict[str, int]:
-        """For the key of each text, its number of words if Sphinx surely extracts it, and else 0."""
+    def _passages(self, docname: str) -> dict[str, _Passage]:
+        """By key."""
         if docname not in self._pages:
             found = self._pages[docname] = {}
             with suppress(InputError):
                 path = self._site.layout.path(docname, self._site.layout.source.code) or ""
-                for each in passages_of(self._site.source(path)):
+                lines = (source := self._site.source(path)).text.split("\n")
+                for each in passages_of(source):
                     if each.tag == "tr":
-                        found |= {_key(cell): 0 for cell in each.text.split(" | ") if _key(cell) not in found}
+                        for cell in each.text.split(" | "):
+                            found.setdefault(_key(cell), _Passage(0))
                     elif not each.is_code:
                         is_long = len(each.words) >= _FEWEST_WORDS or each.tag.startswith("h")
                         is_sure = is_long and not each.text.startswith(("<", "!["))
-                        found[_key(each.text)] = len(each.words) * is_sure
+                        written = "\n".join(lines[each.line - 1 : each.end_line])
+                        found[_key(each.text)] = _Passage(len(each.words) * is_sure, written)
         return self._pages[docname]
 
     def _of_catalog(self, path: str, docnames: list[str]) -> Iterator[PageProgress]:
@@ -62,17 +95,21 @@ class CatalogProgress:
             return
         by_key = {_key(entry.msgid): entry for entry in catalog.entries}
         located: dict[str, list[Entry]] = defaultdict(list)
-        names = set(docnames)
+        names, known = set(docnames), sorted(by_key)
         for entry in catalog.entries:
             for docname in located_in(entry, names) if len(names) > 1 else names:
                 located[docname].append(entry)
         for docname in docnames:
             passages = self._passages(docname)
-            own = (*located[docname], *(by_key[key] for key in passages if key in by_key))
+            parts = {
+                key: [key] if key in by_key else _known_parts(each.lines, known)
+                for key, each in passages.items()
+            }
+            own = (*located[docname], *(by_key[key] for keys in parts.values() for key in keys))
             entries = {entry.key: entry for entry in own}.values()
             waiting = [entry for entry in entries if not entry.translated]
             fuzzy = sum(bool(entry.msgstr) for entry in waiting)
-            absent = [words for key, words in passages.items() if words and key not in by_key]
+            absent = [each.words for key, each in passages.items() if each.words and not parts[key]]
             words = sum(absent) + sum(word_count(entry.msgid) for entry in waiting)
             yield PageProgress(
                 docname, path, len(entries) - len(waiting), fuzzy, len(waiting) - fuzzy, len(absent), words

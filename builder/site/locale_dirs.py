@@ -60,7 +60,7 @@ def _plain_compact(settings: Mapping[str, Any], conf: Conf) -> bool | str | None
     if isinstance(given := settings.get("gettext_compact"), bool | str):
         return given
     values = conf.possible.get("gettext_compact")
-    if values is None or len(values) > 1 or any(COMPUTED in each for each in values):
+    if values is None or len(values) > 1 or values != conf.certain.get("gettext_compact"):
         return None
     return bool(values) and (values[0] in ("True", "1") or values[0])
 

@@ -2,6 +2,7 @@
 
 from builder.profiles import Profile
 from builder.site.dependants import scans_of
+from builder.site.glossaries import translated_terms
 from builder.site.index import ApiObject, Label
 from builder.site.site import Site
 
@@ -49,8 +50,9 @@ def list_documents(site: Site, language: str, asker: str) -> list[str]:
 
 def find_definers(site: Site, language: str, keys: list[str]) -> dict[str, list[str]]:
     """By key, the pages that may define it, apart from the labels and objects that the index is sure of."""
-    index, parts = site.index(language), site.inclusions.definers
-    return {key: pages[-_MOST_DEFINERS:] for key in keys if (pages := index.definers(key, parts))}
+    index, parts, terms = site.index(language), site.inclusions.definers, translated_terms(site, language)
+    found = {key: sorted({*index.definers(key, parts), *terms.get(key, ())}) for key in keys}
+    return {key: pages[-_MOST_DEFINERS:] for key, pages in found.items() if pages}
 
 
 def pages_that_count(site: Site, language: str) -> tuple[list[str], list[str]]:

@@ -69,6 +69,7 @@ def test_entries_have_their_text_and_lines(save):
         ('msgid "a"\nmsgstr “b”\n', 7, "straight quotes"),
         ('msgid "a"\nmsgstr ""\nb\n', 8, "straight quotes"),
         ('msgid "a"\n\nmsgid "b"\nmsgstr ""\n', 6, "no `msgstr`"),
+        ('msgid "a"\nmsgstr\n', 7, "straight quotes"),
         ('msgid "a"\n', 6, "no `msgstr`"),
         ('msgid "a"\nmsgstr "b"\nmsgstr "c"\n', 8, "must come here"),
         ('msgid "a"\nmsgstr[0] "b"\n', 7, "must come here"),
@@ -118,3 +119,18 @@ def test_a_translation_is_wrapped_as_its_catalog_is():
     assert wrapped.split("\n\n")[1] == by_gettext.stdout.split("\n\n")[1]
     unwrapped = read(f'{HEADER}msgid "{"word " * 30}"\nmsgstr ""\n')
     assert with_translation(unwrapped, unwrapped.entries[0], text).endswith(f'msgstr "{text}"\n')
+
+
+def test_a_string_may_start_below_its_keyword():
+    catalog = read(HEADER + 'msgid\n"a"\nmsgstr\n"b"\n')
+    [entry] = catalog.entries
+    assert (entry.msgid, entry.msgstr, entry.msgstr_line) == ("a", "b", 8)
+    assert with_translation(catalog, entry, "c") == HEADER + 'msgid\n"a"\nmsgstr\n"c"\n'
+
+
+def test_a_charset_that_lacks_a_character_loses_every_translation_as_in_sphinx():
+    text = HEADER.replace("UTF-8", "ISO-8859-1") + 'msgid "a"\nmsgstr "été"\n'
+    assert reading_of_source(Source("a.po", text)).translations == {"a": ("été", False)}
+    reading = reading_of_source(Source("a.po", text + '\nmsgid "b"\nmsgstr "l’eau"\n'))
+    assert (reading.translations, reading.catalog.finding.line) == ({}, 1)
+    assert "has no “’”" in reading.catalog.finding.message.en

@@ -31,6 +31,11 @@ def site_of(files):
         ("gettext_compact = False", "docs/locales/fr/LC_MESSAGES/guide.po", []),
         ("gettext_compact = True", "docs/locales/fr/LC_MESSAGES/guide/care.po", []),
         ("gettext_compact = 'all'", "docs/locales/fr/LC_MESSAGES/all.po", EVERY_PAGE),
+        (
+            "gettext_compact = False\nif pot:\n    gettext_compact = 'all'",
+            "docs/locales/fr/LC_MESSAGES/guide/care.po",
+            ["guide/care"],
+        ),
         ("locale_dirs = ['../po']", "po/fr/LC_MESSAGES/index.po", ["index"]),
         ("locale_dirs = ['../po']", "docs/locales/fr/LC_MESSAGES/index.po", []),
         ("locale_dirs = [where()]", "translations/fr/LC_MESSAGES/guide/care.po", ["guide/care"]),

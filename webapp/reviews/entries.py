@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from builder.core.errors import InputError
 from builder.core.messages import Message
 from builder.core.text import Source
+from builder.lint import refusal_of
 from builder.markup import Catalog, Entry, read_catalog, with_translation
 from builder.site import catalog_at
 from webapp.jobs.models import INTERACTIVE
@@ -75,6 +76,17 @@ def _as_translation(catalog: Catalog, request: CatalogLines) -> str | None:
     return "\n".join(after[request.line - 1 : len(after) - (len(before) - request.end_line)])
 
 
+def _fault(catalog: Catalog, request: CatalogLines, suggested: list[str]) -> Message | None:
+    lines = catalog.source.text.split("\n")
+    lines[request.line - 1 : request.end_line] = suggested
+    try:
+        after = read_catalog(Source(request.path, "\n".join(lines)))
+    except InputError as error:
+        return error.failure.message
+    entries = filter(None, map(after.entry_at, range(request.line, request.line + len(suggested))))
+    return next(filter(None, map(refusal_of, entries)), None)
+
+
 @job("reviews.fit_to_catalog", INTERACTIVE)
 def fit_to_catalog(request: CatalogLines) -> str:
     """The suggestion as lines of the catalog. Raises InputError if it would break the file."""
@@ -83,13 +95,9 @@ def fit_to_catalog(request: CatalogLines) -> str:
     is_plain = not _KEYWORD.search(request.suggestion)
     entry = catalog.entry_at(request.line)
     deletes_entry = entry and request.line <= entry.msgid_line and not request.suggestion
-    if is_plain and not deletes_entry and (fitted := _as_translation(catalog, request)) is not None:
-        return fitted
-    lines = catalog.source.text.split("\n")
-    lines[request.line - 1 : request.end_line] = lines_of(request.suggestion)
-    try:
-        read_catalog(Source(request.path, "\n".join(lines)))
-    except InputError as error:
-        said = Message("This suggestion would break the catalog. {cause}", cause=error.failure.message)
-        raise InputError("bad-suggestion", said) from None
-    return request.suggestion
+    fitted = _as_translation(catalog, request) if is_plain and not deletes_entry else None
+    suggestion = request.suggestion if fitted is None else fitted
+    if cause := _fault(catalog, request, lines_of(suggestion)):
+        said = Message("This suggestion would break the catalog. {cause}", cause=cause)
+        raise InputError("bad-suggestion", said)
+    return suggestion

@@ -65,6 +65,16 @@ def refused_fields(catalog: Catalog) -> Iterator[tuple[Entry, Field, Message, Se
             yield entry, entry.msgstr_fields[plurals], said, Severity.WARNING
 
 
+def refusal_of(entry: Entry) -> Message | None:
+    """Why `msgfmt -c` refuses an entry of one form. Prose that is flagged for its “50% of” is let through."""
+    if not entry.translated or entry.plural:
+        return None
+    is_format = any(each != "%%" for each in _PLACEHOLDER.findall(entry.msgid))
+    flags = sorted(entry.flags & PYTHON_FORMATS) if is_format else []
+    faults = [format_fault(flag, entry.msgid, entry.msgstr, may_omit_names=False) for flag in flags]
+    return next(filter(None, [*(said for _, said in _faults_of(entry, None)), *faults]), None)
+
+
 def refusals(catalog: Catalog) -> Iterator[Finding]:
     """What `msgfmt -c` refuses in a catalog that Sphinx can read."""
     yield from (

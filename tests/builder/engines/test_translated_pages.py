@@ -11,7 +11,7 @@ from builder.pipeline import Pipeline, changed_pages
 from builder.sources.changes import Change, ChangeKind, overlay_changes
 from tests.support.catalogs import FILL, GUIDE_JA, JA_GUIDE, JA_INDEX, TRANSLATED_SITE, catalog, line_of
 from tests.support.project_engine import project_engine
-from tests.support.sites import encoded, parsed, site_with
+from tests.support.sites import encoded, links, parsed, site_with
 
 pytestmark = pytest.mark.slow
 FUZZY = ["Wait for the click."]
@@ -188,3 +188,17 @@ def test_a_finding_on_an_entry_that_only_moved_is_not_new(checker, base):
     [page] = changed_pages(site, before, changes)
     found = {(each.line, each.new) for each in checker.check_change(site, before, page).findings}
     assert found == {(line_of(text, "電源"), False), (line_of(text, "注ぐ"), True)}
+
+
+def test_a_reference_finds_a_term_by_its_translation(checker, base):
+    glossary = "\n.. glossary::\n\n   spout : parts\n      It pours.\n"
+    site, _ = changed(
+        base,
+        {
+            "docs/index.rst": TRANSLATED_SITE["docs/index.rst"] + glossary,
+            JA_INDEX: catalog("ja", {"spout : parts": "注ぎ口 : 部品", "spout": "注ぎ口"}),
+            JA_GUIDE: catalog("ja", {"Descale it monthly.": ":term:`注ぎ口` を洗います。 #noqa"}),
+        },
+    )
+    rendered = checker.render(site, checker.page_of(site, "ja", "guide/care"))
+    assert (links(rendered.html), rendered.warnings) == ([("注ぎ口", "../index.html#term-spout")], ())

@@ -89,6 +89,7 @@ def test_one_fault_gives_one_finding_on_its_translation(found, suffix, msgid, ms
 
 
 SOUND = [
+    ("rst", "The *n*\\ th item.", "第 *n*:sup:`th` 项。"),
     ("rst", ":class:`A` and :func:`b`.", ":func:`b` 和 :class:`A`。"),
     ("rst", "See :ref:`install`.", "参见\\ :ref:`安装说明 <install>`。"),
     ("rst", "An :term:`iterable`.", "一个 :term:`可迭代对象`。"),
@@ -302,6 +303,16 @@ def test_fixes_go_through_escapes_and_wrapping_and_touch_nothing_else(site, save
 def test_a_term_that_references_may_name_is_only_suggested_a_fix(found):
     [finding] = found(entry("Python Path", "Python路径").replace("page.rst", "glossary.rst"))
     assert (finding.rule, finding.fix, bool(finding.suggestion)) == ("cjk-latin-spacing", None, True)
+
+
+def test_the_source_pages_tell_of_terms_and_of_alt_texts(lint):
+    path = "docs/locales/zh_CN/LC_MESSAGES/index.po"
+    page = ".. glossary::\n\n   API key\n      Secret.\n\n.. image:: a.png\n   :alt: Step one.\n"
+    text = HEADER + entry("API key", "API密钥") + entry("Step one.", "1. 第一步。")
+    [finding] = lint(text, path, {"docs/index.rst": page}, profile="sphinx")
+    assert (finding.rule, finding.fix, bool(finding.suggestion)) == ("cjk-latin-spacing", None, True)
+    as_prose = lint(text, path, {"docs/index.rst": "API key\n\nStep one.\n"}, profile="sphinx")
+    assert [each.rule for each in as_prose if each.fix] == ["cjk-latin-spacing", "entry-not-shown"]
 
 
 def test_a_warning_of_sphinx_is_reported_unless_a_rule_explains_it(found):

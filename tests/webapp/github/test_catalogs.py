@@ -44,3 +44,13 @@ def test_lines_of_a_catalog_are_taken_as_typed_unless_they_break_it(lin, number)
     reply = f"/threads/{thread['id']}/comments"
     refusal = lin.on(number, "POST", reply, status=400, suggestion='msgstr "注ぐ')
     assert "closing quote" in refusal["message"]
+    refusal = lin.on(number, "POST", reply, status=400, suggestion='msgstr "注ぐ\\n"')
+    assert "start or end" in refusal["message"]
+
+
+def test_a_suggestion_must_keep_the_placeholders_of_a_format_string(galley, lin, number):
+    text = EDITED + '\n#, python-format\nmsgid "Pour %s"\nmsgstr "%s をそそぐ"\n'
+    number, line = galley.built_pull({JA_GUIDE: text}), line_of(text, "%s をそそぐ")
+    thread = lin.comment(number, line, "", JA_GUIDE, suggestion="%s を注ぐ")
+    refusal = lin.on(number, "POST", f"/threads/{thread['id']}/comments", status=400, suggestion="注ぐ")
+    assert "lacks the source's “%s”" in refusal["message"]

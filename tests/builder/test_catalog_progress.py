@@ -1,0 +1,35 @@
+"""Passages that Sphinx extracts in parts are not taken for ones that a catalog lacks."""
+
+import pytest
+
+from builder.pipeline.catalog_progress import CatalogProgress
+from tests.support.catalogs import catalog
+from tests.support.sites import site_with
+
+PARTS = ["Cold water", "Hot tea, with milk"]
+
+
+def progress(suffix, text):
+    files = {
+        f"docs/index.{suffix}": text,
+        "docs/locales/de/LC_MESSAGES/index.po": catalog("de", dict.fromkeys(PARTS, "Tee")),
+    }
+    [page] = CatalogProgress(site_with(profile="sphinx", base=files)).of("de")
+    return page.translated, page.absent
+
+
+@pytest.mark.parametrize(
+    ("suffix", "text"),
+    [
+        ("md", "```{note}\n{0}\n\n{1}\n```\n"),
+        ("md", "```{note}\n{0}\n1. {1}\n```\n"),
+        ("md", "{0}\n\n[^the-note]: {1}\n"),
+        ("md", "{0}\n: {1}\n"),
+        ("rst", '.. csv-table::\n\n   {0},"{1}"\n'),
+        ("rst", "{0} : {1}\n   Drink.\n"),
+    ],
+)
+def test_a_passage_is_absent_only_once_it_is_reworded(suffix, text):
+    text = text.replace("{0}", PARTS[0]).replace("{1}", PARTS[1])
+    assert progress(suffix, text) == (2, 0)
+    assert progress(suffix, text.replace("milk", "milk too")) == (2, 1)
