@@ -2,10 +2,11 @@
 
 import re
 import unicodedata
+from collections import Counter
 
 from rapidfuzz.distance import OSA, Prefix
 
-from builder.compare.passages import Passage
+from builder.compare.passages import Passage, with_entities_read
 from builder.core.sequences import common_items, gaps
 from builder.languages.english_words import is_word
 
@@ -23,9 +24,16 @@ _PROMISED = re.compile(r"\bwill (?:also |not |be ){0,3}(support|deprecat|availab
 _TO_COME, _DONE = re.compile(r"\bwill be (\w+)"), re.compile(r"\b(?:has|have) been (\w+)")
 _BOUND = re.compile(r"[\[(][^\[\](),]{1,20},[^\[\](),]{1,20}[\])]|[≤≥≠]")
 _OF_A_RANGE = re.compile(r"\b(?:range|interval)|范围|区间")
+_ITEM_NUMBER = re.compile(r"^\W{0,4}\d{1,3}[、.)](?!\d)")
+_FULL_STOP = re.compile(r"[.!?](?!\S)|[。！？]")
+# A fault of form is what the subject speaks of, as in "Fix spelling" but not in "Fix the spelling checker".
+_THEN = r"(?= ?(?:[^\w -]|$)| (?:-|(?:in|of|on|to|from|and|errors?|mistakes?|issues?|fix\w*|update)\b))"
+_MEND = r"\b(?:fix|correct|resolve|silence)\w*:?(?: [\w.,/-]+){0,3} "
 _TIDYING = re.compile(
-    r"\b(?:typos?|spelling|grammar|proofread\w*)\b|错别字|拼写"
-    r"|\b(?:fix|resolve|silence)\w*(?: \w+){0,2} (?:links?|warnings|formatting|markup)\b",
+    r"\btypos?\b(?![ -](?:check|hook|tool))|\bproofread(?:ing|s)?\b"
+    r"|错别字(?!检)|拼写错误(?!检)|(?:修[复正改]|[更纠]正)拼写(?!检)"
+    rf"|(?:{_MEND}|(?:^|[]:] ?)(?:minor |improve )?)(?:spelling|grammar){_THEN}"
+    rf"|{_MEND}(?:links?|warnings|formatting|markup){_THEN}",
     re.IGNORECASE,
 )
 
@@ -33,6 +41,33 @@ _TIDYING = re.compile(
 def only_tidies(subject: str) -> bool:
     """Whether a commit's subject says that it mends the form of pages."""
     return bool(_TIDYING.search(subject))
+
+
+def sentence_count(passage: Passage) -> int:
+    return len(_FULL_STOP.findall(passage.shown))
+
+
+def _letters(text: str) -> str:
+    text = _ITEM_NUMBER.sub("", unicodedata.normalize("NFKC", with_entities_read(text)))
+    return "".join(char for char in text if unicodedata.category(char)[0] in "LMN")
+
+
+def only_repunctuates(old: Passage, new: Passage) -> bool:
+    """Whether they have the same letters and digits.
+
+    The text as written is compared too, since punctuation decides what is markup: `<<x>>` holds a tag.
+    """
+    return _letters(old.shown) == _letters(new.shown) or _letters(old.text) == _letters(new.text)
+
+
+def changed_terms(old: Passage, new: Passage) -> set[tuple[str, bool]]:
+    """The words, signs and bounds that an edit adds or takes out, each with whether it is added."""
+    before, after = (Counter([*each.words, *bounds(each)]) for each in (old, new))
+    return {
+        (term, after[term] > before[term])
+        for term in before | after
+        if after[term] != before[term] and term not in _IGNORED
+    }
 
 
 def _stems(word: str) -> set[str]:

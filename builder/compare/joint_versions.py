@@ -9,14 +9,14 @@ from builder.compare.passages import Passage
 
 def rewording_versions(translation: Sequence[Lineage]) -> set[int]:
     removals = {each.removed for each in translation if each.removed is not None}
-    return removals.union(*(each.rewordings() for each in translation))
+    return removals | {order for each in translation for order, _ in each.translations()}
 
 
 def joint_versions(translation: Sequence[Lineage], source_of: Mapping[Lineage, Lineage]) -> set[int]:
     """Those that change a passage in both pages. One with no partner now may have had one then."""
     joint = rewording_versions([each for each in translation if each not in source_of])
     for translated, source in source_of.items():
-        joint |= {order for order, _ in source.states}.intersection(translated.rewordings())
+        joint |= dict(source.states).keys() & dict(translated.translations())
     return joint
 
 

@@ -3,10 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from rapidfuzz.distance import Indel
 
-from builder.compare.copy_edits import says_the_same
+from builder.compare.copy_edits import only_repunctuates, says_the_same
 from builder.compare.passages import Passage
 from builder.core.sequences import NEVER, best_matches, common_items, gaps, reach_for
 
@@ -35,8 +36,16 @@ class Lineage:
 
     def rewordings(self) -> list[int]:
         """When it was written, and each time that it came to say something else."""
-        steps = zip(self.states, self.states[1:], strict=False)
+        steps = pairwise(self.states)
         return [self.born, *(order for (_, old), (order, new) in steps if not says_the_same(old, new))]
+
+    def translations(self) -> list[tuple[int, Passage]]:
+        """The states in which a translator worked on its words. A sign alone is no proof of that."""
+        return self.states[:1] + [
+            (order, new)
+            for (_, old), (order, new) in pairwise(self.states)
+            if not only_repunctuates(old, new) and not says_the_same(old, new)
+        ]
 
 
 def _successors(old: Sequence[Passage], new: Sequence[Passage]) -> dict[int, int]:

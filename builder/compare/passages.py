@@ -6,7 +6,7 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from html import escape
+from html import escape, unescape
 from itertools import groupby
 
 from builder.compare.alignment import align
@@ -26,12 +26,18 @@ _CONTRACTED_NOT = re.compile("n['’]t\\b")
 _COMMENT = re.compile(r"(?:^|\s)(?:#|//|:?(?:caption|alt):)(?:[^!-~]|$).*|#[^\0-\x7f].*")
 _ADDRESS = re.compile(r"""(?:src|href)=["']?([^"'\s>]+)""")
 _TAG = re.compile(r"<!--.*?(?:-->|$)|</?[A-Za-z][^<>]*>", re.S)
+_ENTITY = re.compile(r"&#?\w{1,32};")
 _UNSEEN = (Kind.COMMENT, Kind.TARGET, Kind.OTHER, Kind.ITEM, Kind.FIELD, Kind.QUOTE, Kind.TABLE)
 _LITERAL = (Markup.CODE, Markup.MATH, Markup.ROLE, Markup.DEFAULT_ROLE)
 
 
 def _folded(text: str) -> str:
     return unicodedata.normalize("NFKC", text)
+
+
+def with_entities_read(text: str) -> str:
+    """Only those that end in a semicolon, since `?a=1&copy=2` holds none."""
+    return _ENTITY.sub(lambda entity: unescape(entity[0]), text)
 
 
 def word_count(text: str) -> int:
@@ -88,7 +94,7 @@ def _shown(run: Run) -> str:
         seen = each.words or (each.inner if each.kind in _LITERAL else None)
         pieces += [run.text[at - run.start : each.start - run.start], run.read(seen) if seen else " "]
         at = each.end
-    return _TAG.sub(" ", "".join(pieces) + run.text[at - run.start :])
+    return with_entities_read(_TAG.sub(" ", "".join(pieces) + run.text[at - run.start :]))
 
 
 def _links(run: Run) -> list[str]:

@@ -1,17 +1,17 @@
 """Which passages of a source page have changed since their translation was last brought up to date."""
 
-import posixpath
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from rapidfuzz.distance import Indel
 
-from builder.compare.copy_edits import bounds, moves_a_bound, says_the_same
+from builder.compare.copy_edits import bounds, changed_terms, moves_a_bound, says_the_same, sentence_count
 from builder.compare.joint_versions import joint_versions, regrouping_versions, rewording_versions
+from builder.compare.leftovers import facts_in, keeps_what_was_replaced, replaced_facts
 from builder.compare.lineage import Lineage, lineages
 from builder.compare.passages import Passage, partners
 from builder.core.sequences import gaps, longest_chain
@@ -49,31 +49,6 @@ def _is_foreign(passage: Passage) -> bool:
     return foreign > (0 if passage.is_code else len(passage.words) / 2)
 
 
-def _targets(passage: Passage) -> set[str]:
-    """The pages and files that it leads to. Each language has its own folders, suffixes and anchors."""
-    names = (posixpath.basename(link.partition("#")[0].rstrip("/")) for link in passage.links)
-    return {posixpath.splitext(name)[0].casefold() for name in names} - {""}
-
-
-def _has(passage: Passage, facts: frozenset[str]) -> frozenset[str]:
-    """Those that it has, also where it leaves a name out of code font."""
-    return facts & (passage.facts | set(re.findall(r"\w+", passage.shown, re.ASCII)))
-
-
-def _replaced_facts(before: Passage, after: Passage) -> tuple[frozenset[str], frozenset[str]]:
-    """Those that an edit took out, and those that it brought in."""
-    return before.facts - _has(after, before.facts), after.facts - _has(before, after.facts)
-
-
-def _keeps_what_was_replaced(before: Passage, after: Passage, translation: Passage) -> bool:
-    """Whether the translation has a number, name or link that the source replaced, and not its successor."""
-    gone, come = _replaced_facts(before, after)
-    if gone and come and _has(translation, gone) == gone and not _has(translation, come):
-        return True
-    old, new, kept = _targets(before), _targets(after), _targets(translation)
-    return bool((old - new) & kept and new - old) and not (new - old) & kept
-
-
 def _names(passage: Passage) -> set[str]:
     return set(_NAME.findall(passage.shown.casefold()))
 
@@ -96,8 +71,8 @@ def _already_agrees(before: Passage, after: Passage, translation: Passage) -> bo
         return True  # the source's own text was translated
     if moves_a_bound(before, after) and bounds(after) == bounds(translation):
         return True
-    gone, come = _replaced_facts(before, after)
-    return bool(gone or come) and _has(translation, come) == come and not _has(translation, gone)
+    gone, come = replaced_facts(before, after)
+    return bool(gone or come) and facts_in(translation, come) == come and not facts_in(translation, gone)
 
 
 def _may_be_polish(before: Passage, after: Passage) -> bool:
@@ -117,39 +92,68 @@ def _numbers(passage: Passage) -> set[str]:
     return {fact for fact in passage.facts if fact[-1].isdigit()}
 
 
+def _may_be_tidying(before: Passage, after: Passage) -> bool:
+    """It adds no clause or sentence, and replaces no number."""
+    growth = len(after.words) - len(before.words)
+    if growth >= _CLAUSE or (growth > 1 and sentence_count(after) > sentence_count(before)):
+        return False
+    return not (_numbers(before) - _numbers(after) and _numbers(after) - _numbers(before))
+
+
+@dataclass(frozen=True)
+class _Excuses:
+    """The versions of the source in which some rewording does not count."""
+
+    joint: Collection[int]  # reword a passage in both pages, which excuses everything
+    mixed: Collection[int]  # work on other passages of the translation, which excuses polish
+    tidying: Collection[int]  # are said by their authors to mend the form
+
+    def cover(self, order: int, before: Passage, after: Passage) -> bool:
+        return (
+            order in self.joint
+            or (order in self.mixed and _may_be_polish(before, after))
+            or (order in self.tidying and _may_be_tidying(before, after))
+        )
+
+
+def _is_followed(before: Passage, after: Passage, translation: Lineage) -> bool:
+    """Whether the translation had the very same edit, as of `>` to `<`, which needs no rewording."""
+    change = changed_terms(before, after)
+    steps = pairwise(passage for _, passage in translation.states)
+    return bool(change) and any(change <= changed_terms(*step) for step in steps)
+
+
 def _edit(
     source: Lineage,
     translation: Lineage,
-    minor: Collection[int],
-    mixed: Collection[int],
+    excuses: _Excuses,
     names: Collection[str],
+    languages: tuple[Language, Language],
 ) -> StalePassage | None:
-    """Rewording in the `minor` versions does not count, and nor does polish in the `mixed` ones, which also
-    work on other passages of the translation. `names` are the words left untranslated.
-    """
-    now, translated = source.now, translation.now
+    """`names` are the words left untranslated."""
+    now = source.now
 
     def stale(before: Passage, order: int) -> StalePassage:
-        lines, words = (_lines(now), _lines(translated)), max(1, Indel.distance(before.words, now.words))
+        lines, words = (_lines(now), _lines(translation.now)), max(1, Indel.distance(before.words, now.words))
         return StalePassage(Staleness.EDITED, before.text, now.text, *lines, words, order)
 
-    updated, rewordings = translation.rewordings()[-1], source.rewordings()
-    if source.born > updated:
-        updated = source.born  # the translation had it first
-    polished = {
-        order
-        for (_, old), (order, new) in pairwise(source.states)
-        if order in mixed and _may_be_polish(old, new)
-    }
-    rewordings = [order for order in rewordings if order not in polished]
-    first = next((order for order in rewordings if order > updated and order not in minor), None)
-    before = None if first is None else source.at(first - 1)
-    if first is not None and before and _is_news(before, now, source.born > translation.born):
+    updated, translated = translation.translations()[-1]
+    edits = [(order, old, new) for (_, old), (order, new) in pairwise(source.states)]
+    unanswered = (
+        (order, old)
+        for order, old, new in edits
+        if order > updated
+        and not (
+            says_the_same(old, new) or excuses.cover(order, old, new) or _is_followed(old, new, translation)
+        )
+    )
+    for order, before in islice(unanswered, 1):
         agrees = _already_agrees(before, now, translated) or _mends_a_name(before, now, translated, names)
-        return None if agrees else stale(before, first)
+        if _is_news(before, now, source.born > translation.born) and not agrees:
+            return stale(before, order)
     # Work on a translation does not make it current while it keeps a number, name or link that is gone.
-    for (_, before), (order, _) in reversed(list(pairwise(source.states))):
-        if _keeps_what_was_replaced(before, now, translated):
+    for order, before, _ in reversed(edits):
+        if keeps_what_was_replaced(before, now, translation, languages):
             return stale(before, order)
     return None
 
@@ -191,7 +195,11 @@ def _removals(
         [each.now for each in source], [each.now for each in translation], languages
     ).items():
         lost, kept = source[ours], translation[at]
-        if at in alone and lost.removed is not None and lost.born <= kept.rewordings()[-1] < lost.removed:
+        if (
+            at in alone
+            and lost.removed is not None
+            and lost.born <= kept.translations()[-1][0] < lost.removed
+        ):
             words = len(lost.now.words)
             yield (
                 at,
@@ -259,14 +267,21 @@ def stale_passages(
         minor |= mixed & regrouping_versions(with_removed)
     begun = max(source_versions[0][0], translation_versions[0][0])
     added = list(_additions(source, translation, matched, begun))
-    # Tidying may split a paragraph, but "Add a section and fix a typo" does add a section.
-    sizes = Counter(each.order for _, each in added)
-    only_tidied = {order for order in tidying if sizes[order] < 2}
     found = _joined(added)
     if alone := set(range(len(translation))) - set(matched.values()):
         found += _joined(_removals(with_removed, translation, alone, languages))
-    found = [each for each in found if each.order not in minor and each.order not in only_tidied]
-    minor.update(tidying)
+    # Tidying may split a paragraph or join two, but that leaves the page about as long as it was.
+    sizes = Counter(each.order for _, each in added)
+    lengths = [(order, sum(len(each.words) for each in passages)) for order, passages in source_versions]
+    growth = {order: new - old for (_, old), (order, new) in pairwise(lengths)}
+    only_tidied = {order for order in tidying if sizes[order] < 2}
+    found = [
+        each
+        for each in found
+        if each.order not in minor
+        and not (each.order in only_tidied and 2 * abs(growth[each.order]) < each.words)
+    ]
+    excuses = _Excuses(minor, mixed, tidying)
     names = {
         name
         for each in translation
@@ -274,7 +289,7 @@ def stale_passages(
         for name in _names(each.now)
     }
     found += filter(
-        None, (_edit(source[at], translation[matched[at]], minor, mixed, names) for at in matched)
+        None, (_edit(source[at], translation[matched[at]], excuses, names, languages) for at in matched)
     )
     caught_up = _written_from_translation(source, translation, matched)
     found = [each for each in found if each.order not in caught_up]
