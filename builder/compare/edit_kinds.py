@@ -136,14 +136,17 @@ def _blocks(lines: Sequence[str]) -> int:
     )
 
 
+def _of_blank_lines(old: int, new: int, is_at_an_end: bool) -> Edit:
+    """The only blank line between two blocks has a meaning, and any other has none."""
+    is_spare = is_at_an_end or min(old, new) > 0
+    kind = "blank lines", "more" if old < new else "fewer", "spare" if is_spare else "only"
+    return Edit(Sample("", "\n" * old, "\n" * new, ""), (kind,))
+
+
 def _of_lines(old: Sequence[str], new: Sequence[str], names: Sequence[tuple[str, str]]) -> Edit:
     removed, added = (
         "\n".join(_spaced(line.strip()) for line in side if line.strip()) for side in (old, new)
     )
-    if not removed + added:
-        return Edit(
-            Sample("", "\n" * len(old), "\n" * len(new), ""), (("blank lines", str(len(old) < len(new))),)
-        )
     indents = " ".join(str(_indent(line)) for line in new if line.strip())
     written = _with_own_name(added, names)
     # What gives way to the name differs on every page, but a block too many may have gone by mistake.
@@ -175,8 +178,12 @@ def edits_of(before: str, after: str, name: str) -> Iterator[Edit]:
             yield from _in_line(old[one], new[other], names)
         for some, others in gaps(pairs, left, right):
             lines = old[some.start : some.stop], new[others.start : others.stop]
-            if lines[0] != lines[1]:
+            if lines[0] == lines[1]:
+                continue
+            if any(map(str.strip, lines[0] + lines[1])):
                 yield _of_lines(*lines, names)
+            else:
+                yield _of_blank_lines(len(some), len(others), some.start == 0 or some.stop == len(old))
 
 
 def shortened(sample: Sample) -> Sample:

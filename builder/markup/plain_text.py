@@ -5,7 +5,9 @@ It runs unconfined, so every pattern here takes linear time.
 
 import html
 import re
+from collections.abc import Iterator, Mapping
 
+_MOST_SUBSTITUTED = 5000
 _OPTION = (
     r":(?:name|class|alt|width|height|scale|align|target|widths|header-rows|maxdepth|hidden|glob|linenos"
     r"|emphasize-lines|language|orphan):.*"
@@ -37,32 +39,65 @@ _MARKDOWN_BLOCKS = re.compile(
     r"|[-=|: ]{3,}+$|#{1,6}[ \t]|>|(?:[-*+]|\d{1,3}\.)[ \t])",
     re.MULTILINE,
 )
+_BLOCK_TAGS = r"br|center|details|div|h\d|li|ol|p|pre|summary|table|tbody|td|th|thead|tr|ul"
+_BLOCK_TAG = re.compile(rf"</?(?:{_BLOCK_TAGS})\b")
 _MARKDOWN_INLINE = re.compile(
     r"\\([!-/:-@\[-`{-~])|\{[\w:.-]{1,30}\}`([^`<]{1,500}?) <[^`<>]{1,500}>`"
     r"|(?:\{[\w:.-]{1,30}\})?`([^`\n]{1,500})`|\*\*|\[\^[^][\n]{1,200}\]"
     r"|!\[[^][\n]{0,200}\]\([^()\n]*+\)|\[([^][]{1,500})\]\([^()\n]*+\)"
-    r"|</?(?:a|b|br|center|code|details|div|em|font|h\d|i|img|li|ol|p|span|strong|sub|summary|sup|table"
-    r"|tbody|td|th|thead|tr|ul)\b[^<>]{0,500}>"
+    rf"|</?(?:{_BLOCK_TAGS}|a|b|code|del|em|font|i|img|ins|kbd|mark|s|small|span|strong|sub|sup|u)\b[^<>]{{0,500}}>"
 )
 # Front matter and comments. A comment that is never closed is text, and so is one in a code span.
 _MARKDOWN_HIDDEN = re.compile(
     r"\A\n---\n(?=[\w-]{1,60}:).*?\n---(?=\n)|(?<!`)<!--(?>(?:(?!<!--|-->).)*)-->", re.DOTALL
 )
+_FENCE = re.compile(r"\n[ \t]*+(```++|~~~++)([^`\n]*+)$", re.MULTILINE)
+_SUBSTITUTION = re.compile(r"\|([^|\s][^|\n]{0,100})\|")
+_REPLACEMENT = re.compile(rf"\.\. ++{_SUBSTITUTION.pattern} ++replace:: ++(.{{1,200}})")
 _LAST_NAME_ONLY = re.compile(r"(?<=[:}]`)~(?>(?:\w{0,100}+\.){1,20})")
 
 
 def _kept(match: re.Match[str]) -> str:
     if match.lastindex:
         return match[match.lastindex]
-    return " " if match[0].startswith("<") else ""
+    return " " if _BLOCK_TAG.match(match[0]) else ""
 
 
-def plain_text(text: str, is_rst: bool) -> str:
+def substitutions_in(rst: str) -> dict[str, str]:
+    return dict(_REPLACEMENT.findall(rst))
+
+
+def _markdown_prose(text: str) -> str:
+    text = _MARKDOWN_BLOCKS.sub("\n", _MARKDOWN_HIDDEN.sub("", text))
+    return html.unescape(_MARKDOWN_INLINE.sub(_kept, text))
+
+
+def _markdown_parts(text: str) -> Iterator[str]:
+    """Fenced code is kept as it is. A directive's fence holds prose."""
+    start, opened = 0, list[re.Match[str]]()
+    for fence in _FENCE.finditer(text):
+        in_code = bool(opened) and not opened[-1][2].lstrip().startswith("{")
+        if opened and fence[1].startswith(opened[-1][1]) and not fence[2].strip():
+            opener = opened.pop()
+            if in_code:
+                yield _markdown_prose(text[start : opener.start()])
+                yield text[opener.end() : fence.start()]
+                start = fence.end()
+        elif not in_code:
+            opened.append(fence)
+    yield _markdown_prose(text[start:])
+
+
+def plain_text(text: str, is_rst: bool, substitutions: Mapping[str, str] | None = None) -> str:
     """On one line. Code is kept, and comments, addresses and markup are left out."""
     text = _LAST_NAME_ONLY.sub("", f"\n{text}")
     if is_rst:
-        text = _RST_INLINE.sub(_kept, _RST_BLOCKS.sub("\n", _RST_COMMENT_BODY.sub("", text)))
+        text = _RST_BLOCKS.sub("\n", _RST_COMMENT_BODY.sub("", text))
+        if substitutions:
+            text = _SUBSTITUTION.sub(
+                lambda found: substitutions.get(found[1], found[0]), text, _MOST_SUBSTITUTED
+            )
+        text = _RST_INLINE.sub(_kept, text)
     else:
-        text = _MARKDOWN_BLOCKS.sub("\n", _MARKDOWN_HIDDEN.sub("", text))
-        text = html.unescape(_MARKDOWN_INLINE.sub(_kept, text))
+        text = " ".join(_markdown_parts(text))
     return " ".join(word for word in text.split() if word != "|")  # the bars of a table

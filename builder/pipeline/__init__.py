@@ -20,11 +20,11 @@ from builder.pipeline.edited_pages import changed_pages, refuse_too_many
 from builder.pipeline.grouping import FEWEST_GROUPED, group_changes
 from builder.pipeline.local_files import LocalFiles, LocalPage, find_repository, folder_snapshot, named_pages
 from builder.pipeline.notices import CODE_NOT_RUN, change_notices, new_languages
-from builder.pipeline.pages_from_code import pages_from_code
 from builder.pipeline.pasting import pasted_page
 from builder.pipeline.pipeline import Pipeline
 from builder.pipeline.recognition import GENERAL_PROFILE, checked_profile, profile_for
 from builder.pipeline.saving import ChangedMeanwhileError, replace_content
+from builder.pipeline.searching import pages_from_code
 from builder.pipeline.side_effects import (
     MOST_CHECKED,
     lint_beyond_edits,

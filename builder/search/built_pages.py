@@ -16,6 +16,6 @@ class BuiltPage(NamedTuple):
 
 def built_text(page: BuiltPage) -> PageText:
     parser = lxml.html.HTMLParser(huge_tree=True)
-    body = lxml.html.document_fromstring(f"<body>{page.html()}", parser=parser)
+    body: lxml.html.HtmlElement = lxml.html.document_fromstring(f"<body>{page.html()}", parser=parser)
     anchors = body.xpath(".//dt[contains(@class, 'sig-object')]/@id")
     return PageText(" ".join(body.text_content().split()), {str(each): str(each) for each in anchors})

@@ -54,7 +54,7 @@ def _candidates(
 ) -> Iterator[tuple[str, str, str]]:
     """Each a key, an API's name and its anchor. Names come first, then titles, the phrase, and its parts."""
     words, terms = words_of(query), terms_of(query)
-    yield from index.describing(query.strip().removesuffix("()"))
+    yield from index.describing(query.partition("(")[0].strip())
     with_phrase = list(index.holding([words], unfinished=False))
     in_title = phrase_pattern(words).search
     with_phrase.sort(key=lambda key: not any(in_title(folded_in_place(each)) for each in titles.get(key, ())))

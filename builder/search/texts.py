@@ -12,7 +12,7 @@ from docutils.nodes import make_id
 from builder.core.errors import InputError
 from builder.core.text import Format, Source
 from builder.markup.notebook import as_markdown
-from builder.markup.plain_text import plain_text
+from builder.markup.plain_text import plain_text, substitutions_in
 from builder.markup.scan import scan_page
 from builder.search.link_titles import Titles, link_titles, with_titles
 from builder.site.expanders import expand_macros
@@ -105,9 +105,9 @@ def _page_text(site: Site, language: str, docname: str, sources: list[Source]) -
         titles = link_titles(site, language, sources[0].path, scan_page(sources[0]))
     else:
         titles = _titles(site, language, docname)
-    body = normalize(
-        "NFC", " ".join(plain_text(with_titles(each, titles, is_rst), is_rst) for each in markup)
-    )
+    substitutions = substitutions_in("\n".join(markup))
+    texts = (plain_text(with_titles(each, titles, is_rst), is_rst, substitutions) for each in markup)
+    body = normalize("NFC", " ".join(texts))
     title = translated_title(site, language, docname) if site.layout.has_catalogs(language) else ""
     return PageText(body, _names(sources[0]), title)
 

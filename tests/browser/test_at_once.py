@@ -114,3 +114,19 @@ def test_a_late_picture_leaves_the_change_in_the_window_unless_the_reader_has_mo
         expect(tab.locator("[data-primary] .doc img")).to_have_js_property("naturalHeight", 2000)
         tab.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
         (expect(change).not_to_be_in_viewport if has_moved else expect(change).to_be_in_viewport)()
+
+
+def test_a_thread_far_from_the_first_change_stays_in_the_window(tab, server, docs):
+    text = "乙\n==\n\n" + "".join(f"第 {n} 段。\n\n" for n in range(200))
+    docs.commit("refs/heads/long", {SECOND: text}, parents=["develop"])
+    files = {FIRST: "甲\n==\n\n头一页。\n", SECOND: text.replace("第 2 段", "改过的一段")}
+    preview = server.preview(docs.pull(files, onto="long"))
+    comment = {"path": SECOND, "line": 304, "body": "看这里"}
+    address = f"/api/v1/previews/{preview['id']}/threads"
+    thread = server.http.post(address, json=comment, headers=bearer(server, "lin")).json()
+    tab.goto(f"{preview['url']}?view=versions#thread-{thread['id']}")
+    commented = tab.locator("[data-primary] .doc").get_by_text("第 150 段。")
+    expect(commented).to_be_in_viewport()
+    tab.locator("[data-primary] .doc p").first.evaluate("(late) => (late.style.minHeight = '3000px')")
+    tab.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
+    expect(commented).to_be_in_viewport()

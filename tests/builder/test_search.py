@@ -17,7 +17,8 @@ PAGES = {
     "fill(n=1)\n::::::::::\n\n装满。\n",
     "docs/d_cn.ipynb": '{"cells": [{"cell_type": "markdown", "source": "# 丁\\n\\n\\u7b14\\u8bb0"}]}',
     "docs/bad_cn.rst": b"\xff",
-    "docs/e_cn.rst": "戊\n====\n\nCe\u0301line，ＡＰＩ。\n\n.. include:: bad.txt\n",
+    "docs/e_cn.rst": "戊\n====\n\nCe\u0301line，ＡＰＩ。\n\n.. include:: bad.txt\n\n"
+    "产品是 |名|。\n\n.. |名| replace:: 袋鼠\n",
     "docs/bad.txt": b"\xff",
 }
 
@@ -41,6 +42,7 @@ def found(folder, site, query):
         ("训练之前 数据", ["b_cn"]),
         ("包含进来", ["a_cn"]),
         ("笔记", ["d_cn"]),
+        ("产品是袋鼠", ["e_cn"]),
         ("秘密", []),
         ("address", []),
         ('"训练" OR NEAR(* -', []),
@@ -53,7 +55,7 @@ def test_what_a_reader_sees_is_found(tmp_path, site, query, docnames):
 
 @pytest.mark.parametrize(
     ("query", "name", "anchor"),
-    [("kit.Bag.fill", "kit.Bag.fill", "fill-n-1"), ("bag.open()", "kit.Bag.open", "kit.Bag.open")],
+    [("kit.Bag.fill", "kit.Bag.fill", "fill-n-1"), ("bag.open(mode)", "kit.Bag.open", "kit.Bag.open")],
 )
 def test_a_member_is_found_by_its_dotted_name(tmp_path, site, query, name, anchor):
     [hit] = search(tmp_path, site, "zh", query)
@@ -129,6 +131,8 @@ def test_markup_is_left_out_of_the_text():
     [
         ("```{admonition} Mind the gap\n:class: tip\nHere.\n```\n", "Mind the gap Here."),
         ("```{code-cell} ipython3\nx = 1\n```\n", "x = 1"),
+        ("````{note}\n[A](b)\n```c\nf[0](x) &lt;\n```\n````\n\n[C](d)\n", "A f[0](x) &lt; C"),
+        ("<u>下划</u>线<br>换行", "下划线 换行"),
         ("One[^a] two.\n\n[^a]: A footnote.\n[link]: https://x.org\n", "One two. A footnote."),
         ("---\nkernelspec:\n  name: python3\n---\n\nText.\n", "Text."),
         ("Open with `<!--`.\n\nStill here.<!-- not this -->\n", "Open with <!--. Still here."),

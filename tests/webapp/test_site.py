@@ -145,3 +145,15 @@ def test_the_old_address_of_a_renamed_page_leads_to_the_new_one(server, docs):
         response = server.http.get(f"{site_url}{language}/api/paddle/twice_{suffix}.html").raise_for_status()
         assert response.url.path.endswith(f"/{language}/api/paddle/double_{suffix}.html")
     assert server.http.get(f"{site_url}zh/api/paddle/never_cn.html").status_code == 404
+
+
+def test_each_language_of_a_guide_that_was_renamed_earlier_leads_to_its_own_page(server, docs):
+    def pair(name):
+        return {f"docs/guides/{name}_{each}.rst": f"{each}\n====\n\nIn {each}.\n" for each in ("cn", "en")}
+
+    number = docs.pull(pair("first"))
+    docs.push(number, dict.fromkeys(pair("first")) | pair("second"))
+    site_url = server.preview(number)["site_url"]
+    for language, suffix in (("zh", "cn"), ("en", "en")):
+        response = server.http.get(f"{site_url}{language}/guides/first_{suffix}.html").raise_for_status()
+        assert response.url.path.endswith(f"/{language}/guides/second_{suffix}.html")

@@ -19,7 +19,7 @@ from webapp.github.models import ConversationEntry, Listing, ReviewCopy
 from webapp.inbox.models import Assignment
 from webapp.inbox.pulls import Act, OpenPull, Person
 from webapp.notifications.people import identity_with
-from webapp.previews.models import Page, Preview, Project, Revision
+from webapp.previews.models import Page, Preview, Project, Revision, Status
 from webapp.reviews.dismissals import dismissed_where_placed
 from webapp.reviews.models import GALLEY, Comment, Review, Verdict
 
@@ -134,7 +134,7 @@ def measure(pulls: Sequence[OpenPull]) -> None:
     edited = Count("pk", filter=~Q(kind=ChangeKind.AFFECTED))
     errors = Sum(Cast(KT(f"counts__{Severity.ERROR}"), IntegerField()), default=0)
     on_pages = {key: counts for key, *counts in pages.annotate(edited=edited, errors=errors)}
-    revisions = list(Revision.objects.filter(pk__in=built).only("stored_findings", "other_files"))
+    revisions = list(Revision.objects.filter(pk__in=built).only("status", "stored_findings", "other_files"))
     dismissed = Counter(
         revision_id
         for revision_id, finding in dismissed_where_placed(revisions)
@@ -144,4 +144,5 @@ def measure(pulls: Sequence[OpenPull]) -> None:
         pull, (page_count, error_count) = built[revision.pk], on_pages.get(revision.pk, (0, 0))
         error_count += sum(each.new and each.severity == Severity.ERROR for each in revision.change_findings)
         pull.pages, pull.other_files = page_count, len(revision.other_files)
-        pull.new_errors = error_count - dismissed[revision.pk]
+        if revision.status == Status.READY:
+            pull.new_errors = error_count - dismissed[revision.pk]

@@ -132,7 +132,8 @@ class OpenPull:
     def _owes_a_review(self, person: Person) -> bool:
         theirs = [act for act in self.reviews if act.person == person]
         if isinstance(person, User) and person in self.assigned:
-            return all(act.time < self.assigned[person] for act in theirs)
+            is_dismissed = bool(theirs) and theirs[-1].verdict == ConversationEntry.DISMISSED
+            return is_dismissed or all(act.time < self.assigned[person] for act in theirs)
         return person in self.requested and all(
             act.head != self.head or self._is_requested_since(act) for act in theirs
         )

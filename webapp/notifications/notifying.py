@@ -13,7 +13,7 @@ from django.dispatch import receiver
 from django.utils import timezone
 
 from webapp.accounts.models import User
-from webapp.github.conversation import entry_added
+from webapp.github.conversation import entry_added, entry_edited
 from webapp.github.models import ConversationEntry, Identity
 from webapp.github.threads_in import GITHUB
 from webapp.jobs.events import publish
@@ -85,6 +85,13 @@ def _writers(written: Sequence[Written]) -> set[int | None]:
     return {*(each.user_id for each in written), *accounts_of(logins)}
 
 
+def _not_yet_told(preview: Preview, key: str, mentioned: list[int]) -> list[int]:
+    """Within the limit, or each edit could name another twenty."""
+    told = Notification.objects.filter(preview=preview, key=key, kind=Kind.MENTION)
+    told_ids = set(told.values_list("user", flat=True)) if mentioned else set()
+    return [each for each in mentioned if each not in told_ids][: MOST_MENTIONED - len(told_ids)]
+
+
 def _tell_of(written: Comment | Review, preview: Preview, concerned: Concerned) -> None:
     name = "comment" if isinstance(written, Comment) else "review"
     key = f"{name} {written.pk}"
@@ -92,11 +99,7 @@ def _tell_of(written: Comment | Review, preview: Preview, concerned: Concerned) 
         DraftReader.objects.update_or_create(
             preview=preview, user=written.user, defaults={"token": preview.token}
         )
-    mentioned = mentioned_in(written.body, written.origin)
-    if mentioned:  # each edit could name another twenty
-        told = Notification.objects.filter(preview=preview, key=key, kind=Kind.MENTION)
-        told_ids = set(told.values_list("user", flat=True))
-        mentioned = [each for each in mentioned if each not in told_ids][: MOST_MENTIONED - len(told_ids)]
+    mentioned = _not_yet_told(preview, key, mentioned_in(written.body, written.origin))
     happened_at = getattr(written, "edited_at", None) or written.created_at
     fields: dict[str, Any] = {"actor": written.author, name: written}
     notify(preview, key, {Kind.MENTION: mentioned, **concerned}, _writers([written]), happened_at, **fields)
@@ -135,6 +138,14 @@ def tell_of_the_conversation(entry: ConversationEntry, **_: Any) -> None:
     }
     writers, key = accounts_of([entry.author]), f"conversation {entry.pk}"
     notify(preview, key, concerned, writers, entry.created_at, actor=entry.author, entry=entry)
+
+
+@receiver(entry_edited)
+def tell_of_new_mentions_in_the_conversation(entry: ConversationEntry, **_: Any) -> None:
+    if not entry.by_bot:
+        preview, key = entry.pull.preview, f"conversation {entry.pk}"
+        concerned = {Kind.MENTION: _not_yet_told(preview, key, mentioned_in(entry.body, GITHUB))}
+        notify(preview, key, concerned, accounts_of([entry.author]), actor=entry.author, entry=entry)
 
 
 def _last_reviews(preview_id: int) -> dict[int, tuple[datetime, str]]:

@@ -20,8 +20,9 @@ MOST_MENTIONED = 20  # by one comment
 _MOST_SIGNS_READ = 200
 _MARKDOWN = MarkdownIt("js-default", {"maxNesting": 20})
 # Chinese has no spaces, so only Latin letters and digits join a name to what stands beside it.
-_SIGN = re.compile(r"(?<![a-z0-9_./@-])@")
-_INSIDE_A_NAME = re.compile(r"[a-z0-9_-]{2}|[a-z0-9][./][a-z0-9]")
+_SIGN = re.compile(r"(?<![a-z0-9_/@-])@")
+_INSIDE_A_NAME = re.compile(r"[a-z0-9_-][a-z0-9_]|[a-z0-9_][-./][a-z0-9]")
+_BEFORE_ANOTHER = re.compile(r"(@[\w.-]{1,60}+)/(?=@)")  # unlike the slash of an address
 
 
 def folded(text: str) -> str:
@@ -47,7 +48,7 @@ def mentioned_in(body: str, origin: str) -> list[int]:
     """The ids of accounts. On GitHub a name is a login; in Galley, an account's own name comes first."""
     if "@" not in folded(body):
         return []
-    text = folded("\n".join(_own_words(body)))
+    text = _BEFORE_ANOTHER.sub(r"\1 ", folded("\n".join(_own_words(body))))
     known = list(Identity.objects.values_list("login", "user"))
     if origin == GALLEY:
         known += User.objects.values_list("username", "pk")

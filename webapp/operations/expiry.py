@@ -36,7 +36,7 @@ def _expire_builds() -> None:
     now = timezone.now()
     closed = Q(preview__closed=True, preview__asked_at__lt=now - _CLOSED_FOR)
     idle = Q(preview__asked_at__lt=now - timedelta(days=settings.IDLE_BUILD_DAYS))
-    for revision in Revision.objects.filter(closed | idle, status=Status.READY, expired=False).only("pk"):
+    for revision in Revision.objects.filter(closed | idle, status=Status.READY, expired=False).only("build"):
         expire_build(revision)
 
 

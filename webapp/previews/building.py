@@ -14,7 +14,7 @@ from django.db.models import Max, QuerySet
 from django.utils import timezone
 
 from builder.core.errors import Failure, GalleyError, OperatorError
-from builder.core.findings import Finding
+from builder.core.findings import Finding, Severity
 from builder.core.messages import Message
 from builder.engines import PASSING_FAILURES, digest
 from builder.markup import PICTURE_SUFFIXES
@@ -236,12 +236,23 @@ def stop_superseded(preview: Preview, newest: Revision) -> None:
 
 
 def expire_build(revision: Revision) -> None:
-    """Drop its findings, which are most of what it takes. Its pages stay listed, with their counts."""
+    """Drop its findings, which are most of what it takes. Its pages stay listed, with their counts.
+
+    One that the inbox lists keeps its new errors, which are counted there.
+    """
+    is_listed = Preview.objects.filter(current=revision, closed=False, pr__isnull=False).exists()
+
+    def kept(stored: list[dict[str, object]]) -> list[dict[str, object]]:
+        return [each for each in stored if is_listed and each["new"] and each["severity"] == Severity.ERROR]
+
     with transaction.atomic():
-        if Revision.objects.filter(pk=revision.pk, status=Status.READY).update(
-            expired=True, stored_findings=[]
-        ):
+        ready = Revision.objects.filter(pk=revision.pk, build=revision.build, status=Status.READY)
+        if ready.update(expired=True, stored_findings=kept(revision.stored_findings)):
+            faulty = revision.pages.filter(counts__error__gt=0).values_list("pk", "stored_findings")
+            errors = {key: kept(stored) for key, stored in faulty.iterator()}
             revision.pages.update(stored_findings=[])
+            for key, own in errors.items():
+                revision.pages.filter(pk=key).update(stored_findings=own)
 
 
 def revive(revision: Revision | None) -> None:

@@ -1,8 +1,9 @@
 """Pages that no change touched are rendered when they are first viewed."""
 
 import posixpath
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 
 from django.conf import settings
 
@@ -76,15 +77,16 @@ class MissingPage:
     renames: tuple[tuple[str, str], ...]  # the change's own, as old and new paths
 
 
-def _possible_files(site: Site, missing: Place) -> list[str]:
-    """The page's own, and those of the pages that it may have been generated for."""
+def _possible_files(site: Site, missing: Place) -> Iterator[list[str]]:
+    """The page's own, and then those of each page that it may have been generated for."""
     layout = site.layout
     stems = [own := layout.folder(missing.language) + missing.docname]
     for language in layout.written_codes if site.index(missing.language).generated else ():
         if twin := layout.twin_docname(f"{own}.rst", language):
             stems.append(layout.folder(language) + twin)
-    paths = (stem + suffix for stem in stems for suffix in FORMATS)
-    return [path for path in paths if posixpath.normpath(f"/{path}") == f"/{path}"]  # git refuses the others
+    for stem in dict.fromkeys(stems):
+        if posixpath.normpath(f"/{stem}.rst") == f"/{stem}.rst":  # git refuses the others
+            yield [stem + suffix for suffix in FORMATS]
 
 
 def _address_after(site: Site, missing: Place, renames: Iterable[tuple[str, str]]) -> str | None:
@@ -107,6 +109,6 @@ def find_renamed(request: MissingPage) -> str | None:
     site = loaded.site(request.site)
     address = _address_after(site, missing, request.renames)
     if not address and (commit := request.site.commit):
-        earlier = renamed_earlier(loaded.mirror, commit, site.snapshot.files, _possible_files(site, missing))
-        address = _address_after(site, missing, filter(None, [earlier]))
+        renamed = partial(renamed_earlier, loaded.mirror, commit, site.snapshot.files)
+        address = _address_after(site, missing, filter(None, map(renamed, _possible_files(site, missing))))
     return None if address == missing.address else address

@@ -174,3 +174,11 @@ def test_a_pull_request_of_a_thousand_pages_is_a_few_dozen_to_read(corpus):
     repository.close()
     assert len(grouping.exceptions) + sum(each.examples for each in grouping.groups) <= 40
     assert stray in [each.path for each in grouping.exceptions[:15]]
+
+
+@pytest.mark.parametrize("tidied", [str.lstrip, lambda text: text.replace("\n\n\n", "\n\n")])
+def test_losing_the_only_blank_line_is_not_like_losing_a_spare_one(tidied):
+    before = {path(name): "\n" + page(name, text="One.\n\nTwo.\n\n\nThree.") for name in NAMES}
+    after = {each: tidied(text) for each, text in before.items()}
+    after[path("sin")] = before[path("sin")].replace("One.\n\n", "One.\n")
+    assert shape(grouped(after, before))[0] == [path("sin")]

@@ -10,7 +10,8 @@ from tests.support.projects import install_built_in_projects
 from tests.support.repos import Repo
 from webapp.accounts.models import User
 from webapp.github.models import Identity, Pull
-from webapp.previews.models import Preview, Project
+from webapp.previews.building import expire_build
+from webapp.previews.models import Preview, Project, Revision, Status
 from webapp.previews.submitting import submit
 
 INBOX = "/projects/paddle/inbox"
@@ -302,3 +303,33 @@ def test_the_queries_do_not_grow_and_the_home_page_says_what_it_leaves_out(world
         client.get(f"/paddle/inbox/next?but={','.join(map(str, range(start, 24)))}") for start in (3, 1)
     ]
     assert [each["Location"] for each in onward] == ["/paddle/pull/2/", "/paddle/inbox/?view=waiting"]
+
+
+def test_an_assigned_reviewer_whose_approval_is_dismissed_is_waited_for_again(galley, github, clock):
+    number, lin = galley.built_pull(), galley.person("lin", "reviewer").authorize()
+    lin.call("PUT", f"{INBOX}/{number}/reviewers", name="lin")
+    clock.advance(5)
+    review = github.submit_review(number, "lin", "APPROVED")
+    galley.settle()
+    assert turn_for(lin) == ("approved", None)
+    review["state"] = "DISMISSED"
+    github.touch(number, "pull_request_review", "dismissed")
+    galley.settle()
+    assert turn_for(lin) == ("reviewer", "assigned")
+
+
+def test_new_errors_outlast_the_findings_and_are_unknown_during_a_build(galley):
+    def errors():
+        return {each["pr"]: each["new_errors"] for each in lin.call("GET", INBOX)["pulls"]}
+
+    lin = galley.person("lin", "reviewer")
+    broken, deleting = galley.built_pull({PAGE: BROKEN}), galley.built_pull({"docs/guides/dot.png": None})
+    [error] = [each for each in lin.on(broken, "GET", "")["findings"] if each["severity"] == "error"]
+    place = {name: error[name] for name in ("path", "line", "column", "rule")}
+    lin.on(broken, "POST", "/dismissals", **place, reason="It is meant.")
+    assert errors() == {broken: 0, deleting: 1}
+    for revision in Revision.objects.all():
+        expire_build(revision)
+    assert errors() == {broken: 0, deleting: 1}
+    Revision.objects.update(status=Status.BUILDING)
+    assert errors() == {broken: None, deleting: None}

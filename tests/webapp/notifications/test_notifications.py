@@ -30,11 +30,12 @@ def told(world, actor):
         ("@lin, @LIN and @lin-mei.", ["lin", "lin-mei"]),
         ("请＠张三丰看看，@张三也看看", ["张三丰", "张三"]),
         ("**@Mei Lin** (@ｌｉｎ)", ["Mei Lin", "lin"]),
+        ("LGTM.@lin-请看 @lin-mei/@张三", ["lin", "lin-mei", "张三"]),
         ("mei@lin.org @linda @lin_2 @lin/team https://example.org/@lin", []),
         ("`@lin`\n\n```\n@lin\n```\n\n> @lin said\n\n    @lin", []),
         ("@" * 60_000, []),
     ],
-    ids=["latin", "chinese", "spaces", "lookalikes", "code and quotes", "signs"],
+    ids=["latin", "chinese", "spaces", "marks", "lookalikes", "code and quotes", "signs"],
 )
 def test_a_mention_is_the_longest_name_in_the_writers_own_words(db, body, names):
     users = {
@@ -136,3 +137,13 @@ def test_what_is_written_on_github_is_told_by_login_and_old_history_is_not(galle
 
     assert headlines(lin) == ["Changed since your review", "mei mentioned you"]
     assert (headlines(mei), headlines(namesake)) == (["lin approved your change"], [])
+
+
+def test_a_mention_that_an_edit_adds_on_github_is_told_once(galley, github):
+    number, lin = galley.built_pull(), galley.person("lin", "reviewer").authorize()
+    comment = github.converse(number, "wu", "PTAL")
+    for body, told_of in (("PTAL", 0), ("PTAL @lin", 1), ("PTAL, @lin!", 1)):
+        comment["body"] = body
+        github.touch(number, "issue_comment", "edited")
+        galley.settle()
+        assert len(lin.call("GET", "/notifications")["notifications"]) == told_of

@@ -1,4 +1,5 @@
 // A link from the drift page opens at what it was about: a finding, or a catalog's first passage to translate.
+import { holdInView } from "./hold.js";
 import { findings } from "./workspace.js";
 
 function arrive(shown) {
@@ -6,7 +7,10 @@ function arrive(shown) {
   const finding = shown.findings.find((each) => each.rule === rule && each.line === Number(line));
   if (finding) findings.select(finding);
   const state = location.hash.match(/^#(fuzzy|untranslated)$/)?.[1];
-  if (state) shown.article?.querySelector(`.${state}`)?.scrollIntoView({ block: "center" });
+  const passage = state && shown.article?.querySelector(`.${state}`);
+  if (!passage) return;
+  passage.scrollIntoView({ block: "center" });
+  holdInView(passage);
 }
 
 // The findings are drawn, and the panes levelled, just after the event.

@@ -3,6 +3,7 @@ import { reveal } from "../compare/diff.js";
 import { h } from "./dom.js";
 import { closeCard, closeCardSoon, openCard } from "./finding-card.js";
 import { Marks } from "./finding-marks.js";
+import { holdInView } from "./hold.js";
 import { say } from "./say.js";
 
 const SEVERITIES = { error: say("Errors"), warning: say("Warnings"), hint: say("Hints") };
@@ -134,6 +135,7 @@ export class Findings {
     } else if (mark) {
       reveal(mark);
       mark.scrollIntoView({ block: "center" });
+      holdInView(mark);
       mark.focus({ preventScroll: true });
     }
     openCard(this.onSelect ? button : (mark ?? button), [finding], this.#page.source, this.onFix);

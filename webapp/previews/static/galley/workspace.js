@@ -3,7 +3,7 @@ import { level } from "../compare/align.js";
 import { fold, showFirstChange, stepChange } from "../compare/diff.js";
 import { onKeys } from "./dom.js";
 import { Findings } from "./findings.js";
-import { holdInView } from "./hold.js";
+import { holdInView, letGo } from "./hold.js";
 import "./languages.js";
 import { RenderedPage } from "./locate.js";
 import { typeset } from "./math.js";
@@ -16,7 +16,7 @@ const sheet = document.querySelector("main[data-sheet]");
 export const findings = new Findings(document.querySelector("[data-findings]"));
 /** The sheet on show. `galley:sheet` is dispatched on the document with each new one. */
 export let shown = null;
-let stopLevelling, letGo, latestRequest, nextLook, firstCommit;
+let stopLevelling, latestRequest, nextLook, firstCommit;
 
 const pageLinks = () => [...document.querySelectorAll("[data-pages] li:not([hidden]) a")];
 
@@ -54,7 +54,7 @@ function explainMarks() {
 
 function mount() {
   stopLevelling?.();
-  letGo?.();
+  letGo();
   if (sheet.querySelector("[data-sheet-waiting]")) nextLook = setTimeout(() => go({}, false), 500);
   const data = JSON.parse(sheet.querySelector("script#sheet-data")?.textContent ?? '{"findings": []}');
   // The default branch has no revisions to stay on, so the whole page follows it.
@@ -75,7 +75,7 @@ function mount() {
   stopLevelling = articles.length === 2 ? level(...articles) : null;
   if (article && shown.sourceView) linkSourceAndPage(shown);
   const change = showsChanges ? showFirstChange(article) : article && source && markEdits(shown);
-  letGo = change && !location.hash ? holdInView(change, articles) : null;
+  if (change && !location.hash) holdInView(change);
   for (const link of document.querySelectorAll("[data-pages] a")) {
     link.ariaCurrent = link.dataset.path === data.path && (link.dataset.docname ?? "") === (data.docname ?? "") ? "page" : null;
   }

@@ -1,5 +1,6 @@
 // The threads of the sheet on show: their cards, their marks, and which one has the reader's attention.
 import { reveal } from "../compare/diff.js";
+import { holdInView } from "../galley/hold.js";
 import { say } from "../galley/say.js";
 import { go, shown } from "../galley/workspace.js";
 import { button, Card } from "./card.js";
@@ -82,6 +83,7 @@ function bringIntoView(id) {
   if (narrow.matches || top < shown.panes.getBoundingClientRect().top + 40 || bottom > innerHeight * 0.7) {
     element.scrollIntoView({ block: narrow.matches ? "start" : "center" });
   }
+  holdInView(element);
 }
 
 /** A page that is slow to render comes first as a placeholder, which goes on asking for that same page. */
