@@ -27,13 +27,24 @@ _HAN_NUMERAL = re.compile(f"[{''.join([*_HAN_DIGITS, *_HAN_UNITS])}]{{1,20}}+")
 _HAN_COUNTS = re.compile(
     "[维維个個种種次倍位阶階层層项項条條列轴軸秒天张張块台步轮つ回枚]|元[组組]|通道|分[钟鐘間]|小[时時]|[時日]間"
 )
-_PLAIN_MARKS = str.maketrans("．－％−٫٬٪", ".-%-.,%")
+_PLAIN_MARKS = str.maketrans("．－％−٫٬٪\u2009", ".-%-.,%\u202f")
 _OTHER_DIGIT = re.compile(r"[^\D0-9]")
 _OTHER_DIGIT_OR_MARK = re.compile(rf"[\d{''.join(map(chr, _PLAIN_MARKS))}](?<![0-9])")
 _PERSIAN_POINT = re.compile("(?<=[۰-۹])/(?=[۰-۹])")
-_DIGITS = re.compile(
-    r"(?=[.\d])(?:(?<![\w.])\.)?\d{1,30}+(?:[.,]\d{1,30}+|[ \xa0\u202f']\d{3}(?!\d)){0,30}"
-    r"(?:[eE][-+]?\d{1,3}+)?"
+_DIGITS, _DIGITS_OR_MYRIADS = (
+    re.compile(
+        r"(?=[.\d])(?:(?<![\w.])\.)?\d{1,30}+"
+        rf"(?:[.,]\d{{1,30}}+|[ \xa0\u202f']{group}(?!\d)){{0,30}}(?:[eE][-+]?\d{{1,3}}+)?"
+    )
+    for group in (r"\d{3}", r"\d{3,4}")
+)
+_COUNT_IN_MYRIADS = ("zh", "ja", "ko")  # and so may group digits by four
+_IN_MYRIADS = re.compile(r"[1-9]\d{0,3}([, \xa0\u202f'])\d{4}(?:\1\d{4})*(?:\.\d+)?")
+_DAY, _MONTH, _YEAR = r"(?:0?[1-9]|[12]\d|3[01])", r"(?:0?[1-9]|1[0-2])", r"(?:19|20)\d\d"
+_DOTTED_DATE = re.compile(rf"(?<![\d.])(?:{_DAY}\.{_DAY}\.{_YEAR}|{_YEAR}\.{_MONTH}\.{_DAY})(?!\.?\d)")
+# Each of these may as well be a fraction or a version.
+_SHORT_DATE = re.compile(
+    rf"(?:{_YEAR}\.{_MONTH}|{_MONTH}\.{_YEAR}|(?=\d\d\.\d\d\.){_DAY}\.{_MONTH}(?:\.\d\d)?)(?!\.?\d)"
 )
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:([., \xa0\u202f'])\d{3})(?:\1\d{3})*(?:(?!\1)[.,](\d+))?")
 _IN_LAKHS = re.compile(r"[1-9]\d?(?:,\d\d)+,\d{3}(?:\.\d+)?")
@@ -87,14 +98,17 @@ def _value(digits: str) -> Decimal | str:
     return Decimal(digits) if digits.count(".") < 2 else digits
 
 
-def _as_one_number(digits: str, decimal_comma: bool) -> set[Decimal | str]:
+def _as_one_number(digits: str, language: str) -> set[Decimal | str]:
     """Nothing for a list such as "1,2,3"."""
+    decimal_comma = _has_decimal_comma(language)
     values = set() if _LIST_SEPARATOR.search(digits) else {_value(digits)}
     if (grouped := _GROUPED.fullmatch(digits)) and (grouped[1] != "." or decimal_comma):
         whole = digits[: grouped.start(2) - 1] if grouped[2] else digits
         values.add(Decimal(f"{whole.replace(grouped[1], '')}.{grouped[2] or 0}"))
     if _IN_LAKHS.fullmatch(digits):
         values.add(Decimal(digits.replace(",", "")))
+    if language in _COUNT_IN_MYRIADS and _IN_MYRIADS.fullmatch(digits):
+        values.add(Decimal(_LIST_SEPARATOR.sub("", digits)))
     if decimal_comma and re.fullmatch(r"\d+,\d+", digits):
         values.add(Decimal(digits.replace(",", ".")))
     return values
@@ -142,16 +156,25 @@ def _number_at(text: str, start: int, end: int, values: set[Decimal | str], lang
     return _scaled(Number(start - (signs == (-1,)), end, read, certain=certain), text, language)
 
 
+def _date_parts(found: re.Match[str]) -> tuple[Number, ...]:
+    values = [{Decimal(each)} for each in found[0].split(".")]
+    if len(values) == 3:  # the year lacks its century
+        values[2] |= {century + year for year in values[2] for century in (1900, 2000)}
+    return tuple(Number(*found.span(), frozenset(each)) for each in values)
+
+
 def _in_digits(text: str, language: str) -> Iterator[Number]:
     decimal_comma = _has_decimal_comma(language)
-    for found in _DIGITS.finditer(text):
+    for found in (_DIGITS_OR_MYRIADS if language in _COUNT_IN_MYRIADS else _DIGITS).finditer(text):
         parts = [
             _number_at(text, *part.span(), {_value(part[0])}, language)
             for part in _PART.finditer(text, *found.span())
         ]
-        if len(parts) == 1 and not decimal_comma:  # it has no other reading
+        if (date := _SHORT_DATE.match(text, found.start())) and date.end() == found.end():
+            yield replace(parts[0], parts=_date_parts(date))
+        elif len(parts) == 1 and not decimal_comma:  # it has no other reading
             yield parts[0]
-        elif whole := _as_one_number(found[0], decimal_comma):
+        elif whole := _as_one_number(found[0], language):
             number = _number_at(text, *found.span(), whole, language)
             yield replace(number, parts=tuple(parts)) if len(parts) > 1 else number
         else:
@@ -262,6 +285,8 @@ def numbers_in(text: str, language: str) -> list[Number]:
     if _OTHER_DIGIT_OR_MARK.search(text):
         text = _PERSIAN_POINT.sub(",", text).translate(_PLAIN_MARKS)
         text = _OTHER_DIGIT.sub(lambda digit: str(int(digit[0])), text)
+    if "19" in text or "20" in text:  # which is much quicker to find
+        text = _DOTTED_DATE.sub(lambda date: date[0].replace(".", "/"), text)
     words = _in_han(text) if language in ("zh", "ja") else _in_words(text, language)
     digits = _with_myriads_joined(_in_digits(text, language), text)
     return sorted(

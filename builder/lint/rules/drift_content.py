@@ -28,9 +28,11 @@ def _page_start(page: Page) -> Span:
 @rule(Severity.HINT)
 def drift_unchecked(page: Page) -> Iterator[Problem]:
     """The page was not checked against the English, because there is none to read. The finding says why."""
-    if reason := pair_of(page).unchecked:
+    pair = pair_of(page)
+    if reason := pair.unchecked:
         message = Message(
-            "Not checked against the English: signature, parameters, formulas and examples. {reason}",
+            "Not checked against the {language}: signature, parameters, formulas and examples. {reason}",
+            language=pair.language_name,
             reason=reason,
         )
         yield Problem(page.api.signature.name_span if page.api else _page_start(page), message)
@@ -65,9 +67,17 @@ def _formula_problems(
     ours, theirs = ([each for each in side if each.display] for side in (chinese, english))
     if theirs and not any(map(_is_statement, chinese)):
         tex = shown(theirs[0].tex)
-        yield Problem(anchor, pair.says(Message("Only the English has a formula: {tex}.", tex=tex)))
+        yield Problem(
+            anchor,
+            pair.says(
+                Message("Only the {language} has a formula: {tex}.", language=pair.language_name, tex=tex)
+            ),
+        )
     elif ours and not any(map(_is_statement, english)):
-        yield Problem(_span(ours[0]), pair.says(Message("The English lacks this formula.")))
+        yield Problem(
+            _span(ours[0]),
+            pair.says(Message("The {language} lacks this formula.", language=pair.language_name)),
+        )
     elif ours and theirs:
         here = sorted(_substance(ours) - _substance(english))
         there = sorted(_substance(theirs) - _substance(chinese))
@@ -116,11 +126,10 @@ def counted(pair: Pair, difference: Message, ours: int, theirs: int) -> Message:
     counts = (
         Message("{difference}: {ours} here, {theirs} in English.")
         if pair.is_chinese
-        else Message(
-            "{difference}: {ours} here, {theirs} in English.", context="on a page that is not Chinese"
-        )
+        else Message("{difference}: {ours} here, {theirs} in {language}.")
     )
-    return pair.says(counts.with_values(difference=difference, ours=ours, theirs=theirs))
+    said = counts.with_values(difference=difference, ours=ours, theirs=theirs, language=pair.language_name)
+    return pair.says(said)
 
 
 @rule(Severity.HINT)

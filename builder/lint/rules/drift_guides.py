@@ -62,7 +62,7 @@ class MatchedSections:
     @property
     def sure_runs(self) -> list[tuple[Run, Run]]:
         """Cells are too short to be told apart, so they count only where no row is added or moved."""
-        ours, theirs = ([run.text for run in each.runs if _is_cell(run)] for each in (self.ours, self.theirs))
+        ours, theirs = ([run.text for run in each.runs if is_cell(run)] for each in (self.ours, self.theirs))
         counts = Counter(ours), Counter(theirs)
         in_place = len(ours) == len(theirs) and not any(
             one != other
@@ -70,10 +70,10 @@ class MatchedSections:
             and counts[0][other] == counts[1][other] == 1
             for one, other in zip(ours, theirs, strict=True)
         )
-        return [pair for pair in self.runs if in_place or not _is_cell(pair[0])]
+        return [pair for pair in self.runs if in_place or not is_cell(pair[0])]
 
 
-def _is_cell(run: Run) -> bool:
+def is_cell(run: Run) -> bool:
     return any(
         each.kind is Kind.TABLE or each.name == "list-table" for each in (run.block, *run.block.ancestors())
     )

@@ -14,6 +14,7 @@ from builder.languages.numbers import Number, as_written, numbers_in, unmatched
 from builder.lint.cover import Cover
 from builder.lint.page import Page
 from builder.lint.rule import Problem, rule
+from builder.lint.rules.drift_constants import constant_problem
 from builder.lint.rules.drift_pair import Pair, pair_of
 from builder.lint.rules.drift_passages import Subject, Translated, running_text, translated_passages
 from builder.lint.rules.drift_quantities import Side, axes_from_zero, quantity_problem
@@ -37,6 +38,8 @@ def _numbers(text: str, language: str) -> Sequence[Number]:
     """A long fraction also stands for its first digits, since a page may round 1 / 3."""
     numbers = numbers_in(text, language)
     for at, number in enumerate(numbers):
+        if number.in_words or number.end - number.start < 4:
+            continue
         fractions = [each for each in number.values if isinstance(each, Decimal) and abs(each) < 10]
         rounded = {rounding.plus(each) for each in fractions for rounding in _ROUNDINGS}
         numbers[at] = replace(number, values=number.values | rounded) if rounded - number.values else number
@@ -134,7 +137,7 @@ def _number_problem(
     pair: Pair, passage: Translated, language: str, anywhere: Callable[[str, str], list[Number]]
 ) -> Problem | None:
     ours = _Side(passage.words, passage.text, language)
-    theirs = _Side(passage.english_words, passage.english, "en")
+    theirs = _Side(passage.english_words, passage.english, pair.language.base)
 
     def problem(said: Message, here: list[Number], there: list[Number], is_sure: bool) -> Problem:
         span = passage.span(here[0].start, here[0].end) if here else passage.first_line
@@ -177,26 +180,27 @@ def _number_problem(
     here = [each for each in only_here if not each.in_words or each in dimensions]
     there = [] if is_retold else _in_digits(only_there)
     if is_retold or passage.subject is Subject.PARAGRAPH:
-        here = here and unmatched(here, anywhere(passage.all_english, "en"))
+        here = here and unmatched(here, anywhere(passage.all_english, pair.language.base))
     there = there and unmatched(there, anywhere(passage.all_text, language))
     return problem(said, here, there, is_sure=False) if here or there else None
 
 
 @rule(Severity.WARNING)
 def drift_number(page: Page) -> Iterator[Problem]:
-    """Give the same numbers, units, limits, dimensions, ranges and defaults as the English. They are read
-    however each language writes them, so 2-D, 二维 and two are alike. Where only one side has a number, or
-    the English looks wrong, this is only a hint.
+    """Give the same numbers, units, limits, dimensions, ranges, defaults and constants as the English.
+    They are read however each language writes them, so 2-D, 二维 and two are alike. Where only one side has
+    a number, or the English looks wrong, this is only a hint.
     """
     pair, language = pair_of(page), page.profile.language(page.input.language).base
     anywhere = cache(lambda text, language: numbers_in(running_text(text), language))
     for passage in translated_passages(page):
-        if problem := (
+        problem = (
             default_problem(pair, passage)
             or _number_problem(pair, passage, language, anywhere)
             or _bracket_problem(pair, passage)
-        ):
-            yield problem
+        )
+        if found := list(filter(None, (problem, constant_problem(pair, passage, page.language)))):
+            yield min(found, key=lambda each: each.severity is Severity.HINT)
 
 
 RULES = [drift_number]

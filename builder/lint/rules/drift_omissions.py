@@ -119,7 +119,11 @@ def _note_problems(
         note = _likeliest_missing(theirs, text)
         # A note may have been translated as an ordinary sentence.
         is_sure = not ours and not note.is_told_in(text) and not _IN_PASSING.search(text)
-        said = Message("Only the English has this note or warning: “{words}”.", words=shown(note.body))
+        said = Message(
+            "Only the {language} has this note or warning: “{words}”.",
+            language=pair.language_name,
+            words=shown(note.body),
+        )
         if ours:
             said = sentences(
                 said,
@@ -128,7 +132,7 @@ def _note_problems(
         yield Problem(anchor, pair.says(said), severity=None if is_sure else Severity.HINT)
     elif len(ours) > len(theirs) and len(ours) > len(_IN_PASSING.findall(english)):
         opening = _likeliest_missing(ours, english).opening
-        said = Message("The English lacks this note or warning.")
+        said = Message("The {language} lacks this note or warning.", language=pair.language_name)
         yield Problem(opening, pair.says(said), severity=Severity.HINT)
     elif (
         pair.is_chinese  # the only other language whose ways to say "note that" are known
@@ -137,7 +141,9 @@ def _note_problems(
         and (remark := _NOTE_THAT.search(running_text(english)))
     ):
         said = Message(
-            "Only the English has this note or warning: “{words}”.", words=shown(english[remark.start() :])
+            "Only the {language} has this note or warning: “{words}”.",
+            language=pair.language_name,
+            words=shown(english[remark.start() :]),
         )
         yield Problem(anchor, pair.says(said), severity=Severity.HINT)
 
@@ -281,9 +287,12 @@ def _respelt(passage: Translated) -> Iterator[tuple[re.Match[str], str]]:
             yield name, other
 
 
-def _replaced(name: str, other: str) -> Message:
+def _replaced(pair: Pair, name: str, other: str) -> Message:
     return Message(
-        "The English does not have the name {name}, but has {other}.", name=shown(name), other=shown(other)
+        "The {language} does not have the name {name}, but has {other}.",
+        language=pair.language_name,
+        name=shown(name),
+        other=shown(other),
     )
 
 
@@ -318,7 +327,7 @@ def drift_name(page: Page) -> Iterator[Problem]:
         for found, other in renumbered_names(passage):
             # A name that the English has nearby may only have moved.
             is_sure = found[0].lower() not in vocabulary(passage.all_english)
-            said = pair.says(_replaced(found[0], other))
+            said = pair.says(_replaced(pair, found[0], other))
             yield Problem(passage.span(*found.span()), said, severity=None if is_sure else Severity.HINT)
             ours = {name: span for name, span in ours.items() if not span.start <= found.start() < span.end}
             theirs = {name: span for name, span in theirs.items() if other not in name}
@@ -329,15 +338,21 @@ def drift_name(page: Page) -> Iterator[Problem]:
             if passage.described and name in passage.described.chinese.names:
                 continue  # it is the signatures that differ
             like = [each for each in candidates if len(name) > 3 and OSA.distance(name, each) == 1]
-            said = Message("The English does not have the name {name}.", name=shown(name))
+            said = Message(
+                "The {language} does not have the name {name}.", language=pair.language_name, name=shown(name)
+            )
             if like:
-                said = _replaced(name, like[0])
+                said = _replaced(pair, name, like[0])
             yield Problem(passage.span(*span), pair.says(said), severity=None if like else Severity.HINT)
         for found, other in _respelt(passage):
-            said = pair.says(_replaced(found[2], other))
+            said = pair.says(_replaced(pair, found[2], other))
             yield Problem(passage.span(*found.span(2)), said, severity=Severity.HINT)
         if theirs and not ours and passage.subject is not Subject.SUMMARY:
-            said = Message("Only the English names {names} here.", names=listed(list(theirs)))
+            said = Message(
+                "Only the {language} names {names} here.",
+                language=pair.language_name,
+                names=listed(list(theirs)),
+            )
             yield Problem(passage.first_line, pair.says(said), severity=Severity.HINT)
 
 

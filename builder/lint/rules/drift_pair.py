@@ -1,4 +1,8 @@
-"""A page beside its English side: a committed twin, or else what a plug-in generates."""
+"""A page beside its English side: a committed twin, or else what a plug-in generates.
+
+A translation with no English is set beside its page in the project's source language. The drift rules'
+`english` is then that page, and `Pair.language` tells its language.
+"""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
@@ -8,6 +12,7 @@ from builder.core.errors import InputError
 from builder.core.messages import Message, clauses, comma_list, per_language
 from builder.core.plugins import parts
 from builder.core.text import Format, Source, shown
+from builder.languages import ENGLISH, Language
 from builder.lint.page import Page
 from builder.lint.rules.drift_facts import PageFacts, page_facts
 from builder.markup.api_page import ApiPage, read_api_page
@@ -34,17 +39,22 @@ def listed(names: Sequence[str]) -> Message:
 class Twin:
     source: Source | None = None
     reason: Message | None = None  # why a twin that exists cannot be read
+    language: Language = ENGLISH
 
 
 def english_twin(site: Site, path: str) -> Twin:
-    english = next((each.code for each in site.layout.languages if each.base == "en"), None)
-    twin = site.layout.twin(path, english) if english else None
-    if twin is None or site.layout.language(path) == english:
-        return Twin()
-    try:
-        return Twin(site.source(twin))
-    except InputError as error:
-        return Twin(reason=error.failure.message)
+    """Or else the twin in the source language."""
+    layout = site.layout
+    english = [each for each in layout.languages if each.base == "en"]
+    for language in (*english[:1], layout.source):
+        if layout.language(path) == language.code:
+            break
+        if twin := layout.twin(path, language.code):
+            try:
+                return Twin(site.source(twin), language=language)
+            except InputError as error:
+                return Twin(reason=error.failure.message, language=language)
+    return Twin()
 
 
 @dataclass(frozen=True)
@@ -72,8 +82,14 @@ class Described:
         )
 
 
-def origin_note(origin: str) -> Message:
-    return Message(" The English is from {origin}.", origin=origin)
+def _name_of(language: Language) -> Message:
+    if language.base == "en":
+        return Message("English", context="the text that a translation is compared with")
+    return per_language(language.name_in)
+
+
+def origin_note(origin: str, language: Language = ENGLISH) -> Message:
+    return Message(" The {language} is from {origin}.", language=_name_of(language), origin=origin)
 
 
 @dataclass(frozen=True)
@@ -84,17 +100,24 @@ class Pair:
     described: list[Described] = field(default_factory=list)
     chinese_only: list[Signature] = field(default_factory=list)  # methods
     english_only: tuple[str, ...] = ()
-    is_chinese: bool = True
+    is_chinese: bool = True  # and beside English
+    language: Language = ENGLISH  # of the other side
+
+    @property
+    def language_name(self) -> Message:
+        return _name_of(self.language)
 
     def says(self, message: Message) -> Message:
-        note = origin_note(self.origin)
+        note = origin_note(self.origin, self.language)
         return per_language(lambda language: message.say(language) + note.say(language))
 
     def differs(self, difference: Message, ours: Sequence[str], theirs: Sequence[str]) -> Message | None:
         """Names what only this page has and what only the English has, unless that is nothing."""
         sides = []
         if theirs:
-            sides.append(Message("only the English has {names}", names=listed(theirs)))
+            sides.append(
+                Message("only the {language} has {names}", language=self.language_name, names=listed(theirs))
+            )
         if ours and self.is_chinese:
             sides.append(Message("only the Chinese has {names}", names=listed(ours)))
         elif ours:
@@ -154,15 +177,15 @@ def _pair(page: Page) -> Pair:
         return Pair()
     twin = page.ask(english_twin, page.path) if page.input.placed else Twin()
     if twin.reason:
-        return Pair(unchecked=twin.reason)
+        return Pair(unchecked=twin.reason, language=twin.language)
     # The parts of an API page can be read only in Chinese and English. In any other language it is a guide.
-    is_chinese = language == "zh"
-    api, guide = page.api if is_chinese else None, Pair()
+    is_chinese = language == "zh" and twin.language.base == "en"
+    api, guide = page.api if language == "zh" else None, Pair()
     if source := twin.source:
         document = parse(positions_in(source).text, source.format is Format.RST, macro_pattern(page.profile))
-        if api and (twin_api := read_api_page(document)):
+        if api and is_chinese and (twin_api := read_api_page(document)):
             return _with_twin(page, api, document, twin_api, source.path)
-        guide = Pair(source.path, guide=document, is_chinese=is_chinese)
+        guide = Pair(source.path, guide=document, is_chinese=is_chinese, language=twin.language)
     generated = (each.pair(page, api) for each in parts(page.profile.plugins, GeneratedSide) if api)
     return next(filter(None, generated), guide)
 

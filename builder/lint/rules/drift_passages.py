@@ -7,7 +7,7 @@ from enum import Enum, auto
 from functools import cached_property, lru_cache
 
 from builder.lint.page import Page
-from builder.lint.rules.drift_guides import matched_sections
+from builder.lint.rules.drift_guides import is_cell, matched_sections
 from builder.lint.rules.drift_pair import Described, pair_of
 from builder.markup.document import Span
 
@@ -50,6 +50,7 @@ class Translated:
     all_english: str
     described: Described | None = None
     parameter: str = ""
+    is_cell: bool = False
 
     @cached_property
     def words(self) -> str:
@@ -88,7 +89,15 @@ def _of_an_api(each: Described) -> Iterator[Translated]:
 def _translated(page: Page) -> list[Translated]:
     passages = [one for each in pair_of(page).described if not each.is_brief for one in _of_an_api(each)]
     passages += [
-        Translated(Subject.PARAGRAPH, ours.text, ours.start, theirs.text, each.ours.text, each.theirs.text)
+        Translated(
+            Subject.PARAGRAPH,
+            ours.text,
+            ours.start,
+            theirs.text,
+            each.ours.text,
+            each.theirs.text,
+            is_cell=is_cell(ours),
+        )
         for each in matched_sections(page)
         if each.is_close
         for ours, theirs in each.sure_runs

@@ -19,12 +19,13 @@ _IS = r"(?:(?:设置?|設定?|取值?)?[为為是]|使用|采用|取|[は은:：
 _DEFAULT = re.compile(
     r"(?:(?:默认|缺省|預設|デフォルト|既定|기본)(?:(?:情[况況]|状态)下[，,]?|で)?[值値값]?"
     rf"(?P<is>{_IS}{{1,2}})?"
-    r"|\b[Dd]efaults?(?:\s+value)?(?:(?P<verb>\s+is|\s+to|\s?[:=])|\s?,)?)"
+    r"|\b[Dd]efaults?(?:\s+value)?(?:\s+(?:of|for)\s+[-\w`*.:]{1,80}(?=\s+is\b))?"
+    r"(?:(?P<verb>\s+is|\s+to|\s?[:=])|\s?,)?)"
     # A bare word is a value only after "is" or a colon: "default settings" names none.
     rf"{_OPENS}(?:{_LITERAL}|(?(is)|(?(verb)|(?!)))(?P<bare>[A-Za-z][A-Za-z0-9_]{{0,40}})){_ENDS}",
     re.MULTILINE,
 )
-_BY_DEFAULT = re.compile(rf"\bis{_OPENS}(?:{_LITERAL})[`*]{{0,4}}\s+by\s+default\b")
+_BY_DEFAULT = re.compile(rf"(?:\bis|,){_OPENS}(?:{_LITERAL})[`*]{{0,4}}\s+by\s+default\b")
 
 
 def _kind(stated: re.Match[str]) -> str | None:
@@ -38,7 +39,7 @@ def _value(stated: re.Match[str]) -> str | float:
         return stated[stated.lastgroup or 0].lower()
 
 
-def _stated_defaults(text: str) -> list[re.Match[str]]:
+def stated_defaults(text: str) -> list[re.Match[str]]:
     return [*(_BY_DEFAULT.finditer(text) if "default" in text else ()), *_DEFAULT.finditer(text)]
 
 
@@ -48,8 +49,8 @@ def signature_default(passage: Translated) -> str:
 
 
 def default_problem(pair: Pair, passage: Translated) -> Problem | None:
-    ours = _stated_defaults(passage.words)
-    theirs = ours and _stated_defaults(passage.english_words)
+    ours = stated_defaults(passage.words)
+    theirs = ours and stated_defaults(passage.english_words)
     if not theirs or set(map(_value, ours)) & set(map(_value, theirs)):
         return None
     # A bare word may describe the default, as "empty" does, so a literal goes before it.
@@ -60,7 +61,8 @@ def default_problem(pair: Pair, passage: Translated) -> Problem | None:
     # A default of None often stands for another value, and a flag may be given as 0 or 1.
     is_sure = _kind(here) == _kind(there) and not (real and _value(real) == _value(here))
     said = Message(
-        "The default is given as {here} here and as {there} in English.",
+        "The default is given as {here} here and as {there} in {language}.",
+        language=pair.language_name,
         here=shown(here[here.lastgroup or 0]),
         there=shown(there[there.lastgroup or 0]),
     )

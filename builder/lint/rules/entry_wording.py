@@ -19,7 +19,6 @@ from builder.markup.replacements import insert
 _DIGIT = re.compile(r"\d")
 # Placeholders, and the East Asian words for decimal and hexadecimal.
 _NO_AMOUNT = re.compile(r"\{[^{}]{0,40}\}|%\d\$|\d{1,2} ?[進进진]")
-_DOTTED_DATE = re.compile(r"\b(\d{4})\.(\d\d?)\.(?=\d)")
 _VERSION = re.compile(r"(?<![\d.,])[1-9]\d?\.[1-9]0?(?![\d%]|[.,]\d)")
 _ENDINGS = {
     "stop": ".。．।۔։።။។",
@@ -51,7 +50,7 @@ _KASHIDA = re.compile(r"(?<=[\u0621-\u064a]{2})\u0640+(?=[\u0621-\u064a])")
 def _numbers(text: str, language: str) -> list[Number]:
     """Each edit keeps the offsets."""
     text = _NO_AMOUNT.sub(lambda found: OPAQUE * len(found[0]), text).replace("--", " –")
-    return numbers_in(_DOTTED_DATE.sub(r"\1/\2/", text), language)
+    return numbers_in(text, language)
 
 
 def _differing_number(each: Translation, language: str) -> Problem | None:

@@ -110,6 +110,8 @@ SOUND = [
     ("md", "Use `rows[0][1]` or rows[0][1].", "使用 `rows[0][1]`。"),
     ("md", "See [it](a.md) and {doc}`b`.", "参见 {doc}`乙 <b>` 和[它](a.md)。"),
     ("rst", "Use 3.1 or 3.10.", "使用 3.10 或 3.1。"),
+    ("rst", "It has 151,646 tokens.", "它有 15 1646 个词元。"),
+    ("rst", "It came out on Dec 24, 2020.", "它发布于 24.12.2020。"),
     ("rst", "It takes 0.50 s.", "它需要 0.5 秒。"),
     ("md", "It is _very_ cold in a_b and c_d.", "在 a_b 和 c_d 中，它 _非常_ 冷。"),
     ("md", "See [the guide][guide].", "请看[指南](https://a.org)。"),

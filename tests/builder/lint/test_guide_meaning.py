@@ -79,6 +79,10 @@ def compared(lint):
 OPEN, NOTE = "Open the door slowly.\n\n", "**Note:** It is hot."
 
 
+def row(cell):
+    return f"| A | B |\n|---|---|\n| `lid` | {cell} |"
+
+
 @pytest.mark.parametrize(
     ("english", "language", "text"),
     [
@@ -104,6 +108,12 @@ OPEN, NOTE = "Open the door slowly.\n\n", "**Note:** It is hot."
         ("Default: empty.", "zh", "默认值为 None。"),
         ("Keep the default settings.", "zh", "默认使用 Kiln。"),
         ("Default: mean.", "zh", "默认值为 'mean'。"),
+        (row("None"), "zh", row("无")),
+        (row("null"), "zh", row("None")),
+        (row("true"), "ja", row("`True`")),
+        ('It prints "done" then.', "fr", 'Il affiche alors "fini".'),
+        ("None of them is `True`.", "zh", "它们都不是 `True`。"),
+        ("- `lid` is `True`\n- `tap` is `False`", "zh", "- `tap` 是 `False`\n- `lid` 是 `True`"),
         ("Use fp16 or float32.", "zh", "使用 float16 或 fp32。"),
     ],
 )
@@ -139,6 +149,17 @@ def test_another_way_to_say_the_same_draws_nothing(compared, english, language, 
         ("It takes 4 GB.", "zh", "占用 4 MB。", "number warning"),
         ("Its type is `int32`.", "zh", "类型为 `int64`。", "name warning"),
         ("Use float32 or float64.", "zh", "使用 float16 或 float64。", "name warning"),
+        (row("True"), "zh", row("False"), "number warning"),
+        (row("`false`"), "fr", row("`true`"), "number warning"),
+        (row("None"), "ja", row('"auto"'), "number warning"),
+        (row('"fast"'), "zh", row("“slow”"), "number warning"),
+        (row('"fast"'), "fr", row('"rapide"'), "number hint"),
+        ("The default of `keep` is `False`.", "zh", "`keep` 的默认值是 `True`。", "number warning"),
+        ("The default of `keep` is `False`.", "fr", "Par défaut, `keep` vaut `True`.", "number warning"),
+        ('The default is "fast".', "fr", 'Par défaut : "slow".', "number warning"),
+        ("It returns `None` then.", "ja", "その後 `False` を返します。", "number warning"),
+        ('Pass `mode="fast"` to it.', "zh", '传入 `mode="slow"`。', "number warning"),
+        ("If `False`, it is not kept.", "zh", "为 `True` 时保留。", "number hint"),
         ("Train it in fp16.", "zh", "以 FP32 训练。", "name warning"),
     ],
 )
@@ -182,3 +203,19 @@ def test_a_paragraph_that_only_one_side_has_does_not_shift_the_rest(found):
 def test_rows_in_another_order_are_not_compared_by_their_place(found):
     celadon, raku = "| Céladon | 10 |\n", "| Raku | 6 |\n"
     assert found(FRENCH.replace(celadon + raku, raku + celadon)) == []
+
+
+def test_a_pair_without_english_is_compared_with_the_source_language(lint):
+    languages = {code: LanguageSettings(suffix=f"_{code}") for code in ("zh", "ja")}
+    profile = replace(load_profile("sphinx"), languages=languages, detect_languages=False)
+    chinese = "# 烧水\n\n`boil` 命令会等待三十秒。\n\n- 加水\n- 通电\n- 倒水\n"
+    japanese = "# 沸かす\n\n`boil` コマンドは 30 秒待ちます。\n\n- 入れる\n- 沸かす\n- 注ぐ\n"
+
+    def findings(text):
+        files = {"docs/kiln_zh.md": chinese, "docs/conf.py": ""}
+        return lint(text, "docs/kiln_ja.md", files, profile=profile)
+
+    assert findings(japanese) == []
+    found = findings(japanese.replace("30", "45").replace("boil", "pour").replace("- 注ぐ\n", ""))
+    assert {each.rule for each in found} == {"drift-number", "drift-name", "drift-item"}
+    assert all("Chinese" in each.message.en and "English" not in each.message.en for each in found)
