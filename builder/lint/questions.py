@@ -4,7 +4,7 @@ from builder.lint.catalog_sources import pages_of_catalog
 from builder.lint.includes import included_text
 from builder.lint.lookups import dead_targets, is_linked_from_markdown, label_faults, labels_defined_elsewhere
 from builder.lint.named_text import is_linked_from_outside, titles_named_elsewhere
-from builder.lint.rules.drift_pair import english_twin
+from builder.lint.rules.drift_pair import original_twin
 from builder.lint.rules.references_files import files_sharing_address, unusable_files
 from builder.lint.rules.spelling import project_words_like
 from builder.lint.unchecked import conf_leaves_out, conf_may_define, conf_suppresses
@@ -20,7 +20,7 @@ QUESTIONS = (
     is_linked_from_markdown,
     titles_named_elsewhere,
     is_linked_from_outside,
-    english_twin,
+    original_twin,
     project_words_like,
     files_sharing_address,
     unusable_files,

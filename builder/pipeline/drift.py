@@ -11,7 +11,7 @@ from builder.core.findings import Finding, Severity
 from builder.core.messages import Message, per_language
 from builder.core.pages import PageInput
 from builder.languages import ENGLISH, guess_language
-from builder.lint.rules.drift_pair import origin_note
+from builder.lint.rules.drift_pair import origin_note, original_twin
 from builder.pipeline.catalog_progress import CatalogProgress, PageProgress
 from builder.pipeline.checking import Checker
 from builder.pipeline.pipeline import Pipeline
@@ -62,7 +62,8 @@ def _without(finding: Finding, note: Message) -> Finding:
 
 def _compared(site: Site, checker: Checker, row: PageDrift) -> PageDrift:
     """`row` is a pair that is in step unless the rules find otherwise."""
-    if site.layout.named(row.language).base != ENGLISH.base:
+    other = site.layout.named(row.language)
+    if other.base != ENGLISH.base and original_twin(site, row.path).language != other:
         return replace(row, status=DriftStatus.NOT_CHECKED, reason=_NO_ENGLISH_SIDE)
     language = site.layout.language(row.path)
     try:
@@ -79,7 +80,7 @@ def _compared(site: Site, checker: Checker, row: PageDrift) -> PageDrift:
         return replace(row, status=DriftStatus.NOT_CHECKED, reason=unchecked.message)
     if not findings:
         return row
-    note = origin_note(site.layout.twin(row.path, row.language) or site.api.origin)
+    note = origin_note(site.layout.twin(row.path, row.language) or site.api.origin, other)
     return replace(
         row,
         status=DriftStatus.DRIFTED,

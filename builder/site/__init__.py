@@ -10,7 +10,7 @@ from builder.site.api_source import (
     prepare_api_source,
 )
 from builder.site.expanders import macro_keywords
-from builder.site.generated import GeneratedPage
+from builder.site.generated import GeneratedPage, GeneratedText
 from builder.site.navigation import Entry, plain_title
 from builder.site.pages import generated_page_of, page_at
 from builder.site.pairing import Place, counterpart, generated_text, has_text, place_of
@@ -24,6 +24,7 @@ __all__ = [
     "ApiSource",
     "Entry",
     "GeneratedPage",
+    "GeneratedText",
     "LayoutSummary",
     "Place",
     "ScanStore",

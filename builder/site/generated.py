@@ -21,6 +21,19 @@ class GeneratedPage:
     label: str  # the one that it defines
 
 
+LineRange = tuple[int, int]  # the first and the last
+
+
+@dataclass(frozen=True)
+class DescribedCode:
+    """A function, class or member on a generated page, and the lines of code that it is made from."""
+
+    lines: LineRange  # of the page, from its signature on
+    file: str
+    signature_lines: LineRange
+    doc_lines: LineRange | None
+
+
 @dataclass(frozen=True)
 class GeneratedText:
     rst: str | None
@@ -30,6 +43,7 @@ class GeneratedText:
     lines: tuple[int, ...] = ()  # for each line of `rst`, its line in `file`
     # By line of `rst`, the file and line of text that comes from another file, as an inherited method's does.
     elsewhere: Mapping[int, tuple[str, int]] = field(default_factory=dict)
+    described: tuple[DescribedCode, ...] = ()
 
     def place(self, line: int) -> tuple[str, int]:
         """The file and line that a line of `rst` comes from."""

@@ -76,6 +76,9 @@ def _lines_in_diff(
         path, first, last = docstring["file"], docstring["line"], docstring["end_line"]
     of_base = comment.thread.side == Side.BASE
     path, found = diff_of(path, of_base)
+    if place.docstring:  # a signature or an entry may have more lines than the diff shows
+        shown = (range(max(first, each.start), min(last + 1, each.stop)) for each in found)
+        first, last = next(((each[0], each[-1]) for each in shown if each), (first, last))
     if not any(first in each and last in each for each in found):
         return None
     side = "LEFT" if of_base else "RIGHT"

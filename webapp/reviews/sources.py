@@ -29,6 +29,7 @@ class CommentedFile:
     docstring_lines: tuple[int, ...] = ()  # for each line of `text`
     docstring_origin: str = ""
     docstring_elsewhere: dict[int, tuple[str, int]] = field(default_factory=dict)  # as in `GeneratedText`
+    signatures: dict[int, tuple[int, int]] = field(default_factory=dict)  # by line, its lines of code
 
     @cached_property
     def lines(self) -> list[str]:
@@ -51,15 +52,15 @@ class CommentedFile:
         return "\n".join(self.lines[line - 1 : end_line])
 
     def docstring(self, line: int, end_line: int) -> dict[str, Any] | None:
-        own = enumerate(self.docstring_lines[line - 1 : end_line], line)
-        if not (
-            places := [self.docstring_elsewhere.get(at, (self.docstring_file, each)) for at, each in own]
-        ):
+        places = []
+        for at, own in enumerate(self.docstring_lines[line - 1 : end_line], line):
+            file, number = self.docstring_elsewhere.get(at, (self.docstring_file, own))
+            places += [(file, each) for each in self.signatures.get(at, (number,))]
+        if not places:
             return None
         file = places[0][0]
         lines = [number for each, number in places if each == file]
-        place = {"file": file, "line": min(lines), "end_line": max(lines)}
-        return place | {"origin": self.docstring_origin}
+        return {"file": file, "line": min(lines), "end_line": max(lines), "origin": self.docstring_origin}
 
 
 def generated_pages(site: Site) -> Iterator[GeneratedPage]:
@@ -72,7 +73,8 @@ def open_document(site: Site, path: str) -> CommentedFile:
         for generated in generated_pages(site):
             if generated.path == path and (english := generated_text(site, generated.api_name)).rst:
                 place = (english.file, english.lines, english.origin, dict(english.elsewhere))
-                return CommentedFile(path, generated.described_in, english.rst, *place)
+                signatures = {each.lines[0]: each.signature_lines for each in english.described}
+                return CommentedFile(path, generated.described_in, english.rst, *place, signatures)
     source = (path not in site.snapshot.files and code_source(site, path)) or site.source(path)
     # PostgreSQL stores no NUL.
     return CommentedFile(path, path, source.text.replace("\0", "\ufffd"))

@@ -52,7 +52,7 @@ RULE_SETS = (
     RuleSet("change", Message("A whole change"), change.RULES),
     RuleSet(
         "drift",
-        Message("Translations against English"),
+        Message("Translations against their originals"),
         [*drift_change.RULES, *drift_content.RULES, *drift_numbers.RULES, *drift_omissions.RULES],
         has_translations,
     ),

@@ -42,8 +42,8 @@ class Twin:
     language: Language = ENGLISH
 
 
-def english_twin(site: Site, path: str) -> Twin:
-    """Or else the twin in the source language."""
+def original_twin(site: Site, path: str) -> Twin:
+    """The one that a page is compared with: in English, or else in the source language."""
     layout = site.layout
     english = [each for each in layout.languages if each.base == "en"]
     for language in (*english[:1], layout.source):
@@ -175,7 +175,7 @@ def _pair(page: Page) -> Pair:
     language = page.profile.language(page.input.language).base
     if language == "en":
         return Pair()
-    twin = page.ask(english_twin, page.path) if page.input.placed else Twin()
+    twin = page.ask(original_twin, page.path) if page.input.placed else Twin()
     if twin.reason:
         return Pair(unchecked=twin.reason, language=twin.language)
     # The parts of an API page can be read only in Chinese and English. In any other language it is a guide.

@@ -9,7 +9,7 @@ from builder.plugins.docstrings.docstring import DocstringLine
 from builder.plugins.docstrings.napoleon import Napoleon
 from builder.plugins.docstrings.source import Api, PackageSource
 from builder.plugins.docstrings.summary import Parameter
-from builder.site.generated import GeneratedText
+from builder.site.generated import DescribedCode, GeneratedText
 
 _INDENT = "   "
 _MEMBER_DIRECTIVES = {"class": "class", "property": "property"}
@@ -39,6 +39,10 @@ def _description(api: Api, directive: str, name: str, napoleon: Napoleon) -> lis
     return [*(DocstringLine(api.line, text) for text in [*head, ""]), *_indented(body), end]
 
 
+def _code_of(api: Api, after: int, count: int) -> DescribedCode:
+    return DescribedCode((after + 1, after + count), api.file, api.signature_lines, api.doc_lines)
+
+
 @lru_cache(maxsize=32)  # the largest class takes a second to write out
 def english_page(source: PackageSource, name: str) -> GeneratedText:
     api = source.find_for_page(name)
@@ -49,13 +53,16 @@ def english_page(source: PackageSource, name: str) -> GeneratedText:
     lines = [DocstringLine(api.line, text) for text in opening]
     napoleon = Napoleon()
     lines += _description(api, _MEMBER_DIRECTIVES.get(api.kind, "function"), name, napoleon)
+    code = [_code_of(api, len(opening), len(lines) - len(opening))]
     elsewhere: dict[int, tuple[str, int]] = {}
     for member in source.members(api.name):
         directive = _MEMBER_DIRECTIVES.get(member.kind, "method")
         described = _description(member, directive, member.name.rpartition(".")[2], napoleon)
+        code.append(_code_of(member, len(lines), len(described)))
         if member.file != api.file:  # inherited: the nearest line in this file is the class's own
             elsewhere |= {at: (member.file, line.number) for at, line in enumerate(described, len(lines) + 1)}
             described = [DocstringLine(api.line, line.text) for line in described]
         lines += _indented(described)
     rst = "".join(f"{line.text}\n" for line in lines)
-    return GeneratedText(rst, None, api.origin, api.file, tuple(line.number for line in lines), elsewhere)
+    numbers = tuple(line.number for line in lines)
+    return GeneratedText(rst, None, api.origin, api.file, numbers, elsewhere, tuple(code))

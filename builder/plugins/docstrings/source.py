@@ -13,6 +13,7 @@ from builder.plugins.docstrings.files import digest
 from builder.plugins.docstrings.resolver import Found, Module, Package, Search, Target
 from builder.plugins.docstrings.summary import Definition, Parameter
 from builder.site.api_source import ApiSource
+from builder.site.generated import LineRange
 from builder.sources.changes import Change, overlay_changes
 
 _LONGEST_NAME = 300
@@ -33,6 +34,8 @@ class Api:
     file: str
     line: int
     receiver: str  # the name of the parameter left out as `self`, or ""
+    signature_lines: LineRange  # in `file`; for a class, those of its constructor if that is there too
+    doc_lines: LineRange | None
 
 
 def is_dotted_name(name: str) -> bool:
@@ -73,6 +76,10 @@ def _parameters(found: Found | None) -> tuple[str, tuple[Parameter, ...] | None]
     return receiver, parameters[1:] if parameters[:1] == (Parameter("/"),) else parameters
 
 
+def _signature_lines(definition: Definition) -> LineRange:
+    return definition.line, max(definition.body_line - 1, definition.line)
+
+
 def _api(search: Search, name: str, readings: Iterator[Found], conventions: Conventions) -> Api | None:
     found = next(readings, None)
     if found is None:
@@ -86,13 +93,15 @@ def _api(search: Search, name: str, readings: Iterator[Found], conventions: Conv
     elif found.is_member or found.definition.parameters is None:
         others = readings  # a method inherits its docstring, and overloads share one
     documented = next((each for each in chain([found], others) if each.definition.doc), found)
-    doc = clean_lines(documented.definition.doc)
+    doc = clean_lines(written := documented.definition.doc)
     if doc and (arguments := found.definition.deprecation) is not None:
         notice = conventions.deprecation(found, arguments)
         warning = ["Warning:", *(f"    {' '.join(text.split())}" for text in notice), ""]
         doc = (*(DocstringLine(doc[0].number, text) for text in warning), *doc)
     files = search.package.files
     receiver, parameters = _parameters(callable_)
+    is_beside = kind == "class" and callable_ and callable_.module == documented.module
+    signed = callable_ if callable_ and is_beside else documented
     return Api(
         name,
         "method" if kind == "function" and found.is_member else kind,
@@ -102,6 +111,8 @@ def _api(search: Search, name: str, readings: Iterator[Found], conventions: Conv
         f"{files.folder}{documented.module.file}",
         documented.definition.line,
         receiver,
+        _signature_lines(signed.definition),
+        (written.line, written.last_line) if written else None,
     )
 
 

@@ -14,7 +14,7 @@ import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
 
-VERSION = 3  # of the summaries kept on disk
+VERSION = 4  # of the summaries kept on disk
 _MEMORY_BYTES = 400 * 1024 * 1024
 _LONGEST_DEFAULT = 200
 _METHOD_KINDS = {
@@ -39,6 +39,10 @@ class Docstring:
     line: int
     lines: tuple[int, ...] = ()  # of each line of the text, where escapes make that differ from counting
 
+    @property
+    def last_line(self) -> int:
+        return self.lines[-1] if self.lines else self.line + self.text.count("\n")
+
 
 @dataclass(frozen=True, slots=True)
 class Definition:
@@ -49,6 +53,7 @@ class Definition:
     parameters: tuple[Parameter, ...] | None = None  # None where no one list describes it
     deprecation: dict[str, str] | None = None  # the literal arguments of `@deprecated`
     bases: tuple[str, ...] = ()
+    body_line: int = 0  # of its first statement
     # What its body binds: a class's members, or the functions nested in a function.
     names: "dict[str, list[Definition | Reference]]" = field(default_factory=dict)
 
@@ -191,6 +196,7 @@ def _definition(node: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef, nes
         node.lineno,
         _doc(first.value) if isinstance(first, ast.Expr) else None,
         deprecation=_deprecation(decorators.get("deprecated")),
+        body_line=first.lineno,
     )
     if isinstance(node, ast.ClassDef):
         bases = tuple(_dotted(each.value if isinstance(each, ast.Subscript) else each) for each in node.bases)

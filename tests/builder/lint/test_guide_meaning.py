@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+from builder.pipeline import DriftStatus, Pipeline, site_drift
 from builder.profiles import LanguageSettings, load_profile
 
 ENGLISH = """# Firing
@@ -205,7 +206,7 @@ def test_rows_in_another_order_are_not_compared_by_their_place(found):
     assert found(FRENCH.replace(celadon + raku, raku + celadon)) == []
 
 
-def test_a_pair_without_english_is_compared_with_the_source_language(lint):
+def test_a_pair_without_english_is_compared_with_the_source_language(lint, site_of):
     languages = {code: LanguageSettings(suffix=f"_{code}") for code in ("zh", "ja")}
     profile = replace(load_profile("sphinx"), languages=languages, detect_languages=False)
     chinese = "# 烧水\n\n`boil` 命令会等待三十秒。\n\n- 加水\n- 通电\n- 倒水\n"
@@ -219,3 +220,7 @@ def test_a_pair_without_english_is_compared_with_the_source_language(lint):
     found = findings(japanese.replace("30", "45").replace("boil", "pour").replace("- 注ぐ\n", ""))
     assert {each.rule for each in found} == {"drift-number", "drift-name", "drift-item"}
     assert all("Chinese" in each.message.en and "English" not in each.message.en for each in found)
+    site = site_of({"docs/kiln_zh.md": chinese.replace("三十", " 45 "), "docs/kiln_ja.md": japanese}, profile)
+    with Pipeline(profile) as pipeline:
+        [row] = site_drift(site, pipeline)
+    assert (row.status, row.origin.en) == (DriftStatus.DRIFTED, " The Chinese is from docs/kiln_zh.md.")

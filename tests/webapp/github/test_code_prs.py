@@ -1,5 +1,6 @@
 import pytest
 
+from tests.support.catalogs import line_of
 from tests.support.code_repos import EDITED, MODULE, SMALL_CODE, TWICE_PAGE
 from tests.support.github import GitHub
 from tests.support.projects import install_built_in_projects
@@ -127,3 +128,25 @@ def test_comments_go_both_ways_between_the_page_and_the_lines_of_code(galley, gi
     assert any("On the translation" in each["body"] for each in github.reviews_of(number))
     [imported] = [each for each in lin.threads(number) if each["comments"][0]["author"] == "mei"]
     assert (imported["path"], imported["docstring"]["line"]) == (ENGLISH, 7)
+
+
+def test_a_signature_of_many_lines_and_a_docstrings_every_line_take_comments(galley, github):
+    parameters = "".join(f"    {name}: int = 1,\n" for name in "abcdefgh")
+    code = SMALL_PACKAGE.replace("def twice(x):", f"def twice(\n    x,\n{parameters}):") + "    return x\n"
+    github.repo.commit("refs/heads/develop", {MODULE: code})
+    connect(galley)
+    number = galley.built_pull({MODULE: code.replace("g: int = 1", "g: int = 5")})
+    lin, lines = galley.person("lin", "reviewer"), code.splitlines()
+    lin.comment(number, 6, "Why 5?", path=ENGLISH, quote="g=5")
+    lin.review(number)
+    for words in ("g: int", "Args:", "return x"):
+        github.comment_on_line(number, "mei", words, MODULE, line_of(code, words))
+    github.comment_on_line(number, "mei", "The end", MODULE, len(lines) - 1)
+    galley.settle()
+
+    [sent] = [each for each in github.line_comments(number) if each["user"]["login"] != "mei"]
+    assert sent["start_line"] <= line_of(code, "g: int") <= sent["line"] == line_of(code, "):")
+    imported = {each["comments"][0]["body"]: each for each in lin.threads(number)}
+    assert imported.keys() == {"Why 5?", "g: int", "Args:", "The end"}
+    assert imported["g: int"]["line"] == 6
+    assert imported["Args:"]["docstring"]["line"] == line_of(code, "Args:") + 1
