@@ -5,7 +5,6 @@ import unicodedata
 from collections.abc import Collection
 from pathlib import PurePosixPath
 
-from builder.compare.lineage import Lineage
 from builder.compare.passages import Passage
 from builder.core.sequences import common_items, gaps
 from builder.languages import Language, language_named
@@ -113,11 +112,12 @@ def _keeps_a_number(
 
 
 def keeps_what_was_replaced(
-    before: Passage, after: Passage, translation: Lineage, languages: tuple[Language, Language]
+    before: Passage, after: Passage, translated: Passage, now: Passage, languages: tuple[Language, Language]
 ) -> bool:
-    """Whether the translation has what an edit of the source replaced, and not its successor."""
-    # Punctuation or markup may since have hidden what the translation had when it was last reworded.
-    translated, now = translation.translations()[-1][1], translation.now
+    """Whether the translation has what an edit of the source replaced, and not its successor.
+
+    `translated` is how it stood when it was last reworded: punctuation or markup may `now` hide what it had.
+    """
     if _keeps_a_link(before, after, now, languages):
         return True
     if _unstyled(before.shown) == _unstyled(after.shown):

@@ -153,7 +153,7 @@ def _edit(
             return stale(before, order)
     # Work on a translation does not make it current while it keeps a number, name or link that is gone.
     for order, before, _ in reversed(edits):
-        if keeps_what_was_replaced(before, now, translation, languages):
+        if keeps_what_was_replaced(before, now, translated, translation.now, languages):
             return stale(before, order)
     return None
 

@@ -41,7 +41,10 @@ _DIGITS, _DIGITS_OR_MYRIADS = (
 _COUNT_IN_MYRIADS = ("zh", "ja", "ko")  # and so may group digits by four
 _IN_MYRIADS = re.compile(r"[1-9]\d{0,3}([, \xa0\u202f'])\d{4}(?:\1\d{4})*(?:\.\d+)?")
 _DAY, _MONTH, _YEAR = r"(?:0?[1-9]|[12]\d|3[01])", r"(?:0?[1-9]|1[0-2])", r"(?:19|20)\d\d"
-_DOTTED_DATE = re.compile(rf"(?<![\d.])(?:{_DAY}\.{_DAY}\.{_YEAR}|{_YEAR}\.{_MONTH}\.{_DAY})(?!\.?\d)")
+# With the year first and a day of one digit, it is likelier a version.
+_DOTTED_DATE = re.compile(
+    rf"(?<![\d.])(?:{_DAY}\.{_DAY}\.{_YEAR}|{_YEAR}\.{_MONTH}\.(?=\d\d){_DAY})(?!\.?\d)"
+)
 # Each of these may as well be a fraction or a version.
 _SHORT_DATE = re.compile(
     rf"(?:{_YEAR}\.{_MONTH}|{_MONTH}\.{_YEAR}|(?=\d\d\.\d\d\.){_DAY}\.{_MONTH}(?:\.\d\d)?)(?!\.?\d)"

@@ -15,6 +15,7 @@ from builder.site.questions import Ask
 from builder.site.site import Site
 
 _MOST_CHARACTERS = 2_000_000  # one catalog may translate a whole site, and lint has a time limit
+_MOST_ALT_TEXTS = 1000  # each is looked for in all of that
 # The first line of what may be a code block.
 _OPENS_BLOCK = re.compile(
     r"(?:::|```|~~~|\n(?=\n(?: {4}|\t)))[^\n]{0,80}\n(?=(?:[ \t]*:.*\n){0,9}\s{0,200}(.*\S))"
@@ -36,17 +37,17 @@ def pages_of_catalog(site: Site, path: str) -> dict[str, str]:
     return texts
 
 
-def source_pages(page: PageInput, ask: Ask) -> list[Source]:
+def _source_pages(page: PageInput, ask: Ask) -> list[Source]:
     if page.original:
         return [page.original]
     texts = ask(pages_of_catalog, page.source.path) if page.has_repository else {}
     return [Source(*each) for each in texts.items()]
 
 
-def code_entries(sources: list[Source], msgids: set[str], profile: Profile, ask: Ask) -> set[str]:
+def code_entries(page: PageInput, msgids: set[str], profile: Profile, ask: Ask) -> set[str]:
     """Those that the pages, with their includes, show as code. Few pages need to be parsed for that."""
     documents = []
-    for source in sources:
+    for source in _source_pages(page, ask):
         if msgids.isdisjoint(_OPENS_BLOCK.findall(source.text)) and not _INCLUDES.search(source.text):
             continue
         document = parse(source.text, source.format is Format.RST)
@@ -54,14 +55,17 @@ def code_entries(sources: list[Source], msgids: set[str], profile: Profile, ask:
     return lines_of_code(documents)
 
 
-def alt_texts(sources: list[Source]) -> set[str]:
-    """Sphinx takes their translations as they are, and reads no markup in them."""
-    return {"".join(found).strip() for source in sources for found in _ALT.findall(source.text)}
+def only_alt_texts(page: PageInput, ask: Ask) -> set[str]:
+    """Sphinx takes their translations as they are, unless a caption or another passage has the same text."""
+    text = "\n".join(source.text for source in _source_pages(page, ask))
+    others = " ".join(_ALT.sub("", text).split())
+    alt_texts = {"".join(found).strip() for found in _ALT.findall(text)[:_MOST_ALT_TEXTS]}
+    return {each for each in alt_texts if each not in others}
 
 
 def link_addresses(page: PageInput, ask: Ask) -> dict[str, str] | None:
     """By Markdown label, or None without the pages. An address is empty where two pages disagree."""
-    sources = [each for each in source_pages(page, ask) if each.format is not Format.RST]
+    sources = [each for each in _source_pages(page, ask) if each.format is not Format.RST]
     addresses: dict[str, str] = {}
     for source in sources:
         for label, address in link_definitions(source.text).items():

@@ -11,7 +11,7 @@ from builder.core.pages import PageInput
 from builder.core.text import Format
 from builder.lint.cap import MOST_FINDINGS
 from builder.lint.catalog_page import CatalogPage
-from builder.lint.catalog_sources import alt_texts, code_entries, source_pages
+from builder.lint.catalog_sources import code_entries
 from builder.lint.rule import Problem, Rule
 from builder.lint.rulebook import Rulebook
 from builder.lint.rules.entry_form import refusals
@@ -116,15 +116,12 @@ def _for_passages(book: Rulebook) -> Rulebook:
     return replace(book, rules=rules)
 
 
-def _passages(
-    page: PageInput, catalog: Catalog, code: set[str], plain: set[str]
-) -> dict[Syntax, list[Passage]]:
+def _passages(page: PageInput, catalog: Catalog, code: set[str]) -> dict[Syntax, list[Passage]]:
     grouped: dict[Syntax, list[Passage]] = {}
     wanted = None if page.msgids is None else set(page.msgids)
     for entry, syntax in zip(catalog.entries, syntaxes(catalog), strict=True):
         if page.original and wanted is not None:
             syntax = Syntax.RST if page.original.format is Format.RST else Syntax.MARKDOWN
-        syntax = Syntax.PLAIN if entry.msgid in plain else syntax
         is_wanted = (wanted is None or entry.msgid in wanted) and entry.msgid not in code
         if is_wanted and (passages := passages_of(entry, syntax)):
             grouped.setdefault(syntax, []).extend(passages)
@@ -167,9 +164,8 @@ def lint_catalog(
             for each in refused
         ]
     book, left = _for_passages(book), list(dict.fromkeys(warnings))
-    sources = source_pages(page, ask)
-    code = code_entries(sources, {entry.msgid for entry in catalog.entries if entry.msgstr}, profile, ask)
-    for syntax, passages in _passages(page, catalog, code, alt_texts(sources)).items():
+    code = code_entries(page, {entry.msgid for entry in catalog.entries if entry.msgstr}, profile, ask)
+    for syntax, passages in _passages(page, catalog, code).items():
         parsed = CatalogPage(page, profile, book.settings, ask, book.names, catalog, passages, syntax)
         own = [
             each

@@ -51,7 +51,7 @@ _MARKDOWN_INLINE = re.compile(
 _MARKDOWN_HIDDEN = re.compile(
     r"\A\n---\n(?=[\w-]{1,60}:).*?\n---(?=\n)|(?<!`)<!--(?>(?:(?!<!--|-->).)*)-->", re.DOTALL
 )
-_FENCE = re.compile(r"\n[ \t]*+(```++|~~~++)([^`\n]*+)$", re.MULTILINE)
+_FENCE = re.compile(r"\n[ \t>]*+(?:[-*+] ++|\d{1,3}[.)] ++)?(```++|~~~++)([^`\n]*+)$", re.MULTILINE)
 _SUBSTITUTION = re.compile(r"\|([^|\s][^|\n]{0,100})\|")
 _REPLACEMENT = re.compile(rf"\.\. ++{_SUBSTITUTION.pattern} ++replace:: ++(.{{1,200}})")
 _LAST_NAME_ONLY = re.compile(r"(?<=[:}]`)~(?>(?:\w{0,100}+\.){1,20})")
@@ -68,7 +68,7 @@ def substitutions_in(rst: str) -> dict[str, str]:
 
 
 def _markdown_prose(text: str) -> str:
-    text = _MARKDOWN_BLOCKS.sub("\n", _MARKDOWN_HIDDEN.sub("", text))
+    text = _MARKDOWN_BLOCKS.sub("\n", text)
     return html.unescape(_MARKDOWN_INLINE.sub(_kept, text))
 
 
@@ -99,5 +99,5 @@ def plain_text(text: str, is_rst: bool, substitutions: Mapping[str, str] | None 
             )
         text = _RST_INLINE.sub(_kept, text)
     else:
-        text = " ".join(_markdown_parts(text))
+        text = " ".join(_markdown_parts(_MARKDOWN_HIDDEN.sub("", text)))
     return " ".join(word for word in text.split() if word != "|")  # the bars of a table

@@ -18,7 +18,9 @@ from builder.site.translations import located_in, reading_of
 _NOT_WORDS = re.compile(r"[\W_]+")
 _FEWEST_WORDS = 2  # a paragraph of one word may be a setting's value, which Sphinx does not extract
 # Where Sphinx may part what is one passage here: at a line, a cell, a classifier, or after a marker.
-_EDGE = re.compile(r"\n[ \t>]*+(?:\d{1,9}[.)] |\[\^[^]\n]{1,200}\]:|:[\w-]{1,30}: .*)?|[,|:]")
+_EDGE = re.compile(
+    r"\n[ \t>]*+(?:\d{1,9}[.)] |\[\^[^]\n]{1,200}\]:|:[\w-]{1,30}: .*|[`~:]{3,}+\{[\w:-]{1,30}\})?|[,|:]"
+)
 
 
 @dataclass(frozen=True)
@@ -54,12 +56,10 @@ def _known_parts(lines: str, known: Sequence[str]) -> list[str]:
             if at == len(known) or not known[at].startswith(key):
                 break
             longest = (key, end) if known[at] == key else longest
-        if longest:
-            parts.append(longest[0])
-            start = longest[1]
-        elif word_count(pieces[start]) >= _FEWEST_WORDS:
+        if not longest:
             return []
-        start += 1
+        parts.append(longest[0])
+        start = longest[1] + 1
     return parts
 
 

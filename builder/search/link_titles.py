@@ -25,6 +25,17 @@ def link_titles(site: Site, language: str, path: str, scan: PageScan) -> Titles:
     return titles
 
 
+def generated_titles(site: Site, language: str, scan: PageScan) -> Titles:
+    """Of the generated pages that a text refers to. These follow from their names, whatever the snapshot."""
+    index = site.index(language)
+    labels = (index.labels[name][-1] for name in scan.references if name in index.labels)
+    return {
+        ("ref", each.name): plain_title(each.title or "")
+        for each in labels
+        if each.docname in index.generated
+    }
+
+
 def with_titles(markup: str, titles: Titles, is_rst: bool) -> str:
     """Each title is written as code, which keeps it as it is."""
     quote = "``" if is_rst else "`"

@@ -14,7 +14,7 @@ from builder.core.text import Format, Source
 from builder.markup.notebook import as_markdown
 from builder.markup.plain_text import plain_text, substitutions_in
 from builder.markup.scan import scan_page
-from builder.search.link_titles import Titles, link_titles, with_titles
+from builder.search.link_titles import Titles, generated_titles, link_titles, with_titles
 from builder.site.expanders import expand_macros
 from builder.site.pairing import generated_text
 from builder.site.site import Site
@@ -39,31 +39,24 @@ def _paths(site: Site, language: str, docname: str) -> list[str]:
 
 
 def _titles(site: Site, language: str, docname: str) -> Titles:
-    path = site.index(language).documents[docname]
+    """A generated page has no scan, but mostly refers to what its counterpart does."""
+    index = site.index(language)
+    path = index.generated[docname].described_in if docname in index.generated else index.documents[docname]
     scans = [site.scans[path], *site.inclusions.parts.get(path, {}).values()]
     return {link: title for scan in scans for link, title in link_titles(site, language, path, scan).items()}
-
-
-def _written_labels(site: Site, language: str) -> str:
-    """A digest of the titles that a generated page may show."""
-    index = site.index(language)
-    labels = (each[-1] for each in index.labels.values())
-    titles = sorted((each.name, each.title) for each in labels if each.docname not in index.generated)
-    return sha256(ascii(titles).encode()).hexdigest()
 
 
 def text_key(site: Site, language: str, docname: str) -> str:
     """Equal for pages that have the same text. It is worked out without reading the page."""
     if generated := site.index(language).generated.get(docname):
-        labels = site.kept((_written_labels, language), lambda: _written_labels(site, language))
-        made_of = [generated.api_name, site.api.identity, labels]
+        made_of = [generated.api_name, site.api.identity]
     else:
         paths = _paths(site, language, docname)
         made_of = [site.snapshot.files[path] + path[-2:] for path in paths]
-        made_of += [ascii(sorted(_titles(site, language, docname).items()))]
         made_of += [site.api.identity] if site.layout.is_api_page(paths[0]) else []  # for its macros
         catalogs = site.layout.catalog_paths(docname, language)
         made_of += [docname + site.snapshot.files[path] for path in catalogs if path in site.snapshot.files]
+    made_of += [ascii(sorted(_titles(site, language, docname).items()))]
     return sha256(" ".join(made_of).encode()).hexdigest()[:32]
 
 
@@ -101,10 +94,9 @@ def _page_text(site: Site, language: str, docname: str, sources: list[Source]) -
     """A page that a catalog translates is found by its original words too."""
     is_rst = sources[0].format is Format.RST
     markup = _translations(site, language, docname) + [_markup(site, source, is_rst) for source in sources]
+    titles = _titles(site, language, docname)
     if docname in site.index(language).generated:
-        titles = link_titles(site, language, sources[0].path, scan_page(sources[0]))
-    else:
-        titles = _titles(site, language, docname)
+        titles |= generated_titles(site, language, scan_page(sources[0]))
     substitutions = substitutions_in("\n".join(markup))
     texts = (plain_text(with_titles(each, titles, is_rst), is_rst, substitutions) for each in markup)
     body = normalize("NFC", " ".join(texts))

@@ -32,4 +32,5 @@ def progress(suffix, text):
 def test_a_passage_is_absent_only_once_it_is_reworded(suffix, text):
     text = text.replace("{0}", PARTS[0]).replace("{1}", PARTS[1])
     assert progress(suffix, text) == (2, 0)
-    assert progress(suffix, text.replace("milk", "milk too")) == (2, 1)
+    for reworded in ("milk too", "milk, lemon"):
+        assert progress(suffix, text.replace("milk", reworded)) == (2, 1)

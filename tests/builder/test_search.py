@@ -132,6 +132,7 @@ def test_markup_is_left_out_of_the_text():
         ("```{admonition} Mind the gap\n:class: tip\nHere.\n```\n", "Mind the gap Here."),
         ("```{code-cell} ipython3\nx = 1\n```\n", "x = 1"),
         ("````{note}\n[A](b)\n```c\nf[0](x) &lt;\n```\n````\n\n[C](d)\n", "A f[0](x) &lt; C"),
+        ("A\n\n<!--\n```\nold\n```\n-->\n\n- ```sh\n  run\n  ```\n\n[B](c)\n\n```\nd\n```\n", "A run B d"),
         ("<u>下划</u>线<br>换行", "下划线 换行"),
         ("One[^a] two.\n\n[^a]: A footnote.\n[link]: https://x.org\n", "One two. A footnote."),
         ("---\nkernelspec:\n  name: python3\n---\n\nText.\n", "Text."),

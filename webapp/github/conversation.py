@@ -27,7 +27,7 @@ from webapp.reviews.models import Activity, Verdict
 from webapp.reviews.prose import LONGEST_TEXT, as_html
 
 entry_added = Signal()  # with `entry`, inside the transaction that stores it
-entry_edited = Signal()  # likewise, when its text has changed
+entry_edited = Signal()  # likewise, and with its `earlier` text
 OWN_TEXT_STARTS = "<!-- galley:"
 _VERDICTS = {
     "APPROVED": Verdict.APPROVE,
@@ -152,10 +152,9 @@ def read_conversation(project: Project, number: int) -> None:
         deleted, _ = pull.conversation.filter(key__in=known.keys() - remotes.keys()).delete()
         for key, fields in changed.items():
             if key in known:
-                is_reworded = known[key].body != fields["body"]
+                earlier = known[key].body
                 known[key].change(**fields)
-                if is_reworded:
-                    entry_edited.send(None, entry=known[key])
+                entry_edited.send(None, entry=known[key], earlier=earlier)
             else:
                 entry_added.send(None, entry=pull.conversation.create(key=key, **fields))
         if changed or deleted:

@@ -141,10 +141,12 @@ def tell_of_the_conversation(entry: ConversationEntry, **_: Any) -> None:
 
 
 @receiver(entry_edited)
-def tell_of_new_mentions_in_the_conversation(entry: ConversationEntry, **_: Any) -> None:
-    if not entry.by_bot:
+def tell_of_new_mentions_in_the_conversation(entry: ConversationEntry, earlier: str, **_: Any) -> None:
+    before = set(mentioned_in(earlier, GITHUB))
+    added = [each for each in mentioned_in(entry.body, GITHUB) if each not in before]
+    if added and not entry.by_bot:
         preview, key = entry.pull.preview, f"conversation {entry.pk}"
-        concerned = {Kind.MENTION: _not_yet_told(preview, key, mentioned_in(entry.body, GITHUB))}
+        concerned = {Kind.MENTION: _not_yet_told(preview, key, added)}
         notify(preview, key, concerned, accounts_of([entry.author]), actor=entry.author, entry=entry)
 
 

@@ -20,10 +20,6 @@ _CONSTANT = re.compile(
 )
 _ALIASES = {"null": "none", "nil": "none"}
 _NAME = re.compile(r"[`*](?!(?i:true|false|none|null|nil)\b)([-A-Za-z_][-\w.]*+)[`*=]", re.ASCII)
-# "If False, it is not kept" may rightly become "If True, it is kept".
-_REVERSIBLE = re.compile(
-    r"(?i)\b(?:if|when|unless|whether|otherwise|not|disabl\w+|off)\b|[若否不时時]|如果|場合|ない"
-)
 
 
 def _value(constant: re.Match[str]) -> str:
@@ -49,16 +45,17 @@ def _severity(
         is_code = _is_code(here) and _is_code(there)
         if same_script and not (is_default or is_cell or is_code):
             return None
-        is_sure = is_default or ((is_code or is_cell) and not same_script)
+        may_be_translated = same_script and not (is_default and there["string"].islower())
+        is_sure = (is_default or is_code or is_cell) and not may_be_translated
         is_sure = is_sure or (is_cell and "default" in passage.all_english.lower())
     elif here.lastgroup != there.lastgroup:
         if not (is_cell or is_default):
             return None
         is_sure = is_cell
     else:
+        # "It returns False on failure" may rightly become "It returns True on success".
         is_flipped = {_value(here), _value(there)} == {"true", "false"}
-        is_reworded = is_flipped and not is_default and _REVERSIBLE.search(there.string)
-        is_sure = is_cell or not is_reworded
+        is_sure = is_cell or is_default or not is_flipped
     # A translator often rewrites an API's description from its code.
     return Severity.WARNING if is_sure and passage.subject is Subject.PARAGRAPH else Severity.HINT
 

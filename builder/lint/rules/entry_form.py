@@ -8,6 +8,7 @@ from dataclasses import replace
 from builder.core.findings import Finding, Severity
 from builder.core.messages import Message
 from builder.lint.catalog_page import CatalogPage, Translation
+from builder.lint.catalog_sources import only_alt_texts
 from builder.lint.entry_formats import PYTHON_FORMATS, format_fault, may_spell_number_out
 from builder.lint.entry_marks import differs, is_extra, lacks
 from builder.lint.rule import Problem, entry_rule
@@ -124,13 +125,18 @@ def _dropped(page: CatalogPage, translation: Translation) -> Problem | None:
     )
 
 
+def _only_alt_texts(page: CatalogPage) -> set[str]:
+    return only_alt_texts(page.input, page.ask)
+
+
 @entry_rule(Severity.ERROR)
 def entry_not_shown(page: CatalogPage) -> Iterator[Problem]:
     """Sphinx silently drops a translation that does not parse as one paragraph, such as one that starts with
     a space or with “1. ”. Put a backslash before the mark.
     """
     for translation in page.changed_translations() if page.syntax is not Syntax.PLAIN else ():
-        if problem := _dropped(page, translation):
+        problem, msgid = _dropped(page, translation), translation.passage.entry.msgid
+        if problem and msgid not in page.derived(_only_alt_texts):
             yield problem
 
 

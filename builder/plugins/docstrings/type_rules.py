@@ -54,6 +54,8 @@ def _difference(typed: Typed) -> _Difference | None:
         _lacking(type_names(ours.outer), theirs.outer),
         _lacking(type_names(theirs.outer), ours.outer),
     )
+    if ours.is_declared and " of " in theirs.written:  # other languages put the elements first
+        here = _lacking(here, theirs.written)
     # A description may make up for what its brackets leave out.
     untold_here, untold_there = _lacking(here, typed.english), _lacking(there, typed.text)
     if here and there:

@@ -21,7 +21,7 @@ _KINDS = {
     "set": "set",
     "dict": "dict dictionary mapping ordereddict 字典",
     "callable": "callable function func 函数",
-    "ndarray": "ndarray array",
+    "ndarray": "ndarray",
     "dtype": "dtype vartype datatype",
 }
 _KIND_OF = {word: frozenset([kind]) for kind, words in _KINDS.items() for word in words.split()}
@@ -29,6 +29,7 @@ _KIND_OF |= dict.fromkeys(
     ["number", "scalar", "real", "numeric", "标量"], frozenset(["int", "float", "complex"])
 )
 _KIND_OF |= dict.fromkeys(["sequence", "iterable", "序列"], frozenset(["list", "tuple", "set"]))
+_KIND_OF["array"] = frozenset(["ndarray", "list"])
 _HAN_NAMES = "|".join(word for word in _KIND_OF if not word.isascii())
 _NAME = re.compile(rf"[A-Za-z_]\w*+(?!\.[A-Za-z_])|{_HAN_NAMES}", re.ASCII)
 _BRACKETED = re.compile(
@@ -72,6 +73,7 @@ class WrittenType:
     written: str
     start: int
     is_declared: bool = False  # and not just the first word of a description
+    remark: str = ""  # what follows it, which may be one more type in the page's language
 
     @property
     def outer(self) -> str:
@@ -94,6 +96,7 @@ class WrittenType:
             return False
         return (
             any(map(str.islower, self.classes))
+            or self.remark.strip(",，、 ").lower() not in ("", "optional", "可选")
             or not re.sub(rf"{_HAN_NAMES}|或|\W", "", self.written).isascii()
         )
 
@@ -114,7 +117,7 @@ def declared_type(each: Declaration, start: int = 0) -> WrittenType:
     """Without a remark after it, such as "optional" in whatever language."""
     remark = _REMARK.search(each.written)
     end = remark.start() if remark and not kinds_in(_VAGUE.sub("", remark[0])) else None
-    return WrittenType(each.written[:end], start, is_declared=True)
+    return WrittenType(each.written[:end], start, is_declared=True, remark=each.written[end:] if end else "")
 
 
 def is_only_a_type(cell: str) -> bool:

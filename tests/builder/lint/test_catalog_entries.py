@@ -313,7 +313,12 @@ def test_the_source_pages_tell_of_terms_and_of_alt_texts(lint):
     text = HEADER + entry("API key", "API密钥") + entry("Step one.", "1. 第一步。")
     [finding] = lint(text, path, {"docs/index.rst": page}, profile="sphinx")
     assert (finding.rule, finding.fix, bool(finding.suggestion)) == ("cjk-latin-spacing", None, True)
-    as_prose = lint(text, path, {"docs/index.rst": "API key\n\nStep one.\n"}, profile="sphinx")
+    as_prose = lint(
+        text,
+        path,
+        {"docs/index.rst": "API key\n\n" + page[page.index(".. image") :] + "\nStep one.\n"},
+        profile="sphinx",
+    )
     assert [each.rule for each in as_prose if each.fix] == ["cjk-latin-spacing", "entry-not-shown"]
 
 
