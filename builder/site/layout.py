@@ -136,8 +136,9 @@ class Layout:
 
     def paths(self, docname: str, language: str) -> list[str]:
         """The files with this docname. Sphinx reads only the first, by name."""
-        named = (self.folder(language) + docname + suffix for suffix in _SUFFIXES)
-        return [path for path in named if path in self._paths and self.docname(path, language) is not None]
+        stem = self.folder(language) + docname
+        found = [stem + suffix for suffix in _SUFFIXES if stem + suffix in self._paths]
+        return found if found and self.docname(found[0], language) is not None else []
 
     def path(self, docname: str, language: str) -> str | None:
         """The file behind a docname."""

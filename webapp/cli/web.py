@@ -101,8 +101,10 @@ class WebServer(BaseApplication):
     def load(self) -> Any:
         from django.db import connections
 
+        from webapp.preloading import preload
         from webapp.wsgi import application
 
+        preload()
         connections.close_all()  # they must not cross the fork
         share_one_heap()
         gc.freeze()
