@@ -15,7 +15,9 @@ ENGLISH = "Title\n=====\n\nCall it 中文API,文档.\n"
 
 
 def rules(site, page):
-    return {each.rule for each in lint_page(page, site.profile, site.ask)}
+    """These pages are no translations of each other, so their drift is left out."""
+    found = lint_page(page, site.profile, site.ask)
+    return {each.rule for each in found if not each.rule.startswith("drift-")}
 
 
 @pytest.mark.parametrize(
