@@ -72,6 +72,7 @@ function mount() {
   explainMarks();
   const showsChanges = article && ["versions", "changes"].includes(data.view);
   if (showsChanges) fold(articles);
+  shown.panes?.removeAttribute("data-to-fold");
   stopLevelling = articles.length === 2 ? level(...articles) : null;
   if (article && shown.sourceView) linkSourceAndPage(shown);
   const change = showsChanges ? showFirstChange(article) : article && source && markEdits(shown);
