@@ -15,6 +15,7 @@ from builder.markup.notebook import as_markdown
 from builder.markup.plain_text import plain_text, substitutions_in
 from builder.markup.scan import scan_page
 from builder.search.link_titles import Titles, generated_titles, link_titles, with_titles
+from builder.site.dependants import scans_of
 from builder.site.expanders import expand_macros
 from builder.site.pairing import generated_text
 from builder.site.site import Site
@@ -42,7 +43,7 @@ def _titles(site: Site, language: str, docname: str) -> Titles:
     """A generated page has no scan, but mostly refers to what its counterpart does."""
     index = site.index(language)
     path = index.generated[docname].described_in if docname in index.generated else index.documents[docname]
-    scans = [site.scans[path], *site.inclusions.parts.get(path, {}).values()]
+    scans = scans_of(site, path)
     return {link: title for scan in scans for link, title in link_titles(site, language, path, scan).items()}
 
 

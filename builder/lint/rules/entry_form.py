@@ -66,12 +66,15 @@ def refused_fields(catalog: Catalog) -> Iterator[tuple[Entry, Field, Message, Se
             yield entry, entry.msgstr_fields[plurals], said, Severity.WARNING
 
 
+def _has_placeholder(prose: str) -> bool:
+    return any(each != "%%" for each in _PLACEHOLDER.findall(prose))
+
+
 def refusal_of(entry: Entry) -> Message | None:
     """Why `msgfmt -c` refuses an entry of one form. Prose that is flagged for its “50% of” is let through."""
     if not entry.translated or entry.plural:
         return None
-    is_format = any(each != "%%" for each in _PLACEHOLDER.findall(entry.msgid))
-    flags = sorted(entry.flags & PYTHON_FORMATS) if is_format else []
+    flags = sorted(entry.flags & PYTHON_FORMATS) if _has_placeholder(entry.msgid) else []
     faults = [format_fault(flag, entry.msgid, entry.msgstr, may_omit_names=False) for flag in flags]
     return next(filter(None, [*(said for _, said in _faults_of(entry, None)), *faults]), None)
 
@@ -176,8 +179,7 @@ def _refused_format(page: CatalogPage, translation: Translation, flag: str) -> P
     if not (said := format_fault(flag, entry.plural or source, text, may_omit_names)):
         return None
     # Babel and xgettext flag prose too, for the “% o” of “50% of”. Sphinx formats no passage of a page.
-    is_meant = any(each != "%%" for each in _PLACEHOLDER.findall(translation.source_prose))
-    if page.syntax is Syntax.PLAIN or entry.plural or is_meant:
+    if page.syntax is Syntax.PLAIN or entry.plural or _has_placeholder(translation.source_prose):
         return Problem(translation.span, said)
     said = Message(
         "`msgfmt -c` refuses this as a format string. If it is none, change the flag to `no-{flag}`.",
