@@ -1,4 +1,4 @@
-"""Whether a translation still has a number, name, literal or link that its source has replaced."""
+"""Whether a translation still has a number, name, literal, link or kind of note that the source replaced."""
 
 import re
 import unicodedata
@@ -119,6 +119,8 @@ def keeps_what_was_replaced(
     `translated` is how it stood when it was last reworded: punctuation or markup may `now` hide what it had.
     """
     if _keeps_a_link(before, after, now, languages):
+        return True
+    if after.admonition and now.admonition and now.admonition == before.admonition != after.admonition:
         return True
     if _unstyled(before.shown) == _unstyled(after.shown):
         return False

@@ -11,11 +11,13 @@ from itertools import groupby
 
 from builder.compare.alignment import align
 from builder.compare.blocks import parse as parse_html
+from builder.compare.definitions import Definitions
 from builder.core.text import Format, Source
 from builder.languages import Language
 from builder.markup.document import Block, Document, Kind, Markup, Run, line_starts
 from builder.markup.notebook import read_cells
 from builder.markup.parse import parse
+from builder.markup.rst_names import ADMONITIONS
 
 _UNSPACED = "\u0e00-\u0e7f\u3041-\u30fa\u3400-\u9fff\uf900-\ufaff"
 _NUMBER = r"(?:(?<![\w-])-)?[0-9]+(?:\.[0-9]+)*"
@@ -52,10 +54,11 @@ class Passage:
     line: int
     end_line: int
     tag: str  # the HTML element that it would be
-    text: str  # as written
+    text: str  # as written, with the definitions that it uses
     shown: str  # without markup and addresses
     literals: tuple[str, ...] = ()  # what is in code font
     links: tuple[str, ...] = ()
+    admonition: str = ""  # the kind of one that it opens, such as "note"
 
     @property
     def is_code(self) -> bool:
@@ -86,19 +89,34 @@ class Passage:
         return frozenset(filter(None, lines))
 
 
-def _shown(run: Run) -> str:
+def _shown(run: Run, definitions: Definitions) -> str:
     pieces, at = [], run.start
     for each in run.inlines:
         if each.start < at or each.kind in (Markup.STRONG, Markup.EMPHASIS, Markup.ESCAPE):
             continue
         seen = each.words or (each.inner if each.kind in _LITERAL else None)
-        pieces += [run.text[at - run.start : each.start - run.start], run.read(seen) if seen else " "]
+        defined = definitions.used_by(run, each)
+        wording = run.read(seen) if seen else (defined and defined.wording) or " "
+        pieces += [run.text[at - run.start : each.start - run.start], wording]
         at = each.end
     return with_entities_read(_TAG.sub(" ", "".join(pieces) + run.text[at - run.start :]))
 
 
-def _links(run: Run) -> list[str]:
-    return [run.read(each.target) for each in run.inlines if each.target] + _ADDRESS.findall(run.text)
+def _links(run: Run, definitions: Definitions) -> Iterator[str]:
+    for each in run.inlines:
+        if (defined := definitions.used_by(run, each)) and defined.address:
+            yield defined.address
+        elif each.target:
+            yield run.read(each.target)
+    yield from _ADDRESS.findall(run.text)
+
+
+def _admonition_opened_by(block: Block) -> str:
+    while not (block.kind is Kind.DIRECTIVE and block.name in ADMONITIONS):
+        if not block.parent or block.parent.children[0] is not block:
+            return ""
+        block = block.parent
+    return block.name
 
 
 def _tag(block: Block) -> str:
@@ -111,8 +129,12 @@ def _tag(block: Block) -> str:
 def _in_document(document: Document) -> Iterator[Passage]:
     """With offsets in place of lines."""
     runs = sorted(document.runs, key=lambda run: run.start)
+    definitions = Definitions(document)
     for _, group in groupby(runs, lambda run: document.line_start(run.start)):
         row = list(group)
+        admonition = _admonition_opened_by(row[0].block)
+        text = f"[{admonition}] " * bool(admonition) + " | ".join(" ".join(run.text.split()) for run in row)
+        used = filter(None, (definitions.used_by(run, each) for run in row for each in run.inlines))
         literals = (
             run.read(each.inner)
             for run in row
@@ -123,10 +145,11 @@ def _in_document(document: Document) -> Iterator[Passage]:
             row[0].start,
             max(run.end for run in row) - 1,
             _tag(row[0].block),
-            " | ".join(" ".join(run.text.split()) for run in row),
-            " ".join(map(_shown, row)),
+            "\n".join([text, *dict.fromkeys(each.written for each in used)]),
+            " ".join(_shown(run, definitions) for run in row),
             tuple(literals),
-            tuple(link for run in row for link in _links(run)),
+            tuple(link for run in row for link in _links(run, definitions)),
+            admonition,
         )
     with_prose = {run.block for run in runs}
     for block in document.blocks:
