@@ -24,7 +24,7 @@ from builder.pipeline.pasting import pasted_page
 from builder.pipeline.pipeline import Pipeline
 from builder.pipeline.recognition import GENERAL_PROFILE, checked_profile, profile_for
 from builder.pipeline.saving import ChangedMeanwhileError, replace_content
-from builder.pipeline.searching import pages_from_code
+from builder.pipeline.searching import pages_to_build
 from builder.pipeline.side_effects import (
     MOST_CHECKED,
     lint_beyond_edits,
@@ -76,7 +76,7 @@ __all__ = [
     "named_pages",
     "new_languages",
     "newly_broken",
-    "pages_from_code",
+    "pages_to_build",
     "pasted_page",
     "profile_for",
     "refuse_too_many",

@@ -2,5 +2,6 @@
 
 from builder.search.built_pages import BuiltPage
 from builder.search.searching import LONGEST_QUERY, Hit, search
+from builder.search.texts import text_key
 
-__all__ = ["LONGEST_QUERY", "BuiltPage", "Hit", "search"]
+__all__ = ["LONGEST_QUERY", "BuiltPage", "Hit", "search", "text_key"]

@@ -11,7 +11,7 @@ from pathlib import Path
 from builder.core.locking import locked
 from builder.search.built_pages import BuiltPage, built_text
 from builder.search.text_index import TextIndex
-from builder.search.texts import page_texts, text_key
+from builder.search.texts import PageText, page_texts, text_key
 from builder.search.words import folded_in_place, phrase_pattern, terms_of, words_of
 from builder.site.site import Site
 
@@ -83,6 +83,13 @@ def _hits(
     return list(hits.values())
 
 
+def _built_or_written(site: Site, language: str, docname: str, page: BuiltPage) -> PageText:
+    """A page that fails to build is still found by what its own file says."""
+    if (text := built_text(page)).body or docname not in site.index(language).documents:
+        return text
+    return next(page_texts(site, language, {page.key: docname}))[1]
+
+
 def _search(file: Path, site: Site, language: str, query: str, built: Mapping[str, BuiltPage]) -> list[Hit]:
     written = site.kept(
         ("search keys", language, frozenset(built)), lambda: _docnames_by_key(site, language, built)
@@ -95,7 +102,11 @@ def _search(file: Path, site: Site, language: str, query: str, built: Mapping[st
             missing = [(key, names[0]) for key, names in written.items() if key not in known]
             for start in range(0, len(missing), _PAGES_AT_ONCE):
                 index.add(page_texts(site, language, dict(missing[start : start + _PAGES_AT_ONCE])))
-            index.add((page.key, built_text(page)) for page in built.values() if page.key not in known)
+            index.add(
+                (page.key, _built_or_written(site, language, docname, page))
+                for docname, page in built.items()
+                if page.key not in known
+            )
             return _hits(index, query, docnames, titles) if words_of(query) else []
     file.unlink()
     return _search(file, site, language, query, built)

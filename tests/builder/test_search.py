@@ -1,7 +1,8 @@
 import pytest
 
 from builder.markup.plain_text import plain_text
-from builder.search import search, searching
+from builder.pipeline import Pipeline, pages_to_build
+from builder.search import BuiltPage, search, searching
 from builder.site import translated_title
 from tests.support.catalogs import JA_GUIDE, TRANSLATED_SITE
 from tests.support.damage import damage
@@ -97,6 +98,24 @@ def test_a_reference_is_found_by_the_title_that_it_shows(tmp_path, suffix, link)
     renamed = site.overlaid(encoded({"docs/glaze_cn.rst": target.replace("上", "施")}))
     assert found(tmp_path, renamed, "先看施釉一节") == ["a/b_cn"]
     assert found(tmp_path, renamed, "先看上釉一节") == []
+
+
+def test_what_a_page_shows_of_another_file_is_found_and_the_rest_is_not(tmp_path):
+    page = "甲\n====\n\n例子。\n\n.. literalinclude:: demo.py\n   :lines: 2\n"
+    site = site_with({"docs/a_cn.rst": page, "docs/demo.py": "import stove\nkettle.boil()\n"}, base={})
+    changed = site.overlaid(encoded({"docs/demo.py": "import stove\nkettle.pour()\n"}))
+    with Pipeline(site.profile) as pipeline:
+
+        def finds(site, query):
+            return bool(search(tmp_path, site, "zh", query, pages_to_build(pipeline.checker, site, "zh")))
+
+        assert [finds(site, each) for each in ("例子", "kettle.boil", "stove")] == [True, True, False]
+        assert [finds(changed, each) for each in ("kettle.boil", "kettle.pour")] == [False, True]
+
+
+def test_a_page_that_fails_to_build_is_found_by_its_own_words(tmp_path, site):
+    hits = search(tmp_path, site, "zh", "一句话", {"c_cn": BuiltPage("failed", "数据集", lambda: "")})
+    assert [hit.docname for hit in hits] == ["c_cn"]
 
 
 def test_an_excerpt_starts_at_no_half_word(tmp_path):

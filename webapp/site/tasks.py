@@ -8,7 +8,7 @@ from functools import partial
 from django.conf import settings
 
 from builder.core.text import FORMATS
-from builder.pipeline import pages_from_code
+from builder.pipeline import pages_to_build
 from builder.search import Hit, search
 from builder.site import Place, Site, counterpart, place_of
 from builder.sources import renamed_earlier
@@ -66,7 +66,7 @@ class Query:
 def search_site(request: Query) -> list[Hit]:
     loaded = load_project(request.site.project_id)
     site, folder = loaded.site(request.site), settings.CACHE_DIR / "search" / str(request.site.project_id)
-    built = pages_from_code(loaded.pipeline.checker, site, request.language)
+    built = pages_to_build(loaded.pipeline.checker, site, request.language)
     return search(folder, site, request.language, request.text, built)
 
 
