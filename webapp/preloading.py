@@ -5,15 +5,26 @@ from pathlib import Path
 
 from django.apps import apps
 from django.template.loader import get_template
+from django.urls import get_resolver
 
+from builder.core.catalogs import load_catalogs
 from builder.core.errors import OperatorError
 from builder.engines import builder_version
 from webapp.previews.models import Project
 from webapp.previews.projects import DEFAULT_PROJECT
+from webapp.static_files import import_map
+
+
+def preload_code() -> None:
+    """Every view and translation. Workers that are forked afterwards share them too."""
+    _ = get_resolver().url_patterns
+    load_catalogs()
+    import_map()
 
 
 def preload() -> None:
-    """Call it once the database is migrated, and before the server forks."""
+    """Call it once the database is migrated, and before the web server forks."""
+    preload_code()
     builder_version()
     for project in Project.objects.filter(slug=DEFAULT_PROJECT):
         with suppress(OperatorError):  # its builds say what is wrong

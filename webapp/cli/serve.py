@@ -5,7 +5,6 @@ import signal
 import socket
 import threading
 from collections.abc import Callable, Mapping
-from importlib import import_module
 
 import click
 
@@ -31,7 +30,9 @@ def run_services(
     more: Mapping[str, Callable[[], None]] | None = None,
 ) -> None:
     """The web server, the workers and `more`, each in a process of its own, until a signal stops them."""
-    import_module("webapp.wsgi")
+    from webapp.preloading import preload_code
+
+    preload_code()
     _forget_earlier_workers()
     stopping = threading.Event()
     for number in STOP_SIGNALS:

@@ -15,9 +15,9 @@ from webapp.github.markdown import fenced, shortened
 from webapp.github.models import Check, Options, Pull
 from webapp.github.outbox import FOR_A_PULL_REQUEST, outbox_task
 from webapp.github.reports import GALLEYS_OWN_FAILURES, Report, link, report_on, site_link
-from webapp.previews.building import SUPERSEDED
 from webapp.previews.models import Project, Status
 from webapp.previews.projects import DEFAULT_PROJECT
+from webapp.previews.shelving import SUPERSEDED
 
 MOST_ANNOTATIONS = 250  # each fifty cost one of the hour's 500 writes
 _ANNOTATIONS_PER_REQUEST = 50

@@ -11,10 +11,10 @@ from builder.core.findings import Finding, Severity
 from builder.core.messages import Message, comma_list
 from webapp.github.credentials import own_address
 from webapp.github.models import Pull
-from webapp.previews.building import SUPERSEDED, revive
 from webapp.previews.host_names import themed_url
 from webapp.previews.models import Preview, Revision, Status
 from webapp.previews.projects import DEFAULT_PROJECT
+from webapp.previews.shelving import SUPERSEDED, revive
 from webapp.reviews.dismissals import without_dismissed
 
 MOST_TRIES = 5

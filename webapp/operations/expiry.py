@@ -13,8 +13,8 @@ from django.utils import timezone
 from webapp.jobs.models import BULK
 from webapp.jobs.queue import job
 from webapp.operations.commits import archive_missing_commits
-from webapp.previews.building import expire_build
 from webapp.previews.models import Revision, Status
+from webapp.previews.shelving import expire_build
 from webapp.storage import FILES, OUTCOMES, Item
 
 # A job's result outlives it by ten minutes, and may link to any file that the job used.

@@ -22,10 +22,10 @@ from webapp.accounts.models import Role
 from webapp.jobs.clients import current_client
 from webapp.jobs.waiting import place_in_line, wait_until
 from webapp.previews import host_names, pastes
-from webapp.previews.building import revive
 from webapp.previews.code_projects import code_project, find_pull_request_named
 from webapp.previews.models import FETCHED, Paste, Preview, Project, Revision
 from webapp.previews.readers import chosen_project, require_reader
+from webapp.previews.shelving import revive
 from webapp.previews.submitting import submit, submit_again, submit_refs
 from webapp.previews.trusting import approve
 

@@ -11,11 +11,9 @@ from typing import TypeVar
 from django.conf import settings
 from django.db import transaction
 from django.db.models import Max, QuerySet
-from django.utils import timezone
 
 from builder.core.errors import Failure, GalleyError, OperatorError
-from builder.core.findings import Finding, Severity
-from builder.core.messages import Message
+from builder.core.findings import Finding
 from builder.engines import PASSING_FAILURES, digest
 from builder.markup import PICTURE_SUFFIXES
 from builder.pipeline import (
@@ -36,7 +34,7 @@ from webapp.previews import code_prs
 from webapp.previews.files import file_url
 from webapp.previews.head_start import HeadStart
 from webapp.previews.loaded_projects import LoadedProject, load_project
-from webapp.previews.models import FINDINGS, NOTICES, Page, Preview, Revision, Status, unguessable
+from webapp.previews.models import FINDINGS, NOTICES, Page, Revision, Status, unguessable
 from webapp.previews.signals import tell_of_change
 
 Result = TypeVar("Result")
@@ -48,7 +46,6 @@ _LONG_PAGE = 20_000  # characters
 _MOST_STARTED_AHEAD = min(settings.CORES, 4)
 _MOST_DRAWN_AHEAD = 3
 _MOST_OTHER_FILES = 200
-SUPERSEDED = Failure("superseded", Message("A newer push replaced this commit."))
 _head_start = HeadStart[list[Finding]](_MOST_STARTED_AHEAD)
 
 
@@ -175,7 +172,7 @@ def start_ahead(plan: Plan) -> None:
         _head_start.begin(_page_key(revision, page), partial(check, page.change))
 
 
-def _another_run(build: str) -> str:
+def another_run(build: str) -> str:
     """The same build digest with a new random ending, so that queued steps of an earlier run do not match."""
     return f"{build.partition('-')[0]}-{unguessable()}"
 
@@ -192,7 +189,7 @@ def adopt(plan: Plan) -> Revision:
         name: getattr(planned, name)
         for name in ("base", "overlay", "code_pr", "code_commit", "code_notice", "code_change")
     }
-    build = _another_run(planned.build)
+    build = another_run(planned.build)
     revision, is_new = Revision.objects.update_or_create(
         preview=planned.preview,
         head=planned.head,
@@ -210,11 +207,11 @@ def adopt(plan: Plan) -> Revision:
     for page in plan.pages:
         page.revision = revision
     Page.objects.bulk_create(plan.pages, batch_size=500)
-    _queue_steps(revision, [page.batch for page in plan.pages if not page.built])
+    queue_steps(revision, [page.batch for page in plan.pages if not page.built])
     return revision
 
 
-def _queue_steps(revision: Revision, batches: Sequence[int]) -> None:
+def queue_steps(revision: Revision, batches: Sequence[int]) -> None:
     """Queue the build's jobs, given the batch of each page that is still to be built.
 
     Call it in the transaction that sets the status to `building`, so that no build is left without jobs.
@@ -224,55 +221,6 @@ def _queue_steps(revision: Revision, batches: Sequence[int]) -> None:
     for batch in sorted(set(batches)):
         build_batch.enqueue(Step(revision.pk, revision.build, batch), queue)
     survey.enqueue(Step(revision.pk, revision.build), queue)
-
-
-def stop_superseded(preview: Preview, newest: Revision) -> None:
-    """Stop building older heads after a push. Their jobs stop at the next page, and `revive` resumes them."""
-    asked_for = Preview.with_choices.filter(choice_of=preview, current__isnull=False).exclude(asked_commit="")
-    older = Revision.objects.filter(preview=preview, status=Status.BUILDING).exclude(head=newest.head)
-    older.exclude(pk__in=asked_for.values("current")).update(
-        status=Status.FAILED, stored_failure=failure_to_json(SUPERSEDED)
-    )
-
-
-def expire_build(revision: Revision) -> None:
-    """Drop its findings, which are most of what it takes. Its pages stay listed, with their counts.
-
-    One that the inbox lists keeps its new errors, which are counted there.
-    """
-    is_listed = Preview.objects.filter(current=revision, closed=False, pr__isnull=False).exists()
-
-    def kept(stored: list[dict[str, object]]) -> list[dict[str, object]]:
-        return [each for each in stored if is_listed and each["new"] and each["severity"] == Severity.ERROR]
-
-    with transaction.atomic():
-        ready = Revision.objects.filter(pk=revision.pk, build=revision.build, status=Status.READY)
-        if ready.update(expired=True, stored_findings=kept(revision.stored_findings)):
-            faulty = revision.pages.filter(counts__error__gt=0).values_list("pk", "stored_findings")
-            errors = {key: kept(stored) for key, stored in faulty.iterator()}
-            revision.pages.update(stored_findings=[])
-            for key, own in errors.items():
-                revision.pages.filter(pk=key).update(stored_findings=own)
-
-
-def revive(revision: Revision | None) -> None:
-    """Build again a revision that expired, or finish one that a push stopped. Call it before showing one."""
-    if not revision or not (revision.expired or revision.failure == SUPERSEDED):
-        return
-    build = _another_run(revision.build)
-    with transaction.atomic():
-        again = {"expired": False, "surveyed": False, "stored_failure": None, "status": Status.BUILDING}
-        if Revision.objects.filter(pk=revision.pk, build=revision.build).update(build=build, **again):
-            if not revision.code_change:  # whose affected pages come with its plan
-                revision.pages.filter(kind=ChangeKind.AFFECTED).delete()
-            if revision.expired:
-                never_checked = ChangeKind.AFFECTED if revision.code_change else ChangeKind.DELETED
-                revision.pages.exclude(kind=never_checked).update(built=False)
-                # Expiry goes by `asked_at`, so without this the rebuilt revision would expire again at once.
-                Preview.objects.filter(pk=revision.preview_id).update(asked_at=timezone.now())
-            revision.build = build
-            _queue_steps(revision, list(revision.pages.filter(built=False).values_list("batch", flat=True)))
-    revision.refresh_from_db()
 
 
 def _building(step: Step) -> QuerySet[Revision]:

@@ -14,6 +14,7 @@ from webapp.jobs.queue import job
 from webapp.previews import building
 from webapp.previews.loaded_projects import load_project
 from webapp.previews.models import Preview, Project, Revision, unguessable
+from webapp.previews.shelving import stop_superseded
 from webapp.previews.signals import tell_of_change
 from webapp.previews.site_ref import SiteRef
 from webapp.previews.submitting import resolving_failed
@@ -70,6 +71,6 @@ def build_shared(request: Publish) -> None:
         if not latest.select_for_update().exists():
             return
         revision = building.adopt(plan)
-        building.stop_superseded(preview, revision)
+        stop_superseded(preview, revision)
         latest.update(answered=request.number, stored_failure=None, current=revision, newest_head=head)
     tell_of_change(preview.pk)

@@ -39,6 +39,7 @@ from webapp.previews.code_projects import code_project
 from webapp.previews.descriptions import describe
 from webapp.previews.loaded_projects import LoadedProject, api_source_changed, load_project
 from webapp.previews.models import FETCHED, Preview, Project, Revision, Status
+from webapp.previews.shelving import stop_superseded
 from webapp.previews.signals import tell_of_change
 
 # So that a remote that hangs cannot take every thread from pastes and page views.
@@ -312,7 +313,7 @@ def _resolve(request: ResolveRequest) -> None:
         revision = building.adopt(plan)
         latest.update(answered=request.number, stored_failure=None, current=revision, **found.facts)
         if preview is own and locked.current_id != revision.pk:
-            building.stop_superseded(own, revision)
+            stop_superseded(own, revision)
         elif preview is not own and locked.newest_head != found.facts["newest_head"]:
             # Resolving a visitor's choice has revealed a new head, so the main preview is updated too.
             Preview.objects.filter(pk=own.pk).update(**found.facts)

@@ -13,8 +13,8 @@ from webapp.github.check_runs import MOST_ANNOTATIONS
 from webapp.github.link_comment import comment_body
 from webapp.github.models import Options, Pull
 from webapp.github.reports import Report
-from webapp.previews.building import expire_build
 from webapp.previews.models import Page
+from webapp.previews.shelving import expire_build
 
 SHAPES = "docs/guides/shapes_cn.rst"
 LOOK, BATCH = "previews.look", "previews.build_batch"

@@ -10,8 +10,8 @@ from tests.support.projects import install_built_in_projects
 from tests.support.repos import Repo
 from webapp.accounts.models import User
 from webapp.github.models import Identity, Pull
-from webapp.previews.building import expire_build
 from webapp.previews.models import Preview, Project, Revision, Status
+from webapp.previews.shelving import expire_build
 from webapp.previews.submitting import submit
 
 INBOX = "/projects/paddle/inbox"

@@ -6,10 +6,10 @@ from tests.support.code_repos import EDITED, MODULE, SMALL_CODE, THRICE, TWICE_P
 from tests.support.projects import install_built_in_projects
 from tests.support.repos import SMALL_PACKAGE, Repo
 from webapp.previews import readers
-from webapp.previews.building import expire_build
 from webapp.previews.models import Preview
 from webapp.previews.privacy import note_privacy
 from webapp.previews.projects import find_project
+from webapp.previews.shelving import expire_build
 from webapp.reviews import groups
 from webapp.reviews.updates import updated_pages
 

@@ -15,6 +15,7 @@ from webapp.jobs.models import failure_to_json
 from webapp.previews import building, submitting
 from webapp.previews.descriptions import Description
 from webapp.previews.models import Preview, Project, Revision
+from webapp.previews.shelving import SUPERSEDED
 
 
 def paths(preview):
@@ -118,7 +119,7 @@ def test_a_build_is_not_ready_if_its_survey_adds_a_page_between_two_looks_at_it(
 
 def test_those_under_way_are_those_whose_status_says_so(world):
     preview = world.preview
-    failure = failure_to_json(building.SUPERSEDED)
+    failure = failure_to_json(SUPERSEDED)
     states = product((0, 1), (None, failure), (None, "building", "ready", "failed"))
     revision = preview.revisions.create(head="a" * 40, base="b" * 40)
     for answered, stored_failure, status in states:

@@ -28,13 +28,14 @@ from webapp import wording
 from webapp.accounts.access import visitor, with_role
 from webapp.accounts.models import Role
 from webapp.jobs.models import Worker
-from webapp.previews.building import count_findings, revive
+from webapp.previews.building import count_findings
 from webapp.previews.choices import parse_choice
 from webapp.previews.comparing import Compare, View
 from webapp.previews.fixes import Fixes, fixes_patch
 from webapp.previews.host_names import site_url
 from webapp.previews.models import Page, Preview, Revision, Status
 from webapp.previews.projects import find_project
+from webapp.previews.shelving import revive
 from webapp.previews.submitting import (
     find_pull_request,
     finds_a_push,

@@ -70,7 +70,7 @@ function mount() {
   findings.panel.hidden = !shown.panes;
   typeset(sheet);
   explainMarks();
-  const showsChanges = article && ["versions", "changes"].includes(data.view);
+  const showsChanges = article && shown.panes?.hasAttribute("data-to-fold");
   if (showsChanges) fold(articles);
   shown.panes?.removeAttribute("data-to-fold");
   stopLevelling = articles.length === 2 ? level(...articles) : null;
