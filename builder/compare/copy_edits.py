@@ -16,6 +16,10 @@ _GRAMMAR = """
     of to in on at for with as by please also then so here just however but we you our your
 """
 _IGNORED = frozenset(_GRAMMAR.split())
+_NEGATIONS = frozenset({"not", "no", "never", "cannot", "without"})
+_OPPOSITES = re.compile(
+    r"en(\w{4,}) dis\1|in(\w{4,}) (?:ex|de|out)\2|(\w{4,}) (?:un|non|dis)\3|true false|before after"
+)
 _ENDINGS = ("s", "es", "d", "ed", "ing", "ly", "ment", "ion", "ation", "ies", "ied", "ily")
 _SHORT = 3  # letters; such words differ by one from many others, as in "row" and "raw"
 _LONG = 7
@@ -68,6 +72,14 @@ def changed_terms(old: Passage, new: Passage) -> set[tuple[str, bool]]:
         for term in before | after
         if after[term] != before[term] and term not in _IGNORED
     }
+
+
+def says_the_opposite(old: Passage, new: Passage) -> bool:
+    """Whether the edit only negates it, or swaps a word such as "enabled" for its opposite."""
+    changed = [term for term, _ in changed_terms(old, new)]
+    if len(changed) == 2:
+        return any(_OPPOSITES.fullmatch(" ".join(pair)) for pair in (changed, changed[::-1]))
+    return len(changed) == 1 and changed[0] in _NEGATIONS
 
 
 def _stems(word: str) -> set[str]:

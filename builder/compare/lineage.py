@@ -89,7 +89,7 @@ def lineages(versions: Iterable[tuple[int, Sequence[Passage]]]) -> list[Lineage]
         following = [live[origins[at]] if at in origins else Lineage() for at in range(len(passages))]
         for lineage, passage in zip(following, passages, strict=True):
             # A passage that has only moved keeps its date, and takes its new lines.
-            is_same = lineage.states and lineage.now.text == passage.text
+            is_same = lineage.states and lineage.now.in_full == passage.in_full
             lineage.states.append((lineage.states.pop()[0] if is_same else order, passage))
         kept = set(following)
         removed_after: dict[Lineage | None, list[Lineage]] = defaultdict(list)

@@ -54,11 +54,17 @@ class Passage:
     line: int
     end_line: int
     tag: str  # the HTML element that it would be
-    text: str  # as written, with the definitions that it uses
+    text: str  # as written
     shown: str  # without markup and addresses
     literals: tuple[str, ...] = ()  # what is in code font
     links: tuple[str, ...] = ()
     admonition: str = ""  # the kind of one that it opens, such as "note"
+    definitions: tuple[str, ...] = ()  # those of the page that it uses, as written
+
+    @property
+    def in_full(self) -> str:
+        """With what the page says of it elsewhere."""
+        return "\n".join([f"[{self.admonition}] " * bool(self.admonition) + self.text, *self.definitions])
 
     @property
     def is_code(self) -> bool:
@@ -132,8 +138,6 @@ def _in_document(document: Document) -> Iterator[Passage]:
     definitions = Definitions(document)
     for _, group in groupby(runs, lambda run: document.line_start(run.start)):
         row = list(group)
-        admonition = _admonition_opened_by(row[0].block)
-        text = f"[{admonition}] " * bool(admonition) + " | ".join(" ".join(run.text.split()) for run in row)
         used = filter(None, (definitions.used_by(run, each) for run in row for each in run.inlines))
         literals = (
             run.read(each.inner)
@@ -145,11 +149,12 @@ def _in_document(document: Document) -> Iterator[Passage]:
             row[0].start,
             max(run.end for run in row) - 1,
             _tag(row[0].block),
-            "\n".join([text, *dict.fromkeys(each.written for each in used)]),
+            " | ".join(" ".join(run.text.split()) for run in row),
             " ".join(_shown(run, definitions) for run in row),
             tuple(literals),
             tuple(link for run in row for link in _links(run, definitions)),
-            admonition,
+            _admonition_opened_by(row[0].block),
+            tuple(dict.fromkeys(each.written for each in used)),
         )
     with_prose = {run.block for run in runs}
     for block in document.blocks:

@@ -2,14 +2,21 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from itertools import islice, pairwise
 
 from rapidfuzz.distance import Indel
 
-from builder.compare.copy_edits import bounds, changed_terms, moves_a_bound, says_the_same, sentence_count
+from builder.compare.copy_edits import (
+    bounds,
+    changed_terms,
+    moves_a_bound,
+    says_the_opposite,
+    says_the_same,
+    sentence_count,
+)
 from builder.compare.joint_versions import joint_versions, regrouping_versions, rewording_versions
 from builder.compare.leftovers import facts_in, keeps_what_was_replaced, replaced_facts
 from builder.compare.lineage import Lineage, lineages
@@ -104,12 +111,12 @@ def _may_be_tidying(before: Passage, after: Passage) -> bool:
 class _Excuses:
     """The versions of the source in which some rewording does not count."""
 
-    joint: Collection[int]  # reword a passage in both pages, which excuses everything
+    joint: Collection[int]  # reword a passage in both pages, which excuses any rewording
     mixed: Collection[int]  # work on other passages of the translation, which excuses polish
     tidying: Collection[int]  # are said by their authors to mend the form
 
     def cover(self, order: int, before: Passage, after: Passage) -> bool:
-        return (
+        return not says_the_opposite(before, after) and (
             order in self.joint
             or (order in self.mixed and _may_be_polish(before, after))
             or (order in self.tidying and _may_be_tidying(before, after))
@@ -135,7 +142,7 @@ def _edit(
 
     def stale(before: Passage, order: int) -> StalePassage:
         lines, words = (_lines(now), _lines(translation.now)), max(1, Indel.distance(before.words, now.words))
-        return StalePassage(Staleness.EDITED, before.text, now.text, *lines, words, order)
+        return StalePassage(Staleness.EDITED, before.in_full, now.in_full, *lines, words, order)
 
     updated, translated = translation.translations()[-1]
     edits = [(order, old, new) for (_, old), (order, new) in pairwise(source.states)]
@@ -245,6 +252,19 @@ def _joined(found: Iterable[tuple[int, StalePassage]]) -> list[StalePassage]:
     return runs
 
 
+def _growth(versions: Versions) -> dict[int, int]:
+    """How many words each version adds."""
+    lengths = [(order, sum(len(each.words) for each in passages)) for order, passages in versions]
+    return {order: new - old for (_, old), (order, new) in pairwise(lengths)}
+
+
+def _is_left_out(passage: StalePassage, growth: Mapping[int, int], translated: Mapping[int, int]) -> bool:
+    """Whether the source grew by this whole sentence, and the translation by too little to hold it."""
+    is_sentence = passage.kind is Staleness.ADDED and passage.words >= 2 * _CLAUSE
+    gain = growth.get(passage.order, 0) - max(translated.get(passage.order, 0), 0)
+    return is_sentence and gain >= passage.words - _CLAUSE
+
+
 def stale_passages(
     source_versions: Versions,
     translation_versions: Versions,
@@ -272,13 +292,12 @@ def stale_passages(
         found += _joined(_removals(with_removed, translation, alone, languages))
     # Tidying may split a paragraph or join two, but that leaves the page about as long as it was.
     sizes = Counter(each.order for _, each in added)
-    lengths = [(order, sum(len(each.words) for each in passages)) for order, passages in source_versions]
-    growth = {order: new - old for (_, old), (order, new) in pairwise(lengths)}
+    growth, translated = _growth(source_versions), _growth(translation_versions)
     only_tidied = {order for order in tidying if sizes[order] < 2}
     found = [
         each
         for each in found
-        if each.order not in minor
+        if (each.order not in minor or _is_left_out(each, growth, translated))
         and not (each.order in only_tidied and 2 * abs(growth[each.order]) < each.words)
     ]
     excuses = _Excuses(minor, mixed, tidying)

@@ -11,11 +11,14 @@ import lxml.html
 
 from builder.core.findings import SphinxWarning
 from builder.core.pages import PageInput
+from builder.core.text import Format
 from builder.engines.seam import Rendered
 from builder.markup.catalog import Catalog, Entry
+from builder.markup.parse import parse
 from builder.site.site import Site
 from builder.site.translations import find_translations, reading_of
 
+_LONGEST_PARSED = 2000  # characters of a table's cell
 _WORD = re.compile(r"\w+")
 _MSGID_ATTRIBUTE = re.compile(rb' data-msgid="([\w%.~/-]*)"')
 _MARKS_IN_A_THEME = (
@@ -51,27 +54,33 @@ def _marked(html: str, original: str, catalog: Catalog | None, translated: Colle
     return escape(body.text or "") + "".join(lxml.html.tostring(each, encoding=str) for each in body)
 
 
-def _likeliest(entries: list[Entry], warning: SphinxWarning) -> Entry:
-    """Of several passages on one line, as in a table's row: the one that is quoted, or that has markup."""
+def _likeliest(entries: list[Entry], warning: SphinxWarning, is_rst: bool) -> Entry:
+    """Of several passages on one line, as in a table's row: one that is quoted, or has faulty markup."""
     words = set(_WORD.findall(warning.text))
 
     def suspicion(entry: Entry) -> tuple[int, bool, int]:
-        signs = [entry.msgstr.count(sign) for sign in "`*|"]
-        return len(words.intersection(_WORD.findall(entry.msgstr))), any(n % 2 for n in signs), sum(signs)
+        is_flawed = bool(parse(entry.msgstr[:_LONGEST_PARSED], is_rst).flaws)
+        signs = sum(map(entry.msgstr.count, "`*|"))
+        return len(words.intersection(_WORD.findall(entry.msgstr))), is_flawed, signs
 
-    return max(entries, key=suspicion)
+    return entries[0] if len(entries) == 1 else max(entries, key=suspicion)
 
 
 def _placed(
-    rendered: Rendered, catalog: Catalog, translated: Mapping[str, str], inherited: Collection[str]
+    rendered: Rendered,
+    catalog: Catalog,
+    translated: Mapping[str, str],
+    inherited: Collection[str],
+    is_rst: bool,
 ) -> Iterator[SphinxWarning]:
     by_line = defaultdict(list)
     for msgid, line in rendered.passages:
-        if msgid in translated and (entry := catalog.find(msgid)):
+        # Another of the language's catalogs may have the translation that is shown.
+        if (entry := catalog.find(msgid)) and entry.msgstr == translated.get(msgid):
             by_line[line].append(entry)
     for warning in rendered.warnings:
         if warning.text not in inherited and (entries := by_line.get(warning.line)):
-            yield replace(warning, line=_likeliest(entries, warning).msgstr_line, path="")
+            yield replace(warning, line=_likeliest(entries, warning, is_rst).msgstr_line, path="")
 
 
 def in_catalog(rendered: Rendered, site: Site, page: PageInput, inherited: Collection[str]) -> Rendered:
@@ -82,7 +91,10 @@ def in_catalog(rendered: Rendered, site: Site, page: PageInput, inherited: Colle
     msgids = [each.msgid for each in rendered.passages]
     translated = find_translations(site, page.language, page.docname, msgids)
     html = rendered.html and _marked(rendered.html, page.original.path, catalog, translated)
-    warnings = tuple(dict.fromkeys(_placed(rendered, catalog, translated, inherited))) if catalog else ()
+    is_rst = page.original.format is Format.RST
+    warnings = (
+        tuple(dict.fromkeys(_placed(rendered, catalog, translated, inherited, is_rst))) if catalog else ()
+    )
     return replace(rendered, html=html, warnings=warnings)
 
 

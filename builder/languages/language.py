@@ -19,6 +19,7 @@ _CUSTOMARY = {
     "english": "en",
     "no": "nb",
 }
+_MODIFIERS = {"latin": "Latn", "cyrillic": "Cyrl"}  # gettext's, as in `sr@latin`
 # Sphinx has these languages' catalogs only under a territory.
 _SPHINX_LOCALES = {"zh": "zh_CN", "nb": "nb_NO", "uk": "uk_UA"}
 
@@ -43,7 +44,8 @@ class Language:
     @property
     def script(self) -> str:
         """Such as `Latn`, `Arab` or `Hans`."""
-        return _likely(self.locale.partition("@")[0].replace("-", "_"))[1]
+        name, _, modifier = self.locale.partition("@")
+        return _MODIFIERS.get(modifier.lower()) or _likely(name.replace("-", "_"))[1]
 
     @property
     def tag(self) -> str:

@@ -41,13 +41,13 @@ _DIGITS, _DIGITS_OR_MYRIADS = (
 _COUNT_IN_MYRIADS = ("zh", "ja", "ko")  # and so may group digits by four
 _IN_MYRIADS = re.compile(r"[1-9]\d{0,3}([, \xa0\u202f'])\d{4}(?:\1\d{4})*(?:\.\d+)?")
 _DAY, _MONTH, _YEAR = r"(?:0?[1-9]|[12]\d|3[01])", r"(?:0?[1-9]|1[0-2])", r"(?:19|20)\d\d"
-# With the year first and a day of one digit, it is likelier a version.
 _DOTTED_DATE = re.compile(
     rf"(?<![\d.])(?:{_DAY}\.{_DAY}\.{_YEAR}|{_YEAR}\.{_MONTH}\.(?=\d\d){_DAY})(?!\.?\d)"
 )
 # Each of these may as well be a fraction or a version.
 _SHORT_DATE = re.compile(
-    rf"(?:{_YEAR}\.{_MONTH}|{_MONTH}\.{_YEAR}|(?=\d\d\.\d\d\.){_DAY}\.{_MONTH}(?:\.\d\d)?)(?!\.?\d)"
+    rf"(?:{_YEAR}\.{_MONTH}(?:\.[1-9])?|{_MONTH}\.{_YEAR}|(?=\d\d\.\d\d\.){_DAY}\.{_MONTH}(?:\.\d\d)?)"
+    r"(?!\.?\d)"
 )
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:([., \xa0\u202f'])\d{3})(?:\1\d{3})*(?:(?!\1)[.,](\d+))?")
 _IN_LAKHS = re.compile(r"[1-9]\d?(?:,\d\d)+,\d{3}(?:\.\d+)?")
@@ -55,7 +55,7 @@ _LIST_SEPARATOR = re.compile(r"[, \xa0\u202f']")
 _PART = re.compile(r"[^, \xa0\u202f']++")
 _IN_A_NAME = re.compile(r"(?:(?<!\d)x|[A-Za-wyz_])\Z")
 _BEFORE_A_WORD = re.compile(r"\s?[^\W\d_]")
-_AFTERNOON = re.compile(r" ?(?:pm|PM|p\.m)\b")
+_AFTERNOON = re.compile(r"(?::\d\d)? ?(?:pm|PM|p\.m)\b")
 _ROUND_VERSION = re.compile(r"[1-9]\d*\.[1-9]0")  # 3.10 is not 3.1
 _BEFORE_A_VERSION = re.compile(r"(?:Python|[Vv]ersion|\bv|版本) ?\Z")
 _WORD = re.compile(r"[^\W\d_]++(?:-[^\W\d_]++)?")
@@ -143,6 +143,10 @@ def _measured(number: Number, text: str, language: str) -> Number:
     return replace(number, unit=unit[0], measures=frozenset(measures))
 
 
+def _follows_version(text: str, start: int) -> bool:
+    return bool(_BEFORE_A_VERSION.search(text, max(start - 8, 0), start))
+
+
 def _number_at(text: str, start: int, end: int, values: set[Decimal | str], language: str) -> Number:
     before = text[max(start - 4, 0) : start]
     signs, amounts = _signs(before), [each for each in values if isinstance(each, Decimal)]
@@ -151,7 +155,7 @@ def _number_at(text: str, start: int, end: int, values: set[Decimal | str], lang
     versions = [each for each in values if isinstance(each, str)]
     if _ROUND_VERSION.fullmatch(text, start, end):
         versions.append(text[start:end])
-        if _BEFORE_A_VERSION.search(text, max(start - 8, 0), start):
+        if _follows_version(text, start):
             amounts = []
     read = frozenset[Decimal | str]([*(sign * each for sign, each in product(signs, amounts)), *versions])
     # Chinese and Japanese often set a version close to its name, as in Python3.11.
@@ -161,7 +165,7 @@ def _number_at(text: str, start: int, end: int, values: set[Decimal | str], lang
 
 def _date_parts(found: re.Match[str]) -> tuple[Number, ...]:
     values = [{Decimal(each)} for each in found[0].split(".")]
-    if len(values) == 3:  # the year lacks its century
+    if len(values) == 3 and found[0].index(".") <= 2:  # the year lacks its century
         values[2] |= {century + year for year in values[2] for century in (1900, 2000)}
     return tuple(Number(*found.span(), frozenset(each)) for each in values)
 
@@ -173,7 +177,8 @@ def _in_digits(text: str, language: str) -> Iterator[Number]:
             _number_at(text, *part.span(), {_value(part[0])}, language)
             for part in _PART.finditer(text, *found.span())
         ]
-        if (date := _SHORT_DATE.match(text, found.start())) and date.end() == found.end():
+        date = _SHORT_DATE.match(text, found.start())
+        if date and date.end() == found.end() and not _follows_version(text, found.start()):
             yield replace(parts[0], parts=_date_parts(date))
         elif len(parts) == 1 and not decimal_comma:  # it has no other reading
             yield parts[0]

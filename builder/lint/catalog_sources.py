@@ -21,6 +21,9 @@ _OPENS_BLOCK = re.compile(
     r"(?:::|```|~~~|\n(?=\n(?: {4}|\t)))[^\n]{0,80}\n(?=(?:[ \t]*:.*\n){0,9}\s{0,200}(.*\S))"
 )
 _INCLUDES = re.compile(r"include(?:::|\})")
+_PLAIN_LINE = re.compile(
+    r"^[ \t]*+(?:[-*+] |[#\d]{1,3}\. )?(.*\S)[ \t]*+(?=\n[ \t]*+(.?)(\2?)|\Z)", re.MULTILINE
+)
 _ALT = re.compile(r":alt:[ \t]++(.*)|!\[([^][\n]{1,500})\][(\[]")
 
 
@@ -61,6 +64,13 @@ def only_alt_texts(page: PageInput, ask: Ask) -> set[str]:
     others = " ".join(_ALT.sub("", text).split())
     alt_texts = {"".join(found).strip() for found in _ALT.findall(text)[:_MOST_ALT_TEXTS]}
     return {each for each in alt_texts if each not in others}
+
+
+def untitled_lines(page: PageInput, ask: Ask) -> set[str]:
+    """The lines of the pages, without list markers, that are nowhere underlined."""
+    lines = [found for source in _source_pages(page, ask) for found in _PLAIN_LINE.findall(source.text)]
+    titles = {text for text, mark, again in lines if again and not mark.isalnum()}
+    return {text for text, _, _ in lines} - titles
 
 
 def link_addresses(page: PageInput, ask: Ask) -> dict[str, str] | None:

@@ -28,6 +28,7 @@ _TEXT_ROLES = frozenset(
 _CODE_ROLES = frozenset({"command", "file", "literal", "program", "regexp", "samp"})
 _TITLED = re.compile(r"(?<!\\)<([^<>]++)>\Z")
 _MARKDOWN_NAME = re.compile(r"\{\{[^{}]{1,200}+\}\}|(?<=\])\[(?!\^)[^\[\]]{1,80}+\]")
+_MAIL_ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}+@(?:[a-z0-9-]{1,63}+\.){1,8}[a-z]{2,24}+", re.ASCII)
 _INDEXED = re.compile(r"\w\[[\w:, -]*\]\Z", re.ASCII)  # as in rows[0][1], which is no link
 _TAG_NAME = re.compile(r"</?[A-Za-z][A-Za-z0-9-]*")
 _ATTRIBUTE = re.compile(r"""\s([\w:-]++)\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s>]++)""")
@@ -77,6 +78,8 @@ def _read(run: Run, inline: Inline) -> tuple[Sort, str, Span] | None:
     match inline.kind:
         case Markup.ROLE:
             return _role(run, inline)
+        case Markup.CODE if run.read(whole).lower().startswith(("<script", "<style", "<svg", "<textarea")):
+            return Sort.TAG, run.read(whole), whole
         case Markup.CODE | Markup.MATH | Markup.DEFAULT_ROLE if inline.role != PRICES:
             return Sort.LITERAL, run.read(inline.inner), inline.inner
         case Markup.STRONG | Markup.EMPHASIS:
@@ -109,6 +112,17 @@ def marks_in(run: Run, is_rst: bool) -> Iterator[Mark]:
             yield Mark(sort, role, " ".join(key.split()), run.read(whole), whole, run.read(target), target)
     if not is_rst:
         yield from _markdown_names(run)
+    if "@" in run.text:
+        yield from _mail_addresses(run)
+
+
+def _mail_addresses(run: Run) -> Iterator[Mark]:
+    """Those that stand by themselves, of which a build makes links."""
+    opaque = Cover(("", Span(each.start, each.end)) for each in run.inlines if each.target or not each.words)
+    for found in _MAIL_ADDRESS.finditer(run.text):
+        span = Span(run.start + found.start(), run.start + found.end())
+        if not opaque.holds("", span.start):
+            yield Mark(Sort.ADDRESS, "", f"mailto:{found[0]}", found[0], span, found[0], span)
 
 
 def _markdown_names(run: Run) -> Iterator[Mark]:

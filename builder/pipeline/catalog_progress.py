@@ -11,6 +11,7 @@ from typing import NamedTuple
 from builder.compare.passages import passages_of, word_count
 from builder.core.errors import InputError
 from builder.core.messages import Message
+from builder.core.text import Format
 from builder.markup.catalog import Catalog, Entry
 from builder.site.site import Site
 from builder.site.translations import located_in, reading_of
@@ -19,8 +20,13 @@ _NOT_WORDS = re.compile(r"[\W_]+")
 _FEWEST_WORDS = 2  # a paragraph of one word may be a setting's value, which Sphinx does not extract
 # Where Sphinx may part what is one passage here: at a line, a cell, a classifier, or after a marker.
 _EDGE = re.compile(
-    r"\n[ \t>]*+(?:\d{1,9}[.)] |\[\^[^]\n]{1,200}\]:|:[\w-]{1,30}: .*|[`~:]{3,}+\{[\w:-]{1,30}\})?|[,|:]"
+    r"\n[ \t>]*+(?:\d{1,9}[.)] |\[\^[^]\n]{1,200}\]:|:[\w-]{1,30}: .*|[`~:]{3,}+\{[\w:-]{1,30}\}"
+    r"|\{[.#].*\}$|[-*+] \[[xX]\])?|[,|:]",
+    re.MULTILINE,
 )
+_TYPE = re.compile(r"\s*+:(?:var|r)?type\b")  # which Sphinx does not extract
+_FIELD = re.compile(r"\s*+:[\w -]{1,30}: ")  # in MyST, it may as well be a directive's option
+_FENCE_WITH_TEXT = re.compile(r"\s*+[`~:]{3,}+\{\w{1,30}\} ++\S")
 
 
 @dataclass(frozen=True)
@@ -83,20 +89,29 @@ class CatalogProgress:
                             found.setdefault(_key(cell), _Passage(0))
                     elif not each.is_code:
                         is_long = len(each.words) >= _FEWEST_WORDS or each.tag.startswith("h")
-                        is_sure = is_long and not each.text.startswith(("<", "!["))
-                        written = "\n".join(lines[each.line - 1 : each.end_line])
+                        above = bool(each.admonition and _FENCE_WITH_TEXT.match(lines[each.line - 2]))
+                        written = "\n".join(lines[each.line - 1 - above : each.end_line])
+                        is_field = (_TYPE if source.format is Format.RST else _FIELD).match(written)
+                        is_sure = is_long and not (is_field or each.text.startswith(("<", "![")))
                         found[_key(each.text)] = _Passage(len(each.words) * is_sure, written)
         return self._pages[docname]
 
-    def _of_catalog(self, path: str, docnames: list[str]) -> Iterator[PageProgress]:
-        catalog = reading_of(self._site, path).catalog
-        if not isinstance(catalog, Catalog):
-            yield from (PageProgress(each, path, problem=catalog.failure.message) for each in docnames)
-            return
-        by_key = {_key(entry.msgid): entry for entry in catalog.entries}
+    def _of_catalog(self, language: str, path: str, docnames: list[str]) -> Iterator[PageProgress]:
+        in_force: dict[tuple[str | None, str], Entry] = {}
+        for each_path in self._site.layout.catalog_paths(docnames[0], language):
+            catalog = reading_of(self._site, each_path).catalog
+            if not isinstance(catalog, Catalog):
+                yield from (
+                    PageProgress(each, each_path, problem=catalog.failure.message) for each in docnames
+                )
+                return
+            for entry in catalog.entries:  # the first folder that translates an entry wins
+                if entry.key not in in_force or (entry.translated and not in_force[entry.key].translated):
+                    in_force[entry.key] = entry
+        by_key = {_key(entry.msgid): entry for entry in in_force.values()}
         located: dict[str, list[Entry]] = defaultdict(list)
         names, known = set(docnames), sorted(by_key)
-        for entry in catalog.entries:
+        for entry in in_force.values():
             for docname in located_in(entry, names) if len(names) > 1 else names:
                 located[docname].append(entry)
         for docname in docnames:
@@ -120,4 +135,4 @@ class CatalogProgress:
         for docname in sorted(self._site.index(language).documents):
             by_catalog[self._site.layout.catalog(docname, language)].append(docname)
         for path, docnames in by_catalog.items():
-            yield from self._of_catalog(path, docnames)
+            yield from self._of_catalog(language, path, docnames)

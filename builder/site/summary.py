@@ -68,8 +68,11 @@ def summarise(site: Site) -> LayoutSummary:
     """It reads no page, so it needs no index."""
     layout = site.layout
     counts = Counter(layout.language(path) for path in site.snapshot.files if layout.is_page(path))
-    for catalog in filter(layout.is_catalog, site.snapshot.files):
-        counts[layout.language(catalog)] += len(layout.catalog_docnames(catalog))
+    catalogs = filter(layout.is_catalog, site.snapshot.files)
+    translated = {
+        (layout.language(path), name) for path in catalogs for name in layout.catalog_docnames(path)
+    }
+    counts.update(language for language, _ in translated)
     homes = {code: path for code in layout.written_codes if (path := layout.path(layout.home(code), code))}
     return LayoutSummary(
         layout.root, layout.arrangement.editions, {code: counts[code] for code in layout.codes}, homes

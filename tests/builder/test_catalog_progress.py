@@ -3,6 +3,7 @@
 import pytest
 
 from builder.pipeline.catalog_progress import CatalogProgress
+from builder.site import summarise
 from tests.support.catalogs import catalog
 from tests.support.sites import site_with
 
@@ -25,6 +26,9 @@ def progress(suffix, text):
         ("md", "```{note}\n{0}\n1. {1}\n```\n"),
         ("md", "{0}\n\n[^the-note]: {1}\n"),
         ("md", "{0}\n: {1}\n"),
+        ("md", "{.lead}\n{0}\n\n- [x] {1}\n"),
+        ("md", "```{seealso} Cold\nwater\n```\n\n{1}\n\n:Made by: some potter\n"),
+        ("rst", ".. py:function:: f(x)\n\n   :param x: {0}\n   :type x: int or str\n   :returns: {1}\n"),
         ("rst", '.. csv-table::\n\n   {0},"{1}"\n'),
         ("rst", "{0} : {1}\n   Drink.\n"),
     ],
@@ -34,3 +38,16 @@ def test_a_passage_is_absent_only_once_it_is_reworded(suffix, text):
     assert progress(suffix, text) == (2, 0)
     for reworded in ("milk too", "milk, lemon"):
         assert progress(suffix, text.replace("milk", reworded)) == (2, 1)
+
+
+def test_a_page_is_counted_across_all_its_folders_of_catalogs():
+    files = {
+        "docs/conf.py": "locale_dirs = ['over', 'locales']",
+        "docs/index.rst": "\n\n".join(PARTS),
+        "docs/over/de/LC_MESSAGES/index.po": catalog("de", {PARTS[0]: ""}),
+        "docs/locales/de/LC_MESSAGES/index.po": catalog("de", dict.fromkeys(PARTS, "Tee")),
+    }
+    site = site_with(profile="sphinx", base=files)
+    [page] = CatalogProgress(site).of("de")
+    assert (page.translated, page.untranslated, page.absent) == (2, 0, 0)
+    assert summarise(site).pages == {"en": 1, "de": 1}

@@ -18,6 +18,7 @@ _CONSTANT = re.compile(
     r"|(?:\A|(?<=[`=]))(?:true|false|null|nil)(?=`|\Z)))(?![A-Za-z0-9_])",
     re.ASCII,
 )
+_INSTRUCTION = re.compile(r"(?:\A|\. )(?:Set|Use|Pass|Add) [^,;]{0,80}\Z")
 _ALIASES = {"null": "none", "nil": "none"}
 _NAME = re.compile(r"[`*](?!(?i:true|false|none|null|nil)\b)([-A-Za-z_][-\w.]*+)[`*=]", re.ASCII)
 
@@ -45,7 +46,7 @@ def _severity(
         is_code = _is_code(here) and _is_code(there)
         if same_script and not (is_default or is_cell or is_code):
             return None
-        may_be_translated = same_script and not (is_default and there["string"].islower())
+        may_be_translated = same_script and not (is_default and (is_code or there["string"].islower()))
         is_sure = (is_default or is_code or is_cell) and not may_be_translated
         is_sure = is_sure or (is_cell and "default" in passage.all_english.lower())
     elif here.lastgroup != there.lastgroup:
@@ -55,7 +56,8 @@ def _severity(
     else:
         # "It returns False on failure" may rightly become "It returns True on success".
         is_flipped = {_value(here), _value(there)} == {"true", "false"}
-        is_sure = is_cell or is_default or not is_flipped
+        is_told = _INSTRUCTION.search(there.string, 0, there.start()) and _NAME.search(there.string)
+        is_sure = is_cell or is_default or bool(is_told) or not is_flipped
     # A translator often rewrites an API's description from its code.
     return Severity.WARNING if is_sure and passage.subject is Subject.PARAGRAPH else Severity.HINT
 

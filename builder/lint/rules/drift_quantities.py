@@ -78,7 +78,7 @@ def _lone_measures(one: Side, other: Side) -> dict[tuple[str, Decimal], Span]:
     }
 
 
-def _other_units(ours: Side, theirs: Side) -> Iterator[Difference]:
+def other_units(ours: Side, theirs: Side) -> Iterator[Difference]:
     there = _lone_measures(theirs, ours)
     return (
         Difference(span, there[key]) for key, span in _lone_measures(ours, theirs).items() if key in there
@@ -134,7 +134,7 @@ def quantity_problem(pair: Pair, passage: Translated, ours: Side, theirs: Side) 
     # Free prose says "later than 5.4" for "5.4 or later".
     is_exact = passage.subject not in (Subject.SUMMARY, Subject.PARAGRAPH)
     differences = chain(
-        _other_units(ours, theirs), _other_ordinals(ours, theirs), _other_limits(ours, theirs, is_exact)
+        other_units(ours, theirs), _other_ordinals(ours, theirs), _other_limits(ours, theirs, is_exact)
     )
     if passage.subject is not Subject.SUMMARY:
         differences = chain(differences, _other_counts(ours, theirs))

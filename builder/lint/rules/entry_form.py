@@ -8,7 +8,7 @@ from dataclasses import replace
 from builder.core.findings import Finding, Severity
 from builder.core.messages import Message
 from builder.lint.catalog_page import CatalogPage, Translation
-from builder.lint.catalog_sources import only_alt_texts
+from builder.lint.catalog_sources import only_alt_texts, untitled_lines
 from builder.lint.entry_formats import PYTHON_FORMATS, format_fault, may_spell_number_out
 from builder.lint.entry_marks import differs, is_extra, lacks
 from builder.lint.rule import Problem, entry_rule
@@ -100,17 +100,25 @@ def catalog_syntax(page: CatalogPage) -> Iterator[Problem]:
     return iter(())  # these lie outside any translation, so `lint_catalog` makes them
 
 
+def _untitled_lines(page: CatalogPage) -> set[str]:
+    return untitled_lines(page.input, page.ask)
+
+
 def _dropped(page: CatalogPage, translation: Translation) -> Problem | None:
     passage, text, is_rst = translation.passage, translation.run.text, page.document.is_rst
     # RST reads a title's translation as a title, whatever it starts with. MyST does not.
-    may_be_title = is_rst and not _ENDS_SENTENCE.search(passage.entry.msgid)
+    msgid = passage.entry.msgid
+
+    def may_be_title() -> bool:
+        return is_rst and not _ENDS_SENTENCE.search(msgid) and msgid not in page.derived(_untitled_lines)
+
     if (
         passage.written.startswith((" ", "\t") if is_rst else ("    ", "\t"))
         and not passage.source[0].isspace()
     ):
         said = Message("This translation starts with a space, so Sphinx takes it for an indented block.")
         margin = translation.within(0, len(text) - len(text.lstrip()))
-        return Problem(margin, said, "", Severity.WARNING if may_be_title else None)
+        return Problem(margin, said, "", Severity.WARNING if may_be_title() else None)
     if text[0].isspace() or opening_block(text, page.syntax) is Kind.PARAGRAPH:
         if "\n\n" in passage.written.strip() and "\n\n" not in passage.entry.msgid:
             said = Message("Sphinx shows a translation only up to its first blank line.")
@@ -122,9 +130,9 @@ def _dropped(page: CatalogPage, translation: Translation) -> Problem | None:
     said = Message("Sphinx takes this translation for a list or another block, and shows the source instead.")
     at = number.end() if number else 0
     fix = [insert(translation.run.start + at, "\\")]
-    severity = Severity.HINT if may_be_title else None
+    severity = Severity.HINT if may_be_title() else None
     return Problem(
-        translation.within(0, at + 1), said, fix, severity, certain=bool(number) and not may_be_title
+        translation.within(0, at + 1), said, fix, severity, certain=bool(number) and not may_be_title()
     )
 
 

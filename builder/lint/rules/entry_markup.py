@@ -1,7 +1,7 @@
 """A catalog's translation against its source: references, links, literals and other inline markup."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from builder.core.findings import Severity
 from builder.core.messages import Message
@@ -16,11 +16,12 @@ from builder.lint.entry_marks import (
     is_extra,
     lacks,
     likeness,
+    marks_in,
     raw_links,
 )
 from builder.lint.entry_rewording import is_latin, is_localised, may_be_reworded
 from builder.lint.rule import Problem, entry_rule
-from builder.markup.document import Run, Span
+from builder.markup.document import Markup, Run, Span
 from builder.markup.passages import Syntax
 from builder.markup.replacements import Replacement, insert
 from builder.markup.rst_inline import may_follow, may_precede
@@ -29,7 +30,10 @@ from builder.markup.scan import normalise_label
 
 _SLIP = 0.75  # how alike two names are when one is the other mistyped
 _BROKEN_LINK = re.compile(r"[\[【]([^\[\]【】]{1,300}+)[\]】]\s*+[(（]\s*+([^\s()（）]{1,2000}+)\s*+[)）]")
+_BEFORE_AN_ADDRESS = re.compile(r"(?:[\]】]\s{0,3}[(（]|\)\[)\s{0,3}\Z")
+_FIGURES_NUMBER = re.compile(r"%s|\{(?:number|name)\}")
 _STARRED = re.compile(r"(?<![*\\])\*(?![\s*])[^*\x00-\x02]{1,200}+(?<![\s\\])\*(?!\*)")
+_PADDED = re.compile(r"(?<![*\\])(\*\*?)( ++)[^*\x00-\x02]{1,200}?( ++)\1(?!\*)")
 _UNDERSCORED = re.compile(r"(?<![A-Za-z0-9_\\])(__?)[^\s_][^_\n]{0,200}+(?<![\s\\])\1(?![A-Za-z0-9_])")
 _SAMPLE_ADDRESS = re.compile(r"example\.|localhost")
 
@@ -136,6 +140,18 @@ def _raw_links(page: CatalogPage) -> Iterator[Problem]:
             yield Problem(link.span, said, inline if address else None, certain=False, restores=True)
 
 
+def _unnumbered(page: CatalogPage) -> Iterator[Problem]:
+    def titled(run: Run) -> list[Mark]:
+        marks = marks_in(run, page.document.is_rst) if "numref" in run.text else ()
+        return [each for each in marks if each.role == "numref" and each.written.endswith(">`")]
+
+    for translation in page.changed_translations():
+        for mark in titled(translation.run):
+            if not _FIGURES_NUMBER.search(mark.written):
+                said = Message("The text of a numref needs `%s` where the number goes, or it makes no link.")
+                yield Problem(mark.span, said)
+
+
 def _runs_with_new_addresses(page: CatalogPage) -> set[Run]:
     return {each.translation.run for each in _of(page, Sort.ADDRESS) if each.added}
 
@@ -159,7 +175,8 @@ def _names(page: CatalogPage, difference: Difference) -> Iterator[Problem]:
 @entry_rule(
     Severity.ERROR,
     explains=r"inconsistent .{0,20}references|(?:undefined label|unknown document): '(?P<name>[^']+)'"
-    r'|Undefined substitution referenced: "(?P<name2>[^"]+)"|Unknown target name: "(?P<name3>[^"]+)"',
+    r'|Undefined substitution referenced: "(?P<name2>[^"]+)"|Unknown target name: "(?P<name3>[^"]+)"'
+    r"|invalid numfig_format",
 )
 def entry_reference(page: CatalogPage) -> Iterator[Problem]:
     """A translation must keep its source's roles, references, footnotes and substitutions, with their targets
@@ -171,6 +188,7 @@ def entry_reference(page: CatalogPage) -> Iterator[Problem]:
             if not difference.translation.passage.is_noqa:
                 yield from check(page, difference)
     yield from _raw_links(page)
+    yield from _unnumbered(page)
 
 
 def _runs_into_text(old: Mark, new: Mark) -> bool:
@@ -197,6 +215,30 @@ def _broken_links(translation: Translation, lost: list[Mark]) -> Iterator[tuple[
                 yield found[2], Problem(translation.within(*found.span()), said, fix)
 
 
+def _misshapen_links(translation: Translation, reported: Container[str]) -> Iterator[Problem]:
+    """Those that keep a source's address, but are no longer the link or picture that it was."""
+    run, source = translation.run, translation.source
+    theirs = {
+        (source.read(each.target), each.kind): source.read(each.inner).strip()
+        for each in source.inlines
+        if each.target and each.kind in (Markup.LINK, Markup.PICTURE)
+    }
+    for own in run.inlines:
+        if not own.target or (address := run.read(own.target)) in reported:
+            continue
+        span, at = Span(own.start, own.end), own.start - run.start
+        words, is_picture = theirs.get((address, Markup.LINK)), (address, Markup.PICTURE) in theirs
+        if own.kind is Markup.URL and (words is not None or is_picture):
+            if _BEFORE_AN_ADDRESS.search(run.text, max(at - 8, 0), at):
+                yield Problem(span, Message('This link is shown raw. Write [text](address "title").'))
+        elif own.kind is Markup.LINK and is_picture and words is None:
+            mark = Span(own.start - run.text.endswith("！", 0, at), own.start)
+            said = Message("The source shows a picture here. Without “!” before it, this is only a link.")
+            yield Problem(span, said, [Replacement(mark, "!")], certain=False, restores=True)
+        elif own.kind is Markup.LINK and words and "://" in address and not run.read(own.inner).strip():
+            yield Problem(span, Message("This link has no text, so nobody can see it."))
+
+
 @entry_rule(Severity.ERROR, explains=r"cross-reference target not found: '(?P<name>[^']+)'")
 def entry_link(page: CatalogPage) -> Iterator[Problem]:
     """A translation must keep its source's links. One that leads to another site, or to the same page in the
@@ -208,6 +250,7 @@ def entry_link(page: CatalogPage) -> Iterator[Problem]:
         has_links = not page.document.is_rst and "](" in translation.source.text
         broken = dict(_broken_links(translation, difference.lost)) if has_links else {}
         yield from broken.values()
+        yield from _misshapen_links(translation, broken) if has_links else ()
         for old, new in difference.changed:
             if not old.key and old.written.endswith("]"):
                 continue  # only the page has a labelled link's address
@@ -266,6 +309,16 @@ def _glued_underscores(each: Translation) -> Iterator[Problem]:
             yield Problem(each.within(start, end), said, fix, certain=False)
 
 
+def _padded_stars(each: Translation) -> Iterator[Problem]:
+    """Machine translation often puts spaces inside them."""
+    if "*" in each.source.text and "*" not in each.source_prose:
+        for found in _PADDED.finditer(each.prose):
+            if found[1] in each.source.text:
+                said = Message("Stars with spaces inside them are shown as they are. Remove the spaces.")
+                fix = [Replacement(each.within(*found.span(group)), "") for group in (2, 3)]
+                yield Problem(each.within(*found.span()), said, fix, reach=each.span, certain=False)
+
+
 @entry_rule(
     Severity.ERROR, covers=("unclosed-markup", "entry-emphasis"), explains="Inline emphasis start-string"
 )
@@ -274,6 +327,7 @@ def glued_emphasis(page: CatalogPage) -> Iterator[Problem]:
     RST needs a space or an escaped space on each side. In Markdown, the same goes for underscores.
     """
     for each in page.changed_translations():
+        yield from _padded_stars(each) if page.syntax is not Syntax.PLAIN else ()
         if not page.document.is_rst:
             yield from _glued_underscores(each) if page.syntax is Syntax.MARKDOWN else ()
             continue

@@ -13,10 +13,13 @@ from builder.lint.catalog_page import CatalogPage, Translation
 from builder.lint.entry_marks import differs, is_extra, lacks
 from builder.lint.page import has_han
 from builder.lint.rule import Problem, entry_rule
+from builder.lint.rules.drift_quantities import Side, other_units
 from builder.markup.document import MARK, OPAQUE, Span
 from builder.markup.replacements import insert
 
-_DIGIT = re.compile(r"\d")
+_MAY_COUNT = re.compile(r"\d|\b(?:[Tt]wo|[Tt]hree|[Ff]our|[Ff]ive|[Ss]ix|[Ss]even|[Ee]ight|[Nn]ine|[Tt]en)\b")
+_NUMBERED_NAME = re.compile(r"(?<![\w.-])([A-Za-z]{2,20}+)-?(\d{1,4}+)(?![\w-]|\.\d)", re.ASCII)
+_INTERVAL = re.compile(r"([\[(（])([-\w. ]{1,20}+)[,，]([-\w. ]{1,20}+)([\])）])", re.ASCII)
 # Placeholders, and the East Asian words for decimal and hexadecimal.
 _NO_AMOUNT = re.compile(r"\{[^{}]{0,40}\}|%\d\$|\d{1,2} ?[進进진]")
 _VERSION = re.compile(r"(?<![\d.,])[1-9]\d?\.[1-9]0?(?![\d%]|[.,]\d)")
@@ -56,17 +59,23 @@ def _numbers(text: str, language: str) -> list[Number]:
 def _differing_number(each: Translation, language: str) -> Problem | None:
     source_language = "zh" if has_han(each.source_prose) else "en"
     # A number may have moved into code or out of it, so each side's prose is sought in all of the other.
-    lost = unmatched(_numbers(each.source_prose, source_language), _numbers(each.run.text, language))
-    added = unmatched(_numbers(each.prose, language), _numbers(each.source.text, source_language))
+    stated, own = _numbers(each.source_prose, source_language), _numbers(each.prose, language)
+    lost = unmatched(stated, _numbers(each.run.text, language))
+    added = unmatched(own, _numbers(each.source.text, source_language))
+    if not (lost or added):
+        for here, there, _ in other_units(Side(each.prose, own), Side(each.source_prose, stated)):
+            said = differs(each.source.text[there.start : there.end], each.run.text[here.start : here.end])
+            return Problem(each.within(*here), said)
     lost, added = (sorted(side, key=lambda number: number.in_words) for side in (lost, added))
     theirs = each.source.text[lost[0].start : lost[0].end] if lost else ""
     span = each.within(added[0].start, added[0].end) if added else each.span
     digits = [bool(side) and not side[0].in_words for side in (lost, added)]
-    if not any(digits):
+    is_only = len(lost) == len(added) == 1
+    # Of several numbers in words, a translator may work one out from the others.
+    if not (any(digits) or (is_only and sum(number.certain for number in stated) == 1)):
         return None
     if not (lost and added):
         return Problem(span, lacks(theirs) if lost else is_extra(each.run.read(span)), severity=Severity.HINT)
-    is_only = len(lost) == len(added) == 1
     severity = None if all(digits) or is_only else Severity.HINT
     fix = theirs if all(digits) and is_only else None
     return Problem(span, differs(theirs, each.run.read(span)), fix, severity, certain=False)
@@ -83,15 +92,52 @@ def _differing_version(each: Translation) -> Problem | None:
     return None
 
 
+def _differing_name(each: Translation) -> Problem | None:
+    """One that ends in a number, such as int32 or UTF-8."""
+
+    def names(text: str) -> dict[tuple[str, str], re.Match[str]]:
+        return {(found[1].lower(), found[2]): found for found in _NUMBERED_NAME.finditer(text)}
+
+    lost = {
+        stem: found
+        for (stem, number), found in names(each.source_prose).items()
+        if number not in each.run.text
+    }
+    for (stem, number), found in names(each.prose).items() if lost else ():
+        if stem in lost and number not in each.source.text:
+            said = differs(lost[stem][0], found[0])
+            return Problem(each.within(*found.span()), said, lost[stem][0], certain=False)
+    return None
+
+
+def _differing_interval(each: Translation) -> Problem | None:
+    """Round brackets may as well be a tuple's, unless one end is square."""
+
+    def intervals(text: str) -> dict[tuple[str, str, bool, bool], re.Match[str]]:
+        found = _INTERVAL.finditer(text)
+        return {(it[2].strip(), it[3].strip(), it[1] == "[", it[4] == "]"): it for it in found}
+
+    theirs, ours = intervals(each.source_prose), intervals(each.prose)
+    lost = {key[:2]: key for key in theirs if key not in ours}
+    for own, found in ours.items():
+        if own not in theirs and (was := lost.get(own[:2])) and (own[2] != own[3] or was[2] != was[3]):
+            return Problem(each.within(*found.span()), differs(theirs[was][0], found[0]))
+    return None
+
+
 @entry_rule(Severity.WARNING)
 def entry_number(page: CatalogPage) -> Iterator[Problem]:
-    """A number differs from the source's, however each language writes it. One that only one side has gets a
-    hint.
+    """A number, its unit or the end of an interval differs from the source's, however each language writes
+    it. A number that only one side has gets a hint.
     """
     language = page.language.base
     for each in page.changed_translations():
-        has_digits = _DIGIT.search(each.prose + each.source_prose)
-        if has_digits and (problem := _differing_version(each) or _differing_number(each, language)):
+        if _MAY_COUNT.search(f"{each.prose} {each.source_prose}") and (
+            problem := _differing_version(each)
+            or _differing_name(each)
+            or _differing_interval(each)
+            or _differing_number(each, language)
+        ):
             yield problem
 
 

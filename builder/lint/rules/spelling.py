@@ -33,6 +33,7 @@ _NOT_WORDS = re.compile(r"[^\x00-\x7f’]|[\\@&]|/.*[/.]|\d[a-z]+\d+[a-z]+\d")  
 _SHORTEST, _LONGEST = 4, 30
 _MOST_UNKNOWN = 300  # different words on a page that are looked into
 _UNMISTAKABLE = 8  # letters: a word so long is not one letter away from another by chance
+_CYRILLIC = re.compile("[\u0400-\u04ff]")  # Serbian and Uzbek are written in Latin letters too
 _DELIBERATE = 3  # uses on one page
 
 
@@ -215,7 +216,8 @@ def misspelt_word(page: Page) -> Iterator[Problem]:
     words that are right in the profile's `known_words`.
     """
     language = page.language
-    if language.script == "Latn" and language.base != "en":
+    is_latin = language.script == "Latn" or (language.script == "Cyrl" and not _CYRILLIC.search(page.prose))
+    if is_latin and language.base != "en":
         return  # its own words would be taken for misspelt English
     known = {word.lower() for word in page.settings.known_words}
     suspects = [use for run in page.document.runs for use in _suspects(page, run) if use.word not in known]

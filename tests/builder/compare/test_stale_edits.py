@@ -20,6 +20,7 @@ def kinds(english, chinese, *commits, tidying=(), suffix=".md"):
         for path, old, new in edits:
             assert old in texts[path]
             texts[path] = texts[path].replace(old, new)
+        for path in {path for path, _, _ in edits}:
             versions[path].append((order, passages_of(Source(path + suffix, texts[path]))))
     found = stale_passages(versions[EN], versions[ZH], (IN_ENGLISH, Language.of("zh")), tidying)
     return [each.kind for each in found]
@@ -180,3 +181,21 @@ def test_naming_a_link_or_framing_a_passage_makes_nothing_stale(old, new):
     assert (
         kinds("Use [kettle](https://a.org/k).", "请使用 [kettle](https://a.org/k)。", [(EN, old, new)]) == []
     )
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ("enabled", "disabled", ["edited"]),
+        ("is enabled", "is not enabled", ["edited"]),
+        ("enabled", "switched on", []),
+        (
+            "Log to",
+            "Never share your secret key with anyone, since it grants full access.\n\nLog to",
+            ["added"],
+        ),
+    ],
+)
+def test_translating_one_passage_hides_neither_an_opposite_nor_a_new_paragraph(old, new, expected):
+    pages = "The `cache` is enabled.\n\nLog to the `out` console.", "`cache` 已启用。\n\n写到 `out` 控制台。"
+    assert kinds(*pages, [(EN, old, new), (EN, "console", "file"), (ZH, "控制台", "文件")]) == expected

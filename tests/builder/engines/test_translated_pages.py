@@ -90,6 +90,17 @@ def test_a_fault_of_the_source_page_is_not_the_translations(checker, base):
     assert "のとおり" in rendered.html and rendered.warnings == ()
 
 
+def test_a_warning_lands_on_the_faulty_cell_of_a_row(checker, base):
+    cells = {"``int``": "``整数``", "Set ``port``.": "``port を設定。"}
+    table = "======= =============\n``int`` Set ``port``.\n======= =============\n"
+    text = catalog("ja", cells)
+    site, _changes = changed(
+        base, {"docs/guide/care.rst": f".. _care:\n\nCare\n====\n\n{table}", JA_GUIDE: text}
+    )
+    warnings = checker.render(site, checker.page_at(site, JA_GUIDE, "guide/care")).warnings
+    assert {text.split("\n")[each.line - 1] for each in warnings} == {'msgstr "``port を設定。"'}
+
+
 def test_a_translated_title_affects_the_pages_that_show_it(checker, base):
     site, changes = changed(base, {JA_GUIDE: catalog("ja", GUIDE_JA | {"Care": "保守"}, FUZZY)})
     assert [each.docname for each in changed_pages(site, base, changes)] == ["guide/care"]

@@ -79,6 +79,23 @@ FAULTS = [
     ("md", "Run `make all`.", "运行 `make al`。", "entry-literal", WARNING),
     ("md", "**Note:** it is.", "**注意：**它是。", "glued-markup", ERROR),
     ("md", "It is.", '它<img src="x" onerror="y">是。', "entry-tag", WARNING),
+    ("md", "It is.", "它是 <script>x()</script>。", "entry-tag", WARNING),
+    ("md", 'See [it](https://a.org "T").', "请看[它](https://a.org “T”)。", "entry-link", ERROR),
+    ("md", "See [it](https://a.org/c) here.", "请看[它](https://a.org/c 这里。", "entry-link", ERROR),
+    ("md", "See [it](https://a.org/c).", "请看它](https://a.org/c)。", "entry-link", ERROR),
+    ("md", "See [it](https://a.org/c).", "请看[](https://a.org/c)。", "entry-link", ERROR),
+    ("md", "See ![it](l.png).", "请看！[它](l.png)。", "entry-link", ERROR),
+    ("rst", "Write to help@python.org.", "请写信给 help@pyhton.org。", "entry-link", WARNING),
+    ("rst", "Write to help@python.org.", "请写信给 docs-zh@python.org。", "entry-link", HINT),
+    ("md", "Write to <help@python.org>.", "请写信给我们。", "entry-link", WARNING),
+    ("rst", "See :numref:`Figure %s <f>`.", "请看 :numref:`图 <f>`。", "entry-reference", ERROR),
+    ("rst", "It is **very** cold.", "它 ** 非常 ** 冷。", "glued-emphasis", ERROR),
+    ("md", "It is *very* cold.", "它 * 非常 * 冷。", "glued-emphasis", ERROR),
+    ("rst", "The limit is 10 MB.", "上限是 10 GB。", "entry-number", WARNING),
+    ("rst", "Wait 10 seconds.", "等待 10 分钟。", "entry-number", WARNING),
+    ("rst", "The range is [0, 1).", "范围是 [0, 1]。", "entry-number", WARNING),
+    ("rst", "It has two inputs.", "它有三个输入。", "entry-number", WARNING),
+    ("rst", "Use int32 here.", "这里使用 int64。", "entry-number", WARNING),
 ]
 
 
@@ -117,6 +134,13 @@ SOUND = [
     ("md", "See [the guide][guide].", "请看[指南](https://a.org)。"),
     ("md", "Match [a-z][a-z] or [optional] rows[one][two].", "匹配 [a-z][a-z] 或[可选] rows[one][two]。"),
     ("rst", "greet(name, age)", "greet(名字, 年龄)"),
+    ("rst", "It came out on March 5, 2024.", "它发布于 2024.3.5。"),
+    ("rst", "It starts at 3:30 PM.", "它在 15:30 开始。"),
+    ("rst", "It is (1, 2) or 60 seconds in UTF-8.", "它是 [1, 2] 或 1 分钟，使用 UTF8。"),
+    ("rst", "See :numref:`Figure %s <f>`.", "请看 :numref:`图 {number} <f>`。"),
+    ("md", "Write to <help@python.org>.", "请[写信](mailto:help@python.org)。"),
+    ("md", "See [it](https://a.org/c).", "请看 https://a.org/c 的说明。"),
+    ("md", "See [![it](l.png)](l.png).", "请看[![它](l.png)](l.png)。"),
     ("html", "Go to the *next page", "前往*下一页"),
 ]
 
@@ -193,6 +217,20 @@ def test_a_translation_needs_the_address_of_a_labelled_link(found_with_page, msg
 )
 def test_the_page_tells_which_entries_are_code(found_with_page, name, text, is_code):
     assert bool(found_with_page(name, text, "echo name,age", "echo 名字,年龄")) != is_code
+
+
+@pytest.mark.parametrize(
+    ("text", "severity"),
+    [("First step\n\nMore.\n", ERROR), ("- First step\n- More\n", ERROR), ("First step\n==========\n", HINT)],
+)
+def test_the_page_tells_whether_a_numbered_translation_is_a_title(found_with_page, text, severity):
+    findings = found_with_page("page.rst", text, "First step", "1. 第一步")
+    assert [(each.rule, each.severity) for each in findings] == [("entry-not-shown", severity)]
+
+
+@pytest.mark.parametrize("language", ["sr@latin", "sr_Latn", "sr"])
+def test_serbian_in_latin_letters_is_not_misspelt_english(found, language):
+    assert found(entry("Install the package on the system.", "Instalirajte paket na sistem."), language) == []
 
 
 def test_spelling_is_checked_only_of_english_words_that_the_translator_typed(found):
