@@ -9,6 +9,7 @@ from builder.core.messages import Message
 from builder.pipeline import refuse_too_many
 from builder.sources import CommitRange, Mirror, RefRange, fetch_refs, refuse_too_heavy
 from webapp.previews.loaded_projects import LoadedProject
+from webapp.previews.models import Preview
 
 
 def _is_within_limits(mirror: Mirror, span: CommitRange) -> bool:
@@ -42,3 +43,14 @@ def find_refs(loaded: LoadedProject, refs: RefRange) -> tuple[CommitRange, dict[
         "title": title[:300],
         "author": author[:200],
     }
+
+
+def moved_under(loaded: LoadedProject, preview: Preview, base: str) -> set[str]:
+    """The files in which `base` differs from what a branch was last compared with."""
+    last = preview.current
+    if not (preview.refs and last and last.base != base):
+        return set()
+    if not loaded.mirror.find_commit(last.base):  # the cache was lost, and so any page may differ
+        return set(last.pages.values_list("path", flat=True))
+    changes = loaded.mirror.changes(last.base, base)
+    return {path for each in changes for path in (each.path, each.base_path) if path}

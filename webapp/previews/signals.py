@@ -5,6 +5,8 @@ from webapp.previews.models import Preview
 
 # Sent in a worker, with `preview`, when a pull request has been resolved and when a build has ended.
 preview_changed = Signal()
+# Sent in a transaction, with `preview` and the `paths` that differ, when a branch gets a new base.
+base_moved = Signal()
 
 
 def tell_of_change(preview_id: int) -> None:

@@ -40,7 +40,7 @@ from webapp.previews.descriptions import describe
 from webapp.previews.loaded_projects import LoadedProject, api_source_changed, load_project
 from webapp.previews.models import FETCHED, Preview, Project, Revision, Status
 from webapp.previews.shelving import stop_superseded
-from webapp.previews.signals import tell_of_change
+from webapp.previews.signals import base_moved, tell_of_change
 
 # So that a remote that hangs cannot take every thread from pastes and page views.
 _URGENT_RESOLUTIONS = threading.Semaphore(max(settings.WORKER_THREADS[INTERACTIVE] // 2, 1))
@@ -306,11 +306,16 @@ def _resolve(request: ResolveRequest) -> None:
         building.start_ahead(plan)
     if not preview.project.code_of_id:
         loaded.mirror.keep(planned.head)
+    moved = branches.moved_under(loaded, preview, planned.base)
     with transaction.atomic():
         locked = Preview.objects.select_for_update().get(pk=own.pk)
         if not latest.exists():
             return
         revision = building.adopt(plan)
+        if moved:
+            # One head has one revision, so it is dated anew to tell the reviews of the earlier comparison.
+            Revision.objects.filter(pk=revision.pk).update(created_at=timezone.now())
+            base_moved.send(None, preview=preview, paths=moved)
         latest.update(answered=request.number, stored_failure=None, current=revision, **found.facts)
         if preview is own and locked.current_id != revision.pk:
             stop_superseded(own, revision)

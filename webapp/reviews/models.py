@@ -127,6 +127,12 @@ class Review(Written):
     def __str__(self) -> str:
         return f"{self.author}: {self.verdict}"
 
+    @property
+    def is_outdated(self) -> bool:
+        """A branch's review is so too once what it is compared with has moved."""
+        is_of_another_base = bool(self.preview.refs) and self.created_at < self.revision.created_at
+        return is_of_another_base or self.revision.head != self.preview.newest_head
+
 
 class Comment(Written):
     thread = models.ForeignKey(Thread, models.CASCADE, related_name="comments")

@@ -55,7 +55,7 @@ def _written_json(written: Written) -> Json:
 
 def review_json(review: Review) -> Json:
     head = review.revision.head
-    facts = {"verdict": review.verdict, "revision": head, "outdated": head != review.preview.newest_head}
+    facts = {"verdict": review.verdict, "revision": head, "outdated": review.is_outdated}
     return _written_json(review) | facts
 
 

@@ -6,12 +6,14 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet
+from django.dispatch import receiver
 from django.utils import timezone
 
 from builder.core.errors import InputError
 from builder.core.messages import Message
 from webapp.accounts.models import User
-from webapp.previews.models import Revision
+from webapp.previews.models import Preview, Revision
+from webapp.previews.signals import base_moved
 from webapp.reviews import signals
 from webapp.reviews.models import GALLEY, Activity, Comment, Review, Verdict, Viewed
 from webapp.reviews.prose import as_html, checked_body
@@ -101,6 +103,13 @@ def set_viewed(revision: Revision, user: User, paths: Collection[str], viewed: b
     else:
         Viewed.objects.filter(path__in=paths, **whose).delete()
     Activity.note(revision.preview_id)
+
+
+@receiver(base_moved)
+def forget_what_was_viewed(preview: Preview, paths: Collection[str], **_: Any) -> None:
+    marks = Viewed.objects.filter(preview=preview)
+    marks.filter(path__in=set(marks.values_list("path", flat=True)).intersection(paths)).delete()
+    Activity.note(preview.pk)
 
 
 def viewed_marks(revision: Revision, user: User | None = None) -> list[Viewed]:

@@ -78,6 +78,7 @@ def progress_of(preview: Preview, shown: Revision | None = None) -> dict[str, An
         "stage": stage,
         "topic": f"preview:{preview.token or preview.pk}",
         "revision": preview.current_id,
+        "base": revision.base if revision else "",
         "fetching": preview.project.fetch_progress,
         "pages": pages["all"],
         "built": pages["built"],

@@ -13,6 +13,9 @@ export function follow(badge, onChange) {
     const state = await (await fetch(badge.dataset.progress)).json();
     if (state.stage && settled(state.status) && state.stage !== badge.dataset.stage) {
       stop();
+      // The same head on another base replaces this comparison, and threads are placed on that one.
+      const { base, revision } = badge.dataset;
+      if (base && state.base !== base && String(state.revision) === revision) return location.reload();
       onChange(settled(badge.dataset.status) && String(state.revision) !== badge.dataset.revision);
     } else if (state.status === "building" && (!settled(badge.dataset.status) || followsSaves)) {
       badge.firstElementChild.textContent = `${say("Building")} ${state.built}/${state.pages}`;
