@@ -8,6 +8,7 @@ from builder.compare.edit_kinds import Edit, Kind, Sample, shortened
 
 _COMMON = 3  # pages that must have a kind of edit; an edit of a rarer kind makes its page an exception
 _SAMPLES = 3
+_UNIFORM = 10  # pages that have an edit equally often, from which one that has it more often stands out
 _FOLLOWS_RENAMING = ("follows a renaming",)
 
 
@@ -47,10 +48,24 @@ def _kinds(pages: Mapping[str, Sequence[Edit]]) -> dict[str, dict[Kind, Sample]]
             return [kind]
         return [_FOLLOWS_RENAMING] if edit.sample.removed and edit.renaming in renamings else edit.literal
 
-    return {
-        path: {kind: each.sample for each in reversed(edits) for kind in described(each)}
-        for path, edits in pages.items()
-    }
+    found: dict[Kind, dict[str, list[Sample]]] = defaultdict(lambda: defaultdict(list))
+    kinds: dict[str, dict[Kind, Sample]] = {path: {} for path in pages}
+    for path, edits in pages.items():
+        for edit in reversed(edits):
+            for kind in described(edit):
+                kinds[path][kind] = edit.sample
+                found[kind][path].append(edit.sample)
+    for kind, by_page in found.items():
+        for path in _having_too_many(by_page):
+            kinds[path][*kind, "once more"] = by_page[path][0]
+    return kinds
+
+
+def _having_too_many(by_page: Mapping[str, Sequence[Sample]]) -> list[str]:
+    """A search and replace may hit one place too many."""
+    [(usual, pages)] = Counter(map(len, by_page.values())).most_common(1)
+    is_uniform = pages >= _UNIFORM and len(by_page) - pages < _COMMON
+    return [path for path, own in by_page.items() if is_uniform and len(own) > usual]
 
 
 def _samples(samples: Sequence[Sample]) -> list[Sample]:

@@ -111,7 +111,7 @@ def _respacing(sample: Sample) -> Iterator[Edit]:
 
 def _in_line(old: str, new: str, names: Sequence[tuple[str, str]]) -> Iterator[Edit]:
     if _RULE.fullmatch(old.strip()) and _spaced(old) == _spaced(new):
-        yield Edit(Sample("", old, new, ""), (("rule",),))
+        yield Edit(Sample("", old, new, ""), (("rule", "longer" if len(new) > len(old) else "shorter"),))
         return
     for each in _differences(Sample("", old, new, ""), _NAMES):
         literal = tuple(_literal(part) for part in _differences(each, _WORDS))

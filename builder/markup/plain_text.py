@@ -12,6 +12,7 @@ _OPTION = (
     r":(?:name|class|alt|width|height|scale|align|target|widths|header-rows|maxdepth|hidden|glob|linenos"
     r"|emphasize-lines|language|orphan):.*"
 )
+_CODE_ROLE = "(?:code|literal|math|samp|file|command)"  # in which `<…>` is no target
 # Each of these patterns starts with fixed text, and keeps what its last group matched.
 _RST_BLOCKS = re.compile(
     r"\n[ \t]*+(?:"
@@ -25,9 +26,12 @@ _RST_BLOCKS = re.compile(
     r")",
     re.MULTILINE,
 )
-_RST_COMMENT_BODY = re.compile(r"\n\.\.(?:[ \t]++(?![_|\[]|[\w:+.-]{1,60}? ?::).*)?(?>(?:\n[ \t].*)+)")
+_RST_COMMENT_BODY = re.compile(
+    r"\n\.\.(?:[ \t]++(?![_|\[]|[\w:+.-]{1,60}? ?::)\S.*|[ \t]*+\n[ \t].*)(?>(?:\n++[ \t].*)*)"
+)
 _RST_INLINE = re.compile(
     r"\\ |\\(.)|``(.{1,500}?)``|\*\*([^*\n]{1,500})\*\*|(?<!\w)\*(\w[^*\n]{0,200})(?<! )\*(?!\w)"
+    rf"|:{_CODE_ROLE}:`([^`]{{1,500}})`"
     r"|(?::[\w:.-]{1,30}:)?`~?([^`<]{0,500}?) ?<[^`<>]{1,500}>`_{0,2}"
     r"|(?::[\w:.-]{1,30}:)?`~?([^`]{1,500})`_{0,2}"
 )
@@ -42,7 +46,9 @@ _MARKDOWN_BLOCKS = re.compile(
 _BLOCK_TAGS = r"br|center|details|div|h\d|li|ol|p|pre|summary|table|tbody|td|th|thead|tr|ul"
 _BLOCK_TAG = re.compile(rf"</?(?:{_BLOCK_TAGS})\b")
 _MARKDOWN_INLINE = re.compile(
-    r"\\([!-/:-@\[-`{-~])|\{[\w:.-]{1,30}\}`([^`<]{1,500}?) <[^`<>]{1,500}>`"
+    r"\\([!-/:-@\[-`{-~])"
+    rf"|\{{(?!{_CODE_ROLE}\}})[\w:.-]{{1,30}}\}}`([^`<]{{1,500}}?) <[^`<>]{{1,500}}>`"
+    r"|(?<![A-Za-z0-9_\]])\[([^][]{1,500})\]\[[^][\n]{0,200}\]"
     r"|(?:\{[\w:.-]{1,30}\})?`([^`\n]{1,500})`|\*\*|\[\^[^][\n]{1,200}\]"
     r"|!\[[^][\n]{0,200}\]\([^()\n]*+\)|\[([^][]{1,500})\]\([^()\n]*+\)"
     rf"|</?(?:{_BLOCK_TAGS}|a|b|code|del|em|font|i|img|ins|kbd|mark|s|small|span|strong|sub|sup|u)\b[^<>]{{0,500}}>"

@@ -12,11 +12,11 @@ from builder.core.locking import locked
 from builder.search.built_pages import BuiltPage, built_text
 from builder.search.text_index import TextIndex
 from builder.search.texts import PageText, page_texts, text_key
-from builder.search.words import folded_in_place, phrase_pattern, terms_of, words_of
+from builder.search.words import folded, folded_in_place, phrase_pattern, terms_of, words_of
 from builder.site.site import Site
 
 LONGEST_QUERY = 200
-_FORMAT = 3  # raise it when the index would hold something else for the same page
+_FORMAT = 4  # raise it when the index would hold something else for the same page
 _MOST_HITS = 20
 _BEFORE_MATCH, _AFTER_MATCH = 40, 100  # characters of an excerpt
 # An index that holds this many texts that the searched site lacks is started again.
@@ -54,7 +54,7 @@ def _candidates(
 ) -> Iterator[tuple[str, str, str]]:
     """Each a key, an API's name and its anchor. Names come first, then titles, the phrase, and its parts."""
     words, terms = words_of(query), terms_of(query)
-    yield from index.describing(query.partition("(")[0].strip())
+    yield from index.describing(folded(query).replace("。", ".").partition("(")[0].strip())
     with_phrase = list(index.holding([words], unfinished=False))
     in_title = phrase_pattern(words).search
     with_phrase.sort(key=lambda key: not any(in_title(folded_in_place(each)) for each in titles.get(key, ())))

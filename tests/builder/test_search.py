@@ -118,6 +118,25 @@ def test_a_page_that_fails_to_build_is_found_by_its_own_words(tmp_path, site):
     assert [hit.docname for hit in hits] == ["c_cn"]
 
 
+@pytest.mark.parametrize("query", ["kit.Bag.open（）", "kit。Bag。open", "ｋｉｔ．Bag.open()"])
+def test_a_name_is_found_as_a_chinese_keyboard_types_it(tmp_path, site, query):
+    assert search(tmp_path, site, "zh", query)[0].anchor == "kit.Bag.open"
+
+
+@pytest.mark.parametrize(
+    ("markup", "is_rst", "text"),
+    [
+        ("A :code:`vector<int>` or :ref:`b <c>`.", True, "A vector<int> or b."),
+        ("A {code}`cp <file>` or {ref}`b <c>`.", False, "A cp <file> or b."),
+        (".. A comment\n\n   goes on.\n\nText.", True, "Text."),
+        ("..\n\n   A quote.", True, "A quote."),
+        ("See [it][label] in rows[0][1].", False, "See it in rows[0][1]."),
+    ],
+)
+def test_only_what_a_page_shows_is_indexed(markup, is_rst, text):
+    assert plain_text(markup, is_rst) == text
+
+
 def test_an_excerpt_starts_at_no_half_word(tmp_path):
     site = site_with({"docs/a_cn.rst": f"甲\n====\n\ncomplex64、{'数' * 33}句子。\n"}, base={})
     [hit] = search(tmp_path, site, "zh", "句子")

@@ -103,6 +103,8 @@ def test_the_drift_page_lists_differences_and_missing_translations(server):
     [drifted] = rows("?rule=drift-default&q=NORMALIZE")
     assert "epsilon" in drifted.text_content()
     assert "Divide each row" in server.http.get(drifted.get("href")).text
+    for typed in ("normalize（）", "normalize_en", "tessera.normalize.a_member"):
+        assert rows(f"?q={typed}")[0].get("href") == drifted.get("href")
     assert any("faq_cn.md" in row.text_content() for row in rows("?status=no-english"))
 
 

@@ -1,5 +1,6 @@
 """The inbox's views, filters and orders. The page and the API take the same ones."""
 
+import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -72,10 +73,11 @@ def _passes(pull: OpenPull, only: str) -> bool:
 
 
 def _searched(pulls: list[OpenPull], typed: str, project: Project) -> list[OpenPull]:
-    """By number or URL, or by words that are all in its title, its author or its reviewers."""
+    """By number, by its URL here or on GitHub, or by words of its title, its author and its reviewers."""
     number, words = None, [word.removeprefix("@") for word in folded(typed).split()]
     with suppress(InputError):
-        number = parse_number(typed, project.github_repo)
+        own = re.match(rf"\s*(?:https?://[^/]+)?/{re.escape(project.slug)}/pull/(\d+)", typed)
+        number = parse_number(own[1] if own else typed, project.github_repo)
 
     def matches(pull: OpenPull) -> bool:
         people = [*pull.reviewers, *(act.person for act in pull.verdicts)]

@@ -50,7 +50,8 @@ def _stored_as(kinds: Sequence[Kind], preferences: Preferences) -> dict[str, Any
     mailed = [kind for kind in kinds if preferences.wants_mail(kind)]
     if not (mailed or listed):
         return None
-    return {"kind": (mailed or listed)[0], "listed": bool(listed), "awaits_mail": bool(mailed)}
+    both = [kind for kind in listed if kind in mailed]
+    return {"kind": (both or mailed or listed)[0], "listed": bool(listed), "awaits_mail": bool(mailed)}
 
 
 def notify(

@@ -43,6 +43,16 @@ def _badness(row: PageDrift, state: str) -> tuple[int, ...]:
     return (*disagreement, row.words) if state == DriftStatus.DRIFTED else (row.words, *disagreement)
 
 
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).lower().replace("。", ".")
+
+
+def _has_all(row: PageDrift, words: list[str]) -> bool:
+    names = row.path, row.to_edit, row.docname, row.api_name, row.address, row.counterpart_address or ""
+    text = _folded(" ".join(names)) if words else ""
+    return all(word in text for word in words)
+
+
 @dataclass(frozen=True)
 class Progress:
     columns: list[Message]
@@ -101,18 +111,20 @@ class DriftReport:
         return sorted(Counter(names).items())
 
     def rows(self, state: str, language: str, rule: str, words: str) -> list[PageDrift]:
-        """Worst first. An empty argument matches all."""
-        wanted = unicodedata.normalize("NFKC", words).lower().split()
-
-        def matches(row: PageDrift) -> bool:
-            names = f"{row.path} {row.to_edit} {row.docname} {row.api_name}"
-            return (
-                (not state or state in self._states(row))
-                and (not rule or any(finding.rule == rule for finding in row.findings))
-                and all(word in unicodedata.normalize("NFKC", names).lower() for word in wanted)
-            )
-
-        return sorted(filter(matches, self._of(language)), key=lambda row: _badness(row, state), reverse=True)
+        """An API of that very name first, and then the worst. An empty argument matches all."""
+        wanted = _folded(words).replace("()", "").split()
+        listed = [
+            row
+            for row in self._of(language)
+            if (not state or state in self._states(row))
+            and (not rule or any(finding.rule == rule for finding in row.findings))
+        ]
+        found = [row for row in listed if _has_all(row, wanted)]
+        if not found and len(wanted) == 1:  # a method is on its class's page
+            owner = wanted[0].rpartition(".")[0]
+            found = [row for row in listed if owner and _folded(row.api_name) == owner]
+        found.sort(key=lambda row: ([_folded(row.api_name)] == wanted, _badness(row, state)), reverse=True)
+        return found
 
     def label(self, row: PageDrift) -> Message:
         return self._names[self._states(row)[0]]

@@ -182,3 +182,16 @@ def test_losing_the_only_blank_line_is_not_like_losing_a_spare_one(tidied):
     after = {each: tidied(text) for each, text in before.items()}
     after[path("sin")] = before[path("sin")].replace("One.\n\n", "One.\n")
     assert shape(grouped(after, before))[0] == [path("sin")]
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "stray"),
+    [
+        ("Needs 2.5.\n\nLoss is 2.5.\n", "Needs 2.6.\n\nLoss is 2.5.\n", "Needs 2.6.\n\nLoss is 2.6.\n"),
+        ("The title\n=========\n", "The new title\n=============\n", "The new title\n====\n"),
+    ],
+)
+def test_the_usual_edit_in_one_place_more_or_the_other_way_round_is_an_exception(before, after, stray):
+    pages = {str(at): list(edits_of(before, after, "a")) for at in range(12)}
+    grouping = group_pages(pages | {"odd": list(edits_of(before, stray, "a"))})
+    assert shape(grouping) == (["odd"], [sorted(pages)])

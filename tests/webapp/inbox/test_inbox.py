@@ -81,6 +81,7 @@ def test_rows_count_what_is_left_and_filters_take_what_people_type(world):
     assert numbers(only="errors") == [2]
     for typed in ("#2", "２", " 链接　tensor ", "https://github.com/PaddlePaddle/docs/pull/2/files"):
         assert numbers(q=typed) == [2], typed
+    assert numbers(q="https://galley.example.org/paddle/pull/2/?view=changes") == [2]
     assert numbers(q="@tester") == [2, 1] and numbers(q="%\0") == []
     client = client_of(world.users["reviewer"])
     assert client.get(f"/api/v1{INBOX}?view=mine").json()["code"] == "bad-request"

@@ -101,6 +101,15 @@ def test_nothing_is_mailed_that_was_read_deleted_turned_off_or_hidden_meanwhile(
     assert after(60) == []
 
 
+def test_a_kind_that_is_off_in_galley_is_not_listed_because_it_is_mailed(world, author, after):
+    author.patch(SETTINGS, {"in_galley": {"mention": False}}, "application/json")
+    world.thread(actor="reviewer", body="@Tester")
+    assert [each["kind"] for each in author.get("/api/v1/notifications").json()["notifications"]] == [
+        "comment"
+    ]
+    assert len(after(60)) == 1
+
+
 def test_marking_all_as_read_keeps_what_is_wanted_by_mail_alone(world, author, after):
     author.patch(SETTINGS, {"in_galley": {"comment": False}}, "application/json")
     for body in ("By mail alone", "@Tester"):

@@ -5,6 +5,7 @@ from django.test import Client
 
 from builder.core.errors import InputError
 from builder.sources import Mirror, RefRange, parse_refs
+from webapp.accounts.models import Role, User
 from webapp.previews.models import Preview
 from webapp.storage import COMMITS
 
@@ -82,6 +83,30 @@ def test_the_commit_of_a_comment_outlives_its_branch_and_the_cache(world, tmp_pa
     assert not elsewhere.find_commit(head)
     elsewhere.unpack(head, COMMITS.get(head))
     assert "发布分支" in elsewhere.text("show", f"{head}:{SHAPES}")
+
+
+def test_marks_and_verdicts_do_not_outlast_a_move_of_the_base(world, client):
+    client.force_login(User.objects.create(username="lin", role=Role.REVIEWER))
+    address = f"/api/v1/previews/{ask(ref='develop..release/2.6')['id']}"
+    client.put(f"{address}/viewed", {"paths": [SHAPES, START], "viewed": True}, "application/json")
+    client.post(f"{address}/reviews", {"verdict": "approve"}, "application/json")
+
+    def state():
+        ask(ref="develop..release/2.6")
+        review = client.get(f"{address}/review").json()
+        return review["viewed"], [each["outdated"] for each in review["reviews"]]
+
+    assert state() == ([SHAPES, START], [False])
+    world.docs.commit("refs/heads/develop", {START: "# 起步\n\n又改了。\n"})
+    assert state() == ([SHAPES], [True])
+
+
+def test_a_deleted_tag_is_not_in_the_way_of_one_named_like_its_folder(world):
+    world.docs.git("tag", "v3/rc1", "release/2.6")
+    assert paths(ask(ref="v3/rc1")) == [SHAPES]
+    world.docs.git("tag", "--delete", "v3/rc1")
+    world.docs.git("tag", "v3", "release/2.6")
+    assert paths(ask(ref="v3")) == [SHAPES]
 
 
 def test_a_branch_comes_before_a_tag_of_its_name(world):

@@ -37,7 +37,9 @@ function blocksToShow(blocks) {
   blocks.forEach((block, at) => {
     if (block.matches(HEADINGS)) heading = block;
     if (!block.dataset.changed) return;
-    shown.push(...blocks.slice(Math.max(0, at - CONTEXT), at + CONTEXT + 1));
+    const around = blocks.slice(Math.max(0, at - CONTEXT), at + CONTEXT + 1);
+    while (around.at(-1) !== block && around.at(-1).matches(HEADINGS)) around.pop(); // it would head only the fold
+    shown.push(...around);
     shown.push(heading, block.closest("table")?.querySelector("tr"));
   });
   return shown.filter(Boolean);

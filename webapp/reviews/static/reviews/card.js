@@ -23,13 +23,14 @@ export function whereabouts({ path, line, end_line, docstring, side }) {
   return { title, text: `${file.split("/").at(-1)}:${lines}${side === "base" ? say(" (before)") : ""}` };
 }
 
-function thenAndNow({ quote, original, source }) {
+function thenAndNow({ quote, original, source, side }) {
   const part = (title, text) => [h("p", { class: "caption" }, title), h("blockquote", { class: "mono" }, text)];
   const [before, quoted, after] = original.span ? cutAt(original.source, original.span) : [original.source];
   const was = [before, quoted && h("b", {}, quoted), after];
   const head = original.revision.slice(0, 7);
+  const then = side === "base" ? say("Was, before {head}", { head }) : say("Was, in {head}", { head });
   const now = source === null ? h("p", { class: "caption" }, say("The page is gone.")) : part(say("Now"), source);
-  return h("div", { class: "then-and-now" }, !quoted && quote && h("blockquote", {}, quote), part(say("Was, in {head}", { head }), was), now);
+  return h("div", { class: "then-and-now" }, !quoted && quote && h("blockquote", {}, quote), part(then, was), now);
 }
 
 export class Card {

@@ -11,6 +11,7 @@ let grouping;
 let sections = [];
 
 const pageList = () => document.querySelector("[data-pages]");
+const CONTEXT = 10; // characters on each side of a sample
 const linkOf = (item) => item.querySelector("a[data-path]");
 const pathOf = (item) => linkOf(item).dataset.path;
 const countOf = (item, severity) => Number(item.querySelector(`.count.${severity}`)?.textContent ?? 0);
@@ -18,7 +19,9 @@ const countOf = (item, severity) => Number(item.querySelector(`.count.${severity
 function sampleOf({ before, removed, added, after }) {
   if (!removed && !added) return h("span", { class: "edit-sample muted" }, say("File mode"));
   const visible = (text) => (text.trim() ? text.replaceAll("\n", " ↵ ") : text.replaceAll(" ", "␣").replaceAll("\t", "⇥").replaceAll("\n", "↵"));
-  const [start, end] = [[...before].slice(-10).join("").trimStart(), [...after].slice(0, 10).join("")];
+  const [leading, trailing] = [[...before.trimStart()], [...after]];
+  const start = (leading.length > CONTEXT ? "…" : "") + leading.slice(-CONTEXT).join("");
+  const end = trailing.slice(0, CONTEXT).join("") + (trailing.length > CONTEXT ? "…" : "");
   return h("span", { class: "edit-sample mono" }, start, removed && h("del", {}, visible(removed)), added && h("ins", {}, visible(added)), end);
 }
 
