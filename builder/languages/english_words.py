@@ -3,7 +3,8 @@
 import gzip
 import json
 import re
-from collections.abc import Iterable, Iterator
+from bisect import bisect_left
+from collections.abc import Iterator
 from functools import cache
 from importlib.metadata import distribution
 from pathlib import Path
@@ -33,7 +34,7 @@ _JARGON = frozenset(
     tmpfile transpile typeid util""".split()  # noqa: SIM905
 )
 _COMMON = 100  # uses in the dictionary's corpus; a rare word has the least, 50
-_BUCKETS = 8192
+_BLOCK = 32  # lines
 
 
 def _data_file(package: str, path: str) -> bytes:
@@ -42,29 +43,30 @@ def _data_file(package: str, path: str) -> bytes:
 
 
 class _WordList:
-    """Words with a text for each, packed into long strings. As dicts, the two lists would take 30 MB."""
+    """Sorted lines that each start with a word, joined in blocks. As dicts, the two lists would take 30 MB."""
 
-    def __init__(self, entries: Iterable[tuple[str, str]]) -> None:
-        buckets = [bytearray() for _ in range(_BUCKETS)]
-        for word, text in entries:
-            buckets[hash(word) % _BUCKETS] += f"\n{word}\t{text}".encode()
-        self._buckets = [each.decode() for each in buckets]
+    def __init__(self, lines: list[str], separator: str) -> None:
+        lines.sort()
+        self._separator = separator
+        self._firsts = [each.encode() for each in lines[_BLOCK::_BLOCK]]  # copies, so the lines can be freed
+        self._blocks = ["\n".join(["", *lines[at : at + _BLOCK]]) for at in range(0, len(lines), _BLOCK)]
 
     def get(self, word: str) -> str:
-        """Empty for a word that is not listed."""
-        return self._buckets[hash(word) % _BUCKETS].partition(f"\n{word}\t")[2].partition("\n")[0]
+        """The rest of its line. Empty for a word that is not listed."""
+        start = word + self._separator
+        block = self._blocks[bisect_left(self._firsts, f"{start}\U0010ffff".encode(errors="replace"))]
+        return block.partition(f"\n{start}")[2].partition("\n")[0]
 
 
 @cache
 def _frequencies() -> _WordList:
     data = gzip.decompress(_data_file("pyspellchecker", "spellchecker/resources/en.json.gz"))
-    return _WordList(json.loads(data).items())
+    return _WordList([f"{word}\t{count}" for word, count in json.loads(data).items()], "\t")
 
 
 @cache
 def _misspellings() -> _WordList:
-    lines = _data_file("codespell", "codespell_lib/data/dictionary.txt").decode().splitlines()
-    return _WordList(line.partition("->")[::2] for line in lines)
+    return _WordList(_data_file("codespell", "codespell_lib/data/dictionary.txt").decode().splitlines(), "->")
 
 
 def corrections(word: str) -> list[str]:
