@@ -43,7 +43,7 @@ def _data_file(package: str, path: str) -> bytes:
 
 
 class _WordList:
-    """Sorted lines that each start with a word, joined in blocks. As dicts, the two lists would take 30 MB."""
+    """Sorted lines that start with a word, joined in blocks. As dicts, the two lists would take 30 MB."""
 
     def __init__(self, lines: list[str], separator: str) -> None:
         lines.sort()

@@ -30,7 +30,7 @@ from builder.site import Site, counterpart, has_text, place_of, plain_title, tra
 from builder.sources import Change, ChangeKind, CommitRange, overlay_changes, refuse_too_heavy
 from webapp.jobs.models import BULK, INTERACTIVE, failure_to_json
 from webapp.jobs.queue import job
-from webapp.previews import code_prs
+from webapp.previews import code_prs, first_view
 from webapp.previews.files import file_url
 from webapp.previews.head_start import HeadStart
 from webapp.previews.loaded_projects import LoadedProject, load_project
@@ -157,8 +157,11 @@ def _page_key(revision: Revision, page: Page) -> Hashable:
     return revision.site_ref, revision.base_ref, page.change
 
 
-def start_ahead(plan: Plan) -> None:
-    """Begin to check the first pages of a small change, before its plan is stored. Its job takes over."""
+def start_ahead(plan: Plan, is_opened: bool) -> None:
+    """Begin to check the first pages of a small change, before its plan is stored. Its job takes over.
+
+    If it `is_opened` in a browser, both sides of the page that it opens at are begun.
+    """
     revision, sides = plan.revision, plan.sides
     if revision.code_change or len(plan.pages) > _FIRST_BATCH:
         return
@@ -168,7 +171,20 @@ def start_ahead(plan: Plan) -> None:
         with sides.loaded.pipeline.batch(owner) as checker:
             return sides.findings(checker, change)
 
-    for page in [each for each in plan.pages if not each.built][:_MOST_STARTED_AHEAD]:
+    def draw_beside(page: Page) -> list[Finding]:
+        with sides.loaded.pipeline.batch(owner) as checker:
+            if first_view.opens_beside_its_past(page):
+                checker.render(sides.base, checker.page_before(sides.base, page.change))
+            elif other := counterpart(sides.site, place_of(sides.site, page.path, page.docname_in_catalog)):
+                checker.render(sides.site, checker.page_of(sides.site, other.language, other.docname))
+        return []
+
+    pages = [each for each in plan.pages if not each.built]
+    if first := is_opened and first_view.first_to_show(pages):
+        _head_start.begin(_page_key(revision, first), partial(check, first.change))
+        _head_start.begin(("beside", _page_key(revision, first)), partial(draw_beside, first))
+        first_view.let_go_first(revision.head)
+    for page in pages[:_MOST_STARTED_AHEAD]:
         _head_start.begin(_page_key(revision, page), partial(check, page.change))
 
 
@@ -262,6 +278,7 @@ def build_batch(step: Step) -> None:
     revision = _building(step).select_related("preview__project").first()
     if revision is None:
         return
+    first_view.give_way(revision.head)
     sides = _Sides.of(revision)
     pages = list(revision.pages.filter(batch=step.batch, built=False))
 
@@ -330,6 +347,7 @@ def survey(step: Step) -> None:
     revision = _building(step).select_related("preview__project").first()
     if revision is None:
         return
+    first_view.give_way(revision.head)
     sides = _Sides.of(revision)
     if revision.code_change:
         found, files = code_prs.about_the_code(sides.site, sides.base)

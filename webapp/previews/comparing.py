@@ -17,6 +17,7 @@ from builder.site import Place, Site, counterpart, generated_text, page_with_lin
 from builder.sources import Change, ChangeKind
 from webapp.jobs.models import INTERACTIVE
 from webapp.jobs.queue import job
+from webapp.previews import first_view
 from webapp.previews.loaded_projects import load_project
 from webapp.previews.panes import Pane, aligned, pane_of, rendered_pane
 from webapp.previews.site_ref import SiteRef
@@ -177,6 +178,7 @@ def compare(request: Compare) -> Comparison:
         change.path, files.get(change.base_path or "")
     )
     findings = list(outcome.findings)
+    first_view.note_shown(request.site.commit)
     return Comparison(
         panes,
         outcome.title,

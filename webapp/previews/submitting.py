@@ -56,6 +56,7 @@ class ResolveRequest:
     preview_id: int
     number: int
     urgent: bool
+    is_opened: bool = False  # a reader waits for its workspace
 
 
 def _checked_commit(typed: str) -> str:
@@ -65,7 +66,13 @@ def _checked_commit(typed: str) -> str:
     return commit
 
 
-def submit(project: Project, pr: int | str, commit: str = "", code_pr: int | str | None = None) -> Preview:
+def submit(
+    project: Project,
+    pr: int | str,
+    commit: str = "",
+    code_pr: int | str | None = None,
+    is_opened: bool = False,
+) -> Preview:
     """Queue a job that finds the pull request's newest head and builds it.
 
     With `commit` or `code_pr` the result is a separate preview (a "choice"), and the main one is unchanged.
@@ -82,7 +89,7 @@ def submit(project: Project, pr: int | str, commit: str = "", code_pr: int | str
             preview, _ = Preview.with_choices.select_for_update().get_or_create(
                 project=project, pr=number, choice_of=preview, asked_commit=commit, typed_code_pr=code
             )
-        return _ask(preview, project)
+        return _ask(preview, project, is_opened)
 
 
 def submit_refs(project: Project, refs: RefRange) -> Preview:
@@ -95,7 +102,7 @@ def submit_refs(project: Project, refs: RefRange) -> Preview:
         )
 
 
-def _ask(preview: Preview, project: Project) -> Preview:
+def _ask(preview: Preview, project: Project, is_opened: bool = False) -> Preview:
     preview.asked += 1
     preview.asked_at = timezone.now()
     preview.save()
@@ -103,7 +110,7 @@ def _ask(preview: Preview, project: Project) -> Preview:
     was_fetched = project.fetched_at if project.code_of_id else project.head
     urgent = bool(was_fetched) or is_local(project.repo) or project.repo in (*example.PROJECTS, example.CODE)
     resolve_pull_request.enqueue(
-        ResolveRequest(preview.pk, preview.asked, urgent), INTERACTIVE if urgent else BULK
+        ResolveRequest(preview.pk, preview.asked, urgent, is_opened), INTERACTIVE if urgent else BULK
     )
     return preview
 
@@ -123,11 +130,11 @@ def find_pull_request(
 
 
 def preview_for_visitor(
-    project: Project, number: int, commit: str = "", code_pr: int | None = None
+    project: Project, number: int, commit: str = "", code_pr: int | None = None, is_opened: bool = False
 ) -> Preview:
     """The preview behind a link. It is submitted if it is new, or was last submitted some minutes ago."""
     preview = find_pull_request(project, number, commit, code_pr)
-    return kept_fresh(preview) if preview else submit(project, number, commit, code_pr)
+    return kept_fresh(preview) if preview else submit(project, number, commit, code_pr, is_opened)
 
 
 def refs_for_visitor(project: Project, refs: RefRange) -> Preview:
@@ -303,7 +310,7 @@ def _resolve(request: ResolveRequest) -> None:
             return
     plan = building.plan(planned)
     if request.urgent and not (preview.current and preview.current.head == planned.head):
-        building.start_ahead(plan)
+        building.start_ahead(plan, request.is_opened)
     if not preview.project.code_of_id:
         loaded.mirror.keep(planned.head)
     moved = branches.moved_under(loaded, preview, planned.base)

@@ -5,6 +5,7 @@ import pytest
 
 from builder.pipeline.checking import Checker
 from tests.support.server import eventually
+from webapp.previews import first_view
 from webapp.previews.head_start import HeadStart
 
 
@@ -54,3 +55,16 @@ def test_a_small_pull_requests_page_is_begun_ahead_and_checked_once(world, monke
 
     assert checked_in == ["ahead"]
     assert "unknown-label" in [each.rule for each in preview.current.all_findings()]
+
+
+def test_a_build_gives_way_until_its_first_page_is_shown_and_no_other_build_does(settings, monkeypatch):
+    settings.CORES = 2
+    monkeypatch.setattr(first_view, "_LONGEST_WAIT", 60)
+    monkeypatch.setattr(first_view, "_going_first", {})
+    first_view.let_go_first("head")
+    with ThreadPoolExecutor(2) as pool:
+        own, other = (pool.submit(first_view.give_way, head) for head in ("head", "other"))
+        other.result(30)
+        assert not own.done()
+        first_view.note_shown("head")
+        own.result(30)

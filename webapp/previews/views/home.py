@@ -65,7 +65,7 @@ def _submit(request: HttpRequest, project: Project, typed: str, kind: str, again
         if is_a_ref and not kind and error.failure.code == "bad-pr":
             return submit_refs(project, parse_refs(typed, repository=project.github_repo))
         raise
-    return submit(require_reader(request, owner), number)
+    return submit(require_reader(request, owner), number, is_opened=True)
 
 
 def open_pull_request(request: HttpRequest) -> HttpResponse:

@@ -31,6 +31,7 @@ from webapp.jobs.models import Worker
 from webapp.previews.building import count_findings
 from webapp.previews.choices import parse_choice
 from webapp.previews.comparing import Compare, View
+from webapp.previews.first_view import first_to_show, opens_beside_its_past
 from webapp.previews.fixes import Fixes, fixes_patch
 from webapp.previews.host_names import site_url
 from webapp.previews.models import Page, Preview, Revision, Status
@@ -98,12 +99,6 @@ def _listed_pages(revision: Revision, about_the_change: list[Finding]) -> tuple[
     return pages, [finding for findings in by_path.values() for finding in findings]
 
 
-def _first_to_show(pages: list[Page]) -> Page | None:
-    """A new page is usually the point of a pull request, and the edit to an index only follows from it."""
-    order: dict[str, int] = {ChangeKind.ADDED: 0, ChangeKind.DELETED: 2, ChangeKind.AFFECTED: 3}
-    return min(pages, key=lambda page: order.get(page.kind, 1), default=None)
-
-
 def _site_path(preview: Preview, revision: Revision) -> str:
     return preview.site_path if revision == preview.current else revision.site_path
 
@@ -115,7 +110,7 @@ def _sheet(
     if typed := request.GET.get("path") or (settings.WORKING_TREE and page_in_hand(preview.project, pages)):
         same_path = [each for each in pages if each.path == typed]
         page = next((each for each in same_path if each.docname == docname), next(iter(same_path), None))
-    elif (page := _first_to_show(pages)) is None:
+    elif (page := first_to_show(pages)) is None:
         return {}
     is_code = bool(revision.code_change)
     path = page.path if page else (checked_path if is_code else checked_page_or_catalog)(typed or "")
@@ -124,7 +119,7 @@ def _sheet(
     change = page.change if page else Change(path, ChangeKind.AFFECTED, path)
     change = replace(change, docname=docname) if docname or line else change
     against = _revision(preview, request.GET.get("against"))
-    about_the_edit = page and page.kind != ChangeKind.ADDED and (page.long or not page.counterpart_address)
+    about_the_edit = page and opens_beside_its_past(page)
     view = chosen_view(request, View.VERSIONS if against or about_the_edit else View.LANGUAGES)
     if is_code and view is View.SOURCE:
         view = View.LANGUAGES
@@ -185,7 +180,7 @@ def show_workspace(request: HttpRequest, preview: Preview) -> HttpResponse:
 
 @require_safe
 def pull_request(request: HttpRequest, project: str, pr: int, choice: str = "") -> HttpResponse:
-    preview = preview_for_visitor(find_project(project), pr, *parse_choice(choice))
+    preview = preview_for_visitor(find_project(project), pr, *parse_choice(choice), is_opened=not request.GET)
     if preview.current_id is None:
         wait_briefly(preview)
     return show_workspace(request, preview)
