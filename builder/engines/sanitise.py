@@ -15,7 +15,7 @@ MOST_ESCAPES = 20_000
 _ESCAPE = re.compile("[&\x80-\xbf]")  # at each of these, nh3's writer reads the rest of the text again
 _NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")  # lxml reads these, and refuses to write them
 _AT_THE_DEEPEST = etree.XPath("/".join("*" * DEEPEST))
-_DATA_URL = re.compile(":(?<=data:)", re.IGNORECASE)
+_DATA_URL = re.compile(":(?<=data:)image/", re.IGNORECASE)
 _CONTROL_PICTURES = 0x2400
 
 _TAGS = """

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
@@ -12,7 +12,7 @@ from django.conf import settings
 from django.db import transaction
 from django.db.models import Max, QuerySet
 
-from builder.core.errors import Failure, GalleyError, OperatorError
+from builder.core.errors import Failure, OperatorError
 from builder.core.findings import Finding
 from builder.engines import PASSING_FAILURES, digest
 from builder.markup import PICTURE_SUFFIXES
@@ -31,6 +31,7 @@ from builder.sources import Change, ChangeKind, CommitRange, overlay_changes, re
 from webapp.jobs.models import BULK, INTERACTIVE, failure_to_json
 from webapp.jobs.queue import job
 from webapp.previews import code_prs, first_view
+from webapp.previews.comparing import Compare, View, compare
 from webapp.previews.files import file_url
 from webapp.previews.head_start import HeadStart
 from webapp.previews.loaded_projects import LoadedProject, load_project
@@ -44,7 +45,7 @@ _MOST_INTERACTIVE_PAGES = 20
 _LATER_BATCHES = 50
 _LONG_PAGE = 20_000  # characters
 _MOST_STARTED_AHEAD = min(settings.CORES, 4)
-_MOST_DRAWN_AHEAD = 3
+_MOST_COMPARED_AHEAD = 3
 _MOST_OTHER_FILES = 200
 _head_start = HeadStart[list[Finding]](_MOST_STARTED_AHEAD)
 
@@ -310,16 +311,16 @@ def build_batch(step: Step) -> None:
                 return  # a newer push, or another step's failure, has ended the build
     _end_if_complete(step)
     if step.batch == 0 and not revision.code_change:
-        _draw_earlier_versions(sides, revision, [page for page in pages if page.long])
+        _compare_ahead(revision, [page for page in pages if page.long])
 
 
-def _draw_earlier_versions(sides: _Sides, revision: Revision, long_pages: list[Page]) -> None:
-    """A long page opens beside its earlier self, which a build only lints. Nobody waits for this."""
+def _compare_ahead(revision: Revision, long_pages: list[Page]) -> None:
+    """A long page opens beside its earlier self, which a build only lints. Its reader shares this job."""
     edited = (page for page in long_pages if page.kind in (ChangeKind.MODIFIED, ChangeKind.RENAMED))
-    with sides.loaded.pipeline.batch(revision.site_ref.owner) as checker:
-        for page in islice(edited, _MOST_DRAWN_AHEAD):
-            with suppress(GalleyError):  # its reader will be told
-                checker.render(sides.base, checker.page_at(sides.base, page.base_path, page.change.docname))
+    for page in islice(edited, _MOST_COMPARED_AHEAD):
+        compare.enqueue(
+            Compare(revision.site_ref, revision.base_ref, page.change, View.VERSIONS, revision.site_path)
+        )
 
 
 def _other_file(sides: _Sides, change: Change) -> dict[str, str | None]:

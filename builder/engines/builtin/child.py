@@ -18,6 +18,7 @@ from builder.core.pages import PageInput
 from builder.core.text import Expansion, Format, Source
 from builder.engines.builtin.job_files import JobFiles
 from builder.engines.builtin.protocol import JOB, OUTCOME, Outcome, PageJob, Setup, Work
+from builder.engines.builtin.shortcuts import forget_nodes
 from builder.engines.builtin.sphinx_app import PageBuild, WarmSphinx
 from builder.engines.sanitise import sanitise_page
 from builder.markup.notebook import as_markdown
@@ -70,6 +71,7 @@ class PageBuilder:
 
     def _build(self, job: PageJob, folder: Path, ask: Ask) -> Outcome:
         self.sphinx.forget_pages()
+        forget_nodes()
         files = JobFiles(folder, ask)
         build = PageBuild(self.sphinx, job.page, expand(job.page.source, self.setup.profile, ask), files, ask)
         with files if self.confined else nullcontext():

@@ -2,7 +2,10 @@ import pytest
 from docutils import nodes
 from docutils.core import publish_doctree
 
+from builder.engines.builtin.protocol import Work
+from builder.site.pages import page_at
 from galley_agent.shortcuts import findall, plain_findall
+from tests.support.sites import site_with
 
 PAGE = "Title\n=====\n\n- *one* and **two**\n\n  - three\n\n.. note:: *four*\n\nfive\n"
 
@@ -21,3 +24,11 @@ def test_a_walk_meets_the_same_nodes_as_docutils_own_while_the_tree_is_being_cha
         return met, str(document)
 
     assert walk(findall) == walk(plain_findall)
+
+
+def test_what_one_page_lacks_is_still_looked_for_in_the_next_page_of_a_child(renderer):
+    pages = {"docs/a_cn.rst": "甲\n====\n", "docs/b_cn.rst": "乙\n====\n\n|x|\n\n.. |x| replace:: 代入\n"}
+    site = site_with(pages)
+    with renderer.batch("shortcuts") as batch:
+        _, second = (batch.run(site, Work.RENDER, page_at(site, path)) for path in pages)
+    assert "代入</p>" in second.html and not second.warnings
