@@ -14,6 +14,8 @@ from pathlib import Path
 
 import httpx
 
+from tests.support.preloaded import run_preloaded
+
 GALLEY = [sys.executable, "-m", "webapp.cli"]
 
 
@@ -97,6 +99,8 @@ class Server:
 
     def galley(self, *arguments):
         """Another command on the same data, and its output."""
+        if self.command is GALLEY and arguments[0] in ("token", "project"):
+            return run_preloaded(self.env, [*map(str, arguments)])
         done = subprocess.run(
             [*self.command, *map(str, arguments)], env=self.env, capture_output=True, text=True
         )
