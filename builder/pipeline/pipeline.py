@@ -49,6 +49,10 @@ class Pipeline:
         """Warm up now and not on the first page. `spares` is how many children to keep waiting."""
         self._renderer.start(spares)
 
+    def start_soon(self, delay: float = 0) -> None:
+        """Like `start`, without waiting."""
+        self._renderer.parent.start_soon(delay)
+
     def expect_pages(self) -> None:
         """Make up the spares now, while git has the other core."""
         self._renderer.expect_pages()

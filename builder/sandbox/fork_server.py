@@ -42,6 +42,12 @@ def renderer_failed() -> OperatorError:
     )
 
 
+def _later(seconds: float, work: Callable[[], None]) -> None:
+    timer = threading.Timer(seconds, work)
+    timer.daemon = True
+    timer.start()
+
+
 class Child:
     def __init__(self, parent: "ForkServer") -> None:
         self._at_work = parent.at_work
@@ -151,6 +157,14 @@ class ForkServer:
             assert self._running
             return self._running[1]
 
+    def start_soon(self, delay: float = 0) -> None:
+        def start() -> None:
+            with suppress(OSError, OperatorError):  # the next page meets the same trouble, and reports it
+                self.start()
+
+        if self._running is None:
+            _later(delay, start)
+
     def _launch(self) -> None:
         control, theirs = socket_pair()
         with theirs:
@@ -192,9 +206,7 @@ class ForkServer:
     def replenish(self, delay: float = 0) -> None:
         """A spare has forked and copied its memory already, which is half of a small page's time."""
         if self._wants_a_spare():
-            timer = threading.Timer(delay, self._add_spares)
-            timer.daemon = True
-            timer.start()
+            _later(delay, self._add_spares)
 
     def _wants_a_spare(self) -> bool:
         """Rehearsing is extra work, which pays only while a core is free."""

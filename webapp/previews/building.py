@@ -78,6 +78,7 @@ class _Sides:
     @classmethod
     def of(cls, revision: Revision) -> "_Sides":
         loaded = load_project(revision.preview.project)
+        loaded.pipeline.start_soon()
         base = loaded.site(revision.base_ref)
         return cls(loaded, loaded.site(revision.site_ref), base)
 

@@ -22,6 +22,7 @@ from webapp.previews.site_ref import SiteRef
 fetch_failed = Signal()  # with `project_id` and `failure`
 
 _SPARE_CHILDREN = 2
+_SECONDS_FOR_FIRST_VISITORS = 60  # before the bulk worker starts its Sphinx, unless a build needs it
 _FRESH_FOR = timedelta(minutes=10)
 
 
@@ -91,8 +92,10 @@ def warm_the_default_project(queue: str, **_: Any) -> None:
     if not (project := default_project()):
         return
     loaded = load_project(project.pk)
-    loaded.pipeline.start(spares=_SPARE_CHILDREN if queue == INTERACTIVE else 0)
     if queue == INTERACTIVE:
+        loaded.pipeline.start(spares=_SPARE_CHILDREN)
         site = site_at_hand(loaded, project.site_ref)
         for language in site.layout.codes:
             site.index(language)
+    else:
+        loaded.pipeline.start_soon(_SECONDS_FOR_FIRST_VISITORS)

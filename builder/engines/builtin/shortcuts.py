@@ -53,5 +53,5 @@ def take_shortcuts() -> None:
     speed_up_docutils()
     forget_nodes()
     nodes.Element.__new__ = staticmethod(_new_element)  # type: ignore[assignment]
-    nodes.Node.findall = _findall  # type: ignore[method-assign]
+    nodes.Node.findall = _findall  # type: ignore[method-assign, assignment]
     sphinx.util.docutils._get_settings = _settings  # type: ignore[assignment]
