@@ -40,10 +40,20 @@ def _against_a_sentence(ours: WrittenType, english: str) -> _Difference | None:
     return None
 
 
+def _left_out(ours: WrittenType, theirs: WrittenType) -> list[str]:
+    """The members of an English union that a list of types lacks, though its description may name them."""
+    written = ours.written.lower()
+    classes = [name for name in theirs.classes if name.lower() not in written and not name.endswith("Like")]
+    return _lacking(type_names(theirs.outer), ours.written.replace("False", "bool")) + classes
+
+
 def _difference(typed: Typed) -> _Difference | None:
     ours, theirs, is_result = typed.ours, typed.theirs, typed.name == RESULT
-    if (theirs and theirs.written == ours.written) or not type_names(ours.outer):
+    if theirs and theirs.written == ours.written:
         return None
+    in_union = _left_out(ours, theirs) if theirs and not is_result and "|" in theirs.outer else []
+    if not type_names(ours.outer):
+        return _Difference([], in_union) if in_union and ours.written.startswith("None") else None
     if (
         not theirs
         or not type_names(theirs.outer)
@@ -76,6 +86,8 @@ def _difference(typed: Typed) -> _Difference | None:
         )
         is_plain = not is_result and not ours.classes and not theirs.classes
         return _Difference(untold_here, untold_there, is_plain and not is_habit)
+    if in_union:
+        return _Difference([], in_union)
     here, there = (
         _lacking(type_names(one.elements), other.written) for one, other in ((ours, theirs), (theirs, ours))
     )

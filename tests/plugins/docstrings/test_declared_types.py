@@ -73,3 +73,14 @@ def test_another_type_is_found_and_another_name_for_it_is_not(suffix, form, lang
 )
 def test_a_translated_or_moved_type_draws_nothing(english, language, text):
     assert findings("md", english, language, text) == []
+
+
+@pytest.mark.parametrize(
+    ("own", "expected"),
+    [("Lid", ["hint"]), ("bool", ["hint"]), ("None", ["hint"]), ("bool|Lid", []), ("Lid|False", [])],
+)
+def test_a_member_of_a_union_that_is_left_out_is_a_hint(own, expected):
+    english, text = (
+        FUNCTION + f"   :param litres: bool, Lid.\n   :type litres: {each}" for each in ("Lid|bool|None", own)
+    )
+    assert [severity for severity, _ in findings("rst", english, "zh", text)] == expected
