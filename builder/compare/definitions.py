@@ -7,6 +7,7 @@ from builder.markup.document import Document, Inline, Kind, Markup, Run
 from builder.markup.scan import normalise_label
 
 _ADDRESS = re.compile(r"(?:\.\. _`?([^`\n]{1,200}?)`?|\[(?!\^)([^\]\n]{1,200})\]):\s+<?([^\s>]+)")
+_WRAPPED = re.compile(r"(?<=[^\s:])\n[ \t]++")  # RST joins the lines of an address
 _SUBSTITUTION = re.compile(r"\.\. \|([^|\n]{1,200})\|\s+replace::\s+(.+)", re.DOTALL)
 
 
@@ -21,7 +22,7 @@ class Definitions:
         self._by_name: dict[tuple[bool, str], Definition] = {}  # the flag is true for a substitution
         for block in (*document.of_kind(Kind.TARGET), *document.of_kind(Kind.OTHER)):
             text = document.text[block.start : block.end]
-            if found := _ADDRESS.match(text):
+            if found := _ADDRESS.match(_WRAPPED.sub("", text) if document.is_rst else text):
                 key = False, normalise_label(found[1] or found[2])
                 self._by_name.setdefault(key, Definition(found[0], address=found[3]))
             elif found := _SUBSTITUTION.match(text):

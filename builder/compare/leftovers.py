@@ -12,6 +12,7 @@ from builder.languages.numbers import numbers_in
 
 # Spacing, quotes, TeX's grouping, the brackets of `call()` and the part of `~module.name` that is not shown.
 _STYLE = re.compile(r"""\\[,;!]|[\s'"‘’“”`{}\\]|\(\)|^~(?:\w+\.)+""")
+_TERM = re.compile(r"\w+(?:\.\d+)*")
 _SCHEME = re.compile(r"(?:https?:)?//(?:www\.)?")
 _PAGE_SUFFIX = re.compile(r"(?:(?:^|/)index)?\.(?:md|rst|ipynb|html?)$")
 _LANGUAGE_CODE = re.compile(r"[-_]?(?<![a-z0-9])([a-z]{2})(?:[-_](?:[a-z]{2}|han[st]))?(?![a-z0-9])")
@@ -111,6 +112,14 @@ def _keeps_a_number(
     return all(each.values & kept for each in gone) and not any(each.values & kept for each in come)
 
 
+def _keeps_a_substitution(before: Passage, after: Passage, translation: Passage) -> bool:
+    old, new, kept = (
+        {term for each in passage.definitions for term in _TERM.findall(each.wording)}
+        for passage in (before, after, translation)
+    )
+    return bool(old - new and new - old) and old - new <= kept and kept.isdisjoint(new - old)
+
+
 def keeps_what_was_replaced(
     before: Passage, after: Passage, translated: Passage, now: Passage, languages: tuple[Language, Language]
 ) -> bool:
@@ -118,7 +127,7 @@ def keeps_what_was_replaced(
 
     `translated` is how it stood when it was last reworded: punctuation or markup may `now` hide what it had.
     """
-    if _keeps_a_link(before, after, now, languages):
+    if _keeps_a_link(before, after, now, languages) or _keeps_a_substitution(before, after, now):
         return True
     if after.admonition and now.admonition and now.admonition == before.admonition != after.admonition:
         return True

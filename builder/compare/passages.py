@@ -11,7 +11,7 @@ from itertools import groupby
 
 from builder.compare.alignment import align
 from builder.compare.blocks import parse as parse_html
-from builder.compare.definitions import Definitions
+from builder.compare.definitions import Definition, Definitions
 from builder.core.text import Format, Source
 from builder.languages import Language
 from builder.markup.document import Block, Document, Kind, Markup, Run, line_starts
@@ -59,12 +59,13 @@ class Passage:
     literals: tuple[str, ...] = ()  # what is in code font
     links: tuple[str, ...] = ()
     admonition: str = ""  # the kind of one that it opens, such as "note"
-    definitions: tuple[str, ...] = ()  # those of the page that it uses, as written
+    definitions: tuple[Definition, ...] = ()  # those of the page that it uses
 
     @property
     def in_full(self) -> str:
         """With what the page says of it elsewhere."""
-        return "\n".join([f"[{self.admonition}] " * bool(self.admonition) + self.text, *self.definitions])
+        own = f"[{self.admonition}] " * bool(self.admonition) + self.text
+        return "\n".join([own, *(each.written for each in self.definitions)])
 
     @property
     def is_code(self) -> bool:
@@ -95,15 +96,13 @@ class Passage:
         return frozenset(filter(None, lines))
 
 
-def _shown(run: Run, definitions: Definitions) -> str:
+def _shown(run: Run) -> str:
     pieces, at = [], run.start
     for each in run.inlines:
         if each.start < at or each.kind in (Markup.STRONG, Markup.EMPHASIS, Markup.ESCAPE):
             continue
         seen = each.words or (each.inner if each.kind in _LITERAL else None)
-        defined = definitions.used_by(run, each)
-        wording = run.read(seen) if seen else (defined and defined.wording) or " "
-        pieces += [run.text[at - run.start : each.start - run.start], wording]
+        pieces += [run.text[at - run.start : each.start - run.start], run.read(seen) if seen else " "]
         at = each.end
     return with_entities_read(_TAG.sub(" ", "".join(pieces) + run.text[at - run.start :]))
 
@@ -150,11 +149,11 @@ def _in_document(document: Document) -> Iterator[Passage]:
             max(run.end for run in row) - 1,
             _tag(row[0].block),
             " | ".join(" ".join(run.text.split()) for run in row),
-            " ".join(_shown(run, definitions) for run in row),
+            " ".join(map(_shown, row)),
             tuple(literals),
             tuple(link for run in row for link in _links(run, definitions)),
             _admonition_opened_by(row[0].block),
-            tuple(dict.fromkeys(each.written for each in used)),
+            tuple(dict.fromkeys(used)),
         )
     with_prose = {run.block for run in runs}
     for block in document.blocks:

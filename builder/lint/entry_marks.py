@@ -70,6 +70,7 @@ def _role(run: Run, inline: Inline) -> tuple[Sort, str, Span]:
 
 
 def _address_key(address: str) -> str:
+    address = f"mailto:{address}" if _MAIL_ADDRESS.fullmatch(address) else address
     return unquote("".join(address.split())).rstrip("/\\")
 
 
@@ -122,7 +123,7 @@ def _mail_addresses(run: Run) -> Iterator[Mark]:
     for found in _MAIL_ADDRESS.finditer(run.text):
         span = Span(run.start + found.start(), run.start + found.end())
         if not opaque.holds("", span.start):
-            yield Mark(Sort.ADDRESS, "", f"mailto:{found[0]}", found[0], span, found[0], span)
+            yield Mark(Sort.ADDRESS, "", _address_key(found[0]), found[0], span, found[0], span)
 
 
 def _markdown_names(run: Run) -> Iterator[Mark]:

@@ -68,7 +68,7 @@ def _is_mistyped(old: str, new: str) -> bool:
 def is_localised(page: CatalogPage, old: str, new: str) -> bool:
     """Whether the new address may be the same page in the reader's language."""
     if old.startswith("mailto:") and new.startswith("mailto:"):  # a team's own, or a made-up one
-        return distance(old, new, score_cutoff=2) > 2
+        return not _is_mistyped(old.rpartition("@")[2], new.rpartition("@")[2])
     if "://" not in old or "://" not in new:
         return False
     own, theirs = (set(re.split(r"[^a-z]+", each.lower())) for each in (new, old))

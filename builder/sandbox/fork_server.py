@@ -142,6 +142,7 @@ class ForkServer:
         self._running: tuple[subprocess.Popen[bytes], socket.socket] | None = None
         self._lock = threading.RLock()
         self.at_work: set[Child] = set()
+        self._is_closed = False
         self.spares_wanted = 0
         self._spares: deque[Child] = deque()
         self._replenishing = threading.Lock()
@@ -160,7 +161,8 @@ class ForkServer:
     def start_soon(self, delay: float = 0) -> None:
         def start() -> None:
             with suppress(OSError, OperatorError):  # the next page meets the same trouble, and reports it
-                self.start()
+                if not self._is_closed:
+                    self.start()
 
         if self._running is None:
             _later(delay, start)
@@ -276,7 +278,7 @@ class ForkServer:
                 control.close()
 
     def close(self) -> None:
-        self.spares_wanted = 0
+        self._is_closed, self.spares_wanted = True, 0
         for child in list(self._idle):
             self._dismiss(child)
         with self._replenishing:

@@ -17,5 +17,7 @@ class BuiltPage(NamedTuple):
 def built_text(page: BuiltPage) -> PageText:
     parser = lxml.html.HTMLParser(huge_tree=True)
     body: lxml.html.HtmlElement = lxml.html.document_fromstring(f"<body>{page.html()}", parser=parser)
+    for number in body.find_class("linenos"):
+        number.drop_tree()
     anchors = body.xpath(".//dt[contains(@class, 'sig-object')]/@id")
     return PageText(" ".join(body.text_content().split()), {str(each): str(each) for each in anchors})

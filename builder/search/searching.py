@@ -83,11 +83,13 @@ def _hits(
     return list(hits.values())
 
 
-def _built_or_written(site: Site, language: str, docname: str, page: BuiltPage) -> PageText:
-    """A page that fails to build is still found by what its own file says."""
-    if (text := built_text(page)).body or docname not in site.index(language).documents:
-        return text
-    return next(page_texts(site, language, {page.key: docname}))[1]
+def _built_and_written(site: Site, language: str, docname: str, page: BuiltPage) -> PageText:
+    """Its own file adds a translated page's original words, and is all that is left if its build fails."""
+    built = built_text(page)
+    if docname not in site.index(language).documents:
+        return built
+    [(_, written)] = page_texts(site, language, {page.key: docname})
+    return PageText(f"{built.body} {written.body}".strip(), written.names | built.names)
 
 
 def _search(file: Path, site: Site, language: str, query: str, built: Mapping[str, BuiltPage]) -> list[Hit]:
@@ -103,7 +105,7 @@ def _search(file: Path, site: Site, language: str, query: str, built: Mapping[st
             for start in range(0, len(missing), _PAGES_AT_ONCE):
                 index.add(page_texts(site, language, dict(missing[start : start + _PAGES_AT_ONCE])))
             index.add(
-                (page.key, _built_or_written(site, language, docname, page))
+                (page.key, _built_and_written(site, language, docname, page))
                 for docname, page in built.items()
                 if page.key not in known
             )

@@ -101,7 +101,7 @@ def test_a_reference_is_found_by_the_title_that_it_shows(tmp_path, suffix, link)
 
 
 def test_what_a_page_shows_of_another_file_is_found_and_the_rest_is_not(tmp_path):
-    page = "甲\n====\n\n例子。\n\n.. literalinclude:: demo.py\n   :lines: 2\n"
+    page = "甲\n====\n\n例子。\n\n.. literalinclude:: demo.py\n   :lines: 2\n   :linenos:\n"
     site = site_with({"docs/a_cn.rst": page, "docs/demo.py": "import stove\nkettle.boil()\n"}, base={})
     changed = site.overlaid(encoded({"docs/demo.py": "import stove\nkettle.pour()\n"}))
     with Pipeline(site.profile) as pipeline:
@@ -130,6 +130,7 @@ def test_a_name_is_found_as_a_chinese_keyboard_types_it(tmp_path, site, query):
         ("A {code}`cp <file>` or {ref}`b <c>`.", False, "A cp <file> or b."),
         (".. A comment\n\n   goes on.\n\nText.", True, "Text."),
         ("..\n\n   A quote.", True, "A quote."),
+        ("See [1][the guide](a.md).", False, "See [1]the guide."),
         ("See [it][label] in rows[0][1].", False, "See it in rows[0][1]."),
     ],
 )

@@ -8,6 +8,7 @@ from builder.core.errors import InputError
 from builder.core.messages import Message
 from builder.pipeline import refuse_too_many
 from builder.sources import CommitRange, Mirror, RefRange, fetch_refs, refuse_too_heavy
+from webapp.previews.building import Plan
 from webapp.previews.loaded_projects import LoadedProject
 from webapp.previews.models import Preview
 
@@ -45,12 +46,18 @@ def find_refs(loaded: LoadedProject, refs: RefRange) -> tuple[CommitRange, dict[
     }
 
 
-def moved_under(loaded: LoadedProject, preview: Preview, base: str) -> set[str]:
-    """The files in which `base` differs from what a branch was last compared with."""
-    last = preview.current
-    if not (preview.refs and last and last.base != base):
+def pages_with_another_base(loaded: LoadedProject, preview: Preview, plan: Plan) -> set[str]:
+    """Of a comparison `a..b`, those whose earlier version has changed since `a` was last looked up."""
+    last, base = preview.current, plan.revision.base
+    if not (last and last.base != base and ".." in preview.refs and "..." not in preview.refs):
         return set()
+    pages = {
+        *last.pages.values_list("path", "base_path"),
+        *((each.path, each.base_path) for each in plan.pages),
+    }
     if not loaded.mirror.find_commit(last.base):  # the cache was lost, and so any page may differ
-        return set(last.pages.values_list("path", flat=True))
-    changes = loaded.mirror.changes(last.base, base)
-    return {path for each in changes for path in (each.path, each.base_path) if path}
+        return {path for path, _ in pages}
+    changed = {
+        path for each in loaded.mirror.changes(last.base, base) for path in (each.path, each.base_path)
+    }
+    return {path for path, base_path in pages if path in changed or (base_path and base_path in changed)}

@@ -316,7 +316,7 @@ def build_batch(step: Step) -> None:
 
 
 def _compare_ahead(revision: Revision, long_pages: list[Page]) -> None:
-    """A long page opens beside its earlier self, which a build only lints. Its reader shares this job."""
+    """A long page opens beside its earlier self, which a build only lints. Most readers share this job."""
     edited = (page for page in long_pages if page.kind in (ChangeKind.MODIFIED, ChangeKind.RENAMED))
     for page in islice(edited, _MOST_COMPARED_AHEAD):
         compare.enqueue(

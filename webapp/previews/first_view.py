@@ -9,7 +9,7 @@ from django.conf import settings
 from builder.sources import ChangeKind
 from webapp.previews.models import Page
 
-_LONGEST_WAIT = 0.3  # seconds, in case the page is slow, or another worker or nobody is asked for it
+_LONGEST_WAIT = 0.3  # seconds. The page may be slow, its reader may leave, or another worker may serve it
 _FEW_CORES = 2  # its two sides take them all
 _going_first: dict[str, tuple[threading.Event, float]] = {}  # by head, with the time at which to give up
 _lock = threading.Lock()

@@ -313,14 +313,14 @@ def _resolve(request: ResolveRequest) -> None:
         building.start_ahead(plan, request.is_opened)
     if not preview.project.code_of_id:
         loaded.mirror.keep(planned.head)
-    moved = branches.moved_under(loaded, preview, planned.base)
+    moved = branches.pages_with_another_base(loaded, preview, plan)
     with transaction.atomic():
         locked = Preview.objects.select_for_update().get(pk=own.pk)
         if not latest.exists():
             return
         revision = building.adopt(plan)
         if moved:
-            # One head has one revision, so it is dated anew to tell the reviews of the earlier comparison.
+            # A head has only one revision. Its new date marks the reviews before it as outdated.
             Revision.objects.filter(pk=revision.pk).update(created_at=timezone.now())
             base_moved.send(None, preview=preview, paths=moved)
         latest.update(answered=request.number, stored_failure=None, current=revision, **found.facts)

@@ -129,7 +129,7 @@ class Review(Written):
 
     @property
     def is_outdated(self) -> bool:
-        """A branch's review is so too once what it is compared with has moved."""
+        """After a push or, in a comparison of branches, after a page's earlier version has changed."""
         is_of_another_base = bool(self.preview.refs) and self.created_at < self.revision.created_at
         return is_of_another_base or self.revision.head != self.preview.newest_head
 

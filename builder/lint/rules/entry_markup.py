@@ -1,6 +1,7 @@
 """A catalog's translation against its source: references, links, literals and other inline markup."""
 
 import re
+from collections import Counter
 from collections.abc import Container, Iterator
 
 from builder.core.findings import Severity
@@ -235,8 +236,10 @@ def _misshapen_links(translation: Translation, reported: Container[str]) -> Iter
             mark = Span(own.start - run.text.endswith("！", 0, at), own.start)
             said = Message("The source shows a picture here. Without “!” before it, this is only a link.")
             yield Problem(span, said, [Replacement(mark, "!")], certain=False, restores=True)
-        elif own.kind is Markup.LINK and words and "://" in address and not run.read(own.inner).strip():
-            yield Problem(span, Message("This link has no text, so nobody can see it."))
+        elif own.kind is Markup.LINK and words and not run.read(own.inner).strip():
+            is_titled_by_myst = not address.startswith("http")
+            if not is_titled_by_myst and run.read(span) not in source.text:
+                yield Problem(span, Message("This link has no text, so nobody can see it."))
 
 
 @entry_rule(Severity.ERROR, explains=r"cross-reference target not found: '(?P<name>[^']+)'")
@@ -261,7 +264,9 @@ def entry_link(page: CatalogPage) -> Iterator[Problem]:
             elif old.target not in broken:
                 is_meant = is_localised(page, old.key, new.key) or _SAMPLE_ADDRESS.search(old.key)
                 yield _changed(old, new, Severity.HINT if is_meant else Severity.WARNING)
-        yield from (_lost(difference, mark) for mark in difference.lost if mark.target not in broken)
+        for mark in (each for each in difference.lost if each.target not in broken):
+            is_reworded = mark.key.startswith("mailto:") and "@" in translation.run.text
+            yield _lost(difference, mark, Severity.HINT if is_reworded else Severity.WARNING)
         yield from (_added(mark, Severity.HINT) for mark in difference.added)
 
 
@@ -310,13 +315,15 @@ def _glued_underscores(each: Translation) -> Iterator[Problem]:
 
 
 def _padded_stars(each: Translation) -> Iterator[Problem]:
-    """Machine translation often puts spaces inside them."""
-    if "*" in each.source.text and "*" not in each.source_prose:
-        for found in _PADDED.finditer(each.prose):
-            if found[1] in each.source.text:
-                said = Message("Stars with spaces inside them are shown as they are. Remove the spaces.")
-                fix = [Replacement(each.within(*found.span(group)), "") for group in (2, 3)]
-                yield Problem(each.within(*found.span()), said, fix, reach=each.span, certain=False)
+    """Machine translation often puts spaces inside them. Where no emphasis is lost, they multiply."""
+    if "*" not in each.source.text or "*" in each.source_prose:
+        return
+    theirs, ours = (Counter(inline.kind for inline in run.inlines) for run in (each.source, each.run))
+    for found in _PADDED.finditer(each.prose):
+        if (Markup.STRONG if found[1] == "**" else Markup.EMPHASIS) in theirs - ours:
+            said = Message("Stars with spaces inside them are shown as they are. Remove the spaces.")
+            fix = [Replacement(each.within(*found.span(group)), "") for group in (2, 3)]
+            yield Problem(each.within(*found.span()), said, fix, reach=each.span, certain=False)
 
 
 @entry_rule(

@@ -71,12 +71,12 @@ def _differing_number(each: Translation, language: str) -> Problem | None:
     span = each.within(added[0].start, added[0].end) if added else each.span
     digits = [bool(side) and not side[0].in_words for side in (lost, added)]
     is_only = len(lost) == len(added) == 1
-    # Of several numbers in words, a translator may work one out from the others.
-    if not (any(digits) or (is_only and sum(number.certain for number in stated) == 1)):
+    if not (any(digits) or is_only):
         return None
     if not (lost and added):
         return Problem(span, lacks(theirs) if lost else is_extra(each.run.read(span)), severity=Severity.HINT)
-    severity = None if all(digits) or is_only else Severity.HINT
+    # Words may be an idiom: “two weeks” is “quinze jours”.
+    severity = None if all(digits) or (is_only and any(digits)) else Severity.HINT
     fix = theirs if all(digits) and is_only else None
     return Problem(span, differs(theirs, each.run.read(span)), fix, severity, certain=False)
 

@@ -199,3 +199,16 @@ def test_naming_a_link_or_framing_a_passage_makes_nothing_stale(old, new):
 def test_translating_one_passage_hides_neither_an_opposite_nor_a_new_paragraph(old, new, expected):
     pages = "The `cache` is enabled.\n\nLog to the `out` console.", "`cache` 已启用。\n\n写到 `out` 控制台。"
     assert kinds(*pages, [(EN, old, new), (EN, "console", "file"), (ZH, "控制台", "文件")]) == expected
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (".. |k| replace:: Kettle 2", ""),
+        ("Kettle 2", ":program:`Kettle 2`"),
+        ("a.org/manual", "a.org/\n   manual"),
+    ],
+)
+def test_a_definition_that_is_moved_out_marked_up_or_wrapped_makes_nothing_stale(old, new):
+    page = "{} |k| `m`_.\n\n.. |k| replace:: Kettle 2\n.. _m: https://a.org/manual"
+    assert kinds(page.format("Use"), page.format("请使用"), [(EN, old, new)], suffix=".rst") == []

@@ -87,6 +87,8 @@ FAULTS = [
     ("md", "See ![it](l.png).", "请看！[它](l.png)。", "entry-link", ERROR),
     ("rst", "Write to help@python.org.", "请写信给 help@pyhton.org。", "entry-link", WARNING),
     ("rst", "Write to help@python.org.", "请写信给 docs-zh@python.org。", "entry-link", HINT),
+    ("rst", "Write to help-en@acme.org.", "请写信给 help-zh@acme.org。", "entry-link", HINT),
+    ("rst", "Write to first.last@acme.org.", "请写信给 prénom@société.fr。", "entry-link", HINT),
     ("md", "Write to <help@python.org>.", "请写信给我们。", "entry-link", WARNING),
     ("rst", "See :numref:`Figure %s <f>`.", "请看 :numref:`图 <f>`。", "entry-reference", ERROR),
     ("rst", "It is **very** cold.", "它 ** 非常 ** 冷。", "glued-emphasis", ERROR),
@@ -94,7 +96,7 @@ FAULTS = [
     ("rst", "The limit is 10 MB.", "上限是 10 GB。", "entry-number", WARNING),
     ("rst", "Wait 10 seconds.", "等待 10 分钟。", "entry-number", WARNING),
     ("rst", "The range is [0, 1).", "范围是 [0, 1]。", "entry-number", WARNING),
-    ("rst", "It has two inputs.", "它有三个输入。", "entry-number", WARNING),
+    ("rst", "It has two inputs.", "它有三个输入。", "entry-number", HINT),
     ("rst", "Use int32 here.", "这里使用 int64。", "entry-number", WARNING),
 ]
 
@@ -141,6 +143,9 @@ SOUND = [
     ("md", "Write to <help@python.org>.", "请[写信](mailto:help@python.org)。"),
     ("md", "See [it](https://a.org/c).", "请看 https://a.org/c 的说明。"),
     ("md", "See [![it](l.png)](l.png).", "请看[![它](l.png)](l.png)。"),
+    ("md", "**Shape** is N x C x H.", "**形状**为 N * C * H。"),
+    ("rst", "Write to docs@python.org.", "请写信给 `团队 <docs@python.org>`_。"),
+    ("md", "See [the API](inv:python://x).", "请看[](inv:python://x)。"),
     ("html", "Go to the *next page", "前往*下一页"),
 ]
 

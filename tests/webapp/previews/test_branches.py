@@ -97,6 +97,8 @@ def test_marks_and_verdicts_do_not_outlast_a_move_of_the_base(world, client):
         return review["viewed"], [each["outdated"] for each in review["reviews"]]
 
     assert state() == ([SHAPES, START], [False])
+    world.docs.commit("refs/heads/develop", {".github/ci.yml": "on: push\n"})
+    assert state() == ([SHAPES, START], [False])
     world.docs.commit("refs/heads/develop", {START: "# 起步\n\n又改了。\n"})
     assert state() == ([SHAPES], [True])
 
