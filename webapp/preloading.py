@@ -1,9 +1,10 @@
-"""What each web process would otherwise load during someone's first requests, and keep a copy of."""
+"""What each process would otherwise load during someone's first requests, and keep a copy of."""
 
 from contextlib import suppress
 from pathlib import Path
 
 from django.apps import apps
+from django.db import connections
 from django.template.loader import get_template
 from django.urls import get_resolver
 
@@ -15,16 +16,11 @@ from webapp.previews.projects import DEFAULT_PROJECT
 from webapp.static_files import import_map
 
 
-def preload_code() -> None:
-    """Every view and translation. Workers that are forked afterwards share them too."""
+def preload() -> None:
+    """Call it once the database is migrated, and before any process is forked."""
     _ = get_resolver().url_patterns
     load_catalogs()
     import_map()
-
-
-def preload() -> None:
-    """Call it once the database is migrated, and before the web server forks."""
-    preload_code()
     builder_version()
     for project in Project.objects.filter(slug=DEFAULT_PROJECT):
         with suppress(OperatorError):  # its builds say what is wrong
@@ -33,3 +29,4 @@ def preload() -> None:
         folder = Path(apps.get_app_config(app).path, "templates")
         for file in folder.rglob("*.html"):
             get_template(file.relative_to(folder).as_posix())
+    connections.close_all()  # they must not cross the fork

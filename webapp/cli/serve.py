@@ -30,14 +30,14 @@ def run_services(
     more: Mapping[str, Callable[[], None]] | None = None,
 ) -> None:
     """The web server, the workers and `more`, each in a process of its own, until a signal stops them."""
-    from webapp.preloading import preload_code
+    from webapp.preloading import preload
 
-    preload_code()
     _forget_earlier_workers()
     stopping = threading.Event()
     for number in STOP_SIGNALS:
         signal.signal(number, lambda *_: stopping.set())
     on_start()
+    preload()
     gc.freeze()
 
     def worker(queue: str) -> None:

@@ -99,13 +99,10 @@ class WebServer(BaseApplication):
             self.cfg.set(name, value)
 
     def load(self) -> Any:
-        from django.db import connections
-
         from webapp.preloading import preload
         from webapp.wsgi import application
 
         preload()
-        connections.close_all()  # they must not cross the fork
         share_one_heap()
         gc.freeze()
         return application
