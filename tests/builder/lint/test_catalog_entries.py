@@ -3,36 +3,18 @@
 import subprocess
 
 import pytest
-from babel.messages.pofile import escape
 
-from builder.core.findings import Severity, SphinxWarning
+from builder.core.findings import SphinxWarning
 from builder.core.pages import PageInput
 from builder.core.text import Source
 from builder.lint import excerpted, fix_page, lint_page
 from builder.pipeline import mark_new
-
-HEADER = 'msgid ""\nmsgstr ""\n"Content-Type: text/plain; charset=UTF-8\\n"\n'
-ERROR, WARNING, HINT = Severity
-
-
-def entry(msgid, msgstr, suffix="rst", above=""):
-    return f"\n{above}#: ../../page.{suffix}:1\nmsgid {escape(msgid)}\nmsgstr {escape(msgstr)}\n"
-
-
-def lone(text, language):
-    return PageInput(Source(f"{language}/LC_MESSAGES/page.po", text), "en", "", False, has_repository=False)
-
-
-@pytest.fixture(scope="module")
-def site(site_of):
-    return site_of({}, "sphinx")
+from tests.support.entries import ERROR, HEADER, HINT, WARNING, empty_site, entry, found, lone
 
 
 @pytest.fixture
-def found(site):
-    return lambda body, language="zh_CN", warnings=(): lint_page(
-        lone(HEADER + body, language), site.profile, site.ask, warnings
-    )
+def site():
+    return empty_site()
 
 
 FAULTS = [
@@ -102,7 +84,7 @@ FAULTS = [
 
 
 @pytest.mark.parametrize(("suffix", "msgid", "msgstr", "rule", "severity"), FAULTS)
-def test_one_fault_gives_one_finding_on_its_translation(found, suffix, msgid, msgstr, rule, severity):
+def test_one_fault_gives_one_finding_on_its_translation(suffix, msgid, msgstr, rule, severity):
     findings = found(entry("Fine.", "很好。", suffix) + entry(msgid, msgstr, suffix))
     assert [(each.rule, each.severity, each.line) for each in findings] == [(rule, severity, 11)]
 
@@ -151,7 +133,7 @@ SOUND = [
 
 
 @pytest.mark.parametrize(("suffix", "msgid", "msgstr"), SOUND)
-def test_a_sound_translation_gives_none(found, suffix, msgid, msgstr):
+def test_a_sound_translation_gives_none(suffix, msgid, msgstr):
     assert found(entry(msgid, msgstr, suffix)) == []
 
 
@@ -176,7 +158,7 @@ def test_a_sound_translation_gives_none(found, suffix, msgid, msgstr):
         ("https://www.google.com/", "https://www.google.es/", HINT),
     ],
 )
-def test_in_a_latin_script_other_code_is_told_from_translated_code(found, source, own, severity):
+def test_in_a_latin_script_other_code_is_told_from_translated_code(source, own, severity):
     findings = found(entry(f"Use {source} now.", f"Usa {own} ahora."), "es")
     assert [each.severity for each in findings] == [severity]
 
@@ -234,17 +216,17 @@ def test_the_page_tells_whether_a_numbered_translation_is_a_title(found_with_pag
 
 
 @pytest.mark.parametrize("language", ["sr@latin", "sr_Latn", "sr"])
-def test_serbian_in_latin_letters_is_not_misspelt_english(found, language):
+def test_serbian_in_latin_letters_is_not_misspelt_english(language):
     assert found(entry("Install the package on the system.", "Instalirajte paket na sistem."), language) == []
 
 
-def test_spelling_is_checked_only_of_english_words_that_the_translator_typed(found):
+def test_spelling_is_checked_only_of_english_words_that_the_translator_typed():
     assert found(entry("An example of the language.", "Un exemple du langage."), "fr") == []
     assert found(entry("It is an exmaple.", "这是 exmaple。")) == []
     assert [each.rule for each in found(entry("It is an example.", "这是 exmaple。"))] == ["misspelt-word"]
 
 
-def test_a_catalog_may_hold_both_formats_or_name_neither(found):
+def test_a_catalog_may_hold_both_formats_or_name_neither():
     glued = [entry("Use ``a``.", "使用``a``。"), entry("Use `b`.", "使用`b`。", "md")]
     assert [(each.rule, each.line) for each in found("".join(glued))] == [("glued-markup", 7)]
     assert found('\nmsgid "Use `b` as [told](a.md)."\nmsgstr "按[说明](a.md)使用`b`。"\n') == []
@@ -253,75 +235,9 @@ def test_a_catalog_may_hold_both_formats_or_name_neither(found):
 @pytest.mark.parametrize(
     "above", ["#, fuzzy\n", "# galley-disable-next-block entry-reference\n", "#, ignore-rst-references\n"]
 )
-def test_an_entry_may_be_left_unchecked(found, above):
+def test_an_entry_may_be_left_unchecked(above):
     findings = found(entry("See :ref:`a`.", "请看。", above=above) + entry("See :ref:`b`.", "请看。"))
     assert [each.line for each in findings] == [12]
-
-
-def plural(msgid, *forms, above=""):
-    written = "".join(f"msgstr[{index}] {escape(each)}\n" for index, each in enumerate(forms))
-    return f'\n{above}#: page.html:1\nmsgid "A file"\nmsgid_plural {escape(msgid)}\n{written}'
-
-
-@pytest.mark.parametrize(
-    ("header", "forms", "lines"),
-    [
-        ("", ("一", "二"), [9]),
-        ("", ("", ""), []),
-        ('"Plural-Forms: nplurals=1; plural=0;\\n"\n', ("一", "二"), [11]),
-        ('"Plural-Forms: nplurals=1; plural=0;\\n"\n', ("一",), []),
-    ],
-)
-def test_plural_forms_that_the_header_does_not_declare_are_a_warning(found, header, forms, lines):
-    findings = found('"Language: ja\\n"\n' + header + plural("Files", *forms), "ja")
-    assert [(each.rule, each.severity, each.line) for each in findings] == [
-        ("catalog-syntax", WARNING, line) for line in lines
-    ]
-
-
-RUSSIAN = (
-    "nplurals=3; plural=n%10==1 && n%100!=11 ? 0 : n%10>=2 && n%10<=4 && (n%100<10 || n%100>=20) ? 1 : 2"
-)
-GERMAN = "nplurals=2; plural=n!=1"
-
-
-@pytest.mark.parametrize(
-    ("flag", "msgid", "msgstr", "severities"),
-    [
-        ("python", "Page %d of %d", "第 %d 页", [ERROR]),
-        ("python", "%s of %d files", "%d 个文件中的 %s", [ERROR]),
-        ("python", "%s is done", "%s 完成 100%", [ERROR]),
-        ("python", "%s is 50%% done", "%s %50'sini", [ERROR]),
-        ("python", "%(a)s of %(b)d", "%(b)d 中的 %(a)s", []),
-        ("python", "%(a)s of %d", "%d 中的 %(a)s", []),
-        ("python", "%d files", "%i 个文件", [WARNING]),
-        ("python", "%s files", (RUSSIAN, "%s файл", "файла", "файлов"), [ERROR, ERROR]),
-        ("python", "%(n)s files", (RUSSIAN, "файл", "%(n)s файла", "%(n)s файлов"), [ERROR]),
-        ("python", "%(n)s files", (GERMAN, "Eine Datei", "%(n)s Dateien"), []),
-        ("python", "%s files", (GERMAN, "Eine Datei", "%s Dateien"), [ERROR]),
-        ("python-brace", "Hello {name}", "你好 {name} {", [ERROR]),
-        ("python-brace", "Hello {name}", "你好 {name} {{", []),
-        ("python-brace", "{n} files", (GERMAN, "Eine Datei", "Dateien"), [ERROR]),
-    ],
-)
-def test_a_format_string_has_an_error_where_msgfmt_refuses_it(found, flag, msgid, msgstr, severities):
-    above = f"#, {flag}-format\n"
-    if isinstance(msgstr, str):
-        body = entry(msgid, msgstr, "html", above)
-    else:
-        body = f'"Plural-Forms: {msgstr[0]};\\n"\n' + plural(msgid, *msgstr[1:], above=above)
-    assert [each.severity for each in found(body) if each.rule == "entry-placeholder"] == severities
-    run = subprocess.run(
-        ["msgfmt", "-c", "-o", "-", "-"], input=(HEADER + body).encode(), capture_output=True
-    )
-    assert bool(run.returncode) == (ERROR in severities)
-
-
-def test_prose_that_was_flagged_for_its_percent_sign_has_only_a_warning(found):
-    [finding] = found(
-        entry("It uses 50% of it.", "Onun %50'sini kullanır.", above="#, python-format\n"), "tr"
-    )
-    assert finding.severity == WARNING and "no-python-format" in finding.message.en
 
 
 @pytest.mark.parametrize("save", [str, lambda text: "\ufeff" + text.replace("\n", "\r\n")])
@@ -345,7 +261,7 @@ def test_fixes_go_through_escapes_and_wrapping_and_touch_nothing_else(site, save
     )
 
 
-def test_a_term_that_references_may_name_is_only_suggested_a_fix(found):
+def test_a_term_that_references_may_name_is_only_suggested_a_fix():
     [finding] = found(entry("Python Path", "Python路径").replace("page.rst", "glossary.rst"))
     assert (finding.rule, finding.fix, bool(finding.suggestion)) == ("cjk-latin-spacing", None, True)
 
@@ -365,7 +281,7 @@ def test_the_source_pages_tell_of_terms_and_of_alt_texts(lint):
     assert [each.rule for each in as_prose if each.fix] == ["cjk-latin-spacing", "entry-not-shown"]
 
 
-def test_a_warning_of_sphinx_is_reported_unless_a_rule_explains_it(found):
+def test_a_warning_of_sphinx_is_reported_unless_a_rule_explains_it():
     body = entry("See :ref:`a`.", "请看。") + entry("A :term:`b`.", "一个 :term:`乙`。")
     body += entry("See :ref:`c`.", "请看:ref:`c`。")
     warnings = [
@@ -381,7 +297,7 @@ def test_a_warning_of_sphinx_is_reported_unless_a_rule_explains_it(found):
     ]
 
 
-def test_a_finding_stays_old_when_its_entry_is_moved_and_wrapped_anew(found):
+def test_a_finding_stays_old_when_its_entry_is_moved_and_wrapped_anew():
     first, second = entry("Read PNG.", "读取PNG。"), entry("See :ref:`a`.", "请看。")
     before = first + second
     after = second + entry("Read GIF.", "读取GIF。") + first.replace('"读取P', '""\n"读取P"\n"')
@@ -390,7 +306,7 @@ def test_a_finding_stays_old_when_its_entry_is_moved_and_wrapped_anew(found):
     assert [(each.line, each.new) for each in marked] == [(7, False), (11, True), (16, False)]
 
 
-def test_a_space_between_sentences_is_a_slip_only_in_a_catalog_that_seldom_has_one(found):
+def test_a_space_between_sentences_is_a_slip_only_in_a_catalog_that_seldom_has_one():
     spaced = [
         entry(f"Stop. {word}.", f"停。 {own}。") for word, own in (("Go", "走"), ("Run", "跑"), ("Sit", "坐"))
     ]
