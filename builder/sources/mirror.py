@@ -11,7 +11,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from hashlib import sha256
 from pathlib import Path
 from typing import TypeVar
 
@@ -238,7 +237,7 @@ class Mirror(BareRepository):
     def fetch_tag(self, name: str) -> str | None:
         """Its commit. It is kept out of `refs/tags`, where its name could be taken for a commit's id."""
         # By its digest, or a tag `v2/rc1` that was deleted upstream would stand in the way of `v2`.
-        kept = f"refs/upstream/tag-{sha256(os.fsencode(name)).hexdigest()}"
+        kept = f"refs/upstream/tag-{hashlib.sha256(os.fsencode(name)).hexdigest()}"
         try:
             self._fetch(f"+refs/tags/{name}:{kept}")
         except GitError as error:

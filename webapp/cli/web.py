@@ -99,10 +99,8 @@ class WebServer(BaseApplication):
             self.cfg.set(name, value)
 
     def load(self) -> Any:
-        from webapp.preloading import preload
         from webapp.wsgi import application
 
-        preload()
         share_one_heap()
         gc.freeze()
         return application
@@ -115,4 +113,7 @@ def command(bind: tuple[str, int]) -> None:
     """Migrate, then run the web server alone."""
     listener = prepare_to_listen(*bind)
     announce(bind[0], listener)
+    from webapp.preloading import preload
+
+    preload()
     WebServer(listener.detach()).run()

@@ -7,7 +7,7 @@ from django.conf import settings
 from builder.core.errors import InputError
 from builder.core.messages import Message
 from builder.pipeline import refuse_too_many
-from builder.sources import CommitRange, Mirror, RefRange, fetch_refs, refuse_too_heavy
+from builder.sources import CommitRange, Mirror, RefRange, fetch_refs, parse_refs, refuse_too_heavy
 from webapp.previews.building import Plan
 from webapp.previews.loaded_projects import LoadedProject
 from webapp.previews.models import Preview
@@ -49,7 +49,9 @@ def find_refs(loaded: LoadedProject, refs: RefRange) -> tuple[CommitRange, dict[
 def pages_with_another_base(loaded: LoadedProject, preview: Preview, plan: Plan) -> set[str]:
     """Of a comparison `a..b`, those whose earlier version has changed since `a` was last looked up."""
     last, base = preview.current, plan.revision.base
-    if not (last and last.base != base and ".." in preview.refs and "..." not in preview.refs):
+    if not (preview.refs and last and last.base != base):
+        return set()
+    if not (refs := parse_refs(preview.refs)).against or refs.since_parting:
         return set()
     pages = {
         *last.pages.values_list("path", "base_path"),

@@ -106,10 +106,10 @@ def _untitled_lines(page: CatalogPage) -> set[str]:
 
 def _dropped(page: CatalogPage, translation: Translation) -> Problem | None:
     passage, text, is_rst = translation.passage, translation.run.text, page.document.is_rst
-    # RST reads a title's translation as a title, whatever it starts with. MyST does not.
     msgid = passage.entry.msgid
 
     def may_be_title() -> bool:
+        """RST reads a title's translation as a title, whatever it starts with. MyST does not."""
         return is_rst and not _ENDS_SENTENCE.search(msgid) and msgid not in page.derived(_untitled_lines)
 
     if (

@@ -142,13 +142,10 @@ def _raw_links(page: CatalogPage) -> Iterator[Problem]:
 
 
 def _unnumbered(page: CatalogPage) -> Iterator[Problem]:
-    def titled(run: Run) -> list[Mark]:
-        marks = marks_in(run, page.document.is_rst) if "numref" in run.text else ()
-        return [each for each in marks if each.role == "numref" and each.written.endswith(">`")]
-
-    for translation in page.changed_translations():
-        for mark in titled(translation.run):
-            if not _FIGURES_NUMBER.search(mark.written):
+    for run in (each.run for each in page.changed_translations() if "numref" in each.run.text):
+        for mark in marks_in(run, page.document.is_rst):
+            is_titled = mark.role == "numref" and mark.written.endswith(">`")
+            if is_titled and not _FIGURES_NUMBER.search(mark.written):
                 said = Message("The text of a numref needs `%s` where the number goes, or it makes no link.")
                 yield Problem(mark.span, said)
 
