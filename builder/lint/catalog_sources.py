@@ -11,6 +11,7 @@ from builder.markup.catalog_links import link_definitions
 from builder.markup.parse import parse
 from builder.markup.passages import lines_of_code
 from builder.profiles import Profile
+from builder.site.conf_settings import page_settings
 from builder.site.questions import Ask
 from builder.site.site import Site
 
@@ -49,12 +50,12 @@ def _source_pages(page: PageInput, ask: Ask) -> list[Source]:
 
 def code_entries(page: PageInput, msgids: set[str], profile: Profile, ask: Ask) -> set[str]:
     """Those that the pages, with their includes, show as code. Few pages need to be parsed for that."""
-    documents = []
+    documents, settings = [], page_settings(page, profile, ask)
     for source in _source_pages(page, ask):
         if msgids.isdisjoint(_OPENS_BLOCK.findall(source.text)) and not _INCLUDES.search(source.text):
             continue
         document = parse(source.text, source.format is Format.RST)
-        documents += [document, *included_documents(document, source.path, profile, ask)]
+        documents += [document, *included_documents(document, source.path, settings, ask)]
     return lines_of_code(documents)
 
 

@@ -1,6 +1,8 @@
 """The text that a page takes in from elsewhere, where its substitutions and macros may be defined."""
 
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from docutils.parsers.rst.directives.misc import Include
 
@@ -8,7 +10,6 @@ from builder.core.errors import InputError
 from builder.core.text import with_plain_lines
 from builder.markup.document import Document, Kind
 from builder.markup.parse import parse
-from builder.profiles import Profile
 from builder.site.questions import Ask
 from builder.site.site import Site
 
@@ -33,9 +34,11 @@ def _targets(document: Document) -> list[str]:
     return [link.target for link in files if document.line_start(link.span.start) in lines]
 
 
-def included_documents(document: Document, path: str, profile: Profile, ask: Ask) -> list[Document]:
+def included_documents(
+    document: Document, path: str, settings: Mapping[str, Any], ask: Ask
+) -> list[Document]:
     """Its includes at any depth, and in RST the project's prolog and epilog."""
-    around = (profile.sphinx.get(key) for key in ("rst_prolog", "rst_epilog") if document.is_rst)
+    around = (settings.get(key) for key in ("rst_prolog", "rst_epilog") if document.is_rst)
     found = [parse(with_plain_lines(text), is_rst=True) for text in around if text]
     waiting = [target for each in (document, *found) for target in _targets(each)]
     seen: set[str] = set()

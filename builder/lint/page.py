@@ -18,6 +18,7 @@ from builder.markup.parse import parse
 from builder.markup.positions import Positions, positions_in
 from builder.markup.scan import normalise_label
 from builder.profiles import Profile
+from builder.site.conf_settings import page_settings
 from builder.site.expanders import macro_pattern
 from builder.site.questions import Ask
 
@@ -117,7 +118,9 @@ class Page:
 
     @cached_property
     def included(self) -> list[Document]:
-        return included_documents(self.document, self.path, self.profile, self.ask)
+        return included_documents(
+            self.document, self.path, page_settings(self.input, self.profile, self.ask), self.ask
+        )
 
     @cached_property
     def defined_references(self) -> set[str]:

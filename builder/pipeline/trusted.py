@@ -27,7 +27,7 @@ from builder.languages import language_named
 from builder.profiles import Profile
 from builder.sandbox.policy import Secrets
 from builder.site.conf_files import conf_paths, find_conf_files
-from builder.site.conf_py import string_settings
+from builder.site.conf_values import conf_values
 from builder.site.layout import Layout
 from builder.sources.git import Repository
 from builder.sources.snapshot import Snapshot
@@ -116,7 +116,8 @@ def _step_of(progress: BuildProgress) -> Message:
 
 
 def _language_in(snapshot: Snapshot, conf: str) -> str | None:
-    return string_settings(snapshot.read(conf, Limits().page_bytes).decode(errors="replace")).get("language")
+    text = snapshot.read(conf, Limits().page_bytes).decode(errors="replace")
+    return conf_values(text).texts.get("language")
 
 
 def site_confs(snapshot: Snapshot, profile: Profile, given_conf: str = "") -> dict[str, SiteConf]:

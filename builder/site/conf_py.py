@@ -1,4 +1,4 @@
-"""The plain values that a `conf.py` assigns. It is parsed, and never run."""
+"""What a `conf.py` may set and call. It is parsed, and never run."""
 
 import ast
 import warnings
@@ -12,37 +12,12 @@ _GROWING = ("append", "extend", "insert", "add", "update", "setdefault")
 COMPUTED = "\0"
 
 
-def _strings(statements: list[ast.stmt]) -> Iterator[tuple[str, str]]:
-    for statement in statements:
-        match statement:
-            case ast.Assign(targets=targets, value=value):
-                pass
-            case ast.AnnAssign(target=target, value=ast.expr() as value):
-                targets = [target]
-            case _:
-                continue
-        match value:
-            # The second is `os.environ.get("LANGUAGE", "ja")`, as it is when nothing is set.
-            case (
-                ast.Constant(value=str(text))
-                | ast.Call(func=ast.Attribute(attr="get" | "getenv"), args=[_, ast.Constant(value=str(text))])
-            ):
-                yield from ((each.id, text) for each in targets if isinstance(each, ast.Name))
-
-
-def _parsed(text: str) -> ast.Module | None:
+def parsed(text: str) -> ast.Module | None:
     try:
         with warnings.catch_warnings(action="ignore"):  # such as of `"\d"`
             return ast.parse(text) if len(text) <= _LONGEST else None
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None
-
-
-@lru_cache(maxsize=32)
-def string_settings(text: str) -> dict[str, str]:
-    """Those at the top level. A file that is not Python has none."""
-    module = _parsed(text)
-    return dict(_strings(module.body)) if module else {}
 
 
 def _texts(value: ast.expr | None) -> list[str]:
@@ -77,7 +52,7 @@ class Conf:
         return self.possible.get(setting, [])
 
 
-def _assignments(node: ast.AST) -> Iterator[tuple[str, list[str]]]:
+def assignments(node: ast.AST) -> Iterator[tuple[str, list[str]]]:
     match node:
         case ast.Assign(targets=targets, value=value):
             pass
@@ -106,7 +81,7 @@ def _assignments(node: ast.AST) -> Iterator[tuple[str, list[str]]]:
 def _read(module: ast.Module) -> Conf:
     conf = Conf()
     for node in ast.walk(module):
-        for name, texts in _assignments(node):
+        for name, texts in assignments(node):
             conf.possible.setdefault(name, []).extend(texts)
         match node:
             case ast.Constant(value=str(text)):
@@ -119,7 +94,7 @@ def _read(module: ast.Module) -> Conf:
                 first = _texts(names[0]) if names else []
                 conf.calls.setdefault(method, []).extend(first + plain)
     for statement in module.body:
-        for name, texts in _assignments(statement):
+        for name, texts in assignments(statement):
             earlier = [] if isinstance(statement, ast.Assign | ast.AnnAssign) else conf.certain.get(name, [])
             conf.certain[name] = earlier + [each for each in texts if COMPUTED not in each]
     return conf
@@ -128,6 +103,6 @@ def _read(module: ast.Module) -> Conf:
 @lru_cache(maxsize=32)
 def read_conf(text: str) -> Conf:
     try:
-        return _read(module) if (module := _parsed(text)) else Conf(is_opaque=True)
+        return _read(module) if (module := parsed(text)) else Conf(is_opaque=True)
     except RecursionError:
         return Conf(is_opaque=True)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from builder.markup.scan import PageScan, Toctree
+from builder.site.conf_settings import site_settings
 from builder.site.index import without_suffix
 from builder.site.site import Site
 
@@ -52,7 +53,7 @@ def pages_linking(site: Site, language: str, labels: set[str], files: set[str]) 
 
 
 def pages_asking(site: Site, language: str, keys: set[str]) -> set[str]:
-    bare = bool(site.profile.sphinx.get("default_role"))
+    bare = bool(site_settings(site, language).get("default_role"))
     through_parts = (
         page
         for page, _part, scan in _parts(site)

@@ -11,7 +11,8 @@ from builder.core.text import FORMATS, Source, format_of
 from builder.languages import ENGLISH, Language, guess_language, language_named
 from builder.profiles import LanguageSettings, Profile
 from builder.site.conf_files import own_conf_file
-from builder.site.conf_py import Conf, read_conf, string_settings
+from builder.site.conf_py import Conf, read_conf
+from builder.site.conf_values import conf_values
 from builder.site.locale_dirs import Catalogs, find_catalogs
 from builder.sources.snapshot import Snapshot
 
@@ -113,7 +114,7 @@ class _Tree:
         return folder + _CONF in self._snapshot.files
 
     def conf(self, folder: str) -> dict[str, str]:
-        return string_settings(self._read([folder + _CONF])[0]) if self.has_conf(folder) else {}
+        return conf_values(self._read([folder + _CONF])[0]).texts if self.has_conf(folder) else {}
 
     def nearest_conf(self, folder: str) -> Conf:
         """The folder's own, or else that of the nearest folder above it."""

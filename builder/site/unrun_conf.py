@@ -2,7 +2,6 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
 from contextlib import suppress
 from fnmatch import fnmatchcase
 from functools import cached_property
@@ -11,14 +10,13 @@ from urllib.parse import unquote
 from builder.core.errors import InputError
 from builder.core.text import format_of
 from builder.markup.mentions import label_keys, name_key, word_keys
-from builder.site.conf_py import COMPUTED, Conf, read_conf
+from builder.site.conf_py import COMPUTED
+from builder.site.conf_settings import conf_file, folders_above
 from builder.site.extensions import IMPORTING, INERT, UNKNOWN, Abilities, NameKind, abilities
 from builder.site.index import matches_patterns
 from builder.site.lookups import find_definers
 from builder.site.site import Site
 
-_CONF = "conf.py"
-_CONF_TEMPLATES = ("conf.py.in", "_toc.yml")  # CMake and Jupyter Book write the `conf.py`
 _NOT_SOURCES = ("exclude_patterns", "templates_path", "html_static_path", "html_extra_path")
 _ADDS_DIRECTIVE = ("add_directive", "register_directive", "add_object_type", "add_crossref_type")
 _ADDS_ROLE = (
@@ -32,7 +30,10 @@ _ADDS_ANYTHING = (
 _EVENTS_THAT_DEFINE_NOTHING = re.compile(r"html-.+|build-finished|autodoc-.+|linkcheck-.+")
 _WRITES_FILES = ("system", "run", "call", "check_call", "Popen", "write", "write_text", "copy", "copytree")
 # Settings that change how a page reads, and so what a preview lacks.
-_SHOWING_SETTINGS = ("rst_prolog", "rst_epilog", "default_role", "primary_domain", "myst_substitutions")
+_SHOWING_SETTINGS = (
+    *("rst_prolog", "rst_epilog", "default_role", "primary_domain", "myst_substitutions"),
+    *("extlinks", "numfig", "todo_include_todos"),
+)
 _FILE_NAME = re.compile(
     r"(?:[^.]*\.(?:py|txt|csv|json|ya?ml|toml|sh|cfg|ini|c|h|cpp|js|css|log|zip|gz)"
     r"|.*\.(?:rst|md|ipynb|html?|png|jpe?g|gif|svg|pdf))",
@@ -50,21 +51,8 @@ class UnrunConf:
     def __init__(self, site: Site, language: str) -> None:
         self._site, self._language = site, language
         self._folder = site.layout.folder(language)
-        self.path = None if site.profile.complete else self._find()
-        text = self._text(self.path) if self.path and self.path.endswith(_CONF) else None
-        self.conf = Conf(is_opaque=bool(self.path)) if text is None else read_conf(text)
-
-    def _find(self) -> str | None:
-        """In the source folder or above it, or else where `sphinx-build -c` may be pointed."""
-        files = self._site.snapshot.files
-        above = (
-            folder + name for folder in _folders_above(self._folder) for name in (_CONF, *_CONF_TEMPLATES)
-        )
-        if found := next((path for path in above if path in files), None):
-            return found
-        root = self._site.layout.root
-        inside = (path for path in files if path.endswith(f"/{_CONF}") and path.startswith(f"{root}/"))
-        return min(inside, key=lambda path: (path.count("/"), path), default=None)
+        self._file = conf_file(site, language)
+        self.conf = self._file.conf
 
     def _text(self, path: str) -> str | None:
         with suppress(InputError):
@@ -106,7 +94,8 @@ class UnrunConf:
         return self._prolog_is_computed or any(name_key(each) in self._prolog for each in spellings)
 
     def _differs(self, setting: str) -> bool:
-        return bool(self.conf[setting]) and setting not in self._site.profile.sphinx
+        is_followed = setting in self._file.settings.keys() - self._file.values.in_doubt
+        return bool(self.conf[setting]) and setting not in self._site.profile.sphinx and not is_followed
 
     @property
     def _has_other_domain(self) -> bool:
@@ -169,7 +158,7 @@ class UnrunConf:
 
     def _is_ignored_by_git(self, file: str) -> bool:
         """By name or by folder. A pattern such as `*.png` more often hides a file that was never added."""
-        for folder in _folders_above(file):
+        for folder in folders_above(file):
             parts = file.removeprefix(folder).split("/")
             for line in self._ignored(folder):
                 pattern = line.strip("/").removeprefix("**/").split("/")
@@ -204,7 +193,7 @@ class UnrunConf:
 
     @cached_property
     def _folders(self) -> set[str]:
-        return {folder for path in self._site.snapshot.files for folder in _folders_above(path)}
+        return {folder for path in self._site.snapshot.files for folder in folders_above(path)}
 
     @cached_property
     def _stems(self) -> set[str]:
@@ -216,7 +205,7 @@ class UnrunConf:
 
     def _is_built(self, file: str) -> bool:
         """Whether there is a sign that the build has a file which the repository lacks."""
-        if not self.path:
+        if not self._file.path:
             return False
         if file.startswith("../"):
             return not self._folder  # the docs folder was given alone, without its repository
@@ -300,7 +289,7 @@ class UnrunConf:
         extensions = [
             name
             for name, able in self._extensions.items()
-            if COMPUTED not in name and (able != INERT or name.endswith(("extlinks", "autosectionlabel")))
+            if COMPUTED not in name and (able != INERT or name.endswith("autosectionlabel"))
         ]
         has_setup = self._added_by(_ADDS_DIRECTIVE + _ADDS_ROLE) or (
             self._has_unknown_code and not extensions
@@ -313,12 +302,6 @@ class UnrunConf:
 def may_be_name(target: str) -> bool:
     """Whether a Markdown link may lead to a label or an object, and not to a file."""
     return "/" not in target and not _FILE_NAME.fullmatch(target)
-
-
-def _folders_above(path: str) -> Iterator[str]:
-    """The nearest first. Each ends in a slash, or is empty."""
-    parts = path.split("/")[:-1]
-    return ("".join(f"{part}/" for part in parts[:depth]) for depth in range(len(parts), -1, -1))
 
 
 def unrun_conf(site: Site, language: str) -> UnrunConf:

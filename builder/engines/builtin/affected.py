@@ -8,6 +8,7 @@ from builder.engines.builtin.protocol import Outcome, Outline, Work
 from builder.engines.builtin.renderer import Batch, Renderer, run_or_raise
 from builder.markup.mentions import ANY_NUMBER, fragment_key, full_name_key, name_key, word_keys
 from builder.markup.scan import PageScan
+from builder.site.conf_settings import site_settings
 from builder.site.dependants import (
     TocChange,
     pages_asking,
@@ -139,7 +140,7 @@ class _Comparison:
         """The pages that may refer to something else that changed: an object, a term, a number."""
         site, language = self.site, self.language
         numbering = self._open(pages_asking(site, language, {ANY_NUMBER}))
-        if site.profile.sphinx.get("numfig"):
+        if site_settings(site, language).get("numfig"):
             numbering |= {
                 site.index(language).documents[each] for each in pages_that_count(site, language)[1]
             }

@@ -2,6 +2,7 @@
 
 from builder.engines.builtin.job_files import file_content
 from builder.engines.builtin.outlines import document_outline, document_source
+from builder.site.conf_settings import conf_settings
 from builder.site.lookups import (
     file_exists,
     file_version,
@@ -32,4 +33,5 @@ RENDERING_QUESTIONS = (
     file_version,
     find_translations,
     translation_settings,
+    conf_settings,
 )

@@ -3,8 +3,9 @@
 import io
 import logging
 import os
+import posixpath
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from gettext import NullTranslations
 from pathlib import Path
@@ -24,10 +25,11 @@ from sphinx.application import Sphinx
 from sphinx.config import init_numfig_format
 from sphinx.directives.other import Include, TocTree
 from sphinx.environment import _CurrentDocument
+from sphinx.ext.extlinks import make_link_role
 from sphinx.transforms.post_transforms import ReferencesResolver
 from sphinx.util import docname_join
 from sphinx.util._pathlib import _StrPath
-from sphinx.util.docutils import _parse_str_to_doctree
+from sphinx.util.docutils import _parse_str_to_doctree, register_role
 from sphinx.util.logging import WarningStreamHandler, getLogger
 from sphinx.util.nodes import clean_astext, explicit_title_re
 
@@ -43,13 +45,15 @@ from builder.engines.builtin.outlines import document_source
 from builder.engines.builtin.protocol import Outline
 from builder.engines.builtin.references import References
 from builder.engines.builtin.translator import PageTranslator
-from builder.engines.builtin.undrawn import leave_placeholders
+from builder.engines.builtin.undrawn import AROUND_EVERY_PAGE, leave_placeholders
 from builder.engines.seam import Passage
 from builder.markup.markdown_blocks import DEEPEST_MARKDOWN
 from builder.profiles import Profile
+from builder.site.conf_settings import page_settings
 from builder.site.extensions import IMPORTING
 from builder.site.layout import Layout
 from builder.site.lookups import home_of, list_documents, names_other_project
+from builder.site.plain_settings import PLAIN_SETTINGS
 from builder.site.questions import Ask
 from builder.sources.snapshot import Snapshot
 from galley_agent.source_lines import correct_rst_lines
@@ -175,6 +179,7 @@ class WarmSphinx:
         transforms[transforms.index(ReferencesResolver)] = _ReferencesResolver
         self._tables = SavedTables(self.app.env)
         self._roles = dict(roles._roles)  # type: ignore[attr-defined]
+        self._defaults = {each.name: each.value for each in self.app.config if each.name in PLAIN_SETTINGS}
         self._catalogs: dict[str, NullTranslations] = {}
         for language in layout.languages:
             self._catalog(language.locale)
@@ -192,8 +197,17 @@ class WarmSphinx:
         # docutils knows fewer languages than Sphinx, and would complain of the others on every page.
         code = self.app.env.settings["language_code"] = locale if languages.get_language(locale) else "en"
         self.app.builder.docsettings.language_code = code  # type: ignore[attr-defined]
-        self.app.config.numfig_format = self.profile.sphinx.get("numfig_format", {})
-        init_numfig_format(self.app, self.app.config)  # its defaults are translated once
+
+    def configure(self, settings: Mapping[str, Any]) -> None:
+        """With the plain settings of one page's site, after `speak`."""
+        config = self.app.config
+        for name, default in self._defaults.items():
+            config[name] = settings.get(name, default)
+        config.numfig_format = settings.get("numfig_format", {})
+        init_numfig_format(self.app, config)  # its defaults are translated once
+        self.app.env.settings["trim_footnote_reference_space"] = config.trim_footnote_reference_space
+        for name, (address, caption) in settings.get("extlinks", {}).items():
+            register_role(name, make_link_role(name, address, caption))
 
     def forget_pages(self) -> None:
         """Drop what the last page defined, and what it was told of others."""
@@ -256,6 +270,7 @@ class PageBuild:
             self.page.source.path.removeprefix(self.page.folder)
         )
         self.sphinx.speak(self.page.language)
+        self.sphinx.configure(page_settings(self.page, self.sphinx.profile, self.ask))
         translating.configure(self._env.config, self.sphinx.profile, self.page, self.ask)
         _WarningCollector(self._note_warning)
 
@@ -291,6 +306,9 @@ class PageBuild:
         text = in_job.sub("", logging.LogRecord.getMessage(record))
         place = re.fullmatch(r"(.*?):(\d*)(?::<translated>.*)?", location)
         path, line = (place[1], int(place[2] or 1)) if place else (self.page.source.path, 1)
+        setting = AROUND_EVERY_PAGE.get(posixpath.basename(path))
+        if setting and setting not in self.sphinx.profile.sphinx:
+            return  # it is no fault of the page, and the rest of `conf.py` may define what is missed
         if self.page.is_translated:
             pass  # it is matched with a passage by Sphinx's own line, in whichever file
         elif path.startswith(self.page.source.path) or path == "<unknown>":

@@ -305,6 +305,13 @@ def malformed_link(page: Page) -> Iterator[Problem]:
                 yield Problem(span, said, closed, certain=page.is_east_asian(span))
 
 
+def _link_targets(document: Document) -> set[str]:
+    named = [*document.of_kind(Kind.TITLE), *document.of_kind(Kind.OTHER)]
+    names = [document.read(block.argument) for block in named if block.argument]
+    names += [option or inline for option, inline in _OTHER_NAME.findall(document.text)]
+    return {*map(normalise_label, names), *_names_defined(document)}
+
+
 @rule(
     Severity.ERROR,
     on=Scope.RST,
@@ -319,11 +326,8 @@ def unknown_target(page: Page) -> Iterator[Problem]:
     wanted = [(run, each) for run in document.runs for each in run.inlines if each.kind is Markup.NAME]
     if not wanted or any(block.name == "include" for block in document.of_kind(Kind.DIRECTIVE)):
         return
-    named = [*document.of_kind(Kind.TITLE), *document.of_kind(Kind.OTHER)]
-    known = {normalise_label(document.read(block.argument)) for block in named if block.argument}
+    known = {"release", "version", "today"}.union(*map(_link_targets, (document, *page.included)))
     known |= {normalise_label(name) for name in _MISTYPED_TARGET.findall(page.text)}  # reported there
-    known |= {normalise_label(option or inline) for option, inline in _OTHER_NAME.findall(page.text)}
-    known |= {"release", "version", "today", *_names_defined(document)}
     for run, inline in wanted:
         name = normalise_label(run.read(inline.inner).replace("\\", ""))
         written = run.read(Span(inline.start, inline.end))

@@ -77,9 +77,9 @@ KINDS = {
     "inventory link": (INTERSPHINX, MARKDOWN, "<inv:py#os>", {}),
     "extlinks": ("extlinks = {'issue': ('https://a.example/%s', '%s')}", RST, ":issue:`1`", {}),
     "prolog": ("rst_prolog = f'.. |cone| replace:: {n}'", RST, "Fire to |cone|.", {}),
-    "epilog": ("rst_epilog = '.. _Kiln: https://a.example'", RST, "See kiln_.", {}),
+    "epilog": ("rst_epilog = f'.. _Kiln: {home()}'", RST, "See kiln_.", {}),
     "epilog from a file": ("rst_epilog = open('links.txt').read()", RST, "See kiln_.", {}),
-    "role of the prolog": ("rst_prolog = '.. role:: red'", RST, ":red:`hot`", {}),
+    "role of the prolog": ("if x:\n    rst_prolog = '.. role:: red'", RST, ":red:`hot`", {}),
     "section label": ("extensions = ['sphinx.ext.autosectionlabel']", RST, ":ref:`Home`", {}),
     "source suffix": ("source_suffix = ['.rst', '.txt']", RST, ":doc:`notes`", {"docs/notes.txt": "N\n="}),
     "ignored file": ("", RST, ".. include:: ../made/a.inc", {".gitignore": "/made/\n"}),
@@ -90,7 +90,7 @@ KINDS = {
     "MyST attribute": ("myst_enable_extensions = ['attrs_block']", MARKDOWN, "{#hot}\nHot.\n\n[a](#hot)", {}),
     "object's anchor": (AUTODOC, MARKDOWN, "[Kiln](page.md#kiln.Kiln)", {}),
     "MyST scheme": ("myst_url_schemes = {'wiki': 'https://a.example'}", MARKDOWN, "[Kiln](wiki:Kiln)", {}),
-    "numfig": ("numfig = True", RST, ".. _t:\n\n.. table:: T\n\n   = =\n   a b\n   = =\n\n:numref:`t`", {}),
+    "numfig": ("numfig = f()", RST, ".. _t:\n\n.. table:: T\n\n   = =\n   a b\n   = =\n\n:numref:`t`", {}),
     "primary domain": ("primary_domain = 'c'", RST, ":member:`kiln.heat`", {}),
     "target in a tab": (
         "extensions = ['sphinx_inline_tabs']", RST, "See a_.\n\n.. tab:: A\n\n   .. _a: https://a.example", {}
@@ -193,7 +193,10 @@ def test_a_preview_says_what_it_lacks(project):
         site = project(conf, {})
         return change_notices(site, site, [], pages)
 
-    [notice] = notices(AUTODOC + "rst_prolog = 'x'", ["docs/index.rst"])
+    [notice] = notices(AUTODOC + "rst_prolog = read()", ["docs/index.rst"])
     assert notice.code == "conf-not-run" and "sphinx.ext.autodoc, rst_prolog" in notice.message.en
     assert not notices(PLAIN, ["docs/index.rst"])
     assert not notices(AUTODOC, [])
+    assert not notices("rst_prolog = 'x'\nnumfig = True", ["docs/index.rst"])
+    for conf in ("numfig = True\nif x:\n    numfig = False", "numfig = 'many'", "numfig = f()"):
+        assert "numfig" in notices(conf, ["docs/index.rst"])[0].message.en

@@ -1,0 +1,81 @@
+"""The `conf.py` of one language's site, for the built-in engine, which reads it and does not run it."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from builder.core.errors import InputError
+from builder.core.pages import PageInput
+from builder.profiles import Profile
+from builder.site.conf_py import COMPUTED, Conf, read_conf
+from builder.site.conf_values import ConfValues, conf_values
+from builder.site.plain_settings import plain_settings
+from builder.site.questions import Ask
+from builder.site.site import Site
+
+_CONF = "conf.py"
+_CONF_TEMPLATES = ("conf.py.in", "_toc.yml")  # CMake and Jupyter Book write the `conf.py`
+
+
+@dataclass(frozen=True)
+class ConfFile:
+    path: str | None
+    conf: Conf
+    values: ConfValues
+
+    @cached_property
+    def settings(self) -> dict[str, Any]:
+        """Those that the built-in engine follows."""
+        found = plain_settings(self.values.known)
+        if {"sphinx.ext.extlinks", COMPUTED}.isdisjoint(self.conf["extensions"]):
+            found.pop("extlinks", None)
+        return found
+
+
+def folders_above(path: str) -> Iterator[str]:
+    """The nearest first. Each ends in a slash, or is empty."""
+    parts = path.split("/")[:-1]
+    return ("".join(f"{part}/" for part in parts[:depth]) for depth in range(len(parts), -1, -1))
+
+
+def _find(site: Site, folder: str) -> str | None:
+    """In the source folder or above it, or else where `sphinx-build -c` may be pointed."""
+    files = site.snapshot.files
+    above = (each + name for each in folders_above(folder) for name in (_CONF, *_CONF_TEMPLATES))
+    if found := next((path for path in above if path in files), None):
+        return found
+    inside = (
+        path for path in files if path.endswith(f"/{_CONF}") and path.startswith(f"{site.layout.root}/")
+    )
+    return min(inside, key=lambda path: (path.count("/"), path), default=None)
+
+
+def _read(site: Site, folder: str) -> ConfFile:
+    path = None if site.profile.complete else _find(site, folder)
+    if path and path.endswith(_CONF):
+        with suppress(InputError):
+            text = site.source(path).text
+            return ConfFile(path, read_conf(text), conf_values(text))
+    return ConfFile(path, Conf(is_opaque=bool(path)), ConfValues())
+
+
+def conf_file(site: Site, language: str) -> ConfFile:
+    folder = site.layout.folder(language)
+    return site.kept((ConfFile, folder), lambda: _read(site, folder))
+
+
+def conf_settings(site: Site, language: str) -> dict[str, Any]:
+    return conf_file(site, language).settings
+
+
+def site_settings(site: Site, language: str) -> dict[str, Any]:
+    """The Sphinx settings of the built-in engine. The profile's come before those of `conf.py`."""
+    return conf_settings(site, language) | site.profile.sphinx
+
+
+def page_settings(page: PageInput, profile: Profile, ask: Ask) -> dict[str, Any]:
+    """`site_settings`, in a confined child."""
+    has_conf = page.has_repository and not profile.complete
+    return (ask(conf_settings, page.language) if has_conf else {}) | profile.sphinx

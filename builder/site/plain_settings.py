@@ -1,0 +1,47 @@
+"""The settings that the built-in engine takes from a `conf.py`. Each is data, and none can name code."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import cache
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, TypeAdapter, ValidationError
+
+from builder.markup.rst_names import PYTHON_ROLES, ROLES
+
+# Sphinx fills these in with `%`, and stops on one that has no place or several.
+_Pattern = Annotated[str, Field(pattern="^(?:[^%]|%%)*%s(?:[^%]|%%)*$")]
+_KINDS: dict[str, Any] = {
+    "version": str,
+    "release": str,
+    "rst_prolog": str,
+    "rst_epilog": str,
+    "default_role": Literal[*ROLES, *(f"py:{each}" for each in PYTHON_ROLES), "any"],
+    "extlinks": dict[str, tuple[_Pattern, _Pattern | None]],
+    "highlight_language": str,
+    "numfig": bool,
+    "numfig_format": dict[str, _Pattern],
+    "numfig_secnum_depth": int,
+    "math_number_all": bool,
+    "math_numfig": bool,
+    "todo_include_todos": bool,
+    "add_module_names": bool,
+    "add_function_parentheses": bool,
+    "show_authors": bool,
+    "trim_footnote_reference_space": bool,
+}
+PLAIN_SETTINGS = tuple(_KINDS)
+
+
+@cache
+def _checker(name: str) -> TypeAdapter[Any]:
+    return TypeAdapter(_KINDS[name])
+
+
+def plain_settings(values: Mapping[str, Any]) -> dict[str, Any]:
+    """Those among a file's values that are of the right kind."""
+    found = {}
+    for name in values.keys() & _KINDS.keys():
+        with suppress(ValidationError):
+            found[name] = _checker(name).validate_python(values[name])
+    return dict(sorted(found.items()))

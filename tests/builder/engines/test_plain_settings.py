@@ -1,0 +1,136 @@
+"""The built-in engine follows the settings of a `conf.py` that are plain data, and runs nothing."""
+
+import subprocess
+import sys
+
+import lxml.html
+import pytest
+
+from builder.engines.project.checkouts import check_out
+from builder.pipeline import Pipeline
+from builder.site.conf_values import conf_values
+from builder.sources.changes import overlay_changes
+from tests.support.catalogs import catalog
+from tests.support.sites import encoded, links, parsed, site_with
+
+CONF = """\
+extensions = ["sphinx.ext.extlinks", "sphinx.ext.todo"]
+project = "Kiln"
+version = release = "2.6"
+home = "https://kiln.example"
+extlinks = {"issue": (f"{home}/issues/%s", "#%s"), "wiki": (home + "/wiki/%s", None)}
+rst_prolog = f".. |project| replace:: {project}\\n\\n.. role:: hot(strong)\\n"
+rst_epilog = ".. include:: /links.txt\\n"
+rst_epilog += f"\\n.. _Home page: {home}/\\n"
+default_role = "py:func"
+numfig = todo_include_todos = True
+numfig_format = {"table": "Chart %s"}
+add_module_names = add_function_parentheses = False
+"""
+TABLE = ".. table:: Cones\n\n   = =\n   a b\n   = =\n"
+SENTENCE = "|project| |release| is :hot:`hot`, says :issue:`7` and :numref:`cones`."
+SITE = {
+    "docs/conf.py": CONF,
+    "docs/links.txt": ".. _glazes: https://glaze.example/\n",
+    "docs/index.rst": f"Kiln\n====\n\n{SENTENCE}\n\nCall `kiln.fire`. See :wiki:`Clay`, glazes_ and the"
+    " `Home page`_.\n\n.. todo:: Buy clay.\n\n.. toctree::\n\n   first\n   second\n",
+    "docs/first.rst": f"First\n=====\n\n.. module:: kiln\n\n.. function:: fire()\n\n{TABLE}",
+    "docs/second.rst": f"Second\n======\n\n.. _cones:\n\n{TABLE}",
+    "docs/locales/fr/LC_MESSAGES/index.po": catalog(
+        "fr", {SENTENCE: "|project| |release| est :hot:`chaud`, selon :issue:`7` et :numref:`cones`."}
+    ),
+}
+
+
+@pytest.fixture(scope="module")
+def site():
+    return site_with(profile="sphinx", base=SITE)
+
+
+@pytest.fixture(scope="module")
+def checker(site):
+    with Pipeline(site.profile) as pipeline, pipeline.batch("tests") as checker:
+        yield checker
+
+
+def reading(element):
+    outward = [link.get("href") for link in element.iterfind(".//a[@href]") if "//" in link.get("href")]
+    return "".join(element.text_content().split()), outward
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("language", ["en", "fr"])
+def test_pages_read_as_sphinx_build_makes_them(checker, site, language, tmp_path):
+    check_out(site.snapshot, tmp_path)
+    options = ["-qW", "-D", f"language={language}", "-D", "html_permalinks=0"]
+    subprocess.run([sys.executable, "-m", "sphinx", *options, "docs", "out"], cwd=tmp_path, check=True)
+    for docname in ("index", "first", "second"):
+        [own] = lxml.html.parse(tmp_path / f"out/{docname}.html").xpath("//*[@role='main']")
+        rendered = checker.render(site, checker.page_of(site, language, docname))
+        assert reading(parsed(rendered.html)) == reading(own)
+        assert rendered.warnings == ()
+
+
+def test_lint_knows_their_names_and_keeps_the_pages_lines(checker, site):
+    assert not checker.check(site, "docs/index.rst").findings
+    conf = CONF.replace("include::", "comment")  # an included file may be made by the build
+    page = "First\n=====\n\nSee |projcet| and :isue:`1`.\n"
+    slipped = site.overlaid(encoded({"docs/conf.py": conf, "docs/first.rst": page}))
+    outcome = checker.check(slipped, "docs/first.rst")
+    assert [(each.line, each.severity.value) for each in outcome.findings] == [(4, "error")] * 2
+    assert parsed(outcome.html).find(".//p").get("data-line") == "4"
+
+
+def test_one_sites_settings_do_not_reach_the_next(checker, site):
+    assert ("#7", "https://kiln.example/issues/7") in links(checker.check(site, "docs/index.rst").html)
+    html = checker.check(site.overlaid({"docs/conf.py": b""}), "docs/index.rst").html
+    assert not any(each in html for each in ("kiln.example", "2.6", "Buy clay", "Chart"))
+
+
+def test_a_new_table_affects_the_pages_whose_numbers_move(checker, site):
+    head = site.overlaid(encoded({"docs/first.rst": f"{SITE['docs/first.rst']}\n{TABLE}"}))
+    changes = overlay_changes(
+        site.snapshot.files, {"docs/first.rst": head.snapshot.files["docs/first.rst"]}, {}
+    )
+    assert {each.path for each in checker.affected_pages(head, site, changes)} == {
+        "docs/index.rst",
+        "docs/second.rst",
+    }
+
+
+@pytest.mark.parametrize(
+    "conf",
+    [
+        "extensions = ['icons']\nrst_prolog = '.. |fire| icon:: fire\\n\\n.. kiln-defaults::\\n'",
+        "rst_epilog = '.. include:: /made-by-the-build.txt'",
+        "default_role = 'autolink'",
+        "numfig = True\nnumfig_format = {'table': 'Chart'}",
+        "extensions = ['sphinx.ext.extlinks']\nextlinks = {'issue': 'https://kiln.example/'}",
+        "version = 2\nrst_prolog = None\nhighlight_language = []",
+    ],
+)
+def test_what_the_engine_cannot_follow_leaves_a_page_alone(checker, site, conf):
+    page = site.overlaid(encoded({"docs/conf.py": conf, "docs/second.rst": f"`Second`\n========\n\n{TABLE}"}))
+    outcome = checker.check(page, "docs/second.rst")
+    assert not outcome.failure and not outcome.findings and "<pre" not in outcome.html
+
+
+@pytest.mark.parametrize(
+    ("conf", "value", "is_in_doubt"),
+    [
+        ("b = 'x'\na: str = f'{b}{1}' + 'y'\na += 'z'", "x1yz", False),
+        ("a = os.environ.get('A', 'x')", "x", False),
+        ("a = textwrap.dedent('  x')", "x", False),
+        ("a = 'x'\nif b:\n    a = 'y'", "x", True),
+        ("a = 'x'\na += f()", "x", True),
+        ("a = {'b': 1}\na['c'] = 2", {"b": 1}, True),
+        ("a = 'x'\na = f()", None, True),
+        ("a = f'{1:999999999}'", None, True),
+        ("a = 'x'\n" + "a = a + a\n" * 60, None, True),
+        ("a = ()\n" + "a = (a, a)\n" * 60, None, True),
+    ],
+    ids=lambda each: str(each)[:30],
+)
+def test_values_are_worked_out_without_running_anything(conf, value, is_in_doubt):
+    values = conf_values(conf)
+    assert (values.known.get("a"), "a" in values.in_doubt) == (value, is_in_doubt)
