@@ -134,6 +134,7 @@ class PackageSource(ApiSource):
         self.packages = tuple(packages)
         self.origin = packages[0].files.origin if packages else ""
         self._compared_with = compared_with
+        self.is_under_review = compared_with is not None  # in a code PR's own preview
         every = filter(None, (*packages, compared_with))
         self.identity = digest([unavailable, *(package.files.identity for package in every)])
         # One page asks about its API several times: for its example, its drift and its English.

@@ -32,7 +32,7 @@ class CopyFromProblem:
     name: str  # as written, with any `:example`
     checked: bool  # False when there is no API source to check against
     reason: Message
-    may_be_unmerged: bool = False  # the line is well formed, so a code PR may have its example
+    may_be_unmerged: bool = False  # naming a code PR may bring its example
 
 
 @dataclass(frozen=True)
@@ -40,6 +40,7 @@ class CopiedExample:
     code: str | None = None
     reason: Message | None = None  # why there is no code
     checked: bool = True
+    may_be_unmerged: bool = False
 
 
 def _chosen(found: list[Example], label: str) -> Example | None:
@@ -71,10 +72,13 @@ def copied_example(site: Site, name: str, label: str) -> CopiedExample:
     source = docstrings_in(site.api)
     api = source.find(name)
     if api is None:
-        return CopiedExample(reason=source.why_absent(name), checked=not source.unavailable)
+        return CopiedExample(
+            None, source.why_absent(name), not source.unavailable, not source.is_under_review
+        )
     found = list(examples(api.doc, bare=source.conventions.bare_examples))
-    example = _chosen(found, label)
-    return CopiedExample(example.code) if example else CopiedExample(reason=_no_example(name, label, found))
+    if example := _chosen(found, label):
+        return CopiedExample(example.code)
+    return CopiedExample(reason=_no_example(name, label, found), may_be_unmerged=not source.is_under_review)
 
 
 def _look_up(line: re.Match[str], ask: Ask) -> CopiedExample:
@@ -126,10 +130,8 @@ def expand_copy_from(text: str, ask: Ask) -> tuple[Expansion, list[CopyFromProbl
                 name = line["target"].rstrip()
                 start = line.start("target") if name else line.end("indent")
                 end = len(written.rstrip())
-                sought = example.reason not in (_NEEDS_COLON, _MALFORMED, _TOO_MANY)
-                problems.append(
-                    CopyFromProblem(number, start + 1, end + 1, name, example.checked, example.reason, sought)
-                )
+                verdict = example.checked, example.reason, example.may_be_unmerged
+                problems.append(CopyFromProblem(number, start + 1, end + 1, name, *verdict))
         lines += made
         origins += [number] * len(made)
     return Expansion("\n".join(lines), tuple(origins)) if count else Expansion(text), problems

@@ -92,6 +92,12 @@ def test_only_what_a_reader_would_see_counts(code, module, changed, rules):
     assert (pages(preview), {rule for _, _, rule in new_findings(preview)}) == (changed, rules)
 
 
+def test_one_that_removes_an_api_is_not_asked_to_name_a_code_pr(code):
+    preview = ask(code_pr=code.pull({MODULE: THRICE}))
+    [said] = (each["message"] for each in preview["findings"] if each["rule"] == "copy-from-unresolved")
+    assert "paddle.twice is not in" in said and "PADDLEPADDLE_PR" not in said
+
+
 def test_comments_and_dismissals_follow_the_code_through_a_push(world, code):
     number = code.pull({MODULE: EDITED})
     preview = Preview.objects.get(pk=(first := ask(code_pr=number))["id"])
