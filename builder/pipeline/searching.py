@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
@@ -17,6 +18,8 @@ from builder.site.translations import translated_title
 from builder.sources.changes import overlay_changes
 
 _AUTODOC = re.compile(rb"\.\.[ \t]++auto\w++::|\{auto\w++\}")
+
+_IN_PART = re.compile(r"(?:start-(?:after|line)|end-(?:before|line)):")
 
 
 class _Version(NamedTuple):
@@ -74,11 +77,20 @@ def _from_code(checker: Checker, site: Site, language: str) -> dict[str, _Versio
     return pages
 
 
+def _includes_in_part(site: Site, path: str) -> bool:
+    files = (path, *site.inclusions.parts[path])
+    with suppress(InputError):
+        return any(_IN_PART.search(site.source(each).text) for each in files)
+    return False
+
+
 def _listed_files(site: Site, path: str) -> set[str]:
     """Those of which a page shows text, as with `literalinclude`. Only a build tells how much of it."""
     links = (link for scan in scans_of(site, path) for link in scan.embeds)
     shown = {site.layout.resolve(path, link) for link in links if not link.lower().endswith(PICTURE_SUFFIXES)}
-    return (site.snapshot.files.keys() & shown) - site.inclusions.parts.get(path, {}).keys()
+    included = site.inclusions.parts.get(path, {}).keys()
+    listed = site.snapshot.files.keys() & shown
+    return listed | included if included and _includes_in_part(site, path) else listed - included
 
 
 def _with_listings(site: Site, language: str) -> dict[str, _Version]:

@@ -5,6 +5,7 @@ import re
 from builder.markup.scan import PageScan, normalise_label
 from builder.site.navigation import plain_title
 from builder.site.site import Site
+from builder.site.translations import find_translations, translated_title
 
 _UNTITLED = re.compile(r"[:{](ref|doc)[:}]`([^`<>]{1,500})`")
 
@@ -14,14 +15,23 @@ Titles = dict[tuple[str, str], str]  # by role and target
 def link_titles(site: Site, language: str, path: str, scan: PageScan) -> Titles:
     """Of what a file of the page at `path` refers to."""
     labels, pages = site.index(language).labels, site.navigation(language).titles
+    has_catalogs = site.layout.has_catalogs(language)
+
+    def shown(title: str, docname: str) -> str:
+        return (
+            find_translations(site, language, docname, [title]).get(title, title) if has_catalogs else title
+        )
+
     titles = {
-        ("ref", name): plain_title(label.title, label.path)
+        ("ref", name): plain_title(shown(label.title, label.docname), label.path)
         for name in scan.references
         if name in labels and (label := labels[name][-1]).title
     }
     for link in scan.links:
         if (docname := site.layout.resolve(path, link).removeprefix(site.layout.folder(language))) in pages:
-            titles["doc", link] = pages[docname]
+            titles["doc", link] = (
+                translated_title(site, language, docname) if has_catalogs else pages[docname]
+            )
     return titles
 
 

@@ -16,7 +16,7 @@ from builder.search.words import folded, folded_in_place, phrase_pattern, terms_
 from builder.site.site import Site
 
 LONGEST_QUERY = 200
-_FORMAT = 4  # raise it when the index would hold something else for the same page
+_FORMAT = 5  # raise it when the index would hold something else for the same page
 _MOST_HITS = 20
 _BEFORE_MATCH, _AFTER_MATCH = 40, 100  # characters of an excerpt
 # An index that holds this many texts that the searched site lacks is started again.
@@ -88,7 +88,7 @@ def _built_and_written(site: Site, language: str, docname: str, page: BuiltPage)
     built = built_text(page)
     if docname not in site.index(language).documents:
         return built
-    [(_, written)] = page_texts(site, language, {page.key: docname})
+    [(_, written)] = page_texts(site, language, {page.key: docname}, with_includes=False)
     return PageText(f"{built.body} {written.body}".strip(), written.names | built.names)
 
 

@@ -105,7 +105,9 @@ def _page_text(site: Site, language: str, docname: str, sources: list[Source]) -
     return PageText(body, _names(sources[0]), title)
 
 
-def page_texts(site: Site, language: str, docnames: Mapping[str, str]) -> Iterator[tuple[str, PageText]]:
+def page_texts(
+    site: Site, language: str, docnames: Mapping[str, str], with_includes: bool = True
+) -> Iterator[tuple[str, PageText]]:
     """`docnames` is by key, and so is the result. A page that cannot be read has no text."""
     generated = site.index(language).generated
     files = {key: _paths(site, language, name) for key, name in docnames.items() if name not in generated}
@@ -119,7 +121,7 @@ def page_texts(site: Site, language: str, docnames: Mapping[str, str]) -> Iterat
             else:
                 own, *included = files[key]
                 sources = [Source.decode(own, contents[own] or b"")]
-                for path in included:
+                for path in included if with_includes else ():
                     with suppress(InputError):  # the rest of the page is still shown
                         sources.append(Source.decode(path, contents[path] or b""))
             yield key, _page_text(site, language, docname, sources)

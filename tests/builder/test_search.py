@@ -100,8 +100,18 @@ def test_a_reference_is_found_by_the_title_that_it_shows(tmp_path, suffix, link)
     assert found(tmp_path, renamed, "先看上釉一节") == []
 
 
-def test_what_a_page_shows_of_another_file_is_found_and_the_rest_is_not(tmp_path):
-    page = "甲\n====\n\n例子。\n\n.. literalinclude:: demo.py\n   :lines: 2\n   :linenos:\n"
+@pytest.mark.parametrize("link", [":ref:`care`", ":doc:`guide/care`"])
+def test_a_reference_in_a_translated_page_is_found_by_its_translated_title(tmp_path, link):
+    site = site_with({"docs/more.rst": f"More\n====\n\nRead {link} soon.\n"}, "sphinx", TRANSLATED_SITE)
+    assert [hit.docname for hit in search(tmp_path, site, "ja", "Read お手入れ soon")] == ["more"]
+
+
+@pytest.mark.parametrize(
+    "directive",
+    ["literalinclude:: demo.py\n   :lines: 2\n   :linenos:", "include:: demo.py\n   :start-after: ove"],
+)
+def test_what_a_page_shows_of_another_file_is_found_and_the_rest_is_not(tmp_path, directive):
+    page = f"甲\n====\n\n例子。\n\n.. {directive}\n"
     site = site_with({"docs/a_cn.rst": page, "docs/demo.py": "import stove\nkettle.boil()\n"}, base={})
     changed = site.overlaid(encoded({"docs/demo.py": "import stove\nkettle.pour()\n"}))
     with Pipeline(site.profile) as pipeline:
