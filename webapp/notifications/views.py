@@ -33,6 +33,7 @@ def notification_list(request: HttpRequest) -> HttpResponse:
     listed = listed_for(user)
     page = Paginator(listed, _PER_PAGE).get_page(request.GET.get("page"))
     context = {
+        "project": page[0].preview.project.docs if page else None,  # whose inbox the top bar leads to
         "page": page,
         "notifications": [notification_json(each) for each in page],
         "newest_unread": listed.filter(read=False).values_list("pk", flat=True).first(),

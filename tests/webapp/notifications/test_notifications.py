@@ -2,6 +2,7 @@
 
 import pytest
 from django.test import Client
+from django.urls import reverse
 
 from tests.support.accounts_world import OPTIONS
 from tests.support.github.galley import PAGE, UNSPACED
@@ -42,6 +43,13 @@ def test_a_mention_is_the_longest_name_in_the_writers_own_words(db, body, names)
         User.objects.create_user(name).pk: name for name in ("lin", "lin-mei", "Mei Lin", "张三", "张三丰")
     }
     assert [users[each] for each in mentioned_in(body, "galley")] == names
+
+
+def test_the_list_leads_back_to_the_inbox_of_its_newest(world, client):
+    User.objects.filter(username="author").update(username="Tester")
+    world.thread(actor="reviewer")
+    client.force_login(world.users["author"])
+    assert 'href="/paddle/inbox/"' in client.get(reverse("notifications:list")).text
 
 
 def test_each_event_reaches_those_it_concerns_once(world):
