@@ -16,8 +16,10 @@ from builder.pipeline.catalog_progress import CatalogProgress, PageProgress
 from builder.pipeline.checking import Checker
 from builder.pipeline.pipeline import Pipeline
 from builder.pipeline.stale_pages import Stale, StalePages, file_pairs
+from builder.site.navigation import plain_title
 from builder.site.pairing import Place, why_not_generated
 from builder.site.site import Site
+from builder.site.translations import translated_title
 
 _RULE_PREFIX = "drift-"
 # A free translation draws these rules' hints too. They help whoever reads the page, but it is still in step.
@@ -53,6 +55,12 @@ class PageDrift:
     fuzzy: int = 0
     untranslated: int = 0
     words: int = 0  # of the source that are still to be translated
+    titles: tuple[str, ...] = ()  # of its pages, for the search
+
+
+def _titles(site: Site, path: str) -> tuple[str, ...]:
+    title = site.scans[path].title if path in site.scans else None
+    return (plain_title(title, path),) if title else ()
 
 
 def _without(finding: Finding, note: Message) -> Finding:
@@ -121,6 +129,7 @@ def _pair(site: Site, row: PageDrift, twin: str, stale: Mapping[str, Sequence[St
         counterpart_address=layout.address(twin),
         translation=layout.language(path),
         to_edit=path if found else row.path,
+        titles=row.titles + _titles(site, twin),
         stale=len(found),
         stale_since=min((each.commit.date for each in found), default=""),
         words=sum(each.passage.words for each in found),
@@ -143,6 +152,7 @@ def _rows(
     layout, own = site.layout, site.layout.language(path)
     for other in layout.twin_languages(own):
         row = PageDrift(path, DriftStatus.IN_STEP, other, layout.address(path) or "", translation=other)
+        row = replace(row, titles=_titles(site, path))
         place, name = generated.get(path, (None, ""))
         if twin := layout.twin(path, other):
             if _holds_findings(site, own, other):
@@ -182,6 +192,7 @@ def _catalog_row(site: Site, language: str, page: PageProgress) -> PageDrift:
         untranslated=page.untranslated if is_begun else 0,
         stale=page.absent if is_begun else 0,
         words=page.words,
+        titles=(*_titles(site, source), translated_title(site, language, page.docname)),
     )
 
 

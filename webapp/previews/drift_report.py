@@ -49,7 +49,7 @@ def _folded(text: str) -> str:
 
 def _has_all(row: PageDrift, words: list[str]) -> bool:
     names = row.path, row.to_edit, row.docname, row.api_name, row.address, row.counterpart_address or ""
-    text = _folded(" ".join(names)) if words else ""
+    text = _folded(" ".join(names + row.titles)) if words else ""
     return all(word in text for word in words)
 
 

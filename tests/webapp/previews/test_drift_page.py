@@ -59,6 +59,8 @@ def test_each_language_is_counted_worst_first_and_rows_open_at_their_trouble(ket
     assert links("")[0] == f"path={JA}&pair=en#finding-drift-number-6"
     for query in ("?q=ＩNDEX", "?status=drifted&q=index"):
         assert drift(query).xpath("//li//*[@class='status']/text()") == ["In step", "In step"]
+    assert links("?q=pouring&language=ja") == ["path=docs/en/pour.rst&pair=ja"]
+    assert links(f"?q={INSTALL['ja'].partition(chr(10))[0]}") == [f"path={JA}&pair=en#stale"]
 
 
 def test_a_missing_page_starts_as_a_copy_of_its_source(kettle):
