@@ -79,6 +79,7 @@ FAULTS = [
     ("rst", "Wait 10 seconds.", "等待 10 分钟。", "entry-number", WARNING),
     ("rst", "The range is [0, 1).", "范围是 [0, 1]。", "entry-number", WARNING),
     ("rst", "It has two inputs.", "它有三个输入。", "entry-number", HINT),
+    ("rst", "It grew in the 1990s.", "它在 80 年代发展。", "entry-number", WARNING),
     ("rst", "Use int32 here.", "这里使用 int64。", "entry-number", WARNING),
 ]
 
@@ -90,6 +91,7 @@ def test_one_fault_gives_one_finding_on_its_translation(suffix, msgid, msgstr, r
 
 
 SOUND = [
+    ("rst", "It grew in the 1990s.", "它在 20 世纪 90 年代发展。"),
     ("rst", "The *n*\\ th item.", "第 *n*:sup:`th` 项。"),
     ("rst", ":class:`A` and :func:`b`.", ":func:`b` 和 :class:`A`。"),
     ("rst", "See :ref:`install`.", "参见\\ :ref:`安装说明 <install>`。"),
