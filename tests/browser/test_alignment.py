@@ -150,7 +150,9 @@ def test_a_long_page_is_folded_alike_on_both_sides_and_opens_at_its_change(long_
 def test_the_keyboard_steps_through_the_changes_and_wraps_round(long_page_url, tab):
     tab.goto(f"{long_page_url}?view=changes")
     expect(tab.locator(".doc ins").first).to_be_in_viewport()
-    for key, words in (("n", "改过"), ("n", "另改"), ("n", "改过"), ("p", "另改")):
+    expect(tab.locator(".stepper output")).to_have_text("2 changes")
+    for key, number, words in (("n", 1, "改过"), ("n", 2, "另改"), ("n", 1, "改过"), ("p", 2, "另改")):
         tab.keyboard.press(key)
+        expect(tab.locator(".stepper output")).to_have_text(f"{number} of 2")
         expect(tab.locator(".compare-current ins")).to_have_text(words)
         expect(tab.locator(".compare-current")).to_be_in_viewport()

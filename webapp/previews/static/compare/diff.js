@@ -148,7 +148,7 @@ export function showFirstChange(article) {
   return first && firstMark(first);
 }
 
-/** Goes to the next (+1) or previous (-1) change, wrapping round. Returns its block, or null. */
+/** Goes to the next (+1) or previous (-1) change, wrapping round. Returns its number among all, or null. */
 export function stepChange(article, step) {
   const changes = changesOf(article);
   if (!changes.length) return null;
@@ -165,5 +165,5 @@ export function stepChange(article, step) {
   block.classList.add("compare-current");
   scrollToChange(block);
   focusOn(block);
-  return block;
+  return { number: changes.indexOf(block) + 1, all: changes.length };
 }

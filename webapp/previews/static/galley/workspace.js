@@ -137,10 +137,16 @@ function stepPage(by) {
   link?.click();
 }
 
+function stepThroughChanges(by) {
+  const place = shown.article && stepChange(shown.article, by);
+  const count = sheet.querySelector(".stepper output");
+  if (place && count) count.textContent = say("{number} of {all}", { number: place.number, all: place.all });
+}
+
 document.addEventListener("click", (event) => {
   const { target } = event;
   const step = target.closest("[data-step-change]")?.dataset.stepChange;
-  if (step) stepChange(shown.article, Number(step));
+  if (step) stepThroughChanges(Number(step));
   const link = target.closest("a");
   if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
   const anchor = link.closest(".doc") && link.getAttribute("href")?.match(/^#(.+)/)?.[1];
@@ -180,8 +186,8 @@ const view = (index) => () => sheet.querySelectorAll(".tabs a")[index]?.click();
 onKeys({
   j: () => findings.step(1),
   k: () => findings.step(-1),
-  n: () => shown.article && stepChange(shown.article, 1),
-  p: () => shown.article && stepChange(shown.article, -1),
+  n: () => stepThroughChanges(1),
+  p: () => stepThroughChanges(-1),
   "]": () => stepPage(1),
   "[": () => stepPage(-1),
   1: view(0),
