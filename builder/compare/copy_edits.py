@@ -6,7 +6,7 @@ from collections import Counter
 
 from rapidfuzz.distance import OSA, Prefix
 
-from builder.compare.passages import Passage, with_entities_read
+from builder.compare.passages import Passage, folded, with_entities_read
 from builder.core.sequences import common_items, gaps
 from builder.languages.english_words import is_word
 
@@ -16,9 +16,10 @@ _GRAMMAR = """
     of to in on at for with as by please also then so here just however but we you our your
 """
 _IGNORED = frozenset(_GRAMMAR.split())
-_NEGATIONS = frozenset({"not", "no", "never", "cannot", "without"})
+_NEGATIONS = frozenset({"not", "no", "never", "without"})
+_WITH_A_NEGATION = frozenset({"now", "yet", "longer", "already", "anymore"})
 _OPPOSITES = re.compile(
-    r"en(\w{4,}) dis\1|in(\w{4,}) (?:ex|de|out)\2|(\w{4,}) (?:un|non|dis)\3|true false|before after"
+    r"en(\w{4,}) dis\1|in(\w{4,}) (?:ex|de|out)\2|(\w{4,}) (?:un|non|dis)\3|true false|before after|✓ ✗"
 )
 _ENDINGS = ("s", "es", "d", "ed", "ing", "ly", "ment", "ion", "ation", "ies", "ied", "ily")
 _SHORT = 3  # letters; such words differ by one from many others, as in "row" and "raw"
@@ -52,8 +53,8 @@ def sentence_count(passage: Passage) -> int:
 
 
 def _letters(text: str) -> str:
-    text = _ITEM_NUMBER.sub("", unicodedata.normalize("NFKC", with_entities_read(text)))
-    return "".join(char for char in text if unicodedata.category(char)[0] in "LMN")
+    text = _ITEM_NUMBER.sub("", folded(with_entities_read(text)))
+    return "".join(char for char in text if unicodedata.category(char)[0] in "LMN" or char in "✓✗")
 
 
 def only_repunctuates(old: Passage, new: Passage) -> bool:
@@ -77,9 +78,10 @@ def changed_terms(old: Passage, new: Passage) -> set[tuple[str, bool]]:
 def says_the_opposite(old: Passage, new: Passage) -> bool:
     """Whether the edit only negates it, or swaps a word such as "enabled" for its opposite."""
     changed = [term for term, _ in changed_terms(old, new)]
-    if len(changed) == 2:
-        return any(_OPPOSITES.fullmatch(" ".join(pair)) for pair in (changed, changed[::-1]))
-    return len(changed) == 1 and changed[0] in _NEGATIONS
+    if len(_NEGATIONS.intersection(changed)) == 1:
+        rest = list(set(changed) - _NEGATIONS - _WITH_A_NEGATION)
+        return not rest or (len(rest) == 2 and _is_respelling(*rest))  # "supports", "does not support"
+    return any(_OPPOSITES.fullmatch(" ".join(pair)) for pair in (changed, changed[::-1]))
 
 
 def _stems(word: str) -> set[str]:

@@ -21,9 +21,10 @@ from builder.markup.rst_names import ADMONITIONS
 
 _UNSPACED = "\u0e00-\u0e7f\u3041-\u30fa\u3400-\u9fff\uf900-\ufaff"
 _NUMBER = r"(?:(?<![\w-])-)?[0-9]+(?:\.[0-9]+)*"
-_WORD = re.compile(rf"{_NUMBER}|[{_UNSPACED}]|[^\W\d_{_UNSPACED}]+|[<>=+%]")
+_WORD = re.compile(rf"{_NUMBER}|[{_UNSPACED}]|[^\W\d_{_UNSPACED}]+|[<>=+%✓✗]")
 _CODE_WORD = re.compile(rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+(?:\.[0-9]+)*|[-+*/<>=!&|%@^~]")
-_CONTRACTED_NOT = re.compile("n['’]t\\b")
+_CONTRACTED_NOT = re.compile(r"(?:\b(can|won)['’]t|\b(can)not|n['’]t)\b")
+_MARKS = str.maketrans(dict.fromkeys("✅✔☑√⭕🟢", "✓") | dict.fromkeys("❌✘✖❎☒🚫🔴", "✗"))
 # The parts of a listing or directive that are prose.
 _COMMENT = re.compile(r"(?:^|\s)(?:#|//|:?(?:caption|alt):)(?:[^!-~]|$).*|#[^\0-\x7f].*")
 _ADDRESS = re.compile(r"""(?:src|href)=["']?([^"'\s>]+)""")
@@ -33,8 +34,14 @@ _UNSEEN = (Kind.COMMENT, Kind.TARGET, Kind.OTHER, Kind.ITEM, Kind.FIELD, Kind.QU
 _LITERAL = (Markup.CODE, Markup.MATH, Markup.ROLE, Markup.DEFAULT_ROLE)
 
 
-def _folded(text: str) -> str:
-    return unicodedata.normalize("NFKC", text)
+def folded(text: str) -> str:
+    """With one sign for yes and one for no, which fill tables of what is supported."""
+    return unicodedata.normalize("NFKC", text).translate(_MARKS)
+
+
+def _spelt_out(contraction: re.Match[str]) -> str:
+    verb = contraction[1] or contraction[2] or ""
+    return f"{verb.replace('won', 'will')} not"
 
 
 def with_entities_read(text: str) -> str:
@@ -73,20 +80,20 @@ class Passage:
 
     @cached_property
     def words(self) -> tuple[str, ...]:
-        text = _folded(self.shown)
+        text = folded(self.shown)
         if self.is_code:
             return tuple(_CODE_WORD.findall(_COMMENT.sub(lambda prose: prose[0].casefold(), text)))
-        return tuple(_WORD.findall(_CONTRACTED_NOT.sub(" not", text.casefold())))
+        return tuple(_WORD.findall(_CONTRACTED_NOT.sub(_spelt_out, text.casefold())))
 
     @cached_property
     def facts(self) -> frozenset[str]:
         """What a translation has in the same spelling: numbers, and the words of code."""
-        text = _folded(self.shown)
+        text = folded(self.shown)
         if self.is_code:
             return frozenset(
                 _CODE_WORD.findall("\n".join(_COMMENT.sub("", line) for line in text.split("\n")))
             )
-        names = (word for each in self.literals for word in _CODE_WORD.findall(_folded(each)))
+        names = (word for each in self.literals for word in _CODE_WORD.findall(folded(each)))
         return frozenset({*re.findall(_NUMBER, text), *(word for word in names if word[0].isalnum())})
 
     @cached_property

@@ -144,7 +144,10 @@ def _edit(
         lines, words = (_lines(now), _lines(translation.now)), max(1, Indel.distance(before.words, now.words))
         return StalePassage(Staleness.EDITED, before.in_full, now.in_full, *lines, words, order)
 
-    updated, translated = translation.translations()[-1]
+    wordings = translation.translations()
+    translated = wordings[-1][1]
+    # A translation that is put back as it once was is as old as it was then.
+    updated = next(order for order, each in wordings if each.words == translated.words)
     edits = [(order, old, new) for (_, old), (order, new) in pairwise(source.states)]
     unanswered = (
         (order, old)

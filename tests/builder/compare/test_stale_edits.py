@@ -212,3 +212,40 @@ def test_translating_one_passage_hides_neither_an_opposite_nor_a_new_paragraph(o
 def test_a_definition_that_is_moved_out_marked_up_or_wrapped_makes_nothing_stale(old, new):
     page = "{} |k| `m`_.\n\n.. |k| replace:: Kettle 2\n.. _m: https://a.org/manual"
     assert kinds(page.format("Use"), page.format("请使用"), [(EN, old, new)], suffix=".rst") == []
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("can boil", "cannot boil"),
+        ("can boil", "can't boil"),
+        ("supports", "does not support"),
+        ("is not for", "is now for"),
+        ("is for", "is no longer for"),
+    ],
+)
+def test_a_negation_is_stale_whatever_its_commit_says(old, new):
+    assert kinds(f"It {old} milk.", "它适用于牛奶。", [(EN, old, new)], tidying=[1]) == ["edited"]
+
+
+@pytest.mark.parametrize(("old", "new"), [("won't", "will not"), ("can't", "cannot"), ("cannot", "can not")])
+def test_a_negation_that_is_only_spelt_out_is_not(old, new):
+    assert kinds(f"It {old} boil milk.", "它不能煮牛奶。", [(EN, old, new)]) == []
+
+
+@pytest.mark.parametrize(("old", "new"), [("❌ | ❌", "✅ | ❌"), ("✔️ | ✘", "✘ | ✔️")])
+def test_a_mark_of_yes_or_no_is_stale_until_the_translation_follows(old, new):
+    pages = [
+        f"| {head} | A | B |\n|-|-|-|\n| {row} | {old} |" for head, row in (("Use", "Tea"), ("用途", "茶"))
+    ]
+    assert kinds(*pages, [(EN, old, new)]) == ["edited"]
+    assert kinds(*pages, [(EN, old, new)], [(ZH, old, new)]) == []
+    assert kinds(*pages, [(EN, old, old.replace("❌", "✗").replace("✔️", "✅"))]) == []
+
+
+def test_a_translation_that_is_reverted_is_stale_again():
+    pages = "Boil it on the stove.", "放在炉子上烧开。"
+    edit, followed = (EN, "on the stove", "with the base plugged in"), (ZH, "放在炉子上", "插上底座的电源")
+    reverted = ZH, *followed[:0:-1]
+    assert kinds(*pages, [edit], [followed], [reverted]) == ["edited"]
+    assert kinds(*pages, [edit], [followed], [(EN, *edit[:0:-1])], [reverted]) == []
