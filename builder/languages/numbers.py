@@ -56,6 +56,8 @@ _PART = re.compile(r"[^, \xa0\u202f']++")
 _IN_A_NAME = re.compile(r"(?:(?<!\d)x|[A-Za-wyz_])\Z")
 _BEFORE_A_WORD = re.compile(r"\s?[^\W\d_]")
 _AFTERNOON = re.compile(r"(?::\d\d)? ?(?:pm|PM|p\.m)\b")
+# Chinese and Japanese put no space before a minus sign.
+_JOINING_DASH = re.compile(r"(?:[^\W\u3040-\u9fff]|[)\]}`]|\b[A-Za-z] |[\d)\]] )-\Z")
 _ROUND_VERSION = re.compile(r"[1-9]\d*\.[1-9]0")  # 3.10 is not 3.1
 _BEFORE_A_VERSION = re.compile(r"(?:Python|[Vv]ersion|\bv|版本) ?\Z")
 _WORD = re.compile(r"[^\W\d_]++(?:-[^\W\d_]++)?")
@@ -118,10 +120,10 @@ def _as_one_number(digits: str, language: str) -> set[Decimal | str]:
 
 
 def _signs(before: str) -> tuple[int, ...]:
-    """A dash after an operand may subtract, or mark a range."""
+    """A dash after an operand may subtract, mark a range, or join a prefix to it, as in Hebrew."""
     if not before.rstrip(" ").endswith("-"):
         return (1,)
-    is_sign = before.endswith("-") and not re.search(r"(?:[A-Za-z0-9_)\]}`]|\b[A-Za-z] |[\d)\]] )-\Z", before)
+    is_sign = before.endswith("-") and not _JOINING_DASH.search(before)
     return (-1,) if is_sign else (1, -1)
 
 

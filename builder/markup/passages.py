@@ -29,7 +29,7 @@ _CODE = re.compile(
     r"""\A(?:>>>|\$|#|//|/\*|\.\.\.) |\S {2,}(?:#|//) |\A[\w.\[\], ]{1,80}+= \S|\A[\w.]++\(["']"""
     r"|\A[\w.]++\([^(),=]*+[,=][^()]*+\);?\Z"
 )
-_STARTS_BLOCK = re.compile(r"[^\w`(（「“\"]|[*_]|\(?\w{1,9}[.)](?:\s|\Z)")
+_STARTS_BLOCK = re.compile(r"[^\w`(（「“\"]|[*_]|\(?\w{1,9}[.)](?:\s|\Z)|\([^()]*+\)=\Z")
 _MARKUP = re.compile(r"`|\]\(")
 
 
@@ -150,6 +150,15 @@ def opening_block(text: str, syntax: Syntax) -> Kind:
         return Kind.PARAGRAPH
     blocks = parse(text[:2000] + "\n", syntax is Syntax.RST).blocks
     return blocks[0].kind if blocks else Kind.PARAGRAPH
+
+
+def is_one_paragraph(written: str, syntax: Syntax) -> bool:
+    """Whether a text that starts as a paragraph stays one through its line breaks."""
+    text = with_plain_lines(written).strip()[:2000]
+    if "\n" not in text:
+        return True
+    blocks = parse(text + "\n", syntax is Syntax.RST).blocks
+    return [each.kind for each in blocks] == [Kind.PARAGRAPH]
 
 
 class PassagePositions(Positions):

@@ -65,6 +65,7 @@ def one_sided(english, translation, language):
         ("1.5 hours", "90 分钟", "zh"),
         ("48 hours or 500 ms", "两天或 0.5 秒", "zh"),
         ("1.5 hours and 2 GB", "90 Minuten und 2048 MB", "de"),
+        ("In 2020, about 5", "ב-2020, כ-5", "he"),
         ("[1,2,3] in 3.11.2", "[1, 2, 3] 3.11.2", "xx"),
     ],
 )

@@ -15,7 +15,7 @@ from builder.lint.rule import Problem, entry_rule
 from builder.markup.catalog import Catalog, Entry
 from builder.markup.catalog_syntax import BROKEN_RULE, Field
 from builder.markup.document import Kind
-from builder.markup.passages import Syntax, opening_block
+from builder.markup.passages import Syntax, is_one_paragraph, opening_block
 from builder.markup.replacements import insert
 
 _PLURALS = re.compile(r"nplurals\s*=\s*(\d{1,3})")
@@ -122,6 +122,9 @@ def _dropped(page: CatalogPage, translation: Translation) -> Problem | None:
     if text[0].isspace() or opening_block(text, page.syntax) is Kind.PARAGRAPH:
         if "\n\n" in passage.written.strip() and "\n\n" not in passage.entry.msgid:
             said = Message("Sphinx shows a translation only up to its first blank line.")
+            return Problem(translation.span, said)
+        if not is_one_paragraph(passage.written, page.syntax) and is_one_paragraph(msgid, page.syntax):
+            said = Message("A line break here starts another block, which Sphinx drops. Join the lines.")
             return Problem(translation.span, said)
         return None
     number = _ENUMERATOR.match(text)

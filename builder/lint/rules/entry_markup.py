@@ -23,6 +23,7 @@ from builder.lint.entry_marks import (
 from builder.lint.entry_rewording import is_latin, is_localised, may_be_reworded
 from builder.lint.rule import Problem, entry_rule
 from builder.markup.document import Markup, Run, Span
+from builder.markup.markdown_inline import flanks
 from builder.markup.passages import Syntax
 from builder.markup.replacements import Replacement, insert
 from builder.markup.rst_inline import may_follow, may_precede
@@ -311,6 +312,22 @@ def _glued_underscores(each: Translation) -> Iterator[Problem]:
             yield Problem(each.within(start, end), said, fix, certain=False)
 
 
+def _glued_markdown_stars(each: Translation) -> Iterator[Problem]:
+    """Between a letter and punctuation, as in `を*「x」*と`, a star neither opens nor closes."""
+    if "*" in each.source_prose or all(inline.kind is not Markup.EMPHASIS for inline in each.source.inlines):
+        return
+    text = each.run.text
+    for start, end in (found.span() for found in _STARRED.finditer(each.prose)):
+        gaps = [start] * (not flanks(text[start - 1 : start], text[start + 1]))
+        gaps += [end] * (not flanks(text[end : end + 1], text[end - 2]))
+        if gaps:
+            said = Message(
+                "A star between a letter and punctuation is shown as it is. Put a space outside it."
+            )
+            fix = [insert(each.run.start + gap, " ") for gap in gaps]
+            yield Problem(each.within(start, end), said, fix, reach=each.span, certain=False)
+
+
 def _padded_stars(each: Translation) -> Iterator[Problem]:
     """Machine translation often puts spaces inside them. Where no emphasis is lost, they multiply."""
     if "*" not in each.source.text or "*" in each.source_prose:
@@ -333,7 +350,8 @@ def glued_emphasis(page: CatalogPage) -> Iterator[Problem]:
     for each in page.changed_translations():
         yield from _padded_stars(each) if page.syntax is not Syntax.PLAIN else ()
         if not page.document.is_rst:
-            yield from _glued_underscores(each) if page.syntax is Syntax.MARKDOWN else ()
+            if page.syntax is Syntax.MARKDOWN:
+                yield from (*_glued_underscores(each), *_glued_markdown_stars(each))
             continue
         text = each.run.text
         if "*" not in text or "*" not in each.source.text or "*" in each.source_prose:

@@ -64,7 +64,9 @@ def _differing_number(each: Translation, language: str) -> Problem | None:
     lost = unmatched(stated, _numbers(each.run.text, language))
     added = unmatched(own, _numbers(each.source.text, source_language))
     decades = (_DECADE.match(each.source.text, number.start) for number in lost)
-    if any(found and found[1] in each.prose for found in decades):  # the 1990s are “años 90” and “20 世纪 90 年代”
+    if any(
+        found and found[1] in each.prose for found in decades
+    ):  # the 1990s are “años 90” and “20 世纪 90 年代”
         return None
     if not (lost or added):
         for here, there, _ in other_units(Side(each.prose, own), Side(each.source_prose, stated)):

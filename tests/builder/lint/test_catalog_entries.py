@@ -75,6 +75,10 @@ FAULTS = [
     ("rst", "See :numref:`Figure %s <f>`.", "请看 :numref:`图 <f>`。", "entry-reference", ERROR),
     ("rst", "It is **very** cold.", "它 ** 非常 ** 冷。", "glued-emphasis", ERROR),
     ("md", "It is *very* cold.", "它 * 非常 * 冷。", "glued-emphasis", ERROR),
+    ("md", "Use the *x* option.", "在这里*「x」*使用。", "glued-emphasis", ERROR),
+    ("rst", "It takes two lines.", "第一行\n CPU 第二行。", "entry-not-shown", ERROR),
+    ("md", "It takes two lines.", "第一行。\n- 第二行。", "entry-not-shown", ERROR),
+    ("md", "It is a target", "(目标)=", "entry-not-shown", ERROR),
     ("rst", "The limit is 10 MB.", "上限是 10 GB。", "entry-number", WARNING),
     ("rst", "Wait 10 seconds.", "等待 10 分钟。", "entry-number", WARNING),
     ("rst", "The range is [0, 1).", "范围是 [0, 1]。", "entry-number", WARNING),
@@ -91,6 +95,7 @@ def test_one_fault_gives_one_finding_on_its_translation(suffix, msgid, msgstr, r
 
 
 SOUND = [
+    ("md", "It takes two lines.", "First line,\n second line."),
     ("rst", "It grew in the 1990s.", "它在 20 世纪 90 年代发展。"),
     ("rst", "The *n*\\ th item.", "第 *n*:sup:`th` 项。"),
     ("rst", ":class:`A` and :func:`b`.", ":func:`b` 和 :class:`A`。"),
