@@ -23,7 +23,7 @@ from sphinx.util.nodes import clean_astext
 from galley_agent.generated import GeneratedFiles, run_apidoc
 from galley_agent.numbering import number_afresh
 from galley_agent.overlay import Overlay
-from galley_agent.passages import BEFORE_TRANSLATION, note_passages
+from galley_agent.passages import BEFORE_TRANSLATION, keep_markdown_lines, note_passages
 from galley_agent.source_lines import correct_rst_lines
 from galley_agent.source_map import DocstringLines, DocstringTracer
 from galley_agent.warning_log import Logged, WarningLog
@@ -145,6 +145,7 @@ class LoadedSite:
                     notes.passages.append((msgid, str(node.source or ""), node.line or 0))
 
         self.app.add_transform(NotePassages)
+        keep_markdown_lines(self.app)
         self.is_translated = True
 
     def source_of(self, docname: str) -> str:

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
 from urllib.parse import quote
 
 from docutils import nodes
 from sphinx.addnodes import desc_content
+from sphinx.application import Sphinx
 from sphinx.util.nodes import extract_messages
 
 _MSGID = "galley_msgid"
+_TRANSLATED_AT = re.compile(r":(\d+):<translated>")
 BEFORE_TRANSLATION = 19  # the priority of a transform that runs just before Sphinx's `Locale`
 
 
@@ -27,6 +30,20 @@ def note_passages(document: nodes.document) -> list[tuple[str, nodes.Element]]:
         if isinstance(block, (nodes.TextElement, nodes.image)) and not _is_sphinxs_own(block):
             block.setdefault(_MSGID, msgid)
     return found
+
+
+def keep_markdown_lines(app: Sphinx) -> None:
+    """MyST counts the lines of a translation from 1, so its warnings would all be about the page's first."""
+    parsers: dict[str, Any] = app.registry.source_parsers
+    if "markdown" not in parsers:
+        return
+
+    class Parser(parsers["markdown"]):  # type: ignore[misc,valid-type]
+        def parse(self, text: str, document: nodes.document) -> None:
+            place = _TRANSLATED_AT.search(str(document.get("source")))
+            super().parse("\n" * (int(place[1]) - 1) + text if place else text, document)
+
+    parsers["markdown"] = Parser
 
 
 def passage_attributes(node: Any) -> dict[str, str]:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from html import escape
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 import lxml.html
 
@@ -20,6 +20,10 @@ from builder.site.translations import find_translations, reading_of
 
 _LONGEST_PARSED = 2000  # characters of a table's cell
 _WORD = re.compile(r"\w+")
+_TITLES = (
+    "(.//p[@class='caption'] | .//li[contains(@class, 'toctree-l')]/a | .//label | .//summary"
+    " | .//div[contains(@class, 'sd-card-title')])[not(descendant-or-self::*[@data-msgid])]"
+)
 _MSGID_ATTRIBUTE = re.compile(rb' data-msgid="([\w%.~/-]*)"')
 _MARKS_IN_A_THEME = (
     b"<style>[data-translation] { padding-inline-start: 8px; border-inline-start: 3px dashed #888 }"
@@ -27,9 +31,24 @@ _MARKS_IN_A_THEME = (
 )
 
 
-def _marked(html: str, original: str, catalog: Catalog | None, translated: Collection[str]) -> str:
+def _note_titles(body: lxml.html.HtmlElement, shown: Mapping[str, str]) -> None:
+    """Sphinx builds a toctree, card or tab anew from its titles, so only their words tell where they are.
+
+    `shown` has the text of each passage by its msgid.
+    """
+    placed = {unquote(each.get("data-msgid", "")) for each in body.iterfind(".//*[@data-msgid]")}
+    msgids = {tuple(_WORD.findall(text)): msgid for msgid, text in shown.items() if msgid not in placed}
+    for title in body.xpath(_TITLES) if msgids else ():
+        if msgid := msgids.get(tuple(_WORD.findall(title.text_content()))):
+            title.set("data-msgid", quote(msgid, errors="replace"))
+
+
+def _marked(
+    html: str, original: str, catalog: Catalog | None, msgids: list[str], translated: Mapping[str, str]
+) -> str:
     parser = lxml.html.HTMLParser(huge_tree=True, encoding="utf-8")
     body = lxml.html.document_fromstring(f"<body>{html}".encode(errors="replace"), parser=parser)[0]
+    _note_titles(body, {each: translated.get(each, each) for each in msgids})
     for block in body.iterfind(".//*[@data-line]"):
         block.set("data-source-line", block.attrib.pop("data-line"))
         block.set("data-source-path", original)
@@ -90,7 +109,7 @@ def in_catalog(rendered: Rendered, site: Site, page: PageInput, inherited: Colle
     catalog = read if isinstance(read, Catalog) else None
     msgids = [each.msgid for each in rendered.passages]
     translated = find_translations(site, page.language, page.docname, msgids)
-    html = rendered.html and _marked(rendered.html, page.original.path, catalog, translated)
+    html = rendered.html and _marked(rendered.html, page.original.path, catalog, msgids, translated)
     is_rst = page.original.format is Format.RST
     warnings = (
         tuple(dict.fromkeys(_placed(rendered, catalog, translated, inherited, is_rst))) if catalog else ()

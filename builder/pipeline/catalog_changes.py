@@ -1,12 +1,10 @@
 """The pages that read differently because a change edits their gettext catalogs."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
 
-from builder.core.errors import InputError
 from builder.markup.catalog import Catalog
-from builder.site.dependants import TocChange, pages_linking, pages_listing, scans_of
 from builder.site.site import Site
+from builder.site.translated_dependants import pages_quoting, pages_showing_localised
 from builder.site.translations import pages_with, reading_of
 from builder.sources.changes import Change, ChangeKind
 
@@ -75,49 +73,34 @@ def translated_pages(site: Site, base: Site, change: Change) -> list[Change]:
     return pages
 
 
-def _has_changed_heading(site: Site, path: str, msgids: set[str]) -> bool:
-    """Other pages show nothing of a page but its headings and the captions that labels lead to."""
-    with suppress(InputError):
-        lines = site.source(path).text.split("\n")
-        for line, below in zip(lines, [*lines[1:], ""], strict=True):
-            is_underlined = len(set(below.strip())) == 1 and not below.strip().isalnum()
-            if (is_underlined or line.startswith("#")) and line.strip("# \t") in msgids:
-                return True
-    titles = (label.title for scan in scans_of(site, path) for label in scan.labels)
-    return not msgids.isdisjoint(filter(None, titles))
-
-
-def _showing_headings(site: Site, base: Site, page: Change) -> Iterator[str]:
-    """The docnames of the pages that may list or refer to a heading that is now translated differently."""
-    source = site.layout.source.code
-    path = site.layout.path(page.docname, source)
-    if path and _has_changed_heading(site, path, changed_msgids(site, base, page.path, page.base_path)):
-        labels = {label.name for scan in scans_of(site, path) for label in scan.labels}
-        others = pages_linking(site, source, labels, {path})
-        others |= pages_listing(site, source, [TocChange(1, page.docname)])
-        yield from filter(None, (site.layout.docname(each, source) for each in others))
-
-
 def affected_translations(
     site: Site, base: Site, changes: Sequence[Change], differs: Callable[[str, str], bool]
 ) -> list[Change]:
-    """The pages that show another's translated heading. `differs` renders a language's page on both sides."""
+    """The pages that show another's translated heading or term, or a picture that is their language's own.
+
+    `differs` renders a language's page on both sides.
+    """
     pages = [
         (site.layout.language(each.path), page)
         for each in changes
         if site.layout.is_catalog(each.path)
         for page in translated_pages(site, base, each)
     ]
+    listed = {(language, page.docname) for language, page in pages}
     suspects = {
         (language, docname)
         for language, page in pages
         if base.layout.has_catalogs(language)
-        for docname in _showing_headings(site, base, page)
-    } - {(language, page.docname) for language, page in pages}
+        for docname in pages_quoting(
+            site, page.docname, changed_msgids(site, base, page.path, page.base_path)
+        )
+    } - listed
+    found = {each for each in suspects if len(suspects) > _MOST_CONFIRMED or differs(*each)}
+    files = {path for each in changes for path in (each.path, each.base_path) if path}
+    found |= set(pages_showing_localised(site, files)) - listed
     return [
         Change(path, ChangeKind.AFFECTED, path, docname)
-        for language, docname in sorted(suspects)
-        if len(suspects) > _MOST_CONFIRMED or differs(language, docname)
+        for language, docname in sorted(found)
         for path in [site.layout.catalog(docname, language)]
     ]
 

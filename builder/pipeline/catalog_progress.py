@@ -21,11 +21,12 @@ _FEWEST_WORDS = 2  # a paragraph of one word may be a setting's value, which Sph
 # Where Sphinx may part what is one passage here: at a line, a cell, a classifier, or after a marker.
 _EDGE = re.compile(
     r"\n[ \t>]*+(?:\d{1,9}[.)] |\[\^[^]\n]{1,200}\]:|:[\w-]{1,30}: .*|[`~:]{3,}+\{[\w:-]{1,30}\}"
-    r"|\{[.#].*\}$|[-*+] \[[xX]\])?|[,|:]",
+    r"|\{(?:[.#]|[\w-]{1,30}=).*\}$|[-*+] \[[xX]\])?|[,|:]",
     re.MULTILINE,
 )
 _TYPE = re.compile(r"\s*+:(?:var|r)?type\b")  # which Sphinx does not extract
 _FIELD = re.compile(r"\s*+:[\w -]{1,30}: ")  # in MyST, it may as well be a directive's option
+_ATTRIBUTES = re.compile(r"\s*+\{(?:[.#]|[\w-]{1,30}=).*\}")  # MyST's, of the block below
 _FENCE_WITH_TEXT = re.compile(r"\s*+[`~:]{3,}+\{\w{1,30}\} ++\S")
 
 
@@ -92,7 +93,8 @@ class CatalogProgress:
                         above = bool(each.admonition and _FENCE_WITH_TEXT.match(lines[each.line - 2]))
                         written = "\n".join(lines[each.line - 1 - above : each.end_line])
                         is_field = (_TYPE if source.format is Format.RST else _FIELD).match(written)
-                        is_sure = is_long and not (is_field or each.text.startswith(("<", "![")))
+                        is_markup = each.text.startswith(("<", "![")) or _ATTRIBUTES.fullmatch(written)
+                        is_sure = is_long and not (is_field or is_markup)
                         found[_key(each.text)] = _Passage(len(each.words) * is_sure, written)
         return self._pages[docname]
 

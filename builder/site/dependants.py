@@ -39,7 +39,15 @@ def pages_including(site: Site, files: set[str]) -> set[str]:
     return {page for page, part, _scan in _parts(site) if part in files}
 
 
+def unlocalised(site: Site, language: str, files: set[str]) -> set[str]:
+    """In Japanese, Sphinx shows `flow.ja.png` for `flow.png`."""
+    ending = f".{site.layout.named(language).locale}"
+    split = map(posixpath.splitext, files)
+    return {stem.removesuffix(ending) + suffix for stem, suffix in split if stem.endswith(ending)}
+
+
 def pages_showing(site: Site, language: str, files: set[str]) -> set[str]:
+    files = files | unlocalised(site, language, files)
     names = files | {posixpath.splitext(file)[0] + ".*" for file in files}
     return {*site.index(language).pages_embedding(names), *_parts_leading_to(site, names, shown_only=True)}
 

@@ -18,8 +18,8 @@ from builder.site.navigation import plain_title
 from builder.site.site import Site
 
 _CHARACTERS_KEPT = 8_000_000  # of the catalogs that were read last
-# A passage starts and ends at one of these: after a marker or a field's name, or in a table's cell.
-_EDGE = re.compile(r"""[\n|:.,)"}]|  """)
+# A passage starts and ends at one of these: after a marker or a field's name, before a target, or in a cell.
+_EDGE = re.compile(r"""[\n|:.,)"}<]|  """)
 _NOT_WORDS = re.compile(r"[\W_]+")
 # With these, a page may show passages that cannot be found in its text.
 _HIDES_PASSAGES = re.compile(r"(?:\.\. +|\{)auto\w+|include(?:::|\})|^\s*(?:\+[-=]+\+|=+ +=)|:file:", re.M)

@@ -26,6 +26,7 @@ def progress(suffix, text):
         ("md", "```{note}\n{0}\n1. {1}\n```\n"),
         ("md", "{0}\n\n[^the-note]: {1}\n"),
         ("md", "{0}\n: {1}\n"),
+        ("md", '{0}\n\n{1}\n\n{emphasize-lines="1-2"}\n```python\nboil()\n```\n'),
         ("md", "{.lead}\n{0}\n\n- [x] {1}\n"),
         ("md", "```{seealso} Cold\nwater\n```\n\n{1}\n\n:Made by: some potter\n"),
         ("rst", ".. py:function:: f(x)\n\n   :param x: {0}\n   :type x: int or str\n   :returns: {1}\n"),

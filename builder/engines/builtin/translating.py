@@ -13,7 +13,7 @@ from builder.engines.seam import Passage
 from builder.profiles import Profile
 from builder.site.questions import Ask
 from builder.site.translations import find_translations, translation_settings
-from galley_agent.passages import BEFORE_TRANSLATION, note_passages
+from galley_agent.passages import BEFORE_TRANSLATION, keep_markdown_lines, note_passages
 
 _DOMAIN = "galley-page"
 # A profile's own values only tell the layout where the catalogs are.
@@ -58,6 +58,7 @@ def install(app: Sphinx) -> None:
     transforms = app.registry.transforms
     transforms[transforms.index(SphinxSmartQuotes)] = _SmartQuotes
     app.add_transform(_SupplyTranslations)
+    keep_markdown_lines(app)
 
 
 def configure(config: Config, profile: Profile, page: PageInput, ask: Ask) -> None:

@@ -109,6 +109,70 @@ def test_a_translated_title_affects_the_pages_that_show_it(checker, base):
     assert all("保守" in checker.check_change(site, base, each).html for each in affected)
 
 
+QUOTED = {
+    "docs/conf.py": 'extensions = ["myst_parser", "sphinx_design"]\ngettext_compact = "all"\n'
+    'myst_enable_extensions = ["colon_fence"]\n',
+    "docs/index.rst": "Home\n====\n\n.. toctree::\n   :caption: Contents\n\n   nest\n   log\n   parts\n",
+    "docs/nest.rst": "Nest\n====\n\n.. toctree::\n\n   Last leaf <leaf>\n",
+    "docs/leaf.md": "# Leaf\n\nSee [](#lid).\n\n:::{card} A card\nPress {kbd}`On`.\n:::\n",
+    "docs/log.rst": ".. include:: ../CHANGES.rst\n",
+    "CHANGES.rst": "Change log\n==========\n\nSee :ref:`recipe`.\n\nWipe the :term:`spout` dry.\n\n"
+    ".. image:: a.svg\n",
+    "docs/a.svg": "<svg/>",
+    "docs/parts.rst": "Parts\n=====\n\n.. glossary::\n\n   spout\n      It pours.\n\n.. _recipe:\n\n"
+    ".. code-block:: text\n   :caption: The recipe\n\n   boil\n\n.. _lid:\n\nThe lid\n-------\n",
+}
+QUOTED_JA = {"Contents": "目次", "spout": "注ぎ口", "Wipe the :term:`spout` dry.": ":term:`注ぎ口` を拭く。"}
+ALL_JA = "docs/locales/ja/LC_MESSAGES/all.po"
+
+
+@pytest.fixture(scope="module")
+def quoted():
+    site = site_with({ALL_JA: catalog("ja", QUOTED_JA)}, "sphinx", QUOTED)
+    return site.based_on(site.snapshot)
+
+
+@pytest.mark.parametrize(
+    ("msgid", "docnames"),
+    [
+        ("Change log", {"log", "index"}),
+        ("Last leaf", {"nest", "index"}),
+        ("The recipe", {"parts", "log"}),
+        ("The lid", {"parts", "index", "leaf"}),
+        ("spout", {"parts", "log"}),
+        ("It pours.", {"parts"}),
+    ],
+)
+def test_whatever_shows_a_retranslated_passage_is_listed(checker, quoted, msgid, docnames):
+    site, changes = changed(quoted, {ALL_JA: catalog("ja", QUOTED_JA | {msgid: "新しい訳"})})
+    listed = [*changed_pages(site, quoted, changes), *checker.affected_pages(site, quoted, changes)]
+    assert {each.docname for each in listed} == docnames
+
+
+def test_a_languages_own_picture_affects_its_page(checker, quoted):
+    site, changes = changed(quoted, {"docs/a.ja.svg": "<svg></svg>"})
+    assert [(each.path, each.docname) for each in checker.affected_pages(site, quoted, changes)] == [
+        (ALL_JA, "log")
+    ]
+
+
+def test_the_titles_of_toctrees_and_cards_are_passages(checker, quoted):
+    def passages(docname):
+        html = checker.render(quoted, checker.page_of(quoted, "ja", docname)).html
+        return {each.get("data-msgid"): each for each in parsed(html).iterfind(".//*[@data-msgid]")}
+
+    assert passages("index")["Contents"].get("data-line") == str(line_of(catalog("ja", QUOTED_JA), "目次"))
+    assert "untranslated" in passages("nest")["Last leaf"].classes
+    assert "untranslated" in passages("leaf")["A card"].classes
+
+
+def test_what_myst_says_of_a_translation_is_on_its_entry(checker, quoted):
+    text = catalog("ja", {"Leaf": "葉", "Press {kbd}`On`.": "{kdb}`On` を押す。"})
+    site, _changes = changed(quoted, {ALL_JA: text})
+    [warning] = checker.render(site, checker.page_of(site, "ja", "leaf")).warnings
+    assert warning.line == line_of(text, "kdb")
+
+
 def test_sphinxs_own_labels_are_in_the_pages_language(checker, base):
     page = """Care
 ====

@@ -1,0 +1,67 @@
+"""The pages of a language with catalogs that may read differently though their own entries are the same."""
+
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+
+from builder.core.errors import InputError
+from builder.markup.mentions import fragment_key, name_key, term_key
+from builder.markup.scan import PageScan
+from builder.site.dependants import (
+    TocChange,
+    pages_asking,
+    pages_linking,
+    pages_listing,
+    pages_showing,
+    scans_of,
+    unlocalised,
+)
+from builder.site.site import Site
+
+_CAPTION = re.compile(r"caption:[ \t]++(.*)")
+
+
+def _titles(scan: PageScan) -> Iterator[str]:
+    yield from (heading.partition(" ")[2].rstrip("# ") for heading in scan.mentions.headings)
+    yield from (label.title for label in scan.labels if label.title)
+    yield from (title for toctree in scan.toctrees for title, _ in toctree.entries)
+
+
+def _captions(site: Site, path: str) -> Iterator[str]:
+    for file in (path, *site.inclusions.parts.get(path, ())):
+        with suppress(InputError):
+            yield from (each.strip(" \"'") for each in _CAPTION.findall(site.source(file).text))
+
+
+def _docnames(site: Site, paths: Iterable[str]) -> Iterator[str]:
+    return filter(None, (site.layout.docname(each, site.layout.source.code) for each in paths))
+
+
+def pages_quoting(site: Site, docname: str, msgids: set[str]) -> Iterator[str]:
+    """The docnames of those that may list or refer to one of these passages of a page.
+
+    Other pages show nothing of a page but its headings, captions, toctree titles and glossary terms.
+    """
+    source = site.layout.source.code
+    path = site.layout.path(docname, source) or ""
+    if not (scans := scans_of(site, path)):
+        return iter(())
+    terms = {term for scan in scans for term in scan.mentions.terms} & set(map(term_key, msgids))
+    others = pages_asking(site, source, terms) if terms else set()
+    titles = {*_captions(site, path), *(title for scan in scans for title in _titles(scan))}
+    # Of a Markdown heading on several lines, the scan has the last.
+    if any(msgid.rpartition("\n")[2] in titles for msgid in msgids):
+        labels = {label.name for scan in scans for label in scan.labels}
+        names = {name for scan in scans for name in (*scan.mentions.names, *scan.mentions.sections)}
+        others |= pages_linking(site, source, labels, {path})
+        others |= pages_asking(site, source, {*map(name_key, labels), *names, fragment_key(path)})
+        others |= pages_listing(site, source, [TocChange(1, docname)])
+    return _docnames(site, others)
+
+
+def pages_showing_localised(site: Site, files: set[str]) -> Iterator[tuple[str, str]]:
+    """The language and docname of each that shows one of these files in place of the source's picture."""
+    for language in filter(site.layout.has_catalogs, site.layout.codes):
+        if originals := unlocalised(site, language, files):
+            paths = pages_showing(site, site.layout.source.code, originals)
+            yield from ((language, docname) for docname in _docnames(site, paths))
