@@ -11,11 +11,13 @@ from builder.core.pages import PageInput
 from builder.profiles import Profile
 from builder.site.conf_py import COMPUTED, Conf, read_conf
 from builder.site.conf_values import ConfValues, conf_values
-from builder.site.plain_settings import plain_settings
+from builder.site.extensions import UNKNOWN, abilities
+from builder.site.plain_settings import PLAIN_MYST_SYNTAX, plain_settings
 from builder.site.questions import Ask
 from builder.site.site import Site
 
 _CONF = "conf.py"
+_MYST = "myst_enable_extensions"
 _CONF_TEMPLATES = ("conf.py.in", "_toc.yml")  # CMake and Jupyter Book write the `conf.py`
 
 
@@ -31,7 +33,19 @@ class ConfFile:
         found = plain_settings(self.values.known)
         if {"sphinx.ext.extlinks", COMPUTED}.isdisjoint(self.conf["extensions"]):
             found.pop("extlinks", None)
-        return found
+        return found | ({_MYST: self.conf[_MYST]} if self._names_its_myst_syntax else {})
+
+    @property
+    def _names_its_myst_syntax(self) -> bool:
+        """A file that names none has none, unless one of its extensions may switch some on."""
+        extensions = self.conf["extensions"]
+        if (
+            self.conf.is_opaque
+            or COMPUTED in self.conf[_MYST]
+            or {"myst_parser", "myst_nb"}.isdisjoint(extensions)
+        ):
+            return False
+        return _MYST in self.conf.possible or UNKNOWN not in map(abilities, extensions)
 
 
 def folders_above(path: str) -> Iterator[str]:
@@ -70,12 +84,20 @@ def conf_settings(site: Site, language: str) -> dict[str, Any]:
     return conf_file(site, language).settings
 
 
+def _with_profiles(settings: dict[str, Any], profile: Profile) -> dict[str, Any]:
+    """The profile's come first, but it adds no Markdown syntax that the project's own build lacks."""
+    merged = settings | profile.sphinx
+    if _MYST in settings:
+        merged[_MYST] = sorted({*PLAIN_MYST_SYNTAX, *profile.sphinx.get(_MYST, ())} & {*settings[_MYST]})
+    return merged
+
+
 def site_settings(site: Site, language: str) -> dict[str, Any]:
-    """The Sphinx settings of the built-in engine. The profile's come before those of `conf.py`."""
-    return conf_settings(site, language) | site.profile.sphinx
+    """The Sphinx settings of the built-in engine."""
+    return _with_profiles(conf_settings(site, language), site.profile)
 
 
 def page_settings(page: PageInput, profile: Profile, ask: Ask) -> dict[str, Any]:
     """`site_settings`, in a confined child."""
     has_conf = page.has_repository and not profile.complete
-    return (ask(conf_settings, page.language) if has_conf else {}) | profile.sphinx
+    return _with_profiles(ask(conf_settings, page.language) if has_conf else {}, profile)

@@ -31,6 +31,11 @@ _KINDS: dict[str, Any] = {
     "trim_footnote_reference_space": bool,
 }
 PLAIN_SETTINGS = tuple(_KINDS)
+# Of MyST's extensions, `substitution` runs templates and `linkify` needs another package.
+PLAIN_MYST_SYNTAX = (
+    *("amsmath", "attrs_block", "attrs_inline", "colon_fence", "deflist", "dollarmath", "fieldlist"),
+    *("html_admonition", "html_image", "replacements", "smartquotes", "strikethrough", "tasklist"),
+)
 
 
 @cache

@@ -11,7 +11,7 @@ from builder.core.errors import InputError
 from builder.core.text import format_of
 from builder.markup.mentions import label_keys, name_key, word_keys
 from builder.site.conf_py import COMPUTED
-from builder.site.conf_settings import conf_file, folders_above
+from builder.site.conf_settings import conf_file, folders_above, site_settings
 from builder.site.extensions import IMPORTING, INERT, UNKNOWN, Abilities, NameKind, abilities
 from builder.site.index import matches_patterns
 from builder.site.lookups import find_definers
@@ -136,7 +136,7 @@ class UnrunConf:
 
     @cached_property
     def _myst_extensions(self) -> list[str]:
-        """Those that the built-in engine does not use."""
+        """Those beyond the profile's, whose syntax a scan does not know."""
         own = self._site.profile.sphinx.get("myst_enable_extensions", ())
         return [each for each in self.conf["myst_enable_extensions"] if each not in own]
 
@@ -295,7 +295,8 @@ class UnrunConf:
             self._has_unknown_code and not extensions
         )
         settings = list(filter(self._differs, _SHOWING_SETTINGS))
-        settings += ["myst_enable_extensions"] * bool(self._myst_extensions)
+        followed = site_settings(self._site, self._language).get("myst_enable_extensions", ())
+        settings += ["myst_enable_extensions"] * bool(set(self._myst_extensions).difference(followed))
         return extensions + settings + ["setup()"] * bool(has_setup)
 
 

@@ -6,6 +6,7 @@ import os
 import posixpath
 import re
 from collections.abc import Callable, Mapping
+from copy import copy
 from dataclasses import dataclass, replace
 from gettext import NullTranslations
 from pathlib import Path
@@ -180,6 +181,7 @@ class WarmSphinx:
         self._tables = SavedTables(self.app.env)
         self._roles = dict(roles._roles)  # type: ignore[attr-defined]
         self._defaults = {each.name: each.value for each in self.app.config if each.name in PLAIN_SETTINGS}
+        self._myst = getattr(self.app.env, "myst_config", None)
         self._catalogs: dict[str, NullTranslations] = {}
         for language in layout.languages:
             self._catalog(language.locale)
@@ -198,7 +200,7 @@ class WarmSphinx:
         code = self.app.env.settings["language_code"] = locale if languages.get_language(locale) else "en"
         self.app.builder.docsettings.language_code = code  # type: ignore[attr-defined]
 
-    def configure(self, settings: Mapping[str, Any]) -> None:
+    def configure(self, settings: Mapping[str, Any], is_notebook: bool) -> None:
         """With the plain settings of one page's site, after `speak`."""
         config = self.app.config
         for name, default in self._defaults.items():
@@ -208,6 +210,10 @@ class WarmSphinx:
         self.app.env.settings["trim_footnote_reference_space"] = config.trim_footnote_reference_space
         for name, (address, caption) in settings.get("extlinks", {}).items():
             register_role(name, make_link_role(name, address, caption))
+        if self._myst:  # a notebook becomes Markdown of Galley's own making
+            syntax = (self.profile.sphinx if is_notebook else settings).get("myst_enable_extensions", ())
+            myst = self.app.env.myst_config = copy(self._myst)  # type: ignore[attr-defined]
+            myst.enable_extensions = set(syntax)
 
     def forget_pages(self) -> None:
         """Drop what the last page defined, and what it was told of others."""
@@ -270,7 +276,8 @@ class PageBuild:
             self.page.source.path.removeprefix(self.page.folder)
         )
         self.sphinx.speak(self.page.language)
-        self.sphinx.configure(page_settings(self.page, self.sphinx.profile, self.ask))
+        settings = page_settings(self.page, self.sphinx.profile, self.ask)
+        self.sphinx.configure(settings, self.page.source.format is Format.NOTEBOOK)
         translating.configure(self._env.config, self.sphinx.profile, self.page, self.ask)
         _WarningCollector(self._note_warning)
 

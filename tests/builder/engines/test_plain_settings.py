@@ -14,7 +14,8 @@ from tests.support.catalogs import catalog
 from tests.support.sites import encoded, links, parsed, site_with
 
 CONF = """\
-extensions = ["sphinx.ext.extlinks", "sphinx.ext.todo"]
+extensions = ["myst_parser", "sphinx.ext.extlinks", "sphinx.ext.todo"]
+myst_enable_extensions = ["attrs_inline", "replacements"]
 project = "Kiln"
 version = release = "2.6"
 home = "https://kiln.example"
@@ -33,9 +34,10 @@ SITE = {
     "docs/conf.py": CONF,
     "docs/links.txt": ".. _glazes: https://glaze.example/\n",
     "docs/index.rst": f"Kiln\n====\n\n{SENTENCE}\n\nCall `kiln.fire`. See :wiki:`Clay`, glazes_ and the"
-    " `Home page`_.\n\n.. todo:: Buy clay.\n\n.. toctree::\n\n   first\n   second\n",
+    " `Home page`_.\n\n.. todo:: Buy clay.\n\n.. toctree::\n\n   first\n   second\n   third\n",
     "docs/first.rst": f"First\n=====\n\n.. module:: kiln\n\n.. function:: fire()\n\n{TABLE}",
     "docs/second.rst": f"Second\n======\n\n.. _cones:\n\n{TABLE}",
+    "docs/third.md": "# Third\n\n- [ ] Set $HOME/$USER, [quickly]{.hot} (c).\n",
     "docs/locales/fr/LC_MESSAGES/index.po": catalog(
         "fr", {SENTENCE: "|project| |release| est :hot:`chaud`, selon :issue:`7` et :numref:`cones`."}
     ),
@@ -64,7 +66,7 @@ def test_pages_read_as_sphinx_build_makes_them(checker, site, language, tmp_path
     check_out(site.snapshot, tmp_path)
     options = ["-qW", "-D", f"language={language}", "-D", "html_permalinks=0"]
     subprocess.run([sys.executable, "-m", "sphinx", *options, "docs", "out"], cwd=tmp_path, check=True)
-    for docname in ("index", "first", "second"):
+    for docname in ("index", "first", "second", "third"):
         [own] = lxml.html.parse(tmp_path / f"out/{docname}.html").xpath("//*[@role='main']")
         rendered = checker.render(site, checker.page_of(site, language, docname))
         assert reading(parsed(rendered.html)) == reading(own)
