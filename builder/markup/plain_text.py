@@ -17,7 +17,7 @@ _CODE_ROLE = "(?:code|literal|math|samp|file|command)"  # in which `<…>` is no
 _RST_BLOCKS = re.compile(
     r"\n[ \t]*+(?:"
     r"\.\.[ \t]++(?:code|code-block|sourcecode|image|figure|include|literalinclude|raw|highlight"
-    r"|(?:py:)?currentmodule|\|[^|\n]{1,100}\| \w{1,30}) ?::.*"
+    r"|role|default-role|(?:py:)?currentmodule|\|[^|\n]{1,100}\| \w{1,30}) ?::.*"
     r"|\.\.[ \t]++(?:[\w:+.-]{1,60}? ?::|\[[^]\n]{1,60}\])"
     rf"|{_OPTION}"
     r"|\.\.(?:[ \t].*|$)"  # a comment or a label
@@ -26,6 +26,11 @@ _RST_BLOCKS = re.compile(
     r")",
     re.MULTILINE,
 )
+# Under a directive's first line. Only a caption and a table's header are shown.
+_OPTIONS = re.compile(
+    r"(\n[ \t]*+(?:\.\.[ \t]++[\w:+.-]{1,60}? ?::|[`~:]{3,}+\{).*+)((?>(?:\n[ \t]*+:[\w-]{1,40}:(?!\S).*+)+))"
+)
+_CAPTION = re.compile(r"\n[ \t]*+:(?:caption|header):(.*)")
 _RST_COMMENT_BODY = re.compile(
     r"\n\.\.(?:[ \t]++(?![_|\[]|[\w:+.-]{1,60}? ?::)\S.*|[ \t]*+\n[ \t].*)(?>(?:\n++[ \t].*)*)"
 )
@@ -69,6 +74,10 @@ def _kept(match: re.Match[str]) -> str:
     return " " if _BLOCK_TAG.match(match[0]) else ""
 
 
+def _without_options(directive: re.Match[str]) -> str:
+    return "\n".join([directive[1], *_CAPTION.findall(directive[2])])
+
+
 def substitutions_in(rst: str) -> dict[str, str]:
     return dict(_REPLACEMENT.findall(rst))
 
@@ -96,7 +105,7 @@ def _markdown_parts(text: str) -> Iterator[str]:
 
 def plain_text(text: str, is_rst: bool, substitutions: Mapping[str, str] | None = None) -> str:
     """On one line. Code is kept, and comments, addresses and markup are left out."""
-    text = _LAST_NAME_ONLY.sub("", f"\n{text}")
+    text = _OPTIONS.sub(_without_options, _LAST_NAME_ONLY.sub("", f"\n{text}"))
     if is_rst:
         text = _RST_BLOCKS.sub("\n", _RST_COMMENT_BODY.sub("", text))
         if substitutions:

@@ -22,6 +22,7 @@ _BEFORE_MATCH, _AFTER_MATCH = 40, 100  # characters of an excerpt
 # An index that holds this many texts that the searched site lacks is started again.
 _MOST_OTHER_TEXTS = 20_000
 _PAGES_AT_ONCE = 500
+_SIGNED = re.compile(r"\w[+#]")
 _CUT_WORD = re.compile(r"^[!-~]{1,20}+(?: |(?=[^!-~]))")
 
 
@@ -49,6 +50,12 @@ def _excerpt(body: str, patterns: list[re.Pattern[str]]) -> tuple[str, str, str]
     return before, body[start:end], body[end:last] + "…" * (last < len(body))
 
 
+def _as_typed(query: str) -> re.Pattern[str] | None:
+    """For a query such as `C++`, whose signs the index has left out."""
+    typed = " ".join(folded(query).split())
+    return re.compile(f"(?<![a-z0-9]){re.escape(typed)}") if _SIGNED.search(typed) else None
+
+
 def _candidates(
     index: TextIndex, query: str, titles: Mapping[str, list[str]]
 ) -> Iterator[tuple[str, str, str]]:
@@ -58,6 +65,9 @@ def _candidates(
     with_phrase = list(index.holding([words], unfinished=False))
     in_title = phrase_pattern(words).search
     with_phrase.sort(key=lambda key: not any(in_title(folded_in_place(each)) for each in titles.get(key, ())))
+    if signed := _as_typed(query):
+        with_phrase.sort(key=lambda key: not any(signed.search(folded(each)) for each in titles.get(key, ())))
+        with_phrase.sort(key=lambda key: not signed.search(folded(index.body(key))))
     yield from ((key, "", "") for key in with_phrase)
     for phrases in ([words], terms):
         yield from ((key, "", "") for key in index.holding(phrases, unfinished=True))
@@ -67,6 +77,7 @@ def _hits(
     index: TextIndex, query: str, docnames: Mapping[str, list[str]], titles: Mapping[str, str]
 ) -> list[Hit]:
     patterns = [phrase_pattern(each) for each in (words_of(query), *terms_of(query))]
+    patterns = list(filter(None, [_as_typed(query), *patterns]))
     translated = index.translated_titles()
     titles = {name: translated.get(key, titles[name]) for key, names in docnames.items() for name in names}
     titles_by_key = {key: [titles[name] for name in names] for key, names in docnames.items()}
@@ -74,8 +85,13 @@ def _hits(
     for key, name, anchor in _candidates(index, query, titles_by_key):
         for docname in docnames.get(key, ()):
             if docname not in hits:
-                member = [phrase_pattern(words)] if (words := words_of(name.rpartition(".")[2])) else []
-                before, *rest = _excerpt(index.body(key), patterns + member)
+                last = name.rpartition(".")[2]
+                member = [phrase_pattern(words)] if (words := words_of(last)) else []
+                # The page of a class has `add_(` as well as `add(`.
+                called = (
+                    [re.compile(rf"(?<!\w){re.escape(folded(last))}(?=\()")] if last.endswith("_") else []
+                )
+                before, *rest = _excerpt(index.body(key), called + patterns + member)
                 excerpt = ("" if name else before, rest[0], rest[1])  # what precedes an API is another's
                 hits[docname] = Hit(docname, name or titles[docname], anchor, excerpt)
             if len(hits) == _MOST_HITS:

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from hashlib import sha256
 from unicodedata import normalize
+from urllib.parse import quote
 
 from docutils.nodes import make_id
 
@@ -73,8 +74,15 @@ def _names(source: Source) -> dict[str, str]:
     names = {each.name: each.name for each in objects}
     if source.format is Format.RST and objects and objects[0].kind == "class":
         after_class = source.text.split("\n", objects[0].line)[-1]
+        taken: set[str] = set()
         for title, member, _rule in _MEMBER_TITLE.findall(after_class):
-            names.setdefault(f"{objects[0].name}.{member}", make_id(title))
+            anchor = make_id(title)
+            if (
+                anchor in taken
+            ):  # by `add` for `add_`. Only a build has its number, so the browser looks for it
+                anchor += ":~:text=" + quote(title, safe="").replace("-", "%2D")
+            taken.add(anchor)
+            names.setdefault(f"{objects[0].name}.{member}", anchor)
     return names
 
 

@@ -139,6 +139,8 @@ def test_a_name_is_found_as_a_chinese_keyboard_types_it(tmp_path, site, query):
         ("A :code:`vector<int>` or :ref:`b <c>`.", True, "A vector<int> or b."),
         ("A {code}`cp <file>` or {ref}`b <c>`.", False, "A cp <file> or b."),
         (".. A comment\n\n   goes on.\n\nText.", True, "Text."),
+        (".. role:: hidden\n\n.. contents:: All\n   :depth: 2\n   :local:\n\nText.", True, "All Text."),
+        ("```{toctree}\n:numbered:\n:caption: Start\n```", False, "Start"),
         ("..\n\n   A quote.", True, "A quote."),
         ("See [1][the guide](a.md).", False, "See [1]the guide."),
         ("See [it][label] in rows[0][1].", False, "See it in rows[0][1]."),
@@ -146,6 +148,25 @@ def test_a_name_is_found_as_a_chinese_keyboard_types_it(tmp_path, site, query):
 )
 def test_only_what_a_page_shows_is_indexed(markup, is_rst, text):
     assert plain_text(markup, is_rst) == text
+
+
+def test_a_method_is_told_from_its_twin_that_works_in_place(tmp_path):
+    members = "".join(
+        f"{name}(y)\n::::::::\n\n{text}\n\n" for name, text in (("add", "加。"), ("add_", "原地。"))
+    )
+    site = site_with({"docs/a_cn.rst": f"Bag\n====\n\n.. py:class:: kit.Bag\n\n{members}"}, base={})
+    [plain], [in_place] = (search(tmp_path, site, "zh", f"kit.Bag.{name}") for name in ("add", "add_"))
+    assert (plain.anchor, in_place.anchor) == ("add-y", "add-y:~:text=add_%28y%29")
+    assert in_place.excerpt == ("", "add_", "(y) 原地。")
+
+
+def test_a_name_with_signs_comes_before_its_letters_alone(tmp_path):
+    pages = {
+        "docs/a_cn.rst": "conv\n====\n\nC 是通道。\n",
+        "docs/b_cn.rst": "乙\n====\n\n从 C 到 Ｃ++ 的路很长。\n",
+    }
+    first, second = search(tmp_path, site_with(pages, base={}), "zh", "c++")
+    assert (first.docname, first.excerpt[1], second.docname) == ("b_cn", "Ｃ++", "a_cn")
 
 
 def test_an_excerpt_starts_at_no_half_word(tmp_path):
