@@ -58,6 +58,8 @@ def _kinds(pages: Mapping[str, Sequence[Edit]]) -> dict[str, dict[Kind, Sample]]
     for kind, by_page in found.items():
         for path in _having_too_many(by_page):
             kinds[path][*kind, "once more"] = by_page[path][0]
+        for path in _having_it_elsewhere(by_page):
+            kinds[path][*kind, "elsewhere"] = by_page[path][0]
     return kinds
 
 
@@ -66,6 +68,14 @@ def _having_too_many(by_page: Mapping[str, Sequence[Sample]]) -> list[str]:
     [(usual, pages)] = Counter(map(len, by_page.values())).most_common(1)
     is_uniform = pages >= _UNIFORM and len(by_page) - pages < _COMMON
     return [path for path, own in by_page.items() if is_uniform and len(own) > usual]
+
+
+def _having_it_elsewhere(by_page: Mapping[str, Sequence[Sample]]) -> list[str]:
+    """Or it may hit the middle of a sentence, where on every other page it changes one and the same line."""
+    places = {path: {(each.before, each.after) for each in own} for path, own in by_page.items()}
+    [(usual, pages)] = Counter(place for own in places.values() for place in own).most_common(1)
+    is_uniform = pages >= _UNIFORM and len(by_page) - pages < _COMMON
+    return [path for path, own in places.items() if is_uniform and usual not in own]
 
 
 def _samples(samples: Sequence[Sample]) -> list[Sample]:

@@ -143,15 +143,24 @@ def _of_blank_lines(old: int, new: int, is_at_an_end: bool) -> Edit:
     return Edit(Sample("", "\n" * old, "\n" * new, ""), (kind,))
 
 
-def _of_lines(old: Sequence[str], new: Sequence[str], names: Sequence[tuple[str, str]]) -> Edit:
+def _joins(lines: Sequence[str], place: range) -> str:
+    """Where the text at a place touches its neighbours. A heading that a new line touches is none."""
+    filled = [at for at in place if lines[at].strip()]
+    if not filled:
+        return ""
+    beside = {"above": filled[0] - 1, "below": filled[-1] + 1}
+    return " ".join(side for side, at in beside.items() if 0 <= at < len(lines) and lines[at].strip())
+
+
+def _of_lines(old: Sequence[str], new: Sequence[str], joins: str, names: Sequence[tuple[str, str]]) -> Edit:
     removed, added = (
         "\n".join(_spaced(line.strip()) for line in side if line.strip()) for side in (old, new)
     )
     indents = " ".join(str(_indent(line)) for line in new if line.strip())
     written = _with_own_name(added, names)
     # What gives way to the name differs on every page, but a block too many may have gone by mistake.
-    own_name = ("lines", written, indents, str(_blocks(old))) if written else None
-    return Edit(Sample("", removed, added, ""), (("lines", removed, added, indents),), own_name)
+    own_name = ("lines", written, indents, joins, str(_blocks(old))) if written else None
+    return Edit(Sample("", removed, added, ""), (("lines", removed, added, indents, joins),), own_name)
 
 
 def edits_of(before: str, after: str, name: str) -> Iterator[Edit]:
@@ -181,7 +190,7 @@ def edits_of(before: str, after: str, name: str) -> Iterator[Edit]:
             if lines[0] == lines[1]:
                 continue
             if any(map(str.strip, lines[0] + lines[1])):
-                yield _of_lines(*lines, names)
+                yield _of_lines(*lines, _joins(new, others), names)
             else:
                 yield _of_blank_lines(len(some), len(others), some.start == 0 or some.stop == len(old))
 

@@ -12,12 +12,13 @@ from builder.pipeline.code_changes import (
     check_api_change,
     code_source,
     earlier_code_path,
+    first_edit,
     generated_for,
     unreadable_code,
 )
 from builder.pipeline.drift import DriftStatus, PageDrift, site_drift
 from builder.pipeline.edited_pages import changed_pages, refuse_too_many
-from builder.pipeline.grouping import FEWEST_GROUPED, group_changes
+from builder.pipeline.grouping import FEWEST_GROUPED, group_api_changes, group_changes
 from builder.pipeline.local_files import LocalFiles, LocalPage, find_repository, folder_snapshot, named_pages
 from builder.pipeline.notices import CODE_NOT_RUN, change_notices, new_languages
 from builder.pipeline.pasting import pasted_page
@@ -68,8 +69,10 @@ __all__ = [
     "earlier_code_path",
     "edited_entry_lines",
     "find_repository",
+    "first_edit",
     "folder_snapshot",
     "generated_for",
+    "group_api_changes",
     "group_changes",
     "lint_beyond_edits",
     "mark_new",

@@ -122,7 +122,7 @@ def _in_docstrings(checker: Checker, site: Site, base: Site, page: GeneratedPage
     return [_in_the_code(site, text, each) if each.path == page.path else each for each in findings]
 
 
-def _first_edit(was: GeneratedText, now: GeneratedText) -> tuple[str, int]:
+def first_edit(was: GeneratedText, now: GeneratedText) -> tuple[str, int]:
     pairs = zip((was.rst or "").split("\n"), (now.rst or "").split("\n"), strict=False)
     return now.place(next((line for line, (old, new) in enumerate(pairs, 1) if old != new), len(now.lines)))
 
@@ -138,7 +138,7 @@ def _left_behind(site: Site, base: Site, page: GeneratedPage) -> Iterator[Findin
             line = next((line for each, _, line in site.scans[path].objects if each == name), 1)
             yield Finding(path, line, 1, line, 1, "api-removed", Severity.WARNING, said)
         return
-    file, line = _first_edit(was, now)
+    file, line = first_edit(was, now)
     if not is_written and name not in site.index(site.layout.language(path)).objects:
         said = Message("{name} has no translation yet. It belongs in {path}.", name=name, path=path)
         yield Finding(file, line, 1, line, 1, "api-untranslated", Severity.HINT, said, new=was.rst is None)

@@ -2,13 +2,14 @@
 
 import posixpath
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import islice
 
 from builder.compare.edit_groups import Grouping, group_pages
 from builder.compare.edit_kinds import Edit, Sample, edits_of
 from builder.core.errors import InputError
 from builder.core.text import Source
+from builder.site.pairing import generated_text
 from builder.site.site import Site
 from builder.sources.changes import Change, ChangeKind
 
@@ -86,3 +87,14 @@ def edits_by_page(site: Site, base: Site, changes: Sequence[Change]) -> dict[str
 
 def group_changes(site: Site, base: Site, changes: Sequence[Change]) -> Grouping:
     return group_pages(edits_by_page(site, base, changes))
+
+
+def group_api_changes(site: Site, base: Site, names: Mapping[str, str]) -> Grouping:
+    """Of a code PR, by their generated text. `names` has each page's API by its path."""
+
+    def edits(name: str) -> list[Edit]:
+        before, after = (generated_text(each, name).rst for each in (base, site))
+        found = list(islice(edits_of(before, after, name), _MOST_EDITS + 1)) if before and after else []
+        return found if len(found) <= _MOST_EDITS else []
+
+    return group_pages({path: edits(name) for path, name in names.items()})

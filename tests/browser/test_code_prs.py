@@ -79,6 +79,8 @@ def test_a_docstring_pr_is_reviewed_and_its_comment_reaches_the_line_of_code(
     expect(tab.locator("[data-progress]")).to_have_attribute("data-status", "ready")
     expect(tab.locator(".pane[data-side=zh]")).to_contain_text("用来测试输入对象")
     expect(tab.locator(".pane[data-side=en] ins", has_text="strict")).to_be_visible()
+    tab.keyboard.press("n")
+    expect(tab.locator(".pane[data-side=en] .compare-current")).to_contain_text("strict")
     expect(tab.locator("[data-rule=drift-signature]")).to_contain_text("lacks strict")
     tab.get_by_role("link", name="Before | After").click()
     expect(tab.locator(".pane[data-side=before]")).to_contain_text(OLD)

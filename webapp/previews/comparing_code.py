@@ -5,7 +5,14 @@ from dataclasses import replace
 from builder.compare import diff
 from builder.core.errors import InputError
 from builder.core.messages import Message, per_language
-from builder.pipeline import Checker, check_api_change, code_source, earlier_code_path, generated_for
+from builder.pipeline import (
+    Checker,
+    check_api_change,
+    code_source,
+    earlier_code_path,
+    first_edit,
+    generated_for,
+)
 from builder.site import GeneratedPage, Site, generated_page_of, generated_text, place_of
 from builder.sources import ChangeKind
 from webapp.jobs.models import INTERACTIVE
@@ -63,6 +70,9 @@ def compare_code(request: Compare) -> Comparison:
         translation = _translation_pane(checker, site, path, request.site_path)
         is_edited = request.change.kind is not ChangeKind.AFFECTED
         findings = check_api_change(checker, site, base, path) if is_edited else []
+    if before.html and after.html:
+        was, now = (generated_text(each, page.api_name) for each in (earlier, site))
+        after = replace(after, written_at=first_edit(was, now)) if was.rst != now.rst else after
     marked = diff(before.html, after.html) if before.html and after.html else None
     changes, source = marked.changes if marked else None, None
     if view is View.VERSIONS or (view is View.CHANGES and not marked):
@@ -75,7 +85,7 @@ def compare_code(request: Compare) -> Comparison:
     else:
         shown = replace(after, html=marked.inline) if marked else after
         sides = {pane.side: pane for pane in aligned(site, replace(translation, primary=True), shown)}
-        panes, changes = [sides[code] for code in site.layout.pair(translation.side, shown.side)], None
+        panes = [sides[code] for code in site.layout.pair(translation.side, shown.side)]
         try:
             source = site.source(path).text
         except InputError:

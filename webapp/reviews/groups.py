@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pydantic import TypeAdapter, ValidationError
 
 from builder.engines import builder_version, digest
-from builder.pipeline import FEWEST_GROUPED, Grouping, group_changes
+from builder.pipeline import FEWEST_GROUPED, Grouping, group_api_changes, group_changes
 from builder.sources import ChangeKind
 from webapp.jobs.models import INTERACTIVE
 from webapp.jobs.queue import job
@@ -29,15 +29,18 @@ def group_pages(request: GroupPages) -> Grouping:
     revision = Revision.objects.select_related("preview__project").get(pk=request.revision_id)
     loaded = load_project(revision.preview.project_id)
     pages = revision.pages.exclude(kind=ChangeKind.AFFECTED).defer("stored_findings")
-    base = loaded.site(revision.base_ref)
-    grouping = group_changes(loaded.site(revision.site_ref), base, [page.change for page in pages])
+    base, site = loaded.site(revision.base_ref), loaded.site(revision.site_ref)
+    if revision.code_change:
+        grouping = group_api_changes(site, base, {page.path: page.title for page in pages})
+    else:
+        grouping = group_changes(site, base, [page.change for page in pages])
     OUTCOMES.put(request.key, _GROUPING.dump_json(grouping))
     return grouping
 
 
 def groups_of(revision: Revision) -> Grouping:
-    """Empty for a small change, and for a code PR, which edits no page's file. Raises StillWorking."""
-    if revision.code_change or revision.pages.exclude(kind=ChangeKind.AFFECTED).count() < FEWEST_GROUPED:
+    """Empty for a small change. Raises StillWorking."""
+    if revision.pages.exclude(kind=ChangeKind.AFFECTED).count() < FEWEST_GROUPED:
         return Grouping([], [])
     key = digest(f"groups {builder_version()} {revision.site_ref} {revision.base} {revision.build}".encode())
     with suppress(ValidationError):

@@ -195,3 +195,18 @@ def test_the_usual_edit_in_one_place_more_or_the_other_way_round_is_an_exception
     pages = {str(at): list(edits_of(before, after, "a")) for at in range(12)}
     grouping = group_pages(pages | {"odd": list(edits_of(before, stray, "a"))})
     assert shape(grouping) == (["odd"], [sorted(pages)])
+
+
+@pytest.mark.parametrize(
+    ("usual", "stray"),
+    [
+        ("Ends.\n\nSee too.\n\nReturns\n=======", "Ends.\n\nSee too.\nReturns\n======="),
+        ("Ends.\n\nSee too.\n\nReturns\n=======", "Ends.\nSee too.\n\nReturns\n======="),
+        ("Ends.\n\nReturns it\n=======", "Ends it.\n\nReturns\n======="),
+    ],
+)
+def test_the_usual_edit_with_no_blank_line_or_in_another_place_is_an_exception(usual, stray):
+    before = "Ends.\n\nReturns\n======="
+    pages = {str(at): list(edits_of(before, usual, "a")) for at in range(12)}
+    grouping = group_pages(pages | {"odd": list(edits_of(before, stray, "a"))})
+    assert shape(grouping) == (["odd"], [sorted(pages)])

@@ -1,7 +1,6 @@
 import pytest
 from django.test import Client
 
-from builder.pipeline import Grouping
 from tests.support.code_repos import EDITED, MODULE, SMALL_CODE, THRICE, TWICE_PAGE
 from tests.support.projects import install_built_in_projects
 from tests.support.repos import SMALL_PACKAGE, Repo
@@ -168,8 +167,15 @@ def test_the_example_has_one_on_a_host_of_its_own_project(world, client):
     assert client.get("/documentation/docs/en/api/tessera/blend_en.html", headers=host).status_code == 200
 
 
-def test_its_pages_are_not_grouped_by_files_that_it_does_not_edit(code, monkeypatch):
+def test_its_pages_are_grouped_by_the_edits_to_their_english(code, monkeypatch):
     monkeypatch.setattr(groups, "FEWEST_GROUPED", 1)
-    monkeypatch.setattr(groups, "group_changes", lambda *_: pytest.fail("their files were compared"))
-    preview = Preview.objects.get(pk=ask(code_pr=code.pull({MODULE: EDITED + THRICE}))["id"])
-    assert groups.groups_of(preview.current) == Grouping([], [])
+    module = "".join(f'def {name}(x):\n    """Takes a tensor."""\n' for name in ("a", "b", "c", "odd"))
+    code.commit("refs/heads/develop", {MODULE: '__all__ = ["a", "b", "c", "odd"]\n' + module})
+    edited = '__all__ = ["a", "b", "c", "odd"]\n' + module.replace("tensor", "Tensor", 3).replace(
+        "tensor", "list"
+    )
+    grouping = groups.groups_of(
+        Preview.objects.get(pk=ask(code_pr=code.pull({MODULE: edited}))["id"]).current
+    )
+    assert [each.path for each in grouping.exceptions] == ["docs/api/paddle/odd_cn.rst"]
+    assert [len(each.paths) for each in grouping.groups] == [3]

@@ -52,6 +52,9 @@ function explainMarks() {
   for (const block of sheet.querySelectorAll(".doc .fuzzy")) block.title = say("Marked as fuzzy: its translation needs review");
 }
 
+/** Beside its translation, a code PR's English has the changes marked, though the translation is primary. */
+const articleWithChanges = () => shown.articles.find((each) => each.querySelector("[data-change]")) ?? shown.article;
+
 function mount() {
   stopLevelling?.();
   letGo();
@@ -75,7 +78,8 @@ function mount() {
   shown.panes?.removeAttribute("data-to-fold");
   stopLevelling = articles.length === 2 ? level(...articles) : null;
   if (article && shown.sourceView) linkSourceAndPage(shown);
-  const change = showsChanges ? showFirstChange(article) : article && source && markEdits(shown);
+  const marked = showsChanges || sheet.querySelector(".stepper") ? articleWithChanges() : null;
+  const change = marked ? showFirstChange(marked) : article && source && markEdits(shown);
   if (change && !location.hash) holdInView(change);
   for (const link of document.querySelectorAll("[data-pages] a")) {
     link.ariaCurrent = link.dataset.path === data.path && (link.dataset.docname ?? "") === (data.docname ?? "") ? "page" : null;
@@ -138,7 +142,8 @@ function stepPage(by) {
 }
 
 function stepThroughChanges(by) {
-  const place = shown.article && stepChange(shown.article, by);
+  const article = articleWithChanges();
+  const place = article && stepChange(article, by);
   const count = sheet.querySelector(".stepper output");
   if (place && count) count.textContent = say("{number} of {all}", { number: place.number, all: place.all });
 }
