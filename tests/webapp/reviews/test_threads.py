@@ -1,4 +1,5 @@
 import lxml.html
+import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
@@ -94,6 +95,24 @@ def test_a_nonce_used_again_in_another_thread_overwrites_nothing(world):
 def test_an_id_too_large_for_the_database_is_not_found(world):
     for method, route in (("PATCH", "threads"), ("PATCH", "comments"), ("DELETE", "dismissals")):
         assert world.api("admin", method, f"/{route}/{10**30}", {"resolved": True}).status_code == 404
+
+
+@pytest.mark.parametrize(
+    ("body", "text", "addresses"),
+    [
+        (
+            "见https://a.org/x?y=1&z=2。然后 (https://b.org/).",
+            None,
+            ["https://a.org/x?y=1&z=2", "https://b.org/"],
+        ),
+        ("![a <b>](https://a.org/a.png)", "a <b>", ["https://a.org/a.png"]),
+        ("[![ok](https://a.org/a.png) https://c.org](https://b.org)", "ok https://c.org", ["https://b.org"]),
+        ("`https://a.org` <b>", "https://a.org <b>", []),
+    ],
+)
+def test_addresses_and_pictures_in_a_comment_are_links(body, text, addresses):
+    drawn = lxml.html.fromstring(as_html(body))
+    assert (drawn.text_content(), drawn.xpath("//a/@href | //img/@src")) == (text or body, addresses)
 
 
 def test_a_long_link_used_many_times_does_not_multiply_a_comments_size():
