@@ -1,6 +1,5 @@
 """The inbox's views, filters and orders. The page and the API take the same ones."""
 
-import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -10,11 +9,11 @@ from ninja import Field, Schema
 
 from builder.core.errors import InputError
 from builder.core.messages import Message
-from builder.sources import parse_number
 from webapp.accounts.models import User
 from webapp.inbox.gathering import measure, open_pulls
 from webapp.inbox.pulls import TURN_NAMES, OpenPull, Reason, Turn
 from webapp.notifications.people import folded
+from webapp.previews.code_projects import find_pull_request_named
 from webapp.previews.models import Project
 
 VIEWS = {
@@ -76,8 +75,8 @@ def _searched(pulls: list[OpenPull], typed: str, project: Project) -> list[OpenP
     """By number, by its URL here or on GitHub, or by words of its title, its author and its reviewers."""
     number, words = None, [word.removeprefix("@") for word in folded(typed).split()]
     with suppress(InputError):
-        own = re.match(rf"\s*(?:https?://[^/]+)?/{re.escape(project.slug)}/pull/(\d+)", typed)
-        number = parse_number(own[1] if own else typed, project.github_repo)
+        owner, named = find_pull_request_named(project, typed)
+        number = named if owner == project else None
 
     def matches(pull: OpenPull) -> bool:
         people = [*pull.reviewers, *(act.person for act in pull.verdicts)]

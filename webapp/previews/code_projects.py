@@ -6,6 +6,9 @@ So reviews, privacy and all that is done on GitHub work for a code PR as they do
 import re
 from contextlib import suppress
 from itertools import count
+from unicodedata import normalize
+
+from django.db.models import Q
 
 from builder.core.errors import InputError
 from builder.core.messages import Message
@@ -15,6 +18,7 @@ from webapp.previews.projects import code_project_fields
 
 # Such as `preview-paddle-pr-7`: the package, and what follows it.
 CODE_SITE = re.compile(r"preview-([a-z0-9]+)-(pr-[0-9].*)")
+_OWN_ADDRESS = re.compile(r"(?:https?://[^/]+)?/(?P<slug>[a-z0-9-]+)/(?P<kind>pull|code)/(?P<number>[0-9]+)")
 
 
 def code_project(project: Project) -> Project:
@@ -32,15 +36,26 @@ def code_project(project: Project) -> Project:
 
 
 def find_pull_request_named(project: Project, typed: str | int) -> tuple[Project, int]:
-    """A pull request's project and number. A URL may be of the project's code repository."""
+    """A pull request's project and number. A URL may be of the project's code repository.
+
+    Galley's own address and label for it are taken too.
+    """
+    text, docs = normalize("NFKC", str(typed)[:500]).strip(), project.docs
+    if own := _OWN_ADDRESS.match(text):
+        named = Project.objects.filter(Q(pk=docs.pk) | Q(code_of=docs), slug=own["slug"]).first()
+        if named:
+            return code_project(docs) if own["kind"] == "code" else named, parse_number(own["number"])
+    name, _, number = text.partition("#")
+    if docs.has_code_prs and name.lower() == code_project_fields(docs)["name"].rpartition("/")[2].lower():
+        return code_project(docs), parse_number(number)
     try:
         return project, parse_number(typed, project.github_repo)
     except InputError as error:
         if error.failure.code == "other-repository" and project.has_code_prs:
             with suppress(InputError):
                 if repository := code_project_fields(project)["github_repo"]:
-                    number = parse_number(typed, repository)
-                    return code_project(project), number
+                    in_code = parse_number(typed, repository)
+                    return code_project(project), in_code
         raise
 
 
