@@ -9,6 +9,7 @@ from builder.site.api_source import (
     open_code_pr,
     prepare_api_source,
 )
+from builder.site.dependants import pages_including, pages_showing
 from builder.site.expanders import macro_keywords
 from builder.site.generated import GeneratedPage, GeneratedText
 from builder.site.navigation import Entry, plain_title
@@ -41,6 +42,8 @@ __all__ = [
     "open_code_pr",
     "page_at",
     "page_with_line",
+    "pages_including",
+    "pages_showing",
     "place_of",
     "plain_title",
     "prepare_api_source",

@@ -36,6 +36,8 @@ def assign(pull: OpenPull, name: str, by: User) -> None:
     user = _named(list(reviewers()), name)
     if user is None or not may_read(user, project):
         raise InputError("no-such-reviewer", Message("No reviewer of this project has that name."))
+    if pull.is_by(user):
+        raise InputError("own-pull-request", Message("A pull request cannot be assigned to its author."))
     with transaction.atomic():
         # One that is new here stays unbuilt until someone opens it.
         preview, _ = Preview.objects.get_or_create(

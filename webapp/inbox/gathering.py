@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from datetime import datetime
 
 from django.db.models import Count, IntegerField, Min, Q, Sum
@@ -80,6 +81,12 @@ def _person_finder(
     return lambda user_id, login: users[user_id] if user_id else by_login.get(login, login)
 
 
+def _dated(act: Act, current: Revision | None) -> Act:
+    """What was done before the base moved counts as done on an earlier commit."""
+    is_before_a_move = current and act.head == current.head and current.has_moved_since(act.time)
+    return replace(act, head=f"before {act.head}") if is_before_a_move else act
+
+
 def _add_what_people_did(pulls: list[OpenPull]) -> None:
     stored = {each.preview.pk: each for each in pulls if each.preview.pk}
     written = ("user", "outside_name", "created_at", "revision__head")
@@ -113,10 +120,10 @@ def _add_what_people_did(pulls: list[OpenPull]) -> None:
         counts = not by_outsider or (isinstance(who, User) and who.can_review)
         stored[preview_id].acts.append(Act(who, time, head, verdict if counts else "", ends_request=True))
     for each in assignments:
-        if isinstance(user := person(each.user_id, ""), User):
+        if isinstance(user := person(each.user_id, ""), User) and not stored[each.preview_id].is_by(user):
             stored[each.preview_id].assigned[user] = each.created_at
     for pull in pulls:
-        pull.acts.sort(key=lambda act: act.time)
+        pull.acts = sorted((_dated(act, pull.preview.current) for act in pull.acts), key=lambda act: act.time)
         pull.requested = [person(None, login) for login in pull.facts.requested_reviewers.split()]
 
 

@@ -7,10 +7,8 @@ from django.conf import settings
 from builder.core.errors import InputError
 from builder.core.messages import Message
 from builder.pipeline import refuse_too_many
-from builder.sources import CommitRange, Mirror, RefRange, fetch_refs, parse_refs, refuse_too_heavy
-from webapp.previews.building import Plan
+from builder.sources import CommitRange, Mirror, RefRange, fetch_refs, refuse_too_heavy
 from webapp.previews.loaded_projects import LoadedProject
-from webapp.previews.models import Preview
 
 
 def _is_within_limits(mirror: Mirror, span: CommitRange) -> bool:
@@ -44,22 +42,3 @@ def find_refs(loaded: LoadedProject, refs: RefRange) -> tuple[CommitRange, dict[
         "title": title[:300],
         "author": author[:200],
     }
-
-
-def pages_with_another_base(loaded: LoadedProject, preview: Preview, plan: Plan) -> set[str]:
-    """Of a comparison `a..b`, those whose earlier version has changed since `a` was last looked up."""
-    last, base = preview.current, plan.revision.base
-    if not (preview.refs and last and last.base != base):
-        return set()
-    if not (refs := parse_refs(preview.refs)).against or refs.since_parting:
-        return set()
-    pages = {
-        *last.pages.values_list("path", "base_path"),
-        *((each.path, each.base_path) for each in plan.pages),
-    }
-    if not loaded.mirror.find_commit(last.base):  # the cache was lost, and so any page may differ
-        return {path for path, _ in pages}
-    changed = {
-        path for each in loaded.mirror.changes(last.base, base) for path in (each.path, each.base_path)
-    }
-    return {path for path, base_path in pages if path in changed or (base_path and base_path in changed)}

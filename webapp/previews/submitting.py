@@ -39,6 +39,7 @@ from webapp.previews.code_projects import code_project
 from webapp.previews.descriptions import describe
 from webapp.previews.loaded_projects import LoadedProject, api_source_changed, load_project
 from webapp.previews.models import FETCHED, Preview, Project, Revision, Status
+from webapp.previews.moved_bases import pages_with_another_base
 from webapp.previews.shelving import stop_superseded
 from webapp.previews.signals import base_moved, tell_of_change
 
@@ -313,16 +314,16 @@ def _resolve(request: ResolveRequest) -> None:
         building.start_ahead(plan, request.is_opened)
     if not preview.project.code_of_id:
         loaded.mirror.keep(planned.head)
-    moved = branches.pages_with_another_base(loaded, preview, plan)
+    is_shared = preview is own or (own.current and own.current.head == planned.head)
+    moved = pages_with_another_base(own, plan) if is_shared else set()
     with transaction.atomic():
         locked = Preview.objects.select_for_update().get(pk=own.pk)
         if not latest.exists():
             return
         revision = building.adopt(plan)
         if moved:
-            # A head has only one revision. Its new date marks the reviews before it as outdated.
-            Revision.objects.filter(pk=revision.pk).update(created_at=timezone.now())
-            base_moved.send(None, preview=preview, paths=moved)
+            Revision.objects.filter(pk=revision.pk).update(base_moved_at=timezone.now())
+            base_moved.send(None, preview=own, paths=moved)
         latest.update(answered=request.number, stored_failure=None, current=revision, **found.facts)
         if preview is own and locked.current_id != revision.pk:
             stop_superseded(own, revision)

@@ -107,7 +107,7 @@ def as_markdown(review: Json) -> str:
     label = f"#{review['pr']} " if review["pr"] else ""
     parts = [f"# {_plain(label + review['title'])}", f"<{review['url']}> ({review['head'][:7]})"]
     for each in review["reviews"]:
-        commit = each["revision"][:7] + (say(", not the newest commit") if each["outdated"] else "")
+        commit = each["revision"][:7] + (say(", outdated") if each["outdated"] else "")
         parts += [f"{_signed(each)}: {verdicts[each['verdict']]} ({commit})", _quoted(each["body"])]
     for path, threads in groupby(review["threads"], key=lambda thread: thread["path"]):
         parts += [f"## {_plain(path)}", *(part for thread in threads for part in _thread(thread))]

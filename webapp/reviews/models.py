@@ -129,9 +129,10 @@ class Review(Written):
 
     @property
     def is_outdated(self) -> bool:
-        """After a push or, in a comparison of branches, after a page's earlier version has changed."""
-        is_of_another_base = bool(self.preview.refs) and self.created_at < self.revision.created_at
-        return is_of_another_base or self.revision.head != self.preview.newest_head
+        """After a push, or after a page's earlier version has changed."""
+        return (
+            self.revision.has_moved_since(self.created_at) or self.revision.head != self.preview.newest_head
+        )
 
 
 class Comment(Written):

@@ -29,7 +29,7 @@ def _first_try(tries: QuerySet[Review], user: User, body: str, nonce: str, has_m
         stored = tries.filter(nonce=nonce).last()
     else:
         stored = tries.filter(body=body, created_at__gt=timezone.now() - _RETRIED_WITHIN).last()
-    if stored is None or has_more:
+    if stored is None or has_more or stored.revision.has_moved_since(stored.created_at):
         return None
     superseded = Review.objects.filter(preview=stored.preview_id, user=user, pk__gt=stored.pk).exists()
     return None if superseded else stored

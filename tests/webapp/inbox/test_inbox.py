@@ -246,10 +246,40 @@ def test_code_prs_that_change_a_page_have_their_own_inbox_and_branches_none(worl
     page = lxml.html.fromstring(client.get("/paddle/inbox/").text)
     [link] = page.xpath("//a[starts-with(., 'Code PRs')]/@href")
     assert lxml.html.fromstring(client.get(link).text).xpath("//tr/@data-pr") == [str(numbers[1])]
+    for typed in (
+        f"Paddle＃{numbers[1]}",
+        f"/paddle-code/pull/{numbers[1]}/",
+        f"https://galley.example.org/paddle/code/{numbers[1]}/?view=changes",
+    ):
+        assert f'data-pr="{numbers[1]}"' in client.get(link, {"q": typed}).text
+        assert client.post("/open", {"pr": typed}).url == f"/paddle-code/pull/{numbers[1]}/"
 
     world.thread(1, preview=Preview.objects.get(refs="develop"), path="docs/index_cn.rst", body="@reviewer")
     [mention] = client.get("/api/v1/notifications").json()["notifications"]
     assert mention["label"] == "develop"
+
+
+def test_a_pull_request_is_not_assigned_to_its_author(world):
+    User.objects.filter(username="reviewer").update(username="Tester")  # the name on its commits
+    address, client = f"/api/v1{INBOX}/{world.preview.pr}/reviewers", client_of(world.users["admin"])
+    answer = client.put(address, {"name": "Tester"}, "application/json")
+    assert (answer.status_code, answer.json()["code"]) == (400, "own-pull-request")
+
+
+def test_an_approval_does_not_outlast_a_change_of_target_that_brings_in_other_edits(galley, github):
+    github.repo.commit("refs/heads/feature", {PAGE: CLEAN + "\n未经评审。\n"}, [github.repo.branch])
+    number = github.open_pull({PAGE: CLEAN + "\n未经评审。\n\n补充。\n"}, base="feature")
+    galley.settle()
+    lin = galley.person("lin", "reviewer")
+    lin.review(number, verdict="approve")
+    assert turn_for(lin) == ("approved", None)
+    github.edit_pull(
+        number, base=github.repo.branch, base_sha=github.repo.git("rev-parse", github.repo.branch)
+    )
+    galley.settle()
+    assert turn_for(lin) == ("reviewer", "pushed")
+    lin.review(number, verdict="approve")
+    assert turn_for(lin) == ("approved", None)
 
 
 def test_only_a_reviewer_who_may_read_the_project_can_be_assigned(world):

@@ -103,6 +103,18 @@ def test_marks_and_verdicts_do_not_outlast_a_move_of_the_base(world, client):
     assert state() == ([SHAPES], [True])
 
 
+def test_nor_do_they_outlast_a_change_to_what_a_page_of_the_base_includes(world, client):
+    files = {"docs/a_cn.rst": "甲\n====\n\n.. include:: part.txt\n", "docs/part.txt": "一。\n"}
+    world.docs.commit("refs/heads/old", files, ["develop"])
+    world.docs.commit("refs/heads/new", {"docs/a_cn.rst": files["docs/a_cn.rst"] + "\n二。\n"}, ["old"])
+    client.force_login(User.objects.create(username="lin", role=Role.REVIEWER))
+    address = f"/api/v1/previews/{ask(ref='old..new')['id']}"
+    assert client.put(f"{address}/viewed", {"path": "docs/a_cn.rst"}, "application/json").status_code == 200
+    world.docs.commit("refs/heads/old", {"docs/part.txt": "三。\n"})
+    ask(ref="old..new")
+    assert client.get(f"{address}/review").json()["viewed"] == []
+
+
 def test_a_deleted_tag_is_not_in_the_way_of_one_named_like_its_folder(world):
     world.docs.git("tag", "v3/rc1", "release/2.6")
     assert paths(ask(ref="v3/rc1")) == [SHAPES]

@@ -70,4 +70,4 @@ def test_an_approval_stays_on_the_commit_that_was_read_and_says_when_it_is_not_t
     reviews = [(each["revision"], each["outdated"]) for each in world.state()["reviews"]]
     assert reviews == [(read, True), (world.docs.head(1), False)]
     assert world.api("reviewer", "GET", f"/review?revision={read}").json()["outdated"]
-    assert world.api("reviewer", "GET", "/export?format=md").text.count("not the newest commit") == 1
+    assert world.api("reviewer", "GET", "/export?format=md").text.count(", outdated") == 1

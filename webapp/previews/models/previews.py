@@ -1,6 +1,7 @@
 """A change on show, its revisions and their pages."""
 
 from dataclasses import replace
+from datetime import datetime
 
 from django.db import models
 from django.utils import timezone
@@ -193,6 +194,7 @@ class Revision(models.Model):
     chosen_code_pr = models.PositiveIntegerField(default=0)  # a visitor's, in place of the one that it names
     approved_by = models.CharField(max_length=150, blank=True)  # the reviewer who allowed its code to run
     created_at = models.DateTimeField(default=timezone.now)
+    base_moved_at = models.DateTimeField(null=True, blank=True)  # when it last came to show other edits
 
     build = models.CharField(max_length=64, blank=True)  # a digest of what its pages were built from
     status = models.CharField(max_length=10, choices=Status, default=Status.BUILDING)
@@ -254,6 +256,9 @@ class Revision(models.Model):
     @property
     def is_outdated(self) -> bool:
         return self.head != self.preview.newest_head
+
+    def has_moved_since(self, time: datetime) -> bool:
+        return self.base_moved_at is not None and time < self.base_moved_at
 
     @property
     def change_findings(self) -> list[Finding]:

@@ -18,7 +18,7 @@ function item({ id, author, by_bot, html, url, created_at, verdict, revision, ou
   const written = new Date(created_at);
   const time = h("a", { class: "muted", href: url || null, target: "_blank", rel: "noopener", title: written.toLocaleString() }, DATES.format(written));
   const status = verdict && h("span", { class: `status ${outdated ? "" : VERDICTS[verdict][1]}` }, VERDICTS[verdict][0]);
-  const commit = outdated && h("p", { class: "muted" }, say("On {head}, not the newest commit", { head: revision.slice(0, 7) }));
+  const commit = outdated && h("p", { class: "muted" }, say("On {head}, outdated", { head: revision.slice(0, 7) }));
   // Bots write long reports, which would push what people said out of sight.
   const body = by_bot && html ? h("details", {}, h("summary", { class: "muted" }, say("Show")), markdown(html)) : markdown(html);
   return h("li", { id: `conversation-${id}`, tabindex: "-1" }, h("div", { class: "row" }, h("b", { class: "grow" }, author), status, time), commit, body);

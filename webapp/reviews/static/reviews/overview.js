@@ -42,7 +42,7 @@ function threadItem(thread) {
 
 function reviewItem(each) {
   const [[name, tone], head] = [VERDICTS[each.verdict], each.revision.slice(0, 7)];
-  const commit = each.outdated ? say("On {head}, not the newest commit", { head }) : say("On {head}", { head });
+  const commit = each.outdated ? say("On {head}, outdated", { head }) : say("On {head}", { head });
   const verdict = h("div", { class: "row" }, h("b", { class: "grow" }, each.author), h("span", { class: `status ${each.outdated ? "" : tone}` }, name));
   const item = h("li", {}, verdict, (each.outdated || each.revision !== place.revision) && h("p", { class: "muted" }, commit), markdown(each.html));
   // Other parts of Galley may add to it.
