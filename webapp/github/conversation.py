@@ -13,9 +13,10 @@ from django.utils import timezone
 from webapp.github.bot import bot
 from webapp.github.client import Client
 from webapp.github.credentials import is_connected
-from webapp.github.discussion import Json, pull_path, read_reviews
+from webapp.github.discussion import Json, is_shown, pull_path, read_reviews
 from webapp.github.errors import Refused
 from webapp.github.facts import Facts, field, text
+from webapp.github.markdown import code
 from webapp.github.models import ConversationEntry, Pull, ReviewCopy
 from webapp.github.outbox import IN_THE_BACKGROUND, outbox_task
 from webapp.github.pulls import pull_changed
@@ -126,6 +127,17 @@ def _reviews(client: Client, pull: Pull) -> dict[int, dict[str, Any]]:
     return {key: each for key, each in found.items() if key not in replies}
 
 
+def _on_other_files(client: Client, pull: Pull) -> list[Json]:
+    """Line comments that no page can hold, such as on a picture or on `conf.py`. Each names its file."""
+    if pull.preview.project.code_of_id:
+        return []
+    return [
+        each | {"body": f"{code(each['path'])}\n\n{text(each, 'body')}"}
+        for each in client.every(f"{pull_path(pull)}/comments")
+        if not (is_shown(pull.preview.current, each["path"]) or marker_in(each["body"]))
+    ]
+
+
 def _on_github(project: Project, pull: Pull) -> dict[str, dict[str, Any]]:
     client, preview = bot(project), pull.preview
     found = {
@@ -133,6 +145,7 @@ def _on_github(project: Project, pull: Pull) -> dict[str, dict[str, Any]]:
         for each in client.every(f"/repos/{project.github_repo}/issues/{preview.pr}/comments")
         if not _is_galleys(each, preview)
     }
+    found |= {f"line {each['id']}": _fields(each, "created_at") for each in _on_other_files(client, pull)}
     comments = {key: each for key, each in found.items() if each["body"]}
     return comments | {f"review {key}": each for key, each in _reviews(client, pull).items()}
 

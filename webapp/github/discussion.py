@@ -6,6 +6,7 @@ from typing import Any
 
 from django.db import transaction
 
+from builder.core.text import format_of
 from webapp.github import remarks
 from webapp.github.bot import bot
 from webapp.github.client import Client
@@ -14,6 +15,7 @@ from webapp.github.facts import field
 from webapp.github.markdown import LONGEST_COMMENT, plain
 from webapp.github.models import CommentCopy, Identity, Pull, ReviewCopy, ThreadCopy
 from webapp.github.remarks import marker_in, remote_digest
+from webapp.previews.models import Revision
 from webapp.reviews.models import GALLEY, Activity, Comment
 
 Json = dict[str, Any]
@@ -33,6 +35,13 @@ query($owner: String!, $name: String!, $number: Int!, $after: String) {
 
 def pull_path(pull: Pull) -> str:
     return f"/repos/{pull.preview.project.github_repo}/pulls/{pull.preview.pr}"
+
+
+def is_shown(revision: Revision | None, path: str) -> bool:
+    """Whether a comment on this file can be a thread."""
+    if format_of(path) or path.endswith(".po"):
+        return True
+    return bool(revision and (revision.code_change or revision.pages.filter(path=path).exists()))
 
 
 def copy_of(comment: Comment, thread: ThreadCopy, opens_thread: bool = False) -> CommentCopy:

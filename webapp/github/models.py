@@ -195,7 +195,7 @@ class ConversationEntry(Row):
     DISMISSED = "dismissed"
 
     pull = models.ForeignKey(Pull, models.CASCADE, related_name="conversation")
-    key = models.CharField(max_length=40)  # "comment" or "review", and its id there
+    key = models.CharField(max_length=40)  # "comment", "line" or "review", and its id there
     verdict = models.CharField(max_length=20, blank=True)  # of a review: a Verdict, or DISMISSED
     commit = models.CharField(max_length=64, blank=True)  # of a review
     author = models.CharField(max_length=100)

@@ -10,14 +10,13 @@ from django.dispatch import receiver
 from django.utils import timezone
 
 from builder.core.errors import InputError
-from builder.core.text import format_of
 from builder.pipeline import earlier_code_path
 from builder.sources import GitError
 from webapp.failures import Refusal
 from webapp.github.bot import bot
 from webapp.github.code_comments import on_a_page
 from webapp.github.credentials import is_connected
-from webapp.github.discussion import Json, read_comments, read_states
+from webapp.github.discussion import Json, is_shown, read_comments, read_states
 from webapp.github.facts import text
 from webapp.github.models import CommentCopy, Pull, ThreadCopy
 from webapp.github.outbox import FOR_A_PULL_REQUEST, outbox_task
@@ -88,10 +87,7 @@ def _where(
 
 def _import(pull: Pull, remote: Json, copy: ThreadCopy | None, current: Revision) -> CommentCopy | None:
     thread = copy.thread if copy else None
-    is_shown = (
-        current.code_change or format_of(remote["path"]) or current.pages.filter(path=remote["path"]).exists()
-    )
-    place = None if thread or not is_shown else _where(pull, remote, current)
+    place = None if thread or not is_shown(current, remote["path"]) else _where(pull, remote, current)
     if not (thread or place):
         return None
     revision = (

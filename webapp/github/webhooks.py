@@ -131,7 +131,7 @@ def _act(project: Project, name: str, event: Event) -> None:
         read_pull.want(project, event.number)
     elif name in _REVIEW_EVENTS and event.number:
         read_threads.want(project, event.number)
-        if name == "pull_request_review":
+        if name in ("pull_request_review", "pull_request_review_comment"):
             read_conversation.want(project, event.number)
     elif name == "issue_comment" and event.number:
         read_conversation.want(project, event.number)

@@ -31,6 +31,21 @@ def test_comments_and_summaries_arrive_without_what_galley_wrote_itself(galley, 
     assert conversation(galley, number)[1:] == [("wu", "approve", "LGTM", True)]
 
 
+def test_a_line_comment_on_a_file_that_is_no_page_joins_the_conversation(galley, github):
+    number, lin = galley.built_pull(), galley.person("lin", "reviewer").authorize()
+    github.push(number, {"docs/conf.py": "project = 'a'\n"})
+    galley.settle()
+    github.comment_on_line(number, "wu", "On the page", PAGE, 6)
+    github.comment_on_line(number, "wu", "Why, @lin?", "docs/conf.py", 1)
+    galley.settle()
+    assert [each for each in conversation(galley, number) if each[2]] == [
+        ("wu", None, "`docs/conf.py`\n\nWhy, @lin?", False)
+    ]
+    assert [each["headline"] for each in lin.call("GET", "/notifications")["notifications"]] == [
+        "wu mentioned you"
+    ]
+
+
 def test_a_pasted_screenshot_is_a_link_and_a_folded_part_is_text(galley, github):
     number, picture = galley.built_pull(), "https://github.invalid/assets/1"
     body = f'<img width="500" src="{picture}" />\n<details><summary>Log</summary>Use `<br>`</details>'
