@@ -142,7 +142,9 @@ def test_an_address_from_before_earlier_renames_leads_to_the_page(server, docs):
 
 def test_the_old_address_of_a_renamed_page_leads_to_the_new_one(server, docs):
     old, new = "docs/api/paddle/twice_cn.rst", "docs/api/paddle/double_cn.rst"
-    site_url = server.preview(docs.pull({old: None, new: SMALL_SITE[old]}))["site_url"]
+    preview = server.preview(docs.pull({old: None, new: SMALL_SITE[old]}))
+    assert "Moved from" in server.http.get(preview["url"], params={"path": old}).text
+    site_url = preview["site_url"]
     for language, suffix in (("zh", "cn"), ("en", "en")):
         response = server.http.get(f"{site_url}{language}/api/paddle/twice_{suffix}.html").raise_for_status()
         assert response.url.path.endswith(f"/{language}/api/paddle/double_{suffix}.html")
