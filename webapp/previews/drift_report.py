@@ -1,10 +1,11 @@
 """The drift page's rows: their states, their order, and each language's totals."""
 
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from urllib.parse import urlencode
+from urllib.parse import unquote, urlencode
 
 from django.utils.text import slugify
 
@@ -15,6 +16,7 @@ from builder.pipeline import DriftStatus, PageDrift
 from webapp.previews.models import Project
 
 TRANSLATED, PARTIAL, FUZZY, STALE = "translated", "partial", "fuzzy", "stale"
+_ADDRESS = re.compile(r"https?://[^/]++([^?#]*)")
 _UNFINISHED = {
     STALE: Message("Stale"),
     FUZZY: Message("Fuzzy"),
@@ -53,10 +55,16 @@ def _has_all(row: PageDrift, words: list[str]) -> bool:
     return all(word in text for word in words)
 
 
+def _is_at(row: PageDrift, address: str) -> bool:
+    names = filter(None, (row.path, row.to_edit, row.address, row.counterpart_address))
+    return any(address.endswith(f"/{name}") for name in names)
+
+
 @dataclass(frozen=True)
 class Progress:
     columns: list[Message]
     languages: list[tuple[Language, list[tuple[str, int]]]]  # each with its count of pages by state
+    source: Language | None  # listed only for the pages that it lacks
 
 
 class DriftReport:
@@ -120,6 +128,8 @@ class DriftReport:
             and (not rule or any(finding.rule == rule for finding in row.findings))
         ]
         found = [row for row in listed if _has_all(row, wanted)]
+        if not found and (address := _ADDRESS.match(words)):  # on the published site or on GitHub
+            found = [row for row in listed if _is_at(row, unquote(address[1]))]
         if not found and len(wanted) == 1:  # a method is on its class's page
             owner = wanted[0].rpartition(".")[0]
             found = [row for row in listed if owner and _folded(row.api_name) == owner]
@@ -163,6 +173,8 @@ class DriftReport:
                 for each in stages
             ]
 
+        only_lacks = set(counts.get(source, ())) == {DriftStatus.MISSING}
+        languages = [(self._languages[code], cells(code)) for code in ordered]
         return Progress(
-            [_COLUMNS[each] for each in stages], [(self._languages[code], cells(code)) for code in ordered]
+            [_COLUMNS[each] for each in stages], languages, self._languages[source] if only_lacks else None
         )

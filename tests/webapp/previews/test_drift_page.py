@@ -10,6 +10,7 @@ from builder.languages import Language
 from tests.support.catalogs import JA_GUIDE, LOCALE, TRANSLATED_SITE, catalog
 from tests.support.other_projects import INSTALL, in_folders
 from tests.support.repos import Repo
+from webapp.previews.loaded_projects import load_project
 from webapp.previews.projects import add_project
 from webapp.previews.submitting import submit
 
@@ -59,8 +60,21 @@ def test_each_language_is_counted_worst_first_and_rows_open_at_their_trouble(ket
     assert links("")[0] == f"path={JA}&pair=en#finding-drift-number-6"
     for query in ("?q=ＩNDEX", "?status=drifted&q=index"):
         assert drift(query).xpath("//li//*[@class='status']/text()") == ["In step", "In step"]
+    for address in (
+        "https://kettle.example/en/pour.html",
+        "https://git.example/blob/main/docs/en/pour.rst%23L1",
+    ):
+        assert links(f"?q={address}&language=ja") == ["path=docs/en/pour.rst&pair=ja"]
     assert links("?q=pouring&language=ja") == ["path=docs/en/pour.rst&pair=ja"]
     assert links(f"?q={INSTALL['ja'].partition(chr(10))[0]}") == [f"path={JA}&pair=en#stale"]
+
+
+def test_the_source_language_is_not_said_to_be_untranslated(kettle):
+    repo, project = kettle
+    repo.commit("refs/heads/develop", {"docs/ja/tea.rst": "お茶\n====\n"})
+    load_project(project.pk).mirror.fetch_branches()
+    load_project(project.pk).note_default_branch()
+    assert totals()[-1] == ["English", "The source language", "1"]
 
 
 def test_a_missing_page_starts_as_a_copy_of_its_source(kettle):
