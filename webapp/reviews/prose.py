@@ -1,22 +1,19 @@
 """What people write in a review: checked on the way in, and drawn from Markdown."""
 
 import re
-from collections.abc import Iterator
 from html import escape
 
 import nh3
 from markdown_it import MarkdownIt
-from markdown_it.token import Token
 
 from builder.core.errors import InputError
 from builder.core.messages import Message
+from webapp.reviews.markdown_links import plain_links
 
 LONGEST_TEXT = 65_536  # GitHub's own limit, so that whatever is written there fits here
 _LONGEST_LINKS = 4 * LONGEST_TEXT  # together: each use of a reference repeats its address and title
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
-# It ends at Chinese punctuation too, after which no space is typed.
-_BARE_ADDRESS = re.compile(r"(https?://[^\s<>\"\u3000-\u303f\uff00-\uff20]{0,2000}[\w/=#-])")
-_MARKDOWN = MarkdownIt("js-default", {"breaks": True, "maxNesting": 20})
+_MARKDOWN = MarkdownIt("js-default", {"breaks": True, "maxNesting": 20}).use(plain_links)
 _PERMISSIVE = MarkdownIt("js-default", {"html": True})
 
 
@@ -55,32 +52,10 @@ def has_live_markup(body: str) -> bool:
     return bool(definitions) or not kinds.isdisjoint(("html_block", "html_inline", "image"))
 
 
-def _link(address: str, words: str) -> str:
-    return f'<a href="{escape(address)}">{escape(words or address)}</a>'
-
-
-def _with_links(tokens: list[Token]) -> Iterator[Token]:
-    """A bare address is a link, as on GitHub. So is a picture, which would be a request to another site."""
-    is_linked = False
-    for each in tokens:
-        is_linked = each.type == "link_open" or (is_linked and each.type != "link_close")
-        if each.type == "image":
-            html = escape(each.content) if is_linked else _link(str(each.attrs["src"]), each.content)
-        elif each.type == "text" and not is_linked:
-            pieces = enumerate(_BARE_ADDRESS.split(each.content))
-            html = "".join(_link(piece, "") if at % 2 else escape(piece) for at, piece in pieces)
-        else:
-            yield each
-            continue
-        yield Token("html_inline", "", 0, content=html)
-
-
 def as_html(body: str) -> str:
     tokens = _MARKDOWN.parse(body)
     values = (value for block in tokens for each in block.children or () for value in each.attrs.values())
     if sum(len(str(value)) for value in values) > _LONGEST_LINKS:
         return f"<pre>{escape(body)}</pre>"
-    for block in tokens:
-        block.children = block.children and list(_with_links(block.children))
     html = _MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {})
     return nh3.clean(html, link_rel="nofollow noopener noreferrer")
