@@ -22,7 +22,7 @@ _NUMBERED_NAME = re.compile(r"(?<![\w.-])([A-Za-z]{2,20}+)-?(\d{1,4}+)(?![\w-]|\
 _INTERVAL = re.compile(r"([\[(（])([-\w. ]{1,20}+)[,，]([-\w. ]{1,20}+)([\])）])", re.ASCII)
 # Placeholders, and the East Asian words for decimal and hexadecimal.
 _NO_AMOUNT = re.compile(r"\{[^{}]{0,40}\}|%\d\$|\d{1,2} ?[進进진]")
-_DECADE = re.compile(r"\b(?:1[6-9]|20)(\d0)['’]?s\b")
+_DECADE = re.compile(r"\b(1[6-9]|20)(\d0)['’]?s\b")
 _VERSION = re.compile(r"(?<![\d.,])[1-9]\d?\.[1-9]0?(?![\d%]|[.,]\d)")
 _ENDINGS = {
     "stop": ".。．।۔։።။។",
@@ -57,17 +57,26 @@ def _numbers(text: str, language: str) -> list[Number]:
     return numbers_in(text, language)
 
 
+def _without_decades(
+    each: Translation, lost: list[Number], added: list[Number]
+) -> tuple[list[Number], list[Number]]:
+    """The 1990s are “años 90” and “20 世纪 90 年代”."""
+    for number in list(lost):
+        if decade := _DECADE.match(each.source.text, number.start):
+            century, tens = int(decade[1]) + 1, int(decade[2])
+            if any(tens in own.values for own in added):
+                lost = [other for other in lost if other is not number]
+                added = [own for own in added if own.values.isdisjoint((century, tens))]
+    return lost, added
+
+
 def _differing_number(each: Translation, language: str) -> Problem | None:
     source_language = "zh" if has_han(each.source_prose) else "en"
     # A number may have moved into code or out of it, so each side's prose is sought in all of the other.
     stated, own = _numbers(each.source_prose, source_language), _numbers(each.prose, language)
     lost = unmatched(stated, _numbers(each.run.text, language))
     added = unmatched(own, _numbers(each.source.text, source_language))
-    decades = (_DECADE.match(each.source.text, number.start) for number in lost)
-    if any(
-        found and found[1] in each.prose for found in decades
-    ):  # the 1990s are “años 90” and “20 世纪 90 年代”
-        return None
+    lost, added = _without_decades(each, lost, added)
     if not (lost or added):
         for here, there, _ in other_units(Side(each.prose, own), Side(each.source_prose, stated)):
             said = differs(each.source.text[there.start : there.end], each.run.text[here.start : here.end])

@@ -84,6 +84,8 @@ FAULTS = [
     ("rst", "The range is [0, 1).", "范围是 [0, 1]。", "entry-number", WARNING),
     ("rst", "It has two inputs.", "它有三个输入。", "entry-number", HINT),
     ("rst", "It grew in the 1990s.", "它在 80 年代发展。", "entry-number", WARNING),
+    ("rst", "In the 1990s it had 15 users.", "它在 90 年代有 50 个用户。", "entry-number", WARNING),
+    ("rst", "It grew in the 1990s.", "它在 1890 年代发展。", "entry-number", WARNING),
     ("rst", "Use int32 here.", "这里使用 int64。", "entry-number", WARNING),
 ]
 
