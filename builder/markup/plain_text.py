@@ -26,11 +26,13 @@ _RST_BLOCKS = re.compile(
     r")",
     re.MULTILINE,
 )
-# Under a directive's first line. Only a caption and a table's header are shown.
+# Under a directive's first line. The values of a few are shown.
 _OPTIONS = re.compile(
     r"(\n[ \t]*+(?:\.\.[ \t]++[\w:+.-]{1,60}? ?::|[`~:]{3,}+\{).*+)((?>(?:\n[ \t]*+:[\w-]{1,40}:(?!\S).*+)+))"
 )
-_CAPTION = re.compile(r"\n[ \t]*+:(?:caption|header):(.*)")
+_SHOWN_OPTION = re.compile(
+    r"\n[ \t]*+:(?:caption|header|subtitle|default|value|type|annotation|platform):(.*)"
+)
 _RST_COMMENT_BODY = re.compile(
     r"\n\.\.(?:[ \t]++(?![_|\[]|[\w:+.-]{1,60}? ?::)\S.*|[ \t]*+\n[ \t].*)(?>(?:\n++[ \t].*)*)"
 )
@@ -75,7 +77,7 @@ def _kept(match: re.Match[str]) -> str:
 
 
 def _without_options(directive: re.Match[str]) -> str:
-    return "\n".join([directive[1], *_CAPTION.findall(directive[2])])
+    return "\n".join([directive[1], *_SHOWN_OPTION.findall(directive[2])])
 
 
 def substitutions_in(rst: str) -> dict[str, str]:
@@ -83,7 +85,7 @@ def substitutions_in(rst: str) -> dict[str, str]:
 
 
 def _markdown_prose(text: str) -> str:
-    text = _MARKDOWN_BLOCKS.sub("\n", text)
+    text = _MARKDOWN_BLOCKS.sub("\n", _OPTIONS.sub(_without_options, text))
     return html.unescape(_MARKDOWN_INLINE.sub(_kept, text))
 
 
@@ -105,9 +107,9 @@ def _markdown_parts(text: str) -> Iterator[str]:
 
 def plain_text(text: str, is_rst: bool, substitutions: Mapping[str, str] | None = None) -> str:
     """On one line. Code is kept, and comments, addresses and markup are left out."""
-    text = _OPTIONS.sub(_without_options, _LAST_NAME_ONLY.sub("", f"\n{text}"))
+    text = _LAST_NAME_ONLY.sub("", f"\n{text}")
     if is_rst:
-        text = _RST_BLOCKS.sub("\n", _RST_COMMENT_BODY.sub("", text))
+        text = _RST_BLOCKS.sub("\n", _RST_COMMENT_BODY.sub("", _OPTIONS.sub(_without_options, text)))
         if substitutions:
             text = _SUBSTITUTION.sub(
                 lambda found: substitutions.get(found[1], found[0]), text, _MOST_SUBSTITUTED

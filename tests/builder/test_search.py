@@ -141,6 +141,7 @@ def test_a_name_is_found_as_a_chinese_keyboard_types_it(tmp_path, site, query):
         (".. A comment\n\n   goes on.\n\nText.", True, "Text."),
         (".. role:: hidden\n\n.. contents:: All\n   :depth: 2\n   :local:\n\nText.", True, "All Text."),
         ("```{toctree}\n:numbered:\n:caption: Start\n```", False, "Start"),
+        (".. confval:: wait\n   :default: a minute\n   :no-index:", True, "wait a minute"),
         ("..\n\n   A quote.", True, "A quote."),
         ("See [1][the guide](a.md).", False, "See [1]the guide."),
         ("See [it][label] in rows[0][1].", False, "See it in rows[0][1]."),
