@@ -16,12 +16,14 @@ def _only_takes_commits_away(preview: Preview, mirror: Mirror, earlier: str, bas
 def pages_with_another_base(preview: Preview, plan: Plan) -> set[str]:
     """Those whose earlier version has changed since the preview's current revision was planned."""
     last, base, site, mirror = preview.current, plan.revision.base, plan.sides.site, plan.sides.loaded.mirror
-    if last is None or last.base == base or last.code_change:
+    if last is None or last.base == base:
         return set()
     pages = {
         *last.pages.values_list("path", "base_path"),
         *((each.path, each.base_path) for each in plan.pages),
     }
+    if last.code_change:  # its commits are another repository's
+        return {path for path, _ in pages} if last.head == plan.revision.head else set()
     if not mirror.find_commit(last.base):  # the cache was lost, and so any page may differ
         return {path for path, _ in pages}
     if _only_takes_commits_away(preview, mirror, last.base, base):
