@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import re
 from typing import Any
 from urllib.parse import quote
@@ -12,6 +13,7 @@ from sphinx.application import Sphinx
 from sphinx.util.nodes import extract_messages
 
 _MSGID = "galley_msgid"
+_MYST_WARNINGS = logging.getLogger("sphinx.myst_parser.warnings_")
 _TRANSLATED_AT = re.compile(r":(\d+):<translated>")
 BEFORE_TRANSLATION = 19  # the priority of a transform that runs just before Sphinx's `Locale`
 
@@ -41,7 +43,18 @@ def keep_markdown_lines(app: Sphinx) -> None:
     class Parser(parsers["markdown"]):  # type: ignore[misc,valid-type]
         def parse(self, text: str, document: nodes.document) -> None:
             place = _TRANSLATED_AT.search(str(document.get("source")))
-            super().parse("\n" * (int(place[1]) - 1) + text if place else text, document)
+
+            def at_the_passage(record: logging.LogRecord) -> bool:
+                location = getattr(record, "location", None)
+                if place and isinstance(location, tuple):
+                    record.location = location[0], int(place[1])
+                return True
+
+            _MYST_WARNINGS.addFilter(at_the_passage)
+            try:
+                super().parse(text, document)
+            finally:
+                _MYST_WARNINGS.removeFilter(at_the_passage)
 
     parsers["markdown"] = Parser
 

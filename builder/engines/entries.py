@@ -20,9 +20,10 @@ from builder.site.translations import find_translations, reading_of
 
 _LONGEST_PARSED = 2000  # characters of a table's cell
 _WORD = re.compile(r"\w+")
+_UNSEEN = re.compile(r"[\s`*\\]")
 _TITLES = (
-    "(.//p[@class='caption'] | .//li[contains(@class, 'toctree-l')]/a | .//label | .//summary"
-    " | .//div[contains(@class, 'sd-card-title')])[not(descendant-or-self::*[@data-msgid])]"
+    "(.//p[@class='caption' or @class='rubric'] | .//li[contains(@class, 'toctree-l')]/a | .//label"
+    " | .//summary | .//div[contains(@class, 'sd-card-title')])[not(descendant-or-self::*[@data-msgid])]"
 )
 _MSGID_ATTRIBUTE = re.compile(rb' data-msgid="([\w%.~/-]*)"')
 _MARKS_IN_A_THEME = (
@@ -37,10 +38,12 @@ def _note_titles(body: lxml.html.HtmlElement, shown: Mapping[str, str]) -> None:
     `shown` has the text of each passage by its msgid.
     """
     placed = {unquote(each.get("data-msgid", "")) for each in body.iterfind(".//*[@data-msgid]")}
-    msgids = {tuple(_WORD.findall(text)): msgid for msgid, text in shown.items() if msgid not in placed}
+    msgids = defaultdict(list)
+    for msgid in shown.keys() - placed:
+        msgids[_UNSEEN.sub("", shown[msgid])].append(msgid)
     for title in body.xpath(_TITLES) if msgids else ():
-        if msgid := msgids.get(tuple(_WORD.findall(title.text_content()))):
-            title.set("data-msgid", quote(msgid, errors="replace"))
+        if len(found := msgids.get(_UNSEEN.sub("", title.text_content()), [])) == 1:
+            title.set("data-msgid", quote(found[0], errors="replace"))
 
 
 def _marked(

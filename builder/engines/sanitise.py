@@ -20,8 +20,8 @@ _CONTROL_PICTURES = 0x2400
 
 _TAGS = """
     a abbr aside b bdi blockquote br caption center cite code col colgroup dd del details dfn div dl dt
-    em figcaption figure font h1 h2 h3 h4 h5 h6 hr i img ins kbd li mark nav ol p pre q rp rt ruby s samp
-    section small span strike strong sub summary sup table tbody td tfoot th thead tr tt u ul var wbr
+    em figcaption figure font h1 h2 h3 h4 h5 h6 hr i img ins kbd label li mark nav ol p pre q rp rt ruby s
+    samp section small span strike strong sub summary sup table tbody td tfoot th thead tr tt u ul var wbr
 """
 SOURCE_MAP = ("data-line", "data-source-path", "data-source-line", "data-msgid", "data-entry")
 _CELL = {"colspan", "rowspan", "valign", "width", "scope"}

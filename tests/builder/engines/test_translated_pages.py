@@ -114,7 +114,8 @@ QUOTED = {
     'myst_enable_extensions = ["colon_fence"]\n',
     "docs/index.rst": "Home\n====\n\n.. toctree::\n   :caption: Contents\n\n   nest\n   log\n   parts\n",
     "docs/nest.rst": "Nest\n====\n\n.. toctree::\n\n   Last leaf <leaf>\n",
-    "docs/leaf.md": "# Leaf\n\nSee [](#lid).\n\n:::{card} A card\nPress {kbd}`On`.\n:::\n",
+    "docs/leaf.md": "# Leaf\n\nSee [](#lid).\n\n:::{card} A card\nPress {kbd}`On`.\n:::\n"
+    "::::{tab-set}\n:::{tab-item} C\nOne.\n:::\n:::{tab-item} C++\nTwo.\n:::\n::::\n",
     "docs/log.rst": ".. include:: ../CHANGES.rst\n",
     "CHANGES.rst": "Change log\n==========\n\nSee :ref:`recipe`.\n\nWipe the :term:`spout` dry.\n\n"
     ".. image:: a.svg\n",
@@ -164,6 +165,7 @@ def test_the_titles_of_toctrees_and_cards_are_passages(checker, quoted):
     assert passages("index")["Contents"].get("data-line") == str(line_of(catalog("ja", QUOTED_JA), "目次"))
     assert "untranslated" in passages("nest")["Last leaf"].classes
     assert "untranslated" in passages("leaf")["A card"].classes
+    assert [passages("leaf")[each].text_content().strip() for each in ("C", "C++")] == ["C", "C++"]
 
 
 def test_what_myst_says_of_a_translation_is_on_its_entry(checker, quoted):

@@ -137,8 +137,11 @@ document.addEventListener("galley:edit", ({ detail: update }) => {
 });
 
 for (const pane of [preview.own, preview.other]) {
-  pane.scroller.addEventListener("click", ({ target }) => {
-    if (document.body.dataset.translating !== "passages" || target.closest("a[href]") || !getSelection().isCollapsed) return;
+  pane.scroller.addEventListener("click", (event) => {
+    const { target } = event;
+    if (document.body.dataset.translating !== "passages" || !getSelection().isCollapsed) return;
+    if (target.closest("a[data-msgid]")) event.preventDefault(); // a toctree's title is a link as a whole
+    else if (target.closest("a[href]")) return;
     const inOwn = pane === preview.own ? target : preview.sync.partnerOf(target);
     const block = inOwn?.closest("[data-msgid]") ?? (pane === preview.other && inOwn?.querySelector("[data-msgid]"));
     if (block) document.body.dataset.pane = "source";
