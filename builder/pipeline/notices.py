@@ -10,6 +10,7 @@ from builder.core.notices import Notice
 from builder.core.text import FORMATS, format_of, intended_format
 from builder.pipeline.catalog_changes import why_no_page
 from builder.pipeline.unrun import unrun_notices
+from builder.site.conf_settings import files_around_pages
 from builder.site.dependants import pages_including, pages_showing
 from builder.site.layout import Layout
 from builder.site.site import Site
@@ -46,6 +47,8 @@ def _reason(site: Site, path: str) -> str | None:
         return "catalog" if path.startswith(root) or ("LC_MESSAGES/" in path and "doc" in path) else None
     if posixpath.basename(path) == "conf.py" and (inside or path.startswith(root)):
         return "configuration"
+    if path in site.kept(files_around_pages, lambda: files_around_pages(site)):
+        return "configuration"
     if not site.layout.has_pages:
         return "no-documentation" if format_of(path) or _is_other_markup(path) else None
     if inside:
@@ -80,6 +83,12 @@ def _message(site: Site, reason: str, files: Message) -> Message:
         case "same-translations":
             return Message(
                 "No translation changes in {files}: only wrapping, order, comments or empty entries do.",
+                files=files,
+            )
+        case "configuration" if not site.profile.complete:
+            return Message(
+                "No page is listed for the change to {files}. conf.py is not run, though every page follows "
+                "its plain settings.",
                 files=files,
             )
         case "configuration":

@@ -74,6 +74,8 @@ def assignments(node: ast.AST) -> Iterator[tuple[str, list[str]]]:
         match each:
             case ast.Name(id=name) | ast.Attribute(attr=name):  # the second as in `app.config.rst_epilog`
                 yield name, _texts(value)
+            case ast.Tuple(elts=parts) | ast.List(elts=parts):
+                yield from ((part.id, [COMPUTED]) for part in parts if isinstance(part, ast.Name))
             case ast.Subscript(value=ast.Name(id=name), slice=key):
                 yield name, _texts(key)
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from builder.core.errors import InputError
 from builder.core.pages import PageInput
+from builder.markup.mentions import find_mentions
 from builder.profiles import Profile
 from builder.site.conf_py import COMPUTED, Conf, read_conf
 from builder.site.conf_values import ConfValues, conf_values
@@ -18,6 +19,7 @@ from builder.site.site import Site
 
 _CONF = "conf.py"
 _MYST = "myst_enable_extensions"
+_DEFINING = ("rst_prolog", "rst_epilog", "extlinks")  # of these, a known part is better than none
 _CONF_TEMPLATES = ("conf.py.in", "_toc.yml")  # CMake and Jupyter Book write the `conf.py`
 
 
@@ -30,7 +32,10 @@ class ConfFile:
     @cached_property
     def settings(self) -> dict[str, Any]:
         """Those that the built-in engine follows."""
-        found = plain_settings(self.values.known)
+        doubted = self.values.in_doubt.difference(_DEFINING)
+        found = plain_settings(
+            {name: each for name, each in self.values.known.items() if name not in doubted}
+        )
         if {"sphinx.ext.extlinks", COMPUTED}.isdisjoint(self.conf["extensions"]):
             found.pop("extlinks", None)
         return found | ({_MYST: self.conf[_MYST]} if self._names_its_myst_syntax else {})
@@ -101,3 +106,13 @@ def page_settings(page: PageInput, profile: Profile, ask: Ask) -> dict[str, Any]
     """`site_settings`, in a confined child."""
     has_conf = page.has_repository and not profile.complete
     return _with_profiles(ask(conf_settings, page.language) if has_conf else {}, profile)
+
+
+def files_around_pages(site: Site) -> set[str]:
+    """Those that a prolog or epilog includes."""
+    return {
+        site.layout.resolve(f"{site.layout.folder(language)}index.rst", target)
+        for language in site.layout.written_codes
+        for name in ("rst_prolog", "rst_epilog")
+        for target in find_mentions(site_settings(site, language).get(name, ""), markdown=False).includes
+    }

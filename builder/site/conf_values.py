@@ -1,6 +1,7 @@
 """The values of a `conf.py` that can be worked out without running it."""
 
 import ast
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -29,13 +30,21 @@ class ConfValues:
         return {name: value for name, value in self.known.items() if isinstance(value, str)}
 
 
+def _changed_by(statement: ast.stmt) -> Iterator[str]:
+    for node in ast.walk(statement):
+        yield from (name for name, _ in assignments(node))
+        if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):  # by `for`, `with` or `del`
+            yield node.id
+
+
 class _Reader:
     def __init__(self) -> None:
         self.values = ConfValues()
         self._copied = 0
 
     def _named(self, name: str) -> Any:
-        if name not in self.values.known or self._copied > _MOST_CHARACTERS_COPIED:
+        is_sure = name in self.values.known and name not in self.values.in_doubt
+        if not is_sure or self._copied > _MOST_CHARACTERS_COPIED:
             raise _NotPlain
         self._copied += len(repr(self.values.known[name]))
         return self.values.known[name]
@@ -65,8 +74,10 @@ class _Reader:
                     return "".join(both)
             case ast.Call(func=ast.Name(id="dedent") | ast.Attribute(attr="dedent"), args=[text]):
                 return dedent(self._text(text))
-            case ast.Call(func=ast.Attribute(attr="get" | "getenv"), args=[_, default]):
-                return self._value(default)  # as in `os.environ.get("LANGUAGE", "ja")`
+            case ast.Call(func=ast.Attribute() | ast.Name() as called, args=[_, default]) if ast.unparse(
+                called
+            ).endswith(("environ.get", "getenv")):
+                return self._value(default)
         raise _NotPlain
 
     def _assign(self, targets: list[ast.expr], value: ast.expr) -> None:
@@ -95,7 +106,7 @@ class _Reader:
         try:
             self._run(statement)
         except _NotPlain:
-            self.values.in_doubt.update(name for node in ast.walk(statement) for name, _ in assignments(node))
+            self.values.in_doubt.update(_changed_by(statement))
 
 
 @lru_cache(maxsize=32)

@@ -17,9 +17,10 @@ from builder.core.messages import Message
 from builder.core.pages import PageInput
 from builder.core.text import Expansion, Format, Source
 from builder.engines.builtin.job_files import JobFiles
+from builder.engines.builtin.page_build import PageBuild
 from builder.engines.builtin.protocol import JOB, OUTCOME, Outcome, PageJob, Setup, Work
 from builder.engines.builtin.shortcuts import forget_nodes
-from builder.engines.builtin.sphinx_app import PageBuild, WarmSphinx
+from builder.engines.builtin.sphinx_app import WarmSphinx
 from builder.engines.sanitise import sanitise_page
 from builder.markup.notebook import as_markdown
 from builder.profiles import Profile

@@ -9,6 +9,7 @@ from sphinx.highlighting import PygmentsBridge
 from builder.core.catalogs import load_catalogs
 from builder.core.plugins import load_plugins
 from builder.engines.builtin.child import Linter, PageBuilder
+from builder.engines.builtin.page_build import let_pages_steer
 from builder.engines.builtin.protocol import SETUP
 from builder.engines.builtin.questions import RENDERING_QUESTIONS
 from builder.engines.builtin.shortcuts import take_shortcuts
@@ -61,6 +62,7 @@ def main(linter: Linter | None = None) -> None:
         setup = SETUP.validate_json(sent)
         with tempfile.TemporaryDirectory(prefix="galley-sphinx-") as folder:
             page_builder = PageBuilder(setup, WarmSphinx(setup.profile, Path(folder)), linter)
+            let_pages_steer(page_builder.sphinx.app)
             _warm_up(page_builder, Path(folder))
         return page_builder.serve
 

@@ -18,8 +18,6 @@ from sphinx.transforms import FilterSystemMessages, SphinxTransform
 
 from builder.markup.placeholders import PLACEHOLDER_CLASS, UNKNOWN_ROLE_CLASS, shown_source
 
-# The names that Sphinx gives these settings' text, as if it were a file.
-AROUND_EVERY_PAGE = {"<rst_prologue>": "rst_prolog", "<rst_epilogue>": "rst_epilog"}
 _REPLACED = "replaced_source"
 _WARNING, _ERROR = 2, 3  # docutils's levels
 _DIAGRAMS = ("graphviz", "inheritance_diagram")  # drawn by a program that a preview does not run
@@ -128,7 +126,7 @@ class _Placeholders(SphinxTransform):
         for node in list(self.document.findall(nodes.Element)):
             if _REPLACED not in node and not isinstance(node, nodes.system_message):
                 continue
-            if node.get("source") in AROUND_EVERY_PAGE:
+            if self.env.galley_build.is_from_conf(node.get("source")):  # type: ignore[attr-defined]
                 continue
             if (text := _replaced_source(node)) and not isinstance(node.parent, nodes.TextElement):
                 # With no raw source, Sphinx does not highlight it.

@@ -12,6 +12,7 @@ from builder.lint.page import Page
 from builder.lint.rule import Problem, rule
 from builder.lint.settings import Scope
 from builder.markup.document import Span
+from builder.site.plain_settings import PLAIN_MYST_SYNTAX
 
 _SETTINGS_KEY = re.compile(r"""^["']?(myst|substitutions)["']? *:""", re.MULTILINE)
 _CUT_OFF = Message(
@@ -33,13 +34,16 @@ def deep_nesting(page: Page) -> Iterator[Problem]:
             yield Problem(span, _CUT_OFF if kind == "cut-off" else None)
 
 
-def _ignored_settings(front_matter: str) -> list[str]:
+def _ignored_settings(front_matter: str, follows_syntax: bool) -> list[str]:
     try:
         keys = read_topmatter(front_matter) or {}
     except TopmatterReadError:
         return []  # Sphinx says so
     settings = keys["myst"] if isinstance(keys.get("myst"), dict) else {}
     names = [*map(str, settings), *keys.keys() & {"substitutions"}]
+    syntax = settings.get("enable_extensions")
+    if follows_syntax and isinstance(syntax, list) and all(each in PLAIN_MYST_SYNTAX for each in syntax):
+        names.remove("enable_extensions")
     return [name for name in names if name != "html_meta"]  # which changes nothing that a reader sees
 
 
@@ -50,7 +54,7 @@ def ignored_front_matter(page: Page) -> Iterator[Problem]:
     """
     for block in page.document.blocks[:1]:
         key = _SETTINGS_KEY.search(page.text, 0, block.end) if block.name == "front_matter" else None
-        names = _ignored_settings(page.text[: block.end]) if key else []
+        names = _ignored_settings(page.text[: block.end], not page.profile.complete) if key else []
         if key and "substitutions" in names:
             said = Message(
                 "The preview does not expand these substitutions, because they are templates that could "

@@ -7,7 +7,7 @@ import lxml.html
 import pytest
 
 from builder.engines.project.checkouts import check_out
-from builder.pipeline import Pipeline
+from builder.pipeline import Pipeline, change_notices
 from builder.site.conf_values import conf_values
 from builder.sources.changes import overlay_changes
 from tests.support.catalogs import catalog
@@ -32,6 +32,9 @@ TABLE = ".. table:: Cones\n\n   = =\n   a b\n   = =\n"
 SENTENCE = "|project| |release| is :hot:`hot`, says :issue:`7` and :numref:`cones`."
 SITE = {
     "docs/conf.py": CONF,
+    "docs/icons.txt": ".. |fire| replace:: :icon:`fire`\n\n.. kiln-defaults::\n",
+    "docs/fourth.md": "---\norphan: true\nmyst:\n  enable_extensions: [deflist]\n---\n"
+    "# Fourth\n\nCone\n: Heat (c).\n",
     "docs/links.txt": ".. _glazes: https://glaze.example/\n",
     "docs/index.rst": f"Kiln\n====\n\n{SENTENCE}\n\nCall `kiln.fire`. See :wiki:`Clay`, glazes_ and the"
     " `Home page`_.\n\n.. todo:: Buy clay.\n\n.. toctree::\n\n   first\n   second\n   third\n",
@@ -66,7 +69,7 @@ def test_pages_read_as_sphinx_build_makes_them(checker, site, language, tmp_path
     check_out(site.snapshot, tmp_path)
     options = ["-qW", "-D", f"language={language}", "-D", "html_permalinks=0"]
     subprocess.run([sys.executable, "-m", "sphinx", *options, "docs", "out"], cwd=tmp_path, check=True)
-    for docname in ("index", "first", "second", "third"):
+    for docname in ("index", "first", "second", "third", "fourth"):
         [own] = lxml.html.parse(tmp_path / f"out/{docname}.html").xpath("//*[@role='main']")
         rendered = checker.render(site, checker.page_of(site, language, docname))
         assert reading(parsed(rendered.html)) == reading(own)
@@ -81,6 +84,22 @@ def test_lint_knows_their_names_and_keeps_the_pages_lines(checker, site):
     outcome = checker.check(slipped, "docs/first.rst")
     assert [(each.line, each.severity.value) for each in outcome.findings] == [(4, "error")] * 2
     assert parsed(outcome.html).find(".//p").get("data-line") == "4"
+
+
+@pytest.mark.parametrize("path", ["docs/conf.py", "docs/links.txt"])
+def test_a_change_to_the_settings_says_that_it_lists_no_page(site, path):
+    head = site.overlaid(encoded({path: SITE[path] + "\n"}))
+    changes = overlay_changes(site.snapshot.files, {path: head.snapshot.files[path]}, {})
+    [notice] = change_notices(head, site, changes, [])
+    assert notice.code == "configuration" and "follows its plain settings" in notice.message.en
+
+
+def test_a_warning_in_an_included_file_names_it_as_the_author_does(checker, site):
+    head = site.overlaid(
+        encoded({"docs/first.rst": ".. include:: part.txt\n", "docs/part.txt": "An *end.\n"})
+    )
+    [warning] = checker.check(head, "docs/first.rst").warnings
+    assert warning.text.startswith("docs/part.txt:1: ")
 
 
 def test_one_sites_settings_do_not_reach_the_next(checker, site):
@@ -105,6 +124,9 @@ def test_a_new_table_affects_the_pages_whose_numbers_move(checker, site):
     [
         "extensions = ['icons']\nrst_prolog = '.. |fire| icon:: fire\\n\\n.. kiln-defaults::\\n'",
         "rst_epilog = '.. include:: /made-by-the-build.txt'",
+        "extensions = ['icons']\nrst_epilog = '.. include:: /icons.txt'",
+        "default_role = 'any'\nif strict:\n    default_role = 'code'",
+        "default_role = 'any'\ndel default_role",
         "default_role = 'autolink'",
         "numfig = True\nnumfig_format = {'table': 'Chart'}",
         "extensions = ['sphinx.ext.extlinks']\nextlinks = {'issue': 'https://kiln.example/'}",
@@ -112,7 +134,9 @@ def test_a_new_table_affects_the_pages_whose_numbers_move(checker, site):
     ],
 )
 def test_what_the_engine_cannot_follow_leaves_a_page_alone(checker, site, conf):
-    page = site.overlaid(encoded({"docs/conf.py": conf, "docs/second.rst": f"`Second`\n========\n\n{TABLE}"}))
+    page = site.overlaid(
+        encoded({"docs/conf.py": conf, "docs/second.rst": f"`No name`\n=========\n\n{TABLE}"})
+    )
     outcome = checker.check(page, "docs/second.rst")
     assert not outcome.failure and not outcome.findings and "<pre" not in outcome.html
 
@@ -126,6 +150,9 @@ def test_what_the_engine_cannot_follow_leaves_a_page_alone(checker, site, conf):
         ("a = 'x'\nif b:\n    a = 'y'", "x", True),
         ("a = 'x'\na += f()", "x", True),
         ("a = {'b': 1}\na['c'] = 2", {"b": 1}, True),
+        ("a = config.get('metadata', 'version')", None, True),
+        ("b = '0'\ntry:\n    from kiln import b\nexcept E:\n    pass\na = b", None, True),
+        ("a = 'x'\na, b = 1, 2", "x", True),
         ("a = 'x'\na = f()", None, True),
         ("a = f'{1:999999999}'", None, True),
         ("a = 'x'\n" + "a = a + a\n" * 60, None, True),
