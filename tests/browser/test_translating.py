@@ -6,13 +6,14 @@ import subprocess
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.catalogs import FILL, GUIDE_JA, JA_GUIDE, LOCALE, TRANSLATED_SITE, catalog
+from tests.support.catalogs import FILL, GUIDE_JA, JA_GUIDE, JA_INDEX, LOCALE, TRANSLATED_SITE, catalog
 from tests.support.drafts import DraftClient, applied
 from tests.support.editor import Editor
 from tests.support.other_projects import add_project
 
 AS_SAVED = "\ufeff" + TRANSLATED_SITE[JA_GUIDE].replace("\n", "\r\n")
-FILES = TRANSLATED_SITE | {JA_GUIDE: AS_SAVED}
+INDEX = TRANSLATED_SITE["docs/index.rst"].replace("   faq\n", "   Common doubts <faq>\n")
+FILES = TRANSLATED_SITE | {JA_GUIDE: AS_SAVED, "docs/index.rst": INDEX}
 
 
 @pytest.fixture(scope="module")
@@ -64,6 +65,16 @@ def test_passages_are_translated_on_the_page_and_the_patch_holds_only_their_entr
     typed = {"Switch it on.": '"電源"を入れます。', "Descale it monthly.": "月に一度洗います。"}
     expected = "\ufeff" + catalog("ja", GUIDE_JA | typed).replace("\n", "\r\n")
     assert applied(tmp_path, {JA_GUIDE: AS_SAVED}, draft.patch()) == {JA_GUIDE: expected.encode()}
+
+
+def test_a_toctrees_caption_and_title_are_chosen_by_a_click(tab, server, project):
+    editor = Editor(tab, DraftClient(server, project=project, path=JA_INDEX, docname="index").url)
+    for shown, msgid in (("目次", "Contents"), ("Common doubts", "Common doubts")):
+        editor.preview.get_by_text(shown).click()
+        expect(tab.locator("[data-passage-source]")).to_have_text(msgid)
+    tab.get_by_label("Translation", exact=True).fill("よくある質問")
+    expect(editor.preview.get_by_role("link", name="よくある質問")).to_be_visible()
+    assert len(tab.context.pages) == 1
 
 
 def test_a_script_translates_a_page_that_has_no_catalog_yet(server, project, tmp_path):
