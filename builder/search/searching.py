@@ -73,6 +73,13 @@ def _candidates(
         yield from ((key, "", "") for key in index.holding(phrases, unfinished=True))
 
 
+def _with_member(patterns: list[re.Pattern[str]], member: str) -> list[re.Pattern[str]]:
+    """A class's page may lack a member's full name, and has `add_(` as well as `add(`."""
+    if member.endswith("_"):
+        patterns = [re.compile(rf"(?<!\w){re.escape(folded(member))}(?=\()"), *patterns]
+    return [*patterns, phrase_pattern(words)] if (words := words_of(member)) else patterns
+
+
 def _hits(
     index: TextIndex, query: str, docnames: Mapping[str, list[str]], titles: Mapping[str, str]
 ) -> list[Hit]:
@@ -85,13 +92,7 @@ def _hits(
     for key, name, anchor in _candidates(index, query, titles_by_key):
         for docname in docnames.get(key, ()):
             if docname not in hits:
-                last = name.rpartition(".")[2]
-                member = [phrase_pattern(words)] if (words := words_of(last)) else []
-                # The page of a class has `add_(` as well as `add(`.
-                called = (
-                    [re.compile(rf"(?<!\w){re.escape(folded(last))}(?=\()")] if last.endswith("_") else []
-                )
-                before, *rest = _excerpt(index.body(key), called + patterns + member)
+                before, *rest = _excerpt(index.body(key), _with_member(patterns, name.rpartition(".")[2]))
                 excerpt = ("" if name else before, rest[0], rest[1])  # what precedes an API is another's
                 hits[docname] = Hit(docname, name or titles[docname], anchor, excerpt)
             if len(hits) == _MOST_HITS:

@@ -77,9 +77,8 @@ def _names(source: Source) -> dict[str, str]:
         taken: set[str] = set()
         for title, member, _rule in _MEMBER_TITLE.findall(after_class):
             anchor = make_id(title)
-            if (
-                anchor in taken
-            ):  # by `add` for `add_`. Only a build has its number, so the browser looks for it
+            # As by `add` for `add_`. Only a build knows its own id, so the browser looks for its text.
+            if anchor in taken:
                 anchor += ":~:text=" + quote(title, safe="").replace("-", "%2D")
             taken.add(anchor)
             names.setdefault(f"{objects[0].name}.{member}", anchor)
