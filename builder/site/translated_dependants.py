@@ -46,15 +46,15 @@ def pages_quoting(site: Site, docname: str, msgids: set[str]) -> Iterator[str]:
     path = site.layout.path(docname, source) or ""
     if not (scans := scans_of(site, path)):
         return iter(())
-    terms = {term for scan in scans for term in scan.mentions.terms} & set(map(term_key, msgids))
-    others = pages_asking(site, source, terms) if terms else set()
+    terms = {term for scan in scans for term in scan.mentions.terms}
+    others = pages_asking(site, source, terms.intersection(map(term_key, msgids))) if terms else set()
     titles = {*_captions(site, path), *(title for scan in scans for title in _titles(scan))}
     # Of a Markdown heading on several lines, the scan has the last.
     if any(msgid.rpartition("\n")[2] in titles for msgid in msgids):
         labels = {label.name for scan in scans for label in scan.labels}
-        names = {name for scan in scans for name in (*scan.mentions.names, *scan.mentions.sections)}
+        names = {name for scan in scans for name in scan.mentions.names} - terms
         others |= pages_linking(site, source, labels, {path})
-        others |= pages_asking(site, source, {*map(name_key, labels), *names, fragment_key(path)})
+        others |= pages_asking(site, source, {*map(name_key, (*labels, *msgids)), *names, fragment_key(path)})
         others |= pages_listing(site, source, [TocChange(1, docname)])
     return _docnames(site, others)
 

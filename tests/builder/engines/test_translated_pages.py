@@ -8,6 +8,7 @@ import pytest
 
 from builder.engines.project.checkouts import check_out
 from builder.pipeline import Pipeline, changed_pages
+from builder.site.translated_dependants import pages_quoting
 from builder.sources.changes import Change, ChangeKind, overlay_changes
 from tests.support.catalogs import FILL, GUIDE_JA, JA_GUIDE, JA_INDEX, TRANSLATED_SITE, catalog, line_of
 from tests.support.project_engine import project_engine
@@ -148,6 +149,12 @@ def test_whatever_shows_a_retranslated_passage_is_listed(checker, quoted, msgid,
     site, changes = changed(quoted, {ALL_JA: catalog("ja", QUOTED_JA | {msgid: "新しい訳"})})
     listed = [*changed_pages(site, quoted, changes), *checker.affected_pages(site, quoted, changes)]
     assert {each.docname for each in listed} == docnames
+
+
+def test_a_glossarys_heading_does_not_concern_the_pages_that_use_its_terms(quoted):
+    assert set(pages_quoting(quoted, "parts", {"spout"})) == {"log"}
+    site = quoted.overlaid(encoded({"docs/use.rst": "Use\n===\n\nSee :term:`spout`.\n"}))
+    assert "use" not in set(pages_quoting(site, "parts", {"Parts"}))
 
 
 def test_a_languages_own_picture_affects_its_page(checker, quoted):
