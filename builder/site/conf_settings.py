@@ -38,7 +38,9 @@ class ConfFile:
         )
         if {"sphinx.ext.extlinks", COMPUTED}.isdisjoint(self.conf["extensions"]):
             found.pop("extlinks", None)
-        return found | ({_MYST: self.conf[_MYST]} if self._names_its_myst_syntax else {})
+        return found | (
+            {_MYST: list(filter(str.isascii, self.conf[_MYST]))} if self._names_its_myst_syntax else {}
+        )
 
     @property
     def _names_its_myst_syntax(self) -> bool:

@@ -12,6 +12,7 @@ from builder.site.conf_py import assignments, parsed
 
 # Names that repeat each other could otherwise make a huge value of a small file.
 _MOST_CHARACTERS_COPIED = 1_000_000
+_READ_THE_ENVIRONMENT = ("os.environ.get", "os.getenv", "environ.get", "getenv")
 
 
 class _NotPlain(Exception):
@@ -74,9 +75,7 @@ class _Reader:
                     return "".join(both)
             case ast.Call(func=ast.Name(id="dedent") | ast.Attribute(attr="dedent"), args=[text]):
                 return dedent(self._text(text))
-            case ast.Call(func=ast.Attribute() | ast.Name() as called, args=[_, default]) if ast.unparse(
-                called
-            ).endswith(("environ.get", "getenv")):
+            case ast.Call(func=called, args=[_, default]) if ast.unparse(called) in _READ_THE_ENVIRONMENT:
                 return self._value(default)
         raise _NotPlain
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import cache
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, TypeAdapter, ValidationError
+from pydantic import Field, TypeAdapter
 
 from builder.markup.rst_names import PYTHON_ROLES, ROLES
 
@@ -47,6 +47,8 @@ def plain_settings(values: Mapping[str, Any]) -> dict[str, Any]:
     """Those among a file's values that are of the right kind."""
     found = {}
     for name in values.keys() & _KINDS.keys():
-        with suppress(ValidationError):
-            found[name] = _checker(name).validate_python(values[name])
+        with suppress(ValueError):
+            value = _checker(name).validate_python(values[name])
+            _checker(name).dump_json(value)  # half a surrogate pair could not be sent to a child
+            found[name] = value
     return dict(sorted(found.items()))

@@ -127,6 +127,7 @@ def test_a_new_table_affects_the_pages_whose_numbers_move(checker, site):
         "extensions = ['icons']\nrst_epilog = '.. include:: /icons.txt'",
         "default_role = 'any'\nif strict:\n    default_role = 'code'",
         "default_role = 'any'\ndel default_role",
+        "extensions = ['myst_parser']\nmyst_enable_extensions = ['\\ud800']\nrelease = '\\ud800'",
         "default_role = 'autolink'",
         "numfig = True\nnumfig_format = {'table': 'Chart'}",
         "extensions = ['sphinx.ext.extlinks']\nextlinks = {'issue': 'https://kiln.example/'}",
