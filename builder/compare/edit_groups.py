@@ -9,6 +9,7 @@ from builder.compare.edit_kinds import Edit, Kind, Sample, shortened
 _COMMON = 3  # pages that must have a kind of edit; an edit of a rarer kind makes its page an exception
 _SAMPLES = 3
 _UNIFORM = 10  # pages that have an edit equally often, from which one that has it more often stands out
+_NEAR = 8  # characters on each side that tell where an edit is; further off, another edit may lie
 _FOLLOWS_RENAMING = ("follows a renaming",)
 
 
@@ -72,7 +73,9 @@ def _having_too_many(by_page: Mapping[str, Sequence[Sample]]) -> list[str]:
 
 def _having_it_elsewhere(by_page: Mapping[str, Sequence[Sample]]) -> list[str]:
     """Or it may hit the middle of a sentence, where on every other page it changes one and the same line."""
-    places = {path: {(each.before, each.after) for each in own} for path, own in by_page.items()}
+    places = {
+        path: {(each.before[-_NEAR:], each.after[:_NEAR]) for each in own} for path, own in by_page.items()
+    }
     [(usual, pages)] = Counter(place for own in places.values() for place in own).most_common(1)
     is_uniform = pages >= _UNIFORM and len(by_page) - pages < _COMMON
     return [path for path, own in places.items() if is_uniform and usual not in own]

@@ -136,7 +136,7 @@ def test_findings_keep_their_room_and_their_bar_and_a_phone_can_close_a_card(ope
         server.http.post(address, json=thread, headers=bearer(server, "同事")).raise_for_status()
     preview["url"] += f"?path={path}&view=changes"
     tab = open_workspace(open_tab, server, preview, viewport={"width": 1280, "height": 800})
-    assert tab.locator(".findings-body").evaluate("list => list.parentElement.offsetHeight") > 200
+    assert tab.locator(".findings-body").evaluate("list => list.scrollHeight <= list.clientHeight")
     expect(tab.locator(".findings-body li").first).to_be_in_viewport(ratio=1)
     expect(tab.locator("[data-pages] [aria-current]")).to_be_in_viewport(ratio=0.9)
     tones = tab.locator(".finding-block[data-changed]").first.evaluate("""(block) => {
