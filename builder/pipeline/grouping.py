@@ -53,6 +53,12 @@ def _saved_as(source: Source) -> str:
     return " ".join(["BOM", *endings] if source.raw.startswith("\ufeff") else endings)
 
 
+def _text_edits(before: str, after: str, name: str) -> list[Edit] | None:
+    """None if there are too many."""
+    edits = list(islice(edits_of(before, after, name), _MOST_EDITS + 1))
+    return edits if len(edits) <= _MOST_EDITS else None
+
+
 def _edits(change: Change, before: Source | None, after: Source | None, name: str) -> list[Edit]:
     """Empty for a page that has to be read by itself."""
     if change.kind is ChangeKind.DELETED:
@@ -60,8 +66,7 @@ def _edits(change: Change, before: Source | None, after: Source | None, name: st
         return [Edit(Sample("", change.path, "", ""), (("deleted", folder),))]
     if before is None or after is None:
         return []
-    edits = list(islice(edits_of(before.text, after.text, name), _MOST_EDITS + 1))
-    if len(edits) > _MOST_EDITS:
+    if (edits := _text_edits(before.text, after.text, name)) is None:
         return []
     if (was := _saved_as(before)) != (now := _saved_as(after)):
         edits.append(Edit(Sample("", was, now, ""), (("saved as", was, now),)))
@@ -94,7 +99,6 @@ def group_api_changes(site: Site, base: Site, names: Mapping[str, str]) -> Group
 
     def edits(name: str) -> list[Edit]:
         before, after = (generated_text(each, name).rst for each in (base, site))
-        found = list(islice(edits_of(before, after, name), _MOST_EDITS + 1)) if before and after else []
-        return found if len(found) <= _MOST_EDITS else []
+        return (_text_edits(before, after, name) or []) if before and after else []
 
     return group_pages({path: edits(name) for path, name in names.items()})

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import PurePosixPath
@@ -69,6 +70,12 @@ def _with_translations(conf: str, candidates: list[str]) -> list[str]:
         return ["" if _is_language(part) else part for part in path.split("/")]
 
     return [conf, *(each for each in candidates if each != conf and pattern(each) == pattern(conf))]
+
+
+def folders_above(path: str) -> Iterator[str]:
+    """The nearest first. Each ends in a slash, or is empty."""
+    parts = path.split("/")[:-1]
+    return ("".join(f"{part}/" for part in parts[:depth]) for depth in range(len(parts), -1, -1))
 
 
 def conf_paths(given: str) -> list[str]:

@@ -1,6 +1,5 @@
 """The `conf.py` of one language's site, for the built-in engine, which reads it and does not run it."""
 
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,6 +9,7 @@ from builder.core.errors import InputError
 from builder.core.pages import PageInput
 from builder.markup.mentions import find_mentions
 from builder.profiles import Profile
+from builder.site.conf_files import folders_above
 from builder.site.conf_py import COMPUTED, Conf, read_conf
 from builder.site.conf_values import ConfValues, conf_values
 from builder.site.extensions import UNKNOWN, abilities
@@ -53,12 +53,6 @@ class ConfFile:
         ):
             return False
         return _MYST in self.conf.possible or UNKNOWN not in map(abilities, extensions)
-
-
-def folders_above(path: str) -> Iterator[str]:
-    """The nearest first. Each ends in a slash, or is empty."""
-    parts = path.split("/")[:-1]
-    return ("".join(f"{part}/" for part in parts[:depth]) for depth in range(len(parts), -1, -1))
 
 
 def _find(site: Site, folder: str) -> str | None:

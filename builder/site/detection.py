@@ -10,7 +10,7 @@ from functools import cached_property
 from builder.core.text import FORMATS, Source, format_of
 from builder.languages import ENGLISH, Language, guess_language, language_named
 from builder.profiles import LanguageSettings, Profile
-from builder.site.conf_files import own_conf_file
+from builder.site.conf_files import folders_above, own_conf_file
 from builder.site.conf_py import Conf, read_conf
 from builder.site.conf_values import conf_values
 from builder.site.locale_dirs import Catalogs, find_catalogs
@@ -118,9 +118,7 @@ class _Tree:
 
     def nearest_conf(self, folder: str) -> Conf:
         """The folder's own, or else that of the nearest folder above it."""
-        parts = folder.split("/")
-        above = (as_prefix(*parts[:depth]) for depth in range(len(parts), -1, -1))
-        found = next(filter(self.has_conf, above), None)
+        found = next(filter(self.has_conf, folders_above(folder)), None)
         return Conf() if found is None else read_conf(self._read([found + _CONF])[0])
 
     def home(self, folder: str, root: str | None = None) -> str | None:

@@ -10,8 +10,9 @@ from urllib.parse import unquote
 from builder.core.errors import InputError
 from builder.core.text import format_of
 from builder.markup.mentions import label_keys, name_key, word_keys
+from builder.site.conf_files import folders_above
 from builder.site.conf_py import COMPUTED
-from builder.site.conf_settings import conf_file, folders_above, site_settings
+from builder.site.conf_settings import conf_file, site_settings
 from builder.site.extensions import IMPORTING, INERT, UNKNOWN, Abilities, NameKind, abilities
 from builder.site.index import matches_patterns
 from builder.site.lookups import find_definers

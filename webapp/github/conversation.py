@@ -1,6 +1,7 @@
 """Bring a pull request's conversation tab and its review summaries from GitHub. Galley only shows them."""
 
 import re
+from collections.abc import Callable
 from datetime import datetime, timedelta
 from functools import cache
 from typing import Any
@@ -83,8 +84,7 @@ def _fields(remote: Json, time: str, verdict: str = "") -> dict[str, Any]:
     }
 
 
-def _reviews_that_open_threads(client: Client, pull: Pull) -> set[int | None]:
-    comments = client.every(f"{pull_path(pull)}/comments")
+def _reviews_that_open_threads(comments: list[Json]) -> set[int | None]:
     opening = (each for each in comments if not (each.get("in_reply_to_id") or marker_in(each["body"])))
     return {each.get("pull_request_review_id") for each in opening}
 
@@ -105,7 +105,9 @@ def _is_outsider(project: Project, login: str, github_id: int | None) -> bool:
         return False
 
 
-def _reviews(client: Client, pull: Pull) -> dict[int, dict[str, Any]]:
+def _reviews(
+    client: Client, pull: Pull, line_comments: Callable[[], list[Json]]
+) -> dict[int, dict[str, Any]]:
     found, in_doubt = {}, set()
     for each in read_reviews(client, pull):
         if each["state"] not in _VERDICTS or not each.get("submitted_at"):
@@ -118,7 +120,7 @@ def _reviews(client: Client, pull: Pull) -> dict[int, dict[str, Any]]:
             found[each["id"]] = dismissal
     # GitHub wraps each reply in a review that says nothing. One that comments on new lines is a real review.
     silent = {key for key, each in found.items() if each["verdict"] == Verdict.COMMENT and not each["body"]}
-    replies = silent and silent - _reviews_that_open_threads(client, pull)
+    replies = silent and silent - _reviews_that_open_threads(line_comments())
     known, is_outsider = set(pull.conversation.values_list("key", flat=True)), cache(_is_outsider)
     for key in in_doubt - replies:
         if f"review {key}" not in known:
@@ -127,27 +129,30 @@ def _reviews(client: Client, pull: Pull) -> dict[int, dict[str, Any]]:
     return {key: each for key, each in found.items() if key not in replies}
 
 
-def _on_other_files(client: Client, pull: Pull) -> list[Json]:
+def _on_other_files(pull: Pull, line_comments: Callable[[], list[Json]]) -> list[Json]:
     """Line comments that no page can hold, such as on a picture or on `conf.py`. Each names its file."""
     if pull.preview.project.code_of_id:
         return []
     return [
         each | {"body": f"{code(each['path'])}\n\n{text(each, 'body')}"}
-        for each in client.every(f"{pull_path(pull)}/comments")
+        for each in line_comments()
         if not (is_shown(pull.preview.current, each["path"]) or marker_in(each["body"]))
     ]
 
 
 def _on_github(project: Project, pull: Pull) -> dict[str, dict[str, Any]]:
     client, preview = bot(project), pull.preview
+    line_comments = cache(lambda: list(client.every(f"{pull_path(pull)}/comments")))
     found = {
         f"comment {each['id']}": _fields(each, "created_at")
         for each in client.every(f"/repos/{project.github_repo}/issues/{preview.pr}/comments")
         if not _is_galleys(each, preview)
     }
-    found |= {f"line {each['id']}": _fields(each, "created_at") for each in _on_other_files(client, pull)}
+    found |= {
+        f"line {each['id']}": _fields(each, "created_at") for each in _on_other_files(pull, line_comments)
+    }
     comments = {key: each for key, each in found.items() if each["body"]}
-    return comments | {f"review {key}": each for key, each in _reviews(client, pull).items()}
+    return comments | {f"review {key}": each for key, each in _reviews(client, pull, line_comments).items()}
 
 
 @outbox_task("read_conversation", IN_THE_BACKGROUND)

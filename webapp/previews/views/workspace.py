@@ -109,9 +109,8 @@ def _sheet(
     docname, line = request.GET.get("docname", ""), chosen_line(request)
     if typed := request.GET.get("path") or (settings.WORKING_TREE and page_in_hand(preview.project, pages)):
         same_path = [each for each in pages if each.path == typed]
-        same_path = same_path or [
-            each for each in pages if each.base_path == typed
-        ]  # a link from before its move
+        # A link may be from before the page was moved.
+        same_path = same_path or [each for each in pages if each.base_path == typed]
         page = next((each for each in same_path if each.docname == docname), next(iter(same_path), None))
     elif (page := first_to_show(pages)) is None:
         return {}
