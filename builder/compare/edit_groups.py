@@ -1,8 +1,9 @@
 """Group the pages of a large change by the kinds of edit that they have."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 from builder.compare.edit_kinds import Edit, Kind, Sample, shortened
 
@@ -11,6 +12,8 @@ _SAMPLES = 3
 _UNIFORM = 10  # pages that have an edit equally often, from which one that has it more often stands out
 _NEAR = 8  # characters on each side that tell where an edit is; further off, another edit may lie
 _FOLLOWS_RENAMING = ("follows a renaming",)
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -64,11 +67,16 @@ def _kinds(pages: Mapping[str, Sequence[Edit]]) -> dict[str, dict[Kind, Sample]]
     return kinds
 
 
+def _usual(per_page: Iterable[T], pages: int) -> T | None:
+    """What nearly all of many pages share."""
+    [(usual, sharing)] = Counter(per_page).most_common(1)
+    return usual if sharing >= _UNIFORM and pages - sharing < _COMMON else None
+
+
 def _having_too_many(by_page: Mapping[str, Sequence[Sample]]) -> list[str]:
     """A search and replace may hit one place too many."""
-    [(usual, pages)] = Counter(map(len, by_page.values())).most_common(1)
-    is_uniform = pages >= _UNIFORM and len(by_page) - pages < _COMMON
-    return [path for path, own in by_page.items() if is_uniform and len(own) > usual]
+    usual = _usual(map(len, by_page.values()), len(by_page))
+    return [path for path, own in by_page.items() if usual and len(own) > usual]
 
 
 def _having_it_elsewhere(by_page: Mapping[str, Sequence[Sample]]) -> list[str]:
@@ -76,9 +84,8 @@ def _having_it_elsewhere(by_page: Mapping[str, Sequence[Sample]]) -> list[str]:
     places = {
         path: {(each.before[-_NEAR:], each.after[:_NEAR]) for each in own} for path, own in by_page.items()
     }
-    [(usual, pages)] = Counter(place for own in places.values() for place in own).most_common(1)
-    is_uniform = pages >= _UNIFORM and len(by_page) - pages < _COMMON
-    return [path for path, own in places.items() if is_uniform and usual not in own]
+    usual = _usual((place for own in places.values() for place in own), len(by_page))
+    return [path for path, own in places.items() if usual and usual not in own]
 
 
 def _samples(samples: Sequence[Sample]) -> list[Sample]:
