@@ -1,4 +1,5 @@
 // MathJax as one file that loads nothing: TeX in, SVG out, with the safe extension on.
+import { MathJaxMhchemFontExtension } from "@mathjax/mathjax-mhchem-font-extension/mjs/svg.js";
 import { MathJaxTexFont } from "@mathjax/mathjax-tex-font/mjs/svg.js";
 import { browserAdaptor } from "@mathjax/src/js/adaptors/browserAdaptor.js";
 import { RegisterHTMLHandler } from "@mathjax/src/js/handlers/html.js";
@@ -14,17 +15,22 @@ import "@mathjax/src/js/input/tex/braket/BraketConfiguration.js";
 import "@mathjax/src/js/input/tex/cancel/CancelConfiguration.js";
 import "@mathjax/src/js/input/tex/color/ColorConfiguration.js";
 import "@mathjax/src/js/input/tex/enclose/EncloseConfiguration.js";
+import "@mathjax/src/js/input/tex/extpfeil/ExtpfeilConfiguration.js";
 import "@mathjax/src/js/input/tex/mathtools/MathtoolsConfiguration.js";
+import "@mathjax/src/js/input/tex/mhchem/MhchemConfiguration.js";
 import "@mathjax/src/js/input/tex/newcommand/NewcommandConfiguration.js";
 import "@mathjax/src/js/input/tex/noundefined/NoUndefinedConfiguration.js";
 import "@mathjax/src/js/input/tex/unicode/UnicodeConfiguration.js";
 import "@mathjax/src/js/input/tex/verb/VerbConfiguration.js";
 
 const PACKAGES =
-  "base ams amscd bbox boldsymbol braket cancel color enclose mathtools newcommand noundefined unicode verb";
+  "base ams amscd bbox boldsymbol braket cancel color enclose extpfeil mathtools mhchem newcommand noundefined " +
+  "unicode verb";
+const LOADING = /\\require\s*\{[^{}]*\}/g;
 const DELIMITERS = /^\s*\\[[(]([\s\S]*)\\[\])]\s*$/;
 
 SafeHandler(RegisterHTMLHandler(browserAdaptor()));
+MathJaxTexFont.addExtension(MathJaxMhchemFontExtension);
 const output = new SVG({ fontData: MathJaxTexFont, fontCache: "none", linebreaks: { inline: false } });
 const engine = mathjax.document(document, {
   InputJax: new TeX({ packages: PACKAGES.split(" ") }),
@@ -34,11 +40,12 @@ const engine = mathjax.document(document, {
 // A formula drawn before is copied, so that a page redrawn while typing does not flicker.
 const drawn = new Map();
 
-function draw(tex, display) {
-  const key = `${display} ${tex}`;
+function draw(tex, macros, display) {
+  const key = `${display} ${macros}${tex}`;
   if (!drawn.has(key)) {
     engine.inputJax[0].reset();
-    drawn.set(key, engine.convert(tex, { display }));
+    if (macros) engine.convert(macros);
+    drawn.set(key, engine.convert(tex.replace(LOADING, ""), { display }));
   }
   const formula = drawn.get(key).cloneNode(true);
   formula.setAttribute("role", "img");
@@ -54,7 +61,7 @@ function typeset(root) {
     const tex = DELIMITERS.exec(written)?.[1] ?? written;
     element.dataset.tex = tex;
     try {
-      const formula = draw(tex, element.tagName === "DIV");
+      const formula = draw(tex, element.dataset.macros ?? "", element.tagName === "DIV");
       texts.forEach((node) => node.remove());
       element.append(formula);
     } catch (error) {

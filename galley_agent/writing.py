@@ -13,6 +13,7 @@ from typing import Any
 import sphinx
 from docutils import nodes
 
+from galley_agent.formulas import configured_macros, formula_attributes
 from galley_agent.loaded_site import LoadedSite
 from galley_agent.passages import passage_attributes
 from galley_agent.source_lines import BLOCKS, OPENING_TAG
@@ -68,6 +69,10 @@ class Writer:
         path = self._site.in_repository(file)
         return {"data-source-path": path, "data-source-line": line} if path else {}
 
+    @cached_property
+    def _macros(self) -> dict[str, str]:
+        return configured_macros(lambda name: getattr(self._env.config, name, None))
+
     def _with_source_lines(self, docname: str, translator: Any) -> Any:
         """The class is the theme's or an extension's, so the instance is what can be changed."""
         starttag, visit_raw = translator.starttag, translator.visit_raw
@@ -75,7 +80,8 @@ class Writer:
 
         def marked_starttag(node: Any, *arguments: Any, **attributes: Any) -> str:
             origin = origin_of(node) if isinstance(node, BLOCKS) else {}
-            return starttag(node, *arguments, **{**attributes, **origin, **passage_attributes(node)})
+            notes = {**origin, **passage_attributes(node), **formula_attributes(node, lambda: self._macros)}
+            return starttag(node, *arguments, **{**attributes, **notes})
 
         def marked_raw(node: nodes.raw) -> None:
             if not isinstance(node.parent, nodes.TextElement) and (tag := OPENING_TAG.match(node.astext())):

@@ -26,7 +26,7 @@ _TAGS = """
 SOURCE_MAP = ("data-line", "data-source-path", "data-source-line", "data-msgid", "data-entry")
 _CELL = {"colspan", "rowspan", "valign", "width", "scope"}
 _ATTRIBUTES = {
-    "*": {"id", "class", "title", "lang", "dir", "align", "style", *SOURCE_MAP},
+    "*": {"id", "class", "title", "lang", "dir", "align", "style", "data-macros", *SOURCE_MAP},
     "a": {"href", "name"},
     "img": {"src", "alt", "width", "height", "loading"},
     "ol": {"start", "type"},

@@ -9,6 +9,7 @@ from builder.lint.rules.references_files import files_sharing_address, unusable_
 from builder.lint.rules.spelling import project_words_like
 from builder.lint.unchecked import conf_leaves_out, conf_may_define, conf_suppresses
 from builder.site.glossaries import terms_in_catalog
+from builder.site.tex_macros import tex_names_defined
 
 QUESTIONS = (
     included_text,
@@ -27,4 +28,5 @@ QUESTIONS = (
     conf_may_define,
     conf_leaves_out,
     conf_suppresses,
+    tex_names_defined,
 )

@@ -15,7 +15,9 @@ COMMANDS = frozenset(_NAMES["commands"].split())
 _ENVIRONMENTS = frozenset(_NAMES["environments"].split())
 _DELIMITERS = frozenset(_NAMES["delimiters"].split())
 _TOKEN = re.compile(r"\\(begin|end)\s*+\{([^{}]{0,40}+)\}|\\[A-Za-z]++|\\.|%.*+|\S")
-_TEXT = re.compile(r"\\(?:text(?:bf|it|rm|sf|tt|up|normal)?|mbox|hbox|label|tag|color)")
+_TEXT = re.compile(
+    r"\\(?:text(?:bf|it|rm|sf|tt|up|normal)?|mbox|hbox|label|tag|color|ce|pu|href|class|style|cssId)"
+)
 _TEXT_MARK = re.compile(r"\\.|[{}]")
 _OPENING = re.compile(r"\s*+\{")
 _BLANK_LINE = re.compile(r"\n[ \t]*+\n")

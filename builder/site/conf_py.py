@@ -1,6 +1,7 @@
 """What a `conf.py` may set and call. It is parsed, and never run."""
 
 import ast
+import re
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -78,6 +79,8 @@ def assignments(node: ast.AST) -> Iterator[tuple[str, list[str]]]:
                 yield from ((part.id, [COMPUTED]) for part in parts if isinstance(part, ast.Name))
             case ast.Subscript(value=ast.Name(id=name), slice=key):
                 yield name, _texts(key)
+            case ast.Subscript():  # as in `mathjax3_config["tex"]["macros"]`
+                yield from ((name, [COMPUTED]) for name in re.findall(r"^\w+(?=\[)", ast.unparse(each)))
 
 
 def _read(module: ast.Module) -> Conf:

@@ -1,6 +1,7 @@
 """The values of a `conf.py` that can be worked out without running it."""
 
 import ast
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -42,6 +43,7 @@ class _Reader:
     def __init__(self) -> None:
         self.values = ConfValues()
         self._copied = 0
+        self._holders: dict[str, set[str]] = defaultdict(set)  # by a table's name, the values that it is in
 
     def _named(self, name: str) -> Any:
         is_sure = name in self.values.known and name not in self.values.in_doubt
@@ -65,6 +67,8 @@ class _Reader:
                 return tuple(map(self._value, items))
             case ast.Dict(keys=keys, values=values) if all(keys):
                 return dict(zip(map(self._text, filter(None, keys)), map(self._value, values), strict=True))
+            case ast.Call(func=ast.Name(id="dict"), args=[], keywords=named) if all(k.arg for k in named):
+                return {each.arg: self._value(each.value) for each in named}
             case ast.JoinedStr(values=parts):
                 return "".join(map(self._text, parts))
             case ast.FormattedValue(value=inner, conversion=-1, format_spec=None):
@@ -87,6 +91,9 @@ class _Reader:
             for name in names:
                 self.values.known.pop(name, None)
             raise
+        for used in ast.walk(value):
+            if isinstance(used, ast.Name) and isinstance(self.values.known.get(used.id), dict):
+                self._holders[used.id].update(names)
         if len(names) < len(targets):  # as in `extlinks["issue"] = …`
             raise _NotPlain
 
@@ -105,7 +112,10 @@ class _Reader:
         try:
             self._run(statement)
         except _NotPlain:
-            self.values.in_doubt.update(_changed_by(statement))
+            changed = set(_changed_by(statement))
+            while changed := changed - self.values.in_doubt:
+                self.values.in_doubt |= changed
+                changed = {holder for name in changed for holder in self._holders[name]}
 
 
 @lru_cache(maxsize=32)

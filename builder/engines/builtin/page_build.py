@@ -5,13 +5,13 @@ import os
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 from unicodedata import normalize
 
 from docutils import nodes
 from docutils.parsers.rst import directives
-from myst_parser.config.main import TopmatterReadError, read_topmatter
 from sphinx import addnodes
 from sphinx.application import Sphinx
 from sphinx.directives.other import Include, TocTree
@@ -38,8 +38,9 @@ from builder.engines.builtin.sphinx_app import WarmSphinx
 from builder.engines.seam import Passage
 from builder.site.conf_settings import page_settings
 from builder.site.lookups import home_of, list_documents, names_other_project
-from builder.site.plain_settings import PLAIN_MYST_SYNTAX
+from builder.site.myst_syntax import front_matter, myst_syntax
 from builder.site.questions import Ask
+from builder.site.tex_macros import tex_macros
 from galley_agent.source_lines import correct_rst_lines
 
 _PICTURE_SUFFIXES = ("svg", "png", "gif", "jpg", "jpeg")
@@ -94,6 +95,15 @@ def let_pages_steer(app: Sphinx) -> None:
     transforms[transforms.index(ReferencesResolver)] = _ReferencesResolver
 
 
+def _without_page_settings(text: str) -> str:
+    """MyST would follow them all, templates included. `myst_syntax` has taken what is safe."""
+    if not {"myst", "substitutions", "html_meta"} & front_matter(text).keys():
+        return text
+    end = re.search(r"\n(?:---|\.\.\.).*|\Z", text)
+    assert end
+    return "\n" * text.count("\n", 0, end.end()) + text[end.end() :]
+
+
 class _WarningCollector(logging.Handler):
     def __init__(self, collect: Callable[[logging.LogRecord], None]) -> None:
         super().__init__(logging.WARNING)
@@ -141,7 +151,7 @@ class PageBuild:
         )
         self.sphinx.speak(self.page.language)
         settings = page_settings(self.page, self.sphinx.profile, self.ask)
-        self.sphinx.configure(settings, self.page.source.format is Format.NOTEBOOK)
+        self.sphinx.configure(settings, myst_syntax(self.page, self.sphinx.profile, self.ask))
         translating.configure(self._env.config, self.sphinx.profile, self.page, self.ask)
         _WarningCollector(self._note_warning)
 
@@ -203,25 +213,6 @@ class PageBuild:
         text = self.page.source.text
         return text.count("\n", 0, max(text.find(included_path.rpartition("/")[2]), 0)) + 1
 
-    def _use_own_syntax(self, settings: object) -> None:
-        named = settings.get("enable_extensions") if isinstance(settings, dict) else None
-        if isinstance(named, list) and not self.sphinx.profile.complete:
-            syntax = {each for each in PLAIN_MYST_SYNTAX if each in named}
-            self._env.myst_config.enable_extensions = syntax  # type: ignore[attr-defined]
-
-    def _without_page_settings(self, text: str) -> str:
-        """Front matter may only choose plain syntax: else it could switch on templates, which are code."""
-        try:
-            keys = read_topmatter(text) or {}
-        except TopmatterReadError:
-            return text
-        if not {"myst", "substitutions", "html_meta"} & keys.keys():
-            return text
-        self._use_own_syntax(keys.get("myst"))
-        end = re.search(r"\n(?:---|\.\.\.).*|\Z", text)
-        assert end
-        return "\n" * text.count("\n", 0, end.end()) + text[end.end() :]
-
     def read(self) -> None:
         env, docname = self._env, self.page.docname
         rst = self.page.source.format is Format.RST
@@ -230,7 +221,7 @@ class PageBuild:
             "restructuredtext" if rst else "markdown", config=env.config, env=env
         )
         self._doctree = _parse_str_to_doctree(
-            self.expansion.text if rst else self._without_page_settings(self.expansion.text),
+            self.expansion.text if rst else _without_page_settings(self.expansion.text),
             filename=self._file,
             default_role=env.config.default_role,
             default_settings=env.settings,
@@ -297,5 +288,6 @@ class PageBuild:
         translator = builder.create_translator(doctree, builder)
         translator.expansion, translator.docname = self.expansion, docname
         translator.path_in_repository = self.files.path_in_repository
+        translator.macros = partial(self.ask, tex_macros, self.page.language)
         doctree.walkabout(translator)
         return "".join(translator.fragment)

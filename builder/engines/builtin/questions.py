@@ -15,6 +15,7 @@ from builder.site.lookups import (
     list_documents,
     pages_that_count,
 )
+from builder.site.tex_macros import tex_macros
 from builder.site.translations import find_translations, translation_settings
 
 RENDERING_QUESTIONS = (
@@ -34,4 +35,5 @@ RENDERING_QUESTIONS = (
     find_translations,
     translation_settings,
     conf_settings,
+    tex_macros,
 )

@@ -134,7 +134,7 @@ class WarmSphinx:
         code = self.app.env.settings["language_code"] = locale if languages.get_language(locale) else "en"
         self.app.builder.docsettings.language_code = code  # type: ignore[attr-defined]
 
-    def configure(self, settings: Mapping[str, Any], is_notebook: bool) -> None:
+    def configure(self, settings: Mapping[str, Any], myst_syntax: set[str]) -> None:
         """With the plain settings of one page's site, after `speak`."""
         config = self.app.config
         for name, default in self._defaults.items():
@@ -144,10 +144,9 @@ class WarmSphinx:
         self.app.env.settings["trim_footnote_reference_space"] = config.trim_footnote_reference_space
         for name, (address, caption) in settings.get("extlinks", {}).items():
             register_role(name, make_link_role(name, address, caption))
-        if self._myst:  # a notebook becomes Markdown of Galley's own making
-            syntax = (self.profile.sphinx if is_notebook else settings).get("myst_enable_extensions", ())
+        if self._myst:
             myst = self.app.env.myst_config = copy(self._myst)  # type: ignore[attr-defined]
-            myst.enable_extensions = set(syntax)
+            myst.enable_extensions = myst_syntax
 
     def forget_pages(self) -> None:
         """Drop what the last page defined, and what it was told of others."""

@@ -9,6 +9,7 @@ from docutils import nodes
 from sphinx.writers.html5 import HTML5Translator
 
 from builder.core.text import Expansion
+from galley_agent.formulas import formula_attributes
 from galley_agent.passages import passage_attributes
 from galley_agent.source_lines import BLOCKS, OPENING_TAG
 
@@ -17,6 +18,7 @@ class PageTranslator(HTML5Translator):
     expansion: Expansion
     docname: str
     path_in_repository: Callable[[str], str | None]
+    macros: Callable[[], dict[str, str]]
 
     def _author_line(self, node: nodes.Element) -> int | None:
         own = node.line and node.source in (None, self.document["source"])
@@ -34,7 +36,7 @@ class PageTranslator(HTML5Translator):
             attributes["data-line"] = line
         elif isinstance(node, BLOCKS) and node.source != self.document["source"]:
             attributes |= self._included_place(node)
-        attributes |= passage_attributes(node)
+        attributes |= passage_attributes(node) | formula_attributes(node, self.macros)
         return super().starttag(node, tagname, *args, **attributes)
 
     def visit_raw(self, node: nodes.raw) -> None:

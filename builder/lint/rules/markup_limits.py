@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Iterator
-
-from myst_parser.config.main import TopmatterReadError, read_topmatter
+from typing import Any
 
 from builder.core.findings import Severity
 from builder.core.messages import Message
@@ -12,6 +11,8 @@ from builder.lint.page import Page
 from builder.lint.rule import Problem, rule
 from builder.lint.settings import Scope
 from builder.markup.document import Span
+from builder.profiles import Profile
+from builder.site.myst_syntax import chosen_syntax, front_matter
 from builder.site.plain_settings import PLAIN_MYST_SYNTAX
 
 _SETTINGS_KEY = re.compile(r"""^["']?(myst|substitutions)["']? *:""", re.MULTILINE)
@@ -34,27 +35,23 @@ def deep_nesting(page: Page) -> Iterator[Problem]:
             yield Problem(span, _CUT_OFF if kind == "cut-off" else None)
 
 
-def _ignored_settings(front_matter: str, follows_syntax: bool) -> list[str]:
-    try:
-        keys = read_topmatter(front_matter) or {}
-    except TopmatterReadError:
-        return []  # Sphinx says so
+def _ignored_settings(keys: dict[str, Any], profile: Profile) -> list[str]:
     settings = keys["myst"] if isinstance(keys.get("myst"), dict) else {}
     names = [*map(str, settings), *keys.keys() & {"substitutions"}]
-    syntax = settings.get("enable_extensions")
-    if follows_syntax and isinstance(syntax, list) and all(each in PLAIN_MYST_SYNTAX for each in syntax):
+    syntax = chosen_syntax(keys, profile)
+    if syntax is not None and all(each in PLAIN_MYST_SYNTAX for each in syntax):
         names.remove("enable_extensions")
     return [name for name in names if name != "html_meta"]  # which changes nothing that a reader sees
 
 
 @rule(Severity.HINT, on=Scope.MARKDOWN)
 def ignored_front_matter(page: Page) -> Iterator[Problem]:
-    """The preview takes MyST's settings from the project's profile, and not from a page's front matter.
-    Sphinx itself applies them.
+    """The preview does not follow this setting of a page's front matter. Sphinx itself applies it, and so
+    does the preview of a trusted project.
     """
-    for block in page.document.blocks[:1]:
+    for block in page.document.blocks[:1] if page.input.vocabulary is None else ():
         key = _SETTINGS_KEY.search(page.text, 0, block.end) if block.name == "front_matter" else None
-        names = _ignored_settings(page.text[: block.end], not page.profile.complete) if key else []
+        names = _ignored_settings(front_matter(page.text[: block.end]), page.profile) if key else []
         if key and "substitutions" in names:
             said = Message(
                 "The preview does not expand these substitutions, because they are templates that could "

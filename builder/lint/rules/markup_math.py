@@ -7,10 +7,13 @@ from builder.core.findings import Severity
 from builder.lint.page import Page
 from builder.lint.rule import Problem, rule
 from builder.lint.settings import Scope
-from builder.markup.document import Document, Kind, Span
+from builder.markup.document import Document, Formula, Kind, Span
 from builder.markup.markdown_inline import PRICES
 from builder.markup.replacements import insert
 from builder.markup.tex import COMMANDS, tex_fault
+from builder.site.myst_syntax import myst_syntax
+from builder.site.tex_macros import tex_names_defined
+from galley_agent.formulas import tex_names
 
 _DEFINITION = re.compile(
     r"\\(?:(?:re)?new(?:command|environment)|DeclareMathOperator|def|let)\*?\s?\{?\\?([A-Za-z]+)"
@@ -24,25 +27,42 @@ def _macros(document: Document) -> set[str]:
     return {name for formula in document.formulas for name in _DEFINITION.findall(formula.tex)}
 
 
-def _macros_from_elsewhere(page: Page) -> set[str]:
-    """Those of included files, and those that the project gives MathJax."""
-    settings = (page.profile.sphinx.get(f"mathjax{version}_config") or {} for version in (3, 4))
-    configured = {name for each in settings for name in each.get("tex", {}).get("macros", ())}
-    return configured.union(*map(_macros, page.included))
+def _all_macros(page: Page) -> set[str]:
+    """With those of included files and of the project. A package that a formula loads may bring any."""
+    documents = [page.document, *page.included]
+    used = {name for formula in page.document.formulas for name in tex_names(formula.tex)}
+    if any("\\require" in formula.tex for each in documents for formula in each.formulas):
+        return used
+    of_project = page.ask(tex_names_defined, page.input.language, sorted(used - COMMANDS))
+    return set(of_project).union(*map(_macros, documents))
+
+
+def _has_syntax(page: Page, name: str) -> bool:
+    return page.document.is_rst or name in page.derived(_myst_syntax)
+
+
+def _myst_syntax(page: Page) -> set[str]:
+    return myst_syntax(page.input, page.profile, page.ask)
+
+
+def _is_drawn(page: Page, formula: Formula) -> bool:
+    """In Markdown, dollar signs and bare environments are text unless the project switches them on."""
+    if page.text.endswith("$", 0, formula.start):
+        return _has_syntax(page, "dollarmath")
+    return not formula.bare or _has_syntax(page, "amsmath")
 
 
 @rule(Severity.ERROR)
 def broken_formula(page: Page) -> Iterator[Problem]:
     """MathJax cannot typeset this formula, and will show an error in its place."""
     defined = _macros(page.document)
-    known = None
-    for tex, start, display, bare in page.document.formulas:
+    for formula in page.document.formulas:
+        tex, start, display, bare = formula
         meant = display or page.document.is_rst or _LOOKS_LIKE_TEX.search(tex)
-        if meant and tex_fault(tex, defined, display and not bare):
-            # Other files are read only for a formula that fails without them.
-            known = defined | _macros_from_elsewhere(page) if known is None else known
-            if fault := tex_fault(tex, known, display and not bare):
-                yield Problem(Span(start + fault.span.start, start + fault.span.end), fault.message)
+        # Other files are read only for a formula that fails without them.
+        is_doubtful = meant and tex_fault(tex, defined, display and not bare) and _is_drawn(page, formula)
+        if is_doubtful and (fault := tex_fault(tex, page.derived(_all_macros), display and not bare)):
+            yield Problem(Span(start + fault.span.start, start + fault.span.end), fault.message)
 
 
 @rule(Severity.HINT, on=Scope.MARKDOWN)
@@ -52,7 +72,7 @@ def accidental_formula(page: Page) -> Iterator[Problem]:
     """
     for run in page.document.runs if "$" in page.text else ():
         for inline in run.inlines:
-            if inline.role == PRICES and run.block.kind is not Kind.HTML:
+            if inline.role == PRICES and run.block.kind is not Kind.HTML and _has_syntax(page, "dollarmath"):
                 fix = [insert(inline.start, "\\"), insert(inline.inner.end, "\\")]
                 yield Problem(Span(inline.start, inline.end), fix=fix, certain=False)
 

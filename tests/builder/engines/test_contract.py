@@ -13,8 +13,9 @@ from tests.support.project_engine import project_engine
 from tests.support.sites import encoded, links, parsed, site_with
 
 GUIDE, TOOLS, PART = "docs/guide.rst", "docs/tools.rst", "docs/part.inc"
+MACROS = {"RR": r"\mathbb{R}", "space": [r"\RR^{#1}", 1, "n"], "unused": "u"}
 FILES = {
-    "docs/conf.py": 'project = "Contract"\n',
+    "docs/conf.py": f'project = "Contract"\nmathjax3_config = dict(tex=dict(macros={MACROS}))\n',
     "docs/index.rst": "Home\n====\n\n.. toctree::\n\n   guide\n   tools\n   whole\n",
     GUIDE: "Guide\n=====\n\nRead :ref:`the-tools` and :py:func:`mix`.\n",
     TOOLS: ".. _the-tools:\n\nThe tools\n=========\n\n.. py:function:: mix(a)\n\n   Mixes.\n",
@@ -147,3 +148,13 @@ def test_a_warning_in_an_included_file_is_a_finding(checker, base, engine):
 def test_fixes_are_the_same(checker, base):
     site, _ = edit(base, GUIDE, "=====", "====")
     assert checker.fix_all(site, checker.page_at(site, GUIDE)) == FILES[GUIDE]
+
+
+def test_a_formula_carries_the_projects_macros_that_it_needs(checker, base):
+    site, _ = edit(base, GUIDE, "Read", r"In :math:`\space[3]` or :math:`\alpha`, read")
+    assert [
+        each.get("data-macros") for each in parsed(rendered(checker, site, GUIDE).html).find_class("math")
+    ] == [
+        r"\newcommand{\space}[1][n]{\RR^{#1}}\newcommand{\RR}{\mathbb{R}}",
+        None,
+    ]
