@@ -9,8 +9,8 @@ from markdown_it.token import Token
 
 _SCHEME = re.compile(r"https?\Z")
 # Unlike markdown-it's own, it ends at Chinese punctuation, after which nobody types a space.
-_REST = re.compile(r"://(?:[\w!#$%&'*+,./:;=?@~-]|\([\w%,.-]{0,200}\)){1,2000}")
-_ENDS_A_SENTENCE = "!'*,.:;?~"
+_REST = re.compile(r"://(?:[\w!#$%&'+,./:;=?@~-]|\*(?!\*)|\([\w%,.-]{0,200}\)|\[[\w-]{0,200}\](?==)){1,2000}")
+_ENDS_A_SENTENCE = "!'*,.:;?_~"
 
 
 def _link(address: str, words: str) -> list[Token]:

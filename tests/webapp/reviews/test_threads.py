@@ -109,6 +109,8 @@ def test_an_id_too_large_for_the_database_is_not_found(world):
         ("[![ok](https://a.org/a.png) https://c.org](https://b.org)", "ok https://c.org", ["https://b.org"]),
         ("“https://a.org/a_(b)/__init__.py”这里", None, ["https://a.org/a_(b)/__init__.py"]),
         ("**https://a.org/x**", "https://a.org/x", ["https://a.org/x"]),
+        ("**https://a.org/x**这个", "https://a.org/x这个", ["https://a.org/x"]),
+        ("_see https://a.org/x?a[]=1_", "see https://a.org/x?a[]=1", ["https://a.org/x?a[]=1"]),
         ("`https://a.org` <b>", "https://a.org <b>", []),
     ],
 )
