@@ -17,6 +17,7 @@ from builder.site.site import Site
 from builder.site.translations import located_in, reading_of
 
 _NOT_WORDS = re.compile(r"[\W_]+")
+_LAYOUT = re.compile(r"^(?:[-*+|>:] |\[ \] )+| \|(?= )|\\(?= |$)")  # the last is Markdown's line break
 _FEWEST_WORDS = 2  # a paragraph of one word may be a setting's value, which Sphinx does not extract
 # Where Sphinx may part what is one passage here: at a line, a cell, a classifier, or after a marker.
 _EDGE = re.compile(
@@ -46,9 +47,24 @@ def _key(text: str) -> str:
     return _NOT_WORDS.sub("", text)
 
 
+def _spelling(text: str) -> str:
+    """Sphinx needs the very text, apart from its wrapping and the markers around it."""
+    return " ".join(_LAYOUT.sub(" ", text.replace("\\|", "|")).split()).rstrip(":# ")
+
+
 class _Passage(NamedTuple):
     words: int  # 0 unless Sphinx surely extracts it
-    lines: str = ""  # as written
+    text: str
+    lines: str  # as written
+
+
+def _cells(row: str) -> Iterator[_Passage]:
+    """A bar inside code would split a cell, and a row of HTML has no cells for Sphinx."""
+    cells = row.split(" | ")
+    is_sure = not any(each.count("`") % 2 or each.count("``") % 2 for each in cells)
+    for cell in cells:
+        is_text = is_sure and word_count(cell) >= _FEWEST_WORDS and not cell.startswith(("<", "!["))
+        yield _Passage(word_count(cell) * is_text, cell, cell)
 
 
 def _known_parts(lines: str, known: Sequence[str]) -> list[str]:
@@ -86,8 +102,7 @@ class CatalogProgress:
                 lines = (source := self._site.source(path)).text.split("\n")
                 for each in passages_of(source):
                     if each.tag == "tr":
-                        for cell in each.text.split(" | "):
-                            found.setdefault(_key(cell), _Passage(0))
+                        found |= {_key(cell.text): cell for cell in _cells(each.text)}
                     elif not each.is_code:
                         is_long = len(each.words) >= _FEWEST_WORDS or each.tag.startswith("h")
                         above = bool(each.admonition and _FENCE_WITH_TEXT.match(lines[each.line - 2]))
@@ -95,7 +110,7 @@ class CatalogProgress:
                         is_field = (_TYPE if source.format is Format.RST else _FIELD).match(written)
                         is_markup = each.text.startswith(("<", "![")) or _ATTRIBUTES.fullmatch(written)
                         is_sure = is_long and not (is_field or is_markup)
-                        found[_key(each.text)] = _Passage(len(each.words) * is_sure, written)
+                        found[_key(each.text)] = _Passage(len(each.words) * is_sure, each.text, written)
         return self._pages[docname]
 
     def _of_catalog(self, language: str, path: str, docnames: list[str]) -> Iterator[PageProgress]:
@@ -111,6 +126,7 @@ class CatalogProgress:
                 if entry.key not in in_force or (entry.translated and not in_force[entry.key].translated):
                     in_force[entry.key] = entry
         by_key = {_key(entry.msgid): entry for entry in in_force.values()}
+        spellings = {_spelling(entry.msgid) for entry in in_force.values()}
         located: dict[str, list[Entry]] = defaultdict(list)
         names, known = set(docnames), sorted(by_key)
         for entry in in_force.values():
@@ -126,7 +142,11 @@ class CatalogProgress:
             entries = {entry.key: entry for entry in own}.values()
             waiting = [entry for entry in entries if not entry.translated]
             fuzzy = sum(bool(entry.msgstr) for entry in waiting)
-            absent = [each.words for key, each in passages.items() if each.words and not parts[key]]
+            absent = [
+                each.words
+                for key, each in passages.items()
+                if each.words and (_spelling(each.text) not in spellings if key in by_key else not parts[key])
+            ]
             words = sum(absent) + sum(word_count(entry.msgid) for entry in waiting)
             yield PageProgress(
                 docname, path, len(entries) - len(waiting), fuzzy, len(waiting) - fuzzy, len(absent), words

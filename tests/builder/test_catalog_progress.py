@@ -26,6 +26,8 @@ def progress(suffix, text):
         ("md", "```{note}\n{0}\n1. {1}\n```\n"),
         ("md", "{0}\n\n[^the-note]: {1}\n"),
         ("md", "{0}\n: {1}\n"),
+        ("md", "Cold\\\nwater\n\n```{note}\n- {1}\n```\n"),
+        ("rst", "| {0}\n\n{1}::\n\n   boil()\n"),
         ("md", '{0}\n\n{1}\n\n{emphasize-lines="1-2"}\n```python\nboil()\n```\n'),
         ("md", "{.lead}\n{0}\n\n- [x] {1}\n"),
         ("md", "```{seealso} Cold\nwater\n```\n\n{1}\n\n:Made by: some potter\n"),
@@ -52,3 +54,16 @@ def test_a_page_is_counted_across_all_its_folders_of_catalogs():
     [page] = CatalogProgress(site).of("de")
     assert (page.translated, page.untranslated, page.absent) == (2, 0, 0)
     assert summarise(site).pages == {"en": 1, "de": 1}
+
+
+@pytest.mark.parametrize("suffix", ["rst", "md"])
+@pytest.mark.parametrize("edited", ["Hot tea with milk", "Hot tea, with milk.", "Hot *tea*, with milk"])
+def test_a_passage_whose_punctuation_changes_loses_its_translation(suffix, edited):
+    assert progress(suffix, "Cold water\n\nHot tea,\nwith milk\n")[1] == 0
+    assert progress(suffix, f"Cold water\n\n{edited}\n")[1] == 1
+
+
+def test_a_tables_cell_is_a_passage():
+    table = "| Cold water | 12 |\n|---|---|\n| {} | `a | b` |\n| Hot tea, with milk | {} |\n"
+    assert progress("md", table.format("", "")) == (2, 0)
+    assert progress("md", table.format("", "Never boil it")) == (2, 1)
