@@ -57,7 +57,7 @@ _IN_A_NAME = re.compile(r"(?:(?<!\d)x|[A-Za-wyz_])\Z")
 _BEFORE_A_WORD = re.compile(r"\s?[^\W\d_]")
 _AFTERNOON = re.compile(r"(?::\d\d)? ?(?:pm|PM|p\.m)\b")
 # Chinese and Japanese put no space before a minus sign.
-_JOINING_DASH = re.compile(r"(?:[^\W\u3040-\u9fff]|[)\]}`]|\b[A-Za-z] |[\d)\]] )-\Z")
+_JOINING_DASH = re.compile(r"(?:[^\W\u3040-\u9fff]|[)\]}`%°]|\b[A-Za-z] |[\d)\]] )-\Z")
 _ROUND_VERSION = re.compile(r"[1-9]\d*\.[1-9]0")  # 3.10 is not 3.1
 _BEFORE_A_VERSION = re.compile(r"(?:Python|[Vv]ersion|\bv|版本) ?\Z")
 _WORD = re.compile(r"[^\W\d_]++(?:-[^\W\d_]++)?")
