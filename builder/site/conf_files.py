@@ -8,11 +8,11 @@ from functools import lru_cache
 from pathlib import PurePosixPath
 
 import yaml
-from babel.localedata import exists as is_locale
 
 from builder.core.errors import InputError, OperatorError
 from builder.core.limits import MEGABYTE
 from builder.core.messages import Message
+from builder.languages import language_named
 from builder.sources.snapshot import Snapshot
 
 READ_THE_DOCS_FILES = (".readthedocs.yaml", ".readthedocs.yml", "readthedocs.yaml", "readthedocs.yml")
@@ -22,6 +22,7 @@ _OTHERS_FOLDERS = re.compile(
     r"tests?|testing|roots|fixtures|examples?|samples?|templates?|vendor(ed)?|third.?party|extern(al)?"
     r"|node_modules|site-packages|_?build|\..+|.*\{\{.*"
 )
+_WITH_LANGUAGE = re.compile(r"(docs?|source|src)[_-](.+)")
 _SPHINX_SETTING = re.compile(rb"^(extensions|project|master_doc|root_doc|html_theme)\b", re.MULTILINE)
 _MOST_NAMED = 10
 
@@ -52,22 +53,26 @@ def _is_sphinx(snapshot: Snapshot, path: str) -> bool:
 
 
 def _rank(path: str) -> tuple[bool, bool, int]:
-    folders = [each.lower() for each in PurePosixPath(path).parts[:-1]]
+    folders = [split_language(each.lower())[0] for each in PurePosixPath(path).parts[:-1]]
     in_docs = not folders or bool(_DOCS_FOLDERS.intersection(folders))
     return any(map(_OTHERS_FOLDERS.fullmatch, folders)), not in_docs, len(folders)
 
 
 def _is_language(folder: str) -> bool:
-    return bool(re.fullmatch(r"[A-Za-z]{2}([_-][A-Za-z]{2,4}){0,2}", folder)) and is_locale(
-        folder[:2].lower()
-    )
+    return bool(re.fullmatch(r"[A-Za-z]{2}([_-][A-Za-z]{2,4}){0,2}", folder) and language_named(folder))
+
+
+def split_language(folder: str) -> tuple[str, str]:
+    """`source_zh_cn` is `source` in Chinese."""
+    found = _WITH_LANGUAGE.fullmatch(folder)
+    return (found[1], found[2]) if found and _is_language(found[2]) else (folder, "")
 
 
 def _with_translations(conf: str, candidates: list[str]) -> list[str]:
     """Those whose paths differ from it only in a language's folder, as docs/en and docs/zh_CN do."""
 
     def pattern(path: str) -> list[str]:
-        return ["" if _is_language(part) else part for part in path.split("/")]
+        return ["" if _is_language(part) else split_language(part)[0] for part in path.split("/")]
 
     return [conf, *(each for each in candidates if each != conf and pattern(each) == pattern(conf))]
 

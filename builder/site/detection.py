@@ -10,13 +10,15 @@ from functools import cached_property
 from builder.core.text import FORMATS, Source, format_of
 from builder.languages import ENGLISH, Language, guess_language, language_named
 from builder.profiles import LanguageSettings, Profile
-from builder.site.conf_files import folders_above, own_conf_file
+from builder.site.conf_files import folders_above, own_conf_file, split_language
 from builder.site.conf_py import Conf, read_conf
 from builder.site.conf_values import conf_values
 from builder.site.locale_dirs import Catalogs, find_catalogs
 from builder.sources.snapshot import Snapshot
 
 _CONF = "conf.py"
+_TOC = "_toc.yml"  # of Jupyter Book, which has no `conf.py`, and of sphinx-external-toc
+_TOC_ROOT = re.compile(r"""^root: *["']?([^\s"']+?)(?:\.(?:md|rst|ipynb))?["']? *$""", re.MULTILINE)
 _HOMES = ("index", "contents")
 _INNER_FOLDERS = ("source", "src", "docs", "doc")  # as in `docs/en/source`
 # Any other code may as well be a topic: `it`, `id`, `os`, `es`, `pt`, `ml`.
@@ -65,7 +67,7 @@ class _Tree:
 
     @cached_property
     def _paths(self) -> list[str]:
-        endings = (*FORMATS, _CONF)
+        endings = (*FORMATS, _CONF, _TOC)
         return sorted(path for path in self._snapshot.files if path.endswith(endings))
 
     def has_pages(self, folders: tuple[str, ...]) -> bool:
@@ -82,9 +84,9 @@ class _Tree:
         return sorted({name.partition("/")[0] for name in self.pages(folder) if "/" in name})
 
     def configured_folders(self) -> list[str]:
-        """Those with a `conf.py`, the shallowest first."""
-        files = (path for path in self._paths if posixpath.basename(path) == _CONF)
-        folders = (path.removesuffix(_CONF) for path in files if not _NOT_THE_DOCS.search(path))
+        """Those with a `conf.py` or a `_toc.yml`, the shallowest first."""
+        files = (path for path in self._paths if posixpath.basename(path) in (_CONF, _TOC))
+        folders = (as_prefix(posixpath.dirname(path)) for path in files if not _NOT_THE_DOCS.search(path))
         return sorted(folders, key=lambda folder: folder.count("/"))
 
     def leading_conf(self, profile: Profile) -> str | None:
@@ -124,7 +126,8 @@ class _Tree:
     def home(self, folder: str, root: str | None = None) -> str | None:
         """Languages may share the `conf.py` of their `root`."""
         conf = self.conf(folder if root is None or self.has_conf(folder) else root)
-        names = conf.get("root_doc"), conf.get("master_doc"), *_HOMES
+        toc = self._read([folder + _TOC])[0] if folder + _TOC in self._snapshot.files else ""
+        names = *_TOC_ROOT.findall(toc), conf.get("root_doc"), conf.get("master_doc"), *_HOMES
         return next((name for name in names if name in self.pages(folder)), None)
 
     def has_root_document(self, folder: str) -> bool:
@@ -230,6 +233,24 @@ def _editions_at(tree: _Tree, root: str) -> list[Edition]:
     return [own, *editions]
 
 
+def _siblings(tree: _Tree, folder: str) -> tuple[str, list[Edition]]:
+    """Beside `docs/source`, such as `docs/source_en` or `docs_ja/source`. There may be no editions."""
+    parts = folder.split("/")[:-1]
+    for depth in reversed(range(len(parts))):
+        root, stem = as_prefix(*parts[:depth]), split_language(parts[depth])[0]
+        editions: dict[str, Edition] = {}
+        for name in tree.subfolders(root):
+            own_stem, ending = split_language(name)
+            source = as_prefix(root, name, *parts[depth + 1 :])
+            if own_stem == stem and (home := tree.home(source)):
+                named = language_named(ending)
+                language = named if named and _is_unmistakable(ending, named) else tree.language(source)
+                editions.setdefault(language.code, Edition(language, source, "", home))
+        if len(editions) > 1 and any(each.folder == folder for each in editions.values()):
+            return root, list(editions.values())
+    return folder, []
+
+
 def _roots_above_language(folder: str) -> list[str]:
     """`manual/en/conf.py` and `manual/en/source/conf.py` are of one language under `manual`."""
     parts = folder.split("/")
@@ -263,6 +284,12 @@ def _roots(tree: _Tree, profile: Profile) -> Iterator[str]:
 
 
 def _found(tree: _Tree, profile: Profile) -> tuple[str, list[Edition]]:
+    root, editions = _first_site(tree, profile)
+    wider = _siblings(tree, editions[0].folder) if len(editions) == 1 else (root, [])
+    return wider if wider[1] else (root, editions)
+
+
+def _first_site(tree: _Tree, profile: Profile) -> tuple[str, list[Edition]]:
     if conf := tree.leading_conf(profile):
         root, editions = _around_conf(tree, conf.removesuffix(_CONF))
         if editions:

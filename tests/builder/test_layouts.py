@@ -44,6 +44,20 @@ def indexes(*folders, **named):
         ({"docs/contents.rst": "de"}, ["de docs/contents"]),
         ({"docs/guide.md": "ko"}, ["ko docs/index"]),
         ({"index.rst": "en", "conf.py": ""}, ["en index"]),
+        ({"book/intro.md": "en", "book/_toc.yml": "format: jb-book\nroot: intro.md\n"}, ["en book/intro"]),
+        (
+            indexes(source="zh", source_en="en") | {"docs/source/conf.py": "", "docs/source_en/conf.py": ""},
+            ["en docs/source_en/index", "zh docs/source/index"],
+        ),
+        (
+            indexes(source_zh_cn="zh", source_en="en") | {"docs/source_zh_cn/conf.py": ""},
+            ["en docs/source_en/index", "zh docs/source_zh_cn/index"],
+        ),
+        (
+            {"docs/source/index.rst": "en", "docs_ja/source/index.rst": "ja"},
+            ["en docs/source/index", "ja docs_ja/source/index"],
+        ),
+        (indexes("docs", "docs_io", "docs_old"), ["en docs/index"]),
         (
             {"Doc/start.rst": "en", "Doc/index.rst": "", "Doc/conf.py": "master_doc = 'start'"},
             ["en Doc/start"],
