@@ -11,11 +11,14 @@ from itertools import accumulate
 from json.decoder import scanstring  # type: ignore[attr-defined]
 from typing import Any
 
+from markdown_it import MarkdownIt
+
 from builder.core.errors import InputError
 from builder.core.messages import Message
 from builder.core.text import Expansion, Source, with_plain_lines
 from builder.markup.notebook_outputs import fenced, output_markdown, undrawn_markdown, with_attachments
 
+_BLOCKS = MarkdownIt().disable("inline")
 _CHARACTER = re.compile(r"\\u[dD][89abAB]..\\u[dD][c-fC-F]..|\\u....|\\.|.", re.DOTALL)
 
 
@@ -111,6 +114,12 @@ def read_cells(source: Source) -> list[Cell]:
         raise _not_a_notebook(source, error) from None
 
 
+def _closing_fence(text: str) -> list[str]:
+    """A fence that a cell leaves open would take in the text after it."""
+    tokens = _BLOCKS.parse(f"{text}\n\ntext") if "```" in text or "~~~" in text else []
+    return [last.markup for last in tokens[-1:] if last.type == "fence"]
+
+
 def _markdown_lines(cell: Cell) -> Iterator[tuple[str, int]]:
     """Each line of a cell as Markdown, with the offset in the cell that it comes from."""
     starts = [0, *(match.end() for match in re.finditer("\n", cell.text))]
@@ -118,6 +127,7 @@ def _markdown_lines(cell: Cell) -> Iterator[tuple[str, int]]:
     if cell.kind == "markdown":
         lines = (with_attachments(line, cell.attachments) for line in cell.text.split("\n"))
         yield from zip(lines, starts, strict=True)
+        yield from ((fence, starts[-1]) for fence in _closing_fence(cell.text))
     elif cell.kind == "code":
         if cell.text.strip():
             yield from zip(fenced(cell.text, "python").split("\n"), [0, *starts, starts[-1]], strict=True)

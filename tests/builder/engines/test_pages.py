@@ -69,6 +69,15 @@ def test_a_notebook_shows_its_saved_output_on_the_lines_of_its_file(render):
     assert "正文" in text.split("\n")[lines_of(html, "p")["正文"] - 1]
 
 
+def test_a_fence_ends_with_its_notebook_cell(render):
+    cells = [{"cell_type": "markdown", "source": each} for each in ("# 甲\n\n~~~~\nx", "- ```\n  y", "## 乙")]
+    page = parsed(render(json.dumps({"cells": cells}), "docs/tour.ipynb").html)
+    assert ([each.text_content().strip() for each in page.iter("pre")], page.findtext(".//h2")) == (
+        ["x", "y"],
+        "乙",
+    )
+
+
 def test_lines_are_the_authors_after_copy_from_and_in_tables(render):
     text = (
         "标题\n====\n\nCOPY-FROM: paddle.twice\n\n之后 :ref:`gone`\n\n"
