@@ -27,6 +27,8 @@ const PACKAGES =
   "base ams amscd bbox boldsymbol braket cancel color enclose extpfeil mathtools mhchem newcommand noundefined " +
   "unicode verb";
 const LOADING = /\\require\s*\{[^{}]*\}/g;
+// Sphinx puts any formula of several lines in `split`, which only MathJax 4 refuses around these.
+const NEEDLESS_SPLIT = /^\s*\\begin\{split\}(\s*\\begin\{(?:align|flalign|gather|multline|eqnarray)(?!ed)[^]*)\\end\{split\}\s*$/;
 const DELIMITERS = /^\s*\\[[(]([\s\S]*)\\[\])]\s*$/;
 
 SafeHandler(RegisterHTMLHandler(browserAdaptor()));
@@ -45,7 +47,7 @@ function draw(tex, macros, display) {
   if (!drawn.has(key)) {
     engine.inputJax[0].reset();
     if (macros) engine.convert(macros);
-    drawn.set(key, engine.convert(tex.replace(LOADING, ""), { display }));
+    drawn.set(key, engine.convert(tex.replace(LOADING, "").replace(NEEDLESS_SPLIT, "$1"), { display }));
   }
   const formula = drawn.get(key).cloneNode(true);
   formula.setAttribute("role", "img");

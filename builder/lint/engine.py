@@ -19,6 +19,7 @@ from builder.lint.rulebook import Rulebook, rulebook
 from builder.lint.safety import as_edits, safe_fixes
 from builder.lint.silencing import EVERY_RULE, silenced
 from builder.lint.sphinx_warnings import SPHINX, unexplained, without_wrong_guesses
+from builder.lint.templated import with_templated_as_hints
 from builder.lint.unchecked import heeded_warnings, knows_every_name, with_unchecked_as_hints
 from builder.markup.catalog import is_catalog
 from builder.markup.replacements import apply_fixes
@@ -112,7 +113,7 @@ def _lint_parsed(parsed: Page, book: Rulebook, warnings: Sequence[SphinxWarning]
         if not cover.holds(rule.name, problem.span.start) and not cover.holds(EVERY_RULE, problem.span.start)
     ]
     found.sort(key=lambda pair: (pair[1].span, pair[0].name))
-    found = with_unchecked_as_hints(parsed, found)
+    found = list(with_templated_as_hints(parsed, with_unchecked_as_hints(parsed, found)))
     if page.wanted_rules:
         found = [
             (rule, replace(problem, fix=None)) for rule, problem in found if rule.name in page.wanted_rules

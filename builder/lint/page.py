@@ -20,6 +20,7 @@ from builder.markup.scan import normalise_label
 from builder.profiles import Profile
 from builder.site.conf_settings import page_settings
 from builder.site.expanders import macro_pattern
+from builder.site.myst_syntax import myst_syntax
 from builder.site.questions import Ask
 
 HAN = "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0002ffff"
@@ -32,6 +33,7 @@ _EAST_ASIAN = {
     "ko": re.compile("[\uac00-\ud7a3]").search,
 }
 _FOOTNOTE_LABEL = re.compile(r"\[[^\]\s]++\]")
+_MARKED_EXTERNAL = re.compile(r"[^()\n]{0,200}\)\{[^{}\n]{0,200}\.external\b")
 _NEARBY = 200
 _SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|//")
 
@@ -117,6 +119,14 @@ class Page:
         return read_api_page(self.document)
 
     @cached_property
+    def _myst_syntax(self) -> set[str]:
+        return myst_syntax(self.input, self.profile, self.ask)
+
+    def has_myst(self, syntax: str) -> bool:
+        """Lint reads all of MyST's syntax, of which a project may have switched on only some."""
+        return syntax in self._myst_syntax
+
+    @cached_property
     def included(self) -> list[Document]:
         return included_documents(
             self.document, self.path, page_settings(self.input, self.profile, self.ask), self.ask
@@ -160,7 +170,8 @@ class Page:
     def _local_target(self, link: Link) -> tuple[str, str] | None:
         target = "".join(link.target.split("\n")).strip()
         is_standard_include = link.kind == "file" and target.startswith("<")
-        if link.kind in ("ref", "name") or is_standard_include:
+        is_external = _MARKED_EXTERNAL.match(self.text, link.span.end) and self.has_myst("attrs_inline")
+        if link.kind in ("ref", "name") or is_standard_include or is_external:
             return None
         if _SCHEME.match(target):
             live = self.profile.live_site and re.match(self.profile.live_site, target)

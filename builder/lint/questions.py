@@ -7,9 +7,10 @@ from builder.lint.named_text import is_linked_from_outside, titles_named_elsewhe
 from builder.lint.rules.drift_pair import original_twin
 from builder.lint.rules.references_files import files_sharing_address, unusable_files
 from builder.lint.rules.spelling import project_words_like
+from builder.lint.templated import conf_may_rewrite
 from builder.lint.unchecked import conf_leaves_out, conf_may_define, conf_suppresses
 from builder.site.glossaries import terms_in_catalog
-from builder.site.tex_macros import tex_names_defined
+from builder.site.tex_macros import draws_dollars, tex_names_defined
 
 QUESTIONS = (
     included_text,
@@ -29,4 +30,6 @@ QUESTIONS = (
     conf_leaves_out,
     conf_suppresses,
     tex_names_defined,
+    draws_dollars,
+    conf_may_rewrite,
 )

@@ -19,6 +19,7 @@ ANY_NUMBER = "\1"  # asked for by a page that shows the number of a section or f
 _FRAGMENT_MARK = "\2"
 SECTION_MARK = "\3"
 _FULL_NAME_MARK = "\4"
+_PAGE_MARK = "\5"
 _LONGEST_LINE = 2000
 
 _DIRECTIVES = (
@@ -50,6 +51,7 @@ _MARKDOWN_LINKS = (
     re.compile(r"\]:[ \t]++<?([^\s<>]{1,500})"),
     re.compile(r"<(project:[^\s<>]{1,500})"),
 )
+_GLOSSARY_LIST = re.compile(r"\{([^{}\n]{0,100}?\.glossary)\b(.*)")  # an attribute of a definition list
 _TYPE_FIELD = re.compile(r":(?:r?type|vartype|raises?)\b(.*)")
 _WORD = re.compile(r"\w+")
 # Not a type before a name, nor the module or class that holds it.
@@ -103,6 +105,16 @@ def fragment_key(path: str) -> str:
     return _FRAGMENT_MARK + posixpath.splitext(posixpath.basename(path))[0]
 
 
+def page_key(path: str) -> str:
+    """Asked for by the role `any`, which may name a page."""
+    name = posixpath.basename(path)
+    return _PAGE_MARK + (name.rpartition(".")[0] if format_of(name) else name)
+
+
+def _target_of(content: str) -> str:
+    return content[:-1].rpartition("<")[2] if content.endswith(">") and "<" in content else content
+
+
 @dataclass(slots=True)
 class Mentions:
     names: set[str] = field(default_factory=set)  # keys of what it may define
@@ -118,6 +130,11 @@ class Mentions:
     scoped: bool = False  # names are relative to a module or namespace
     countable: bool = False  # it may hold, or lead to, something that numfig counts
     numbered: bool = False  # it may hold a numbered toctree
+
+    @property
+    def top_headings(self) -> list[str]:
+        levels = [each.partition(" ")[0] for each in self.headings]
+        return [each for each, level in zip(self.headings, levels, strict=True) if level == levels[0]]
 
 
 class _Reader:
@@ -145,8 +162,10 @@ class _Reader:
             for role in pattern.finditer(text):
                 before = _WORD.findall(text[max(role.start() - 20, 0) : role.start()].rpartition(" ")[2])
                 self._role(before[-2:], role[1])
-        for target in () if self.markdown else set(_BARE_ROLE.findall(text)):
-            found.bare_asks.update((name_key(target), word_keys(target)[-1]))
+        for target in () if self.markdown else set(map(_target_of, _BARE_ROLE.findall(text))):
+            found.bare_asks.update((name_key(target), word_keys(target)[-1], page_key(target)))
+        if self.markdown and (glossary := _GLOSSARY_LIST.search(text)):
+            self._entries(glossary, "glossary")
         if "]_" in text:
             found.asks.update(map(name_key, _CITATION.findall(text)))
         for field_body in _TYPE_FIELD.findall(text):
@@ -241,14 +260,14 @@ class _Reader:
         role, asks = name[-1] if name else "", self.found.asks
         if role in _TEXT_ROLES:
             return
-        explicit = content.endswith(">") and "<" in content and "cpp" not in name
-        target = (content[:-1].rpartition("<")[2] if explicit else content).lstrip("~!").removesuffix("()")
+        target = (content if "cpp" in name else _target_of(content)).lstrip("~!").removesuffix("()")
         if role in ("numref", "eq"):
             asks.add(ANY_NUMBER)
         if role in _NAME_ROLES:
             asks.add(name_key(target))
             if role != "any":
                 return
+            asks.add(page_key(target))
         in_python = role in _PYTHON_ROLES and name[0] not in ("c", "cpp", "js")
         if in_python and not self.found.scoped and "." not in target:
             asks.update(map(full_name_key, (target, *(f"{owner}.{target}" for owner in self._classes))))

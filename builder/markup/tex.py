@@ -28,6 +28,7 @@ _TAKES_ARGUMENT = {"^", "_", "\\frac", "\\dfrac", "\\sqrt", "\\mathbf", "\\mathr
 class TexFault(NamedTuple):
     span: Span
     message: Message
+    only_in_mathjax_4: bool = False
 
 
 @dataclass
@@ -39,8 +40,8 @@ class _Group:
 
 
 class _Mistake(Exception):
-    def __init__(self, span: tuple[int, int], message: Message) -> None:
-        self.fault = TexFault(Span(*span), message)
+    def __init__(self, span: tuple[int, int], message: Message, only_in_mathjax_4: bool = False) -> None:
+        self.fault = TexFault(Span(*span), message, only_in_mathjax_4)
 
 
 def _unclosed(group: _Group) -> _Mistake:
@@ -117,6 +118,7 @@ class _Reader:
                         "Sphinx already aligns this formula, and “{token}” cannot be nested. Use “aligned”.",
                         token=token[2],
                     ),
+                    only_in_mathjax_4=not _BLANK_LINE.search(self.tex),  # then it is in `split`, not `align`
                 )
             self.groups.append(_Group(token[2], span))
         elif token[1]:

@@ -10,9 +10,9 @@ from builder.core.notices import Notice
 from builder.core.text import FORMATS, format_of, intended_format
 from builder.pipeline.catalog_changes import why_no_page
 from builder.pipeline.unrun import unrun_notices
-from builder.site.conf_settings import files_around_pages
 from builder.site.dependants import pages_including, pages_showing
 from builder.site.layout import Layout
+from builder.site.shared_definitions import shared_definitions
 from builder.site.site import Site
 from builder.sources.changes import Change, ChangeKind
 
@@ -39,6 +39,10 @@ def _folders(site: Site) -> tuple[str, ...]:
     return tuple(dict.fromkeys(map(site.layout.folder, site.layout.codes)))
 
 
+def _is_around_pages(site: Site, path: str) -> bool:
+    return any(path in shared_definitions(site, language).files for language in site.layout.written_codes)
+
+
 def _reason(site: Site, path: str) -> str | None:
     """None for a file that is no part of the documentation, such as the project's code."""
     root = f"{site.layout.root}/".lstrip("/")
@@ -47,7 +51,7 @@ def _reason(site: Site, path: str) -> str | None:
         return "catalog" if path.startswith(root) or ("LC_MESSAGES/" in path and "doc" in path) else None
     if posixpath.basename(path) == "conf.py" and (inside or path.startswith(root)):
         return "configuration"
-    if path in site.kept(files_around_pages, lambda: files_around_pages(site)):
+    if _is_around_pages(site, path):
         return "configuration"
     if not site.layout.has_pages:
         return "no-documentation" if format_of(path) or _is_other_markup(path) else None
@@ -87,8 +91,8 @@ def _message(site: Site, reason: str, files: Message) -> Message:
             )
         case "configuration" if not site.profile.complete:
             return Message(
-                "No page is listed for the change to {files}. conf.py is not run, though every page follows "
-                "its plain settings.",
+                "For the change to {files}, a page is listed only if it uses a substitution, link or role "
+                "that changed there. conf.py is not run, though every page follows its plain settings.",
                 files=files,
             )
         case "configuration":
@@ -136,7 +140,7 @@ def change_notices(
     is_trusted = site.base is not None
     listed = set(pages)
     by_reason = defaultdict(list)
-    for change in (each for each in changes if each.path not in listed):
+    for change in (each for each in changes if each.path not in listed or _is_around_pages(site, each.path)):
         path = change.path
         if site.layout.is_catalog(path) and change.kind is not ChangeKind.DELETED:
             by_reason[why_no_page(site, base, change)].append(path)

@@ -85,14 +85,21 @@ def assignments(node: ast.AST) -> Iterator[tuple[str, list[str]]]:
 
 def _read(module: ast.Module) -> Conf:
     conf = Conf()
+    functions = (each for each in module.body if isinstance(each, ast.FunctionDef))
+    in_functions = {node for function in functions for node in ast.walk(function)}
     for node in ast.walk(module):
         for name, texts in assignments(node):
             conf.possible.setdefault(name, []).extend(texts)
         match node:
             case ast.Constant(value=str(text)):
                 conf.strings.add(text)
-            case ast.alias(name="*" | "setup") | ast.Call(func=ast.Name(id="exec" | "globals" | "locals")):
+            case ast.alias(name="*" | "setup") | ast.Call(func=ast.Name(id="globals")):
                 conf.is_opaque = True
+            case (
+                ast.Call(func=ast.Name(id="exec"), args=[_], keywords=[])
+                | ast.Call(func=ast.Name(id="locals"))
+            ):
+                conf.is_opaque |= node not in in_functions  # where it sets only the function's own names
             case ast.Call(func=ast.Attribute(attr=method) | ast.Name(id=method), args=given, keywords=named):
                 names = [*given[:2], *(each.value for each in named)]
                 plain = [text for each in names if isinstance(each, ast.Constant) for text in _texts(each)]

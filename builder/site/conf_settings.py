@@ -7,7 +7,6 @@ from typing import Any
 
 from builder.core.errors import InputError
 from builder.core.pages import PageInput
-from builder.markup.mentions import find_mentions
 from builder.profiles import Profile
 from builder.site.conf_files import folders_above
 from builder.site.conf_py import COMPUTED, Conf, read_conf
@@ -102,13 +101,3 @@ def page_settings(page: PageInput, profile: Profile, ask: Ask) -> dict[str, Any]
     """`site_settings`, in a confined child."""
     has_conf = page.has_repository and not profile.complete
     return _with_profiles(ask(conf_settings, page.language) if has_conf else {}, profile)
-
-
-def files_around_pages(site: Site) -> set[str]:
-    """Those that a prolog or epilog includes."""
-    return {
-        site.layout.resolve(f"{site.layout.folder(language)}index.rst", target)
-        for language in site.layout.written_codes
-        for name in ("rst_prolog", "rst_epilog")
-        for target in find_mentions(site_settings(site, language).get(name, ""), markdown=False).includes
-    }

@@ -103,8 +103,9 @@ class _Reader:
                 self._assign(targets, value)
             case ast.AnnAssign(target=target, value=ast.expr() as value):
                 self._assign([target], value)
-            case ast.AugAssign(target=ast.Name(id=name) as target, op=operator, value=value):
-                self.values.known[name] = self._value(ast.BinOp(target, operator, value))
+            case ast.AugAssign(target=ast.Name(id=name), op=operator, value=value):
+                so_far = ast.Constant(self.values.known.get(name))  # even if a part of it is missing
+                self.values.known[name] = self._value(ast.BinOp(so_far, operator, value))
             case _:
                 raise _NotPlain
 

@@ -10,6 +10,7 @@ from urllib.parse import unquote
 from builder.markup.scan import PageScan, Toctree
 from builder.site.conf_settings import site_settings
 from builder.site.index import without_suffix
+from builder.site.shared_definitions import shared_definitions
 from builder.site.site import Site
 
 _MOST_PATTERNS = 50  # of one page. Any more are taken to match every page
@@ -35,6 +36,20 @@ def _parts_leading_to(site: Site, files: set[str], shown_only: bool) -> Iterator
                 yield page
 
 
+def _through_definitions(
+    site: Site, language: str, labels: set[str], files: set[str], shown_only: bool
+) -> set[str]:
+    shared = shared_definitions(site, language)
+
+    def leads_there(scan: PageScan) -> bool:
+        paths = (
+            site.layout.resolve(shared.home, link) for link in (scan.embeds if shown_only else scan.links)
+        )
+        return not (labels.isdisjoint(scan.references) and files.isdisjoint(paths))
+
+    return shared.pages_using_any(leads_there)
+
+
 def pages_including(site: Site, files: set[str]) -> set[str]:
     return {page for page, part, _scan in _parts(site) if part in files}
 
@@ -49,7 +64,11 @@ def unlocalised(site: Site, language: str, files: set[str]) -> set[str]:
 def pages_showing(site: Site, language: str, files: set[str]) -> set[str]:
     files = files | unlocalised(site, language, files)
     names = files | {posixpath.splitext(file)[0] + ".*" for file in files}
-    return {*site.index(language).pages_embedding(names), *_parts_leading_to(site, names, shown_only=True)}
+    return {
+        *site.index(language).pages_embedding(names),
+        *_parts_leading_to(site, names, shown_only=True),
+        *_through_definitions(site, language, set(), names, shown_only=True),
+    }
 
 
 def pages_linking(site: Site, language: str, labels: set[str], files: set[str]) -> set[str]:
@@ -57,17 +76,23 @@ def pages_linking(site: Site, language: str, labels: set[str], files: set[str]) 
     return {
         *site.index(language).pages_referring_to(labels, files),
         *_parts_leading_to(site, stems, shown_only=False),
+        *_through_definitions(site, language, labels, stems, shown_only=False),
     }
 
 
 def pages_asking(site: Site, language: str, keys: set[str]) -> set[str]:
     bare = bool(site_settings(site, language).get("default_role"))
-    through_parts = (
-        page
-        for page, _part, scan in _parts(site)
-        if not keys.isdisjoint(scan.mentions.asks) or (bare and not keys.isdisjoint(scan.mentions.bare_asks))
-    )
-    return {*site.index(language).pages_asking(keys, bare), *through_parts}
+
+    def asks(scan: PageScan) -> bool:
+        return not keys.isdisjoint(scan.mentions.asks) or (
+            bare and not keys.isdisjoint(scan.mentions.bare_asks)
+        )
+
+    return {
+        *site.index(language).pages_asking(keys, bare),
+        *(page for page, _part, scan in _parts(site) if asks(scan)),
+        *shared_definitions(site, language).pages_using_any(asks),
+    }
 
 
 class TocChange(NamedTuple):
@@ -77,7 +102,7 @@ class TocChange(NamedTuple):
     hidden: bool = False  # a hidden toctree lies on the way
 
 
-class _Listings:
+class Listings:
     """The toctrees of one language's site, without their entries, by the pages that they list."""
 
     def __init__(self, site: Site, language: str) -> None:
@@ -116,7 +141,7 @@ class _Listings:
 def pages_listing(site: Site, language: str, changes: Iterable[TocChange]) -> set[str]:
     """Those with a toctree that reaches as deep as one of these changes."""
     documents, pages, seen = site.index(language).documents, set(), set()
-    listings, waiting = _Listings(site, language), sorted(changes)
+    listings, waiting = Listings(site, language), sorted(changes)
     while waiting:
         change = heappop(waiting)  # the shallowest first, since it shows wherever a deeper one does
         if (way := change._replace(level=0)) in seen:

@@ -189,6 +189,10 @@ class SiteIndex:
         keys = (posixpath.basename(docname), _ANY_PAGE)
         return {parent for key in keys for parent in self._docnames(_listed, key)}
 
+    def numbering_pages(self) -> list[str]:
+        """The docnames of those that may hold a numbered toctree."""
+        return self._docnames(_numbering, _ANY_PAGE)
+
     def pages_referring_to(self, labels: set[str], files: set[str]) -> Iterator[str]:
         """Pages that name one of these labels or files. A link may leave out or change the suffix."""
         stems = files | {posixpath.splitext(file)[0] for file in files}
@@ -216,6 +220,10 @@ def _listed(scan: PageScan) -> set[str]:
         for toctree in scan.toctrees
         for _title, target in toctree.entries
     }
+
+
+def _numbering(scan: PageScan) -> list[str]:
+    return [_ANY_PAGE] if scan.mentions.numbered else []
 
 
 def _asks(scan: PageScan) -> set[str]:

@@ -11,6 +11,8 @@ from builder.site.conf_settings import page_settings
 from builder.site.plain_settings import PLAIN_MYST_SYNTAX
 from builder.site.questions import Ask
 
+_SETTING = "myst_enable_extensions"
+
 
 def front_matter(text: str) -> dict[str, Any]:
     try:
@@ -27,10 +29,10 @@ def chosen_syntax(keys: dict[str, Any], profile: Profile) -> list[Any] | None:
 
 def myst_syntax(page: PageInput, profile: Profile, ask: Ask) -> set[str]:
     """Front matter may only choose plain syntax: else it could switch on templates, which are code."""
-    if page.source.format is Format.NOTEBOOK:  # it becomes Markdown of Galley's own making
-        return set(profile.sphinx.get("myst_enable_extensions", ()))
     is_markdown = page.source.format is Format.MARKDOWN
     chosen = chosen_syntax(front_matter(page.source.text), profile) if is_markdown else None
-    if chosen is None:
-        return set(page_settings(page, profile, ask).get("myst_enable_extensions", ()))
-    return {each for each in PLAIN_MYST_SYNTAX if each in chosen}
+    if chosen is not None:
+        return {each for each in PLAIN_MYST_SYNTAX if each in chosen}
+    syntax = set(page_settings(page, profile, ask).get(_SETTING, ()))
+    is_notebook = page.source.format is Format.NOTEBOOK  # its outputs become Markdown of Galley's own making
+    return syntax.union(profile.sphinx.get(_SETTING, ()) if is_notebook else ())

@@ -1,4 +1,4 @@
-"""The TeX commands and environments that a project defines for all its pages."""
+"""What a project sets up for the formulas of all its pages: commands, environments and delimiters."""
 
 import re
 from collections.abc import Iterator
@@ -52,3 +52,10 @@ def tex_names_defined(site: Site, language: str, names: list[str]) -> list[str]:
     known = {word for text in texts for word in re.findall("[A-Za-z]+", text)}
     known.update(tex_macros(site, language))
     return [name for name in names if name in known or any(map(_LOADS_PACKAGES.search, texts))]
+
+
+def draws_dollars(site: Site, language: str) -> bool:
+    """Whether an extension, or MathJax itself, may take `$…$` in RST for a formula."""
+    conf = conf_file(site, language).conf
+    has_extension = any("math_dollar" in each or each.startswith("texext") for each in conf["extensions"])
+    return has_extension or {"inlineMath", "$"} <= conf.strings

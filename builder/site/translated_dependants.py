@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from builder.core.errors import InputError
-from builder.markup.mentions import fragment_key, name_key, term_key
+from builder.markup.mentions import fragment_key, name_key, page_key, term_key
 from builder.markup.scan import PageScan
 from builder.site.dependants import (
     TocChange,
@@ -18,11 +18,16 @@ from builder.site.dependants import (
 )
 from builder.site.site import Site
 
-_CAPTION = re.compile(r"caption:[ \t]++(.*)")
+_LONGEST_LINE = 500
+# A caption, a title or a labelled term starts on such a line, or on one of the next that is no option.
+_NAMEABLE = re.compile(r"(?:caption|title):|(?:figure|figure-md|table|rubric|admonition)(?:::|\})|\.\. _|\)=")
+_OPTION = re.compile(r":?[a-z-]{1,20}:(?: |$)|---")
+_LINES_BELOW = 2
 
 
 def _titles(scan: PageScan) -> Iterator[str]:
-    yield from (heading.partition(" ")[2].rstrip("# ") for heading in scan.mentions.headings)
+    for heading in scan.mentions.headings:
+        yield from (title := heading.partition(" ")[2], title.rstrip("# "))
     yield from (label.title for label in scan.labels if label.title)
     yield from (title for toctree in scan.toctrees for title, _ in toctree.entries)
 
@@ -30,7 +35,19 @@ def _titles(scan: PageScan) -> Iterator[str]:
 def _captions(site: Site, path: str) -> Iterator[str]:
     for file in (path, *site.inclusions.parts.get(path, ())):
         with suppress(InputError):
-            yield from (each.strip(" \"'") for each in _CAPTION.findall(site.source(file).text))
+            wanted = 0
+            for line in map(str.strip, site.source(file).text.split("\n")):
+                if start := _NAMEABLE.search(line):
+                    wanted = _LINES_BELOW
+                    yield line[start.end() :].strip(" \"'")
+                elif wanted and line and not _OPTION.match(line):
+                    wanted -= 1
+                    yield line
+
+
+def _starts_with_any(msgid: str, lines: set[str]) -> bool:
+    """A caption may be wrapped, which its msgid does not show."""
+    return any(msgid[: end.start()] in lines for end in re.finditer(r"\s|$", msgid[:_LONGEST_LINE]))
 
 
 def _docnames(site: Site, paths: Iterable[str]) -> Iterator[str]:
@@ -48,13 +65,15 @@ def pages_quoting(site: Site, docname: str, msgids: set[str]) -> Iterator[str]:
         return iter(())
     terms = {term for scan in scans for term in scan.mentions.terms}
     others = pages_asking(site, source, terms.intersection(map(term_key, msgids))) if terms else set()
-    titles = {*_captions(site, path), *(title for scan in scans for title in _titles(scan))}
+    titles, captions = {title for scan in scans for title in _titles(scan)}, set(_captions(site, path))
     # Of a Markdown heading on several lines, the scan has the last.
-    if any(msgid.rpartition("\n")[2] in titles for msgid in msgids):
+    if any(msgid.rpartition("\n")[2] in titles or _starts_with_any(msgid, captions) for msgid in msgids):
         labels = {label.name for scan in scans for label in scan.labels}
         names = {name for scan in scans for name in scan.mentions.names} - terms
         others |= pages_linking(site, source, labels, {path})
-        others |= pages_asking(site, source, {*map(name_key, (*labels, *msgids)), *names, fragment_key(path)})
+        others |= pages_asking(
+            site, source, {*map(name_key, (*labels, *msgids)), *names, fragment_key(path), page_key(path)}
+        )
         others |= pages_listing(site, source, [TocChange(1, docname)])
     return _docnames(site, others)
 

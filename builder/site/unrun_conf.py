@@ -81,6 +81,11 @@ class UnrunConf:
             or not all(map(_EVENTS_THAT_DEFINE_NOTHING.fullmatch, events))
         )
 
+    @property
+    def may_rewrite_pages(self) -> bool:
+        has_unknown = self.conf.is_opaque or UNKNOWN in self._extensions.values()
+        return has_unknown or "source-read" in self.conf.calls.get("connect", ())
+
     @cached_property
     def _prolog(self) -> str:
         return name_key("\n".join(self.conf["rst_prolog"] + self.conf["rst_epilog"]))

@@ -51,14 +51,15 @@ def test_formulas_are_drawn_with_the_projects_macros(tmp_path, tab):
     conf = r"mathjax3_config = {'tex': {'macros': {'RR': r'\mathbb{R}', 'space': [r'\RR^{#1}', 1]}}}"
     repo = Repo(tmp_path / "docs.git", {"docs/conf.py": conf, "docs/index.rst": "Home\n====\n"})
     formulas = [r"\space{3}", r"\mathbb{R}^{3}", r"\require{mhchem} \ce{H2O -> X}", r"\unknown"]
+    formulas.append(r"\begin{split}\begin{align} a \\ b \end{align}\end{split}")
     number = repo.pull({"docs/page.rst": "Page\n====\n\n" + " ".join(f":math:`{each}`" for each in formulas)})
     assert build(repo, f"#{number}", tmp_path / "out", "none").returncode == 0
     tab.goto(next(tmp_path.rglob("page.html")).as_uri())
-    expect(tab.locator("main mjx-container svg")).to_have_count(4)
+    expect(tab.locator("main mjx-container svg")).to_have_count(5)
     drawn = tab.locator("main .math").all()
     glyphs = [each.locator("path").evaluate_all("all => all.map((each) => each.dataset.c)") for each in drawn]
     assert glyphs[0] == glyphs[1] == ["211D", "33"]
-    assert [each.locator("[fill=red]").count() for each in drawn] == [0, 0, 0, 1]
+    assert [each.locator("[fill=red], [data-mjx-error]").count() for each in drawn] == [0, 0, 0, 1, 0]
 
 
 def test_an_unknown_pull_request_is_one_plain_line(tmp_path):

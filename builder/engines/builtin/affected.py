@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from builder.core.errors import InputError
 from builder.engines.builtin.protocol import Outcome, Outline, Work
 from builder.engines.builtin.renderer import Batch, Renderer, run_or_raise
-from builder.markup.mentions import ANY_NUMBER, fragment_key, full_name_key, name_key, word_keys
+from builder.markup.mentions import ANY_NUMBER, fragment_key, full_name_key, name_key, page_key, word_keys
 from builder.markup.scan import PageScan
 from builder.site.conf_settings import site_settings
 from builder.site.dependants import (
@@ -19,7 +19,9 @@ from builder.site.dependants import (
     scans_of,
 )
 from builder.site.lookups import find_label, pages_that_count
+from builder.site.numbered_pages import numbered_with
 from builder.site.pages import page_of
+from builder.site.shared_definitions import pages_using_redefined
 from builder.site.site import Site
 from builder.sources.changes import Change
 from builder.sources.linked_changes import with_linked_files
@@ -32,11 +34,6 @@ _NO_OUTLINE = Outline(None, None, 0, (), (), [], {})
 
 def _object_keys(name: str) -> set[str]:
     return {name_key(name), full_name_key(name), *word_keys(name)[-1:]}
-
-
-def _top_headings(scan: PageScan) -> list[str]:
-    headings = scan.mentions.headings
-    return [each for each in headings if each.partition(" ")[0] == headings[0].partition(" ")[0]]
 
 
 @dataclass
@@ -93,7 +90,7 @@ class _Comparison:
 
     def _listing(self) -> set[str]:
         changes = (
-            (1, False, self._changed(lambda scan: (scan.title, _top_headings(scan)))),
+            (1, False, self._changed(lambda scan: (scan.title, scan.mentions.top_headings))),
             (2, False, self._changed(lambda scan: scan.toctrees)),
             # Objects are listed too, and any name may take the id that a heading had.
             (2, True, self._changed(lambda scan: (scan.mentions.headings, scan.mentions.words))),
@@ -104,6 +101,25 @@ class _Comparison:
             self.language,
             (TocChange(level, self._docname(path), sub) for level, sub, paths in changes for path in paths),
         )
+
+    def _renumbered(self) -> set[str]:
+        """A page's own sections shift others' numbers only at its top level, or around a toctree."""
+
+        def counted(scan: PageScan) -> object:
+            found = scan.mentions
+            return found.numbered, scan.toctrees, found.headings if scan.toctrees else len(found.top_headings)
+
+        shifting = list(map(self._docname, self._changed(counted)))
+        docnames = {
+            docname
+            for each in (self.site, self.base)
+            if self.language in each.layout.codes
+            for pages in numbered_with(each, self.language, shifting).values()
+            for docname in pages
+        }
+        documents = self.site.index(self.language).documents
+        listing = pages_listing(self.site, self.language, (TocChange(1, each) for each in docnames))
+        return listing | {documents[each] for each in docnames if each in documents}
 
     def _possible_keys(self, path: str) -> set[str]:
         """Of all that other pages may take from an edited one, and that only Sphinx can compare."""
@@ -144,7 +160,7 @@ class _Comparison:
             numbering |= {
                 site.index(language).documents[each] for each in pages_that_count(site, language)[1]
             }
-        keys: set[str] = set()
+        keys = set(map(page_key, self._changed(lambda scan: scan.title)))
         for path in self.edited:
             keys |= self._scanned_keys(path)
             if numbering or self._open(pages_asking(site, language, self._possible_keys(path))):
@@ -152,8 +168,10 @@ class _Comparison:
         return pages_asking(site, language, keys) | (numbering if ANY_NUMBER in keys else set())
 
     def affected(self) -> Iterator[str]:
-        likely = self._open(self._referring())
-        possible = self._open(self._listing() | self._asking()) - likely
+        likely, possible = self._open(pages_using_redefined(self.site, self.base, self.language)), set()
+        if self.edited:
+            likely |= self._open(self._referring())
+            possible = self._open(self._listing() | self._asking() | self._renumbered()) - likely
         for suspects, most in ((likely, _MOST_LIKELY_CONFIRMED), (possible, _MOST_POSSIBLE_CONFIRMED)):
             yield from (path for path in sorted(suspects) if len(suspects) > most or self._differs(path))
 
@@ -171,6 +189,5 @@ def affected_paths(runner: Renderer | Batch, site: Site, base: Site, changes: Se
     referring: list[str] = []
     for language in languages:
         pages = {path for path in edited if any(each.layout.docname(path, language) for each in (site, base))}
-        if pages:
-            referring += _Comparison(runner, site, base, language, pages, touched | showing).affected()
+        referring += _Comparison(runner, site, base, language, pages, touched | showing).affected()
     return [*sorted(showing), *sorted(referring)]

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 from urllib.error import URLError
 
+import sphinx_design
 from docutils.parsers.rst.directives.misc import Include
 
 from builder.core.errors import InputError
@@ -20,7 +21,10 @@ from builder.site.lookups import file_exists
 from builder.site.questions import Ask
 from builder.site.site import Site
 
-_STANDARD_INCLUDES = Path(Include.standard_include_path).resolve()  # such as <isonum.txt>
+_LIBRARIES_DATA = (
+    Path(Include.standard_include_path).resolve(),  # such as <isonum.txt>
+    Path(sphinx_design.__file__).resolve().with_name("compiled"),  # its icons
+)
 
 
 def file_content(site: Site, path: str) -> tuple[str | None, str]:
@@ -68,7 +72,7 @@ class JobFiles:
     def _before_open(self, file: str) -> None:
         path = self.path_in_repository(file)
         if path is None:
-            if not Path(file).resolve().is_relative_to(_STANDARD_INCLUDES):
+            if not any(map(Path(file).resolve().is_relative_to, _LIBRARIES_DATA)):
                 raise PermissionError(errno.EACCES, "Outside the repository", Path(file).name)
         elif path not in self._filled:
             content, reason = self._ask(file_content, path)

@@ -1,6 +1,6 @@
 """Section and figure numbers, which Sphinx works out here from the skeletons of a site's pages."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from typing import Any
 
 from docutils import nodes
@@ -8,10 +8,12 @@ from docutils.utils import new_document
 from sphinx import addnodes
 from sphinx.environment import BuildEnvironment
 from sphinx.environment.collectors.toctree import TocTreeCollector
+from sphinx.util.logging import suppress_logging
 
 from builder.engines.builtin.node_json import from_json
 from builder.engines.builtin.protocol import Outline
 from builder.site.lookups import pages_that_count
+from builder.site.numbered_pages import section_counting
 from builder.site.questions import Ask
 
 _COUNTED = (nodes.figure, nodes.table, nodes.container, nodes.math_block)
@@ -34,13 +36,17 @@ def skeleton(env: BuildEnvironment, parent: nodes.Element) -> Iterator[Any]:
 class _Tocs(dict[str, nodes.bullet_list]):
     """Only the pages under a numbered toctree are asked for."""
 
-    def __init__(self, outline: Callable[[str], Outline | None]) -> None:
+    def __init__(self, outline: Callable[[str], Outline | None], single: Container[str]) -> None:
         self._outline = outline
+        self._single = single
 
     def __contains__(self, docname: Any) -> bool:
-        if outline := self._outline(docname):
+        if docname in self._single:
+            title = addnodes.compact_paragraph("", "", nodes.reference(anchorname=""))
+            self[docname] = nodes.bullet_list("", nodes.list_item("", title))
+        elif outline := self._outline(docname):
             self[docname] = from_json(outline.toc)
-        return outline is not None
+        return super().__contains__(docname)
 
 
 class Numbering:
@@ -62,21 +68,41 @@ class Numbering:
                 doctree.ids.setdefault(anchor, nodes.target())
         return doctree
 
-    def assign(self, language: str, home: str, ask: Ask) -> None:
+    def _count_sections(self, holders: list[str], single: Container[str] = ()) -> None:
+        """On copies of the tables of contents, since those in the environment are pruned."""
         env: Any = self._env
-        numbered, countable = map(set, ask(pages_that_count, language))
-        env.config.root_doc = home
-        env.numbered_toctrees = numbered
-        env.get_doctree = lambda docname: self._doctree(docname, docname in countable)
-        # Numbers are written into these two, but a preview's headings and toctrees show none.
+        env.numbered_toctrees = set(holders)
         shown = env.tocs, env.titles
-        env.tocs, env.titles = _Tocs(self._outline), {}
+        env.tocs, env.titles = _Tocs(self._outline, single), {}
         try:
-            TocTreeCollector().assign_section_numbers(env)
-            TocTreeCollector().assign_figure_numbers(env)
+            with suppress_logging():  # it would blame each page for one that two toctrees number
+                TocTreeCollector().assign_section_numbers(env)
         finally:
             env.tocs, env.titles = shown
+
+    def assign(self, language: str, home: str, ask: Ask) -> None:
+        """The numbers of the whole site's sections and figures."""
+        env: Any = self._env
+        numbered, counting = ask(pages_that_count, language)
+        countable = set(counting)
+        env.config.root_doc = home
+        env.get_doctree = lambda docname: self._doctree(docname, docname in countable)
+        self._count_sections(numbered)
+        TocTreeCollector().assign_figure_numbers(env)
         env.get_doctree = self._doctree_with_labels
+
+    def number_headings(self, language: str, ask: Ask) -> None:
+        """Those of the page and of its toctrees, once the environment has what these list."""
+        env: Any = self._env
+        if not env.toc_secnumbers:
+            holders, single = ask(section_counting, language, sorted(env.tocs))
+            get_doctree, env.get_doctree = env.get_doctree, self._doctree
+            self._count_sections(holders, set(single))
+            env.get_doctree = get_doctree
+        for docname in env.tocs.keys() & env.toc_secnumbers.keys():
+            for entry in env.tocs[docname].findall(nodes.reference):
+                if "anchorname" in entry and "skip_section_number" not in entry.parent:
+                    entry["secnumber"] = env.toc_secnumbers[docname].get(entry["anchorname"])
 
 
 def shows_numbers(env: BuildEnvironment, doctree: nodes.document) -> bool:

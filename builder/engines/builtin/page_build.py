@@ -1,11 +1,12 @@
 """One page's way through the warm Sphinx, which goes below its public interface."""
 
+import json
 import logging
 import os
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 from unicodedata import normalize
@@ -45,6 +46,7 @@ from galley_agent.source_lines import correct_rst_lines
 
 _PICTURE_SUFFIXES = ("svg", "png", "gif", "jpg", "jpeg")
 _MOST_WARNINGS = 1000
+_PAGE_SETTINGS = {"myst", "substitutions", "html_meta"}  # in front matter
 # The names that Sphinx gives these settings' text, as if it were a file.
 _AROUND_EVERY_PAGE = {"<rst_prologue>": "rst_prolog", "<rst_epilogue>": "rst_epilog"}
 
@@ -97,11 +99,18 @@ def let_pages_steer(app: Sphinx) -> None:
 
 def _without_page_settings(text: str) -> str:
     """MyST would follow them all, templates included. `myst_syntax` has taken what is safe."""
-    if not {"myst", "substitutions", "html_meta"} & front_matter(text).keys():
+    keys = front_matter(text)
+    if _PAGE_SETTINGS.isdisjoint(keys):
         return text
+    plain = {
+        str(key): value
+        for key, value in keys.items()
+        if key not in _PAGE_SETTINGS and isinstance(value, str | int | None)
+    }
     end = re.search(r"\n(?:---|\.\.\.).*|\Z", text)
     assert end
-    return "\n" * text.count("\n", 0, end.end()) + text[end.end() :]
+    room = "\n" * max(text.count("\n", 0, end.end()) - 1, 1)
+    return f"---\n{json.dumps(plain)}{room}---{text[end.end() :]}"
 
 
 class _WarningCollector(logging.Handler):
@@ -231,6 +240,7 @@ class PageBuild:
             transforms=self._app.registry.get_transforms(),
         )
         env.all_docs[docname] = 0
+        self._title, self._toc = env.titles[docname], env.tocs[docname]  # numbering swaps these tables
         env.current_document = _CurrentDocument(docname=docname)
         env.ref_context.clear()
         if rst:
@@ -239,13 +249,13 @@ class PageBuild:
     @property
     def title(self) -> str:
         found = self._doctree.next_node(nodes.section)
-        return clean_astext(self._env.titles[self.page.docname]) if found else ""
+        return clean_astext(self._title) if found else ""
 
     def outline(self) -> Outline:
         env, docname = self._env, self.page.docname
         return Outline(
-            to_json(env.titles[docname]),
-            to_json(env.tocs[docname]),
+            to_json(self._title),
+            to_json(self._toc),
             env.metadata[docname].get("tocdepth", 0),
             tuple(definitions_in(env, docname)),
             tuple(symbols_in(env, docname)),
@@ -265,25 +275,26 @@ class PageBuild:
         self._env.current_document = _CurrentDocument(docname=self.page.docname)
         return other._doctree
 
-    def _assign_numbers(self) -> None:
-        own, language = self.outline(), self.page.language
+    def _supply_with_numbers(self) -> None:
+        own, language = cache(self.outline), self.page.language
         numbering = Numbering(
             self._env,
-            lambda docname: own if docname == self.page.docname else self._references.outline(docname),
+            lambda docname: own() if docname == self.page.docname else self._references.outline(docname),
         )
-        numbering.assign(language, self.ask(home_of, language), self.ask)
+        if shows_numbers(self._env, self._doctree):
+            numbering.assign(language, self.ask(home_of, language), self.ask)
+        self._references.supply(self._doctree, self._read_other)
+        numbering.number_headings(language, self.ask)
 
     def write(self) -> str:
         builder: Any = self._app.builder
         docname = self.page.docname
-        if shows_numbers(self._env, self._doctree):
-            self._assign_numbers()
-        self._references.supply(self._doctree, self._read_other)
+        self._supply_with_numbers()
         doctree = self._env.get_and_resolve_doctree(
             docname, builder, doctree=self._doctree, tags=builder.tags
         )
         doctree.settings = builder.docsettings
-        builder.secnumbers, builder.current_docname = {}, docname
+        builder.secnumbers, builder.current_docname = self._env.toc_secnumbers.get(docname, {}), docname
         builder.fignumbers = self._env.toc_fignumbers.get(docname, {})
         translator = builder.create_translator(doctree, builder)
         translator.expansion, translator.docname = self.expansion, docname

@@ -15,6 +15,7 @@ from builder.site.lookups import (
     list_documents,
     pages_that_count,
 )
+from builder.site.numbered_pages import section_counting
 from builder.site.tex_macros import tex_macros
 from builder.site.translations import find_translations, translation_settings
 
@@ -29,6 +30,7 @@ RENDERING_QUESTIONS = (
     list_documents,
     find_definers,
     pages_that_count,
+    section_counting,
     find_objects,
     file_exists,
     file_version,

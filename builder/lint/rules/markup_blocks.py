@@ -209,7 +209,8 @@ def accidental_definition(page: Page) -> Iterator[Problem]:
 def unclosed_fence(page: Page) -> Iterator[Problem]:
     """This block of code is never closed, so all that follows it is shown as code."""
     for flaw in page.document.flawed("open-fence"):
-        yield Problem(flaw.span)
+        if not page.document.read(flaw.span).lstrip().startswith(":") or page.has_myst("colon_fence"):
+            yield Problem(flaw.span)
 
 
 @rule(Severity.WARNING)

@@ -13,6 +13,7 @@ from builder.markup.replacements import Replacement, insert
 from builder.markup.rst_blocks import DIRECTIVE
 from builder.markup.rst_inline import may_follow, may_precede
 from builder.markup.rst_names import DIRECTIVES, ROLES
+from builder.site.tex_macros import draws_dollars
 
 _MARKDOWN_LINK = re.compile(
     r"(!?)\[([^\[\]\n]{1,200}+)\]\(((?:https?://|\.\.?/|#)[^\s()]{1,500}+|[\w/-]{1,200}+\.(?:md|html|png|jpg))\)"
@@ -20,6 +21,7 @@ _MARKDOWN_LINK = re.compile(
 _MARKDOWN_LINE = re.compile(
     r"(?P<fence>```+[\w+ ]*$)|(?P<heading>#{2,6} \S)|(?P<table>\|? *:?-{3,}+:? *\|[-:| ]*$)"
 )
+_VARIABLE = re.compile(r"\$[{(]?[A-Z]{2,}+_[A-Z]{2}")  # of a shell, as in $ROS_HOME
 _DOLLAR_MATH = re.compile(r"\$\$?+(?=[^$\n]{0,200}?[\\_^])[^$\n\s][^$\n]{0,200}+(?<!\s)\$\$?")
 _RST_ROLE = re.compile(r":({}):\Z".format("|".join(sorted(ROLES))))
 _TIGHT_HEADING = re.compile(r"#{2,6}(?=[^\s#])")
@@ -56,7 +58,8 @@ def markdown_in_rst(page: Page) -> Iterator[Problem]:
             span = Span(*link.span())
             yield Problem(span, said, _as_rst_link(page, link), certain=page.is_east_asian(span))
     for math in _DOLLAR_MATH.finditer(text) if "$" in prose else ():
-        if prose[math.start()] == "$" and not has_han(math[0]):
+        is_formula = prose[math.start()] == "$" and not has_han(math[0]) and not _VARIABLE.match(math[0])
+        if is_formula and not page.ask(draws_dollars, page.input.language):
             yield Problem(
                 Span(*math.span()),
                 Message("This is Markdown's math. In RST, write :math:`…`."),

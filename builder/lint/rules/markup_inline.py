@@ -57,6 +57,10 @@ def _names_defined(document: Document) -> Counter[str]:
     return names
 
 
+def _target_names(page: Page) -> set[str]:
+    return {name for document in (page.document, *page.included) for name in _names_defined(document)}
+
+
 def _mendable(page: Page, kind: str) -> Iterator[tuple[Run, Flaw, Inline, bool]]:
     """Each flaw of a kind, and whether the rest of its paragraph is sound enough for a fix."""
     names = None
@@ -289,6 +293,8 @@ def malformed_link(page: Page) -> Iterator[Problem]:
         for inline in run.inlines:
             span, inner = Span(inline.start, inline.end), run.read(inline.inner)[-2000:]
             if inline.kind is Markup.NAME and "://" in inner and (url := _BARE_URL.search(inner)):
+                if normalise_label(inner) in page.derived(_target_names):
+                    continue  # the address is its target's name too
                 start = inline.inner.end - len(inner)
                 fix = [
                     Replacement(Span(start + url.start(), start + url.start(1)), " <"),

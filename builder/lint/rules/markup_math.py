@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from builder.core.findings import Severity
+from builder.core.messages import Message, sentences
 from builder.lint.page import Page
 from builder.lint.rule import Problem, rule
 from builder.lint.settings import Scope
@@ -11,7 +12,6 @@ from builder.markup.document import Document, Formula, Kind, Span
 from builder.markup.markdown_inline import PRICES
 from builder.markup.replacements import insert
 from builder.markup.tex import COMMANDS, tex_fault
-from builder.site.myst_syntax import myst_syntax
 from builder.site.tex_macros import tex_names_defined
 from galley_agent.formulas import tex_names
 
@@ -19,6 +19,7 @@ _DEFINITION = re.compile(
     r"\\(?:(?:re)?new(?:command|environment)|DeclareMathOperator|def|let)\*?\s?\{?\\?([A-Za-z]+)"
 )
 _DOUBLED_COMMAND = re.compile(r"(?<!\\)\\\\([A-Za-z]{3,}+)")
+_BY_VERSION = Message("MathJax 4, which Sphinx 9 loads, refuses it; earlier versions do not.")
 # In Markdown two dollar signs are as often prices or shell variables; these marks show TeX.
 _LOOKS_LIKE_TEX = re.compile(r"\\[A-Za-z]{2}|[_^]\{")
 
@@ -37,19 +38,13 @@ def _all_macros(page: Page) -> set[str]:
     return set(of_project).union(*map(_macros, documents))
 
 
-def _has_syntax(page: Page, name: str) -> bool:
-    return page.document.is_rst or name in page.derived(_myst_syntax)
-
-
-def _myst_syntax(page: Page) -> set[str]:
-    return myst_syntax(page.input, page.profile, page.ask)
-
-
 def _is_drawn(page: Page, formula: Formula) -> bool:
     """In Markdown, dollar signs and bare environments are text unless the project switches them on."""
+    if page.document.is_rst:
+        return True
     if page.text.endswith("$", 0, formula.start):
-        return _has_syntax(page, "dollarmath")
-    return not formula.bare or _has_syntax(page, "amsmath")
+        return page.has_myst("dollarmath")
+    return not formula.bare or page.has_myst("amsmath")
 
 
 @rule(Severity.ERROR)
@@ -62,7 +57,11 @@ def broken_formula(page: Page) -> Iterator[Problem]:
         # Other files are read only for a formula that fails without them.
         is_doubtful = meant and tex_fault(tex, defined, display and not bare) and _is_drawn(page, formula)
         if is_doubtful and (fault := tex_fault(tex, page.derived(_all_macros), display and not bare)):
-            yield Problem(Span(start + fault.span.start, start + fault.span.end), fault.message)
+            span = Span(start + fault.span.start, start + fault.span.end)
+            if fault.only_in_mathjax_4 and not page.profile.complete:
+                yield Problem(span, sentences(fault.message, _BY_VERSION), severity=Severity.WARNING)
+            else:
+                yield Problem(span, fault.message)
 
 
 @rule(Severity.HINT, on=Scope.MARKDOWN)
@@ -72,7 +71,7 @@ def accidental_formula(page: Page) -> Iterator[Problem]:
     """
     for run in page.document.runs if "$" in page.text else ():
         for inline in run.inlines:
-            if inline.role == PRICES and run.block.kind is not Kind.HTML and _has_syntax(page, "dollarmath"):
+            if inline.role == PRICES and run.block.kind is not Kind.HTML and page.has_myst("dollarmath"):
                 fix = [insert(inline.start, "\\"), insert(inline.inner.end, "\\")]
                 yield Problem(Span(inline.start, inline.end), fix=fix, certain=False)
 

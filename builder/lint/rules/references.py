@@ -162,7 +162,12 @@ def dead_site_link(page: Page) -> Iterator[Problem]:
         )
 
 
-@rule(Severity.ERROR, explains=r"image file not readable: (?P<name>.+)", guesses=True)
+@rule(
+    Severity.ERROR,
+    explains=r'image file not readable: (?P<name>.+)|Could not get size from "(?P<name2>[^"]+)'
+    "|Could not obtain image size",
+    guesses=True,
+)
 def missing_picture(page: Page) -> Iterator[Problem]:
     """This picture is not in the repository."""
     for link, target, near in _dead(page, "picture"):

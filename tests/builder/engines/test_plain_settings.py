@@ -8,6 +8,7 @@ import pytest
 
 from builder.engines.project.checkouts import check_out
 from builder.pipeline import Pipeline, change_notices
+from builder.site.conf_py import read_conf
 from builder.site.conf_values import conf_values
 from builder.sources.changes import overlay_changes
 from tests.support.catalogs import catalog
@@ -87,7 +88,7 @@ def test_lint_knows_their_names_and_keeps_the_pages_lines(checker, site):
 
 
 @pytest.mark.parametrize("path", ["docs/conf.py", "docs/links.txt"])
-def test_a_change_to_the_settings_says_that_it_lists_no_page(site, path):
+def test_a_change_to_the_settings_says_which_pages_it_lists(site, path):
     head = site.overlaid(encoded({path: SITE[path] + "\n"}))
     changes = overlay_changes(site.snapshot.files, {path: head.snapshot.files[path]}, {})
     [notice] = change_notices(head, site, changes, [])
@@ -150,6 +151,7 @@ def test_what_the_engine_cannot_follow_leaves_a_page_alone(checker, site, conf):
         ("a = textwrap.dedent('  x')", "x", False),
         ("a = 'x'\nif b:\n    a = 'y'", "x", True),
         ("a = 'x'\na += f()", "x", True),
+        ("a = 'x'\na += f()\na += 'y'", "xy", True),
         ("a = {'b': 1}\na['c'] = 2", {"b": 1}, True),
         ("a = config.get('metadata', 'version')", None, True),
         ("b = '0'\ntry:\n    from kiln import b\nexcept E:\n    pass\na = b", None, True),
@@ -164,3 +166,16 @@ def test_what_the_engine_cannot_follow_leaves_a_page_alone(checker, site, conf):
 def test_values_are_worked_out_without_running_anything(conf, value, is_in_doubt):
     values = conf_values(conf)
     assert (values.known.get("a"), "a" in values.in_doubt) == (value, is_in_doubt)
+
+
+@pytest.mark.parametrize(
+    ("code", "is_opaque"),
+    [
+        ("def version():\n    exec(read())\n    return locals()['version']", False),
+        ("about = {}\nexec(read(), about)", False),
+        ("exec(read())", True),
+        ("def configure():\n    exec(read(), globals())", True),
+    ],
+)
+def test_only_code_that_is_run_among_the_settings_may_change_them(code, is_opaque):
+    assert read_conf(code).is_opaque == is_opaque

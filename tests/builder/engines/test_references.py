@@ -356,12 +356,12 @@ def built(profile, tmp_path_factory):
 
 
 def shown(body):
-    """Links and figure numbers. A preview's toctrees show no section numbers."""
+    """Links and numbers."""
     found = [
         (link.text_content(), link.get("href"), link.get("title")) for link in body.iterfind(".//a[@href]")
     ]
-    numbers = [each.text_content() for name in ("caption-number", "eqno") for each in body.find_class(name)]
-    return [(text.lstrip("0123456789. "), *rest) for text, *rest in found], numbers
+    kinds = ("caption-number", "eqno", "section-number")
+    return found, [each.text_content() for name in kinds for each in body.find_class(name)]
 
 
 @pytest.mark.parametrize("path", [path for path in PAGES if path.endswith((".rst", ".md"))])

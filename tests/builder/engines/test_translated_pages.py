@@ -151,6 +151,27 @@ def test_whatever_shows_a_retranslated_passage_is_listed(checker, quoted, msgid,
     assert {each.docname for each in listed} == docnames
 
 
+@pytest.mark.parametrize(
+    ("name", "text", "msgid"),
+    [
+        (
+            "named.rst",
+            ".. figure:: a.svg\n   :name: it\n   :width: 9\n\n   A long\n   caption",
+            "A long caption",
+        ),
+        ("named.rst", ".. list-table:: Sizes\n   :name: it\n\n   * - a", "Sizes"),
+        ("named.rst", ".. _it:\n\nA term\n   Its meaning.", "A term"),
+        ("named.rst", ".. _it:\n\nUsing C#\n--------", "Using C#"),
+        ("named.md", "```{figure} a.svg\n:name: it\n\nA caption\n```", "A caption"),
+    ],
+)
+def test_a_reference_follows_whatever_it_names(checker, quoted, name, text, msgid):
+    pages = {f"docs/{name}": f"Named\n=====\n\n{text}\n", "docs/use.rst": "Use\n===\n\nSee :ref:`it`.\n"}
+    before, _changes = changed(quoted, pages)
+    site, changes = changed(before, {ALL_JA: catalog("ja", QUOTED_JA | {msgid: "新しい訳"})})
+    assert [each.docname for each in checker.affected_pages(site, before, changes)] == ["use"]
+
+
 def test_a_glossarys_heading_does_not_concern_the_pages_that_use_its_terms(quoted):
     assert set(pages_quoting(quoted, "parts", {"spout"})) == {"log"}
     site = quoted.overlaid(encoded({"docs/use.rst": "Use\n===\n\nSee :term:`spout`.\n"}))

@@ -247,3 +247,56 @@ def test_markdown_has_formulas_only_where_they_are_switched_on(general, project,
     assert findings(f"{PLAIN}myst_enable_extensions = [{syntax!r}]", MARKDOWN, body)
     own = f"---\nmyst:\n  enable_extensions: [{syntax}]\n---\n\n# Page\n\n{body}\n"
     assert general.check(project(PLAIN, {MARKDOWN: own}), MARKDOWN).findings
+
+
+def test_an_alignment_that_only_the_newest_mathjax_refuses_is_a_warning(findings):
+    formula = ".. math::\n\n   \\begin{align} a \\\\ b \\end{align}"
+    assert severities(findings("", RST, formula)) == {Severity.WARNING}
+    assert severities(findings("", RST, f"{formula}\n\n   c")) == {Severity.ERROR}
+
+
+@pytest.mark.parametrize(
+    ("conf", "path", "body"),
+    [
+        ("extensions = ['sphinx_math_dollar']", RST, r"It is $x^2$."),
+        ("mathjax3_config = {'tex': {'inlineMath': [['$', '$']]}}", RST, r"It is $x^2$."),
+        (f"{PLAIN}myst_enable_extensions = ['attrs_inline']", MARKDOWN, "[Java](javadoc/a.html){.external}"),
+    ],
+)
+def test_what_conf_py_makes_sound_is_no_fault(findings, conf, path, body):
+    assert not findings(conf, path, body)
+    assert Severity.ERROR in severities(findings(PLAIN, path, body))
+
+
+@pytest.mark.parametrize(
+    ("path", "body"),
+    [
+        (RST, 'Expand ${ROS_HOME}, and not "$$".'),
+        (RST, "See `https://a.example/b`_.\n\n.. _`https://a.example/b`: https://a.example/b"),
+        (MARKDOWN, "::: kiln.fire"),
+    ],
+)
+def test_text_that_only_looks_like_faulty_markup_is_left_alone(findings, path, body):
+    assert not findings(PLAIN, path, body)
+
+
+def test_a_missing_picture_that_is_scaled_is_one_finding(findings):
+    assert [each.rule for each in findings("", RST, ".. image:: gone.png\n   :scale: 50")] == [
+        "missing-picture"
+    ]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "See the `sheet <{CHIP_SHEET_URL}>`__.",
+        ".. include:: parts/{{ chip }}.rst",
+        "+------+\n| {CHIP_RATE} |\n+------+",
+    ],
+)
+@pytest.mark.parametrize(
+    "conf", ["def setup(app):\n    app.connect('source-read', fill)", "from kiln import *"]
+)
+def test_a_line_with_a_placeholder_is_not_checked_if_the_project_may_fill_it_in(findings, conf, body):
+    assert severities(findings(conf, RST, body)) == {Severity.HINT}
+    assert Severity.ERROR in severities(findings(PLAIN, RST, body))

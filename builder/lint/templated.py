@@ -1,0 +1,49 @@
+"""Some projects fill in placeholders, such as `{TARGET}` or Jinja's, before Sphinx reads a page."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from builder.core.findings import Severity
+from builder.core.messages import Message, sentences
+from builder.core.text import shown
+from builder.lint.page import Page
+from builder.lint.rule import Problem, Rule
+from builder.lint.sphinx_warnings import SPHINX
+from builder.lint.unchecked import Found
+from builder.site.site import Site
+from builder.site.unrun_conf import unrun_conf
+
+_PLACEHOLDER = re.compile(r"\{[A-Z][A-Z0-9_]{3,60}+\}|\{\{[^{}\n]{1,100}+\}\}|\{%[^{}\n]{1,200}%\}")
+_NEARBY = 1000
+_ABOUT_SOURCE_TEXT = ("broken-formula", "trailing-whitespace", "tab-character")
+
+
+def conf_may_rewrite(site: Site, language: str) -> bool:
+    return unrun_conf(site, language).may_rewrite_pages
+
+
+def _placeholder_at(page: Page, rule: Rule, problem: Problem) -> str | None:
+    """On the problem's line, unless the project's own Sphinx has had its say."""
+    is_confirmed = page.input.vocabulary is not None and (rule.guesses or rule.name == SPHINX)
+    is_about_markup = rule.topic in ("markup", "references") and rule.name not in _ABOUT_SOURCE_TEXT
+    if is_confirmed or not is_about_markup or Severity.HINT in (rule.severity, problem.severity):
+        return None
+    start = problem.span.start
+    before = page.text[max(start - _NEARBY, 0) : start].rpartition("\n")[2]
+    found = _PLACEHOLDER.search(before + page.text[start : start + _NEARBY].partition("\n")[0])
+    return found[0] if found else None
+
+
+def with_templated_as_hints(page: Page, found: Found) -> Iterator[tuple[Rule, Problem]]:
+    may_have_any = not page.profile.complete and "{" in page.text
+    for rule, problem in found:
+        name = _placeholder_at(page, rule, problem) if may_have_any else None
+        if name and page.ask(conf_may_rewrite, page.input.language):
+            caveat = Message(
+                "Not checked: the project may replace {name} before Sphinx reads it.", name=shown(name)
+            )
+            said = sentences(caveat, problem.message or rule.summary)
+            yield rule, replace(problem, message=said, severity=Severity.HINT, fix=None)
+        else:
+            yield rule, problem

@@ -1,0 +1,101 @@
+"""The substitutions, links and roles that a prolog or epilog gives every RST page, and who uses them."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from functools import cached_property
+from itertools import pairwise
+
+from builder.core.errors import InputError
+from builder.markup.mentions import find_mentions
+from builder.markup.scan import PageScan, normalise_label, scan_part
+from builder.site.conf_settings import site_settings
+from builder.site.site import Site
+
+_DEFINITION = re.compile(
+    r"\.\.[ \t]++(?:\|([^|\n]{1,200})\||_`([^`\n]{1,200})`:|_([^:\n]{1,200}):|role::[ \t]*+([\w-]{1,60}))"
+)
+_USES = (
+    re.compile(r"\|(?=([^|\s][^|]{0,200}+)\|)"),
+    re.compile(r"`([^`]{1,200}+)`_"),
+    re.compile(r"<([^<>]{1,200})_>`"),
+    re.compile(r"(?<![\w.+-])([\w.+-]{1,100}?)_(?!\w)"),
+    re.compile(r":([\w-]{1,60}+):`"),
+)
+_MOST_FILES = 50
+
+
+def _used_in(text: str) -> set[str]:
+    return {normalise_label(name) for pattern in _USES for name in pattern.findall(text)}
+
+
+class SharedDefinitions:
+    def __init__(self, site: Site, language: str) -> None:
+        self._site, self._language = site, language
+        self.home = f"{site.layout.folder(language)}index.rst"  # stands for any page, where a path starts
+        self.files: set[str] = set()  # that they include, at any depth
+        self.texts: dict[str, str] = {}  # by name
+        settings = site_settings(site, language)
+        waiting = [settings.get(name) or "" for name in ("rst_prolog", "rst_epilog")]
+        while waiting:
+            text = waiting.pop()
+            for one, following in pairwise([*_DEFINITION.finditer(text), None]):
+                assert one
+                name = normalise_label(one[one.lastindex or 0])
+                written = text[one.start() : following.start() if following else None].rstrip()
+                self.texts[name] = f"{self.texts.get(name, '')}{written}\n"
+            for target in find_mentions(text, markdown=False).includes if "include::" in text else ():
+                path = site.layout.resolve(self.home, target)
+                if path not in self.files and len(self.files) < _MOST_FILES:
+                    self.files.add(path)
+                    waiting.append(self._text(path))
+
+    def _text(self, path: str) -> str:
+        with suppress(InputError):
+            return self._site.source(path).text
+        return ""
+
+    @cached_property
+    def _scans(self) -> dict[str, PageScan]:
+        return {name: scan_part(text) for name, text in self.texts.items() if "::" in text}
+
+    @cached_property
+    def _pages_by_name(self) -> dict[str, set[str]]:
+        """Scans do not note these names, so this reads every page. Few changes need it."""
+        pages = defaultdict(set)
+        for page in self._site.index(self._language).documents.values():
+            for path in (page, *self._site.inclusions.parts.get(page, ())) if page.endswith(".rst") else ():
+                for name in _used_in(self._text(path)):
+                    pages[name].add(page)
+        return pages
+
+    def pages_using(self, names: Iterable[str]) -> set[str]:
+        """Also through another definition."""
+        if not (waiting := list(names)):
+            return set()
+        holders = defaultdict(list)
+        for holder, text in self.texts.items():
+            for name in _used_in(text):
+                holders[name].append(holder)
+        pages: set[str] = set()
+        while waiting:
+            name = waiting.pop()
+            pages |= self._pages_by_name.get(name, set())
+            waiting += holders.pop(name, ())
+        return pages
+
+    def pages_using_any(self, test: Callable[[PageScan], bool]) -> set[str]:
+        """Of the definitions whose scans pass a test."""
+        return self.pages_using(name for name, scan in self._scans.items() if test(scan))
+
+
+def shared_definitions(site: Site, language: str) -> SharedDefinitions:
+    return site.kept((SharedDefinitions, language), lambda: SharedDefinitions(site, language))
+
+
+def pages_using_redefined(site: Site, base: Site, language: str) -> set[str]:
+    if language not in base.layout.written_codes:
+        return set()
+    after, before = (shared_definitions(each, language) for each in (site, base))
+    return after.pages_using({name for name, _ in after.texts.items() ^ before.texts.items()})

@@ -1,0 +1,117 @@
+"""The built-in engine lists exactly the pages that a real `sphinx-build` makes differently."""
+
+import subprocess
+import sys
+
+import lxml.html
+import pytest
+
+from builder.engines.project.checkouts import check_out
+from builder.pipeline import Pipeline, changed_pages
+from builder.sources.changes import overlay_changes
+from tests.support.sites import encoded, parsed, site_with
+
+pytestmark = pytest.mark.slow
+
+
+def page(title, body=""):
+    return f"{title}\n==========\n\nThis is one of the pages of the manual.\n\n{body}\n"
+
+
+FILES = {
+    "conf.py": """\
+extensions = ["myst_parser", "sphinx_design"]
+myst_enable_extensions = ["attrs_block", "deflist"]
+default_role = "any"
+exclude_patterns = ["links.rst"]
+rst_prolog = ".. |guide| replace:: :ref:`the-guide`\\n.. |maker| replace:: Acme\\n"
+rst_epilog = ".. include:: /links.rst\\n"
+""",
+    "links.rst": ".. |name| replace:: Kiln\n.. |full| replace:: The |name|\n.. _Glaze shop: https://a.example/\n",
+    "index.rst": page(
+        "Home", ".. toctree::\n\n   book\n\n.. toctree::\n   :glob:\n\n   uses/*\n   guide\n   terms"
+    ),
+    "book.rst": page("Book", ".. toctree::\n   :numbered: 3\n\n   clay\n   twins\n   Hot <fire>\n   notes"),
+    "clay.rst": page("Clay", "Wedging\n-------\n\n.. function:: wedge()"),
+    "twins.rst": page("Left") + "\n" + page("Right"),
+    "fire.rst": page("Fire", "Before\n------\n\nStages\n------\n\n.. toctree::\n\n   bisque"),
+    "bisque.rst": page("Bisque", "Too deep\n--------"),
+    "notes.md": "---\ntocdepth: 1\nmyst:\n  html_meta: {a: b}\n---\n"
+    "# Notes\n\n```sh\n# no heading\n```\n\n## Cones\n",
+    "guide.rst": ".. _the-guide:\n\n" + page("Guide"),
+    "terms.md": "# Terms\n\n{.glossary}\ncone\n: It bends.\n",
+    "uses/guide.rst": page("A", "See |guide|."),
+    "uses/full.rst": page("B", "|full|, by |maker|."),
+    "uses/shop.rst": page("C", "At the `glaze\nshop`_. :material-regular:`settings`"),
+    "uses/any.rst": page("D", "`/guide`"),
+    "uses/titled.rst": page("E", "`Read on <the-guide>`"),
+    "uses/term.md": "# F\n\nA {term}`cone`.\n",
+}
+CHANGES = {
+    "a chapter more": ("twins.rst", "Right\n", "Middle\n======\n\nRight\n"),
+    "a section more": ("clay.rst", "Wedging\n", "Digging\n-------\n\nWedging\n"),
+    "a section before a toctree": ("fire.rst", "Before\n------\n", ""),
+    "chapters reordered": ("book.rst", "clay\n   twins", "twins\n   clay"),
+    "numbers off": ("book.rst", "   :numbered: 3\n", ""),
+    "a title that the prolog and `any` name": ("guide.rst", "Guide\n", "Handbook\n"),
+    "a label that they name": ("guide.rst", ".. _the-guide:\n", ""),
+    "a substitution within another": ("links.rst", "Kiln", "Oven"),
+    "a link of the epilog": ("links.rst", "a.example", "b.example"),
+    "a substitution of conf.py": ("conf.py", "Acme", "Zenith"),
+    "a term of a MyST list": ("terms.md", "cone\n", "bar\n"),
+}
+
+
+def reading(body):
+    targets = [link.get("href") for link in body.iterfind(".//a[@href]")]
+    return "".join(body.text_content().split()), targets
+
+
+def built(site, folder):
+    check_out(site.snapshot, folder)
+    options = ["-Q", "-D", "html_permalinks=0", "-D", "html_theme=basic"]
+    subprocess.run([sys.executable, "-m", "sphinx", *options, "docs", "out"], cwd=folder, check=True)
+    docnames = site.index("en").documents.keys() - {"links"}
+    return {
+        docname: reading(lxml.html.parse(folder / f"out/{docname}.html").xpath("//*[@role='main']")[0])
+        for docname in docnames
+    }
+
+
+@pytest.fixture(scope="module")
+def base():
+    return site_with(profile="sphinx", base={f"docs/{path}": text for path, text in FILES.items()})
+
+
+@pytest.fixture(scope="module")
+def before(base, tmp_path_factory):
+    return built(base, tmp_path_factory.mktemp("before"))
+
+
+@pytest.fixture(scope="module")
+def checker(base):
+    with Pipeline(base.profile) as pipeline, pipeline.batch("tests") as checker:
+        yield checker
+
+
+def previewed(checker, site, docnames):
+    pages = {each: checker.render(site, checker.page_of(site, "en", each)) for each in docnames}
+    return {docname: reading(parsed(each.html)) for docname, each in pages.items()}
+
+
+def test_every_page_reads_as_it_is_built(checker, base, before):
+    assert previewed(checker, base, before) == before
+    assert before["bisque"][0].startswith("4.2.1.Bisque")
+
+
+@pytest.mark.parametrize(("name", "old", "new"), CHANGES.values(), ids=CHANGES)
+def test_the_pages_that_differ_are_listed(checker, base, before, tmp_path, name, old, new):
+    path = f"docs/{name}"
+    head = base.overlaid(encoded({path: FILES[name].replace(old, new)}))
+    changes = overlay_changes(base.snapshot.files, {path: head.snapshot.files[path]}, {})
+    after = built(head, tmp_path)
+    differing = {each for each in after if after[each] != before[each]}
+    listed = [*changed_pages(head, base, changes), *checker.affected_pages(head, base, changes)]
+    own = name.partition(".")[0]
+    assert {head.layout.docname(each.path, "en") for each in listed} - {own} == differing - {own} != set()
+    assert previewed(checker, head, differing) == {each: after[each] for each in differing}
