@@ -24,6 +24,7 @@ _DESTINATION = re.compile(
 )
 _ADDRESS = re.compile(r"""\s(src|href)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"'>]+))""", re.IGNORECASE)
 _POWERS = re.compile(r"[\w)] \*\* [\w(]", re.ASCII)
+_AROUND_A_NAME = ("  ", "()", "（）", "“”", '""', "''")
 _LONGEST_NAME = 200
 # Outer brackets are taken for text, so that links inside links cost linear time.
 _DEEPEST_BRACKETS = 20
@@ -83,9 +84,9 @@ class _Scanner:
         starts = self.backtick_runs.get(count, [])
         index = bisect_left(starts, opened)
         if index == len(starts):
-            if (
-                self.text[start - 1 : start] != " " or self.text[opened : opened + 1] != " "
-            ):  # else it is named
+            is_named = self.text[start - 1 : start] + self.text[opened : opened + 1] in _AROUND_A_NAME
+            opens_definition = count > 2 and self.text.endswith("\n: ", 0, start)  # with a fence
+            if not is_named and not opens_definition:
                 self.flaws.append(Flaw("unclosed", self.span(start, opened)))
             return self.add(Markup.ESCAPE, start, opened)
         closed = starts[index]

@@ -42,6 +42,7 @@ class _Scanner:
         self.inlines: list[Inline] = []
         self.flaws: list[Flaw] = []
         self.done = 0  # the end of the last markup
+        self.escaped = -1  # and of the last escaped character, which is text
         self.ends: dict[re.Pattern[str], re.Match[str] | None] = {}
 
     def span(self, start: int, end: int) -> Span:
@@ -78,7 +79,7 @@ class _Scanner:
     def opens(self, start: int, end: int) -> bool:
         return (
             bool(self.text[end : end + 1].strip())
-            and (start == self.done or bool(may_precede(self.text[start - 1])))
+            and (start == self.done != self.escaped or bool(may_precede(self.text[start - 1])))
             and not self.is_quoted(start, end)
         )
 
@@ -128,6 +129,8 @@ class _Scanner:
 
     def backticks(self, start: int, opened: int) -> int:
         text, count = self.text, opened - start
+        if start == self.escaped and text[start - 1] == "`":
+            return opened  # one backslash serves a whole run of them
         first, role, mistyped = self.role_before(start)
         if count > 1 and role not in ROLES and (end := self.literal_end(start, opened)):
             self.check_edges(self.add(Markup.CODE, (start, end), (start + 2, end - 2)))
@@ -250,6 +253,7 @@ class _Scanner:
                 self.name(start, position)
             elif first == "\\":
                 self.add(Markup.ESCAPE, token.span(), token.span())
+                self.escaped = position
             else:
                 self.add(Markup.URL, token.span(), token.span(), target=self.span(start, position))
 

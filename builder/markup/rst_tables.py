@@ -77,12 +77,19 @@ def simple_columns(border: str) -> list[tuple[int, int]]:
 
 
 def simple_cells(text: str, lines: Sequence[Line]) -> Cells:
-    """Each line of a cell is given as a cell of its own."""
+    """A line whose first column is empty continues the row above."""
     columns = simple_columns(text[lines[0].start : lines[0].end])
-    cells, flaws = [], []
+    cells: list[list[Line]] = []
+    growing: list[list[Line]] = []
+    flaws = []
     for line, following in pairwise(lines if len(columns) <= _MOST_COLUMNS else ()):
         row, below = text[line.start : line.end], text[following.start : following.end]
-        if not row or _SPAN_RULE.fullmatch(row) or (below.startswith("-") and _SPAN_RULE.fullmatch(below)):
+        if not row:
+            for cell in growing:
+                cell.append(line)
+            continue
+        if _SPAN_RULE.fullmatch(row) or (below.startswith("-") and _SPAN_RULE.fullmatch(below)):
+            growing = []
             continue
         shift = line.column - lines[0].column
         owners = [offset for offset in range(line.start, line.end) for _ in range(width(text[offset]))]
@@ -96,7 +103,13 @@ def simple_cells(text: str, lines: Sequence[Line]) -> Cells:
             flaws.append(Flaw("table-row", Span(line.start, line.end)))
             continue
         starts = [owners[start] for start, _ in columns if start < len(owners)]
-        cells += [[_cell_line(text, start, end)] for start, end in pairwise([*starts, line.end])]
+        if not growing or shift < columns[0][1]:
+            growing = [[] for _ in columns]
+            cells += growing
+        starts += [line.end] * (len(columns) + 1 - len(starts))
+        for cell, (left, _), (start, end) in zip(growing, columns, pairwise(starts), strict=True):
+            own = _cell_line(text, start, end)
+            cell.append(own._replace(column=own.column + max(shift - left, 0)))
     return ([], flaws) if flaws else (cells, [])
 
 
