@@ -52,10 +52,14 @@ def _is_sphinx(snapshot: Snapshot, path: str) -> bool:
     return False
 
 
+def is_anothers(path: str) -> bool:
+    return any(_OTHERS_FOLDERS.fullmatch(each.lower()) for each in PurePosixPath(path).parts[:-1])
+
+
 def _rank(path: str) -> tuple[bool, bool, int]:
     folders = [split_language(each.lower())[0] for each in PurePosixPath(path).parts[:-1]]
     in_docs = not folders or bool(_DOCS_FOLDERS.intersection(folders))
-    return any(map(_OTHERS_FOLDERS.fullmatch, folders)), not in_docs, len(folders)
+    return is_anothers(path), not in_docs, len(folders)
 
 
 def _is_language(folder: str) -> bool:
@@ -128,7 +132,6 @@ def own_conf_file(snapshot: Snapshot) -> str | None:
     """The main one, unless it cannot be told or seems to be a test's or an example's."""
     with suppress(OperatorError):
         conf = find_conf_files(snapshot)[0]
-        is_anothers, *_ = _rank(conf)
-        if not is_anothers or conf == _named_by_read_the_docs(snapshot):
+        if not is_anothers(conf) or conf == _named_by_read_the_docs(snapshot):
             return conf
     return None

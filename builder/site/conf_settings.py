@@ -8,16 +8,17 @@ from typing import Any
 from builder.core.errors import InputError
 from builder.core.pages import PageInput
 from builder.profiles import Profile
-from builder.site.conf_files import folders_above
+from builder.site.conf_files import folders_above, is_anothers
 from builder.site.conf_py import COMPUTED, Conf, read_conf
 from builder.site.conf_values import ConfValues, conf_values
 from builder.site.extensions import UNKNOWN, abilities
-from builder.site.plain_settings import PLAIN_MYST_SYNTAX, plain_settings
+from builder.site.plain_settings import FOLLOWED_EXTENSIONS, PLAIN_MYST_SYNTAX, SECTION_LABELS, plain_settings
 from builder.site.questions import Ask
 from builder.site.site import Site
 
 _CONF = "conf.py"
 _MYST = "myst_enable_extensions"
+_PREFIXED = "autosectionlabel_prefix_document"
 _DEFINING = ("rst_prolog", "rst_epilog", "extlinks")  # of these, a known part is better than none
 _CONF_TEMPLATES = ("conf.py.in", "_toc.yml")  # CMake and Jupyter Book write the `conf.py`
 
@@ -37,6 +38,10 @@ class ConfFile:
         )
         if {"sphinx.ext.extlinks", COMPUTED}.isdisjoint(self.conf["extensions"]):
             found.pop("extlinks", None)
+        followed = [each for each in FOLLOWED_EXTENSIONS if each in self.conf["extensions"]]
+        if self.conf[_PREFIXED] and _PREFIXED not in found:  # then the labels' names are not known
+            followed = [each for each in followed if each != SECTION_LABELS]
+        found |= {"extensions": followed} if followed else {}
         return found | (
             {_MYST: list(filter(str.isascii, self.conf[_MYST]))} if self._names_its_myst_syntax else {}
         )
@@ -60,9 +65,9 @@ def _find(site: Site, folder: str) -> str | None:
     above = (each + name for each in folders_above(folder) for name in (_CONF, *_CONF_TEMPLATES))
     if found := next((path for path in above if path in files), None):
         return found
-    inside = (
-        path for path in files if path.endswith(f"/{_CONF}") and path.startswith(f"{site.layout.root}/")
-    )
+    root = f"{site.layout.root}/".lstrip("/")
+    inside = (path for path in files if path.endswith(f"/{_CONF}") and path.startswith(root))
+    inside = (path for path in inside if root or not is_anothers(path))
     return min(inside, key=lambda path: (path.count("/"), path), default=None)
 
 
@@ -87,6 +92,7 @@ def conf_settings(site: Site, language: str) -> dict[str, Any]:
 def _with_profiles(settings: dict[str, Any], profile: Profile) -> dict[str, Any]:
     """The profile's come first, but it adds no Markdown syntax that the project's own build lacks."""
     merged = settings | profile.sphinx
+    merged["extensions"] = [*profile.sphinx.get("extensions", ()), *settings.get("extensions", ())]
     if _MYST in settings:
         merged[_MYST] = sorted({*PLAIN_MYST_SYNTAX, *profile.sphinx.get(_MYST, ())} & {*settings[_MYST]})
     return merged

@@ -24,7 +24,7 @@ _INNER_FOLDERS = ("source", "src", "docs", "doc")  # as in `docs/en/source`
 # Any other code may as well be a topic: `it`, `id`, `os`, `es`, `pt`, `ml`.
 _UNMISTAKABLE = ("en", "zh", "ja", "ko", "fr", "ru")
 _NOT_THE_DOCS = re.compile(
-    r"(?:^|/)(?:[._][^/]*|tests?|testing|examples?|templates?|node_modules|third_party|vendor)/"
+    r"(?:^|/)(?:[._][^/]*|tests?|testing|fixtures|examples?|templates?|node_modules|third_party|vendor)/"
 )
 _ABOUT_THE_REPOSITORY = re.compile(
     "readme|change|history|news|contribut|licen[cs]e|copying|notice|code.of.conduct|security|authors", re.I

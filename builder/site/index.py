@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property, lru_cache
 from operator import attrgetter
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 from urllib.parse import unquote
 
 from sphinx.util.matching import patmatch
@@ -17,6 +17,7 @@ from builder.markup.scan import PageScan
 from builder.profiles import Profile
 from builder.site.generated import GeneratedPage, page_generator
 from builder.site.layout import Layout
+from builder.site.plain_settings import SECTION_LABELS
 
 
 class Label(NamedTuple):
@@ -161,15 +162,15 @@ class SiteIndex:
         """The paths of the pages that may refer to one of these keys, as `mentions` makes them."""
         return self._paths(_asks, keys) + (self._paths(_bare_asks, keys) if bare else [])
 
-    def definers(self, key: str, parts: Mapping[str, list[str]]) -> list[str]:
+    def definers(self, key: str, parts: Mapping[str, list[str]], settings: Mapping[str, Any]) -> list[str]:
         """The pages, in reading order, of which only Sphinx can tell whether they define a key.
 
         `parts` has the paths of the pages whose included files may.
         """
-        settings, page = self.layout.profile.sphinx, None
+        page = None
         if not key.startswith(SECTION_MARK):
             docnames = self._docnames(_defines, key)
-        elif "sphinx.ext.autosectionlabel" in settings.get("extensions", ()):
+        elif SECTION_LABELS in settings["extensions"]:
             if settings.get("autosectionlabel_prefix_document"):
                 page, _, title = key.removeprefix(SECTION_MARK).partition(":")
                 key = SECTION_MARK + title

@@ -1,6 +1,7 @@
 """The questions that cross-references ask of the index."""
 
 from builder.profiles import Profile
+from builder.site.conf_settings import site_settings
 from builder.site.dependants import scans_of
 from builder.site.glossaries import translated_terms
 from builder.site.index import ApiObject, Label
@@ -51,7 +52,8 @@ def list_documents(site: Site, language: str, asker: str) -> list[str]:
 def find_definers(site: Site, language: str, keys: list[str]) -> dict[str, list[str]]:
     """By key, the pages that may define it, apart from the labels and objects that the index is sure of."""
     index, parts, terms = site.index(language), site.inclusions.definers, translated_terms(site, language)
-    found = {key: sorted({*index.definers(key, parts), *terms.get(key, ())}) for key in keys}
+    settings = site_settings(site, language)
+    found = {key: sorted({*index.definers(key, parts, settings), *terms.get(key, ())}) for key in keys}
     return {key: pages[-_MOST_DEFINERS:] for key, pages in found.items() if pages}
 
 

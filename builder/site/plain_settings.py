@@ -29,8 +29,16 @@ _KINDS: dict[str, Any] = {
     "add_function_parentheses": bool,
     "show_authors": bool,
     "trim_footnote_reference_space": bool,
+    "autosectionlabel_prefix_document": bool,
+    "autosectionlabel_maxdepth": int,
 }
 PLAIN_SETTINGS = tuple(_KINDS)
+SECTION_LABELS = "sphinx.ext.autosectionlabel"
+# Those whose markup the built-in engine draws without running them.
+FOLLOWED_EXTENSIONS = (
+    *(SECTION_LABELS, "sphinx.ext.doctest"),
+    *("sphinx_inline_tabs", "sphinx_tabs.tabs", "sphinx_togglebutton"),
+)
 # Of MyST's extensions, `substitution` runs templates and `linkify` needs another package.
 PLAIN_MYST_SYNTAX = (
     *("amsmath", "attrs_block", "attrs_inline", "colon_fence", "deflist", "dollarmath", "fieldlist"),

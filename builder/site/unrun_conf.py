@@ -16,6 +16,7 @@ from builder.site.conf_settings import conf_file, site_settings
 from builder.site.extensions import IMPORTING, INERT, UNKNOWN, Abilities, NameKind, abilities
 from builder.site.index import matches_patterns
 from builder.site.lookups import find_definers
+from builder.site.plain_settings import SECTION_LABELS
 from builder.site.site import Site
 
 _NOT_SOURCES = ("exclude_patterns", "templates_path", "html_static_path", "html_extra_path")
@@ -63,7 +64,7 @@ class UnrunConf:
     @cached_property
     def _extensions(self) -> dict[str, Abilities]:
         """Those that the built-in engine does not run."""
-        own = self._site.profile.sphinx.get("extensions", ())
+        own = site_settings(self._site, self._language)["extensions"]
         named = [*self.conf["extensions"], *self.conf.calls.get("setup_extension", ())]
         idle = [each for each in own if each.startswith(IMPORTING)]
         return {name: abilities(name) for name in [each for each in named if each not in own] + idle}
@@ -130,7 +131,7 @@ class UnrunConf:
 
     @cached_property
     def _sections(self) -> set[str]:
-        labelled = "sphinx.ext.autosectionlabel" in self._extensions
+        labelled = SECTION_LABELS in self._extensions
         scans = self._site.scans.values() if labelled else ()
         return {title for scan in scans for title in scan.mentions.sections}
 
@@ -248,7 +249,8 @@ class UnrunConf:
         if is_template or (colon and project in self.conf["myst_url_schemes"]):
             return True
         may_be_elsewhere = colon or "intersphinx_disabled_reftypes" in self.conf.possible
-        if kind is NameKind.PAGE and self._other_projects and may_be_elsewhere:
+        has_other_projects = self._other_projects or (colon and self._has_unknown_code)
+        if kind is NameKind.PAGE and has_other_projects and may_be_elsewhere:
             return True
         file = self._site.layout.resolve(path, target)
         if kind is NameKind.FILE:
@@ -295,7 +297,7 @@ class UnrunConf:
         extensions = [
             name
             for name, able in self._extensions.items()
-            if COMPUTED not in name and (able != INERT or name.endswith("autosectionlabel"))
+            if COMPUTED not in name and (able != INERT or name == SECTION_LABELS)
         ]
         has_setup = self._added_by(_ADDS_DIRECTIVE + _ADDS_ROLE) or (
             self._has_unknown_code and not extensions

@@ -57,6 +57,11 @@ def indexes(*folders, **named):
             {"docs/source/index.rst": "en", "docs_ja/source/index.rst": "ja"},
             ["en docs/source/index", "ja docs_ja/source/index"],
         ),
+        (
+            indexes("docs/user", "app_tests/fixtures")
+            | {"docs/conf.py": "", "app_tests/fixtures/conf.py": ""},
+            ["en docs/index"],
+        ),
         (indexes("docs", "docs_io", "docs_old"), ["en docs/index"]),
         (
             {"Doc/start.rst": "en", "Doc/index.rst": "", "Doc/conf.py": "master_doc = 'start'"},

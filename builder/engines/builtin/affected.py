@@ -21,6 +21,7 @@ from builder.site.dependants import (
 from builder.site.lookups import find_label, pages_that_count
 from builder.site.numbered_pages import numbered_with
 from builder.site.pages import page_of
+from builder.site.plain_settings import SECTION_LABELS
 from builder.site.shared_definitions import pages_using_redefined
 from builder.site.site import Site
 from builder.sources.changes import Change
@@ -124,7 +125,7 @@ class _Comparison:
     def _possible_keys(self, path: str) -> set[str]:
         """Of all that other pages may take from an edited one, and that only Sphinx can compare."""
         keys = {fragment_key(path)}
-        labelled = "sphinx.ext.autosectionlabel" in self.site.profile.sphinx.get("extensions", ())
+        labelled = SECTION_LABELS in site_settings(self.site, self.language)["extensions"]
         for scan in self._scans(path):
             found = scan.mentions
             keys |= found.names | {key for word in found.words for key in _object_keys(word[1:])}

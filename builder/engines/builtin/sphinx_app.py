@@ -16,18 +16,20 @@ from myst_parser.parsers.mdit import create_md_parser
 from pygments.lexers.special import TextLexer
 from sphinx.application import Sphinx
 from sphinx.config import init_numfig_format
+from sphinx.ext.autosectionlabel import register_sections_as_label
 from sphinx.ext.extlinks import make_link_role
 from sphinx.util.docutils import register_role
 
 from builder.engines.builtin import translating
 from builder.engines.builtin.definitions import SavedTables
+from builder.engines.builtin.stand_ins import DIRECTIVES
 from builder.engines.builtin.translator import PageTranslator
 from builder.engines.builtin.undrawn import leave_placeholders
 from builder.markup.markdown_blocks import DEEPEST_MARKDOWN
 from builder.profiles import Profile
 from builder.site.extensions import IMPORTING
 from builder.site.layout import Layout
-from builder.site.plain_settings import PLAIN_SETTINGS
+from builder.site.plain_settings import PLAIN_SETTINGS, SECTION_LABELS
 from builder.sources.snapshot import Snapshot
 
 
@@ -114,11 +116,21 @@ class WarmSphinx:
         self.app.connect("object-description-transform", _keep_messages_out_of_fields)
         self._tables = SavedTables(self.app.env)
         self._roles = dict(roles._roles)  # type: ignore[attr-defined]
+        self._directives = dict(directives._directives)  # type: ignore[attr-defined]
+        self._labels_sections = False
+        if SECTION_LABELS not in self.app.extensions:
+            self.app.add_config_value("autosectionlabel_prefix_document", False, "env")
+            self.app.add_config_value("autosectionlabel_maxdepth", None, "env")
+            self.app.connect("doctree-read", self._label_sections)
         self._defaults = {each.name: each.value for each in self.app.config if each.name in PLAIN_SETTINGS}
         self._myst = getattr(self.app.env, "myst_config", None)
         self._catalogs: dict[str, NullTranslations] = {}
         for language in layout.languages:
             self._catalog(language.locale)
+
+    def _label_sections(self, app: Sphinx, document: nodes.document) -> None:
+        if self._labels_sections:
+            register_sections_as_label(app, document)
 
     def _catalog(self, locale: str) -> NullTranslations:
         if locale not in self._catalogs:
@@ -144,6 +156,10 @@ class WarmSphinx:
         self.app.env.settings["trim_footnote_reference_space"] = config.trim_footnote_reference_space
         for name, (address, caption) in settings.get("extlinks", {}).items():
             register_role(name, make_link_role(name, address, caption))
+        self._labels_sections = SECTION_LABELS in settings["extensions"]
+        for extension in sorted(set(settings["extensions"]) - self.app.extensions.keys()):
+            for name, directive in DIRECTIVES.get(extension, {}).items():
+                directives.register_directive(name, directive)
         if self._myst:
             myst = self.app.env.myst_config = copy(self._myst)  # type: ignore[attr-defined]
             myst.enable_extensions = myst_syntax
@@ -160,5 +176,7 @@ class WarmSphinx:
         self.app.builder.images.clear()
         self.app.config.nitpick_ignore = set(map(tuple, self.profile.sphinx.get("nitpick_ignore", ())))
         self._tables.restore()
+        for name in {name for each in DIRECTIVES.values() for name in each} - self._directives.keys():
+            directives._directives.pop(name, None)  # type: ignore[attr-defined]
         roles._roles.clear()  # type: ignore[attr-defined]
         roles._roles.update(self._roles)  # type: ignore[attr-defined]

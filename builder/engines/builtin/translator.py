@@ -45,6 +45,9 @@ class PageTranslator(HTML5Translator):
             node[:] = [nodes.Text(f'{tag[0]} data-line="{line}"{node.astext()[tag.end() :]}')]
         super().visit_raw(node)
 
+    def report_messages(self, node: nodes.Node) -> None:
+        """docutils would write them into the page, with the job's folder. They are findings already."""
+
     def _from_page(self, path_in_source_folder: str) -> str:
         return "../" * self.docname.count("/") + path_in_source_folder
 

@@ -1,5 +1,6 @@
 """What a template or a merge leaves for the author to finish."""
 
+import re
 from collections.abc import Iterator
 
 from builder.core.findings import Severity
@@ -9,6 +10,9 @@ from builder.lint.page import Page
 from builder.lint.rule import Problem, rule
 from builder.markup.document import Span
 from builder.markup.unfinished import UNFILLED, conflicts_in
+
+_CONFLICT = re.compile("[cC]onfli|[kK]onflikt|冲突|衝突|競合|コンフリクト|충돌|[кК]онфликт")
+_GIT = re.compile(r"(?<![A-Za-z])[gG]it(?![A-Za-z])")
 
 
 @rule(
@@ -24,6 +28,10 @@ def unfilled_place(page: Page) -> Iterator[Problem]:
         yield Problem(Span(*place.span()), said, reach=page.document.whole_line(place.start()))
 
 
+def _is_about_conflicts(page: Page) -> bool:
+    return bool(_CONFLICT.search(page.prose) and _GIT.search(page.text))
+
+
 @rule(
     Severity.ERROR,
     explains="Title|title|Unexpected|unindent|Missing matching underline",
@@ -32,7 +40,9 @@ def unfilled_place(page: Page) -> Iterator[Problem]:
 def merge_conflict(page: Page) -> Iterator[Problem]:
     """A merge left two versions of these lines. Keep what is right and remove the markers."""
     for conflict in conflicts_in(page.text):
-        yield Problem(Span(conflict.start, page.text.index("\n", conflict.start)), reach=conflict)
+        marker = Span(conflict.start, page.text.index("\n", conflict.start))
+        may_be_example = page.document.is_verbatim(conflict.start) and page.derived(_is_about_conflicts)
+        yield Problem(marker, reach=conflict, severity=Severity.HINT if may_be_example else None)
 
 
 RULES = [unfilled_place, merge_conflict]

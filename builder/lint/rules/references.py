@@ -13,8 +13,10 @@ from builder.lint.unchecked import is_left_out
 from builder.markup.document import Link, Markup, Span
 from builder.markup.mentions import find_mentions, name_key
 from builder.markup.scan import normalise_label
+from builder.site.conf_settings import page_settings
 from builder.site.extensions import NameKind
 from builder.site.index import is_excluded
+from builder.site.plain_settings import SECTION_LABELS
 
 _NOT_CHECKED = Message("References were not checked, because the repository has not been fetched yet.")
 
@@ -30,7 +32,7 @@ def _possible_labels(page: Page) -> set[str]:
     if page.input.placed and page.input.has_repository:
         return set()
     found = find_mentions(page.text, markdown=not page.document.is_rst)
-    labelled = "sphinx.ext.autosectionlabel" in page.profile.sphinx.get("extensions", ())
+    labelled = SECTION_LABELS in page_settings(page.input, page.profile, page.ask)["extensions"]
     return found.names | (found.sections if labelled else set())
 
 

@@ -179,3 +179,39 @@ def test_values_are_worked_out_without_running_anything(conf, value, is_in_doubt
 )
 def test_only_code_that_is_run_among_the_settings_may_change_them(code, is_opaque):
     assert read_conf(code).is_opaque == is_opaque
+
+
+@pytest.mark.parametrize(
+    ("extension", "name", "text"),
+    [
+        (
+            "sphinx_tabs.tabs",
+            "a.rst",
+            ".. tabs::\n\n  .. group-tab:: *Gas*\n    Light it.\n\n  .. code-tab:: c Wood\n\n    stoke",
+        ),
+        (
+            "sphinx_tabs.tabs",
+            "a.md",
+            "````{tabs}\n```{tab} *Gas*\n\nLight it.\n```\n```{code-tab} c Wood\nstoke\n```\n````",
+        ),
+        (
+            "sphinx_inline_tabs",
+            "a.rst",
+            ".. tab:: *Gas*\n  :new-set:\n\n  Light it.\n\n.. tab:: Wood\n\n  stoke",
+        ),
+    ],
+)
+def test_tabs_are_drawn_where_the_project_has_them(checker, site, extension, name, text):
+    page = site.overlaid(encoded({f"docs/{name}": f"Fuel\n====\n\n{text}\n"}))
+    conf = f"extensions = ['myst_parser', {extension!r}]"
+    outcome = checker.check(page.overlaid(encoded({"docs/conf.py": conf})), f"docs/{name}")
+    body = parsed(outcome.html)
+    labels, panels = (body.find_class(each) for each in ("sd-tab-label", "sd-tab-content"))
+    assert [each.text_content().strip() for each in labels + panels] == ["Gas", "Wood", "Light it.", "stoke"]
+    assert (panels[0][0].get("data-line"), outcome.findings) == ("7", ())
+    assert not parsed(checker.check(page, f"docs/{name}").html).find_class("sd-tab-content")
+
+
+def test_a_picture_that_cannot_be_scaled_leaves_no_message_in_the_page(checker, site):
+    page = site.overlaid(encoded({"docs/a.rst": "A\n=\n\n.. image:: gone.png\n   :scale: 50\n"}))
+    assert parsed(checker.check(page, "docs/a.rst").html).text_content().strip() == "A"

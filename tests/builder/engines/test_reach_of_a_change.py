@@ -20,7 +20,8 @@ def page(title, body=""):
 
 FILES = {
     "conf.py": """\
-extensions = ["myst_parser", "sphinx_design"]
+extensions = ["myst_parser", "sphinx_design", "sphinx.ext.autosectionlabel", "sphinx.ext.doctest"]
+autosectionlabel_prefix_document = True
 myst_enable_extensions = ["attrs_block", "deflist"]
 default_role = "any"
 exclude_patterns = ["links.rst"]
@@ -45,12 +46,16 @@ rst_epilog = ".. include:: /links.rst\\n"
     "uses/shop.rst": page("C", "At the `glaze\nshop`_. :material-regular:`settings`"),
     "uses/any.rst": page("D", "`/guide`"),
     "uses/titled.rst": page("E", "`Read on <the-guide>`"),
+    "uses/section.rst": page(
+        "G", ":ref:`clay:Wedging`\n\n.. testsetup::\n\n   hidden\n\n.. doctest::\n\n   >>> 1"
+    ),
     "uses/term.md": "# F\n\nA {term}`cone`.\n",
 }
 CHANGES = {
     "a chapter more": ("twins.rst", "Right\n", "Middle\n======\n\nRight\n"),
     "a section more": ("clay.rst", "Wedging\n", "Digging\n-------\n\nWedging\n"),
     "a section before a toctree": ("fire.rst", "Before\n------\n", ""),
+    "a section's own label": ("clay.rst", "Wedging\n", "Kneading\n"),
     "chapters reordered": ("book.rst", "clay\n   twins", "twins\n   clay"),
     "numbers off": ("book.rst", "   :numbered: 3\n", ""),
     "a title that the prolog and `any` name": ("guide.rst", "Guide\n", "Handbook\n"),

@@ -14,6 +14,7 @@ from builder.site.pages import page_at
 RST, MARKDOWN = "docs/page.rst", "docs/page.md"
 PLAIN = "extensions = ['myst_parser', 'sphinx_copybutton', 'sphinx.ext.viewcode']\n"
 AUTODOC = "extensions = ['sphinx.ext.autodoc']\n"
+SECTIONS = "extensions = ['sphinx.ext.autosectionlabel']\n"
 UNKNOWN = "extensions = ['kiln_ext']\n"
 INTERSPHINX = (
     "extensions = ['sphinx.ext.intersphinx']\nintersphinx_mapping = {'py': ('https://a.example', None)}"
@@ -80,7 +81,7 @@ KINDS = {
     "epilog": ("rst_epilog = f'.. _Kiln: {home()}'", RST, "See kiln_.", {}),
     "epilog from a file": ("rst_epilog = open('links.txt').read()", RST, "See kiln_.", {}),
     "role of the prolog": ("if x:\n    rst_prolog = '.. role:: red'", RST, ":red:`hot`", {}),
-    "section label": ("extensions = ['sphinx.ext.autosectionlabel']", RST, ":ref:`Home`", {}),
+    "section label": (f"{SECTIONS}autosectionlabel_prefix_document = f()", RST, ":ref:`Home`", {}),
     "source suffix": ("source_suffix = ['.rst', '.txt']", RST, ":doc:`notes`", {"docs/notes.txt": "N\n="}),
     "ignored file": ("", RST, ".. include:: ../made/a.inc", {".gitignore": "/made/\n"}),
     "ignored table": ("", RST, ".. csv-table::\n   :file: a.csv", {"docs/.gitignore": "a.csv\n"}),
@@ -92,8 +93,9 @@ KINDS = {
     "MyST scheme": ("myst_url_schemes = {'wiki': 'https://a.example'}", MARKDOWN, "[Kiln](wiki:Kiln)", {}),
     "numfig": ("numfig = f()", RST, ".. _t:\n\n.. table:: T\n\n   = =\n   a b\n   = =\n\n:numref:`t`", {}),
     "primary domain": ("primary_domain = 'c'", RST, ":member:`kiln.heat`", {}),
-    "target in a tab": (
-        "extensions = ['sphinx_inline_tabs']", RST, "See a_.\n\n.. tab:: A\n\n   .. _a: https://a.example", {}
+    "page of an extension's project": (UNKNOWN, RST, ":doc:`kiln:index`", {}),
+    "target in a left-out block": (
+        "extensions = ['sphinx.ext.ifconfig']", RST, "See a_.\n\n.. ifconfig:: A\n\n   .. _a: a.html", {}
     ),
 }  # fmt: skip
 
@@ -120,7 +122,7 @@ def test_what_conf_py_may_define_is_not_checked_and_otherwise_a_fault(findings, 
         (INTERSPHINX, RST, ":doc:`gone`"),
         ("extlinks = {'issue': ('%s', '%s')}", RST, ":isue:`1`"),
         ("rst_prolog = f'.. |cone| replace:: {n}'", RST, "Fire to |heat|."),
-        ("extensions = ['sphinx.ext.autosectionlabel']", RST, ":ref:`Away`"),
+        (SECTIONS, RST, ":ref:`Away`"),
     ],
 )
 def test_a_fault_that_conf_py_cannot_mend_stays_an_error(findings, conf, path, body):
@@ -274,6 +276,13 @@ def test_what_conf_py_makes_sound_is_no_fault(findings, conf, path, body):
         (RST, 'Expand ${ROS_HOME}, and not "$$".'),
         (RST, "See `https://a.example/b`_.\n\n.. _`https://a.example/b`: https://a.example/b"),
         (MARKDOWN, "::: kiln.fire"),
+        (MARKDOWN, "Use more backticks (`) here."),
+        (RST, r"Call assert\_*() and type \``` there."),
+        (
+            RST,
+            "=== =========\na   `The kiln\n    <https://a.example>`_\n\n"
+            "    - *one\n      item*\nb   c\n=== =========",
+        ),
     ],
 )
 def test_text_that_only_looks_like_faulty_markup_is_left_alone(findings, path, body):
@@ -300,3 +309,20 @@ def test_a_missing_picture_that_is_scaled_is_one_finding(findings):
 def test_a_line_with_a_placeholder_is_not_checked_if_the_project_may_fill_it_in(findings, conf, body):
     assert severities(findings(conf, RST, body)) == {Severity.HINT}
     assert Severity.ERROR in severities(findings(PLAIN, RST, body))
+
+
+def test_markup_does_not_run_on_into_the_next_row_of_a_table(findings):
+    found = findings(PLAIN, RST, "=== =====\na   *one\nb   two*\n=== =====")
+    assert [(each.line, each.rule) for each in found] == [(5, "unclosed-markup")]
+
+
+def test_a_page_about_git_may_show_a_conflict(findings):
+    listing = "```\n<<<<<<< HEAD\na\n=======\nb\n>>>>>>> other\n```"
+    assert severities(findings(PLAIN, MARKDOWN, f"Git marks a conflict so:\n\n{listing}")) == {Severity.HINT}
+    assert severities(findings(PLAIN, MARKDOWN, listing)) == {Severity.ERROR}
+
+
+def test_conf_py_may_lie_beside_the_languages_of_a_repository(general, site_of):
+    pages = {f"{code}/index.rst": "Home\n====\n\nIt needs |php|.\n" for code in ("en", "fr")}
+    site = site_of(pages | {"config/conf.py": "rst_epilog = '.. |php| replace:: PHP 8'"}, "sphinx")
+    assert not general.check(site, "en/index.rst").findings
