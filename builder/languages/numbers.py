@@ -121,7 +121,7 @@ def _as_one_number(digits: str, language: str) -> set[Decimal | str]:
 
 def _signs(before: str) -> tuple[int, ...]:
     """A dash after an operand may subtract, mark a range, or join a prefix to it, as in Hebrew."""
-    if not before.rstrip(" ").endswith("-"):
+    if not before.rstrip(" ").endswith(("-", "–")):
         return (1,)
     is_sign = before.endswith("-") and not _JOINING_DASH.search(before)
     return (-1,) if is_sign else (1, -1)

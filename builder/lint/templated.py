@@ -29,7 +29,7 @@ def _placeholder_at(page: Page, rule: Rule, problem: Problem) -> str | None:
     is_about_markup = rule.topic in ("markup", "references") and rule.name not in _ABOUT_SOURCE_TEXT
     if is_confirmed or not is_about_markup or Severity.HINT in (rule.severity, problem.severity):
         return None
-    start = problem.span.start
+    start, _ = problem.reach if problem.reach and rule.name == "short-underline" else problem.span
     before = page.text[max(start - _NEARBY, 0) : start].rpartition("\n")[2]
     found = _PLACEHOLDER.search(before + page.text[start : start + _NEARBY].partition("\n")[0])
     return found[0] if found else None

@@ -43,7 +43,7 @@ _LACKS = [
         (r"(?:unknown document|nonexisting document|Unknown source document):? '([^']+)", NameKind.PAGE),
         (r"toctree glob pattern '([^']+)", NameKind.PAGE),
         (r"(?:image|download) file not readable: (.+)", NameKind.FILE),
-        (r"[Ii]nclude file '([^']+)", NameKind.FILE),
+        (r"""(?:[Ii]nclude file|"include": file not found:) '([^']+)""", NameKind.FILE),
         (r"There is no file (.+?): '", NameKind.FILE),
         (r"(numfig) is disabled", NameKind.SETTING),
     ]

@@ -22,6 +22,7 @@ def one_sided(english, translation, language):
         ("Default is 1e-5.", "默认值为 0.00001。", "zh"),
         ("Default is -1.", "默认值为－１。", "zh"),
         ("at 0%-100% and 5°-9°", "在 0% 至 100% 和 5° 到 9°", "zh"),
+        ("from -100, or 3-5", "从 –100 起，或 3–5", "zh"),
         ("in [0, N-1]", "在 [0, N - 1] 内", "zh"),
         ("10 million rows, 50%", "1000 万行，百分之五十", "zh"),
         ("It rounds, as float32", "四舍五入，十分一致", "zh"),

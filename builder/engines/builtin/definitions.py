@@ -1,6 +1,7 @@
 """The entries that a page makes in the tables of Sphinx's domains, carried from one child to another."""
 
 from collections.abc import Iterable, Iterator
+from copy import deepcopy
 from typing import Any
 
 from sphinx.domains.python import ModuleEntry, ObjectEntry
@@ -34,6 +35,13 @@ class SavedTables:
         for table, entries in self._saved:
             table.clear()
             table.update(entries)
+
+
+def forget_symbols(env: BuildEnvironment) -> None:
+    """Sphinx's `clear_doc` leaves some of those in a namespace, which would then be declared twice."""
+    for domain in map(env.get_domain, SYMBOL_DOMAINS):
+        if list(domain.data["root_symbol"]._children):
+            domain.data.update(deepcopy(domain.initial_data))
 
 
 def definitions_in(env: BuildEnvironment, docname: str) -> Iterator[DomainEntry]:

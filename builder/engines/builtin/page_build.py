@@ -182,6 +182,8 @@ class PageBuild:
         elif self.files.reveal(path) and format_of(path) and path.startswith(self.page.folder):
             page = path.removeprefix(self.page.folder).rpartition(".")[0]
             self._references.note_document(normalize("NFC", page))  # as Sphinx spells it
+        if not path.startswith(self.page.folder):  # Sphinx reaches it through the source folder
+            self._source_folder.mkdir(parents=True, exist_ok=True)
         file = self.files.root / path
         return os.path.relpath(file, self._source_folder), str(file)
 

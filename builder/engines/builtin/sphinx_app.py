@@ -21,7 +21,7 @@ from sphinx.ext.extlinks import make_link_role
 from sphinx.util.docutils import register_role
 
 from builder.engines.builtin import translating
-from builder.engines.builtin.definitions import SavedTables
+from builder.engines.builtin.definitions import SavedTables, forget_symbols
 from builder.engines.builtin.stand_ins import DIRECTIVES
 from builder.engines.builtin.translator import PageTranslator
 from builder.engines.builtin.undrawn import leave_placeholders
@@ -176,6 +176,7 @@ class WarmSphinx:
         self.app.builder.images.clear()
         self.app.config.nitpick_ignore = set(map(tuple, self.profile.sphinx.get("nitpick_ignore", ())))
         self._tables.restore()
+        forget_symbols(env)
         for name in {name for each in DIRECTIVES.values() for name in each} - self._directives.keys():
             directives._directives.pop(name, None)  # type: ignore[attr-defined]
         roles._roles.clear()  # type: ignore[attr-defined]

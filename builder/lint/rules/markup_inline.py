@@ -242,7 +242,8 @@ def mistyped_role(page: Page) -> Iterator[Problem]:
     for run in page.document.runs:
         for inline in run.inlines:
             inner = run.read(inline.inner) if inline.kind is Markup.DEFAULT_ROLE else ""
-            if inner.endswith(":") and inner.strip(":") in ROLES:
+            goes_on = not may_follow(run.read(Span(inline.end, inline.end + 1)))  # else it names the role
+            if inner.endswith(":") and inner.strip(":") in ROLES and goes_on:
                 yield Problem(
                     Span(inline.start, inline.end),
                     Message("A backtick stands in front of this role."),

@@ -22,7 +22,7 @@ from builder.languages.english_words import (
 from builder.lint.page import Page
 from builder.lint.rule import Problem, rule
 from builder.lint.rules.drift_pair import pair_of
-from builder.markup.document import Markup, Run, Span
+from builder.markup.document import Kind, Markup, Run, Span
 from builder.site.site import Site
 
 # An identifier's parts are words too: batch_size, DataLoader, float32.
@@ -34,6 +34,7 @@ _SHORTEST, _LONGEST = 4, 30
 _MOST_UNKNOWN = 300  # different words on a page that are looked into
 _UNMISTAKABLE = 8  # letters: a word so long is not one letter away from another by chance
 _CYRILLIC = re.compile("[\u0400-\u04ff]")  # Serbian and Uzbek are written in Latin letters too
+_GIVEN_NAME = re.compile(r"(?:[a-z,] |\()[A-Z][a-z]++(?:[ -][A-Z][a-z]++)?[ -]\Z")  # within a sentence
 _DELIBERATE = 3  # uses on one page
 
 
@@ -209,6 +210,14 @@ def _guess(use: _Use, vocabulary: _Vocabulary) -> _Guess | None:
     return _from_the_vocabulary(use, vocabulary)
 
 
+def _may_be_surname(page: Page, use: _Use, meant: str) -> bool:
+    place = page.document.run_at(use.span.start)
+    if page.language.base != "en" or use.written.islower() or meant in PROGRAMMING_TERMS or not place:
+        return False
+    follows_name = _GIVEN_NAME.search(page.text, max(use.span.start - _LONGEST, 0), use.span.start)
+    return bool(follows_name) and place[0].block.kind is not Kind.TITLE
+
+
 @rule(Severity.WARNING)
 def misspelt_word(page: Page) -> Iterator[Problem]:
     """This English word or identifier looks misspelt. It is a well-known misspelling, or is in no dictionary
@@ -231,11 +240,10 @@ def misspelt_word(page: Page) -> Iterator[Problem]:
         if key not in guesses:
             guesses[key] = _guess(use, vocabulary)
         if guess := guesses[key]:
+            is_sure = guess.is_sure and not _may_be_surname(page, use, guess.meant)
             meant = guess.meant if use.written.islower() else guess.meant.capitalize()
             said = Message("“{word}” looks misspelt. Did you mean “{meant}”?", word=use.written, meant=meant)
-            yield Problem(
-                use.span, said, meant, severity=None if guess.is_sure else Severity.HINT, certain=False
-            )
+            yield Problem(use.span, said, meant, severity=None if is_sure else Severity.HINT, certain=False)
 
 
 RULES = [misspelt_word]

@@ -84,6 +84,7 @@ KINDS = {
     "section label": (f"{SECTIONS}autosectionlabel_prefix_document = f()", RST, ":ref:`Home`", {}),
     "source suffix": ("source_suffix = ['.rst', '.txt']", RST, ":doc:`notes`", {"docs/notes.txt": "N\n="}),
     "ignored file": ("", RST, ".. include:: ../made/a.inc", {".gitignore": "/made/\n"}),
+    "ignored Markdown": ("", MARKDOWN, "```{include} made.md\n```", {".gitignore": "docs/made.md\n"}),
     "ignored table": ("", RST, ".. csv-table::\n   :file: a.csv", {"docs/.gitignore": "a.csv\n"}),
     "submodule": ("", RST, ".. literalinclude:: ../lib/a.c", {".gitmodules": "\tpath = lib\n"}),
     "written file": ("Path('plot.svg').write_text(svg)", RST, ".. image:: plot.svg", {}),
@@ -276,6 +277,7 @@ def test_what_conf_py_makes_sound_is_no_fault(findings, conf, path, body):
         (RST, 'Expand ${ROS_HOME}, and not "$$".'),
         (RST, "See `https://a.example/b`_.\n\n.. _`https://a.example/b`: https://a.example/b"),
         (MARKDOWN, "::: kiln.fire"),
+        (RST, "Use `file:` or the `:ref:` role."),
         (MARKDOWN, "Use more backticks (`) here."),
         (RST, r"Call assert\_*() and type \``` there."),
         (
@@ -301,6 +303,7 @@ def test_a_missing_picture_that_is_scaled_is_one_finding(findings):
         "See the `sheet <{CHIP_SHEET_URL}>`__.",
         ".. include:: parts/{{ chip }}.rst",
         "+------+\n| {CHIP_RATE} |\n+------+",
+        "The {CHIP_NAME}\n--------\n\n.. image:: {CHIP_NAME}.png",
     ],
 )
 @pytest.mark.parametrize(
@@ -326,3 +329,18 @@ def test_conf_py_may_lie_beside_the_languages_of_a_repository(general, site_of):
     pages = {f"{code}/index.rst": "Home\n====\n\nIt needs |php|.\n" for code in ("en", "fr")}
     site = site_of(pages | {"config/conf.py": "rst_epilog = '.. |php| replace:: PHP 8'"}, "sphinx")
     assert not general.check(site, "en/index.rst").findings
+
+
+def test_a_picture_may_lie_outside_the_source_folder(findings):
+    assert not findings("", RST, ".. image:: ../art/kiln.svg", {"art/kiln.svg": "<svg/>"})
+    assert not findings("", MARKDOWN, "![Kiln](../art/kiln.svg)", {"art/kiln.svg": "<svg/>"})
+
+
+def test_a_surname_that_is_listed_as_a_misspelling_gets_a_hint(findings):
+    assert severities(findings("", RST, "Patch by Jo Lee-Shepard.")) == {Severity.HINT}
+    assert severities(findings("", RST, "Patch it. The Dependancy is old.")) == {Severity.WARNING}
+
+
+def test_c_declarations_do_not_outlast_their_page(findings):
+    body = ".. c:namespace-push:: @kiln\n\n.. c:var:: int heat\n\n.. c:namespace-pop::\n\n.. c:var:: int cone\n\n"
+    assert not findings("", RST, body + "Once.") + findings("", RST, body + "Twice.")
