@@ -50,7 +50,7 @@ def _keep_data_urls_to_pictures(tag: str, attribute: str, value: str) -> str | N
     return value
 
 
-_SCHEMES = {"http", "https", "mailto", "ftp"}
+_SCHEMES = {"http", "https", "mailto", "ftp", "irc", "ircs", "matrix", "xmpp", "tel"}
 _cleaner = partial(
     nh3.Cleaner,
     tags=set(_TAGS.split()),

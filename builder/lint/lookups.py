@@ -198,3 +198,7 @@ def is_linked_from_markdown(site: Site, language: str, path: str) -> bool:
     """Such a link may name one of the page's headings."""
     pages = site.index(language).pages_referring_to(set(), {path})
     return any(not page.endswith(Format.RST) for page in pages)
+
+
+def is_excluded(site: Site, language: str, path: str) -> bool:
+    return site.index(language).excludes(path)

@@ -2,7 +2,13 @@
 
 from builder.lint.catalog_sources import pages_of_catalog
 from builder.lint.includes import included_text
-from builder.lint.lookups import dead_targets, is_linked_from_markdown, label_faults, labels_defined_elsewhere
+from builder.lint.lookups import (
+    dead_targets,
+    is_excluded,
+    is_linked_from_markdown,
+    label_faults,
+    labels_defined_elsewhere,
+)
 from builder.lint.named_text import is_linked_from_outside, titles_named_elsewhere
 from builder.lint.rules.drift_pair import original_twin
 from builder.lint.rules.references_files import files_sharing_address, unusable_files
@@ -19,6 +25,7 @@ QUESTIONS = (
     label_faults,
     labels_defined_elsewhere,
     dead_targets,
+    is_excluded,
     is_linked_from_markdown,
     titles_named_elsewhere,
     is_linked_from_outside,

@@ -1,6 +1,7 @@
 """What a `conf.py` may set and call. It is parsed, and never run."""
 
 import ast
+import posixpath
 import re
 import warnings
 from collections.abc import Iterator
@@ -8,6 +9,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 _LONGEST = 200_000
+_MOST_PATTERNS, _MOST_STARS = 200, 5
 _GROWING = ("append", "extend", "insert", "add", "update", "setdefault")
 # In a text's place, where it is worked out when the file runs.
 COMPUTED = "\0"
@@ -51,6 +53,11 @@ class Conf:
 
     def __getitem__(self, setting: str) -> list[str]:
         return self.possible.get(setting, [])
+
+    def patterns(self, setting: str) -> tuple[str, ...]:
+        """The paths that it surely names. Each is matched with every page, so only the cheap ones count."""
+        cheap = (each for each in self.certain.get(setting, ()) if each.count("*") <= _MOST_STARS)
+        return tuple(map(posixpath.normpath, cheap))[:_MOST_PATTERNS]
 
 
 def assignments(node: ast.AST) -> Iterator[tuple[str, list[str]]]:

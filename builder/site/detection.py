@@ -45,6 +45,7 @@ class Edition:
     home: str = "index"  # the root document
     prefix: str = ""  # starts this language's docnames, where its folder is inside a site of several
     catalogs: Catalogs | None = None  # if its pages are the source language's, translated by these
+    excluded: tuple[str, ...] = ()  # the `exclude_patterns` of its `conf.py`
 
 
 @dataclass(frozen=True)
@@ -387,6 +388,10 @@ def _with_catalogs(
     return source, *translations
 
 
+def _with_exclusions(tree: _Tree, edition: Edition) -> Edition:
+    return replace(edition, excluded=tree.nearest_conf(edition.folder).patterns("exclude_patterns"))
+
+
 def arrangement_of(snapshot: Snapshot, profile: Profile) -> Arrangement:
     """A commit with no pages gets one language, in the usual place."""
     tree = _Tree(snapshot)
@@ -409,5 +414,6 @@ def arrangement_of(snapshot: Snapshot, profile: Profile) -> Arrangement:
     )
     ordered = (source, *translations)
     joined = _as_one_site(tree, root, ordered) if translations and not profile.languages else None
-    every = _with_catalogs(snapshot, tree, profile, root, joined or ordered)
+    written = [each if profile.complete else _with_exclusions(tree, each) for each in joined or ordered]
+    every = _with_catalogs(snapshot, tree, profile, root, written)
     return Arrangement(root.rstrip("/"), every, bool(joined))

@@ -14,7 +14,6 @@ from sphinx.util.matching import patmatch
 from builder.core.text import format_of
 from builder.markup.mentions import SECTION_MARK, name_key
 from builder.markup.scan import PageScan
-from builder.profiles import Profile
 from builder.site.generated import GeneratedPage, page_generator
 from builder.site.layout import Layout
 from builder.site.plain_settings import SECTION_LABELS
@@ -54,11 +53,6 @@ def matches_patterns(patterns: tuple[str, ...], folder: str, path: str) -> bool:
     return bool(patterns) and path.startswith(folder) and _matches(name, patterns)
 
 
-def is_excluded(profile: Profile, folder: str, path: str) -> bool:
-    """Such a page is previewed, but the built site lacks it, so no other page can refer to it."""
-    return matches_patterns(tuple(profile.sphinx.get("exclude_patterns", ())), folder, path)
-
-
 class SiteIndex:
     """Built from a similar index by redoing the changed pages, so its cost follows the change."""
 
@@ -72,6 +66,7 @@ class SiteIndex:
     ) -> None:
         self.layout = layout
         self.language = language
+        self._excluded = layout.excluded(language)
         self._generator = page_generator(layout.profile, language)
         self.scans = scans  # by path, of the pages of every language
         self.documents: dict[str, str] = dict(similar.documents) if similar else {}  # docname to path
@@ -99,7 +94,8 @@ class SiteIndex:
         return {each.name: each for named in self.objects_by_last_name.values() for each in named}
 
     def excludes(self, path: str) -> bool:
-        return is_excluded(self.layout.profile, self.layout.folder(self.language), path)
+        """Such a page is previewed, but the built site lacks it, so no other page can refer to it."""
+        return matches_patterns(self._excluded, self.layout.folder(self.language), path)
 
     def _docnames_touched_by(self, path: str) -> Iterator[str]:
         if (docname := self.layout.docname(path, self.language)) is not None:

@@ -55,6 +55,10 @@ class Layout:
         """Sphinx's source folder for a language, ending in a slash unless it is empty."""
         return self._edition(language).folder
 
+    def excluded(self, language: str) -> tuple[str, ...]:
+        """The patterns of the pages that its site leaves out."""
+        return *self.profile.sphinx.get("exclude_patterns", ()), *self._edition(language).excluded
+
     def suffix(self, language: str) -> str:
         return self._edition(language).suffix
 

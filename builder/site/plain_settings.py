@@ -17,6 +17,7 @@ _KINDS: dict[str, Any] = {
     "rst_prolog": str,
     "rst_epilog": str,
     "default_role": Literal[*ROLES, *(f"py:{each}" for each in PYTHON_ROLES), "any"],
+    "primary_domain": Literal["py", "c", "cpp", "js", "rst"],
     "extlinks": dict[str, tuple[_Pattern, _Pattern | None]],
     "highlight_language": str,
     "numfig": bool,

@@ -280,11 +280,7 @@ class UnrunConf:
 
     def leaves_out(self, path: str) -> bool:
         """Whether the project's own build surely reads no page from this file."""
-        patterns = tuple(
-            posixpath.normpath(each)
-            for setting in _NOT_SOURCES
-            for each in self.conf.certain.get(setting, ())
-        )
+        patterns = tuple(each for setting in _NOT_SOURCES for each in self.conf.patterns(setting))
         return matches_patterns(patterns, self._folder, path)
 
     def suppresses(self, category: str) -> bool:

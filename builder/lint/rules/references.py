@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from builder.core.findings import Severity
 from builder.core.messages import Message, or_list
 from builder.core.text import shown
-from builder.lint.lookups import labels_defined_elsewhere
+from builder.lint.lookups import is_excluded, labels_defined_elsewhere
 from builder.lint.page import Page
 from builder.lint.rule import Problem, rule
 from builder.lint.settings import Scope
@@ -15,7 +15,6 @@ from builder.markup.mentions import find_mentions, name_key
 from builder.markup.scan import normalise_label
 from builder.site.conf_settings import page_settings
 from builder.site.extensions import NameKind
-from builder.site.index import is_excluded
 from builder.site.plain_settings import SECTION_LABELS
 
 _NOT_CHECKED = Message("References were not checked, because the repository has not been fetched yet.")
@@ -98,7 +97,7 @@ def duplicate_label(page: Page) -> Iterator[Problem]:
 
 
 def _is_excluded(page: Page, path: str) -> bool:
-    return is_excluded(page.profile, page.input.folder, path)
+    return page.ask(is_excluded, page.input.language, path)
 
 
 def _lacked(page: Page, link: Link) -> tuple[NameKind, str]:

@@ -24,7 +24,8 @@ extensions = ["myst_parser", "sphinx_design", "sphinx.ext.autosectionlabel", "sp
 autosectionlabel_prefix_document = True
 myst_enable_extensions = ["attrs_block", "deflist"]
 default_role = "any"
-exclude_patterns = ["links.rst"]
+exclude_patterns = ["links.rst", "uses/*part.rst"]
+primary_domain = "c"
 rst_prolog = ".. |guide| replace:: :ref:`the-guide`\\n.. |maker| replace:: Acme\\n"
 rst_epilog = ".. include:: /links.rst\\n"
 """,
@@ -33,7 +34,7 @@ rst_epilog = ".. include:: /links.rst\\n"
         "Home", ".. toctree::\n\n   book\n\n.. toctree::\n   :glob:\n\n   uses/*\n   guide\n   terms"
     ),
     "book.rst": page("Book", ".. toctree::\n   :numbered: 3\n\n   clay\n   twins\n   Hot <fire>\n   notes"),
-    "clay.rst": page("Clay", "Wedging\n-------\n\n.. function:: wedge()"),
+    "clay.rst": page("Clay", "Wedging\n-------\n\n.. function:: int wedge(void)"),
     "twins.rst": page("Left") + "\n" + page("Right"),
     "fire.rst": page("Fire", "Before\n------\n\nStages\n------\n\n.. toctree::\n\n   bisque"),
     "bisque.rst": page("Bisque", "Too deep\n--------"),
@@ -49,6 +50,9 @@ rst_epilog = ".. include:: /links.rst\\n"
     "uses/section.rst": page(
         "G", ":ref:`clay:Wedging`\n\n.. testsetup::\n\n   hidden\n\n.. doctest::\n\n   >>> 1"
     ),
+    "uses/whole.rst": page("H", ".. include:: zz-part.rst"),
+    "uses/zz-part.rst": ".. _shared:\n\nShared\n------\n",
+    "uses/others.rst": page("I", ":ref:`shared`, :func:`wedge` and `chat <irc://a.example/kiln>`_."),
     "uses/term.md": "# F\n\nA {term}`cone`.\n",
 }
 CHANGES = {
@@ -56,6 +60,7 @@ CHANGES = {
     "a section more": ("clay.rst", "Wedging\n", "Digging\n-------\n\nWedging\n"),
     "a section before a toctree": ("fire.rst", "Before\n------\n", ""),
     "a section's own label": ("clay.rst", "Wedging\n", "Kneading\n"),
+    "a function of the primary domain": ("clay.rst", "wedge(", "knead("),
     "chapters reordered": ("book.rst", "clay\n   twins", "twins\n   clay"),
     "numbers off": ("book.rst", "   :numbered: 3\n", ""),
     "a title that the prolog and `any` name": ("guide.rst", "Guide\n", "Handbook\n"),
@@ -76,7 +81,7 @@ def built(site, folder):
     check_out(site.snapshot, folder)
     options = ["-Q", "-D", "html_permalinks=0", "-D", "html_theme=basic"]
     subprocess.run([sys.executable, "-m", "sphinx", *options, "docs", "out"], cwd=folder, check=True)
-    docnames = site.index("en").documents.keys() - {"links"}
+    docnames = site.index("en").documents.keys() - {"links", "uses/zz-part"}
     return {
         docname: reading(lxml.html.parse(folder / f"out/{docname}.html").xpath("//*[@role='main']")[0])
         for docname in docnames

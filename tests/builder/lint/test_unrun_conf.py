@@ -93,7 +93,7 @@ KINDS = {
     "object's anchor": (AUTODOC, MARKDOWN, "[Kiln](page.md#kiln.Kiln)", {}),
     "MyST scheme": ("myst_url_schemes = {'wiki': 'https://a.example'}", MARKDOWN, "[Kiln](wiki:Kiln)", {}),
     "numfig": ("numfig = f()", RST, ".. _t:\n\n.. table:: T\n\n   = =\n   a b\n   = =\n\n:numref:`t`", {}),
-    "primary domain": ("primary_domain = 'c'", RST, ":member:`kiln.heat`", {}),
+    "primary domain": ("primary_domain = 'php'", RST, ":trait:`Kiln`", {}),
     "page of an extension's project": (UNKNOWN, RST, ":doc:`kiln:index`", {}),
     "target in a left-out block": (
         "extensions = ['sphinx.ext.ifconfig']", RST, "See a_.\n\n.. ifconfig:: A\n\n   .. _a: a.html", {}
@@ -342,5 +342,6 @@ def test_a_surname_that_is_listed_as_a_misspelling_gets_a_hint(findings):
 
 
 def test_c_declarations_do_not_outlast_their_page(findings):
-    body = ".. c:namespace-push:: @kiln\n\n.. c:var:: int heat\n\n.. c:namespace-pop::\n\n.. c:var:: int cone\n\n"
+    lines = ["namespace-push:: @kiln", "var:: int heat", "namespace-pop::", "var:: int cone"]
+    body = "".join(f".. c:{each}\n\n" for each in lines)
     assert not findings("", RST, body + "Once.") + findings("", RST, body + "Twice.")
