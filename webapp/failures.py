@@ -1,5 +1,6 @@
 """A failure as an HTTP answer: JSON under /api/, and a page elsewhere."""
 
+import re
 import sys
 from http import HTTPStatus
 
@@ -45,7 +46,9 @@ class StillWorking(OperatorError):
 
 def explain(request: HttpRequest, error: GalleyError) -> HttpResponse:
     if isinstance(error, StillWorking) and not request.path.startswith("/api/"):
-        return render(request, "working.html", {"progress": error.progress}, status=HTTPStatus.ACCEPTED)
+        steps = re.fullmatch(r"(\d+) / (\d+)", error.progress)
+        context = {"progress": error.progress, "steps": steps.groups() if steps else None}
+        return render(request, "working.html", context, status=HTTPStatus.ACCEPTED)
     usual = HTTPStatus.SERVICE_UNAVAILABLE if isinstance(error, OperatorError) else HTTPStatus.BAD_REQUEST
     status = error.status if isinstance(error, Refusal) else _STATUSES.get(error.failure.code, usual)
     return respond(request, error.failure, status)

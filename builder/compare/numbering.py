@@ -7,9 +7,10 @@ from lxml import etree
 from builder.compare.blocks import Element, classes
 
 _NUMBER = """
-    self::a[contains(@class, "footnote-reference")]
+    self::a[contains(@class, "footnote-reference") or contains(@href, "#equation-")]
     or self::span[@class="backrefs" or @class="eqno" or @class="caption-number" or @class="section-number"
-        or @class="sectnum" or @class="linenos" or (@class="label" and span[@class="fn-bracket"])]
+        or @class="std std-numref" or @class="sectnum" or @class="linenos"
+        or (@class="label" and span[@class="fn-bracket"])]
 """
 _HAS_NUMBER = etree.XPath(f"boolean((.//a | .//span)[{_NUMBER}])")
 _OTHER_TEXT = etree.XPath(f".//text()[not(ancestor::*[{_NUMBER}])]", smart_strings=False)

@@ -47,6 +47,7 @@ _INCIDENTAL = re.compile(
 )
 _SOFT_BREAK = '<span class="soft-break">\n</span>'
 _FRAMES = frozenset({"ul", "ol", "blockquote", "dd", "table", "thead", "details", "center"})
+_NUMERAL = re.compile(r"[\d.]+")
 _TAG = re.compile(r"<[^<>]*>")
 _LINE_OR_ID = re.compile(r' (?:id|data-line|data-entry|data-source-\w+)="[^"]*"')
 
@@ -72,7 +73,8 @@ def diff(before_html: str, after_html: str) -> RenderedDiff:
     """Blocks carry `data-pair` or `data-alone`, as after `align`.
 
     A changed one has `data-changed`: `added`, `removed`, `edited`, or `restyled` where the words are the
-    same. `data-change="n"` is on the first block of each change.
+    same. `data-change="n"` is on the first block of each change. Beside other changes, a block in which
+    only a number has shifted is marked but is no change: it has `data-renumbered`.
     """
     try:
         old_root, new_root = parse(before_html), parse(after_html)
@@ -80,6 +82,7 @@ def diff(before_html: str, after_html: str) -> RenderedDiff:
     except TooComplexError:
         return _whole_pages(before_html, after_html)
     pairs, edited = _pair_blocks(old, new)
+    renumbered = [pair for pair in edited if _differ_in_numbers_alone(old[pair[0]], new[pair[1]])]
     marks = _Marks()
     for left, right in edited:
         marks.mark_pair(old[left], new[right])
@@ -89,6 +92,10 @@ def diff(before_html: str, after_html: str) -> RenderedDiff:
             if block.get("data-alone") is not None:
                 block.set("data-changed", change)
                 mark_whole(block, tag)
+    if len(renumbered) < len(edited) or len(pairs) < max(len(old), len(new)):
+        for left, right in renumbered:
+            for block in (old[left], new[right]):
+                block.set("data-renumbered", "")
     changes = _number_changes(old, new, pairs)
     before, after = serialise(old_root), _finished(deepcopy(new_root))
     marks.merge()
@@ -155,6 +162,13 @@ def _form(block: Element) -> tuple[object, ...]:
         if each.tag in _FRAMES or each.get("class", "").startswith(("admonition", "highlight-"))
     ]
     return markup, frames, [link_target(link) for link in block.iter("a")]
+
+
+def _differ_in_numbers_alone(old: Element, new: Element) -> bool:
+    if not (has_numbers(old) and has_numbers(new)) or _content(old) != _content(new):
+        return False
+    (old_markup, *old_rest), (new_markup, *new_rest) = _form(old), _form(new)
+    return old_rest == new_rest and _NUMERAL.sub("", str(old_markup)) == _NUMERAL.sub("", str(new_markup))
 
 
 def _likeness(one: _Content, other: _Content) -> float:
@@ -258,7 +272,9 @@ def _pair_cells(old: list[Element], new: list[Element]) -> list[Pair]:
 
 def _number_changes(old: list[Element], new: list[Element], pairs: list[Pair]) -> int:
     changes = [
-        ((left, right), [old[left], new[right]]) for left, right in pairs if new[right].get("data-changed")
+        ((left, right), [old[left], new[right]])
+        for left, right in pairs
+        if new[right].get("data-changed") and new[right].get("data-renumbered") is None
     ]
     for removed, added in gaps(pairs, range(len(old)), range(len(new))):
         firsts = [old[at] for at in removed[:1]] + [new[at] for at in added[:1]]

@@ -45,7 +45,7 @@ class Started:
 class Field:
     name: str  # of a field of `Template`
     label: Message
-    # Of a name or a path, in which {folder} and {suffix} are the source language's. Free text has none.
+    # Of a name or a path, with the source language's {folder}, {suffix} and {format}. Free text has none.
     example: str = ""
     required: bool = True
 
@@ -124,7 +124,7 @@ def spelt_labels(site: Site, api_names: Collection[str]) -> dict[str, str]:
 
 def _guide_fields(profile: Profile) -> list[Field]:
     return [
-        Field("name", Message("Path of the new page"), "{folder}guides/my_guide{suffix}.md"),
+        Field("name", Message("Path of the new page"), "{folder}guides/my_guide{suffix}{format}"),
         Field("title", Message("Title"), required=False),
     ]
 

@@ -14,7 +14,9 @@ from builder.lint.unchecked import Found
 from builder.site.site import Site
 from builder.site.unrun_conf import unrun_conf
 
-_PLACEHOLDER = re.compile(r"\{[A-Z][A-Z0-9_]{3,60}+\}|\{\{[^{}\n]{1,100}+\}\}|\{%[^{}\n]{1,200}%\}")
+_NAME = r"(?:\{[A-Z][A-Z0-9_]{3,60}+\}|\{\{[^{}\n]{1,100}+\}\}|\{%[^{}\n]{1,200}%\})"
+_IN_A_TARGET = re.compile(rf"(?<![${{]){_NAME}")
+_IN_TEXT = re.compile(rf"(?<![${{}}^A-Za-z_]){_NAME}")  # not a shell's variable, nor an argument in TeX
 _NEARBY = 1000
 _ABOUT_SOURCE_TEXT = ("broken-formula", "trailing-whitespace", "tab-character")
 
@@ -24,14 +26,16 @@ def conf_may_rewrite(site: Site, language: str) -> bool:
 
 
 def _placeholder_at(page: Page, rule: Rule, problem: Problem) -> str | None:
-    """On the problem's line, unless the project's own Sphinx has had its say."""
+    """In the name that is missed, or else on the line, unless the project's own Sphinx has had its say."""
     is_confirmed = page.input.vocabulary is not None and (rule.guesses or rule.name == SPHINX)
     is_about_markup = rule.topic in ("markup", "references") and rule.name not in _ABOUT_SOURCE_TEXT
     if is_confirmed or not is_about_markup or Severity.HINT in (rule.severity, problem.severity):
         return None
+    if problem.lacks:
+        return next(iter(_IN_A_TARGET.findall(problem.lacks[1])), None)
     start, _ = problem.reach if problem.reach and rule.name == "short-underline" else problem.span
     before = page.text[max(start - _NEARBY, 0) : start].rpartition("\n")[2]
-    found = _PLACEHOLDER.search(before + page.text[start : start + _NEARBY].partition("\n")[0])
+    found = _IN_TEXT.search(before + page.text[start : start + _NEARBY].partition("\n")[0])
     return found[0] if found else None
 
 

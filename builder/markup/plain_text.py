@@ -57,6 +57,7 @@ _MARKDOWN_INLINE = re.compile(
     rf"|\{{(?!{_CODE_ROLE}\}})[\w:.-]{{1,30}}\}}`([^`<]{{1,500}}?) <[^`<>]{{1,500}}>`"
     r"|(?<![A-Za-z0-9_\]])\[([^][]{1,500})\]\[[^][\n]{0,200}\](?!\()"
     r"|(?:\{[\w:.-]{1,30}\})?`([^`\n]{1,500})`|\*\*|\[\^[^][\n]{1,200}\]"
+    r"|(?<![\w*])\*(\w[^*\n`\[<]{0,200})(?<! )\*(?![\w*])"
     r"|!\[[^][\n]{0,200}\]\([^()\n]*+\)|\[([^][]{1,500})\]\([^()\n]*+\)"
     rf"|</?(?:{_BLOCK_TAGS}|a|b|code|del|em|font|i|img|ins|kbd|mark|s|small|span|strong|sub|sup|u)\b[^<>]{{0,500}}>"
 )
@@ -67,6 +68,7 @@ _MARKDOWN_HIDDEN = re.compile(
 _FENCE = re.compile(r"\n[ \t>]*+(?:[-*+] ++|\d{1,3}[.)] ++)?(```++|~~~++)([^`\n]*+)$", re.MULTILINE)
 _SUBSTITUTION = re.compile(r"\|([^|\s][^|\n]{0,100})\|")
 _REPLACEMENT = re.compile(rf"\.\. ++{_SUBSTITUTION.pattern} ++replace:: ++(.{{1,200}})")
+_PLACE_OF_A_NUMBER = re.compile(r"(numref[:}]`[^`%{]{0,100}?) ?(?:%s|\{number\})")
 _LAST_NAME_ONLY = re.compile(r"(?<=[:}]`)~(?>(?:\w{0,100}+\.){1,20})")
 
 
@@ -107,7 +109,7 @@ def _markdown_parts(text: str) -> Iterator[str]:
 
 def plain_text(text: str, is_rst: bool, substitutions: Mapping[str, str] | None = None) -> str:
     """On one line. Code is kept, and comments, addresses and markup are left out."""
-    text = _LAST_NAME_ONLY.sub("", f"\n{text}")
+    text = _PLACE_OF_A_NUMBER.sub(r"\1", _LAST_NAME_ONLY.sub("", f"\n{text}"))
     if is_rst:
         text = _RST_BLOCKS.sub("\n", _RST_COMMENT_BODY.sub("", _OPTIONS.sub(_without_options, text)))
         if substitutions:

@@ -18,7 +18,7 @@ from builder.site.pairing import Place, counterpart, generated_text, has_text, p
 from builder.site.scan_store import ScanStore
 from builder.site.site import Site
 from builder.site.summary import LayoutSummary, summarise
-from builder.site.translations import catalog_at, page_with_line, translated_title
+from builder.site.translations import catalog_at, find_translations, page_with_line, translated_title
 
 __all__ = [
     "NO_API_SOURCE",
@@ -33,6 +33,7 @@ __all__ = [
     "catalog_at",
     "counterpart",
     "fetch_code_pr",
+    "find_translations",
     "generated_page_of",
     "generated_text",
     "has_text",

@@ -74,6 +74,9 @@ class _Tree:
     def has_pages(self, folders: tuple[str, ...]) -> bool:
         return any(path.startswith(folders) and format_of(path) for path in self._snapshot.files)
 
+    def has_catalogs(self, folder: str) -> bool:
+        return any(path.startswith(folder) and path.endswith(".po") for path in self._snapshot.files)
+
     def pages(self, folder: str) -> dict[str, str]:
         """Paths by docname."""
         if folder not in self._pages:
@@ -287,7 +290,7 @@ def _roots(tree: _Tree, profile: Profile) -> Iterator[str]:
 def _found(tree: _Tree, profile: Profile) -> tuple[str, list[Edition]]:
     root, editions = _first_site(tree, profile)
     wider = _siblings(tree, editions[0].folder) if len(editions) == 1 else (root, [])
-    return wider if wider[1] else (root, editions)
+    return wider if wider[1] and not tree.has_catalogs(wider[0]) else (root, editions)
 
 
 def _first_site(tree: _Tree, profile: Profile) -> tuple[str, list[Edition]]:
@@ -363,7 +366,7 @@ def _with_catalogs(
     """With the languages that have gettext catalogs, and no pages of their own."""
     source, *translations = editions
     may_have = profile.finds_languages or "locale_dirs" in profile.sphinx
-    if not may_have or not any(path.endswith(".po") for path in snapshot.files):
+    if not may_have or not tree.has_catalogs(""):
         return tuple(editions)
     conf, docnames = tree.nearest_conf(source.folder), set(tree.pages(source.folder))
     found = find_catalogs(snapshot, profile.sphinx, conf, root, source.folder, docnames)

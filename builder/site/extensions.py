@@ -40,11 +40,14 @@ _KNOWN = {
     r"sphinx\.ext\.apidoc|sphinxcontrib\.apidoc|autoapi\.extension|autodoc2": Abilities(
         r"auto[\w-]+", labels=True, pages=True
     ),
+    r"sphinx\.ext\.doctest": Abilities("doctest|test(setup|cleanup|code|output)"),
     r"sphinx\.ext\.graphviz": Abilities("graphviz|(di)?graph"),
     r"sphinx\.ext\.ifconfig": Abilities("ifconfig"),
     r"sphinx\.ext\.inheritance_diagram": Abilities("inheritance-diagram|graphviz|(di)?graph"),
     r"sphinx\.ext\.intersphinx": Abilities(roles="external[:+].+"),
     r"sphinx\.ext\.todo": Abilities("todo|todolist"),
+    r"sphinx_inline_tabs|sphinx_tabs\.tabs": Abilities("tabs?|(group|code)-tab"),
+    r"sphinx_togglebutton": Abilities("toggle"),
     r"sphinxcontrib\.mermaid": Abilities("mermaid|autoclasstree"),
     r"sphinxcontrib\.programoutput": Abilities("(program|command)-output"),
     r"sphinxcontrib\.towncrier(\.ext)?": Abilities("towncrier-draft-entries"),

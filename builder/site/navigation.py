@@ -13,6 +13,7 @@ from lxml.html.defs import tags as HTML_TAGS
 from markdown_it import MarkdownIt
 
 from builder.core.text import Format, format_of
+from builder.markup.scan import Toctree
 from builder.site.index import SiteIndex
 
 _RST_MARKUP = re.compile(
@@ -30,6 +31,7 @@ _LONGEST_MARKUP = 1000
 _LONGEST_TITLE = 200
 _DEEPEST = 30
 _MOST_PATTERNS = 500  # each is tried on every page; pages that later ones name hang under their folders
+_CONTENTS = "contents"
 _FOLDER_PAGES = ("index", "Overview", "README")
 
 
@@ -67,6 +69,7 @@ class Entry:
     has_children: bool = False
     current: bool = False
     children: list["Entry"] = field(default_factory=list)  # only on the way to the current page
+    caption: str = ""  # of the toctree that this entry opens
 
 
 class Navigation:
@@ -86,7 +89,10 @@ class Navigation:
         self._parents: dict[str, str] = {}
         self._children: dict[str, list[str]] = defaultdict(list)
         self._labels: dict[str, str] = {}  # where the sidebar's wording is not the page's title
+        self._captions: dict[str, str] = {}  # by the first page of each toctree that has one
         self._follow_toctrees(self.home)
+        if not self._children and _CONTENTS in self.titles:  # where the home page is only a welcome
+            self._follow_toctrees(_CONTENTS, self.home)
         for docname in sorted(self.titles, key=self._folder_pages_first):
             if docname not in self._parents and docname != self.home:
                 self._hang_under_folder(docname)
@@ -109,29 +115,30 @@ class Navigation:
         self._parents[child] = parent
         self._children[parent].append(child)
 
-    def _listed_in(self, docname: str) -> Iterator[tuple[str, str]]:
-        path = self._index.documents.get(docname)
-        for toctree in self._index.scans[path].toctrees if path else ():
-            for title, target in toctree.entries:
-                name = posixpath.splitext(target)[0] if format_of(target) else target
-                name = posixpath.normpath(posixpath.join("/", posixpath.dirname(docname), name)).lstrip("/")
-                name = self._index.layout.stored_docname(name, self._index.language)
-                is_pattern = (
-                    toctree.glob and name not in self.titles and next(self._patterns) < _MOST_PATTERNS
-                )
-                matches = sorted(fnmatch.filter(self.titles, name[:_LONGEST_TITLE])) if is_pattern else [name]
-                yield from ((title, match) for match in matches if match in self.titles)
+    def _listed_in(self, docname: str, toctree: Toctree) -> Iterator[tuple[str, str]]:
+        for title, target in toctree.entries:
+            name = posixpath.splitext(target)[0] if format_of(target) else target
+            name = posixpath.normpath(posixpath.join("/", posixpath.dirname(docname), name)).lstrip("/")
+            name = self._index.layout.stored_docname(name, self._index.language)
+            is_pattern = toctree.glob and name not in self.titles and next(self._patterns) < _MOST_PATTERNS
+            matches = sorted(fnmatch.filter(self.titles, name[:_LONGEST_TITLE])) if is_pattern else [name]
+            yield from ((title, match) for match in matches if match in self.titles)
 
-    def _follow_toctrees(self, start: str) -> None:
-        waiting = deque([start])
+    def _follow_toctrees(self, start: str, under: str | None = None) -> None:
+        """What `start` lists hangs under it, or else under the page that is given."""
+        waiting = deque([(start, under or start)])
         while waiting:
-            parent = waiting.popleft()
-            for title, docname in self._listed_in(parent):
-                if docname not in self._parents and docname != self.home:
-                    self._adopt(parent, docname)
-                    waiting.append(docname)
-                    if title:
-                        self._labels[docname] = title
+            lister, parent = waiting.popleft()
+            path = self._index.documents.get(lister)
+            for toctree in self._index.scans[path].toctrees if path else ():
+                caption = toctree.caption
+                for title, docname in self._listed_in(lister, toctree):
+                    if docname not in self._parents and docname != self.home:
+                        self._adopt(parent, docname)
+                        waiting.append((docname, docname))
+                        self._captions[docname], caption = caption.strip("\"'")[:_LONGEST_TITLE], ""
+                        if title:
+                            self._labels[docname] = title
 
     def _hang_under_folder(self, docname: str) -> None:
         folder = posixpath.dirname(docname)
@@ -157,9 +164,8 @@ class Navigation:
             page = self._children[page][0]
         children = self._children.get(node, [])
         opened = [self._entry(child, way) for child in children] if node in way else []
-        return Entry(
-            self._labels.get(node) or self.titles[node], page, bool(children), [node] == way[-1:], opened
-        )
+        title = self._labels.get(node) or self.titles[node]
+        return Entry(title, page, bool(children), [node] == way[-1:], opened, self._captions.get(node, ""))
 
     def _way_to(self, docname: str) -> list[str]:
         way = []

@@ -1,10 +1,16 @@
 """Which pages lie under a numbered toctree, and so have section numbers."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
 
-from builder.site.dependants import Listings, scans_of
+from builder.core.errors import InputError
+from builder.markup.top_sections import is_one_section
+from builder.site.dependants import Listings
 from builder.site.site import Site
+
+_BLOBS_KEPT = 50_000
+_is_one_section: dict[str, bool] = {}  # by blob id
 
 
 class _NumberedPages:
@@ -21,27 +27,46 @@ class _NumberedPages:
         return self._index.documents.keys() & {*self._index.numbering_pages(), *including}
 
     @cached_property
-    def under(self) -> dict[str, set[str]]:
-        """By each page that may hold a numbered toctree, the pages that its toctrees lead to."""
-        if not (holders := self._holders()):
-            return {}
-        listings, children = Listings(self._site, self._index.language), dict[str, set[str]]()
+    def _children(self) -> dict[str, set[str]]:
+        listings, children = Listings(self._site, self._index.language), defaultdict(set)
         for docname in self._index.documents:
             for parent, _ in listings.of(docname):
-                children.setdefault(parent, set()).add(docname)
-        found = {}
-        for holder in sorted(holders):
-            found[holder] = reached = set[str]()
-            waiting = {holder}
-            while waiting := {child for each in waiting for child in children.get(each, ())} - reached:
-                reached |= waiting
-        return found
+                children[parent].add(docname)
+        return children
 
-    def has_one_section(self, docname: str) -> bool:
-        """At its top level, and no toctree. A scan may see too many headings, but misses none."""
-        scans = scans_of(self._site, self._index.documents[docname])
-        is_alone = len(scans) == 1 and not scans[0].toctrees and bool(scans[0].title)
-        return is_alone and len(scans[0].mentions.top_headings) == 1
+    def _below(self, holder: str) -> set[str]:
+        reached, waiting = set[str](), {holder}
+        while waiting := {child for each in waiting for child in self._children.get(each, ())} - reached:
+            reached |= waiting
+        return reached
+
+    @cached_property
+    def under(self) -> dict[str, set[str]]:
+        """By each page that may hold a numbered toctree, the pages that its toctrees lead to."""
+        return {holder: self._below(holder) for holder in sorted(self._holders())}
+
+    def _counts_as_one(self, docname: str) -> bool:
+        path = self._index.documents[docname]
+        if any(part.mentions.headings for part in self._site.inclusions.parts.get(path, {}).values()):
+            return False
+        blob = self._site.snapshot.files[path]
+        if (known := _is_one_section.get(blob)) is None:
+            if len(_is_one_section) > _BLOBS_KEPT:
+                _is_one_section.clear()
+            try:
+                known = _is_one_section[blob] = is_one_section(self._site.source(path))
+            except InputError:
+                return False
+        return known
+
+    def deciding(self, docnames: set[str]) -> set[str]:
+        """These pages, those above them, and those beside any of them that may not count as one section."""
+        above = set(docnames)
+        while more := {each for each, below in self._children.items() if not above.isdisjoint(below)} - above:
+            above |= more
+        numbered = set().union(*self.under.values())
+        beside = numbered & {child for each in above for child in self._children.get(each, ())}
+        return above | {each for each in beside if not self._counts_as_one(each)}
 
 
 def _numbered(site: Site, language: str) -> _NumberedPages:
@@ -56,7 +81,6 @@ def numbered_with(site: Site, language: str, docnames: Iterable[str]) -> dict[st
 
 
 def section_counting(site: Site, language: str, docnames: list[str]) -> tuple[list[str], list[str]]:
-    """The pages where the count of these pages' sections starts, and the others that surely count as one."""
-    found = numbered_with(site, language, docnames)
-    others = set().union(*found.values()).difference(docnames)
-    return list(found), sorted(filter(_numbered(site, language).has_one_section, others))
+    """The pages where the count of these pages' sections starts, and those that Sphinx must read for it."""
+    holders = list(numbered_with(site, language, docnames))
+    return holders, sorted(_numbered(site, language).deciding(set(docnames))) if holders else []

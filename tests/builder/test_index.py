@@ -118,6 +118,19 @@ def test_the_sidebar_follows_toctrees_and_hangs_other_pages_under_their_folders(
     assert (api.docname, api.children) == ("api/paddle/twice_cn", [])
 
 
+@pytest.mark.parametrize("lister", ["index", "contents"])
+def test_the_sidebar_has_the_captions_of_the_sites_toctrees(lister):
+    toctrees = ".. toctree::\n   :caption: Start\n\n   index\n   b\n   a\n\n"
+    toctrees += ".. toctree::\n   :caption: More\n\n   c\n"
+    files = {f"docs/{name}.rst": f"{name}\n=====\n" for name in ("index", "a", "b", "c")}
+    entries = site_with(files | {f"docs/{lister}.rst": toctrees}, "sphinx", {}).navigation("en").sidebar("")
+    assert [(each.caption, each.docname) for each in entries[:3]] == [
+        ("Start", "b"),
+        ("", "a"),
+        ("More", "c"),
+    ]
+
+
 @pytest.mark.parametrize(
     ("text", "kind"),
     [

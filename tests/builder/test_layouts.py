@@ -62,6 +62,10 @@ def indexes(*folders, **named):
             | {"docs/conf.py": "", "app_tests/fixtures/conf.py": ""},
             ["en docs/index"],
         ),
+        (
+            indexes(source="zh", source_en="en") | {"docs/source/locales/ja/LC_MESSAGES/index.po": ""},
+            ["zh docs/source/index", "ja docs/source/index"],
+        ),
         (indexes("docs", "docs_io", "docs_old"), ["en docs/index"]),
         (
             {"Doc/start.rst": "en", "Doc/index.rst": "", "Doc/conf.py": "master_doc = 'start'"},

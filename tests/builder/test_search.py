@@ -142,6 +142,8 @@ def test_a_name_is_found_as_a_chinese_keyboard_types_it(tmp_path, site, query):
         (".. role:: hidden\n\n.. contents:: All\n   :depth: 2\n   :local:\n\nText.", True, "All Text."),
         ("```{toctree}\n:numbered:\n:caption: Start\n```", False, "Start"),
         (".. confval:: wait\n   :default: a minute\n   :no-index:", True, "wait a minute"),
+        ("In :numref:`Figure %s <flow>`, it turns.", True, "In Figure, it turns."),
+        ("It is *very* hot, as a*b*c is.", False, "It is very hot, as a*b*c is."),
         ("..\n\n   A quote.", True, "A quote."),
         ("See [1][the guide](a.md).", False, "See [1]the guide."),
         ("See [it][label] in rows[0][1].", False, "See it in rows[0][1]."),

@@ -13,6 +13,7 @@ from builder.compare import HIDDEN, find_quote
 _END = 16  # characters at each end of a selection that are looked for, where markup hides the whole
 _ALIKE = 75  # percent
 _FENCE = re.compile(r"\s*(`{3,}|~{3,}|:{3,}(?=\{)|\$\$)")
+_UNDERLINE = re.compile(r"""([-=~^"'*+#._])\1{2,}+\s*""")
 _TABLE_RULE = re.compile(r"\s*\+[-=+]+\s*|\s*\|[-:| ]+")
 
 
@@ -81,7 +82,10 @@ def locate(lines: Sequence[str], selection: Selection) -> tuple[int, int]:
     if not found:
         return first, _block_end(lines, last_block, _stop(lines, selection))
     start, end = (first + each for each in found)
-    return start, max(start, end, last_block)
+    end = max(start, end, last_block)
+    # A suggestion that lengthens a title must lengthen its underline too.
+    is_title = end == last_block < len(lines) and _UNDERLINE.fullmatch(lines[end])
+    return start, end + 1 if is_title and not lines[end - 1].startswith("#") else end
 
 
 def source_prefix(lines: Sequence[str], selection: Selection) -> str:

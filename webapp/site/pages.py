@@ -8,7 +8,7 @@ from builder.core.messages import Message
 from builder.engines import Addresses, place
 from builder.languages import Language
 from builder.pipeline import Checker
-from builder.site import Entry, Place, Site, counterpart, translated_title
+from builder.site import Entry, Place, Site, counterpart, find_translations, translated_title
 from webapp.wording import language_tag
 
 _MOST_TITLES_TRANSLATED = 60
@@ -43,16 +43,18 @@ def frame_language(language: Language, otherwise: str) -> str:
     return language_tag(spoken if spoken.partition("_")[0] == language.base else otherwise)
 
 
-def _translated(site: Site, language: str, entries: list[Entry]) -> list[Entry]:
+def _translated(site: Site, language: str, entries: list[Entry], parent: str) -> list[Entry]:
     """Each title may take a catalog's reading, so a very long list stays in the source language."""
-    titles = site.navigation(language).titles
+    titles, captions = site.navigation(language).titles, [each.caption for each in entries if each.caption]
+    translations = find_translations(site, language, parent, captions) if captions else {}
     return [
         replace(
             each,
             title=translated_title(site, language, each.docname)
             if each.title == titles.get(each.docname) and len(entries) <= _MOST_TITLES_TRANSLATED
             else each.title,
-            children=_translated(site, language, each.children),
+            children=_translated(site, language, each.children, each.docname),
+            caption=translations.get(each.caption, each.caption),
         )
         for each in entries
     ]
@@ -79,9 +81,10 @@ def site_page(checker: Checker, site: Site, where: Place, addresses: Addresses) 
         for each in site.layout.languages
         if each.code != where.language
     ]
-    around = navigation.sidebar(where.docname), navigation.breadcrumbs(where.docname)
-    if is_translated:
-        around = _translated(site, where.language, around[0]), _translated(site, where.language, around[1])
+    sidebar, breadcrumbs = (
+        _translated(site, where.language, entries, navigation.home) if is_translated else entries
+        for entries in (navigation.sidebar(where.docname), navigation.breadcrumbs(where.docname))
+    )
     return SitePage(
         where,
         site.layout.named(where.language),
@@ -91,5 +94,6 @@ def site_page(checker: Checker, site: Site, where: Place, addresses: Addresses) 
         path,
         others,
         navigation.landing,
-        *around,
+        sidebar,
+        breadcrumbs,
     )

@@ -15,4 +15,5 @@ def _item(entry: Entry, root: str) -> str:
     state = ' class="open"' if entry.children else ' class="closed"' if entry.has_children else ""
     current = ' aria-current="page"' if entry.current else ""
     link = f'<a href="{escape(root)}{quote(entry.docname)}.html"{current}>{escape(entry.title)}</a>'
-    return f"<li{state}>{link}{sidebar_html(entry.children, root) if entry.children else ''}</li>"
+    caption = f'<li class="caption">{escape(entry.caption)}</li>' if entry.caption else ""
+    return f"{caption}<li{state}>{link}{sidebar_html(entry.children, root) if entry.children else ''}</li>"

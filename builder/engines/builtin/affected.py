@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from builder.core.errors import InputError
+from builder.engines.builtin.numbering import counted_by_others
 from builder.engines.builtin.protocol import Outcome, Outline, Work
 from builder.engines.builtin.renderer import Batch, Renderer, run_or_raise
 from builder.markup.mentions import ANY_NUMBER, fragment_key, full_name_key, name_key, page_key, word_keys
@@ -103,21 +104,21 @@ class _Comparison:
             (TocChange(level, self._docname(path), sub) for level, sub, paths in changes for path in paths),
         )
 
+    def _numbered_with(self, path: str) -> set[str]:
+        sites = (each for each in (self.site, self.base) if self.language in each.layout.codes)
+        found = (numbered_with(each, self.language, [self._docname(path)]) for each in sites)
+        return {docname for by_holder in found for pages in by_holder.values() for docname in pages}
+
+    def _shifts_numbers(self, path: str) -> bool:
+        after, before = (outcome.outline or _NO_OUTLINE for outcome in self._outcomes(path, Work.OUTLINE))
+        return [*counted_by_others(after.skeleton)] != [*counted_by_others(before.skeleton)]
+
     def _renumbered(self) -> set[str]:
-        """A page's own sections shift others' numbers only at its top level, or around a toctree."""
-
-        def counted(scan: PageScan) -> object:
-            found = scan.mentions
-            return found.numbered, scan.toctrees, found.headings if scan.toctrees else len(found.top_headings)
-
-        shifting = list(map(self._docname, self._changed(counted)))
-        docnames = {
-            docname
-            for each in (self.site, self.base)
-            if self.language in each.layout.codes
-            for pages in numbered_with(each, self.language, shifting).values()
-            for docname in pages
-        }
+        holders = {path for path in self.edited if any(scan.mentions.numbered for scan in self._scans(path))}
+        docnames: set[str] = set()
+        for path in holders | self._changed(lambda scan: (scan.mentions.headings, scan.toctrees)):
+            if (more := self._numbered_with(path) - docnames) and self._shifts_numbers(path):
+                docnames |= more
         documents = self.site.index(self.language).documents
         listing = pages_listing(self.site, self.language, (TocChange(1, each) for each in docnames))
         return listing | {documents[each] for each in docnames if each in documents}
@@ -169,11 +170,17 @@ class _Comparison:
         return pages_asking(site, language, keys) | (numbering if ANY_NUMBER in keys else set())
 
     def affected(self) -> Iterator[str]:
-        likely, possible = self._open(pages_using_redefined(self.site, self.base, self.language)), set()
+        users = pages_using_redefined(self.site, self.base, self.language)
+        titles = (TocChange(1, self._docname(path)) for path in users)  # which may hold a substitution
+        likely = self._open(users)
+        possible = self._open(pages_listing(self.site, self.language, titles)) if users else set()
         if self.edited:
             likely |= self._open(self._referring())
-            possible = self._open(self._listing() | self._asking() | self._renumbered()) - likely
-        for suspects, most in ((likely, _MOST_LIKELY_CONFIRMED), (possible, _MOST_POSSIBLE_CONFIRMED)):
+            possible |= self._open(self._listing() | self._asking() | self._renumbered())
+        for suspects, most in (
+            (likely, _MOST_LIKELY_CONFIRMED),
+            (possible - likely, _MOST_POSSIBLE_CONFIRMED),
+        ):
             yield from (path for path in sorted(suspects) if len(suspects) > most or self._differs(path))
 
 

@@ -33,15 +33,31 @@ def skeleton(env: BuildEnvironment, parent: nodes.Element) -> Iterator[Any]:
             yield from skeleton(env, node)
 
 
+def counted_by_others(parts: list[Any], place: tuple[int, ...] = ()) -> Iterator[object]:
+    """What of a skeleton decides other pages' section numbers: its toctrees' places, and its top sections."""
+    sections = 0
+    for kind, attributes, inner in parts:
+        sections += kind == "section"
+        if kind == "toctree":
+            yield (
+                (*place, sections),
+                [docname for _, docname in attributes["entries"]],
+                attributes["numbered"],
+            )
+        yield from counted_by_others(inner, (*place, sections)) if kind != "caption" else ()
+    if not place:
+        yield sections
+
+
 class _Tocs(dict[str, nodes.bullet_list]):
     """Only the pages under a numbered toctree are asked for."""
 
-    def __init__(self, outline: Callable[[str], Outline | None], single: Container[str]) -> None:
+    def __init__(self, outline: Callable[[str], Outline | None], read: Container[str] | None) -> None:
         self._outline = outline
-        self._single = single
+        self._read = read  # if given, any other page is taken for one section
 
     def __contains__(self, docname: Any) -> bool:
-        if docname in self._single:
+        if self._read is not None and docname not in self._read:
             title = addnodes.compact_paragraph("", "", nodes.reference(anchorname=""))
             self[docname] = nodes.bullet_list("", nodes.list_item("", title))
         elif outline := self._outline(docname):
@@ -68,12 +84,12 @@ class Numbering:
                 doctree.ids.setdefault(anchor, nodes.target())
         return doctree
 
-    def _count_sections(self, holders: list[str], single: Container[str] = ()) -> None:
+    def _count_sections(self, holders: list[str], read: Container[str] | None = None) -> None:
         """On copies of the tables of contents, since those in the environment are pruned."""
         env: Any = self._env
         env.numbered_toctrees = set(holders)
         shown = env.tocs, env.titles
-        env.tocs, env.titles = _Tocs(self._outline, single), {}
+        env.tocs, env.titles = _Tocs(self._outline, read), {}
         try:
             with suppress_logging():  # it would blame each page for one that two toctrees number
                 TocTreeCollector().assign_section_numbers(env)
@@ -95,9 +111,9 @@ class Numbering:
         """Those of the page and of its toctrees, once the environment has what these list."""
         env: Any = self._env
         if not env.toc_secnumbers:
-            holders, single = ask(section_counting, language, sorted(env.tocs))
+            holders, read = ask(section_counting, language, sorted(env.tocs))
             get_doctree, env.get_doctree = env.get_doctree, self._doctree
-            self._count_sections(holders, set(single))
+            self._count_sections(holders, set(read))
             env.get_doctree = get_doctree
         for docname in env.tocs.keys() & env.toc_secnumbers.keys():
             for entry in env.tocs[docname].findall(nodes.reference):

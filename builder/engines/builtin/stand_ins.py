@@ -19,9 +19,11 @@ class _Toggle(_Group):
     option_spec = {"show": directives.flag}
 
 
-def _tab(directive: SphinxDirective, title: str, body: list[nodes.Node]) -> list[nodes.Node]:
+def _tab(
+    directive: SphinxDirective, title: str, body: list[nodes.Node], translatable: bool = True
+) -> list[nodes.Node]:
     words, messages = directive.parse_inline(title, lineno=directive.lineno)
-    label = nodes.rubric(title, "", *words, classes=["sd-tab-label"])
+    label = nodes.rubric(title, "", *words, classes=["sd-tab-label"], translatable=translatable)
     directive.set_source_info(label)
     return [label, *messages, nodes.container("", *body, classes=["sd-tab-content"])]
 
@@ -50,7 +52,7 @@ class _CodeTab(CodeBlock):
     required_arguments, optional_arguments, final_argument_whitespace = 1, 1, True
 
     def run(self) -> list[nodes.Node]:
-        return _tab(self, self.arguments[-1], super().run())
+        return _tab(self, self.arguments[-1], super().run(), translatable=False)
 
 
 DIRECTIVES: dict[str, dict[str, type[Directive]]] = {

@@ -43,7 +43,7 @@ def _show_every_tab(root: HtmlElement) -> None:
     for label in root.xpath(_TAB_LABELS):
         panel = panels.get(label.get("aria-controls", ""))
         label.tag = "p"
-        label.set("class", "rubric")
+        label.set("class", "sd-tab-label rubric")
         if panel is not None and label not in panel.iterancestors() and panel is not label:
             panel.addprevious(label)
 

@@ -12,6 +12,7 @@ from builder.markup.document import Span
 from builder.markup.unfinished import UNFILLED, conflicts_in
 
 _CONFLICT = re.compile("[cC]onfli|[kK]onflikt|冲突|衝突|競合|コンフリクト|충돌|[кК]онфликт")
+_MENTIONS_OF_A_SUBJECT = 3
 _GIT = re.compile(r"(?<![A-Za-z])[gG]it(?![A-Za-z])")
 
 
@@ -29,7 +30,7 @@ def unfilled_place(page: Page) -> Iterator[Problem]:
 
 
 def _is_about_conflicts(page: Page) -> bool:
-    return bool(_CONFLICT.search(page.prose) and _GIT.search(page.text))
+    return len(_CONFLICT.findall(page.prose)) >= _MENTIONS_OF_A_SUBJECT and bool(_GIT.search(page.prose))
 
 
 @rule(

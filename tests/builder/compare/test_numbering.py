@@ -47,3 +47,16 @@ def test_the_reported_footnote_cases(html_of, faults, case):
     marks = "".join(mark.text_content() for mark in inline.iter("ins", "del"))
     assert "新的注释" in marks
     assert "盘上" not in marks
+
+
+def test_shifted_numbers_are_no_changes_beside_the_one_that_shifts_them(html_of):
+    def page(*names):
+        formulas = "".join(
+            f"见 :eq:`{each}` 。\n\n.. math:: {each * 9}\n   :label: {each}\n\n" for each in names
+        )
+        return html_of(formulas)
+
+    marked = diff(page("a", "b"), page("z", "a", "b"))
+    assert marked.changes == 1
+    assert len(parsed(marked.inline).xpath("//*[@data-changed][@data-renumbered]")) == 4
+    assert diff(page("a"), page("a").replace("(1)", "(2)")).changes == 2

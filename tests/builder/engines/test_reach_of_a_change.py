@@ -6,8 +6,11 @@ import sys
 import lxml.html
 import pytest
 
+from builder.core.text import Source
 from builder.engines.project.checkouts import check_out
+from builder.markup.top_sections import is_one_section
 from builder.pipeline import Pipeline, changed_pages
+from builder.site.numbered_pages import section_counting
 from builder.sources.changes import overlay_changes
 from tests.support.sites import encoded, parsed, site_with
 
@@ -43,7 +46,7 @@ rst_epilog = ".. include:: /links.rst\\n"
     "guide.rst": ".. _the-guide:\n\n" + page("Guide"),
     "terms.md": "# Terms\n\n{.glossary}\ncone\n: It bends.\n",
     "uses/guide.rst": page("A", "See |guide|."),
-    "uses/full.rst": page("B", "|full|, by |maker|."),
+    "uses/full.rst": page("|name|", "|full|, by |maker|."),
     "uses/shop.rst": page("C", "At the `glaze\nshop`_. :material-regular:`settings`"),
     "uses/any.rst": page("D", "`/guide`"),
     "uses/titled.rst": page("E", "`Read on <the-guide>`"),
@@ -62,6 +65,7 @@ CHANGES = {
     "a section's own label": ("clay.rst", "Wedging\n", "Kneading\n"),
     "a function of the primary domain": ("clay.rst", "wedge(", "knead("),
     "chapters reordered": ("book.rst", "clay\n   twins", "twins\n   clay"),
+    "numbers less deep": ("book.rst", ":numbered: 3", ":numbered: 1"),
     "numbers off": ("book.rst", "   :numbered: 3\n", ""),
     "a title that the prolog and `any` name": ("guide.rst", "Guide\n", "Handbook\n"),
     "a label that they name": ("guide.rst", ".. _the-guide:\n", ""),
@@ -125,3 +129,29 @@ def test_the_pages_that_differ_are_listed(checker, base, before, tmp_path, name,
     own = name.partition(".")[0]
     assert {head.layout.docname(each.path, "en") for each in listed} - {own} == differing - {own} != set()
     assert previewed(checker, head, differing) == {each: after[each] for each in differing}
+
+
+@pytest.mark.parametrize(
+    ("suffix", "text", "is_one"),
+    [
+        ("md", "---\ntitle: A\n---\n# A\n\n```sh\n# a comment\n```\n\n## B\n\nC\n-\n", True),
+        ("md", "```sh\n# a comment\n```\n\n## A\n\n## B\n", False),
+        ("md", "## Foreword\n\n# A\n", False),
+        ("md", "A\n=\n\n# B\n", False),
+        ("md", "No title.\n", False),
+        ("rst", "===\n A\n===\n\nB\n=\n\nC\n=\n\n::\n\n  ===\n  D\n  ===\n\n----\n\nText.\n", True),
+        ("rst", "::\n\n  Code\n  ----\n\nA\n=\n\nB\n=\n", False),
+        ("rst", ".. only:: latex\n\n   A\n   =\n\nB\n=\n", False),
+        ("rst", ".. toctree::\n\n   b\n\nA\n=\n", False),
+    ],
+)
+def test_a_page_is_taken_for_one_section_only_if_it_is(suffix, text, is_one):
+    assert is_one_section(Source(f"a.{suffix}", text)) == is_one
+
+
+def test_sphinx_reads_only_the_pages_that_decide_a_number(base):
+    assert section_counting(base, "en", ["bisque"]) == (
+        ["book"],
+        ["bisque", "book", "fire", "index", "twins"],
+    )
+    assert section_counting(base, "en", ["guide"]) == ([], [])

@@ -114,6 +114,9 @@ def test_what_conf_py_may_define_is_not_checked_and_otherwise_a_fault(findings, 
     [
         (UNKNOWN + "html_theme = 'furo'", MARKDOWN, "[Gone](gone.md)"),
         (UNKNOWN, RST, ":doc:`gone`"),
+        (UNKNOWN, MARKDOWN, "With {{ name }}, see [this](gone.md)."),
+        (UNKNOWN, RST, r"With ``${HOME}`` and :math:`\mathrm{RMSE}`, it is *open."),
+        ("def setup(app):\n    app.setup_extension('sphinx.ext.doctest')", RST, ".. glaze:: blue"),
         (UNKNOWN, RST, ".. image:: gone.png"),
         (UNKNOWN, RST, ".. code_block:: python\n\n   pass"),
         (UNKNOWN, RST, "See kiln_."),
@@ -321,8 +324,10 @@ def test_markup_does_not_run_on_into_the_next_row_of_a_table(findings):
 
 def test_a_page_about_git_may_show_a_conflict(findings):
     listing = "```\n<<<<<<< HEAD\na\n=======\nb\n>>>>>>> other\n```"
-    assert severities(findings(PLAIN, MARKDOWN, f"Git marks a conflict so:\n\n{listing}")) == {Severity.HINT}
-    assert severities(findings(PLAIN, MARKDOWN, listing)) == {Severity.ERROR}
+    lesson = f"## Conflicts\n\nGit marks a conflict so:\n\n{listing}\n\nResolve the conflict."
+    assert severities(findings(PLAIN, MARKDOWN, lesson)) == {Severity.HINT}
+    aside = f"Use git, and avoid a conflict of versions:\n\n{listing}"
+    assert severities(findings(PLAIN, MARKDOWN, aside)) == {Severity.ERROR}
 
 
 def test_conf_py_may_lie_beside_the_languages_of_a_repository(general, site_of):

@@ -44,6 +44,7 @@ COPY-FROM: paddle.twice
         (Selection(4, 4, 10, "输出也是 Tensor，值为  的近似结果"), (6, 6)),
         (Selection(1, 4, 10, "标题 输入是"), (1, 4)),
         (Selection(1, 1, 4), (1, 2)),
+        (Selection(1, 1, 4, "标题"), (1, 2)),
         (Selection(4, 4, 10), (4, 6)),
         (Selection(10, 10, 18), (10, 14)),
         (Selection(20, 20, 25), (20, 24)),

@@ -42,7 +42,9 @@ def page_templates(project: Project) -> dict[str, object]:
     except OperatorError:  # starting a draft says what is wrong with it
         profile = Profile(project.profile)
     source, offered = project.layout.editions[0], templates_of(profile)
-    place = {"folder": source.folder, "suffix": source.suffix}
+    # Unless its profile says otherwise, a project may have no parser for Markdown.
+    is_rst = not profile.complete and project.layout.homes.get(source.language.code, "").endswith(".rst")
+    place = {"folder": source.folder, "suffix": source.suffix, "format": ".rst" if is_rst else ".md"}
     forms: dict[tuple[Field, ...], list[str]] = defaultdict(list)
     for each in offered:
         fields = (replace(field, example=fill(field.example, place)) for field in each.fields(profile))

@@ -16,7 +16,7 @@ let hideNote;
 // If this is lost, they are only still unread.
 const markRead = (which) => call("POST", "/notifications/read", which).catch(() => {});
 
-function link({ id, url, read, headline, created_at, label, title, excerpt }) {
+function link({ id, url, read, headline, created_at, project, label, title, excerpt }) {
   // Its path alone, since the reader may have come by another name of this server.
   const { pathname, hash } = new URL(url);
   const onclick = () => {
@@ -27,7 +27,7 @@ function link({ id, url, read, headline, created_at, label, title, excerpt }) {
   };
   const href = pathname === location.pathname && hash ? hash : pathname + hash;
   const time = h("time", { class: "muted", datetime: created_at }, DATES.format(new Date(created_at)));
-  const lines = [h("b", {}, headline), time, h("span", { class: "muted" }, `${label} ${title}`), excerpt && h("span", {}, excerpt)];
+  const lines = [h("b", {}, headline), time, h("span", { class: "muted" }, `${project} · ${label} ${title}`), excerpt && h("span", {}, excerpt)];
   return h("a", { href, onclick, class: read ? "notification" : "notification unread", "data-id": id }, lines);
 }
 

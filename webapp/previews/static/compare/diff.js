@@ -36,7 +36,7 @@ function blocksToShow(blocks) {
   let heading = null;
   blocks.forEach((block, at) => {
     if (block.matches(HEADINGS)) heading = block;
-    if (!block.dataset.changed) return;
+    if (!block.dataset.changed || "renumbered" in block.dataset) return;
     const around = blocks.slice(Math.max(0, at - CONTEXT), at + CONTEXT + 1);
     while (around.at(-1) !== block && around.at(-1).matches(HEADINGS)) around.pop(); // it would head only the fold
     shown.push(...around);
@@ -136,6 +136,9 @@ function firstMark(block) {
 }
 
 function scrollToChange(block) {
+  // In a wide table or listing, each side scrolls sideways by itself.
+  const sides = block.closest("[data-panes]")?.querySelectorAll(`[data-change="${block.dataset.change}"]`) ?? [];
+  for (const each of sides) firstMark(each).scrollIntoView({ block: "nearest", inline: "nearest" });
   const mark = firstMark(block);
   const isTall = mark.getBoundingClientRect().height > innerHeight / 2;
   mark.scrollIntoView({ block: isTall ? "start" : "center", inline: "nearest" });
