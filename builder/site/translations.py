@@ -32,6 +32,10 @@ class Reading:
     source: Source
     catalog: Catalog | InputError  # or why it cannot be read
 
+    @property
+    def size(self) -> int:
+        return len(self.source.raw) + len(self.source.path)
+
     @cached_property
     def translations(self) -> dict[str, tuple[str, bool]]:
         """By msgid, each text and whether it is fuzzy. Sphinx reads some files that gettext refuses."""
@@ -48,7 +52,20 @@ class Reading:
         return {}
 
 
-_readings: OrderedDict[tuple[str, str], Reading] = OrderedDict()
+class _Readings(OrderedDict[tuple[str, str], Reading]):
+    """By path and blob id, the one that was used longest ago first."""
+
+    characters = 0
+
+    def add(self, key: tuple[str, str], reading: Reading) -> None:
+        if key not in self:
+            self[key] = reading
+            self.characters += reading.size
+        while self.characters > _CHARACTERS_KEPT:
+            self.characters -= self.popitem(last=False)[1].size
+
+
+_readings = _Readings()
 _reading_lock = threading.Lock()
 
 
@@ -71,10 +88,7 @@ def reading_of(site: Site, path: str) -> Reading:
     except InputError as error:
         reading = Reading(Source(path, ""), error.with_traceback(None))
     with _reading_lock:
-        _readings[key] = reading
-        held = sum(len(each.source.raw) + len(each.source.path) for each in _readings.values())
-        while held > _CHARACTERS_KEPT:
-            held -= len((oldest := _readings.popitem(last=False)[1].source).raw) + len(oldest.path)
+        _readings.add(key, reading)
     return reading
 
 

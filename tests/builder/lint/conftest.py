@@ -57,3 +57,26 @@ def check(checker):
         return checker.check(make_site({path: text, **(files or {})}, **more), path)
 
     return outcome
+
+
+@pytest.fixture(scope="module")
+def general():
+    with linting_renderer(load_profile("sphinx")) as renderer, renderer.batch("unrun") as batch:
+        yield Checker(batch)
+
+
+@pytest.fixture(scope="module")
+def project(site_of):
+    def site(conf, files, profile="sphinx"):
+        return site_of({"docs/conf.py": conf, "docs/index.rst": "Home\n====\n", **files}, profile)
+
+    return site
+
+
+@pytest.fixture(scope="module")
+def findings(general, project):
+    def found(conf, path, body, files=None):
+        text = ("Page\n====\n\n" if path.endswith(".rst") else "# Page\n\n") + body + "\n"
+        return general.check(project(conf, {path: text, **(files or {})}), path).findings
+
+    return found

@@ -10,9 +10,8 @@ from builder.pipeline.checking import Checker
 from builder.pipeline.pipeline import linting_renderer
 from builder.profiles import load_profile
 from builder.site.pages import page_at
+from tests.support.any_project import MARKDOWN, PLAIN, RST, severities
 
-RST, MARKDOWN = "docs/page.rst", "docs/page.md"
-PLAIN = "extensions = ['myst_parser', 'sphinx_copybutton', 'sphinx.ext.viewcode']\n"
 AUTODOC = "extensions = ['sphinx.ext.autodoc']\n"
 SECTIONS = "extensions = ['sphinx.ext.autosectionlabel']\n"
 UNKNOWN = "extensions = ['kiln_ext']\n"
@@ -20,33 +19,6 @@ INTERSPHINX = (
     "extensions = ['sphinx.ext.intersphinx']\nintersphinx_mapping = {'py': ('https://a.example', None)}"
 )
 SUMMARY = {"docs/api.rst": "API\n===\n\n.. autosummary::\n   :toctree: made\n\n   kiln.fire\n"}
-
-
-@pytest.fixture(scope="module")
-def general():
-    with linting_renderer(load_profile("sphinx")) as renderer, renderer.batch("unrun") as batch:
-        yield Checker(batch)
-
-
-@pytest.fixture(scope="module")
-def project(site_of):
-    def site(conf, files, profile="sphinx"):
-        return site_of({"docs/conf.py": conf, "docs/index.rst": "Home\n====\n", **files}, profile)
-
-    return site
-
-
-@pytest.fixture(scope="module")
-def findings(general, project):
-    def found(conf, path, body, files=None):
-        text = ("Page\n====\n\n" if path.endswith(".rst") else "# Page\n\n") + body + "\n"
-        return general.check(project(conf, {path: text, **(files or {})}), path).findings
-
-    return found
-
-
-def severities(found):
-    return {each.severity for each in found}
 
 
 KINDS = {
@@ -208,59 +180,6 @@ def test_a_preview_says_what_it_lacks(project):
         assert "numfig" in notices(conf, ["docs/index.rst"])[0].message.en
 
 
-CONE = r"\mathcal{C}"
-DEFINES_A_CONE = {
-    "MathJax 3": (f"mathjax3_config = {{'tex': {{'macros': {{'cone': {CONE!r}}}}}}}", {}),
-    "MathJax 2": (f"mathjax_config = dict(TeX=dict(Macros=dict(cone=[{CONE!r}, 0])))", {}),
-    "computed": ("mathjax3_config = {'tex': {'macros': {}}}\nmathjax3_config['tex']['macros'] = f()", {}),
-    "filled in later": ("own = {}\nmathjax3_config = {'tex': {'macros': own}}\nown.update(f())", {}),
-    "a package": ("mathjax4_config = {'tex': {'packages': {'[+]': ['kiln']}}}", {}),
-    "LaTeX itself": ("extensions = ['sphinx.ext.imgmath']", {}),
-    "a script": ("", {"docs/_static/math.js": "window.MathJax = {tex: {macros: {cone: 'C'}}};"}),
-    "a template": ("", {"docs/_templates/layout.html": r"<p hidden>\(\newcommand{\cone}{C}\)</p>"}),
-}
-
-
-@pytest.mark.parametrize(("conf", "files"), DEFINES_A_CONE.values(), ids=DEFINES_A_CONE)
-def test_a_formula_may_use_the_projects_commands_and_is_otherwise_checked(findings, conf, files):
-    assert not findings(conf, RST, r":math:`\cone`", files)
-    [fault] = findings(conf, RST, r":math:`\cone^{2`", files)
-    assert fault.message.en == "This has no matching }."
-
-
-@pytest.mark.parametrize("kind", ["MathJax 3", "MathJax 2", "a script", "a template"])
-def test_a_command_that_the_project_does_not_define_is_a_fault(findings, kind):
-    conf, files = DEFINES_A_CONE[kind]
-    [fault] = findings(conf, RST, r":math:`\cone + \coen`", files)
-    assert fault.message.en == r"There is no command \coen."
-
-
-@pytest.mark.parametrize("tex", [r"\ce{A^2+_a_b}", r"\xmapsto{f}", r"\require{physics} \dv{x}"])
-def test_a_formula_may_use_the_packages_that_mathjax_loads(findings, tex):
-    assert not findings("", RST, f":math:`{tex}`")
-
-
-@pytest.mark.parametrize(
-    ("syntax", "body"),
-    [
-        ("dollarmath", r"$$\frac{a}{$$"),
-        ("dollarmath", "From $5 to $6."),
-        ("amsmath", "\\begin{align}\n\\coen\n\\end{align}"),
-    ],
-)
-def test_markdown_has_formulas_only_where_they_are_switched_on(general, project, findings, syntax, body):
-    assert not findings(PLAIN, MARKDOWN, body)
-    assert findings(f"{PLAIN}myst_enable_extensions = [{syntax!r}]", MARKDOWN, body)
-    own = f"---\nmyst:\n  enable_extensions: [{syntax}]\n---\n\n# Page\n\n{body}\n"
-    assert general.check(project(PLAIN, {MARKDOWN: own}), MARKDOWN).findings
-
-
-def test_an_alignment_that_only_the_newest_mathjax_refuses_is_a_warning(findings):
-    formula = ".. math::\n\n   \\begin{align} a \\\\ b \\end{align}"
-    assert severities(findings("", RST, formula)) == {Severity.WARNING}
-    assert severities(findings("", RST, f"{formula}\n\n   c")) == {Severity.ERROR}
-
-
 @pytest.mark.parametrize(
     ("conf", "path", "body"),
     [
@@ -272,32 +191,6 @@ def test_an_alignment_that_only_the_newest_mathjax_refuses_is_a_warning(findings
 def test_what_conf_py_makes_sound_is_no_fault(findings, conf, path, body):
     assert not findings(conf, path, body)
     assert Severity.ERROR in severities(findings(PLAIN, path, body))
-
-
-@pytest.mark.parametrize(
-    ("path", "body"),
-    [
-        (RST, 'Expand ${ROS_HOME}, and not "$$".'),
-        (RST, "See `https://a.example/b`_.\n\n.. _`https://a.example/b`: https://a.example/b"),
-        (MARKDOWN, "::: kiln.fire"),
-        (RST, "Use `file:` or the `:ref:` role."),
-        (MARKDOWN, "Use more backticks (`) here."),
-        (RST, r"Call assert\_*() and type \``` there."),
-        (
-            RST,
-            "=== =========\na   `The kiln\n    <https://a.example>`_\n\n"
-            "    - *one\n      item*\nb   c\n=== =========",
-        ),
-    ],
-)
-def test_text_that_only_looks_like_faulty_markup_is_left_alone(findings, path, body):
-    assert not findings(PLAIN, path, body)
-
-
-def test_a_missing_picture_that_is_scaled_is_one_finding(findings):
-    assert [each.rule for each in findings("", RST, ".. image:: gone.png\n   :scale: 50")] == [
-        "missing-picture"
-    ]
 
 
 @pytest.mark.parametrize(
@@ -317,36 +210,7 @@ def test_a_line_with_a_placeholder_is_not_checked_if_the_project_may_fill_it_in(
     assert Severity.ERROR in severities(findings(PLAIN, RST, body))
 
 
-def test_markup_does_not_run_on_into_the_next_row_of_a_table(findings):
-    found = findings(PLAIN, RST, "=== =====\na   *one\nb   two*\n=== =====")
-    assert [(each.line, each.rule) for each in found] == [(5, "unclosed-markup")]
-
-
-def test_a_page_about_git_may_show_a_conflict(findings):
-    listing = "```\n<<<<<<< HEAD\na\n=======\nb\n>>>>>>> other\n```"
-    lesson = f"## Conflicts\n\nGit marks a conflict so:\n\n{listing}\n\nResolve the conflict."
-    assert severities(findings(PLAIN, MARKDOWN, lesson)) == {Severity.HINT}
-    aside = f"Use git, and avoid a conflict of versions:\n\n{listing}"
-    assert severities(findings(PLAIN, MARKDOWN, aside)) == {Severity.ERROR}
-
-
 def test_conf_py_may_lie_beside_the_languages_of_a_repository(general, site_of):
     pages = {f"{code}/index.rst": "Home\n====\n\nIt needs |php|.\n" for code in ("en", "fr")}
     site = site_of(pages | {"config/conf.py": "rst_epilog = '.. |php| replace:: PHP 8'"}, "sphinx")
     assert not general.check(site, "en/index.rst").findings
-
-
-def test_a_picture_may_lie_outside_the_source_folder(findings):
-    assert not findings("", RST, ".. image:: ../art/kiln.svg", {"art/kiln.svg": "<svg/>"})
-    assert not findings("", MARKDOWN, "![Kiln](../art/kiln.svg)", {"art/kiln.svg": "<svg/>"})
-
-
-def test_a_surname_that_is_listed_as_a_misspelling_gets_a_hint(findings):
-    assert severities(findings("", RST, "Patch by Jo Lee-Shepard.")) == {Severity.HINT}
-    assert severities(findings("", RST, "Patch it. The Dependancy is old.")) == {Severity.WARNING}
-
-
-def test_c_declarations_do_not_outlast_their_page(findings):
-    lines = ["namespace-push:: @kiln", "var:: int heat", "namespace-pop::", "var:: int cone"]
-    body = "".join(f".. c:{each}\n\n" for each in lines)
-    assert not findings("", RST, body + "Once.") + findings("", RST, body + "Twice.")
