@@ -150,3 +150,22 @@ def test_a_signature_of_many_lines_and_a_docstrings_every_line_take_comments(gal
     assert imported.keys() == {"Why 5?", "g: int", "Args:", "The end"}
     assert imported["g: int"]["line"] == 6
     assert imported["Args:"]["docstring"]["line"] == line_of(code, "Args:") + 1
+
+
+def test_a_verdict_is_outdated_once_the_target_changes(galley, github):
+    connect(galley)
+    github.repo.commit("refs/heads/feature", {MODULE: EDITED}, [github.repo.branch])
+    number = github.open_pull({MODULE: EDITED.replace('"""', '"""Quickly. ', 1)}, base="feature")
+    galley.settle()
+    lin = galley.person("lin", "reviewer")
+    lin.review(number, verdict="approve")
+
+    def outdated():
+        [pull] = lin.client.get("/api/v1/projects/paddle-code/inbox").json()["pulls"]
+        return [each["outdated"] for each in pull["verdicts"]]
+
+    assert outdated() == [False]
+    branch = github.repo.branch
+    github.edit_pull(number, base=branch, base_sha=github.repo.git("rev-parse", branch))
+    galley.settle()
+    assert outdated() == [True]
