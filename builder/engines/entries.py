@@ -22,8 +22,9 @@ _LONGEST_PARSED = 2000  # characters of a table's cell
 _WORD = re.compile(r"\w+")
 _UNSEEN = re.compile(r"[\s`*\\]")
 _TITLES = (
-    "(.//p[@class='caption' or @class='rubric'] | .//li[contains(@class, 'toctree-l')]/a | .//label"
-    " | .//summary | .//div[contains(@class, 'sd-card-title')])[not(descendant-or-self::*[@data-msgid])]"
+    "(.//p[@class='caption' or contains(@class, 'rubric')] | .//li[contains(@class, 'toctree-l')]/a"
+    " | .//label | .//summary | .//div[contains(@class, 'sd-card-title')])"
+    "[not(descendant-or-self::*[@data-msgid])]"
 )
 _MSGID_ATTRIBUTE = re.compile(rb' data-msgid="([\w%.~/-]*)"')
 _MARKS_IN_A_THEME = (

@@ -52,7 +52,7 @@ def test_the_reported_footnote_cases(html_of, faults, case):
 def test_shifted_numbers_are_no_changes_beside_the_one_that_shifts_them(html_of):
     def page(*names):
         formulas = "".join(
-            f"见 :eq:`{each}` 。\n\n.. math:: {each * 9}\n   :label: {each}\n\n" for each in names
+            f"{each} 见 :eq:`{each}` 。\n\n.. math:: {each * 9}\n   :label: {each}\n\n" for each in names
         )
         return html_of(formulas)
 
