@@ -22,7 +22,7 @@ from builder.compare.blocks import (
     wrap,
 )
 from builder.compare.merging import insert_removed_blocks
-from builder.compare.numbering import has_numbers, note_labelled_by, text_without_numbers
+from builder.compare.numbering import has_numbers, note_labelled_by, text_without_numbers, without_counts
 from builder.compare.words import (
     PLACEHOLDER,
     Removal,
@@ -47,7 +47,6 @@ _INCIDENTAL = re.compile(
 )
 _SOFT_BREAK = '<span class="soft-break">\n</span>'
 _FRAMES = frozenset({"ul", "ol", "blockquote", "dd", "table", "thead", "details", "center"})
-_NUMERAL = re.compile(r"[\d.]+")
 _TAG = re.compile(r"<[^<>]*>")
 _LINE_OR_ID = re.compile(r' (?:id|data-line|data-entry|data-source-\w+)="[^"]*"')
 
@@ -168,7 +167,7 @@ def _differ_in_numbers_alone(old: Element, new: Element) -> bool:
     if not (has_numbers(old) and has_numbers(new)) or _content(old) != _content(new):
         return False
     (old_markup, *old_rest), (new_markup, *new_rest) = _form(old), _form(new)
-    return old_rest == new_rest and _NUMERAL.sub("", str(old_markup)) == _NUMERAL.sub("", str(new_markup))
+    return old_rest == new_rest and without_counts(str(old_markup)) == without_counts(str(new_markup))
 
 
 def _likeness(one: _Content, other: _Content) -> float:

@@ -31,12 +31,14 @@ def _placeholder_at(page: Page, rule: Rule, problem: Problem) -> str | None:
     is_about_markup = rule.topic in ("markup", "references") and rule.name not in _ABOUT_SOURCE_TEXT
     if is_confirmed or not is_about_markup or Severity.HINT in (rule.severity, problem.severity):
         return None
-    if problem.lacks:
-        return next(iter(_IN_A_TARGET.findall(problem.lacks[1])), None)
     start, _ = problem.reach if problem.reach and rule.name == "short-underline" else problem.span
     before = page.text[max(start - _NEARBY, 0) : start].rpartition("\n")[2]
-    found = _IN_TEXT.search(before + page.text[start : start + _NEARBY].partition("\n")[0])
-    return found[0] if found else None
+    line = before + page.text[start : start + _NEARBY].partition("\n")[0]
+    if problem.lacks:  # docutils gives a name in lower case
+        return next(
+            (each for each in _IN_A_TARGET.findall(line) if each.lower() in problem.lacks[1].lower()), None
+        )
+    return next(iter(_IN_TEXT.findall(line)), None)
 
 
 def with_templated_as_hints(page: Page, found: Found) -> Iterator[tuple[Rule, Problem]]:

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from builder.core.text import Format, Source
 
 _RULE = r"([!-/:-@\[-`{-~])\1*+[ \t]*+$"
-_UNDERLINED = re.compile(rf"^(?=[^\n]*+\n{_RULE})[ \t]*+\S", re.MULTILINE)
+_UNDERLINED = re.compile(rf"^(?!\.\.)(?=[^\n]*+\n{_RULE})[ \t]*+\S", re.MULTILINE)
 _OVERLINE = re.compile(_RULE)
 _MARKDOWN_LINE = re.compile(
-    r"^(?:[ \t]*+(?P<fence>```+|~~~+)(?P<info>[^`\n]*+)$| {0,3}(?P<hashes>#{1,6})(?!\S)"
+    r"^(?:<!--(?s:.*?)(?:-->|\Z)|[-*+>\d.) \t]*+(?P<fence>```+|~~~+)(?P<info>[^`\n]*+)$"
+    r"| {0,3}(?P<hashes>#{1,6})(?!\S)"
     r"|\S[^\n]*+\n {0,3}(?P<rule>=++|-++)[ \t]*+$)",
     re.MULTILINE,
 )
@@ -36,7 +37,7 @@ def _markdown_titles(text: str) -> Iterator[tuple[int, bool]]:
             fence = "" if (line["fence"] or "").startswith(fence) and not line["info"].strip() else fence
         elif line["fence"]:
             fence = line["fence"]
-        else:
+        elif line["hashes"] or line["rule"]:
             level = len(line["hashes"] or "") or (1 if line["rule"].startswith("=") else 2)
             first = first or level
             yield line.start(), level <= first

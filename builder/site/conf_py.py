@@ -1,7 +1,6 @@
 """What a `conf.py` may set and call. It is parsed, and never run."""
 
 import ast
-import posixpath
 import re
 import warnings
 from collections.abc import Iterator
@@ -49,6 +48,7 @@ class Conf:
     certain: dict[str, list[str]] = field(default_factory=dict)  # those that no condition guards
     calls: dict[str, list[str]] = field(default_factory=dict)  # by method, such as `add_role`, its names
     strings: set[str] = field(default_factory=set)  # all, wherever they are
+    may_shrink: set[str] = field(default_factory=set)  # settings that may lose some of their `certain` texts
     is_opaque: bool = False  # it takes settings from elsewhere, or cannot be parsed
 
     def __getitem__(self, setting: str) -> list[str]:
@@ -56,8 +56,8 @@ class Conf:
 
     def patterns(self, setting: str) -> tuple[str, ...]:
         """The paths that it surely names. Each is matched with every page, so only the cheap ones count."""
-        cheap = (each for each in self.certain.get(setting, ()) if each.count("*") <= _MOST_STARS)
-        return tuple(map(posixpath.normpath, cheap))[:_MOST_PATTERNS]
+        sure = () if setting in self.may_shrink else self.certain.get(setting, ())
+        return tuple(each for each in sure if each.count("*") <= _MOST_STARS)[:_MOST_PATTERNS]
 
 
 def assignments(node: ast.AST) -> Iterator[tuple[str, list[str]]]:
@@ -90,8 +90,21 @@ def assignments(node: ast.AST) -> Iterator[tuple[str, list[str]]]:
                 yield from ((name, [COMPUTED]) for name in re.findall(r"^\w+(?=\[)", ast.unparse(each)))
 
 
+def _shrinking(module: ast.Module) -> Iterator[str]:
+    top = set(module.body)
+    for node in ast.walk(module):
+        match node:
+            case ast.Call(func=ast.Attribute(value=ast.Name(id=name), attr="remove" | "pop" | "clear")):
+                yield name
+            case ast.Assign() | ast.AnnAssign() if node not in top:
+                yield from (name for name, _ in assignments(node))
+            case ast.Assign() | ast.AnnAssign() | ast.AugAssign() | ast.Expr() if node in top:
+                is_chosen = any(isinstance(each, ast.IfExp) for each in ast.walk(node))
+                yield from (name for name, _ in assignments(node) if is_chosen)
+
+
 def _read(module: ast.Module) -> Conf:
-    conf = Conf()
+    conf = Conf(may_shrink=set(_shrinking(module)))
     functions = (each for each in module.body if isinstance(each, ast.FunctionDef))
     in_functions = {node for function in functions for node in ast.walk(function)}
     for node in ast.walk(module):

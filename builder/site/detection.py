@@ -290,7 +290,7 @@ def _roots(tree: _Tree, profile: Profile) -> Iterator[str]:
 def _found(tree: _Tree, profile: Profile) -> tuple[str, list[Edition]]:
     root, editions = _first_site(tree, profile)
     wider = _siblings(tree, editions[0].folder) if len(editions) == 1 else (root, [])
-    return wider if wider[1] and not tree.has_catalogs(wider[0]) else (root, editions)
+    return wider if wider[1] and not tree.has_catalogs(root) else (root, editions)
 
 
 def _first_site(tree: _Tree, profile: Profile) -> tuple[str, list[Edition]]:

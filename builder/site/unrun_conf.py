@@ -19,7 +19,7 @@ from builder.site.lookups import find_definers
 from builder.site.plain_settings import SECTION_LABELS
 from builder.site.site import Site
 
-_NOT_SOURCES = ("exclude_patterns", "templates_path", "html_static_path", "html_extra_path")
+_NOT_SOURCES = ("templates_path", "html_static_path", "html_extra_path")
 _ADDS_DIRECTIVE = ("add_directive", "register_directive", "add_object_type", "add_crossref_type")
 _ADDS_ROLE = (
     *("add_role", "add_generic_role", "add_object_type", "add_crossref_type"),
@@ -280,7 +280,10 @@ class UnrunConf:
 
     def leaves_out(self, path: str) -> bool:
         """Whether the project's own build surely reads no page from this file."""
-        patterns = tuple(each for setting in _NOT_SOURCES for each in self.conf.patterns(setting))
+        folders = (
+            posixpath.normpath(each) for setting in _NOT_SOURCES for each in self.conf.patterns(setting)
+        )
+        patterns = (*self.conf.patterns("exclude_patterns"), *folders)
         return matches_patterns(patterns, self._folder, path)
 
     def suppresses(self, category: str) -> bool:

@@ -54,7 +54,7 @@ def indexes(*folders, **named):
             ["en docs/source_en/index", "zh docs/source_zh_cn/index"],
         ),
         (
-            {"docs/source/index.rst": "en", "docs_ja/source/index.rst": "ja"},
+            {"docs/source/index.rst": "en", "docs_ja/source/index.rst": "ja", "app/de/LC_MESSAGES/a.po": ""},
             ["en docs/source/index", "ja docs_ja/source/index"],
         ),
         (

@@ -73,6 +73,13 @@ def _blocks(lines: Sequence[str], selection: Selection) -> Sequence[str]:
     return lines[selection.first_block - 1 : _stop(lines, selection) - 1]
 
 
+def _with_adornment(lines: Sequence[str], start: int, end: int) -> tuple[int, int]:
+    """A suggestion that lengthens a title must lengthen the lines under and over it too."""
+    if end >= len(lines) or not _UNDERLINE.fullmatch(lines[end]) or lines[end - 1].startswith("#"):
+        return start, end
+    return start - (1 < start == end and lines[start - 2] == lines[end]), end + 1
+
+
 def locate(lines: Sequence[str], selection: Selection) -> tuple[int, int]:
     """The first and the last line. Text that is not in the source, as in a copied example, gets its block."""
     first, last_block, blocks = selection.first_block, selection.last_block, _blocks(lines, selection)
@@ -83,9 +90,7 @@ def locate(lines: Sequence[str], selection: Selection) -> tuple[int, int]:
         return first, _block_end(lines, last_block, _stop(lines, selection))
     start, end = (first + each for each in found)
     end = max(start, end, last_block)
-    # A suggestion that lengthens a title must lengthen its underline too.
-    is_title = end == last_block < len(lines) and _UNDERLINE.fullmatch(lines[end])
-    return start, end + 1 if is_title and not lines[end - 1].startswith("#") else end
+    return _with_adornment(lines, start, end) if end == last_block else (start, end)
 
 
 def source_prefix(lines: Sequence[str], selection: Selection) -> str:

@@ -210,9 +210,9 @@ def _guess(use: _Use, vocabulary: _Vocabulary) -> _Guess | None:
     return _from_the_vocabulary(use, vocabulary)
 
 
-def _may_be_surname(page: Page, use: _Use, meant: str) -> bool:
+def _may_be_surname(page: Page, use: _Use) -> bool:
     place = page.document.run_at(use.span.start)
-    if page.language.base != "en" or use.written.islower() or meant in PROGRAMMING_TERMS or not place:
+    if page.language.base != "en" or use.written.islower() or not place:
         return False
     follows_name = _GIVEN_NAME.search(page.text, max(use.span.start - _LONGEST, 0), use.span.start)
     return bool(follows_name) and place[0].block.kind is not Kind.TITLE
@@ -240,7 +240,9 @@ def misspelt_word(page: Page) -> Iterator[Problem]:
         if key not in guesses:
             guesses[key] = _guess(use, vocabulary)
         if guess := guesses[key]:
-            is_sure = guess.is_sure and not _may_be_surname(page, use, guess.meant)
+            is_sure = guess.is_sure and (
+                vocabulary.is_near_at_hand(guess.meant) or not _may_be_surname(page, use)
+            )
             meant = guess.meant if use.written.islower() else guess.meant.capitalize()
             said = Message("“{word}” looks misspelt. Did you mean “{meant}”?", word=use.written, meant=meant)
             yield Problem(use.span, said, meant, severity=None if is_sure else Severity.HINT, certain=False)

@@ -60,3 +60,16 @@ def test_shifted_numbers_are_no_changes_beside_the_one_that_shifts_them(html_of)
     assert marked.changes == 1
     assert len(parsed(marked.inline).xpath("//*[@data-changed][@data-renumbered]")) == 4
     assert diff(page("a"), page("a").replace("(1)", "(2)")).changes == 2
+
+
+@pytest.mark.parametrize(
+    ("markup", "old", "new"),
+    [
+        ('<h{0}><span class="section-number">1.{0}. </span>Cones</h{0}>', 2, 3),
+        ('<p>As shown <a class="footnote-reference brackets" href="#id{0}">[{0}]</a>.</p>', 1, 2),
+        ('<pre><span class="linenos">{0}</span>fire()</pre>', 10, 42),
+        ('<p>See <a class="reference internal" href="#equation-solver">Release {0}</a>.</p>', 1, 2),
+    ],
+)
+def test_a_number_that_the_author_edits_is_a_change(markup, old, new):
+    assert diff(f"<p>Teh kiln</p>{markup.format(old)}", f"<p>The kiln</p>{markup.format(new)}").changes == 2

@@ -52,6 +52,7 @@ def test_a_picture_may_lie_outside_the_source_folder(findings):
 
 def test_a_surname_that_is_listed_as_a_misspelling_gets_a_hint(findings):
     assert severities(findings("", RST, "Patch by Jo Lee-Shepard.")) == {Severity.HINT}
+    assert severities(findings("", RST, "A pipeline, as Zero Bubble Pipline is.")) == {Severity.WARNING}
     assert severities(findings("", RST, "Patch it. The Dependancy is old.")) == {Severity.WARNING}
 
 

@@ -198,6 +198,7 @@ def test_what_conf_py_makes_sound_is_no_fault(findings, conf, path, body):
     [
         "See the `sheet <{CHIP_SHEET_URL}>`__.",
         ".. include:: parts/{{ chip }}.rst",
+        "See the `{CHIP_NAME} guide`_.",
         "+------+\n| {CHIP_RATE} |\n+------+",
         "The {CHIP_NAME}\n--------\n\n.. image:: {CHIP_NAME}.png",
     ],
@@ -214,3 +215,18 @@ def test_conf_py_may_lie_beside_the_languages_of_a_repository(general, site_of):
     pages = {f"{code}/index.rst": "Home\n====\n\nIt needs |php|.\n" for code in ("en", "fr")}
     site = site_of(pages | {"config/conf.py": "rst_epilog = '.. |php| replace:: PHP 8'"}, "sphinx")
     assert not general.check(site, "en/index.rst").findings
+
+
+@pytest.mark.parametrize(
+    ("conf", "is_excluded"),
+    [
+        ("exclude_patterns = ['inner']\nif lean:\n    exclude_patterns += ['more']", True),
+        ("exclude_patterns = ['inner/', './inner']", False),
+        ("exclude_patterns = ['inner'] if public else []", False),
+        ("exclude_patterns = ['inner']\nif staff:\n    exclude_patterns = []", False),
+        ("exclude_patterns = ['inner']\nif staff:\n    exclude_patterns.remove('inner')", False),
+    ],
+)
+def test_only_a_page_that_is_surely_excluded_cannot_be_referred_to(findings, conf, is_excluded):
+    found = findings(conf, RST, ":ref:`it`", {"docs/inner/a.rst": ".. _it:\n\nA\n=\n"})
+    assert [each.rule for each in found] == ["unknown-label"] * is_excluded

@@ -67,3 +67,7 @@ def test_a_long_line_is_not_read_again_for_each_repeat_or_each_line_below_it():
     size = 2_000_000
     assert locate(["ab" + "b" * size], Selection(1, 1, None, "ab", "ab" * size)) == (1, 1)
     assert locate(["x" * size, *["y"] * 100_000], Selection(1, 1)) == (1, 100_001)
+
+
+def test_a_title_is_taken_with_its_overline():
+    assert locate(["=====", "Title", "=====", "", "Text"], Selection(2, 2, 5, "Title")) == (1, 3)
