@@ -42,6 +42,8 @@ _SHORTEST_RULE = 4
 def _counts_on(one: re.Match[str], other: re.Match[str]) -> bool:
     if one[2].isdigit() and other[2].isdigit():
         return other[0].strip() == one[0].strip().replace(one[2], str(int(one[2]) + 1))
+    if len(one[2] + other[2]) == 2 and (one[2] + other[2]).isalpha():  # else they may be initials
+        return ord(other[2]) == ord(one[2]) + 1
     return other[2] == "#" or one[2].isdigit() == other[2].isdigit()
 
 

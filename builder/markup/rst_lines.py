@@ -1,16 +1,20 @@
 """Runs of lines, told apart by their indentation."""
 
+import re
 from collections.abc import Sequence
 
 from builder.markup.document import Line
 
 Lines = Sequence[Line]
+_MARGIN_WITH_NO_BREAK_SPACE = re.compile(" [ \xa0]{1,80} ")  # between spaces, docutils counts it as one
 
 
 def split_lines(text: str) -> list[Line]:
     lines, position = [], 0
     for line in text.split("\n"):
         content = line.lstrip(" \t")
+        if content.startswith("\xa0") and (margin := _MARGIN_WITH_NO_BREAK_SPACE.match(line)):
+            content = line[margin.end() :]
         indent = len(line) - len(content)
         length = len(content.rstrip())
         column = len(line[:indent].expandtabs()) if indent and "\t" in line else indent

@@ -23,6 +23,8 @@ _MARKER_AND_NO_BREAK_SPACE = re.compile(
 _DANGLING_HYPHEN = re.compile(r"(?<=[a-z])-\n")
 _UNDERINDENTED_LITERAL = re.compile(r"[^ ].*::")
 _YEAR = re.compile(r"\(?\d{3}")  # or any other number too great for an item's
+_RUN_IN_LIST = re.compile(r"\((?:a\) .{1,200}? \(b|1\) .{1,200}? \(2|i\) .{1,200}? \(ii)\) ")
+_INITIAL = re.compile(r"[A-Z]\. [A-Z]")
 _SENTENCE_ENDS = tuple("。：:.；;！？")
 _NEEDS_BLANK = Message("A blank line must come between this line and the block above.")
 
@@ -76,6 +78,10 @@ def _swallowed(text: str, paragraph: Block) -> Iterator[tuple[Line, Message, boo
                 Message("With no blank line above it, this title is shown as text."),
                 True,
             )
+        elif _RUN_IN_LIST.match(text, line.start, line.end) or (
+            not introduced and _INITIAL.match(text, line.start, line.end)
+        ):
+            continue
         elif _opens_block(text, line) and (introduced or _opens_block(text, above)):
             said = Message("With no blank line above it, this list runs into the paragraph.")
             yield line, said, introduced and not _opens_block(text, paragraph.lines[0])
