@@ -33,6 +33,11 @@ def main() -> None:
     if importlib.util.find_spec("sphinx") is None:
         wire.send(control, {"lacks_sphinx": True})
         return
+    import sphinx
+
+    if sphinx.version_info[0] < wire.OLDEST_SPHINX:  # whose other modules may not even import
+        wire.send(control, {"old_sphinx": sphinx.__version__})
+        return
     from galley_agent import parent
 
     parent.run(control, setup, overlay)

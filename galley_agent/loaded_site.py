@@ -9,6 +9,7 @@ import sys
 import time
 from collections.abc import Callable, Collection
 from contextlib import nullcontext
+from copy import copy
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -24,14 +25,16 @@ from galley_agent.generated import GeneratedFiles, run_apidoc
 from galley_agent.numbering import number_afresh
 from galley_agent.overlay import Overlay
 from galley_agent.passages import BEFORE_TRANSLATION, keep_markdown_lines, note_passages
+from galley_agent.rewriting import RewriteTracer
 from galley_agent.source_lines import correct_rst_lines
-from galley_agent.source_map import DocstringLines, DocstringTracer
+from galley_agent.source_map import DocstringLines, DocstringTracer, locate
 from galley_agent.warning_log import Logged, WarningLog
 
 _WORD = re.compile(r"\w+")
 _OTHER_DEFINITION = re.compile(r"(?:other instance in|also defined at) ([^,:\n]+)")
 C_DECLARATIONS = "<c>"  # stands for a word in a page with a C or C++ alias, which may show any of them
 _LONGEST_ERROR = 500
+_TABLES = (list, dict, set)
 _FIRST, _LAST = 0, 1000  # priorities of event handlers
 
 
@@ -58,6 +61,7 @@ class PageNotes:
     draws: bool = False  # an extension may make a picture as it is written, such as a diagram
     code_languages: set[str] = field(default_factory=set)
     docstrings: DocstringLines = field(default_factory=dict)
+    author_lines: list[int] = field(default_factory=list)  # if an extension rewrites the page
     warnings: list[Logged] = field(default_factory=list)
     seconds: float = 0
     # Where catalogs translate the site: each passage's msgid, source and line.
@@ -122,6 +126,10 @@ class LoadedSite:
             self.app.connect("autodoc-process-docstring", self._tracer.after, _LAST)
         if "sphinx-click-process-description" in self.app.events.events:
             self.app.connect("sphinx-click-process-description", self._tracer.note_command)
+        self._rewriting = RewriteTracer()
+        self.app.connect("source-read", self._rewriting.before, _FIRST)
+        self.app.connect("source-read", self._rewriting.after, _LAST)
+        self._before_the_check: dict[str, Any] = {}
         self.app.connect("env-before-read-docs", self._forget_pages, _LAST)
         self._read_doc: Callable[..., None] = self.builder.read_doc
         self._store_doctree: Callable[..., None] = self.builder.write_doctree
@@ -162,6 +170,14 @@ class LoadedSite:
         has_one = self.env.tocs[docname].next_node(nodes.reference) is not None
         return clean_astext(self.env.titles[docname]) if has_one else ""
 
+    def locate(self, docname: str, place: str) -> tuple[str, int] | None:
+        """The file and line that an author knows, for a place that Sphinx names in a page."""
+        notes = self.notes[docname]
+        found = locate(place, notes.docstrings)
+        if found and 0 < found[1] <= len(notes.author_lines) and found[0] == self.source_of(docname):
+            return found[0], notes.author_lines[found[1] - 1]
+        return found
+
     def in_repository(self, path: str) -> str | None:
         return path[len(self.checkout) + 1 :] if path.startswith(self.checkout + os.sep) else None
 
@@ -170,6 +186,7 @@ class LoadedSite:
         self._pages_read.append(docname)
         notes = self.notes[docname] = PageNotes()
         self._tracer.start_page()
+        self._rewriting.written = self._rewriting.read = ""
         started = time.process_time()
         with self.overlay.watching() as uses, self.log.collecting() as notes.warnings:
             self._read_doc(docname, **options)
@@ -182,6 +199,7 @@ class LoadedSite:
         }
         notes.runs_programs = uses.runs_programs
         notes.docstrings = self._tracer.found
+        notes.author_lines = self._rewriting.author_lines()
 
     def _note_doctree(self, docname: str, doctree: nodes.document, **options: Any) -> None:
         notes = self.notes.setdefault(docname, PageNotes())
@@ -203,10 +221,8 @@ class LoadedSite:
         if self.is_translated:  # or a translation's own document, and with it the whole site, would be saved
             for each in doctree.findall(include_self=False):
                 each.document = doctree
-        source = self.source_of(docname)
-        if source.endswith((".rst", ".txt")) and os.path.isfile(source):
-            with open(source, encoding="utf-8-sig", errors="replace") as file:
-                correct_rst_lines(doctree, file.read())
+        if self.source_of(docname).endswith((".rst", ".txt")):
+            correct_rst_lines(doctree, self._rewriting.read)
         self._store_doctree(docname, doctree, **options)
 
     def pages_using(self, changed: Collection[str], come_or_gone: Collection[str]) -> set[str]:
@@ -260,6 +276,12 @@ class LoadedSite:
                 self.notes.pop(docname, None)
             return added, (changed & self.env.found_docs) - added, removed
 
+        for name, table in self._before_the_check.items():
+            if table is None:
+                vars(self.env).pop(name, None)
+            else:
+                setattr(self.env, name, table)
+        self._before_the_check = {}
         self._pages_read = []
         self.env.get_outdated_files = outdated_with_toctrees
         try:
@@ -281,8 +303,15 @@ class LoadedSite:
         self._store_doctree = store
 
     def check_consistency(self) -> None:
+        """Some extensions add to the environment then. Sphinx saves it before that, so `read` undoes it."""
+        tables = {name: copy(each) for name, each in vars(self.env).items() if type(each) in _TABLES}
         with self.log.collecting() as warnings:
             self.env.check_consistency()
+        self._before_the_check = {
+            name: tables.get(name)
+            for name, each in vars(self.env).items()
+            if type(each) in _TABLES and (name not in tables or len(each) != len(tables[name]))
+        }
         self.site_warnings += warnings
 
     def drop_doctrees(self) -> None:

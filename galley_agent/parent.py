@@ -31,7 +31,6 @@ from galley_agent.packages import modules_in
 from galley_agent.shortcuts import speed_up_docutils
 from galley_agent.writing import Writer
 
-_OLDEST_SPHINX = 7
 _FOLDER_SETTINGS = ("templates_path", "html_theme_path", "html_static_path", "html_extra_path")
 _LONGEST_REHEARSAL = 0.3  # seconds
 
@@ -140,8 +139,6 @@ def _load(control: socket.socket, setup: dict[str, Any], overlay: Overlay) -> Ch
         wire.send(control, {"step": name, "page": page})
 
     step("configure")
-    if sphinx.version_info[0] < _OLDEST_SPHINX:
-        raise RuntimeError(f"Galley needs Sphinx {_OLDEST_SPHINX} or later, and this is {sphinx.__version__}")
     site = LoadedSite(setup, overlay)
     step("read")
     site.on_page = partial(step, "read")

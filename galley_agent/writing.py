@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -17,10 +18,18 @@ from galley_agent.formulas import configured_macros, formula_attributes
 from galley_agent.loaded_site import LoadedSite
 from galley_agent.passages import passage_attributes
 from galley_agent.source_lines import BLOCKS, OPENING_TAG
-from galley_agent.source_map import locate
 from galley_agent.warning_log import Logged
 
+_MAIN = re.compile(rb"""<main\b|\srole=["']?main\b""")
 _STATE_OF_A_PAGE = ("current_docname", "imgpath", "dlpath", "secnumbers", "fignumbers")  # of the builder
+
+
+def _with_main(page: bytes, body: str) -> bytes:
+    """Scripts find a page's body by its role, which some themes do not give."""
+    own = body.encode(errors="xmlcharrefreplace")
+    if not own or _MAIN.search(page):
+        return page
+    return page.replace(own, b'<div role="main" style="display: contents">' + own + b"</div>", 1)
 
 
 class Writer:
@@ -60,10 +69,7 @@ class Writer:
     def _origin(self, docname: str, own: str, node: Any) -> dict[str, object]:
         if not node.line:
             return {}
-        file, line = locate(f"{node.source or own}:{node.line}", self._site.notes[docname].docstrings) or (
-            "",
-            0,
-        )
+        file, line = self._site.locate(docname, f"{node.source or own}:{node.line}") or ("", 0)
         if file == own:
             return {"data-line": line}
         path = self._site.in_repository(file)
@@ -95,7 +101,7 @@ class Writer:
     def _placed(self, docname: str, warning: Logged) -> dict[str, Any]:
         site = self._site
         own = site.source_of(docname)
-        file, line = locate(warning.place, site.notes[docname].docstrings) or (own, 0)
+        file, line = site.locate(docname, warning.place) or (own, 0)
         path = site.in_repository(file)
         return {
             "path": path or site.in_repository(own) or "",
@@ -157,7 +163,7 @@ class Writer:
         """A warning about a docstring's passage has its line in the docstring, or else in the module."""
         notes, found = self._site.notes[docname], []
         for msgid, source, line in notes.passages:
-            _file, in_file = locate(f"{source}:{line}", notes.docstrings) or ("", line)
+            _file, in_file = self._site.locate(docname, f"{source}:{line}") or ("", line)
             found += [(msgid, each) for each in {line, in_file}]
         return found
 
@@ -267,4 +273,5 @@ class Writer:
         if not os.path.isfile(path):
             return None
         with open(path, "rb") as file:
-            return file.read()
+            data = file.read()
+        return _with_main(data, self._bodies[pagename]["html"]) if pagename in self._bodies else data

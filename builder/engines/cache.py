@@ -13,7 +13,7 @@ from builder.core.plugins import outside_files
 from builder.profiles import Profile
 
 _LIBRARIES = ("Sphinx", "docutils", "myst-parser", "markdown-it-py", "Pygments", "sphinx-design", "nh3")
-_SHARED_WITH_THE_AGENT = ("passages", "shortcuts", "source_lines")
+_SHARED_WITH_THE_AGENT = ("formulas", "passages", "shortcuts", "source_lines")
 _NEVER_RENDER = {"lint", "rules", "pipeline", "drafting", "compare", "search"}  # folders, at any depth
 
 

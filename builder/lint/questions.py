@@ -14,7 +14,7 @@ from builder.lint.rules.drift_pair import original_twin
 from builder.lint.rules.references_files import files_sharing_address, unusable_files
 from builder.lint.rules.spelling import project_words_like
 from builder.lint.templated import conf_may_rewrite
-from builder.lint.unchecked import conf_leaves_out, conf_may_define, conf_suppresses
+from builder.lint.unchecked import conf_leaves_out, conf_may_define, conf_suppresses, is_in_submodule
 from builder.site.glossaries import terms_in_catalog
 from builder.site.tex_macros import draws_dollars, tex_names_defined
 
@@ -36,6 +36,7 @@ QUESTIONS = (
     conf_may_define,
     conf_leaves_out,
     conf_suppresses,
+    is_in_submodule,
     tex_names_defined,
     draws_dollars,
     conf_may_rewrite,

@@ -26,6 +26,7 @@ _HTML_ANCHOR = re.compile(r"""\s(?:id|name) ?= ?["']?([^\s"'<>]{1,200})""")
 _LEFT_TO_BROWSER = Message(
     "MyST does not resolve a link to a built page or an HTML anchor, and leaves it to the browser."
 )
+_NEEDS_AN_ANCHOR = Message("If it has, myst_heading_anchors in conf.py must reach that heading's level.")
 
 # Each is a pattern and its rewording, in which {subject} and {detail} are its groups.
 _REWORDINGS = [
@@ -275,6 +276,8 @@ def unexplained(
             severity = severity_of(warning)
             if (link := _UNRESOLVED.search(warning.text)) and _is_for_the_browser(link[1], anchors):
                 message, severity = _LEFT_TO_BROWSER, Severity.HINT
+            if page.input.vocabulary and "local id not found" in warning.text:
+                message = sentences(message, _NEEDS_AN_ANCHOR)
             if depends_on_versions(page, warning):
                 caveat = Message(
                     "Not checked: the project's versions of Sphinx and its extensions may accept this."

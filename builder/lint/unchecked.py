@@ -189,10 +189,24 @@ def knows_every_name(page: Page) -> bool:
     return page.input.vocabulary is not None or (page.profile.complete and not imports)
 
 
+def is_in_submodule(site: Site, language: str, path: str, target: str) -> bool:
+    return site.layout.resolve(path, target).startswith(unrun_conf(site, language).submodules)
+
+
+def _unless_in_submodule(page: Page, problem: Problem) -> Problem:
+    """A trusted project's build lacks them too."""
+    kind, target = problem.lacks or (None, "")
+    is_file = page.input.vocabulary is not None and kind in (NameKind.FILE, NameKind.PAGE, NameKind.LINK)
+    if not (is_file and page.ask(is_in_submodule, page.input.language, page.path, target)):
+        return problem
+    said = Message("Not checked: “{name}” is in a submodule, which is not checked out.", name=shown(target))
+    return replace(problem, message=said, severity=Severity.HINT, fix=None)
+
+
 def with_unchecked_as_hints(page: Page, found: Found) -> Found:
     """`found` is in the page's order, and so is the result."""
     if knows_every_name(page):
-        return found
+        return [(rule, _unless_in_submodule(page, problem)) for rule, problem in found]
     if any(rule.guesses for rule, _ in found) and page.derived(is_left_out):
         found = [(rule, problem) for rule, problem in found if not rule.guesses]
     names = list(dict.fromkeys(problem.lacks for _, problem in found if problem.lacks))

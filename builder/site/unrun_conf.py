@@ -182,7 +182,7 @@ class UnrunConf:
         return [line for line in lines[:_MOST_IGNORED] if line[0] not in "#!*" or line.startswith("**/")]
 
     @cached_property
-    def _submodules(self) -> tuple[str, ...]:
+    def submodules(self) -> tuple[str, ...]:
         listed = self._text(".gitmodules") if ".gitmodules" in self._site.snapshot.files else ""
         return tuple(f"{path.strip()}/" for path in _SUBMODULE.findall(listed or ""))
 
@@ -228,7 +228,7 @@ class UnrunConf:
             or stem.removeprefix(self._folder) in self.conf["html_additional_pages"]
             or any(posixpath.normpath(each) in self._site.snapshot.files for each in copied)
             or self._is_ignored_by_git(file)
-            or file.startswith(self._submodules)
+            or file.startswith(self.submodules)
             or (writes and f"{folder}/".lstrip("/") not in self._folders)
         )
 

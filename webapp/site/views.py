@@ -12,6 +12,7 @@ from django.utils import translation
 from django.views.decorators.http import require_safe
 
 from builder.core.errors import InputError
+from builder.core.messages import Message
 from builder.core.text import can_name_a_file, format_of
 from builder.search import LONGEST_QUERY
 from builder.site import Place
@@ -141,7 +142,8 @@ def _search_results(request: HttpRequest, shown: Shown, site_path: str, language
     return JsonResponse({"results": results})
 
 
-def _document(request: HttpRequest, shown: Shown, visit: Visit) -> HttpResponse:
+def _document(request: HttpRequest, shown: Shown, visit: Visit, unthemed: Message | None) -> HttpResponse:
+    """`unthemed` says why the project's own theme could not build the page."""
     page = show_page.call(visit)
     if not page.path and (moved := _new_address(shown, page.place)):
         return HttpResponseRedirect(visit.site_path + quote(moved))
@@ -167,6 +169,7 @@ def _document(request: HttpRequest, shown: Shown, visit: Visit) -> HttpResponse:
         and (themed := site_url(request, shown.project, request.path)) != request.path
     ):
         context["themed_url"] = themed
+    context["unthemed"] = unthemed if page.html else None
     context["sidebar"] = sidebar_html(page.sidebar, f"{visit.site_path}{page.place.language}/")
     with translation.override(frame_language(page.language, wording.language())):
         return render(request, "site/page.html", shown.context() | context, status=status)
@@ -175,12 +178,9 @@ def _document(request: HttpRequest, shown: Shown, visit: Visit) -> HttpResponse:
 def _themed(
     request: HttpRequest, shown: Shown, site_path: str, language: str, name: str
 ) -> HttpResponse | None:
-    """None if the theme has no such file, or cannot build the page. Galley's own frame then says why."""
+    """None if the theme has no such file. Raises InputError if it cannot build the page."""
     name += "index.html" * name.endswith("/")
-    try:
-        encoded = read_themed_file.call(ThemedFile(shown.ref, language, name))
-    except InputError:
-        return None
+    encoded = read_themed_file.call(ThemedFile(shown.ref, language, name))
     if encoded is None:
         return None
     banner = shown.context() | {"site_path": site_path}
@@ -209,8 +209,12 @@ def _serve(request: HttpRequest, project: str, name: str, site_path: str, addres
     if rest == _SEARCH:
         return _search_results(request, shown, site_path, language)
     may_be_themed = rest and shown.project.trust and site_of_host(request)
-    if may_be_themed and (themed := _themed(request, shown, site_path, language, rest)):
-        return themed
+    unthemed = None
+    try:
+        if may_be_themed and (themed := _themed(request, shown, site_path, language, rest)):
+            return themed
+    except InputError as error:
+        unthemed = error.failure.message
     stem, suffix = posixpath.splitext(rest)
     if rest == _SEARCH_LIST:
         return JsonResponse({"pages": list_pages.call(Visit(shown.ref, language))})
@@ -218,7 +222,9 @@ def _serve(request: HttpRequest, project: str, name: str, site_path: str, addres
         return HttpResponseRedirect(site_path + quote(f"{language}/{stem}.html"))
     if suffix not in ("", ".html") and (url := find_file.call(Visit(shown.ref, language, rest))):
         return HttpResponseRedirect(url)
-    return _document(request, shown, Visit(shown.ref, language, rest.removesuffix(".html"), site_path))
+    return _document(
+        request, shown, Visit(shown.ref, language, rest.removesuffix(".html"), site_path), unthemed
+    )
 
 
 @require_safe

@@ -103,6 +103,14 @@ class ParentProcess:
                         python=str(python),
                     )
                     raise OperatorError("bad-python", cause)
+                if message.old_sphinx:
+                    cause = Message(
+                        "The project has Sphinx {version}, and --trust needs {oldest} or later. Raise its "
+                        "requirement, or name another Python with --python.",
+                        version=message.old_sphinx[:40],
+                        oldest=wire.OLDEST_SPHINX,
+                    )
+                    raise OperatorError("bad-python", cause)
                 if message.error:
                     raise BuildFailed(launch.site_conf, progress, verbatim(str(message.error)))
                 progress = BuildProgress(message.step, self.build.log, message.page)

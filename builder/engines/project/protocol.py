@@ -42,6 +42,7 @@ class ParentMessage(BaseModel):
     ready: BuildReport | None = None
     is_spent: bool = False  # it has saved the build, and a new parent is to load it
     lacks_sphinx: bool = False
+    old_sphinx: str = ""  # its version
     error: AgentError | None = None
     process_id: int = 0
 

@@ -14,11 +14,12 @@ from tests.support.sites import site_with
 
 PAGE, MODULE = "docs/index.rst", "src/tool.py"
 CODE = 'def mix():\n    """Mixes.\n\n    As told in\n    :ref:`nowhere`.\n    """\n'
+SUBMODULE = {".gitmodules": "\tpath = art\n"}
 VOCABULARY = Vocabulary(("notes",), (), ("product",))
 
 
 def findings(text, warnings=(), vocabulary=VOCABULARY):
-    site = site_with({PAGE: f"Home\n====\n\n{text}\n", MODULE: CODE}, "sphinx", base={})
+    site = site_with({PAGE: f"Home\n====\n\n{text}\n", MODULE: CODE, **SUBMODULE}, "sphinx", base={})
     return lint_page(replace(page_at(site, PAGE), vocabulary=vocabulary), site.profile, site.ask, warnings)
 
 
@@ -44,6 +45,14 @@ def test_what_sphinx_accepts_is_not_called_unknown(text):
 def test_what_sphinx_warns_of_is_reported_once_by_its_rule():
     [found] = findings(":ref:`known` and :ref:`gone`", [warning("undefined label: 'gone'")])
     assert (found.rule, found.severity, found.column) == ("unknown-label", Severity.ERROR, 24)
+
+
+@pytest.mark.parametrize(("folder", "severity"), [("art", Severity.HINT), ("pictures", Severity.ERROR)])
+def test_a_picture_in_a_submodule_is_not_checked(folder, severity):
+    [found] = findings(
+        f".. image:: ../{folder}/a.png", [warning(f"image file not readable: ../{folder}/a.png")]
+    )
+    assert found.severity == severity
 
 
 def test_a_warning_in_a_docstring_is_a_finding_in_its_module():

@@ -230,6 +230,16 @@ def test_a_python_without_sphinx_is_named(tmp_path):
         engine.open(FIRST)
 
 
+def test_a_sphinx_that_is_too_old_is_named(tmp_path):
+    venv.create(tmp_path / "old", symlinks=True)
+    [packages] = tmp_path.glob("old/lib/*/site-packages")
+    (packages / "sphinx.py").write_text("__version__, version_info = '4.3.2', (4, 3, 2)")
+    old = given_environment(tmp_path / "old/bin/python")
+    engine = ProjectEngine(tmp_path / "builds", {"en": SiteConf("docs/conf.py")}, lambda *_: old)
+    with engine, pytest.raises(OperatorError, match=r"^The project has Sphinx 4\.3\.2, and --trust needs 7"):
+        engine.open(FIRST)
+
+
 @pytest.mark.parametrize("is_killed", [False, True])
 def test_a_spare_child_serves_one_change_unless_it_has_died(tmp_path, monkeypatch, is_killed):
     monkeypatch.setattr("builder.engines.project.spare._SECONDS_KEPT", 600)

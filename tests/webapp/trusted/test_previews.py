@@ -157,3 +157,15 @@ def test_galley_build_runs_the_bases_conf_with_trust(server, tmp_path):
     server.galley(*command, "--out", tmp_path / "out", "--trust", "--python", sys.executable)
     assert "motto of the base" in (tmp_path / "out/documentation/docs/en/firing.html").read_text()
     assert "code was not run" in (tmp_path / "out/index.html").read_text()
+
+
+def test_a_page_that_the_theme_cannot_build_says_why(server, tmp_path):
+    conf = (
+        "def refuse(app, name, *more):\n    assert name != 'firing', 'No kiln today'\n"
+        "def setup(app):\n    app.connect('html-page-context', refuse)\n"
+    )
+    repo = add_trusted(server, tmp_path, SITE | {"docs/conf.py": CONF + conf})
+    [page] = server.preview(repo.pull(EDIT), project=repo.slug)["pages"]
+    shown = lxml.html.fromstring(visit(server, page["url"]).text)
+    assert "No kiln today" in shown.xpath("string(//*[@data-unthemed])")
+    assert "Heat it gently" in shown.xpath("string(//main)")
