@@ -4,7 +4,8 @@ import posixpath
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, reduce
+from operator import getitem
 from pathlib import PurePosixPath
 
 import yaml
@@ -28,16 +29,18 @@ _MOST_NAMED = 10
 
 
 @lru_cache(maxsize=32)  # each commit's layout asks, and YAML is slow to parse
-def _configuration_in(config: bytes) -> str | None:
+def path_in_yaml(text: bytes | str, *keys: str) -> str | None:
     with suppress(yaml.YAMLError, KeyError, TypeError, RecursionError):
-        return str(posixpath.normpath(yaml.load(config, yaml.BaseLoader)["sphinx"]["configuration"]))
+        return str(posixpath.normpath(reduce(getitem, keys, yaml.load(text, yaml.BaseLoader))))
     return None
 
 
 def _named_by_read_the_docs(snapshot: Snapshot) -> str | None:
     for name in READ_THE_DOCS_FILES:
         with suppress(InputError):
-            if (path := _configuration_in(snapshot.read(name, MEGABYTE))) in snapshot.files:
+            if (
+                path := path_in_yaml(snapshot.read(name, MEGABYTE), "sphinx", "configuration")
+            ) in snapshot.files:
                 return path
     return None
 

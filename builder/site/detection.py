@@ -10,7 +10,7 @@ from functools import cached_property
 from builder.core.text import FORMATS, Source, format_of
 from builder.languages import ENGLISH, Language, guess_language, language_named
 from builder.profiles import LanguageSettings, Profile
-from builder.site.conf_files import folders_above, own_conf_file, split_language
+from builder.site.conf_files import folders_above, own_conf_file, path_in_yaml, split_language
 from builder.site.conf_py import Conf, read_conf
 from builder.site.conf_values import conf_values
 from builder.site.locale_dirs import Catalogs, find_catalogs
@@ -18,7 +18,6 @@ from builder.sources.snapshot import Snapshot
 
 _CONF = "conf.py"
 _TOC = "_toc.yml"  # of Jupyter Book, which has no `conf.py`, and of sphinx-external-toc
-_TOC_ROOT = re.compile(r"""^root: *["']?([^\s"']+?)(?:\.(?:md|rst|ipynb))?["']? *$""", re.MULTILINE)
 _HOMES = ("index", "contents")
 _INNER_FOLDERS = ("source", "src", "docs", "doc")  # as in `docs/en/source`
 # Any other code may as well be a topic: `it`, `id`, `os`, `es`, `pt`, `ml`.
@@ -131,7 +130,8 @@ class _Tree:
         """Languages may share the `conf.py` of their `root`."""
         conf = self.conf(folder if root is None or self.has_conf(folder) else root)
         toc = self._read([folder + _TOC])[0] if folder + _TOC in self._snapshot.files else ""
-        names = *_TOC_ROOT.findall(toc), conf.get("root_doc"), conf.get("master_doc"), *_HOMES
+        named = (toc and path_in_yaml(toc, "root")) or ""
+        names = named, named.rpartition(".")[0], conf.get("root_doc"), conf.get("master_doc"), *_HOMES
         return next((name for name in names if name in self.pages(folder)), None)
 
     def has_root_document(self, folder: str) -> bool:

@@ -44,7 +44,10 @@ def indexes(*folders, **named):
         ({"docs/contents.rst": "de"}, ["de docs/contents"]),
         ({"docs/guide.md": "ko"}, ["ko docs/index"]),
         ({"index.rst": "en", "conf.py": ""}, ["en index"]),
-        ({"book/intro.md": "en", "book/_toc.yml": "format: jb-book\nroot: intro.md\n"}, ["en book/intro"]),
+        (
+            {"book/intro.md": "en", "book/_toc.yml": "format: jb-book\nroot: intro.md # first\n"},
+            ["en book/intro"],
+        ),
         (
             indexes(source="zh", source_en="en") | {"docs/source/conf.py": "", "docs/source_en/conf.py": ""},
             ["en docs/source_en/index", "zh docs/source/index"],
