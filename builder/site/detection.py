@@ -5,33 +5,20 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
-from builder.core.text import FORMATS, Source, format_of
-from builder.languages import ENGLISH, Language, guess_language, language_named
+from builder.languages import ENGLISH, Language, language_named
 from builder.profiles import LanguageSettings, Profile
-from builder.site.conf_files import folders_above, own_conf_file, path_in_yaml, split_language
-from builder.site.conf_py import Conf, read_conf
-from builder.site.conf_values import conf_values
+from builder.site.conf_files import split_language
 from builder.site.locale_dirs import Catalogs, find_catalogs
+from builder.site.source_tree import CONF, HOMES, SourceTree, as_prefix
 from builder.sources.snapshot import Snapshot
 
-_CONF = "conf.py"
-_TOC = "_toc.yml"  # of Jupyter Book, which has no `conf.py`, and of sphinx-external-toc
-_HOMES = ("index", "contents")
 _INNER_FOLDERS = ("source", "src", "docs", "doc")  # as in `docs/en/source`
 # Any other code may as well be a topic: `it`, `id`, `os`, `es`, `pt`, `ml`.
 _UNMISTAKABLE = ("en", "zh", "ja", "ko", "fr", "ru")
-_NOT_THE_DOCS = re.compile(
-    r"(?:^|/)(?:[._][^/]*|tests?|testing|fixtures|examples?|templates?|node_modules|third_party|vendor)/"
-)
 _ABOUT_THE_REPOSITORY = re.compile(
     "readme|change|history|news|contribut|licen[cs]e|copying|notice|code.of.conduct|security|authors", re.I
 )
-_PAGES_SAMPLED = 5
-_LARGEST_READ = 1_000_000
-_READS_KEPT = 200
-_texts: dict[str, str] = {}  # by blob id, since most commits have the same `conf.py` and home page
 
 
 @dataclass(frozen=True)
@@ -54,108 +41,7 @@ class Arrangement:
     is_one_site: bool = False  # Sphinx builds all the languages together, so any page may refer to any
 
 
-def as_prefix(*parts: str) -> str:
-    return "".join(f"{part.strip('/')}/" for part in parts if part.strip("/") not in ("", "."))
-
-
-class _Tree:
-    """A snapshot's pages and `conf.py` files. Folders end in a slash, or are empty."""
-
-    def __init__(self, snapshot: Snapshot) -> None:
-        self._snapshot = snapshot
-        self._pages: dict[str, dict[str, str]] = {}
-
-    @cached_property
-    def _paths(self) -> list[str]:
-        endings = (*FORMATS, _CONF, _TOC)
-        return sorted(path for path in self._snapshot.files if path.endswith(endings))
-
-    def has_pages(self, folders: tuple[str, ...]) -> bool:
-        return any(path.startswith(folders) and format_of(path) for path in self._snapshot.files)
-
-    def has_catalogs(self, folder: str) -> bool:
-        return any(path.startswith(folder) and path.endswith(".po") for path in self._snapshot.files)
-
-    def pages(self, folder: str) -> dict[str, str]:
-        """Paths by docname."""
-        if folder not in self._pages:
-            inside = (path for path in self._paths if path.startswith(folder) and format_of(path))
-            self._pages[folder] = {path[len(folder) :].rpartition(".")[0]: path for path in inside}
-        return self._pages[folder]
-
-    def subfolders(self, folder: str) -> list[str]:
-        return sorted({name.partition("/")[0] for name in self.pages(folder) if "/" in name})
-
-    def configured_folders(self) -> list[str]:
-        """Those with a `conf.py` or a `_toc.yml`, the shallowest first."""
-        files = (path for path in self._paths if posixpath.basename(path) in (_CONF, _TOC))
-        folders = (as_prefix(posixpath.dirname(path)) for path in files if not _NOT_THE_DOCS.search(path))
-        return sorted(folders, key=lambda folder: folder.count("/"))
-
-    def leading_conf(self, profile: Profile) -> str | None:
-        """The one that the site is built with, unless the profile has its own idea of where the pages are."""
-        named = [root for root in profile.roots if posixpath.basename(root) == _CONF]
-        if named and named[0] in self._snapshot.files:
-            return named[0]
-        return own_conf_file(self._snapshot) if named or profile.roots == Profile.roots else None
-
-    def _read(self, paths: Sequence[str]) -> list[str]:
-        blobs = [self._snapshot.files[path] for path in paths]
-        texts = {blob: text for blob in blobs if (text := _texts.get(blob)) is not None}
-        if missing := [blob for blob in blobs if blob not in texts]:
-            for blob, data in zip(missing, self._snapshot.read_blobs(missing, _LARGEST_READ), strict=True):
-                texts[blob] = Source("", (data or b"").decode(errors="replace")).text
-            if len(_texts) > _READS_KEPT:
-                _texts.clear()
-            _texts.update(texts)
-        return [texts[blob] for blob in blobs]
-
-    def names(self, page: str, docname: str) -> bool:
-        """Whether a page has a docname as a toctree's entry or a link's target. A URL does not count."""
-        named = rf"(?:^[ \t]*+|[<(`])\.?/?{re.escape(docname)}(?:\.rst|\.md)?(?:[>)`]|[ \t]*+$)"
-        return bool(re.search(named, self._read([page])[0], re.MULTILINE))
-
-    def has_conf(self, folder: str) -> bool:
-        return folder + _CONF in self._snapshot.files
-
-    def conf(self, folder: str) -> dict[str, str]:
-        return conf_values(self._read([folder + _CONF])[0]).texts if self.has_conf(folder) else {}
-
-    def nearest_conf(self, folder: str) -> Conf:
-        """The folder's own, or else that of the nearest folder above it."""
-        found = next(filter(self.has_conf, folders_above(folder)), None)
-        return Conf() if found is None else read_conf(self._read([found + _CONF])[0])
-
-    def home(self, folder: str, root: str | None = None) -> str | None:
-        """Languages may share the `conf.py` of their `root`."""
-        conf = self.conf(folder if root is None or self.has_conf(folder) else root)
-        toc = self._read([folder + _TOC])[0] if folder + _TOC in self._snapshot.files else ""
-        named = (toc and path_in_yaml(toc, "root")) or ""
-        names = named, named.rpartition(".")[0], conf.get("root_doc"), conf.get("master_doc"), *_HOMES
-        return next((name for name in names if name in self.pages(folder)), None)
-
-    def has_root_document(self, folder: str) -> bool:
-        """Of the folder's own `conf.py`. Unlike `home`, it takes no other page for the one that is named."""
-        conf = self.conf(folder)
-        named = conf.get("root_doc") or conf.get("master_doc")
-        return named in self.pages(folder) if named else bool(self.home(folder))
-
-    def language_of_text(self, folder: str, without: tuple[str, ...] = ()) -> Language | None:
-        """By the pages nearest the top. `without` are folders to pass over."""
-        pages = {name: path for name, path in self.pages(folder).items() if not path.startswith(without)}
-        first = sorted(pages, key=lambda name: (name not in _HOMES, name.count("/"), name))[:_PAGES_SAMPLED]
-        return guess_language("\n".join(text[:4000] for text in self._read([pages[name] for name in first])))
-
-    def language(self, folder: str, without: tuple[str, ...] = ()) -> Language:
-        declared = language_named(self.conf(folder).get("language", ""))
-        if declared and declared != ENGLISH:
-            return declared
-        written = self.language_of_text(folder, without) or ENGLISH
-        # sphinx-quickstart writes `en`, and many projects in other scripts never change it.
-        return ENGLISH if declared and written.script == ENGLISH.script else written
-
-
-def _source_folder(tree: _Tree, folder: str) -> str:
+def _source_folder(tree: SourceTree, folder: str) -> str:
     inner = (f"{folder}{name}/" for name in _INNER_FOLDERS)
     return next((each for each in (folder, *inner) if tree.home(each)), folder)
 
@@ -164,7 +50,7 @@ def _is_unmistakable(name: str, language: Language) -> bool:
     return (language.base in _UNMISTAKABLE and name not in ("tw", "kr")) or bool(re.search("[-_]", name))
 
 
-def _language_folders(tree: _Tree, root: str) -> list[Edition]:
+def _language_folders(tree: SourceTree, root: str) -> list[Edition]:
     """A name that could be a topic's needs more evidence than one that only a language has."""
     candidates = [
         (_is_unmistakable(name, language), Edition(language, _source_folder(tree, f"{root}{name}/")))
@@ -186,8 +72,8 @@ def _language_folders(tree: _Tree, root: str) -> list[Edition]:
             return bool(shared) or not is_site
         mirrors = 2 * len(shared) >= len(pages)
         if is_site:  # any topic's folder has an index
-            return mirrors and bool(shared - set(_HOMES)) and written != ENGLISH
-        return bool(sure) and mirrors and (written != ENGLISH or bool(shared - set(_HOMES)))
+            return mirrors and bool(shared - set(HOMES)) and written != ENGLISH
+        return bool(sure) and mirrors and (written != ENGLISH or bool(shared - set(HOMES)))
 
     editions: dict[str, Edition] = {}
     for _, edition in sorted(candidates, key=lambda each: -len(tree.pages(each[1].folder))):
@@ -196,11 +82,11 @@ def _language_folders(tree: _Tree, root: str) -> list[Edition]:
     return [replace(each, home=tree.home(each.folder, root) or "index") for each in editions.values()]
 
 
-def _language_suffixes(tree: _Tree, root: str) -> list[Edition]:
+def _language_suffixes(tree: SourceTree, root: str) -> list[Edition]:
     """By the home pages: `index_ja.rst` or `index.ja.md`, beside `index.rst` or `index_en.rst`."""
     found: dict[str, list[tuple[bool, Edition]]] = defaultdict(list)
     for name in tree.pages(root):
-        for home in _HOMES:
+        for home in HOMES:
             ending = name.removeprefix(home)
             if ending != name and ending[:1] in ("_", ".", "-") and (language := language_named(ending[1:])):
                 found[home].append(
@@ -218,7 +104,7 @@ def _language_suffixes(tree: _Tree, root: str) -> list[Edition]:
     return []
 
 
-def _editions_at(tree: _Tree, root: str) -> list[Edition]:
+def _editions_at(tree: SourceTree, root: str) -> list[Edition]:
     """Empty unless the folder has a home page or holds languages."""
     editions = _language_folders(tree, root)
     if not editions and (suffixed := _language_suffixes(tree, root)):
@@ -237,7 +123,7 @@ def _editions_at(tree: _Tree, root: str) -> list[Edition]:
     return [own, *editions]
 
 
-def _siblings(tree: _Tree, folder: str) -> tuple[str, list[Edition]]:
+def _siblings(tree: SourceTree, folder: str) -> tuple[str, list[Edition]]:
     """Beside `docs/source`, such as `docs/source_en` or `docs_ja/source`. There may be no editions."""
     parts = folder.split("/")[:-1]
     for depth in reversed(range(len(parts))):
@@ -261,7 +147,7 @@ def _roots_above_language(folder: str) -> list[str]:
     return [as_prefix(*parts[:at]) for at, name in list(enumerate(parts))[-3:] if language_named(name)]
 
 
-def _around_conf(tree: _Tree, folder: str) -> tuple[str, list[Edition]]:
+def _around_conf(tree: SourceTree, folder: str) -> tuple[str, list[Edition]]:
     """The site of the `conf.py` in a folder. It has no editions if the pages are somewhere else."""
     has_root_document = tree.has_root_document(folder)
     source = folder if has_root_document else _source_folder(tree, folder)
@@ -279,7 +165,7 @@ def _around_conf(tree: _Tree, folder: str) -> tuple[str, list[Edition]]:
     return source, editions
 
 
-def _roots(tree: _Tree, profile: Profile) -> Iterator[str]:
+def _roots(tree: SourceTree, profile: Profile) -> Iterator[str]:
     """The profile's, and then wherever else a `conf.py` is."""
     yield from map(as_prefix, profile.roots)
     for folder in tree.configured_folders() if "" in profile.roots else ():
@@ -287,15 +173,15 @@ def _roots(tree: _Tree, profile: Profile) -> Iterator[str]:
         yield folder
 
 
-def _found(tree: _Tree, profile: Profile) -> tuple[str, list[Edition]]:
+def _found(tree: SourceTree, profile: Profile) -> tuple[str, list[Edition]]:
     root, editions = _first_site(tree, profile)
     wider = _siblings(tree, editions[0].folder) if len(editions) == 1 else (root, [])
     return wider if wider[1] and not tree.has_catalogs(root) else (root, editions)
 
 
-def _first_site(tree: _Tree, profile: Profile) -> tuple[str, list[Edition]]:
+def _first_site(tree: SourceTree, profile: Profile) -> tuple[str, list[Edition]]:
     if conf := tree.leading_conf(profile):
-        root, editions = _around_conf(tree, conf.removesuffix(_CONF))
+        root, editions = _around_conf(tree, conf.removesuffix(CONF))
         if editions:
             return root, editions
     for root in _roots(tree, profile):
@@ -306,12 +192,12 @@ def _first_site(tree: _Tree, profile: Profile) -> tuple[str, list[Edition]]:
         is_for_docs = root or tree.has_conf(root) or len(profile.roots) == 1
         if is_for_docs and not all(map(_ABOUT_THE_REPOSITORY.match, names)):
             return root, [Edition(tree.language(root), root)]
-    folders = (root for root in profile.roots if root and not root.endswith(_CONF))
+    folders = (root for root in profile.roots if root and not root.endswith(CONF))
     usual = min(folders, key=lambda root: root.count("/"), default="")
     return as_prefix(usual), []
 
 
-def _named(code: str, profile: Profile, root: str, found: Edition | None, tree: _Tree) -> Edition:
+def _named(code: str, profile: Profile, root: str, found: Edition | None, tree: SourceTree) -> Edition:
     given: LanguageSettings = profile.languages[code]
     folder = found.folder if found and given.folder is None else as_prefix(root, given.folder or "")
     suffix = found.suffix if found and given.suffix is None and found.folder == folder else given.suffix or ""
@@ -319,7 +205,7 @@ def _named(code: str, profile: Profile, root: str, found: Edition | None, tree: 
     return Edition(profile.language(code), folder, suffix, home)
 
 
-def _with_named(tree: _Tree, profile: Profile) -> tuple[str, list[Edition]]:
+def _with_named(tree: SourceTree, profile: Profile) -> tuple[str, list[Edition]]:
     """What the profile names, with whatever it leaves to be found."""
     placed = [each for each in profile.languages.values() if each.folder is not None or each.suffix]
     roots = [as_prefix(root) for root in profile.roots]
@@ -345,7 +231,7 @@ def _with_named(tree: _Tree, profile: Profile) -> tuple[str, list[Edition]]:
     return root, named + (others if profile.detect_languages or not named else [])
 
 
-def _as_one_site(tree: _Tree, root: str, editions: Sequence[Edition]) -> tuple[Edition, ...] | None:
+def _as_one_site(tree: SourceTree, root: str, editions: Sequence[Edition]) -> tuple[Edition, ...] | None:
     """If the root's home page leads to another language's, which has no `conf.py` of its own."""
     if not (home := tree.home(root)) or any(
         each.folder != root and tree.has_conf(each.folder) for each in editions
@@ -361,7 +247,7 @@ def _as_one_site(tree: _Tree, root: str, editions: Sequence[Edition]) -> tuple[E
 
 
 def _with_catalogs(
-    snapshot: Snapshot, tree: _Tree, profile: Profile, root: str, editions: Sequence[Edition]
+    snapshot: Snapshot, tree: SourceTree, profile: Profile, root: str, editions: Sequence[Edition]
 ) -> tuple[Edition, ...]:
     """With the languages that have gettext catalogs, and no pages of their own."""
     source, *translations = editions
@@ -391,13 +277,13 @@ def _with_catalogs(
     return source, *translations
 
 
-def _with_exclusions(tree: _Tree, edition: Edition) -> Edition:
+def _with_exclusions(tree: SourceTree, edition: Edition) -> Edition:
     return replace(edition, excluded=tree.nearest_conf(edition.folder).patterns("exclude_patterns"))
 
 
 def arrangement_of(snapshot: Snapshot, profile: Profile) -> Arrangement:
     """A commit with no pages gets one language, in the usual place."""
-    tree = _Tree(snapshot)
+    tree = SourceTree(snapshot)
     root, editions = _with_named(tree, profile)
     editions = editions or [Edition(ENGLISH, root)]
     chosen = profile.source_language

@@ -8,8 +8,9 @@ from unicodedata import normalize
 from builder.core.text import FORMATS, Source, format_of
 from builder.languages import ENGLISH, Language, guess_language
 from builder.profiles import Profile
-from builder.site.detection import Edition, arrangement_of, as_prefix
+from builder.site.detection import Edition, arrangement_of
 from builder.site.locale_dirs import Catalogs
+from builder.site.source_tree import as_prefix
 from builder.sources.snapshot import Snapshot
 
 _SUFFIXES = sorted(FORMATS)
