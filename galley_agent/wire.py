@@ -10,8 +10,8 @@ from typing import Any
 _LENGTH = struct.Struct("!I")
 _CHUNK = 1024 * 1024
 _LARGEST_FRAME = 128 * _CHUNK
-# A request to fork is a folder's name padded to this, so that the parent reads one request at a time.
 OLDEST_SPHINX = 7
+# A request to fork is a folder's name padded to this, so that the parent reads one request at a time.
 FOLDER_NAME_BYTES = 4096
 
 
