@@ -7,6 +7,7 @@ interpreter's own files, which a confined child has to be able to read.
 import base64
 import errno
 import os
+import re
 import sys
 from functools import cache
 from pathlib import Path
@@ -25,6 +26,8 @@ _LIBRARIES_DATA = (
     Path(Include.standard_include_path).resolve(),  # such as <isonum.txt>
     Path(sphinx_design.__file__).resolve().with_name("compiled"),  # its icons
 )
+_ROOT_MARK = "\udfff"  # which no text has. A pattern of the folder itself would be compiled for each page
+_UP_TO_THE_ROOT = re.compile(rf"(?:\.\./)*/?{_ROOT_MARK}/?")
 
 
 def file_content(site: Site, path: str) -> tuple[str | None, str]:
@@ -46,6 +49,12 @@ class JobFiles:
     def path_in_repository(self, file: str | os.PathLike[str]) -> str | None:
         absolute = Path(os.path.normpath(Path(file).absolute()))
         return absolute.relative_to(self.root).as_posix() if absolute.is_relative_to(self.root) else None
+
+    def as_the_author_knows(self, text: str) -> str:
+        """With the job's folder taken out of each path in it."""
+        for root in (str(self.root), os.path.relpath(self.root)):
+            text = text.replace(root.lstrip("/"), _ROOT_MARK)
+        return _UP_TO_THE_ROOT.sub("", text)
 
     def reveal(self, path: str) -> bool:
         """Make a file of the snapshot exist. It stays empty until it is opened."""

@@ -123,7 +123,8 @@ class _WarningCollector(logging.Handler):
                 self.filters = handler.filters  # they apply `suppress_warnings` and work out locations
             logger.removeHandler(handler)
         logger.addHandler(self)
-        logger.setLevel(logging.WARNING)
+        if logger.level != logging.WARNING:  # setting it clears the cache of every logger
+            logger.setLevel(logging.WARNING)
 
     def emit(self, record: logging.LogRecord) -> None:
         self._collect(record)
@@ -198,13 +199,8 @@ class PageBuild:
     def _note_warning(self, record: logging.LogRecord) -> None:
         if len(self.warnings) >= _MOST_WARNINGS:
             return
-        # Paths are shown as the author knows them, and never name the job's folder.
-        roots = (
-            re.escape(each.lstrip("/")) for each in (str(self.files.root), os.path.relpath(self.files.root))
-        )
-        in_job = re.compile(rf"(?:\.\./)*/?(?:{'|'.join(roots)})/?")
-        location = in_job.sub("", str(getattr(record, "location", None) or ""))
-        text = in_job.sub("", logging.LogRecord.getMessage(record))
+        location = self.files.as_the_author_knows(str(getattr(record, "location", None) or ""))
+        text = self.files.as_the_author_knows(logging.LogRecord.getMessage(record))
         place = re.fullmatch(r"(.*?):(\d*)(?::<translated>.*)?", location)
         path, line = (place[1], int(place[2] or 1)) if place else (self.page.source.path, 1)
         is_clash = text.startswith("Duplicate")  # with the page's own definition

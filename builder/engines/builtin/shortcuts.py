@@ -1,17 +1,30 @@
 """The shortcuts through docutils that both engines take, and those that need Galley's own Sphinx."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from copy import copy
+from functools import cache
+from types import SimpleNamespace
 from typing import Any
 
 import sphinx.util.docutils
 from docutils import nodes
+from docutils.parsers.rst.states import Inliner, NestedStateMachine, RSTStateMachine
+from docutils.transforms.references import DanglingReferencesVisitor
 from docutils.utils import DependencyList
+from sphinx import addnodes
+from sphinx.transforms.post_transforms import SphinxPostTransform
+from sphinx.transforms.post_transforms.code import HighlightLanguageTransform, HighlightLanguageVisitor
 from sphinx.util.nodes import NodeMatcher
+from sphinx_design.aside import AsideHtmlTransform
+from sphinx_design.dropdown import DropdownHtmlTransform
+from sphinx_design.tabs import TabSetHtmlTransform
 
+from builder.engines.builtin.highlighting import speed_up_highlighting
 from galley_agent.shortcuts import findall, speed_up_docutils
 
 _get_settings = sphinx.util.docutils._get_settings
+_customise = Inliner.init_customizations
+_walk = nodes.Node.walk
 _known_settings: dict[str, Any] = {}
 _kinds_made: set[type] = set()  # of the page in hand: its nodes' classes, and their bases
 
@@ -26,6 +39,75 @@ def _settings(reader: type, parser: object, *, defaults: dict[str, Any], **optio
     settings.record_dependencies = DependencyList()
     vars(settings).update({name: defaults[name] for name in defaults.keys() - plain.keys()})
     return settings
+
+
+@cache
+def _model_inliner(by_character: bool, finds_peps: bool, finds_rfcs: bool) -> Inliner:
+    settings: Any = SimpleNamespace(
+        character_level_inline_markup=by_character, pep_references=finds_peps, rfc_references=finds_rfcs
+    )
+    _customise(model := Inliner(), settings)
+    return model
+
+
+def _copy_inliner(inliner: Inliner, settings: Any) -> None:
+    """Its patterns take 15 ms to compile again once others have pushed them out of Python's cache."""
+    by_character = getattr(settings, "character_level_inline_markup", False)
+    model = _model_inliner(by_character, settings.pep_references, settings.rfc_references)
+    own = [(pattern, getattr(inliner, method.__name__)) for pattern, method in model.implicit_dispatch]
+    vars(inliner).update(vars(model), implicit_dispatch=inliner.implicit_dispatch + own)
+
+
+class _StatesOnFirstUse(dict[str, Any]):
+    """Each list and directive gets a parser of fifteen states, and enters one or two of them."""
+
+    def __init__(self, machine: Any, classes: Iterable[type]) -> None:
+        self._machine, self._classes = machine, {each.__name__: each for each in classes}
+
+    def __missing__(self, name: str) -> Any:
+        state = self[name] = self._classes[name](self._machine, self._machine.debug)
+        if hasattr(self._machine, "memo"):  # it is running already
+            state.runtime_init()
+        return state
+
+
+def _put_off_states(machine: Any, classes: Iterable[type]) -> None:
+    machine.states = _StatesOnFirstUse(machine, classes)
+
+
+def _adopt(parent: Any, child: Any) -> None:
+    """docutils climbs to the document four times for each child, and raises at the top if there is none."""
+    child.parent = holder = parent
+    while (document := holder._document) is None:
+        if (holder := holder.parent) is None:
+            return
+    child._document = document
+    if child.source is None:
+        child.source = document.current_source
+    if child.line is None:
+        child.line = document.current_line
+
+
+def _walk_document(document: nodes.document, visitor: nodes.NodeVisitor) -> bool:
+    if not isinstance(visitor, DanglingReferencesVisitor):
+        return _walk(document, visitor)
+    kinds = (nodes.reference, nodes.footnote_reference, nodes.citation_reference)
+    for node in list(_findall(document, kinds)):
+        visitor.dispatch_visit(node)
+    return False
+
+
+def _set_languages(transform: HighlightLanguageTransform) -> None:
+    visitor = HighlightLanguageVisitor(transform.document, transform.config.highlight_language)
+    visitor.visit_document(transform.document)
+    for node in list(_findall(transform.document, (addnodes.highlightlang, nodes.literal_block))):
+        visitor.dispatch_visit(node)
+        if isinstance(node, addnodes.highlightlang):
+            node.parent.remove(node)
+
+
+def _may_have_components(transform: SphinxPostTransform) -> bool:
+    return nodes.container in _kinds_made and SphinxPostTransform.is_supported(transform)
 
 
 def _new_element(cls: type[nodes.Element], *_: Any, **__: Any) -> nodes.Element:
@@ -49,9 +131,25 @@ def forget_nodes() -> None:
     _kinds_made.update(nodes.Text.__mro__)
 
 
+_SHORTCUTS: tuple[tuple[object, str, object], ...] = (
+    (sphinx.util.docutils, "_get_settings", _settings),
+    (Inliner, "init_customizations", _copy_inliner),
+    (RSTStateMachine, "add_states", _put_off_states),
+    (NestedStateMachine, "add_states", _put_off_states),
+    (nodes.Element, "__new__", staticmethod(_new_element)),
+    (nodes.Node, "findall", _findall),
+    (nodes.Node, "setup_child", _adopt),
+    (nodes.document, "walk", _walk_document),
+    (HighlightLanguageTransform, "apply", _set_languages),
+    (AsideHtmlTransform, "is_supported", _may_have_components),
+    (DropdownHtmlTransform, "is_supported", _may_have_components),
+    (TabSetHtmlTransform, "is_supported", _may_have_components),
+)
+
+
 def take_shortcuts() -> None:
     speed_up_docutils()
+    speed_up_highlighting()
     forget_nodes()
-    nodes.Element.__new__ = staticmethod(_new_element)  # type: ignore[assignment]
-    nodes.Node.findall = _findall  # type: ignore[method-assign, assignment]
-    sphinx.util.docutils._get_settings = _settings  # type: ignore[assignment]
+    for owner, name, shortcut in _SHORTCUTS:
+        setattr(owner, name, shortcut)
