@@ -61,6 +61,7 @@ _JOINING_DASH = re.compile(r"(?:[^\W\u3040-\u9fff]|[)\]}`%°]|\b[A-Za-z] |[\d)\]
 _ROUND_VERSION = re.compile(r"[1-9]\d*\.[1-9]0")  # 3.10 is not 3.1
 _BEFORE_A_VERSION = re.compile(r"(?:Python|[Vv]ersion|\bv|版本) ?\Z")
 _WORD = re.compile(r"[^\W\d_]++(?:-[^\W\d_]++)?")
+_LONGEST_KEPT = 1000  # characters
 _SPELT = (*range(101), 1000, 1_000_000)
 # Words that a translator may well put as a number.
 _IMPLYING = {
@@ -291,6 +292,10 @@ def _has_decimal_comma(language: str) -> bool:
 
 def numbers_in(text: str, language: str) -> list[Number]:
     """In order. `language` is a code without script or territory, as `Language.base` gives it."""
+    return list((_read_lately if len(text) <= _LONGEST_KEPT else _read)(text, language))
+
+
+def _read(text: str, language: str) -> list[Number]:
     # A comma stands for the slash since it too may part two numbers. Each edit keeps the offsets.
     if _OTHER_DIGIT_OR_MARK.search(text):
         text = _PERSIAN_POINT.sub(",", text).translate(_PLAIN_MARKS)
@@ -302,6 +307,9 @@ def numbers_in(text: str, language: str) -> list[Number]:
     return sorted(
         (_measured(each, text, language) for each in (*digits, *words)), key=lambda each: each.start
     )
+
+
+_read_lately = lru_cache(maxsize=512)(_read)  # much of an API's pages is stock wording
 
 
 def as_written(number: Number, text: str) -> str:

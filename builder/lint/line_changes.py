@@ -6,7 +6,7 @@ import subprocess
 import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
 from pathlib import Path
 
 from rapidfuzz.distance import LCSseq, Postfix, Prefix
@@ -17,6 +17,7 @@ _READ = 500  # characters of a line by which its edited version is recognised
 _ALIKE = 0.5  # the share of them that must agree
 _TELLING = 8  # a line of so many characters is also recognised inside a much longer one
 _RUN_BONUS = 0.05
+_SHORT_RUN = 2  # between longer ones, git may count a common line such as a blank one as changed
 _LINE = re.compile(r"[^\n]*+\n|[^\n]++")
 _PLAIN_GIT = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
 
@@ -64,11 +65,25 @@ def only_possible_hunk(old_text: str, new_text: str) -> Hunk | None:
     )
 
 
+def scattered_hunks(old_text: str, new_text: str) -> list[Hunk] | None:
+    """The difference, if it is short runs of lines that the other version has nowhere."""
+    old, new = (_LINE.findall(text) for text in (old_text, new_text))
+    in_both = set(old) & set(new)
+    kept_old, kept_new = ([at for at, line in enumerate(each) if line in in_both] for each in (old, new))
+    if [old[at] for at in kept_old] != [new[at] for at in kept_new]:
+        return None
+    kept = [(-1, -1), *zip(kept_old, kept_new, strict=True), (len(old), len(new))]
+    gaps = (Hunk(range(one[0] + 1, other[0]), range(one[1] + 1, other[1])) for one, other in pairwise(kept))
+    hunks = [each for each in gaps if each.removed or each.added]
+    return hunks if all(max(len(each.removed), len(each.added)) <= _SHORT_RUN for each in hunks) else None
+
+
 def hunks_between(old_text: str, new_text: str) -> Iterator[Hunk]:
     if old_text == new_text:
         return iter(())
-    hunk = only_possible_hunk(old_text, new_text)
-    return iter([hunk]) if hunk else hunks_by_git(old_text, new_text)
+    if hunk := only_possible_hunk(old_text, new_text):
+        return iter([hunk])
+    return iter(scattered_hunks(old_text, new_text) or hunks_by_git(old_text, new_text))
 
 
 def hunks_by_git(old_text: str, new_text: str) -> Iterator[Hunk]:

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from builder.lint import mark_new
-from builder.lint.line_changes import Hunk, hunks_between, hunks_by_git, only_possible_hunk
+from builder.lint.line_changes import Hunk, hunks_between, hunks_by_git, only_possible_hunk, scattered_hunks
 from builder.sources.git import Repository
 
 SLIP = "请您坐。\n\n"
@@ -72,6 +72,23 @@ def test_a_hunk_that_is_found_without_git_is_the_one_that_git_finds():
             found += 1
             assert [hunk] == list(hunks_by_git(old, new)), (old, new)
     assert found > 50
+
+
+def test_scattered_edits_that_are_found_without_git_are_those_that_git_finds():
+    chance, found = random.Random(7), 0
+
+    def version(lines, name):
+        edits = (f"{name} {chance.randrange(9)}\n" * chance.choice([0, 0, 1, 2, 2]) for _ in lines)
+        return "".join(edit + line for edit, line in zip(edits, lines, strict=True))
+
+    for _ in range(120):
+        kept = chance.choices(["\n", "\n", "\n", "a\n", "  b\n"], k=chance.randint(1, 40))
+        slipped = kept[chance.random() < 0.2 :] + chance.choice([[], [], ["\n"], ["c"]])
+        old, new = version(kept, "old"), version(slipped, "new")
+        if hunks := scattered_hunks(old, new):
+            found += 1
+            assert hunks == list(hunks_by_git(old, new)), (old, new)
+    assert 40 < found < 120
 
 
 def test_the_diff_is_read_whatever_the_lines_look_like_and_however_git_is_set_up(monkeypatch, tmp_path):
