@@ -24,14 +24,16 @@ class AtomicFileStorage(FileSystemStorage):
 
     def _save(self, name: str, content: Any) -> str:
         path = Path(self.path(name))
-        path.parent.mkdir(parents=True, exist_ok=True)
-        descriptor, partial = tempfile.mkstemp(dir=path.parent, suffix=".part")
+        if not (folder := path.parent).exists():
+            folder.mkdir(parents=True, exist_ok=True)
+        descriptor, partial = tempfile.mkstemp(dir=folder, suffix=".part")
         try:
             with os.fdopen(descriptor, "wb") as file:
                 file.writelines(content.chunks())
             Path(partial).replace(path)
-        finally:
+        except BaseException:
             Path(partial).unlink(missing_ok=True)
+            raise
         return name
 
 

@@ -14,6 +14,7 @@ import time
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from builder.core.cores import CORES
@@ -114,9 +115,7 @@ class Child:
                     break
                 deadline = self._seconds_used + self.page_seconds - (cpu - cpu_at_start)
             left = min(deadline - self._seconds_used, at_the_latest - started)
-            self._priority.watch(self._connection, left)
-            ready = replies.poll(1000 * max(started + left - time.monotonic(), 0))
-            frame = receive(self._connection) if ready else None
+            frame = receive(self._connection) if self._priority.wait_for(replies, started + left) else None
             self._seconds_used += time.monotonic() - started
             if frame and frame[0] != Frame.QUESTION:
                 return frame[1]
@@ -223,8 +222,8 @@ class ForkServer:
                 self._spares.append(spare)
 
     def keep(self, child: Child, owner: str) -> None:
-        """For a while, since a pull request's build is followed by views of its pages."""
-        if not self.spares_wanted or not owner:  # a command, or a worker that nobody waits for
+        """For a while, since a batch of pages is followed by another, or by views of its pages."""
+        if not owner or self._is_closed:
             child.close()
             self.replenish()
             return
@@ -235,7 +234,7 @@ class ForkServer:
             surplus = list(self._idle)[:-_MOST_IDLE]
         timer.start()
         for each in surplus:
-            self._dismiss(each)
+            _later(0, partial(self._dismiss, each))  # the owner's next page is waiting
         self.replenish(_SECONDS_FOR_THE_READER)
 
     def _take_idle(self, child: Child) -> bool:

@@ -2,7 +2,6 @@
 
 import os
 import select
-import socket
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -37,13 +36,12 @@ class Priority:
             os.setpriority(os.PRIO_PROCESS, self._process_id, self._niceness)
             self.lowered = True
 
-    def watch(self, connection: socket.socket, seconds: float) -> None:
-        """Until the child has something to say, has been lowered, or `seconds` have passed."""
-        message, deadline = select.poll(), time.monotonic() + seconds
-        message.register(connection, select.POLLIN)
+    def wait_for(self, replies: "select.poll", deadline: float) -> bool:
+        """Whether the child has something to say by then. It is watched meanwhile."""
         with suppress(OSError):  # it has died, which reading from it will tell
             while not (self.lowered or self._in_background) and time.monotonic() < deadline:
                 if time.monotonic() - self._started > _LOOK_EVERY_MILLISECONDS / 1000:
                     self._review()
-                if message.poll(_LOOK_EVERY_MILLISECONDS):
-                    return
+                if replies.poll(_LOOK_EVERY_MILLISECONDS):
+                    return True
+        return bool(replies.poll(1000 * max(deadline - time.monotonic(), 0)))

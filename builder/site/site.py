@@ -84,6 +84,8 @@ class Site:
             return site
         differences = self.snapshot.files.items() ^ snapshot.files.items()
         changed = site._pages_among({path for path, _blob in differences})
+        if "scans" not in vars(self) and len(changed) > len(self._pages_among(snapshot.files)) // 4:
+            return site  # this one would be indexed only to be redone
         site.scans = dict(self.scans)
         for path in changed:
             site.scans.pop(path, None)

@@ -14,6 +14,7 @@ from django.db.models import Max, QuerySet
 
 from builder.core.errors import Failure, OperatorError
 from builder.core.findings import Finding
+from builder.core.text import format_of
 from builder.engines import PASSING_FAILURES, digest
 from builder.markup import PICTURE_SUFFIXES
 from builder.pipeline import (
@@ -37,10 +38,12 @@ from webapp.previews.head_start import HeadStart
 from webapp.previews.loaded_projects import LoadedProject, load_project
 from webapp.previews.models import FINDINGS, NOTICES, Page, Revision, Status, unguessable
 from webapp.previews.signals import tell_of_change
+from webapp.previews.site_ref import SiteRef
 
 Result = TypeVar("Result")
 
 _FIRST_BATCH = 8  # most pull requests fit in it
+_FEW_PAGES = 3
 _MOST_INTERACTIVE_PAGES = 20
 _LATER_BATCHES = 50
 _LONG_PAGE = 20_000  # characters
@@ -129,6 +132,22 @@ def _digest(revision: Revision, sides: _Sides) -> str:
     return digest(f"{bases} {sides.site.api.identity} {sides.loaded.pipeline.version(sides.site)}".encode())
 
 
+@job("previews.open_base", BULK)
+def open_base(base: SiteRef) -> None:
+    loaded = load_project(base.project_id)
+    loaded.pipeline.start_soon()
+    site = loaded.site(base)
+    for language in site.layout.written_codes:
+        site.index(language)
+
+
+def _warn_bulk_worker(revision: Revision, changes: Sequence[Change]) -> None:
+    """It starts Sphinx and indexes the base while this worker plans, which takes as long."""
+    is_large = sum(bool(format_of(each.path)) for each in changes) > _MOST_INTERACTIVE_PAGES
+    if is_large and not revision.preview.revisions.filter(head=revision.head).exists():
+        open_base.enqueue(revision.base_ref)
+
+
 def plan(revision: Revision) -> Plan:
     """Its project's row must have been read just now."""
     loaded = load_project(revision.preview.project)
@@ -145,6 +164,7 @@ def plan(revision: Revision) -> Plan:
     refuse_too_heavy(
         loaded.mirror, CommitRange(revision.head, revision.base, ""), len(changes), settings.LIMITS
     )
+    _warn_bulk_worker(revision, changes)
     sides = _Sides.of(revision)
     changes = changes or sides.changes(revision)
     revision.build = _digest(revision, sides)
@@ -157,6 +177,12 @@ def plan(revision: Revision) -> Plan:
 
 def _page_key(revision: Revision, page: Page) -> Hashable:
     return revision.site_ref, revision.base_ref, page.change
+
+
+def _threads_for(pages: Sequence[Page]) -> int:
+    """A few short pages leave a core to the build's other jobs: each further child costs as much as a page."""
+    is_light = len(pages) <= _FEW_PAGES and not any(each.long for each in pages)
+    return min(max(settings.CORES - is_light, 1), _FIRST_BATCH)
 
 
 def start_ahead(plan: Plan, is_opened: bool) -> None:
@@ -186,7 +212,7 @@ def start_ahead(plan: Plan, is_opened: bool) -> None:
         _head_start.begin(_page_key(revision, first), partial(check, first.change))
         _head_start.begin(("beside", _page_key(revision, first)), partial(draw_beside, first))
         first_view.let_go_first(revision.head)
-    for page in pages[:_MOST_STARTED_AHEAD]:
+    for page in pages[: min(_threads_for(pages), _MOST_STARTED_AHEAD)]:
         _head_start.begin(_page_key(revision, page), partial(check, page.change))
 
 
@@ -304,7 +330,7 @@ def build_batch(step: Step) -> None:
             else sides.readable_counterpart(page),
         }
 
-    threads = min(settings.CORES, _FIRST_BATCH) if step.batch == 0 else 1
+    threads = _threads_for(pages) if step.batch == 0 else 1
     wanted = Page.objects.filter(revision__in=_building(step))
     with closing(sides.loaded.pipeline.map(revision.site_ref.owner, check, pages, threads)) as results:
         for page, fields in zip(pages, results, strict=True):
