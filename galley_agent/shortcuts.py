@@ -1,19 +1,24 @@
-"""Quicker equivalents of two parts of docutils, which are up to a third of the time to read a page."""
+"""Quicker equivalents of parts of docutils that are up to a third of the time to read a page."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from copy import copy
 from functools import cached_property
+from types import MethodType
 from typing import Any
 
 import docutils
 from docutils import nodes
-from docutils.parsers.rst.states import RSTState
+from docutils.parsers.rst.states import Inliner, RSTState
 
-_KNOWN_VERSIONS = ((0, 18), (0, 23))  # the first and the last in which both parts are as assumed here
+_KNOWN_VERSIONS = ((0, 18), (0, 23))  # the first and the last in which these parts are as assumed here
 
 plain_findall: Any = vars(nodes.Node).get("findall")  # a docutils from before Sphinx 7 may have none
 _add_transitions = RSTState.add_initial_transitions
+_customise = Inliner.init_customizations
+_INLINE_SETTINGS = ("character_level_inline_markup", "pep_references", "rfc_references")
+_model_inliners: dict[tuple[object, ...], Any] = {}
 
 
 def _descendants(root: nodes.Node, condition: Any, include_self: bool) -> Iterator[nodes.Node]:
@@ -63,10 +68,26 @@ def _on_first_use(name: str) -> cached_property[Any]:
     return attribute
 
 
+def _copy_inliner(inliner: Any, settings: Any) -> None:
+    """docutils puts its patterns together for each page, and for each passage that a catalog translates."""
+    if type(inliner) is not Inliner or vars(inliner) != {"implicit_dispatch": []}:  # an extension's own
+        return _customise(inliner, settings)
+    key = tuple(getattr(settings, name, False) for name in _INLINE_SETTINGS)
+    if key not in _model_inliners:
+        _customise(model := Inliner(), settings)
+        _model_inliners[key] = model
+    vars(inliner).update({name: copy(each) for name, each in vars(_model_inliners[key]).items()})
+    inliner.implicit_dispatch = [
+        (pattern, MethodType(method.__func__, inliner)) for pattern, method in inliner.implicit_dispatch
+    ]
+    return None
+
+
 def speed_up_docutils() -> None:
     if not _KNOWN_VERSIONS[0] <= docutils.__version_info__[:2] <= _KNOWN_VERSIONS[1]:
         return
     setattr(nodes.Node, "findall", findall)  # noqa: B010 (mypy refuses to assign to a method)
     setattr(RSTState, "add_initial_transitions", _put_off_transitions)  # noqa: B010
+    setattr(Inliner, "init_customizations", _copy_inliner)  # noqa: B010
     for name in ("transitions", "transition_order"):
         setattr(RSTState, name, _on_first_use(name))

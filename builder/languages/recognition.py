@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 
 from builder.languages.language import Language
 
@@ -77,11 +78,16 @@ def _by_script(text: str) -> tuple[str, Sequence[str]] | None:
     return next(own, _ALPHABETS[script][1]), (script,)
 
 
+@lru_cache(maxsize=32)  # each commit of a site is asked about with the same pages
+def _signs_in(text: str) -> tuple[Sequence[str], Sequence[str]]:
+    """The likely languages, and the possible scripts."""
+    found = None if text.isascii() else _by_script(text)
+    return ([found[0]], found[1]) if found else (_by_words(text), ())
+
+
 def guess_language(text: str, among: Sequence[Language] | None = None) -> Language | None:
     """None if the text shows no sign of any language, or of any `among`."""
-    text = text[:_SAMPLE].lower()
-    found = None if text.isascii() else _by_script(text)
-    codes, scripts = ([found[0]], found[1]) if found else (_by_words(text), ())
+    codes, scripts = _signs_in(text[:_SAMPLE].lower())
     if among is None:
         return Language.of(codes[0]) if codes else None
     named = (each for code in codes for each in among if each.base == code)

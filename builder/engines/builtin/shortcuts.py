@@ -2,13 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 from copy import copy
-from functools import cache
-from types import SimpleNamespace
 from typing import Any
 
 import sphinx.util.docutils
 from docutils import nodes
-from docutils.parsers.rst.states import Inliner, NestedStateMachine, RSTStateMachine
+from docutils.parsers.rst.states import NestedStateMachine, RSTStateMachine
 from docutils.transforms.references import DanglingReferencesVisitor
 from docutils.utils import DependencyList
 from sphinx import addnodes
@@ -23,7 +21,6 @@ from builder.engines.builtin.highlighting import speed_up_highlighting
 from galley_agent.shortcuts import findall, speed_up_docutils
 
 _get_settings = sphinx.util.docutils._get_settings
-_customise = Inliner.init_customizations
 _walk = nodes.Node.walk
 _known_settings: dict[str, Any] = {}
 _kinds_made: set[type] = set()  # of the page in hand: its nodes' classes, and their bases
@@ -39,23 +36,6 @@ def _settings(reader: type, parser: object, *, defaults: dict[str, Any], **optio
     settings.record_dependencies = DependencyList()
     vars(settings).update({name: defaults[name] for name in defaults.keys() - plain.keys()})
     return settings
-
-
-@cache
-def _model_inliner(by_character: bool, finds_peps: bool, finds_rfcs: bool) -> Inliner:
-    settings: Any = SimpleNamespace(
-        character_level_inline_markup=by_character, pep_references=finds_peps, rfc_references=finds_rfcs
-    )
-    _customise(model := Inliner(), settings)
-    return model
-
-
-def _copy_inliner(inliner: Inliner, settings: Any) -> None:
-    """Its patterns take 15 ms to compile again once others have pushed them out of Python's cache."""
-    by_character = getattr(settings, "character_level_inline_markup", False)
-    model = _model_inliner(by_character, settings.pep_references, settings.rfc_references)
-    own = [(pattern, getattr(inliner, method.__name__)) for pattern, method in model.implicit_dispatch]
-    vars(inliner).update(vars(model), implicit_dispatch=inliner.implicit_dispatch + own)
 
 
 class _StatesOnFirstUse(dict[str, Any]):
@@ -133,7 +113,6 @@ def forget_nodes() -> None:
 
 _SHORTCUTS: tuple[tuple[object, str, object], ...] = (
     (sphinx.util.docutils, "_get_settings", _settings),
-    (Inliner, "init_customizations", _copy_inliner),
     (RSTStateMachine, "add_states", _put_off_states),
     (NestedStateMachine, "add_states", _put_off_states),
     (nodes.Element, "__new__", staticmethod(_new_element)),
