@@ -22,6 +22,7 @@ _MARKER_AND_NO_BREAK_SPACE = re.compile(
 )
 _DANGLING_HYPHEN = re.compile(r"(?<=[a-z])-\n")
 _UNDERINDENTED_LITERAL = re.compile(r"[^ ].*::")
+_WIDE_INDENT = re.compile(r"\u3000[ \u3000]*+(?=[-*+] )")
 _YEAR = re.compile(r"\(?\d{3}")  # or any other number too great for an item's
 _RUN_IN_LIST = re.compile(r"\((?:a\) .{1,200}? \(b|1\) .{1,200}? \(2|i\) .{1,200}? \(ii)\) ")
 _INITIAL = re.compile(r"[A-Z]\. [A-Z]")
@@ -84,7 +85,8 @@ def _swallowed(text: str, paragraph: Block) -> Iterator[tuple[Line, Message, boo
             continue
         elif _opens_block(text, line) and (introduced or _opens_block(text, above)):
             said = Message("With no blank line above it, this list runs into the paragraph.")
-            yield line, said, introduced and not _opens_block(text, paragraph.lines[0])
+            starts_above = not introduced and above is not lines[0]
+            yield above if starts_above else line, said, introduced and not _opens_block(text, lines[0])
 
 
 @rule(
@@ -125,6 +127,11 @@ def missing_blank_line(page: Page) -> Iterator[Problem]:
             break
 
 
+def _ends_in_directive(text: str, paragraph: Block) -> bool:
+    last = paragraph.lines[-1]
+    return len(paragraph.lines) > 1 and bool(DIRECTIVE.match(text, last.start, last.end))
+
+
 def _column(document: Document, offset: int) -> int:
     return len(document.text[document.line_start(offset) : offset].expandtabs())
 
@@ -151,6 +158,8 @@ def bad_indentation(page: Page) -> Iterator[Problem]:
         if span in seen:
             continue
         if kind == "indent":
+            if block.kind is Kind.PARAGRAPH and _ends_in_directive(text, block):
+                continue  # it is that directive's body, and `missing-blank-line` reports the directive
             listed = (
                 _opens_block(text, span) and text.endswith(_SENTENCE_ENDS, 0, block.end) and _is_plain(block)
             )
@@ -178,6 +187,16 @@ def bad_indentation(page: Page) -> Iterator[Problem]:
                     Span(line.start, line.end),
                     Message("This line is still inside the block of code above."),
                 )
+    if "\n\u3000" in text:
+        yield from _lists_after_wide_spaces(document)
+
+
+def _lists_after_wide_spaces(document: Document) -> Iterator[Problem]:
+    for paragraph in document.of_kind(Kind.PARAGRAPH):
+        start = document.line_start(paragraph.start)
+        if indent := _WIDE_INDENT.match(document.text, start):
+            said = Message("A full-width space does not indent, so this list is shown as text. Use spaces.")
+            yield Problem(Span(*indent.span()), said)
 
 
 def _aligned(document: Document, line: Span, block: Block) -> list[Replacement] | None:

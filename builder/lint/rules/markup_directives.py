@@ -17,9 +17,10 @@ from builder.markup.rst_names import ADMONITIONS, CODE_DIRECTIVES, DIRECTIVES
 from builder.site.extensions import NameKind
 
 _NAMES = sorted(DIRECTIVES, key=lambda name: (-len(name), name))
+_AFTER_DOMAIN = re.compile("(?:::?|：)")  # as in py::function
 _ATTEMPT = re.compile(
     r"(?P<dots>\.{{1,3}}|。。|…)[ \t]*+(?P<name>{})(?![\w-])(?P<colons>(?>(?: ?[:：]){{0,3}}))[ \t]*+".format(
-        "|".join(_NAMES)
+        "|".join(_NAMES).replace(":", _AFTER_DOMAIN.pattern)
     ),
     re.IGNORECASE,
 )
@@ -31,17 +32,21 @@ _SEPARATOR = re.compile("[-_]")
 _SELF_CONTAINED = ADMONITIONS | {"math"}
 
 
+def _meant_by(attempt: re.Match[str]) -> str:
+    return _AFTER_DOMAIN.sub(":", attempt["name"].lower())
+
+
 def _hidden_directive(
     attempt: re.Match[str], span: Span, said: Message, fix: list[Replacement] | None, doubled: bool
 ) -> Problem:
     """A comment may be meant as one, so publishing it is never more than a suggestion."""
     if doubled:
         return Problem(span, said, fix, certain=False)
-    name = attempt["name"].lower()
+    name = _meant_by(attempt)
     said = Message(
         "This is a comment, which readers do not see. For a directive, write “.. {name}::”.", name=name
     )
-    is_remark = attempt["name"] != name or name == "todo"  # as in TODO: and NOTE:
+    is_remark = not attempt["name"].islower() or name == "todo"  # as in TODO: and NOTE:
     return Problem(span, said, fix, Severity.HINT if is_remark else Severity.WARNING, certain=False)
 
 
@@ -61,7 +66,7 @@ def mistyped_directive(page: Page) -> Iterator[Problem]:
             continue
         line = block.head
         if attempt := _ATTEMPT.match(text, *line):
-            name, colons = attempt["name"].lower(), attempt["colons"]
+            name, colons = _meant_by(attempt), attempt["colons"]
             alone = attempt.end() == line.end or name in CODE_DIRECTIVES | {
                 "versionadded",
                 "versionchanged",

@@ -217,3 +217,21 @@ def test_some_new_files_need_no_toctree(site_of, path, text):
     assert (
         lint_change(site_of(BASE | {path: text}), site_of(BASE), [Change(path, ChangeKind.ADDED, None)]) == []
     )
+
+
+@pytest.mark.parametrize(
+    ("text", "rule", "line"),
+    [
+        ("公式为\n.. math::\n    a = b\n", "missing-blank-line", 2),
+        ("有两种模式\n- 训练\n- 推理\n", "missing-blank-line", 2),
+        ("参数如下。\n\n\u3000\u3000- 甲\n\u3000\u3000- 乙\n", "bad-indentation", 3),
+        (".. py::function:: fold(x)\n", "mistyped-directive", 1),
+        (".. py：class:: Fold(x)\n", "mistyped-directive", 1),
+    ],
+)
+def test_a_block_that_is_not_drawn_is_one_finding_on_its_first_line(check, text, rule, line):
+    assert [(each.rule, each.line) for each in check(text).findings] == [(rule, line)]
+
+
+def test_a_paragraph_may_open_with_full_width_spaces(check):
+    assert check("上一段。\n\n\u3000\u3000这一段。\n").findings == ()
