@@ -8,6 +8,7 @@ from builder.core.messages import Message, sentences
 from builder.core.text import shown
 from builder.lint.page import Page
 from builder.lint.rule import Problem, rule
+from builder.lint.rules.drift_pair import pair_of
 from builder.lint.settings import Scope
 from builder.markup.document import MACRO, Kind, Span
 from builder.markup.rst_names import CODE_DIRECTIVES
@@ -22,10 +23,13 @@ _COPIED = re.compile(r"COPY-FROM: *+([\w.]++)", re.IGNORECASE)
 _MISSPELT = re.compile(r"(?:COPY[_ ]?FROM|COPY[-_ ]FORM)(?= ?[:：] ?\w+\.)", re.IGNORECASE)
 
 
-@rule(Severity.WARNING, on=API_PAGES)
+@rule(Severity.WARNING, on=API_PAGES, covers=("trailing-whitespace",))
 def inline_example(page: Page) -> Iterator[Problem]:
-    """Take the example from the English docstring with COPY-FROM, so that the two cannot drift apart."""
+    """Take the example from the English docstring with COPY-FROM, so that the two cannot drift apart.
+    Where the English has no example to take, this is a hint.
+    """
     api = api_of(page)
+    bare = {each.anchor for each in pair_of(page).described if not each.english.examples}
     for part in api.parts:
         if _COPIED.search(page.text, *part.span):
             continue  # what is written out adds to it
@@ -37,7 +41,12 @@ def inline_example(page: Page) -> Iterator[Problem]:
                     and block.argument
                     and page.document.read(block.argument) in ("python", "pycon", "")
                 ):
-                    yield Problem(block.head)
+                    reach = Span(block.start, page.document.whole_line(block.end).end)
+                    if part.signature and part.signature.name_span in bare:
+                        said = Message("The English has no example. Move this one there, and use COPY-FROM.")
+                        yield Problem(block.head, said, severity=Severity.HINT)
+                    else:
+                        yield Problem(block.head, reach=reach)
 
 
 @rule(Severity.ERROR, on=Scope.RST)

@@ -21,6 +21,7 @@ from builder.plugins.paddle.settings import house_style
 _BANNED = ("return-type", "raises")
 _UNDERLINE = 12
 _ADRIFT_UNDERLINE = re.compile(r"\s*\n([:=~-]{4})")
+_AFTER_SIGNATURE = re.compile(r" *+[:：;；,，.。]++(?= *+$)", re.MULTILINE)
 _NOTE = re.compile(
     r"(\*\*)?(注意事项|注意|注解|注释|备注|注|警告|Notes?|Warning)(\*\*)? ?[:：](?(3)|(?(1)(?:\*\*)?)) *"
     r"|\*\*(注意事项|注意|警告)\*\*$"
@@ -115,6 +116,9 @@ def api_signature(page: Page) -> Iterator[Problem]:
         yield Problem(signature.unreadable, said)
     elif signature.parameters and signature.parameters[0].name == "self":
         yield Problem(signature.parameters[0].span, Message("A signature leaves out “self”."))
+    elif signature.parameters is not None and (tail := _AFTER_SIGNATURE.match(page.text, signature.span.end)):
+        said = Message("Drop this: with it, Sphinx cannot read the signature, and the API gets no anchor.")
+        yield Problem(Span(*tail.span()), said, "", certain=False)
 
 
 def _as_title(page: Page, section: Section, title: str) -> list[Replacement] | None:

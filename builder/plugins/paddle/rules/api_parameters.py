@@ -113,7 +113,9 @@ def _against_signature(page: Page, part: DescribedObject, is_main: bool) -> Iter
     )
     listed = {name for entry in part.entries for name in entry.names}
     absent = [
-        each for each in parameters if each.name not in listed and not each.stars and each.name != "self"
+        each
+        for each in parameters
+        if each.name not in listed and not each.stars and each.name not in ("self", "cls")
     ]
     if absent:
         mentioned = _documented(page, part)
@@ -131,9 +133,12 @@ def _against_signature(page: Page, part: DescribedObject, is_main: bool) -> Iter
                 Message("The parameter {name} is not described.", name=shown(each.name)),
             )
     elif absent and is_main and not signature.name.endswith("_") and not part.section("parameters"):
+        # An alias's page only points to the one that describes them.
+        points_elsewhere = not part.sections and any(link.kind == "ref" for link in page.document.links)
         yield Problem(
             signature.name_span,
             Message("This page has no 参数 section for these parameters."),
+            severity=Severity.HINT if points_elsewhere else None,
         )
     order = [name for name in signature.names if name in listed]
     written = [entry for entry in part.entries if entry.name in known]
