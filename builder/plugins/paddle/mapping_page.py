@@ -39,6 +39,11 @@ class MappingCell:
     def is_dash(self) -> bool:
         return bool(self.text) and not self.text.strip("-–—－ ")
 
+    @property
+    def is_vacant(self) -> bool:
+        """A dash, or an empty cell that should be one."""
+        return self.is_dash or not self.text
+
 
 @dataclass(frozen=True)
 class MappingRow:

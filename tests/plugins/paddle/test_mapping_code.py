@@ -14,6 +14,12 @@ def fold(x, stride=2, name=None):
     """Folds."""
 
 class Tensor:
+    def bend(self, stride=2, name=None):
+        """Bends."""
+
+    def bend_(self, stride=2, name=None):
+        """Bends in place."""
+
     def fold(self, stride=2, name=None):
         """Folds."""
 '''
@@ -76,6 +82,10 @@ def test_a_sound_mapping_page_draws_nothing(found):
     ("right", "wrong", "rule", "line"),
     [
         ("paddle.Tensor.fold", "paddle.fold", "api", 12),
+        ("fold(stride=2", "fold(step=2", "api", 12),
+        ("[paddle.Tensor.fold]", "[paddle.Tensor.bend]", "heading", 9),
+        ("| out | - |", "| out |  |", "empty-cell", 22),
+        ("PyTorch 相比 Paddle", "Paddle 相比 PyTorch", "summary", 15),
         ("fold(out=y)", "fold(1，out=y)", "example", 29),
         ("torch.ones(4).fold(out=y)\npaddle.assign(x.fold(), y)", "torch.bend(x, out=y)", "example", 29),
         ("x.fold()", "paddle.Tensor.fold()", "example", 30),
@@ -132,3 +142,86 @@ def test_a_shortened_label_is_a_hint_only_on_a_site_that_shortens_them(found, ot
         for number, label in enumerate(labels)
     }
     assert found(files, "docs/api/paddle/f0_cn.rst", "api-label") == [("api-label", 1, severity)]
+
+
+def test_a_misnamed_file_draws_one_warning_and_a_page_that_is_at_odds_with_itself_one_for_each_name(found):
+    path = PATH.replace("Tensor.fold", "Tenosr.fold")
+    assert found({path: PAGE}, path, "mapping-") == [("mapping-title", 1, "warning")]
+    wrong = PAGE.replace("[torch.Tensor.", "[torch.").replace("\ntorch.Tensor.", "\ntorch.")
+    assert [line for _, line, _ in found({PATH: wrong}, PATH, "mapping-heading")] == [3, 6]
+
+
+def test_a_page_that_describes_the_function_for_the_method_is_held_to_the_method(found):
+    wrong = PAGE.replace("[torch.Tensor.", "[torch.").replace("\ntorch.Tensor.fold(", "\ntorch.fold(input, ")
+    wrong = wrong.replace("paddle.Tensor.fold", "paddle.fold").replace("fold(stride=2", "fold(x, stride=2")
+    wrong = wrong.replace("| stride |", "| input | x | 输入，仅参数名不一致。 |\n| stride |", 1)
+    assert found({PATH: wrong}, PATH, "mapping-api") == [("mapping-api", 12, "warning")]
+    assert found({PATH: wrong}, PATH, "mapping-rows") == [("mapping-rows", 21, "warning")]
+
+
+@pytest.mark.parametrize(("ours", "lines"), [("bend", [12]), ("bend_", []), ("fold", [])])
+def test_an_in_place_api_is_mapped_to_an_in_place_one_where_there_is_one(found, ours, lines):
+    path = PATH.replace("fold", "curl_")
+    page = PAGE.replace("torch.Tensor.fold", "torch.Tensor.curl_")
+    page = page.replace("paddle.Tensor.fold", f"paddle.Tensor.{ours}")
+    assert [line for _, line, _ in found({path: page}, path, "mapping-api")] == lines
+
+
+@pytest.mark.parametrize(
+    ("theirs", "ours", "differ"),
+    [
+        ("1", "2", True),
+        ("False", "True", True),
+        ("- 1", "1", True),
+        ("1e-05", "0.00001", False),
+        ("0.3333", "0.333333", False),
+        ("1", "(1, 1)", False),
+        ("None", "2", False),
+        ("True", "1", False),
+        ("'zeros'", "'constant'", False),
+    ],
+)
+def test_a_remark_must_tell_of_defaults_that_plainly_differ(found, theirs, ours, differ):
+    page = PAGE.replace("，默认值不一致，Paddle 需设置为 1", "")
+    page = page.replace("stride=1,", f"stride={theirs},").replace("stride=2, name", f"stride={ours}, name")
+    assert found({PATH: page}, PATH, "mapping-") == [("mapping-remark", 21, "warning")] * differ
+
+
+@pytest.mark.parametrize(
+    ("difference", "lines"),
+    [
+        ("Paddle 仅支持 int", [21]),
+        ("PyTorch 为 int 类型，Paddle 为 list", [21]),
+        ("Paddle 仅支持 int，暂无转写方式", []),
+        ("PyTorch 仅支持 int", []),
+    ],
+)
+def test_a_remark_that_paddle_takes_less_says_what_to_do(found, difference, lines):
+    page = PAGE.replace("默认值不一致，Paddle 需设置为 1", difference).replace("stride=2", "stride=1")
+    assert [line for _, line, _ in found({PATH: page}, PATH, "mapping-remark")] == lines
+
+
+def test_what_cannot_be_rewritten_needs_no_example(found):
+    page = PAGE.partition("\n### 转写示例")[0]
+    assert found({PATH: page}, PATH, "mapping-") == [("mapping-sections", 22, "warning")]
+    assert found({PATH: page.replace("需要转写", "需要转写，但暂无转写方式")}, PATH, "mapping-") == []
+
+
+def test_the_members_of_an_enumeration_are_not_taken_for_parameters(found):
+    path = PATH.replace("Tensor.fold", "Mode")
+    page = PAGE.replace("(stride=1, out=None)", "").replace("(stride=2, name=None)", "")
+    assert found({path: page.replace("Tensor.fold", "Mode")}, path, "mapping-rows") == []
+
+
+def test_a_category_as_an_older_guide_spells_it_is_held_against_the_table(found):
+    files = {
+        PATH: PAGE.replace("torch 参数更多", "仅 paddle 参数更多"),
+        "docs/guides/pytorch_api_mapping_format_cn.md": "# 规范\n\n### 分类\n\n1. 仅 paddle 参数更多\n",
+    }
+    assert found(files, PATH, "mapping-") == [("mapping-category", 1, "warning")]
+
+
+def test_a_summary_may_speak_of_paddles_own_parameters_if_the_table_has_some(found):
+    page = PAGE.replace("PyTorch 相比 Paddle", "Paddle 相比 PyTorch")
+    page = page.replace("| out |", "| - | step | 间隔，PyTorch 无此参数，Paddle 保持默认即可。 |\n| out |")
+    assert found({PATH: page}, PATH, "mapping-summary") == []

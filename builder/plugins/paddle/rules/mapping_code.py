@@ -13,12 +13,18 @@ from builder.lint.page import Page, has_han
 from builder.lint.rule import Problem, rule
 from builder.lint.rules.drift_pair import listed
 from builder.markup.document import Block, Kind, Span
-from builder.markup.signature import Signature
+from builder.markup.signature import Signature, WrittenParameter
 from builder.markup.unfinished import UNFILLED
 from builder.plugins.docstrings.lookups import ApiText, english_api
 from builder.plugins.paddle.mapping_page import MappingPage
 from builder.plugins.paddle.page_kinds import MAPPING_PAGES
-from builder.plugins.paddle.rules.mapping_headings import COMPOSED, mapping_of, rank_of
+from builder.plugins.paddle.rules.mapping_headings import (
+    COMPOSED,
+    mapping_of,
+    namesake_of,
+    rank_of,
+    subject_of,
+)
 
 _LONGEST_EXAMPLE = 200  # lines
 _CALLED_ON_THE_CLASS = re.compile(r"(?<![\w.])\w++\.Tensor(?=\.\w++\((?![A-Za-z_]\w*+[,)]))")
@@ -27,31 +33,41 @@ _OPENS_ANOTHER = re.compile(r"#++ *+(?:\[|参数映射|转写示例)")
 _RESULT = re.compile("返回|输出")
 
 
-def _against_the_package(signature: Signature, api: ApiText, origin: str) -> Iterator[Problem]:
-    names = [each.name for each in api.parameters or () if each.name not in ("*", "/")]
+def _names_of(api: ApiText) -> list[str]:
+    return [each.name for each in api.parameters or () if each.name not in ("*", "/")]
+
+
+def unknown_to_the_package(signature: Signature, api: ApiText) -> list[WrittenParameter]:
+    names = _names_of(api)
     # With *args, or as a C++ binding's arg0, the real names are hidden.
     if api.parameters is None or signature.unreadable or any(re.match(r"\*|arg\d", name) for name in names):
-        return
+        return []
     known = {*names, "self", api.receiver}
-    for parameter in signature.parameters or ():
-        if parameter.name not in known and not parameter.stars:
-            said = Message(
-                "In {origin}, {api} has no parameter {name}.",
-                origin=origin,
-                api=shown(signature.name),
-                name=shown(parameter.name),
-            )
-            if others := [name for name in names if name not in signature.names and name != "name"]:
-                said = Message("{problem} It has {others}.", problem=said, others=listed(others))
-            yield Problem(parameter.span, said)
+    return [each for each in signature.parameters or () if each.name not in known and not each.stars]
 
 
-def _namesake(page: Page, mapping: MappingPage) -> str | None:
-    """Paddle's API of the same name as PyTorch's, if it has one."""
-    if not mapping.theirs or not mapping.theirs.name.startswith("torch."):
-        return None
-    name = page.profile.api.package + mapping.theirs.name.removeprefix("torch")
-    return name if page.ask(english_api, name, []).main else None
+def _against_the_package(signature: Signature, api: ApiText, origin: str) -> Iterator[Problem]:
+    for parameter in unknown_to_the_package(signature, api):
+        said = Message(
+            "In {origin}, {api} has no parameter {name}.",
+            origin=origin,
+            api=shown(signature.name),
+            name=shown(parameter.name),
+        )
+        if others := [name for name in _names_of(api) if name not in signature.names and name != "name"]:
+            said = Message("{problem} It has {others}.", problem=said, others=listed(others))
+        yield Problem(parameter.span, said)
+
+
+def _closer_match(page: Page, name: str) -> str | None:
+    """The method for a function, or the in-place variant for an API that copies, if PyTorch's is one."""
+    if namesake := namesake_of(page):
+        function = namesake.replace(".Tensor.", ".")
+        if name in {function, namesake.removesuffix("_"), function.removesuffix("_")} - {namesake}:
+            return namesake
+    subject = subject_of(page) or ""
+    is_in_place = subject.endswith("_") and not subject.endswith("__")
+    return f"{name}_" if is_in_place and page.ask(english_api, f"{name}_", []).main else None
 
 
 @rule(Severity.WARNING, on=MAPPING_PAGES)
@@ -61,7 +77,7 @@ def mapping_api(page: Page) -> Iterator[Problem]:
     """
     mapping = mapping_of(page)
     if not mapping.ours:
-        if mapping.category and rank_of(mapping) == COMPOSED and (namesake := _namesake(page, mapping)):
+        if mapping.category and rank_of(mapping) == COMPOSED and (namesake := namesake_of(page)):
             said = Message("Paddle has {name}. Could this be mapped to it?", name=shown(namesake))
             yield Problem(mapping.category.span, said, severity=Severity.HINT)
         return
@@ -70,11 +86,9 @@ def mapping_api(page: Page) -> Iterator[Problem]:
     [signature] = mapping.ours.signatures
     if (found := page.ask(english_api, signature.name, [])).main:
         yield from _against_the_package(signature, found.main, found.origin)
-    if mapping.theirs and (namesake := _namesake(page, mapping)):
-        function = namesake.replace(".Tensor.", ".")
-        if signature.name in {function, namesake.removesuffix("_"), function.removesuffix("_")} - {namesake}:
-            said = Message("Map this to {name}, which Paddle has too.", name=shown(namesake))
-            yield Problem(signature.name_span, said)
+    if closer := _closer_match(page, signature.name):
+        said = Message("Map this to {name}, which Paddle has too.", name=shown(closer))
+        yield Problem(signature.name_span, said)
 
 
 def _example_blocks(page: Page, mapping: MappingPage, kind: Kind) -> list[Block]:

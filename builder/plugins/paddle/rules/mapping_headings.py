@@ -10,6 +10,7 @@ from builder.core.text import shown
 from builder.lint.page import Page
 from builder.lint.rule import Problem, rule
 from builder.markup.document import Span
+from builder.plugins.docstrings.lookups import english_api
 from builder.plugins.paddle.mapping_guide import guide_has_category
 from builder.plugins.paddle.mapping_page import MappedApi, MappingPage, MappingRow
 from builder.plugins.paddle.page_kinds import (
@@ -46,6 +47,7 @@ _CLAIMS = [
     (re.compile(r"参数(?:和用法)?完全一致"), range(IDENTICAL + 1)),
     (re.compile(r"[，均]无参数"), (NO_PARAMETERS, CATEGORIES.index("返回参数类型不一致"))),
 ]
+_NO_EXAMPLE = re.compile("[不无]需要转写|无转写方式|无法转写")
 _LONGEST_ADDRESS = 1000  # the pattern below takes quadratic time
 _PAGE_NAME = re.compile(r"/generated/([\w.]+)\.html|/api/((?:\w+/)+\w+?)(?:_cn|_en)\.html")
 
@@ -56,8 +58,31 @@ def mapping_of(page: Page) -> MappingPage:
     return mapping
 
 
+def subject_of(page: Page) -> str | None:
+    """The API that the page is for. Where all its own names agree, it is the file that is misnamed."""
+    mapping = mapping_of(page)
+    titled, theirs = mapping.name.text if mapping.name else None, mapping.theirs
+    agree = theirs and {theirs.name, *(each.name for each in theirs.signatures)} == {titled}
+    return titled if agree or not page.input.placed else stem_of(page)
+
+
+def namesake_of(page: Page) -> str | None:
+    """Paddle's API of the same name as PyTorch's, if it has one."""
+    subject = subject_of(page) or ""
+    if not subject.startswith("torch."):
+        return None
+    name = page.profile.api.package + subject.removeprefix("torch")
+    return name if page.ask(english_api, name, []).main else None
+
+
 def rank_of(mapping: MappingPage) -> int | None:
-    return _SQUEEZED.get(mapping.category.text.replace(" ", "")) if mapping.category else None
+    """Of a misspelt category too, and of one as an older guide spells it."""
+    written = mapping.category.text if mapping.category else ""
+    return _LOOSELY.get(written.lower().replace(" ", "").removeprefix("仅").replace("pytorch", "torch"))
+
+
+def _is_category(page: Page, written: str) -> bool:
+    return written.replace(" ", "") in _SQUEEZED or page.ask(guide_has_category, written)
 
 
 @rule(Severity.WARNING, on=MAPPING_PAGES, covers=("prose", "terms"), covered_by=("unfilled-place",))
@@ -74,9 +99,8 @@ def mapping_title(page: Page) -> Iterator[Problem]:
             mapping.title.head,
             Message("This title lacks its category, as in “[ 仅参数名不一致 ]”."),
         )
-    elif rank_of(mapping) is None and not page.ask(guide_has_category, mapping.category.text):
-        written = mapping.category.text
-        meant = _LOOSELY.get(written.lower().replace(" ", "").removeprefix("仅").replace("pytorch", "torch"))
+    elif not _is_category(page, written := mapping.category.text):
+        meant = rank_of(mapping)
         said = Message(
             "“{written}” is not a category. They are: {categories}.",
             written=shown(written),
@@ -102,11 +126,11 @@ def rank_shown_by(rows: list[MappingRow]) -> int:
     rank = IDENTICAL
     for row in rows:
         theirs, ours = row.theirs.names, row.ours.names
-        if theirs and row.ours.is_dash:
+        if theirs and row.ours.is_vacant:
             rank = max(rank, THEIRS_MORE)
         elif "默认值不一致" in row.remark.text or "默认值不同" in row.remark.text:
             rank = max(rank, DEFAULTS)
-        elif ours and row.theirs.is_dash and ours != ["name"]:
+        elif ours and row.theirs.is_vacant and ours != ["name"]:
             rank = max(rank, OURS_MORE)
         elif theirs and ours and theirs != ours:
             rank = max(rank, RENAMED)
@@ -155,6 +179,10 @@ def _against_the_claim(mapping: MappingPage, ranks: Collection[int]) -> Message 
             "This summary does not fit the parameters, which are “{category}”.",
             category=CATEGORIES[shown_rank],
         )
+    # A page of PyTorch's category may speak of Paddle's own parameters too, but only if there are some.
+    claims_ours = OURS_MORE in ranks and shown_rank == THEIRS_MORE
+    if claims_ours and all(row.theirs.names for row in mapping.rows):
+        return Message("By the table, it is PyTorch that has more parameters.")
     return None
 
 
@@ -174,6 +202,12 @@ def mapping_summary(page: Page) -> Iterator[Problem]:
             Span(summary.end - 1, summary.end),
             Message("This summary lacks its closing punctuation."),
         )
+
+
+def _name_to_head(page: Page, ours: MappedApi) -> str | None:
+    """If the signature is that of PyTorch's namesake, a heading that differs is the one that is wrong."""
+    signed = [each.name for each in ours.signatures]
+    return signed[0] if signed != [ours.name] and signed == [namesake_of(page)] else None
 
 
 def _heading_faults(page: Page, side: MappedApi, expected: str | None) -> Iterator[Problem]:
@@ -209,14 +243,13 @@ def _heading_faults(page: Page, side: MappedApi, expected: str | None) -> Iterat
 @rule(Severity.WARNING, on=MAPPING_PAGES, covered_by=("unfilled-place",))
 def mapping_heading(page: Page) -> Iterator[Problem]:
     """The first heading and signature name the API that the file is named for, and the second pair
-    agree too.
+    agree too. If the title names the same other API as they do, only `mapping-title` reports it.
     """
     mapping = mapping_of(page)
     if mapping.theirs:
-        expected = stem_of(page) if page.input.placed else mapping.name.text if mapping.name else None
-        yield from _heading_faults(page, mapping.theirs, expected)
+        yield from _heading_faults(page, mapping.theirs, subject_of(page))
     if mapping.ours:
-        yield from _heading_faults(page, mapping.ours, None)
+        yield from _heading_faults(page, mapping.ours, _name_to_head(page, mapping.ours))
 
 
 @rule(Severity.WARNING, on=MAPPING_PAGES, covers=("empty-link",))
@@ -266,7 +299,9 @@ def mapping_sections(page: Page) -> Iterator[Problem]:
         said = Message("A page of this category needs a 参数映射 table.")
         yield Problem(mapping.category.span, said)
     to_rewrite = [
-        row for row in mapping.rows if "需要转写" in row.remark.text and "不需要转写" not in row.remark.text
+        row
+        for row in mapping.rows
+        if "需要转写" in row.remark.text and not _NO_EXAMPLE.search(row.remark.text)
     ]
     if "examples" not in sections and (rank == COMPOSED or to_rewrite):
         span = to_rewrite[0].remark.span if to_rewrite else mapping.category.span

@@ -1,5 +1,6 @@
 """The table of a mapping page, against its signatures and the format guide's stock wording."""
 
+import math
 import re
 from collections.abc import Iterator
 
@@ -11,12 +12,14 @@ from builder.lint.rule import Problem, rule
 from builder.markup.document import Span
 from builder.markup.replacements import Replacement, insert
 from builder.markup.signature import WrittenParameter
+from builder.plugins.docstrings.lookups import english_api
 from builder.plugins.paddle.mapping_page import MappedApi, MappingCell, MappingPage, MappingRow
 from builder.plugins.paddle.page_kinds import (
     MAPPING_PAGES,
 )
 from builder.plugins.paddle.rules.api_parameters import full_stop
-from builder.plugins.paddle.rules.mapping_headings import mapping_of
+from builder.plugins.paddle.rules.mapping_code import unknown_to_the_package
+from builder.plugins.paddle.rules.mapping_headings import mapping_of, subject_of
 
 _HEADER = (("PyTorch",), ("PaddlePaddle", "Paddle"), ("备注",))
 _CENTRE = re.compile(r"<center> *+((?:(?!</?center>).)*?) *</center>")
@@ -27,6 +30,12 @@ _WHY_DELETE = re.compile("影响|无需|不需|用不到|无用|兼容")
 _DEFAULTS_DIFFER = re.compile("默认值不(?:一致|同|一样)|Paddle ?无默认值|[Tt]orch ?无默认值")
 _HOW_TO_MATCH = re.compile("设置|设为|保持|转写|指定|需")
 _SAYS_NOTHING = re.compile("(?:表示)?(?:输入|其他)?的?参数[。，]")
+_TAKES_LESS = re.compile(
+    r"Paddle ?(?:[仅只](?:支持|能|可)|暂?不支持)|[Tt]orch ?[是为][^。]{1,60}类型?，\s?Paddle ?[是为]"
+)
+# Other defaults may be two spellings of one value, as 1 and (1, 1) are, or 'constant' and 'zeros'.
+_PLAIN_VALUE = re.compile(r"True|False|-?[0-9]{1,20}+(?:\.[0-9]{0,40}+)?(?:e-?[0-9]{1,2})?")
+_OF_DEFAULTS = re.compile("默认|缺省|转写|设置|设为")
 _DIFFERS = re.compile("不一致|不同|转写|相反|Paddle")
 
 
@@ -50,6 +59,10 @@ def mapping_empty_cell(page: Page) -> Iterator[Problem]:
 def _parameters(side: MappedApi | None) -> dict[str, WrittenParameter] | None:
     if not side or not side.signatures or any(each.unreadable for each in side.signatures):
         return None
+    if side.name.rpartition(".")[2][:1].isupper() and all(
+        each.parameters is None for each in side.signatures
+    ):
+        return None  # a class that is only named, such as an enumeration whose table lists its members
     return {each.name: each for signature in side.signatures for each in signature.parameters or ()}
 
 
@@ -60,6 +73,18 @@ def _receiver(mapping: MappingPage) -> str | None:
         return None
     is_method = [side.name.split(".")[-2][:1].isupper() for side in (theirs, ours)]
     return ours.signatures[0].names[0] if is_method == [True, False] else None
+
+
+def _misspelt_in_signature(page: Page, ours: MappedApi, rows: list[MappingRow]) -> set[str]:
+    """Where the package bears the table out, the names that differ. `mapping-api` reports the signature."""
+    signature, listed = ours.signatures[0], {name for row in rows for name in row.ours.names}
+    if len(ours.signatures) > 1 or listed <= set(signature.names):
+        return set()
+    if not (api := page.ask(english_api, signature.name, []).main):
+        return set()
+    wrong = {each.name for each in unknown_to_the_package(signature, api)} - listed
+    right = listed.intersection(each.name for each in api.parameters or ()).difference(signature.names)
+    return wrong | right if wrong and right else set()
 
 
 def _against(
@@ -96,7 +121,7 @@ def _against(
 @rule(Severity.WARNING, on=MAPPING_PAGES)
 def mapping_rows(page: Page) -> Iterator[Problem]:
     """The table lists the parameters of both signatures. It leaves out Paddle's “name”, and the first
-    parameter of a function that a method maps to.
+    parameter of a function that a method maps to. A method has no row for the tensor that it is called on.
     """
     mapping = mapping_of(page)
     if not mapping.table or not mapping.rows:
@@ -104,12 +129,16 @@ def mapping_rows(page: Page) -> Iterator[Problem]:
     table = mapping.table.head
     if (theirs := _parameters(mapping.theirs)) is not None:
         yield from _against(theirs, [row.theirs for row in mapping.rows], {"self"}, "PyTorch", table)
+    first = mapping.rows[0].theirs
+    if ".Tensor." in (subject_of(page) or "") and first.text == "input" and "input" in (theirs or ()):
+        yield Problem(first.span, Message("A method has no parameter input: it is called on that tensor."))
     receiver = _receiver(mapping)
-    if (ours := _parameters(mapping.ours)) is not None:
+    if mapping.ours and (ours := _parameters(mapping.ours)) is not None:
         # One row would serve a parameter that both have, so its lack is reported once.
         rowless = (theirs or {}).keys() - {name for row in mapping.rows for name in row.theirs.names}
-        exempt = {"self", "name", receiver, *rowless}
-        yield from _against(ours, [row.ours for row in mapping.rows], exempt, "Paddle", table)
+        misspelt = _misspelt_in_signature(page, mapping.ours, mapping.rows)
+        cells = [row.ours for row in mapping.rows if misspelt.isdisjoint(row.ours.names)]
+        yield from _against(ours, cells, {"self", "name", receiver, *rowless, *misspelt}, "Paddle", table)
     for row in mapping.rows:
         if row.theirs.is_dash and row.ours.names in (["name"], [receiver]):
             name = row.ours.names[0]
@@ -137,6 +166,9 @@ def _lacking(row: MappingRow) -> Message | None:
         return Message("Say why it can be deleted: “一般对网络训练结果影响不大，可直接删除”.")
     if theirs and ours and _DEFAULTS_DIFFER.search(remark) and not _HOW_TO_MATCH.search(remark):
         return Message("The defaults differ, so say how to set Paddle's, as in “Paddle 需设置为 1”.")
+    if theirs and ours and _TAKES_LESS.search(remark) and not _HOW_TO_MATCH.search(remark):
+        stock = "“需要转写”“暂无转写方式”"
+        return Message("Paddle does not take all that PyTorch does, so say what to do: {stock}.", stock=stock)
     if _SAYS_NOTHING.match(remark):
         return Message("Say what this parameter is for.")
     if len(theirs) == len(ours) == 1 and theirs != ours and not _DIFFERS.search(remark):
@@ -146,11 +178,37 @@ def _lacking(row: MappingRow) -> Message | None:
     return None
 
 
+def _plain_default(parameters: dict[str, WrittenParameter] | None, cell: MappingCell) -> str | None:
+    parameter = parameters.get(cell.text) if parameters else None
+    default = (parameter.default or "").replace(" ", "").strip() if parameter else ""
+    return default if _PLAIN_VALUE.fullmatch(default) else None
+
+
+def _untold_defaults(ours: str | None, theirs: str | None) -> Message | None:
+    if not ours or not theirs or ours.isalpha() != theirs.isalpha():
+        return None
+    # A page may round a value such as 1 / 3.
+    if ours == theirs if ours.isalpha() else math.isclose(float(ours), float(theirs), rel_tol=1e-2):
+        return None
+    return Message(
+        "The default is {theirs} in PyTorch and {ours} in Paddle. Say so, and how to set Paddle's.",
+        theirs=shown(theirs),
+        ours=shown(ours),
+    )
+
+
 @rule(Severity.WARNING, on=MAPPING_PAGES)
 def mapping_remark(page: Page) -> Iterator[Problem]:
-    """A row's remark names the difference in the guide's words."""
-    for row in mapping_of(page).rows:
-        if row.remark.text and (said := _lacking(row)):
+    """A row's remark names the difference in the guide's words. That includes a default that differs
+    between the two signatures.
+    """
+    mapping = mapping_of(page)
+    theirs, ours = _parameters(mapping.theirs), _parameters(mapping.ours)
+    for row in mapping.rows:
+        said = _lacking(row)
+        if not said and not _OF_DEFAULTS.search(row.remark.text):
+            said = _untold_defaults(_plain_default(ours, row.ours), _plain_default(theirs, row.theirs))
+        if row.remark.text and said:
             yield Problem(row.remark.span, said)
 
 
