@@ -290,12 +290,12 @@ def _has_decimal_comma(language: str) -> bool:
         return False
 
 
-def numbers_in(text: str, language: str) -> list[Number]:
+def numbers_in(text: str, language: str, in_words: bool = True) -> list[Number]:
     """In order. `language` is a code without script or territory, as `Language.base` gives it."""
-    return list((_read_lately if len(text) <= _LONGEST_KEPT else _read)(text, language))
+    return list((_read_lately if len(text) <= _LONGEST_KEPT else _read)(text, language, in_words))
 
 
-def _read(text: str, language: str) -> list[Number]:
+def _read(text: str, language: str, in_words: bool) -> list[Number]:
     # A comma stands for the slash since it too may part two numbers. Each edit keeps the offsets.
     if _OTHER_DIGIT_OR_MARK.search(text):
         text = _PERSIAN_POINT.sub(",", text).translate(_PLAIN_MARKS)
@@ -304,9 +304,8 @@ def _read(text: str, language: str) -> list[Number]:
         text = _DOTTED_DATE.sub(lambda date: date[0].replace(".", "/"), text)
     words = _in_han(text) if language in ("zh", "ja") else _in_words(text, language)
     digits = _with_myriads_joined(_in_digits(text, language), text)
-    return sorted(
-        (_measured(each, text, language) for each in (*digits, *words)), key=lambda each: each.start
-    )
+    found = (*digits, *words) if in_words else digits
+    return sorted((_measured(each, text, language) for each in found), key=lambda each: each.start)
 
 
 _read_lately = lru_cache(maxsize=512)(_read)  # much of an API's pages is stock wording

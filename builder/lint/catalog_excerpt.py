@@ -30,9 +30,9 @@ def excerpted(page: PageInput) -> PageInput:
     if not isinstance(catalog, Catalog):
         return page
     wanted, lines = set(page.msgids), saved_lines(page.source)
-    own = (each for each in catalog.entries if each.msgid in wanted)
+    own = [each for each in catalog.entries if each.msgid in wanted]
     kept = [""] * len(lines)
     for entry in filter(None, (*own, *_bearing_on_every_page(catalog))):
         kept[entry.first_line - 1 : entry.last_line] = lines[entry.first_line - 1 : entry.last_line]
     excerpt = Source(page.source.path, "\n".join(kept).rstrip("\n"))
-    return replace(page, source=excerpt)
+    return replace(page, source=excerpt, msgids=tuple(each.msgid for each in own))

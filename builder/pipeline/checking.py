@@ -17,14 +17,16 @@ from builder.engines.builtin.renderer import Batch, Renderer, run_or_raise
 from builder.engines.entries import in_catalog
 from builder.engines.project.bodies import reads_alike
 from builder.engines.seam import PASSING_FAILURES, Engine, Inventory, Rendered, Session, Warm
-from builder.markup.catalog import is_catalog
+from builder.markup.catalog import Catalog, is_catalog
 from builder.pipeline.catalog_changes import affected_translations, generated_translations
 from builder.site.pages import catalog_source, page_at, page_of
 from builder.site.site import Site
+from builder.site.translations import reading_of
 from builder.sources.changes import Change, ChangeKind
 from builder.sources.snapshot import blob_id
 
 _MOST_FIX_PASSES = 50
+_MOST_ENTRIES_GUESSED = 300
 
 
 def failure_finding(path: str, failure: Failure) -> Finding:
@@ -241,6 +243,12 @@ class Checker:
                 marked = mark_new(whole.findings, after.source, whole_old, before.source)
                 return replace(outcome, findings=tuple(lint.capped(marked)))
         return replace(outcome, findings=tuple(mark_new(found, after.source, old, before.source)))
+
+    def lint_ahead(self, site: Site, page: PageInput) -> None:
+        """Of a translated page, into the cache, on the guess that all of a short catalog is its own."""
+        catalog = reading_of(site, page.source.path).catalog
+        if isinstance(catalog, Catalog) and len(catalog.entries) <= _MOST_ENTRIES_GUESSED:
+            self._run(site, Work.LINT, replace(page, msgids=tuple(each.msgid for each in catalog.entries)))
 
     def lint_page(self, site: Site, page: PageInput) -> tuple[Finding, ...]:
         """Without a render, and so without Sphinx's warnings. Raises InputError if the page fails."""

@@ -53,11 +53,14 @@ def prepare_to_listen(host: str, port: int) -> socket.socket:
         require_confinement("Galley serves this machine only")
     try:
         family = socket.AF_INET6 if host.startswith("[") else socket.AF_INET
-        return socket.create_server((host.strip("[]"), port), family=family)
+        listener = socket.create_server((host.strip("[]"), port), family=family)
     except OSError as error:
         raise click.ClickException(
             f"Cannot listen on {host}:{port}: {error.strerror}. Try --bind."
         ) from error
+    # gunicorn sets it too, but a client that connects before it is up would wait 40 ms for every answer.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 def announce(host: str, listener: socket.socket) -> None:

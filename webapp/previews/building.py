@@ -207,6 +207,12 @@ def start_ahead(plan: Plan, is_opened: bool) -> None:
                 checker.render(sides.site, checker.page_of(sides.site, other.language, other.docname))
         return []
 
+    def check_past(change: Change) -> list[Finding]:
+        for step in (Checker.lint_ahead, Checker.check_page):  # between them, its child is free for the page
+            with sides.loaded.pipeline.batch(owner) as checker:
+                step(checker, sides.base, checker.page_before(sides.base, change))
+        return []
+
     pages = [each for each in plan.pages if not each.built]
     if first := is_opened and first_view.first_to_show(pages):
         _head_start.begin(_page_key(revision, first), partial(check, first.change))
@@ -214,6 +220,9 @@ def start_ahead(plan: Plan, is_opened: bool) -> None:
         first_view.let_go_first(revision.head)
     for page in pages[: min(_threads_for(pages), _MOST_STARTED_AHEAD)]:
         _head_start.begin(_page_key(revision, page), partial(check, page.change))
+    # Nearly every catalog has findings, so its earlier version will be needed too.
+    if len(pages) == 1 and pages[0].docname_in_catalog and pages[0].base_path:
+        _head_start.begin(("past", _page_key(revision, pages[0])), partial(check_past, pages[0].change))
 
 
 def another_run(build: str) -> str:

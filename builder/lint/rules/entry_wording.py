@@ -51,10 +51,10 @@ _TIGHT_MARK = re.compile(r"(?<=[^\W\d_])[;:!?](?=\s|\Z)")
 _KASHIDA = re.compile(r"(?<=[\u0621-\u064a]{2})\u0640+(?=[\u0621-\u064a])")
 
 
-def _numbers(text: str, language: str) -> list[Number]:
+def _numbers(text: str, language: str, in_words: bool = True) -> list[Number]:
     """Each edit keeps the offsets."""
     text = _NO_AMOUNT.sub(lambda found: OPAQUE * len(found[0]), text).replace("--", " –")
-    return numbers_in(text, language)
+    return numbers_in(text, language, in_words)
 
 
 def _without_decades(
@@ -73,8 +73,11 @@ def _without_decades(
 def _differing_number(each: Translation, language: str) -> Problem | None:
     source_language = "zh" if has_han(each.source_prose) else "en"
     # A number may have moved into code or out of it, so each side's prose is sought in all of the other.
-    stated, own = _numbers(each.source_prose, source_language), _numbers(each.prose, language)
-    lost = unmatched(stated, _numbers(each.run.text, language))
+    stated, own = _numbers(each.source_prose, source_language), _numbers(each.prose, language, False)
+    # Spelling a language's numbers out takes longer than the rest of a catalog, and digits mostly agree.
+    if in_words := bool(unmatched(stated, own) or unmatched(own, stated)):
+        own = _numbers(each.prose, language)
+    lost = unmatched(stated, _numbers(each.run.text, language, in_words))
     added = unmatched(own, _numbers(each.source.text, source_language))
     lost, added = _without_decades(each, lost, added)
     if not (lost or added):
