@@ -51,6 +51,11 @@ class Trial:
     def paste(self) -> float:
         return timed(self.server.render, edited(self.site.source(next(self.pages)).raw))
 
+    def first_paste(self) -> float:
+        """Of a new visitor, who gets a child of their own."""
+        self.server.http.cookies.clear()
+        return self.paste()
+
     def large_pr(self) -> tuple[float, float]:
         """Seconds until its first page has been served, and until it is ready."""
         started, http = time.perf_counter(), self.server.http
@@ -90,8 +95,13 @@ class Trial:
 def measure_small(trial: Trial, base: Baselines, report: Report) -> None:
     small = statistics.median(trial.small_pr() for _ in range(SMALL_PRS))
     report.ratio("Two-page PR, submit to ready", small, base.incremental, "incremental", 50)
-    paste = statistics.median(trial.paste() for _ in range(PASTES))
-    report.ratio("API page pasted, with its English", paste, base.paste, "paste baseline", 15)
+    for name, paste in (
+        ("API page pasted, with its English", trial.paste),
+        ("The same as each new visitor's first paste", trial.first_paste),
+    ):
+        report.ratio(
+            name, statistics.median(paste() for _ in range(PASTES)), base.paste, "paste baseline", 15
+        )
 
 
 def measure_in_chromium(trial: Trial, base: Baselines, report: Report) -> None:

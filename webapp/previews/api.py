@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 from urllib.parse import quote
 
 from django.conf import settings
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from ninja import Router, Schema, Status
 from pydantic import Field, StrictInt
@@ -28,6 +28,7 @@ from webapp.previews.readers import chosen_project, require_reader
 from webapp.previews.shelving import revive
 from webapp.previews.submitting import submit, submit_again, submit_refs
 from webapp.previews.trusting import approve
+from webapp.previews.typists import typist_of
 
 router = Router(tags=["previews"])
 _ENDED = ("ready", "failed")
@@ -217,9 +218,10 @@ def rendering_json(rendering: pastes.Rendering) -> dict[str, Any]:
 
 
 @router.post("/render")
-def render(request: HttpRequest, body: RenderRequest) -> dict[str, Any]:
+def render(request: HttpRequest, response: HttpResponse, body: RenderRequest) -> dict[str, Any]:
     """Render and lint one page's text."""
-    return rendering_json(pastes.render(*body.checked(request)))
+    project, pasted = body.checked(request)
+    return rendering_json(pastes.render(project, replace(pasted, typist=typist_of(request, response))))
 
 
 @router.post("/fix")

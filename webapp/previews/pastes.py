@@ -41,6 +41,7 @@ class Pasted:
     path: str
     format: Format | None
     pair: tuple[str, ...] = ()  # the languages that the reader has picked
+    typist: str = ""  # whose earlier texts it may share a child with
 
     @classmethod
     def checked(cls, project: Project, text: str, path: str, kind: Format | None) -> "Pasted":
@@ -122,7 +123,8 @@ def render_beside_counterpart(
 
 @job("previews.render_paste", INTERACTIVE)
 def render_paste(request: Pasted) -> Rendering:
-    rendering = render_beside_counterpart(*_placed(request), request.site_path, request.pair)
+    owner = request.typist and f"{request.typist} {request.site.project_id}"
+    rendering = render_beside_counterpart(*_placed(request), request.site_path, request.pair, owner)
     return replace(rendering, format_guessed=not (request.path or request.format))
 
 

@@ -1,0 +1,28 @@
+from django.test import Client
+
+from builder.engines.builtin import outcomes, renderer
+
+
+def test_only_one_senders_pastes_share_a_child(world, monkeypatch):
+    build, children = outcomes.outcome_of, []
+
+    def noting_the_child(child, *more):
+        children.append(child)
+        return build(child, *more)
+
+    def child_of(sender):
+        text = f"Text {len(children)}."
+        answer = sender.post("/api/v1/render", {"source": text}, content_type="application/json").json()
+        assert text in answer["html"]
+        return children[-1]
+
+    monkeypatch.setattr(renderer, "outcome_of", noting_the_child)
+    typist, neighbour, script = Client(), Client(), Client()
+    first, second, third = (child_of(typist) for _ in range(3))
+    others = [child_of(neighbour), child_of(neighbour)]
+    for _ in range(2):
+        script.cookies["galley_paste"] = "guessable"
+        others.append(child_of(script))
+
+    assert second is third is child_of(typist)
+    assert len({first, second, *others}) == 6
