@@ -14,7 +14,6 @@ import time
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 
 from builder.core.cores import CORES
@@ -233,8 +232,8 @@ class ForkServer:
             self._idle[child] = owner, timer
             surplus = list(self._idle)[:-_MOST_IDLE]
         timer.start()
-        for each in surplus:
-            _later(0, partial(self._dismiss, each))  # the owner's next page is waiting
+        for each in surplus:  # the owner's next page does not wait for it, but the program's exit does
+            threading.Thread(target=self._dismiss, args=[each], daemon=False).start()
         self.replenish(_SECONDS_FOR_THE_READER)
 
     def _take_idle(self, child: Child) -> bool:

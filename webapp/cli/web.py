@@ -51,6 +51,10 @@ def prepare_to_listen(host: str, port: int) -> socket.socket:
     # Behind a proxy, a loopback address is public too.
     if not (is_loopback(host) and is_loopback(urlsplit(settings.PUBLIC_URL).hostname or host)):
         require_confinement("Galley serves this machine only")
+    return listen(host, port)
+
+
+def listen(host: str, port: int) -> socket.socket:
     try:
         family = socket.AF_INET6 if host.startswith("[") else socket.AF_INET
         listener = socket.create_server((host.strip("[]"), port), family=family)

@@ -2,8 +2,8 @@
 
 from builder.site import pages_including, pages_showing
 from builder.sources import Mirror, parse_refs
-from webapp.previews.building import Plan
 from webapp.previews.models import Preview
+from webapp.previews.planning import Plan
 
 
 def _only_takes_commits_away(preview: Preview, mirror: Mirror, earlier: str, base: str) -> bool:

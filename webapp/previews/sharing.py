@@ -11,7 +11,7 @@ from pydantic import TypeAdapter
 from builder.engines import digest
 from webapp.jobs.models import INTERACTIVE
 from webapp.jobs.queue import job
-from webapp.previews import building
+from webapp.previews import building, planning
 from webapp.previews.loaded_projects import load_project
 from webapp.previews.models import Preview, Project, Revision, unguessable
 from webapp.previews.shelving import stop_superseded
@@ -66,7 +66,7 @@ def build_shared(request: Publish) -> None:
     overlay = {"files": dict(site.files), "renames": request.renames, "pr": site.pr}
     head = digest(json.dumps([site.commit, overlay], sort_keys=True).encode())
     code = {"code_pr": site.code_pr, "code_commit": site.code_commit}
-    plan = building.plan(Revision(preview=preview, head=head, base=site.commit, overlay=overlay, **code))
+    plan = planning.plan(Revision(preview=preview, head=head, base=site.commit, overlay=overlay, **code))
     with transaction.atomic():
         if not latest.select_for_update().exists():
             return

@@ -34,7 +34,7 @@ from webapp.jobs.events import publish
 from webapp.jobs.models import BULK, INTERACTIVE, failure_to_json
 from webapp.jobs.queue import job
 from webapp.jobs.waiting import TooManyAtOnce, place_in_line, wait_until
-from webapp.previews import branches, building, code_prs, example
+from webapp.previews import branches, building, code_prs, example, planning
 from webapp.previews.code_projects import code_project
 from webapp.previews.descriptions import describe
 from webapp.previews.loaded_projects import LoadedProject, api_source_changed, load_project
@@ -42,6 +42,7 @@ from webapp.previews.models import FETCHED, Preview, Project, Revision, Status
 from webapp.previews.moved_bases import pages_with_another_base
 from webapp.previews.shelving import stop_superseded
 from webapp.previews.signals import base_moved, tell_of_change
+from webapp.previews.starting_ahead import start_ahead
 
 # So that a remote that hangs cannot take every thread from pastes and page views.
 _URGENT_RESOLUTIONS = threading.Semaphore(max(settings.WORKER_THREADS[INTERACTIVE] // 2, 1))
@@ -309,9 +310,9 @@ def _resolve(request: ResolveRequest) -> None:
         if request.urgent and not loaded.is_built(planned.base_ref, planned.site_ref):
             resolve_pull_request.enqueue(replace(request, urgent=False), BULK)  # it may take minutes
             return
-    plan = building.plan(planned)
+    plan = planning.plan(planned)
     if request.urgent and not (preview.current and preview.current.head == planned.head):
-        building.start_ahead(plan, request.is_opened)
+        start_ahead(plan, request.is_opened)
     if not preview.project.code_of_id:
         loaded.mirror.keep(planned.head)
     is_shared = preview is own or (own.current and own.current.head == planned.head)

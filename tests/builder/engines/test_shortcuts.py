@@ -1,7 +1,13 @@
+import inspect
+import random
+import re
+
 import pytest
 from docutils import nodes
 from docutils.core import publish_doctree
+from pygments.lexers.python import PythonLexer
 
+from builder.engines.builtin.highlighting import in_one_search
 from builder.engines.builtin.protocol import Work
 from builder.site.pages import page_at
 from galley_agent.shortcuts import findall, plain_findall
@@ -32,3 +38,40 @@ def test_what_one_page_lacks_is_still_looked_for_in_the_next_page_of_a_child(ren
     with renderer.batch("shortcuts") as batch:
         _, second = (batch.run(site, Work.RENDER, page_at(site, path)) for path in pages)
     assert "代入</p>" in second.html and not second.warnings
+
+
+CODE_PIECES = [
+    *"\n\n  ()[]{}'\"\\#@.,:=*$?0中",
+    "def ",
+    "class ",
+    "import ",
+    "from ",
+    "match ",
+    "F'",
+    'Rb"',
+    "1e3",
+    "x",
+]
+
+
+def test_python_is_split_into_the_same_tokens_by_one_search_as_by_many():
+    plain, quick, chance = PythonLexer(), PythonLexer(), random.Random(5)
+    quick._tokens = plain._tokens | {"root": in_one_search(plain._tokens["root"])}
+    texts = ["".join(chance.choices(CODE_PIECES, k=40)) for _ in range(300)]
+
+    assert len(quick._tokens["root"]) == 2
+    for text in [*texts, inspect.getsource(inspect)[:30_000]]:
+        assert list(quick.get_tokens(text)) == list(plain.get_tokens(text)), text
+
+
+def test_each_block_of_code_keeps_its_own_language_and_options(renderer):
+    text = (
+        "甲\n====\n\n::\n\n   one = 1\n\n.. highlight:: c\n\n- ::\n\n     int two;\n\n"
+        ".. code-block:: python\n   :emphasize-lines: 1\n\n   three = 3\n\n"
+        ".. code-block:: python\n\n   four = 4\n"
+    )
+    site = site_with({"docs/a_cn.rst": text})
+    html = renderer.run(site, Work.RENDER, page_at(site, "docs/a_cn.rst")).html
+
+    assert re.findall(r'class="highlight-(\w+)', html) == ["default", "c", "python", "python"]
+    assert re.findall(r'class="hll"><span class="n">(\w+)', html) == ["three"]

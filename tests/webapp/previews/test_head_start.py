@@ -1,3 +1,4 @@
+import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -5,8 +6,11 @@ import pytest
 
 from builder.pipeline.checking import Checker
 from tests.support.server import eventually
+from webapp.jobs.models import BULK, Job
 from webapp.previews import first_view
 from webapp.previews.head_start import HeadStart
+from webapp.previews.models import Page
+from webapp.previews.starting_ahead import threads_for
 
 
 def test_a_job_takes_over_only_its_own_work_and_no_more_is_begun_than_there_is_room_for():
@@ -68,3 +72,23 @@ def test_a_build_gives_way_until_its_first_page_is_shown_and_no_other_build_does
         assert not own.done()
         first_view.note_shown("head")
         own.result(30)
+
+
+@pytest.mark.parametrize(
+    ("cores", "pages", "threads"), [(1, 2, 1), (2, 2, 1), (2, 4, 2), (4, 3, 3), (64, 9, 8)]
+)
+def test_a_few_short_pages_leave_a_core_free(settings, cores, pages, threads):
+    settings.CORES = cores
+    assert threads_for([Page()] * pages) == threads
+    assert threads_for([Page(long=True)] * pages) == min(cores, 8)
+
+
+def test_the_bulk_worker_opens_the_base_of_a_large_change_only(world):
+    def opened():
+        return [json.loads(each.request)["commit"] for each in Job.objects.filter(kind="previews.open_base")]
+
+    world.pull({f"docs/figure{number}.png": f"{number}" for number in range(21)})
+    assert opened() == []
+    large = world.pull({f"docs/page{number}.rst": f"页 {number}\n=====\n" for number in range(21)})
+    assert opened() == [large.current.base]
+    assert Job.objects.filter(kind="previews.open_base", queue=BULK, state=Job.State.DONE).exists()

@@ -1,0 +1,138 @@
+"""Open both sides of a revision, and list the pages that its build will check."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.conf import settings
+
+from builder.core.findings import Finding
+from builder.core.text import format_of
+from builder.engines import digest
+from builder.pipeline import (
+    Checker,
+    changed_pages,
+    refuse_too_many,
+)
+from builder.site import Site, counterpart, has_text, place_of, plain_title, translated_title
+from builder.sources import Change, ChangeKind, CommitRange, overlay_changes, refuse_too_heavy
+from webapp.jobs.models import BULK
+from webapp.jobs.queue import job
+from webapp.previews import code_prs
+from webapp.previews.loaded_projects import LoadedProject, load_project
+from webapp.previews.models import Page, Revision
+from webapp.previews.site_ref import SiteRef
+
+FIRST_BATCH = 8  # most pull requests fit in it
+MOST_INTERACTIVE_PAGES = 20
+LATER_BATCHES = 50
+_LONG_PAGE = 20_000  # characters
+
+
+@dataclass(frozen=True)
+class Sides:
+    loaded: LoadedProject
+    site: Site
+    base: Site
+
+    @classmethod
+    def of(cls, revision: Revision) -> "Sides":
+        loaded = load_project(revision.preview.project)
+        loaded.pipeline.start_soon()
+        base = loaded.site(revision.base_ref)
+        return cls(loaded, loaded.site(revision.site_ref), base)
+
+    def changes(self, revision: Revision) -> list[Change]:
+        if revision.overlay:
+            overlay = revision.overlay
+            return overlay_changes(self.base.snapshot.files, overlay["files"], overlay["renames"])
+        return self.loaded.changes(revision.base, revision.head)
+
+    def findings(self, checker: Checker, change: Change) -> list[Finding]:
+        return list(checker.check_change(self.site, self.base, change).findings)
+
+    def readable_counterpart(self, page: Page) -> str:
+        """The counterpart's address, if it has any text.
+
+        Asking the API source takes milliseconds a page, so planning skips this and each batch does it.
+        """
+        other = counterpart(self.site, place_of(self.site, page.path, page.docname_in_catalog))
+        return other.address if other and has_text(self.site, other) else ""
+
+    def page(self, change: Change, batch: int = 0) -> Page:
+        deleted = change.kind is ChangeKind.DELETED
+        site = self.base if deleted else self.site
+        place, scan = place_of(site, change.path, change.docname), site.scans.get(change.path)
+        other = None if deleted else counterpart(site, place)
+        title = plain_title((scan and scan.title) or "", change.path)
+        return Page(
+            path=change.path,
+            base_path=change.base_path or "",
+            kind=change.kind,
+            blob=self.site.snapshot.files.get(change.path, ""),
+            title=translated_title(site, place.language, place.docname) if change.docname else title,
+            long=bool(scan and scan.length > _LONG_PAGE),
+            address=place.address,
+            counterpart_address=other.address if other else "",
+            batch=batch,
+            built=deleted,
+        )
+
+
+@dataclass(frozen=True)
+class Plan:
+    revision: Revision  # unsaved
+    pages: list[Page]
+    sides: Sides
+
+
+def _batch_of(position: int) -> int:
+    return (position - FIRST_BATCH) // LATER_BATCHES + 1
+
+
+def _digest(revision: Revision, sides: Sides) -> str:
+    ref = revision.site_ref
+    bases = revision.base + ref.source_commit + (ref.commit if revision.code_change else "")
+    return digest(f"{bases} {sides.site.api.identity} {sides.loaded.pipeline.version(sides.site)}".encode())
+
+
+@job("previews.open_base", BULK)
+def open_base(base: SiteRef) -> None:
+    loaded = load_project(base.project_id)
+    loaded.pipeline.start_soon()
+    site = loaded.site(base)
+    for language in site.layout.written_codes:
+        site.index(language)
+
+
+def _warn_bulk_worker(revision: Revision, changes: Sequence[Change]) -> None:
+    """It starts Sphinx and indexes the base while this worker plans, which takes as long."""
+    is_large = sum(bool(format_of(each.path)) for each in changes) > MOST_INTERACTIVE_PAGES
+    if is_large and not revision.preview.revisions.filter(head=revision.head).exists():
+        open_base.enqueue(revision.base_ref)
+
+
+def plan(revision: Revision) -> Plan:
+    """Its project's row must have been read just now."""
+    loaded = load_project(revision.preview.project)
+    if revision.code_change:
+        pages = code_prs.plan_pages(loaded, revision)
+        for position, page in enumerate(pages):
+            page.batch = _batch_of(position)
+        sides = Sides.of(revision)
+        revision.build = _digest(revision, sides)
+        return Plan(revision, pages, sides)
+    # Counted before anything is indexed, so that the refusal is quick.
+    changes = [] if revision.overlay else loaded.changes(revision.base, revision.head)
+    refuse_too_many(changes, settings.LIMITS)
+    refuse_too_heavy(
+        loaded.mirror, CommitRange(revision.head, revision.base, ""), len(changes), settings.LIMITS
+    )
+    _warn_bulk_worker(revision, changes)
+    sides = Sides.of(revision)
+    changes = changes or sides.changes(revision)
+    revision.build = _digest(revision, sides)
+    pages = [
+        sides.page(change, _batch_of(position))
+        for position, change in enumerate(changed_pages(sides.site, sides.base, changes))
+    ]
+    return Plan(revision, pages, sides)
