@@ -16,7 +16,7 @@ from benchmarks.baselines import Baselines, measure_baselines
 from benchmarks.browser import LONG_PAGES_PR, Reader, chromium_tab, measure_browser
 from benchmarks.service import Report, build, edited, timed
 from benchmarks.sites import open_site, repo_options
-from builder.site.site import Site
+from builder.site import Site, counterpart, has_text, place_of
 from tests.support.repos import Repo
 from tests.support.server import Server
 
@@ -134,6 +134,11 @@ def measure_cold(trial: Trial, base: Baselines, report: Report) -> None:
 PARTS = {"small": measure_small, "browser": measure_in_chromium, "large": measure_large, "cold": measure_cold}
 
 
+def _has_english(site: Site, path: str) -> bool:
+    other = counterpart(site, place_of(site, path))
+    return bool(other and has_text(site, other))
+
+
 def _mirror_with_pull_requests(repo: Path, path: Path) -> Repo:
     mirror = service.scratch_mirror(repo, path)
     for ref in (f"refs/pull/{number}/head" for number in (LARGE_PR, LONG_PAGES_PR)):
@@ -157,7 +162,7 @@ def main(repo: Path, api_source: str, only: tuple[str, ...], keep: Path | None) 
         folder = Path(scratch)
         mirror = _mirror_with_pull_requests(repo, folder / "docs.git")
         site = open_site(mirror.path, api_source)
-        pages = service.typical_api_pages(site)
+        pages = [each for each in service.typical_api_pages(site) if _has_english(site, each)]
         baselines = partial(measure_baselines, site, pages[0], keep or folder)
         if full := baselines(needs_full="large" in only).full:
             report.row("sphinx-build, full baseline", f"{full:.2f} s")

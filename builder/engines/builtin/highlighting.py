@@ -52,5 +52,5 @@ def in_one_search(rules: list[Rule]) -> list[Rule]:
 def speed_up_highlighting() -> None:
     """Only for a process with one thread."""
     PygmentsBridge.get_formatter = _formatter  # type: ignore[method-assign, assignment]
-    states = PythonLexer()._tokens  # type: ignore[attr-defined]
+    states = PythonLexer()._tokens
     states["root"] = in_one_search(states["root"])
