@@ -68,7 +68,8 @@ def require_reader(request: HttpRequest, project: Project) -> Project:
 
 def require_reader_still(request: HttpRequest) -> None:
     """The first fetch may have found a project to be private while this request waited for it."""
-    for project in Project.objects.filter(pk__in=vars(request).pop("undetermined_projects", ())):
+    undetermined = vars(request).pop("undetermined_projects", ())
+    for project in Project.objects.filter(pk__in=undetermined) if undetermined else ():
         require_reader(request, project)
 
 
