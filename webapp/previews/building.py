@@ -30,12 +30,13 @@ from webapp.previews import code_prs, first_view
 from webapp.previews.comparing import Compare, View, compare
 from webapp.previews.files import file_url
 from webapp.previews.models import FINDINGS, NOTICES, Page, Revision, Status, unguessable
-from webapp.previews.planning import LATER_BATCHES, MOST_INTERACTIVE_PAGES, Plan, Sides
+from webapp.previews.planning import LATER_BATCHES, Plan, Sides
 from webapp.previews.signals import tell_of_change
 from webapp.previews.starting_ahead import head_start, page_key, threads_for
 
 Result = TypeVar("Result")
 
+_MOST_INTERACTIVE_PAGES = 20
 _MOST_COMPARED_AHEAD = 3
 _MOST_OTHER_FILES = 200
 
@@ -97,7 +98,7 @@ def queue_steps(revision: Revision, batches: Sequence[int]) -> None:
     Call it in the transaction that sets the status to `building`, so that no build is left without jobs.
     """
     # A large change goes to the bulk queue, which keeps the interactive one free for pages that are opened.
-    queue = BULK if len(batches) > MOST_INTERACTIVE_PAGES else INTERACTIVE
+    queue = BULK if len(batches) > _MOST_INTERACTIVE_PAGES else INTERACTIVE
     for batch in sorted(set(batches)):
         build_batch.enqueue(Step(revision.pk, revision.build, batch), queue)
     survey.enqueue(Step(revision.pk, revision.build), queue)
@@ -256,6 +257,6 @@ def _add_affected(revision: Revision, pages: list[Page]) -> None:
     for position, page in enumerate(pages):
         page.revision, page.batch = revision, first + position // LATER_BATCHES
     Page.objects.bulk_create(pages, batch_size=500)
-    queue = BULK if revision.pages.count() > MOST_INTERACTIVE_PAGES else INTERACTIVE
+    queue = BULK if revision.pages.count() > _MOST_INTERACTIVE_PAGES else INTERACTIVE
     for batch in sorted({page.batch for page in pages if not page.built}):
         build_batch.enqueue(Step(revision.pk, revision.build, batch), queue)

@@ -1,12 +1,10 @@
 """Open both sides of a revision, and list the pages that its build will check."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 from django.conf import settings
 
 from builder.core.findings import Finding
-from builder.core.text import format_of
 from builder.engines import digest
 from builder.pipeline import (
     Checker,
@@ -15,15 +13,11 @@ from builder.pipeline import (
 )
 from builder.site import Site, counterpart, has_text, place_of, plain_title, translated_title
 from builder.sources import Change, ChangeKind, CommitRange, overlay_changes, refuse_too_heavy
-from webapp.jobs.models import BULK
-from webapp.jobs.queue import job
 from webapp.previews import code_prs
 from webapp.previews.loaded_projects import LoadedProject, load_project
 from webapp.previews.models import Page, Revision
-from webapp.previews.site_ref import SiteRef
 
 FIRST_BATCH = 8  # most pull requests fit in it
-MOST_INTERACTIVE_PAGES = 20
 LATER_BATCHES = 50
 _LONG_PAGE = 20_000  # characters
 
@@ -95,22 +89,6 @@ def _digest(revision: Revision, sides: Sides) -> str:
     return digest(f"{bases} {sides.site.api.identity} {sides.loaded.pipeline.version(sides.site)}".encode())
 
 
-@job("previews.open_base", BULK)
-def open_base(base: SiteRef) -> None:
-    loaded = load_project(base.project_id)
-    loaded.pipeline.start_soon()
-    site = loaded.site(base)
-    for language in site.layout.written_codes:
-        site.index(language)
-
-
-def _warn_bulk_worker(revision: Revision, changes: Sequence[Change]) -> None:
-    """It starts Sphinx and indexes the base while this worker plans, which takes as long."""
-    is_large = sum(bool(format_of(each.path)) for each in changes) > MOST_INTERACTIVE_PAGES
-    if is_large and not revision.preview.revisions.filter(head=revision.head).exists():
-        open_base.enqueue(revision.base_ref)
-
-
 def plan(revision: Revision) -> Plan:
     """Its project's row must have been read just now."""
     loaded = load_project(revision.preview.project)
@@ -127,7 +105,6 @@ def plan(revision: Revision) -> Plan:
     refuse_too_heavy(
         loaded.mirror, CommitRange(revision.head, revision.base, ""), len(changes), settings.LIMITS
     )
-    _warn_bulk_worker(revision, changes)
     sides = Sides.of(revision)
     changes = changes or sides.changes(revision)
     revision.build = _digest(revision, sides)

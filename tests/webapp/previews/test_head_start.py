@@ -1,4 +1,3 @@
-import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -6,7 +5,6 @@ import pytest
 
 from builder.pipeline.checking import Checker
 from tests.support.server import eventually
-from webapp.jobs.models import BULK, Job
 from webapp.previews import first_view
 from webapp.previews.head_start import HeadStart
 from webapp.previews.models import Page
@@ -81,14 +79,3 @@ def test_a_few_short_pages_leave_a_core_free(settings, cores, pages, threads):
     settings.CORES = cores
     assert threads_for([Page()] * pages) == threads
     assert threads_for([Page(long=True)] * pages) == min(cores, 8)
-
-
-def test_the_bulk_worker_opens_the_base_of_a_large_change_only(world):
-    def opened():
-        return [json.loads(each.request)["commit"] for each in Job.objects.filter(kind="previews.open_base")]
-
-    world.pull({f"docs/figure{number}.png": f"{number}" for number in range(21)})
-    assert opened() == []
-    large = world.pull({f"docs/page{number}.rst": f"页 {number}\n=====\n" for number in range(21)})
-    assert opened() == [large.current.base]
-    assert Job.objects.filter(kind="previews.open_base", queue=BULK, state=Job.State.DONE).exists()
