@@ -5,12 +5,13 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from builder.core.errors import InputError
+from builder.core.text import Format, format_of
 from builder.markup.top_sections import is_one_section
 from builder.site.dependants import Listings
 from builder.site.site import Site
 
 _BLOBS_KEPT = 50_000
-_is_one_section: dict[str, bool] = {}  # by blob id
+_is_one_section: dict[tuple[str, Format | None], bool] = {}  # by blob id, and how it is read
 
 
 class _NumberedPages:
@@ -49,12 +50,12 @@ class _NumberedPages:
         path = self._index.documents[docname]
         if any(part.mentions.headings for part in self._site.inclusions.parts.get(path, {}).values()):
             return False
-        blob = self._site.snapshot.files[path]
-        if (known := _is_one_section.get(blob)) is None:
+        key = self._site.snapshot.files[path], format_of(path)
+        if (known := _is_one_section.get(key)) is None:
             if len(_is_one_section) > _BLOBS_KEPT:
                 _is_one_section.clear()
             try:
-                known = _is_one_section[blob] = is_one_section(self._site.source(path))
+                known = _is_one_section[key] = is_one_section(self._site.source(path))
             except InputError:
                 return False
         return known

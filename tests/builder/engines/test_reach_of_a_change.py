@@ -158,3 +158,18 @@ def test_sphinx_reads_only_the_pages_that_decide_a_number(base):
         ["bisque", "book", "fire", "index", "twins"],
     )
     assert section_counting(base, "en", ["guide"]) == ([], [])
+
+
+def test_the_same_bytes_may_be_one_section_in_rst_and_two_in_markdown():
+    def read_for_the_number(name):
+        files = {
+            "conf.py": "",
+            "index.rst": page("Home", ".. toctree::\n   :numbered:\n\n   first\n   second"),
+            name: "One\n===\n\n# Two\n",
+            "second.rst": page("Second"),
+        }
+        site = site_with({f"docs/{path}": text for path, text in files.items()}, "sphinx", {})
+        return section_counting(site, "en", ["second"])[1]
+
+    assert read_for_the_number("first.rst") == ["index", "second"]
+    assert read_for_the_number("first.md") == ["first", "index", "second"]
