@@ -72,7 +72,8 @@ def _copy_inliner(inliner: Any, settings: Any) -> None:
     """docutils puts its patterns together for each page, and for each passage that a catalog translates."""
     if type(inliner) is not Inliner or vars(inliner) != {"implicit_dispatch": []}:  # an extension's own
         return _customise(inliner, settings)
-    key = tuple(getattr(settings, name, False) for name in _INLINE_SETTINGS)
+    # An extension may replace a method or a pattern of the class at any time.
+    key = (*(getattr(settings, name, False) for name in _INLINE_SETTINGS), *map(id, vars(Inliner).values()))
     if key not in _model_inliners:
         _customise(model := Inliner(), settings)
         _model_inliners[key] = model

@@ -222,7 +222,7 @@ class ForkServer:
 
     def keep(self, child: Child, owner: str) -> None:
         """For a while, since a batch of pages is followed by another, or by views of its pages."""
-        if not owner or self._is_closed:
+        if not owner:
             child.close()
             self.replenish()
             return
@@ -230,7 +230,7 @@ class ForkServer:
         timer.daemon = True
         with self._idling:
             self._idle[child] = owner, timer
-            surplus = list(self._idle)[:-_MOST_IDLE]
+            surplus = list(self._idle) if self._is_closed else list(self._idle)[:-_MOST_IDLE]
         timer.start()
         for each in surplus:  # the owner's next page does not wait for it, but the program's exit does
             threading.Thread(target=self._dismiss, args=[each], daemon=False).start()

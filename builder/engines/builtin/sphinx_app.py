@@ -116,7 +116,7 @@ class WarmSphinx:
         self.app.connect("object-description-transform", _keep_messages_out_of_fields)
         self._tables = SavedTables(self.app.env)
         self._roles = dict(roles._roles)  # type: ignore[attr-defined]
-        self._directives = dict(directives._directives)  # type: ignore[attr-defined]
+        self._directives: dict[str, Any] = {}  # as they are before the first page
         self._labels_sections = False
         if SECTION_LABELS not in self.app.extensions:
             self.app.add_config_value("autosectionlabel_prefix_document", False, "env")
@@ -177,7 +177,9 @@ class WarmSphinx:
         self.app.config.nitpick_ignore = set(map(tuple, self.profile.sphinx.get("nitpick_ignore", ())))
         self._tables.restore()
         forget_symbols(env)
-        for name in {name for each in DIRECTIVES.values() for name in each} - self._directives.keys():
-            directives._directives.pop(name, None)  # type: ignore[attr-defined]
-        roles._roles.clear()  # type: ignore[attr-defined]
-        roles._roles.update(self._roles)  # type: ignore[attr-defined]
+        # Besides the stand-ins, docutils notes there each name that it has found in a page's language.
+        registered: list[Any] = [directives._directives, roles._roles]  # type: ignore[attr-defined]
+        self._directives = self._directives or dict(registered[0])
+        for table, at_first in zip(registered, (self._directives, self._roles), strict=True):
+            table.clear()
+            table.update(at_first)

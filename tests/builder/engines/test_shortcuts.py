@@ -5,12 +5,13 @@ import re
 import pytest
 from docutils import nodes
 from docutils.core import publish_doctree
+from docutils.parsers.rst.states import Inliner
 from pygments.lexers.python import PythonLexer
 
 from builder.engines.builtin.highlighting import in_one_search
 from builder.engines.builtin.protocol import Work
 from builder.site.pages import page_at
-from galley_agent.shortcuts import findall, plain_findall
+from galley_agent.shortcuts import _copy_inliner, findall, plain_findall
 from tests.support.sites import site_with
 
 PAGE = "Title\n=====\n\n- *one* and **two**\n\n  - three\n\n.. note:: *four*\n\nfive\n"
@@ -75,3 +76,24 @@ def test_each_block_of_code_keeps_its_own_language_and_options(renderer):
 
     assert re.findall(r'class="highlight-(\w+)', html) == ["default", "c", "python", "python"]
     assert re.findall(r'class="hll"><span class="n">(\w+)', html) == ["three"]
+
+
+def test_a_directives_chinese_name_is_not_known_to_the_next_english_page_of_a_child(renderer):
+    pages = dict.fromkeys(["docs/a_cn.rst", "docs/b_en.rst"], "A\n====\n\n.. 注意:: x\n")
+    site = site_with(pages)
+    with renderer.batch("directives") as batch:
+        chinese, english = (batch.run(site, Work.RENDER, page_at(site, path)) for path in pages)
+    assert not chinese.warnings
+    assert "Unknown directive" in english.warnings[0].text
+
+
+def test_a_copied_inline_parser_follows_the_settings_and_what_an_extension_replaces(monkeypatch):
+    def links(**settings):
+        document = publish_doctree("See PEP 8 and https://example.org/.", settings_overrides=settings)
+        return [each.astext() for each in document.findall(nodes.reference)]
+
+    monkeypatch.setattr(Inliner, "init_customizations", _copy_inliner)
+    assert links() == links() == ["https://example.org/"]
+    assert links(pep_references=True) == ["PEP 8", "https://example.org/"]
+    monkeypatch.setattr(Inliner, "standalone_uri", lambda _self, match, _line: [nodes.Text(match[0])])
+    assert links() == []

@@ -6,6 +6,8 @@ import sys
 import lxml.html
 import pytest
 
+from builder.engines.builtin.protocol import JOB, Work
+from builder.engines.builtin.renderer import Batch
 from builder.engines.project.checkouts import check_out
 from builder.pipeline import Pipeline, changed_pages
 from builder.site.translated_dependants import pages_quoting
@@ -307,3 +309,18 @@ def test_a_reference_finds_a_term_by_its_translation(checker, base):
     )
     rendered = checker.render(site, checker.page_of(site, "ja", "guide/care"))
     assert (links(rendered.html), rendered.warnings) == ([("注ぎ口", "../index.html#term-spout")], ())
+
+
+def test_a_catalog_of_one_page_that_was_linted_ahead_is_not_linted_again(checker, base, monkeypatch):
+    site, _ = changed(base, {JA_INDEX: f"# Linted ahead.\n{TRANSLATED_SITE[JA_INDEX]}"})
+    page, attempt, works = checker.page_at(site, JA_INDEX, "index"), Batch._attempt, []
+
+    def noting(batch, job, answer):
+        works.append(JOB.validate_json(job).work)
+        return attempt(batch, job, answer)
+
+    monkeypatch.setattr(Batch, "_attempt", noting)
+    checker.lint_ahead(site, page)
+    assert works == [Work.LINT]
+    assert checker.check_page(site, page).html
+    assert works.count(Work.LINT) == 1
