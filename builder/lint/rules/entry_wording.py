@@ -75,7 +75,8 @@ def _differing_number(each: Translation, language: str) -> Problem | None:
     # A number may have moved into code or out of it, so each side's prose is sought in all of the other.
     stated, own = _numbers(each.source_prose, source_language), _numbers(each.prose, language, False)
     # Spelling a language's numbers out takes longer than the rest of a catalog, and digits mostly agree.
-    if in_words := bool(unmatched(stated, own) or unmatched(own, stated)):
+    has_units = any(number.measures for number in (*stated, *own))
+    if in_words := has_units or bool(unmatched(stated, own) or unmatched(own, stated)):
         own = _numbers(each.prose, language)
     lost = unmatched(stated, _numbers(each.run.text, language, in_words))
     added = unmatched(own, _numbers(each.source.text, source_language))

@@ -22,7 +22,7 @@ _MARKER_AND_NO_BREAK_SPACE = re.compile(
 )
 _DANGLING_HYPHEN = re.compile(r"(?<=[a-z])-\n")
 _UNDERINDENTED_LITERAL = re.compile(r"[^ ].*::")
-_WIDE_INDENT = re.compile(r"\u3000[ \u3000]*+(?=[-*+] )")
+_WIDE_LIST = re.compile(r"(\u3000[ \u3000]*+)(?=([-*+] )[^\n]*+\n\n?\1\2)")
 _YEAR = re.compile(r"\(?\d{3}")  # or any other number too great for an item's
 _RUN_IN_LIST = re.compile(r"\((?:a\) .{1,200}? \(b|1\) .{1,200}? \(2|i\) .{1,200}? \(ii)\) ")
 _INITIAL = re.compile(r"[A-Z]\. [A-Z]")
@@ -128,8 +128,11 @@ def missing_blank_line(page: Page) -> Iterator[Problem]:
 
 
 def _ends_in_directive(text: str, paragraph: Block) -> bool:
+    """One that `missing-blank-line` reports, which stops at a paragraph's first fault."""
     last = paragraph.lines[-1]
-    return len(paragraph.lines) > 1 and bool(DIRECTIVE.match(text, last.start, last.end))
+    if len(paragraph.lines) == 1 or not DIRECTIVE.match(text, last.start, last.end):
+        return False
+    return next((line for line, _, _ in _swallowed(text, paragraph)), None) == last
 
 
 def _column(document: Document, offset: int) -> int:
@@ -159,7 +162,7 @@ def bad_indentation(page: Page) -> Iterator[Problem]:
             continue
         if kind == "indent":
             if block.kind is Kind.PARAGRAPH and _ends_in_directive(text, block):
-                continue  # it is that directive's body, and `missing-blank-line` reports the directive
+                continue  # it is that directive's body
             listed = (
                 _opens_block(text, span) and text.endswith(_SENTENCE_ENDS, 0, block.end) and _is_plain(block)
             )
@@ -192,9 +195,9 @@ def bad_indentation(page: Page) -> Iterator[Problem]:
 
 
 def _lists_after_wide_spaces(document: Document) -> Iterator[Problem]:
+    """A lone line may as well name a quotation's author, or explain an asterisk."""
     for paragraph in document.of_kind(Kind.PARAGRAPH):
-        start = document.line_start(paragraph.start)
-        if indent := _WIDE_INDENT.match(document.text, start):
+        if indent := _WIDE_LIST.match(document.text, document.line_start(paragraph.start)):
             said = Message("A full-width space does not indent, so this list is shown as text. Use spaces.")
             yield Problem(Span(*indent.span()), said)
 

@@ -18,6 +18,7 @@ def site():
 
 
 FAULTS = [
+    ("rst", "Retry 5 times, every 5 seconds.", "重试 5 次，每五分钟一次。", "entry-number", WARNING),
     ("rst", "Call :func:`open`.", "调用 :func:`opne`。", "entry-reference", WARNING),
     ("rst", "Call :func:`open`.", "调用 :meth:`open`。", "entry-reference", WARNING),
     ("rst", "Call :func:`open`.", "调用 open。", "entry-reference", WARNING),

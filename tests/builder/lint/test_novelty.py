@@ -91,6 +91,12 @@ def test_scattered_edits_that_are_found_without_git_are_those_that_git_finds():
     assert 40 < found < 120
 
 
+def test_blank_lines_between_long_rewritten_runs_are_left_to_git():
+    old = "".join(f"old {number}\n" * 5 + "\n" for number in range(9))
+    new = old.replace("old", "new")
+    assert list(hunks_between(old, new)) == list(hunks_by_git(old, new))
+
+
 def test_the_diff_is_read_whatever_the_lines_look_like_and_however_git_is_set_up(monkeypatch, tmp_path):
     (tmp_path / ".gitconfig").write_text("[color]\nui = always\n[diff]\nexternal = false\n")
     monkeypatch.setenv("HOME", str(tmp_path))

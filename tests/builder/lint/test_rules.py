@@ -233,5 +233,13 @@ def test_a_block_that_is_not_drawn_is_one_finding_on_its_first_line(check, text,
     assert [(each.rule, each.line) for each in check(text).findings] == [(rule, line)]
 
 
-def test_a_paragraph_may_open_with_full_width_spaces(check):
-    assert check("上一段。\n\n\u3000\u3000这一段。\n").findings == ()
+def test_a_directive_after_a_list_that_runs_into_the_same_paragraph_is_reported_too(check):
+    findings = check("参数如下：\n- 甲\n- 乙\n然后是公式\n.. math::\n    a = b\n").findings
+    assert {("missing-blank-line", 2), ("bad-indentation", 6)} <= {
+        (each.rule, each.line) for each in findings
+    }
+
+
+@pytest.mark.parametrize("line", ["这一段。", "- 鲁迅", "* 表示必填。"])
+def test_a_paragraph_may_open_with_full_width_spaces(check, line):
+    assert check(f"上一段。\n\n\u3000\u3000{line}\n").findings == ()
