@@ -181,7 +181,7 @@ class ForkServer:
                 # Not a session of its own: Linux would then weigh it apart, and ignore its niceness.
                 process_group=0,
             )
-        self._running = (process, control)
+        self._running, self._is_closed = (process, control), False
         control.settimeout(_START_SECONDS)
         try:
             send(control, Frame.JOB, self._setup)
