@@ -22,6 +22,8 @@ from builder.sources.snapshot import Snapshot
 P = ParamSpec("P")
 R = TypeVar("R")
 
+_FEW_PAGES = 100
+
 
 class Site:
     def __init__(
@@ -84,12 +86,14 @@ class Site:
             return site
         differences = self.snapshot.files.items() ^ snapshot.files.items()
         changed = site._pages_among({path for path, _blob in differences})
-        if "scans" not in vars(self) and len(changed) > len(self._pages_among(snapshot.files)) // 4:
+        if "scans" not in vars(self) and len(changed) > max(len(snapshot.files) // 8, _FEW_PAGES):
             return site  # this one would be indexed only to be redone
         site.scans = dict(self.scans)
         for path in changed:
             site.scans.pop(path, None)
         site.scans |= self._store.scans(snapshot, [path for path in changed if path in snapshot.files])
+        if len(changed) > max(len(site.scans) // 2, _FEW_PAGES):
+            return site  # forgetting them and learning them anew would take longer than starting afresh
         for language in self.layout.written_codes:
             similar = self.index(language)
             site._indexes[language] = SiteIndex(site.layout, language, site.scans, changed, similar)
