@@ -181,7 +181,7 @@ class ForkServer:
                 # Not a session of its own: Linux would then weigh it apart, and ignore its niceness.
                 process_group=0,
             )
-        self._running, self._is_closed = (process, control), False
+        self._running = (process, control)
         control.settimeout(_START_SECONDS)
         try:
             send(control, Frame.JOB, self._setup)
@@ -221,8 +221,8 @@ class ForkServer:
                 self._spares.append(spare)
 
     def keep(self, child: Child, owner: str) -> None:
-        """For a while, since a batch of pages is followed by another, or by views of its pages."""
-        if not owner:
+        """For a while, since a pull request's build is followed by views of its pages."""
+        if not self.spares_wanted or not owner:  # a command, or a worker that nobody waits for
             child.close()
             self.replenish()
             return
@@ -230,7 +230,7 @@ class ForkServer:
         timer.daemon = True
         with self._idling:
             self._idle[child] = owner, timer
-            surplus = list(self._idle) if self._is_closed else list(self._idle)[:-_MOST_IDLE]
+            surplus = list(self._idle)[:-_MOST_IDLE]
         timer.start()
         for each in surplus:  # the owner's next page does not wait for it, but the program's exit does
             threading.Thread(target=self._dismiss, args=[each], daemon=False).start()
