@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from copy import copy
 from functools import cached_property
-from types import MethodType
+from types import FunctionType, MethodType
 from typing import Any
 
 import docutils
@@ -73,7 +73,8 @@ def _copy_inliner(inliner: Any, settings: Any) -> None:
     if type(inliner) is not Inliner or vars(inliner) != {"implicit_dispatch": []}:  # an extension's own
         return _customise(inliner, settings)
     # An extension may replace a method or a pattern of the class at any time.
-    key = (*(getattr(settings, name, False) for name in _INLINE_SETTINGS), *map(id, vars(Inliner).values()))
+    parts = (each for each in vars(Inliner).values() if isinstance(each, (str, FunctionType)))
+    key = (*(getattr(settings, name, False) for name in _INLINE_SETTINGS), *parts)
     if key not in _model_inliners:
         _customise(model := Inliner(), settings)
         _model_inliners[key] = model

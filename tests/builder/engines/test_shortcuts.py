@@ -1,6 +1,8 @@
 import inspect
 import random
 import re
+from copy import copy
+from types import SimpleNamespace
 
 import pytest
 from docutils import nodes
@@ -97,3 +99,15 @@ def test_a_copied_inline_parser_follows_the_settings_and_what_an_extension_repla
     assert links(pep_references=True) == ["PEP 8", "https://example.org/"]
     monkeypatch.setattr(Inliner, "standalone_uri", lambda _self, match, _line: [nodes.Text(match[0])])
     assert links() == []
+
+
+def test_the_inline_patterns_are_compiled_once_though_lint_copies_a_parser(monkeypatch):
+    def pattern():
+        re.purge()
+        _copy_inliner(inliner := Inliner(), SimpleNamespace(pep_references=None, rfc_references=None))
+        return inliner.patterns.initial
+
+    monkeypatch.delattr(Inliner, "__slotnames__", raising=False)  # which copying leaves on the class
+    first = pattern()
+    copy(Inliner())
+    assert pattern() is first
