@@ -6,6 +6,7 @@ import re
 import signal
 import subprocess
 import threading
+from collections import OrderedDict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -32,6 +33,7 @@ _KINDS = {"A": ChangeKind.ADDED, "D": ChangeKind.DELETED, "R": ChangeKind.RENAME
 # Few enough ids to fit a pipe's buffer, so that writing them never waits for a reader,
 # and to hold all of their contents at once.
 _BATCH = 48
+_BLOBS_KEPT, _LARGEST_KEPT = 500, 16_000  # enough for the pages of the batches that are being built
 # The reader lives as long as the worker, and git's defaults would let it grow to hundreds of megabytes.
 _SMALL_CACHES = (
     ("core.deltaBaseCacheLimit", "8m"),
@@ -124,6 +126,7 @@ class Repository:
         self.path = path
         self._readers: dict[str, _Process] = {}
         self._reading = threading.RLock()
+        self._recent: OrderedDict[str, bytes] = OrderedDict()
         self._known_difference = lru_cache(_DIFFERENCES_KEPT)(self._list_difference)
 
     def environment(self) -> dict[str, str]:
@@ -172,6 +175,9 @@ class Repository:
         return reader.stdout
 
     def _read_batch(self, ids: Sequence[str], limit: int) -> list[bytes | None]:
+        recent = [self._recent.get(each) for each in ids]
+        if all(data is not None and len(data) <= limit for data in recent):
+            return recent
         with self._reading:
             try:
                 sizes = self._ask("--batch-check", ids)
@@ -181,6 +187,9 @@ class Repository:
             except OSError as error:
                 self.close()
                 raise GitError(f"cannot read {error}") from error
+            self._recent.update(pair for pair in found.items() if len(pair[1]) <= _LARGEST_KEPT)
+            while len(self._recent) > _BLOBS_KEPT:
+                self._recent.popitem(last=False)
         return [found.get(each) for each in ids]
 
     def close(self) -> None:

@@ -30,7 +30,7 @@ from webapp.previews import code_prs, first_view
 from webapp.previews.comparing import Compare, View, compare
 from webapp.previews.files import file_url
 from webapp.previews.models import FINDINGS, NOTICES, Page, Revision, Status, unguessable
-from webapp.previews.planning import LATER_BATCHES, Plan, Sides
+from webapp.previews.planning import Plan, Sides, in_batches
 from webapp.previews.signals import tell_of_change
 from webapp.previews.starting_ahead import head_start, page_key, threads_for
 
@@ -146,6 +146,8 @@ def build_batch(step: Step) -> None:
     first_view.give_way(revision.head)
     sides = Sides.of(revision)
     pages = list(revision.pages.filter(batch=step.batch, built=False))
+    if step.batch:
+        sides.read_ahead(pages)
 
     about_the_change = revision.change_findings
     keys = {page.pk: page_key(revision, page) for page in pages}
@@ -254,8 +256,9 @@ def _add_affected(revision: Revision, pages: list[Page]) -> None:
     if not pages:
         return
     first = (revision.pages.aggregate(last=Max("batch"))["last"] or 0) + 1
-    for position, page in enumerate(pages):
-        page.revision, page.batch = revision, first + position // LATER_BATCHES
+    in_batches([page for page in pages if not page.built], first)
+    for page in pages:
+        page.revision = revision
     Page.objects.bulk_create(pages, batch_size=500)
     queue = BULK if revision.pages.count() > _MOST_INTERACTIVE_PAGES else INTERACTIVE
     for batch in sorted({page.batch for page in pages if not page.built}):

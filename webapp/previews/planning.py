@@ -1,5 +1,7 @@
 """Open both sides of a revision, and list the pages that its build will check."""
 
+from collections import deque
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from django.conf import settings
@@ -18,7 +20,7 @@ from webapp.previews.loaded_projects import LoadedProject, load_project
 from webapp.previews.models import Page, Revision
 
 FIRST_BATCH = 8  # most pull requests fit in it
-LATER_BATCHES = 50
+_LONGEST_BATCH = 50
 _LONG_PAGE = 20_000  # characters
 
 
@@ -41,6 +43,12 @@ class Sides:
             return overlay_changes(self.base.snapshot.files, overlay["files"], overlay["renames"])
         return self.loaded.changes(revision.base, revision.head)
 
+    def read_ahead(self, pages: Sequence[Page]) -> None:
+        """In one exchange with git for each side, and not in several for each page."""
+        for site, paths in ((self.site, [p.path for p in pages]), (self.base, [p.base_path for p in pages])):
+            blobs = [site.snapshot.files[path] for path in paths if path in site.snapshot.files]
+            deque(site.snapshot.read_blobs(blobs, _LONG_PAGE), maxlen=0)
+
     def findings(self, checker: Checker, change: Change) -> list[Finding]:
         return list(checker.check_change(self.site, self.base, change).findings)
 
@@ -52,7 +60,7 @@ class Sides:
         other = counterpart(self.site, place_of(self.site, page.path, page.docname_in_catalog))
         return other.address if other and has_text(self.site, other) else ""
 
-    def page(self, change: Change, batch: int = 0) -> Page:
+    def page(self, change: Change) -> Page:
         deleted = change.kind is ChangeKind.DELETED
         site = self.base if deleted else self.site
         place, scan = place_of(site, change.path, change.docname), site.scans.get(change.path)
@@ -67,7 +75,6 @@ class Sides:
             long=bool(scan and scan.length > _LONG_PAGE),
             address=place.address,
             counterpart_address=other.address if other else "",
-            batch=batch,
             built=deleted,
         )
 
@@ -79,8 +86,15 @@ class Plan:
     sides: Sides
 
 
-def _batch_of(position: int) -> int:
-    return (position - FIRST_BATCH) // LATER_BATCHES + 1
+def in_batches(pages: list[Page], batch: int = 0) -> list[Page]:
+    """Numbered from `batch`. The last ones get shorter, so that the cores finish together."""
+    done, size = 0, FIRST_BATCH
+    while done < len(pages):
+        for page in pages[done : done + size]:
+            page.batch = batch
+        done, batch = done + size, batch + 1
+        size = min(max((len(pages) - done) // 3, FIRST_BATCH), _LONGEST_BATCH)
+    return pages
 
 
 def _digest(revision: Revision, sides: Sides) -> str:
@@ -93,9 +107,7 @@ def plan(revision: Revision) -> Plan:
     """Its project's row must have been read just now."""
     loaded = load_project(revision.preview.project)
     if revision.code_change:
-        pages = code_prs.plan_pages(loaded, revision)
-        for position, page in enumerate(pages):
-            page.batch = _batch_of(position)
+        pages = in_batches(code_prs.plan_pages(loaded, revision))
         sides = Sides.of(revision)
         revision.build = _digest(revision, sides)
         return Plan(revision, pages, sides)
@@ -108,8 +120,5 @@ def plan(revision: Revision) -> Plan:
     sides = Sides.of(revision)
     changes = changes or sides.changes(revision)
     revision.build = _digest(revision, sides)
-    pages = [
-        sides.page(change, _batch_of(position))
-        for position, change in enumerate(changed_pages(sides.site, sides.base, changes))
-    ]
-    return Plan(revision, pages, sides)
+    pages = [sides.page(change) for change in changed_pages(sides.site, sides.base, changes)]
+    return Plan(revision, in_batches(pages), sides)
