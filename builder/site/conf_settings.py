@@ -12,14 +12,20 @@ from builder.site.conf_files import folders_above, is_anothers
 from builder.site.conf_py import COMPUTED, Conf, read_conf
 from builder.site.conf_values import ConfValues, conf_values
 from builder.site.extensions import UNKNOWN, abilities
-from builder.site.plain_settings import FOLLOWED_EXTENSIONS, PLAIN_MYST_SYNTAX, SECTION_LABELS, plain_settings
+from builder.site.plain_settings import (
+    FOLLOWED_EXTENSIONS,
+    PLAIN_MYST_SYNTAX,
+    SECTION_LABELS,
+    SUBSTITUTION,
+    plain_settings,
+)
 from builder.site.questions import Ask
 from builder.site.site import Site
 
 _CONF = "conf.py"
 _MYST = "myst_enable_extensions"
 _PREFIXED = "autosectionlabel_prefix_document"
-_DEFINING = ("rst_prolog", "rst_epilog", "extlinks")  # of these, a known part is better than none
+_DEFINING = ("rst_prolog", "rst_epilog", "extlinks", "myst_substitutions")  # a known part is better than none
 _CONF_TEMPLATES = ("conf.py.in", "_toc.yml")  # CMake and Jupyter Book write the `conf.py`
 
 
@@ -42,9 +48,9 @@ class ConfFile:
         if self.conf[_PREFIXED] and _PREFIXED not in found:  # then the labels' names are not known
             followed = [each for each in followed if each != SECTION_LABELS]
         found |= {"extensions": followed} if followed else {}
-        return found | (
-            {_MYST: list(filter(str.isascii, self.conf[_MYST]))} if self._names_its_myst_syntax else {}
-        )
+        unread = [SUBSTITUTION] if self.conf["myst_sub_delimiters"] else []
+        syntax = [each for each in self.conf[_MYST] if each.isascii() and each not in unread]
+        return found | ({_MYST: syntax} if self._names_its_myst_syntax else {})
 
     @property
     def _names_its_myst_syntax(self) -> bool:
@@ -94,7 +100,8 @@ def _with_profiles(settings: dict[str, Any], profile: Profile) -> dict[str, Any]
     merged = settings | profile.sphinx
     merged["extensions"] = [*profile.sphinx.get("extensions", ()), *settings.get("extensions", ())]
     if _MYST in settings:
-        merged[_MYST] = sorted({*PLAIN_MYST_SYNTAX, *profile.sphinx.get(_MYST, ())} & {*settings[_MYST]})
+        followed = {*PLAIN_MYST_SYNTAX, SUBSTITUTION, *profile.sphinx.get(_MYST, ())}
+        merged[_MYST] = sorted(followed.intersection(settings[_MYST]))
     return merged
 
 

@@ -1,4 +1,4 @@
-"""Which of MyST's syntax a Markdown page has."""
+"""Which of MyST's syntax a Markdown page has, and which substitutions."""
 
 from typing import Any
 
@@ -8,7 +8,7 @@ from builder.core.pages import PageInput
 from builder.core.text import Format
 from builder.profiles import Profile
 from builder.site.conf_settings import page_settings
-from builder.site.plain_settings import PLAIN_MYST_SYNTAX
+from builder.site.plain_settings import PLAIN_MYST_SYNTAX, SUBSTITUTION, PlainValue
 from builder.site.questions import Ask
 
 _SETTING = "myst_enable_extensions"
@@ -28,11 +28,25 @@ def chosen_syntax(keys: dict[str, Any], profile: Profile) -> list[Any] | None:
 
 
 def myst_syntax(page: PageInput, profile: Profile, ask: Ask) -> set[str]:
-    """Front matter may only choose plain syntax: else it could switch on templates, which are code."""
+    """Front matter may only choose plain syntax, and substitutions only where the project has them."""
     is_markdown = page.source.format is Format.MARKDOWN
     chosen = chosen_syntax(front_matter(page.source.text), profile) if is_markdown else None
-    if chosen is not None:
-        return {each for each in PLAIN_MYST_SYNTAX if each in chosen}
     syntax = set(page_settings(page, profile, ask).get(_SETTING, ()))
+    if chosen is not None:
+        return {each for each in (*PLAIN_MYST_SYNTAX, *(syntax & {SUBSTITUTION})) if each in chosen}
     is_notebook = page.source.format is Format.NOTEBOOK  # its outputs become Markdown of Galley's own making
     return syntax.union(profile.sphinx.get(_SETTING, ()) if is_notebook else ())
+
+
+def own_substitutions(keys: dict[str, Any]) -> dict[Any, Any]:
+    """Those of a front matter. MyST still reads them at the top level, where they used to be."""
+    settings = keys["myst"] if isinstance(keys.get("myst"), dict) else {}
+    named = keys.get("substitutions", settings.get("substitutions"))
+    return named if isinstance(named, dict) else {}
+
+
+def substitutions(page: PageInput, settings: dict[str, Any]) -> dict[str, Any]:
+    """The site's, with the plain ones of a Markdown page over them."""
+    own = own_substitutions(front_matter(page.source.text)) if page.source.format is Format.MARKDOWN else {}
+    every = settings.get("myst_substitutions", {}) | own
+    return {name: each for name, each in every.items() if name not in own or isinstance(each, PlainValue)}

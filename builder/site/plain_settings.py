@@ -11,6 +11,7 @@ from builder.markup.rst_names import PYTHON_ROLES, ROLES
 
 # Sphinx fills these in with `%`, and stops on one that has no place or several.
 _Pattern = Annotated[str, Field(pattern="^(?:[^%]|%%)*%s(?:[^%]|%%)*$")]
+PlainValue = str | bool | int | float
 _KINDS: dict[str, Any] = {
     "version": str,
     "release": str,
@@ -32,6 +33,7 @@ _KINDS: dict[str, Any] = {
     "trim_footnote_reference_space": bool,
     "autosectionlabel_prefix_document": bool,
     "autosectionlabel_maxdepth": int,
+    "myst_substitutions": dict[str, PlainValue],
 }
 PLAIN_SETTINGS = tuple(_KINDS)
 SECTION_LABELS = "sphinx.ext.autosectionlabel"
@@ -40,7 +42,8 @@ FOLLOWED_EXTENSIONS = (
     *(SECTION_LABELS, "sphinx.ext.doctest"),
     *("sphinx_inline_tabs", "sphinx_tabs.tabs", "sphinx_togglebutton"),
 )
-# Of MyST's extensions, `substitution` runs templates and `linkify` needs another package.
+# Of MyST's extensions, this one is followed only where `conf.py` has it. `linkify` needs another package.
+SUBSTITUTION = "substitution"
 PLAIN_MYST_SYNTAX = (
     *("amsmath", "attrs_block", "attrs_inline", "colon_fence", "deflist", "dollarmath", "fieldlist"),
     *("html_admonition", "html_image", "replacements", "smartquotes", "strikethrough", "tasklist"),

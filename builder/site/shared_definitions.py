@@ -1,4 +1,4 @@
-"""The substitutions, links and roles that a prolog or epilog gives every RST page, and who uses them."""
+"""The substitutions, links and roles that `conf.py` gives every page, and who uses them."""
 
 import re
 from collections import defaultdict
@@ -8,8 +8,9 @@ from functools import cached_property
 from itertools import pairwise
 
 from builder.core.errors import InputError
+from builder.core.text import Source
 from builder.markup.mentions import find_mentions
-from builder.markup.scan import PageScan, normalise_label, scan_part
+from builder.markup.scan import PageScan, normalise_label, scan_page, scan_part
 from builder.site.conf_settings import site_settings
 from builder.site.site import Site
 
@@ -23,10 +24,14 @@ _USES = (
     re.compile(r"(?<![\w.+-])([\w.+-]{1,100}?)_(?!\w)"),
     re.compile(r":([\w-]{1,60}+):`"),
 )
+_MYST_USE = re.compile(r"\{\{([^{}]{1,200}+)\}\}")
+_MYST = "{{"  # before a name, which keeps it apart from those of RST
 _MOST_FILES = 50
 
 
-def _used_in(text: str) -> set[str]:
+def _used_in(text: str, is_markdown: bool) -> set[str]:
+    if is_markdown:
+        return {_MYST + name.strip() for name in _MYST_USE.findall(text)}
     return {normalise_label(name) for pattern in _USES for name in pattern.findall(text)}
 
 
@@ -35,8 +40,9 @@ class SharedDefinitions:
         self._site, self._language = site, language
         self.home = f"{site.layout.folder(language)}index.rst"  # stands for any page, where a path starts
         self.files: set[str] = set()  # that they include, at any depth
-        self.texts: dict[str, str] = {}  # by name
         settings = site_settings(site, language)
+        values = settings.get("myst_substitutions", {})
+        self.texts = {_MYST + name: str(value) for name, value in values.items()}  # by name
         waiting = [settings.get(name) or "" for name in ("rst_prolog", "rst_epilog")]
         while waiting:
             text = waiting.pop()
@@ -58,15 +64,19 @@ class SharedDefinitions:
 
     @cached_property
     def _scans(self) -> dict[str, PageScan]:
-        return {name: scan_part(text) for name, text in self.texts.items() if "::" in text}
+        in_rst = {name: text for name, text in self.texts.items() if not name.startswith(_MYST)}
+        in_markdown = {name: self.texts[name] for name in self.texts.keys() - in_rst.keys()}
+        return {name: scan_part(text) for name, text in in_rst.items() if "::" in text} | {
+            name: scan_page(Source(f"{name}.md", text)) for name, text in in_markdown.items()
+        }
 
     @cached_property
     def _pages_by_name(self) -> dict[str, set[str]]:
         """Scans do not note these names, so this reads every page. Few changes need it."""
         pages = defaultdict(set)
         for page in self._site.index(self._language).documents.values():
-            for path in (page, *self._site.inclusions.parts.get(page, ())) if page.endswith(".rst") else ():
-                for name in _used_in(self._text(path)):
+            for path in (page, *self._site.inclusions.parts.get(page, ())):
+                for name in _used_in(self._text(path), is_markdown=not page.endswith(".rst")):
                     pages[name].add(page)
         return pages
 
@@ -76,7 +86,7 @@ class SharedDefinitions:
             return set()
         holders = defaultdict(list)
         for holder, text in self.texts.items():
-            for name in _used_in(text):
+            for name in _used_in(text, holder.startswith(_MYST)):
                 holders[name].append(holder)
         pages: set[str] = set()
         while waiting:

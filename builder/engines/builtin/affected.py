@@ -38,6 +38,10 @@ def _object_keys(name: str) -> set[str]:
     return {name_key(name), full_name_key(name), *word_keys(name)[-1:]}
 
 
+def _may_be_filled_in(title: str | None) -> bool:
+    return any(mark in (title or "") for mark in ("|", "{{"))
+
+
 @dataclass
 class _Comparison:
     """One language's site before and after a change. Scans name suspects, and Sphinx decides."""
@@ -169,11 +173,20 @@ class _Comparison:
                 keys |= self._changed_keys(path)
         return pages_asking(site, language, keys) | (numbering if ANY_NUMBER in keys else set())
 
+    def _showing_titles_of(self, users: set[str]) -> set[str]:
+        """Of pages that use a redefined substitution, which may be in a title."""
+        scans = [(path, scan) for path in users for scan in scans_of(self.site, path)]
+        labels = {each.name for _, scan in scans for each in scan.labels if _may_be_filled_in(each.title)}
+        titled = {path for path, scan in scans if _may_be_filled_in(scan.title)}
+        listing = pages_listing(
+            self.site, self.language, (TocChange(1, self._docname(each)) for each in users)
+        )
+        return listing | pages_linking(self.site, self.language, labels, titled)
+
     def affected(self) -> Iterator[str]:
         users = pages_using_redefined(self.site, self.base, self.language)
-        titles = (TocChange(1, self._docname(path)) for path in users)  # which may hold a substitution
         likely = self._open(users)
-        possible = self._open(pages_listing(self.site, self.language, titles)) if users else set()
+        possible = self._open(self._showing_titles_of(users)) if users else set()
         if self.edited:
             likely |= self._open(self._referring())
             possible |= self._open(self._listing() | self._asking() | self._renumbered())

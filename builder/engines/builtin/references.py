@@ -25,7 +25,7 @@ from builder.site.translations import find_translations
 
 _ESCAPE = re.compile(r"\\([^\w\s]|_)")
 # Anything that either format may read as markup, once escapes are gone.
-_MARKUP = re.compile(r"[`*|\[<&$~\\\t]|_(?![^\W_])|(?<![^\W_])_")
+_MARKUP = re.compile(r"[`*|\[<&$~\\\t]|\{\{|_(?![^\W_])|(?<![^\W_])_")
 # Smart quotes, and what Sphinx may read as a list, a field or a comment in a title's translation.
 _ALTERED_IN_TRANSLATION = re.compile(r"""["'#\n]|--|\.\s?\.|::|^\W|^\w+[.)]\s|\s$""")
 _LABEL_ROLES = ("ref", "numref", "keyword")

@@ -23,6 +23,7 @@ from sphinx.util.docutils import register_role
 from builder.engines.builtin import translating
 from builder.engines.builtin.definitions import SavedTables, forget_symbols
 from builder.engines.builtin.stand_ins import DIRECTIVES
+from builder.engines.builtin.substitutions import expand_only_names
 from builder.engines.builtin.translator import PageTranslator
 from builder.engines.builtin.undrawn import leave_placeholders
 from builder.markup.markdown_blocks import DEEPEST_MARKDOWN
@@ -111,6 +112,7 @@ class WarmSphinx:
         translating.install(self.app)
         leave_placeholders(self.app)
         _import_nothing(self.app)
+        expand_only_names(profile)
         myst_parser.parsers.sphinx_.create_md_parser = _deep_markdown_parser  # type: ignore[assignment]
         self.app.builder.prepare_writing(set())
         self.app.connect("object-description-transform", _keep_messages_out_of_fields)
@@ -162,7 +164,7 @@ class WarmSphinx:
                 directives.register_directive(name, directive)
         if self._myst:
             myst = self.app.env.myst_config = copy(self._myst)  # type: ignore[attr-defined]
-            myst.enable_extensions = myst_syntax
+            myst.enable_extensions, myst.substitutions = myst_syntax, settings["myst_substitutions"]
 
     def forget_pages(self) -> None:
         """Drop what the last page defined, and what it was told of others."""

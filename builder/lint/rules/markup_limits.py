@@ -11,9 +11,8 @@ from builder.lint.page import Page
 from builder.lint.rule import Problem, rule
 from builder.lint.settings import Scope
 from builder.markup.document import Span
-from builder.profiles import Profile
-from builder.site.myst_syntax import chosen_syntax, front_matter
-from builder.site.plain_settings import PLAIN_MYST_SYNTAX
+from builder.site.myst_syntax import chosen_syntax, front_matter, own_substitutions
+from builder.site.plain_settings import SUBSTITUTION, PlainValue
 
 _SETTINGS_KEY = re.compile(r"""^["']?(myst|substitutions)["']? *:""", re.MULTILINE)
 _CUT_OFF = Message(
@@ -35,13 +34,17 @@ def deep_nesting(page: Page) -> Iterator[Problem]:
             yield Problem(span, _CUT_OFF if kind == "cut-off" else None)
 
 
-def _ignored_settings(keys: dict[str, Any], profile: Profile) -> list[str]:
+def _ignored_settings(keys: dict[str, Any], page: Page) -> list[str]:
     settings = keys["myst"] if isinstance(keys.get("myst"), dict) else {}
     names = [*map(str, settings), *keys.keys() & {"substitutions"}]
-    syntax = chosen_syntax(keys, profile)
-    if syntax is not None and all(each in PLAIN_MYST_SYNTAX for each in syntax):
-        names.remove("enable_extensions")
-    return [name for name in names if name != "html_meta"]  # which changes nothing that a reader sees
+    followed = {"html_meta"}  # it changes nothing that a reader sees
+    syntax = chosen_syntax(keys, page.profile)
+    if syntax is not None and all(isinstance(each, str) and page.has_myst(each) for each in syntax):
+        followed.add("enable_extensions")
+    values = own_substitutions(keys).values()
+    if page.has_myst(SUBSTITUTION) and all(isinstance(each, PlainValue) for each in values):
+        followed.add("substitutions")
+    return [name for name in names if name not in followed]
 
 
 @rule(Severity.HINT, on=Scope.MARKDOWN)
@@ -51,7 +54,7 @@ def ignored_front_matter(page: Page) -> Iterator[Problem]:
     """
     for block in page.document.blocks[:1] if page.input.vocabulary is None else ():
         key = _SETTINGS_KEY.search(page.text, 0, block.end) if block.name == "front_matter" else None
-        names = _ignored_settings(front_matter(page.text[: block.end]), page.profile) if key else []
+        names = _ignored_settings(front_matter(page.text[: block.end]), page) if key else []
         if key and "substitutions" in names:
             said = Message(
                 "The preview does not expand these substitutions, because they are templates that could "

@@ -1,4 +1,5 @@
 import threading
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -8,6 +9,7 @@ from tests.support.server import eventually
 from webapp.previews import first_view
 from webapp.previews.head_start import HeadStart
 from webapp.previews.models import Page
+from webapp.previews.planning import in_batches
 from webapp.previews.starting_ahead import threads_for
 
 
@@ -79,3 +81,9 @@ def test_a_few_short_pages_leave_a_core_free(settings, cores, pages, threads):
     settings.CORES = cores
     assert threads_for([Page()] * pages) == threads
     assert threads_for([Page(long=True)] * pages) == min(cores, 8)
+
+
+def test_a_large_builds_batches_start_and_end_short():
+    sizes = Counter(page.batch for page in in_batches([Page() for _ in range(300)], 3))
+    assert list(sizes) == list(range(3, 3 + len(sizes)))
+    assert list(sizes.values()) == [8, 50, 50, 50, 47, 31, 21, 14, 9, 8, 8, 4]
