@@ -13,6 +13,7 @@ from builder.markup.mentions import label_keys, name_key, word_keys
 from builder.site.conf_files import folders_above
 from builder.site.conf_py import COMPUTED
 from builder.site.conf_settings import conf_file, site_settings
+from builder.site.customary_markup import customary_markup
 from builder.site.extensions import IMPORTING, INERT, UNKNOWN, Abilities, NameKind, abilities
 from builder.site.index import matches_patterns
 from builder.site.lookups import find_definers
@@ -115,6 +116,12 @@ class UnrunConf:
             or any(each.lower() == name.removeprefix("std:") or COMPUTED in each for each in added)
             or any(re.fullmatch(pattern, name) for pattern in patterns)
         )
+
+    @cached_property
+    def _customary(self) -> tuple[set[str], set[str]]:
+        """Where the settings are kept outside the repository, only its pages tell of them."""
+        has_settings = self._file.path or self._site.profile.complete
+        return (set(), set()) if has_settings else customary_markup(self._site, self._language)
 
     def _has_directive(self, name: str) -> bool:
         patterns = [each.directives for each in self._extensions.values()]
@@ -263,9 +270,10 @@ class UnrunConf:
         name = name[:_LONGEST_NAME]
         match kind:
             case NameKind.DIRECTIVE | NameKind.OPTION:
-                return self._has_directive(name.lower())
+                is_customary = kind is NameKind.DIRECTIVE and name.lower() in self._customary[0]
+                return is_customary or self._has_directive(name.lower())
             case NameKind.ROLE:
-                return self._has_role(name.lower())
+                return self._has_role(name.lower()) or name.lower() in self._customary[1]
             case NameKind.LEXER:
                 return self._has_unknown_code or "add_lexer" in self.conf.calls or bool(self.conf["lexers"])
             case NameKind.SUBSTITUTION:

@@ -11,6 +11,7 @@ from builder.pipeline.pipeline import linting_renderer
 from builder.profiles import load_profile
 from builder.site.pages import page_at
 from tests.support.any_project import MARKDOWN, PLAIN, RST, severities
+from tests.support.sites import site_with
 
 AUTODOC = "extensions = ['sphinx.ext.autodoc']\n"
 SECTIONS = "extensions = ['sphinx.ext.autosectionlabel']\n"
@@ -230,3 +231,24 @@ def test_conf_py_may_lie_beside_the_languages_of_a_repository(general, site_of):
 def test_only_a_page_that_is_surely_excluded_cannot_be_referred_to(findings, conf, is_excluded):
     found = findings(conf, RST, ":ref:`it`", {"docs/inner/a.rst": ".. _it:\n\nA\n=\n"})
     assert [each.rule for each in found] == ["unknown-label"] * is_excluded
+
+
+@pytest.mark.parametrize(
+    ("suffix", "body"),
+    [
+        ("rst", ".. glaze-block::\n\n   Blue."),
+        ("rst", "Call :php:method:`fire`."),
+        ("md", "```{glaze-block}\nBlue.\n```"),
+        ("md", "Call {method}`fire`."),
+    ],
+)
+@pytest.mark.parametrize(
+    ("pages", "conf", "is_hint"), [(3, {}, True), (2, {}, False), (3, {"docs/conf.py": PLAIN}, False)]
+)
+def test_with_no_conf_py_markup_that_several_pages_use_is_not_checked(
+    general, suffix, body, pages, conf, is_hint
+):
+    files = {f"docs/page{n}.{suffix}": f"Page {n}\n======\n\n{body}\n" for n in range(pages)}
+    site = site_with(profile="sphinx", base={"docs/index.rst": "Home\n====\n", **files, **conf})
+    [finding] = general.check(site, f"docs/page0.{suffix}").findings
+    assert (finding.severity is Severity.HINT) == is_hint
