@@ -22,6 +22,8 @@ _CATEGORY = re.compile(r" \[[a-z_.]+\]$")
 # The code is shown all the same.
 _HIGHLIGHTING = re.compile("Pygments lexer name|Lexing literal_block")
 _UNRESOLVED = re.compile(r"cross-reference target not found: '([^']+)")
+_NO_DOMAIN = re.compile(r"unknown (?:role|directive) name: (\S+)")
+_FROM_AN_INCLUDE = re.compile(r"([^\n:]+):(\d+): (.+)", re.DOTALL)  # as the built-in engine words it
 _HTML_ANCHOR = re.compile(r"""\s(?:id|name) ?= ?["']?([^\s"'<>]{1,200})""")
 _LEFT_TO_BROWSER = Message(
     "MyST does not resolve a link to a built page or an HTML anchor, and leaves it to the browser."
@@ -250,6 +252,24 @@ def without_wrong_guesses(
     ]
 
 
+def _each_once(warnings: Sequence[SphinxWarning]) -> list[SphinxWarning]:
+    """Sphinx warns twice of markup from an unknown domain, and first with no line."""
+    named = {name.lower() for each in warnings for name in _QUOTED.findall(each.text.partition("\n")[0])}
+    return [
+        each
+        for each in dict.fromkeys(warnings)
+        if not ((said := _NO_DOMAIN.match(each.text)) and said[1] in named)
+    ]
+
+
+def _reworded_with_its_file(text: str) -> tuple[Message, list[str]]:
+    if not (included := _FROM_AN_INCLUDE.fullmatch(text)):
+        return reworded(text)
+    path, line, said = included.groups()
+    message = Message("In {path}, line {line}: {problem}", path=path, line=line, problem=reworded(said)[0])
+    return message, [path.rpartition("/")[2]]
+
+
 def unexplained(
     page: Page, warnings: Sequence[SphinxWarning], found: Sequence[tuple[Rule, Problem]]
 ) -> Iterator[Problem]:
@@ -260,7 +280,7 @@ def unexplained(
     blocks = _Blocks(page)
     taken: set[Span] = set()
     anchors = set(_HTML_ANCHOR.findall(page.text))
-    for warning in dict.fromkeys(warnings):
+    for warning in _each_once(warnings):
         line = page.positions.file_line(warning.line)
         block = blocks.around(line)
         near = _near(page, warning, block)
@@ -270,7 +290,7 @@ def unexplained(
             if (said := pattern.search(warning.text))
             for problem in problems
         ):
-            message, words = reworded(warning.text)
+            message, words = _reworded_with_its_file(warning.text)
             if not page.document.read(line).strip() and warning.line > 1:
                 line = page.positions.file_line(warning.line - 1)
             severity = severity_of(warning)

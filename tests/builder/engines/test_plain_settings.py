@@ -103,6 +103,15 @@ def test_a_warning_in_an_included_file_names_it_as_the_author_does(checker, site
     assert warning.text.startswith("docs/part.txt:1: ")
 
 
+def test_its_findings_say_which_file_and_line_they_are_about(checker, site):
+    files = {"docs/first.rst": "A\n=\n\n.. include:: part.txt\n", "docs/part.txt": "* A\nB\n\n* C\nD\n"}
+    findings = checker.check(site.overlaid(encoded(files)), "docs/first.rst").findings
+    said = "A blank line must come between this line and the block above."
+    assert sorted((each.line, each.message.en) for each in findings) == [
+        (4, f"In docs/part.txt, line {line}: {said}") for line in (2, 5)
+    ]
+
+
 def test_one_sites_settings_do_not_reach_the_next(checker, site):
     assert ("#7", "https://kiln.example/issues/7") in links(checker.check(site, "docs/index.rst").html)
     html = checker.check(site.overlaid({"docs/conf.py": b""}), "docs/index.rst").html

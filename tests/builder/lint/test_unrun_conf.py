@@ -252,3 +252,17 @@ def test_with_no_conf_py_markup_that_several_pages_use_is_not_checked(
     site = site_with(profile="sphinx", base={"docs/index.rst": "Home\n====\n", **files, **conf})
     [finding] = general.check(site, f"docs/page0.{suffix}").findings
     assert (finding.severity is Severity.HINT) == is_hint
+
+
+@pytest.mark.parametrize("conf", [PLAIN, UNKNOWN])
+@pytest.mark.parametrize(
+    ("path", "body", "line"),
+    [
+        (RST, "Call :PHP:method:`fire`.", 4),
+        (RST, ".. http:get:: /kilns", 4),
+        (MARKDOWN, "Call {php:method}`fire`.", 3),
+        (MARKDOWN, "```{http:get} /kilns\n```", 3),
+    ],
+)
+def test_markup_of_an_unknown_domain_gets_one_finding_on_its_line(findings, conf, path, body, line):
+    assert [each.line for each in findings(conf, path, body)] == [line]
