@@ -20,6 +20,8 @@ from builder.sources.changes import Change
 _OF_A_PAGE = re.compile(
     r"^#: .*\.(?:rst|md|ipynb)\b|:(?:ref|doc|term|func|class|mod):`|\{(?:ref|doc)\}`", re.M
 )
+# A program may have a template in Markdown too.
+_OF_A_PROGRAM = re.compile(r"^#: .*\.(?:py|html|[jt]sx?|vue|c|cpp|h|php|rb|go|ui):\d", re.M)
 
 
 def translates_pages(site: Site, path: str) -> bool:
@@ -27,7 +29,8 @@ def translates_pages(site: Site, path: str) -> bool:
     if not is_catalog(path) or site.layout.is_catalog(path):
         return is_catalog(path)
     with suppress(InputError):
-        return bool(_OF_A_PAGE.search(site.source(path).text))
+        text = site.source(path).text
+        return len(_OF_A_PAGE.findall(text)) > len(_OF_A_PROGRAM.findall(text))
     return False
 
 

@@ -8,7 +8,7 @@ from functools import cached_property
 from urllib.parse import unquote
 
 from builder.core.errors import InputError
-from builder.core.text import format_of
+from builder.core.text import Format, format_of
 from builder.markup.mentions import label_keys, name_key, word_keys
 from builder.site.conf_files import folders_above
 from builder.site.conf_py import COMPUTED
@@ -250,6 +250,22 @@ class UnrunConf:
             or ((folder or ".") in self._summary_folders and "." in posixpath.basename(stem))
         )
 
+    def _has_home(self, folder: str) -> bool:
+        home = self._site.layout.home(self._language)
+        return any(folder + home + suffix in self._site.snapshot.files for suffix in Format)
+
+    def _is_in_a_site_below(self, path: str, file: str) -> bool:
+        """A `conf.py` with no home page beside it may serve several sites, where `/` is each one's folder."""
+        if not self._file.path or self._has_home(self._folder):
+            return False
+        roots = (
+            each for each in folders_above(path) if each.startswith(self._folder) and self._has_home(each)
+        )
+        files = (
+            root + file.removeprefix(self._folder) + suffix for root in roots for suffix in ("", *Format)
+        )
+        return any(each in self._site.snapshot.files for each in files)
+
     def _has_address(self, kind: NameKind, path: str, target: str) -> bool:
         project, colon, _ = target.partition(":")
         is_template = "{{" in target and "substitution" in self._myst_extensions
@@ -260,6 +276,8 @@ class UnrunConf:
         if kind is NameKind.PAGE and has_other_projects and may_be_elsewhere:
             return True
         file = self._site.layout.resolve(path, target)
+        if self._is_in_a_site_below(path, file):
+            return True
         if kind is NameKind.FILE:
             return self._is_built(file)
         is_named = kind is NameKind.LINK and may_be_name(target) and self._has_label(target)

@@ -266,3 +266,17 @@ def test_with_no_conf_py_markup_that_several_pages_use_is_not_checked(
 )
 def test_markup_of_an_unknown_domain_gets_one_finding_on_its_line(findings, conf, path, body, line):
     assert [each.line for each in findings(conf, path, body)] == [line]
+
+
+@pytest.mark.parametrize("body", [".. image:: /img/kiln.png", ":doc:`/guide`", ".. include:: /note.txt"])
+def test_a_path_from_the_top_of_one_of_several_sites_is_not_checked(general, body):
+    def found(*names):
+        files = dict.fromkeys(names, "Home\n====\n") | {"docs/user/a/b.rst": f"B\n=\n\n{body}\n"}
+        site = site_with(profile="sphinx", base={"docs/conf.py": PLAIN, **files})
+        return severities(general.check(site, "docs/user/a/b.rst").findings)
+
+    sites = "docs/user/index.rst", "docs/dev/index.rst"
+    own = "docs/user/img/kiln.png", "docs/user/guide.rst", "docs/user/note.txt"
+    assert found(*sites, *own) == {Severity.HINT}
+    assert found(*sites, *(each.replace("user", "dev") for each in own)) - {Severity.HINT}
+    assert found(*sites, *own, "docs/index.rst") - {Severity.HINT}
