@@ -115,7 +115,7 @@ def api_signature(page: Page) -> Iterator[Problem]:
         said = Message("This part of the signature is not valid Python.")
         yield Problem(signature.unreadable, said)
     elif signature.parameters and signature.parameters[0].name == "self":
-        yield Problem(signature.parameters[0].span, Message("A signature leaves out “self”."))
+        yield Problem(signature.parameters[0].span, Message("Drop this: a signature does not list “self”."))
     elif signature.parameters is not None and (tail := _AFTER_SIGNATURE.match(page.text, signature.span.end)):
         said = Message("Drop this: with it, Sphinx cannot read the signature, and the API gets no anchor.")
         yield Problem(Span(*tail.span()), said, "", certain=False)

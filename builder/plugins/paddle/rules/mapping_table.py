@@ -144,7 +144,7 @@ def mapping_rows(page: Page) -> Iterator[Problem]:
             name = row.ours.names[0]
             yield Problem(
                 row.ours.span,
-                Message("The table leaves out Paddle's {name}.", name=name),
+                Message("Drop this row: the table does not list Paddle's {name}.", name=name),
             )
 
 
