@@ -10,7 +10,7 @@ from builder.core.text import shown
 from builder.lint.page import Page
 from builder.lint.rule import Problem, Rule
 from builder.lint.sphinx_warnings import SPHINX
-from builder.lint.unchecked import Found
+from builder.lint.unchecked import Found, is_left_out
 from builder.site.site import Site
 from builder.site.unrun_conf import unrun_conf
 
@@ -43,6 +43,8 @@ def _placeholder_at(page: Page, rule: Rule, problem: Problem) -> str | None:
 
 def with_templated_as_hints(page: Page, found: Found) -> Iterator[tuple[Rule, Problem]]:
     may_have_any = not page.profile.complete and "{" in page.text
+    if may_have_any and "{%" in page.text and page.derived(is_left_out):  # all of it is a template
+        found = [(rule, problem) for rule, problem in found if rule.topic != "markup"]
     for rule, problem in found:
         name = _placeholder_at(page, rule, problem) if may_have_any else None
         if name and page.ask(conf_may_rewrite, page.input.language):

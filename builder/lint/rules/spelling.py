@@ -29,6 +29,7 @@ from builder.site.site import Site
 _WORD = re.compile(r"[A-Z]?[a-z]++|[A-Z]++(?![a-z])")
 _LETTERS = "A-Za-z\u00c0-\u024f"
 _TOKEN = re.compile(rf"[{_LETTERS}0-9_][-{_LETTERS}0-9_./\\@'’&]*+")
+_MORE_OF_THE_WORD = re.compile(r"(?:\\ | \\)?\*{1,3}(?:\\ | \\)?[A-Za-z]")  # read either way
 _NOT_WORDS = re.compile(r"[^\x00-\x7f’]|[\\@&]|/.*[/.]|\d[a-z]+\d+[a-z]+\d")  # paths, addresses, hashes
 _SHORTEST, _LONGEST = 4, 30
 _MOST_UNKNOWN = 300  # different words on a page that are looked into
@@ -90,10 +91,16 @@ def _uses(text: str, start: int, in_code: bool) -> Iterator[_Use]:
                 yield _Use(word[0], Span(start + word.start(), start + word.end()), in_a_name or is_part)
 
 
+def _is_partly_bold(text: str, span: Span) -> bool:
+    """As where the letters of an abbreviation are picked out: **R**equests."""
+    before = text[max(span.start - 6, 0) : span.start][::-1]
+    return bool(_MORE_OF_THE_WORD.match(before) or _MORE_OF_THE_WORD.match(text, span.end))
+
+
 def _suspects(page: Page, run: Run) -> list[_Use]:
     """Its words that no dictionary has. None if they are so many that it must be in another language."""
     prose = list(_uses(page.prose[run.start : run.end], run.start, in_code=False))
-    unknown = [each for each in prose if _is_suspect(each.word)]
+    unknown = [each for each in prose if _is_suspect(each.word) and not _is_partly_bold(page.text, each.span)]
     plain = [each for each in unknown if each.written.islower() and not each.in_a_name]
     if len(plain) >= 4 and 3 * len(plain) > len(prose) and run.text.isascii():
         return []

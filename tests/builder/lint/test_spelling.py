@@ -59,3 +59,17 @@ def test_a_profile_can_list_words_that_are_right(misspelt):
     profile = load_profile(SITE_PROFILE)
     profile = replace(profile, lint={**profile.lint, "known_words": ["Tesnor"]})
     assert misspelt("返回 tesnor 和 flaot。", CHINESE, profile=profile) == [("float", "warning")]
+
+
+@pytest.mark.parametrize(
+    ("suffix", "text", "count"),
+    [
+        ("md", "It counts **R**equest and **P**arameter.", 0),
+        ("rst", "It counts **R**\\ equest and paramete\\ **r**.", 0),
+        ("md", "It counts **each** equest.", 1),
+        ("md", "It counts **每个**equest.", 1),
+    ],
+)
+def test_a_word_of_which_some_letters_are_bold_is_not_misspelt(lint, suffix, text, count):
+    found = lint(f"{text}\n", f"docs/guides/page_en.{suffix}")
+    assert [each.rule for each in found].count("misspelt-word") == count

@@ -280,3 +280,10 @@ def test_a_path_from_the_top_of_one_of_several_sites_is_not_checked(general, bod
     assert found(*sites, *own) == {Severity.HINT}
     assert found(*sites, *(each.replace("user", "dev") for each in own)) - {Severity.HINT}
     assert found(*sites, *own, "docs/index.rst") - {Severity.HINT}
+
+
+def test_a_template_among_the_sources_is_not_held_to_rst(findings):
+    body = "{% if doc %}\n.. note::\n\n   {{ doc }}\n{% endif %}"
+    found = findings("templates_path = ['_templates']", "docs/_templates/module.rst", body)
+    assert [each.rule for each in found] == ["excluded-page"]
+    assert severities(findings("", "docs/_templates/module.rst", body)) - {Severity.HINT}
