@@ -115,7 +115,7 @@ def _as_one_number(digits: str, language: str) -> set[Decimal | str]:
         values.add(Decimal(digits.replace(",", "")))
     if language in _COUNT_IN_MYRIADS and _IN_MYRIADS.fullmatch(digits):
         values.add(Decimal(_LIST_SEPARATOR.sub("", digits)))
-    if decimal_comma and re.fullmatch(r"\d+,\d+", digits):
+    if decimal_comma and re.fullmatch(r"\d+,\d+(?:[eE][-+]?\d+)?", digits):
         values.add(Decimal(digits.replace(",", ".")))
     return values
 

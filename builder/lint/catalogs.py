@@ -77,6 +77,14 @@ def _is_house_style(rule: Rule, page: CatalogPage, problem: Problem) -> bool:
     return page.derived(_spaces_sentences)
 
 
+def _keeps_line_break(rule: Rule, page: CatalogPage, problem: Problem) -> bool:
+    """A passage is read as one line, so a break that its source has too looks like a space."""
+    index = page.positions.index_at(problem.span.start)
+    passage, start = page.passages[index], page.positions.span_of(index).start
+    written = passage.written[problem.span.start - start : problem.span.end - start]
+    return rule.name == "stray-space" and "\n" in written and "\n" in passage.entry.msgid
+
+
 def _terms(page: CatalogPage) -> set[str]:
     return set(page.ask(terms_in_catalog, page.path)) if page.input.has_repository else set()
 
@@ -93,7 +101,8 @@ def _in_wording(rule: Rule, page: CatalogPage) -> Iterator[Problem]:
     for problem in rule.check(page):
         passage = page.passages[page.positions.index_at(problem.span.start)]
         is_inherited = rule.topic == "spelling" and page.document.read(problem.span) in passage.source
-        if passage.text != passage.source and not is_inherited and not _is_house_style(rule, page, problem):
+        is_meant = _is_house_style(rule, page, problem) or _keeps_line_break(rule, page, problem)
+        if passage.text != passage.source and not is_inherited and not is_meant:
             is_named = _is_term(page, passage) or passage.text.lower() in page.derived(_named)
             yield replace(problem, certain=False) if is_named else problem
 

@@ -57,8 +57,13 @@ class Mark(NamedTuple):
     target_span: Span
 
 
+def _role_name(inline: Inline) -> str:
+    """Sphinx reads it in any case."""
+    return inline.role.lower().removeprefix("py:").removeprefix("std:")
+
+
 def _role(run: Run, inline: Inline) -> tuple[Sort, str, Span]:
-    role, inner = inline.role.removeprefix("py:").removeprefix("std:"), run.read(inline.inner)
+    role, inner = _role_name(inline), run.read(inline.inner)
     if role in _TEXT_ROLES:
         return Sort.TEXT_ROLE, "", inline.inner
     if role in _CODE_ROLES:
@@ -105,11 +110,7 @@ def marks_in(run: Run, is_rst: bool) -> Iterator[Mark]:
         if read := _read(run, inline):
             sort, key, target = read
             whole = Span(inline.start, inline.end)
-            role = (
-                inline.role.removeprefix("py:").removeprefix("std:")
-                if sort in (Sort.ROLE, Sort.TEXT_ROLE)
-                else ""
-            )
+            role = _role_name(inline) if sort in (Sort.ROLE, Sort.TEXT_ROLE) else ""
             yield Mark(sort, role, " ".join(key.split()), run.read(whole), whole, run.read(target), target)
     if not is_rst:
         yield from _markdown_names(run)
@@ -213,6 +214,8 @@ def _difference(translation: Translation, theirs: list[Mark], ours: list[Mark]) 
     lost, added = _without(theirs, ours), _without(ours, theirs)
     pairs = [(old, new) for old in lost[:_MOST_PAIRED] for new in added[:_MOST_PAIRED]]
     changed = []
+    # Of equally unlike pieces of code, one that still stands in the prose was not the one replaced.
+    pairs.sort(key=lambda pair: pair[0].sort is Sort.LITERAL and pair[0].key in translation.prose)
     for old, new in sorted(pairs, key=lambda pair: -likeness(*pair) - (pair[0].role == pair[1].role) / 2):
         if old in lost and new in added and (old.role == new.role or old.key == new.key):
             changed.append((old, new))

@@ -20,7 +20,14 @@ from builder.lint.entry_marks import (
     marks_in,
     raw_links,
 )
-from builder.lint.entry_rewording import is_latin, is_localised, may_be_reworded
+from builder.lint.entry_rewording import (
+    is_latin,
+    is_localised,
+    is_same_code,
+    is_same_page,
+    may_be_reworded,
+    may_be_told_in_prose,
+)
 from builder.lint.rule import Problem, entry_rule
 from builder.markup.document import Markup, Run, Span
 from builder.markup.markdown_inline import flanks
@@ -38,6 +45,8 @@ _STARRED = re.compile(r"(?<![*\\])\*(?![\s*])[^*\x00-\x02]{1,200}+(?<![\s\\])\*(
 _PADDED = re.compile(r"(?<![*\\])(\*\*?)( ++)[^*\x00-\x02]{1,200}?( ++)\1(?!\*)")
 _UNDERSCORED = re.compile(r"(?<![A-Za-z0-9_\\])(__?)[^\s_][^_\n]{0,200}+(?<![\s\\])\1(?![A-Za-z0-9_])")
 _SAMPLE_ADDRESS = re.compile(r"example\.|localhost")
+_EMPHASIS_TAG = re.compile(r"</?(?:b|em|i|strong|u)")
+_SPACER = re.compile(r"(?:\||\{\{)(?:n?nbsp|zwsp|thinsp|space|br)(?:\||\}\})")
 
 
 def _of(page: CatalogPage, sort: Sort) -> list[Difference]:
@@ -61,9 +70,12 @@ def _changed(old: Mark, new: Mark, severity: Severity) -> Problem:
 
 def _changed_role(page: CatalogPage, old: Mark, new: Mark) -> Problem | None:
     if old.role != new.role:
-        start = new.span.start + new.written.find(new.role)
+        start = new.span.start + new.written.lower().find(new.role)
         fix = [Replacement(Span(start, start + len(new.role)), old.role)]
         severity = Severity.WARNING if new.role.isascii() else None
+        is_unlinked = old.target.startswith("!") and new.target.startswith("!")
+        if is_unlinked and old.role.removeprefix("c:") == new.role.removeprefix("c:"):
+            severity = Severity.HINT  # the domain says only where to look, and nothing is looked up
         return Problem(
             new.span, differs(old.written, new.written), fix, severity, certain=False, restores=True
         )
@@ -125,8 +137,9 @@ def _notes(page: CatalogPage, difference: Difference) -> Iterator[Problem]:
         else:
             yield from (_lost(difference, old), _added(new))
     for mark in difference.lost:
+        # If it is there, it touches a word, and `glued-markup` says so.
         if translation.run.text.count(mark.written) < translation.source.text.count(mark.written):
-            yield _lost(difference, mark)  # if it is there, it touches a word, and `glued-markup` says so
+            yield _lost(difference, mark, Severity.HINT if _SPACER.fullmatch(mark.key) else Severity.WARNING)
     yield from map(_added, difference.added)
 
 
@@ -261,7 +274,8 @@ def entry_link(page: CatalogPage) -> Iterator[Problem]:
                 yield Problem(new.span, said, fix, Severity.WARNING, certain=False)
             elif old.target not in broken:
                 is_meant = is_localised(page, old.key, new.key) or _SAMPLE_ADDRESS.search(old.key)
-                yield _changed(old, new, Severity.HINT if is_meant else Severity.WARNING)
+                is_minor = is_meant or is_same_page(old.key, new.key)
+                yield _changed(old, new, Severity.HINT if is_minor else Severity.WARNING)
         for mark in (each for each in difference.lost if each.target not in broken):
             is_reworded = mark.key.startswith("mailto:") and "@" in translation.run.text
             yield _lost(difference, mark, Severity.HINT if is_reworded else Severity.WARNING)
@@ -281,10 +295,14 @@ def entry_literal(page: CatalogPage) -> Iterator[Problem]:
             is_kept = (
                 len(old.key) > 3 and old.key in translation.run.text and new.key in translation.source.text
             )
-            is_meant = is_kept or may_be_reworded(page, translation, old.key, new.key)
+            is_meant = (
+                is_kept
+                or is_same_code(translation, old.key, new.key)
+                or may_be_reworded(page, translation, old.key, new.key)
+            )
             yield _changed(old, new, Severity.HINT if is_meant else Severity.WARNING)
         for mark in difference.lost:
-            is_kept = mark.key.lower() in translation.run.text.lower()
+            is_kept = may_be_told_in_prose(translation, mark.key)
             yield _lost(difference, mark, Severity.HINT if is_kept else Severity.WARNING)
         for mark in difference.added:
             if mark.key.lower() not in translation.source.text.lower():
@@ -385,7 +403,12 @@ def entry_tag(page: CatalogPage) -> Iterator[Problem]:
     """
     for difference in _of(page, Sort.TAG):
         yield from (_changed(old, new, Severity.WARNING) for old, new in difference.changed)
-        yield from (_lost(difference, mark) for mark in difference.lost if not mark.key.startswith("<br"))
+        lost = Counter(mark.key for mark in difference.lost)
+        for mark in (each for each in difference.lost if not each.key.startswith("<br")):
+            name = mark.key.lstrip("</")
+            # With both its tags gone, it is lost emphasis and no more.
+            is_minor = _EMPHASIS_TAG.fullmatch(mark.key) and lost[f"<{name}"] == lost[f"</{name}"]
+            yield _lost(difference, mark, Severity.HINT if is_minor else Severity.WARNING)
         yield from (_added(mark) for mark in difference.added if not mark.key.startswith("<br"))
 
 

@@ -20,8 +20,8 @@ from builder.markup.replacements import insert
 _MAY_COUNT = re.compile(r"\d|\b(?:[Tt]wo|[Tt]hree|[Ff]our|[Ff]ive|[Ss]ix|[Ss]even|[Ee]ight|[Nn]ine|[Tt]en)\b")
 _NUMBERED_NAME = re.compile(r"(?<![\w.-])([A-Za-z]{2,20}+)-?(\d{1,4}+)(?![\w-]|\.\d)", re.ASCII)
 _INTERVAL = re.compile(r"([\[(（])([-\w. ]{1,20}+)[,，]([-\w. ]{1,20}+)([\])）])", re.ASCII)
-# Placeholders, and the East Asian words for decimal and hexadecimal.
-_NO_AMOUNT = re.compile(r"\{[^{}]{0,40}\}|%\d\$|\d{1,2} ?[進进진]")
+# Placeholders, and the East Asian words for decimal and hexadecimal. 进程 (process) and the like are counted.
+_NO_AMOUNT = re.compile(r"\{[^{}]{0,40}\}|%\d\$|(?<![\d.])\d{1,2} ?[進进진](?![程行入度階阶捗행입단])")
 _DECADE = re.compile(r"\b(1[6-9]|20)(\d0)['’]?s\b")
 _VERSION = re.compile(r"(?<![\d.,])[1-9]\d?\.[1-9]0?(?![\d%]|[.,]\d)")
 _ENDINGS = {

@@ -88,6 +88,24 @@ FAULTS = [
     ("rst", "In the 1990s it had 15 users.", "它在 90 年代有 50 个用户。", "entry-number", WARNING),
     ("rst", "It grew in the 1990s.", "它在 1890 年代发展。", "entry-number", WARNING),
     ("rst", "Use int32 here.", "这里使用 int64。", "entry-number", WARNING),
+    ("rst", "It runs in 12 processes.", "它以 16 进程运行。", "entry-number", WARNING),
+    ("rst", "Call :func:`open`.", "调用 :METH:`open`。", "entry-reference", WARNING),
+    ("rst", "Call :c:func:`fire`.", "调用 :func:`fire`。", "entry-reference", WARNING),
+    ("rst", "Call :c:func:`!fire`.", "调用 :func:`!fire`。", "entry-reference", HINT),
+    ("rst", "Call :c:func:`!fire`.", "调用 :fnuc:`!fire`。", "entry-reference", WARNING),
+    ("rst", "Use Kiln |nbsp| Pro.", "使用 Kiln\u00a0Pro。", "entry-reference", HINT),
+    ("rst", "Use Kiln |edition| now.", "使用 Kiln。", "entry-reference", WARNING),
+    ("rst", "See `it <https://a.org/x>`_.", "请看 `它 <http://a.org/x>`_。", "entry-link", HINT),
+    ("rst", "See `it <https://a.org/x>`_.", "请看 `它 <http://a.org/y>`_。", "entry-link", WARNING),
+    ("rst", "It gives ``(w, h)``.", "它返回 (w,h)。", "entry-literal", HINT),
+    ("rst", "It gives ``(w, h)``.", "它返回 (h,w)。", "entry-literal", WARNING),
+    ("rst", "Use ``a + b`` or ``a+b``.", "使用 ``a+b``。", "entry-literal", WARNING),
+    ("md", "Read `Getting Started` first.", "先读“入门”。", "entry-literal", HINT),
+    ("md", "Run `make clean` first.", "先清理。", "entry-literal", WARNING),
+    ("rst", "A ``Kiln`` makes ``Kilns``.", "``Kiln`` 会生成 ``Kiln``。", "entry-literal", HINT),
+    ("rst", "Use ``arg`` or ``args``.", "使用 ``arg`` 或 ``arg``。", "entry-literal", WARNING),
+    ("md", "It is <u>hot</u> now.", "它现在<u>很热。", "entry-tag", WARNING),
+    ("md", "Cool it. Open `a`.", "冷却。\n打开 `a`。", "stray-space", WARNING),
 ]
 
 
@@ -138,6 +156,10 @@ SOUND = [
     ("md", "**Shape** is N x C x H.", "**形状**为 N * C * H。"),
     ("rst", "Write to docs@python.org.", "请写信给 `团队 <docs@python.org>`_。"),
     ("md", "See [the API](inv:python://x).", "请看[](inv:python://x)。"),
+    ("rst", "Model 720 processes run here.", "720 进程在此运行。"),
+    ("rst", "Give it in hexadecimal, in 4 digits.", "用 16 进制给出，共 4 位。"),
+    ("rst", "See :ref:`a` and :py:func:`b`.", "参见 :Ref:`a` 和 :PY:func:`b`。"),
+    ("md", "Cool it.  \nOpen `a`.", "冷却。  \n打开 `a`。"),
     ("html", "Go to the *next page", "前往*下一页"),
 ]
 
@@ -160,6 +182,30 @@ def test_a_sound_translation_gives_none(suffix, msgid, msgstr):
         ("``git add <change>``", "``git add <parte>``", HINT),
         ("``kill SIGNAL``", "``kill SIGN``", HINT),
         ("``red``", "``rot``", HINT),
+        ("``*part``", "``*parte``", HINT),
+        ("``(tuple, n)``", "``(tupla, n)``", HINT),
+        ("``stat``", "``state``", WARNING),
+        ("``example.txt``", "``exemple.txt``", HINT),
+        ("``example.txt``", "``exampel.txt``", WARNING),
+        ("``os.name``", "``os.nome``", WARNING),
+        ("``All done.``", "``¡Listo!``", HINT),
+        ("``.fire()``", "``fire()``", HINT),
+        ("``.kilnrc``", "``kilnrc``", WARNING),
+        ("``line``", "``linee``", WARNING),
+        ("``--port``", "``--porto``", WARNING),
+        ("``os.link``", "``os.linko``", WARNING),
+        ("``format``", "``forma``", WARNING),
+        ("``row.index``", "``row.indice``", HINT),
+        ("``row.append``", "``row.truncate``", WARNING),
+        ("``'glaze'``", '``"glaze"``', HINT),
+        ("``'glaze'``", "``\u2018glaze\u2019``", WARNING),
+        ("``'glaze'``", "``'glaze``", WARNING),
+        ("``'glaze'``", "``glaze``", WARNING),
+        ("``'glaze``", "``'glaze'``", HINT),
+        ("``'$HOME'``", '``"$HOME"``', WARNING),
+        ('``{"ab": 1}``', "``{'ab': 1}``", WARNING),
+        ("``fire()``", "``fire``", HINT),
+        ("``fire(now)``", "``fire``", WARNING),
         ("https://docs.python.org/3/", "https://docs.pyhton.org/3/", WARNING),
         ("https://docs.python.org/3/", "https://docs.pyhton.org/es/3/", WARNING),
         ("https://docs.python.org/3/", "https://docs.python.org/es/3/", HINT),
@@ -171,6 +217,31 @@ def test_a_sound_translation_gives_none(suffix, msgid, msgstr):
 def test_in_a_latin_script_other_code_is_told_from_translated_code(source, own, severity):
     findings = found(entry(f"Use {source} now.", f"Usa {own} ahora."), "es")
     assert [each.severity for each in findings] == [severity]
+
+
+def test_a_command_may_be_joined_with_an_option_that_the_source_gives_it():
+    def severities(own):
+        return {each.severity for each in found(entry("Pass `-q` to `make`.", f"运行 `{own}`。", "md"))}
+
+    assert severities("make -q") == {HINT}
+    assert WARNING in severities("make -j")
+
+
+@pytest.mark.parametrize(
+    ("msgid", "msgstr", "severity"),
+    [
+        ("It is <u>hot</u> now.", "它现在很热。", HINT),
+        ("It is 10<sup>3</sup> now.", "它现在是 10 和 3。", WARNING),
+        ("In `f[1]`, `kiln` is hot.", "在 f[1] 中，`窑` 很热。", HINT),
+    ],
+)
+def test_what_has_only_lost_its_font_gets_hints(msgid, msgstr, severity):
+    assert [each.severity for each in found(entry(msgid, msgstr, "md"))] == [severity] * 2
+
+
+@pytest.mark.parametrize(("own", "rules"), [("2,5e-7", []), ("2,5e-8", ["entry-number"])])
+def test_a_number_with_an_exponent_may_have_a_decimal_comma(own, rules):
+    assert [each.rule for each in found(entry("It is 2.5e-7 now.", f"Ahora es {own}."), "es")] == rules
 
 
 @pytest.fixture
