@@ -111,8 +111,10 @@ def page_key(path: str) -> str:
     return _PAGE_MARK + (name.rpartition(".")[0] if format_of(name) else name)
 
 
-def _target_of(content: str) -> str:
-    return content[:-1].rpartition("<")[2] if content.endswith(">") and "<" in content else content
+def title_and_target(text: str) -> tuple[str, str]:
+    """Split `title <target>`."""
+    title, bracket, target = text.rpartition("<")
+    return (title.strip(), target[:-1]) if bracket and target.endswith(">") else ("", text)
 
 
 @dataclass(slots=True)
@@ -162,7 +164,7 @@ class _Reader:
             for role in pattern.finditer(text):
                 before = _WORD.findall(text[max(role.start() - 20, 0) : role.start()].rpartition(" ")[2])
                 self._role(before[-2:], role[1])
-        for target in () if self.markdown else set(map(_target_of, _BARE_ROLE.findall(text))):
+        for _, target in () if self.markdown else set(map(title_and_target, _BARE_ROLE.findall(text))):
             found.bare_asks.update((name_key(target), word_keys(target)[-1], page_key(target)))
         if self.markdown and (glossary := _GLOSSARY_LIST.search(text)):
             self._entries(glossary, "glossary")
@@ -260,7 +262,7 @@ class _Reader:
         role, asks = name[-1] if name else "", self.found.asks
         if role in _TEXT_ROLES:
             return
-        target = (content if "cpp" in name else _target_of(content)).lstrip("~!").removesuffix("()")
+        target = (content if "cpp" in name else title_and_target(content)[1]).lstrip("~!").removesuffix("()")
         if role in ("numref", "eq"):
             asks.add(ANY_NUMBER)
         if role in _NAME_ROLES:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from unicodedata import east_asian_width
 
 from builder.core.text import Format, Source
-from builder.markup.mentions import Mentions, find_mentions, name_key
+from builder.markup.mentions import Mentions, find_mentions, name_key, title_and_target
 from builder.markup.notebook import MALFORMED, as_text
 
 
@@ -82,12 +82,6 @@ def normalise_label(name: str) -> str:
     return " ".join(name.lower().split())
 
 
-def _explicit_target(text: str) -> tuple[str, str]:
-    """Split `title <target>`."""
-    title, bracket, target = text.rpartition("<")
-    return (title.strip(), target[:-1]) if bracket and target.endswith(">") else ("", text)
-
-
 def _local(links: list[str]) -> tuple[str, ...]:
     files = (link.partition("#")[0].partition("?")[0] for link in links if ":" not in link)
     return tuple(dict.fromkeys(filter(None, files)))
@@ -95,7 +89,7 @@ def _local(links: list[str]) -> tuple[str, ...]:
 
 def _toctree(body: list[str]) -> Toctree:
     options = {match[1]: match[2] for line in body if (match := _OPTION.match(line))}
-    entries = tuple(_explicit_target(line) for line in body if line and not _OPTION.match(line))
+    entries = tuple(title_and_target(line) for line in body if line and not _OPTION.match(line))
     limit = options.get("maxdepth", "")[:3]
     depth = 0 if "hidden" in options else (limit.isdecimal() and int(limit)) or _ANY_DEPTH
     glob, titles_only, shows_hidden = (each in options for each in ("glob", "titlesonly", "includehidden"))
@@ -151,7 +145,7 @@ class _Scanner:
     def result(self, roles: re.Pattern[str]) -> PageScan:
         references = []
         for role, text in roles.findall(self.text):
-            target = _explicit_target(text)[1]
+            target = title_and_target(text)[1]
             if role == "ref":
                 references.append(normalise_label(target))
             else:

@@ -28,10 +28,8 @@ def translates_pages(site: Site, path: str) -> bool:
     """Whether a file is a catalog of documentation, here or in another repository, and not a program's."""
     if not is_catalog(path) or site.layout.is_catalog(path):
         return is_catalog(path)
-    with suppress(InputError):
-        text = site.source(path).text
-        return len(_OF_A_PAGE.findall(text)) > len(_OF_A_PROGRAM.findall(text))
-    return False
+    text = site.text(path)
+    return len(_OF_A_PAGE.findall(text)) > len(_OF_A_PROGRAM.findall(text))
 
 
 def whole_catalog(site: Site, path: str) -> PageInput:

@@ -3,11 +3,9 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from functools import cached_property
 from itertools import pairwise
 
-from builder.core.errors import InputError
 from builder.core.text import Source
 from builder.markup.mentions import find_mentions
 from builder.markup.scan import PageScan, normalise_label, scan_page, scan_part
@@ -55,12 +53,7 @@ class SharedDefinitions:
                 path = site.layout.resolve(self.home, target)
                 if path not in self.files and len(self.files) < _MOST_FILES:
                     self.files.add(path)
-                    waiting.append(self._text(path))
-
-    def _text(self, path: str) -> str:
-        with suppress(InputError):
-            return self._site.source(path).text
-        return ""
+                    waiting.append(self._site.text(path))
 
     @cached_property
     def _scans(self) -> dict[str, PageScan]:
@@ -76,7 +69,7 @@ class SharedDefinitions:
         pages = defaultdict(set)
         for page in self._site.index(self._language).documents.values():
             for path in (page, *self._site.inclusions.parts.get(page, ())):
-                for name in _used_in(self._text(path), is_markdown=not page.endswith(".rst")):
+                for name in _used_in(self._site.text(path), is_markdown=not page.endswith(".rst")):
                     pages[name].add(page)
         return pages
 

@@ -2,10 +2,12 @@
 
 import threading
 from collections.abc import Callable, Hashable, Iterable, Mapping
+from contextlib import suppress
 from copy import copy
 from functools import cached_property
 from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
+from builder.core.errors import InputError
 from builder.core.limits import Limits
 from builder.core.text import Source, format_of
 from builder.markup.scan import PageScan
@@ -101,6 +103,12 @@ class Site:
 
     def source(self, path: str) -> Source:
         return self.snapshot.source(path, self.limits.page_bytes)
+
+    def text(self, path: str) -> str:
+        """Empty for a file that is missing or cannot be read."""
+        with suppress(InputError):
+            return self.source(path).text
+        return ""
 
     def overlaid(self, files: Mapping[str, bytes | None]) -> "Site":
         site = self.derived(self.snapshot.overlaid(files))

@@ -2,12 +2,10 @@
 
 import posixpath
 import re
-from contextlib import suppress
 from fnmatch import fnmatchcase
 from functools import cached_property
 from urllib.parse import unquote
 
-from builder.core.errors import InputError
 from builder.core.text import Format, format_of
 from builder.markup.mentions import label_keys, name_key, word_keys
 from builder.site.conf_files import folders_above
@@ -56,11 +54,6 @@ class UnrunConf:
         self._folder = site.layout.folder(language)
         self._file = conf_file(site, language)
         self.conf = self._file.conf
-
-    def _text(self, path: str) -> str | None:
-        with suppress(InputError):
-            return self._site.source(path).text
-        return None
 
     @cached_property
     def _extensions(self) -> dict[str, Abilities]:
@@ -184,14 +177,12 @@ class UnrunConf:
         return False
 
     def _ignored(self, folder: str) -> list[str]:
-        path = f"{folder}.gitignore"
-        lines = (self._text(path) or "").split() if path in self._site.snapshot.files else []
+        lines = self._site.text(f"{folder}.gitignore").split()
         return [line for line in lines[:_MOST_IGNORED] if line[0] not in "#!*" or line.startswith("**/")]
 
     @cached_property
     def submodules(self) -> tuple[str, ...]:
-        listed = self._text(".gitmodules") if ".gitmodules" in self._site.snapshot.files else ""
-        return tuple(f"{path.strip()}/" for path in _SUBMODULE.findall(listed or ""))
+        return tuple(f"{path.strip()}/" for path in _SUBMODULE.findall(self._site.text(".gitmodules")))
 
     @cached_property
     def _summary_folders(self) -> set[str]:
@@ -202,7 +193,7 @@ class UnrunConf:
         return {
             self._site.layout.resolve(page, folder)
             for page in pages
-            for folder in _SUMMARY_FOLDER.findall(self._text(page) or "")
+            for folder in _SUMMARY_FOLDER.findall(self._site.text(page))
         }
 
     @cached_property
