@@ -102,9 +102,8 @@ def is_same_code(translation: Translation, old: str, new: str) -> bool:
         return True
     if old.removesuffix("()") == new.removesuffix("()"):
         return True
-    if old.endswith("()") and old.removeprefix(".") == new.removeprefix(
-        "."
-    ):  # a method, with or without its dot
+    # A method, with or without its dot.
+    if old.endswith("()") and old.removeprefix(".") == new.removeprefix("."):
         return True
     # “Pass `-q` to `make`” may become “run `make -q`”.
     option = new.removeprefix(f"{old} ")

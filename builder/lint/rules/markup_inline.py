@@ -36,6 +36,7 @@ _GLUED_UNDERSCORE = re.compile(rf"_(?=[{HAN}（])(?!\w{{0,40}}+[./][A-Za-z0-9])"
 _IN_IDENTIFIER = re.compile(r"[A-Za-z0-9_./-]").match
 _LONGEST_LINK_NAME = 40
 _OPERAND = re.compile(r"[A-Za-z0-9]").match
+_WITHIN_A_WORD = re.compile(r"(?<=[A-Za-zÀ-ž])`[a-zà-ž]")
 _STARRED_NAME = re.compile(r"(?:args|kwargs|configs|inputs|tensors)\b|[\],)]", re.ASCII)
 _UNEVEN = Message("The backticks on the two sides differ in number, or are too many.")
 
@@ -201,6 +202,12 @@ def _stray_backticks(page: Page, run: Run) -> Iterator[Problem]:
             yield Problem(span, _UNEVEN, severity=Severity.HINT)
 
 
+def _is_apostrophe(page: Page, run: Run, mark: Span) -> bool:
+    """As in Turkish, Python`un. It is shown as it was typed."""
+    has_only_this = run.text.count("`") == 1 and run.read(mark) == "`"
+    return has_only_this and bool(_WITHIN_A_WORD.match(page.text, mark.start))
+
+
 @rule(Severity.ERROR, explains=_UNCLOSED)
 def unclosed_markup(page: Page) -> Iterator[Problem]:
     """This opens inline markup that is never closed. Close it, or put a backslash before it if it is text."""
@@ -213,7 +220,8 @@ def unclosed_markup(page: Page) -> Iterator[Problem]:
                 yield Problem(flaw.span, _UNEVEN)
             elif flaw.kind == "unclosed" and not (mark.endswith("`") and "`" in seen):
                 is_text = set(mark) == {"*"} and _STARRED_NAME.match(page.text, flaw.span.end)
-                yield Problem(flaw.span, fix="\\*" * len(mark) if is_text else None)
+                severity = Severity.HINT if _is_apostrophe(page, run, flaw.span) else None
+                yield Problem(flaw.span, fix="\\*" * len(mark) if is_text else None, severity=severity)
             if flaw.kind in ("uneven", "unclosed"):
                 seen.add(mark[-1])
 

@@ -261,3 +261,13 @@ def test_a_glued_link_name_is_reported_only_where_the_page_gives_it_an_address(l
     targets = ".. _Python: https://python.org\n.. _手册: https://example.org\n\n.. _setup:\n\n完。\n"
     found = [each for each in lint(f"{text}\n\n{targets}") if each.rule == "glued-markup"]
     assert [text[each.column - 1 : each.end_column - 1] for each in found] == glued
+
+
+@pytest.mark.parametrize("suffix", ["rst", "md"])
+@pytest.mark.parametrize(
+    ("text", "severity"),
+    [("It is Python`s own.", "hint"), ("It is kiln` here.", "error"), ("It is `kiln.", "error")],
+)
+def test_a_backtick_for_an_apostrophe_is_only_a_hint(check, suffix, text, severity):
+    [finding] = check(f"{text}\n", f"docs/guides/page_en.{suffix}").findings
+    assert (finding.rule, finding.severity) == ("unclosed-markup", severity)
