@@ -43,7 +43,7 @@ def _placeholder_at(page: Page, rule: Rule, problem: Problem) -> str | None:
 
 def with_templated_as_hints(page: Page, found: Found) -> Iterator[tuple[Rule, Problem]]:
     may_have_any = not page.profile.complete and "{" in page.text
-    if may_have_any and "{%" in page.text and page.derived(is_left_out):  # all of it is a template
+    if may_have_any and "{%" in page.prose and page.derived(is_left_out):  # all of it is a template
         found = [(rule, problem) for rule, problem in found if rule.topic != "markup"]
     for rule, problem in found:
         name = _placeholder_at(page, rule, problem) if may_have_any else None

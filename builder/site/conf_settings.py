@@ -17,6 +17,7 @@ from builder.site.plain_settings import (
     PLAIN_MYST_SYNTAX,
     SECTION_LABELS,
     SUBSTITUTION,
+    SUBSTITUTIONS,
     plain_settings,
 )
 from builder.site.questions import Ask
@@ -25,7 +26,7 @@ from builder.site.site import Site
 _CONF = "conf.py"
 _MYST = "myst_enable_extensions"
 _PREFIXED = "autosectionlabel_prefix_document"
-_DEFINING = ("rst_prolog", "rst_epilog", "extlinks", "myst_substitutions")  # a known part is better than none
+_DEFINING = ("rst_prolog", "rst_epilog", "extlinks", SUBSTITUTIONS)  # a known part is better than none
 _CONF_TEMPLATES = ("conf.py.in", "_toc.yml")  # CMake and Jupyter Book write the `conf.py`
 
 
@@ -48,7 +49,7 @@ class ConfFile:
         if self.conf[_PREFIXED] and _PREFIXED not in found:  # then the labels' names are not known
             followed = [each for each in followed if each != SECTION_LABELS]
         found |= {"extensions": followed} if followed else {}
-        unread = [SUBSTITUTION] if self.conf["myst_sub_delimiters"] else []
+        unread = [] if self.conf["myst_sub_delimiters"] in ([], ["{", "}"]) else [SUBSTITUTION]
         syntax = [each for each in self.conf[_MYST] if each.isascii() and each not in unread]
         return found | ({_MYST: syntax} if self._names_its_myst_syntax else {})
 

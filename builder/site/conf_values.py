@@ -10,6 +10,7 @@ from textwrap import dedent
 from typing import Any
 
 from builder.site.conf_py import assignments, parsed
+from builder.site.plain_settings import SUBSTITUTIONS
 
 # Names that repeat each other could otherwise make a huge value of a small file.
 _MOST_CHARACTERS_COPIED = 1_000_000
@@ -52,7 +53,7 @@ class _Reader:
         self._copied += len(repr(self.values.known[name]))
         return self.values.known[name]
 
-    def _text(self, node: ast.expr) -> str:
+    def _text(self, node: ast.expr | None) -> str:
         if not isinstance(value := self._value(node), str | int):
             raise _NotPlain
         return str(value)
@@ -83,6 +84,11 @@ class _Reader:
                 return self._value(default)
         raise _NotPlain
 
+    def _known_entries(self, table: ast.expr) -> Iterator[tuple[str, Any]]:
+        for key, value in zip(table.keys, table.values, strict=True) if isinstance(table, ast.Dict) else ():
+            with suppress(_NotPlain):
+                yield self._text(key), self._value(value)
+
     def _assign(self, targets: list[ast.expr], value: ast.expr) -> None:
         names = [each.id for each in targets if isinstance(each, ast.Name)]
         try:
@@ -90,6 +96,8 @@ class _Reader:
         except _NotPlain:
             for name in names:
                 self.values.known.pop(name, None)
+            if SUBSTITUTIONS in names:
+                self.values.known[SUBSTITUTIONS] = dict(self._known_entries(value))
             raise
         for used in ast.walk(value):
             if isinstance(used, ast.Name) and isinstance(self.values.known.get(used.id), dict):

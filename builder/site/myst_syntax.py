@@ -8,7 +8,7 @@ from builder.core.pages import PageInput
 from builder.core.text import Format
 from builder.profiles import Profile
 from builder.site.conf_settings import page_settings
-from builder.site.plain_settings import PLAIN_MYST_SYNTAX, SUBSTITUTION, PlainValue
+from builder.site.plain_settings import PLAIN_MYST_SYNTAX, SUBSTITUTION, SUBSTITUTIONS, plain_substitutions
 from builder.site.questions import Ask
 
 _SETTING = "myst_enable_extensions"
@@ -48,5 +48,5 @@ def own_substitutions(keys: dict[str, Any]) -> dict[Any, Any]:
 def substitutions(page: PageInput, settings: dict[str, Any]) -> dict[str, Any]:
     """The site's, with the plain ones of a Markdown page over them."""
     own = own_substitutions(front_matter(page.source.text)) if page.source.format is Format.MARKDOWN else {}
-    every = settings.get("myst_substitutions", {}) | own
-    return {name: each for name, each in every.items() if name not in own or isinstance(each, PlainValue)}
+    shared = {name: each for name, each in settings.get(SUBSTITUTIONS, {}).items() if name not in own}
+    return shared | plain_substitutions(own)

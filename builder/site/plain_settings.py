@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
+from datetime import date
 from functools import cache
 from typing import Annotated, Any, Literal
 
@@ -11,7 +12,7 @@ from builder.markup.rst_names import PYTHON_ROLES, ROLES
 
 # Sphinx fills these in with `%`, and stops on one that has no place or several.
 _Pattern = Annotated[str, Field(pattern="^(?:[^%]|%%)*%s(?:[^%]|%%)*$")]
-PlainValue = str | bool | int | float
+SUBSTITUTIONS = "myst_substitutions"
 _KINDS: dict[str, Any] = {
     "version": str,
     "release": str,
@@ -33,7 +34,7 @@ _KINDS: dict[str, Any] = {
     "trim_footnote_reference_space": bool,
     "autosectionlabel_prefix_document": bool,
     "autosectionlabel_maxdepth": int,
-    "myst_substitutions": dict[str, PlainValue],
+    SUBSTITUTIONS: dict[str, str],
 }
 PLAIN_SETTINGS = tuple(_KINDS)
 SECTION_LABELS = "sphinx.ext.autosectionlabel"
@@ -55,9 +56,22 @@ def _checker(name: str) -> TypeAdapter[Any]:
     return TypeAdapter(_KINDS[name])
 
 
+def plain_substitutions(values: Mapping[Any, Any]) -> dict[str, str]:
+    """Texts, numbers and dates, as MyST prints them."""
+    found = {}
+    for name, value in values.items():
+        if isinstance(name, str) and isinstance(value, str | int | float | date):
+            with suppress(ValueError):  # half a surrogate pair, or a number too long to print
+                f"{name}{value}".encode()
+                found[name] = str(value)
+    return found
+
+
 def plain_settings(values: Mapping[str, Any]) -> dict[str, Any]:
     """Those among a file's values that are of the right kind."""
     found = {}
+    if isinstance(table := values.get(SUBSTITUTIONS), dict):
+        values = {**values, SUBSTITUTIONS: plain_substitutions(table)}
     for name in values.keys() & _KINDS.keys():
         with suppress(ValueError):
             value = _checker(name).validate_python(values[name])

@@ -10,6 +10,7 @@ from builder.core.text import Source
 from builder.markup.mentions import find_mentions
 from builder.markup.scan import PageScan, normalise_label, scan_page, scan_part
 from builder.site.conf_settings import site_settings
+from builder.site.plain_settings import SUBSTITUTIONS
 from builder.site.site import Site
 
 _DEFINITION = re.compile(
@@ -39,7 +40,7 @@ class SharedDefinitions:
         self.home = f"{site.layout.folder(language)}index.rst"  # stands for any page, where a path starts
         self.files: set[str] = set()  # that they include, at any depth
         settings = site_settings(site, language)
-        values = settings.get("myst_substitutions", {})
+        values = settings.get(SUBSTITUTIONS, {})
         self.texts = {_MYST + name: str(value) for name, value in values.items()}  # by name
         waiting = [settings.get(name) or "" for name in ("rst_prolog", "rst_epilog")]
         while waiting:

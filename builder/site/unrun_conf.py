@@ -15,7 +15,7 @@ from builder.site.customary_markup import customary_markup
 from builder.site.extensions import IMPORTING, INERT, UNKNOWN, Abilities, NameKind, abilities
 from builder.site.index import matches_patterns
 from builder.site.lookups import find_definers
-from builder.site.plain_settings import SECTION_LABELS
+from builder.site.plain_settings import SECTION_LABELS, SUBSTITUTIONS
 from builder.site.site import Site
 
 _NOT_SOURCES = ("templates_path", "html_static_path", "html_extra_path")
@@ -32,7 +32,7 @@ _EVENTS_THAT_DEFINE_NOTHING = re.compile(r"html-.+|build-finished|autodoc-.+|lin
 _WRITES_FILES = ("system", "run", "call", "check_call", "Popen", "write", "write_text", "copy", "copytree")
 # Settings that change how a page reads, and so what a preview lacks.
 _SHOWING_SETTINGS = (
-    *("rst_prolog", "rst_epilog", "default_role", "primary_domain", "myst_substitutions"),
+    *("rst_prolog", "rst_epilog", "default_role", "primary_domain", SUBSTITUTIONS),
     *("extlinks", "numfig", "todo_include_todos"),
 )
 _FILE_NAME = re.compile(
@@ -156,6 +156,8 @@ class UnrunConf:
             return True
         if not self._sections.isdisjoint((name_key(name), name_key(name.partition(":")[2]))):
             return True
+        if any(f"({name})=" in each for each in self._file.settings.get(SUBSTITUTIONS, {}).values()):
+            return True
         keys = label_keys(name) + word_keys(name)[-1:]
         # It may be inside a directive that was left out, or be MyST's `{#name}`.
         is_unread = self._has_own_directives or any(
@@ -249,12 +251,13 @@ class UnrunConf:
         """A `conf.py` with no home page beside it may serve several sites, where `/` is each one's folder."""
         if not self._file.path or self._has_home(self._folder):
             return False
+        inner = file.removeprefix(self._folder)
+        if not re.search(rf"(?<![\w./])/{re.escape(inner)}", self._site.text(path)):
+            return False
         roots = (
             each for each in folders_above(path) if each.startswith(self._folder) and self._has_home(each)
         )
-        files = (
-            root + file.removeprefix(self._folder) + suffix for root in roots for suffix in ("", *Format)
-        )
+        files = (root + inner + suffix for root in roots for suffix in ("", *Format))
         return any(each in self._site.snapshot.files for each in files)
 
     def _has_address(self, kind: NameKind, path: str, target: str) -> bool:

@@ -42,6 +42,10 @@ def _may_be_filled_in(title: str | None) -> bool:
     return any(mark in (title or "") for mark in ("|", "{{"))
 
 
+def _has_filled_title(scan: PageScan) -> bool:
+    return any(map(_may_be_filled_in, (scan.title, *(each.title for each in scan.labels))))
+
+
 @dataclass
 class _Comparison:
     """One language's site before and after a change. Scans name suspects, and Sphinx decides."""
@@ -174,18 +178,22 @@ class _Comparison:
         return pages_asking(site, language, keys) | (numbering if ANY_NUMBER in keys else set())
 
     def _showing_titles_of(self, users: set[str]) -> set[str]:
-        """Of pages that use a redefined substitution, which may be in a title."""
+        """Of pages where a substitution may have changed a title, and so its anchor too."""
         scans = [(path, scan) for path in users for scan in scans_of(self.site, path)]
         labels = {each.name for _, scan in scans for each in scan.labels if _may_be_filled_in(each.title)}
         titled = {path for path, scan in scans if _may_be_filled_in(scan.title)}
         listing = pages_listing(
             self.site, self.language, (TocChange(1, self._docname(each)) for each in users)
         )
-        return listing | pages_linking(self.site, self.language, labels, titled)
+        anchors = pages_asking(self.site, self.language, set(map(fragment_key, users)))
+        return listing | anchors | pages_linking(self.site, self.language, labels, titled)
 
     def affected(self) -> Iterator[str]:
         users = pages_using_redefined(self.site, self.base, self.language)
         likely = self._open(users)
+        users |= {
+            path for path in self.edited & self.site.scans.keys() if _has_filled_title(self.site.scans[path])
+        }
         possible = self._open(self._showing_titles_of(users)) if users else set()
         if self.edited:
             likely |= self._open(self._referring())

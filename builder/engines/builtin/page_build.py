@@ -40,6 +40,7 @@ from builder.engines.seam import Passage
 from builder.site.conf_settings import page_settings
 from builder.site.lookups import home_of, list_documents, names_other_project
 from builder.site.myst_syntax import front_matter, myst_syntax, substitutions
+from builder.site.plain_settings import SUBSTITUTIONS
 from builder.site.questions import Ask
 from builder.site.tex_macros import tex_macros
 from galley_agent.source_lines import correct_rst_lines
@@ -144,7 +145,8 @@ class PageBuild:
         self.warnings: list[SphinxWarning] = []
         self.passages: list[Passage] = []
         self.from_conf: set[str] = set()  # the files that the prolog and epilog of a `conf.py` include
-        self.expanded = self.line_being_expanded = 0  # of MyST's substitutions
+        self.expanded = 0  # of MyST's substitutions
+        self.lines_being_expanded: dict[str, int] = {}  # by file
         self._app, self._env = self.sphinx.app, self.sphinx.app.env
         self._references = References(self._env, self.page, self.sphinx.profile, self.ask)
         self._file = self.files.root / self.page.source.path
@@ -162,7 +164,7 @@ class PageBuild:
         )
         self.sphinx.speak(self.page.language)
         settings = page_settings(self.page, self.sphinx.profile, self.ask)
-        settings["myst_substitutions"] = substitutions(self.page, settings)
+        settings[SUBSTITUTIONS] = substitutions(self.page, settings)
         self.sphinx.configure(settings, myst_syntax(self.page, self.sphinx.profile, self.ask))
         translating.configure(self._env.config, self.sphinx.profile, self.page, self.ask)
         _WarningCollector(self._note_warning)
@@ -205,7 +207,7 @@ class PageBuild:
         text = self.files.as_the_author_knows(logging.LogRecord.getMessage(record))
         place = re.fullmatch(r"(.*?):(\d*)(?::<translated>.*)?", location)
         path, line = (place[1], int(place[2] or 1)) if place else (self.page.source.path, 1)
-        line = self.line_being_expanded or line
+        line = self.lines_being_expanded.get(str(self.files.root / path), line)
         is_clash = text.startswith("Duplicate")  # with the page's own definition
         if self.is_from_conf(str(self.files.root / path)) and not is_clash:
             return

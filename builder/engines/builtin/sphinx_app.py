@@ -30,7 +30,7 @@ from builder.markup.markdown_blocks import DEEPEST_MARKDOWN
 from builder.profiles import Profile
 from builder.site.extensions import IMPORTING
 from builder.site.layout import Layout
-from builder.site.plain_settings import PLAIN_SETTINGS, SECTION_LABELS
+from builder.site.plain_settings import PLAIN_SETTINGS, SECTION_LABELS, SUBSTITUTIONS
 from builder.sources.snapshot import Snapshot
 
 
@@ -164,7 +164,7 @@ class WarmSphinx:
                 directives.register_directive(name, directive)
         if self._myst:
             myst = self.app.env.myst_config = copy(self._myst)  # type: ignore[attr-defined]
-            myst.enable_extensions, myst.substitutions = myst_syntax, settings["myst_substitutions"]
+            myst.enable_extensions, myst.substitutions = myst_syntax, settings[SUBSTITUTIONS]
 
     def forget_pages(self) -> None:
         """Drop what the last page defined, and what it was told of others."""

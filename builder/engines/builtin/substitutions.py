@@ -1,5 +1,6 @@
 """MyST's `{{ name }}`, for a name with a plain value. Anything else there is a template, which is code."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from docutils import nodes
@@ -22,19 +23,30 @@ def _show_as_written(renderer: Any, token: Any, inline: bool) -> None:
         renderer.current_node += paragraph
 
 
+def _ends_around(node: nodes.Element | None) -> Iterator[tuple[nodes.Element, int]]:
+    """A heading in a value may open a section at any level above."""
+    while node is not None:
+        yield node, len(node)
+        node = node.parent
+
+
 def _expand(renderer: Any, token: Any, inline: bool) -> None:
     """MyST would count a value's lines on from here, into the text that follows."""
-    build, parent = renderer.sphinx_env.galley_build, renderer.current_node
-    start, outer = len(parent), build.line_being_expanded
-    line = build.line_being_expanded = outer or token_line(token, 0)
+    build, source = renderer.sphinx_env.galley_build, renderer.document["source"]
     build.expanded += 1
+    if source in build.lines_being_expanded or source.endswith(":<translated>"):  # which has its line
+        _render_substitution(renderer, token, inline)
+        return
+    ends = list(_ends_around(renderer.current_node))
+    line = build.lines_being_expanded[source] = token_line(token, 0)
     try:
         _render_substitution(renderer, token, inline)
     finally:
-        build.line_being_expanded = outer
-    for made in parent.children[start:]:
+        del build.lines_being_expanded[source]
+    for made in (child for holder, end in ends for child in holder.children[end:]):
         for node in made.findall(nodes.Element):
-            node.line = node.line and line
+            if node.line and node.source in (None, source):  # and not in a file that the value includes
+                node.line = line
 
 
 def expand_only_names(profile: Profile) -> None:

@@ -12,7 +12,7 @@ from builder.lint.rule import Problem, rule
 from builder.lint.settings import Scope
 from builder.markup.document import Span
 from builder.site.myst_syntax import chosen_syntax, front_matter, own_substitutions
-from builder.site.plain_settings import SUBSTITUTION, PlainValue
+from builder.site.plain_settings import SUBSTITUTION, plain_substitutions
 
 _SETTINGS_KEY = re.compile(r"""^["']?(myst|substitutions)["']? *:""", re.MULTILINE)
 _CUT_OFF = Message(
@@ -41,8 +41,8 @@ def _ignored_settings(keys: dict[str, Any], page: Page) -> list[str]:
     syntax = chosen_syntax(keys, page.profile)
     if syntax is not None and all(isinstance(each, str) and page.has_myst(each) for each in syntax):
         followed.add("enable_extensions")
-    values = own_substitutions(keys).values()
-    if page.has_myst(SUBSTITUTION) and all(isinstance(each, PlainValue) for each in values):
+    values = own_substitutions(keys)
+    if page.has_myst(SUBSTITUTION) and len(plain_substitutions(values)) == len(values):
         followed.add("substitutions")
     return [name for name in names if name not in followed]
 

@@ -22,8 +22,8 @@ def site():
 @pytest.fixture(scope="module")
 def check(site):
     with Pipeline(site.profile) as pipeline, pipeline.batch("tests") as checker:
-        yield lambda text, conf=CONF: checker.check(
-            site.overlaid(encoded({PATH: text, "docs/conf.py": conf})), PATH
+        yield lambda text, conf=CONF, files=(): checker.check(
+            site.overlaid(encoded({PATH: text, "docs/conf.py": conf, **dict(files)})), PATH
         )
 
 
@@ -80,3 +80,34 @@ def test_only_values_that_are_computed_are_said_to_be_lacking(site):
     assert unrun_conf(site, "en").lacking == []
     computed = site.overlaid(encoded({"docs/conf.py": CONF + "myst_substitutions.update(load())\n"}))
     assert unrun_conf(computed, "en").lacking == ["myst_substitutions"]
+
+
+@pytest.mark.parametrize("value", ["['a']", "None", "version('kiln')", "'\\ud83d'"])
+def test_one_value_that_is_not_plain_leaves_the_others(check, value):
+    conf = CONF + f"myst_substitutions = {{'a': 'Kiln', 'b': {value}}}\nmyst_sub_delimiters = ('{{', '}}')\n"
+    assert words(check("{{ a }} {{ b }}\n", conf)) == "Kiln {{ b }}"
+
+
+@pytest.mark.parametrize(
+    ("value", "shown"),
+    [("2024-01-02", "2024-01-02"), ('"\\ud83d"', "{{ a }}"), (f"0x{'f' * 5000}", "{{ a }}")],
+    ids=range(3),
+)
+def test_front_matter_may_hold_any_yaml(check, value, shown):
+    assert words(check(f"---\nmyst:\n  substitutions:\n    a: {value}\n---\n{{{{ a }}}}\n")) == shown
+
+
+def test_a_section_that_a_value_opens_is_on_its_line_and_its_label_is_no_error(check):
+    conf = CONF + "myst_substitutions = {'two': '(two)=\\n## Two\\n\\nHot.\\n\\nHotter.'}\n"
+    outcome = check("# Home\n\n## One\n\n{{ two }}\n\nSee {ref}`two`.\n", conf)
+    assert [each.get("data-line") for each in parsed(outcome.html).iterfind(".//p")] == ["5", "5", "7"]
+    assert {each.severity for each in outcome.findings} <= {"hint"}
+
+
+def test_a_file_that_a_value_includes_keeps_its_lines(check):
+    conf = CONF + "myst_substitutions = {'part': '```{include} part.txt\\n```'}\n"
+    included, alone = (
+        check(f"# Home\n\n\n\n\n\n{line}\n", conf, {"docs/part.txt": "Hot.\n\n{nope}`x`\n"}).warnings
+        for line in ("{{ part }}", "```{include} part.txt\n```")
+    )
+    assert [each.text for each in included] == [each.text for each in alone] != []

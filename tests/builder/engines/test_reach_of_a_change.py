@@ -27,6 +27,7 @@ extensions = ["myst_parser", "sphinx_design", "sphinx.ext.autosectionlabel", "sp
 autosectionlabel_prefix_document = True
 myst_enable_extensions = ["attrs_block", "deflist", "substitution"]
 myst_substitutions = {"clay": "stoneware", "tip": "Use *{{ clay }}*.", "cone": 6, "more": "{ref}`the-guide`"}
+myst_heading_anchors = 6
 default_role = "any"
 exclude_patterns = ["links.rst", "uses/*part.rst"]
 primary_domain = "c"
@@ -57,8 +58,11 @@ rst_epilog = ".. include:: /links.rst\\n"
     "uses/whole.rst": page("H", ".. include:: zz-part.rst"),
     "uses/zz-part.rst": ".. _shared:\n\nShared\n------\n",
     "uses/others.rst": page("I", ":ref:`shared`, :func:`wedge` and `chat <irc://a.example/kiln>`_."),
-    "uses/tip.md": "(tips)=\n# On {{clay}}\n\n{{ tip }}\n\nCone {{ cone }}, and not `{{ cone }}`.\n",
-    "uses/own.md": "---\nmyst:\n  substitutions: {clay: porcelain}\n---\n# J\n\n{{ tip }} {{ more }}\n",
+    "uses/tip.md": "(tips)=\n# On {{clay}}\n\n{{ tip }}\n\n"
+    "Cone {{ cone }}, and not `{{ cone }}`.\n\n## {{ cone }}a\n",
+    "uses/anchor.md": "# M\n\n[Cones](tip.md#6a) and {doc}`own`.\n",
+    "uses/own.md": "---\nmyst:\n  substitutions: {clay: porcelain}\n---\n"
+    "# J {{ clay }}\n\n{{ tip }} {{ more }}\n",
     "uses/tips.rst": page("K", ":ref:`tips`"),
     "uses/named.rst": page("L", ":doc:`full`"),
     "uses/term.md": "# F\n\nA {term}`cone`.\n",
@@ -79,6 +83,7 @@ CHANGES = {
     "a substitution of conf.py": ("conf.py", "Acme", "Zenith"),
     "a number in Markdown": ("conf.py", '"cone": 6', '"cone": 10'),
     "a substitution in Markdown, within another and in a title": ("conf.py", "stoneware", "earthenware"),
+    "a substitution of front matter in a title": ("uses/own.md", "porcelain", "china"),
     "a term of a MyST list": ("terms.md", "cone\n", "bar\n"),
 }
 

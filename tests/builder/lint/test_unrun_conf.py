@@ -237,7 +237,10 @@ def test_only_a_page_that_is_surely_excluded_cannot_be_referred_to(findings, con
     ("suffix", "body"),
     [
         ("rst", ".. glaze-block::\n\n   Blue."),
+        ("rst", "..  glaze-block ::"),
         ("rst", "Call :php:method:`fire`."),
+        ("rst", "Call `fire`:method:."),
+        ("md", "~~~ {glaze-block}\nBlue.\n~~~"),
         ("md", "```{glaze-block}\nBlue.\n```"),
         ("md", "Call {method}`fire`."),
     ],
@@ -287,3 +290,15 @@ def test_a_template_among_the_sources_is_not_held_to_rst(findings):
     found = findings("templates_path = ['_templates']", "docs/_templates/module.rst", body)
     assert [each.rule for each in found] == ["excluded-page"]
     assert severities(findings("", "docs/_templates/module.rst", body)) - {Severity.HINT}
+
+
+def test_a_template_in_a_code_block_does_not_make_a_part_of_a_page_one(findings):
+    body = ".. note: Hot.\n\n.. code-block:: jinja\n\n   {% if hot %}"
+    found = findings("exclude_patterns = ['parts/*']", "docs/parts/a.rst", body)
+    assert "mistyped-directive" in [each.rule for each in found]
+
+
+def test_a_relative_path_is_a_fault_in_one_of_several_sites_too(general):
+    files = {"docs/conf.py": PLAIN, "docs/a/page.rst": "A\n=\n", "docs/b/index.rst": "B\n=\n"}
+    site = site_with(profile="sphinx", base=files | {"docs/a/index.rst": "A\n=\n\n:doc:`../page`\n"})
+    assert severities(general.check(site, "docs/a/index.rst").findings) == {Severity.ERROR}

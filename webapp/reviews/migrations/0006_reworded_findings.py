@@ -19,7 +19,8 @@ def reword(apps: Apps, schema_editor: object) -> None:
             dismissal.message = new + dismissal.message.removeprefix(old)
             dismissal.save(update_fields=["message"])
         for page in pages.filter(stored_findings__icontains=old).only("stored_findings").iterator():
-            page.stored_findings = json.loads(json.dumps(page.stored_findings).replace(f'"{old}', f'"{new}'))
+            stored = json.dumps(page.stored_findings)
+            page.stored_findings = json.loads(stored.replace(f'"en": "{old}', f'"en": "{new}'))
             page.save(update_fields=["stored_findings"])
 
 
