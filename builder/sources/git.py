@@ -6,9 +6,9 @@ import re
 import signal
 import subprocess
 import threading
-from collections import OrderedDict
+from collections import ChainMap
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import lru_cache
 from itertools import chain
@@ -33,7 +33,6 @@ _KINDS = {"A": ChangeKind.ADDED, "D": ChangeKind.DELETED, "R": ChangeKind.RENAME
 # Few enough ids to fit a pipe's buffer, so that writing them never waits for a reader,
 # and to hold all of their contents at once.
 _BATCH = 48
-_BLOBS_KEPT, _LARGEST_KEPT = 500, 16_000  # enough for the pages of the batches that are being built
 # The reader lives as long as the worker, and git's defaults would let it grow to hundreds of megabytes.
 _SMALL_CACHES = (
     ("core.deltaBaseCacheLimit", "8m"),
@@ -126,7 +125,7 @@ class Repository:
         self.path = path
         self._readers: dict[str, _Process] = {}
         self._reading = threading.RLock()
-        self._recent: OrderedDict[str, bytes] = OrderedDict()
+        self._held: list[dict[str, bytes]] = []
         self._known_difference = lru_cache(_DIFFERENCES_KEPT)(self._list_difference)
 
     def environment(self) -> dict[str, str]:
@@ -163,6 +162,15 @@ class Repository:
         for start in range(0, len(ids), _BATCH):
             yield from self._read_batch(ids[start : start + _BATCH], limit)
 
+    @contextmanager
+    def holding(self, blobs: dict[str, bytes]) -> Iterator[None]:
+        """Answer from these meanwhile. A lasting cache would keep damage from being found and mended."""
+        self._held.append(blobs)
+        try:
+            yield
+        finally:
+            self._held.remove(blobs)
+
     def _ask(self, mode: str, ids: Sequence[str]) -> IO[bytes]:
         """The replies of a long-lived `git cat-file`. Before git 2.36, each mode needs a process."""
         if mode not in self._readers or self._readers[mode].poll() is not None:
@@ -175,9 +183,9 @@ class Repository:
         return reader.stdout
 
     def _read_batch(self, ids: Sequence[str], limit: int) -> list[bytes | None]:
-        recent = [self._recent.get(each) for each in ids]
-        if all(data is not None and len(data) <= limit for data in recent):
-            return recent
+        held = ChainMap(*self._held)
+        if all(each in held and len(held[each]) <= limit for each in ids):
+            return [held[each] for each in ids]
         with self._reading:
             try:
                 sizes = self._ask("--batch-check", ids)
@@ -187,9 +195,6 @@ class Repository:
             except OSError as error:
                 self.close()
                 raise GitError(f"cannot read {error}") from error
-            self._recent.update(pair for pair in found.items() if len(pair[1]) <= _LARGEST_KEPT)
-            while len(self._recent) > _BLOBS_KEPT:
-                self._recent.popitem(last=False)
         return [found.get(each) for each in ids]
 
     def close(self) -> None:

@@ -146,8 +146,6 @@ def build_batch(step: Step) -> None:
     first_view.give_way(revision.head)
     sides = Sides.of(revision)
     pages = list(revision.pages.filter(batch=step.batch, built=False))
-    if step.batch:
-        sides.read_ahead(pages)
 
     about_the_change = revision.change_findings
     keys = {page.pk: page_key(revision, page) for page in pages}
@@ -171,7 +169,10 @@ def build_batch(step: Step) -> None:
 
     threads = threads_for(pages) if step.batch == 0 else 1
     wanted = Page.objects.filter(revision__in=_building(step))
-    with closing(sides.loaded.pipeline.map(revision.site_ref.owner, check, pages, threads)) as results:
+    with (
+        sides.read_ahead(pages if step.batch else ()),  # the first batch's may be under way already
+        closing(sides.loaded.pipeline.map(revision.site_ref.owner, check, pages, threads)) as results,
+    ):
         for page, fields in zip(pages, results, strict=True):
             if not wanted.filter(pk=page.pk).update(built=True, **fields):
                 return  # a newer push, or another step's failure, has ended the build

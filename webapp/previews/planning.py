@@ -1,7 +1,7 @@
 """Open both sides of a revision, and list the pages that its build will check."""
 
-from collections import deque
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 
 from django.conf import settings
@@ -43,11 +43,14 @@ class Sides:
             return overlay_changes(self.base.snapshot.files, overlay["files"], overlay["renames"])
         return self.loaded.changes(revision.base, revision.head)
 
-    def read_ahead(self, pages: Sequence[Page]) -> None:
+    def read_ahead(self, pages: Sequence[Page]) -> AbstractContextManager[None]:
         """In one exchange with git for each side, and not in several for each page."""
+        found: dict[str, bytes] = {}
         for site, paths in ((self.site, [p.path for p in pages]), (self.base, [p.base_path for p in pages])):
-            blobs = [site.snapshot.files[path] for path in paths if path in site.snapshot.files]
-            deque(site.snapshot.read_blobs(blobs, _LONG_PAGE), maxlen=0)
+            ids = [site.snapshot.files[path] for path in paths if path in site.snapshot.files]
+            contents = site.snapshot.read_blobs(ids, _LONG_PAGE)
+            found |= {blob: data for blob, data in zip(ids, contents, strict=True) if data}
+        return self.loaded.mirror.holding(found)
 
     def findings(self, checker: Checker, change: Change) -> list[Finding]:
         return list(checker.check_change(self.site, self.base, change).findings)

@@ -118,6 +118,8 @@ def test_a_pull_requests_fetch_leaves_the_commit_graph_to_the_branches_unless_it
     assert after_a_pull_request() != second
 
 
-def test_a_file_that_was_read_lately_is_still_held_to_a_lower_limit(made, mirror):
+def test_a_blob_is_held_only_for_a_while_and_within_the_limit(made, mirror):
     blob = mirror.snapshot(made[0].head(1)).files[PAGE]
-    assert [next(mirror.read_blobs([blob], limit)) for limit in (100, 3, 4)] == [b"Now\n", None, b"Now\n"]
+    with mirror.holding({blob: b"Held"}):
+        assert [next(mirror.read_blobs([blob], limit)) for limit in (4, 3)] == [b"Held", None]
+    assert next(mirror.read_blobs([blob], 4)) == b"Now\n"
