@@ -25,7 +25,7 @@ _PLACE = re.compile(r"www|[a-z]{2}(?:-[a-z]{2,4})?")  # a host's label for a lan
 _LONG_HOST = 12  # characters, from which two hosts are not two letters apart by chance
 # With none of these inside, either quotation mark makes the same string, in a shell too.
 _PLAIN_STRING = re.compile(r"""(['"])([^'"$`\\!]{2,}+)\1""")
-_TITLE = re.compile(r"[A-Z][a-z]++(?:-[A-Za-z][a-z]++)*+(?: [A-Z][a-z]++(?:-[A-Za-z][a-z]++)*+)++")
+_TITLE = re.compile(r"[A-Z][a-z]++(?:-[A-Za-z][a-z]++)*(?: [A-Z][a-z]++(?:-[A-Za-z][a-z]++)*)+")
 _CLASSES = re.compile(r"((?:[A-Z][a-z]++)*[A-Z][a-z]+)s")
 _WORD_OUTSIDE_PATHS = re.compile(r"(?<![\w./\\-])[a-z]{4,}+(?![\w./\\(=-])")
 

@@ -1,9 +1,24 @@
+import pytest
 from django.test import Client
 
 from builder.engines.builtin import outcomes, renderer
+from builder.pipeline import Pipeline
+from builder.sandbox import fork_server
+from webapp.previews.loaded_projects import load_project
 
 
-def test_only_one_senders_pastes_share_a_child(world, monkeypatch):
+@pytest.fixture
+def interactive_worker(world, monkeypatch):
+    """Only it keeps children."""
+    monkeypatch.setattr(fork_server, "_IDLE_SECONDS", 600)
+    monkeypatch.setattr(fork_server, "REUSE_SECONDS", 600)
+    with Pipeline((loaded := load_project(world.project.pk)).profile) as pipeline:
+        pipeline.keep_spares(1)
+        monkeypatch.setattr(loaded, "pipeline", pipeline)
+        yield
+
+
+def test_only_one_senders_pastes_share_a_child(interactive_worker, monkeypatch):
     build, children = outcomes.outcome_of, []
 
     def noting_the_child(child, *more):
