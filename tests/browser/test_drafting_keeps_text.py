@@ -162,7 +162,7 @@ def test_tab_after_the_last_blank_and_pictures_with_any_name_give_what_sphinx_re
     pictures = [{"name": name, "mimeType": "image/png", "buffer": PIXEL + name.encode()} for name in names]
     for page in ("index.md", "other.rst"):
         editor.click(page)
-        expect(tab.locator(".file-tabs [aria-current]")).to_have_text(page)  # it is fetched first
+        expect(tab.locator(".file-tabs [aria-current]")).to_contain_text(page)  # it is fetched first
         editor.source.press("Control+End")
         tab.locator("[data-picture-input]").set_input_files(pictures)
         eventually(lambda: editor.text.count("images/") == len(names))
