@@ -79,10 +79,12 @@ def _is_house_style(rule: Rule, page: CatalogPage, problem: Problem) -> bool:
 
 def _keeps_line_break(rule: Rule, page: CatalogPage, problem: Problem) -> bool:
     """A passage is read as one line, so a break that its source has too looks like a space."""
+    if rule.name != "stray-space":
+        return False
     index = page.positions.index_at(problem.span.start)
     passage, start = page.passages[index], page.positions.span_of(index).start
     written = passage.written[problem.span.start - start : problem.span.end - start]
-    return rule.name == "stray-space" and "\n" in written and "\n" in passage.entry.msgid
+    return "\n" in written and "\n" in passage.entry.msgid
 
 
 def _terms(page: CatalogPage) -> set[str]:

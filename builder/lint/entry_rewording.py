@@ -83,10 +83,11 @@ def may_be_reworded(page: CatalogPage, translation: Translation, old: str, new: 
         return True
     if old.startswith("-") or iskeyword(old) or _WORDS.sub("", old) != _WORDS.sub("", new):
         return False
-    is_slip = len(old) >= 4 and distance(old.lower(), new.lower()) <= 1
-    if is_slip and (_has_native_ending(old, new) or _is_native_stand_in(old, new)):
-        return is_latin(page)
-    return is_latin(page) and not is_slip and not _is_other_code(translation, old, new)
+    if not is_latin(page):
+        return False
+    if len(old) >= 4 and distance(old.lower(), new.lower()) <= 1:  # most often a slip
+        return _has_native_ending(old, new) or _is_native_stand_in(old, new)
+    return not _is_other_code(translation, old, new)
 
 
 def _code_in(run: Run) -> set[str]:

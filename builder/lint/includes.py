@@ -6,7 +6,6 @@ from typing import Any
 
 from docutils.parsers.rst.directives.misc import Include
 
-from builder.core.errors import InputError
 from builder.core.text import with_plain_lines
 from builder.markup.document import Document, Kind
 from builder.markup.parse import parse
@@ -21,10 +20,7 @@ def included_text(site: Site, path: str, target: str) -> str:
     if target.startswith("<") and target.endswith(">"):  # docutils' own, such as <isonum.txt>
         standard = {file.name: file for file in Path(Include.standard_include_path).glob("*.txt")}
         return standard[target[1:-1]].read_text("utf-8") if target[1:-1] in standard else ""
-    try:
-        return site.source(site.layout.resolve(path, target)).text
-    except InputError:
-        return ""
+    return site.text(site.layout.resolve(path, target))
 
 
 def _targets(document: Document) -> list[str]:

@@ -2,6 +2,8 @@
 
 import re
 from collections import Counter
+from collections.abc import Set
+from typing import NamedTuple
 
 from builder.site.site import Site
 
@@ -13,8 +15,13 @@ _DIRECTIVE = re.compile(
 _ROLE = re.compile(rf"[:{{]{_NAME}[:}}]`|`:{_NAME}:(?![\w`])")
 
 
-def customary_markup(site: Site, language: str) -> tuple[set[str], set[str]]:
-    """Directives, and roles. Scans do not note them, so this reads every page."""
+class CustomaryMarkup(NamedTuple):
+    directives: Set[str] = frozenset()
+    roles: Set[str] = frozenset()
+
+
+def customary_markup(site: Site, language: str) -> CustomaryMarkup:
+    """Scans do not note them, so this reads every page."""
     files = site.snapshot.files
     blobs = [files[path] for path in site.index(language).documents.values() if path in files]
     directives, roles = Counter[str](), Counter[str]()
@@ -22,7 +29,7 @@ def customary_markup(site: Site, language: str) -> tuple[set[str], set[str]]:
         text = (data or b"").decode(errors="replace").lower()
         directives.update(set(map("".join, _DIRECTIVE.findall(text))))
         roles.update(set(map("".join, _ROLE.findall(text))))
-    return _frequent(directives), _frequent(roles)
+    return CustomaryMarkup(_frequent(directives), _frequent(roles))
 
 
 def _frequent(pages: Counter[str]) -> set[str]:

@@ -21,9 +21,14 @@ def front_matter(text: str) -> dict[str, Any]:
         return {}  # Sphinx says so
 
 
+def myst_settings(keys: dict[str, Any]) -> dict[Any, Any]:
+    """Those of a front matter."""
+    return keys["myst"] if isinstance(keys.get("myst"), dict) else {}
+
+
 def chosen_syntax(keys: dict[str, Any], profile: Profile) -> list[Any] | None:
     """What a front matter puts in place of the project's choice, where it has a say."""
-    named = keys["myst"].get("enable_extensions") if isinstance(keys.get("myst"), dict) else None
+    named = myst_settings(keys).get("enable_extensions")
     return named if isinstance(named, list) and not profile.complete else None
 
 
@@ -40,8 +45,7 @@ def myst_syntax(page: PageInput, profile: Profile, ask: Ask) -> set[str]:
 
 def own_substitutions(keys: dict[str, Any]) -> dict[Any, Any]:
     """Those of a front matter. MyST still reads them at the top level, where they used to be."""
-    settings = keys["myst"] if isinstance(keys.get("myst"), dict) else {}
-    named = keys.get("substitutions", settings.get("substitutions"))
+    named = keys.get("substitutions", myst_settings(keys).get("substitutions"))
     return named if isinstance(named, dict) else {}
 
 

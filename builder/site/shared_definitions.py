@@ -58,11 +58,13 @@ class SharedDefinitions:
 
     @cached_property
     def _scans(self) -> dict[str, PageScan]:
-        in_rst = {name: text for name, text in self.texts.items() if not name.startswith(_MYST)}
-        in_markdown = {name: self.texts[name] for name in self.texts.keys() - in_rst.keys()}
-        return {name: scan_part(text) for name, text in in_rst.items() if "::" in text} | {
-            name: scan_page(Source(f"{name}.md", text)) for name, text in in_markdown.items()
-        }
+        scans = {}
+        for name, text in self.texts.items():
+            if name.startswith(_MYST):
+                scans[name] = scan_page(Source(f"{name}.md", text))
+            elif "::" in text:
+                scans[name] = scan_part(text)
+        return scans
 
     @cached_property
     def _pages_by_name(self) -> dict[str, set[str]]:

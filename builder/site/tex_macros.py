@@ -2,9 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 
-from builder.core.errors import InputError
 from builder.site.conf_settings import ConfFile, conf_file
 from builder.site.site import Site
 from galley_agent.formulas import MATHJAX_SETTINGS, configured_macros
@@ -38,9 +36,8 @@ def _set_up_elsewhere(site: Site, file: ConfFile) -> Iterator[str]:
     folder = file.path[: file.path.rfind("/") + 1] if file.path else None
     paths = [] if folder is None else [path for path in site.snapshot.files if path.startswith(folder)]
     for path in sorted(filter(_SCRIPTS_AND_TEMPLATES.search, paths), key=len)[:_MOST_FILES]:
-        with suppress(InputError):
-            if _SETS_UP_FORMULAS.search(text := site.source(path).text):
-                yield text
+        if _SETS_UP_FORMULAS.search(text := site.text(path)):
+            yield text
 
 
 def tex_names_defined(site: Site, language: str, names: list[str]) -> list[str]:

@@ -2,9 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 
-from builder.core.errors import InputError
 from builder.markup.mentions import fragment_key, name_key, page_key, term_key
 from builder.markup.scan import PageScan
 from builder.site.dependants import (
@@ -34,15 +32,14 @@ def _titles(scan: PageScan) -> Iterator[str]:
 
 def _captions(site: Site, path: str) -> Iterator[str]:
     for file in (path, *site.inclusions.parts.get(path, ())):
-        with suppress(InputError):
-            wanted = 0
-            for line in map(str.strip, site.source(file).text.split("\n")):
-                if start := _NAMEABLE.search(line):
-                    wanted = _LINES_BELOW
-                    yield line[start.end() :].strip(" \"'")
-                elif wanted and line and not _OPTION.match(line):
-                    wanted -= 1
-                    yield line
+        wanted = 0
+        for line in map(str.strip, site.text(file).split("\n")):
+            if start := _NAMEABLE.search(line):
+                wanted = _LINES_BELOW
+                yield line[start.end() :].strip(" \"'")
+            elif wanted and line and not _OPTION.match(line):
+                wanted -= 1
+                yield line
 
 
 def _starts_with_any(msgid: str, lines: set[str]) -> bool:

@@ -11,11 +11,11 @@ from builder.markup.mentions import label_keys, name_key, word_keys
 from builder.site.conf_files import folders_above
 from builder.site.conf_py import COMPUTED
 from builder.site.conf_settings import conf_file, site_settings
-from builder.site.customary_markup import customary_markup
+from builder.site.customary_markup import CustomaryMarkup, customary_markup
 from builder.site.extensions import IMPORTING, INERT, UNKNOWN, Abilities, NameKind, abilities
 from builder.site.index import matches_patterns
 from builder.site.lookups import find_definers
-from builder.site.plain_settings import SECTION_LABELS, SUBSTITUTIONS
+from builder.site.plain_settings import SECTION_LABELS, SUBSTITUTION, SUBSTITUTIONS
 from builder.site.site import Site
 
 _NOT_SOURCES = ("templates_path", "html_static_path", "html_extra_path")
@@ -111,10 +111,10 @@ class UnrunConf:
         )
 
     @cached_property
-    def _customary(self) -> tuple[set[str], set[str]]:
+    def _customary(self) -> CustomaryMarkup:
         """Where the settings are kept outside the repository, only its pages tell of them."""
         has_settings = self._file.path or self._site.profile.complete
-        return (set(), set()) if has_settings else customary_markup(self._site, self._language)
+        return CustomaryMarkup() if has_settings else customary_markup(self._site, self._language)
 
     def _has_directive(self, name: str) -> bool:
         patterns = [each.directives for each in self._extensions.values()]
@@ -262,7 +262,7 @@ class UnrunConf:
 
     def _has_address(self, kind: NameKind, path: str, target: str) -> bool:
         project, colon, _ = target.partition(":")
-        is_template = "{{" in target and "substitution" in self._myst_extensions
+        is_template = "{{" in target and SUBSTITUTION in self._myst_extensions
         if is_template or (colon and project in self.conf["myst_url_schemes"]):
             return True
         may_be_elsewhere = colon or "intersphinx_disabled_reftypes" in self.conf.possible
@@ -281,11 +281,12 @@ class UnrunConf:
         """`path` is that of the page with the name. An address is given as the page has it."""
         name = name[:_LONGEST_NAME]
         match kind:
-            case NameKind.DIRECTIVE | NameKind.OPTION:
-                is_customary = kind is NameKind.DIRECTIVE and name.lower() in self._customary[0]
-                return is_customary or self._has_directive(name.lower())
+            case NameKind.DIRECTIVE:
+                return self._has_directive(name.lower()) or name.lower() in self._customary.directives
+            case NameKind.OPTION:
+                return self._has_directive(name.lower())
             case NameKind.ROLE:
-                return self._has_role(name.lower()) or name.lower() in self._customary[1]
+                return self._has_role(name.lower()) or name.lower() in self._customary.roles
             case NameKind.LEXER:
                 return self._has_unknown_code or "add_lexer" in self.conf.calls or bool(self.conf["lexers"])
             case NameKind.SUBSTITUTION:

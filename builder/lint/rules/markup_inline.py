@@ -204,8 +204,8 @@ def _stray_backticks(page: Page, run: Run) -> Iterator[Problem]:
 
 def _is_apostrophe(page: Page, run: Run, mark: Span) -> bool:
     """As in Turkish, Python`un. It is shown as it was typed."""
-    has_only_this = run.text.count("`") == 1 and run.read(mark) == "`"
-    return has_only_this and bool(_WITHIN_A_WORD.match(page.text, mark.start))
+    is_in_a_word = run.read(mark) == "`" and bool(_WITHIN_A_WORD.match(page.text, mark.start))
+    return is_in_a_word and run.text.count("`") == 1
 
 
 @rule(Severity.ERROR, explains=_UNCLOSED)

@@ -11,7 +11,7 @@ from builder.lint.page import Page
 from builder.lint.rule import Problem, rule
 from builder.lint.settings import Scope
 from builder.markup.document import Span
-from builder.site.myst_syntax import chosen_syntax, front_matter, own_substitutions
+from builder.site.myst_syntax import chosen_syntax, front_matter, myst_settings, own_substitutions
 from builder.site.plain_settings import SUBSTITUTION, plain_substitutions
 
 _SETTINGS_KEY = re.compile(r"""^["']?(myst|substitutions)["']? *:""", re.MULTILINE)
@@ -35,8 +35,7 @@ def deep_nesting(page: Page) -> Iterator[Problem]:
 
 
 def _ignored_settings(keys: dict[str, Any], page: Page) -> list[str]:
-    settings = keys["myst"] if isinstance(keys.get("myst"), dict) else {}
-    names = [*map(str, settings), *keys.keys() & {"substitutions"}]
+    names = [*map(str, myst_settings(keys)), *keys.keys() & {"substitutions"}]
     followed = {"html_meta"}  # it changes nothing that a reader sees
     syntax = chosen_syntax(keys, page.profile)
     if syntax is not None and all(isinstance(each, str) and page.has_myst(each) for each in syntax):
