@@ -130,6 +130,8 @@ def test_no_text_is_ever_missing_from_both_the_draft_and_its_history(server, doc
     storage = tab.evaluate("({ ...localStorage })")
     stored = words(" ".join(text for key, text in storage.items() if key.startswith("stored ")))
     assert not [key for key in storage if key.startswith("galley-draft ")], "“Saved”, with text left unsent"
+    for one in tabs:  # an open editor may still write, which would make a restore stale
+        one.page.goto("about:blank")
     draft.do("GET")
     kept = words(draft.read(PAGE))
     for version in draft.get("/history"):
