@@ -15,8 +15,8 @@ from builder.pipeline.checking import Checker
 from builder.pipeline.pipeline import linting_renderer
 from builder.sources.git import Repository
 
-LEAST_RECALL = 0.45
-MOST_OTHERS = 0.12
+LEAST_RECALL = 0.59
+MOST_OTHERS = 0.09
 
 
 def part_of(case: dict[str, Any]) -> str:

@@ -50,6 +50,7 @@ class Settings:
     terms: dict[str, Term] = field(default_factory=dict)
     live_markdown: Literal["myst", "recommonmark"] = "myst"
     unlisted_pages: re.Pattern[str] | None = None  # pages that need no toctree
+    member_underline: str = ""  # its character, where a house style keeps it at one length
     known_words: tuple[str, ...] = ()  # that are spelt right
 
 

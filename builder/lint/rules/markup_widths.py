@@ -13,9 +13,21 @@ from builder.markup.realign import lengthened, spare_columns
 from builder.markup.rst_tables import width
 
 
+def _may_be_short(page: Page, title: Block) -> bool:
+    """Such a title is drawn as it should be. One that Sphinx takes for text has no `name`."""
+    has_house_underline = bool(title.name) and title.name == page.settings.member_underline
+    return has_house_underline and title.start in page.derived(_member_starts)
+
+
+def _member_starts(page: Page) -> set[int]:
+    return {member.span.start for member in page.api.members} if page.api else set()
+
+
 @rule(Severity.WARNING, on=Scope.RST, explains="Title (?:under|over)line too short|Possible title underline")
 def short_underline(page: Page) -> Iterator[Problem]:
-    """A title's underline must be as wide as the title, in which a Chinese character takes two columns."""
+    """A title's underline must be as wide as the title, in which a Chinese character takes two columns.
+    Where the house style lets a method's be short, this is a hint.
+    """
     for _, span, title in page.document.flawed("short-underline"):
         assert isinstance(title, Block)
         has = span.end - span.start
@@ -30,6 +42,7 @@ def short_underline(page: Page) -> Iterator[Problem]:
             span,
             said,
             lengthened(page.document, title, 0) if mends else None,
+            Severity.HINT if _may_be_short(page, title) else None,
             reach=Span(title.start, title.end),
             certain=bool(title.name) or page.is_east_asian(span),  # with no name, Sphinx takes it for text
         )

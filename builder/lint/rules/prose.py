@@ -135,9 +135,18 @@ def _is_surely_punctuation(page: Page, stop: re.Match[str]) -> bool:
     return mark != "." or not following.isalnum()
 
 
+def _follows_opening_name(page: Page, stop: re.Match[str]) -> bool:
+    """No Chinese stands before such a colon, and a space after it, so it reads as the name's own."""
+    start = stop.start()
+    line_start = page.document.line_start(start)
+    return stop[0] == ": " and start - line_start < _NEARBY and not has_han(page.text, line_start, start)
+
+
 @rule(Severity.WARNING, languages=("zh",))
 def mixed_punctuation(page: Page) -> Iterator[Problem]:
-    """Chinese text takes full-width punctuation, and a pair of brackets is of one width."""
+    """Chinese text takes full-width punctuation, and a pair of brackets is of one width. After a name that
+    opens a line, as in “size: 大小”, a half-width colon is only a hint.
+    """
     prose = page.prose
     for stop in _HALF_WIDTH_STOP.finditer(prose):
         start, mark = stop.start(), stop[0][0]
@@ -152,7 +161,8 @@ def mixed_punctuation(page: Page) -> Iterator[Problem]:
         said = Message("In Chinese text, write “{right}” for “{mark}”.", right=right, mark=mark)
         spaced = prose[start - 1] == " " and prose[start - 2] not in (OPAQUE, MARK, *"-+*")  # or a bullet
         fix = [Replacement(Span(start - spaced, stop.end()), right)]
-        yield Problem(Span(start, start + 1), said, fix, certain=_is_surely_punctuation(page, stop))
+        severity = Severity.HINT if _follows_opening_name(page, stop) else None
+        yield Problem(Span(start, start + 1), said, fix, severity, certain=_is_surely_punctuation(page, stop))
     yield from _mismatched_brackets(page)
 
 

@@ -8,6 +8,7 @@ from builder.core.plugins import Plugin
 from builder.core.text import Source
 from builder.languages import guess_language
 from builder.lint.settings import LintKeys
+from builder.plugins.paddle.api_pages import has_api_page
 from builder.plugins.paddle.conventions import PaddleConventions
 from builder.plugins.paddle.copy_from import COPY_FROM, copied_example
 from builder.plugins.paddle.labels import labels_have_full_names
@@ -58,7 +59,7 @@ PLUGIN = Plugin(
         MAPPING_PAGES,
         LIVE_MARKDOWN,
         COPY_FROM,
-        Questions([copied_example, guide_has_category, labels_have_full_names]),
+        Questions([copied_example, guide_has_category, has_api_page, labels_have_full_names]),
         PaddleConventions(),
         *TEMPLATES,
         API_NAMING,

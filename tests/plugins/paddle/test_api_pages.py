@@ -81,3 +81,31 @@ def test_an_example_is_to_be_replaced_unless_the_english_has_none(found, name, s
     files = {path: PAGE.format(tail="", body=body).replace("fold", name)}
     assert found(files, path, "inline-example") == [("inline-example", 11, severity)]
     assert [line for _, line, _ in found(files, path, "trailing-whitespace")] == spaces
+
+
+@pytest.mark.parametrize(
+    ("heading", "underline", "severity"),
+    [
+        ("forward_shape(shape)", "'" * 9, "hint"),
+        ("forward_shape(shape)", ":" * 9, "warning"),
+        ("在静态图中使用", "'" * 9, "warning"),
+    ],
+)
+def test_a_methods_underline_may_be_as_short_as_the_guides(found, heading, underline, severity):
+    page = PAGE.format(tail="", body=f"{heading}\n{underline}\n\n说明。")
+    assert found({PATH: page}, PATH, "short-underline") == [("short-underline", 9, severity)]
+
+
+@pytest.mark.parametrize(
+    ("line", "severity"),
+    [
+        ("Tensor: 样本数据。", "hint"),
+        ("- ``ortho``: 两侧都缩放。", "hint"),
+        ("Tensor:样本数据。", "warning"),
+        ("返回 Tensor: 样本数据。", "warning"),
+        ("Tensor, 样本数据。", "warning"),
+    ],
+)
+def test_a_half_width_colon_after_an_opening_name_is_a_hint(found, line, severity):
+    page = PAGE.format(tail="", body=line)
+    assert found({PATH: page}, PATH, "mixed-punctuation") == [("mixed-punctuation", 8, severity)]

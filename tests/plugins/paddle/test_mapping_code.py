@@ -13,7 +13,19 @@ CODE = '''
 def fold(x, stride=2, name=None):
     """Folds."""
 
+def bend(x, stride=2, name=None):
+    """Bends."""
+
+def twist(x, stride=2, name=None):
+    """Twists."""
+
 class Tensor:
+    def twist(self, stride=2, name=None):
+        """Does something else."""
+
+    def spin(x, stride=2, name=None):
+        """Spins."""
+
     def bend(self, stride=2, name=None):
         """Bends."""
 
@@ -156,7 +168,7 @@ def test_a_page_that_describes_the_function_for_the_method_is_held_to_the_method
     wrong = wrong.replace("paddle.Tensor.fold", "paddle.fold").replace("fold(stride=2", "fold(x, stride=2")
     wrong = wrong.replace("| stride |", "| input | x | 输入，仅参数名不一致。 |\n| stride |", 1)
     assert found({PATH: wrong}, PATH, "mapping-api") == [("mapping-api", 12, "warning")]
-    assert found({PATH: wrong}, PATH, "mapping-rows") == [("mapping-rows", 21, "warning")]
+    assert [line for _, line, _ in found({PATH: wrong}, PATH, "mapping-rows")] == [21, 23]
 
 
 @pytest.mark.parametrize(("ours", "lines"), [("bend", [12]), ("bend_", []), ("fold", [])])
@@ -225,3 +237,82 @@ def test_a_summary_may_speak_of_paddles_own_parameters_if_the_table_has_some(fou
     page = PAGE.replace("PyTorch 相比 Paddle", "Paddle 相比 PyTorch")
     page = page.replace("| out |", "| - | step | 间隔，PyTorch 无此参数，Paddle 保持默认即可。 |\n| out |")
     assert found({PATH: page}, PATH, "mapping-summary") == []
+
+
+def mapping(category, theirs, ours, summary, *rows):
+    """The page for `theirs`, and its path."""
+    name, our_name = theirs.partition("(")[0], ours.partition("(")[0]
+    page = (
+        f"## [ {category} ]{name}\n\n### [{name}](https://example.org)\n\n```python\n{theirs}\n```\n\n"
+        f"### [{our_name}](https://example.org)\n\n```python\n{ours}\n```\n\n{summary}。\n\n"
+        "### 参数映射\n\n| PyTorch | PaddlePaddle | 备注 |\n| --- | --- | --- |\n"
+    )
+    path = f"docs/guides/api_difference/{name}.md"
+    return {path: page + "".join(f"| {row}。 |\n" for row in rows)}, path
+
+
+INPUT = "input | x | 输入，仅参数名不一致"
+STRIDE = "stride | stride | 步长"
+
+
+def test_the_category_is_that_of_the_rows_that_stay(found):
+    page = mapping("仅参数名不一致", "torch.Tensor.curl(input)", "paddle.twist(x)", "仅参数名不一致", INPUT)
+    assert [(rule, line) for rule, line, _ in found(*page, "mapping-")] == [
+        ("mapping-category", 1),
+        ("mapping-summary", 15),
+        ("mapping-sections", 17),
+        ("mapping-rows", 21),
+    ]
+
+
+def test_a_table_that_lacks_its_only_real_row_is_not_called_empty(found):
+    theirs, ours = "torch.Tensor.curl(input, stride)", "paddle.twist(x, stride)"
+    page = mapping("参数完全一致", theirs, ours, "参数完全一致", INPUT)
+    assert {rule for rule, *_ in found(*page, "mapping-")} == {"mapping-rows"}
+
+
+@pytest.mark.parametrize(
+    ("theirs", "ours", "right"),
+    [
+        ("input, out=None", "x", "torch 参数更多"),
+        ("input", "x, stride=2", "paddle 参数更多"),
+        ("input", "x, name=None", "仅参数名不一致"),
+        ("input, step=2", "x, stride=2", "仅参数名不一致"),
+        ("input, **options", "x, stride=2", "仅参数名不一致"),
+    ],
+)
+def test_a_parameter_with_no_row_counts_towards_the_category(found, theirs, ours, right):
+    for category in ("仅参数名不一致", "paddle 参数更多", "torch 参数更多"):
+        page = mapping(category, f"torch.twist({theirs})", f"paddle.twist({ours})", "见下表", INPUT)
+        assert bool(found(*page, "mapping-category")) == (category != right)
+
+
+def test_a_method_shown_with_its_functions_signature_needs_no_row_for_the_tensor(found):
+    def lines(theirs):
+        page = mapping("参数完全一致", theirs, "paddle.Tensor.spin(x, stride=2)", "参数完全一致", STRIDE)
+        return [(rule, line) for rule, line, _ in found(*page, "mapping-")]
+
+    assert lines("torch.Tensor.spin(stride=2)") == []
+    assert lines("torch.Tensor.spin(input, stride=2)") == [("mapping-rows", 6)]
+
+
+@pytest.mark.parametrize(("function", "lines"), [("bend", [12]), ("twist", [])])
+@pytest.mark.parametrize("theirs", ["curl", "curl_"])
+def test_a_method_is_mapped_to_the_method_that_does_what_the_function_does(found, theirs, function, lines):
+    theirs, ours = f"torch.Tensor.{theirs}(stride=2)", f"paddle.{function}(x, stride=2)"
+    page = mapping("参数完全一致", theirs, ours, "参数完全一致", STRIDE)
+    assert [line for _, line, _ in found(*page, "mapping-")] == lines
+
+
+@pytest.mark.parametrize(
+    ("described", "severity"),
+    [
+        (".. py:method:: paddle.Tensor.fold()\n", "warning"),
+        (".. py:class:: paddle.Tensor\n\nfold(stride=2)\n:::::::::\n", "warning"),
+        (".. py:class:: paddle.Tensor\n\nfold\\_(stride=2)\n:::::::::\n\nfold 另见。\n", "hint"),
+        (".. py:function:: paddle.fold(x)\n", "hint"),
+    ],
+)
+def test_a_missing_link_is_a_hint_where_there_is_no_page_to_link_to(found, described, severity):
+    files = {PATH: PAGE.replace("https://example.org/fold", ""), "docs/api/paddle/Tensor_cn.rst": described}
+    assert found(files, PATH, "") == [("mapping-link", 9, severity)]

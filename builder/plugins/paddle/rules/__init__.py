@@ -7,6 +7,7 @@ from builder.plugins.paddle.rules import (
     api_layout,
     api_parameters,
     live_markdown,
+    mapping_category,
     mapping_code,
     mapping_headings,
     mapping_table,
@@ -36,7 +37,7 @@ RULE_SETS = (
     RuleSet(
         "mapping",
         Message("Mapping pages"),
-        [*mapping_headings.RULES, *mapping_table.RULES, *mapping_code.RULES],
+        [*mapping_headings.RULES, *mapping_category.RULES, *mapping_table.RULES, *mapping_code.RULES],
         lambda profile: house_style(profile).mapping_pages is not None,
     ),
     RuleSet(

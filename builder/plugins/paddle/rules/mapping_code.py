@@ -18,11 +18,11 @@ from builder.markup.unfinished import UNFILLED
 from builder.plugins.docstrings.lookups import ApiText, english_api
 from builder.plugins.paddle.mapping_page import MappingPage
 from builder.plugins.paddle.page_kinds import MAPPING_PAGES
-from builder.plugins.paddle.rules.mapping_headings import (
-    COMPOSED,
+from builder.plugins.paddle.rules.mapping_category import COMPOSED, rank_of
+from builder.plugins.paddle.rules.mapping_subject import (
+    is_for_a_method,
     mapping_of,
     namesake_of,
-    rank_of,
     subject_of,
 )
 
@@ -59,6 +59,13 @@ def _against_the_package(signature: Signature, api: ApiText, origin: str) -> Ite
         yield Problem(parameter.span, said)
 
 
+def _method_for(page: Page, function: str) -> str | None:
+    """A method of the same name may do something else, as `unfold` does, so their docstrings must agree."""
+    name = f"{page.profile.api.package}.Tensor.{function.rpartition('.')[2]}"
+    own, method = (page.ask(english_api, each, []).main for each in (function, name))
+    return name if name != function and own and method and own.doc == method.doc else None
+
+
 def _closer_match(page: Page, name: str) -> str | None:
     """The method for a function, or the in-place variant for an API that copies, if PyTorch's is one."""
     if namesake := namesake_of(page):
@@ -67,7 +74,9 @@ def _closer_match(page: Page, name: str) -> str | None:
             return namesake
     subject = subject_of(page) or ""
     is_in_place = subject.endswith("_") and not subject.endswith("__")
-    return f"{name}_" if is_in_place and page.ask(english_api, f"{name}_", []).main else None
+    method = _method_for(page, name) if is_for_a_method(page) else None
+    in_place = (f"{each}_" for each in (method, name) if each and is_in_place)
+    return next((each for each in in_place if page.ask(english_api, each, []).main), method)
 
 
 @rule(Severity.WARNING, on=MAPPING_PAGES)

@@ -19,7 +19,12 @@ from builder.plugins.paddle.page_kinds import (
 )
 from builder.plugins.paddle.rules.api_parameters import full_stop
 from builder.plugins.paddle.rules.mapping_code import unknown_to_the_package
-from builder.plugins.paddle.rules.mapping_headings import mapping_of, subject_of
+from builder.plugins.paddle.rules.mapping_subject import (
+    mapping_of,
+    parameters_of,
+    parameters_of_the_function,
+    receiver_of,
+)
 
 _HEADER = (("PyTorch",), ("PaddlePaddle", "Paddle"), ("备注",))
 _CENTRE = re.compile(r"<center> *+((?:(?!</?center>).)*?) *</center>")
@@ -54,25 +59,6 @@ def mapping_empty_cell(page: Page) -> Iterator[Problem]:
             fix = [Replacement(padding, dash)] if lone else None
             # Unless the remark says so, the name may have been forgotten.
             yield Problem(Span(line.start, line.end), fix=fix, certain=bool(_ABSENT.search(row.remark.text)))
-
-
-def _parameters(side: MappedApi | None) -> dict[str, WrittenParameter] | None:
-    if not side or not side.signatures or any(each.unreadable for each in side.signatures):
-        return None
-    if side.name.rpartition(".")[2][:1].isupper() and all(
-        each.parameters is None for each in side.signatures
-    ):
-        return None  # a class that is only named, such as an enumeration whose table lists its members
-    return {each.name: each for signature in side.signatures for each in signature.parameters or ()}
-
-
-def _receiver(mapping: MappingPage) -> str | None:
-    """Where a method maps to a function, the function's first parameter, which the table leaves out."""
-    theirs, ours = mapping.theirs, mapping.ours
-    if not theirs or not ours or not ours.signatures or not ours.signatures[0].names:
-        return None
-    is_method = [side.name.split(".")[-2][:1].isupper() for side in (theirs, ours)]
-    return ours.signatures[0].names[0] if is_method == [True, False] else None
 
 
 def _misspelt_in_signature(page: Page, ours: MappedApi, rows: list[MappingRow]) -> set[str]:
@@ -118,6 +104,17 @@ def _against(
         yield Problem(table, Message("The table has no row for {name}.", name=shown(each.name)))
 
 
+def _of_the_function(mapping: MappingPage, parameters: list[WrittenParameter]) -> Iterator[Problem]:
+    """Each is reported on its row, or else in the signature."""
+    cells = {row.theirs.text: row.theirs for row in mapping.rows}
+    for parameter in parameters:
+        if parameter.name == "input":
+            said = Message("A method has no parameter input: it is called on that tensor.")
+        else:
+            said = Message("Only PyTorch's function has the parameter out, not the method.")
+        yield Problem(cells.get(parameter.name, parameter).span, said)
+
+
 @rule(Severity.WARNING, on=MAPPING_PAGES)
 def mapping_rows(page: Page) -> Iterator[Problem]:
     """The table lists the parameters of both signatures. It leaves out Paddle's “name”, and the first
@@ -127,13 +124,14 @@ def mapping_rows(page: Page) -> Iterator[Problem]:
     if not mapping.table or not mapping.rows:
         return
     table = mapping.table.head
-    if (theirs := _parameters(mapping.theirs)) is not None:
-        yield from _against(theirs, [row.theirs for row in mapping.rows], {"self"}, "PyTorch", table)
-    first = mapping.rows[0].theirs
-    if ".Tensor." in (subject_of(page) or "") and first.text == "input" and "input" in (theirs or ()):
-        yield Problem(first.span, Message("A method has no parameter input: it is called on that tensor."))
-    receiver = _receiver(mapping)
-    if mapping.ours and (ours := _parameters(mapping.ours)) is not None:
+    if (theirs := parameters_of(mapping.theirs)) is not None:
+        foreign = parameters_of_the_function(page)
+        yield from _against(
+            theirs, [row.theirs for row in mapping.rows], {"self", *foreign}, "PyTorch", table
+        )
+        yield from _of_the_function(mapping, [theirs[name] for name in sorted(foreign)])
+    receiver = receiver_of(page)
+    if mapping.ours and (ours := parameters_of(mapping.ours)) is not None:
         # One row would serve a parameter that both have, so its lack is reported once.
         rowless = (theirs or {}).keys() - {name for row in mapping.rows for name in row.theirs.names}
         misspelt = _misspelt_in_signature(page, mapping.ours, mapping.rows)
@@ -203,7 +201,7 @@ def mapping_remark(page: Page) -> Iterator[Problem]:
     between the two signatures.
     """
     mapping = mapping_of(page)
-    theirs, ours = _parameters(mapping.theirs), _parameters(mapping.ours)
+    theirs, ours = parameters_of(mapping.theirs), parameters_of(mapping.ours)
     for row in mapping.rows:
         said = _lacking(row)
         if not said and not _OF_DEFAULTS.search(row.remark.text):
