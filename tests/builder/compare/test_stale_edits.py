@@ -249,3 +249,12 @@ def test_a_translation_that_is_reverted_is_stale_again():
     reverted = ZH, *followed[:0:-1]
     assert kinds(*pages, [edit], [followed], [reverted]) == ["edited"]
     assert kinds(*pages, [edit], [followed], [(EN, *edit[:0:-1])], [reverted]) == []
+
+
+@pytest.mark.parametrize(
+    ("added", "stale"),
+    [("in Teapot ", []), ("in Samovar ", ["edited"]), ("in Teapot only ", ["edited"])],
+)
+def test_a_name_that_the_translation_has_is_no_news(added, stale):
+    pages = "The script plots the heat over time.", "Teapot 中的脚本绘制热量随时间的变化。"
+    assert kinds(*pages, [(EN, "script ", f"script {added}")]) == stale
