@@ -196,8 +196,9 @@ def _from_the_vocabulary(use: _Use, vocabulary: _Vocabulary) -> _Guess | None:
         return _Guess(meant, not is_repeated and _is_unmistakable(use, meant, vocabulary))
     # An abbreviation, such as "diff", is no misspelling of its own plural.
     cut_short = (each for each in near if each.startswith(word) and (each[-1] != "s" or word[-1] == "s"))
+    mistyped = (each for each in near if len(each) == len(word) > 5 and not is_repeated)
     likely = chain(
-        filter(vocabulary.is_near_at_hand, cut_short),
+        filter(vocabulary.is_near_at_hand, chain(cut_short, mistyped)),
         (each for each in inner if len(each) > 5 and each in vocabulary.in_project),
     )
     if use.written.islower() and not use.in_a_name:

@@ -16,9 +16,9 @@ from builder.lint.page import Page
 from builder.lint.rule import Problem, rule
 from builder.lint.rules.drift_facts import PageFacts
 from builder.lint.rules.drift_pair import Described, Pair, listed, pair_of
-from builder.lint.rules.drift_passages import Subject, translated_passages
 from builder.markup.document import Span
 from builder.markup.signature import WrittenParameter
+from builder.plugins.docstrings.listed_values import typed_passages
 
 _LONGEST_DEFAULT = 200
 _MOST_PARAMETERS = 200
@@ -233,9 +233,7 @@ def drift_dtypes(page: Page) -> Iterator[Problem]:
     list some.
     """
     pair = pair_of(page)
-    for passage in translated_passages(page):
-        if passage.subject not in (Subject.PARAMETER, Subject.RESULT):
-            continue
+    for passage in page.derived(typed_passages):
         ours, theirs = _dtypes(passage.text), _dtypes(passage.english)
         if not _is_list(ours, passage.text) or not _is_list(theirs, passage.english):
             continue

@@ -88,9 +88,9 @@ def _difference(typed: Typed) -> _Difference | None:
         return _Difference(untold_here, untold_there, is_plain and not is_habit)
     if in_union:
         return _Difference([], in_union)
-    here, there = (
-        _lacking(type_names(one.elements), other.written) for one, other in ((ours, theirs), (theirs, ours))
-    )
+    # The elements that only the English has may still be another member of the union here.
+    here = _lacking(type_names(ours.elements), theirs.written)
+    there = _lacking(type_names(theirs.elements), ours.elements)
     return _Difference(here, there) if here and there else None
 
 

@@ -10,9 +10,10 @@ from builder.lint.page import Page
 from builder.lint.rules.drift_facts import is_code
 from builder.lint.rules.drift_guides import GuideSection, matched_sections
 from builder.lint.rules.drift_pair import Described, pair_of
-from builder.lint.rules.drift_passages import Subject, Translated, translated_passages
+from builder.lint.rules.drift_passages import Translated, translated_passages
 from builder.markup.document import Span
 from builder.plugins.docstrings.declared_types import Declaration, Form, declarations
+from builder.plugins.docstrings.listed_values import typed_passages
 from builder.plugins.docstrings.written_types import (
     WrittenType,
     declared_type,
@@ -77,8 +78,8 @@ def _of_an_api(each: Described, passages: Iterable[Translated]) -> Iterator[Type
 
 def _of_apis(page: Page) -> Iterator[Typed]:
     passages: dict[Span, list[Translated]] = {}
-    for passage in translated_passages(page):
-        if passage.described and passage.subject in (Subject.PARAMETER, Subject.RESULT):
+    for passage in page.derived(typed_passages):
+        if passage.described:
             passages.setdefault(passage.described.anchor, []).append(passage)
     for each in pair_of(page).described:
         yield from _of_an_api(each, passages.get(each.anchor, ()))

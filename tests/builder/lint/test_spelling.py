@@ -24,6 +24,8 @@ def misspelt(lint):
         ("You will recieve a mail.", ENGLISH, ("receive", "warning")),
         ("返回一个Tesnor。", CHINESE, ("Tensor", "warning")),
         ("返回一个 Teensor。", CHINESE, ("Tensor", "warning")),
+        ("返回一个 Tensoe。", CHINESE, ("Tensor", "hint")),
+        ("返回一个 Rensor。", CHINESE, ("Tensor", "hint")),
         ("数据类型为 flaot32。", CHINESE, ("float", "warning")),
         ("设置 ``batch_szie``，即 batch size。", CHINESE, ("size", "hint")),
         ("Use a Glazer, such as the ``CeladonGalzer``.", ENGLISH, ("Glazer", "warning")),

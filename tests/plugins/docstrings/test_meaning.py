@@ -28,6 +28,18 @@ def fold(x, sizes, rate=0.333333, mode="edge"):
     Returns:
         out (Tensor), of int64.
     """
+
+def part(x):
+    """Parts the rows.
+
+    Shape:
+        - x (Tensor): Of float32 or float64.
+        - rest (Tensor|Sequence[Tensor]): Like it.
+
+    Returns:
+        - rows (Tensor): Of int64.
+        - count (int): How many.
+    """
 '''
 PATH = "docs/api/tessera/fold_cn.rst"
 NOTE = ".. note::\n    未设置 ``fast_folds`` 时较慢。\n\n"
@@ -103,3 +115,36 @@ def test_a_faithful_page_draws_nothing_though_it_spells_everything_its_own_way(d
 def test_one_fault_draws_one_finding_on_its_words(drift, right, wrong, expected, newline):
     assert right in PAGE
     assert drift(PAGE.replace(right, wrong).replace("\n", newline)) == [expected]
+
+
+LISTED_PAGE = """.. py:function:: tessera.part(x)
+
+分开各行。
+
+形状
+::::
+
+- **x** (Tensor) - 数据类型为 float32 或 float64。
+- **rest** (Tensor|Sequence[Tensor]) - 同上。
+
+返回
+::::
+
+- **rows** (Tensor) - 数据类型为 int64。
+- **count** (int) - 行数。
+"""
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "found"),
+    [
+        ("同上", "与之相同", []),
+        ("**x** (Tensor)", "**x** (str)", [("drift-type", "warning", "str")]),
+        ("float32 或", "int32 或", [("drift-dtypes", "warning", "int32 或 float64")]),
+        ("Sequence[Tensor]", "Sequence[str]", [("drift-type", "hint", "Tensor|Sequence[str]")]),
+        ("(int)", "(str)", [("drift-type", "warning", "str")]),
+        ("int64", "int32", [("drift-dtypes", "warning", "int32")]),
+    ],
+)
+def test_listed_shapes_and_results_are_compared_by_name(drift, right, wrong, found):
+    assert drift(LISTED_PAGE.replace(right, wrong)) == found

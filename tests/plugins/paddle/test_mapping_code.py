@@ -278,6 +278,8 @@ def test_a_table_that_lacks_its_only_real_row_is_not_called_empty(found):
         ("input", "x, stride=2", "paddle 参数更多"),
         ("input", "x, name=None", "仅参数名不一致"),
         ("input, step=2", "x, stride=2", "仅参数名不一致"),
+        ("input, step, out=None", "x, step", "torch 参数更多"),
+        ("input, name='w'", "x, name='w'", "仅参数名不一致"),
         ("input, **options", "x, stride=2", "仅参数名不一致"),
     ],
 )
@@ -316,3 +318,20 @@ def test_a_method_is_mapped_to_the_method_that_does_what_the_function_does(found
 def test_a_missing_link_is_a_hint_where_there_is_no_page_to_link_to(found, described, severity):
     files = {PATH: PAGE.replace("https://example.org/fold", ""), "docs/api/paddle/Tensor_cn.rst": described}
     assert found(files, PATH, "") == [("mapping-link", 9, severity)]
+
+
+@pytest.mark.parametrize("cell", ["h, w", "h、w", "h 和 w（可选）"])
+def test_a_row_may_be_for_several_parameters(found, cell):
+    page = mapping(
+        "参数完全一致", "torch.curl(h, w)", "paddle.curl(h, w)", "参数完全一致", f"{cell} | h, w | 大小"
+    )
+    assert found(*page, "mapping-") == []
+
+
+def test_a_table_that_is_dropped_as_asked_is_not_asked_for_again(found):
+    files, path = mapping(
+        "返回参数类型不一致", "torch.Tensor.curl()", "paddle.twist(x)", "返回类型不一致", "- | x | 输入"
+    )
+    assert found(files, path, "mapping-sections") == [("mapping-sections", 17, "warning")]
+    assert found({path: files[path].partition("\n### 参数映射")[0]}, path, "mapping-") == []
+    assert found({path: files[path].replace("| x |", "| 返回值 |")}, path, "mapping-sections") == []

@@ -74,36 +74,49 @@ def _rank_of_rows(rows: list[MappingRow]) -> int:
     return rank
 
 
-def rank_by_signatures(mapping: MappingPage) -> int | None:
+def rank_by_signatures(page: Page) -> int | None:
     """For a page with no table: whether there is anything to map."""
-    if not (mapping.theirs and mapping.theirs.signatures and mapping.ours and mapping.ours.signatures):
+    theirs, ours = mapping_of(page).theirs, mapping_of(page).ours
+    if not (theirs and theirs.signatures and ours and ours.signatures):
         return None
-    theirs = [name for name in mapping.theirs.signatures[0].names if name != "self"]
-    return None if theirs or set(mapping.ours.signatures[0].names) - {"name", "self"} else NO_PARAMETERS
+    ours_to_map = set(ours.signatures[0].names) - {"name", "self", receiver_of(page)}
+    return None if ours_to_map or set(theirs.signatures[0].names) - {"self"} else NO_PARAMETERS
 
 
-def _unlisted(side: MappedApi | None, cells: list[MappingCell], exempt: set[str | None]) -> set[str] | None:
+def _unlisted(side: MappedApi | None, cells: list[MappingCell]) -> set[str] | None:
     """The side's parameters that have no row. None where its signature cannot tell."""
     parameters = parameters_of(side)
     if parameters is None or any(each.stars for each in parameters.values()):
         return None
-    listed = {name for cell in cells if cell.text.isascii() for name in cell.names}
     # A row for what the signature lacks is most likely a missing one, misspelt.
-    return None if listed - parameters.keys() else parameters.keys() - listed - exempt
+    if any(cell.text.isascii() and not parameters.keys() >= set(cell.names) for cell in cells):
+        return None
+    return parameters.keys() - {name for cell in cells for name in cell.names} - {"self"}
+
+
+def _rank_of_missing_rows(page: Page) -> int | None:
+    mapping = mapping_of(page)
+    theirs = _unlisted(mapping.theirs, [row.theirs for row in mapping.rows])
+    ours = _unlisted(mapping.ours, [row.ours for row in mapping.rows])
+    if theirs is None or ours is None:
+        return None
+    theirs -= parameters_of_the_function(page)
+    ours = {name for name in ours if name != receiver_of(page)}
+    only_theirs, only_ours = theirs - ours, ours - theirs - {"name"}
+    if only_theirs and only_ours:
+        return None  # they may be one parameter under two names
+    if only_theirs or only_ours:
+        return THEIRS_MORE if only_theirs else OURS_MORE
+    return IDENTICAL if theirs else NO_PARAMETERS
 
 
 def rank_shown(page: Page) -> int | None:
     """The least category that the page's parameters allow, if they show one."""
-    mapping = mapping_of(page)
-    if not mapping.rows:
-        return rank_by_signatures(mapping)
-    foreign = parameters_of_the_function(page)
-    theirs = _unlisted(mapping.theirs, [row.theirs for row in mapping.rows], {"self", *foreign})
-    ours = _unlisted(mapping.ours, [row.ours for row in mapping.rows], {"self", "name", receiver_of(page)})
-    ranks = [_rank_of_rows(rows)] if (rows := rows_that_belong(page)) else []
-    if theirs is not None and ours is not None and not (theirs and ours):  # else they may share a row
-        ranks.append(THEIRS_MORE if theirs else OURS_MORE if ours else NO_PARAMETERS)
-    return max(ranks, default=None)
+    if not mapping_of(page).rows:
+        return rank_by_signatures(page)
+    rows = rows_that_belong(page)
+    ranks = (_rank_of_rows(rows) if rows else None, _rank_of_missing_rows(page))
+    return max((rank for rank in ranks if rank is not None), default=None)
 
 
 @rule(Severity.WARNING, on=MAPPING_PAGES)

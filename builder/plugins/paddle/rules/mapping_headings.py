@@ -164,7 +164,7 @@ def mapping_sections(page: Page) -> Iterator[Problem]:
     if rank is None or not mapping.category:
         return
     has_table = mapping.table or "table" in sections
-    if NO_PARAMETERS < rank < COMPOSED and not has_table and rank_by_signatures(mapping) is None:
+    if NO_PARAMETERS < rank < COMPOSED and not has_table and rank_by_signatures(page) is None:
         said = Message("A page of this category needs a 参数映射 table.")
         yield Problem(mapping.category.span, said)
     to_rewrite = [

@@ -72,10 +72,10 @@ def parameters_of_the_function(page: Page) -> set[str]:
 
 def rows_that_belong(page: Page) -> list[MappingRow]:
     """The table as it will be, once the rows that `mapping-rows` asks to drop are gone."""
-    mapping, foreign = mapping_of(page), parameters_of_the_function(page)
-    unlisted: tuple[list[str | None], ...] = ([], ["name"], [receiver_of(page)])
+    foreign, unlisted = parameters_of_the_function(page), ("name", receiver_of(page))
     return [
         row
-        for row in mapping.rows
-        if row.theirs.text not in foreign and not (row.theirs.is_dash and row.ours.names in unlisted)
+        for row in mapping_of(page).rows
+        if row.theirs.text not in foreign
+        and not (row.theirs.is_dash and (row.ours.is_dash or row.ours.text in unlisted))
     ]
