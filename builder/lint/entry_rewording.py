@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from rapidfuzz.distance.OSA import distance
 
-from builder.languages.english_words import is_common, is_word
+from builder.languages.english_words import PROGRAMMING_TERMS, is_common, is_word
 from builder.lint.catalog_page import CatalogPage, Translation
 from builder.markup.document import Markup, Run
 
@@ -21,12 +21,19 @@ _STAND_INS = frozenset(
     version your""".split()  # noqa: SIM905
 )
 _PYTHON_NAMES = frozenset(name for each in (builtins, str, list, dict) for name in dir(each))
+# Words of code that no other language has for a translation of one another.
+_COMMANDS = frozenset(
+    """close delete disable dump dumps enable get load loads off on open post pull push put quiet read start
+    stop verbose write""".split()  # noqa: SIM905
+)
 _PLACE = re.compile(r"www|[a-z]{2}(?:-[a-z]{2,4})?")  # a host's label for a language or country
 _LONG_HOST = 12  # characters, from which two hosts are not two letters apart by chance
 # With none of these inside, either quotation mark makes the same string, in a shell too.
 _PLAIN_STRING = re.compile(r"""(['"])([^'"$`\\!]{2,}+)\1""")
 _TITLE = re.compile(r"[A-Z][a-z]++(?:-[A-Za-z][a-z]++)*(?: [A-Z][a-z]++(?:-[A-Za-z][a-z]++)*)+")
 _CLASSES = re.compile(r"((?:[A-Z][a-z]++)*[A-Z][a-z]+)s")
+_ARGUMENT = re.compile(r"(?:[\w/-]|\.(?!\.)(?<!\.\.))+", re.ASCII)
+_SPACED_SIGN = re.compile(r"[\w)] (?:-|//?) [\w(]")  # as in arithmetic, where the spaces are a style
 _WORD_OUTSIDE_PATHS = re.compile(r"(?<![\w./\\-])[a-z]{4,}+(?![\w./\\(=-])")
 
 
@@ -52,7 +59,8 @@ def _is_other_code(translation: Translation, old: str, new: str) -> bool:
     theirs, ours = (_words(_FILLED_IN.sub(" ", each)) for each in (old, new))
     lost, added = theirs - ours, ours - theirs
     native = _words(translation.prose) - _words(translation.source_prose)
-    is_related = theirs & ours or new.endswith(old) or old.endswith(new)
+    are_terms = lost and all(word in PROGRAMMING_TERMS or word in _COMMANDS for word in lost | added)
+    is_related = theirs & ours or new.endswith(old) or old.endswith(new) or are_terms
     if not (is_related and added) or lost & _STAND_INS or added & native:
         return False
     is_filled_in = not old.isupper() and any(word.upper() in old for word in lost)
@@ -81,7 +89,8 @@ def may_be_reworded(page: CatalogPage, translation: Translation, old: str, new: 
     """Translators put the names and texts of an example into their own words."""
     if any(each in "¡¿" or (each.isalpha() and not each.isascii()) for each in set(new) - set(old)):
         return True
-    if old.startswith("-") or iskeyword(old) or _WORDS.sub("", old) != _WORDS.sub("", new):
+    is_other_option = old.startswith("-") and old.partition(" ")[0] != new.partition(" ")[0]
+    if is_other_option or iskeyword(old) or _WORDS.sub("", old) != _WORDS.sub("", new):
         return False
     if not is_latin(page):
         return False
@@ -109,6 +118,11 @@ def is_same_code(translation: Translation, old: str, new: str) -> bool:
     # “Pass `-q` to `make`” may become “run `make -q`”.
     option = new.removeprefix(f"{old} ")
     return option != new and option.startswith("-") and option in _code_in(translation.source)
+
+
+def splits_or_joins(old: str, new: str) -> bool:
+    """Of code that differs only in its spaces: whether a word, an option or a path is no longer one."""
+    return _ARGUMENT.findall(old) != _ARGUMENT.findall(new) and not _SPACED_SIGN.search(f"{old}\n{new}")
 
 
 def may_be_told_in_prose(translation: Translation, code: str) -> bool:
@@ -148,4 +162,5 @@ def is_localised(page: CatalogPage, old: str, new: str) -> bool:
         return False
     if _is_mistyped(was.hostname or "", now.hostname or ""):
         return False
-    return bool(page.languages & (own - theirs)) or was.netloc != now.netloc or not new.isascii()
+    has_own_letters = any(each.isalpha() and not each.isascii() for each in new)
+    return bool(page.languages & (own - theirs)) or was.netloc != now.netloc or has_own_letters

@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from gettext import c2py
 from io import BytesIO
 
 from babel.messages import Catalog as BabelCatalog
@@ -108,6 +109,7 @@ def read_as_sphinx(lines: Iterable[str]) -> BabelCatalog:
     # A build reads the file as UTF-8, and then compiles it in the charset that its header names.
     if catalog.charset != "utf-8":
         write_mo(BytesIO(), catalog)
+    c2py(catalog.plural_expr)  # gettext loads no catalog whose formula it cannot compile
     return catalog
 
 

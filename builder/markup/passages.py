@@ -57,7 +57,7 @@ class Passage(NamedTuple):
         return bool(_NOQA.search(self.written))
 
 
-def _located_syntax(entry: Entry) -> Syntax | None:
+def located_syntax(entry: Entry) -> Syntax | None:
     for path, _ in entry.locations:
         if kind := format_of(path):
             return Syntax.RST if kind is Format.RST else Syntax.MARKDOWN
@@ -81,7 +81,7 @@ def _usual_syntax(catalog: Catalog, located: Iterable[Syntax | None]) -> Syntax:
 
 def syntaxes(catalog: Catalog) -> list[Syntax]:
     """Of each entry, by its location comment. One without goes with the others, or with their markup."""
-    located = [_located_syntax(entry) for entry in catalog.entries]
+    located = [located_syntax(entry) for entry in catalog.entries]
     usual = _usual_syntax(catalog, located) if None in located else Syntax.RST
     return [each or usual for each in located]
 

@@ -14,9 +14,10 @@ from builder.lint.entry_marks import differs, is_extra, lacks
 from builder.lint.rule import Problem, entry_rule
 from builder.markup.catalog import Catalog, Entry
 from builder.markup.catalog_syntax import BROKEN_RULE, Field
-from builder.markup.document import Kind
+from builder.markup.document import Kind, Markup, Span
 from builder.markup.passages import Syntax, is_one_paragraph, opening_block
 from builder.markup.replacements import insert
+from builder.markup.scan import normalise_label
 
 _PLURALS = re.compile(r"nplurals\s*=\s*(\d{1,3})")
 _PERCENT = r"%(?:\([\w.]++\)|\d\$)?[-+#0]?\d{0,3}(?:\.\d{1,3})?[sdifrxgeu]"
@@ -139,6 +140,36 @@ def _dropped(page: CatalogPage, translation: Translation) -> Problem | None:
     )
 
 
+def _repeated_link_text(translation: Translation) -> Problem | None:
+    """A link's text is a name, and docutils puts its remark on a repeated one in the paragraph's place."""
+    run, seen = translation.run, set()
+    for link in run.inlines:
+        if (
+            link.kind is not Markup.LINK
+            or not link.words
+            or not run.read(Span(link.start, link.end)).endswith(">`_")
+        ):
+            continue
+        if (name := normalise_label(run.read(link.words))) in seen:
+            said = Message(
+                "Two links have this text, so Sphinx shows the source instead. End this one with “__”."
+            )
+            is_by_name = run.read(Span(link.start, link.end)).endswith(
+                "_>`_"
+            )  # older versions of docutils let that pass
+            severity = Severity.WARNING if is_by_name else None
+            return Problem(
+                Span(link.start, link.end),
+                said,
+                [insert(link.end, "_")],
+                severity,
+                certain=False,
+                restores=True,
+            )
+        seen.add(name)
+    return None
+
+
 def _only_alt_texts(page: CatalogPage) -> set[str]:
     return only_alt_texts(page.input, page.ask)
 
@@ -149,8 +180,8 @@ def entry_not_shown(page: CatalogPage) -> Iterator[Problem]:
     a space or with “1. ”. Put a backslash before the mark.
     """
     for translation in page.changed_translations() if page.syntax is not Syntax.PLAIN else ():
-        problem, msgid = _dropped(page, translation), translation.passage.entry.msgid
-        if problem and msgid not in page.derived(_only_alt_texts):
+        problem = _dropped(page, translation) or _repeated_link_text(translation)
+        if problem and translation.passage.entry.msgid not in page.derived(_only_alt_texts):
             yield problem
 
 

@@ -8,7 +8,7 @@ from builder.core.findings import Severity
 from builder.core.messages import Message
 from builder.lint.catalog_page import CatalogPage, Translation
 from builder.lint.rule import Problem, entry_rule
-from builder.markup.document import Markup
+from builder.markup.document import Markup, Span
 from builder.markup.markdown_inline import flanks
 from builder.markup.passages import Syntax
 from builder.markup.replacements import Replacement, insert
@@ -16,6 +16,8 @@ from builder.markup.rst_inline import may_follow, may_precede
 
 _STARRED = re.compile(r"(?<![*\\])\*(?![\s*])[^*\x00-\x02]{1,200}+(?<![\s\\])\*(?!\*)")
 _PADDED = re.compile(r"(?<![*\\])(\*\*?)( ++)[^*\x00-\x02]{1,200}?( ++)\1(?!\*)")
+_BOLD_STARS = re.compile(r"(?<!\\)\*\*")
+_IN_A_WORD = re.compile(r"(?<=[a-zà-ž])\*[a-zà-ž]")
 _UNDERSCORED = re.compile(r"(?<![A-Za-z0-9_\\])(__?)[^\s_][^_\n]{0,200}+(?<![\s\\])\1(?![A-Za-z0-9_])")
 
 
@@ -68,6 +70,26 @@ def _padded_stars(each: Translation) -> Iterator[Problem]:
             yield Problem(each.within(*found.span()), said, fix, reach=each.span, certain=False)
 
 
+def _unpaired_markdown_stars(each: Translation) -> Iterator[Problem]:
+    has_bold = any(inline.kind is Markup.STRONG for inline in each.source.inlines)
+    is_lone = each.run.text.count("**") % 2 and "*" not in each.source_prose and not each.run.flaws
+    if has_bold and is_lone and (found := _BOLD_STARS.search(each.prose)):
+        said = Message("These stars have no partner, so they are shown as they are.")
+        yield Problem(each.within(*found.span()), said, reach=each.span)
+
+
+def _stars_within_words(each: Translation) -> Iterator[Problem]:
+    """Two words such as German's Nutzer*innen make the text between their stars emphasis."""
+    for inline in each.run.inlines if "*" not in each.source.text else ():
+        stars = inline.start - each.run.start, inline.end - 1 - each.run.start
+        if inline.kind is Markup.EMPHASIS and all(_IN_A_WORD.match(each.run.text, at) for at in stars):
+            said = Message("The text between these stars becomes italic, and they vanish. Write each as \\*.")
+            fix = [insert(each.run.start + at, "\\") for at in stars]
+            yield Problem(
+                Span(inline.start, inline.end), said, fix, Severity.WARNING, certain=False, restores=True
+            )
+
+
 @entry_rule(
     Severity.ERROR, covers=("unclosed-markup", "entry-emphasis"), explains="Inline emphasis start-string"
 )
@@ -80,6 +102,7 @@ def glued_emphasis(page: CatalogPage) -> Iterator[Problem]:
         if not page.document.is_rst:
             if page.syntax is Syntax.MARKDOWN:
                 yield from (*_glued_underscores(each), *_glued_markdown_stars(each))
+                yield from (*_unpaired_markdown_stars(each), *_stars_within_words(each))
             continue
         text = each.run.text
         if "*" not in text or "*" not in each.source.text or "*" in each.source_prose:

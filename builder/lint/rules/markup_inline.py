@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from functools import partial
 
 from builder.core.findings import Severity
 from builder.core.messages import Message
@@ -38,6 +37,9 @@ _LONGEST_LINK_NAME = 40
 _OPERAND = re.compile(r"[A-Za-z0-9]").match
 _WITHIN_A_WORD = re.compile(r"(?<=[A-Za-zÀ-ž])`[a-zà-ž]")
 _STARRED_NAME = re.compile(r"(?:args|kwargs|configs|inputs|tensors)\b|[\],)]", re.ASCII)
+_ENGLISH_ENDING = re.compile(r"(?:e?s|e?d|ing|ers?|th)\b")
+# These join endings or particles to a name, or have no spaces between words.
+_JOINING_WORDS = frozenset("ar az et eu fa fi he hu ja km ko lo my th tr zh".split())  # noqa: SIM905
 _UNEVEN = Message("The backticks on the two sides differ in number, or are too many.")
 
 
@@ -92,10 +94,18 @@ def _is_mistake(page: Page, inline: Inline) -> bool:
     return page.document.is_rst and bool(opens) and inline.kind not in (Markup.STRONG, Markup.DEFAULT_ROLE)
 
 
+def _parts_words(page: Page, inline: Inline) -> bool:
+    """Whether a word that touches this markup is more likely a word of its own than an ending."""
+    span = Span(inline.start, inline.end)
+    return page.language.base not in _JOINING_WORDS and not page.is_east_asian(span)
+
+
 def _gap(page: Page, inline: Inline, inside: str, outside: str) -> str:
-    """A space where Chinese typography wants one, else the escaped space that shows nothing."""
+    """A space where the language wants one, else the escaped space that shows nothing."""
     if not page.languages.isdisjoint(("ja", "ko")):
         return "\\ "
+    if _parts_words(page, inline) and (outside.isalpha() or outside in ".,;:!?"):
+        return " "
     if inline.words and has_han(inside):
         return "\\ " if has_han(outside) or outside in "（）" else " "
     return " " if has_han(outside) or outside in "(（" else "\\ "
@@ -106,7 +116,18 @@ def _rst_gaps(page: Page, run: Run, inline: Inline) -> list[Replacement]:
     after = run.read(Span(inline.end, inline.end + 1))
     words = run.read(inline.words or inline.inner)
     gaps = [] if may_precede(before) else [insert(inline.start, _gap(page, inline, words[:1], before))]
-    return gaps if may_follow(after) else [*gaps, insert(inline.end, _gap(page, inline, words[-1:], after))]
+    if may_follow(after):
+        return gaps
+    is_ending = _ENGLISH_ENDING.match(page.text, inline.end) and _parts_words(page, inline)
+    return [*gaps, insert(inline.end, "\\ " if is_ending else _gap(page, inline, words[-1:], after))]
+
+
+def _may_mislead(page: Page, inline: Inline, gaps: list[Replacement]) -> bool:
+    """A space may part an ending from its word, and an underscore was meant to make a link."""
+    parts_letters = any(
+        new == " " and page.text[at - (at == inline.start)].isalpha() for (at, _), new in gaps
+    )
+    return page.text.startswith("_", inline.end) or (parts_letters and _parts_words(page, inline))
 
 
 def _markdown_gaps(run: Run, inline: Inline) -> list[Replacement]:
@@ -166,13 +187,14 @@ def glued_markup(page: Page) -> Iterator[Problem]:
     for run, flaw, inline, clear in _mendable(page, "glued"):
         if any(each.kind == "unclosed" and run.read(each.span).endswith("`") for each in run.flaws[:50]):
             continue  # that is the mistake, and this its echo
-        gaps = partial(_rst_gaps, page) if page.document.is_rst else _markdown_gaps
+        gaps = _rst_gaps(page, run, inline) if page.document.is_rst else _markdown_gaps(run, inline)
+        is_sure = not (page.document.is_rst and _may_mislead(page, inline, gaps))
         # Between operands, stars are as likely a power and backticks an apostrophe.
         among_words = inline.kind in (Markup.STRONG, Markup.EMPHASIS, Markup.DEFAULT_ROLE) and _OPERAND(
             page.text[inline.start - 1 : inline.start]
         )
-        certain = _is_mistake(page, inline) and not among_words
-        yield Problem(flaw.span, fix=gaps(run, inline) if clear else None, certain=certain)
+        certain = _is_mistake(page, inline) and not among_words and is_sure
+        yield Problem(flaw.span, fix=gaps if clear else None, certain=certain)
     yield from _glued_references(page)
     yield from _glued_link_names(page)
 

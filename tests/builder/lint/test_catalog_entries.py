@@ -106,6 +106,23 @@ FAULTS = [
     ("rst", "Use ``arg`` or ``args``.", "使用 ``arg`` 或 ``arg``。", "entry-literal", WARNING),
     ("md", "It is <u>hot</u> now.", "它现在<u>很热。", "entry-tag", WARNING),
     ("md", "Cool it. Open `a`.", "冷却。\n打开 `a`。", "stray-space", WARNING),
+    (
+        "rst",
+        "`A <a.html>`_, `B <b.html>`_.",
+        "`这里 <a.html>`_、`这里 <b.html>`_。",
+        "entry-not-shown",
+        ERROR,
+    ),
+    ("rst", "`A <a_>`_, `B <b_>`_.", "`这里 <a_>`_、`这里 <b_>`_。", "entry-not-shown", WARNING),
+    ("rst", "See `Kiln`__ and `Oven`__.", "见 `Oven`__ 和 `Kiln`__。", "entry-reference", ERROR),
+    ("md", "See [it](https://a.org/c).", "请看[它(https://a.org/c)。", "entry-link", ERROR),
+    ("md", "See [it](https://a.org/c).", "请看[它]https://a.org/c 吧。", "entry-link", ERROR),
+    ("rst", "See `it <https://a.org/x>`_.", "请看 `它 <https://a.org/x。>`_。", "entry-link", WARNING),
+    ("md", "Use **this** and **that**.", "使用 **这个和**那个**。", "glued-emphasis", ERROR),
+    ("md", "Use **this**.", "使用 **这个。", "glued-emphasis", ERROR),
+    ("md", "Dear users.", "Nutzer*innen 和 Admin*innen。", "glued-emphasis", WARNING),
+    ("rst", "Use A & B.", "使用 A &amp; B。", "entry-tag", WARNING),
+    ("rst", "Use it.", "使用<b>它</b>。", "entry-tag", WARNING),
 ]
 
 
@@ -160,6 +177,10 @@ SOUND = [
     ("rst", "Give it in hexadecimal, in 4 digits.", "用 16 进制给出，共 4 位。"),
     ("rst", "See :ref:`a` and :py:func:`b`.", "参见 :Ref:`a` 和 :PY:func:`b`。"),
     ("md", "Cool it.  \nOpen `a`.", "冷却。  \n打开 `a`。"),
+    ("rst", "`A <a.html>`_, `B <b.html>`_.", "`这里 <a.html>`_、`这里 <b.html>`__。"),
+    ("rst", "See `the kiln`__ and `the oven`__.", "见 `窑`__ 和 `炉`__。"),
+    ("rst", "Use ``a - 1`` or ``f(a, b)`` or :math:`a b`.", "使用 ``a-1`` 或 ``f(a,b)`` 或 :math:`ab`。"),
+    ("rst", "Write &amp; for it.", "把它写作 &amp;。"),
     ("html", "Go to the *next page", "前往*下一页"),
 ]
 
@@ -204,6 +225,13 @@ def test_a_sound_translation_gives_none(suffix, msgid, msgstr):
         ("``'glaze``", "``'glaze'``", HINT),
         ("``'$HOME'``", '``"$HOME"``', WARNING),
         ('``{"ab": 1}``', "``{'ab': 1}``", WARNING),
+        ("``rm -r ./out``", "``rm -r . /out``", WARNING),
+        ("``pip install --user a``", "``pip install -- user a``", WARNING),
+        ("``pip install a``", "``pip installa``", WARNING),
+        ("``true``", "``false``", WARNING),
+        ("``start()``", "``stop()``", WARNING),
+        ("``GET``", "``POST``", WARNING),
+        ("``--out /path/to/model``", "``--out /ruta/al/modelo``", HINT),
         ("``fire()``", "``fire``", HINT),
         ("``fire(now)``", "``fire``", WARNING),
         ("https://docs.python.org/3/", "https://docs.pyhton.org/3/", WARNING),
@@ -419,3 +447,29 @@ def test_a_pages_excerpt_of_a_shared_catalog_has_the_findings_of_the_whole(site,
     assert [each.rule for each in whole] == ["glued-markup", "catalog-syntax", "catalog-syntax"]
     assert excerpt == whole
     assert not any(each in excerpted(page).source.raw for each in ("Elsewhere", "Gone"))
+
+
+@pytest.mark.parametrize(
+    ("language", "msgstr", "added", "is_certain"),
+    [
+        ("de", "Nimm ``pkg``in den Code.", " ", False),
+        ("ru", "Возьмите``pkg`` в код.", " ", False),
+        ("de", "Nimm zwei ``pkg``s dazu.", "\\\\ ", True),
+        ("tr", "Bunun için ``pkg``yi al.", "\\\\ ", True),
+        ("zh_CN", "使用 ``pkg``_ 即可。", "\\\\ ", False),
+    ],
+)
+def test_a_fix_does_not_join_markup_to_the_next_word(language, msgstr, added, is_certain):
+    [glued] = [each for each in found(entry("Use ``pkg``.", msgstr), language) if each.rule == "glued-markup"]
+    assert [edit.text for edit in glued.fix or glued.suggestion] == [added]
+    assert bool(glued.fix) == is_certain
+
+
+@pytest.mark.parametrize(("formula", "rules"), [("(n != 1)", []), ("(n != 1", ["catalog-syntax"])])
+def test_a_plural_formula_that_gettext_cannot_compile_breaks_the_catalog(formula, rules):
+    findings = found(f'"Plural-Forms: nplurals=2; plural={formula};\\n"\n' + entry("Yes.", "Ja."), "de")
+    assert [each.rule for each in findings] == rules
+
+
+def test_html_is_let_be_in_a_catalog_that_may_not_be_for_rst():
+    assert found('\nmsgid "Save and close."\nmsgstr "Speichern &amp; schließen."\n', "de") == []
