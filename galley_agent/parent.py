@@ -26,6 +26,7 @@ from galley_agent.confine import fork_confined
 from galley_agent.exports import Baseline
 from galley_agent.inventory import vocabulary_of
 from galley_agent.loaded_site import LoadedSite, describe_error
+from galley_agent.managers import keep_managers_in_process
 from galley_agent.overlay import Overlay
 from galley_agent.packages import modules_in
 from galley_agent.shortcuts import speed_up_docutils
@@ -193,6 +194,7 @@ def _serve(control: socket.socket, folder: str, child: ChildServer) -> None:
 def run(control: socket.socket, setup: dict[str, Any], overlay: Overlay) -> None:
     nocolor()
     speed_up_docutils()
+    keep_managers_in_process()
     confdir = os.path.dirname(os.path.join(setup["folder"], "checkout", setup["conf"]))
     with patch_docutils(confdir), docutils_namespace():
         try:

@@ -39,13 +39,23 @@ class Writer:
         self._bodies: dict[str, dict[str, Any]] = {}
         self._unthemed: dict[str, Callable[[], None]] = {}
         self._write_page = self._builder.handle_page
-        if "write-started" in site.app.events.events:
-            site.app.events.emit("write-started", self._builder)
+        self._prepare()
+
+    def _prepare(self) -> None:
         # Loading the search index takes longer than writing a page, so it waits until it is asked for.
         with self._replaced("load_indexer", lambda docnames: None):
             self._builder.prepare_writing(set(self._env.all_docs))
         self._indexer, self._builder.indexer = self._builder.indexer, None
         self.note_new_toctrees()
+
+    def _start_writing(self) -> None:
+        """Only in a child that has read its pages: an extension may then refuse to read any more."""
+        site = self._site
+        if self._once("writing") and site.app.events.listeners.get("write-started"):
+            with site.log.collecting() as warnings:
+                site.app.events.emit("write-started", self._builder)
+            site.site_warnings += warnings
+            self._prepare()  # with what the handlers have added, such as scripts
 
     def note_new_toctrees(self) -> None:
         self._env.toctree_includes = dict(sorted(self._env.toctree_includes.items()))
@@ -116,6 +126,7 @@ class Writer:
 
         It is written only once, since extensions such as sphinxcontrib-bibtex repeat themselves otherwise.
         """
+        self._start_writing()
         if docname not in self._bodies:
             self._bodies[docname] = self._write_body(docname)
         return self._bodies[docname]
@@ -248,6 +259,7 @@ class Writer:
 
     def file(self, name: str, stale: set[str]) -> bytes | None:
         """A file of the built site, by its path there. `stale` are the pages that this child has read."""
+        self._start_writing()
         path = os.path.join(self._builder.outdir, name)
         pagename = name.removesuffix(self._builder.out_suffix)
         if name in self._copied_sources:

@@ -58,3 +58,52 @@ def test_what_an_extension_collects_after_reading_is_not_doubled(session):
 def test_a_theme_with_no_main_element_is_given_one(session):
     [main] = lxml.html.fromstring(session.themed_file("en", "firing.html")).xpath("//*[@role='main']")
     assert "Cooling" in main.text_content() and "Menu" not in main.text_content()
+
+
+def themed_change(folder, conf, version=9):
+    base = with_files({"docs/conf.py": conf, "docs/_templates/page.html": None}, BASE)
+    with project_engine(folder, version) as engine:
+        session = engine.open(base).session(edited(base, PAGE, "a day", "a week"))
+        return render(session, PAGE), session.themed_file("en", "firing.html").decode()
+
+
+@pytest.mark.parametrize("version", [9, 7])
+def test_an_extension_may_collect_pages_through_a_manager(tmp_path, version):
+    conf = """
+        from multiprocessing import Manager
+
+        def share(app):
+            app.links, app.pages = Manager().Queue(), Manager().list()
+
+        def note(app, pagename, template, context, doctree):
+            app.links.put(pagename)
+            app.pages.append(app.links.get_nowait())
+            context["body"] = context.get("body", "") + f"Listed {app.pages[-1]}"
+
+        def setup(app):
+            app.connect("builder-inited", share)
+            app.connect("html-page-context", note)
+    """
+    _, themed = themed_change(tmp_path, conf, version)
+    assert "a week" in themed and "Listed firing" in themed
+
+
+def test_writing_starts_only_once_the_change_has_been_read(tmp_path):
+    conf = """
+        from sphinx.util import logging
+
+        def freeze(app, builder):
+            app.env.is_frozen = True
+            app.add_js_file("frozen.js")
+            logging.getLogger(__name__).warning("too hot", location=("firing", 4))
+
+        def purge(app, env, docname):
+            assert not hasattr(env, "is_frozen")
+
+        def setup(app):
+            app.connect("write-started", freeze)
+            app.connect("env-purge-doc", purge)
+    """
+    page, themed = themed_change(tmp_path, conf)
+    assert "a week" in themed and "frozen.js" in themed
+    assert [(each.line, each.text) for each in page.warnings] == [(4, "too hot")]
