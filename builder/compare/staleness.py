@@ -73,7 +73,9 @@ def _only_adds_names_from(translation: Passage, before: Passage, after: Passage)
     if not changed or after.is_code or not _is_foreign(translation):
         return False
     had = Counter(translation.words)
-    return all(is_added and had[term] >= after.words.count(term) for term, is_added in changed)
+    return all(
+        is_added and term.isalpha() and had[term] >= after.words.count(term) for term, is_added in changed
+    )
 
 
 def _already_agrees(before: Passage, after: Passage, translation: Passage) -> bool:

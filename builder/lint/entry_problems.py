@@ -2,15 +2,7 @@
 
 from builder.core.findings import Severity
 from builder.lint.catalog_page import CatalogPage
-from builder.lint.entry_marks import (
-    Difference,
-    Mark,
-    Sort,
-    differences,
-    differs,
-    is_extra,
-    lacks,
-)
+from builder.lint.entry_marks import Difference, Mark, Sort, differences, differs, is_extra, lacks
 from builder.lint.rule import Problem
 
 

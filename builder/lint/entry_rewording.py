@@ -21,7 +21,7 @@ _STAND_INS = frozenset(
     version your""".split()  # noqa: SIM905
 )
 _PYTHON_NAMES = frozenset(name for each in (builtins, str, list, dict) for name in dir(each))
-# Words of code that no other language has for a translation of one another.
+# One of these in place of another is other code, and no translation.
 _COMMANDS = frozenset(
     """close delete disable dump dumps enable get load loads off on open post pull push put quiet read start
     stop verbose write""".split()  # noqa: SIM905
@@ -32,6 +32,7 @@ _LONG_HOST = 12  # characters, from which two hosts are not two letters apart by
 _PLAIN_STRING = re.compile(r"""(['"])([^'"$`\\!]{2,}+)\1""")
 _TITLE = re.compile(r"[A-Z][a-z]++(?:-[A-Za-z][a-z]++)*(?: [A-Z][a-z]++(?:-[A-Za-z][a-z]++)*)+")
 _CLASSES = re.compile(r"((?:[A-Z][a-z]++)*[A-Z][a-z]+)s")
+_OPTION = re.compile(r"(?<!\S)-\S++")
 _ARGUMENT = re.compile(r"(?:[\w/-]|\.(?!\.)(?<!\.\.))+", re.ASCII)
 _SPACED_SIGN = re.compile(r"[\w)] (?:-|//?) [\w(]")  # as in arithmetic, where the spaces are a style
 _WORD_OUTSIDE_PATHS = re.compile(r"(?<![\w./\\-])[a-z]{4,}+(?![\w./\\(=-])")
@@ -89,7 +90,7 @@ def may_be_reworded(page: CatalogPage, translation: Translation, old: str, new: 
     """Translators put the names and texts of an example into their own words."""
     if any(each in "¡¿" or (each.isalpha() and not each.isascii()) for each in set(new) - set(old)):
         return True
-    is_other_option = old.startswith("-") and old.partition(" ")[0] != new.partition(" ")[0]
+    is_other_option = old.startswith("-") and _OPTION.findall(old) != _OPTION.findall(new)
     if is_other_option or iskeyword(old) or _WORDS.sub("", old) != _WORDS.sub("", new):
         return False
     if not is_latin(page):

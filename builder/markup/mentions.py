@@ -44,6 +44,7 @@ _HASH_HEADING = re.compile(r"\n[ \t]*+(#{1,6})(?!\S)[ \t]*+(.*)")  # an empty on
 _INLINE_MARKUP = re.compile(r"[`*\[<{$!\\&]")
 _ROLE_NAME = re.compile(r"[:{][\w:-]{1,30}[:}](?=`)")
 _ROLES = (re.compile(r":`([^`]{1,500})`"), re.compile(r"\}`([^`]{1,500})`"))
+_CARD_LINK = re.compile(r"link:(?<![\w-]link:)[ \t]++(\S[^\n]{0,300})")  # an option of sphinx-design
 _BARE_ROLE = re.compile(r"`(?<![`:\w]`)([^`\s][^`]{0,200})`(?![`_])")
 _CITATION = re.compile(r"\[([\w.-]{1,200})\]_")
 _MARKDOWN_LINKS = (
@@ -164,6 +165,8 @@ class _Reader:
             for role in pattern.finditer(text):
                 before = _WORD.findall(text[max(role.start() - 20, 0) : role.start()].rpartition(" ")[2])
                 self._role(before[-2:], role[1])
+        for target in _CARD_LINK.findall(text) if "link-type:" in text else ():
+            self._role(["any"], target.rstrip())
         for _, target in () if self.markdown else set(map(title_and_target, _BARE_ROLE.findall(text))):
             found.bare_asks.update((name_key(target), word_keys(target)[-1], page_key(target)))
         if self.markdown and (glossary := _GLOSSARY_LIST.search(text)):

@@ -143,29 +143,17 @@ def _dropped(page: CatalogPage, translation: Translation) -> Problem | None:
 def _repeated_link_text(translation: Translation) -> Problem | None:
     """A link's text is a name, and docutils puts its remark on a repeated one in the paragraph's place."""
     run, seen = translation.run, set()
-    for link in run.inlines:
-        if (
-            link.kind is not Markup.LINK
-            or not link.words
-            or not run.read(Span(link.start, link.end)).endswith(">`_")
-        ):
+    for link in (each for each in run.inlines if each.kind is Markup.LINK):
+        span = Span(link.start, link.end)
+        if not link.words or not run.read(span).endswith(">`_"):
             continue
         if (name := normalise_label(run.read(link.words))) in seen:
             said = Message(
                 "Two links have this text, so Sphinx shows the source instead. End this one with “__”."
             )
-            is_by_name = run.read(Span(link.start, link.end)).endswith(
-                "_>`_"
-            )  # older versions of docutils let that pass
-            severity = Severity.WARNING if is_by_name else None
-            return Problem(
-                Span(link.start, link.end),
-                said,
-                [insert(link.end, "_")],
-                severity,
-                certain=False,
-                restores=True,
-            )
+            # Older versions of docutils let it pass in a link to a name.
+            severity = Severity.WARNING if run.read(span).endswith("_>`_") else None
+            return Problem(span, said, [insert(link.end, "_")], severity, certain=False, restores=True)
         seen.add(name)
     return None
 

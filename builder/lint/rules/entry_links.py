@@ -6,16 +6,9 @@ from collections.abc import Container, Iterator
 from builder.core.findings import Severity
 from builder.core.messages import Message
 from builder.lint.catalog_page import CatalogPage, Translation
-from builder.lint.entry_marks import (
-    Difference,
-    Mark,
-    Sort,
-)
+from builder.lint.entry_marks import Difference, Mark, Sort
 from builder.lint.entry_problems import added_mark, changed_mark, differences_in, lost_mark
-from builder.lint.entry_rewording import (
-    is_localised,
-    is_same_page,
-)
+from builder.lint.entry_rewording import is_localised, is_same_page
 from builder.lint.rule import Problem, entry_rule
 from builder.markup.document import Markup, Span
 from builder.markup.replacements import Replacement, insert

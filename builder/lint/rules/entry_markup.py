@@ -9,15 +9,7 @@ from builder.core.findings import Severity
 from builder.core.messages import Message
 from builder.core.text import shown
 from builder.lint.catalog_page import CatalogPage
-from builder.lint.entry_marks import (
-    Difference,
-    Mark,
-    Sort,
-    differs,
-    likeness,
-    marks_in,
-    raw_links,
-)
+from builder.lint.entry_marks import Difference, Mark, Sort, differs, likeness, marks_in, raw_links
 from builder.lint.entry_problems import added_mark, changed_mark, differences_in, lost_mark
 from builder.lint.entry_rewording import (
     is_latin,

@@ -174,6 +174,14 @@ def test_a_reference_follows_whatever_it_names(checker, quoted, name, text, msgi
     assert [each.docname for each in checker.affected_pages(site, before, changes)] == ["use"]
 
 
+@pytest.mark.parametrize(("target", "kind", "msgid"), [("parts", "doc", "Parts"), ("lid", "ref", "The lid")])
+def test_a_card_follows_the_heading_that_it_links_to(checker, quoted, target, kind, msgid):
+    card = f"# Use\n\n:::{{card}} Go\n:link: {target}\n:link-type: {kind}\n:::\n"
+    before, _changes = changed(quoted, {"docs/use.md": card})
+    site, changes = changed(before, {ALL_JA: catalog("ja", QUOTED_JA | {msgid: "新しい訳"})})
+    assert "use" in [each.docname for each in checker.affected_pages(site, before, changes)]
+
+
 def test_a_glossarys_heading_does_not_concern_the_pages_that_use_its_terms(quoted):
     assert set(pages_quoting(quoted, "parts", {"spout"})) == {"log"}
     site = quoted.overlaid(encoded({"docs/use.rst": "Use\n===\n\nSee :term:`spout`.\n"}))

@@ -232,6 +232,7 @@ def test_a_sound_translation_gives_none(suffix, msgid, msgstr):
         ("``start()``", "``stop()``", WARNING),
         ("``GET``", "``POST``", WARNING),
         ("``--out /path/to/model``", "``--out /ruta/al/modelo``", HINT),
+        ("``--out a --quiet``", "``--out a --callado``", WARNING),
         ("``fire()``", "``fire``", HINT),
         ("``fire(now)``", "``fire``", WARNING),
         ("https://docs.python.org/3/", "https://docs.pyhton.org/3/", WARNING),

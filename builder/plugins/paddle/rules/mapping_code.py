@@ -19,12 +19,7 @@ from builder.plugins.docstrings.lookups import ApiText, english_api
 from builder.plugins.paddle.mapping_page import MappingPage
 from builder.plugins.paddle.page_kinds import MAPPING_PAGES
 from builder.plugins.paddle.rules.mapping_category import COMPOSED, rank_of
-from builder.plugins.paddle.rules.mapping_subject import (
-    is_for_a_method,
-    mapping_of,
-    namesake_of,
-    subject_of,
-)
+from builder.plugins.paddle.rules.mapping_subject import is_for_a_method, mapping_of, namesake_of, subject_of
 
 _LONGEST_EXAMPLE = 200  # lines
 _CALLED_ON_THE_CLASS = re.compile(r"(?<![\w.])\w++\.Tensor(?=\.\w++\((?![A-Za-z_]\w*+[,)]))")

@@ -12,10 +12,7 @@ from builder.lint.rule import Problem, rule
 from builder.markup.document import Span
 from builder.plugins.paddle.api_pages import has_api_page
 from builder.plugins.paddle.mapping_page import MappedApi
-from builder.plugins.paddle.page_kinds import (
-    MAPPING_PAGES,
-    stem_of,
-)
+from builder.plugins.paddle.page_kinds import MAPPING_PAGES, stem_of
 from builder.plugins.paddle.rules.mapping_category import (
     CATEGORIES,
     COMPOSED,

@@ -14,9 +14,7 @@ from builder.markup.replacements import Replacement, insert
 from builder.markup.signature import WrittenParameter
 from builder.plugins.docstrings.lookups import english_api
 from builder.plugins.paddle.mapping_page import MappedApi, MappingCell, MappingPage, MappingRow
-from builder.plugins.paddle.page_kinds import (
-    MAPPING_PAGES,
-)
+from builder.plugins.paddle.page_kinds import MAPPING_PAGES
 from builder.plugins.paddle.rules.api_parameters import full_stop
 from builder.plugins.paddle.rules.mapping_code import unknown_to_the_package
 from builder.plugins.paddle.rules.mapping_subject import (
