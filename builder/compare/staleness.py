@@ -67,17 +67,6 @@ def _mends_a_name(before: Passage, after: Passage, translation: Passage, names: 
     return bool(is_swap) and all(name in names for name in come) and not gone & _names(translation)
 
 
-def _only_adds_names_from(translation: Passage, before: Passage, after: Passage) -> bool:
-    """In prose of another script, a Latin word is a name."""
-    changed = changed_terms(before, after)
-    if not changed or after.is_code or not _is_foreign(translation):
-        return False
-    had = Counter(translation.words)
-    return all(
-        is_added and term.isalpha() and had[term] >= after.words.count(term) for term, is_added in changed
-    )
-
-
 def _already_agrees(before: Passage, after: Passage, translation: Passage) -> bool:
     """Whether the source only caught up with its translation, as where the translators write first."""
     if after.words == translation.words:
@@ -88,8 +77,6 @@ def _already_agrees(before: Passage, after: Passage, translation: Passage) -> bo
     if _is_foreign(before) != _is_foreign(after):
         return True  # the source's own text was translated
     if moves_a_bound(before, after) and bounds(after) == bounds(translation):
-        return True
-    if _only_adds_names_from(translation, before, after):
         return True
     gone, come = replaced_facts(before, after)
     return bool(gone or come) and facts_in(translation, come) == come and not facts_in(translation, gone)

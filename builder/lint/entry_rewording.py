@@ -27,14 +27,16 @@ _COMMANDS = frozenset(
     stop verbose write""".split()  # noqa: SIM905
 )
 _PLACE = re.compile(r"www|[a-z]{2}(?:-[a-z]{2,4})?")  # a host's label for a language or country
+_LONGEST_COMMAND = 500
 _LONG_HOST = 12  # characters, from which two hosts are not two letters apart by chance
 # With none of these inside, either quotation mark makes the same string, in a shell too.
 _PLAIN_STRING = re.compile(r"""(['"])([^'"$`\\!]{2,}+)\1""")
 _TITLE = re.compile(r"[A-Z][a-z]++(?:-[A-Za-z][a-z]++)*(?: [A-Z][a-z]++(?:-[A-Za-z][a-z]++)*)+")
 _CLASSES = re.compile(r"((?:[A-Z][a-z]++)*[A-Z][a-z]+)s")
 _OPTION = re.compile(r"(?<!\S)-\S++")
-_ARGUMENT = re.compile(r"(?:[\w/-]|\.(?!\.)(?<!\.\.))+", re.ASCII)
-_SPACED_SIGN = re.compile(r"[\w)] (?:-|//?) [\w(]")  # as in arithmetic, where the spaces are a style
+_UNSPLIT = re.compile(r"--?[A-Za-z][\w-]*+|\w[\w.]*+")  # an option or a name
+_PATH = re.compile(r"[\w.~-]*+/[\w./-]++")
+_JOINABLE = re.compile(r"(\w++) (?=((?:--?[A-Za-z]|\w)\w*+))")
 _WORD_OUTSIDE_PATHS = re.compile(r"(?<![\w./\\-])[a-z]{4,}+(?![\w./\\(=-])")
 
 
@@ -90,7 +92,10 @@ def may_be_reworded(page: CatalogPage, translation: Translation, old: str, new: 
     """Translators put the names and texts of an example into their own words."""
     if any(each in "¡¿" or (each.isalpha() and not each.isascii()) for each in set(new) - set(old)):
         return True
-    is_other_option = old.startswith("-") and _OPTION.findall(old) != _OPTION.findall(new)
+    # Of an option's value, only what stands for something of the reader's is translated.
+    is_other_option = old.startswith("-") and (
+        _OPTION.findall(old) != _OPTION.findall(new) or _STAND_INS.isdisjoint(_words(old) - _words(new))
+    )
     if is_other_option or iskeyword(old) or _WORDS.sub("", old) != _WORDS.sub("", new):
         return False
     if not is_latin(page):
@@ -123,7 +128,12 @@ def is_same_code(translation: Translation, old: str, new: str) -> bool:
 
 def splits_or_joins(old: str, new: str) -> bool:
     """Of code that differs only in its spaces: whether a word, an option or a path is no longer one."""
-    return _ARGUMENT.findall(old) != _ARGUMENT.findall(new) and not _SPACED_SIGN.search(f"{old}\n{new}")
+    old, new = old[:_LONGEST_COMMAND], new[: _LONGEST_COMMAND * 2]
+    words = old.split()
+    # By itself, `a/b` may be a division.
+    whole = (each for each in words if _UNSPLIT.fullmatch(each) or (len(words) > 1 and _PATH.fullmatch(each)))
+    joined = (one + other for one, other in _JOINABLE.findall(old))
+    return any(each not in new for each in whole) or any(each in new and each not in old for each in joined)
 
 
 def may_be_told_in_prose(translation: Translation, code: str) -> bool:

@@ -109,7 +109,10 @@ def read_as_sphinx(lines: Iterable[str]) -> BabelCatalog:
     # A build reads the file as UTF-8, and then compiles it in the charset that its header names.
     if catalog.charset != "utf-8":
         write_mo(BytesIO(), catalog)
-    c2py(catalog.plural_expr)  # gettext loads no catalog whose formula it cannot compile
+    try:
+        c2py(catalog.plural_expr)  # gettext loads no catalog whose formula it cannot compile
+    except SyntaxError as error:
+        raise ValueError(f"{error.msg} in plural form") from None
     return catalog
 
 

@@ -141,12 +141,18 @@ def _is_anonymous(mark: Mark) -> bool:
     return mark.sort is Sort.NAME and mark.written.endswith("__") and not mark.written.endswith(">`__")
 
 
+def _anonymous_in(run: Run) -> list[Mark]:
+    return list(filter(_is_anonymous, marks_in(run, is_rst=True)))
+
+
 def _reordered(page: CatalogPage) -> Iterator[Problem]:
     for each in page.changed_translations() if page.document.is_rst else ():
         if each.run.text.count("__") < 2:
             continue
-        theirs, ours = (list(filter(_is_anonymous, marks_in(run, True))) for run in (each.source, each.run))
-        keys = {mark.key for mark in theirs}
+        theirs, ours = _anonymous_in(each.source), _anonymous_in(each.run)
+        # Two links may be translated alike, and with a word that the source has too.
+        was, now = (Counter(mark.key for mark in side) for side in (theirs, ours))
+        keys = {key for key in was if was[key] == now[key]}
         pairs = zip(theirs, ours, strict=False) if len(theirs) == len(ours) else ()
         if moved := next((new for old, new in pairs if new.key != old.key and new.key in keys), None):
             said = Message(
@@ -165,11 +171,13 @@ def _names(page: CatalogPage, difference: Difference) -> Iterator[Problem]:
                 "Write each as `text <name_>`_."
             )
             yield Problem(new.span, said, severity=Severity.WARNING)
-    inline = difference.translation.run in page.derived(_runs_with_new_addresses)  # in place of a name
-    yield from (
-        lost_mark(difference, mark, Severity.HINT if inline else Severity.WARNING) for mark in difference.lost
-    )
-    yield from map(added_mark, difference.added)
+    translation = difference.translation
+    inline = translation.run in page.derived(_runs_with_new_addresses)  # in place of a name
+    keeps_count = len(_anonymous_in(translation.run)) == len(_anonymous_in(translation.source))
+    for mark in difference.lost:
+        if not (keeps_count and _is_anonymous(mark)):
+            yield lost_mark(difference, mark, Severity.HINT if inline else Severity.WARNING)
+    yield from (added_mark(mark) for mark in difference.added if not (keeps_count and _is_anonymous(mark)))
 
 
 @entry_rule(

@@ -80,7 +80,9 @@ def _unpaired_markdown_stars(each: Translation) -> Iterator[Problem]:
 
 def _stars_within_words(each: Translation) -> Iterator[Problem]:
     """Two words such as German's Nutzer*innen make the text between their stars emphasis."""
-    for inline in each.run.inlines if "*" not in each.source.text else ():
+    if "*" in each.source.text or _UNDERSCORED.search(each.source_prose):
+        return
+    for inline in each.run.inlines:
         stars = inline.start - each.run.start, inline.end - 1 - each.run.start
         if inline.kind is Markup.EMPHASIS and all(_IN_A_WORD.match(each.run.text, at) for at in stars):
             said = Message("The text between these stars becomes italic, and they vanish. Write each as \\*.")

@@ -38,6 +38,7 @@ _OPERAND = re.compile(r"[A-Za-z0-9]").match
 _WITHIN_A_WORD = re.compile(r"(?<=[A-Za-zÀ-ž])`[a-zà-ž]")
 _STARRED_NAME = re.compile(r"(?:args|kwargs|configs|inputs|tensors)\b|[\],)]", re.ASCII)
 _ENGLISH_ENDING = re.compile(r"(?:e?s|e?d|ing|ers?|th)\b")
+_PLURAL_S = re.compile(r"s\b")  # in other languages, “es” or “ed” may be a word
 # These join endings or particles to a name, or have no spaces between words.
 _JOINING_WORDS = frozenset("ar az et eu fa fi he hu ja km ko lo my th tr zh".split())  # noqa: SIM905
 _UNEVEN = Message("The backticks on the two sides differ in number, or are too many.")
@@ -118,7 +119,8 @@ def _rst_gaps(page: Page, run: Run, inline: Inline) -> list[Replacement]:
     gaps = [] if may_precede(before) else [insert(inline.start, _gap(page, inline, words[:1], before))]
     if may_follow(after):
         return gaps
-    is_ending = _ENGLISH_ENDING.match(page.text, inline.end) and _parts_words(page, inline)
+    ending = _ENGLISH_ENDING if page.language.base == "en" else _PLURAL_S
+    is_ending = ending.match(page.text, inline.end) and _parts_words(page, inline)
     return [*gaps, insert(inline.end, "\\ " if is_ending else _gap(page, inline, words[-1:], after))]
 
 

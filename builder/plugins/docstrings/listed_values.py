@@ -1,8 +1,10 @@
 """The named entries of a list of shapes or results, each beside the English one of that name."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 
 from builder.lint.page import Page
 from builder.lint.rules.drift_passages import Subject, Translated, translated_passages
@@ -10,26 +12,37 @@ from builder.markup.document import Span
 from builder.plugins.docstrings.declared_types import Form, declarations
 from builder.plugins.docstrings.written_types import declared_type, is_surely_a_type
 
+_ITEM = re.compile(r"^([ \t]*+)(?:[-*+] |[*`]*+\w++[*`]*+ ?[(（:：])", re.MULTILINE)
 
-def _entries(text: str) -> dict[str, Span]:
-    """Each runs up to the next. A name that is used twice is left out."""
+
+def _items(text: str) -> list[Span]:
+    """Those of the outermost list, each up to the next, whether or not it gives a type."""
+    found = list(_ITEM.finditer(text))
+    margin = min((len(each[1]) for each in found), default=0)
+    starts = [each.start() for each in found if len(each[1]) == margin]
+    return [Span(*pair) for pair in pairwise([*starts, len(text)])]
+
+
+def _entries(text: str, items: list[Span]) -> dict[str, Span]:
+    """Of the items that open with a name and its type. A name that is used twice is left out."""
+    opening = (
+        (next(declarations(text[start:end].partition("\n")[0]), None), Span(start, end))
+        for start, end in items
+    )
     found = [
-        (each.name or "", text.rfind("\n", 0, each.start) + 1)
-        for each in declarations(text)
-        if each.form is Form.ENTRY and is_surely_a_type(declared_type(each).written)
+        (each.name or "", span)
+        for each, span in opening
+        if each and each.form is Form.ENTRY and is_surely_a_type(declared_type(each).written)
     ]
     uses = Counter(name for name, _ in found)
-    ends = [start for _, start in found[1:]] + [len(text)]
-    return {
-        name: Span(start, end) for (name, start), end in zip(found, ends, strict=False) if uses[name] == 1
-    }
+    return {name: span for name, span in found if uses[name] == 1}
 
 
 def _of_a_list(passage: Translated) -> Iterator[Translated]:
-    ours = _entries(passage.text)
-    if len(ours) < (1 if passage.subject is Subject.SHAPES else 2):  # a lone result is compared as a whole
-        return
-    theirs = _entries(passage.english)
+    items = _items(passage.text)
+    ours, theirs = _entries(passage.text, items), _entries(passage.english, _items(passage.english))
+    if passage.subject is Subject.RESULT and not 1 < len(items) == len(ours.keys() & theirs.keys()):
+        return  # a lone result, or a list whose names differ, is compared as a whole
     for name, (start, end) in ours.items():
         if name in theirs:
             yield replace(

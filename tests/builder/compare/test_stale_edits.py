@@ -249,17 +249,3 @@ def test_a_translation_that_is_reverted_is_stale_again():
     reverted = ZH, *followed[:0:-1]
     assert kinds(*pages, [edit], [followed], [reverted]) == ["edited"]
     assert kinds(*pages, [edit], [followed], [(EN, *edit[:0:-1])], [reverted]) == []
-
-
-@pytest.mark.parametrize(
-    ("added", "stale"),
-    [("in Teapot ", []), ("in Samovar ", ["edited"]), ("in Teapot only ", ["edited"])],
-)
-def test_a_name_that_the_translation_has_is_no_news(added, stale):
-    pages = "The script plots the heat over time.", "Teapot 中的脚本绘制热量随时间的变化。"
-    assert kinds(*pages, [(EN, "script ", f"script {added}")]) == stale
-
-
-def test_a_sign_is_news_though_the_translation_has_one_elsewhere():
-    pages = "It boils if heat > limit.", "当 heat > limit 时它就会沸腾，而这里的等号 = 表示赋值。"
-    assert kinds(*pages, [(EN, ">", ">=")]) == ["edited"]

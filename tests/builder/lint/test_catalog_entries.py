@@ -180,6 +180,13 @@ SOUND = [
     ("rst", "`A <a.html>`_, `B <b.html>`_.", "`这里 <a.html>`_、`这里 <b.html>`__。"),
     ("rst", "See `the kiln`__ and `the oven`__.", "见 `窑`__ 和 `炉`__。"),
     ("rst", "Use ``a - 1`` or ``f(a, b)`` or :math:`a b`.", "使用 ``a-1`` 或 ``f(a,b)`` 或 :math:`ab`。"),
+    (
+        "rst",
+        "Use ``<br />``, ``a -> b``, ``x -= 1``, ``a/b``.",
+        "用 ``<br/>``、``a->b``、``x-=1``、``a / b``。",
+    ),
+    ("rst", "See `docs`__ and `manual`__.", "见 `manual`__ 和 `manual`__。"),
+    ("md", "Use _this_.", "使用 un*glaub*lich。"),
     ("rst", "Write &amp; for it.", "把它写作 &amp;。"),
     ("html", "Go to the *next page", "前往*下一页"),
 ]
@@ -228,6 +235,10 @@ def test_a_sound_translation_gives_none(suffix, msgid, msgstr):
         ("``rm -r ./out``", "``rm -r . /out``", WARNING),
         ("``pip install --user a``", "``pip install -- user a``", WARNING),
         ("``pip install a``", "``pip installa``", WARNING),
+        ("``ls -l``", "``ls - l``", WARNING),
+        ("``ls -l``", "``ls-l``", WARNING),
+        ("``cd docs/api``", "``cd docs / api``", WARNING),
+        ("``-m pip``", "``-m venv``", WARNING),
         ("``true``", "``false``", WARNING),
         ("``start()``", "``stop()``", WARNING),
         ("``GET``", "``POST``", WARNING),
@@ -454,6 +465,7 @@ def test_a_pages_excerpt_of_a_shared_catalog_has_the_findings_of_the_whole(site,
     ("language", "msgstr", "added", "is_certain"),
     [
         ("de", "Nimm ``pkg``in den Code.", " ", False),
+        ("es", "Este ``pkg``es un paquete.", " ", False),
         ("ru", "Возьмите``pkg`` в код.", " ", False),
         ("de", "Nimm zwei ``pkg``s dazu.", "\\\\ ", True),
         ("tr", "Bunun için ``pkg``yi al.", "\\\\ ", True),
@@ -466,7 +478,9 @@ def test_a_fix_does_not_join_markup_to_the_next_word(language, msgstr, added, is
     assert bool(glued.fix) == is_certain
 
 
-@pytest.mark.parametrize(("formula", "rules"), [("(n != 1)", []), ("(n != 1", ["catalog-syntax"])])
+@pytest.mark.parametrize(
+    ("formula", "rules"), [("(n != 1)", []), ("(n != 1", ["catalog-syntax"]), ("n+!n", ["catalog-syntax"])]
+)
 def test_a_plural_formula_that_gettext_cannot_compile_breaks_the_catalog(formula, rules):
     findings = found(f'"Plural-Forms: nplurals=2; plural={formula};\\n"\n' + entry("Yes.", "Ja."), "de")
     assert [each.rule for each in findings] == rules

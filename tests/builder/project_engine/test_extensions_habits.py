@@ -73,7 +73,9 @@ def test_an_extension_may_collect_pages_through_a_manager(tmp_path, version):
         from multiprocessing import Manager
 
         def share(app):
-            app.links, app.pages = Manager().Queue(), Manager().list()
+            with Manager() as manager:
+                app.links, app.pages = manager.Queue(), manager.list()
+            app.env.saved = Manager().Queue()
 
         def note(app, pagename, template, context, doctree):
             app.links.put(pagename)

@@ -35,6 +35,7 @@ def part(x):
     Shape:
         - x (Tensor): Of float32 or float64.
         - rest (Tensor|Sequence[Tensor]): Like it.
+        - index: Of int16.
 
     Returns:
         - rows (Tensor): Of int64.
@@ -126,6 +127,7 @@ LISTED_PAGE = """.. py:function:: tessera.part(x)
 
 - **x** (Tensor) - 数据类型为 float32 或 float64。
 - **rest** (Tensor|Sequence[Tensor]) - 同上。
+- **index** (Tensor) - 数据类型为 int16。
 
 返回
 ::::
@@ -144,6 +146,11 @@ LISTED_PAGE = """.. py:function:: tessera.part(x)
         ("Sequence[Tensor]", "Sequence[str]", [("drift-type", "hint", "Tensor|Sequence[str]")]),
         ("(int)", "(str)", [("drift-type", "warning", "str")]),
         ("int64", "int32", [("drift-dtypes", "warning", "int32")]),
+        (
+            "**rows** (Tensor) - 数据类型为 int64",
+            "**out** (Tensor) - 数据类型为 int8",
+            [("drift-dtypes", "warning", "int8")],
+        ),
     ],
 )
 def test_listed_shapes_and_results_are_compared_by_name(drift, right, wrong, found):
