@@ -15,6 +15,7 @@ from builder.markup.replacements import Replacement, insert
 
 _BROKEN_LINK = re.compile(r"[\[【]([^\[\]【】]{1,300}+)[\]】]\s*+[(（]\s*+([^\s()（）]{1,2000}+)\s*+[)）]")
 _BEFORE_AN_ADDRESS = re.compile(r"(?:[\]】]\s{0,3}[(（]|\)\[|\[[^\[\]()]{1,200}\()\s{0,3}\Z|\]\Z")
+_LONGEST_OPENING = 205  # that the pattern above matches
 _SAMPLE_ADDRESS = re.compile(r"example\.|localhost")
 
 
@@ -56,7 +57,7 @@ def _misshapen_links(translation: Translation, reported: Container[str]) -> Iter
         span, at = Span(own.start, own.end), own.start - run.start
         words, is_picture = theirs.get((address, Markup.LINK)), (address, Markup.PICTURE) in theirs
         if own.kind is Markup.URL and (words is not None or is_picture):
-            if _BEFORE_AN_ADDRESS.search(run.text, max(at - 205, 0), at):
+            if _BEFORE_AN_ADDRESS.search(run.text, max(at - _LONGEST_OPENING, 0), at):
                 yield Problem(span, Message('This link is shown raw. Write [text](address "title").'))
         elif own.kind is Markup.LINK and is_picture and words is None:
             mark = Span(own.start - run.text.endswith("！", 0, at), own.start)

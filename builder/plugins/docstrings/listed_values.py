@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 
@@ -38,27 +37,36 @@ def _entries(text: str, items: list[Span]) -> dict[str, Span]:
     return {name: span for name, span in found if uses[name] == 1}
 
 
-def _of_a_list(passage: Translated) -> Iterator[Translated]:
-    items = _items(passage.text)
+def _of_a_list(passage: Translated) -> list[Translated]:
+    """Nothing for a lone result, or for a list of results whose names differ. They are compared whole."""
+    items, is_result = _items(passage.text), passage.subject is Subject.RESULT
+    if len(items) < (2 if is_result else 1):
+        return []
     ours, theirs = _entries(passage.text, items), _entries(passage.english, _items(passage.english))
-    if passage.subject is Subject.RESULT and not 1 < len(items) == len(ours.keys() & theirs.keys()):
-        return  # a lone result, or a list whose names differ, is compared as a whole
-    for name, (start, end) in ours.items():
-        if name in theirs:
-            yield replace(
-                passage,
-                subject=Subject.PARAMETER,
-                text=passage.text[start:end],
-                start=passage.start + start,
-                english=passage.english[slice(*theirs[name])],
-                parameter=name,
-            )
+    listed = [
+        replace(
+            passage,
+            subject=Subject.PARAMETER,
+            text=passage.text[start:end],
+            start=passage.start + start,
+            english=passage.english[slice(*theirs[name])],
+            parameter=name,
+        )
+        for name, (start, end) in ours.items()
+        if name in theirs
+    ]
+    return [] if is_result and len(listed) < len(items) else listed
 
 
 def typed_passages(page: Page) -> list[Translated]:
     """What may have a type: each parameter and result. Listed ones are given as parameters."""
     passages = []
     for passage in translated_passages(page):
-        listed = list(_of_a_list(passage)) if passage.subject in (Subject.SHAPES, Subject.RESULT) else []
-        passages += listed or [passage] * (passage.subject in (Subject.PARAMETER, Subject.RESULT))
+        match passage.subject:
+            case Subject.PARAMETER:
+                passages.append(passage)
+            case Subject.RESULT:
+                passages += _of_a_list(passage) or [passage]
+            case Subject.SHAPES:
+                passages += _of_a_list(passage)
     return passages

@@ -2,7 +2,6 @@
 
 import re
 
-from builder.core.errors import InputError
 from builder.site.lookups import find_objects
 from builder.site.site import Site
 
@@ -16,10 +15,7 @@ def _pages_of(site: Site, language: str, name: str) -> list[str]:
 
 def _member_headings(site: Site, path: str) -> set[str]:
     def headings() -> set[str]:
-        try:
-            return {name.replace("\\", "") for name in _MEMBER_HEADING.findall(site.source(path).text)}
-        except InputError:
-            return set()
+        return {name.replace("\\", "") for name in _MEMBER_HEADING.findall(site.text(path))}
 
     return site.kept((_member_headings, path), headings)
 

@@ -79,7 +79,7 @@ def rank_by_signatures(page: Page) -> int | None:
     theirs, ours = mapping_of(page).theirs, mapping_of(page).ours
     if not (theirs and theirs.signatures and ours and ours.signatures):
         return None
-    ours_to_map = set(ours.signatures[0].names) - {"name", "self", receiver_of(page)}
+    ours_to_map = set(ours.signatures[0].names) - {"name", "self", page.derived(receiver_of)}
     return None if ours_to_map or set(theirs.signatures[0].names) - {"self"} else NO_PARAMETERS
 
 
@@ -101,7 +101,7 @@ def _rank_of_missing_rows(page: Page) -> int | None:
     if theirs is None or ours is None:
         return None
     theirs -= parameters_of_the_function(page)
-    ours = {name for name in ours if name != receiver_of(page)}
+    ours = {name for name in ours if name != page.derived(receiver_of)}
     only_theirs, only_ours = theirs - ours, ours - theirs - {"name"}
     if only_theirs and only_ours:
         return None  # they may be one parameter under two names

@@ -117,7 +117,8 @@ def _missing_link(page: Page, side: MappedApi) -> Problem:
     is_ours = side is mapping_of(page).ours and page.input.has_repository
     has_no_page = is_ours and not page.ask(has_api_page, page.input.language, side.name)
     said = Message("This heading has no link to the API's page.")
-    return Problem(side.name_span, said, None, Severity.HINT if has_no_page else None, side.heading.head)
+    severity = Severity.HINT if has_no_page else None
+    return Problem(side.name_span, said, severity=severity, reach=side.heading.head)
 
 
 @rule(Severity.WARNING, on=MAPPING_PAGES, covers=("empty-link",))

@@ -40,7 +40,7 @@ def parameters_of(side: MappedApi | None) -> dict[str, WrittenParameter] | None:
     return {each.name: each for signature in side.signatures for each in signature.parameters or ()}
 
 
-def is_method(name: str) -> bool:
+def _is_method(name: str) -> bool:
     return name.split(".")[-2][:1].isupper()
 
 
@@ -50,9 +50,9 @@ def receiver_of(page: Page) -> str | None:
     if not theirs or not ours or not ours.signatures or not ours.signatures[0].names:
         return None
     first = ours.signatures[0].names[0]
-    if not is_method(theirs.name):
+    if not _is_method(theirs.name):
         return None
-    if not is_method(ours.name):
+    if not _is_method(ours.name):
         return first
     # Paddle's own pages show many a method with the signature of its function.
     api = page.ask(english_api, ours.name, []).main
@@ -72,7 +72,7 @@ def parameters_of_the_function(page: Page) -> set[str]:
 
 def rows_that_belong(page: Page) -> list[MappingRow]:
     """The table as it will be, once the rows that `mapping-rows` asks to drop are gone."""
-    foreign, unlisted = parameters_of_the_function(page), ("name", receiver_of(page))
+    foreign, unlisted = parameters_of_the_function(page), ("name", page.derived(receiver_of))
     return [
         row
         for row in mapping_of(page).rows

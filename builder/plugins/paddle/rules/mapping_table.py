@@ -128,7 +128,7 @@ def mapping_rows(page: Page) -> Iterator[Problem]:
             theirs, [row.theirs for row in mapping.rows], {"self", *foreign}, "PyTorch", table
         )
         yield from _of_the_function(mapping, [theirs[name] for name in sorted(foreign)])
-    receiver = receiver_of(page)
+    receiver = page.derived(receiver_of)
     if mapping.ours and (ours := parameters_of(mapping.ours)) is not None:
         # One row would serve a parameter that both have, so its lack is reported once.
         rowless = (theirs or {}).keys() - {name for row in mapping.rows for name in row.theirs.names}
